@@ -1,1 +1,16 @@
-//! Command lines and MCP servers for a code graph, a wiki, an MCP supervisor and NebulaGraph.
+//! What the four binaries share, and one module per binary. This is no public API.
+
+pub mod cli;
+pub mod config;
+#[cfg(feature = "mcp")]
+pub mod mcp;
+pub mod signals;
+mod spelling;
+
+// graphify
+
+// knowledge
+
+// cbm
+
+// nebula

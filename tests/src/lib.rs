@@ -1,1 +1,9 @@
-//! End-to-end tests of the built binaries.
+//! What the end-to-end tests share: the built binaries, an MCP client, and the peers.
+
+mod binaries;
+mod mcp_client;
+mod peers;
+
+pub use binaries::{Run, binary, command, run};
+pub use mcp_client::{McpClient, ToolResult};
+pub use peers::{ERAS, inspect, node, peer, shared};

@@ -1,0 +1,36 @@
+"""Builds our binaries and installs the peers, each pinned and in a folder of its own."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+PEERS = Path(os.environ.get("DSH_GRAPHS_PEERS") or CACHE / "dsh-graphs")
+
+
+def install(installer: str, name: str, *arguments: str) -> Path:
+    """Run an installer of .ci/peers/lib.sh (`pip_peer`, `npm_peer`, `once`) and return the peer's folder."""
+    library = REPOSITORY / ".ci/peers/lib.sh"
+    subprocess.run(["bash", "-c", 'source "$0" && "$@"', library, installer, name, *arguments], check=True)
+    return PEERS / name
+
+
+def node() -> Path:
+    """The pinned Node."""
+    subprocess.run([REPOSITORY / ".ci/peers/tools.sh"], check=True)
+    return PEERS / "node/node_modules/node/bin/node"
+
+
+def ours(product: str) -> Path:
+    """Build one binary for release, as the README does."""
+    selection = ["-p", "dsh-graphs", "--no-default-features", "--features", product]
+    subprocess.run(["cargo", "build", "--quiet", "--release", *selection], cwd=REPOSITORY, check=True)
+    return REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / f"dsh-{product}"
+
+
+def scratch_environment(home: Path, **extra: str) -> dict[str, str]:
+    """An environment with a scratch home, telemetry off, and none of the user's keys."""
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", "DO_NOT_TRACK": "1", **extra}

@@ -1,0 +1,123 @@
+//! Reads a YAML config into a binary's settings, and warns of keys that mean nothing.
+
+use std::path::Path;
+
+use anyhow::Context;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_yaml::Value;
+
+use crate::spelling;
+
+/// Settings, and what the user should hear about the file they came from.
+#[derive(Debug, Default)]
+pub struct Loaded<T> {
+    /// The settings.
+    pub settings: T,
+    /// One line per unknown key.
+    pub warnings: Vec<String>,
+}
+
+/// A settings type. Its serialized default lists the real keys, so it must not skip any.
+pub trait Settings: Default + Serialize + DeserializeOwned {}
+
+impl<T: Default + Serialize + DeserializeOwned> Settings for T {}
+
+/// Reads `path`, or gives the defaults when there is none. Warnings are also logged.
+pub fn load<T: Settings>(path: Option<&Path>) -> anyhow::Result<Loaded<T>> {
+    let Some(path) = path else { return Ok(Loaded::default()) };
+    read_yaml(path).and_then(from_yaml).with_context(|| format!("cannot use the config {}", path.display()))
+}
+
+/// Parses a YAML file in UTF-8, or in UTF-16 with a byte order mark.
+pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
+    let bytes = std::fs::read(path)?;
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    anyhow::ensure!(!malformed, "it is not UTF-8; save it as UTF-8");
+    let mut document: Value = serde_yaml::from_str(&text)?;
+    document.apply_merge()?;
+    Ok(document)
+}
+
+/// Turns a parsed mapping into settings. A key with no value counts as absent.
+pub fn from_yaml<T: Settings>(mut document: Value) -> anyhow::Result<Loaded<T>> {
+    drop_empty_keys(&mut document);
+    if document.is_null() {
+        return Ok(Loaded::default());
+    }
+    let mut unknown = Vec::new();
+    let mut note_unknown = |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
+    let settings =
+        serde_path_to_error::deserialize(serde_ignored::Deserializer::new(document, &mut note_unknown))?;
+
+    let mut known = Vec::new();
+    collect_keys(&serde_yaml::to_value(T::default())?, "", &mut known);
+    let warnings: Vec<String> = unknown
+        .iter()
+        .map(|key| match spelling::nearest(key, known.iter().map(String::as_str)) {
+            Some(nearest) => format!("unknown config key `{key}` is ignored; the nearest is `{nearest}`"),
+            None => format!("unknown config key `{key}` is ignored"),
+        })
+        .collect();
+    for warning in &warnings {
+        tracing::warn!("{warning}");
+    }
+    Ok(Loaded { settings, warnings })
+}
+
+fn drop_empty_keys(value: &mut Value) {
+    if let Value::Mapping(mapping) = value {
+        mapping.retain(|_, value| !value.is_null());
+        mapping.values_mut().for_each(drop_empty_keys);
+    }
+}
+
+fn collect_keys(value: &Value, prefix: &str, keys: &mut Vec<String>) {
+    for (key, child) in value.as_mapping().into_iter().flatten() {
+        let key = format!("{prefix}{}", key.as_str().unwrap_or_default());
+        collect_keys(child, &format!("{key}."), keys);
+        keys.push(key);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Sample {
+        tool_mode: Option<String>,
+        freshness: Freshness,
+    }
+
+    #[derive(Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+    #[serde(default, rename_all = "camelCase")]
+    struct Freshness {
+        update_timeout_ms: u32,
+    }
+
+    fn parse(text: &str) -> anyhow::Result<Loaded<Sample>> {
+        from_yaml(serde_yaml::from_str(text)?)
+    }
+
+    #[test]
+    fn unknown_keys_name_the_nearest_real_one() {
+        let loaded = parse("toolmode: compact\nfreshness: {updateTimeout: 5}").unwrap();
+        assert!(loaded.warnings[0].ends_with("the nearest is `toolMode`"));
+        assert!(loaded.warnings[1].ends_with("the nearest is `freshness.updateTimeoutMs`"));
+    }
+
+    #[test]
+    fn a_wrong_type_names_its_key() {
+        let error = parse("freshness: {updateTimeoutMs: soon}").unwrap_err().to_string();
+        assert!(error.starts_with("freshness.updateTimeoutMs: invalid type"), "{error}");
+    }
+
+    #[test]
+    fn empty_files_and_keys_give_the_defaults() {
+        for text in ["", "# nothing", "freshness:\n"] {
+            assert_eq!(parse(text).unwrap().settings, Sample::default());
+        }
+    }
+}

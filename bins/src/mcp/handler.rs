@@ -1,0 +1,121 @@
+//! Adapts a [`Service`] to rmcp and runs it until the host leaves.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::context::KnownRoot;
+use super::{Call, Context, Reply, Service, Tool};
+use crate::{cli, signals};
+
+/// Serves on stdio until stdin closes or a signal asks to stop.
+pub fn serve<S: Service>(service: S) -> anyhow::Result<()> {
+    let service = Arc::new(service);
+    let handler = Handler { tools: service.tools(), service: service.clone(), root: KnownRoot::default() };
+    cli::block_on(async {
+        let outcome = tokio::select! {
+            served = converse(handler) => served,
+            stopped = signals::stop_requested() => stopped.map_err(Into::into),
+        };
+        service.shutdown().await;
+        outcome
+    })
+}
+
+async fn converse(handler: Handler<impl Service>) -> anyhow::Result<()> {
+    match handler.serve(rmcp::transport::io::stdio_pipes()).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
+        // Some hosts start a server only to probe it.
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+struct Handler<S> {
+    service: Arc<S>,
+    tools: Vec<Tool>,
+    root: KnownRoot,
+}
+
+impl<S: Service> Handler<S> {
+    async fn run_tool(&self, request: CallToolRequestParams, context: Context) -> anyhow::Result<Reply> {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
+            let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
+            anyhow::bail!("there is no such tool. Call one of: {}", names.join(", "));
+        };
+        let arguments = tool.check(request.arguments.unwrap_or_default())?;
+        let cancellation = context.cancellation();
+        let call = self.service.clone().call(Call { tool: tool.name.clone(), arguments, context });
+        cancellation.run_until_cancelled(call).await.unwrap_or_else(|| anyhow::bail!("cancelled"))
+    }
+}
+
+impl<S: Service> ServerHandler for Handler<S> {
+    fn get_info(&self) -> ServerConfig {
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.resources = (!self.service.resources().is_empty()).then(Default::default);
+        let mut info = ServerConfig::new(capabilities);
+        info.server_info = Implementation::new(S::NAME, env!("CARGO_PKG_VERSION"));
+        info.instructions = self.service.instructions();
+        info
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(typed(self.tools.iter().map(Tool::definition).collect())?))
+    }
+
+    async fn call_tool(
+        &self,
+        params: CallToolRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let reply = self.run_tool(params, Context { request, root: self.root.clone() }).await;
+        let reply = reply.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
+        let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
+        result.structured_content = reply.structured;
+        result.is_error = Some(reply.is_error);
+        Ok(result.into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(typed(json!(self.service.resources()))?))
+    }
+
+    async fn read_resource(
+        &self,
+        ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
+        request: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let Some(resource) = self.service.resources().into_iter().find(|resource| resource.uri == uri) else {
+            return Err(ErrorData::resource_not_found("there is no such resource; see resources/list", None));
+        };
+        let text = self.service.clone().read_resource(uri, Context { request, root: self.root.clone() }).await;
+        let text = text.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
+        let contents = ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type);
+        Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
+        *self.root.lock().await = None;
+    }
+}
+
+fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
+    serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+}

@@ -1,0 +1,113 @@
+//! Serves a [`Service`] as an MCP server on stdio, in both protocol eras. rmcp stays inside this module.
+
+mod context;
+mod handler;
+mod tool;
+
+use std::sync::Arc;
+
+use anyhow::Context as _;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+pub use context::Context;
+pub use handler::serve;
+pub use tool::{Param, Tool};
+
+/// What a binary offers to an MCP host.
+pub trait Service: Send + Sync + 'static {
+    /// The server's name in the handshake.
+    const NAME: &'static str;
+
+    /// Guidance for the model, which hosts put in the system prompt.
+    fn instructions(&self) -> Option<String>;
+
+    /// The tools. Asked for once, at the start.
+    fn tools(&self) -> Vec<Tool>;
+
+    /// Runs a listed tool whose arguments passed its checks. An error reaches the model with `isError`.
+    ///
+    /// The future is dropped on cancellation. It shares a thread with every other call, so
+    /// synchronous work goes through [`blocking`].
+    fn call(self: Arc<Self>, call: Call) -> impl Future<Output = anyhow::Result<Reply>> + Send;
+
+    /// The resources.
+    fn resources(&self) -> Vec<Resource> {
+        Vec::new()
+    }
+
+    /// The text of a listed resource.
+    fn read_resource(
+        self: Arc<Self>,
+        uri: String,
+        _context: Context,
+    ) -> impl Future<Output = anyhow::Result<String>> + Send {
+        async move { anyhow::bail!("there is no resource {uri}") }
+    }
+
+    /// Runs once, when the host has left or a signal has asked the server to stop.
+    fn shutdown(self: Arc<Self>) -> impl Future<Output = ()> + Send {
+        async {}
+    }
+}
+
+/// One call of a tool.
+pub struct Call {
+    /// The tool's name.
+    pub tool: String,
+    /// Its arguments, of the declared types and without nulls.
+    pub arguments: Map<String, Value>,
+    /// Workspace, progress and cancellation.
+    pub context: Context,
+}
+
+impl Call {
+    /// The arguments as a struct.
+    pub fn parse<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
+        serde_path_to_error::deserialize(&self.arguments).context("invalid argument")
+    }
+}
+
+/// A tool's answer. Models see only the text.
+#[derive(Debug)]
+pub struct Reply {
+    /// Everything that matters, within the tool's budget.
+    pub text: String,
+    /// The same facts as a JSON object, for cards and programs.
+    pub structured: Option<Value>,
+    /// Whether the call failed.
+    pub is_error: bool,
+}
+
+impl Reply {
+    /// An answer that is text alone.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), structured: None, is_error: false }
+    }
+
+    /// An answer with its facts, which must serialize as an object.
+    pub fn new(text: impl Into<String>, facts: &impl serde::Serialize) -> anyhow::Result<Self> {
+        Ok(Self { structured: Some(serde_json::to_value(facts)?), ..Self::text(text) })
+    }
+}
+
+/// A text that a host can read by its URI.
+#[derive(Debug, Clone, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resource {
+    /// Its address.
+    pub uri: String,
+    /// A short name.
+    pub name: String,
+    /// What it holds.
+    pub description: String,
+    /// Its media type.
+    pub mime_type: &'static str,
+}
+
+/// Runs synchronous work on another thread, so that it holds up no other call.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    tokio::task::spawn_blocking(work).await.context("internal error; please report it")?
+}
