@@ -62,10 +62,13 @@ impl ToolResult {
 impl McpClient {
     /// Starts a server and says nothing yet.
     pub fn spawn(command: &mut Command) -> Self {
-        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
+        let mut server =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
         let stdout = BufReader::new(server.stdout.take().expect("stdout is piped"));
         let (sender, incoming) = channel();
-        std::thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         Self { server, incoming, unclaimed: Vec::new(), next_id: 0, handshake: Value::Null }
     }
 
@@ -78,7 +81,8 @@ impl McpClient {
     pub fn start_with(command: &mut Command, capabilities: Value) -> Self {
         let mut client = Self::spawn(command);
         let info = json!({"name": "test", "version": "0"});
-        let params = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": info});
+        let params =
+            json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": info});
         client.handshake = client.request("initialize", params)["result"].take();
         client.notify("notifications/initialized", json!({}));
         client

@@ -82,7 +82,8 @@ impl<S: Service> ServerHandler for Handler<S> {
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let reply = self.run_tool(params, Context { request, root: self.root.clone() }).await;
-        let reply = reply.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
+        let reply =
+            reply.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
         let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
         result.structured_content = reply.structured;
         result.is_error = Some(reply.is_error);
@@ -105,7 +106,8 @@ impl<S: Service> ServerHandler for Handler<S> {
         let Some(resource) = self.service.resources().into_iter().find(|resource| resource.uri == uri) else {
             return Err(ErrorData::resource_not_found("there is no such resource; see resources/list", None));
         };
-        let text = self.service.clone().read_resource(uri, Context { request, root: self.root.clone() }).await;
+        let text =
+            self.service.clone().read_resource(uri, Context { request, root: self.root.clone() }).await;
         let text = text.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
         let contents = ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type);
         Ok(ReadResourceResult::new(vec![contents]).into())

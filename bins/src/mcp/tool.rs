@@ -37,7 +37,11 @@ enum Kind {
 
 impl Tool {
     /// A tool that changes none of the user's data.
-    pub fn new(name: impl Into<String>, description: impl Into<String>, params: impl Into<Vec<Param>>) -> Self {
+    pub fn new(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        params: impl Into<Vec<Param>>,
+    ) -> Self {
         Self { name: name.into(), description: description.into(), params: params.into(), read_only: true }
     }
 
@@ -65,7 +69,9 @@ impl Tool {
             let Some(param) = self.params.iter().find(|param| param.name == name) else {
                 let name: String = name.chars().take(60).collect();
                 match spelling::nearest(&name, self.params.iter().map(|param| param.name)) {
-                    Some(meant) => bail!("unknown argument `{name}`; did you mean `{meant}`? {}", self.usage()),
+                    Some(meant) => {
+                        bail!("unknown argument `{name}`; did you mean `{meant}`? {}", self.usage())
+                    }
                     None => bail!("unknown argument `{name}`. {}", self.usage()),
                 }
             };
@@ -122,7 +128,11 @@ impl Param {
     }
 
     /// One of a few words.
-    pub fn choice(name: &'static str, description: impl Into<String>, words: &'static [&'static str]) -> Self {
+    pub fn choice(
+        name: &'static str,
+        description: impl Into<String>,
+        words: &'static [&'static str],
+    ) -> Self {
         Self::optional(name, description, Kind::Choice(words))
     }
 
