@@ -11,9 +11,14 @@ use tracing::level_filters::LevelFilter;
 ///
 /// Misuse exits with 2 from clap. `DSH_LOG` (`off` to `trace`, `warn` by default) sets the log level.
 pub fn run(body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
+    run_logging(LevelFilter::WARN, body)
+}
+
+/// Like [`run`], with another log level for when `DSH_LOG` is unset.
+pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     let level = std::env::var("DSH_LOG").ok().and_then(|level| level.parse().ok());
     tracing_subscriber::fmt()
-        .with_max_level(level.unwrap_or(LevelFilter::WARN))
+        .with_max_level(level.unwrap_or(default))
         .with_writer(io::stderr)
         .with_target(false)
         .without_time()
