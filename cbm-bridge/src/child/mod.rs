@@ -1,0 +1,16 @@
+//! One run of a server: finding it, starting it, talking to it and ending it.
+
+mod connection;
+mod environment;
+mod handshake;
+mod launch;
+mod ledger;
+mod process;
+mod tail;
+
+pub use connection::Activity;
+pub(crate) use connection::{Connection, Request};
+pub use handshake::ServerInfo;
+pub(crate) use handshake::{LEGACY_VERSIONS, handshake};
+pub(crate) use launch::Launch;
+pub(crate) use process::Process;

@@ -1,0 +1,109 @@
+//! A server's process, from spawn to the last member of its group.
+
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr};
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::{Connection, Launch};
+use crate::platform::{self, Group};
+use crate::supervisor::Listener;
+use crate::wire::Outbox;
+use crate::{Cause, Settings};
+
+/// How long a server has to leave after its stdin closes, and again after it is asked to terminate.
+/// Hosts kill the bridge itself about 4 s after closing its stdin.
+const EXIT_GRACE: Duration = Duration::from_millis(750);
+/// How long the pipes of a dead server are read on. A grandchild can hold them open for ever.
+const DRAIN_GRACE: Duration = Duration::from_millis(200);
+
+pub(crate) struct Process {
+    pub connection: Arc<Connection>,
+    pub id: Option<u32>,
+    child: Child,
+    group: Group,
+    writing: JoinSet<io::Result<()>>,
+    reading: JoinSet<()>,
+    collecting: JoinSet<()>,
+}
+
+impl Process {
+    pub fn spawn(launch: &Launch, settings: &Arc<Settings>, listener: Listener) -> Result<Self, Cause> {
+        let mut command = launch.command(settings);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let (mut child, group) = Group::spawn(&mut command).map_err(|error| Cause::Spawn {
+            path: launch.executable.clone(),
+            reason: match error.kind() {
+                io::ErrorKind::NotFound => "the interpreter or loader that it names is missing".to_owned(),
+                _ => error.to_string(),
+            },
+        })?;
+        let (Some(stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three streams were piped");
+        };
+        platform::widen_pipe(&stdout);
+
+        let (outbox, writer) = Outbox::new(stdin);
+        let connection = Arc::new(Connection::new(outbox, Arc::clone(settings), listener));
+        let reader = Arc::clone(&connection);
+        Ok(Self {
+            writing: JoinSet::from_iter([writer]),
+            reading: JoinSet::from_iter([async move { reader.read(stdout).await }]),
+            collecting: JoinSet::from_iter([collect(stderr, Arc::clone(&connection))]),
+            connection,
+            id: child.id(),
+            child,
+            group,
+        })
+    }
+
+    /// Waits until the server can serve no more, and returns its exit status if it has one.
+    /// By then its last replies have been delivered and its last words collected.
+    pub async fn ended(&mut self) -> Option<ExitStatus> {
+        tokio::select! {
+            _ = self.child.wait() => {}
+            _ = self.reading.join_next() => {}
+            _ = self.writing.join_next() => {}
+        }
+        self.connection.seal();
+        let status = timeout(EXIT_GRACE, self.child.wait()).await.ok()?.ok()?;
+        let drained = async { tokio::join!(self.reading.join_next(), self.collecting.join_next()) };
+        let _ = timeout(DRAIN_GRACE, drained).await;
+        Some(status)
+    }
+
+    /// Ends the server and all that it started, and reaps it. Close the connection first.
+    pub async fn stop(mut self) {
+        let _ = timeout(EXIT_GRACE, self.child.wait()).await;
+        self.group.terminate();
+        if timeout(EXIT_GRACE, self.gone()).await.is_err() {
+            self.group.kill();
+            let _ = self.child.kill().await;
+            let _ = timeout(DRAIN_GRACE, self.gone()).await;
+        }
+        self.group.release().await;
+    }
+
+    async fn gone(&mut self) {
+        let _ = self.child.wait().await;
+        // The server behind a launcher is not our child, so there is nothing to wait on.
+        while self.group.has_members() {
+            sleep(Duration::from_millis(10)).await;
+        }
+    }
+}
+
+async fn collect(mut stderr: ChildStderr, connection: Arc<Connection>) {
+    let mut chunk = Vec::with_capacity(64 << 10);
+    while let Ok(1..) = stderr.read_buf(&mut chunk).await {
+        connection.tail().push(&chunk);
+        chunk.clear();
+    }
+}

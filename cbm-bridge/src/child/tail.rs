@@ -1,0 +1,84 @@
+//! The end of what a server printed.
+
+use std::path::Path;
+
+use super::environment::is_secret;
+use crate::Settings;
+
+const SHOWN_BYTES: usize = 2000;
+const SHOWN_LINES: usize = 20;
+/// More is kept than shown, so that a secret that straddles the cut is still recognised.
+const KEPT_BYTES: usize = 16 << 10;
+
+pub(super) struct Tail {
+    bytes: Vec<u8>,
+    secrets: Vec<String>,
+}
+
+impl Tail {
+    pub fn new(settings: &Settings) -> Self {
+        // Hiding a path or a short flag value would only garble the message that explains a failure.
+        let hidden = |(name, value): &(&String, &String)| match value.len() {
+            0..4 => false,
+            4..8 => is_secret(name, value),
+            _ => is_secret(name, value) || !Path::new(value).is_absolute(),
+        };
+        let mut secrets: Vec<String> =
+            settings.env.iter().filter(hidden).map(|(_, value)| value.clone()).collect();
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        Self { bytes: Vec::new(), secrets }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(&bytes[bytes.len().saturating_sub(KEPT_BYTES)..]);
+        self.bytes.drain(..self.bytes.len().saturating_sub(KEPT_BYTES));
+    }
+
+    /// Notes text that arrived on stdout in place of a message.
+    pub fn push_stdout(&mut self, text: &[u8]) {
+        if self.bytes.last().is_some_and(|last| *last != b'\n') {
+            self.push(b"\n");
+        }
+        let text = self.hide(&String::from_utf8_lossy(&text[..text.len().min(KEPT_BYTES)]));
+        self.push(format!("[stdout] {}\n", &text[..text.floor_char_boundary(300)]).as_bytes());
+    }
+
+    /// Replaces the configured `env` values in something that the server said.
+    pub fn hide(&self, text: &str) -> String {
+        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+    }
+
+    pub fn text(&self) -> String {
+        let text = self.hide(&String::from_utf8_lossy(&self.bytes));
+        let text = text.trim_end();
+        let text = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
+        let lines: Vec<&str> = text.lines().collect();
+        let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+        // The text is printed on terminals, which would obey the server's escape sequences.
+        shown.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_last_lines_are_shown() {
+        let mut tail = Tail::new(&Settings::default());
+        (0..10_000).for_each(|line| tail.push(format!("行 {line}\r\n").as_bytes()));
+        let expected: Vec<String> = (9980..10_000).map(|line| format!("行 {line}")).collect();
+        assert_eq!(tail.text(), expected.join("\n"));
+    }
+
+    #[test]
+    fn configured_values_are_hidden_even_when_split_across_reads() {
+        let env = [("API_KEY", "hunter2"), ("LICENCE", "abcd-efgh"), ("CBM_WORKERS", "2")];
+        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        let mut tail = Tail::new(&Settings { env, ..Settings::default() });
+        tail.push(b"2 workers refused hun");
+        tail.push(b"ter2");
+        tail.push_stdout(b"licence abcd-efgh");
+        assert_eq!(tail.text(), "2 workers refused [hidden]\n[stdout] licence [hidden]");
+    }
+}
