@@ -12,5 +12,7 @@ mod spelling;
 // knowledge
 
 // cbm
+#[cfg(feature = "cbm")]
+pub mod cbm;
 
 // nebula

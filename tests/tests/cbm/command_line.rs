@@ -1,0 +1,71 @@
+//! `status`, `--help` and misuse.
+
+use dsh_graphs_tests::{McpClient, command, run};
+use serde_json::json;
+
+use crate::rig::*;
+
+#[test]
+fn status_tries_a_start_and_leaves_nothing_running() {
+    let rig = Rig::with(json!({}), json!({"env": {"CBM_WORKERS": 2}, "maxchildren": 1}));
+    let text = run(&mut rig.command("status")).success();
+    let text =
+        text.replace(FAKE, "FAKE").replace(&rig.script, "SCRIPT").replace(rig.home.to_str().unwrap(), "HOME");
+    let expected = "\
+state: ready
+tools: 2
+server: fake 1.0
+restarts: 0
+config warning: unknown config key `maxchildren` is ignored; the nearest is `maxChildren`
+exePath: FAKE
+extraArgs: \"SCRIPT\"
+cwd: HOME (the workspace)
+env: CBM_WORKERS=[hidden]
+next: Nothing. The tools are ready.
+";
+    assert_eq!(text, expected);
+    assert!(!exists(&rig.starts()[0]["pid"]));
+}
+
+#[test]
+fn status_says_how_to_install_the_missing_default_server() {
+    let home = tempfile::tempdir().unwrap();
+    let outcome = run(command("dsh-cbm", home.path()).arg("status").env("PATH", home.path()));
+    assert_contains(
+        &outcome.stdout,
+        &["state: error", "`codebase-memory-mcp` was not found", "pip install codebase-memory-mcp"],
+    );
+    outcome.failure();
+}
+
+#[test]
+fn a_command_after_two_dashes_replaces_the_configured_one_and_keeps_the_rest() {
+    let rig =
+        Rig::with(json!({}), json!({"exePath": "/no/such", "extraArgs": "--old", "env": {"KEPT": "yes"}}));
+    let mut client =
+        McpClient::start(rig.command("serve").args(["--", FAKE, &rig.script, "--config", "a b"]));
+    client.call("act", json!({})).success();
+    let start = &rig.starts()[0];
+    assert_eq!(json!([start["args"], start["env"]["KEPT"]]), json!([["--config", "a b"], "yes"]));
+}
+
+#[test]
+fn serve_also_reads_a_file_and_writes_one() {
+    let rig = Rig::new(json!({}));
+    std::fs::write(rig.path("in"), r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#).unwrap();
+    let (input, output) = (std::fs::File::open(rig.path("in")), std::fs::File::create(rig.path("out")));
+    run(rig.command("serve").stdin(input.unwrap()).stdout(output.unwrap())).success();
+    assert_eq!(
+        std::fs::read_to_string(rig.path("out")).unwrap(),
+        "{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{}}\n"
+    );
+}
+
+#[test]
+fn help_has_examples_and_misuse_exits_with_two() {
+    let home = tempfile::tempdir().unwrap();
+    let dsh_cbm = |argument| run(command("dsh-cbm", home.path()).arg(argument));
+    assert_contains(dsh_cbm("--help").success(), &["Examples:", "serve", "status"]);
+    assert_contains(dsh_cbm("--version").success(), &[env!("CARGO_PKG_VERSION")]);
+    assert_eq!(dsh_cbm("sevre").code, Some(2));
+}

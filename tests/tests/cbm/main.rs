@@ -1,0 +1,15 @@
+//! `dsh-cbm` and its library, against a scripted server, a recorded one and real ones.
+
+#![cfg(unix)]
+
+mod calls;
+mod command_line;
+mod faults;
+mod finding;
+mod library;
+mod lifetime;
+mod protocol;
+mod real_servers;
+mod reloading;
+mod rig;
+mod workspaces;
