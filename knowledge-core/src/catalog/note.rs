@@ -1,0 +1,146 @@
+//! What is remembered of one Markdown file.
+
+use std::fs::Metadata;
+use std::sync::OnceLock;
+use std::time::{Duration, SystemTime};
+
+use pulldown_cmark::HeadingLevel;
+use serde::{Deserialize, Serialize};
+
+use crate::id::{self, RAW, WIKI};
+use crate::markdown::front_matter::{self, FrontMatter};
+use crate::markdown::{self, Section, Syntax};
+use crate::{Category, Entry, PageId, names, platform, text};
+
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_SUMMARY_CHARS: usize = 160;
+
+/// What tells, without reading a file, that it is as it was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stamp {
+    size: u64,
+    changed: SystemTime,
+    inode: u64,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        let (changed, inode) = platform::identity(metadata);
+        Self { size: metadata.len(), changed, inode }
+    }
+
+    /// A file that changed within the current tick of its file system's clock can change again and
+    /// keep its stamp, so such a stamp is not remembered.
+    pub fn if_settled(self) -> Option<Self> {
+        let nanos = self.changed.duration_since(SystemTime::UNIX_EPOCH).ok()?.subsec_nanos();
+        let tick = Duration::from_millis(if nanos % 10_000_000 == 0 { 2500 } else { 50 });
+        (self.changed.elapsed().ok()? > tick).then_some(self)
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Note {
+    /// The path from the root as the disk spells it.
+    pub file: String,
+    pub title: String,
+    pub category: Category,
+    pub summary: String,
+    pub aliases: Vec<String>,
+    /// Changes whenever the path or the text does.
+    pub version: u64,
+    /// Fingerprints of the title keys of the title and of the file name.
+    pub keys: [u64; 2],
+    pub size: usize,
+    /// The targets of its links, one to a line.
+    targets: String,
+    pub(super) stamp: Option<Stamp>,
+    #[serde(skip)]
+    index_line: OnceLock<String>,
+}
+
+pub(crate) fn key_of(title: &str) -> u64 {
+    text::fingerprint(&[&text::title_key(title)])
+}
+
+impl Note {
+    pub fn parse(file: &str, content: &str) -> Self {
+        let front = FrontMatter::of(content);
+        let path = id::without_extension(file).unwrap_or(file);
+        let stem = id::last_segment(path);
+        let category = match path.strip_prefix(WIKI) {
+            Some(inside) => (front.text("category").and_then(|name| Category::of_page(&name)))
+                .or_else(|| Category::of_page(inside.split_once('/')?.0))
+                .unwrap_or(Category::Concept),
+            None if path.starts_with(RAW) => Category::Raw,
+            None => Category::Note,
+        };
+        let first_heading = || markdown::headings(content).find(|heading| heading.level == HeadingLevel::H1);
+        let title = (front.text("title").map(|title| text::one_line(&title)))
+            .or_else(|| first_heading().map(|heading| markdown::plain_line(heading.words)))
+            .filter(|title| !title.is_empty())
+            .unwrap_or_else(|| text::one_line(stem));
+        let summary =
+            front.text("summary").map_or_else(|| opening(content), |text| markdown::plain_line(&text));
+        // A raw note quotes someone else's text, so its brackets are not links of this vault.
+        let links = if category == Category::Raw { Vec::new() } else { markdown::links(content) };
+        let internal = links.iter().filter(|link| link.syntax != Syntax::Url);
+        Self {
+            file: file.to_owned(),
+            category,
+            summary: text::clip(&summary, MAX_SUMMARY_CHARS),
+            aliases: front.list("aliases"),
+            version: text::fingerprint(&[file, content]),
+            keys: [key_of(&title), key_of(stem)],
+            title: text::clip(&text::nfc(&title), MAX_TITLE_CHARS),
+            size: content.len(),
+            targets: internal.flat_map(|link| [link.target.as_str(), "\n"]).collect(),
+            stamp: None,
+            index_line: OnceLock::new(),
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        id::without_extension(&self.file).unwrap_or(&self.file)
+    }
+
+    pub fn page_id(&self) -> PageId {
+        PageId::of_file(&self.file)
+    }
+
+    pub fn is_raw(&self) -> bool {
+        self.category == Category::Raw
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        self.targets.lines()
+    }
+
+    /// A link to this note.
+    pub fn wikilink(&self) -> String {
+        names::wikilink(self.id(), &self.title)
+    }
+
+    /// Its line in index.md, kept because every save writes them all.
+    pub fn index_line(&self) -> &str {
+        self.index_line.get_or_init(|| {
+            let summary = if self.summary.is_empty() { "（无摘要）" } else { &self.summary };
+            format!("- {} — {}\n", self.wikilink(), markdown::inert(summary))
+        })
+    }
+
+    pub fn entry(&self) -> Entry {
+        Entry {
+            path: self.page_id(),
+            title: self.title.clone(),
+            category: self.category,
+            summary: self.summary.clone(),
+        }
+    }
+}
+
+/// Stands in for a summary: the definition, or else the first prose.
+fn opening(content: &str) -> String {
+    let definition = Section::Definition.range(content).map(|_| Section::Definition.text(content));
+    let source = definition.as_deref().unwrap_or(&content[front_matter::body_start(content)..]);
+    text::clip(&text::one_line(&markdown::prose(text::head(source, 4000))), 120)
+}

@@ -1,0 +1,133 @@
+//! The four categories of wiki pages, and the other kinds of file in a vault.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+
+/// What a file is. The first four are wiki pages, in the order of index.md.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Category {
+    /// `wiki/概念`.
+    #[serde(rename = "概念")]
+    Concept,
+    /// `wiki/人物`.
+    #[serde(rename = "人物")]
+    Person,
+    /// `wiki/事物`.
+    #[serde(rename = "事物")]
+    Thing,
+    /// `wiki/事件`.
+    #[serde(rename = "事件")]
+    Event,
+    /// One of the user's own notes, outside `wiki/` and `资料/`.
+    #[serde(rename = "笔记")]
+    Note,
+    /// A raw note in `资料/`.
+    #[serde(rename = "资料")]
+    Raw,
+    /// The generated index.md or log.md.
+    #[serde(rename = "索引")]
+    Index,
+}
+
+const PERSON_WORDS: &str = "出生 生于 逝世 作家 作者 教授 博士 先生 女士 总统 创始人 研究员 工程师 科学家 \
+    ceo born professor founder author researcher engineer scientist president";
+const EVENT_WORDS: &str = "会议 发布 发生 事故 比赛 战争 签署 召开 大会 上线 推出 去世 当选 成立 举行 \
+    conference meeting incident outage war election summit happened held released launched";
+const ARTEFACT_WORDS: &str = "插件 产品 工具 模型 软件 公司 机构 项目 系统 框架 装置 作品 电影 平台 协议 算法 运行时 \
+    plugin product tool software company project framework platform protocol algorithm library runtime";
+const CONCEPT_PREFIXES: [&str; 7] = ["概念", "理论", "方法", "思想", "原理", "定义", "术语"];
+
+impl Category {
+    /// The categories of wiki pages.
+    pub const PAGES: [Self; 4] = [Self::Concept, Self::Person, Self::Thing, Self::Event];
+
+    /// The Chinese name, which is also the folder's.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Concept => "概念",
+            Self::Person => "人物",
+            Self::Thing => "事物",
+            Self::Event => "事件",
+            Self::Note => "笔记",
+            Self::Raw => "资料",
+            Self::Index => "索引",
+        }
+    }
+
+    /// Reads a Chinese or English name, or a word that models use for one.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Some(match name.trim().to_lowercase().as_str() {
+            "概念" | "concept" | "理论" | "方法" => Self::Concept,
+            "人物" | "person" | "人" => Self::Person,
+            "事物" | "thing" | "object" | "产品" | "组织" => Self::Thing,
+            "事件" | "event" | "事情" => Self::Event,
+            "笔记" | "note" => Self::Note,
+            "资料" | "raw" => Self::Raw,
+            _ => return None,
+        })
+    }
+
+    /// Whether this is a category of wiki pages.
+    pub fn is_page(self) -> bool {
+        self <= Self::Event
+    }
+
+    pub(crate) fn of_page(name: &str) -> Option<Self> {
+        Self::from_name(name).filter(|category| category.is_page())
+    }
+
+    /// A first guess from a note's opening sentence, which the organizer may overrule.
+    pub(crate) fn guess(opening: &str) -> Self {
+        [(PERSON_WORDS, Self::Person), (EVENT_WORDS, Self::Event), (ARTEFACT_WORDS, Self::Thing)]
+            .into_iter()
+            .find(|(words, _)| text::mentions(opening, words))
+            .map_or(Self::Concept, |(_, category)| category)
+    }
+
+    /// Overrules a model only where its choice is plainly wrong.
+    pub(crate) fn corrected(self, title: &str, definition: &str) -> Self {
+        // 其他 ("other") holds 他 ("he") and says nothing of a person.
+        let about = format!("{title} {definition}").replace("其他", "");
+        let mentions = |words| text::mentions(&about, words);
+        match self {
+            Self::Person | Self::Event
+                if (mentions(ARTEFACT_WORDS) || mentions("技术 库"))
+                    && ![EVENT_WORDS, PERSON_WORDS, "他 她 he she his her who"].into_iter().any(mentions) =>
+            {
+                Self::Thing
+            }
+            Self::Thing if CONCEPT_PREFIXES.iter().any(|prefix| title.starts_with(prefix)) => Self::Concept,
+            _ => self,
+        }
+    }
+}
+
+impl fmt::Display for Category {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Category::{self, *};
+
+    #[test]
+    fn guesses_match_whole_words() {
+        assert_eq!(Category::guess("Rust 和其他语言不同"), Concept);
+        assert_eq!(Category::guess("A stubborn warning"), Concept);
+        assert_eq!(Category::guess("纸鸢协议是用于同步的协议"), Thing);
+        assert_eq!(Category::guess("She was born in a harbour town"), Person);
+    }
+
+    #[test]
+    fn only_plain_mistakes_are_corrected() {
+        assert_eq!(Person.corrected("Lanternfish", "比其他工具快"), Thing);
+        assert_eq!(Person.corrected("林望舒", "她写了这个工具"), Person);
+        assert_eq!(Event.corrected("工具大会", ""), Event);
+        assert_eq!(Thing.corrected("方法论", ""), Concept);
+    }
+}

@@ -1,0 +1,93 @@
+//! What in a vault needs attention.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use crate::catalog::{self, Catalog};
+use crate::ledger::Ledger;
+use crate::queue::{self, Shelf};
+use crate::{PageId, Result, Vault, graph, id, text};
+
+/// The findings of [`Vault::check`].
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    /// Links to notes or attachments that do not exist.
+    pub broken_links: Vec<BrokenLink>,
+    /// Notes with no link from or to another, raw notes aside.
+    pub orphans: Vec<PageId>,
+    /// Saved notes that have not been organized.
+    pub waiting: Vec<WaitingNote>,
+}
+
+/// A link that leads nowhere.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct BrokenLink {
+    /// The note that has it.
+    pub page: PageId,
+    /// Its target, as written.
+    pub target: String,
+}
+
+/// A saved note whose job has not landed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct WaitingNote {
+    /// The raw note.
+    pub note: PageId,
+    /// Its draft, or the page that it joined.
+    pub page: Option<PageId>,
+    /// Why the job is held until [`Vault::retry`]. `None` if it is in the queue.
+    pub held: Option<String>,
+}
+
+impl Vault {
+    /// Finds broken links, orphans and waiting drafts. Changes nothing.
+    pub fn check(&self) -> Result<Report> {
+        let (lock, catalog) = self.begin_reading()?;
+        let mut waiting = Vec::new();
+        for shelf in [Shelf::Queue, Shelf::Held] {
+            waiting.extend(queue::jobs(self.root(), shelf)?.into_iter().map(|job| WaitingNote {
+                note: PageId::of_file(&job.raw),
+                page: job.page(&catalog).map(|page| page.page_id()),
+                held: job.held,
+            }));
+        }
+        drop(lock);
+        let orphans = graph::nodes(&catalog).filter(|&slot| catalog.neighbours(slot).next().is_none());
+        let orphans = orphans.map(|slot| catalog[slot].page_id()).collect();
+        Ok(Report { broken_links: self.broken_links(&catalog)?, orphans, waiting })
+    }
+
+    fn broken_links(&self, catalog: &Catalog) -> Result<Vec<BrokenLink>> {
+        let ledgers = Ledger::ALL.map(|ledger| ledger.file(self.root()));
+        let ledgers = ledgers.into_iter().filter(|file| self.root().join(file).exists());
+        let others = catalog::attachments(self.root())?
+            .into_iter()
+            .chain(ledgers.flat_map(|file| [PageId::of_file(&file).to_string(), file]));
+        // Every ending of every path, since a link may give just the end of one.
+        let mut endings = HashSet::new();
+        for path in others.map(|file| text::fold(&file)) {
+            endings.extend(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()));
+            endings.insert(path);
+        }
+        let mut broken = Vec::new();
+        for note in catalog.notes() {
+            let is_other_file = |target: &str| {
+                let path = target.split('#').next().unwrap_or_default();
+                let base = if path.starts_with("./") || path.starts_with("../") {
+                    id::folder(&note.file)
+                } else {
+                    ""
+                };
+                id::join(base, path).is_some_and(|path| endings.contains(&text::fold(&path)))
+            };
+            let mut seen = HashSet::new();
+            let targets = note.targets().filter(|target| seen.insert(*target));
+            let dead = targets
+                .filter(|target| catalog.resolve(&note.file, target).is_none() && !is_other_file(target));
+            broken.extend(dead.map(|target| BrokenLink { page: note.page_id(), target: target.to_owned() }));
+        }
+        Ok(broken)
+    }
+}

@@ -1,0 +1,66 @@
+//! Deleting a wiki page.
+
+use serde::Serialize;
+
+use crate::history::{self, Action, Operation};
+use crate::organizer::authored_file;
+use crate::queue::{self, Shelf};
+use crate::store::Plan;
+use crate::{Error, PageId, Result, Vault, relink};
+
+/// A page that is gone.
+#[derive(Debug, Clone, Serialize)]
+pub struct Deleted {
+    /// Its id.
+    pub path: PageId,
+    /// Its title.
+    pub title: String,
+    /// The wiki pages whose links to it were removed.
+    pub cleaned: Vec<PageId>,
+}
+
+impl Vault {
+    /// Removes a wiki page, the links to it in other wiki pages, and any job that would write it again.
+    ///
+    /// Raw notes stay, and [`Vault::undo`] brings it all back. Refused while the organizer runs.
+    pub fn delete(&self, name: &str) -> Result<Deleted> {
+        let catalog = self.catalog()?;
+        let found = self.find(&catalog, name)?;
+        let note = &catalog[found[0]];
+        if found.len() > 1 {
+            let pages = found.iter().map(|&slot| catalog[slot].page_id()).collect();
+            return Err(Error::Ambiguous { name: name.to_owned(), pages });
+        }
+        if !note.category.is_page() {
+            return Err(Error::Protected(note.file.clone()));
+        }
+        self.write(|plan, lock| match lock.organizer_is_running(self.root())? {
+            true => Err(Error::OrganizerRunning),
+            false => plan_delete(plan, &note.file),
+        })
+    }
+}
+
+fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
+    let catalog = plan.catalog();
+    let slot =
+        catalog.slot(file).ok_or_else(|| Error::NotFound { name: file.to_owned(), similar: Vec::new() })?;
+    let (path, title) = (catalog[slot].page_id(), catalog[slot].title.clone());
+    plan.put(file, None)?;
+    plan.put(&authored_file(file), None)?;
+    let cleaned = relink::unlink(plan, &catalog, slot)?;
+    for shelf in [Shelf::Queue, Shelf::Held] {
+        for job in queue::jobs(plan.root, shelf)? {
+            if job.page(&catalog).is_some_and(|page| page.file == file) {
+                plan.put(&job.file(shelf), None)?;
+            }
+        }
+    }
+    history::record(
+        plan,
+        Operation { action: Action::Delete, id: path.to_string(), title: title.clone(), pages: Vec::new() },
+        None,
+    )?;
+    plan.log(Some(&format!("删除页面「{title}」：{path}（原始资料保留）")))?;
+    Ok(Deleted { path, title, cleaned })
+}

@@ -1,0 +1,107 @@
+//! What can go wrong with a vault.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::PageId;
+
+/// The result of a vault operation.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation was refused or failed. The vault is as it was before the call.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The file system refused.
+    #[error("cannot {action} {}", path.display())]
+    Io {
+        /// What was being done, as a verb.
+        action: &'static str,
+        /// The file or folder.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// A note, query or page name has no text.
+    #[error("the {0} is empty")]
+    Empty(&'static str),
+    /// A note or query is past its limit.
+    #[error("the {what} is longer than {limit} characters")]
+    TooLong {
+        /// `note`, `query` or `page name`.
+        what: &'static str,
+        /// The most that is taken.
+        limit: usize,
+    },
+    /// No note goes by this name.
+    #[error("there is no page `{name}`{}", listed("; the closest: ", similar))]
+    NotFound {
+        /// The name as given.
+        name: String,
+        /// The best search results for it.
+        similar: Vec<PageId>,
+    },
+    /// Several pages go by this name, and guessing could destroy the wrong one.
+    #[error("`{name}` names several pages{}", listed(": ", pages))]
+    Ambiguous {
+        /// The name as given.
+        name: String,
+        /// The pages that it fits.
+        pages: Vec<PageId>,
+    },
+    /// The path is absolute, has `..` in it, or passes through a symbolic link.
+    #[error("`{0}` is not a plain path inside the vault: `..` and symbolic links are not followed")]
+    Outside(String),
+    /// The file is a raw note or one of the user's own notes.
+    #[error("`{0}` is not a wiki page; raw notes and files outside wiki/ are never changed")]
+    Protected(String),
+    /// A raw note was given where a node of the graph is needed.
+    #[error("`{0}` is a raw note, and raw notes are not in the graph")]
+    NotANode(PageId),
+    /// Only raw notes can be given to the organizer.
+    #[error("`{0}` is not a raw note in 资料/")]
+    NotRaw(PageId),
+    /// The file cannot be edited without damaging it.
+    #[error("`{0}` is not UTF-8, so it is left alone; save it as UTF-8")]
+    NotUtf8(String),
+    /// The file no longer holds what the operation expected.
+    #[error("`{0}` has been edited since, so nothing was changed")]
+    Edited(String),
+    /// A delete was asked for during an organizer job, which could write the page back.
+    #[error("the organizer is running; try again when it has finished")]
+    OrganizerRunning,
+    /// The history is empty.
+    #[error("there is nothing to undo")]
+    NothingToUndo,
+    /// The vault's state was written by a later release.
+    #[error("{} names a newer format than this release reads; upgrade to use this vault", .0.display())]
+    NewerFormat(PathBuf),
+    /// A file of the vault's state does not parse.
+    #[error("`{0}` is damaged; move it away to go on")]
+    Damaged(String),
+    /// The search engine failed.
+    #[error("the search index failed: {0}")]
+    Search(String),
+}
+
+impl Error {
+    /// For `map_err`.
+    pub(crate) fn io<'a>(action: &'static str, path: &'a Path) -> impl FnOnce(io::Error) -> Self + 'a {
+        move |source| Self::Io { action, path: path.to_owned(), source }
+    }
+
+    /// The message and its cause, without the vault's location, for log.md.
+    pub(crate) fn describe(&self, root: &Path) -> String {
+        match self {
+            Self::Io { action, path, source } => {
+                format!("cannot {action} {}: {source}", path.strip_prefix(root).unwrap_or(path).display())
+            }
+            other => other.to_string(),
+        }
+    }
+}
+
+fn listed(lead: &str, pages: &[PageId]) -> String {
+    let names: Vec<&str> = pages.iter().take(8).map(PageId::as_str).collect();
+    if names.is_empty() { String::new() } else { format!("{lead}{}", names.join(", ")) }
+}

@@ -1,0 +1,68 @@
+//! A Markdown wiki that keeps every saved note verbatim, searches in English and Chinese, and lets a
+//! language model organize it without losing anything. Obsidian opens the same folder.
+//!
+//! - A [`Vault`] is the folder. It saves, reads, searches, graphs, checks, deletes and undoes. Any
+//!   number of threads and processes may use one folder at once.
+//! - A [`Model`] is what you supply to [`Vault::organize`]. It proposes pages, and the library merges them.
+//! - A [`PageId`] names a file, as a link would.
+//!
+//! ```
+//! use knowledge_core::{Source, Vault};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! let vault = Vault::open(folder.path())?;
+//! let saved = vault.save("Lanternfish is a tool that compacts logs overnight.", Source::User)?;
+//! assert_eq!(saved.wiki_path, "wiki/事物/Lanternfish");
+//!
+//! let hits = vault.search("what compacts our logs?", 5)?;
+//! assert!(hits.iter().any(|hit| hit.entry.path == saved.wiki_path));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Everything is synchronous. Answers serialize to JSON with camel-case keys.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod catalog;
+mod category;
+mod check;
+mod clock;
+mod delete;
+mod draft;
+mod error;
+mod graph;
+mod history;
+mod id;
+mod index;
+mod ledger;
+mod markdown;
+mod names;
+mod organizer;
+mod page;
+mod platform;
+mod queue;
+mod relink;
+mod save;
+mod search;
+mod status;
+mod store;
+mod text;
+mod vault;
+
+pub use category::Category;
+pub use check::{BrokenLink, Report, WaitingNote};
+pub use delete::Deleted;
+pub use error::{Error, Result};
+pub use graph::{Edge, Graph, MAX_DEPTH, Node};
+pub use history::{Action, Operation};
+pub use id::PageId;
+pub use index::{Counts, Entry, Index};
+pub use organizer::{Drained, Model, ModelError, ModelName, OrganizeOptions, Prompt};
+pub use page::{Page, PageLink};
+pub use queue::{JobStatus, Outcome, PageChange, Running, TouchedPage};
+pub use save::{MAX_NOTE_CHARS, Saved, Source};
+pub use search::{Hit, MAX_QUERY_CHARS};
+pub use status::{Queue, Stats, Status};
+pub use store::STATE_FOLDER;
+pub use vault::Vault;

@@ -1,0 +1,120 @@
+//! Markdown to plain text, and plain text to Markdown that means only itself.
+
+use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
+
+use super::{Section, parser};
+use crate::{id, text};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Keep {
+    /// Running text, without headings, code blocks or HTML blocks.
+    Prose,
+    Words,
+    WordsAndAddresses,
+}
+
+/// All the words of a body, one block to a line.
+pub(crate) fn plain(body: &str) -> String {
+    render(body, Keep::Words)
+}
+
+/// The running text of a body.
+pub(crate) fn prose(body: &str) -> String {
+    render(body, Keep::Prose)
+}
+
+/// What a search should find in a body: its words and addresses, less the lines that every page has.
+pub(crate) fn searchable(body: &str) -> String {
+    let words = render(body, Keep::WordsAndAddresses);
+    words.split_inclusive('\n').filter(|line| !Section::is_boilerplate(line.trim_end())).collect()
+}
+
+/// A title or summary as one line of plain text.
+pub(crate) fn plain_line(line: &str) -> String {
+    let has_markup = line.contains(['[', '`', '\\']) || line.contains("**");
+    if has_markup { text::one_line(&plain(line)) } else { text::one_line(line) }
+}
+
+fn render(body: &str, keep: Keep) -> String {
+    let mut out = String::with_capacity(body.len());
+    let mut block_start = 0;
+    let mut open_links = Vec::new();
+    for event in parser(body) {
+        match event {
+            Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+                out.push_str(&words);
+            }
+            Event::InlineMath(math) | Event::DisplayMath(math) => out.extend(["$", &math, "$"]),
+            Event::SoftBreak | Event::HardBreak => out.push('\n'),
+            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
+                open_links.push((link_type, dest_url, out.len()));
+            }
+            Event::End(end @ (TagEnd::Link | TagEnd::Image)) => match open_links.pop() {
+                Some((_, _, start)) if end == TagEnd::Image && keep == Keep::Prose => out.truncate(start),
+                Some((LinkType::WikiLink { has_pothole: false }, target, start)) => {
+                    out.truncate(start);
+                    out.push_str(id::last_segment(&target));
+                }
+                Some((LinkType::Inline, url, _))
+                    if keep == Keep::WordsAndAddresses && url.starts_with("http") =>
+                {
+                    out.extend([" (", &url, ")"]);
+                }
+                _ => {}
+            },
+            Event::Start(Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::List(_)) => {
+                end_line(&mut out);
+                block_start = out.len();
+            }
+            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock) if keep == Keep::Prose => {
+                out.truncate(block_start);
+            }
+            Event::End(TagEnd::TableCell) => out.push(' '),
+            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => {}
+            Event::End(_) => end_line(&mut out),
+            _ => {}
+        }
+    }
+    out
+}
+
+fn end_line(out: &mut String) {
+    if !out.is_empty() && !out.ends_with('\n') {
+        out.push('\n');
+    }
+}
+
+/// Escapes a line of plain text so that it opens no link, block, comment or tag.
+pub(crate) fn inert(line: &str) -> String {
+    let opens_block = line.starts_with(['#', '>', '~', '-', '=', '+', '*', '_']);
+    let mut escaped = String::from(if opens_block { "\\" } else { "" });
+    let mut previous = ' ';
+    for c in line.chars() {
+        if matches!(c, '[' | '<' | '\\' | '`') || (c == '%' && previous == '%') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+        previous = c;
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_goes_and_identifiers_stay() {
+        let body =
+            "# T\n\n**Set** `ebb_interval` in [[wiki/事物/Lanternfish]] or [[x|here]].\n\n```\ncode\n```\n";
+        assert_eq!(plain(body), "T\nSet ebb_interval in Lanternfish or here.\ncode\n");
+        assert_eq!(prose(body), "Set ebb_interval in Lanternfish or here.\n");
+    }
+
+    #[test]
+    fn inert_text_reads_back_unchanged() {
+        for line in ["# a", "[[x]] ![y](http://z)", "<!-- c", "``` rust", "C:\\dir\\[x]", "---"] {
+            assert_eq!(plain(&inert(line)).trim_end(), line);
+        }
+    }
+}

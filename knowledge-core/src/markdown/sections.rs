@@ -1,0 +1,211 @@
+//! The five sections of a wiki page.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, HeadingLevel, Tag};
+
+use super::{events, front_matter, inert, line_ending, lines, plain_line, without_bullet};
+
+/// A heading that is not inside a list or quote.
+pub(crate) struct Heading<'a> {
+    pub level: HeadingLevel,
+    /// As written, without the marks.
+    pub words: &'a str,
+    pub range: Range<usize>,
+}
+
+pub(crate) fn headings(text: &str) -> impl Iterator<Item = Heading<'_>> {
+    let mut depth = 0_usize;
+    events(text).filter_map(move |(event, range)| {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        let Event::Start(Tag::Heading { level, .. }) = event else { return None };
+        let words = text[range.clone()].lines().next()?.trim().trim_start_matches('#').trim_start();
+        let unclosed = words.trim_end_matches('#');
+        let words = if unclosed.ends_with(' ') { unclosed.trim_end() } else { words };
+        (depth == 1).then_some(Heading { level, words, range })
+    })
+}
+
+/// Changes the title in the front matter, and in the first heading if that says the same.
+pub(crate) fn retitle(text: &mut String, old: &str, new: &str) {
+    let first =
+        headings(text).next().filter(|heading| plain_line(heading.words) == old).map(|heading| heading.range);
+    if let Some(range) = first {
+        let ending = line_ending(text);
+        text.replace_range(range, &format!("# {}{ending}", inert(new)));
+    }
+    front_matter::set(text, "title", new);
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Section {
+    Definition,
+    KeyPoints,
+    Sources,
+    Relations,
+    Conflicts,
+}
+
+impl Section {
+    pub const ALL: [Self; 5] =
+        [Self::Definition, Self::KeyPoints, Self::Sources, Self::Relations, Self::Conflicts];
+
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Definition => "定义",
+            Self::KeyPoints => "关键点",
+            Self::Sources => "资料补充",
+            Self::Relations => "关联",
+            Self::Conflicts => "矛盾与不同说法",
+        }
+    }
+
+    /// What an empty section holds. The contradictions are left out instead.
+    pub fn placeholder(self) -> Option<&'static str> {
+        match self {
+            Self::Definition => Some("（待补充）"),
+            Self::KeyPoints => Some("- （待补充）"),
+            Self::Sources | Self::Relations => Some("- （暂无）"),
+            Self::Conflicts => None,
+        }
+    }
+
+    fn is_placeholder(line: &str) -> bool {
+        matches!(without_bullet(line), "（待补充）" | "（暂无）")
+    }
+
+    pub(super) fn is_boilerplate(line: &str) -> bool {
+        Self::is_placeholder(line) || Self::ALL.iter().any(|section| section.heading() == line)
+    }
+
+    fn of(heading: &Heading<'_>) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|section| heading.level == HeadingLevel::H2 && section.heading() == heading.words)
+    }
+
+    /// From below the heading to the next heading of any level, so that the user's subsections stay theirs.
+    pub fn range(self, text: &str) -> Option<Range<usize>> {
+        let mut from_here = headings(text).skip_while(|heading| Self::of(heading) != Some(self));
+        let start = from_here.next()?.range.end;
+        Some(start..from_here.next().map_or(text.len(), |next| next.range.start))
+    }
+
+    /// The lines that say something, each with its range, line ending included.
+    pub fn lines(self, text: &str) -> Vec<(&str, Range<usize>)> {
+        let all = lines(text, self.range(text).unwrap_or_default());
+        all.filter(|(line, _)| !line.is_empty() && !Self::is_placeholder(line)).collect()
+    }
+
+    /// The lines without their bullets.
+    pub fn items(self, text: &str) -> Vec<String> {
+        self.lines(text).into_iter().map(|(line, _)| without_bullet(line).to_owned()).collect()
+    }
+
+    /// The section as free text, with LF line endings.
+    pub fn text(self, text: &str) -> String {
+        let lines = self.lines(text);
+        let span = lines.first().zip(lines.last()).map(|((_, first), (_, last))| first.start..last.end);
+        text[span.unwrap_or_default()].trim_end().replace("\r\n", "\n")
+    }
+
+    /// Adds a bullet, or a paragraph to a section of free text. The section is created if need be.
+    pub fn append(self, text: &mut String, item: &str) {
+        let ending = line_ending(text);
+        let is_list = !matches!(self, Self::Definition | Self::Conflicts);
+        let block = format!("{}{item}\n", if is_list { "- " } else { "" }).replace('\n', ending);
+        let Some(range) = self.range(text) else { return self.create(text, &block) };
+        let filled: Vec<_> = lines(text, range.clone()).filter(|(line, _)| !line.is_empty()).collect();
+        if let Some((_, placeholder)) = filled.iter().find(|(line, _)| Self::is_placeholder(line)) {
+            let placeholder = placeholder.clone();
+            return text.replace_range(placeholder, &block);
+        }
+        let continues_list =
+            is_list && filled.last().is_some_and(|(line, _)| without_bullet(line) != line.trim());
+        let at = filled.last().map_or(range.start, |(_, last)| last.end);
+        let unended = if text[..at].ends_with('\n') { "" } else { ending };
+        let gap_before = if continues_list { "" } else { ending };
+        let gap_after = if at == range.end && at < text.len() { ending } else { "" };
+        text.insert_str(at, &[unended, gap_before, &block, gap_after].concat());
+    }
+
+    fn create(self, text: &mut String, block: &str) {
+        let ending = line_ending(text);
+        let section = format!("## {}{ending}{ending}{block}", self.heading());
+        let later = headings(text).find(|heading| Self::of(heading).is_some_and(|other| other > self));
+        match later.map(|heading| heading.range.start) {
+            Some(at) => text.insert_str(at, &(section + ending)),
+            None => {
+                while !text.is_empty() && !text.ends_with(&ending.repeat(2)) {
+                    text.push_str(ending);
+                }
+                text.push_str(&section);
+            }
+        }
+    }
+
+    /// Removes a range of this section, and puts the placeholder back if nothing is left.
+    pub fn remove(self, text: &mut String, mut range: Range<usize>) {
+        let ending = line_ending(text);
+        let section = self.range(text).unwrap_or_default();
+        let is_blank = |outside: Range<usize>| text.get(outside).is_some_and(|rest| rest.trim().is_empty());
+        let emptied = is_blank(section.start..range.start) && is_blank(range.end..section.end);
+        let filler =
+            self.placeholder().filter(|_| emptied).map(|placeholder| format!("{placeholder}{ending}"));
+        if filler.is_none()
+            && text[..range.start].ends_with(&ending.repeat(2))
+            && text[range.end..].starts_with(ending)
+        {
+            range.end += ending.len();
+        }
+        text.replace_range(range, &filler.unwrap_or_default());
+    }
+
+    /// Where these lines stand in the section, whole and together.
+    pub fn find(self, text: &str, block: &str) -> Option<Range<usize>> {
+        let wanted: Vec<&str> = block.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        let present = self.lines(text);
+        let found =
+            present.windows(wanted.len().max(1)).find(|run| run.iter().map(|(line, _)| line).eq(&wanted))?;
+        Some(found[0].1.start..found[found.len() - 1].1.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Section::*;
+
+    #[test]
+    fn a_heading_must_match_whole_and_be_no_code() {
+        let mut text =
+            "## 关联分析\n\nmine\n\n```\n## 关联\n```\n\n## 关联\n\n- （暂无）\n\n## Mine\n".to_owned();
+        let expected = text.replace("- （暂无）\n", "- a\n- b\n");
+        Relations.append(&mut text, "a");
+        Relations.append(&mut text, "b");
+        assert_eq!(text, expected);
+    }
+
+    #[test]
+    fn missing_sections_are_created_in_order_with_the_file_s_line_endings() {
+        let mut text = "# T\r\n\r\n## 关联\r\n\r\n- x".to_owned();
+        KeyPoints.append(&mut text, "p");
+        Relations.append(&mut text, "y");
+        Conflicts.append(&mut text, "c");
+        let expected = "# T\n\n## 关键点\n\n- p\n\n## 关联\n\n- x\n- y\n\n## 矛盾与不同说法\n\nc\n";
+        assert_eq!(text, expected.replace('\n', "\r\n"));
+    }
+
+    #[test]
+    fn removing_the_last_line_restores_the_placeholder() {
+        let mut text = "## 关键点\n\n- a\n- b\n\n## 关联\n".to_owned();
+        for line in ["- a", "- b"] {
+            let range = KeyPoints.find(&text, line).unwrap();
+            KeyPoints.remove(&mut text, range);
+        }
+        assert_eq!(text, "## 关键点\n\n- （待补充）\n\n## 关联\n");
+    }
+}

@@ -1,0 +1,44 @@
+//! What the organizer needs of a language model.
+
+use serde::{Deserialize, Serialize};
+
+/// A language model. The organizer makes one call at a time and holds no lock on pages meanwhile.
+pub trait Model {
+    /// What to call it in the recent results.
+    fn name(&self) -> ModelName;
+
+    /// The model's whole reply. Time limits are the implementation's to enforce.
+    fn complete(&self, prompt: &Prompt) -> Result<String, ModelError>;
+}
+
+/// Which model.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ModelName {
+    /// Who serves it.
+    pub provider: String,
+    /// Its name there.
+    pub model: String,
+}
+
+/// One request. Its size does not grow with the vault.
+#[derive(Debug, Clone, Serialize)]
+pub struct Prompt {
+    /// The standing instructions, the same for every call.
+    pub system: &'static str,
+    /// The related pages and the note, or one part of it.
+    pub user: String,
+}
+
+/// Why there is no reply, by what the organizer should do about it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ModelError {
+    /// A time-out, a rate limit or a server error. The call is repeated.
+    #[error("{0}")]
+    Passing(String),
+    /// This request will not succeed, or its reply was cut off. The job fails and the next one starts.
+    #[error("{0}")]
+    Rejected(String),
+    /// No request will succeed for now, as when no model is selected. The jobs stay in the queue.
+    #[error("{0}")]
+    Unavailable(String),
+}

@@ -1,0 +1,110 @@
+//! Makes a model's Markdown fit to go on a page: no invented link, and nothing that breaks the sections.
+
+use super::reply::Proposal;
+use crate::catalog::Catalog;
+use crate::markdown::{self, Link, Syntax};
+use crate::{names, text};
+
+/// What a proposal's links are checked against.
+pub(super) struct Evidence<'a> {
+    pub catalog: &'a Catalog,
+    /// The page's file and its text so far.
+    pub file: &'a str,
+    pub page: &'a str,
+    /// The saved text.
+    pub note: &'a str,
+}
+
+impl Evidence<'_> {
+    pub fn vet(&self, proposal: &Proposal) -> Proposal {
+        let line = |written: &String| {
+            let line = self.without_invented_links(&text::one_line(&without_headings(written)));
+            // After a bullet, these would open a block of their own.
+            let line = if line.starts_with(['#', '<']) || line.starts_with("```") {
+                markdown::inert(&line)
+            } else {
+                line
+            };
+            Some(line).filter(|line| !line.is_empty())
+        };
+        // The library cites the note itself, so any citation is a repeat or an invention.
+        let is_citation = |item: &String| {
+            item.contains(crate::id::RAW)
+                || markdown::links(item)
+                    .iter()
+                    .any(|link| self.vetted(link).is_some_and(|kept| !kept.starts_with("[[")))
+                || item.split_whitespace().any(|word| self.is_invented_address(word))
+        };
+        Proposal {
+            definition: self.block(&proposal.definition),
+            conflicts: self.block(&proposal.conflicts),
+            points: proposal.points.iter().filter_map(line).collect(),
+            supplements: proposal
+                .supplements
+                .iter()
+                .filter(|item| !is_citation(item))
+                .filter_map(line)
+                .collect(),
+            ..proposal.clone()
+        }
+    }
+
+    fn block(&self, written: &str) -> String {
+        let block = self.without_invented_links(without_headings(written).trim());
+        // An unclosed fence or comment would swallow the sections below.
+        let is_closed = markdown::headings(&format!("\n{block}\n\n## next\n")).count() == 1;
+        if is_closed { block } else { markdown::inert(&text::one_line(&block)) }
+    }
+
+    fn without_invented_links(&self, written: &str) -> String {
+        let edits = markdown::links(written)
+            .into_iter()
+            .filter_map(|link| Some((link.range.clone(), self.vetted(&link)?)));
+        markdown::splice(written, edits.collect())
+    }
+
+    /// What must replace the link, if anything.
+    fn vetted(&self, link: &Link) -> Option<String> {
+        let words = || link.label.clone().unwrap_or_else(|| link.words().to_owned());
+        if link.syntax == Syntax::Url {
+            return (!self.is_known(&link.target)).then(|| link.label.clone().unwrap_or_default());
+        }
+        match self.catalog.resolve(self.file, &link.target) {
+            Some(slot) if self.catalog[slot].is_raw() && !self.page.contains(self.catalog[slot].id()) => {
+                Some(words())
+            }
+            Some(slot) if self.catalog.resolve_by_path(self.file, &link.target) == Some(slot) => None,
+            // Obsidian does not follow a link by title.
+            Some(slot) => Some(names::wikilink(self.catalog[slot].id(), &words())),
+            None => Some(words()),
+        }
+    }
+
+    fn is_known(&self, address: &str) -> bool {
+        self.note.contains(address) || self.page.contains(address)
+    }
+
+    fn is_invented_address(&self, word: &str) -> bool {
+        let Some(start) = word.find("http://").or(word.find("https://")) else { return false };
+        let address =
+            word[start..].split(|c: char| !c.is_ascii() || ")>".contains(c)).next().unwrap_or_default();
+        !self.is_known(address.trim_end_matches(['.', ',', ';']))
+    }
+}
+
+/// Drops headings, and all that stands under one that announces an old version.
+fn without_headings(written: &str) -> String {
+    // With a line in front, a leading rule is not taken for front matter.
+    let written = format!("\n{written}");
+    let headings: Vec<_> = markdown::headings(&written).collect();
+    let edits = headings.iter().enumerate().map(|(at, heading)| {
+        let is_old = text::mentions(heading.words, "旧版 原版 旧内容 原内容 修改前 old previous before");
+        let end = if is_old {
+            headings.get(at + 1).map_or(written.len(), |next| next.range.start)
+        } else {
+            heading.range.end
+        };
+        (heading.range.start..end, String::new())
+    });
+    markdown::splice(&written, edits.collect())
+}

@@ -1,0 +1,115 @@
+//! Everything that differs between operating systems.
+
+use std::fs::Metadata;
+use std::io;
+use std::path::Path;
+use std::time::SystemTime;
+
+pub(crate) use watch::Watch;
+
+/// Makes a folder's entries durable. Windows cannot open a folder for this, and NTFS journals them.
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { std::fs::File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// When a file last changed in any way, and its inode. Unlike the modification time, a program cannot set these.
+#[cfg(unix)]
+pub(crate) fn identity(metadata: &Metadata) -> (SystemTime, u64) {
+    use std::os::unix::fs::MetadataExt;
+
+    let since_epoch = std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    (SystemTime::UNIX_EPOCH + since_epoch, metadata.ino())
+}
+
+#[cfg(not(unix))]
+pub(crate) fn identity(metadata: &Metadata) -> (SystemTime, u64) {
+    (metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), 0)
+}
+
+/// inotify queues an event before the call that caused it returns, so an empty queue proves that
+/// nothing has changed. Watchers that deliver on a thread of their own prove no such thing.
+#[cfg(target_os = "linux")]
+mod watch {
+    use std::collections::{BTreeSet, HashMap};
+    use std::mem::MaybeUninit;
+    use std::os::fd::OwnedFd;
+    use std::os::unix::fs::MetadataExt;
+    use std::path::Path;
+
+    use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
+
+    /// ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS and bcachefs. Network and FUSE mounts change unannounced.
+    const LOCAL_FILE_SYSTEMS: [u32; 8] =
+        [0xEF53, 0x5846_5342, 0x9123_683E, 0x0102_1994, 0x794C_7630, 0x2FC1_2FC1, 0xF2F5_2010, 0xCA45_1A4E];
+
+    pub(crate) struct Watch {
+        inotify: OwnedFd,
+        folders: HashMap<i32, String>,
+        root: (u64, u64),
+    }
+
+    fn inode(path: &Path) -> Option<(u64, u64)> {
+        path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+    }
+
+    impl Watch {
+        pub fn new(root: &Path) -> Option<Self> {
+            let root = inode(root)?;
+            let inotify = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).ok()?;
+            Some(Self { inotify, folders: HashMap::new(), root })
+        }
+
+        /// Watches one more folder, or gives up if its changes could be missed.
+        pub fn with(mut self, path: &Path, folder: &str) -> Option<Self> {
+            let file_system = rustix::fs::statfs(path).ok()?.f_type as u32;
+            LOCAL_FILE_SYSTEMS.contains(&file_system).then_some(())?;
+            let changes =
+                WatchFlags::ALL_EVENTS - WatchFlags::ACCESS - WatchFlags::OPEN - WatchFlags::CLOSE_NOWRITE;
+            self.folders.insert(inotify::add_watch(&self.inotify, path, changes).ok()?, folder.to_owned());
+            Some(self)
+        }
+
+        /// The files touched since the last call, or `None` if only a new scan can tell.
+        pub fn drain(&mut self, root: &Path) -> Option<BTreeSet<String>> {
+            (inode(root)? == self.root).then_some(())?;
+            let mut buffer = [MaybeUninit::uninit(); 8192];
+            let mut reader = inotify::Reader::new(&self.inotify, &mut buffer);
+            let mut touched = BTreeSet::new();
+            loop {
+                let event = match reader.next() {
+                    Err(rustix::io::Errno::AGAIN) => return Some(touched),
+                    other => other.ok()?,
+                };
+                // An event without a name is an overflow, or concerns a watched folder itself.
+                let Ok(name) = event.file_name()?.to_str() else { continue };
+                if !name.starts_with('.') {
+                    (!event.events().contains(ReadFlags::ISDIR)).then_some(())?;
+                    touched.insert(format!("{}{name}", self.folders.get(&event.wd())?));
+                }
+            }
+        }
+    }
+}
+
+/// Elsewhere every answer starts with a scan.
+#[cfg(not(target_os = "linux"))]
+mod watch {
+    use std::collections::BTreeSet;
+    use std::path::Path;
+
+    pub(crate) enum Watch {}
+
+    impl Watch {
+        pub fn new(_: &Path) -> Option<Self> {
+            None
+        }
+
+        pub fn with(self, _: &Path, _: &str) -> Option<Self> {
+            match self {}
+        }
+
+        pub fn drain(&mut self, _: &Path) -> Option<BTreeSet<String>> {
+            match *self {}
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Adds links to a page, and mends the links to a page that moves or goes.
+
+use crate::catalog::{Catalog, Note, Slot};
+use crate::markdown::{self, Link, Section, Syntax, front_matter};
+use crate::store::Plan;
+use crate::{PageId, Result, id, names};
+
+/// Adds a raw note to a page's sources, unless it is there.
+pub(crate) fn cite(page: &mut String, raw_file: &str) {
+    let raw = PageId::of_file(raw_file);
+    let sources = Section::Sources.range(page).unwrap_or_default();
+    if !markdown::links(page).iter().any(|link| sources.contains(&link.range.start) && link.target == *raw) {
+        Section::Sources.append(page, &format!("资料：{}", names::wikilink(&raw, id::last_segment(&raw))));
+    }
+}
+
+/// Lists `target` under the relations of the page at `file`, unless it is there.
+pub(crate) fn relate(catalog: &Catalog, file: &str, page: &mut String, target: Slot) {
+    let relations = Section::Relations.range(page).unwrap_or_default();
+    if !links_to(catalog, file, page, target).iter().any(|link| relations.contains(&link.range.start)) {
+        Section::Relations.append(page, &catalog[target].wikilink());
+    }
+}
+
+fn links_to(catalog: &Catalog, file: &str, page: &str, target: Slot) -> Vec<Link> {
+    let mut links = markdown::links(page);
+    links.retain(|link| link.syntax != Syntax::Url && catalog.resolve(file, &link.target) == Some(target));
+    links
+}
+
+/// Edits each wiki page that links to `target` in `before`, and returns those that changed.
+fn edit_linking_pages(
+    plan: &mut Plan<'_>,
+    before: &Catalog,
+    target: Slot,
+    mut edit: impl FnMut(&Note, &str, Vec<Link>) -> String,
+) -> Result<Vec<PageId>> {
+    let mut changed = Vec::new();
+    let sources = before.backlinks(target).into_iter().map(|slot| &before[slot]);
+    for note in sources.filter(|note| note.category.is_page()) {
+        let Some(page) = plan.read_if_editable(&note.file)? else { continue };
+        let edited = edit(note, &page, links_to(before, &note.file, &page, target));
+        if edited != page {
+            plan.put(&note.file, Some(edited))?;
+            changed.push(note.page_id());
+        }
+    }
+    Ok(changed)
+}
+
+/// Points the links that led to `old` at the page now in `new_file`. One that still arrives stays as it is.
+pub(crate) fn follow(
+    plan: &mut Plan<'_>,
+    before: &Catalog,
+    old: Slot,
+    new_file: &str,
+) -> Result<Vec<PageId>> {
+    let after = plan.catalog();
+    let new = PageId::of_file(new_file);
+    edit_linking_pages(plan, before, old, |note, page, links| {
+        let lost = links
+            .iter()
+            .filter(|link| after.resolve_by_path(&note.file, &link.target) != after.slot(new_file));
+        markdown::splice(page, lost.map(|link| link.retarget(&new)).collect())
+    })
+}
+
+/// Removes the relations that are only a link to `gone`, and turns other links to it into their words.
+pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Result<Vec<PageId>> {
+    edit_linking_pages(plan, before, gone, |note, page, links| {
+        let mut page = page.to_owned();
+        let written: Vec<String> = links.iter().map(|link| page[link.range.clone()].to_owned()).collect();
+        let mut bare = Section::Relations.lines(&page);
+        bare.retain(|(line, _)| written.iter().any(|link| link == markdown::without_bullet(line)));
+        for range in bare.into_iter().rev().map(|(_, range)| range).collect::<Vec<_>>() {
+            Section::Relations.remove(&mut page, range);
+        }
+        let remaining = links_to(before, &note.file, &page, gone);
+        let body_start = front_matter::body_start(&page);
+        let in_words = |link: &Link| match link.words() {
+            "" if link.range.start >= body_start => before[gone].title.clone(),
+            words => words.to_owned(),
+        };
+        markdown::splice(&page, remaining.iter().map(|link| (link.range.clone(), in_words(link))).collect())
+    })
+}

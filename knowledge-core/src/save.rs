@@ -1,0 +1,107 @@
+//! Saving a note: the raw note, its draft and its job, in one commit.
+
+use serde::{Deserialize, Serialize};
+
+use crate::draft::Draft;
+use crate::id::{RAW, WIKI};
+use crate::markdown::{self, front_matter};
+use crate::queue::{DraftRecord, Job, Shelf};
+use crate::store::{self, Plan};
+use crate::{Category, Error, PageId, Result, Vault, clock, relink, text};
+
+/// The longest note that is taken.
+pub const MAX_NOTE_CHARS: usize = 500_000;
+
+/// Where a saved text came from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// Selected text.
+    #[default]
+    Selection,
+    /// A model's reply.
+    Assistant,
+    /// The user's own words.
+    User,
+}
+
+impl Source {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Selection => "selection",
+            Self::Assistant => "assistant",
+            Self::User => "user",
+        }
+    }
+}
+
+/// A note that is safely on disk.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Saved {
+    /// The raw note's title.
+    pub title: String,
+    /// The raw note's file, with `.md`.
+    pub raw_path: String,
+    /// Its draft, or the existing page with its title, which now cites it.
+    pub wiki_path: PageId,
+    /// Whether that page is new.
+    pub created: bool,
+    /// The id of the job that will organize it.
+    pub job: String,
+}
+
+impl Vault {
+    /// Stores `note` byte for byte in a read-only file, gives it a page and queues its job.
+    ///
+    /// When this returns, all of that has been synced to disk. No model is involved.
+    pub fn save(&self, note: &str, source: Source) -> Result<Saved> {
+        if text::longer_than(note, MAX_NOTE_CHARS) {
+            return Err(Error::TooLong { what: "note", limit: MAX_NOTE_CHARS });
+        }
+        if note.trim_start_matches('\u{FEFF}').trim().is_empty() {
+            return Err(Error::Empty("note"));
+        }
+        let draft = Draft::of(note);
+        let saved = self.write(|plan, _| plan_save(plan, note, source, &draft))?;
+        for category in Category::PAGES {
+            // The empty folders only show the user where pages go.
+            _ = store::locate(self.root(), &format!("{WIKI}{category}")).map(std::fs::create_dir);
+        }
+        Ok(saved)
+    }
+}
+
+fn plan_save(plan: &mut Plan<'_>, note: &str, source: Source, draft: &Draft) -> Result<Saved> {
+    let catalog = plan.catalog();
+    let mut existing = None;
+    if let Some(page) = draft.names.iter().find_map(|name| catalog.page_titled(name)) {
+        existing = plan.read_if_editable(&page.file)?.map(|text| (page.file.clone(), text));
+    }
+    let created = existing.is_none();
+    let (file, mut page) = existing.unwrap_or_else(|| {
+        (plan.free_file(&format!("{WIKI}{}/", draft.category), &draft.title), draft.page())
+    });
+
+    let raw = plan.free_file(RAW, &draft.note_title);
+    let stamp = clock::stamp();
+    let front =
+        front_matter::render(&[("title", &draft.note_title), ("saved", &stamp), ("source", source.name())]);
+    plan.put(&raw, Some(format!("{front}\n# {}\n\n{note}", markdown::inert(&draft.note_title))))?;
+
+    relink::cite(&mut page, &raw);
+    front_matter::set(&mut page, "updated", &stamp);
+    let record = created.then(|| DraftRecord::new(draft, &page));
+    plan.put(&file, Some(page))?;
+
+    let job = Job::new(&draft.note_title, &raw, file.clone(), record);
+    plan.put_record(&job.file(Shelf::Queue), &job)?;
+    plan.log(None)?;
+    Ok(Saved { title: job.title, raw_path: raw, wiki_path: PageId::of_file(&file), created, job: job.id })
+}
+
+/// The saved text inside a raw note's file.
+pub(crate) fn saved_text(raw_file: &str) -> &str {
+    let body = &raw_file[front_matter::body_start(raw_file)..];
+    body.strip_prefix("\n# ").and_then(|rest| rest.split_once("\n\n")).map_or(body, |(_, text)| text)
+}

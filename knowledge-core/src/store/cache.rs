@@ -1,0 +1,92 @@
+//! Files that only save time. One that is missing, torn or from another release is rebuilt, and one
+//! that cannot be written is done without.
+//!
+//! A cache is a header, blocks that each start with their length and checksum, and an empty block.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use super::{create_state_folder, locate, state_file};
+use crate::catalog::Catalog;
+
+/// Raise the number whenever notes are parsed or split into terms differently.
+const HEADER: &str = concat!("dsh-knowledge cache 1 ", env!("CARGO_PKG_VERSION"), "\n");
+
+/// How much work the next process would have to repeat, in bytes of notes.
+#[derive(Default)]
+pub(crate) struct Backlog(usize);
+
+impl Backlog {
+    const COST_OF_OPENING: usize = 512;
+    const NEGLIGIBLE: usize = 64 << 10;
+
+    pub fn add(&mut self, note_size: usize) {
+        self.0 += note_size + Self::COST_OF_OPENING;
+    }
+
+    /// Whether rewriting the cache now costs less than it saves. If so, the count starts over.
+    pub fn take_if_due(&mut self, catalog: &Catalog) -> bool {
+        let due =
+            self.0 > Self::NEGLIGIBLE && self.0 > catalog.notes().map(|note| note.size).sum::<usize>() / 300;
+        if due {
+            self.0 = 0;
+        }
+        due
+    }
+}
+
+/// Hands each block to `take`. `None` means that what it was given must be thrown away.
+pub(crate) fn load(root: &Path, name: &str, mut take: impl FnMut(&[u8]) -> Option<()>) -> Option<()> {
+    let mut file = File::open(locate(root, &state_file(&format!("cache/{name}"))).ok()?).ok()?;
+    let file_size = file.metadata().ok()?.len();
+    let mut header = [0; HEADER.len()];
+    file.read_exact(&mut header).ok().filter(|()| header == HEADER.as_bytes())?;
+    let mut block = Vec::new();
+    loop {
+        let (mut length, mut checksum) = ([0; 8], [0; blake3::OUT_LEN]);
+        file.read_exact(&mut length).and_then(|()| file.read_exact(&mut checksum)).ok()?;
+        let length = Some(u64::from_le_bytes(length)).filter(|&length| length < file_size)?;
+        block.resize(usize::try_from(length).ok()?, 0);
+        file.read_exact(&mut block).ok().filter(|()| blake3::hash(&block) == checksum)?;
+        if block.is_empty() {
+            return Some(());
+        }
+        take(&block)?;
+    }
+}
+
+pub(crate) fn save(root: &Path, name: &str, blocks: impl IntoIterator<Item = io::Result<Vec<u8>>>) {
+    let write = || -> Result<(), Box<dyn std::error::Error>> {
+        create_state_folder(root)?;
+        let folder = locate(root, &state_file("cache"))?;
+        fs::create_dir_all(&folder)?;
+        remove_abandoned(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(HEADER.as_bytes())?;
+        for block in blocks.into_iter().chain([Ok(Vec::new())]) {
+            let block = block?;
+            file.write_all(&(block.len() as u64).to_le_bytes())?;
+            file.write_all(blake3::hash(&block).as_bytes())?;
+            file.write_all(&block)?;
+        }
+        file.persist(folder.join(name))?;
+        Ok(())
+    };
+    _ = write();
+}
+
+/// Removes the half-written caches of killed processes.
+fn remove_abandoned(folder: &Path) -> io::Result<()> {
+    for entry in
+        fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
+    {
+        let age =
+            entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+        if age > Some(Duration::from_secs(60)) {
+            _ = fs::remove_file(entry.path());
+        }
+    }
+    Ok(())
+}

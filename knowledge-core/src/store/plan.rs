@@ -1,0 +1,133 @@
+//! Changes that are worked out in memory, on top of the vault, and then committed together.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Change, STATE_FOLDER, WriteLock, commit, parse_record, read_exact};
+use crate::catalog::{Catalog, Note};
+use crate::ledger::{self, Ledger};
+use crate::{Error, Result, clock, id, names, text};
+
+pub(crate) struct Plan<'a> {
+    pub root: &'a Path,
+    catalog: Arc<Catalog>,
+    /// Notes that `catalog` does not reflect yet.
+    stale: BTreeSet<String>,
+    /// Every file read so far. In this order a raw note comes last, so a rollback never meets one.
+    files: BTreeMap<String, Change>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(root: &'a Path, catalog: Arc<Catalog>) -> Self {
+        Self { root, catalog, stale: BTreeSet::new(), files: BTreeMap::new() }
+    }
+
+    /// The catalog as it will be after the commit.
+    pub fn catalog(&mut self) -> Arc<Catalog> {
+        if !self.stale.is_empty() {
+            let changes = std::mem::take(&mut self.stale).into_iter().map(|file| {
+                let note = self.files[&file].after.as_deref().map(|text| Note::parse(&file, text));
+                (file, note)
+            });
+            self.catalog = Arc::new(self.catalog.with(changes));
+        }
+        self.catalog.clone()
+    }
+
+    fn change(&mut self, file: &str) -> Result<&mut Change> {
+        use std::collections::btree_map::Entry;
+
+        Ok(match self.files.entry(file.to_owned()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unread) => {
+                let text = read_exact(self.root, file)?;
+                unread.insert(Change { file: file.to_owned(), before: text.clone(), after: text })
+            }
+        })
+    }
+
+    /// A file's text as planned so far. The commit fails if a file that it changes was edited after this.
+    pub fn read(&mut self, file: &str) -> Result<Option<String>> {
+        Ok(self.change(file)?.after.clone())
+    }
+
+    /// The text of a page that need not be edited, or `None` if it cannot be.
+    pub fn read_if_editable(&mut self, file: &str) -> Result<Option<String>> {
+        match self.read(file) {
+            Err(Error::NotUtf8(_)) => Ok(None),
+            other => other,
+        }
+    }
+
+    /// Sets a file's text, or removes it.
+    pub fn put(&mut self, file: &str, text: Option<String>) -> Result<()> {
+        let change = self.change(file)?;
+        if change.after != text {
+            change.after = text;
+            if !file.starts_with(STATE_FOLDER) {
+                self.stale.insert(file.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn read_record<T: DeserializeOwned>(&mut self, file: &str) -> Result<Option<T>> {
+        self.read(file)?.map(|json| parse_record(file, &json)).transpose()
+    }
+
+    pub fn put_record(&mut self, file: &str, record: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_string(record).map_err(|_| Error::Damaged(file.to_owned()))?;
+        self.put(file, Some(json))
+    }
+
+    /// A path in `folder` for this title that no file has, whatever its case or composition.
+    pub fn free_file(&self, folder: &str, title: &str) -> String {
+        let stem = names::file_stem(title);
+        let key = crate::catalog::key_of(&stem);
+        let is_free = |file: &String| self.root.join(file).symlink_metadata().is_err();
+        let planned = self.stale.iter().map(String::as_str);
+        let twins = self.catalog.notes().filter(|note| note.keys[1] == key).map(|note| note.file.as_str());
+        let first = format!("{folder}{stem}.md");
+        if is_free(&first) && !twins.chain(planned.clone()).any(|file| text::fold(file) == text::fold(&first))
+        {
+            return first;
+        }
+        let present = self.catalog.notes().map(|note| note.file.as_str()).chain(planned);
+        let taken: HashSet<String> =
+            present.filter(|file| id::folder(file) == folder).map(text::fold).collect();
+        let mut numbered = (2_u64..).map(|number| format!("{folder}{stem}-{number}.md"));
+        numbered.find(|file| !taken.contains(&text::fold(file)) && is_free(file)).unwrap_or(first)
+    }
+
+    /// Adds a line to log.md. With no line, only makes sure that there is a log.
+    pub fn log(&mut self, line: Option<&str>) -> Result<()> {
+        let file = Ledger::Log.file(self.root);
+        if line.is_some() || !self.root.join(&file).exists() {
+            let log = self.change(&file)?.after.get_or_insert_with(|| format!("{}\n", ledger::LOG_HEADING));
+            if let Some(line) = line {
+                let unended = if log.ends_with('\n') { "" } else { "\n" };
+                log.push_str(&format!("{unended}- {} · {}\n", clock::stamp(), text::one_line(line)));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = &Change> {
+        self.files.values().filter(|change| change.before != change.after)
+    }
+
+    /// Lands every change, with a new index.md if a page is among them.
+    pub fn commit(mut self, _lock: &WriteLock) -> Result<()> {
+        let log = Ledger::Log.file(self.root);
+        let pages_changed =
+            self.changes().any(|change| change.file.starts_with(id::WIKI) && change.file != log);
+        let index = pages_changed.then(|| ledger::render_index(&self.catalog()));
+        let changes: Vec<Change> =
+            self.files.into_values().filter(|change| change.before != change.after).collect();
+        if changes.is_empty() { Ok(()) } else { commit::commit(self.root, &changes, index.as_deref()) }
+    }
+}
