@@ -10,6 +10,8 @@ mod spelling;
 // graphify
 
 // knowledge
+#[cfg(feature = "knowledge")]
+pub mod knowledge;
 
 // cbm
 #[cfg(feature = "cbm")]

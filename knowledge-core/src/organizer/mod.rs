@@ -17,7 +17,7 @@ pub(crate) use session::authored_file;
 use crate::history::{self, Action, Operation};
 use crate::queue::{self, Job, Shelf};
 use crate::search::Scope;
-use crate::store::{self, OrganizerLock, Plan, WriteLock};
+use crate::store::{self, OrganizerLock, Plan, ReadLock, WriteLock};
 use crate::{
     Error, JobStatus, Outcome, PageChange, Result, Running, TouchedPage, Vault, catalog, clock, markdown,
     save, text,
@@ -31,7 +31,7 @@ use session::{Exchange, Session};
 pub struct OrganizeOptions {
     /// A longer note is taken in parts of at most this many characters, one call each.
     pub part_chars: usize,
-    /// The pause before each repeat of a call that failed with [`ModelError::Passing`].
+    /// The pause before each repeat of a call, unless it was [`ModelError::Rejected`].
     pub retry_pauses: Vec<Duration>,
 }
 
@@ -79,7 +79,7 @@ impl Vault {
         mut report: impl FnMut(&Outcome) -> ControlFlow<()>,
     ) -> Result<Drained> {
         // Reading first puts back a job that a killed process was half way through landing.
-        self.catalog()?;
+        drop(ReadLock::acquire(self.root())?);
         if self.queued()? == 0 {
             return Ok(Drained::Empty);
         }
@@ -170,7 +170,9 @@ fn ask(model: &dyn Model, prompt: &Prompt, options: &OrganizeOptions) -> Result<
     loop {
         match (model.complete(prompt), pauses.next()) {
             (Ok(reply), _) => return Ok(reply),
-            (Err(ModelError::Passing(_)), Some(pause)) => std::thread::sleep(*pause),
+            (Err(ModelError::Passing(_) | ModelError::Unavailable(_)), Some(pause)) => {
+                std::thread::sleep(*pause)
+            }
             (Err(ModelError::Passing(reason) | ModelError::Rejected(reason)), _) => {
                 return Err(Setback::Failed(reason));
             }

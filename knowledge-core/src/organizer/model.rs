@@ -32,13 +32,13 @@ pub struct Prompt {
 /// Why there is no reply, by what the organizer should do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ModelError {
-    /// A time-out, a rate limit or a server error. The call is repeated.
+    /// A time-out, a rate limit or a server error. The call is repeated, and then the job fails.
     #[error("{0}")]
     Passing(String),
     /// This request will not succeed, or its reply was cut off. The job fails and the next one starts.
     #[error("{0}")]
     Rejected(String),
-    /// No request will succeed for now, as when no model is selected. The jobs stay in the queue.
+    /// The model cannot be reached or none is selected. If that lasts, the jobs stay in the queue.
     #[error("{0}")]
     Unavailable(String),
 }

@@ -1,0 +1,128 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use knowledge_core::{Category, MAX_DEPTH, Source};
+
+const EXAMPLES: &str = "\
+Examples:
+  dsh-knowledge save \"Lanternfish is a tool that compacts logs overnight.\"
+  git log -1 | dsh-knowledge save
+  dsh-knowledge search what compacts our logs
+  dsh-knowledge read Lanternfish
+  dsh-knowledge --root ~/Obsidian/Work graph \"Release checklist\" --depth 1
+  dsh-knowledge --config knowledge.yml organize";
+
+/// A Markdown wiki that keeps every note verbatim and organizes itself.
+#[derive(Parser)]
+#[command(name = "dsh-knowledge", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The vault [default: rootDir, $DSH_KNOWLEDGE_DIR, or knowledge/ in the DSH home]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// A YAML file with rootDir, baseUrl, model, apiKeyRef, maxTokens and so on
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Save a note verbatim, with a draft page
+    Save {
+        /// The note; without it, standard input is read
+        text: Option<String>,
+        /// Read the note from a file
+        #[arg(long, conflicts_with = "text")]
+        file: Option<PathBuf>,
+        /// Where the text came from
+        #[arg(long, value_enum, default_value_t = Origin::User)]
+        source: Origin,
+    },
+    /// Find pages and raw notes by keywords or a question
+    Search {
+        /// English, Chinese or both
+        #[arg(required = true)]
+        query: Vec<String>,
+        /// How many results
+        #[arg(long, short = 'n', default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..))]
+        limit: u16,
+    },
+    /// Print a page, a raw note, the index or the log
+    Read {
+        /// A path, file name, title or alias
+        page: String,
+    },
+    /// List the pages
+    Index {
+        /// 概念, 人物, 事物, 事件, 笔记 or 资料; or concept, person, thing, event, note or raw
+        #[arg(long, value_parser = category)]
+        category: Option<Category>,
+        /// How many entries to skip
+        #[arg(long, default_value_t = 0)]
+        offset: usize,
+        /// How many entries to list [default: all]
+        #[arg(long, short = 'n')]
+        limit: Option<usize>,
+    },
+    /// Show the links around a page
+    Graph {
+        /// The centre [default: the most linked page]
+        page: Option<String>,
+        /// How many links to follow
+        #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u8).range(1..=MAX_DEPTH as i64))]
+        depth: u8,
+    },
+    /// Have the configured model organize the waiting notes
+    Organize {
+        /// Raw notes to queue first, such as those saved by the TypeScript plugin
+        notes: Vec<String>,
+        /// Also run the jobs that failed or were undone
+        #[arg(long)]
+        retry: bool,
+    },
+    /// Delete a wiki page and the links to it; raw notes stay
+    Delete {
+        /// A path, file name or title
+        page: String,
+    },
+    /// Revert the last organizer job or delete
+    Undo,
+    /// Report broken links, orphans and waiting drafts
+    Check {
+        /// Exit with 1 if a link is broken
+        #[arg(long)]
+        strict: bool,
+    },
+    /// Show the vault, the model and the queue
+    Status,
+    /// Serve the read-only tools over MCP on stdio, and organize if a model is configured
+    Serve,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Origin {
+    Selection,
+    Assistant,
+    User,
+}
+
+impl From<Origin> for Source {
+    fn from(origin: Origin) -> Self {
+        match origin {
+            Origin::Selection => Self::Selection,
+            Origin::Assistant => Self::Assistant,
+            Origin::User => Self::User,
+        }
+    }
+}
+
+/// Reads a category as a person or a model writes it.
+pub fn category(name: &str) -> Result<Category, &'static str> {
+    Category::from_name(name).ok_or("the categories are 概念, 人物, 事物, 事件, 笔记 and 资料")
+}

@@ -1,0 +1,93 @@
+//! Runs one command and prints its result.
+
+mod check;
+mod organize;
+mod save;
+mod status;
+
+use anyhow::ensure;
+use knowledge_core::{Action, Vault};
+use serde::Serialize;
+
+use super::answers::{self, Answer, Budget};
+use super::arguments::{Arguments, Command};
+use super::server::Server;
+use super::settings::Settings;
+use crate::{cli, config, mcp};
+
+/// Text or JSON, as the user chose.
+#[derive(Clone, Copy)]
+struct Output {
+    json: bool,
+}
+
+impl Output {
+    fn print(self, text: &str, facts: &impl Serialize) -> anyhow::Result<()> {
+        // A note must not be able to drive the terminal.
+        let is_escape = |c: char| c.is_control() && !c.is_ascii_whitespace();
+        if self.json {
+            cli::print_json(facts)
+        } else {
+            cli::print(text.trim_end().replace(is_escape, "\u{FFFD}"))
+        }
+    }
+}
+
+pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Result<()> {
+    let settings = config::load::<Settings>(config.as_deref()).map(|loaded| loaded.settings);
+    if matches!(command, Command::Serve) {
+        return mcp::serve(Server::new(settings, root.as_deref(), None));
+    }
+    let settings = settings?;
+    // Freeing a large vault's tables note by note would only delay the exit.
+    let vault: &Vault = Box::leak(Box::new(Vault::open(settings.root(root.as_deref())?)?));
+    let may_be_new = root.is_none() || matches!(command, Command::Save { .. } | Command::Status);
+    ensure!(may_be_new || vault.root().exists(), "there is no folder {}", vault.root().display());
+
+    let output = Output { json };
+    let answer = |answer: knowledge_core::Result<Answer>| {
+        let Answer { text, facts } = answer?;
+        output.print(&text, &facts)
+    };
+    match command {
+        Command::Save { text, file, source } => save::run(vault, text, file, source.into(), output),
+        Command::Search { query, limit } => {
+            answer(answers::search(vault, &query.join(" "), limit.into(), Budget::UNLIMITED))
+        }
+        Command::Read { page } => answer(answers::read(vault, &page, 0, Budget::UNLIMITED)),
+        Command::Index { category, offset, limit } => {
+            answer(answers::index(vault, category, offset, limit.unwrap_or(usize::MAX), Budget::UNLIMITED))
+        }
+        Command::Graph { page, depth } => {
+            answer(answers::graph(vault, page.as_deref(), depth.into(), 0, Budget::UNLIMITED))
+        }
+        Command::Organize { notes, retry } => organize::run(vault, &settings, &notes, retry, output),
+        Command::Delete { page } => {
+            let deleted = vault.delete(&page)?;
+            let cleaned: String =
+                deleted.cleaned.iter().map(|page| format!("  removed links from {page}\n")).collect();
+            output.print(
+                &format!(
+                    "Deleted {}\n{cleaned}Raw notes are kept. `dsh-knowledge undo` brings it back.",
+                    deleted.path
+                ),
+                &deleted,
+            )
+        }
+        Command::Undo => {
+            let undone = vault.undo()?;
+            let pages: String = undone.pages.iter().map(|page| format!("\n  {page}")).collect();
+            output.print(&format!("Undid {}{pages}", describe(&undone)), &undone)
+        }
+        Command::Check { strict } => check::run(vault, strict, output),
+        Command::Status => status::run(vault, &settings, output),
+        Command::Serve => unreachable!("served above"),
+    }
+}
+
+fn describe(operation: &knowledge_core::Operation) -> String {
+    match operation.action {
+        Action::Organize => format!("the organizing of \"{}\"", operation.title),
+        Action::Delete => format!("the deletion of {}", operation.id),
+    }
+}

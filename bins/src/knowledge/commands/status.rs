@@ -1,0 +1,44 @@
+//! `status`.
+
+use knowledge_core::{ModelName, Queue, Stats, Status, Vault};
+use serde::Serialize;
+
+use super::{Output, describe, organize};
+use crate::knowledge::settings::Settings;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Facts<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    model: Option<ModelName>,
+    model_error: Option<String>,
+}
+
+pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result<()> {
+    let status = vault.status()?;
+    let (model, model_error) = match settings.model(None) {
+        Ok(model) => (model.map(|model| model.name()), None),
+        Err(error) => (None, Some(format!("{error:#}"))),
+    };
+    let Stats { pages, links, raw, counts } = &status.stats;
+    let Queue { pending, held, running, recent } = &status.queue;
+    let absent = if status.root.exists() { "" } else { " (the first save creates it)" };
+    let mut lines = vec![
+        format!("Vault:   {}{absent}", status.root.display()),
+        format!("Pages:   {pages} ({counts})"),
+        format!("Links:   {links}"),
+        format!("Raw:     {raw}"),
+        match (&model, &model_error) {
+            (Some(ModelName { provider, model }), _) => format!("Model:   {model} at {provider}"),
+            (None, Some(error)) => format!("Model:   unusable: {error}"),
+            (None, None) => "Model:   none; jobs wait for DSH's model or a `baseUrl`".to_owned(),
+        },
+        format!("Queue:   {pending} waiting, {held} held"),
+    ];
+    lines.extend(running.iter().map(|job| format!("Running: {}", job.title)));
+    lines.extend(status.undo.iter().map(|operation| format!("Undo:    {}", describe(operation))));
+    lines.extend((!recent.is_empty()).then(|| "\nRecent results:".to_owned()));
+    lines.extend(recent.iter().take(5).map(organize::describe));
+    output.print(&lines.join("\n"), &Facts { status: &status, model, model_error })
+}
