@@ -1,20 +1,18 @@
 //! Carries out the script in a tool call's arguments, in the order below.
 
-use std::io::{Write, stderr};
 use std::process::exit;
 use std::sync::atomic::Ordering;
 
 use serde_json::{Value, json};
 
-use crate::{ADDED_TOOLS, send, wait_for, write};
+use crate::{ADDED_TOOLS, complain, send, wait_for, write};
 
 pub fn act(request: &Value) {
     let script = &request["params"]["arguments"];
     let number = |key: &str| script[key].as_u64().unwrap_or(0);
 
     let complaint = script["stderr"].as_str().unwrap_or_default();
-    write!(stderr(), "{}{complaint}", format!("{:063}\n", 0).repeat(number("stderrBytes") as usize / 64))
-        .unwrap();
+    complain(&(format!("{:063}\n", 0).repeat(number("stderrBytes") as usize / 64) + complaint));
     for step in 1..=number("progress") {
         let token = &request["params"]["_meta"]["progressToken"];
         let params = json!({"progressToken": token, "progress": step, "x-new": true});

@@ -27,7 +27,7 @@ fn main() {
     wait_for(&SCRIPT["startAfter"]);
     if SCRIPT["failStarts"].as_u64().is_some_and(|failures| earlier < failures) {
         send(&json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32001, "message": "no daemon"}}));
-        writeln!(stderr(), "cannot reach the daemon: {}", env::var("LICENCE").unwrap_or_default()).unwrap();
+        complain(&format!("cannot reach the daemon: {}\n", env::var("LICENCE").unwrap_or_default()));
         exit(1);
     }
     write(SCRIPT["banner"].as_str().unwrap_or_default().as_bytes());
@@ -143,4 +143,8 @@ fn send(message: &Value) {
 fn write(bytes: &[u8]) {
     let mut stdout = stdout().lock();
     let _ = stdout.write_all(bytes).and_then(|()| stdout.flush());
+}
+
+fn complain(text: &str) {
+    stderr().write_all(text.as_bytes()).unwrap();
 }
