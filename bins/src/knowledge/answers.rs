@@ -1,5 +1,7 @@
 //! The four questions that agents and the command line ask, answered as text and as JSON.
 
+use std::collections::HashSet;
+
 use knowledge_core::{Category, Edge, Entry, Node, Result, Vault};
 use serde_json::{Value, json};
 
@@ -145,10 +147,12 @@ pub fn graph(
 
     let (mut nodes, mut edges): (Vec<&Node>, Vec<&Edge>) = Default::default();
     let (mut node_lines, mut edge_lines) = (String::new(), String::new());
-    let mut remaining = graph.edges.as_slice();
+    let (mut remaining, mut reached) = (graph.edges.as_slice(), HashSet::new());
     for (at, node) in graph.nodes.iter().enumerate() {
-        let own =
-            remaining.iter().take_while(|edge| edge.source == node.id || edge.target == node.id).count();
+        reached.insert(&node.id);
+        let is_between_reached =
+            |edge: &&Edge| reached.contains(&edge.source) && reached.contains(&edge.target);
+        let own = remaining.iter().take_while(is_between_reached).count();
         let own = remaining.split_off(..own).unwrap_or_default();
         if at < offset {
             continue;

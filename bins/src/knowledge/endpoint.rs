@@ -39,8 +39,9 @@ impl Endpoint {
         );
 
         let timeout = Duration::from_millis(settings.timeout_ms);
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        #[allow(deprecated, reason = "the other provider needs cmake on some platforms")]
+        let ring = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(ring));
         let config = ureq::Agent::config_builder()
             .tls_config(tls.build())
             .timeout_global(Some(timeout))
