@@ -1,0 +1,142 @@
+//! Flat vectors whose bytes are already Arrow's, or one tight loop away from it.
+
+use std::sync::Arc;
+
+use arrow_array::builder::make_view;
+use arrow_array::types::*;
+use arrow_array::{ArrayRef, BooleanArray, FixedSizeListArray, PrimitiveArray, StringViewArray};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, ScalarBuffer};
+use arrow_schema::DataType as Arrow;
+use bytes::Bytes;
+
+use super::refused;
+use super::schema::Plan;
+use crate::decode::Result;
+use crate::decode::budget::Budget;
+use crate::decode::fixed::Fixed;
+use crate::decode::strings::{Place, Strings};
+use crate::decode::vector::{Layout, Presence, Vector};
+use crate::proto::vector::NestedVector;
+use crate::{Column, Date, DateTime, Time, ZonedDateTime, ZonedTime};
+
+struct Flat<'a> {
+    vector: &'a Vector<'a>,
+    source: &'a NestedVector,
+    arrow: &'a Arrow,
+    rows: usize,
+}
+
+/// `None` if the column has to be gathered value by value.
+pub(super) fn convert(
+    column: &Column<'_>,
+    source: &NestedVector,
+    plan: &Plan<'_>,
+    budget: &mut Budget,
+) -> Result<Option<ArrayRef>> {
+    let flat = Flat { vector: &column.vector, source, arrow: &plan.arrow, rows: column.len };
+    budget.charge(source.vector_data.len(), column.vector.cx)?;
+    let array = match (&column.vector.layout, &plan.arrow) {
+        (Layout::Bool, _) => flat.booleans(),
+        (Layout::Int8, _) => flat.numbers::<Int8Type>(),
+        (Layout::Int16, _) => flat.numbers::<Int16Type>(),
+        (Layout::Int32, _) => flat.numbers::<Int32Type>(),
+        (Layout::Int64, _) => flat.numbers::<Int64Type>(),
+        (Layout::UInt8, _) => flat.numbers::<UInt8Type>(),
+        (Layout::UInt16, _) => flat.numbers::<UInt16Type>(),
+        (Layout::UInt32, _) => flat.numbers::<UInt32Type>(),
+        (Layout::UInt64, _) => flat.numbers::<UInt64Type>(),
+        (Layout::Float32, _) => flat.numbers::<Float32Type>(),
+        (Layout::Float64, _) => flat.numbers::<Float64Type>(),
+        (Layout::Date, _) => flat.mapped::<Date32Type, _>(Date::unix_days),
+        (Layout::LocalTime, _) => flat.mapped::<Time64MicrosecondType, _>(Time::microseconds),
+        (Layout::ZonedTime, _) => {
+            flat.mapped::<Time64MicrosecondType, _>(|zoned: ZonedTime| zoned.time.microseconds())
+        }
+        (Layout::LocalDateTime, _) => flat.mapped::<TimestampMicrosecondType, _>(DateTime::unix_microseconds),
+        (Layout::ZonedDateTime, _) => {
+            flat.mapped::<TimestampMicrosecondType, _>(ZonedDateTime::unix_microseconds)
+        }
+        (Layout::String(strings) | Layout::Decimal(strings), _) => flat.strings(strings),
+        (Layout::Embedding { bytes }, Arrow::FixedSizeList(item, dimension)) => {
+            let coordinates = PrimitiveArray::<Float32Type>::new(flat.native(flat.slots(*bytes)?), None);
+            let array = FixedSizeListArray::try_new_with_length(
+                item.clone(),
+                *dimension,
+                Arc::new(coordinates),
+                flat.nulls()?,
+                flat.rows,
+            );
+            Ok(Arc::new(array.map_err(refused(column.vector.cx))?) as ArrayRef)
+        }
+        _ => return Ok(None),
+    };
+    array.map(Some)
+}
+
+fn share(bytes: &Bytes, part: &[u8]) -> Buffer {
+    bytes.slice_ref(part).into()
+}
+
+impl<'a> Flat<'a> {
+    fn slots(&self, size: usize) -> Result<&'a [u8]> {
+        self.vector.slot(0, self.rows.saturating_mul(size))
+    }
+
+    /// The wire's bitmaps are Arrow's.
+    fn nulls(&self) -> Result<Option<NullBuffer>> {
+        self.vector.is_present(self.rows - 1)?;
+        let Presence::Bits(bits) = self.vector.presence else { return Ok(None) };
+        Ok(Some(BooleanBuffer::new(share(&self.source.null_bit_map, bits), 0, self.rows).into()))
+    }
+
+    fn native<T: Fixed + ArrowNativeType>(&self, bytes: &[u8]) -> ScalarBuffer<T> {
+        let cx = self.vector.cx;
+        if cx.little_endian == cfg!(target_endian = "little")
+            && bytes.as_ptr().cast::<T>().is_aligned()
+            && !bytes.is_empty()
+        {
+            return share(&self.source.vector_data, bytes).into();
+        }
+        bytes.chunks_exact(T::SIZE).map(|slot| T::read(slot, cx)).collect::<Vec<_>>().into()
+    }
+
+    fn primitives<A: ArrowPrimitiveType>(&self, values: ScalarBuffer<A::Native>) -> Result<ArrayRef> {
+        Ok(Arc::new(PrimitiveArray::<A>::new(values, self.nulls()?).with_data_type(self.arrow.clone())))
+    }
+
+    fn numbers<A: ArrowPrimitiveType<Native: Fixed>>(&self) -> Result<ArrayRef> {
+        self.primitives::<A>(self.native(self.slots(A::Native::SIZE)?))
+    }
+
+    /// Null slots are converted too: a loop without a branch is faster, and `convert` never panics.
+    fn mapped<A: ArrowPrimitiveType, T: Fixed>(&self, convert: impl Fn(T) -> A::Native) -> Result<ArrayRef> {
+        let cx = self.vector.cx;
+        let values = self.slots(T::SIZE)?.chunks_exact(T::SIZE).map(|slot| convert(T::read(slot, cx)));
+        self.primitives::<A>(values.collect::<Vec<_>>().into())
+    }
+
+    fn booleans(&self) -> Result<ArrayRef> {
+        let (slots, cx) = (self.slots(bool::SIZE)?, self.vector.cx);
+        let values = BooleanBuffer::collect_bool(slots.len(), |row| bool::read(&slots[row..], cx));
+        Ok(Arc::new(BooleanArray::new(values, self.nulls()?)))
+    }
+
+    /// A slot is an Arrow view, but for its junk padding and the order of its last two numbers.
+    fn strings(&self, strings: &Strings<'_>) -> Result<ArrayRef> {
+        let cx = self.vector.cx;
+        let mut views = vec![0; self.slots(size_of::<u128>())?.len() / size_of::<u128>()];
+        for (row, view) in views.iter_mut().enumerate() {
+            if self.vector.is_present(row)? {
+                let (text, place) = strings.locate(row, cx)?;
+                let bytes = text.map_err(|_| cx.mismatch("a string that is not UTF-8", "text"))?.as_bytes();
+                *view = match place {
+                    Place::Inline => make_view(bytes, 0, 0),
+                    Place::Chunk { chunk, offset } => make_view(bytes, chunk, offset),
+                };
+            }
+        }
+        let chunks: Vec<Buffer> =
+            self.source.nested_vectors.iter().map(|chunk| chunk.vector_data.clone().into()).collect();
+        Ok(Arc::new(StringViewArray::try_new(views.into(), chunks, self.nulls()?).map_err(refused(cx))?))
+    }
+}

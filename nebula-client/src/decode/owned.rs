@@ -1,0 +1,144 @@
+//! From borrowed values to owned ones, within a budget.
+
+use std::sync::Arc;
+
+use super::budget::Budget;
+use super::elements::{EdgeRef, NodeRef};
+use super::fields::{RecordRef, RecordSource};
+use super::fixed::with_fixed_types;
+use super::list::ListRef;
+use super::path::{PathElementRef, PathRef};
+use super::{Context, Result, ValueRef};
+use crate::{Edge, ElementType, Node, PathElement, Record, Text, Value};
+
+impl Budget {
+    /// The caller has paid for the `Value` itself; this charges what it points to.
+    #[inline(always)]
+    pub fn own(&mut self, value: ValueRef<'_>, cx: &Context) -> Result<Value> {
+        macro_rules! own {
+            ($($variant:ident: $type:ty),*) => {
+                match value {
+                    $(ValueRef::$variant(scalar) => Ok(Value::$variant(scalar)),)*
+                    ValueRef::Null => Ok(Value::Null),
+                    ValueRef::String(text) => self.charge(text.len(), cx).map(|()| Value::String(Text::new(text))),
+                    _ => self.own_composite(&value, cx),
+                }
+            };
+        }
+        with_fixed_types!(own)
+    }
+
+    #[inline(never)]
+    fn own_composite(&mut self, value: &ValueRef<'_>, cx: &Context) -> Result<Value> {
+        Ok(match *value {
+            ValueRef::Bytes(bytes) => self.charge(bytes.len(), cx).map(|()| Value::Bytes(bytes.into()))?,
+            ValueRef::Decimal(text) => self.charge(text.len(), cx).map(|()| Value::Decimal(text.into()))?,
+            ValueRef::List(items) => Value::List(self.own_list(items, cx)?),
+            ValueRef::Set(items) => Value::Set(self.own_list(items, cx)?),
+            ValueRef::Map(map) => {
+                let mut entries = self.vec(map.keys().len(), cx)?;
+                for entry in map.iter() {
+                    let (key, value) = entry?;
+                    entries.push((self.own(key, cx)?, self.own(value, cx)?));
+                }
+                Value::Map(entries.into())
+            }
+            ValueRef::Record(record) => {
+                Value::Record(self.boxed(cx, |budget| budget.own_record(record, cx))?)
+            }
+            ValueRef::Node(node) => Value::Node(self.boxed(cx, |budget| budget.own_node(node, cx))?),
+            ValueRef::Edge(edge) => Value::Edge(self.boxed(cx, |budget| budget.own_edge(edge, cx))?),
+            ValueRef::Path(path) => Value::Path(self.own_path(path, cx)?),
+            ValueRef::Vector(vector) => {
+                self.charge(vector.bytes.len(), cx)?;
+                Value::Vector(vector.to_vec().into())
+            }
+            ValueRef::Geography(geography) => {
+                self.charge(geography.owned_size(), cx)?;
+                Value::Geography(Box::new(geography.to_geography()))
+            }
+            _ => unreachable!("`own` copies scalars and strings"),
+        })
+    }
+
+    #[inline(always)]
+    fn boxed<T>(&mut self, cx: &Context, own: impl FnOnce(&mut Self) -> Result<T>) -> Result<Box<T>> {
+        self.charge(size_of::<T>(), cx)?;
+        own(self).map(Box::new)
+    }
+
+    fn own_list(&mut self, list: ListRef<'_>, cx: &Context) -> Result<Box<[Value]>> {
+        let mut items = self.vec(list.len(), cx)?;
+        for item in list.iter() {
+            items.push(self.own(item?, cx)?);
+        }
+        Ok(items.into())
+    }
+
+    fn own_record(&mut self, record: RecordRef<'_>, cx: &Context) -> Result<Record> {
+        let RecordSource::Flat { fields, row } = record.0 else {
+            return self.own_packed_record(record, cx);
+        };
+        self.charge(fields.cost, cx)?;
+        let mut values = Vec::with_capacity(fields.vectors.len());
+        for vector in &fields.vectors {
+            values.push(self.own(vector.get(row)?, cx)?);
+        }
+        Ok(Record { names: fields.names.clone(), values: values.into() })
+    }
+
+    #[inline(never)]
+    fn own_packed_record(&mut self, record: RecordRef<'_>, cx: &Context) -> Result<Record> {
+        let (mut names, mut values) = (self.vec::<Text>(record.len(), cx)?, self.vec(record.len(), cx)?);
+        self.charge(2 * size_of::<usize>(), cx)?;
+        for field in record.iter() {
+            let (name, value) = field?;
+            self.charge(name.len(), cx)?;
+            names.push(name.into());
+            values.push(self.own(value, cx)?);
+        }
+        Ok(Record { names: names.into(), values: values.into() })
+    }
+
+    /// The names are shared, but text and JSON repeat them for each element.
+    #[inline(always)]
+    fn share(&mut self, element_type: &Arc<ElementType>, cx: &Context) -> Result<Arc<ElementType>> {
+        self.charge(element_type.text_len(), cx).map(|()| element_type.clone())
+    }
+
+    #[inline(always)]
+    fn own_node(&mut self, node: NodeRef<'_>, cx: &Context) -> Result<Node> {
+        let properties = self.own_record(node.properties, cx)?;
+        Ok(Node { id: node.id, element_type: self.share(node.element_type, cx)?, properties })
+    }
+
+    #[inline(always)]
+    fn own_edge(&mut self, edge: EdgeRef<'_>, cx: &Context) -> Result<Edge> {
+        let EdgeRef { source, target, rank, directed, .. } = edge;
+        let properties = self.own_record(edge.properties, cx)?;
+        Ok(Edge {
+            source,
+            target,
+            rank,
+            directed,
+            element_type: self.share(edge.element_type, cx)?,
+            properties,
+        })
+    }
+
+    fn own_path(&mut self, path: PathRef<'_>, cx: &Context) -> Result<Box<[PathElement]>> {
+        // The count is only an upper bound, so a long path pays as it grows, at twice its size.
+        const RESERVED: usize = 64;
+        let mut elements = self.vec(path.left.min(RESERVED), cx)?;
+        for element in path {
+            if elements.len() >= RESERVED {
+                self.charge(2 * size_of::<PathElement>(), cx)?;
+            }
+            elements.push(match element? {
+                PathElementRef::Node(node) => PathElement::Node(self.own_node(node, cx)?),
+                PathElementRef::Edge(edge) => PathElement::Edge(self.own_edge(edge, cx)?),
+            });
+        }
+        Ok(elements.into())
+    }
+}

@@ -1,0 +1,168 @@
+//! Owned values, and rows of them.
+
+pub(crate) mod convert;
+mod deserialize;
+pub(crate) mod element;
+pub(crate) mod rows;
+pub(crate) mod temporal;
+
+use element::{Edge, Node, PathElement, Record};
+use temporal::{Date, DateTime, Duration, Time, ZonedDateTime, ZonedTime};
+
+use crate::decode::fixed::with_fixed_types;
+use crate::decode::types::Code;
+
+/// An owned string that keeps up to 24 bytes without allocating. It dereferences to `str`.
+pub type Text = compact_str::CompactString;
+
+/// One value of a result, or a statement's parameter.
+///
+/// `Display` gives the text that the official Go client gives. `Serialize` gives JSON that is safe for
+/// JavaScript: ids are strings, and so is any integer beyond 2^53 - 1.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Value {
+    /// No value, of any type.
+    #[default]
+    Null,
+    /// `BOOL`.
+    Bool(bool),
+    /// `INT8`.
+    Int8(i8),
+    /// `INT16`.
+    Int16(i16),
+    /// `INT32`.
+    Int32(i32),
+    /// `INT64`.
+    Int64(i64),
+    /// `UINT8`.
+    UInt8(u8),
+    /// `UINT16`.
+    UInt16(u16),
+    /// `UINT32`.
+    UInt32(u32),
+    /// `UINT64`.
+    UInt64(u64),
+    /// `FLOAT32`.
+    Float32(f32),
+    /// `FLOAT64`.
+    Float64(f64),
+    /// `STRING`.
+    String(Text),
+    /// A `STRING` that is not UTF-8. The server does not check.
+    Bytes(Box<[u8]>),
+    /// `DECIMAL`, as the server wrote it: digits, `NaN`, `+Inf` or `-Inf`.
+    Decimal(Box<str>),
+    /// `DATE`.
+    Date(Date),
+    /// `LOCAL TIME`.
+    LocalTime(Time),
+    /// `ZONED TIME`.
+    ZonedTime(ZonedTime),
+    /// `LOCAL DATETIME`.
+    LocalDateTime(DateTime),
+    /// `ZONED DATETIME`.
+    ZonedDateTime(ZonedDateTime),
+    /// `DURATION`.
+    Duration(Duration),
+    /// `LIST`.
+    List(Box<[Value]>),
+    /// `SET`, in the server's order.
+    Set(Box<[Value]>),
+    /// `MAP`, in the server's order. Keys need not be strings.
+    Map(Box<[(Value, Value)]>),
+    /// `RECORD`.
+    Record(Box<Record>),
+    /// `NODE`.
+    Node(Box<Node>),
+    /// `EDGE`.
+    Edge(Box<Edge>),
+    /// `PATH`.
+    Path(Box<[PathElement]>),
+    /// `VECTOR`: an embedding.
+    Vector(Box<[f32]>),
+    /// `GEOGRAPHY`.
+    Geography(Box<Geography>),
+}
+
+// Decoding into rows is mostly the writing of these.
+#[cfg(target_pointer_width = "64")]
+const _: () = assert!(size_of::<Value>() == 24);
+
+impl Value {
+    /// Whether this is [`Value::Null`].
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// The name of its GQL type, such as `INT64` or `LIST`.
+    pub fn type_name(&self) -> &'static str {
+        self.code().name()
+    }
+
+    /// An integer of any width.
+    pub(crate) fn as_integer(&self) -> Option<i128> {
+        Some(match *self {
+            Self::Int8(number) => number.into(),
+            Self::Int16(number) => number.into(),
+            Self::Int32(number) => number.into(),
+            Self::Int64(number) => number.into(),
+            Self::UInt8(number) => number.into(),
+            Self::UInt16(number) => number.into(),
+            Self::UInt32(number) => number.into(),
+            Self::UInt64(number) => number.into(),
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn code(&self) -> Code {
+        macro_rules! code {
+            ($($variant:ident: $type:ty),*) => {
+                match self {
+                    $(Self::$variant(_) => Code::$variant,)*
+                    Self::Null => Code::Null,
+                    Self::String(_) | Self::Bytes(_) => Code::String,
+                    Self::Decimal(_) => Code::Decimal,
+                    Self::List(_) => Code::List,
+                    Self::Set(_) => Code::Set,
+                    Self::Map(_) => Code::Map,
+                    Self::Record(_) => Code::Record,
+                    Self::Node(_) => Code::Node,
+                    Self::Edge(_) => Code::Edge,
+                    Self::Path(_) => Code::Path,
+                    Self::Vector(_) => Code::Vector,
+                    Self::Geography(_) => Code::Geography,
+                }
+            };
+        }
+        with_fixed_types!(code)
+    }
+}
+
+/// A place or an area on the earth.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Geography {
+    /// The spatial reference system; 4326 is WGS 84.
+    pub srid: i32,
+    /// Its points.
+    pub shape: Shape,
+}
+
+/// The shape of a [`Geography`].
+#[derive(Debug, Clone, PartialEq)]
+pub enum Shape {
+    /// One point.
+    Point(Point),
+    /// Points joined in order.
+    LineString(Vec<Point>),
+    /// The outer ring, then any holes.
+    Polygon(Vec<Vec<Point>>),
+}
+
+/// A position, in degrees.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Point {
+    /// Degrees east.
+    pub longitude: f64,
+    /// Degrees north.
+    pub latitude: f64,
+}

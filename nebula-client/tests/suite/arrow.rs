@@ -1,0 +1,143 @@
+//! Arrow arrays hold the same values as rows.
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::*;
+use arrow_array::{Array, downcast_integer_array};
+use arrow_schema::DataType as Arrow;
+use nebula_client::{Duration, Edge, ElementType, Node, PathElement, Record, Response, Table, Value};
+use serde_json::json;
+
+use crate::{generate, table, vector, vectors};
+
+fn check_all<'a>(array: &dyn Array, values: impl IntoIterator<Item = &'a Value>) {
+    let values: Vec<_> = values.into_iter().collect();
+    assert_eq!(array.len(), values.len());
+    values.iter().enumerate().for_each(|(row, value)| check(array, row, value));
+}
+
+fn check_fields(array: &dyn Array, row: usize, record: &Record) {
+    let array = array.as_struct();
+    assert!(record.iter().all(|(name, _)| array.column_by_name(name).is_some()));
+    for (name, child) in array.column_names().into_iter().zip(array.columns()) {
+        check(child, row, record.get(name).unwrap_or(&Value::Null));
+    }
+}
+
+fn check_element(array: &dyn Array, row: usize, identity: &[Value], kind: &ElementType, properties: &Record) {
+    let description = [
+        (&*kind.graph).into(),
+        kind.name.clone().into(),
+        kind.labels.clone().into(),
+        properties.clone().into(),
+    ];
+    array
+        .as_struct()
+        .columns()
+        .iter()
+        .zip(identity.iter().chain(&description))
+        .for_each(|(child, value)| check(child, row, value));
+}
+
+fn check(array: &dyn Array, row: usize, value: &Value) {
+    assert_eq!(array.logical_nulls().is_some_and(|nulls| nulls.is_null(row)), value.is_null(), "{value:?}");
+    let micros = || match array.data_type() {
+        Arrow::Time64(_) => array.as_primitive::<Time64MicrosecondType>().value(row),
+        _ => array.as_primitive::<TimestampMicrosecondType>().value(row),
+    };
+    match value {
+        Value::Null => {}
+        _ if *array.data_type() == Arrow::Utf8View => {
+            let text = array.as_string_view().value(row);
+            assert!(
+                text == value.to_string() || text == serde_json::to_string(value).unwrap(),
+                "{text} is not {value:?}"
+            );
+        }
+        Value::Bool(flag) => assert_eq!(array.as_boolean().value(row), *flag),
+        Value::Float32(number) => {
+            assert_eq!(array.as_primitive::<Float32Type>().value(row).to_bits(), number.to_bits())
+        }
+        Value::Float64(number) => {
+            assert_eq!(array.as_primitive::<Float64Type>().value(row).to_bits(), number.to_bits())
+        }
+        Value::Date(date) => assert_eq!(array.as_primitive::<Date32Type>().value(row), date.unix_days()),
+        Value::LocalTime(time) => assert_eq!(micros(), time.microseconds()),
+        Value::ZonedTime(zoned) => assert_eq!(micros(), zoned.time.microseconds()),
+        Value::LocalDateTime(datetime) => assert_eq!(micros(), datetime.unix_microseconds()),
+        Value::ZonedDateTime(zoned) => assert_eq!(micros(), zoned.unix_microseconds()),
+        Value::Duration(duration) => {
+            let parts = array.as_struct();
+            let months = parts.column(0).as_primitive::<Int64Type>().value(row);
+            let time = parts.column(1).as_primitive::<DurationMicrosecondType>().value(row);
+            assert!(
+                [(Duration::Months(months), 0), (Duration::Microseconds(time), 0)]
+                    .contains(&(*duration, months.min(1) * time))
+            );
+        }
+        Value::List(items) | Value::Set(items) => check_all(&array.as_list::<i64>().value(row), items),
+        Value::Map(entries) => {
+            let pairs = array.as_list::<i64>().value(row);
+            check_all(pairs.as_struct().column(0), entries.iter().map(|(key, _)| key));
+            check_all(pairs.as_struct().column(1), entries.iter().map(|(_, value)| value));
+        }
+        Value::Record(record) => check_fields(array, row, record),
+        Value::Node(node) => {
+            check_element(array, row, &[node.id.into()], &node.element_type, &node.properties)
+        }
+        Value::Edge(edge) => {
+            let identity = [edge.source.into(), edge.target.into(), edge.rank.into(), edge.directed.into()];
+            check_element(array, row, &identity, &edge.element_type, &edge.properties);
+        }
+        Value::Path(path) => {
+            let (mut nodes, mut edges) = (Vec::<Node>::new(), Vec::<Edge>::new());
+            path.iter().cloned().for_each(|element| match element {
+                PathElement::Node(node) => nodes.push(node),
+                PathElement::Edge(edge) => edges.push(edge),
+            });
+            check(array.as_struct().column(0), row, &nodes.into());
+            check(array.as_struct().column(1), row, &edges.into());
+        }
+        Value::Vector(vector) => check_all(
+            &array.as_fixed_size_list().value(row),
+            &vector.iter().map(|&x| x.into()).collect::<Vec<_>>(),
+        ),
+        _ => downcast_integer_array!(
+            array => assert_eq!(array.value(row).to_string(), value.to_string()),
+            other => panic!("{value:?} as {other}")
+        ),
+    }
+}
+
+fn check_table(table: &Table, name: &str) {
+    let batches = table.to_arrow().unwrap_or_else(|error| panic!("{name}: {error}"));
+    assert_eq!(batches.len(), table.batches().len());
+    for (batch, rows) in batches.iter().zip(table.row_batches().map(Result::unwrap)) {
+        for (position, array) in batch.columns().iter().enumerate() {
+            array.to_data().validate_full().unwrap();
+            check_all(array, rows.iter().map(|row| &row.values()[position]));
+        }
+    }
+}
+
+#[test]
+fn arrays_match_rows_for_every_vector() {
+    for (name, bytes) in vectors() {
+        Response::decode(bytes).unwrap().table.inspect(|table| check_table(table, &name));
+    }
+}
+
+#[test]
+fn arrays_match_rows_for_random_results() {
+    for seed in 0..1500 {
+        check_table(&table(&generate::result(seed).0), &format!("seed {seed}"));
+    }
+}
+
+#[test]
+fn a_zoned_datetime_is_the_instant_in_the_sessions_zone() {
+    let batches = vector(11).table.unwrap().to_arrow().unwrap();
+    let instants = batches[0].column(1).as_primitive::<TimestampMicrosecondType>();
+    assert_eq!(json!(instants.timezone()), "-03:30");
+    // Arrow's own calendar reads the stored UTC value back.
+    assert_eq!(instants.value_as_datetime(0).unwrap().to_string(), "2015-07-20 23:12:23.123");
+}

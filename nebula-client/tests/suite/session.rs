@@ -1,0 +1,232 @@
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use nebula_client::testing::{Answer, FakeServer, PASSWORD, ResultBuilder, ServerOptions, movies};
+use nebula_client::{ConnectOptions, Error, MultiedgeKey, Password, Session, StatusKind};
+
+/// The session can log in again.
+pub async fn connect(answer: impl Fn(&str) -> Answer + Send + Sync + 'static) -> (FakeServer, Session) {
+    let server = FakeServer::start(ServerOptions::default(), answer);
+    let password = Password::from_fn(async || Ok::<_, Infallible>(PASSWORD.into()));
+    let session = Session::connect(server.connect_options(), password).await.unwrap();
+    (server, session)
+}
+
+fn holding_slow(statement: &str) -> Answer {
+    if statement.contains("slow") {
+        Answer::Held(ResultBuilder::new().encode())
+    } else {
+        movies::answer(statement)
+    }
+}
+
+async fn until(condition: impl Fn() -> bool) {
+    let waiting = async {
+        while !condition() {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), waiting).await.unwrap();
+}
+
+#[tokio::test]
+async fn logs_in_runs_and_closes() {
+    let (server, session) = connect(movies::answer).await;
+    assert_eq!(session.server_version(), "5.3.0-fake");
+    let response = session.execute_with("RETURN 1", [("who", "\" DELETE n //".into())]).await.unwrap();
+    assert_eq!(response.rows().unwrap().into_values(), [1.into()]);
+    session.close().await;
+    session.close().await;
+    assert!(matches!(session.execute("RETURN 1").await, Err(Error::Closed)));
+    assert_eq!(server.statements(), [r#"PARAMETERS $who = "\" DELETE n //" RETURN 1"#, "SESSION CLOSE"]);
+}
+
+#[tokio::test]
+async fn dropping_closes_too() {
+    let (server, session) = connect(movies::answer).await;
+    drop(session);
+    until(|| server.open_sessions() == 0).await;
+}
+
+#[tokio::test]
+async fn failures_are_typed_and_never_show_the_password() {
+    let (server, session) = connect(movies::answer).await;
+    let error = session.execute("GO FROM 1").await.unwrap_err();
+    let status = error.status().unwrap();
+    assert!(status.kind() == StatusKind::Syntax && status.hint().unwrap().contains("ISO GQL"));
+
+    let error = Session::connect(server.connect_options(), "wrong-s3cr3t").await.unwrap_err();
+    assert_eq!(error.status().unwrap().kind(), StatusKind::BadCredentials);
+    let shown = format!("{error} {error:?} {session:?} {:?}", Password::from(PASSWORD));
+    assert!(!shown.contains("s3cr3t"), "{shown}");
+}
+
+#[tokio::test]
+async fn takes_a_result_over_4_mib_over_ipv6() {
+    let large = ResultBuilder::new().column("s", vec!["x".repeat(1 << 20); 6]).encode();
+    let options = ServerOptions { address: "[::1]:0".parse().unwrap(), ..ServerOptions::default() };
+    let server = FakeServer::start(options, move |_| large.clone().into());
+    for host in ["::1", "[::1]"] {
+        let session =
+            Session::connect(ConnectOptions { host: host.into(), ..server.connect_options() }, PASSWORD)
+                .await
+                .unwrap();
+        let rows = session.execute("RETURN s").await.unwrap().rows().unwrap();
+        assert_eq!(rows.iter().map(|row| row.get::<&str>(0).len()).sum::<usize>(), 6 << 20);
+    }
+}
+
+#[tokio::test]
+async fn callers_queue_in_order() {
+    let (server, session) = connect(holding_slow).await;
+    let release = async {
+        until(|| server.statements().len() == 1).await;
+        server.release();
+    };
+    let (a, b, c, ()) = tokio::join!(
+        session.execute("RETURN slow"),
+        session.execute("RETURN n"),
+        session.execute("RETURN e"),
+        release
+    );
+    assert!(a.is_ok() && b.is_ok() && c.is_ok());
+    assert_eq!(server.statements(), ["RETURN slow", "RETURN n", "RETURN e"]);
+    assert_eq!(server.refused_as_busy(), 0);
+}
+
+#[tokio::test]
+async fn a_slow_statement_times_out() {
+    let (_server, session) = connect(holding_slow).await;
+    let error = session.execute_within("RETURN slow", Duration::from_millis(50)).await.unwrap_err();
+    assert_eq!(error.to_string(), "no answer within 50 ms");
+}
+
+#[tokio::test]
+async fn the_next_statement_waits_for_an_abandoned_one() {
+    let (server, session) = connect(holding_slow).await;
+    tokio::select! {
+        _ = session.execute("RETURN slow") => panic!("it is held"),
+        () = until(|| server.statements().len() == 1) => {}
+    }
+    let release = async {
+        until(|| server.refused_as_busy() > 0).await;
+        server.release();
+    };
+    tokio::join!(session.execute("INSERT (n)"), release).0.unwrap();
+    assert_eq!(server.statements(), ["RETURN slow", "INSERT (n)"]);
+}
+
+#[tokio::test]
+async fn a_lost_session_gets_its_settings_back_and_the_read_runs() {
+    let (server, session) =
+        connect(|statement| movies::answer(statement.strip_suffix("nowhere").map_or(statement, |_| "?")))
+            .await;
+    let kept = ["SESSION SET GRAPH movie", "SESSION SET VALUE $a = 1", "SESSION RESET $a"];
+    for statement in
+        ["SESSION SET GRAPH old", kept[0], "SESSION SET GRAPH nowhere", "INSERT (n)", kept[1], kept[2]]
+    {
+        assert_eq!(session.execute(statement).await.is_ok(), !statement.ends_with("nowhere"));
+    }
+    server.expire_sessions();
+    session.execute("RETURN 1").await.unwrap();
+    assert_eq!(server.statements()[6..], [&kept[..], &["RETURN 1"]].concat());
+    assert_eq!((server.logins(), session.working_graph().as_deref()), (2, Some("movie")));
+}
+
+#[tokio::test]
+async fn a_write_is_never_sent_twice() {
+    let (server, session) =
+        connect(
+            |statement| if statement == "INSERT (cut)" { Answer::HangUp } else { movies::answer(statement) },
+        )
+        .await;
+    assert!(matches!(session.execute("INSERT (cut)").await, Err(Error::Transport { .. })));
+    session.execute("RETURN 1").await.unwrap();
+    server.expire_sessions();
+    assert!(matches!(session.execute("INSERT (lost)").await, Err(Error::NotReplayed)));
+    session.execute("INSERT (next)").await.unwrap();
+    assert_eq!(server.statements(), ["INSERT (cut)", "RETURN 1", "INSERT (next)"]);
+}
+
+#[tokio::test]
+async fn a_read_survives_a_broken_connection() {
+    let first = AtomicBool::new(true);
+    let (server, session) =
+        connect(
+            move |statement| {
+                if first.swap(false, Ordering::SeqCst) { Answer::HangUp } else { movies::answer(statement) }
+            },
+        )
+        .await;
+    session.execute("RETURN 1").await.unwrap();
+    assert_eq!((server.statements().len(), server.logins()), (2, 1));
+}
+
+#[tokio::test]
+async fn a_lost_transaction_is_reported() {
+    let (server, session) = connect(|_| ResultBuilder::new().encode().into()).await;
+    session.execute("START TRANSACTION").await.unwrap();
+    server.expire_sessions();
+    assert!(matches!(session.execute("RETURN 1").await, Err(Error::NotReplayed)));
+}
+
+#[tokio::test]
+async fn nothing_runs_in_a_session_that_lacks_its_settings() {
+    let dropped = Arc::new(AtomicBool::new(false));
+    let gone = dropped.clone();
+    let (server, session) =
+        connect(move |statement| movies::answer(if gone.load(Ordering::SeqCst) { "?" } else { statement }))
+            .await;
+    session.execute("SESSION SET GRAPH movie").await.unwrap();
+    dropped.store(true, Ordering::SeqCst);
+    server.expire_sessions();
+    for statement in ["RETURN 1", "INSERT (n)"] {
+        assert!(matches!(session.execute(statement).await, Err(Error::NotRestored { .. })));
+    }
+    assert!(server.statements().iter().all(|statement| statement == "SESSION SET GRAPH movie"));
+}
+
+#[tokio::test]
+async fn a_plain_password_is_not_kept_for_another_login() {
+    let server = FakeServer::start(ServerOptions::default(), movies::answer);
+    let session = Session::connect(server.connect_options(), PASSWORD).await.unwrap();
+    server.expire_sessions();
+    assert_eq!(
+        session.execute("RETURN 1").await.unwrap_err().status().unwrap().kind(),
+        StatusKind::SessionNotFound
+    );
+    assert_eq!(server.logins(), 1);
+}
+
+#[tokio::test]
+async fn the_schema_is_cached_until_a_write() {
+    let (server, session) = connect(movies::answer).await;
+    assert_eq!(session.default_graph().await.unwrap().as_deref(), Some("movie"));
+    let schema = session.schema("movie").await.unwrap();
+    assert_eq!(schema.node_type("Movie").unwrap().primary_key, ["title", "year"]);
+    assert_eq!(schema.edge_type("Knows").unwrap().multiedge_key, MultiedgeKey::Unique);
+    session.schema("movie").await.unwrap();
+    assert_eq!((server.statements().len(), session.working_graph()), (2, None));
+    session.execute("INSERT (n)").await.unwrap();
+    session.schema("movie").await.unwrap();
+    assert_eq!(server.statements().len(), 5);
+    assert_eq!(
+        session.schema("film").await.unwrap_err().to_string(),
+        r#"there is no graph "film"; the graphs are ["movie"]"#
+    );
+}
+
+#[test]
+fn the_catalog_vectors_read_as_typed_values() {
+    let graphs = nebula_client::GraphInfo::from_rows(&crate::vector(45).rows().unwrap()).unwrap();
+    assert_eq!(
+        (&*graphs[1].name, &*graphs[1].graph_type, &*graphs[1].extra),
+        ("#movie", "movie_type", "distributed:false")
+    );
+    let schema =
+        nebula_client::GraphSchema::from_rows(graphs[0].clone(), &crate::vector(46).rows().unwrap()).unwrap();
+    assert_eq!(schema.node_type("Movie").unwrap().primary_key, ["id", "name"]);
+    assert!(schema.edges.len() > 1 && schema.edges.iter().all(|edge| !edge.source.is_empty()));
+}
