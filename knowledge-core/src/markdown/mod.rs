@@ -30,6 +30,12 @@ fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
     events.map(move |(event, range)| (event, range.start + start..range.end + start))
 }
 
+/// Where each `<` of a text's HTML is.
+pub(crate) fn tag_starts(text: &str) -> impl Iterator<Item = usize> {
+    let html = events(text).filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
+    html.flat_map(|(_, range)| text[range.clone()].match_indices('<').map(move |(at, _)| range.start + at))
+}
+
 /// The line ending that the text already uses.
 fn line_ending(text: &str) -> &'static str {
     if text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" }

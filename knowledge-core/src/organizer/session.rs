@@ -12,7 +12,7 @@ use crate::id::{self, WIKI};
 use crate::markdown::{self, front_matter};
 use crate::queue::{DraftRecord, Job};
 use crate::store::{self, Plan};
-use crate::{Category, Error, PageChange, Result, TouchedPage, clock, names, relink, text};
+use crate::{Category, Error, PageChange, PageId, Result, TouchedPage, clock, names, relink, text};
 
 /// The record of which words on a page the organizer wrote.
 pub(crate) fn authored_file(page_file: &str) -> String {
@@ -133,11 +133,12 @@ impl<'a> Session<'a> {
         let is_home = text::fold(&format!("{folder}{}.md", names::file_stem(&proposal.title)))
             == text::fold(&note.file);
         let in_place = is_home || keeps_name && id::folder(&note.file) == folder;
-        let Some(old) = before.slot(&note.file).filter(|&slot| !in_place && can_move(&before, slot)) else {
+        let file = plan.free_file(&folder, &proposal.title);
+        let Some(old) = before.slot(&note.file).filter(|&slot| !in_place && can_move(&before, slot, &file))
+        else {
             plan.put(&note.file, Some(page))?;
             return Ok(note.file.clone());
         };
-        let file = plan.free_file(&folder, &proposal.title);
         let authored = plan.read(&authored_file(&note.file))?;
         plan.put(&authored_file(&note.file), None)?;
         plan.put(&authored_file(&file), authored)?;
@@ -203,7 +204,7 @@ impl<'a> Session<'a> {
         };
         let before = plan.catalog();
         let is_pristine = plan.read_if_editable(file)?.is_some_and(|page| draft.is(&page));
-        if let Some(slot) = before.slot(file).filter(|&slot| is_pristine && can_move(&before, slot)) {
+        if let Some(slot) = before.slot(file).filter(|&slot| is_pristine && can_move(&before, slot, heir)) {
             plan.put(file, None)?;
             relink::follow(plan, &before, slot, heir)?;
             self.removed = Some(touched(&before[slot], PageChange::Removed));
@@ -238,8 +239,15 @@ fn touched(note: &Note, change: PageChange) -> TouchedPage {
 }
 
 /// Links in the user's own notes cannot be edited to follow, and a page's relative links would not travel.
-fn can_move(catalog: &Catalog, slot: Slot) -> bool {
-    catalog.backlinks(slot).into_iter().all(|source| catalog[source].category.is_page())
+fn can_move(catalog: &Catalog, slot: Slot, to: &str) -> bool {
+    let new_name = text::fold(id::last_segment(&PageId::of_file(to)));
+    let still_arrives =
+        |target: &str| text::fold(&PageId::of_file(target.split('#').next().unwrap_or(target))) == new_name;
+    let can_follow = |source: &Note| {
+        let mut here = source.targets().filter(|target| catalog.resolve(&source.file, target) == Some(slot));
+        source.category.is_page() || here.all(still_arrives)
+    };
+    catalog.backlinks(slot).into_iter().all(|source| can_follow(&catalog[source]))
         && !catalog[slot].targets().any(|target| target.starts_with('.'))
 }
 

@@ -5,6 +5,8 @@ use crate::catalog::Catalog;
 use crate::markdown::{self, Link, Syntax};
 use crate::{names, text};
 
+const MAX_NESTING: usize = 4;
+
 /// What a proposal's links are checked against.
 pub(super) struct Evidence<'a> {
     pub catalog: &'a Catalog,
@@ -20,11 +22,8 @@ impl Evidence<'_> {
         let line = |written: &String| {
             let line = self.without_invented_links(&text::one_line(&without_headings(written)));
             // After a bullet, these would open a block of their own.
-            let line = if line.starts_with(['#', '<']) || line.starts_with("```") {
-                markdown::inert(&line)
-            } else {
-                line
-            };
+            let line =
+                if line.starts_with('#') || line.starts_with("```") { markdown::inert(&line) } else { line };
             Some(line).filter(|line| !line.is_empty())
         };
         // The library cites the note itself, so any citation is a repeat or an invention.
@@ -56,11 +55,21 @@ impl Evidence<'_> {
         if is_closed { block } else { markdown::inert(&text::one_line(&block)) }
     }
 
+    /// HTML becomes text as well, since a tag is one more way to write a link.
     fn without_invented_links(&self, written: &str) -> String {
-        let edits = markdown::links(written)
-            .into_iter()
-            .filter_map(|link| Some((link.range.clone(), self.vetted(&link)?)));
-        markdown::splice(written, edits.collect())
+        let mut vetted = written.to_owned();
+        // A label that replaces its link can hold an image.
+        for _ in 0..MAX_NESTING {
+            let links = markdown::links(&vetted).into_iter();
+            let edits = links.filter_map(|link| Some((link.range.clone(), self.vetted(&link)?)));
+            let tags = markdown::tag_starts(&vetted).map(|at| (at..at, "\\".to_owned()));
+            let edits: Vec<_> = edits.chain(tags).collect();
+            if edits.is_empty() {
+                return vetted;
+            }
+            vetted = markdown::splice(&vetted, edits);
+        }
+        markdown::inert(&text::one_line(&vetted))
     }
 
     /// What must replace the link, if anything.

@@ -1,0 +1,94 @@
+use knowledge_core::Error;
+use serde_json::json;
+
+use crate::fixture::{Fixture, reply, unstamped};
+
+const LINKING: &str = "---\ntags: [mine]\n---\n# Port\n\nSee [[The Tide]], [[Tide#H|the water]], [it](../概念/Tide.md), \
+    `[[Tide]]`.\n\n## 关联分析\n\nmine\n\n## 关联\n\n- [[wiki/概念/Tide|The Tide]]\n";
+
+fn vault() -> Fixture {
+    Fixture::with(&[
+        ("wiki/概念/Tide.md", "# The Tide\n"),
+        ("wiki/事物/Port.md", LINKING),
+        ("wiki/事物/Pier.md", "## 关联\r\n\r\n- [[Port]]\r\n- [[Tide]]\r\n- [[Tide]] matters here\r\n"),
+        ("wiki/事物/Unrelated.md", "odd   spacing"),
+        ("Mine.md", "[[Tide]]"),
+    ])
+}
+
+#[test]
+fn a_delete_cleans_links_in_the_wiki_and_can_be_undone() {
+    let vault = vault();
+    let before = vault.notes();
+    assert_eq!(vault.delete("wiki/概念/Tide.md").unwrap().cleaned, ["wiki/事物/Pier", "wiki/事物/Port"]);
+    assert_eq!(
+        vault.text("wiki/事物/Port.md"),
+        "---\ntags: [mine]\n---\n# Port\n\nSee The Tide, the water, it, `[[Tide]]`.\n\n## 关联分析\n\nmine\n\n## 关联\n\n- （暂无）\n"
+    );
+    assert_eq!(vault.text("wiki/事物/Pier.md"), "## 关联\r\n\r\n- [[Port]]\r\n- Tide matters here\r\n");
+    assert_eq!(
+        (&*vault.text("Mine.md"), &*vault.text("wiki/事物/Unrelated.md")),
+        ("[[Tide]]", "odd   spacing")
+    );
+    assert_eq!(
+        unstamped(&vault.text("log.md")),
+        "# 知识日志\n- STAMP · 删除页面「The Tide」：wiki/概念/Tide（原始资料保留）\n"
+    );
+    assert!(!vault.text("index.md").contains("wiki/概念/Tide"));
+
+    vault.undo().unwrap();
+    assert_eq!(vault.notes(), before);
+    assert!(vault.text("index.md").contains("wiki/概念/Tide"));
+    assert!(matches!(vault.undo(), Err(Error::NothingToUndo)));
+}
+
+#[test]
+fn undo_refuses_when_one_of_its_pages_was_edited() {
+    let vault = vault();
+    vault.delete("Tide").unwrap();
+    vault.edit("wiki/事物/Port.md", "mine\n", "mine, edited\n");
+    let before = vault.files();
+    assert!(matches!(vault.undo(), Err(Error::Edited(file)) if file == "wiki/事物/Port.md"));
+    assert_eq!(vault.files(), before);
+}
+
+#[test]
+fn only_a_wiki_page_that_is_clearly_named_is_deleted() {
+    let vault = vault();
+    vault.put("wiki/人物/Pier.md", "");
+    let raw = vault.note("Kelp is a plant.").raw_path;
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(vault.root().join("资料"), vault.root().join("wiki/link")).unwrap();
+    let before = vault.files();
+    let through_link = raw.replace("资料", "wiki/link");
+    for name in
+        [&*raw, &format!("wiki/../{raw}"), &through_link, "Mine", "index.md", "wiki/人物/Tide", "Pier", ""]
+    {
+        assert!(vault.delete(name).is_err(), "{name}");
+    }
+    assert_eq!(vault.files(), before);
+}
+
+#[test]
+fn a_delete_is_refused_while_the_organizer_runs() {
+    let vault = vault();
+    vault.note("Kelp is a plant.");
+    let outcomes = vault.drain(|_| {
+        assert!(matches!(vault.delete("Tide"), Err(Error::OrganizerRunning)));
+        assert_eq!(vault.status().unwrap().queue.running.unwrap().title, "Kelp is a plant");
+        reply(json!([{"title": "Kelp"}]))
+    });
+    assert_eq!(outcomes.len(), 1);
+    vault.delete("Tide").unwrap();
+}
+
+#[test]
+fn deleting_a_draft_withdraws_its_job_and_keeps_its_note() {
+    let vault = Fixture::with(&[]);
+    let saved = vault.note("Kelp is a plant.");
+    vault.delete(&saved.wiki_path).unwrap();
+    assert_eq!(vault.queued().unwrap(), 0);
+    assert!(vault.text(&saved.raw_path).ends_with("Kelp is a plant."));
+    vault.undo().unwrap();
+    assert_eq!(vault.check().unwrap().waiting[0].page, Some(saved.wiki_path));
+}

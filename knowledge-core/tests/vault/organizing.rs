@@ -1,0 +1,318 @@
+use std::fs;
+
+use knowledge_core::{JobStatus, ModelError, PageChange, Prompt};
+use serde_json::json;
+
+use crate::fixture::{Fixture, assert_keeps_lines, reply, unstamped};
+
+const GATEWAY: &str = "wiki/事物/Gateway.md";
+
+fn with_gateway() -> Fixture {
+    let vault = Fixture::with(&[]);
+    vault.file_as(
+        "Gateway is a tool. The port is 80.",
+        json!([{"title": "Gateway", "category": "事物", "summary": "A proxy.", "definition": "Gateway is a proxy.",
+                "keyPoints": ["The port is 80", "Written in Rust"], "conflicts": "无"}]),
+    );
+    vault
+}
+
+fn note_in(prompt: &Prompt) -> &str {
+    prompt.user.split_once("<note>\n").unwrap().1.rsplit_once("\n</note>").unwrap().0
+}
+
+#[test]
+fn a_reply_titled_like_the_draft_replaces_the_draft_s_words() {
+    let vault = with_gateway();
+    assert_eq!(vault.pages(), [GATEWAY]);
+    assert_eq!(
+        unstamped(&vault.text(GATEWAY)),
+        "---\ntitle: \"Gateway\"\ncategory: \"事物\"\nsummary: \"A proxy.\"\nupdated: \"STAMP\"\n---\n# Gateway\n\n\
+         ## 定义\n\nGateway is a proxy.\n\n## 关键点\n\n- The port is 80\n- Written in Rust\n\n\
+         ## 资料补充\n\n- 资料：[[资料/Gateway is a tool|Gateway is a tool]]\n\n## 关联\n\n- （暂无）\n"
+    );
+    assert!(vault.check().unwrap().waiting.is_empty());
+}
+
+#[test]
+fn what_a_reply_leaves_out_and_what_the_user_wrote_stay() {
+    let vault = with_gateway();
+    vault.edit(GATEWAY, "updated:", "tags: [mine]\nupdated:");
+    vault.edit(GATEWAY, "\"A proxy.\"", "My summary");
+    vault.edit(GATEWAY, "is a proxy.\n", "is a proxy.\nI call it the door.\n");
+    vault.edit(GATEWAY, "in Rust\n", "in Rust\n  - my aside\n\n### Mine\n\n```\n## 关联\n```\n");
+    let before = vault.text(GATEWAY);
+    vault.file_as(
+        "We learned that Gateway caches.",
+        json!([{"path": "wiki/事物/Gateway", "title": "Other name", "category": "人物", "summary": "New.",
+                "definition": "Gateway is a caching proxy.", "keyPoints": ["It caches", "written in rust."]}]),
+    );
+    assert_eq!(vault.pages(), [GATEWAY]);
+    assert_keeps_lines(&before, &vault.text(GATEWAY), &["updated:", "Gateway is a proxy."]);
+    let page = vault.read("Gateway").unwrap();
+    assert_eq!(page.definition, "I call it the door.\n\nGateway is a caching proxy.");
+    assert_eq!(page.key_points, ["The port is 80", "Written in Rust", "my aside", "It caches"]);
+    assert_eq!((page.supplements.len(), &*page.conflicts), (2, ""));
+}
+
+#[test]
+fn a_correction_replaces_the_outdated_point() {
+    for outdated in [json!(["the port is 80."]), json!(null)] {
+        let vault = with_gateway();
+        let pages = json!([{"title": "Gateway", "keyPoints": ["The port is 8080"], "outdated": outdated}]);
+        vault.file_as("Correction: the Gateway port is 8080.", pages);
+        let page = vault.read("Gateway").unwrap();
+        assert_eq!(page.key_points, ["Written in Rust", "The port is 8080"]);
+        assert!(!page.content.contains("矛盾"));
+    }
+}
+
+#[test]
+fn a_similar_point_is_no_correction() {
+    let vault = with_gateway();
+    vault.file_as(
+        "Gateway listens on 443 too.",
+        json!([{"title": "Gateway", "keyPoints": ["The port is 443"]}]),
+    );
+    assert_eq!(vault.read("Gateway").unwrap().key_points.len(), 3);
+}
+
+#[test]
+fn the_user_s_outdated_words_move_under_the_contradictions() {
+    let page = "# 网关\n\n## 定义\n\n网关是代理。端口是 80。它很快。\n\n## 关键点\n\n- 超时是 5 秒\n";
+    let vault = Fixture::with(&[("wiki/事物/网关.md", page)]);
+    let pages = json!([{"title": "网关", "keyPoints": ["端口是 8080", "超时是 9 秒"], "outdated": ["端口是 80", "超时是 5 秒"]}]);
+    vault.file_as("更正：网关的端口是 8080，超时是 9 秒。", pages);
+    let page = vault.read("网关").unwrap();
+    assert_eq!(page.definition, "网关是代理。它很快。");
+    assert_eq!(page.key_points, ["端口是 8080", "超时是 9 秒"]);
+    assert_eq!(page.conflicts, "此前的说法：端口是 80。\n\n此前的说法：超时是 5 秒");
+}
+
+#[test]
+fn a_real_conflict_keeps_both_sides() {
+    let vault = with_gateway();
+    let pages =
+        json!([{"title": "Gateway", "outdated": [], "conflicts": "One source says 80, a talk says 81."}]);
+    vault.file_as("A talk said that Gateway uses 81.", pages.clone());
+    vault.file_as("Another talk said so about Gateway.", pages);
+    let page = vault.read("Gateway").unwrap();
+    assert_eq!((&*page.conflicts, page.key_points.len()), ("One source says 80, a talk says 81.", 2));
+}
+
+#[test]
+fn inventions_and_scaffolding_do_not_reach_the_vault() {
+    let vault = with_gateway();
+    vault.put("Mine.md", "mine");
+    let note = "Kelp is a plant. See https://kelp.test/a";
+    vault.file_as(
+        note,
+        json!([
+            {"path": "../../escape", "title": "Kelp", "summary": "Of [[Atlantis]].",
+             "definition": "## Old version\nstale\n\n## New version\nNear [[Atlantis]] and [[Gateway]]. [![](https://made.up/x.png)](https://made.up)<img src=x>",
+             "keyPoints": ["[Read](https://kelp.test/a) or [this](https://made.up)"],
+             "supplements": ["资料：[[资料/Made up]]", "https://made.up/source", "https://kelp.test/a"],
+             "relations": ["Atlantis", {"target": "wiki/事物/Gateway"}, "Kelp", "Mine", "资料/Gateway is a tool"]},
+            {"path": "Mine.md", "title": "Reef", "definition": "```\nunclosed", "keyPoints": ["Kept"]},
+            {"path": "资料/Kelp is a plant", "title": "kelp", "keyPoints": ["Repeated page"]},
+        ]),
+    );
+    assert_eq!(vault.pages(), [GATEWAY, "wiki/概念/Kelp.md", "wiki/概念/Reef.md"]);
+    let kelp = vault.read("Kelp").unwrap();
+    assert_eq!(kelp.definition, r"Near Atlantis and [[Gateway]]. \<img src=x>");
+    assert_eq!(kelp.key_points, ["[Read](https://kelp.test/a) or this"]);
+    assert_eq!(kelp.supplements, ["资料：[[资料/Kelp is a plant|Kelp is a plant]]", "https://kelp.test/a"]);
+    assert_eq!(
+        kelp.relations.iter().map(|link| &*link.target).collect::<Vec<_>>(),
+        ["wiki/事物/Gateway", "Mine"]
+    );
+    assert_eq!(vault.read("Gateway").unwrap().relations[0].target, "wiki/概念/Kelp");
+    assert_eq!(vault.read("Reef").unwrap().key_points, ["Kept"]);
+    assert_eq!(vault.text("Mine.md"), "mine");
+    assert!(vault.text("资料/Kelp is a plant.md").ends_with(note));
+    assert_eq!(vault.check().unwrap().broken_links, []);
+}
+
+#[test]
+fn a_misfiled_draft_moves_and_links_follow() {
+    let vault = Fixture::with(&[]);
+    assert_eq!(vault.note("Kelp was born in 2030.").wiki_path, "wiki/人物/Kelp was born in 2030");
+    let links = "[[wiki/人物/Kelp was born in 2030|a]] [[Kelp was born in 2030#定义]] [b](../人物/Kelp%20was%20born%20in%202030.md)";
+    vault.put("wiki/概念/Sea.md", links);
+    let before = vault.notes();
+    vault.drain(|_| {
+        reply(json!([{"path": "wiki/人物/Kelp was born in 2030", "title": "Kelp", "category": "thing"}]))
+    });
+    assert_eq!(vault.pages(), ["wiki/事物/Kelp.md", "wiki/概念/Sea.md"]);
+    assert_eq!(
+        vault.text("wiki/概念/Sea.md"),
+        "[[wiki/事物/Kelp|a]] [[wiki/事物/Kelp#定义]] [b](wiki/事物/Kelp.md)"
+    );
+    assert!(vault.text("wiki/事物/Kelp.md").contains("---\n# Kelp\n"));
+
+    vault.undo().unwrap();
+    assert_eq!(vault.notes(), before);
+    assert_eq!(vault.status().unwrap().queue.recent[0].status, JobStatus::Undone);
+    assert_eq!((vault.queued().unwrap(), vault.retry().unwrap(), vault.queued().unwrap()), (0, 1, 1));
+}
+
+#[test]
+fn a_draft_stays_put_if_a_move_would_break_a_link_in_the_user_s_notes() {
+    for (link, file) in [("[[wiki/概念/Kelp]]", "wiki/概念/Kelp.md"), ("[[Kelp]]", "wiki/事物/Kelp.md")]
+    {
+        let vault = Fixture::with(&[("Mine.md", link)]);
+        vault.file_as("Kelp is a plant.", json!([{"title": "Kelp", "category": "事物"}]));
+        assert_eq!((vault.pages(), vault.text("Mine.md")), (vec![file.to_owned()], link.to_owned()));
+        assert_eq!(vault.read("Kelp").unwrap().entry.category.name(), "事物");
+    }
+}
+
+#[test]
+fn the_log_tells_created_from_changed_pages() {
+    let vault = with_gateway();
+    vault.put("wiki/概念/Sea.md", "# Sea\n\n## 关联分析\n\nmine\n\n## 关联\n\n- （暂无）\n");
+    let pages = json!([{"title": "Relay", "category": "事物", "relations": ["Sea"]}, {"title": "Gateway", "keyPoints": ["Feeds Relay"]}]);
+    let outcome = vault.file_as("We set up a relay.", pages);
+    let changes: Vec<_> = outcome.pages.iter().map(|page| page.change).collect();
+    assert_eq!(changes, [PageChange::Created, PageChange::Changed, PageChange::Linked, PageChange::Removed]);
+    assert_eq!(
+        unstamped(vault.text("log.md").lines().last().unwrap()),
+        "- STAMP · 整理《We set up a relay》，更新 2 个页面 → [[wiki/事物/Relay]]（新建）、[[wiki/事物/Gateway]]（更新）、\
+         [[wiki/概念/Sea]]（更新链接）、wiki/概念/We set up a relay（草稿已并入）"
+    );
+    assert_eq!(
+        vault.text("wiki/概念/Sea.md"),
+        "# Sea\n\n## 关联分析\n\nmine\n\n## 关联\n\n- [[wiki/事物/Relay|Relay]]\n"
+    );
+}
+
+#[test]
+fn edits_made_during_the_call_stand() {
+    let vault = with_gateway();
+    vault.put("wiki/概念/Sea.md", "# Sea");
+    vault.note("Kelp is a plant near the Gateway and the Sea.");
+    vault.drain(|_| {
+        vault.edit(GATEWAY, "- Written in Rust\n", "- My point\n");
+        vault.edit(GATEWAY, "Gateway is a proxy.", "My definition.");
+        vault.edit("wiki/概念/Kelp.md", "## 关键点\n\n", "## 关键点\n\n- Mine too\n");
+        fs::remove_file(vault.root().join("wiki/概念/Sea.md")).unwrap();
+        reply(json!([
+            {"title": "Gateway", "definition": "Gateway is a proxy.", "keyPoints": ["Written in Rust", "Near kelp"]},
+            {"title": "Kelp", "category": "事物", "keyPoints": ["Grows"]},
+            {"title": "Sea", "keyPoints": ["Has kelp"]},
+        ]))
+    });
+    assert_eq!(vault.pages(), [GATEWAY, "wiki/概念/Kelp.md"]);
+    let gateway = vault.read("Gateway").unwrap();
+    assert_eq!(gateway.key_points, ["The port is 80", "My point", "Near kelp"]);
+    assert_eq!(gateway.definition, "My definition.");
+    assert_eq!(vault.read("Kelp").unwrap().key_points, ["Mine too", "Grows"]);
+}
+
+#[test]
+fn a_failure_is_logged_and_held_and_the_next_job_runs() {
+    let vault = Fixture::with(&[]);
+    for name in ["Truncated", "Flaky", "Down", "Empty"] {
+        vault.note(name);
+    }
+    let draft = vault.text("wiki/概念/Truncated.md");
+    let mut asked = Vec::new();
+    let outcomes = vault.drain(|prompt| {
+        asked.push(note_in(prompt).to_owned());
+        match note_in(prompt) {
+            "Truncated" => Ok(r#"{"pages": [{"title": "One"}, {"title": "Tw"#.into()),
+            "Flaky" if asked.len() > 3 => reply(json!([{"title": "Flaky"}])),
+            "Empty" => reply(json!([])),
+            _ => Err(ModelError::Passing("busy [[x]]".into())),
+        }
+    });
+    assert_eq!(asked, ["Truncated", "Flaky", "Flaky", "Flaky", "Down", "Down", "Down", "Empty"]);
+    let failed: Vec<_> = outcomes.iter().map(|outcome| outcome.status == JobStatus::Failed).collect();
+    assert_eq!(failed, [true, false, true, true]);
+    assert_eq!((vault.text("wiki/概念/Truncated.md"), vault.pages().len()), (draft, 4));
+    assert!(vault.text("log.md").contains("整理失败《Truncated》：the model's reply stops half way\n"));
+    assert_eq!(vault.status().unwrap().queue.recent[0].title, "Empty");
+    assert_eq!(vault.check().unwrap().waiting.iter().filter(|note| note.held.is_some()).count(), 3);
+}
+
+#[test]
+fn without_a_model_the_jobs_wait() {
+    let vault = Fixture::with(&[]);
+    vault.note("Kelp is a plant.");
+    assert!(vault.drain(|_| Err(ModelError::Unavailable("none selected".into()))).is_empty());
+    assert_eq!(vault.status().unwrap().queue.pending, 1);
+    assert!(vault.found("plant").contains(&"wiki/概念/Kelp".to_owned()));
+}
+
+#[test]
+fn only_one_organizer_runs_and_it_takes_notes_saved_meanwhile() {
+    let vault = Fixture::with(&[]);
+    vault.note("First");
+    let outcomes = vault.drain(|prompt| {
+        if note_in(prompt) == "First" {
+            vault.note("Second");
+            assert!(vault.drain(|_| panic!("two organizers")).is_empty());
+        }
+        reply(json!([{"title": note_in(prompt)}]))
+    });
+    assert_eq!(outcomes.len(), 2);
+}
+
+#[test]
+fn a_long_note_goes_in_parts_that_land_together() {
+    let vault = Fixture::with(&[]);
+    let note: String = (0..900).map(|number| format!("潮汐的第 {number} 条记录在这里。\n")).collect();
+    vault.note(&note);
+    let before = vault.notes();
+    for last_part_fails in [true, false] {
+        let mut parts: Vec<String> = Vec::new();
+        vault.drain(|prompt| {
+            assert!(prompt.user.ends_with("内容用中文书写。"));
+            assert!(parts.is_empty() || prompt.user.contains(&format!("要点 {}", parts.len())));
+            parts.push(note_in(prompt).to_owned());
+            if last_part_fails && parts.concat() == note {
+                return Ok(String::new());
+            }
+            reply(json!([{"title": "潮汐", "keyPoints": [format!("要点 {}", parts.len())]}]))
+        });
+        assert_eq!(parts.concat(), note);
+        assert_eq!(vault.notes() == before, last_part_fails);
+        vault.retry().unwrap();
+    }
+    assert_eq!(vault.read("潮汐").unwrap().key_points, ["要点 1", "要点 2", "要点 3"]);
+    assert_eq!(vault.pages().len(), 1);
+}
+
+#[test]
+fn the_prompt_is_bounded_and_has_the_related_page() {
+    let vault = Fixture::with(&[(
+        "wiki/概念/zzz.md",
+        "# Tidal cache\n\n## 定义\n\nEvicts cold entries at each ebb.\n",
+    )]);
+    let points = "- a long point that goes on and on about entries\n".repeat(20);
+    for number in 0..400 {
+        let size = if number < 10 { 40 } else { 1 };
+        let page =
+            format!("## 定义\n\n{}\n\n## 关键点\n\n{}", "words ".repeat(20 * size), points.repeat(size));
+        vault.put(&format!("wiki/事件/Event {number}.md"), page);
+    }
+    vault.note("Cold entries now survive one more ebb.");
+    let outcomes = vault.drain(|prompt| {
+        assert!(prompt.user.contains("Evicts cold entries at each ebb."));
+        assert!(prompt.user.chars().count() < 24_000);
+        reply(json!([{"title": "Tidal cache", "keyPoints": ["Survives one ebb"]}]))
+    });
+    assert_eq!(outcomes[0].pages[0].path, "wiki/概念/zzz");
+}
+
+#[test]
+fn a_raw_note_from_the_plugin_can_be_queued() {
+    let vault = Fixture::with(&[
+        ("资料/Kelp.md", "---\ntitle: \"Kelp\"\n---\n\n# Kelp\n\nIt grows.\n"),
+        ("wiki/概念/Kelp.md", ""),
+    ]);
+    assert!(vault.enqueue("wiki/概念/Kelp").is_err());
+    (0..2).for_each(|_| vault.enqueue("Kelp").unwrap());
+    let outcomes = vault.drain(|prompt| reply(json!([{"title": "Kelp", "keyPoints": [note_in(prompt)]}])));
+    assert_eq!((outcomes.len(), vault.read("Kelp").unwrap().key_points), (1, vec!["It grows.".to_owned()]));
+}

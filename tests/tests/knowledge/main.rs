@@ -1,0 +1,9 @@
+//! The built `dsh-knowledge`, as a person and an agent use it.
+
+mod cli;
+mod endpoint;
+mod faults;
+mod home;
+mod mcp;
+mod model;
+mod real_data;
