@@ -36,6 +36,7 @@ mod driver;
 mod error;
 mod listing;
 mod platform;
+mod secrets;
 mod settings;
 mod status;
 mod supervisor;

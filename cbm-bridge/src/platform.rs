@@ -117,10 +117,11 @@ mod imp {
         versions.into_iter().rev().map(|entry| entry.path().join("bin"))
     }
 
-    /// Lets a large reply cross the pipe in a few steps instead of one for every 64 KiB.
+    /// Lets a large reply cross the pipe in a few steps instead of one for every 64 KiB. More would
+    /// use up the allowance that all of a user's pipes share.
     pub(crate) fn widen_pipe(pipe: &impl AsFd) {
         #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+        let _ = rustix::pipe::fcntl_setpipe_size(pipe, 256 << 10);
         #[cfg(not(target_os = "linux"))]
         let _ = pipe;
     }

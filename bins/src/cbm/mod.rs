@@ -70,5 +70,6 @@ pub fn main() -> ExitCode {
 
 fn bridge(source: Source) -> Bridge {
     let cache = etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir());
-    Bridge::new(move || source.load(), BridgeOptions { cache_dir: cache.map(|cache| cache.join("dsh-cbm")) })
+    let options = BridgeOptions::default().cache_dir(cache.map(|cache| cache.join("dsh-cbm")));
+    Bridge::new(move || source.load(), options)
 }

@@ -78,12 +78,14 @@ impl Watcher {
     }
 
     fn read(&self) -> Option<Vec<u8>> {
-        std::fs::read(self.file.as_ref()?).ok()
+        std::fs::read(self.file.as_ref().filter(|file| file.is_file())?).ok()
     }
 }
 
 fn read(file: &Path) -> anyhow::Result<Loaded<Settings>> {
-    let mut loaded = config::from_yaml::<Settings>(our_part(config::read_yaml(file)?))?;
+    // A pipe would be empty at the next reload, which would silently bring in the defaults.
+    anyhow::ensure!(file.metadata()?.is_file(), "it is not a regular file");
+    let mut loaded = from_document(config::read_yaml(file)?)?;
     // A host starts us in any folder, so a relative path can only mean one beside the file.
     let folder = std::path::absolute(file)?.with_file_name("");
     let Settings { exe_path, cwd, .. } = &mut loaded.settings;
@@ -94,9 +96,15 @@ fn read(file: &Path) -> anyhow::Result<Loaded<Settings>> {
     Ok(loaded)
 }
 
-fn our_part(mut document: Value) -> Value {
-    match document.get_mut(SECTION) {
-        Some(section) => std::mem::take(section),
-        None => document,
+fn from_document(mut document: Value) -> anyhow::Result<Loaded<Settings>> {
+    let is_section = |(key, value): (&Value, &Value)| key != "env" && value.is_mapping();
+    if let Some(section) = document.get_mut(SECTION) {
+        document = std::mem::take(section);
+    } else if document.as_mapping().is_some_and(|keys| !keys.is_empty() && keys.iter().all(is_section)) {
+        let warning = format!("the file has no `{SECTION}:` section, so the defaults are used");
+        return Ok(Loaded { settings: Settings::default(), warnings: vec![warning] });
     }
+    // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
+    anyhow::ensure!(document.is_mapping() || document.is_null(), "expected one `key: value` on each line");
+    config::from_yaml(document)
 }

@@ -1,5 +1,7 @@
 //! `dsh-cbm status`.
 
+use std::time::Duration;
+
 use cbm_bridge::State;
 
 use super::source::Source;
@@ -7,8 +9,14 @@ use crate::{cli, signals};
 
 pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     let bridge = super::bridge(source);
+    let reassuring = async {
+        tokio::time::sleep(Duration::from_secs(3)).await;
+        cli::note("The server is still starting. Ctrl-C shows what it has said so far.");
+        std::future::pending().await
+    };
     let mut report = tokio::select! {
         report = bridge.diagnose() => report,
+        never = reassuring => never,
         _ = signals::stop_requested() => bridge.report(None),
     };
     bridge.shutdown().await;

@@ -3,6 +3,7 @@
 mod era;
 mod memory;
 mod notices;
+mod options;
 mod own_tools;
 mod pool;
 mod relay;
@@ -10,13 +11,15 @@ mod report;
 mod roots;
 mod session;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use self::memory::Memory;
+pub use self::options::BridgeOptions;
+use self::options::Methods;
 use self::pool::{Pool, Target};
 pub use self::report::{ChildReport, Report};
 use self::session::Session;
@@ -37,14 +40,6 @@ impl From<Settings> for Configuration {
     }
 }
 
-/// What a [`Bridge`] needs to know besides its settings.
-#[derive(Debug, Clone, Default)]
-pub struct BridgeOptions {
-    /// Where to remember each server's instructions, so that the next handshake can carry them before
-    /// the server has started. Without it nothing is written, and they last as long as the bridge.
-    pub cache_dir: Option<PathBuf>,
-}
-
 /// An MCP server that relays to one supervised server for each workspace.
 ///
 /// It speaks both protocol eras to its host, and adds the tools `codebase_memory_status` and
@@ -58,6 +53,7 @@ struct Shared {
     loaded: Mutex<Loaded>,
     pool: Arc<Pool>,
     memory: Memory,
+    methods: Methods,
     session: Mutex<Weak<Session>>,
 }
 
@@ -106,6 +102,7 @@ impl Bridge {
                 pool: Pool::new(loaded.effective(), Arc::new(listener)),
                 loaded: Mutex::new(loaded),
                 memory: Memory::new(options.cache_dir),
+                methods: options.methods,
                 session: Mutex::default(),
             }
         }))

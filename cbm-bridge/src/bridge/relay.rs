@@ -69,6 +69,11 @@ impl Session {
             self.stand("", incoming.request);
             return Ok(json!({}).into());
         }
+        if let Some(handler) = self.bridge.0.methods.get(method) {
+            let params = incoming.request.params.and_then(|params| params.parse().ok()).unwrap_or_default();
+            let failed = |message: String| json!({ "code": code::INTERNAL_ERROR, "message": message }).into();
+            return handler(self.bridge.clone(), params).await.map(Json::from).map_err(failed);
+        }
         let workspace = incoming.workspace.take();
         if workspace.is_none() {
             self.know_home().await;

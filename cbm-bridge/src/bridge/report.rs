@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Loaded;
 use super::pool::View;
+use crate::secrets::{HIDDEN, Secrets};
 use crate::{Activity, Cause, DEFAULT_COMMAND, Settings, State, Status};
 
 /// A call that has been out for this many seconds is worth a mention in the next step.
@@ -42,7 +43,7 @@ pub struct Report {
     pub retry_in_ms: Option<u64>,
     /// The calls that it is working on.
     pub calls: Vec<Activity>,
-    /// The settings in force, with every value of `env` replaced.
+    /// The settings in force, with every value of `env` and any credential in the arguments replaced.
     pub config: Settings,
     /// Why the latest settings could not be used.
     pub config_error: Option<String>,
@@ -69,7 +70,9 @@ pub struct ChildReport {
 impl Report {
     pub(super) fn new(loaded: &Loaded, view: View) -> Self {
         let View { settings: mut config, focus: (workspace, status), all } = view;
-        config.env.values_mut().for_each(|value| "[hidden]".clone_into(value));
+        let secrets = Secrets::of(&config);
+        config.extra_args.iter_mut().for_each(|argument| *argument = secrets.hide(argument));
+        config.env.values_mut().for_each(|value| HIDDEN.clone_into(value));
         let is_unconfigured = loaded.settings.is_none();
         let failure = status.last_failure.as_ref();
         let text = |path: &Path| path.display().to_string();
@@ -210,5 +213,18 @@ impl fmt::Display for Report {
             writeln!(formatter, "stderr:\n  {}", self.stderr_tail.replace('\n', "\n  "))?;
         }
         write!(formatter, "next: {}", self.next_step)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_default_server_comes_with_install_instructions() {
+        let has_instructions =
+            |name| remedy(&Cause::NotOnPath(name)).contains("pip install codebase-memory-mcp");
+        assert!(has_instructions(Settings::default().exe_path));
+        assert!(!has_instructions("graphify-mcp".into()));
     }
 }

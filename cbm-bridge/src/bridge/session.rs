@@ -161,7 +161,11 @@ impl Session {
             Message::Notification { method, params } => match method.as_str() {
                 "notifications/cancelled" => self.cancel(Object::of(params.as_ref())),
                 "notifications/initialized" | "notifications/roots/list_changed" => self.ask_for_roots(),
-                _ => {}
+                _ => {
+                    if let Some(server) = self.pool().lasting_status().and_then(|status| status.connection) {
+                        server.notify(&method, params);
+                    }
+                }
             },
             Message::Response { id, outcome } => {
                 if id.parse::<u32>().is_ok_and(|id| id == self.roots.borrow().request) {

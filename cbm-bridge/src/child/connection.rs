@@ -166,9 +166,9 @@ impl Connection {
         self.tail().text()
     }
 
-    /// Replaces the configured `env` values in something that the server said.
+    /// Replaces the secrets of the settings in something that the server said.
     pub fn hide(&self, text: &str) -> String {
-        self.tail().hide(text)
+        self.tail().secrets.hide(text)
     }
 
     pub(super) fn tail(&self) -> MutexGuard<'_, Tail> {

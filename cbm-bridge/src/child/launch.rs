@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use tokio::process::Command;
 
-use super::environment::is_inherited;
+use crate::secrets::is_inherited;
 use crate::{Cause, Settings, platform};
 
 /// A command that was found on disk. It compares unequal once the executable has been replaced.

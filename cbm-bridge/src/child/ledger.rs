@@ -52,11 +52,16 @@ impl Ledger {
             // Whether it works in order or not, the server is past what was cancelled before this.
             self.cancelled.retain(|cancelled| *cancelled > id);
         }
-        self.remove(id)
+        let entry = self.open.remove(&id)?;
+        self.restart_timeouts_after(id);
+        Some(entry)
     }
 
     pub fn cancel(&mut self, id: u32) -> Option<Entry> {
-        let entry = self.remove(id)?;
+        let entry = self.open.remove(&id)?;
+        if entry.is_long {
+            self.restart_timeouts_after(id);
+        }
         self.cancelled.insert(id);
         Some(entry)
     }
@@ -74,12 +79,10 @@ impl Ledger {
         self.open.get(&id).filter(|_| !excused).map(|entry| entry.quiet_since)
     }
 
-    fn remove(&mut self, id: u32) -> Option<Entry> {
-        let entry = self.open.remove(&id)?;
-        // A server that works in order only now gets to the calls that were sent after this one.
+    /// A server that works in order only now gets to the calls that were sent after this one.
+    fn restart_timeouts_after(&mut self, id: u32) {
         let now = Instant::now();
         self.open.range_mut(id..).for_each(|(_, later)| later.quiet_since = now);
-        Some(entry)
     }
 }
 

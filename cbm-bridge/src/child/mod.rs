@@ -1,7 +1,6 @@
 //! One run of a server: finding it, starting it, talking to it and ending it.
 
 mod connection;
-mod environment;
 mod handshake;
 mod launch;
 mod ledger;

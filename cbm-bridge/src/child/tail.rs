@@ -1,9 +1,7 @@
 //! The end of what a server printed.
 
-use std::path::Path;
-
-use super::environment::is_secret;
 use crate::Settings;
+use crate::secrets::Secrets;
 
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 20;
@@ -12,21 +10,12 @@ const KEPT_BYTES: usize = 16 << 10;
 
 pub(super) struct Tail {
     bytes: Vec<u8>,
-    secrets: Vec<String>,
+    pub secrets: Secrets,
 }
 
 impl Tail {
     pub fn new(settings: &Settings) -> Self {
-        // Hiding a path or a short flag value would only garble the message that explains a failure.
-        let hidden = |(name, value): &(&String, &String)| match value.len() {
-            0..4 => false,
-            4..8 => is_secret(name, value),
-            _ => is_secret(name, value) || !Path::new(value).is_absolute(),
-        };
-        let mut secrets: Vec<String> =
-            settings.env.iter().filter(hidden).map(|(_, value)| value.clone()).collect();
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        Self { bytes: Vec::new(), secrets }
+        Self { bytes: Vec::new(), secrets: Secrets::of(settings) }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
@@ -39,17 +28,12 @@ impl Tail {
         if self.bytes.last().is_some_and(|last| *last != b'\n') {
             self.push(b"\n");
         }
-        let text = self.hide(&String::from_utf8_lossy(&text[..text.len().min(KEPT_BYTES)]));
+        let text = self.secrets.hide(&String::from_utf8_lossy(&text[..text.len().min(KEPT_BYTES)]));
         self.push(format!("[stdout] {}\n", &text[..text.floor_char_boundary(300)]).as_bytes());
     }
 
-    /// Replaces the configured `env` values in something that the server said.
-    pub fn hide(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
-    }
-
     pub fn text(&self) -> String {
-        let text = self.hide(&String::from_utf8_lossy(&self.bytes));
+        let text = self.secrets.hide(&String::from_utf8_lossy(&self.bytes));
         let text = text.trim_end();
         let text = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
         let lines: Vec<&str> = text.lines().collect();

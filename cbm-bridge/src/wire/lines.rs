@@ -10,6 +10,8 @@ pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
 /// How much of each end of an oversized line is kept, to find out which request it answers.
 const KEPT_BYTES: usize = 128;
 const READ_BYTES: usize = 64 << 10;
+/// The buffer is reused for lines up to this length. After a longer one its memory is given back.
+const REUSED_BYTES: usize = 4 << 20;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Line {
@@ -56,6 +58,9 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
         };
         let mut line = self.buffer.split_to(length + newline).freeze();
         line.truncate(length);
+        if oversized || length > REUSED_BYTES {
+            self.buffer = BytesMut::from(&self.buffer[..]);
+        }
         Ok(Some(if oversized || length > self.limit {
             Line::Oversized([&line[..KEPT_BYTES], &line[length - KEPT_BYTES..]].concat().into())
         } else {

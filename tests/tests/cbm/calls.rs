@@ -67,6 +67,7 @@ fn calls_cancelled_behind_an_index_never_fill_the_servers_queue() {
         status(&mut client);
         cancel(&mut client, id);
     }
+    status(&mut client);
     rig.open("go");
     client.call("act", json!({})).success();
     assert_eq!(rig.read("tools/call").len(), 8 + 1);

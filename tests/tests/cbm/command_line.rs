@@ -28,14 +28,23 @@ next: Nothing. The tools are ready.
 }
 
 #[test]
-fn status_says_how_to_install_the_missing_default_server() {
-    let home = tempfile::tempdir().unwrap();
-    let outcome = run(command("dsh-cbm", home.path()).arg("status").env("PATH", home.path()));
-    assert_contains(
-        &outcome.stdout,
-        &["state: error", "`codebase-memory-mcp` was not found", "pip install codebase-memory-mcp"],
-    );
-    outcome.failure();
+fn the_config_is_a_file_of_settings_or_a_document_of_sections() {
+    let rig = Rig::new(json!({}));
+    let status = || run(rig.command("status").args(["--", FAKE, &rig.script]));
+    rig.save("ui:\n  theme: dark\ncodebase-memory:\n  enabled: false\n");
+    assert_contains(status().success(), &["state: ready", "no `codebase-memory-mcp:` section"]);
+
+    rig.save(b"\xef\xbb\xbfenabled: no\r\n");
+    assert_contains(status().success(), &["state: disabled"]);
+
+    rig.save("API_KEY=hunter2\n");
+    let refused = status();
+    assert_contains(&refused.stdout, &["state: error", "`key: value`"]);
+    assert!(!format!("{refused:?}").contains("hunter2"));
+
+    std::fs::remove_file(rig.path("cbm.yaml")).unwrap();
+    run(std::process::Command::new("mkfifo").arg(rig.path("cbm.yaml"))).success();
+    assert_contains(status().stdout, &["not a regular file"]);
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use cbm_bridge::{Cause, Error, Event, Settings, State, Supervisor};
-use serde_json::json;
+use cbm_bridge::{Bridge, BridgeOptions, Cause, Error, Event, Settings, State, Supervisor};
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::rig::*;
 
@@ -96,4 +97,31 @@ fn dropping_the_runtime_ends_a_server_behind_a_launcher() {
     runtime.block_on(server.ready()).unwrap();
     drop(runtime);
     eventually(|| !exists(&rig.starts()[0]["pid"]));
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn an_embedded_bridge_takes_methods_of_its_own_and_settings_from_anywhere() {
+    let rig = Rig::new(json!({}));
+    let stored = Arc::new(Mutex::new(Settings { enabled: false, ..settings(&rig) }));
+    let edited = Arc::clone(&stored);
+    let options = BridgeOptions::default().method("app/enable", move |bridge, params| {
+        edited.lock().unwrap().enabled = params["on"] == true;
+        async move {
+            bridge.reload().await;
+            Ok(json!(bridge.diagnose().await))
+        }
+    });
+    let bridge = Bridge::new(move || stored.lock().unwrap().clone().into(), options);
+    let (host, ours) = tokio::io::duplex(1024);
+    let ((input, output), serving) = (tokio::io::split(ours), bridge.clone());
+    let serving = tokio::spawn(async move { serving.serve(input, output).await });
+
+    let mut host = BufReader::new(host);
+    let request = json!({"jsonrpc": "2.0", "id": 1, "method": "app/enable", "params": {"on": true}});
+    host.write_all(format!("{request}\n").as_bytes()).await.unwrap();
+    let reply: Value = serde_json::from_str(&host.lines().next_line().await.unwrap().unwrap()).unwrap();
+    assert_eq!(json!([reply["result"]["state"], reply["result"]["toolCount"]]), json!(["ready", 2]));
+    serving.await.unwrap().unwrap();
+    bridge.shutdown().await;
+    assert!(!exists(&rig.starts()[0]["pid"]));
 }

@@ -150,6 +150,9 @@ fn errors_and_notifications_pass_through_and_the_servers_requests_are_answered()
     client.call("act", json!({ "send": notices })).success();
     assert_eq!(client.unclaimed(), notices);
 
+    client.notify("x/custom", json!({"x-new": 1}));
+    eventually(|| rig.read("x/custom").iter().any(|message| message["params"]["x-new"] == 1));
+
     let requests = ["ping", "sampling/createMessage"]
         .map(|method| json!({"jsonrpc": "2.0", "id": method, "method": method}));
     client.call("act", json!({ "send": requests })).success();
