@@ -95,11 +95,11 @@ struct Written {
     extra_args: Value,
     env: Value,
     enabled: Value,
-    startup_timeout_ms: Option<u64>,
-    call_timeout_ms: Option<u64>,
-    long_running_tools: Option<Vec<String>>,
-    max_children: Option<NonZeroUsize>,
-    idle_timeout_ms: Option<u64>,
+    startup_timeout_ms: Value,
+    call_timeout_ms: Value,
+    long_running_tools: Value,
+    max_children: Value,
+    idle_timeout_ms: Value,
 }
 
 impl<'de> Deserialize<'de> for Settings {
@@ -111,7 +111,7 @@ impl<'de> Deserialize<'de> for Settings {
 impl Serialize for Settings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let text = |path: &PathBuf| path.display().to_string();
-        let milliseconds = |time: Duration| u64::try_from(time.as_millis()).ok();
+        let milliseconds = |time: Duration| u64::try_from(time.as_millis()).unwrap_or(u64::MAX).into();
         let written = Written {
             exe_path: Some(text(&self.exe_path)),
             cwd: self.cwd.as_ref().map(text),
@@ -120,8 +120,8 @@ impl Serialize for Settings {
             enabled: self.enabled.into(),
             startup_timeout_ms: milliseconds(self.startup_timeout),
             call_timeout_ms: milliseconds(self.call_timeout),
-            long_running_tools: Some(self.long_running_tools.clone()),
-            max_children: Some(self.max_children),
+            long_running_tools: self.long_running_tools.clone().into(),
+            max_children: self.max_children.get().into(),
             idle_timeout_ms: milliseconds(self.idle_timeout),
         };
         written.serialize(serializer)
@@ -130,20 +130,27 @@ impl Serialize for Settings {
 
 impl Written {
     fn check(self) -> Result<Settings, String> {
-        let default = Settings::default();
-        Ok(Settings {
-            exe_path: path(self.exe_path).unwrap_or(default.exe_path),
-            cwd: path(self.cwd),
-            extra_args: arguments(self.extra_args).map_err(|problem| format!("extraArgs: {problem}"))?,
-            env: variables(self.env).map_err(|problem| format!("env: {problem}"))?,
-            enabled: switch(&self.enabled).ok_or("enabled: expected true or false")?,
-            startup_timeout: self.startup_timeout_ms.map_or(default.startup_timeout, Duration::from_millis),
-            call_timeout: self.call_timeout_ms.map_or(default.call_timeout, Duration::from_millis),
-            long_running_tools: self.long_running_tools.unwrap_or(default.long_running_tools),
-            max_children: self.max_children.unwrap_or(default.max_children),
-            idle_timeout: self.idle_timeout_ms.map_or(default.idle_timeout, Duration::from_millis),
-        })
+        let mut settings = Settings::default();
+        settings.exe_path = path(self.exe_path).unwrap_or(settings.exe_path);
+        settings.cwd = path(self.cwd);
+        set(&mut settings.extra_args, "extraArgs", self.extra_args, words)?;
+        set(&mut settings.env, "env", self.env, variables)?;
+        set(&mut settings.enabled, "enabled", self.enabled, switch)?;
+        set(&mut settings.startup_timeout, "startupTimeoutMs", self.startup_timeout_ms, time)?;
+        set(&mut settings.call_timeout, "callTimeoutMs", self.call_timeout_ms, time)?;
+        set(&mut settings.long_running_tools, "longRunningTools", self.long_running_tools, words)?;
+        set(&mut settings.max_children, "maxChildren", self.max_children, count)?;
+        set(&mut settings.idle_timeout, "idleTimeoutMs", self.idle_timeout_ms, time)?;
+        Ok(settings)
     }
+}
+
+/// Replaces a default with what was written, unless that is blank.
+fn set<T>(slot: &mut T, key: &str, value: Value, read: fn(Value) -> Result<T, String>) -> Result<(), String> {
+    if !value.is_null() && value != "" {
+        *slot = read(value).map_err(|problem| format!("{key}: {problem}"))?;
+    }
+    Ok(())
 }
 
 fn path(text: Option<String>) -> Option<PathBuf> {
@@ -160,21 +167,26 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
-fn switch(value: &Value) -> Option<bool> {
-    if value.is_null() {
-        return Some(true);
-    }
-    match scalar(value)?.to_ascii_lowercase().as_str() {
-        "" | "true" | "yes" | "on" => Some(true),
-        "false" | "no" | "off" => Some(false),
-        _ => None,
+fn switch(value: Value) -> Result<bool, String> {
+    match scalar(&value).unwrap_or_default().to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Ok(true),
+        "false" | "no" | "off" => Ok(false),
+        _ => Err("expected true or false".to_owned()),
     }
 }
 
-fn arguments(value: Value) -> Result<Vec<String>, String> {
+fn time(value: Value) -> Result<Duration, String> {
+    let milliseconds = scalar(&value).and_then(|text| text.parse().ok());
+    Ok(Duration::from_millis(milliseconds.ok_or("expected a whole number of milliseconds")?))
+}
+
+fn count(value: Value) -> Result<NonZeroUsize, String> {
+    Ok(scalar(&value).and_then(|text| text.parse().ok()).ok_or("expected a whole number above 0")?)
+}
+
+fn words(value: Value) -> Result<Vec<String>, String> {
     let expected = || "expected a string, or a list of strings; put anything else in quotes".to_owned();
     match value {
-        Value::Null => Ok(Vec::new()),
         Value::Array(items) => items.iter().map(|item| scalar(item).ok_or_else(expected)).collect(),
         _ => split_arguments(&scalar(&value).ok_or_else(expected)?).map_err(|error| error.to_string()),
     }
@@ -193,7 +205,6 @@ fn variables(value: Value) -> Result<BTreeMap<String, String>, String> {
     };
     match value {
         Value::Object(variables) => variables.into_iter().map(variable).collect(),
-        _ if value.is_null() || value == "" => Ok(BTreeMap::new()),
         _ => Err(expected()),
     }
 }
@@ -210,7 +221,8 @@ mod tests {
 
     #[test]
     fn an_emptied_form_is_the_defaults() {
-        let blank = json!({"exePath": " ", "cwd": "", "extraArgs": "", "env": "", "enabled": ""});
+        let blank =
+            json!({"exePath": " ", "cwd": "", "extraArgs": "", "env": "", "enabled": "", "maxChildren": ""});
         let nulls = serde_json::to_value(Written::default()).unwrap();
         assert_eq!(read(blank), Ok(Settings::default()));
         assert_eq!(read(nulls), Ok(Settings::default()));
@@ -228,10 +240,12 @@ mod tests {
             "extraArgs": ["--port", 9749],
             "env": {"CBM_WORKERS": 2, "DEBUG": true},
             "enabled": "No",
+            "callTimeoutMs": "1500",
         });
         let expected = Settings {
             env: [("CBM_WORKERS".into(), "2".into()), ("DEBUG".into(), "true".into())].into(),
             enabled: false,
+            call_timeout: Duration::from_millis(1500),
             ..Settings::command("C:\\My Tools\\server.exe", ["--port", "9749"])
         };
         assert_eq!(read(written), Ok(expected.clone()));

@@ -37,7 +37,7 @@ struct Arguments {
 enum Command {
     /// Serve MCP on stdin and stdout
     Serve(Child),
-    /// Try to start the server and print the diagnosis; exits with 1 if something needs fixing
+    /// Try to start the server and print the diagnosis; exits with 1 if it does not start
     Status {
         /// Print JSON
         #[arg(long)]

@@ -25,6 +25,11 @@ pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     report.children.clear();
 
     if json { cli::print_json(&report) } else { cli::print(&report) }?;
-    anyhow::ensure!(matches!(report.state, State::Ready | State::Disabled), "the server does not start");
-    Ok(())
+    match report.state {
+        State::Ready | State::Disabled => Ok(()),
+        state => match report.config_error.or(report.error) {
+            Some(problem) => anyhow::bail!("the server is not running: {problem}"),
+            None => anyhow::bail!("the server is still {state}"),
+        },
+    }
 }
