@@ -1,0 +1,60 @@
+//! Tells whether something derived from a working tree still matches it. This needs no grammar and no git.
+//!
+//! A [`Tree`] scans the files in a [`Scope`] into a [`Snapshot`] of their hashes. Store the snapshot that
+//! you derived from as a [`Baseline`], and later [compare](Snapshot::changes_to) it with a new one.
+//!
+//! ```
+//! use graphify_core::freshness::{Baseline, Digest, Scope, Tree};
+//!
+//! struct Notes;
+//!
+//! impl Scope for Notes {
+//!     fn name(&self) -> String {
+//!         "notes".into()
+//!     }
+//!     fn includes(&self, path: &str) -> bool {
+//!         path.ends_with(".txt")
+//!     }
+//! }
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let root = folder.path();
+//! std::fs::write(root.join("a.txt"), "one")?;
+//! let mut tree = Tree::new(root, Notes);
+//! let baseline = Baseline::new(Digest::of(b"what was derived"), &Notes, &*tree.scan()?);
+//!
+//! std::fs::write(root.join("a.txt"), "two")?;
+//! assert_eq!(baseline.files.changes_to(&*tree.scan()?)[0].to_string(), "a.txt (modified)");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod baseline;
+mod snapshot;
+mod stamp;
+mod tree;
+mod walk;
+
+use std::path::Path;
+
+pub use baseline::Baseline;
+pub use snapshot::{Change, ChangeKind, Content, Digest, Snapshot};
+pub use tree::{Memory, Tree};
+
+/// Which files matter. Those that `.gitignore` or `.graphifyignore` exclude never do, unless pinned.
+pub trait Scope: Send + Sync {
+    /// Differs whenever the other methods' answers may.
+    fn name(&self) -> String;
+
+    /// Whether a file matters, by its path from the root with `/` separators.
+    fn includes(&self, path: &str) -> bool;
+
+    /// Whether to look into a folder. The answer may depend on its name and on what is beside it.
+    fn enters(&self, _folder: &Path) -> bool {
+        true
+    }
+
+    /// Files that matter whatever the rules say.
+    fn pinned(&self) -> &[String] {
+        &[]
+    }
+}

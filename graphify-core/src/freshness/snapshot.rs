@@ -1,0 +1,147 @@
+//! The content of a set of files, and the difference between two such sets.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// A blake3 hash.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Digest([u8; blake3::OUT_LEN]);
+
+impl Digest {
+    /// The hash of `bytes`.
+    pub fn of(bytes: &[u8]) -> Self {
+        Self::finish(blake3::Hasher::new().update(bytes))
+    }
+
+    /// The hash of a file's bytes.
+    pub fn of_file(path: &std::path::Path) -> std::io::Result<Self> {
+        Ok(Self::finish(blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?))
+    }
+
+    pub(crate) fn finish(hasher: &blake3::Hasher) -> Self {
+        Self(hasher.finalize().into())
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&blake3::Hash::from(self.0).to_hex())
+    }
+}
+
+impl Serialize for Digest {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if serializer.is_human_readable() {
+            serializer.collect_str(self)
+        } else {
+            self.0.serialize(serializer)
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Digest {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        if deserializer.is_human_readable() {
+            hex::deserialize(deserializer)
+        } else {
+            Deserialize::deserialize(deserializer)
+        }
+        .map(Self)
+    }
+}
+
+/// What is at a path.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Content {
+    /// A regular file, by the hash of its bytes.
+    File(Digest),
+    /// A symbolic link, by the hash of its target's text.
+    Link(Digest),
+    /// It could not be captured, for this reason. It never counts as unchanged.
+    Unreadable(String),
+}
+
+impl Content {
+    pub(crate) fn unreadable(error: &std::io::Error) -> Self {
+        Self::Unreadable(error.kind().to_string())
+    }
+}
+
+/// Files by their path from a root, with `/` separators.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Snapshot(BTreeMap<String, Content>);
+
+impl Snapshot {
+    /// What is at `path`.
+    pub fn get(&self, path: &str) -> Option<&Content> {
+        self.0.get(path)
+    }
+
+    /// Every file, in the order of the paths.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Content)> {
+        self.0.iter().map(|(path, content)| (path.as_str(), content))
+    }
+
+    /// What differs in `now`, in the order of the paths. Only an empty list means fresh.
+    pub fn changes_to(&self, now: &Self) -> Vec<Change> {
+        let (mut before, mut now, mut changes) = (self.iter().peekable(), now.iter().peekable(), Vec::new());
+        while let Some(path) = [before.peek(), now.peek()].into_iter().flatten().map(|(path, _)| *path).min()
+        {
+            let [old, new] = [&mut before, &mut now].map(|side| side.next_if(|(next, _)| *next == path));
+            let kind = match (old.map(|(_, content)| content), new.map(|(_, content)| content)) {
+                (_, Some(Content::Unreadable(cause))) => ChangeKind::Unreadable(cause.clone()),
+                (Some(old), Some(new)) if old == new => continue,
+                (Some(_), Some(_)) => ChangeKind::Modified,
+                (Some(_), None) => ChangeKind::Removed,
+                (None, _) => ChangeKind::Added,
+            };
+            changes.push(Change { path: path.to_owned(), kind });
+        }
+        changes
+    }
+}
+
+impl FromIterator<(String, Content)> for Snapshot {
+    fn from_iter<I: IntoIterator<Item = (String, Content)>>(files: I) -> Self {
+        Self(files.into_iter().collect())
+    }
+}
+
+/// One difference between two snapshots.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Change {
+    /// The file.
+    pub path: String,
+    /// What happened to it.
+    pub kind: ChangeKind,
+}
+
+/// What happened to a file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    /// It is new.
+    Added,
+    /// Its bytes differ.
+    Modified,
+    /// It is gone, or now ignored.
+    Removed,
+    /// Nobody can say, for this reason.
+    Unreadable(String),
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match &self.kind {
+            ChangeKind::Added => "added",
+            ChangeKind::Modified => "modified",
+            ChangeKind::Removed => "removed",
+            ChangeKind::Unreadable(cause) => cause,
+        };
+        write!(f, "{} ({what})", self.path.escape_debug())
+    }
+}

@@ -1,0 +1,300 @@
+//! What one file says, in terms that no longer depend on its language or on any other file.
+//!
+//! Local variables are already gone: a use of one is the expression that it was given.
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::Manifest;
+use super::symbol::Symbol;
+use crate::graph::{Kind, Lines, Problem};
+
+/// Everything that the linker needs of a file. It follows from the file's path and bytes alone.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    /// The file itself comes first, and a parent comes before its children. Empty if the file was skipped.
+    pub defs: Vec<Def>,
+    /// An expression comes after its operands.
+    pub exprs: Vec<Expr>,
+    pub references: Vec<Reference>,
+    /// The outside package that each import would name, if it is not in the project.
+    pub packages: Vec<(ExprId, Box<str>)>,
+    pub manifest: Option<Box<Manifest>>,
+    pub problem: Option<Problem>,
+    /// Whether a build constraint leaves the file out of an ordinary build.
+    pub is_conditional: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DefId(pub u32);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ExprId(pub u32);
+
+impl DefId {
+    pub const FILE: Self = Self(0);
+}
+
+impl ExprId {
+    pub const UNKNOWN: Self = Self(0);
+}
+
+/// Anything that a name can stand for. Only those with a card become nodes.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Def {
+    pub name: Symbol,
+    pub form: Form,
+    pub parent: DefId,
+    /// What a variable holds, a function returns, an alias means or an extension extends.
+    pub value: ExprId,
+    /// A type's supertypes, a type parameter's bounds, or a function's parameters without its receiver.
+    pub operands: Vec<ExprId>,
+    /// How many arguments a call must give.
+    pub required: u16,
+    pub is_variadic: bool,
+    /// Seen only from this file, even where its scope is shared with others.
+    pub is_private: bool,
+    /// Seen from every file, whatever its scope.
+    pub is_global: bool,
+    /// An interface, a prototype or an abstract method.
+    pub is_abstract: bool,
+    pub card: Option<Box<Card>>,
+}
+
+/// How a definition behaves in name resolution.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    /// A file, or a module written inside one.
+    Module,
+    /// A scope that any file can add to.
+    Namespace,
+    /// An outer segment of a package name, whose members are not in scope.
+    Qualifier,
+    Type,
+    /// A case of an enum.
+    Variant,
+    /// Adds its members and supertypes to a type defined elsewhere.
+    Extension,
+    TypeAlias,
+    TypeParam,
+    /// A function, a lambda or a function type.
+    Function,
+    /// A function that runs when it is read.
+    Property,
+    Variable,
+    /// Another name for something, as an import makes.
+    Alias,
+    /// An alias of a file that thereby becomes a part of this module.
+    Submodule,
+    /// Brings every member of its value into the parent's scope.
+    Wildcard,
+}
+
+/// What the graph shows of a definition.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Card {
+    pub kind: Kind,
+    pub qualified_name: Box<str>,
+    /// Where the plain name starts in the qualified one.
+    pub name_start: u32,
+    pub lines: Lines,
+    pub signature: Box<str>,
+    pub doc: Box<str>,
+    pub keywords: Box<str>,
+    pub is_test: bool,
+}
+
+/// A value or a type, to be worked out once all files are known.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Expr {
+    Unknown,
+    /// A name that is not a local variable.
+    Name {
+        name: Symbol,
+        scope: DefId,
+    },
+    /// `object.name`
+    Member {
+        object: ExprId,
+        name: Symbol,
+    },
+    /// `object::name`, where the object is a type or a namespace.
+    Path {
+        object: ExprId,
+        name: Symbol,
+    },
+    Def(DefId),
+    /// The outermost namespace.
+    Root,
+    /// The module around a module.
+    Outer(ExprId),
+    /// An import specifier, which the language maps to a file.
+    Module(Box<str>),
+    /// A qualified name in a document.
+    Mention(Box<str>),
+    /// A value of the named type.
+    Instance(ExprId),
+    /// The class of a value.
+    ClassOf(ExprId),
+    /// A value of a type with type arguments.
+    Generic {
+        base: ExprId,
+        arguments: Box<[ExprId]>,
+    },
+    /// A value of a type that the language provides.
+    Builtin {
+        name: Symbol,
+        arguments: Box<[ExprId]>,
+    },
+    Call {
+        callee: ExprId,
+        arguments: Box<[ExprId]>,
+    },
+    /// An instance seen as its supertypes.
+    Super(ExprId),
+    Either(ExprId, ExprId),
+    /// Something that a container holds.
+    Part {
+        of: ExprId,
+        part: Part,
+    },
+    /// What `callee` expects at `index` when given `count` arguments.
+    Argument {
+        callee: ExprId,
+        index: u16,
+        count: u16,
+    },
+    /// What a function of this type is given at `index`.
+    Parameter {
+        function: ExprId,
+        index: u16,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Part {
+    /// What a loop yields.
+    Item,
+    /// What indexing yields.
+    Stored,
+    Key,
+    /// What an optional holds; anything else is itself.
+    Unwrapped,
+    /// A position in a tuple.
+    Nth(u16),
+}
+
+/// A place that names something.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Reference {
+    /// For a call, the call; otherwise the name.
+    pub expr: ExprId,
+    /// The nearest definition with a card.
+    pub from: DefId,
+    pub line: u32,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Role {
+    Call,
+    /// A call of whatever a local variable holds.
+    IndirectCall,
+    Value,
+    Type,
+    ParameterType,
+    ReturnType,
+    FieldType,
+    Import,
+    /// A supertype of the definition that `from` names; for an extension, of the type it extends.
+    Inherit,
+    Link,
+}
+
+impl Form {
+    pub fn is_type(self) -> bool {
+        matches!(self, Self::Type | Self::TypeAlias | Self::TypeParam)
+    }
+
+    pub fn is_callable(self) -> bool {
+        matches!(self, Self::Function | Self::Property)
+    }
+}
+
+impl Def {
+    pub fn new(name: Symbol, form: Form, parent: DefId) -> Self {
+        Self {
+            name,
+            form,
+            parent,
+            value: ExprId::UNKNOWN,
+            operands: Vec::new(),
+            required: 0,
+            is_variadic: false,
+            is_private: false,
+            is_global: false,
+            is_abstract: false,
+            card: None,
+        }
+    }
+
+    pub fn accepts(&self, count: usize) -> bool {
+        count >= usize::from(self.required) && (self.is_variadic || count <= self.operands.len())
+    }
+}
+
+impl Expr {
+    /// The name that a lookup ends in.
+    pub fn name(&self) -> Option<Symbol> {
+        match *self {
+            Self::Name { name, .. } | Self::Member { name, .. } | Self::Path { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
+    fn stays_within(&self, exprs: u32, defs: u32) -> bool {
+        let earlier = |operand: &ExprId| operand.0 < exprs;
+        match self {
+            Self::Unknown | Self::Root | Self::Module(_) | Self::Mention(_) => true,
+            Self::Name { scope: def, .. } | Self::Def(def) => def.0 < defs,
+            Self::Member { object: operand, .. }
+            | Self::Path { object: operand, .. }
+            | Self::Instance(operand)
+            | Self::ClassOf(operand)
+            | Self::Outer(operand)
+            | Self::Super(operand)
+            | Self::Part { of: operand, .. }
+            | Self::Argument { callee: operand, .. }
+            | Self::Parameter { function: operand, .. } => earlier(operand),
+            Self::Either(first, second) => earlier(first) && earlier(second),
+            Self::Builtin { arguments, .. } => arguments.iter().all(earlier),
+            Self::Generic { base: head, arguments } | Self::Call { callee: head, arguments } => {
+                earlier(head) && arguments.iter().all(earlier)
+            }
+        }
+    }
+}
+
+impl Facts {
+    pub fn skipped(problem: Problem) -> Self {
+        Self { problem: Some(problem), ..Self::default() }
+    }
+
+    pub fn def(&self, id: DefId) -> &Def {
+        &self.defs[id.0 as usize]
+    }
+
+    pub fn expr(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.0 as usize]
+    }
+
+    /// Whether every index points where it may. The linker relies on it, and a cache can hold anything.
+    pub fn is_consistent(&self) -> bool {
+        let (defs, exprs) = (self.defs.len() as u32, self.exprs.len() as u32);
+        let sound = |(def, index): (&Def, u32)| {
+            def.parent.0 < index.max(1) && def.operands.iter().chain([&def.value]).all(|expr| expr.0 < exprs)
+        };
+        self.defs.iter().zip(0..).all(sound)
+            && self.exprs.iter().zip(0..).all(|(expr, index)| expr.stays_within(index, defs))
+            && self.references.iter().all(|reference| reference.expr.0 < exprs && reference.from.0 < defs)
+    }
+}

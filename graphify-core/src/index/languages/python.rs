@@ -1,0 +1,386 @@
+//! Python.
+
+use std::sync::LazyLock;
+
+use crate::graph::Kind;
+use crate::index::facts::{DefId, Expr, ExprId, Part, Role};
+use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::reader::{Doc, Reader};
+use crate::index::symbol::Symbol;
+use crate::index::syntax::{Grammar, Node};
+
+pub static PYTHON: Language = Language {
+    extensions: &["py", "pyi", "pyw"],
+    grammar: LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into())),
+    read,
+    rules: &Rules {
+        family: "python",
+        find_module,
+        file_scope: FileScope::Package("__init__"),
+        class_body_scope: true,
+        iterates_keys: true,
+        constructor: Some("__init__"),
+        library: &[
+            (Meaning::Untyped, "Any object"),
+            (Meaning::Transparent, "Optional ClassVar Final Annotated Awaitable Required NotRequired"),
+            (Meaning::Transparent, "ContextManager AbstractContextManager"),
+            (Meaning::Map, "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict"),
+            (Meaning::Method(Effect::Same), "copy"),
+            (Meaning::Method(Effect::Stored), "get pop popleft setdefault get_nowait result"),
+            (Meaning::Method(Effect::Keys), "keys"),
+            (Meaning::Method(Effect::Values), "values"),
+            (Meaning::Method(Effect::Pairs), "items"),
+            (Meaning::Method(Effect::Opaque), "join format split strip lower upper replace encode decode"),
+            (Meaning::Function(Effect::Same), "copy deepcopy closing"),
+            (Meaning::Function(Effect::Items), "list tuple set frozenset sorted reversed iter chain deque"),
+            (Meaning::Function(Effect::Item), "next min max"),
+            (Meaning::Function(Effect::Enumerate), "enumerate"),
+            (Meaning::Function(Effect::Zip), "zip"),
+            (Meaning::Function(Effect::Opaque), "dict defaultdict OrderedDict str bytes int float open repr"),
+            (Meaning::Iterates, "__next__ __iter__ __anext__ __aiter__"),
+            (Meaning::Indexes, "__getitem__"),
+        ],
+        ..Rules::PLAIN
+    },
+};
+
+fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    match n.kind() {
+        "identifier" if n.text() == "Self" => return x.this(),
+        "identifier" => return x.name(n),
+        "attribute" if n.field("attribute").text() == "Self" => return x.this(),
+        "attribute" => return x.access(n, "object", "attribute"),
+        "call" => return call(x, n),
+        "string" if x.in_annotation() => {
+            let quoted = n.child("string_content").text();
+            return x.reparse(quoted.trim(), n.line(), |x, root| x.ty(root.first().first()));
+        }
+        "string" | "concatenated_string" => {
+            x.children(n);
+            return x.literal("str");
+        }
+        "subscript" if x.in_annotation() => return generic(x, n.field("value"), n.fields("subscript")),
+        "subscript" if n.field("subscript").kind() == "slice" => {
+            x.read(n.field("subscript"));
+            return x.read(n.field("value"));
+        }
+        "subscript" => return x.index(n, n.field("value")),
+        "generic_type" => return generic(x, n.first(), n.last().children()),
+        "member_type" => {
+            let object = x.read(n.first());
+            return x.member(object, n.last());
+        }
+        "union_type" | "boolean_operator" => return x.any_of(n.children()),
+        "binary_operator" if x.in_annotation() => return x.any_of(n.children()),
+        "conditional_expression" => {
+            x.read(n.nth(1));
+            return x.any_of([n.first(), n.last()]);
+        }
+        "type" | "parenthesized_expression" | "await" => return x.last_child(n),
+        "keyword_argument" => return x.read(n.field("value")),
+        "list" | "set" => return x.list(n),
+        "tuple" | "expression_list" => return x.tuple(n.children()),
+        "dictionary" => {
+            x.children(n);
+            return x.builtin(Symbol::MAP, &[]);
+        }
+        "list_comprehension" | "set_comprehension" | "generator_expression" | "dictionary_comprehension" => {
+            let item = x.block(|x| {
+                x.other_children(n, &[n.field("body")]);
+                x.read(n.field("body"))
+            });
+            return x.builtin(Symbol::SEQUENCE, &[item]);
+        }
+        "lambda" => {
+            return x.lambda(n, |x| {
+                parameters(x, n.field("parameters"), None);
+                x.returns(n.field("body"));
+            });
+        }
+        "named_expression" => {
+            let value = x.read(n.field("value"));
+            bind(x, n.field("name"), value);
+            return value;
+        }
+        "assignment" => return assignment(x, n),
+        "for_statement" | "for_in_clause" => {
+            let item = x.part_of(n.field("right"), Part::Item);
+            bind(x, n.field("left"), item);
+            x.other_children(n, &[n.field("left"), n.field("right")]);
+        }
+        "as_pattern" => as_pattern(x, n),
+        "block" => _ = x.branch(|x| x.children(n)),
+        "return_statement" => _ = x.returns(n.first()),
+        "yield" => {
+            let item = if n.has("from") { x.part_of(n.first(), Part::Item) } else { x.read(n.first()) };
+            let items = x.builtin(Symbol::SEQUENCE, &[item]);
+            x.returns_value(items);
+        }
+        "function_definition" => function(x, n),
+        "class_definition" => _ = x.class(Kind::Class, n, |x| class_header(x, n)),
+        "decorated_definition" => _ = x.read(n.field("definition")),
+        "type_alias_statement" => {
+            let name = n.field("left").descendants().find(|name| name.kind() == "identifier");
+            let def = x.define(Kind::Type, name.unwrap_or(n.absent()), n, n.absent());
+            x.def(def).value = x.within(def, n, |x| x.ty(n.field("right")));
+        }
+        "import_statement" | "import_from_statement" => import(x, n),
+        "module" => {
+            x.document(DefId::FILE, &docstring(n));
+            x.children(n);
+        }
+        "future_import_statement" | "global_statement" | "nonlocal_statement" | "dotted_name" => {}
+        _ => _ = x.children(n),
+    }
+    ExprId::UNKNOWN
+}
+
+/// The last segment of a name such as `typing.cast`, or of what a call calls.
+fn last_name<'t>(n: Node<'t>) -> &'t str {
+    let n = n.field("function").or(n);
+    n.field("attribute").or(n).text()
+}
+
+fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    let (callee, arguments) = (n.field("function"), n.field("arguments"));
+    match last_name(callee) {
+        "super" if callee.kind() == "identifier" => x.parent_instance(),
+        "isinstance" if callee.kind() == "identifier" => {
+            x.read(arguments.first());
+            let types = arguments.nth(1);
+            let ty = x.ty(if types.kind() == "tuple" { types.first() } else { types });
+            x.other_children(types, &[types.first()]);
+            x.narrow(arguments.first(), ty);
+            ExprId::UNKNOWN
+        }
+        "cast" if matches!(callee.text(), "cast" | "t.cast" | "typing.cast") => {
+            x.read(arguments.nth(1));
+            x.ty(arguments.first())
+        }
+        _ if arguments.kind() == "generator_expression" => x.call(callee, [arguments].into_iter()),
+        _ => x.call(callee, arguments.children()),
+    }
+}
+
+fn generic<'t>(x: &mut Reader<'_>, base: Node<'t>, mut arguments: impl Iterator<Item = Node<'t>>) -> ExprId {
+    match last_name(base) {
+        "Union" => x.any_of(arguments),
+        "tuple" | "Tuple" => x.tuple(arguments.filter(|argument| argument.text() != "...")),
+        "Literal" => ExprId::UNKNOWN,
+        "type" | "Type" => {
+            let instance = x.any_of(arguments);
+            x.intern(Expr::ClassOf(instance))
+        }
+        "Callable" => x.lambda(base, |x| {
+            let taken = arguments.next().unwrap_or(base.absent());
+            for ty in taken.child("list").or(taken).children() {
+                x.parameter(ty, false);
+            }
+            arguments.for_each(|ty| x.result(ty));
+        }),
+        _ => x.generic(base, arguments),
+    }
+}
+
+fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    let (target, ty, value) = (n.field("left"), n.field("type"), n.field("right"));
+    if target.kind() == "identifier" && !x.in_code() {
+        if value.kind() == "call" && last_name(value) == "TypeVar" {
+            let bound =
+                value.field("arguments").children().filter(|given| given.field("name").text() == "bound");
+            x.type_parameter(target, bound);
+        } else if last_name(ty.first()) == "TypeAlias" || is_type_expression(value) {
+            let def = x.define(Kind::Type, target, n, n.absent());
+            x.def(def).value = x.on_behalf_of(def, n, |x| x.ty(value));
+        } else if !target.text().starts_with("__") || x.in_type() {
+            let is_constant = !x.in_type() && !target.text().contains(char::is_lowercase);
+            x.variable(if is_constant { Kind::Constant } else { Kind::Variable }, target, n, ty, value);
+        }
+        return x.lookup(target.text());
+    }
+    let ty = x.ty(ty);
+    let value = x.read_as(ty, value);
+    match target.kind() {
+        "attribute" if target.field("object").text() == "self" => {
+            x.field(target.field("attribute").text(), ty, value);
+        }
+        "identifier" if ty != ExprId::UNKNOWN => x.local(target.text(), ty, value),
+        _ => bind(x, target, value),
+    }
+    value
+}
+
+fn is_type_expression(value: Node<'_>) -> bool {
+    value.kind() == "subscript"
+        && matches!(last_name(value.field("value")), "Union" | "Optional" | "Callable")
+}
+
+fn bind(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
+    match target.kind() {
+        "identifier" if !x.in_code() && target.parent().parent().kind() == "assignment" => {
+            x.bind(Kind::Variable, target, ExprId::UNKNOWN, value);
+        }
+        "identifier" if x.assign(target.text(), value) => {}
+        "identifier" => x.local(target.text(), ExprId::UNKNOWN, value),
+        "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list" => {
+            for (element, position) in target.children().zip(0..u16::MAX) {
+                let part = x.part(value, Part::Nth(position));
+                bind(x, element, part);
+            }
+        }
+        "list_splat_pattern" | "as_pattern_target" => bind(x, target.first(), value),
+        _ => _ = x.read(target),
+    }
+}
+
+fn as_pattern(x: &mut Reader<'_>, n: Node<'_>) {
+    let value = if n.parent().kind() == "with_item" {
+        let manager = x.read(n.first());
+        let callee = x.member_named(manager, "__enter__");
+        let entered = x.intern(Expr::Call { callee, arguments: [].into() });
+        x.either(entered, manager)
+    } else {
+        x.ty(n.first())
+    };
+    bind(x, n.field("alias"), value);
+}
+
+fn decorators<'t>(definition: Node<'t>) -> impl Iterator<Item = Node<'t>> {
+    let decorated = definition.parent();
+    let decorated = if decorated.kind() == "decorated_definition" { decorated } else { decorated.absent() };
+    decorated.children().filter(|child| child.kind() == "decorator").map(Node::first)
+}
+
+fn decorate(x: &mut Reader<'_>, definition: Node<'_>) {
+    for decorator in decorators(definition) {
+        _ = if decorator.kind() == "call" { x.read(decorator) } else { x.call(decorator, [].into_iter()) };
+    }
+}
+
+fn function(x: &mut Reader<'_>, n: Node<'_>) {
+    let has = |names: &[&str]| decorators(n).any(|decorator| names.contains(&last_name(decorator)));
+    if has(&["overload"]) {
+        return;
+    }
+    let (name, body, is_method) = (n.field("name"), n.field("body"), x.in_type());
+    let is_property =
+        has(&["setter", "deleter"]) || decorators(n).any(|d| last_name(d).ends_with("property"));
+    let kind = match name.text() {
+        "__init__" if is_method => Kind::Constructor,
+        _ if is_method && is_property => Kind::Property,
+        _ => Kind::Function,
+    };
+    let def = x.define(kind, name, n, body);
+    x.document(def, &docstring(body));
+    x.on_behalf_of(def, n, |x| decorate(x, n));
+    x.function_body(def, n, |x| {
+        let receiver = match is_method && !has(&["staticmethod"]) {
+            true if has(&["classmethod"]) || name.text() == "__new__" => Some(x.own_type()),
+            true => Some(x.this()),
+            false => None,
+        };
+        type_parameters(x, n);
+        x.result(n.field("return_type"));
+        parameters(x, n.field("parameters"), receiver);
+        x.children(body);
+    });
+    if has(&["contextmanager", "asynccontextmanager"]) {
+        // `with` falls back to the manager itself, so the yielded value can stand for it.
+        let generator = x.def(def).value;
+        x.def(def).value = x.part(generator, Part::Item);
+    }
+}
+
+fn parameters(x: &mut Reader<'_>, list: Node<'_>, mut receiver: Option<ExprId>) {
+    for parameter in list.children().filter(|parameter| !parameter.kind().ends_with("separator")) {
+        let (ty, default) = (parameter.field("type"), parameter.field("value"));
+        let name = if parameter.kind().ends_with("parameter") { parameter.first() } else { parameter };
+        let default_value = x.read(default);
+        if name.kind().ends_with("splat_pattern") {
+            let element = x.ty_as(Role::ParameterType, ty);
+            x.rest_parameter(name.first(), element);
+        } else if let Some(receiver) = receiver.take() {
+            x.local(name.text(), receiver, receiver);
+        } else if x.named_parameter(name, ty, default.exists()) == ExprId::UNKNOWN {
+            x.assign(name.text(), default_value);
+        }
+    }
+}
+
+fn type_parameters(x: &mut Reader<'_>, definition: Node<'_>) {
+    for parameter in definition.field("type_parameters").children().map(Node::first) {
+        x.type_parameter(parameter.first().or(parameter), parameter.children().skip(1));
+    }
+}
+
+fn class_header(x: &mut Reader<'_>, n: Node<'_>) {
+    x.document(x.scope(), &docstring(n.field("body")));
+    decorate(x, n);
+    type_parameters(x, n);
+    for base in n.field("superclasses").children() {
+        match last_name(base.field("value").or(base)) {
+            _ if base.kind() == "keyword_argument" => _ = x.read(base),
+            "Generic" | "Protocol" => {
+                // The class takes the module's type variables as its parameters.
+                base.fields("subscript").for_each(|name| x.type_parameter(name, [].into_iter()));
+            }
+            "object" | "ABC" => {}
+            _ => x.base(base),
+        }
+    }
+}
+
+fn docstring(body: Node<'_>) -> Doc {
+    let string = body.child("expression_statement").first();
+    let is_first = string.kind() == "string" && string.parent() == body.first();
+    Doc::new(is_first.then(|| string.child("string_content").text()))
+}
+
+fn import(x: &mut Reader<'_>, n: Node<'_>) {
+    let from = n.field("module_name").text();
+    let package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
+    if n.has("wildcard_import") {
+        let module = x.module(from);
+        x.wildcard(module);
+        x.import(module, &package(from), n);
+    }
+    for imported in n.fields("name") {
+        let (name, alias) = (imported.field("name").or(imported).text(), imported.field("alias"));
+        if from.is_empty() {
+            let (module, top) = (x.module(name), x.module(&package(name)));
+            x.import(module, &package(name), imported);
+            if alias.exists() { x.alias(alias.text(), module) } else { x.alias(&package(name), top) }
+        } else {
+            let module = x.module(from);
+            let target = x.member_named(module, name);
+            x.import(target, &package(from), imported);
+            x.alias(alias.or(imported).text(), target);
+        }
+    }
+}
+
+fn find_module(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
+    let name = specifier.trim_start_matches('.');
+    let relative = name.replace('.', "/");
+    let below = |base: &str| {
+        let path = join(base, &relative)?;
+        let file = layout.first_file(&path, &["/__init__.py", ".py", "/__init__.pyi", ".pyi"]);
+        file.or_else(|| layout.has_folder(&path).then(|| Target::folder(PYTHON.rules, &path)))
+    };
+    let folder = folder_of(layout.path(importer));
+    if let Some(levels) = (specifier.len() - name.len()).checked_sub(1) {
+        return below(&join(folder, &"../".repeat(levels))?);
+    }
+    // A package's own folder is not on the import path: there, `import json` is not its json.py.
+    let is_package = |folder: &str| layout.first_file(folder, &["/__init__.py"]).is_some();
+    let roots = Layout::ancestors(folder).filter(|folder| !is_package(folder));
+    let near =
+        roots.flat_map(|root| [below(root), join(root, "src").and_then(|root| below(&root))]).flatten();
+    let top = name.split('.').next().unwrap_or_default();
+    let packages = layout.folders_named(top, importer).filter(|package| is_package(package));
+    let far = packages.map(folder_of).filter(|root| !is_package(root)).filter_map(below);
+    let mut found = near.chain(far).peekable();
+    let first = found.peek().copied();
+    found.find(|target| matches!(target, Target::File(_))).or(first)
+}

@@ -1,0 +1,215 @@
+//! ES modules and CommonJS.
+
+use super::declarations::{bare, class, entries, function, is_function};
+use crate::graph::Kind;
+use crate::index::facts::{DefId, ExprId};
+use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::manifest::Ecosystem;
+use crate::index::reader::Reader;
+use crate::index::syntax::Node;
+
+const ENDINGS: [&str; 16] = [
+    ".ts",
+    ".tsx",
+    ".js",
+    ".jsx",
+    ".mts",
+    ".mjs",
+    ".cts",
+    ".cjs",
+    ".d.ts",
+    "",
+    "/index.ts",
+    "/index.tsx",
+    "/index.js",
+    "/index.jsx",
+    "/index.mjs",
+    "/index.d.ts",
+];
+
+/// The package that a specifier such as `@scope/name/sub` names; empty for a path.
+fn package_of(specifier: &str) -> &str {
+    let segments = if specifier.starts_with('@') { 2 } else { 1 };
+    let end = specifier.match_indices('/').nth(segments - 1).map_or(specifier.len(), |(end, _)| end);
+    if specifier.starts_with(['.', '/']) { "" } else { &specifier[..end] }
+}
+
+fn module(x: &mut Reader<'_>, source: Node<'_>) -> ExprId {
+    let specifier = source.first().text();
+    let module = x.module(specifier);
+    x.import(module, package_of(specifier), source);
+    module
+}
+
+fn import_member(x: &mut Reader<'_>, module: ExprId, name: &str, alias: Node<'_>) {
+    let target = x.member_named(module, name);
+    x.import(target, "", alias);
+    x.alias(alias.text(), target);
+}
+
+pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
+    let required = n.child("import_require_clause");
+    let module = module(x, required.or(n).field("source"));
+    for imported in n.child("import_clause").children().chain([required]) {
+        match imported.kind() {
+            "identifier" => import_member(x, module, "default", imported),
+            "named_imports" => specifiers(x, module, imported),
+            "" => {}
+            _ => x.alias(imported.first().text(), module),
+        }
+    }
+}
+
+fn specifiers(x: &mut Reader<'_>, module: ExprId, list: Node<'_>) {
+    for specifier in list.children() {
+        let name = specifier.field("name");
+        import_member(x, module, name.text(), specifier.field("alias").or(name));
+    }
+}
+
+pub fn export(x: &mut Reader<'_>, n: Node<'_>) {
+    let (clause, declaration) = (n.child("export_clause"), n.field("declaration"));
+    if n.field("source").exists() {
+        let module = module(x, n.field("source"));
+        match n.child("namespace_export") {
+            name if name.exists() => x.alias(name.last().text(), module),
+            _ if clause.exists() => specifiers(x, module, clause),
+            _ => x.wildcard(module),
+        }
+    } else if clause.exists() {
+        for specifier in clause.children() {
+            let local = x.lookup(specifier.field("name").text());
+            re_export(x, specifier.field("alias").or(specifier.field("name")).text(), local);
+        }
+    } else if declaration.exists() {
+        let declared = x.read(declaration);
+        if n.has("default") {
+            x.alias("default", declared);
+        }
+    } else {
+        export_default(x, n, n.last());
+    }
+}
+
+/// Makes `value` a member under `name`. At the top of a file, `a: a` says nothing new.
+pub fn re_export(x: &mut Reader<'_>, name: &str, value: ExprId) {
+    if x.scope() != DefId::FILE || value != x.lookup(name) {
+        x.alias(name, value);
+    }
+}
+
+fn export_default(x: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> ExprId {
+    let exported = match bare(value) {
+        literal if literal.kind() == "object" => {
+            entries(x, literal);
+            return ExprId::UNKNOWN;
+        }
+        defined if is_function(defined) => function(x, defined.field("name"), whole, defined),
+        defined if defined.kind() == "class" => class(x, Kind::Class, defined.field("name"), defined),
+        _ => x.read(value),
+    };
+    x.alias("default", exported);
+    exported
+}
+
+/// Reads `module.exports = ...` or `exports.name = ...`, if that is what `n` is.
+pub fn assign_export(x: &mut Reader<'_>, n: Node<'_>) -> Option<ExprId> {
+    let (target, value) = (n.field("left"), n.field("right"));
+    let is_exports = |node: Node<'_>| matches!(node.text(), "exports" | "module.exports");
+    let name = target.field("property");
+    if x.in_code() {
+        None
+    } else if target.text() == "module.exports" {
+        let declarator = std::iter::successors(Some(n), |n| n.parent().exists().then(|| n.parent()))
+            .find(|outer| outer.kind() != "assignment_expression")
+            .filter(|outer| outer.kind() == "variable_declarator");
+        // In `var app = module.exports = {}` the variable is what the module stands for.
+        Some(match declarator {
+            Some(declarator) if value.text() == "{}" => {
+                let variable = x.lookup(declarator.field("name").text());
+                x.alias("default", variable);
+                ExprId::UNKNOWN
+            }
+            _ => export_default(x, n, value),
+        })
+    } else if !is_exports(target.field("object")) {
+        None
+    } else if is_function(value) {
+        Some(function(x, name, n, value))
+    } else if value.kind() == "class" {
+        Some(class(x, Kind::Class, name, value))
+    } else if matches!(value.kind(), "identifier" | "member_expression" | "assignment_expression")
+        || is_require(value)
+    {
+        let value = x.read(value);
+        re_export(x, name.text(), value);
+        Some(value)
+    } else {
+        if value.text() != "void 0" {
+            x.variable(Kind::Variable, name, n, n.absent(), value);
+        }
+        Some(ExprId::UNKNOWN)
+    }
+}
+
+fn is_require(n: Node<'_>) -> bool {
+    matches!(n.field("function").text(), "require" | "import")
+        && n.field("arguments").first().kind() == "string"
+}
+
+/// The module of `require("m")` or `import("m")`, if that is what `n` is.
+pub fn required(x: &mut Reader<'_>, n: Node<'_>) -> Option<ExprId> {
+    is_require(n).then(|| module(x, n.field("arguments").first()))
+}
+
+/// Reads `const name = require(...)` as the import that it is, and says whether it was one.
+pub fn declare_required(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>) -> bool {
+    let call = value.field("object").or(value);
+    if !is_require(if call.kind() == "await_expression" { call.first() } else { call }) {
+        return false;
+    }
+    let module = x.read(value);
+    if name.kind() == "identifier" {
+        x.alias(name.text(), module);
+    }
+    for entry in name.children() {
+        import_member(x, module, entry.field("key").or(entry).text(), entry.field("value").or(entry));
+    }
+    true
+}
+
+pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
+    let file = |folder: &str, relative: &str| {
+        let path = join(folder, relative)?;
+        // TypeScript sources are imported by the name of the file they compile to.
+        let stem = [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|ending| path.strip_suffix(ending));
+        layout.first_file(&path, &ENDINGS).or_else(|| layout.first_file(stem?, &ENDINGS))
+    };
+    let entry = |package: &str| {
+        let entries = layout.manifests(Ecosystem::Npm).filter(|(folder, _)| *folder == package);
+        let mut entries = entries.flat_map(|(_, manifest)| &manifest.entries).map(String::as_str);
+        entries
+            .find_map(|entry| file(package, entry))
+            .or_else(|| file(package, "src"))
+            .or_else(|| file(package, ""))
+    };
+    let folder = folder_of(layout.path(importer));
+    if specifier.starts_with('.') {
+        return file(folder, specifier).or_else(|| entry(&join(folder, specifier)?));
+    }
+    let aliased = layout.path_aliases(folder).into_iter().find_map(|(base, pattern, replacement)| {
+        let starred = match pattern.split_once('*') {
+            Some((prefix, suffix)) => specifier.strip_prefix(prefix)?.strip_suffix(suffix)?,
+            None => (pattern == specifier).then_some("")?,
+        };
+        file(&base, &replacement.replace('*', starred))
+    });
+    aliased.or_else(|| {
+        let name = package_of(specifier);
+        let (package, _) = layout.manifests(Ecosystem::Npm).find(|(_, manifest)| manifest.name == name)?;
+        match specifier[name.len()..].trim_start_matches('/') {
+            "" => entry(package),
+            rest => file(package, rest).or_else(|| file(&join(package, "src")?, rest)),
+        }
+    })
+}

@@ -1,0 +1,208 @@
+//! Calls: which overload is meant, what it returns, and what it gives to a lambda.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Resolver;
+use super::value::{DefRef, Named, Value, Want};
+use crate::graph::Kind;
+use crate::index::facts::{ExprId, Form};
+use crate::index::symbol::Symbol;
+
+/// The score of an argument that cannot be of its parameter's type.
+const MISMATCH: i32 = -100;
+
+impl Resolver<'_> {
+    /// What calling `callee` with these expressions of `file` returns.
+    pub fn result(&mut self, file: u32, callee: Value, arguments: &[ExprId]) -> Value {
+        let callee = if matches!(callee, Value::Method { .. }) { callee } else { self.settle(callee) };
+        self.deeper(|resolver| match &callee {
+            Value::Method { receiver, name } => resolver.library_method(file, receiver, *name, arguments),
+            Value::Foreign { name, owner } => resolver.library_function(file, *name, *owner, arguments),
+            Value::Class(instance) => Value::clone(instance),
+            Value::Union(alternatives) => {
+                Value::union(alternatives.iter().map(|one| resolver.result(file, one.clone(), arguments)))
+            }
+            _ => match resolver.as_function(file, &callee) {
+                Some(function) => resolver.returned(file, &function, arguments),
+                None => match &callee {
+                    Value::Named(module) => {
+                        let exported = resolver.default_export(module.defs[0]);
+                        exported
+                            .map(|exported| resolver.result(file, exported, arguments))
+                            .unwrap_or_default()
+                    }
+                    // A variant settles into its enum, and calling it makes one.
+                    Value::Instance { def, .. } if resolver.is_enum(*def) => callee.clone(),
+                    _ => Value::Unknown,
+                },
+            },
+        })
+    }
+
+    fn is_enum(&self, def: DefRef) -> bool {
+        self.def(def).card.as_ref().is_some_and(|card| card.kind == Kind::Enum)
+    }
+
+    fn returned(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> Value {
+        let chosen = self.overloads(file, function, arguments)[0];
+        let returned = self.held_by(chosen);
+        let mut bindings = function.bindings.clone();
+        if self.is_open(&returned) {
+            for (&parameter, &argument) in self.def(chosen).operands.iter().zip(arguments) {
+                let (declared, actual) = (self.value(chosen.file, parameter), self.value(file, argument));
+                self.unify(&declared, &actual, &mut bindings, 0);
+            }
+        }
+        self.substitute(&returned, &bindings)
+    }
+
+    /// Whether a type parameter may be in `value`.
+    fn is_open(&self, value: &Value) -> bool {
+        match value {
+            Value::Instance { def, arguments } => {
+                self.def(*def).form == Form::TypeParam || !arguments.is_empty()
+            }
+            Value::Builtin { arguments, .. } => !arguments.is_empty(),
+            other => other.is_known(),
+        }
+    }
+
+    /// The functions that run when a settled value is called. For a class, its constructors.
+    pub fn as_function(&mut self, file: u32, value: &Value) -> Option<Rc<Named>> {
+        let function = match value {
+            Value::Named(_) => value.clone(),
+            Value::Class(instance) => match self.table.rules(file).constructor {
+                Some(name) => self.in_instance(file, instance, Symbol::of(name), Want::Call, false)?,
+                None => {
+                    let Value::Instance { def, .. } = **instance else { return None };
+                    let defs = self.table.members(self.table.space(def), Symbol::CONSTRUCTOR);
+                    self.choose(defs.iter().copied(), Want::Call)?
+                }
+            },
+            Value::Instance { .. } => {
+                self.in_instance(file, value, Symbol::CALL, Want::Call, true).or_else(|| {
+                    self.lineage_of(value)
+                        .iter()
+                        .find(|ancestor| matches!(ancestor, Value::Named(_)))
+                        .cloned()
+                })?
+            }
+            Value::Union(alternatives) => {
+                return alternatives.iter().find_map(|one| self.as_function(file, one));
+            }
+            _ => return None,
+        };
+        match function {
+            Value::Named(named) if self.def(named.defs[0]).form == Form::Function => Some(named),
+            _ => None,
+        }
+    }
+
+    /// The definitions that fit the arguments best, in order of preference. Never empty.
+    pub fn overloads(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> SmallVec<[DefRef; 2]> {
+        if function.defs.len() == 1 || !self.table.rules(file).overloads {
+            return function.defs.clone();
+        }
+        let given: Vec<_> = arguments.iter().map(|&argument| self.value(file, argument)).collect();
+        let scores: Vec<_> = function.defs.iter().map(|&candidate| self.score(candidate, &given)).collect();
+        let best = scores.iter().max();
+        function
+            .defs
+            .iter()
+            .zip(&scores)
+            .filter(|(_, score)| Some(*score) == best)
+            .map(|(def, _)| *def)
+            .collect()
+    }
+
+    fn score(&mut self, candidate: DefRef, given: &[Value]) -> i32 {
+        let def = self.def(candidate);
+        if !def.accepts(given.len()) {
+            return i32::MIN;
+        }
+        let parameters = def.operands.iter().chain(def.operands.last().into_iter().cycle());
+        let fits = parameters.zip(given).map(|(&parameter, actual)| {
+            let declared = self.value(candidate.file, parameter);
+            self.fit(&declared, &actual.alternatives()[0])
+        });
+        2 * fits.sum::<i32>() - i32::from(def.is_variadic)
+    }
+
+    fn fit(&mut self, declared: &Value, actual: &Value) -> i32 {
+        let is_parameter = |value: &Value| matches!(value, Value::Instance { def, .. } if self.def(*def).form == Form::TypeParam);
+        if is_parameter(declared) || is_parameter(actual) {
+            return 0;
+        }
+        let is_builtin = |value: &Value| matches!(value, Value::Builtin { .. });
+        match (declared, actual) {
+            (
+                Value::Instance { .. } | Value::Builtin { .. },
+                Value::Instance { .. } | Value::Builtin { .. },
+            ) => {
+                let lineage = self.lineage_of(actual);
+                match lineage.iter().position(|ancestor| ancestor.is_like(declared)) {
+                    Some(steps) => 10 - steps.min(8) as i32,
+                    // A library's hierarchy is not known, so one of its types may be another.
+                    None if is_builtin(declared) && lineage.iter().any(is_builtin) => 0,
+                    None if is_builtin(declared) => -1,
+                    None => MISMATCH,
+                }
+            }
+            _ => 0,
+        }
+    }
+
+    /// The type that `callee` expects at `index` when it is given `count` arguments.
+    pub fn expected_argument(&mut self, file: u32, callee: Value, index: usize, count: usize) -> Value {
+        if let Value::Method { receiver, name } = &callee {
+            return self.library_callback(file, receiver, *name);
+        }
+        let callee = self.settle(callee);
+        let Some(function) = self.as_function(file, &callee) else { return Value::Unknown };
+        let fitting =
+            function.defs.iter().filter(|&&def| function.defs.len() == 1 || self.def(def).accepts(count));
+        let fitting: SmallVec<[_; 2]> = fitting.copied().collect();
+        Value::union(fitting.into_iter().map(|def| self.declared_parameter(def, &function, index)))
+    }
+
+    fn declared_parameter(&mut self, this: DefRef, function: &Named, index: usize) -> Value {
+        let def = self.def(this);
+        let Some(&parameter) = def.operands.get(index).or(def.operands.last().filter(|_| def.is_variadic))
+        else {
+            return Value::Unknown;
+        };
+        let declared = self.value(this.file, parameter);
+        self.substitute(&declared, &function.bindings)
+    }
+
+    /// What a lambda of the type `expected` is given at `index`.
+    pub fn parameter(&mut self, file: u32, expected: &Value, index: usize) -> Value {
+        let given = expected.alternatives().iter().find_map(|expected| match expected {
+            Value::Callback(item) => Some(Value::clone(item)),
+            // A library's function type, such as `Consumer<T>`, or an optional one of the project's.
+            Value::Builtin { .. } => match expected.argument(0) {
+                held @ Value::Named(_) => {
+                    self.deeper(|resolver| resolver.parameter(file, &held, index)).known()
+                }
+                _ => expected.argument(index).known(),
+            },
+            _ => {
+                let function =
+                    self.as_function(file, expected).or_else(|| self.sole_method(file, expected))?;
+                self.declared_parameter(function.defs[0], &function, index).known()
+            }
+        });
+        given.unwrap_or_default()
+    }
+
+    /// The abstract method of an interface that a lambda can implement.
+    fn sole_method(&mut self, file: u32, interface: &Value) -> Option<Rc<Named>> {
+        let Value::Instance { def: owner, .. } = *interface else { return None };
+        let method =
+            self.table.methods(owner).map(|method| self.def(method)).find(|method| method.is_abstract)?;
+        let method = self.in_instance(file, interface, method.name, Want::Call, true)?;
+        self.as_function(file, &method)
+    }
+}

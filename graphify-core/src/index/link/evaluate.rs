@@ -1,0 +1,223 @@
+//! Works out what an expression is.
+
+use std::rc::Rc;
+
+use super::value::{DefRef, Named, Value, Want};
+use super::{Resolver, Target};
+use crate::index::facts::{DefId, Expr, ExprId, Form};
+use crate::index::symbol::Symbol;
+
+impl Resolver<'_> {
+    /// What an expression of `file` denotes. A name gives its definitions, not what they hold.
+    pub fn evaluate(&mut self, file: u32, expr: ExprId, want: Want) -> Value {
+        let syntax = self.table.facts(file).expr(expr);
+        let want = match syntax {
+            Expr::Unknown => return Value::Unknown,
+            Expr::Name { .. } | Expr::Member { .. } | Expr::Path { .. } | Expr::Either(..) => want,
+            _ => Want::Any,
+        };
+        if let Some(known) = self.values.get(&(file, expr, want)) {
+            return known.clone();
+        }
+        self.deeper(|resolver| {
+            resolver.values.insert((file, expr, want), Value::Unknown);
+            let value = resolver.work_out(file, syntax, want);
+            resolver.values.insert((file, expr, want), value.clone());
+            value
+        })
+    }
+
+    /// What an expression of `file` holds.
+    pub fn value(&mut self, file: u32, expr: ExprId) -> Value {
+        let denoted = self.evaluate(file, expr, Want::Value);
+        self.settle(denoted)
+    }
+
+    fn values(&mut self, file: u32, exprs: &[ExprId]) -> Rc<[Value]> {
+        exprs.iter().map(|&expr| self.value(file, expr)).collect()
+    }
+
+    fn work_out(&mut self, file: u32, expr: &Expr, want: Want) -> Value {
+        match *expr {
+            Expr::Unknown => Value::Unknown,
+            Expr::Name { name, scope } => self.lookup(DefRef { file, id: scope }, name, want),
+            Expr::Member { object, name } => {
+                let object = self.value(file, object);
+                self.member(file, &object, name, want)
+            }
+            Expr::Path { object, name } => {
+                let object = self.evaluate(file, object, Want::Type);
+                let object = self.settle(object);
+                self.member(file, &object, name, if want == Want::Value { Want::Any } else { want })
+            }
+            Expr::Def(id) => Value::named(DefRef { file, id }),
+            Expr::Root => Value::Namespace(Symbol::of(self.table.rules(file).family)),
+            Expr::Outer(module) => match self.evaluate(file, module, Want::Type) {
+                Value::Named(inner) if inner.defs[0].id != DefId::FILE => {
+                    Value::named(self.table.parent(inner.defs[0]))
+                }
+                Value::Named(inner) => {
+                    self.table.layout.outer_module(inner.defs[0].file).map(Value::named).unwrap_or_default()
+                }
+                _ => Value::Unknown,
+            },
+            Expr::Module(ref specifier) => {
+                match (self.table.rules(file).find_module)(&self.table.layout, file, specifier) {
+                    Some(Target::File(module)) => Value::named(DefRef::file(module)),
+                    Some(Target::Namespace(space)) => Value::Namespace(space),
+                    None => Value::Foreign { name: Symbol::of(specifier), owner: Symbol::of(specifier) },
+                }
+            }
+            Expr::Mention(ref name) => self.mentioned(name),
+            Expr::Instance(named) => {
+                let named = self.evaluate(file, named, Want::Type);
+                self.instance_of(file, named, &[])
+            }
+            Expr::Generic { base, ref arguments } => {
+                let (base, arguments) = (self.evaluate(file, base, Want::Type), self.values(file, arguments));
+                self.instance_of(file, base, &arguments)
+            }
+            Expr::ClassOf(of) => {
+                Value::union(self.value(file, of).alternatives().iter().map(|value| match value {
+                    Value::Instance { .. } => Value::Class(Rc::new(value.clone())),
+                    other => other.clone(),
+                }))
+            }
+            Expr::Builtin { name, ref arguments } => {
+                Value::Builtin { name, arguments: self.values(file, arguments) }
+            }
+            Expr::Call { callee, ref arguments } => {
+                let callee = self.evaluate(file, callee, Want::Call);
+                self.result(file, callee, arguments)
+            }
+            Expr::Super(this) => Value::Super(Rc::new(self.value(file, this))),
+            Expr::Either(first, second) => {
+                Value::union([self.evaluate(file, first, want), self.evaluate(file, second, want)])
+            }
+            Expr::Part { of, part } => {
+                let whole = self.value(file, of);
+                self.part(file, &whole, part)
+            }
+            Expr::Argument { callee, index, count } => {
+                let callee = self.evaluate(file, callee, Want::Call);
+                self.expected_argument(file, callee, index.into(), count.into())
+            }
+            Expr::Parameter { function, index } => {
+                let function = self.value(file, function);
+                self.parameter(file, &function, index.into())
+            }
+        }
+    }
+
+    /// Goes from definitions to what they hold. Functions and modules hold themselves.
+    pub fn settle(&mut self, value: Value) -> Value {
+        match &value {
+            Value::Named(named) => self.deeper(|resolver| resolver.held(named)),
+            Value::Union(alternatives) => {
+                Value::union(alternatives.iter().map(|one| self.settle(one.clone())))
+            }
+            // A library's property, such as the first of a list.
+            Value::Method { receiver, name } => self.library_method(self.file, receiver, *name, &[]),
+            _ => value,
+        }
+    }
+
+    fn held(&mut self, named: &Rc<Named>) -> Value {
+        let this = named.defs[0];
+        let def = self.def(this);
+        match def.form {
+            Form::Variable if self.table.has_members(this) => Value::instance(this),
+            Form::Variable | Form::Property => {
+                let mut held = named.defs.iter().map(|&def| self.held_by(def));
+                let held = held.find(Value::is_known).unwrap_or_default();
+                self.substitute(&held, &named.bindings)
+            }
+            Form::Variant => Value::instance(self.table.parent(this)),
+            Form::Type | Form::TypeAlias | Form::TypeParam => {
+                Value::Class(Rc::new(self.instance_of(this.file, Value::Named(named.clone()), &[])))
+            }
+            _ => Value::Named(named.clone()),
+        }
+    }
+
+    /// What a variable holds or a function returns, in terms of its own type parameters.
+    pub fn held_by(&mut self, def: DefRef) -> Value {
+        // Settling has no memory of its own, so variables that hold each other would go round in circles.
+        if let Some(known) = self.held.get(&def) {
+            return known.clone();
+        }
+        self.held.insert(def, Value::Unknown);
+        let held = self.value(def.file, self.def(def).value);
+        self.held.insert(def, held.clone());
+        held
+    }
+
+    /// A value of the type that `named` denotes.
+    pub fn instance_of(&mut self, file: u32, named: Value, arguments: &[Value]) -> Value {
+        match &named {
+            Value::Named(found) => {
+                let this = found.defs[0];
+                let def = self.def(this);
+                match def.form {
+                    Form::TypeAlias => {
+                        let aliased = self.held_by(this);
+                        let mut bindings = self.bind(this, arguments);
+                        bindings.extend(found.bindings.iter().cloned());
+                        self.substitute(&aliased, &bindings)
+                    }
+                    Form::Variable | Form::Property if !self.table.has_members(this) => {
+                        match self.settle(named) {
+                            // A variable that holds a type is an alias of it.
+                            held @ (Value::Class(_) | Value::Foreign { .. }) => {
+                                self.instance_of(file, held, arguments)
+                            }
+                            _ => Value::Unknown,
+                        }
+                    }
+                    Form::Module => match self.default_export(this) {
+                        Some(exported) => {
+                            self.deeper(|resolver| resolver.instance_of(file, exported, arguments))
+                        }
+                        None => named,
+                    },
+                    Form::Function if def.card.is_none() => named,
+                    _ => Value::Instance { def: this, arguments: arguments.into() },
+                }
+            }
+            Value::Foreign { name, .. } => self.table.library(file).instance(*name, arguments),
+            Value::Class(instance) => match **instance {
+                Value::Instance { def, .. } if !arguments.is_empty() => {
+                    Value::Instance { def, arguments: arguments.into() }
+                }
+                _ => Value::clone(instance),
+            },
+            Value::Union(alternatives) => {
+                Value::union(alternatives.iter().map(|one| self.instance_of(file, one.clone(), arguments)))
+            }
+            _ => named,
+        }
+    }
+
+    /// The one definition outside tests that a document can mean by a name such as `Class.method`.
+    fn mentioned(&self, mention: &str) -> Value {
+        let (qualifier, name) = mention.rsplit_once('.').unwrap_or(("", mention));
+        let qualifier = qualifier.rsplit('.').next().unwrap_or_default();
+        let fits = |def: &&DefRef| {
+            let file = &self.table.layout.files[def.file as usize];
+            let card = self.def(**def).card.as_deref().filter(|card| !card.is_test && card.kind.is_code());
+            card.is_some_and(|card| match card.qualified_name.rsplit('.').nth(1) {
+                Some(owner) => {
+                    owner == qualifier || qualifier.is_empty() && name.contains(|c: char| !c.is_lowercase())
+                }
+                None => {
+                    qualifier.is_empty() || file.path.split(['/', '.']).any(|segment| segment == qualifier)
+                }
+            }) && !file.is_test()
+        };
+        let mut meant = self.table.by_name(Symbol::of(name)).iter().filter(fits);
+        match (meant.next(), meant.next()) {
+            (Some(&only), None) => Value::Named(Rc::new(Named::new([only], true))),
+            _ => Value::Unknown,
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Which definitions each scope has, across all files.
+//!
+//! A scope's members live in a *space*. Every definition has one of its own, and those that other
+//! files can add to (namespaces, packages, open types) have a shared one as well.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Resolver;
+use super::layout::{Layout, Target, folder_of, folder_space};
+use super::library::Library;
+use super::value::{DefRef, Value, Want};
+use crate::index::SourceFile;
+use crate::index::facts::{Def, DefId, Facts, Form};
+use crate::index::language::{FileScope, Rules};
+use crate::index::symbol::Symbol;
+
+type Defs = SmallVec<[DefRef; 2]>;
+
+pub struct Table<'a> {
+    pub layout: Layout<'a>,
+    libraries: Vec<Library>,
+    /// Each file's place in `libraries`.
+    library_of: Vec<u8>,
+    /// By a space's child of that name.
+    members: FxHashMap<Symbol, Defs>,
+    namespaces: FxHashSet<Symbol>,
+    /// The variables and functions that something has given members.
+    holders: FxHashSet<DefRef>,
+    wildcards: FxHashMap<DefRef, Defs>,
+    type_parameters: FxHashMap<DefRef, Defs>,
+    /// The extensions and reopenings of a type, by its space.
+    parts: FxHashMap<Symbol, Defs>,
+    /// What each extension extends, where that is in the project.
+    extended: FxHashMap<DefRef, DefRef>,
+    /// Definitions with a node, for matches by name alone.
+    by_name: FxHashMap<Symbol, Defs>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(files: &'a [SourceFile]) -> Self {
+        let mut libraries: Vec<Library> = Vec::new();
+        let library_of = files.iter().map(|file| {
+            let rules = file.rules();
+            let known = libraries.iter().position(|library| std::ptr::eq(library.rules, rules));
+            known.unwrap_or_else(|| {
+                libraries.push(Library::new(rules));
+                libraries.len() - 1
+            }) as u8
+        });
+        let count = files.iter().map(|file| file.facts.defs.len()).sum();
+        let mut table = Self {
+            layout: Layout::new(files),
+            library_of: library_of.collect(),
+            libraries,
+            members: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+            namespaces: FxHashSet::default(),
+            holders: FxHashSet::default(),
+            wildcards: FxHashMap::default(),
+            type_parameters: FxHashMap::default(),
+            parts: FxHashMap::default(),
+            extended: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+        };
+        for file in 0..files.len() as u32 {
+            table.add_file(file);
+        }
+        table.add_global_modules();
+        table.add_extensions();
+        table
+    }
+
+    fn add_file(&mut self, file: u32) {
+        let (rules, facts) = (self.rules(file), self.facts(file));
+        if let FileScope::Package(body) = rules.file_scope
+            && !facts.defs.is_empty()
+        {
+            let path = self.layout.path(file);
+            let module = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+            let module = module.strip_suffix(body).filter(|rest| rest.ends_with('/')).unwrap_or(module);
+            self.members.entry(folder_space(rules, module)).or_default().push(DefRef::file(file));
+            self.namespaces
+                .extend(Layout::ancestors(folder_of(path)).map(|folder| folder_space(rules, folder)));
+        }
+        for (def, index) in facts.defs.iter().zip(0..).skip(1) {
+            let (this, parent) = (DefRef { file, id: DefId(index) }, DefRef { file, id: def.parent });
+            let parent_form = self.def(parent).form;
+            match def.form {
+                Form::Wildcard => self.wildcards.entry(parent).or_default().push(this),
+                Form::Namespace | Form::Qualifier => _ = self.namespaces.insert(self.space(this)),
+                Form::TypeParam => self.type_parameters.entry(parent).or_default().push(this),
+                Form::Type if rules.open_types => self.parts.entry(self.space(this)).or_default().push(this),
+                _ => {}
+            }
+            if def.card.is_some() && def.form != Form::Extension {
+                self.by_name.entry(def.name).or_default().push(this);
+            }
+            if def.name == Symbol::ANONYMOUS || matches!(def.form, Form::Namespace | Form::Qualifier) {
+                continue;
+            }
+            if parent_form == Form::Variable {
+                self.holders.insert(parent);
+            }
+            let is_in_package = def.parent == DefId::FILE && rules.file_scope != FileScope::Global;
+            let space = match def.is_global {
+                true => Symbol::of(rules.family),
+                false if def.is_private || is_in_package => own_space(parent),
+                false => self.space(parent),
+            };
+            self.members.entry(space.child(def.name)).or_default().push(this);
+        }
+    }
+
+    fn add_global_modules(&mut self) {
+        for rules in self.libraries.iter().map(|library| library.rules) {
+            for (name, target) in (rules.global_modules)(&self.layout) {
+                if let Target::File(file) = target {
+                    let key = Symbol::of(rules.family).child(Symbol::of(&name));
+                    self.members.entry(key).or_default().push(DefRef::file(file));
+                }
+            }
+        }
+    }
+
+    /// Moves on from what files say to what extensions add, which takes a first round of resolving.
+    fn add_extensions(&mut self) {
+        let targets = |file: u32| {
+            let mut resolver = Resolver::new(self, file);
+            let extensions = self.defs(file).filter(|(_, def)| def.form == Form::Extension);
+            let target = |(this, def): (DefRef, &Def)| {
+                let named = resolver.evaluate(file, def.value, Want::Type);
+                let extended = match &named {
+                    Value::Named(named) if !self.def(named.defs[0]).form.is_type() => {
+                        Value::instance(named.defs[0])
+                    }
+                    _ => resolver.instance_of(file, named, &[]),
+                };
+                match extended.alternatives()[0] {
+                    Value::Instance { def, .. } => Some((this.id, (self.space(def), Some(def)))),
+                    // A library's type has many implementations of a library's trait, and ours is seldom the one meant.
+                    Value::Builtin { .. }
+                        if resolver
+                            .declared_bases(this)
+                            .iter()
+                            .any(|base| matches!(base, Value::Builtin { .. })) =>
+                    {
+                        None
+                    }
+                    Value::Builtin { name, .. } => Some((this.id, (self.builtin_space(file, name), None))),
+                    _ => None,
+                }
+            };
+            extensions.filter_map(target).collect::<FxHashMap<_, _>>()
+        };
+        let targets: Vec<_> = (0..self.layout.files.len() as u32).into_par_iter().map(targets).collect();
+        for (targets, file) in targets.into_iter().zip(0..).filter(|(targets, _)| !targets.is_empty()) {
+            for (this, def) in self.defs(file) {
+                if let Some(&(space, extended)) = targets.get(&this.id) {
+                    self.parts.entry(space).or_default().push(this);
+                    self.extended.extend(extended.map(|extended| (this, extended)));
+                    self.holders.extend(extended);
+                } else if let Some((space, _)) = targets.get(&def.parent).filter(|_| !def.is_private) {
+                    self.members.entry(space.child(def.name)).or_default().push(this);
+                }
+            }
+        }
+    }
+
+    pub fn facts(&self, file: u32) -> &'a Facts {
+        &self.layout.files[file as usize].facts
+    }
+
+    pub fn def(&self, def: DefRef) -> &'a Def {
+        self.facts(def.file).def(def.id)
+    }
+
+    pub fn defs(&self, file: u32) -> impl Iterator<Item = (DefRef, &'a Def)> + use<'a> {
+        (0..).map(move |index| DefRef { file, id: DefId(index) }).zip(&self.facts(file).defs)
+    }
+
+    /// The functions written in the body of a type.
+    pub fn methods(&self, owner: DefRef) -> impl Iterator<Item = DefRef> + use<'a> {
+        let inside = self.facts(owner.file).defs[owner.id.0 as usize + 1..].iter().zip(owner.id.0 + 1..);
+        let inside = inside.take_while(move |(def, _)| def.parent >= owner.id);
+        let methods = inside.filter(move |(def, _)| {
+            def.parent == owner.id && def.form == Form::Function && def.card.is_some()
+        });
+        methods.map(move |(_, index)| owner.sibling(DefId(index)))
+    }
+
+    pub fn parent(&self, def: DefRef) -> DefRef {
+        def.sibling(self.def(def).parent)
+    }
+
+    pub fn library(&self, file: u32) -> &Library {
+        &self.libraries[usize::from(self.library_of[file as usize])]
+    }
+
+    pub fn rules(&self, file: u32) -> &'static Rules {
+        self.library(file).rules
+    }
+
+    /// The space that a definition shares with other files, or else its own.
+    pub fn space(&self, this: DefRef) -> Symbol {
+        let (def, rules) = (self.def(this), self.rules(this.file));
+        let is_open =
+            def.form == Form::Type && rules.open_types && def.name != Symbol::ANONYMOUS && !def.is_private;
+        if this.id == DefId::FILE {
+            let path = self.layout.path(this.file);
+            let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
+            match rules.file_scope {
+                FileScope::Global => Symbol::of(rules.family),
+                FileScope::Package(body) if stem == Some(body) => folder_space(rules, folder_of(path)),
+                _ => own_space(this),
+            }
+        } else if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
+            self.space(self.parent(this)).child(def.name)
+        } else {
+            own_space(this)
+        }
+    }
+
+    /// Where extensions of a type from outside the project put their members.
+    pub fn builtin_space(&self, file: u32, name: Symbol) -> Symbol {
+        Symbol::of(self.rules(file).family).child(Symbol::of("<builtin>")).child(name)
+    }
+
+    pub fn members(&self, space: Symbol, name: Symbol) -> &[DefRef] {
+        listed(self.members.get(&space.child(name)))
+    }
+
+    pub fn namespace(&self, space: Symbol, name: Symbol) -> Option<Value> {
+        self.namespaces.get(&space.child(name)).copied().map(Value::Namespace)
+    }
+
+    pub fn has_members(&self, def: DefRef) -> bool {
+        self.holders.contains(&def)
+    }
+
+    pub fn wildcards(&self, scope: DefRef) -> &[DefRef] {
+        listed(self.wildcards.get(&scope))
+    }
+
+    pub fn type_parameters(&self, def: DefRef) -> &[DefRef] {
+        listed(self.type_parameters.get(&def))
+    }
+
+    pub fn parts(&self, space: Symbol) -> &[DefRef] {
+        listed(self.parts.get(&space))
+    }
+
+    pub fn extended(&self, extension: DefRef) -> Option<DefRef> {
+        self.extended.get(&extension).copied()
+    }
+
+    pub fn by_name(&self, name: Symbol) -> &[DefRef] {
+        listed(self.by_name.get(&name))
+    }
+}
+
+pub fn own_space(def: DefRef) -> Symbol {
+    Symbol::of("<own>").numbered(u64::from(def.file) << 32 | u64::from(def.id.0))
+}
+
+fn listed(defs: Option<&Defs>) -> &[DefRef] {
+    defs.map_or(&[], |defs| defs)
+}

@@ -1,0 +1,207 @@
+//! Package manifests and compiler configurations: names, dependencies, and what imports need of them.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::facts::Facts;
+use crate::graph::Problem;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Ecosystem {
+    Cargo,
+    Composer,
+    Go,
+    Maven,
+    Npm,
+    Python,
+    /// A tsconfig or jsconfig, which guides imports but is no package.
+    Compiler,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Manifest {
+    pub ecosystem: Ecosystem,
+    pub name: String,
+    /// The name that code imports it by, where that differs.
+    pub import_name: Option<String>,
+    /// Each with the line that names it.
+    pub dependencies: Vec<(String, u32)>,
+    /// Files that an import of the package may mean, best first.
+    pub entries: Vec<String>,
+    /// Patterns of import specifiers, and the paths below `alias_base` that they stand for.
+    pub aliases: Vec<(String, String)>,
+    pub alias_base: String,
+    pub extends: Vec<String>,
+}
+
+pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
+    Some(match path.rsplit('/').next()? {
+        "Cargo.toml" => Ecosystem::Cargo,
+        "composer.json" => Ecosystem::Composer,
+        "go.mod" => Ecosystem::Go,
+        "pom.xml" => Ecosystem::Maven,
+        "package.json" => Ecosystem::Npm,
+        "pyproject.toml" | "requirements.txt" => Ecosystem::Python,
+        name if name.ends_with(".json") && (name.starts_with("tsconfig") || name == "jsconfig.json") => {
+            Ecosystem::Compiler
+        }
+        _ => return None,
+    })
+}
+
+pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
+    let mut facts = Facts::of_file(path, source.lines().count() as u32);
+    let (name, import_name, dependencies, entries, aliases, alias_base, extends) = Default::default();
+    let mut manifest =
+        Manifest { ecosystem, name, import_name, dependencies, entries, aliases, alias_base, extends };
+    let line_at = |offset: usize| {
+        memchr::memchr_iter(b'\n', source.as_bytes().get(..offset).unwrap_or_default()).count() as u32 + 1
+    };
+    let names = match path.rsplit('.').next() {
+        Some("json") => jsonc_parser::parse_to_serde_value(source, &Default::default())
+            .map(|document: Value| from_document(&document, &mut manifest))
+            .map_err(|error| line_at(error.range().start)),
+        Some("toml") => toml::from_str(source)
+            .map(|document| from_document(&document, &mut manifest))
+            .map_err(|error| line_at(error.span().map_or(0, |span| span.start))),
+        Some("xml") => roxmltree::Document::parse(source)
+            .map(|pom| maven(&pom, &mut manifest))
+            .map_err(|error| error.pos().row),
+        Some("mod") => Ok(go_module(source, &mut manifest)),
+        _ => Ok(source.lines().map(requirement).collect()),
+    };
+    facts.problem = names.as_ref().err().map(|&line| Problem::SyntaxError(line));
+    let mut names = names.unwrap_or_default();
+    names.sort();
+    names.dedup();
+
+    // The parsers keep no positions, so a dependency's line is the first that has it as a word.
+    let mut lines = rustc_hash::FxHashMap::default();
+    for (line, number) in source.lines().zip(1..) {
+        for word in line.split(|letter: char| !letter.is_alphanumeric() && !"-_./@".contains(letter)) {
+            lines.entry(word).or_insert(number);
+        }
+    }
+    let line_of = |name: &str| name.rsplit(':').next().and_then(|word| lines.get(word)).copied().unwrap_or(1);
+    manifest.dependencies = names
+        .into_iter()
+        .filter(|name| !name.is_empty())
+        .map(|name| (name.clone(), line_of(&name)))
+        .collect();
+    facts.manifest = Some(Box::new(manifest));
+    facts
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(String::from)
+}
+
+fn keys(table: &Value) -> impl Iterator<Item = String> {
+    table.as_object().into_iter().flat_map(|table| table.keys().cloned())
+}
+
+/// Every string in a value, however nested.
+fn texts(value: &Value) -> Vec<String> {
+    match value {
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(table) => table.values().flat_map(texts).collect(),
+        other => text(other).into_iter().collect(),
+    }
+}
+
+/// Fills in `manifest`, and returns the names of its dependencies.
+fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
+    let name = [
+        &document["name"],
+        &document["package"]["name"],
+        &document["project"]["name"],
+        &document["tool"]["poetry"]["name"],
+    ];
+    manifest.name = name.into_iter().find_map(text).unwrap_or_default();
+    match manifest.ecosystem {
+        Ecosystem::Cargo => {
+            manifest.import_name = text(&document["lib"]["name"]);
+            manifest.entries = texts(&document["lib"]["path"]);
+            let targets = document["target"].as_object().into_iter().flat_map(|targets| targets.values());
+            let owners = [document, &document["workspace"]].into_iter().chain(targets);
+            owners
+                .flat_map(|owner| {
+                    ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &owner[key])
+                })
+                .flat_map(keys)
+                .collect()
+        }
+        Ecosystem::Python => {
+            let project = &document["project"];
+            let listed =
+                [&project["dependencies"], &project["optional-dependencies"], &document["dependency-groups"]];
+            let listed = listed.into_iter().flat_map(texts).map(|line| requirement(&line));
+            listed.chain(keys(&document["tool"]["poetry"]["dependencies"])).collect()
+        }
+        Ecosystem::Compiler => {
+            let options = &document["compilerOptions"];
+            for (pattern, paths) in options["paths"].as_object().into_iter().flatten() {
+                manifest.aliases.extend(texts(paths).into_iter().map(|path| (pattern.clone(), path)));
+            }
+            // The longest prefix wins, and a base folder makes every bare specifier a path.
+            manifest
+                .aliases
+                .sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.find('*').unwrap_or(usize::MAX)));
+            if let Some(base) = text(&options["baseUrl"]) {
+                manifest.alias_base = base;
+                manifest.aliases.push(("*".into(), "*".into()));
+            }
+            manifest.extends = texts(&document["extends"]);
+            Vec::new()
+        }
+        _ => {
+            let exports = document["exports"].get(".").unwrap_or(&document["exports"]);
+            let entries = [&document["source"], exports, &document["module"], &document["main"]];
+            manifest.entries =
+                entries.into_iter().flat_map(texts).filter(|entry| !entry.ends_with(".d.ts")).collect();
+            let tables = [
+                "dependencies",
+                "devDependencies",
+                "peerDependencies",
+                "optionalDependencies",
+                "require",
+                "require-dev",
+            ];
+            tables.into_iter().flat_map(|key| keys(&document[key])).collect()
+        }
+    }
+}
+
+/// `name` of `name[extra]>=1.0`; empty for a comment, an option or a URL.
+fn requirement(line: &str) -> String {
+    let line = line.trim_start();
+    let end =
+        line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter)).unwrap_or(line.len());
+    let is_name = line.starts_with(char::is_alphanumeric) && !line[end..].starts_with([':', '+']);
+    if is_name { line[..end].to_owned() } else { String::new() }
+}
+
+fn go_module(source: &str, manifest: &mut Manifest) -> Vec<String> {
+    let (mut required, mut is_in_block) = (Vec::new(), false);
+    for line in source.lines() {
+        match line.split_whitespace().map(|word| word.trim_matches('"')).collect::<Vec<_>>()[..] {
+            ["module", name, ..] => manifest.name = name.into(),
+            ["require", "(", ..] => is_in_block = true,
+            [")", ..] => is_in_block = false,
+            ["require", name, ..] => required.push(name.into()),
+            [name, ..] if is_in_block && !name.starts_with("//") => required.push(name.into()),
+            _ => {}
+        }
+    }
+    required
+}
+
+fn maven(pom: &roxmltree::Document<'_>, manifest: &mut Manifest) -> Vec<String> {
+    let coordinates = |element: roxmltree::Node<'_, '_>| {
+        let part =
+            |name| element.children().find(|child| child.has_tag_name(name)).and_then(|child| child.text());
+        ["groupId", "artifactId"].into_iter().filter_map(part).map(str::trim).collect::<Vec<_>>().join(":")
+    };
+    manifest.name = coordinates(pom.root_element());
+    pom.descendants().filter(|element| element.has_tag_name("dependency")).map(coordinates).collect()
+}

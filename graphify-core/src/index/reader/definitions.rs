@@ -1,0 +1,303 @@
+//! Types, variables, namespaces and imports.
+
+use super::{Doc, Place, Reader, one_line, type_key};
+use crate::graph::{Kind, Lines};
+use crate::index::facts::{Card, Def, DefId, Expr, ExprId, Facts, Form, Reference, Role};
+use crate::index::symbol::Symbol;
+use crate::index::syntax::Node;
+
+const MAX_SIGNATURE: usize = 200;
+
+impl Facts {
+    /// The facts of a file that defines nothing yet.
+    pub fn of_file(path: &str, last_line: u32) -> Self {
+        let mut file = Def::new(Symbol::ANONYMOUS, Form::Module, DefId::FILE);
+        let lines = Lines { first: 1, name: 1, last: last_line };
+        file.card = Some(Card::new(Kind::File, "", path.rsplit('/').next().unwrap_or(path), lines));
+        Self { defs: vec![file], exprs: vec![Expr::Unknown], ..Self::default() }
+    }
+}
+
+impl Card {
+    pub fn new(kind: Kind, qualifier: &str, name: &str, lines: Lines) -> Box<Self> {
+        let qualified_name = if qualifier.is_empty() { name.into() } else { [qualifier, name].join(".") };
+        Box::new(Self {
+            kind,
+            name_start: (qualified_name.len() - name.len()) as u32,
+            qualified_name: qualified_name.into(),
+            lines,
+            signature: "".into(),
+            doc: "".into(),
+            keywords: "".into(),
+            is_test: false,
+        })
+    }
+}
+
+impl Reader<'_> {
+    /// Adds a definition that resolves names but is no node of the graph.
+    pub fn hidden(&mut self, form: Form, name: &str) -> DefId {
+        let name = Symbol::of(name);
+        if !self.in_type() {
+            self.locals.unbind(name);
+        }
+        self.facts.defs.push(Def::new(name, form, self.place.scope));
+        DefId(self.facts.defs.len() as u32 - 1)
+    }
+
+    /// Adds a node for the syntax `whole`. Its signature is the text before `body`.
+    pub fn define(&mut self, kind: Kind, name: Node<'_>, whole: Node<'_>, body: Node<'_>) -> DefId {
+        self.define_as(kind, name.text(), name.or(whole).line(), whole, body)
+    }
+
+    /// As [`Self::define`], for a name that is not the text of one node.
+    pub fn define_as(&mut self, kind: Kind, name: &str, line: u32, whole: Node<'_>, body: Node<'_>) -> DefId {
+        let form = match kind {
+            Kind::Class | Kind::Struct | Kind::Interface | Kind::Trait | Kind::Enum => Form::Type,
+            Kind::Function | Kind::Method | Kind::Constructor | Kind::Macro => Form::Function,
+            Kind::Property => Form::Property,
+            Kind::Variant => Form::Variant,
+            Kind::Type => Form::TypeAlias,
+            Kind::Module => Form::Module,
+            _ => Form::Variable,
+        };
+        let kind = if kind == Kind::Function && self.in_type() { Kind::Method } else { kind };
+        let id = self.hidden(form, name);
+        self.def(id).is_abstract = matches!(kind, Kind::Interface | Kind::Trait);
+        if kind == Kind::Constructor && self.language.rules.constructor.is_none() {
+            self.def(id).name = Symbol::CONSTRUCTOR;
+        }
+        if !name.is_empty() {
+            self.def(id).card = Some(self.card(kind, name, line, whole, body));
+        }
+        id
+    }
+
+    fn card(&self, kind: Kind, name: &str, line: u32, whole: Node<'_>, body: Node<'_>) -> Box<Card> {
+        let name = &name[..name.floor_char_boundary(MAX_SIGNATURE)];
+        let (doc, first) = Doc::above(whole, self.place.holder_start);
+        let lines = Lines { first: first.min(line), name: line, last: whole.last_line().max(line) };
+        let mut card = Card::new(kind, self.qualifier(), name, lines);
+        let signature = whole.text_before(body).trim_end_matches([' ', '\t', '\r', '\n', '{', ':', '=', ';']);
+        card.signature = one_line(signature, MAX_SIGNATURE).into();
+        card.is_test = self.facts.def(self.place.holder).card.as_ref().is_some_and(|holder| holder.is_test);
+        doc.fill(&mut card);
+        card
+    }
+
+    fn qualifier(&self) -> &str {
+        let holder = self.facts.def(self.place.holder).card.as_ref().filter(|card| card.kind != Kind::File);
+        holder.map_or("", |card| &card.qualified_name)
+    }
+
+    /// Sets a definition's documentation, where it is not the comment above it.
+    pub fn document(&mut self, def: DefId, doc: &Doc) {
+        self.def(def).card.iter_mut().for_each(|card| doc.fill(card));
+    }
+
+    /// Marks a definition, and all that is defined in it from now on, as test code.
+    pub fn mark_test(&mut self, def: DefId) {
+        self.def(def).card.iter_mut().for_each(|card| card.is_test = true);
+    }
+
+    /// Reads the inside of a definition whose syntax is `whole`.
+    pub fn within<T>(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let form = self.facts.def(def).form;
+        let mut place = Place { scope: def, ..self.held_by(def, whole) };
+        place.is_local = matches!(form, Form::Function | Form::Property);
+        let is_owner = matches!(form, Form::Type | Form::Extension);
+        if is_owner {
+            place.owner = Some(def);
+        }
+        self.scoped(place, |reader| {
+            if is_owner {
+                reader.locals.unbind(Symbol::THIS);
+            }
+            read(reader)
+        })
+    }
+
+    /// Reads syntax that belongs to a definition but is outside its scope, such as a decorator.
+    pub fn on_behalf_of<T>(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.at(self.held_by(def, whole), read)
+    }
+
+    fn held_by(&self, def: DefId, whole: Node<'_>) -> Place {
+        match self.facts.def(def).card {
+            Some(_) => {
+                Place { holder: def, holder_start: Some(whole.start()), role: Role::Value, ..self.place }
+            }
+            None => self.place,
+        }
+    }
+
+    /// Defines a type with a `name` and a `body` field, and reads its header and then its body.
+    pub fn class(&mut self, kind: Kind, node: Node<'_>, header: impl FnOnce(&mut Self)) -> ExprId {
+        let body = node.field("body");
+        let def = self.define(kind, node.field("name"), node, body);
+        self.within(def, node, |reader| {
+            header(reader);
+            reader.children(body);
+        });
+        self.intern(Expr::Def(def))
+    }
+
+    /// Reads a supertype of the type or extension that the reader is in.
+    pub fn base(&mut self, node: Node<'_>) {
+        let before = self.facts.references.len();
+        let base = self.in_header(|reader| reader.ty(node));
+        let mut named = base;
+        while let Expr::Instance(inner) | Expr::Generic { base: inner, .. } = *self.expr(named) {
+            named = inner;
+        }
+        if let Some(plain) = self.facts.references[before..].iter().position(|used| used.expr == named) {
+            self.facts.references.remove(before + plain);
+        }
+        self.inherit(base, node);
+    }
+
+    /// Reads supertypes, in which only the type's parameters are in scope and not its members.
+    pub fn in_header<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.at(Place { header_of: Some(self.place.scope), ..self.place }, read)
+    }
+
+    /// Adds a supertype that has been read already.
+    pub fn inherit(&mut self, base: ExprId, site: Node<'_>) {
+        let from = self.place.scope;
+        self.def(from).operands.push(base);
+        self.facts.references.push(Reference { expr: base, from, line: site.line(), role: Role::Inherit });
+    }
+
+    /// Declares a type parameter of the definition that the reader is in, or adds bounds to it.
+    pub fn type_parameter<'t>(&mut self, name: Node<'_>, bounds: impl Iterator<Item = Node<'t>>) {
+        let key = (self.place.scope, type_key(Symbol::of(name.text())));
+        let known = self.variables.get(&key).map(|&(def, _)| def);
+        let def = known.unwrap_or_else(|| self.hidden(Form::TypeParam, name.text()));
+        self.variables.insert(key, (def, true));
+        self.def(def).is_private = true;
+        let bounds = self.types(bounds);
+        self.def(def).operands.extend(bounds);
+    }
+
+    /// Starts adding members to a type called `name`. Set its target with [`Self::extend`] from within.
+    pub fn extension(&mut self, name: &str) -> DefId {
+        let def = self.hidden(Form::Extension, "");
+        // The card only names the members; the linker makes no node of it.
+        let mut card =
+            Card::new(Kind::Other, self.qualifier(), &one_line(name, MAX_SIGNATURE), Lines::default());
+        card.is_test = self.facts.def(self.place.holder).card.as_ref().is_some_and(|holder| holder.is_test);
+        self.def(def).card = Some(card);
+        def
+    }
+
+    /// Says which type the extension that the reader is in extends.
+    pub fn extend(&mut self, target: ExprId) {
+        self.retract(target);
+        let scope = self.place.scope;
+        self.def(scope).value = target;
+    }
+
+    /// Declares a variable and reads its type and value: a local, a field or a node, by where it stands.
+    ///
+    /// The signature stops before the value, which may be a secret.
+    pub fn variable(&mut self, kind: Kind, name: Node<'_>, whole: Node<'_>, ty: Node<'_>, value: Node<'_>) {
+        let def = self.variable_def(kind, name, whole, value);
+        let (ty, value) = self.on_behalf_of(def.unwrap_or(self.place.holder), whole, |reader| {
+            let ty = reader.ty_as(if reader.in_type() { Role::FieldType } else { Role::Type }, ty);
+            (ty, reader.read_as(ty, value))
+        });
+        self.hold(def, name, ty, value);
+    }
+
+    /// As [`Self::variable`], with a type and a value that have been read already.
+    pub fn bind(&mut self, kind: Kind, name: Node<'_>, ty: ExprId, value: ExprId) {
+        let def = self.variable_def(kind, name, name, name.absent());
+        self.hold(def, name, ty, value);
+    }
+
+    fn variable_def(
+        &mut self,
+        kind: Kind,
+        name: Node<'_>,
+        whole: Node<'_>,
+        value: Node<'_>,
+    ) -> Option<DefId> {
+        if self.place.is_local || matches!(name.text(), "" | "_") {
+            return None;
+        }
+        let key = (self.place.scope, Symbol::of(name.text()));
+        if let Some(&(def, _)) = self.variables.get(&key) {
+            return Some(def);
+        }
+        let def = match kind {
+            Kind::Variable if self.in_type() => self.hidden(Form::Variable, name.text()),
+            _ => self.define(kind, name, whole, value),
+        };
+        self.variables.insert(key, (def, false));
+        Some(def)
+    }
+
+    fn hold(&mut self, def: Option<DefId>, name: Node<'_>, ty: ExprId, value: ExprId) {
+        match def {
+            Some(_) => self.store(self.place.scope, name.text(), ty, value),
+            None => self.local(name.text(), ty, value),
+        }
+    }
+
+    /// Records a field of the type whose method is being read, as `self.name = value` does.
+    pub fn field(&mut self, name: &str, ty: ExprId, value: ExprId) {
+        if let Some(owner) = self.place.owner {
+            self.store(owner, name, ty, value);
+        }
+    }
+
+    /// Records that the member `name` of `owner` is a `ty`, or may hold `value`.
+    pub fn store(&mut self, owner: DefId, name: &str, ty: ExprId, value: ExprId) {
+        let (name, defs) = (Symbol::of(name), &mut self.facts.defs);
+        let (def, is_typed) = self.variables.entry((owner, name)).or_insert_with(|| {
+            defs.push(Def::new(name, Form::Variable, owner));
+            (DefId(defs.len() as u32 - 1), false)
+        });
+        if !*is_typed {
+            *is_typed = ty != ExprId::UNKNOWN;
+            let (def, is_typed) = (*def, *is_typed);
+            self.def(def).value = if is_typed { ty } else { self.either(self.facts.def(def).value, value) };
+        }
+    }
+
+    /// Puts the rest of the current definition in a namespace. `outer` is the form of all but its last segment.
+    pub fn enter_namespace<'s>(&mut self, segments: impl IntoIterator<Item = &'s str>, outer: Form) {
+        let mut segments = segments.into_iter().peekable();
+        while let Some(segment) = segments.next() {
+            let form = if segments.peek().is_some() { outer } else { Form::Namespace };
+            self.place.scope = self.hidden(form, segment.trim());
+        }
+    }
+
+    /// Makes `name` mean `target` in this scope of this file.
+    pub fn alias(&mut self, name: &str, target: ExprId) {
+        let def = self.hidden(Form::Alias, name);
+        self.def(def).value = target;
+        self.def(def).is_private = true;
+    }
+
+    /// Makes the file `module` a part of this module, under `name`.
+    pub fn submodule(&mut self, name: &str, module: ExprId) {
+        let def = self.hidden(Form::Submodule, name);
+        self.def(def).value = module;
+    }
+
+    /// Brings every member of `source` into this scope.
+    pub fn wildcard(&mut self, source: ExprId) {
+        let def = self.hidden(Form::Wildcard, "");
+        self.def(def).value = source;
+    }
+
+    /// Records an import of `target`. `package` names what it comes from if that is not in the project.
+    pub fn import(&mut self, target: ExprId, package: &str, site: Node<'_>) {
+        self.refer(target, site, Role::Import);
+        if !package.is_empty() {
+            self.facts.packages.push((target, package.into()));
+        }
+    }
+}

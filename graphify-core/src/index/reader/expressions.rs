@@ -1,0 +1,299 @@
+//! Names, members, calls and types. Reading one also records it as a reference.
+
+use super::{Place, Reader, type_key};
+use crate::index::facts::{Expr, ExprId, Form, Part, Reference, Role};
+use crate::index::symbol::Symbol;
+use crate::index::syntax::Node;
+
+impl Reader<'_> {
+    /// A use of a name: a local variable's value, or else a lookup.
+    pub fn name(&mut self, name: Node<'_>) -> ExprId {
+        let local = (!self.in_annotation()).then(|| self.locals.get(Symbol::of(name.text())));
+        local.flatten().unwrap_or_else(|| self.free_name(name))
+    }
+
+    /// A use of a name that no local variable can hide.
+    pub fn free_name(&mut self, name: Node<'_>) -> ExprId {
+        let expr = self.lookup(name.text());
+        self.refer(expr, name, self.place.role)
+    }
+
+    /// The lookup of a name from here, without recording a use.
+    pub fn lookup(&mut self, name: &str) -> ExprId {
+        let (name, mut scope) = (Symbol::of(name), self.place.scope);
+        // A type's members are not in scope in its list of supertypes, and finding them would need that list.
+        if self.place.header_of == Some(scope) && !self.variables.contains_key(&(scope, type_key(name))) {
+            scope = self.facts.def(scope).parent;
+        }
+        self.intern(Expr::Name { name, scope })
+    }
+
+    /// A use of `object.name`.
+    pub fn member(&mut self, object: ExprId, name: Node<'_>) -> ExprId {
+        let expr = self.member_named(object, name.text());
+        self.refer(expr, name, self.place.role)
+    }
+
+    /// `object.name`, without recording a use.
+    pub fn member_named(&mut self, object: ExprId, name: &str) -> ExprId {
+        self.intern(Expr::Member { object, name: Symbol::of(name) })
+    }
+
+    /// Reads a node whose two fields are an object and the name of its member.
+    pub fn access(&mut self, node: Node<'_>, object: &str, name: &str) -> ExprId {
+        let object = self.read(node.field(object));
+        self.member(object, node.field(name))
+    }
+
+    /// A use of `object::name`.
+    pub fn path(&mut self, object: ExprId, name: Node<'_>) -> ExprId {
+        let expr = self.path_named(object, name.text());
+        self.refer(expr, name, self.place.role)
+    }
+
+    /// `object::name`, without recording a use.
+    pub fn path_named(&mut self, object: ExprId, name: &str) -> ExprId {
+        self.intern(Expr::Path { object, name: Symbol::of(name) })
+    }
+
+    /// A name spelled out from the outermost namespace.
+    pub fn absolute<'s>(&mut self, segments: impl IntoIterator<Item = &'s str>) -> ExprId {
+        let root = self.intern(Expr::Root);
+        segments.into_iter().fold(root, |object, segment| self.path_named(object, segment.trim()))
+    }
+
+    pub fn module(&mut self, specifier: &str) -> ExprId {
+        self.intern(Expr::Module(specifier.into()))
+    }
+
+    /// Reads `node` as a type or a namespace, not as a value of it.
+    pub fn type_name(&mut self, node: Node<'_>) -> ExprId {
+        let role = if self.in_annotation() { self.place.role } else { Role::Type };
+        self.at(Place { role, ..self.place }, |reader| reader.read(node))
+    }
+
+    /// Reads a type, and returns a value of it.
+    pub fn ty(&mut self, node: Node<'_>) -> ExprId {
+        let named = self.type_name(node);
+        self.instance(named)
+    }
+
+    /// As [`Self::ty`], for a type that is a parameter's, a result's or a field's.
+    pub fn ty_as(&mut self, role: Role, node: Node<'_>) -> ExprId {
+        self.at(Place { role, ..self.place }, |reader| reader.ty(node))
+    }
+
+    pub fn types<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[ExprId]> {
+        nodes.map(|node| self.ty(node)).collect()
+    }
+
+    pub fn values<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[ExprId]> {
+        nodes.map(|node| self.read(node)).collect()
+    }
+
+    /// A value of the type that `named` names. What is a value already stays as it is.
+    pub fn instance(&mut self, named: ExprId) -> ExprId {
+        match self.expr(named) {
+            Expr::Name { .. } | Expr::Member { .. } | Expr::Path { .. } | Expr::Def(_) => {
+                self.intern(Expr::Instance(named))
+            }
+            _ => named,
+        }
+    }
+
+    /// A value of `base<arguments>`.
+    pub fn generic<'t>(&mut self, base: Node<'_>, arguments: impl Iterator<Item = Node<'t>>) -> ExprId {
+        let (base, arguments) = (self.type_name(base), self.types(arguments));
+        self.intern(Expr::Generic { base, arguments })
+    }
+
+    pub fn builtin(&mut self, name: Symbol, arguments: &[ExprId]) -> ExprId {
+        self.intern(Expr::Builtin { name, arguments: arguments.into() })
+    }
+
+    /// A value of a library type without type arguments, such as a string.
+    pub fn literal(&mut self, type_name: &str) -> ExprId {
+        self.builtin(Symbol::of(type_name), &[])
+    }
+
+    /// Reads a list literal, whose first element stands for all.
+    pub fn list(&mut self, node: Node<'_>) -> ExprId {
+        let first = self.read(node.first());
+        self.other_children(node, &[node.first()]);
+        self.builtin(Symbol::SEQUENCE, &[first])
+    }
+
+    /// Reads the type of an array's elements, and returns a value of the array.
+    pub fn array_of(&mut self, element: Node<'_>) -> ExprId {
+        let element = self.ty(element);
+        self.builtin(Symbol::SEQUENCE, &[element])
+    }
+
+    /// Reads a tuple of values, or in an annotation of types.
+    pub fn tuple<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> ExprId {
+        let parts = if self.in_annotation() { self.types(nodes) } else { self.values(nodes) };
+        self.builtin(Symbol::TUPLE, &parts)
+    }
+
+    pub fn part(&mut self, of: ExprId, part: Part) -> ExprId {
+        if of == ExprId::UNKNOWN { of } else { self.intern(Expr::Part { of, part }) }
+    }
+
+    /// Reads `container`, and returns what it holds.
+    pub fn part_of(&mut self, container: Node<'_>, part: Part) -> ExprId {
+        let container = self.read(container);
+        self.part(container, part)
+    }
+
+    /// Reads `container[...]`.
+    pub fn index(&mut self, node: Node<'_>, container: Node<'_>) -> ExprId {
+        let stored = self.part_of(container, Part::Stored);
+        self.other_children(node, &[container]);
+        stored
+    }
+
+    pub fn either(&mut self, first: ExprId, second: ExprId) -> ExprId {
+        match (first, second) {
+            (ExprId::UNKNOWN, only) | (only, ExprId::UNKNOWN) => only,
+            _ if first == second => first,
+            _ => self.intern(Expr::Either(first, second)),
+        }
+    }
+
+    /// Reads alternatives: values, or in an annotation types.
+    pub fn any_of<'t>(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) -> ExprId {
+        nodes.into_iter().fold(ExprId::UNKNOWN, |earlier, node| {
+            let value = if self.in_annotation() { self.ty(node) } else { self.read(node) };
+            self.either(earlier, value)
+        })
+    }
+
+    /// The type whose method is being read, as a name.
+    pub fn own_type(&mut self) -> ExprId {
+        match self.place.owner {
+            Some(owner) if self.facts.def(owner).form == Form::Extension => self.facts.def(owner).value,
+            Some(owner) => self.intern(Expr::Def(owner)),
+            None => ExprId::UNKNOWN,
+        }
+    }
+
+    /// The innermost module around the reader.
+    pub fn own_module(&mut self) -> ExprId {
+        let mut scope = self.place.scope;
+        while self.facts.def(scope).form != Form::Module {
+            scope = self.facts.def(scope).parent;
+        }
+        self.intern(Expr::Def(scope))
+    }
+
+    /// `self` or `this`.
+    pub fn this(&mut self) -> ExprId {
+        self.locals.get(Symbol::THIS).unwrap_or_else(|| {
+            let own = self.own_type();
+            self.instance(own)
+        })
+    }
+
+    /// Says what [`Self::this`] is for the rest of the current scope.
+    pub fn set_this(&mut self, this: ExprId) {
+        self.locals.push(Symbol::THIS, Some(this), true);
+    }
+
+    /// `super` or `base`.
+    pub fn parent_instance(&mut self) -> ExprId {
+        let this = self.this();
+        self.intern(Expr::Super(this))
+    }
+
+    /// Reads a callee and its arguments, and returns the call's result.
+    pub fn call<'t>(
+        &mut self,
+        callee: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+    ) -> ExprId {
+        let is_indirect = callee.text().len() < 100 && self.is_local(callee.text());
+        let function = self.read(callee);
+        let role = if is_indirect { Role::IndirectCall } else { Role::Call };
+        self.apply(function, callee, arguments, role)
+    }
+
+    /// As [`Self::call`], for a callee that has been read already and ends at `site`.
+    pub fn invoke<'t>(
+        &mut self,
+        callee: ExprId,
+        site: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+    ) -> ExprId {
+        self.apply(callee, site, arguments, Role::Call)
+    }
+
+    fn apply<'t>(
+        &mut self,
+        callee: ExprId,
+        site: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+        role: Role,
+    ) -> ExprId {
+        self.retract(callee);
+        let count = arguments.clone().count() as u16;
+        let arguments = self.at(Place { role: Role::Value, ..self.place }, |reader| {
+            let read =
+                |(argument, index)| reader.expecting(Expr::Argument { callee, index, count }, argument);
+            arguments.zip(0..u16::MAX).map(read).collect()
+        });
+        if callee == ExprId::UNKNOWN {
+            return callee;
+        }
+        let call = self.intern(Expr::Call { callee, arguments });
+        self.facts.references.push(Reference {
+            expr: call,
+            from: self.place.holder,
+            line: site.last_line(),
+            role,
+        });
+        call
+    }
+
+    /// Reads a value that must be a `ty`, which tells a lambda what its parameters are.
+    pub fn read_as(&mut self, ty: ExprId, value: Node<'_>) -> ExprId {
+        self.expecting(self.expr(ty).clone(), value)
+    }
+
+    /// Says that the function `value`, which is about to be defined, must be a `ty`.
+    pub fn expect(&mut self, ty: ExprId, value: Node<'_>) {
+        self.expected = Some((value.end(), self.expr(ty).clone()));
+    }
+
+    /// The type that `value` must have, if the code around it says.
+    pub fn expected_of(&mut self, value: Node<'_>) -> Option<ExprId> {
+        let (_, expected) =
+            self.expected.clone().filter(|(end, expr)| *end == value.end() && *expr != Expr::Unknown)?;
+        Some(self.intern(expected))
+    }
+
+    fn expecting(&mut self, expected: Expr, value: Node<'_>) -> ExprId {
+        let outer = self.expected.replace((value.end(), expected));
+        let value = self.read(value);
+        self.expected = outer;
+        value
+    }
+
+    pub(super) fn refer(&mut self, expr: ExprId, site: Node<'_>, role: Role) -> ExprId {
+        let from = self.place.holder;
+        let is_hopeless =
+            matches!(self.expr(expr), Expr::Unknown | Expr::Member { object: ExprId::UNKNOWN, .. });
+        if !is_hopeless && self.noted.insert((expr, from, role)) {
+            self.facts.references.push(Reference { expr, from, line: site.line(), role });
+        }
+        expr
+    }
+
+    /// Takes back the plain use just recorded for `expr`, which has turned out to be more than that.
+    pub(super) fn retract(&mut self, expr: ExprId) {
+        let is_use =
+            |last: &mut Reference| last.expr == expr && matches!(last.role, Role::Value | Role::Type);
+        if let Some(last) = self.facts.references.pop_if(is_use) {
+            self.noted.remove(&(last.expr, last.from, last.role));
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Local variables: what each holds at the point that the reader has reached.
+
+use rustc_hash::FxHashMap;
+
+use super::{Place, Reader};
+use crate::index::facts::ExprId;
+use crate::index::symbol::Symbol;
+use crate::index::syntax::Node;
+
+#[derive(Default)]
+pub struct Locals {
+    /// In order of declaration, innermost last.
+    stack: Vec<Local>,
+    innermost: FxHashMap<Symbol, usize>,
+    /// Numbers the stretch of straight-line code being read.
+    branch: u32,
+    branches: u32,
+}
+
+struct Local {
+    name: Symbol,
+    /// `None` where a nested definition or an import hides an outer variable.
+    value: Option<ExprId>,
+    /// A declared type outlives assignments.
+    is_typed: bool,
+    branch: u32,
+    hides: Option<usize>,
+}
+
+impl Locals {
+    pub fn get(&self, name: Symbol) -> Option<ExprId> {
+        self.stack[*self.innermost.get(&name)?].value
+    }
+
+    /// Lets a definition of this name win over an outer variable.
+    pub fn unbind(&mut self, name: Symbol) {
+        if self.innermost.contains_key(&name) {
+            self.push(name, None, false);
+        }
+    }
+
+    pub fn push(&mut self, name: Symbol, value: Option<ExprId>, is_typed: bool) {
+        let hides = self.innermost.insert(name, self.stack.len());
+        self.stack.push(Local { name, value, is_typed, branch: self.branch, hides });
+    }
+
+    fn truncate(&mut self, length: usize) {
+        for local in self.stack.drain(length..).rev() {
+            match local.hides {
+                Some(hidden) => self.innermost.insert(local.name, hidden),
+                None => self.innermost.remove(&local.name),
+            };
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// Declares a local variable. Its type wins over its value; either may be unknown.
+    pub fn local(&mut self, name: &str, ty: ExprId, value: ExprId) {
+        let is_typed = ty != ExprId::UNKNOWN;
+        self.locals.push(Symbol::of(name), Some(if is_typed { ty } else { value }), is_typed);
+    }
+
+    pub fn is_local(&self, name: &str) -> bool {
+        self.locals.get(Symbol::of(name)).is_some()
+    }
+
+    /// Gives a local variable a new value, and says whether there was one of that name.
+    pub fn assign(&mut self, name: &str, value: ExprId) -> bool {
+        let Some(&index) = self.locals.innermost.get(&Symbol::of(name)) else { return false };
+        let Local { value: Some(old), is_typed, branch, .. } = self.locals.stack[index] else { return false };
+        if !is_typed {
+            // An assignment in a branch may not run.
+            let value = if branch == self.locals.branch { value } else { self.either(value, old) };
+            self.locals.stack[index].value = Some(value);
+        }
+        true
+    }
+
+    /// Records that a test has shown the variable `subject` may be a `ty`.
+    pub fn narrow(&mut self, subject: Node<'_>, ty: ExprId) {
+        if let Some(old) = self.locals.get(Symbol::of(subject.text())) {
+            let value = self.either(old, ty);
+            self.local(subject.text(), ExprId::UNKNOWN, value);
+        }
+    }
+
+    /// Reads code that may not run, but whose variables outlive it.
+    pub fn branch<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.locals.branches += 1;
+        let outer = std::mem::replace(&mut self.locals.branch, self.locals.branches);
+        let result = read(self);
+        self.locals.branch = outer;
+        result
+    }
+
+    /// Reads code whose variables end with it.
+    pub fn block<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(Place { is_local: true, ..self.place }, read)
+    }
+
+    pub(super) fn scoped<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {
+        let length = self.locals.stack.len();
+        let result = self.at(place, |reader| reader.branch(read));
+        self.locals.truncate(length);
+        result
+    }
+}

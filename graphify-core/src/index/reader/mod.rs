@@ -1,0 +1,192 @@
+//! The vocabulary in which a language describes its syntax. It turns one tree into [`Facts`].
+
+mod definitions;
+mod docs;
+mod expressions;
+mod functions;
+mod locals;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::facts::{Def, DefId, Expr, ExprId, Facts, Form, Role};
+use super::language::Language;
+use super::symbol::Symbol;
+use super::syntax::{Node, Tree};
+use crate::graph::Problem;
+pub use docs::{Doc, one_line};
+use locals::Locals;
+
+/// How many times text may be parsed again inside text that was parsed again.
+const MAX_REPARSE_DEPTH: u32 = 6;
+
+pub struct Reader<'a> {
+    /// The file's path from the project's root.
+    pub path: &'a str,
+    language: &'static Language,
+    facts: Facts,
+    interned: FxHashMap<Expr, ExprId>,
+    /// References of which one per definition is enough.
+    noted: FxHashSet<(ExprId, DefId, Role)>,
+    /// Variables and fields by owner and name, so that a second assignment finds the first.
+    variables: FxHashMap<(DefId, Symbol), (DefId, bool)>,
+    locals: Locals,
+    place: Place,
+    /// The type that the lambda ending at this offset is expected to have.
+    expected: Option<(u32, Expr)>,
+    reparse_depth: u32,
+}
+
+/// Where in the file the reader is.
+#[derive(Clone, Copy)]
+struct Place {
+    scope: DefId,
+    /// The nearest definition with a card.
+    holder: DefId,
+    /// The nearest type or extension.
+    owner: Option<DefId>,
+    /// Where the syntax of `holder` starts.
+    holder_start: Option<u32>,
+    /// The type whose supertypes are being read.
+    header_of: Option<DefId>,
+    /// Whether a declaration here makes a local variable.
+    is_local: bool,
+    /// What a name read here is used as.
+    role: Role,
+    /// The type that the lambda is expected to have.
+    expected_function: Option<ExprId>,
+    /// What the function is declared or expected to return.
+    expected_result: ExprId,
+    /// Whether the function's result is gathered from its `return`s.
+    infers_result: bool,
+}
+
+/// The key in `variables` of a type parameter.
+fn type_key(name: Symbol) -> Symbol {
+    Symbol::of("<type>").child(name)
+}
+
+impl<'a> Reader<'a> {
+    pub fn read_file(language: &'static Language, path: &'a str, source: &str) -> Facts {
+        let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
+            return Facts::skipped(Problem::Unparsable);
+        };
+        let mut reader = Self {
+            path,
+            language,
+            facts: Facts::of_file(path, tree.root().last_line()),
+            interned: FxHashMap::default(),
+            noted: FxHashSet::default(),
+            variables: FxHashMap::default(),
+            locals: Locals::default(),
+            place: Place {
+                scope: DefId::FILE,
+                holder: DefId::FILE,
+                owner: None,
+                holder_start: None,
+                header_of: None,
+                is_local: false,
+                role: Role::Value,
+                expected_function: None,
+                expected_result: ExprId::UNKNOWN,
+                infers_result: false,
+            },
+            expected: None,
+            reparse_depth: 0,
+        };
+        reader.read(tree.root());
+        let mut facts = reader.facts;
+        facts.problem = tree.is_cut.then_some(Problem::TooDeep).or(tree.error_line.map(Problem::SyntaxError));
+        facts.defs.shrink_to_fit();
+        facts.exprs.shrink_to_fit();
+        facts.references.shrink_to_fit();
+        facts
+    }
+
+    /// Hands a node to the language, and returns its value.
+    pub fn read(&mut self, node: Node<'_>) -> ExprId {
+        if node.exists() { (self.language.read)(self, node) } else { ExprId::UNKNOWN }
+    }
+
+    /// Reads every child for what it defines and calls. The node itself has no known value.
+    pub fn children(&mut self, node: Node<'_>) -> ExprId {
+        self.last_child(node);
+        ExprId::UNKNOWN
+    }
+
+    /// Reads every child, and returns the value of the last.
+    pub fn last_child(&mut self, node: Node<'_>) -> ExprId {
+        node.children().fold(ExprId::UNKNOWN, |_, child| self.read(child))
+    }
+
+    /// Reads every child but `taken`.
+    pub fn other_children(&mut self, node: Node<'_>, taken: &[Node<'_>]) {
+        for child in node.children().filter(|child| !taken.contains(child)) {
+            self.read(child);
+        }
+    }
+
+    /// Parses `source` as if it stood at `line`, for syntax that the grammar leaves as bare tokens.
+    pub fn reparse(
+        &mut self,
+        source: &str,
+        line: u32,
+        read: impl FnOnce(&mut Self, Node<'_>) -> ExprId,
+    ) -> ExprId {
+        let language = self.language;
+        let tree =
+            (self.reparse_depth < MAX_REPARSE_DEPTH).then(|| Tree::parse(&language.grammar, source, line));
+        let Some(tree) = tree.flatten() else { return ExprId::UNKNOWN };
+        self.reparse_depth += 1;
+        let value = read(self, tree.root());
+        self.reparse_depth -= 1;
+        value
+    }
+
+    pub fn intern(&mut self, expr: Expr) -> ExprId {
+        let exprs = &mut self.facts.exprs;
+        *self.interned.entry(expr).or_insert_with_key(|expr| {
+            exprs.push(expr.clone());
+            ExprId(exprs.len() as u32 - 1)
+        })
+    }
+
+    pub fn expr(&self, id: ExprId) -> &Expr {
+        self.facts.expr(id)
+    }
+
+    pub fn def(&mut self, id: DefId) -> &mut Def {
+        &mut self.facts.defs[id.0 as usize]
+    }
+
+    /// The innermost definition around the reader.
+    pub fn scope(&self) -> DefId {
+        self.place.scope
+    }
+
+    /// Whether the reader is directly in the body of a type or an extension.
+    pub fn in_type(&self) -> bool {
+        matches!(self.facts.def(self.place.scope).form, Form::Type | Form::Extension | Form::Variant)
+    }
+
+    /// Whether the reader is in a function or a block, where declarations are local.
+    pub fn in_code(&self) -> bool {
+        self.place.is_local
+    }
+
+    /// Whether the reader is in a type annotation.
+    pub fn in_annotation(&self) -> bool {
+        self.place.role != Role::Value
+    }
+
+    /// Marks the file as left out of an ordinary build, so that its rivals win.
+    pub fn mark_conditional(&mut self) {
+        self.facts.is_conditional = true;
+    }
+
+    fn at<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.place, place);
+        let result = read(self);
+        self.place = outer;
+        result
+    }
+}

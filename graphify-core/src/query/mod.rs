@@ -1,0 +1,23 @@
+//! Questions about a graph. Each gives an [`Answer`], which is then cut to a budget.
+
+mod answer;
+mod impact;
+mod intent;
+mod names;
+mod neighbours;
+mod overview;
+mod path;
+mod report;
+mod search;
+mod vocabulary;
+mod words;
+
+pub use answer::{Answer, Budget, Row, Section, Symbol};
+pub use impact::{ChangedLines, Impact};
+pub use intent::{Traversal, Walk};
+pub(crate) use names::NameIndex;
+pub use overview::Stats;
+pub use path::PathOptions;
+pub(crate) use search::SearchIndex;
+#[cfg(feature = "indexer")]
+pub(crate) use {vocabulary::is_filler, words::fold};

@@ -1,0 +1,117 @@
+//! Splits names and prose into the terms that search compares.
+
+use std::borrow::Cow;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Lower case and without accents.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() {
+        text.nfkd().filter(|&letter| !is_combining_mark(letter)).flat_map(char::to_lowercase).nfc().collect()
+    } else if text.bytes().any(|letter| letter.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
+}
+
+/// Whether a script is written without spaces: Han and the Japanese kana.
+pub fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Lower,
+    Upper,
+    Digit,
+    Unspaced,
+    Gap,
+}
+
+fn class(letter: char) -> Class {
+    match letter {
+        'a'..='z' => Class::Lower,
+        'A'..='Z' => Class::Upper,
+        '0'..='9' => Class::Digit,
+        _ if letter.is_ascii() => Class::Gap,
+        _ if is_unspaced(letter) => Class::Unspaced,
+        _ if letter.is_uppercase() => Class::Upper,
+        _ if letter.is_alphabetic() || is_combining_mark(letter) => Class::Lower,
+        _ => Class::Gap,
+    }
+}
+
+/// Calls `each` with the words of `text`: split at gaps, camel case and digits, and as pairs of unspaced letters.
+pub fn split<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
+    let (mut start, mut previous_start, mut previous) = (0, 0, Class::Gap);
+    let mut emit = |from: usize, to: usize, class: Class| match class {
+        Class::Gap => {}
+        Class::Unspaced => {
+            let run = &text[from..to];
+            let ends = run.char_indices().map(|(at, _)| at).skip(2).chain([run.len()]);
+            run.char_indices().zip(ends).for_each(|((at, _), end)| each(&run[at..end]));
+        }
+        _ => each(&text[from..to]),
+    };
+    for (at, letter) in text.char_indices() {
+        let current = class(letter);
+        match (previous, current) {
+            // `HTTPServer` is `HTTP` and `Server`, but `URLs` is one word.
+            (Class::Upper, Class::Lower) => {
+                let is_plural = letter == 's' && !text[at + 1..].starts_with(char::is_lowercase);
+                if previous_start > start && !is_plural {
+                    emit(start, previous_start, previous);
+                    start = previous_start;
+                }
+            }
+            _ if previous != current => {
+                emit(start, at, previous);
+                start = at;
+            }
+            _ => {}
+        }
+        (previous_start, previous) = (at, current);
+    }
+    emit(start, text.len(), previous);
+}
+
+/// The form in which a word is compared.
+pub fn term(word: &str) -> String {
+    let folded = fold(word);
+    let stem = Stemmer::create(Algorithm::English).stem(&folded);
+    // The stemmer keeps `handler` apart from `handle`, but in code the doer and the deed are one topic.
+    match stem.strip_suffix("er") {
+        Some(deed) if deed.len() > 3 => deed.to_owned(),
+        _ => stem.into_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(text: &str) -> Vec<&str> {
+        let mut words = Vec::new();
+        split(text, |word| words.push(word));
+        words
+    }
+
+    #[test]
+    fn names_split_into_words() {
+        assert_eq!(words("parseHTTPServer_v2"), ["parse", "HTTP", "Server", "v", "2"]);
+        assert_eq!(words("listURLs for 404s"), ["list", "URLs", "for", "404", "s"]);
+        assert_eq!(words("页面路由Table 图"), ["页面", "面路", "路由", "Table", "图"]);
+    }
+
+    #[test]
+    fn forms_of_a_word_are_one_term() {
+        for forms in
+            [["handled", "Handler", "handles"], ["signed", "signing", "signer"], ["Café", "cafe", "CAFES"]]
+        {
+            assert!(forms.iter().all(|form| term(form) == term(forms[0])), "{forms:?}");
+        }
+    }
+}
