@@ -10,10 +10,12 @@ type Output = Box<dyn AsyncWrite + Send + Unpin>;
 #[cfg(unix)]
 mod imp {
     use std::fs::File;
+    use std::io::{PipeWriter, Write};
     use std::os::fd::{AsFd, OwnedFd};
     use std::os::unix::fs::FileTypeExt;
     use std::path::{Path, PathBuf};
     use std::process::Stdio;
+    use std::time::Duration;
     use std::{env, io};
 
     use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
@@ -23,56 +25,75 @@ mod imp {
 
     use super::{Input, Output};
 
-    /// Waits for its stdin to close, which happens however this process dies, and then ends group `$1`.
+    /// Waits for its stdin to close, which happens however this process dies, and then ends its own group.
     /// Linux's parent-death signal would miss a server behind a launcher, and macOS has none.
-    const GUARD: &str = r#"read _; kill -s TERM -- "-$1" && { sleep 1; kill -s KILL -- "-$1"; }"#;
+    const GUARD: &str = "trap '' TERM INT HUP; read server; read _
+        kill -s TERM -- ${server:+-$server} 0; sleep 1; kill -s KILL -- ${server:+-$server} 0";
 
     /// A server and its descendants, except daemons that have left for a session of their own.
     pub(crate) struct Group {
-        id: Pid,
-        guard: Option<Child>,
+        /// The guard's process group, and the one that a launcher such as `timeout` makes for itself.
+        ids: Vec<Pid>,
+        guard: Option<(Child, PipeWriter)>,
     }
 
     impl Group {
+        /// The guard comes first and the server is born into its group, so it is never unguarded.
         pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
-            let child = command.process_group(0).spawn()?;
-            let id = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-            let id = id.ok_or_else(|| io::Error::other("the process has no id"))?;
-            let guard = Command::new("/bin/sh")
-                .args(["-c", GUARD, "cbm-guard", &id.as_raw_nonzero().to_string()])
-                .env_clear()
-                .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
-                .current_dir("/")
-                .stdin(Stdio::piped())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null())
-                .process_group(0)
-                .spawn()
+            let mut guard = spawn_guard()
                 .inspect_err(|error| {
                     tracing::warn!("the server would outlive a killed bridge: /bin/sh: {error}")
                 })
                 .ok();
-            Ok((child, Self { id, guard }))
+            let leader = guard.as_ref().and_then(|(guard, _)| pid(guard));
+            let child = command.process_group(Pid::as_raw(leader)).spawn()?;
+            if let (Some((_, lifeline)), Some(id)) = (&mut guard, child.id()) {
+                let _ = lifeline.write_all(format!("{id}\n").as_bytes());
+            }
+            let ids = leader.into_iter().chain(pid(&child)).collect();
+            Ok((child, Self { ids, guard }))
         }
 
         pub fn terminate(&self) {
-            let _ = kill_process_group(self.id, Signal::TERM);
+            self.signal(Signal::TERM);
         }
 
-        pub fn kill(&self) {
-            let _ = kill_process_group(self.id, Signal::KILL);
-        }
-
-        pub fn has_members(&self) -> bool {
-            test_kill_process_group(self.id).is_ok()
-        }
-
-        /// Dismisses the guard of a group that has ended, whose id may be given out again.
-        pub async fn release(self) {
-            if let Some(mut guard) = self.guard {
-                let _ = guard.kill().await;
+        /// Kills all that is left, the guard included, and waits until it has gone.
+        pub async fn kill(mut self) {
+            self.signal(Signal::KILL);
+            if let Some((guard, _)) = &mut self.guard {
+                let _ = guard.wait().await;
+            }
+            // The server behind a launcher is not our child, so there is nothing to wait on.
+            while self.ids.iter().any(|id| test_kill_process_group(*id).is_ok()) {
+                tokio::time::sleep(Duration::from_millis(10)).await;
             }
         }
+
+        fn signal(&self, signal: Signal) {
+            for id in &self.ids {
+                let _ = kill_process_group(*id, signal);
+            }
+        }
+    }
+
+    fn spawn_guard() -> io::Result<(Child, PipeWriter)> {
+        let (stdin, lifeline) = io::pipe()?;
+        let guard = Command::new("/bin/sh")
+            .args(["-c", GUARD, "cbm-guard"])
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
+            .current_dir("/")
+            .stdin(stdin)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        Ok((guard, lifeline))
+    }
+
+    fn pid(process: &Child) -> Option<Pid> {
+        Pid::from_raw(process.id()?.cast_signed())
     }
 
     pub(crate) fn usual_folders() -> Vec<PathBuf> {
@@ -199,14 +220,9 @@ mod imp {
         /// Windows cannot ask a windowless process to leave.
         pub fn terminate(&self) {}
 
-        /// The server itself is killed by its handle, and the rest when the job is released.
-        pub fn kill(&self) {}
-
-        pub fn has_members(&self) -> bool {
-            self.0.query_process_id_list().is_ok_and(|members| !members.is_empty())
+        pub async fn kill(self) {
+            drop(self.0);
         }
-
-        pub async fn release(self) {}
     }
 
     pub(crate) fn usual_folders() -> Vec<PathBuf> {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
 use super::{Connection, Launch};
 use crate::platform::{self, Group};
@@ -74,8 +74,7 @@ impl Process {
         }
         self.connection.seal();
         let status = timeout(EXIT_GRACE, self.child.wait()).await.ok()?.ok()?;
-        let drained = async { tokio::join!(self.reading.join_next(), self.collecting.join_next()) };
-        let _ = timeout(DRAIN_GRACE, drained).await;
+        let _ = timeout(DRAIN_GRACE, self.gone()).await;
         Some(status)
     }
 
@@ -83,20 +82,14 @@ impl Process {
     pub async fn stop(mut self) {
         let _ = timeout(EXIT_GRACE, self.child.wait()).await;
         self.group.terminate();
-        if timeout(EXIT_GRACE, self.gone()).await.is_err() {
-            self.group.kill();
-            let _ = self.child.kill().await;
-            let _ = timeout(DRAIN_GRACE, self.gone()).await;
-        }
-        self.group.release().await;
+        let _ = timeout(EXIT_GRACE, self.gone()).await;
+        let _ = self.child.kill().await;
+        let _ = timeout(DRAIN_GRACE, self.group.kill()).await;
     }
 
+    /// Waits for the process, and for any behind it, which show themselves by holding its pipes open.
     async fn gone(&mut self) {
-        let _ = self.child.wait().await;
-        // The server behind a launcher is not our child, so there is nothing to wait on.
-        while self.group.has_members() {
-            sleep(Duration::from_millis(10)).await;
-        }
+        let _ = tokio::join!(self.child.wait(), self.reading.join_next(), self.collecting.join_next());
     }
 }
 

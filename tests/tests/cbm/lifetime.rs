@@ -49,6 +49,31 @@ fn a_signal_to_the_bridge_ends_everything() {
 }
 
 #[test]
+fn a_kill_at_any_moment_of_the_start_leaves_no_server() {
+    let rig = Rig::new(json!({"lingerMs": 90_000}));
+    for step in 0..60 {
+        let client = rig.serve();
+        std::thread::sleep(std::time::Duration::from_micros(step * 50));
+        drop(client);
+    }
+    rig.serve().tool_names();
+    eventually(|| !rig.starts().iter().any(|start| exists(&start["pid"])));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_launcher_that_makes_a_process_group_of_its_own_is_ended_too() {
+    let rig = Rig::new(json!({"lingerMs": 90_000}));
+    rig.configure(json!({"exePath": "timeout", "extraArgs": ["90", FAKE, rig.script]}));
+    let mut client = rig.serve();
+    client.tool_names();
+    client.call(RESTART, json!({})).success();
+    assert_eq!(rig.starts().len(), 2);
+    drop(client);
+    eventually(|| !rig.starts().iter().any(|start| exists(&start["pid"])));
+}
+
+#[test]
 fn fifty_reloads_leave_one_server() {
     let rig = Rig::new(json!({"noteRivals": true}));
     let mut client = rig.serve();
