@@ -18,3 +18,5 @@ pub mod knowledge;
 pub mod cbm;
 
 // nebula
+#[cfg(feature = "nebula")]
+pub mod nebula;

@@ -10,6 +10,7 @@ use crate::{GraphInfo, GraphPayload, GraphSchema, Rows, Subgraph};
 
 /// A change that another session makes shows after this long. This session's own show at once.
 const FRESH_FOR: Duration = Duration::from_secs(60);
+const LABEL_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct Catalog {
@@ -99,13 +100,13 @@ impl Session {
     pub async fn graph_payload(&self, rows: &Rows) -> Option<GraphPayload> {
         let subgraph = Subgraph::new(rows);
         let mut schemas = Vec::new();
-        for graph in subgraph.graphs() {
-            match self.schema(graph).await {
-                Ok(schema) => schemas.push(schema),
-                Err(Error::Timeout(_)) => break,
-                Err(_) => {}
+        let fetch = async {
+            for graph in subgraph.graphs() {
+                schemas.extend(self.schema(graph).await.ok());
             }
-        }
+        };
+        // The rows are already here, and labels are not worth a long wait.
+        let _ = tokio::time::timeout(LABEL_TIMEOUT, fetch).await;
         (!subgraph.is_empty()).then(|| subgraph.to_payload(&schemas))
     }
 }

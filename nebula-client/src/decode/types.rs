@@ -211,7 +211,9 @@ impl DataType {
                 Code::Node => nodes = nodes.parse_more(reader, Entity::Node, depth)?,
                 Code::Edge => edges = edges.parse_more(reader, Entity::Edge, depth)?,
                 _ => {
-                    return Err(reader.cx.malformed("a path type lists something other than nodes and edges"));
+                    return Err(reader
+                        .cx
+                        .malformed("a path type lists something other than nodes and edges"));
                 }
             }
         }

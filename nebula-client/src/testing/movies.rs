@@ -63,7 +63,7 @@ fn describe() -> ResultBuilder {
         .column("properties", [vec!["id", "name", "born"], vec!["title", "year"], vec!["role"], vec![]])
 }
 
-/// Answers by how a statement starts or ends.
+/// Answers by the look of a statement.
 ///
 /// | Statement | Answer |
 /// |---|---|
@@ -71,7 +71,7 @@ fn describe() -> ResultBuilder {
 /// | `... RETURN n`, `... RETURN e`, `... RETURN p` | the nodes, the edges, or a path for each edge |
 /// | `... RETURN 1` | 1 |
 /// | `SESSION ...` | success |
-/// | `INSERT ...` | one affected node |
+/// | `... INSERT ...` | one affected node |
 /// | anything else | a syntax error |
 pub fn answer(statement: &str) -> Answer {
     let result = ResultBuilder::new();
@@ -79,7 +79,7 @@ pub fn answer(statement: &str) -> Answer {
         "SHOW GRAPHS" => show_graphs(&["movie"]),
         _ if statement.starts_with("DESC GRAPH TYPE") => describe(),
         _ if statement.starts_with("SESSION") => result,
-        _ if statement.starts_with("INSERT") => result.affected(1, 0),
+        _ if statement.contains("INSERT") => result.affected(1, 0),
         _ if statement.ends_with("RETURN n") => result.column("n", nodes()),
         _ if statement.ends_with("RETURN e") => result.column("e", edges()),
         _ if statement.ends_with("RETURN p") => result.column("p", paths()),

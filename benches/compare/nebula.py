@@ -1,0 +1,107 @@
+"""Times our decoder and the official Python client on the same bytes, then whole `query` commands."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import measure
+import peers
+
+# How many times faster than Python owned rows must be.
+SHAPES = {"scalars": 150, "strings": 150, "nodes": 150, "paths": 150, "embeddings": 45}
+WAYS = ["copy", "rows", "columns", "arrow", "json", "table", "loopback"]
+SELECTION = ["-p", "dsh-graphs-benches", "--no-default-features", "--features", "nebula"]
+
+OFFICIAL = """
+import sys, time
+from nebulagraph_python.proto.graph_pb2 import ExecuteResponse
+from nebulagraph_python.result_set import ResultSet
+message, times = open(sys.argv[1], "rb").read(), []
+for _ in range(2):
+    started = time.process_time()
+    rows = list(ResultSet(ExecuteResponse.FromString(message)))
+    times.append(time.process_time() - started)
+    assert rows
+    del rows
+print(min(times) * 1000)
+"""
+
+
+def bench(folder: Path) -> dict[str, dict[str, float]]:
+    """Run `cargo bench`, which saves each message in `folder`. Return the best sample of each, in ms."""
+    env = {**os.environ, "CRITERION_HOME": str(folder), "NEBULA_BENCH_SAVE": str(folder)}
+    command = ["cargo", "bench", "--quiet", *SELECTION, "--bench", "nebula"]
+    subprocess.run(command, cwd=peers.REPOSITORY, env=env, check=True, stdout=subprocess.DEVNULL)
+
+    def best(shape: str, way: str) -> float:
+        samples = json.loads((folder / shape / way / "new/sample.json").read_text())
+        return (
+            float(min(time / runs for time, runs in zip(samples["times"], samples["iters"], strict=True)))
+            / 1e6
+        )
+
+    return {shape: {way: best(shape, way) for way in WAYS} for shape in SHAPES}
+
+
+def print_table(headers: list[str], rows: list[list[str]]) -> None:
+    """Print a Markdown table."""
+    print()
+    for row in [headers, ["---"] * len(headers), *rows]:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def time_queries(folder: Path) -> None:
+    """Time the whole process: start, TLS attempt, login, transfer, decoding, printing and closing."""
+    binary, env = peers.ours("nebula"), peers.scratch_environment(folder, NEBULA_PASSWORD="nebula")
+    example = ["-p", "dsh-nebula-client", "--features", "testing", "--example", "fake_server"]
+    subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
+    formats = ["table", "json", "jsonl"]
+    with subprocess.Popen(
+        [binary.parent / "examples/fake_server", "0", folder], stdout=subprocess.PIPE
+    ) as server:
+        try:
+            assert server.stdout
+            port = server.stdout.readline().decode().strip().rpartition(":")[2]
+
+            def median(name: str, form: str) -> str:
+                command = [str(binary), "query", f"RETURN {name}", "--port", port, "--format", form]
+                return f"{measure.median_cost([measure.run(command, folder, env) for _ in range(5)]).wall * 1000:.3g}"
+
+            rows = [[name, *(median(name, form) for form in formats)] for name in ["1", *SHAPES]]
+            print_table(["`query`, ms", *formats], rows)
+        finally:
+            server.terminate()
+
+
+def main() -> None:
+    """Print the three tables."""
+    subprocess.run([peers.REPOSITORY / ".ci/peers/nebula.sh"], check=True)
+    python = peers.PEERS / "nebula-python/bin/python"
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        ours = bench(folder)
+        measure.print_header()
+        for shape, target in SHAPES.items():
+            command = [str(python), "-c", OFFICIAL, str(folder / f"{shape}.bin")]
+            theirs = float(subprocess.check_output(command, env=peers.scratch_environment(folder)))
+            measure.print_row(
+                f"{shape}, owned rows", "ms", ours[shape]["rows"], "nebula5-python", theirs, target
+            )
+        rows = [
+            [
+                shape,
+                f"{(folder / f'{shape}.bin').stat().st_size / 1e6:.1f}",
+                *(f"{times[way]:.3g}" for way in WAYS),
+            ]
+            for shape, times in ours.items()
+        ]
+        print_table(["Shape, ms", "MB", *WAYS], rows)
+        time_queries(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+//! `query`, and the running of one statement, which the console shares.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use nebula_client::{Session, gql};
+
+use super::{login, output, read_input};
+use crate::nebula::arguments::{Format, Query};
+use crate::nebula::failure::explain;
+use crate::nebula::report::count;
+use crate::nebula::settings::Settings;
+use crate::{cli, mcp};
+
+pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result<()> {
+    let script = match &query.file {
+        Some(path) => {
+            let bytes = read_input(path)?;
+            let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+            ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8; save it as UTF-8", path.display());
+            text.into_owned()
+        }
+        None => query.gql.clone().unwrap_or_default(),
+    };
+    let statements = gql::split_statements(&script);
+    ensure!(!statements.is_empty(), "there is no statement to run");
+    login::with_session(settings, query.graph.as_deref(), async |session| {
+        for (number, statement) in (1..).zip(&statements) {
+            // Settings and DDL take no parameters, so each statement gets only those that it mentions.
+            let mentioned =
+                |(name, _): &&(String, _)| statement.contains(&format!("${}", name.trim_start_matches('$')));
+            let statement =
+                gql::with_parameters(statement, query.parameters.iter().filter(mentioned).cloned())?;
+            let outcome = login::interruptible(run_statement(session, &statement, format)).await;
+            match statements.len() {
+                1 => outcome?,
+                total => outcome.with_context(|| format!("stopped at statement {number} of {total}"))?,
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Prints the result, then for a table its timing.
+pub async fn run_statement(session: &Session, statement: &str, format: Format) -> anyhow::Result<()> {
+    let started = Instant::now();
+    let response = Arc::new(session.execute(statement).await.map_err(explain)?);
+    let (elapsed, printed) = (started.elapsed(), response.clone());
+    // On another thread, so that Ctrl-C is heard while a long result prints.
+    mcp::blocking(move || output::result(&printed, format)).await?;
+    if format == Format::Table {
+        let outcome = response.table.as_ref().map_or("OK".into(), |table| count(table.len(), "row"));
+        cli::note(format_args!("{outcome} in {elapsed:.1?} (server {:.1?})", response.summary.server_time));
+    }
+    Ok(())
+}

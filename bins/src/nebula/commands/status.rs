@@ -1,0 +1,55 @@
+//! `status`: the settings in force, and whether they lead to a login.
+
+use nebula_client::{Session, TlsMode};
+use serde::Serialize;
+
+use crate::cli;
+use crate::config::Loaded;
+use crate::nebula::arguments::Format;
+use crate::nebula::credentials;
+use crate::nebula::failure::explain_connect;
+use crate::nebula::server::Connected;
+use crate::nebula::settings::Settings;
+
+#[derive(Serialize)]
+struct Status<'a> {
+    settings: &'a Settings,
+    warnings: &'a [String],
+    login: Option<Connected>,
+    problem: Option<String>,
+}
+
+pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> anyhow::Result<()> {
+    let login = cli::block_on(async {
+        let connecting =
+            Session::connect(settings.connect_options(), credentials::require(&settings.password_ref)?);
+        let session = connecting.await.map_err(|error| explain_connect(error, settings.tls))?;
+        session.close().await;
+        Ok(Connected::new(&session))
+    });
+    let problem = login.as_ref().err().map(|error| format!("{error:#}"));
+    let status = Status { settings, warnings, login: login.ok(), problem };
+    match format {
+        Format::Json => return cli::print_json(&status),
+        Format::Jsonl => return cli::print(serde_json::to_string(&status)?),
+        Format::Table => {}
+    }
+    let tls = match settings.tls {
+        None => "required, except that a server on loopback may lack it",
+        Some(TlsMode::On) => "required",
+        Some(TlsMode::Auto) => "used if the server has it",
+        Some(TlsMode::Off) => "off",
+    };
+    let address = settings.connect_options().address();
+    let targets: Vec<_> = [&address].into_iter().chain(&settings.allowed_hosts).map(String::as_str).collect();
+    let statements = if settings.allow_writes { "any statement" } else { "reads only" };
+    let login = status
+        .login
+        .map_or_else(|| format!("failed: {}", status.problem.unwrap_or_default()), |login| login.to_string());
+    cli::print(format_args!(
+        "Server:   {address}\nUser:     {}, with the password in {}\nTLS:      {tls}\nTools:    {statements}, on {}\nLogin:    {login}",
+        settings.user,
+        settings.password_ref,
+        targets.join(", "),
+    ))
+}

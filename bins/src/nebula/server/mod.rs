@@ -1,0 +1,187 @@
+//! The MCP server.
+
+mod connections;
+mod policy;
+mod reply;
+mod tools;
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context as _, anyhow, bail};
+use nebula_client::{Password, Session, Value, gql};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use self::connections::Connections;
+use self::policy::ConnectRequest;
+use super::failure::{explain, explain_connect};
+use super::report::{self, SchemaReport};
+use super::settings::Settings;
+use super::{credentials, skill};
+use crate::mcp::{self, Call, Context, Reply, Resource, Service, Tool};
+
+/// The four tools, and the GQL skill as resources.
+pub struct Server {
+    /// With a bad config the server still starts, and each call says what is wrong.
+    settings: anyhow::Result<Settings>,
+    connections: Connections,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ExecuteRequest {
+    gql: String,
+    #[serde(default)]
+    parameters: serde_json::Map<String, serde_json::Value>,
+    max_rows: Option<usize>,
+    timeout_ms: Option<NonZeroU64>,
+}
+
+/// The facts of a login.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Connected {
+    host: String,
+    port: u16,
+    user: String,
+    server_version: String,
+    tls: bool,
+    tls_fallback: bool,
+}
+
+impl Connected {
+    /// Describes `session`.
+    pub fn new(session: &Session) -> Self {
+        let options = session.options();
+        Self {
+            host: options.host.clone(),
+            port: options.port,
+            user: options.user.clone(),
+            server_version: session
+                .server_version()
+                .chars()
+                .filter(|part| !part.is_control())
+                .take(100)
+                .collect(),
+            tls: session.is_encrypted(),
+            tls_fallback: session.tls_fallback(),
+        }
+    }
+}
+
+impl std::fmt::Display for Connected {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "NebulaGraph {} as {}, {} TLS",
+            self.server_version,
+            self.user,
+            if self.tls { "with" } else { "without" }
+        )
+    }
+}
+
+impl Server {
+    /// A server with no connections yet.
+    pub fn new(settings: anyhow::Result<Settings>) -> Self {
+        let limit = settings.as_ref().map_or(0, |settings| settings.max_connections.get());
+        Self { settings, connections: Connections::new(limit.into()) }
+    }
+
+    async fn connect(&self, settings: &Settings, request: ConnectRequest) -> anyhow::Result<Reply> {
+        let settings = policy::admit_connection(settings, request)?;
+        let place = self.connections.reserve()?;
+        let reference = settings.password_ref.clone();
+        let password = Password::from_fn(move || {
+            let reference = reference.clone();
+            mcp::blocking(move || credentials::require(&reference))
+        });
+        let session = Session::connect(settings.connect_options(), password).await;
+        let session = session.map_err(|error| explain_connect(error, settings.tls))?;
+        let (connected, address) = (Connected::new(&session), session.options().address());
+        let id = self.connections.add(session, place);
+
+        let mut text = format!("Connected to {address}: {connected}.\nconnectionId: {id}");
+        if connected.tls_fallback {
+            text += "\nWarning (tlsFallback): the server has no TLS, so this connection is not encrypted.";
+        }
+        let mut facts = json!(connected);
+        facts["connectionId"] = id.into();
+        Reply::new(text, &facts)
+    }
+
+    async fn execute(&self, settings: &Settings, id: &str, request: ExecuteRequest) -> anyhow::Result<Reply> {
+        let session = self.connections.get(id)?;
+        let statements = gql::split_statements(&request.gql);
+        let text = if let [only] = statements[..] { only } else { &request.gql };
+        let statement = gql::with_parameters(
+            text,
+            request.parameters.iter().map(|(name, json)| (name, Value::from(json))),
+        )?;
+        policy::admit_statement(settings, &statement)?;
+        match statements.len() {
+            0 => bail!("`gql` holds no statement"),
+            1 => {}
+            several => bail!("`gql` holds {several} statements. Send each in a call of its own."),
+        }
+        let timeout = request
+            .timeout_ms
+            .map_or(session.options().timeout, |millis| Duration::from_millis(millis.get()));
+        let response = Arc::new(session.execute_within(&statement, timeout).await.map_err(explain)?);
+        let graph = report::graph(&response, Some(&session)).await?;
+        mcp::blocking(move || reply::result(&response, request.max_rows, graph, session.working_graph()))
+            .await
+    }
+}
+
+impl Service for Server {
+    const NAME: &'static str = "dsh-nebula";
+
+    fn instructions(&self) -> Option<String> {
+        Some(tools::INSTRUCTIONS.into())
+    }
+
+    fn tools(&self) -> Vec<Tool> {
+        tools::all(self.settings.as_ref().unwrap_or(&Settings::default()))
+    }
+
+    async fn call(self: Arc<Self>, call: Call) -> anyhow::Result<Reply> {
+        let settings = self
+            .settings
+            .as_ref()
+            .map_err(|error| anyhow!("{error:#}. The user must fix it and restart."))?;
+        let text = |name| call.arguments.get(name).and_then(|value| value.as_str());
+        let id = text("connectionId").unwrap_or_default();
+        match call.tool.as_str() {
+            tools::CONNECT => self.connect(settings, call.parse()?).await,
+            tools::EXECUTE => self.execute(settings, id, call.parse()?).await,
+            tools::SCHEMA => reply::schema(
+                &SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into)).await?,
+            ),
+            _disconnect => {
+                self.connections.close(id).await?;
+                Reply::new(format!("Closed {id}."), &json!({"connectionId": id, "closed": true}))
+            }
+        }
+    }
+
+    fn resources(&self) -> Vec<Resource> {
+        let resource = |page: &skill::Page| Resource {
+            uri: page.uri(),
+            name: page.path.into(),
+            description: page.description.into(),
+            mime_type: "text/markdown",
+        };
+        skill::PAGES.iter().map(resource).collect()
+    }
+
+    async fn read_resource(self: Arc<Self>, uri: String, _: Context) -> anyhow::Result<String> {
+        Ok(skill::PAGES.iter().find(|page| page.uri() == uri).context("there is no such page")?.text.into())
+    }
+
+    async fn shutdown(self: Arc<Self>) {
+        self.connections.close_all().await;
+    }
+}

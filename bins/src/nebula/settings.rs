@@ -1,0 +1,121 @@
+//! The config file.
+
+use std::num::{NonZeroU16, NonZeroU64};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use nebula_client::{ConnectOptions, TlsMode, TlsOptions};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::config::{self, Loaded};
+
+/// Connection defaults, and the limits on what a model may ask for.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    /// The server.
+    pub host: String,
+    /// Its port.
+    pub port: NonZeroU16,
+    /// Who logs in.
+    pub user: String,
+    /// The name under which the environment or DSH keeps the password.
+    pub password_ref: String,
+    /// Unset allows plaintext only to a server on loopback that has no TLS.
+    #[serde(deserialize_with = "tls_mode")]
+    pub tls: Option<TlsMode>,
+    /// The authorities to trust, in place of the system's.
+    pub ca_file: Option<PathBuf>,
+    /// The client's certificate.
+    pub cert_file: Option<PathBuf>,
+    /// The client's key.
+    pub key_file: Option<PathBuf>,
+    /// The name that the server's certificate must have.
+    pub server_name: Option<String>,
+    /// For each statement.
+    pub timeout_ms: NonZeroU64,
+    /// How many sessions the MCP server keeps open at once.
+    pub max_connections: NonZeroU16,
+    /// Other servers that a tool call may name, as `host` or `host:port`.
+    pub allowed_hosts: Vec<String>,
+    /// Whether a tool call may run any statement.
+    pub allow_writes: bool,
+    /// More procedures that a tool call may run without `allowWrites`.
+    pub read_only_procedures: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let ConnectOptions { host, user, .. } = ConnectOptions::default();
+        Self {
+            host,
+            port: const { NonZeroU16::new(9669).unwrap() },
+            user,
+            password_ref: "NEBULA_PASSWORD".into(),
+            tls: None,
+            ca_file: None,
+            cert_file: None,
+            key_file: None,
+            server_name: None,
+            timeout_ms: const { NonZeroU64::new(30_000).unwrap() },
+            max_connections: const { NonZeroU16::new(5).unwrap() },
+            allowed_hosts: Vec::new(),
+            allow_writes: false,
+            read_only_procedures: Vec::new(),
+        }
+    }
+}
+
+/// Older YAML readers take `on` and `off` as booleans, and write them back that way.
+fn tls_mode<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<TlsMode>, D::Error> {
+    match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Bool(on) => Ok(Some(if on { TlsMode::On } else { TlsMode::Off })),
+        word => serde_json::from_value(word).map_err(serde::de::Error::custom),
+    }
+}
+
+impl Settings {
+    /// Reads the config, if there is one. Files that it names are relative to it.
+    pub fn load(path: Option<&Path>) -> anyhow::Result<Loaded<Self>> {
+        let mut loaded = config::load::<Self>(path)?;
+        let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
+        let Self { ca_file, cert_file, key_file, server_name, .. } = &mut loaded.settings;
+        server_name.take_if(|name| name.is_empty());
+        for file in [ca_file, cert_file, key_file] {
+            *file = file
+                .take()
+                .filter(|file| !file.as_os_str().is_empty())
+                .map(|file| folder.join(expand_home(file)));
+        }
+        Ok(loaded)
+    }
+
+    /// The library's options for these settings.
+    pub fn connect_options(&self) -> ConnectOptions {
+        let timeout = Duration::from_millis(self.timeout_ms.get());
+        ConnectOptions {
+            host: self.host.clone(),
+            port: self.port.get(),
+            user: self.user.clone(),
+            tls: TlsOptions {
+                mode: self.tls,
+                ca_file: self.ca_file.clone(),
+                cert_file: self.cert_file.clone(),
+                key_file: self.key_file.clone(),
+                server_name: self.server_name.clone(),
+            },
+            connect_timeout: timeout.min(ConnectOptions::default().connect_timeout),
+            timeout,
+        }
+    }
+}
+
+fn expand_home(path: PathBuf) -> PathBuf {
+    path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest)).unwrap_or(path)
+}
+
+/// `$DSH_HOME`, or `~/.dsh`.
+pub fn dsh_home() -> Option<PathBuf> {
+    let named = std::env::var_os("DSH_HOME").filter(|home| !home.is_empty());
+    named.map(|home| expand_home(home.into())).or_else(|| Some(std::env::home_dir()?.join(".dsh")))
+}
