@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::catalog::Catalog;
+use crate::catalog::Note;
 use crate::id::WIKI;
 use crate::{Category, Counts, clock};
 
@@ -75,9 +75,9 @@ pub(crate) fn is_generated(root: &Path, file: &str) -> bool {
     Ledger::ALL.into_iter().any(|ledger| ledger.stem() == stem && ledger.is_at(root, file))
 }
 
-pub(crate) fn render_index(catalog: &Catalog) -> String {
+pub(crate) fn render_index<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
     let mut groups: [Vec<&str>; 5] = Default::default();
-    for note in catalog.notes().filter(|note| !note.is_raw()) {
+    for note in notes.filter(|note| !note.is_raw()) {
         groups[note.category as usize].push(note.index_line());
     }
     let counts = Counts::from_array(groups.each_ref().map(Vec::len));

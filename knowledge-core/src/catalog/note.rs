@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::{self, RAW, WIKI};
 use crate::markdown::front_matter::{self, FrontMatter};
-use crate::markdown::{self, Section, Syntax};
+use crate::markdown::{self, Heading, Section, Syntax};
 use crate::{Category, Entry, PageId, names, platform, text};
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -74,13 +74,21 @@ impl Note {
             None if path.starts_with(RAW) => Category::Raw,
             None => Category::Note,
         };
-        let first_heading = || markdown::headings(content).find(|heading| heading.level == HeadingLevel::H1);
+        // Further down one of the user's own notes, a first-level heading names a section.
+        let is_title = |heading: &Heading<'_>| {
+            category != Category::Note
+                || content[front_matter::body_start(content)..heading.range.start].trim().is_empty()
+        };
+        let first_heading =
+            || markdown::headings(content).find(|heading| heading.level == HeadingLevel::H1).filter(is_title);
         let title = (front.text("title").map(|title| text::one_line(&title)))
             .or_else(|| first_heading().map(|heading| markdown::plain_line(heading.words)))
             .filter(|title| !title.is_empty())
             .unwrap_or_else(|| text::one_line(stem));
-        let summary =
-            front.text("summary").map_or_else(|| opening(content), |text| markdown::plain_line(&text));
+        let summary = front
+            .text("summary")
+            .or_else(|| front.text("description"))
+            .map_or_else(|| opening(content), |text| markdown::plain_line(&text));
         // A raw note quotes someone else's text, so its brackets are not links of this vault.
         let links = if category == Category::Raw { Vec::new() } else { markdown::links(content) };
         let internal = links.iter().filter(|link| link.syntax != Syntax::Url);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::note::Stamp;
-use super::{Catalog, Note};
+use super::{Catalog, Changes, Note};
 use crate::platform::Watch;
 use crate::store::cache;
 use crate::{Error, Result, id, ledger};
@@ -31,7 +31,7 @@ impl Scanner {
     /// The catalog of the vault as it is now. It is the same allocation for as long as nothing changes.
     pub fn refresh(&mut self, root: &Path) -> Result<Arc<Catalog>> {
         let touched = self.watch.as_mut().and_then(|watch| watch.drain(root));
-        let catalog = match (self.catalog.clone(), touched) {
+        let catalog = match (self.catalog.take(), touched) {
             (Some(known), Some(touched)) => reread(root, known, touched),
             (known, _) => self.scan(root, known.unwrap_or_else(|| Arc::new(load(root))))?,
         };
@@ -42,7 +42,7 @@ impl Scanner {
         self.watch = None;
         let mut watch = self.wants_watch.then(|| Watch::new(root)).flatten();
         let by_file: HashMap<&str, &Arc<Note>> =
-            known.notes.iter().map(|note| (note.file.as_str(), note)).collect();
+            known.rows.iter().map(|row| (row.note.file.as_str(), &row.note)).collect();
         let (mut unchanged, mut changed) = (Vec::new(), Vec::new());
         // A folder is watched before it is listed, so that no change falls between the two.
         let enter =
@@ -60,13 +60,17 @@ impl Scanner {
         })?;
         self.watch = watch;
         let fresh: Vec<Note> = read_all(root, changed).into_iter().filter_map(|(_, note)| note).collect();
-        if fresh.is_empty() && unchanged.len() == known.notes.len() {
+        if fresh.is_empty() && unchanged.len() == known.rows.len() {
             return Ok(known);
         }
         fresh.iter().for_each(|note| self.backlog.add(note.size));
         let catalog = Catalog::new(unchanged.into_iter().chain(fresh.into_iter().map(Arc::new)).collect());
         if self.backlog.take_if_due(&catalog) {
-            cache::save(root, CACHE, [postcard::to_stdvec(&catalog.notes).map_err(io::Error::other)]);
+            cache::save(
+                root,
+                CACHE,
+                [postcard::to_stdvec(&catalog.notes().collect::<Vec<_>>()).map_err(io::Error::other)],
+            );
         }
         Ok(Arc::new(catalog))
     }
@@ -76,7 +80,7 @@ fn load(root: &Path) -> Catalog {
     let mut notes = Vec::new();
     let loaded =
         cache::load(root, CACHE, |bytes| postcard::from_bytes(bytes).map(|parsed| notes = parsed).ok());
-    Catalog { notes: loaded.map_or(Vec::new(), |()| notes), ..Catalog::default() }
+    Catalog::new(loaded.map_or(Vec::new(), |()| notes))
 }
 
 fn reread(root: &Path, known: Arc<Catalog>, touched: BTreeSet<String>) -> Arc<Catalog> {
@@ -84,11 +88,11 @@ fn reread(root: &Path, known: Arc<Catalog>, touched: BTreeSet<String>) -> Arc<Ca
     let mut changes = read_all(root, files);
     let version = |note: &Note| note.version;
     changes.retain(|(file, note)| note.as_ref().map(version) != known.note(file).map(version));
-    if changes.is_empty() { known } else { Arc::new(known.with(changes)) }
+    if changes.is_empty() { known } else { known.with(changes) }
 }
 
 /// Each file's note, or `None` if it is gone, unreadable or generated.
-fn read_all(root: &Path, files: Vec<String>) -> Vec<(String, Option<Note>)> {
+fn read_all(root: &Path, files: Vec<String>) -> Changes {
     let read = |file: String| {
         let stamp = root.join(&file).symlink_metadata().ok().filter(fs::Metadata::is_file);
         let stamp =

@@ -92,7 +92,9 @@ pub(crate) fn render(entries: &[(&str, &str)]) -> String {
 /// Sets one key and leaves every other byte. A note without a block is not given one.
 pub(crate) fn set(text: &mut String, key: &str, value: &str) {
     let (Some(yaml), _) = locate(text) else { return };
-    if FrontMatter::of(text).0.get(key).is_some_and(|current| current == value) {
+    let current = FrontMatter::of(text).0.remove(key);
+    let is_flow_style = text[yaml.clone()].trim_start().starts_with('{');
+    if is_flow_style || current.as_ref().is_some_and(|current| current == value) {
         return;
     }
     let mut range = yaml.end..yaml.end;
@@ -105,6 +107,10 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
             let last = continued.filter(|(line, _)| !line.is_empty()).last();
             range = first.start..last.map_or(first.end, |(_, last)| last.end);
         }
+    }
+    // The key is written in some way that this does not follow, and a second one would break the block.
+    if range.is_empty() && current.is_some() {
+        return;
     }
     let ending = line_ending(text);
     let lead = if text[..range.start].ends_with('\n') { "" } else { ending };

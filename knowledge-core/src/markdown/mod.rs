@@ -11,7 +11,7 @@ use pulldown_cmark::{Event, Options, Parser};
 
 pub(crate) use links::{Link, Syntax, links};
 pub(crate) use plain::{inert, plain, plain_line, prose, searchable};
-pub(crate) use sections::{Section, headings, retitle};
+pub(crate) use sections::{Heading, Section, headings, retitle};
 
 fn parser(body: &str) -> Parser<'_> {
     let options = Options::ENABLE_WIKILINKS
@@ -69,4 +69,38 @@ pub(crate) fn without_bullet(line: &str) -> &str {
     let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
     let marks: &[&str] = if numbered.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ "] };
     marks.iter().find_map(|mark| numbered.strip_prefix(mark)).unwrap_or(line).trim_start()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::Note;
+    use crate::draft::Draft;
+
+    #[test]
+    fn no_text_upsets_a_reader_or_an_edit() {
+        let pieces: Vec<&str> = "[[ ]] [ ] ( ) ! | \\ # ^ ` ``` $ < > <!-- --- : \" * - 潮 a . 。 %20 &amp; [r]: [^1] \u{FEFF} \u{3000} \t \n \n \n\n \r\n \r title:"
+            .split(' ')
+            .chain([" ", "- ", "    ", "\n## 关联\n", "\n## 定义\n", "\n|-|\n"])
+            .collect();
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..1500 {
+            let text: String = (0..random.usize(..24)).map(|_| *random.choice(&pieces).unwrap()).collect();
+            let exercise = || {
+                Note::parse("wiki/a.md", &text);
+                Draft::of(&text).page();
+                searchable(&text);
+                splice(&text, links(&text).iter().map(|link| link.retarget(link.words())).collect());
+                let mut page = text.clone();
+                front_matter::set(&mut page, "title", "x");
+                for section in Section::ALL {
+                    section.append(&mut page, "item");
+                    if let Some(range) = section.lines(&page).pop().map(|(_, range)| range) {
+                        section.remove(&mut page, range);
+                    }
+                }
+            };
+            assert!(std::panic::catch_unwind(exercise).is_ok(), "{text:?}");
+        }
+    }
 }

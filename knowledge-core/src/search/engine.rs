@@ -8,34 +8,31 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use tantivy::collector::TopDocs;
 use tantivy::directory::{Directory, RamDirectory};
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
-use tantivy::query::{BooleanQuery, BoostQuery, Query, TermQuery};
 use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term, doc};
 
-use super::terms::{Splitter, query_terms};
-use crate::catalog::{self, Catalog, Note, Slot};
+use super::rank::View;
+use super::terms::Splitter;
+use crate::catalog::{self, Catalog, Note};
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::store::cache;
 use crate::{id, markdown, text};
 
 const CACHE: &str = "search";
 const SPLITTER: &str = "knowledge";
-const VERSION_NAME: &str = "version";
+pub(super) const VERSION_NAME: &str = "version";
 const VERSION: Field = Field::from_field_id(0);
-const TEXT: Field = Field::from_field_id(1);
+pub(super) const TEXT: Field = Field::from_field_id(1);
 
-/// A long query keeps its rarest terms, which bounds its cost and loses little.
-const MAX_TERMS: usize = 64;
 /// A word that only wiki pages are indexed with.
-const PAGE_MARK: &str = "0wiki0page";
+pub(super) const PAGE_MARK: &str = "0wiki0page";
 /// Front matter that says nothing of the subject, or is indexed apart.
 const BOOKKEEPING: [&str; 7] = ["title", "summary", "aliases", "category", "updated", "saved", "source"];
 
 /// A word that stands for a whole title, so that a query which is a title finds its page first.
-fn title_mark(key: u64) -> String {
+pub(super) fn title_mark(key: u64) -> String {
     format!("0title{key:x}")
 }
 
@@ -108,7 +105,9 @@ impl Engine {
                     self.save(root);
                 }
             }
-            self.synced_with = Arc::downgrade(catalog);
+            if self.versions.len() == catalog.versions().len() {
+                self.synced_with = Arc::downgrade(catalog);
+            }
         }
         Ok(View { searcher: self.searcher.clone(), catalog: catalog.clone() })
     }
@@ -165,83 +164,29 @@ fn searcher(index: &Index) -> tantivy::Result<Searcher> {
 /// One field holds everything, and names are repeated in it. That weighs them as BM25F would, with
 /// one list of postings to walk for each term.
 fn document(note: &Note, content: &str) -> TantivyDocument {
-    let front = FrontMatter::of(content);
     let stem = (note.keys[0] != note.keys[1]).then(|| id::last_segment(note.id()));
     let names =
         [note.title.as_str(); 2].into_iter().chain(stem).chain(note.aliases.iter().map(String::as_str));
-    let mut lines: Vec<String> = names.map(str::to_owned).collect();
-    let body = markdown::searchable(&content[front_matter::body_start(content)..]);
-    // A summary that only repeats the opening would count those words twice.
-    lines.extend(front.text("summary").filter(|summary| !body.contains(summary.as_str())));
-    lines.extend(
-        front.0.keys().filter(|key| !BOOKKEEPING.contains(&key.as_str())).flat_map(|key| front.list(key)),
-    );
-    lines.push(body);
+    let mut lines: Vec<String> = names.map(|name| text::nfc(name).into_owned()).collect();
+    lines.push(searchable_words(content));
     if !note.is_raw() {
         let keys = note.keys.into_iter().chain(note.aliases.iter().map(|alias| catalog::key_of(alias)));
         lines.extend(keys.map(title_mark));
     }
     lines.extend(note.category.is_page().then(|| PAGE_MARK.to_owned()));
-    doc!(VERSION => note.version, TEXT => text::nfc(&lines.join("\n")).as_ref())
+    doc!(VERSION => note.version, TEXT => lines.join("\n"))
 }
 
-/// The index at one moment.
-pub(crate) struct View {
-    searcher: Searcher,
-    pub catalog: Arc<Catalog>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Scope {
-    Everything,
-    WikiPages,
-}
-
-#[derive(Default)]
-pub(crate) struct Ranking {
-    /// Best first.
-    pub notes: Vec<(Slot, f32)>,
-    /// The terms that were looked for, each with a weight that grows with its rarity.
-    pub terms: Vec<(String, f32)>,
-}
-
-impl View {
-    pub fn rank(&self, query: &str, scope: Scope, limit: usize) -> tantivy::Result<Ranking> {
-        let term = |word: &str| Term::from_field_text(TEXT, word);
-        let mut counted = Vec::new();
-        for word in query_terms(&text::nfc(query)).into_iter().chain([title_mark(catalog::key_of(query))]) {
-            let notes = self.searcher.doc_freq(&term(&word))?;
-            counted.extend((notes > 0).then_some((notes, word)));
-        }
-        if counted.is_empty() {
-            return Ok(Ranking::default());
-        }
-        // The organizer asks with a whole note, whose rarest terms lead only to itself, and can wait.
-        if scope == Scope::Everything {
-            counted.sort_unstable();
-            counted.truncate(MAX_TERMS);
-        }
-        let mut query: Box<dyn Query> = Box::new(BooleanQuery::new_multiterms_query(
-            counted.iter().map(|(_, word)| term(word)).collect(),
-        ));
-        if scope == Scope::WikiPages {
-            let is_page = Box::new(TermQuery::new(term(PAGE_MARK), IndexRecordOption::Basic));
-            query =
-                Box::new(BooleanQuery::intersection(vec![query, Box::new(BoostQuery::new(is_page, 0.0))]));
-        }
-        let mut notes = Vec::new();
-        for (score, address) in
-            self.searcher.search(&query, &TopDocs::with_limit(limit.max(1)).order_by_score())?
-        {
-            let versions =
-                self.searcher.segment_reader(address.segment_ord).fast_fields().u64(VERSION_NAME)?;
-            let slot =
-                versions.first(address.doc_id).and_then(|version| self.catalog.versions().get(&version));
-            notes.extend(slot.map(|&slot| (slot, score)));
-        }
-        notes.sort_by(|(a, a_score), (b, b_score)| b_score.total_cmp(a_score).then(a.cmp(b)));
-        let total = self.searcher.num_docs() as f32;
-        let terms = counted.into_iter().map(|(notes, word)| (word, (total / notes as f32).ln_1p())).collect();
-        Ok(Ranking { notes, terms })
+/// The body as plain text, then the summary and the user's own properties, one to a line.
+pub(super) fn searchable_words(content: &str) -> String {
+    let front = FrontMatter::of(content);
+    let mut words = markdown::searchable(&content[front_matter::body_start(content)..]);
+    // A summary that only repeats the opening would count those words twice.
+    if let Some(summary) = front.text("summary").filter(|summary| !words.contains(summary.as_str())) {
+        words.extend([&summary, "\n"]);
     }
+    for key in front.0.keys().filter(|key| !BOOKKEEPING.contains(&key.as_str())) {
+        words.extend([&markdown::plain_line(&front.list(key).join(", ")), "\n"]);
+    }
+    text::nfc(&words).into_owned()
 }

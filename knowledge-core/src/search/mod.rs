@@ -1,6 +1,7 @@
 //! Ranked search over titles, summaries, bodies and raw notes.
 
 mod engine;
+mod rank;
 mod snippet;
 mod terms;
 
@@ -8,11 +9,11 @@ use std::sync::PoisonError;
 
 use serde::Serialize;
 
-pub(crate) use engine::{Engine, Ranking, Scope, View};
+pub(crate) use engine::Engine;
+pub(crate) use rank::{Ranking, Scope, View};
 pub(crate) use terms::query_terms;
 
 use crate::catalog::{self, Note};
-use crate::markdown::{self, front_matter};
 use crate::{Entry, Error, Result, Vault, text};
 
 /// The longest query that is taken.
@@ -40,7 +41,7 @@ impl Vault {
             return Err(Error::TooLong { what: "query", limit: MAX_QUERY_CHARS });
         }
         let (view, ranking) = self.rank(query, Scope::Everything, limit)?;
-        let hits = ranking.notes.iter().take(limit).map(|&(slot, score)| {
+        let hits = ranking.notes.iter().map(|&(slot, score)| {
             let note = &view.catalog[slot];
             Hit { entry: note.entry(), score, snippet: self.snippet(note, &ranking) }
         });
@@ -76,8 +77,7 @@ impl Vault {
 
     fn snippet(&self, note: &Note, ranking: &Ranking) -> String {
         let content = catalog::read_note(self.root(), &note.file).unwrap_or_default();
-        let words = markdown::searchable(&content[front_matter::body_start(&content)..]);
-        let words = text::nfc(&words);
+        let words = engine::searchable_words(&content);
         let below_title = words.strip_prefix(&note.title).and_then(|rest| rest.strip_prefix('\n'));
         snippet::snippet(below_title.unwrap_or(&words), &ranking.terms)
     }

@@ -114,6 +114,34 @@ pub(crate) fn query_terms(query: &str) -> Vec<String> {
     terms
 }
 
+/// The query less the words that only make it a question. They are rare in notes, so BM25 would
+/// prize them and find the pages that ask something.
+pub(super) fn without_question_words(query: &str) -> String {
+    const CHINESE: [&str; 12] = [
+        "什么是",
+        "是什么",
+        "为什么",
+        "什么",
+        "怎么样",
+        "怎么",
+        "怎样",
+        "如何",
+        "哪些",
+        "哪个",
+        "多少",
+        "请问",
+    ];
+    const ENGLISH: &str =
+        "how what when where which who whom whose why do does did can could should i me my we our";
+    let is_asking =
+        |word: &str| ENGLISH.split(' ').any(|asking| asking.eq_ignore_ascii_case(word.trim_end_matches('?')));
+    let kept: Vec<&str> = query
+        .split_whitespace()
+        .filter(|word| !is_asking(word) || word.len() > 1 && *word == word.to_uppercase())
+        .collect();
+    CHINESE.into_iter().fold(kept.join(" "), |query, asking| query.replace(asking, " "))
+}
+
 /// The same splitting, as tantivy wants it.
 #[derive(Clone, Default)]
 pub(super) struct Splitter(Token);

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Change, STATE_FOLDER, WriteLock, commit, parse_record, read_exact};
-use crate::catalog::{Catalog, Note};
+use crate::catalog::{Catalog, Changes, Note};
 use crate::ledger::{self, Ledger};
 use crate::{Error, Result, clock, id, names, text};
 
@@ -29,13 +29,18 @@ impl<'a> Plan<'a> {
     /// The catalog as it will be after the commit.
     pub fn catalog(&mut self) -> Arc<Catalog> {
         if !self.stale.is_empty() {
-            let changes = std::mem::take(&mut self.stale).into_iter().map(|file| {
-                let note = self.files[&file].after.as_deref().map(|text| Note::parse(&file, text));
-                (file, note)
-            });
-            self.catalog = Arc::new(self.catalog.with(changes));
+            let changes = self.take_stale();
+            self.catalog = std::mem::take(&mut self.catalog).with(changes);
         }
         self.catalog.clone()
+    }
+
+    fn take_stale(&mut self) -> Changes {
+        let parse = |file: String| {
+            let note = self.files[&file].after.as_deref().map(|text| Note::parse(&file, text));
+            (file, note)
+        };
+        std::mem::take(&mut self.stale).into_iter().map(parse).collect()
     }
 
     fn change(&mut self, file: &str) -> Result<&mut Change> {
@@ -90,7 +95,7 @@ impl<'a> Plan<'a> {
         let key = crate::catalog::key_of(&stem);
         let is_free = |file: &String| self.root.join(file).symlink_metadata().is_err();
         let planned = self.stale.iter().map(String::as_str);
-        let twins = self.catalog.notes().filter(|note| note.keys[1] == key).map(|note| note.file.as_str());
+        let twins = self.catalog.keyed(key).map(|note| note.file.as_str());
         let first = format!("{folder}{stem}.md");
         if is_free(&first) && !twins.chain(planned.clone()).any(|file| text::fold(file) == text::fold(&first))
         {
@@ -125,7 +130,8 @@ impl<'a> Plan<'a> {
         let log = Ledger::Log.file(self.root);
         let pages_changed =
             self.changes().any(|change| change.file.starts_with(id::WIKI) && change.file != log);
-        let index = pages_changed.then(|| ledger::render_index(&self.catalog()));
+        let stale = self.take_stale();
+        let index = pages_changed.then(|| ledger::render_index(self.catalog.notes_with(&stale)));
         let changes: Vec<Change> =
             self.files.into_values().filter(|change| change.before != change.after).collect();
         if changes.is_empty() { Ok(()) } else { commit::commit(self.root, &changes, index.as_deref()) }

@@ -194,3 +194,18 @@ fn no_name_or_symbolic_link_reads_outside() {
     assert!(vault.found("classified").is_empty());
     assert_eq!(vault.read(vault.root().join("Note.md").to_str().unwrap()).unwrap().content, "inside");
 }
+
+#[test]
+fn a_question_finds_the_page_about_its_subject_first() {
+    let vault = Fixture::with(&[
+        ("Questions.md", "How do I start? How do I stop? How do I use it? See templates."),
+        ("Templates.md", &format!("Use them for new notes. {}\n\n# Appendix", "More text. ".repeat(30))),
+        ("双向链接.md", &"点击一个词条，就打开它的页面。".repeat(9)),
+        ("杂记.md", "什么是双向链接？待查。"),
+        ("WHO.md", "An agency."),
+    ]);
+    assert_eq!(vault.found("how do I use templates?")[0], "Templates");
+    assert_eq!(vault.found("什么是双向链接")[0], "双向链接");
+    assert_eq!(vault.found("what is WHO")[0], "WHO");
+    assert_eq!(vault.read("Templates").unwrap().entry.title, "Templates");
+}
