@@ -8,6 +8,8 @@ pub mod signals;
 mod spelling;
 
 // graphify
+#[cfg(feature = "graphify")]
+pub mod graphify;
 
 // knowledge
 #[cfg(feature = "knowledge")]

@@ -1,4 +1,31 @@
-//! x
+//! A code graph for coding agents, which is never silently stale.
+//!
+//! - A [`Graph`] holds definitions and the edges between them. It comes from [`index`] or from a
+//!   `graph.json` of Graphify's, and gives short [`Answer`]s within a [`Budget`].
+//! - A [`Project`] keeps a graph on disk, checks it against the working tree, and updates it.
+//! - [`freshness`] is that check alone, for any tool that derives something from a working tree.
+//!
+//! ```
+//! # #[cfg(feature = "lang-python")] {
+//! use graphify_core::{Budget, BuildOptions, Control, Graphify, Location, Project, Walk};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let root = folder.path();
+//! std::fs::write(root.join("app.py"), "def load(): ...\n")?;
+//! let project = Project::new(Location::at(root)?, Graphify::default());
+//! project.build(BuildOptions::default(), &Control::default())?;
+//!
+//! // The edit is noticed, and the graph updated, before the answer is given.
+//! std::fs::write(root.join("app.py"), "def load(): ...\ndef main(): load()\n")?;
+//! let graph = project.current(None, &Control::default())?.graph;
+//! let answer = graph.ask("who calls load?", &Walk::default(), Budget::default());
+//! assert!(answer.to_string().starts_with("1 caller of load (function, app.py:1):\n  main app.py:2"));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Everything is synchronous. Indexing and scanning use all cores, so do not call them from a rayon worker.
+
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
@@ -10,6 +37,8 @@ pub mod freshness;
 mod graph;
 #[cfg(feature = "indexer")]
 mod index;
+#[cfg(feature = "indexer")]
+mod project;
 mod query;
 
 #[cfg(feature = "indexer")]
@@ -20,6 +49,11 @@ pub use graph::{
 };
 #[cfg(feature = "indexer")]
 pub use index::{MAX_SOURCE_BYTES, index};
+#[cfg(feature = "indexer")]
+pub use project::{
+    BuildOptions, Checks, Current, Evidence, Freshness, GitHub, GitState, Graphify, Launch, Location,
+    Locator, Mode, Outcome, Project, Pull, PullStatus, State, TESTED_GRAPHIFY,
+};
 pub use query::{
     Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,
 };

@@ -38,6 +38,8 @@ use std::path::Path;
 
 pub use baseline::Baseline;
 pub use snapshot::{Change, ChangeKind, Content, Digest, Snapshot};
+#[cfg(feature = "indexer")]
+pub(crate) use stamp::{Stamp, last_change};
 pub use tree::{Memory, Tree};
 
 /// Which files matter. Those that `.gitignore` or `.graphifyignore` exclude never do, unless pinned.

@@ -169,11 +169,16 @@ impl Graph {
         Self::from_json(&Self::read_bytes(path)?, path)
     }
 
-    pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    pub(crate) fn check_size(path: &Path) -> Result<(), Error> {
         let metadata = std::fs::metadata(path).map_err(Error::reading(path))?;
         if !metadata.is_file() || metadata.len() > MAX_GRAPH_BYTES {
             return Err(Error::invalid(path, "it is not a regular file of at most 2 GiB"));
         }
+        Ok(())
+    }
+
+    pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+        Self::check_size(path)?;
         std::fs::read(path).map_err(Error::reading(path))
     }
 

@@ -44,17 +44,17 @@ fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
 /// [`Project`](crate::Project) also stores the graph and keeps it fresh.
 pub fn index(root: &Path) -> Result<Graph, Error> {
     let snapshot = Tree::new(root, Sources { is_code_only: false }).scan()?;
-    let files = read_files(root, &snapshot, Vec::new(), &Control::default())?;
+    let (files, _) = read_files(root, &snapshot, Vec::new(), &Control::default())?;
     link_files(&files, false, None)
 }
 
-/// The facts of every file in `snapshot`. Only those that `known` lacks are parsed.
+/// The facts of every file in `snapshot`. Only those that `known` lacks are parsed, and counted.
 pub fn read_files(
     root: &Path,
     snapshot: &Snapshot,
     known: Vec<SourceFile>,
     control: &Control,
-) -> Result<Vec<SourceFile>, Error> {
+) -> Result<(Vec<SourceFile>, usize), Error> {
     let is_current = |file: &SourceFile| {
         matches!(file.content, Content::File(_)) && snapshot.get(&file.path) == Some(&file.content)
     };
@@ -72,7 +72,12 @@ pub fn read_files(
             Ok(file)
         }
     };
-    in_pool(|| pending.into_par_iter().with_max_len(8).map(read).collect())?
+    Ok((in_pool(|| pending.into_par_iter().with_max_len(8).map(read).collect::<Result<_, Error>>())??, total))
+}
+
+/// The facts of files that are not on disk.
+pub fn parse_files(files: Vec<(String, Vec<u8>)>) -> Result<Vec<SourceFile>, Error> {
+    in_pool(|| files.into_par_iter().map(|(path, bytes)| SourceFile::from_bytes(&path, &bytes)).collect())
 }
 
 /// Links files into a graph. Its communities are those of `previous`, if there is one.

@@ -3,9 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::facts::Facts;
+use super::facts::{Def, DefId, ExprId, Facts};
 use super::language::Rules;
 use super::reader::Reader;
 use super::{languages, manifest, markdown};
@@ -68,12 +69,40 @@ impl SourceFile {
             Content::Unreadable(cause) => (seen.clone(), Facts::skipped(Problem::Unreadable(cause.clone()))),
             Content::File(_) if is_secret(path) => (seen.clone(), Facts::skipped(Problem::Secret)),
             Content::File(_) => match read_within_limit(&root.join(path)) {
-                Ok(Some(bytes)) => (Content::File(Digest::of(&bytes)), parse(path, &bytes)),
+                Ok(Some(bytes)) => return Self::from_bytes(path, &bytes),
                 Ok(None) => (seen.clone(), Facts::skipped(Problem::TooLarge)),
                 Err(error) => return Self::read(root, path, &Content::unreadable(&error)),
             },
         };
         Self { path: path.into(), content, facts, is_test: is_test_path(path) }
+    }
+
+    pub fn from_bytes(path: &str, bytes: &[u8]) -> Self {
+        let (content, facts) = (Content::File(Digest::of(bytes)), parse(path, bytes));
+        Self { path: path.into(), content, facts, is_test: is_test_path(path) }
+    }
+
+    /// Adds the definitions that only `old` has, as bare names, so that what still uses them links again.
+    pub fn restore_removed(&mut self, old: Self) {
+        if self.facts.defs.is_empty() {
+            self.facts = old.facts;
+            return;
+        }
+        let key = |def: &Def, parent: DefId| {
+            (parent, def.name, def.card.as_ref().map(|card| card.qualified_name.clone()))
+        };
+        let defs = &mut self.facts.defs;
+        let mut known: FxHashMap<_, _> =
+            defs.iter().zip(0..).skip(1).map(|(def, index)| (key(def, def.parent), DefId(index))).collect();
+        let mut places = vec![DefId::FILE];
+        for def in old.facts.defs.into_iter().skip(1) {
+            let parent = places[def.parent.0 as usize];
+            places.push(*known.entry(key(&def, parent)).or_insert_with(|| {
+                let operands = vec![ExprId::UNKNOWN; def.operands.len()];
+                defs.push(Def { parent, value: ExprId::UNKNOWN, operands, ..def });
+                DefId(defs.len() as u32 - 1)
+            }));
+        }
     }
 
     pub fn rules(&self) -> &'static Rules {

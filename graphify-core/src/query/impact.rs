@@ -155,6 +155,13 @@ impl Graph {
 
     /// What may break with a change, and the tests to run.
     pub fn impact(&self, change: &Impact, budget: Budget) -> Answer {
+        if change.changed.is_empty() && change.orphaned.is_empty() && change.unknown_files.is_empty() {
+            return Answer::new([Section::new(
+                "changed",
+                "Nothing has changed. Name symbols or files to see what depends on them.",
+            )])
+            .fit(budget);
+        }
         let (tests, product): (Vec<_>, Vec<_>) =
             self.dependents(change).into_iter().partition(|dependent| self[dependent.node].is_test);
         let (direct, indirect): (Vec<_>, Vec<_>) =

@@ -35,6 +35,8 @@ pub struct Walk {
     pub depth: Option<usize>,
     /// If not empty, only edges with one of these contexts or relations are followed.
     pub contexts: Vec<String>,
+    /// Whether tests, documents and examples rank as high as product code.
+    pub ranks_all_alike: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -247,7 +249,7 @@ impl Graph {
         let mut sections: Vec<_> = descriptions.iter_mut().filter_map(Iterator::next).collect();
         if let ([word], [subject]) = (&names[..], &subjects[..]) {
             let hits = self
-                .hits(&word.text)
+                .hits(&word.text, walk)
                 .into_iter()
                 .filter(|hit| !subject.contains(hit) && self[*hit].name() != word.text);
             let similar =
@@ -261,8 +263,8 @@ impl Graph {
         Some(Answer::new(sections).fit(budget))
     }
 
-    fn hits(&self, question: &str) -> Vec<NodeId> {
-        let hits = self.search(question, MAX_HITS);
+    fn hits(&self, question: &str, walk: &Walk) -> Vec<NodeId> {
+        let hits = self.ranked(question, MAX_HITS, walk.ranks_all_alike);
         hits.iter().filter(|hit| hit.1 >= RELEVANT * hits[0].1).map(|&(node, _)| node).collect()
     }
 
@@ -273,7 +275,7 @@ impl Graph {
             .flat_map(|word| self.resolve(&word.text).into_iter().take(2));
         let mut seen = FxHashSet::default();
         let hits: Vec<_> =
-            named.chain(self.hits(question)).filter(|&node| seen.insert(node)).take(MAX_HITS).collect();
+            named.chain(self.hits(question, walk)).filter(|&node| seen.insert(node)).take(MAX_HITS).collect();
         if hits.is_empty() {
             return self.require(question, budget).err().unwrap_or_else(|| self.describe(question, budget));
         }

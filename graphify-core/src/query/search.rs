@@ -192,6 +192,10 @@ impl Graph {
 
     /// The nodes that match the words of `question` best, with their scores, best first.
     pub fn search(&self, question: &str, limit: usize) -> Vec<(NodeId, f32)> {
+        self.ranked(question, limit, false)
+    }
+
+    pub(super) fn ranked(&self, question: &str, limit: usize, ranks_all_alike: bool) -> Vec<(NodeId, f32)> {
         let index = self.search_index();
         let rarity = |count: usize| (1.0 + index.priors.len() as f32 / (1 + count) as f32).ln();
         let postings = |term: &str| index.postings.get(term).map_or(&[][..], Vec::as_slice);
@@ -235,7 +239,13 @@ impl Graph {
             let (&(prior, name_length), node) =
                 index.priors.get(id.index()).zip(self.inner.node_weight(id))?;
             let name_share = (tally.name_words / f32::from(name_length)).min(1.0);
-            let prior = if node.is_test { prior * test_prior } else { prior };
+            let prior = if ranks_all_alike {
+                prior.ceil().min(1.0)
+            } else if node.is_test {
+                prior * test_prior
+            } else {
+                prior
+            };
             Some((id, tally.points * tally.covered / whole * (1.0 + 0.5 * name_share) * prior))
                 .filter(|hit| hit.1 > 0.0)
         };

@@ -1,0 +1,81 @@
+//! A build or an update that someone asked for by name, and what to tell them of it.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Instant;
+
+use graphify_core::{BuildOptions, Control, Engine, Location};
+use serde_json::json;
+
+use super::arguments::BuildArguments;
+use super::projects::Projects;
+use crate::mcp::Reply;
+
+#[derive(Clone, Copy)]
+pub enum Job {
+    /// With the engine that was named, if one was.
+    Build(Option<Engine>),
+    Update,
+}
+
+pub fn run(
+    projects: &Projects,
+    workspace: &Path,
+    job: Job,
+    arguments: &BuildArguments,
+    control: &Control<'_>,
+) -> anyhow::Result<Reply> {
+    let started = Instant::now();
+    let project = match &arguments.path {
+        Some(path) => projects.at(Location::at(&workspace.join(path))?),
+        None => projects.find(workspace, None)?,
+    };
+    // Only the command line can name the embedded engine, since that permits replacing another's graph.
+    let configured = Some(projects.settings.engine).filter(|&engine| engine == Engine::Graphify);
+    let &BuildArguments { code_only, force, no_viz, .. } = arguments;
+    let options =
+        |engine: Option<Engine>| BuildOptions { engine: engine.or(configured), code_only, force, no_viz };
+    let outcome = match job {
+        Job::Build(engine) => project.build(options(engine), control)?,
+        Job::Update => project.update(options(None), control)?,
+    };
+
+    let (graph, location, stats) = (&outcome.graph, project.location(), outcome.graph.stats());
+    let verb = match job {
+        _ if !outcome.is_rewritten => "Nothing has changed in",
+        Job::Build(_) => "Built",
+        Job::Update => "Updated",
+    };
+    let seconds = started.elapsed().as_secs_f64();
+    let mut text = format!(
+        "{verb} {}: {} nodes, {} edges, {} communities ({} engine, {seconds:.2} s)",
+        location.graph.display(),
+        stats.nodes,
+        stats.edges,
+        stats.communities,
+        graph.engine()
+    );
+    if let Some((parsed, total)) = outcome.files {
+        write!(text, "\nParsed {parsed} of {total} files.")?;
+    }
+    if let count @ 1.. = graph.problems().len() {
+        write!(text, "\nFiles not indexed whole: {count}. `dsh-graphify status` lists them.")?;
+    }
+    if let Some(backup) = &outcome.backup {
+        write!(text, "\nThe graph that was there is kept as {}", backup.display())?;
+    }
+    if !outcome.log.is_empty() {
+        write!(text, "\n{}", outcome.log)?;
+    }
+    let facts = json!({
+        "project": location.root,
+        "graphPath": location.graph,
+        "engine": graph.engine(),
+        "rewritten": outcome.is_rewritten,
+        "parsedFiles": outcome.files.map(|(parsed, _)| parsed),
+        "stats": stats,
+        "problems": graph.problems(),
+        "backup": outcome.backup,
+    });
+    Reply::new(text, &facts)
+}

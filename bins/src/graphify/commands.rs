@@ -1,0 +1,135 @@
+//! Runs one command and prints its result.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::bail;
+use graphify_core::{Budget, Control};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::arguments::{Arguments, Ask, Command, Format, Named};
+use super::building::{self, Job};
+use super::projects::Projects;
+use super::questions::{Framing, Question, Subject, framed};
+use super::server::Server;
+use super::settings::Settings;
+use super::status::Status;
+use super::{export, remedies};
+use crate::config::{self, Loaded};
+use crate::mcp::{self, Reply};
+use crate::{cli, signals};
+
+pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Result<()> {
+    let loaded = config::load::<Settings>(config.as_deref()).map(|mut loaded| {
+        loaded.settings.cwd = folder.or(loaded.settings.cwd);
+        loaded
+    });
+    if matches!(command, Command::Serve) {
+        return mcp::serve(Server::new(loaded));
+    }
+    let Loaded { settings, warnings } = loaded?;
+    // Freeing a large graph node by node would only delay the exit.
+    let projects: &Projects = Box::leak(Box::new(Projects::new(settings)));
+    let workspace = projects.settings.cwd.as_deref().unwrap_or(Path::new("."));
+
+    let reply = match command {
+        Command::Ask(ask) => watched(|control| {
+            let (project, (question, budget)) = (projects.find(workspace, None)?, question(ask));
+            let current = projects.current(&project, control)?;
+            let answer = |budget| {
+                question.answer(&Subject { project: &project, graph: &current.graph, budget, control })
+            };
+            framed(&project, &current, budget, Framing::Apart, answer)
+        })?,
+        Command::Build { options, engine } => watched(|control| {
+            building::run(projects, workspace, Job::Build(engine.map(Into::into)), &options, control)
+        })?,
+        Command::Update(options) => {
+            watched(|control| building::run(projects, workspace, Job::Update, &options, control))?
+        }
+        Command::Export { format: Format::Gql, repository, graph: target } => {
+            let project = projects.find(workspace, None)?;
+            let current = watched(|control| Ok(projects.current(&project, control)?))?;
+            current
+                .freshness
+                .and_then(|freshness| remedies::notice(&freshness, current.graph.engine()))
+                .into_iter()
+                .for_each(cli::note);
+            let folder = project.location().root.file_name().unwrap_or_default().to_string_lossy();
+            return cli::write(|out| {
+                export::gql(&current.graph, repository.as_deref().unwrap_or(&folder), &target, out)
+            });
+        }
+        Command::Status => {
+            let status = Status::of(projects, &*projects.find(workspace, None)?, &warnings);
+            Reply::new(status.to_string(), &status)?
+        }
+        Command::Serve => unreachable!("served above"),
+    };
+    print(reply, json)
+}
+
+fn print(Reply { text, structured, is_error }: Reply, json: bool) -> anyhow::Result<()> {
+    let facts = structured.unwrap_or_default();
+    facts["notice"].as_str().into_iter().for_each(cli::note);
+    // Source code must not be able to drive the terminal.
+    let text = text.replace(|letter: char| letter.is_control() && letter != '\n', " ");
+    match (json, is_error) {
+        (true, _) => cli::print_json(&facts)?,
+        (false, false) => cli::print(&text)?,
+        (false, true) => {}
+    }
+    if is_error { bail!("{text}") } else { Ok(()) }
+}
+
+/// Runs work that may index, with a progress bar on a terminal. A signal stops it, and Graphify with it.
+fn watched<T>(work: impl FnOnce(&Control<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let style = ProgressStyle::with_template("Indexing {wide_bar} {pos}/{len} files")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = |_, total: usize| {
+        bar.set_length(total as u64);
+        bar.inc(1);
+    };
+    // Signals are caught only once long work asks about them; until then they end the process as usual.
+    let stopped = std::sync::LazyLock::new(|| {
+        let stopped = Arc::new(AtomicBool::new(false));
+        let flag = stopped.clone();
+        std::thread::spawn(move || {
+            cli::block_on(async { Ok(signals::stop_requested().await?) })
+                .map(|()| flag.store(true, Ordering::Relaxed))
+        });
+        stopped
+    });
+    work(&Control {
+        progress: Some(&progress),
+        is_cancelled: Some(&|| stopped.load(Ordering::Relaxed)),
+        deadline: None,
+    })
+}
+
+fn question(ask: Ask) -> (Question, Budget) {
+    let (question, size) = match ask {
+        Ask::Query { question, depth, size } => (
+            Question::QueryGraph {
+                question: question.join(" "),
+                depth,
+                mode: None,
+                context_filter: None,
+                demote_docs: None,
+            },
+            size,
+        ),
+        Ask::Node(Named { name, size }) => (Question::GetNode { label: Some(name), node_id: None }, size),
+        Ask::Callers(Named { name, size }) => (Question::Callers(name), size),
+        Ask::Callees(Named { name, size }) => (Question::Callees(name), size),
+        Ask::Path { from, to, max_hops, undirected, size } => (
+            Question::ShortestPath { source: from, target: to, max_hops, undirected: Some(undirected) },
+            size,
+        ),
+        Ask::Impact { names, base, depth, size } => {
+            (Question::GetImpact { targets: Some(names), base, depth }, size)
+        }
+    };
+    (question, Budget::tokens(size.token_budget.try_into().unwrap_or(usize::MAX)))
+}

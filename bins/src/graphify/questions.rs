@@ -1,0 +1,200 @@
+//! Every question about a graph, asked in one way by the command line and by MCP.
+
+use anyhow::ensure;
+use graphify_core::{Answer, Budget, Control, Current, Engine, Graph, PathOptions, Project, Traversal, Walk};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{pulls, remedies};
+use crate::mcp::Reply;
+
+/// Named as the tool that asks it, with that tool's arguments.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Question {
+    QueryGraph {
+        question: String,
+        mode: Option<Traversal>,
+        depth: Option<usize>,
+        context_filter: Option<Vec<String>>,
+        demote_docs: Option<bool>,
+    },
+    GetNode {
+        label: Option<String>,
+        node_id: Option<String>,
+    },
+    GetNeighbors {
+        label: Option<String>,
+        node_id: Option<String>,
+        relation_filter: Option<String>,
+    },
+    #[serde(skip)]
+    Callers(String),
+    #[serde(skip)]
+    Callees(String),
+    ShortestPath {
+        source: String,
+        target: String,
+        max_hops: Option<usize>,
+        undirected: Option<bool>,
+    },
+    GetImpact {
+        targets: Option<Vec<String>>,
+        base: Option<String>,
+        depth: Option<usize>,
+    },
+    GodNodes {
+        top_n: Option<usize>,
+        exclude_hubs_percentile: Option<f64>,
+    },
+    GetCommunity {
+        community_id: u32,
+    },
+    GraphStats {},
+    GraphifyProjectResource {
+        resource: Page,
+    },
+    ListPrs(pulls::Selection),
+    TriagePrs(pulls::Selection),
+    GetPrImpact {
+        pr_number: u64,
+        repo: Option<String>,
+    },
+}
+
+/// A text about the whole graph.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Page {
+    Report,
+    Wiki,
+    Stats,
+    GodNodes,
+    Audit,
+    Surprises,
+    Questions,
+}
+
+/// What a question is asked of.
+pub struct Subject<'a> {
+    pub project: &'a Project,
+    pub graph: &'a Graph,
+    pub budget: Budget,
+    pub control: &'a Control<'a>,
+}
+
+/// Where the notice of staleness and the project's name go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Framing {
+    /// In the text, and within its budget.
+    Inline,
+    /// Only in the facts.
+    Apart,
+}
+
+/// Has `answer` fill what the framing leaves of the budget.
+pub fn framed(
+    project: &Project,
+    current: &Current,
+    budget: Budget,
+    framing: Framing,
+    answer: impl FnOnce(Budget) -> anyhow::Result<Reply>,
+) -> anyhow::Result<Reply> {
+    let notice =
+        current.freshness.as_ref().and_then(|freshness| remedies::notice(freshness, current.graph.engine()));
+    let root = project.location().root.to_string_lossy();
+    let (before, after) = match framing {
+        Framing::Inline => (
+            notice.as_ref().map(|notice| format!("{notice}\n")).unwrap_or_default(),
+            format!("\nProject: {root}"),
+        ),
+        Framing::Apart => Default::default(),
+    };
+    let mut reply = answer(budget.less(&before).less(&after))?;
+    reply.text = budget.cut(&format!("{before}{}{after}", reply.text));
+    let facts = reply.structured.get_or_insert_with(|| json!({}));
+    facts["project"] = root.into();
+    facts["freshness"] = json!(current.freshness);
+    facts["notice"] = json!(notice);
+    Ok(reply)
+}
+
+impl Question {
+    pub fn answer(self, subject: &Subject<'_>) -> anyhow::Result<Reply> {
+        let &Subject { project, graph, budget, control } = subject;
+        let name = |label: Option<String>, id: Option<String>| {
+            id.filter(|id| !id.is_empty())
+                .or(label)
+                .ok_or_else(|| anyhow::anyhow!("`label` is required: the name of a symbol or a file"))
+        };
+        reply(match self {
+            Self::QueryGraph { question, mode, depth, context_filter, demote_docs } => {
+                ensure!(!question.trim().is_empty(), "the question is empty; give a name or a few words");
+                let (mode, contexts) = (mode.unwrap_or_default(), context_filter.unwrap_or_default());
+                graph.ask(
+                    &question,
+                    &Walk { mode, depth, contexts, ranks_all_alike: demote_docs == Some(false) },
+                    budget,
+                )
+            }
+            Self::GetNode { label, node_id } => graph.describe(&name(label, node_id)?, budget),
+            Self::GetNeighbors { label, node_id, relation_filter } => {
+                graph.neighbours(&name(label, node_id)?, &relation_filter.unwrap_or_default(), budget)
+            }
+            Self::Callers(name) => graph.callers(&name, budget),
+            Self::Callees(name) => graph.callees(&name, budget),
+            Self::ShortestPath { source, target, max_hops, undirected } => {
+                let max_hops = max_hops.unwrap_or(PathOptions::default().max_hops);
+                graph.shortest_path(
+                    &source,
+                    &target,
+                    PathOptions { max_hops, undirected: undirected == Some(true) },
+                    budget,
+                )
+            }
+            Self::GetImpact { targets: Some(targets), base, depth } if !targets.is_empty() => {
+                ensure!(base.is_none_or(|base| base.is_empty()), "give either targets or a base, not both");
+                graph.impact_of_names(&targets, depth, budget)
+            }
+            Self::GetImpact { base, depth, .. } => {
+                let mut change =
+                    project.change_since(graph, base.as_deref().filter(|base| !base.is_empty()), control)?;
+                change.depth = depth;
+                graph.impact(&change, budget)
+            }
+            Self::GodNodes { top_n, exclude_hubs_percentile } => {
+                graph.hubs(top_n.unwrap_or(10), exclude_hubs_percentile, budget)
+            }
+            Self::GetCommunity { community_id } => graph.community(community_id, budget),
+            Self::GraphStats {} => return page(Page::Stats, subject),
+            Self::GraphifyProjectResource { resource } => return page(resource, subject),
+            Self::ListPrs(selection) => return pulls::list(&selection, subject),
+            Self::TriagePrs(selection) => return pulls::triage(&selection, subject),
+            Self::GetPrImpact { pr_number, repo } => {
+                return pulls::impact(pr_number, repo.as_deref(), subject);
+            }
+        })
+    }
+}
+
+pub fn reply(answer: Answer) -> anyhow::Result<Reply> {
+    Ok(Reply { is_error: !answer.found, ..Reply::new(answer.to_string(), &answer)? })
+}
+
+fn page(page: Page, &Subject { project, graph, budget, .. }: &Subject<'_>) -> anyhow::Result<Reply> {
+    // Graphify's own pages may have names and summaries that a model wrote.
+    let graphifys = |name| (graph.engine() == Engine::Graphify).then(|| project.page(name)).flatten();
+    let (text, facts) = match page {
+        Page::GodNodes => return reply(graph.hubs(10, None, budget)),
+        Page::Stats | Page::Audit => {
+            let stats = graph.stats();
+            (stats.to_string(), json!(stats))
+        }
+        Page::Report => (graphifys("GRAPH_REPORT.md").unwrap_or_else(|| graph.report()), Value::Null),
+        Page::Wiki => (graphifys("wiki/index.md").unwrap_or_else(|| graph.wiki()), Value::Null),
+        Page::Surprises => (graph.surprises(), Value::Null),
+        Page::Questions => (graph.questions(), Value::Null),
+    };
+    let text = budget.cut(text.trim_end());
+    Reply::new(&text, &if facts.is_null() { json!({ "markdown": text }) } else { facts })
+}

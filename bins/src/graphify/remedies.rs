@@ -1,0 +1,73 @@
+//! What to do about each thing that can be wrong.
+
+use graphify_core::{Engine, Error, Freshness, Graphify, State};
+
+const BUILD: &str = "`dsh-graphify build` (in DSH, `/graphify build`)";
+const UPDATE: &str = "`dsh-graphify update` (in DSH, `/graphify update`)";
+
+pub fn for_error(error: &Error) -> Option<String> {
+    Some(match error {
+        Error::NoGraph { .. } => format!(
+            "Build one with {BUILD}. That happens unasked only for the embedded engine, in a git work tree that is not the home folder."
+        ),
+        Error::InvalidGraph { .. } => {
+            "`dsh-graphify build --engine embedded` makes a new graph and keeps a copy of this file.".into()
+        }
+        Error::ForeignGraph { .. } => format!(
+            "`dsh-graphify build --engine embedded` replaces it and keeps a copy. To go on with Graphify instead: {}",
+            Graphify::default().install_command()
+        ),
+        Error::GraphifyMissing => install(&Graphify::default()),
+        Error::NewerFormat { .. } => "Upgrade dsh-graphify.".into(),
+        Error::CustomGraph { .. } => {
+            "Remove `graphPath` from the config, or rebuild that graph with the tool that made it.".into()
+        }
+        Error::Collapse { .. } => {
+            "Fix those files, or accept the smaller graph with `dsh-graphify update --force`.".into()
+        }
+        Error::OutsideWorkspace { .. } => {
+            "Leave out project_path, or have the user set `allowExternalProjects: true`.".into()
+        }
+        Error::TimedOut => format!("Run {UPDATE}, or raise `freshness.updateTimeoutMs`."),
+        _ => return None,
+    })
+}
+
+pub fn install(graphify: &Graphify) -> String {
+    format!(
+        "Install it with: {} (no restart is needed). The embedded engine needs nothing installed.",
+        graphify.install_command()
+    )
+}
+
+/// Puts the next step after an error's message.
+pub fn explain(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref().and_then(for_error) {
+        Some(remedy) => anyhow::anyhow!("{error:#}. {remedy}"),
+        None => error,
+    }
+}
+
+pub fn for_freshness(freshness: &Freshness, engine: Engine) -> Option<String> {
+    match (freshness.state, &freshness.auto_update_block_reason, engine) {
+        (State::Fresh, ..) => None,
+        (_, None, _) => Some(format!("Run {UPDATE}.")),
+        (_, Some(why), Engine::Embedded) => {
+            Some(format!("It was not updated: {why}. Fix that, or run {UPDATE}."))
+        }
+        (_, Some(why), Engine::Graphify) => {
+            Some(format!("It cannot update itself: {why}. Run {BUILD}, or {UPDATE} for code alone."))
+        }
+    }
+}
+
+/// The line that goes before an answer from a graph that is not known to be fresh.
+pub fn notice(freshness: &Freshness, engine: Engine) -> Option<String> {
+    let what = if freshness.state == State::Stale {
+        "STALE GRAPH, changed since indexing"
+    } else {
+        "FRESHNESS UNKNOWN"
+    };
+    let remedy = for_freshness(freshness, engine)?;
+    Some(format!("[{what}: {}. {remedy} Until then, check answers against the source.]", freshness.reason))
+}

@@ -1,0 +1,282 @@
+//! The MCP server.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use anyhow::{Context as _, anyhow, bail, ensure};
+use graphify_core::{Budget, Control, Current, Engine, Project};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::projects::Projects;
+use super::questions::{Framing, Page, Question, Subject, framed};
+use super::settings::{Settings, ToolMode};
+use super::status::{Problem, Status};
+use super::upstream::Upstream;
+use super::{remedies, tools};
+use crate::config::Loaded;
+use crate::mcp::{Call, Context, Reply, Resource, Service, Tool, blocking};
+
+pub struct Server {
+    projects: Projects,
+    warnings: Vec<String>,
+    /// With a config that cannot be read, no setting can be trusted, so every call says why.
+    config_error: Option<String>,
+    upstream: Upstream,
+}
+
+impl Server {
+    pub fn new(config: anyhow::Result<Loaded<Settings>>) -> Self {
+        let config_error = config.as_ref().err().map(|error| format!("{error:#}"));
+        let Loaded { settings, warnings } = config.unwrap_or_default();
+        Self { projects: Projects::new(settings), warnings, config_error, upstream: Upstream::default() }
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.projects.settings
+    }
+
+    fn prefixed(&self, name: &str) -> String {
+        let prefix = &self.settings().tool_prefix;
+        if name.starts_with(prefix) { name.into() } else { format!("{prefix}{name}") }
+    }
+
+    /// One of our tools, by its name with or without the prefix.
+    fn own_tool(&self, name: &str) -> Option<Tool> {
+        tools::all().into_iter().find(|tool| tool.name == name || self.prefixed(&tool.name) == name)
+    }
+
+    async fn project(
+        &self,
+        arguments: &Map<String, Value>,
+        context: &Context,
+    ) -> anyhow::Result<Arc<Project>> {
+        if let Some(error) = &self.config_error {
+            bail!(
+                "Graphify Status: ERROR\nProblem: {error}.\n  Remedy: Correct the config and restart the server."
+            );
+        }
+        let workspace = context.workspace(self.settings().cwd.as_deref()).await?;
+        Ok(self.projects.find(&workspace, arguments.get("project_path").and_then(Value::as_str))?)
+    }
+
+    /// Runs `work` on a graph that has just been checked, off the server's thread.
+    async fn with_graph<T: Send + 'static>(
+        self: Arc<Self>,
+        project: Arc<Project>,
+        context: &Context,
+        work: impl FnOnce(&Project, Current, &Control<'_>) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let cancellation = context.cancellation();
+        blocking(move || {
+            let control =
+                Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
+            work(&project, self.projects.current(&project, &control)?, &control)
+        })
+        .await
+    }
+
+    async fn ask(
+        self: Arc<Self>,
+        project: Arc<Project>,
+        question: Question,
+        budget: Budget,
+        context: &Context,
+    ) -> anyhow::Result<Reply> {
+        self.with_graph(project, context, move |project, current, control| {
+            let answer =
+                |budget| question.answer(&Subject { project, graph: &current.graph, budget, control });
+            framed(project, &current, budget, Framing::Inline, answer)
+        })
+        .await
+    }
+
+    async fn run(
+        self: Arc<Self>,
+        mut tool: String,
+        mut arguments: Map<String, Value>,
+        context: &Context,
+    ) -> anyhow::Result<Reply> {
+        if tool == "graphify_call" {
+            tool = String::deserialize(&arguments["name"])?;
+            arguments = arguments.remove("arguments").map(Map::deserialize).transpose()?.unwrap_or_default();
+            let Some(own) = self.own_tool(&tool) else {
+                return self.call_upstream(&tool, arguments, context).await;
+            };
+            ensure!(
+                own.name != "graphify_call",
+                "graphify_call cannot call itself; name the tool that you want"
+            );
+            (arguments, tool) = (own.check(arguments)?, own.name);
+        }
+        let (project, budget) = (self.project(&arguments, context).await?, budget(&arguments)?);
+        match &*tool {
+            "graphify_status" => self.status(project, arguments.get("probe") != Some(&false.into())).await,
+            "graphify_capabilities" => self.capabilities(&project).await,
+            "graphify_resource" => {
+                self.resource(project, arguments["uri"].as_str().unwrap_or_default(), budget, context).await
+            }
+            _ => {
+                let question = serde_path_to_error::deserialize(json!({ tool: arguments }))
+                    .context("invalid argument")?;
+                self.ask(project, question, budget, context).await
+            }
+        }
+    }
+
+    async fn status(self: Arc<Self>, project: Arc<Project>, probes: bool) -> anyhow::Result<Reply> {
+        let (server, subject) = (self.clone(), project.clone());
+        let mut status =
+            blocking(move || Ok(Status::of(&server.projects, &subject, &server.warnings))).await?;
+        if status.engine == Engine::Graphify {
+            status.mcp_state = match self.upstream.server(self.settings(), project.location()) {
+                Err(_) => "not installed".into(),
+                Ok(_) if !probes || !project.location().graph.exists() => "unprobed".into(),
+                Ok(upstream) => match upstream.ready().await {
+                    Ok(_) => "connected".into(),
+                    Err(error) => {
+                        let remedy = format!(
+                            "Only graphify_call needs it. Reinstall it with: {}",
+                            self.settings().graphify().install_command()
+                        );
+                        status.problems.push(Problem {
+                            problem: format!("Graphify's server does not start: {error}"),
+                            remedy,
+                        });
+                        "error".into()
+                    }
+                },
+            };
+        }
+        Reply::new(Budget::tokens(2000).cut(&status.to_string()), &status)
+    }
+
+    async fn capabilities(&self, project: &Project) -> anyhow::Result<Reply> {
+        let mut tools: Vec<_> = self.tools().iter().map(Tool::definition).collect();
+        let mut resources: Vec<_> = tools::resources().into_iter().map(|resource| resource.uri).collect();
+        let further = async {
+            let upstream = self.upstream.server(self.settings(), project.location())?;
+            anyhow::Ok((upstream.tools().await?, upstream.resources().await.unwrap_or_default()))
+        };
+        let graphify = match further.await {
+            Ok((their_tools, their_resources)) => {
+                let new_tools = their_tools.into_iter().filter(|tool| self.own_tool(&tool.name).is_none());
+                tools.extend(new_tools.map(|tool| json!({"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema})));
+                let new_resources: Vec<_> = their_resources
+                    .into_iter()
+                    .map(|resource| resource.uri)
+                    .filter(|uri| !resources.contains(uri))
+                    .collect();
+                resources.extend(new_resources);
+                "connected".to_owned()
+            }
+            Err(error) => format!("{error:#}"),
+        };
+        let mut text = String::from("Tools:");
+        for tool in &tools {
+            let names: Vec<_> = tool["inputSchema"]["properties"]
+                .as_object()
+                .into_iter()
+                .flat_map(Map::keys)
+                .map(String::as_str)
+                .collect();
+            let [name, description] =
+                ["name", "description"].map(|key| tool[key].as_str().unwrap_or_default());
+            write!(text, "\n  {name}({}): {description}", names.join(", "))?;
+        }
+        write!(text, "\nResources: {}\nGraphify's own server: {graphify}", resources.join(", "))?;
+        Reply::new(
+            Budget::tokens(2500).cut(&text),
+            &json!({"tools": tools, "resources": resources, "graphify": graphify}),
+        )
+    }
+
+    async fn resource(
+        self: Arc<Self>,
+        project: Arc<Project>,
+        uri: &str,
+        budget: Budget,
+        context: &Context,
+    ) -> anyhow::Result<Reply> {
+        if let Some(Ok(resource)) = uri.strip_prefix("graphify://").map(|name| Page::deserialize(json!(name)))
+        {
+            return self.ask(project, Question::GraphifyProjectResource { resource }, budget, context).await;
+        }
+        let unknown = || anyhow!("there is no resource {uri:.100}; graphify_capabilities lists them");
+        let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
+        let current = self.with_graph(project.clone(), context, |_, current, _| Ok(current)).await?;
+        upstream.resources().await?.iter().find(|listed| listed.uri == uri).ok_or_else(unknown)?;
+        let text: Vec<_> =
+            upstream.read_resource(uri).await?.into_iter().filter_map(|part| part.text).collect();
+        framed(&project, &current, budget, Framing::Inline, |budget| {
+            Ok(Reply::text(budget.cut(&text.join("\n"))))
+        })
+    }
+
+    async fn call_upstream(
+        self: Arc<Self>,
+        name: &str,
+        mut arguments: Map<String, Value>,
+        context: &Context,
+    ) -> anyhow::Result<Reply> {
+        let unknown = || anyhow!("there is no tool {name:.100}; graphify_capabilities lists them");
+        // The server is started on the confined project's graph, so no path of the caller's reaches it.
+        let project = self.project(&arguments, context).await?;
+        arguments.remove("project_path");
+        let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
+        let current = self.with_graph(project.clone(), context, |_, current, _| Ok(current)).await?;
+        upstream.tools().await?.iter().find(|listed| listed.name == name).ok_or_else(unknown)?;
+        let result = upstream.call_tool(name, arguments.into()).await?;
+        let answer = |budget: Budget| {
+            Ok(Reply { is_error: result.is_error, ..Reply::text(budget.cut(&result.text())) })
+        };
+        framed(&project, &current, Budget::tokens(tools::MAX_TOKENS), Framing::Inline, answer)
+    }
+}
+
+fn budget(arguments: &Map<String, Value>) -> anyhow::Result<Budget> {
+    let Some(tokens) = arguments.get("token_budget") else { return Ok(Budget::default()) };
+    let tokens = tokens.as_u64().filter(|&tokens| tokens > 0).context("`token_budget` must be above 0")?;
+    Ok(Budget::tokens(tokens.min(tools::MAX_TOKENS as u64) as usize))
+}
+
+impl Service for Server {
+    const NAME: &'static str = "dsh-graphify";
+
+    fn instructions(&self) -> Option<String> {
+        let named = |text: String, tool: &Tool| text.replace(&tool.name, &self.prefixed(&tool.name));
+        self.settings()
+            .enable_prompt_section
+            .then(|| tools::all().iter().fold(tools::INSTRUCTIONS.into(), named))
+    }
+
+    fn tools(&self) -> Vec<Tool> {
+        let mut tools = tools::all();
+        if self.settings().tool_mode == ToolMode::Compact {
+            tools.truncate(tools::COMPACT);
+        }
+        tools.iter_mut().for_each(|tool| tool.name = self.prefixed(&tool.name));
+        tools
+    }
+
+    async fn call(self: Arc<Self>, Call { tool, arguments, context }: Call) -> anyhow::Result<Reply> {
+        let tool = self.own_tool(&tool).map_or(tool, |own| own.name);
+        self.run(tool, arguments, &context).await.map_err(remedies::explain)
+    }
+
+    fn resources(&self) -> Vec<Resource> {
+        tools::resources()
+    }
+
+    async fn read_resource(self: Arc<Self>, uri: String, context: Context) -> anyhow::Result<String> {
+        let read = async {
+            let project = self.project(&Map::new(), &context).await?;
+            self.clone().resource(project, &uri, Budget::tokens(tools::MAX_TOKENS), &context).await
+        };
+        Ok(read.await.map_err(remedies::explain)?.text)
+    }
+
+    async fn shutdown(self: Arc<Self>) {
+        self.upstream.stop().await;
+    }
+}

@@ -1,0 +1,94 @@
+//! The config file.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use graphify_core::{Engine, Graphify, Locator, Mode};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Settings {
+    pub tool_mode: ToolMode,
+    pub tool_prefix: String,
+    pub enable_prompt_section: bool,
+    pub engine: Engine,
+    pub freshness: FreshnessSettings,
+    pub graph_path: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
+    pub auto_detect: bool,
+    pub allow_external_projects: bool,
+    command: String,
+    args: Vec<String>,
+    cli_command: Option<PathBuf>,
+    cli_args: Vec<String>,
+    graphify_version: Option<String>,
+    timeout_ms: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ToolMode {
+    Compact,
+    Full,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FreshnessSettings {
+    pub mode: Option<Mode>,
+    update_timeout_ms: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            tool_mode: ToolMode::Full,
+            tool_prefix: String::new(),
+            enable_prompt_section: true,
+            engine: Engine::Embedded,
+            freshness: FreshnessSettings::default(),
+            graph_path: None,
+            cwd: None,
+            auto_detect: true,
+            allow_external_projects: false,
+            command: "auto".into(),
+            args: Vec::new(),
+            cli_command: None,
+            cli_args: Vec::new(),
+            graphify_version: None,
+            timeout_ms: 60_000,
+        }
+    }
+}
+
+impl Default for FreshnessSettings {
+    fn default() -> Self {
+        Self { mode: None, update_timeout_ms: 120_000 }
+    }
+}
+
+impl Settings {
+    pub fn locator(&self) -> Locator {
+        Locator { graph_path: self.graph_path.clone(), climbs: self.auto_detect, ..Locator::default() }
+    }
+
+    pub fn graphify(&self) -> Graphify {
+        Graphify {
+            command: (!matches!(&*self.command, "auto" | "")).then(|| self.command.clone().into()),
+            args: self.args.clone(),
+            cli_command: self.cli_command.clone(),
+            cli_args: self.cli_args.clone(),
+            version: self.graphify_version.clone(),
+        }
+    }
+
+    pub fn update_timeout(&self) -> Duration {
+        Duration::from_millis(self.freshness.update_timeout_ms)
+    }
+
+    /// How long a call to Graphify's own server may take.
+    pub fn call_timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms)
+    }
+}

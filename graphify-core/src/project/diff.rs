@@ -1,0 +1,191 @@
+//! What git knows: the commit, the branch, and which symbols a diff touches. No git process is started.
+
+use std::path::Path;
+
+use git2::{Delta, Diff, DiffOptions, Repository};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::{Project, facts_cache};
+use crate::freshness::Scope;
+use crate::graph::{Engine, Graph, NodeId};
+use crate::index::{self, SourceFile, Sources};
+use crate::query::{ChangedLines, Impact};
+use crate::{Control, Error, MAX_SOURCE_BYTES};
+
+/// The state of the repository around a project.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct GitState {
+    /// The commit that is checked out; none before the first.
+    pub commit: Option<String>,
+    /// The branch; none if the head is detached.
+    pub branch: Option<String>,
+    /// Whether the project's files are as they are committed.
+    pub is_clean: bool,
+}
+
+/// Which version of the files a graph describes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Old,
+    New,
+}
+
+/// The project's path in its repository, with a closing slash unless it is empty.
+pub(super) fn prefix(repository: &Repository, root: &Path) -> Option<String> {
+    let inside = root.strip_prefix(dunce::canonicalize(repository.workdir()?).ok()?).ok()?;
+    inside.iter().map(|name| Some(format!("{}/", name.to_str()?))).collect()
+}
+
+/// The lines that a diff changes, on one of its sides, in the files below `prefix`.
+pub(super) fn changed_lines(diff: &Diff<'_>, prefix: &str, side: Side) -> Result<ChangedLines, Error> {
+    let path_of = |delta: &git2::DiffDelta<'_>| {
+        let file = if side == Side::Old { delta.old_file() } else { delta.new_file() };
+        String::from_utf8_lossy(file.path_bytes()?).strip_prefix(prefix).map(String::from)
+    };
+    let mut changed: ChangedLines =
+        diff.deltas().filter_map(|delta| Some((path_of(&delta)?, Vec::new()))).collect();
+    let (mut hunk_start, mut position) = (None, 0);
+    let mut note =
+        |delta: git2::DiffDelta<'_>, hunk: Option<git2::DiffHunk<'_>>, line: git2::DiffLine<'_>| {
+            let (Some(path), Some(hunk)) = (path_of(&delta), hunk) else { return true };
+            let (start, own) = match side {
+                Side::Old => (hunk.old_start(), line.old_lineno()),
+                Side::New => (hunk.new_start(), line.new_lineno()),
+            };
+            if hunk_start.replace((path.clone(), start)) != Some((path.clone(), start)) {
+                position = start;
+            }
+            // A line that only the other side has counts as a change of the one before it.
+            position = own.unwrap_or(position);
+            if matches!(line.origin(), '+' | '-') && !line.content().trim_ascii().is_empty() {
+                let lines = changed.entry(path).or_default();
+                match lines.last_mut() {
+                    Some(last) if *last.end() + 1 >= position => {
+                        *last = *last.start()..=position.max(*last.end())
+                    }
+                    _ => lines.push(position.max(1)..=position.max(1)),
+                }
+            }
+            true
+        };
+    diff.foreach(&mut |_, _| true, None, None, Some(&mut note)).map_err(Error::git)?;
+    Ok(changed)
+}
+
+impl Project {
+    pub(super) fn repository(&self) -> Result<(Repository, String), Error> {
+        let root = &self.location.root;
+        let repository = Repository::discover(root).ok();
+        let found =
+            repository.and_then(|repository| prefix(&repository, root).map(|prefix| (repository, prefix)));
+        found.ok_or_else(|| Error::Git(format!("{} is not in a git work tree", root.display())))
+    }
+
+    /// The commit and branch, if the project is in a git work tree.
+    pub fn git_state(&self) -> Option<GitState> {
+        let (repository, prefix) = self.repository().ok()?;
+        let head = repository.head().ok();
+        let tree = head.as_ref().and_then(|head| head.peel_to_tree().ok());
+        let diff = repository
+            .diff_tree_to_workdir_with_index(tree.as_ref(), Some(&mut options(&prefix).ok()?))
+            .ok()?;
+        Some(GitState {
+            commit: head.as_ref().and_then(git2::Reference::target).map(|commit| commit.to_string()),
+            branch: head
+                .filter(git2::Reference::is_branch)
+                .map(|head| String::from_utf8_lossy(head.shorthand_bytes()).into()),
+            is_clean: diff.deltas().len() == 0,
+        })
+    }
+
+    /// The change that is not committed yet, or all since the working tree's history left `base`.
+    ///
+    /// `graph` must describe the working tree.
+    pub fn change_since(
+        &self,
+        graph: &Graph,
+        base: Option<&str>,
+        control: &Control<'_>,
+    ) -> Result<Impact, Error> {
+        let (repository, prefix) = self.repository()?;
+        let head = repository.head().and_then(|head| head.peel_to_commit()).ok();
+        let fork_point = |base| {
+            let base = repository.revparse_single(base)?.peel_to_commit()?;
+            let shared = head.as_ref().and_then(|head| repository.merge_base(base.id(), head.id()).ok());
+            repository.find_commit(shared.unwrap_or(base.id()))
+        };
+        let from = base.map(fork_point).transpose().map_err(Error::git)?.or(head);
+        let tree = from.map(|commit| commit.tree()).transpose().map_err(Error::git)?;
+        let diff = repository
+            .diff_tree_to_workdir_with_index(tree.as_ref(), Some(&mut options(&prefix)?))
+            .map_err(Error::git)?;
+        let mut impact = graph.change_at(&changed_lines(&diff, &prefix, Side::New)?);
+
+        let scope = Sources { is_code_only: true };
+        let old_version = |delta: git2::DiffDelta<'_>| {
+            let path = std::str::from_utf8(delta.old_file().path_bytes()?).ok()?.strip_prefix(&prefix)?;
+            let blob = (matches!(delta.status(), Delta::Modified | Delta::Deleted) && scope.includes(path))
+                .then(|| repository.find_blob(delta.old_file().id()))?;
+            blob.ok()
+                .filter(|blob| blob.size() as u64 <= MAX_SOURCE_BYTES)
+                .map(|blob| (path.to_owned(), blob.content().to_vec()))
+        };
+        if graph.engine() == Engine::Embedded {
+            impact.orphaned =
+                self.orphans(graph, diff.deltas().filter_map(old_version).collect(), control)?;
+        }
+        Ok(impact)
+    }
+
+    /// The users of what the old versions of some files defined and the new ones do not.
+    ///
+    /// Their edges went with the definitions, so the graph is linked once more with those put back.
+    fn orphans(
+        &self,
+        graph: &Graph,
+        old_versions: Vec<(String, Vec<u8>)>,
+        control: &Control<'_>,
+    ) -> Result<Vec<(NodeId, String)>, Error> {
+        let now: FxHashMap<&str, NodeId> = graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
+        let mut old_files = index::parse_files(old_versions)?;
+        let alone = index::link_files(&old_files, true, Some(&Graph::default()))?;
+        if alone.nodes().all(|(_, node)| node.file.is_none() || now.contains_key(&*node.id)) {
+            return Ok(Vec::new());
+        }
+        let scope = || Sources { is_code_only: graph.is_code_only };
+        let snapshot = self.scan(&scope().name(), scope, super::Caching::ReadOnly)?;
+        let (mut files, _) =
+            index::read_files(&self.location.root, &snapshot, facts_cache::read(&self.store).files, control)?;
+        for old in old_files.drain(..) {
+            match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
+                Ok(position) => files[position].restore_removed(old),
+                Err(position) => files.insert(position, old),
+            }
+        }
+        let restored = index::link_files(&files, graph.is_code_only, Some(graph))?;
+        let mut seen = FxHashSet::default();
+        let orphan = |(source, target, edge): (NodeId, NodeId, &crate::Edge)| {
+            let gone = Some(&restored[target])
+                .filter(|gone| gone.file.is_some() && !now.contains_key(&*gone.id) && edge.is_use())?;
+            let user = *now.get(&*restored[source].id)?;
+            seen.insert((user, target)).then(|| (user, gone.qualified_name.to_string()))
+        };
+        Ok(restored.edges().filter_map(orphan).collect())
+    }
+}
+
+fn options(prefix: &str) -> Result<DiffOptions, Error> {
+    let mut options = DiffOptions::new();
+    options
+        .context_lines(0)
+        .include_untracked(true)
+        .recurse_untracked_dirs(true)
+        .show_untracked_content(true);
+    options.max_size(MAX_SOURCE_BYTES as i64).ignore_submodules(true);
+    if !prefix.is_empty() {
+        options.disable_pathspec_match(true).pathspec(prefix).map_err(Error::git)?;
+    }
+    Ok(options)
+}

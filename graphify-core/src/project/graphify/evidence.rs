@@ -1,0 +1,271 @@
+//! What Graphify and the TypeScript plugin recorded of the files that they indexed.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, SystemTime};
+
+use md5::{Digest as _, Md5};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sha2::Sha256;
+
+use super::scope::{self, GraphifyScope};
+use crate::freshness::{Change, ChangeKind, Content, Digest, Scope, Snapshot, last_change};
+use crate::project::{Project, lock};
+
+pub const MANIFEST: &str = "manifest.json";
+pub const PLUGIN_INDEX: &str = ".dsh-graphify-index.json";
+pub const STAT_INDEX: &str = "cache/stat-index.json";
+/// Graphify writes one of these after every graph.
+const COMPANIONS: [&str; 3] = [MANIFEST, "GRAPH_REPORT.md", ".graphify_analysis.json"];
+/// A copy or a checkout may write a companion just before the graph.
+const WRITE_ORDER_SLACK: Duration = Duration::from_millis(50);
+
+/// The hashes that others use, by the path and blake3 hash of the bytes that they were taken of.
+#[derive(Default)]
+pub struct Hashes(Mutex<FxHashMap<(String, Algorithm), (Digest, String)>>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Algorithm {
+    Md5,
+    Sha256,
+    /// Graphify's key for a parse result.
+    SaltedSha256,
+    GitBlob,
+    /// As git stores a file that it checks out with CRLF.
+    GitBlobWithLf,
+}
+
+impl Hashes {
+    /// `None` if the file no longer has the bytes that the scan saw.
+    pub fn of(&self, root: &Path, path: &str, content: &Content, algorithm: Algorithm) -> Option<String> {
+        let (Content::File(digest) | Content::Link(digest)) = *content else { return None };
+        let key = (path.to_owned(), algorithm);
+        if let Some((_, known)) = lock(&self.0).get(&key).filter(|(known, _)| *known == digest) {
+            return Some(known.clone());
+        }
+        let is_link = matches!(content, Content::Link(_));
+        let bytes = match is_link {
+            true => root.join(path).read_link().ok()?.into_os_string().into_encoded_bytes(),
+            false => std::fs::read(root.join(path)).ok()?,
+        };
+        let blob = |bytes: &[u8]| {
+            git2::Oid::hash_object(git2::ObjectType::Blob, bytes).ok().map(|id| id.to_string())
+        };
+        let hash = match algorithm {
+            _ if Digest::of(&bytes) != digest => return None,
+            Algorithm::Md5 => hex::encode(Md5::digest(&bytes)),
+            Algorithm::Sha256 => hex::encode(
+                Sha256::new_with_prefix(if is_link { "symlink\0" } else { "" })
+                    .chain_update(&bytes)
+                    .finalize(),
+            ),
+            Algorithm::SaltedSha256 => hex::encode(
+                Sha256::new_with_prefix(&bytes).chain_update(format!("\0{}", path.to_lowercase())).finalize(),
+            ),
+            Algorithm::GitBlob => blob(&bytes)?,
+            Algorithm::GitBlobWithLf => {
+                blob(std::str::from_utf8(&bytes).ok()?.replace("\r\n", "\n").as_bytes())?
+            }
+        };
+        lock(&self.0).insert(key, (digest, hash.clone()));
+        Some(hash)
+    }
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    path.metadata().ok().filter(std::fs::Metadata::is_file)?;
+    serde_json::from_str(&encoding_rs::UTF_8.decode(&std::fs::read(path).ok()?).0).ok()
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
+}
+
+/// The hash of each file that someone indexed.
+pub struct Record {
+    files: BTreeMap<String, (Algorithm, String)>,
+    /// The keys under which Graphify cached its parses, and when it took them. A stale one outlives an edit
+    /// that keeps size and time, while the manifest moves on.
+    parsed: BTreeMap<String, (String, SystemTime)>,
+    is_code_only: bool,
+    pub written: SystemTime,
+}
+
+impl Record {
+    /// Graphify's manifest, unless the graph is not the one that it was written with.
+    pub fn manifest(project: &Project) -> Option<Self> {
+        let (record, newest_source) = Self::any_manifest(project)?;
+        let graph = modified(&project.location.graph)?;
+        let newest_companion =
+            COMPANIONS.iter().filter_map(|name| modified(&project.store.file(name))).max()?;
+        let graph_changed = last_change(&project.location.graph.metadata().ok()?)?;
+        // An update that changes no node leaves the graph alone. An older graph put back has been touched since.
+        let was_put_back = graph < newest_source && graph_changed > graph + WRITE_ORDER_SLACK;
+        (graph <= newest_companion + WRITE_ORDER_SLACK && !was_put_back).then_some(record)
+    }
+
+    /// Graphify's manifest, and the newest modification time in it.
+    pub fn any_manifest(project: &Project) -> Option<(Self, SystemTime)> {
+        #[derive(Deserialize)]
+        struct Entry {
+            #[serde(default)]
+            mtime: f64,
+            ast_hash: Option<String>,
+            semantic_hash: Option<String>,
+        }
+
+        let path = project.store.file(MANIFEST);
+        let entries: BTreeMap<String, Entry> = read_json(&path)?;
+        let newest = entries.values().map(|entry| entry.mtime).fold(0.0, f64::max);
+        let hash = |(path, entry): (String, Entry)| {
+            // A document is in the graph as the model last read it, whatever the parser has seen since.
+            let semantic = entry.semantic_hash.filter(|hash| !hash.is_empty() && scope::is_document(&path));
+            let path = Path::new(&path)
+                .strip_prefix(&project.location.root)
+                .map_or(path.clone(), |inside| inside.to_string_lossy().into());
+            (path, (Algorithm::Md5, semantic.or(entry.ast_hash).unwrap_or_default()))
+        };
+        let key = |(path, entry): (String, Value)| {
+            let taken = SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["indexed_at_ns"].as_u64()?);
+            let has_same_time = modified(&project.location.root.join(&path))?
+                == SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["mtime_ns"].as_u64()?);
+            let key = entry["hashes"][path.to_lowercase()]
+                .as_str()
+                .filter(|_| has_same_time && scope::is_code(&path))?;
+            Some((path, (key.to_owned(), taken)))
+        };
+        let parsed: BTreeMap<String, Value> = read_json(&project.store.file(STAT_INDEX)).unwrap_or_default();
+        let record = Self {
+            files: entries.into_iter().map(hash).collect(),
+            parsed: parsed.into_iter().filter_map(key).collect(),
+            is_code_only: read_json(&project.store.file(".graphify_build.json"))
+                .is_some_and(|build: Value| build["code_only"] == true),
+            written: last_change(&path.metadata().ok()?)?,
+        };
+        Some((record, SystemTime::UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(newest).ok()?)?))
+    }
+
+    /// The plugin's index, if it is version 3, complete, and made for the graph that is there now.
+    pub fn plugin_index(project: &Project, scope: &GraphifyScope) -> Option<Self> {
+        let path = project.store.file(PLUGIN_INDEX);
+        let index: Value = read_json(&path)?;
+        let graph_time =
+            modified(&project.location.graph)?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs_f64()
+                * 1000.0;
+        let is_usable = index["version"] == 3
+            && index["git"]["baselineComplete"] == true
+            && (index["graphMtimeMs"].as_f64()? - graph_time).abs() < 1.0;
+        let repository = git2::Repository::discover(&project.location.root).ok().filter(|_| is_usable)?;
+        let mut tree =
+            repository.revparse_single(index["git"]["head"].as_str()?).ok()?.peel_to_tree().ok()?;
+        let prefix = crate::project::diff::prefix(&repository, &project.location.root)?;
+        if !prefix.is_empty() {
+            tree =
+                tree.get_path(Path::new(&prefix)).ok()?.to_object(&repository).ok()?.peel_to_tree().ok()?;
+        }
+        let mut files = BTreeMap::new();
+        let visit = |folder: &str, entry: &git2::TreeEntry<'_>| {
+            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            if entry.kind() == Some(git2::ObjectType::Blob) && !folder.contains("graphify-out/") {
+                files.insert(path, (Algorithm::GitBlob, entry.id().to_string()));
+            }
+            git2::TreeWalkResult::Ok
+        };
+        tree.walk(git2::TreeWalkMode::PreOrder, visit).ok()?;
+        for (path, entry) in index["git"]["indexedPaths"].as_object()? {
+            match entry["hash"].as_str() {
+                Some(hash) => files.insert(path.clone(), (Algorithm::Sha256, hash.into())),
+                None => files.remove(path),
+            };
+        }
+        let is_entered = |path: &str| {
+            Path::new(path)
+                .ancestors()
+                .skip(1)
+                .all(|folder| folder.as_os_str().is_empty() || scope.enters(folder))
+        };
+        files.retain(|path, _| {
+            scope.includes(path) && is_entered(path) || scope.pinned().binary_search(path).is_ok()
+        });
+        Some(Self {
+            files,
+            parsed: BTreeMap::new(),
+            is_code_only: false,
+            written: last_change(&path.metadata().ok()?)?,
+        })
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.files.contains_key(path)
+    }
+
+    /// Whether the recorded hash is that of `content`.
+    pub fn matches(&self, project: &Project, path: &str, content: &Content) -> bool {
+        let root = &project.location.root;
+        let is = |algorithm, expected: &str| {
+            project.hashes.of(root, path, content, algorithm).is_some_and(|hash| hash == expected)
+        };
+        let was_parsed_since = |(key, taken): &(String, SystemTime)| {
+            !is_newer(&root.join(path), *taken) || is(Algorithm::SaltedSha256, key)
+        };
+        self.files.get(path).is_some_and(|(algorithm, hash)| match (algorithm, content) {
+            // Graphify hashes what a link leads to, and that file has an entry of its own.
+            (Algorithm::Md5, Content::Link(_)) => !is_newer(&root.join(path), self.written),
+            _ => {
+                is(*algorithm, hash) || *algorithm == Algorithm::GitBlob && is(Algorithm::GitBlobWithLf, hash)
+            }
+        }) && self.parsed.get(path).is_none_or(was_parsed_since)
+    }
+
+    pub fn changes_to(&self, project: &Project, scope: &GraphifyScope, now: &Snapshot) -> Vec<Change> {
+        let root = &project.location.root;
+        let change = |(path, content): (&str, &Content)| {
+            let is_in_graph = scope.pinned().binary_search_by(|pinned| pinned.as_str().cmp(path)).is_ok();
+            let kind = match content {
+                Content::Unreadable(cause) => ChangeKind::Unreadable(cause.clone()),
+                _ if self.has(path) => {
+                    (!self.matches(project, path, content)).then_some(ChangeKind::Modified)?
+                }
+                _ if self.is_code_only && scope::is_document(path) && !is_in_graph => return None,
+                Content::File(_) if scope::must_be_indexed(path) && !is_in_graph => ChangeKind::Added,
+                // No record lists everything. What was there already when it was written is no news.
+                _ => {
+                    let mut moved_with =
+                        Path::new(path).ancestors().filter(|part| !part.as_os_str().is_empty());
+                    let is_known_folder = |folder: &Path| {
+                        self.files
+                            .range(format!("{}/", folder.display())..)
+                            .next()
+                            .is_some_and(|(next, _)| Path::new(next).starts_with(folder))
+                    };
+                    moved_with
+                        .any(|part| !is_known_folder(part) && is_newer(&root.join(part), self.written))
+                        .then_some(ChangeKind::Added)?
+                }
+            };
+            Some(Change { path: path.into(), kind })
+        };
+        let present: Vec<_> = now.iter().collect();
+        let mut changes: Vec<_> = present.into_par_iter().filter_map(change).collect();
+        let is_gone = |path: &&String| now.get(path).is_none() && root.join(path).symlink_metadata().is_err();
+        changes.extend(
+            self.files
+                .keys()
+                .filter(is_gone)
+                .map(|path| Change { path: path.clone(), kind: ChangeKind::Removed }),
+        );
+        changes
+    }
+}
+
+pub fn is_newer(path: &Path, than: SystemTime) -> bool {
+    path.symlink_metadata()
+        .ok()
+        .and_then(|metadata| last_change(&metadata))
+        .is_none_or(|changed| changed > than)
+}

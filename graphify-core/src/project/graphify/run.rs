@@ -1,0 +1,196 @@
+//! Runs Graphify's build and update, and records a baseline of what it really took in.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::io::Write;
+use std::process::Command;
+use std::time::SystemTime;
+
+use serde_json::Value;
+
+use super::evidence::{self, MANIFEST, PLUGIN_INDEX, Record, STAT_INDEX};
+use super::scope::{self, GraphifyScope};
+use super::{capture, has_full_baseline};
+use crate::atomic::{self, Durability};
+use crate::freshness::{Baseline, Content, Digest, Snapshot};
+use crate::graph::Engine;
+use crate::project::store::{self, Lock};
+use crate::project::stored::{Caching, Stored};
+use crate::project::{BuildOptions, Freshness, Outcome, Project, process};
+use crate::{Control, Error};
+
+pub fn build(
+    project: &Project,
+    options: BuildOptions,
+    existing: Option<Engine>,
+    lock: &Lock,
+    control: &Control<'_>,
+) -> Result<Outcome, Error> {
+    let flags =
+        [(options.code_only, "--code-only"), (options.force, "--force"), (options.no_viz, "--no-viz")];
+    let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| OsStr::new(flag));
+    let arguments: Vec<_> = [project.location.root.as_os_str()].into_iter().chain(flags).collect();
+
+    // Graphify would merge our graph into its own, so ours steps aside, and comes back if the build fails.
+    let (graph, aside) = (&project.location.graph, project.store.file(".dsh-embedded.json"));
+    let is_switch = existing == Some(Engine::Embedded);
+    project.graphify.cli().ok_or(Error::GraphifyMissing)?;
+    if is_switch {
+        store::remove(&project.store.file(MANIFEST))?;
+        std::fs::rename(graph, &aside).map_err(Error::writing(graph))?;
+    }
+    let ran = run(project, &arguments, options, lock, control);
+    if is_switch && !graph.exists() {
+        std::fs::rename(&aside, graph).map_err(Error::writing(graph))?;
+    } else if is_switch {
+        [aside, project.store.file("GRAPH_REPORT.md"), project.store.file("graph.html")]
+            .iter()
+            .try_for_each(|ours| store::remove(ours))?;
+    }
+    let mut ran = ran?;
+    if options.code_only {
+        [project.store.baseline(), project.store.file(PLUGIN_INDEX)]
+            .iter()
+            .try_for_each(|record| store::remove(record))?;
+        ran.log.push_str(
+            "\nA --code-only build leaves no baseline, so automatic updates wait for a full build.",
+        );
+    } else {
+        record(project, &ran, [])?;
+    }
+    Ok(ran.outcome())
+}
+
+pub fn update(
+    project: &Project,
+    stored: &Stored,
+    freshness: &Freshness,
+    options: BuildOptions,
+    lock: &Lock,
+    control: &Control<'_>,
+) -> Result<Outcome, Error> {
+    let earlier = project.baseline(stored.digest)?;
+    // Its update reads only code anyway, and rejects both --code-only and --no-viz.
+    let force = options.force.then_some(OsStr::new("--force"));
+    let arguments: Vec<_> =
+        [OsStr::new("update"), project.location.root.as_os_str()].into_iter().chain(force).collect();
+    let mut ran = run(project, &arguments, options, lock, control)?;
+    if has_full_baseline(freshness) {
+        // What is not code stays as the last full build saw it.
+        let seen_then = |path: &str| match &earlier {
+            Some(earlier) => earlier.files.get(path).cloned(),
+            None => Some(Content::File(Digest::of(b"whatever was there at the last full build"))),
+        };
+        let untouched = freshness.changes.iter().filter(|change| !scope::is_code(&change.path));
+        let untouched: Vec<_> =
+            untouched.map(|change| (change.path.clone(), seen_then(&change.path))).collect();
+        if let Some((path, _)) = untouched.first() {
+            ran.log.push_str(&format!("\nAn update reads only code. {path} takes a full build."));
+        }
+        record(project, &ran, untouched)?;
+    }
+    Ok(ran.outcome())
+}
+
+struct Ran {
+    started: SystemTime,
+    before: Snapshot,
+    stored: Stored,
+    log: String,
+}
+
+impl Ran {
+    fn outcome(self) -> Outcome {
+        Outcome {
+            graph: self.stored.graph,
+            is_rewritten: true,
+            files: None,
+            backup: None,
+            log: self.log.trim().into(),
+        }
+    }
+}
+
+fn run(
+    project: &Project,
+    arguments: &[&OsStr],
+    options: BuildOptions,
+    lock: &Lock,
+    control: &Control<'_>,
+) -> Result<Ran, Error> {
+    let launch = project.graphify.cli().ok_or(Error::GraphifyMissing)?;
+    Baseline::read(&project.store.baseline())?;
+    let started = SystemTime::now();
+    let before = capture(project, project.stored(Caching::ReadOnly).ok().as_ref(), Caching::ReadOnly)?;
+    expose_hidden_edits(project, &before)?;
+
+    let mut command = Command::new(&launch.program);
+    command.args(&launch.args).args(arguments).current_dir(&project.location.root).env_remove("GRAPHIFY_OUT");
+    let output = process::run(command, Some(&lock.file), control)?;
+    if options.no_viz {
+        store::remove(&project.store.file("graph.html"))?;
+    }
+    Ok(Ran { started, before, stored: project.stored(Caching::Write)?, log: process::tail(&output.stdout) })
+}
+
+/// Graphify skips a file whose size and time are unchanged. Without the records of those, it reads it.
+fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
+    let path = project.store.file(MANIFEST);
+    let (Some((record, _)), Some(mut entries)) =
+        (Record::any_manifest(project), evidence::read_json::<BTreeMap<String, Value>>(&path))
+    else {
+        return Ok(());
+    };
+    let mut has_edits = false;
+    for (file, _) in now.iter().filter(|(file, content)| !record.matches(project, file, content)) {
+        if let Some(Value::Object(entry)) = entries.get_mut(file) {
+            entry.insert("mtime".into(), 0.into());
+            entry.extend(scope::is_code(file).then(|| ("ast_hash".into(), "".into())));
+            has_edits = true;
+        }
+    }
+    if has_edits {
+        [STAT_INDEX, ".graphify_build_state.json"]
+            .iter()
+            .try_for_each(|cache| store::remove(&project.store.file(cache)))?;
+        atomic::write(&path, Durability::Synced, |file| file.write_all(&serde_json::to_vec(&entries)?))?;
+    }
+    Ok(())
+}
+
+/// Writes the baseline: the files as they were before the run, less any that Graphify may have seen otherwise.
+fn record(
+    project: &Project,
+    ran: &Ran,
+    untouched: impl IntoIterator<Item = (String, Option<Content>)>,
+) -> Result<(), Error> {
+    let manifest = Record::any_manifest(project).map(|(manifest, _)| manifest);
+    let after = capture(project, Some(&ran.stored), Caching::ReadOnly)?;
+    let unsure = || Content::File(Digest::of(b"changed while it was being indexed"));
+    let is_touched = |path: &str| evidence::is_newer(&project.location.root.join(path), ran.started);
+    let seen = |(path, content): (&str, &Content)| {
+        let is_recorded =
+            manifest.as_ref().filter(|manifest| manifest.has(path) || scope::must_be_indexed(path));
+        let is_missed = is_recorded
+            .is_some_and(|manifest| scope::is_code(path) && !manifest.matches(project, path, content));
+        let content = match content {
+            _ if is_touched(path) || ran.before.get(path).is_some_and(|before| before != content) => unsure(),
+            Content::File(_) if is_missed => Content::Unreadable("Graphify did not index it".into()),
+            _ => content.clone(),
+        };
+        (path.to_owned(), content)
+    };
+    let vanished = ran.before.iter().filter(|(path, _)| {
+        after.get(path).is_none() && project.location.root.join(path).symlink_metadata().is_err()
+    });
+    let mut files: BTreeMap<_, _> =
+        after.iter().map(seen).chain(vanished.map(|(path, _)| (path.into(), unsure()))).collect();
+    for (path, content) in untouched {
+        match content {
+            Some(content) => files.insert(path, content),
+            None => files.remove(&path),
+        };
+    }
+    let scope = GraphifyScope::new(&project.location, Some(&ran.stored.graph));
+    Baseline::new(ran.stored.digest, &scope, &files.into_iter().collect()).write(&project.store.baseline())
+}

@@ -1,0 +1,286 @@
+//! A project on disk: its graph, whether that is fresh, and how to make it so.
+
+mod diff;
+mod embedded;
+mod facts_cache;
+mod graphify;
+mod location;
+mod process;
+mod pulls;
+mod store;
+mod stored;
+mod verdict;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use diff::GitState;
+use embedded::Plan;
+pub use graphify::{Graphify, Launch, TESTED_GRAPHIFY};
+pub use location::{Location, Locator};
+pub use pulls::{Checks, GitHub, Pull, PullStatus};
+use store::Store;
+use stored::{Caching, Stamped, Stored};
+pub use verdict::{Evidence, Freshness, State};
+
+use crate::freshness::{Baseline, Tree};
+use crate::graph::{Engine, Graph};
+use crate::{Control, Error};
+
+/// A project's graph, kept in memory and in step with its file. Threads and processes may share a project.
+pub struct Project {
+    location: Location,
+    graphify: Graphify,
+    store: Store,
+    loaded: Mutex<Option<Stamped<Stored>>>,
+    baseline: Mutex<Stamped<Option<Arc<Baseline>>>>,
+    tree: Mutex<Option<(String, Tree)>>,
+    hashes: graphify::Hashes,
+    /// Callers of [`Project::current`] who need the update that is running.
+    waiting: AtomicUsize,
+}
+
+/// What to do before answering.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mode {
+    /// Check, and update a graph that is not fresh.
+    Auto,
+    /// Only check.
+    Warn,
+    /// Do not check.
+    Off,
+}
+
+impl Mode {
+    /// An embedded update is quick enough to run unasked, and Graphify's is not.
+    pub fn default_for(engine: Engine) -> Self {
+        if engine == Engine::Embedded { Self::Auto } else { Self::Warn }
+    }
+}
+
+/// Options of a build or an update.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct BuildOptions {
+    /// The engine to build with. Unset, a graph stays with the one that built it, and a first is embedded.
+    ///
+    /// Naming the embedded engine permits replacing another's graph, of which a copy is then kept.
+    pub engine: Option<Engine>,
+    /// Leave documents and manifests out. An update never puts them back; a build does.
+    pub code_only: bool,
+    /// Accept a graph that has collapsed.
+    pub force: bool,
+    /// Have Graphify write no picture.
+    pub no_viz: bool,
+}
+
+/// What a build or an update did.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The graph now.
+    pub graph: Arc<Graph>,
+    /// False if it was fresh already.
+    pub is_rewritten: bool,
+    /// How many files the embedded indexer parsed, and of how many.
+    pub files: Option<(usize, usize)>,
+    /// The copy of another engine's graph that this one replaced.
+    pub backup: Option<PathBuf>,
+    /// The end of what Graphify printed, and what we have to add.
+    pub log: String,
+}
+
+/// A graph to answer from, and what a reader must know about it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Current {
+    /// The graph.
+    pub graph: Arc<Graph>,
+    /// Its freshness; none if checking is off.
+    pub freshness: Option<Freshness>,
+}
+
+/// Every critical section leaves its data whole, so a panic in one call need not fail all later ones.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Project {
+    /// Touches no file yet. `graphify` is used only for graphs that Graphify builds.
+    pub fn new(location: Location, graphify: Graphify) -> Self {
+        let (loaded, tree, hashes, waiting) = Default::default();
+        let (store, baseline) = (Store::new(&location), Mutex::new(Stamped::unverified(None)));
+        Self { location, graphify, store, loaded, baseline, tree, hashes, waiting }
+    }
+
+    /// Where it is.
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    /// The graph to answer from. Unless `mode` is off, the tree is checked every time.
+    ///
+    /// An update that may not run, fails or times out leaves the old graph, with the cause in its freshness.
+    /// Callers share one update, and it is cancelled only when the last of them is.
+    pub fn current(&self, mode: Option<Mode>, control: &Control<'_>) -> Result<Current, Error> {
+        let stored = self.stored(Caching::Write)?;
+        let mode = mode.unwrap_or(Mode::default_for(stored.graph.engine()));
+        let freshness = (mode != Mode::Off).then(|| self.check(&stored, Caching::Write));
+        let is_due = |freshness: &Freshness| {
+            freshness.state != State::Fresh && freshness.auto_update_block_reason.is_none()
+        };
+        if mode != Mode::Auto || !freshness.as_ref().is_some_and(is_due) {
+            return Ok(Current { graph: stored.graph, freshness });
+        }
+        drop(stored);
+        let updated = self.shared(control, |lock, control| {
+            let stored = self.stored(Caching::Write)?;
+            match self.check(&stored, Caching::ReadOnly) {
+                freshness if is_due(&freshness) => {
+                    self.refresh(&stored, &freshness, BuildOptions::default(), lock, control).map(drop)
+                }
+                _ => Ok(()),
+            }
+        });
+        let stored = self.stored(Caching::Write)?;
+        let freshness = self.check(&stored, Caching::Write);
+        let failure = updated
+            .err()
+            .filter(|_| freshness.state != State::Fresh)
+            .map(|error| format!("the update failed: {}", error.explain()));
+        Ok(Current { graph: stored.graph, freshness: Some(freshness.blocked(failure)) })
+    }
+
+    /// Builds a first graph with the embedded engine, unless another caller just has.
+    pub fn build_if_missing(&self, control: &Control<'_>) -> Result<(), Error> {
+        self.shared(control, |_, control| match self.stored(Caching::Write) {
+            Err(Error::NoGraph { .. }) => self
+                .index(
+                    Plan { previous: None, is_code_only: false, is_forced: false, replaces_foreign: false },
+                    control,
+                )
+                .map(drop),
+            other => other.map(drop),
+        })
+    }
+
+    /// Runs `work` under the lock. Once it has begun, it goes on for as long as anyone waits for it.
+    fn shared(
+        &self,
+        control: &Control<'_>,
+        work: impl FnOnce(&store::Lock, &Control<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.waiting.fetch_add(1, Ordering::SeqCst);
+        let locked = self.lock_for_writing(control);
+        self.waiting.fetch_sub(1, Ordering::SeqCst);
+        let is_unwanted = || {
+            control.is_cancelled.is_some_and(|is_cancelled| is_cancelled())
+                && self.waiting.load(Ordering::SeqCst) == 0
+        };
+        work(&locked?, &Control { is_cancelled: Some(&is_unwanted), ..*control })
+    }
+
+    fn lock_for_writing(&self, control: &Control<'_>) -> Result<store::Lock, Error> {
+        if self.location.is_standard() {
+            self.store.lock(control)
+        } else {
+            Err(Error::CustomGraph { path: self.location.graph.clone() })
+        }
+    }
+
+    /// Builds the graph from nothing.
+    pub fn build(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
+        self.build_locked(options, &self.lock_for_writing(control)?, control)
+    }
+
+    fn build_locked(
+        &self,
+        options: BuildOptions,
+        lock: &store::Lock,
+        control: &Control<'_>,
+    ) -> Result<Outcome, Error> {
+        let replaces_foreign = options.engine == Some(Engine::Embedded);
+        let existing = match self.stored(Caching::ReadOnly) {
+            Ok(stored) => Some(stored.graph.engine()),
+            Err(Error::NoGraph { .. }) => None,
+            Err(Error::InvalidGraph { .. }) if options.engine.is_some() => Some(Engine::Graphify),
+            Err(error) => return Err(error),
+        };
+        match options.engine.or(existing).unwrap_or_default() {
+            Engine::Embedded => self.index(
+                Plan { previous: None, is_code_only: options.code_only, is_forced: true, replaces_foreign },
+                control,
+            ),
+            Engine::Graphify if options.engine.is_none() && self.graphify.cli().is_none() => {
+                Err(Error::ForeignGraph { path: self.location.graph.clone() })
+            }
+            Engine::Graphify => graphify::build(self, options, existing, lock, control),
+        }
+    }
+
+    /// Takes in what has changed, with the engine that built the graph. With no graph it builds one.
+    pub fn update(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
+        let lock = self.lock_for_writing(control)?;
+        let stored = match self.stored(Caching::ReadOnly) {
+            // An update never runs a language model.
+            Err(Error::NoGraph { .. }) => {
+                let code_only = options.code_only || options.engine == Some(Engine::Graphify);
+                return self.build_locked(BuildOptions { code_only, ..options }, &lock, control);
+            }
+            stored => stored?,
+        };
+        let freshness = self.check(&stored, Caching::ReadOnly);
+        let narrows =
+            options.code_only && stored.graph.engine() == Engine::Embedded && !stored.graph.is_code_only;
+        if freshness.state == State::Fresh && !narrows {
+            return Ok(Outcome {
+                graph: stored.graph,
+                is_rewritten: false,
+                files: None,
+                backup: None,
+                log: String::new(),
+            });
+        }
+        self.refresh(&stored, &freshness, options, &lock, control)
+    }
+
+    fn refresh(
+        &self,
+        stored: &Stored,
+        freshness: &Freshness,
+        options: BuildOptions,
+        lock: &store::Lock,
+        control: &Control<'_>,
+    ) -> Result<Outcome, Error> {
+        let graph = &*stored.graph;
+        match graph.engine() {
+            Engine::Embedded => {
+                let is_code_only = options.code_only || graph.is_code_only;
+                self.index(
+                    Plan {
+                        previous: Some(graph),
+                        is_code_only,
+                        is_forced: options.force,
+                        replaces_foreign: false,
+                    },
+                    control,
+                )
+            }
+            Engine::Graphify => graphify::update(self, stored, freshness, options, lock, control),
+        }
+    }
+
+    /// A page that Graphify left in the graph's folder, such as `GRAPH_REPORT.md` or `wiki/index.md`.
+    ///
+    /// Only a regular file that is really in that folder is read.
+    pub fn page(&self, relative: &str) -> Option<String> {
+        let [folder, page] =
+            [self.location.folder().into(), self.store.file(relative)].map(dunce::canonicalize::<PathBuf>);
+        let page = page.ok().filter(|page| folder.is_ok_and(|folder| page.starts_with(folder)))?;
+        page.metadata()
+            .ok()
+            .filter(|metadata| metadata.is_file() && metadata.len() <= crate::MAX_SOURCE_BYTES)?;
+        Some(encoding_rs::UTF_8.decode(&std::fs::read(page).ok()?).0.into_owned())
+    }
+}

@@ -1,0 +1,104 @@
+//! Runs another program to its end, or stops it and all that it started.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::{Control, Error};
+
+const POLL: Duration = Duration::from_millis(5);
+/// How long a program has to stop by itself before it is killed.
+const GRACE: Duration = Duration::from_millis(1500);
+const MAX_OUTPUT: u64 = 64 << 20;
+
+pub struct Output {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+/// The last lines of some output.
+pub fn tail(output: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&output[output.len().saturating_sub(1200)..]);
+    let lines: Vec<_> = text.trim().lines().collect();
+    lines[lines.len().saturating_sub(8)..].join("\n")
+}
+
+/// Returns only once the program has really ended.
+///
+/// `held` becomes its standard input. A lock on that file then lasts as long as the program, even if we are killed.
+pub fn run(mut command: Command, held: Option<&File>, control: &Control<'_>) -> Result<Output, Error> {
+    let words = [command.get_program()].into_iter().chain(command.get_args().take(2));
+    let name = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    let failed = |cause: String| Error::Command { command: name.clone(), cause };
+    let start = || {
+        // Files rather than pipes: nothing has to be drained, and a leftover grandchild cannot hold us up.
+        let outputs = [tempfile::tempfile()?, tempfile::tempfile()?];
+        command.stdin(held.map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from));
+        command.stdout(outputs[0].try_clone()?).stderr(outputs[1].try_clone()?);
+        std::io::Result::Ok((spawn(command)?, outputs))
+    };
+    let (mut child, outputs) = start().map_err(|error| failed(error.to_string()))?;
+    let status = loop {
+        match child
+            .try_wait()
+            .map_err(|error| failed(error.to_string()))
+            .and_then(|status| status.map_or(control.check(), |_| Ok(())).map(|()| status))
+        {
+            Ok(Some(status)) => break status,
+            Ok(None) => std::thread::sleep(POLL),
+            Err(error) => {
+                stop(&mut *child);
+                return Err(error);
+            }
+        }
+    };
+    let [stdout, stderr] = outputs.map(|mut file| {
+        let mut bytes = Vec::new();
+        file.rewind().and_then(|()| file.take(MAX_OUTPUT).read_to_end(&mut bytes)).map(|_| bytes)
+    });
+    let output = stdout
+        .and_then(|stdout| Ok(Output { stdout, stderr: stderr? }))
+        .map_err(|error| failed(error.to_string()))?;
+    match status.success() {
+        true => Ok(output),
+        false => Err(failed(format!(
+            "{status}\n{}",
+            tail(if output.stderr.is_empty() { &output.stdout } else { &output.stderr })
+        ))),
+    }
+}
+
+fn stop(child: &mut dyn ChildWrapper) {
+    let asked = Instant::now();
+    if ask_to_stop(child) {
+        while asked.elapsed() < GRACE && matches!(child.try_wait(), Ok(None)) {
+            std::thread::sleep(POLL);
+        }
+    }
+    // Fails only if all of them have ended already.
+    let _ = child.kill();
+}
+
+#[cfg(unix)]
+fn spawn(command: Command) -> std::io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(process_wrap::std::ProcessGroup::leader()).spawn()
+}
+
+#[cfg(unix)]
+fn ask_to_stop(child: &dyn ChildWrapper) -> bool {
+    const SIGTERM: i32 = 15;
+    child.signal(SIGTERM).is_ok()
+}
+
+#[cfg(windows)]
+fn spawn(command: Command) -> std::io::Result<Box<dyn ChildWrapper>> {
+    CommandWrap::from(command).wrap(process_wrap::std::JobObject).spawn()
+}
+
+#[cfg(windows)]
+fn ask_to_stop(_: &dyn ChildWrapper) -> bool {
+    false
+}
