@@ -69,7 +69,8 @@ def time_queries(folder: Path) -> None:
 
             def median(name: str, form: str) -> str:
                 command = [str(binary), "query", f"RETURN {name}", "--port", port, "--format", form]
-                return f"{measure.median_cost([measure.run(command, folder, env) for _ in range(5)]).wall * 1000:.3g}"
+                cost = measure.median_cost([measure.run(command, folder, env) for _ in range(5)])
+                return f"{cost.wall * 1000:.3g}"
 
             rows = [[name, *(median(name, form) for form in formats)] for name in ["1", *SHAPES]]
             print_table(["`query`, ms", *formats], rows)

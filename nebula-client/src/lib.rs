@@ -33,7 +33,6 @@
 //! | `arrow` | `Table::to_arrow` |
 //! | `testing` | An encoder of results and a fake server, in the `testing` module |
 
-#![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
 #[cfg(feature = "arrow")]

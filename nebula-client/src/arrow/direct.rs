@@ -91,13 +91,11 @@ impl<'a> Flat<'a> {
 
     fn native<T: Fixed + ArrowNativeType>(&self, bytes: &[u8]) -> ScalarBuffer<T> {
         let cx = self.vector.cx;
-        if cx.little_endian == cfg!(target_endian = "little")
-            && bytes.as_ptr().cast::<T>().is_aligned()
-            && !bytes.is_empty()
-        {
-            return share(&self.source.vector_data, bytes).into();
+        if cx.little_endian != cfg!(target_endian = "little") || bytes.is_empty() {
+            return bytes.chunks_exact(T::SIZE).map(|slot| T::read(slot, cx)).collect::<Vec<_>>().into();
         }
-        bytes.chunks_exact(T::SIZE).map(|slot| T::read(slot, cx)).collect::<Vec<_>>().into()
+        let aligned = bytes.as_ptr().cast::<T>().is_aligned();
+        if aligned { share(&self.source.vector_data, bytes) } else { Buffer::from_slice_ref(bytes) }.into()
     }
 
     fn primitives<A: ArrowPrimitiveType>(&self, values: ScalarBuffer<A::Native>) -> Result<ArrayRef> {
@@ -117,7 +115,13 @@ impl<'a> Flat<'a> {
 
     fn booleans(&self) -> Result<ArrayRef> {
         let (slots, cx) = (self.slots(bool::SIZE)?, self.vector.cx);
-        let values = BooleanBuffer::collect_bool(slots.len(), |row| bool::read(&slots[row..], cx));
+        let pack = |eight: &[u8]| {
+            let flags = eight.iter().map(|byte| bool::read(std::slice::from_ref(byte), cx));
+            flags.rev().fold(0u8, |bits, flag| bits << 1 | u8::from(flag))
+        };
+        let (whole, rest) = slots.as_chunks::<8>();
+        let bits: Vec<_> = whole.iter().map(|eight| pack(eight)).chain([pack(rest)]).collect();
+        let values = BooleanBuffer::new(bits.into(), 0, self.rows);
         Ok(Arc::new(BooleanArray::new(values, self.nulls()?)))
     }
 
@@ -137,6 +141,10 @@ impl<'a> Flat<'a> {
         }
         let chunks: Vec<Buffer> =
             self.source.nested_vectors.iter().map(|chunk| chunk.vector_data.clone().into()).collect();
-        Ok(Arc::new(StringViewArray::try_new(views.into(), chunks, self.nulls()?).map_err(refused(cx))?))
+        let nulls = self.nulls()?;
+        #[expect(unsafe_code, reason = "checking every string again doubles the time of this conversion")]
+        // SAFETY: each view is empty, or was made by `make_view` from text that `locate` found to be UTF-8
+        // and within that very chunk, at that offset. There is one view and one null bit for each row.
+        Ok(Arc::new(unsafe { StringViewArray::new_unchecked(views.into(), chunks.into(), nulls) }))
     }
 }

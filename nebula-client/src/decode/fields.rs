@@ -117,7 +117,7 @@ impl<'a> RecordRef<'a> {
             return self.iter().try_for_each(|field| field.and_then(|(name, value)| visit(name, value)));
         };
         for (name, vector) in fields.names.iter().zip(&fields.vectors) {
-            visit(name, vector.get(row)?)?;
+            vector.visit(row, #[inline(always)] |value| visit(name, value))?;
         }
         Ok(())
     }

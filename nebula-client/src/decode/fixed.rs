@@ -53,7 +53,10 @@ impl Fixed for Date {
 
     #[inline(always)]
     fn read(bytes: &[u8], cx: &Context) -> Self {
-        Self { year: i16::read(bytes, cx).into(), month: bytes[2], day: bytes[3] }
+        // One load, so that a loop over dates can be vectorized.
+        let packed = u32::from_le_bytes(*bytes.first_chunk().expect("the caller checks the length"));
+        let year = if cx.little_endian { packed as i16 } else { (packed as i16).swap_bytes() };
+        Self { year: year.into(), month: (packed >> 16) as u8, day: (packed >> 24) as u8 }
     }
 }
 

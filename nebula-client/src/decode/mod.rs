@@ -15,6 +15,7 @@ pub(crate) mod geography;
 pub(crate) mod list;
 mod owned;
 pub(crate) mod packed;
+mod pages;
 pub(crate) mod path;
 pub(crate) mod reader;
 pub(crate) mod response;

@@ -8,24 +8,45 @@ use super::fields::{RecordRef, RecordSource};
 use super::fixed::with_fixed_types;
 use super::list::ListRef;
 use super::path::{PathElementRef, PathRef};
+use super::vector::Vector;
 use super::{Context, Result, ValueRef};
 use crate::{Edge, ElementType, Node, PathElement, Record, Text, Value};
 
 impl Budget {
     /// The caller has paid for the `Value` itself; this charges what it points to.
-    #[inline(always)]
     pub fn own(&mut self, value: ValueRef<'_>, cx: &Context) -> Result<Value> {
+        let mut owned = Value::Null;
+        self.own_into(&mut owned, value, cx).map(|()| owned)
+    }
+
+    /// Replaces `null` with the value in one row of `vector`.
+    #[inline(always)]
+    pub fn fill(&mut self, null: &mut Value, vector: &Vector<'_>, row: usize) -> Result<()> {
+        vector.visit(row, #[inline(always)] |value| self.own_into(null, value, vector.cx))
+    }
+
+    /// Writes in place. Building a value a field at a time and then moving it stalls the processor's store
+    /// buffer, which took more time than all the decoding.
+    #[inline(always)]
+    fn own_into(&mut self, null: &mut Value, value: ValueRef<'_>, cx: &Context) -> Result<()> {
+        macro_rules! set {
+            ($owned:expr) => { std::mem::forget(std::mem::replace(null, $owned)) };
+        }
         macro_rules! own {
             ($($variant:ident: $type:ty),*) => {
                 match value {
-                    $(ValueRef::$variant(scalar) => Ok(Value::$variant(scalar)),)*
-                    ValueRef::Null => Ok(Value::Null),
-                    ValueRef::String(text) => self.charge(text.len(), cx).map(|()| Value::String(Text::new(text))),
-                    _ => self.own_composite(&value, cx),
+                    $(ValueRef::$variant(scalar) => set!(Value::$variant(scalar)),)*
+                    ValueRef::Null => {}
+                    ValueRef::String(text) => {
+                        self.charge(text.len(), cx)?;
+                        set!(Value::String(Text::new(text)));
+                    }
+                    _ => set!(self.own_composite(&value, cx)?),
                 }
             };
         }
-        with_fixed_types!(own)
+        with_fixed_types!(own);
+        Ok(())
     }
 
     #[inline(never)]
@@ -57,7 +78,7 @@ impl Budget {
                 self.charge(geography.owned_size(), cx)?;
                 Value::Geography(Box::new(geography.to_geography()))
             }
-            _ => unreachable!("`own` copies scalars and strings"),
+            _ => unreachable!("`own_into` copies scalars and strings"),
         })
     }
 
@@ -69,22 +90,24 @@ impl Budget {
 
     fn own_list(&mut self, list: ListRef<'_>, cx: &Context) -> Result<Box<[Value]>> {
         let mut items = self.vec(list.len(), cx)?;
-        for item in list.iter() {
-            items.push(self.own(item?, cx)?);
+        items.resize_with(list.len(), Value::default);
+        for (null, item) in items.iter_mut().zip(list.iter()) {
+            self.own_into(null, item?, cx)?;
         }
         Ok(items.into())
     }
 
+    #[inline(always)]
     fn own_record(&mut self, record: RecordRef<'_>, cx: &Context) -> Result<Record> {
         let RecordSource::Flat { fields, row } = record.0 else {
             return self.own_packed_record(record, cx);
         };
         self.charge(fields.cost, cx)?;
-        let mut values = Vec::with_capacity(fields.vectors.len());
-        for vector in &fields.vectors {
-            values.push(self.own(vector.get(row)?, cx)?);
+        let mut values: Box<[_]> = fields.vectors.iter().map(|_| Value::Null).collect();
+        for (null, vector) in values.iter_mut().zip(&fields.vectors) {
+            self.fill(null, vector, row)?;
         }
-        Ok(Record { names: fields.names.clone(), values: values.into() })
+        Ok(Record { names: fields.names.clone(), values })
     }
 
     #[inline(never)]

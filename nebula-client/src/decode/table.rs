@@ -179,17 +179,18 @@ impl Table {
             budget.charge(count.saturating_mul(size_of::<Value>()), &column.cx)?;
         }
         let mut values = Vec::with_capacity(count * self.columns.len());
+        super::pages::prefer_huge_pages(values.spare_capacity_mut());
         let mut left = count;
         for batch in batches {
             if left == 0 {
                 break;
             }
-            let vectors = (0..self.columns.len()).map(|position| Ok(batch.prepare(position, budget)?.vector));
-            let vectors = vectors.collect::<Result<Vec<_>>>()?;
-            let taken = batch.len.min(left);
-            for row in 0..taken {
-                for vector in &vectors {
-                    values.push(budget.own(vector.get(row)?, vector.cx)?);
+            let (taken, width, start) = (batch.len.min(left), self.columns.len(), values.len());
+            values.resize_with(start + taken * width, Value::default);
+            for position in 0..width {
+                let vector = batch.prepare(position, budget)?.vector;
+                for (row, cells) in values[start..].chunks_exact_mut(width).enumerate() {
+                    budget.fill(&mut cells[position], &vector, row)?;
                 }
             }
             left -= taken;

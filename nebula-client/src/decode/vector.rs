@@ -11,7 +11,7 @@ use super::geography::GeographyRef;
 use super::list::{ListRef, MapRef};
 use super::path::PathVector;
 use super::reader::Reader;
-use super::strings::{Strings, decimal_value, string_value};
+use super::strings::{Strings, decimal_value};
 use super::types::{Code, DataType};
 use super::{Context, Result, ValueRef, packed};
 use crate::proto::vector::NestedVector;
@@ -160,23 +160,32 @@ impl<'a> Vector<'a> {
         Ok((u32::read(slot, self.cx) as usize, u32::read(&slot[4..], self.cx) as usize))
     }
 
-    /// Inlined, so that a caller's `match` on a scalar or a string merges with this one.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Result<ValueRef<'_>> {
+        self.visit(index, Ok)
+    }
+
+    /// `visit` is inlined once for each scalar type, so its own `match` folds away and the value never
+    /// passes through memory.
+    #[inline(always)]
+    pub fn visit<'v, R>(&'v self, index: usize, visit: impl FnOnce(ValueRef<'v>) -> Result<R>) -> Result<R> {
         // A null row's slot may hold anything, so it is never looked at.
         if !self.is_present(index)? {
-            return Ok(ValueRef::Null);
+            return visit(ValueRef::Null);
         }
-        macro_rules! get {
+        macro_rules! visit {
             ($($variant:ident: $type:ty),*) => {
                 match &self.layout {
-                    $(Layout::$variant => Ok(ValueRef::$variant(Fixed::read(self.slot(index, <$type>::SIZE)?, self.cx))),)*
-                    Layout::String(strings) => Ok(string_value(strings.get(index, self.cx)?)),
-                    _ => self.get_composite(index),
+                    $(Layout::$variant => visit(ValueRef::$variant(Fixed::read(self.slot(index, <$type>::SIZE)?, self.cx))),)*
+                    Layout::String(strings) => match strings.get(index, self.cx)? {
+                        Ok(text) => visit(ValueRef::String(text)),
+                        Err(bytes) => visit(ValueRef::Bytes(bytes)),
+                    },
+                    _ => visit(self.get_composite(index)?),
                 }
             };
         }
-        with_fixed_types!(get)
+        with_fixed_types!(visit)
     }
 
     #[inline(never)]
@@ -212,7 +221,7 @@ impl<'a> Vector<'a> {
                 packed::read(&mut with_fixed_types!(source), code, 0)?
             }
             Layout::Broken(error) => return Err(error.clone()),
-            _ => unreachable!("`get` reads scalars and strings"),
+            _ => unreachable!("`visit` reads scalars and strings"),
         })
     }
 

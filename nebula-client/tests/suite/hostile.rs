@@ -36,8 +36,9 @@ fn exercise(bytes: Vec<u8>) -> Option<bool> {
     assert!(used.bytes_max <= BUDGET as u64, "rows took {used:?}");
     let used = allocation_counter::measure(|| arrow = Some(table.to_arrow()));
     assert!(used.bytes_max <= BUDGET as u64, "Arrow took {used:?}");
-    if let Err(error) = arrow? {
-        assert!(error.column().is_some(), "{error}");
+    match arrow? {
+        Ok(batches) => batches.iter().flat_map(|batch| batch.columns()).for_each(|array| array.to_data().validate_full().unwrap()),
+        Err(error) => assert!(error.column().is_some(), "{error}"),
     }
     for column in table.batches().take(2).filter_map(|batch| batch.column(0).ok()) {
         let _ = column.values::<i64>().map(|values| values.take(50).count());
