@@ -36,6 +36,7 @@ pub struct ResultFacts<'a, R> {
     cursor: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<&'a Plan>,
+    /// Last, so that a printer can stream them.
     rows: R,
 }
 

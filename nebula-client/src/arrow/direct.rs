@@ -108,9 +108,13 @@ impl<'a> Flat<'a> {
 
     /// Null slots are converted too: a loop without a branch is faster, and `convert` never panics.
     fn mapped<A: ArrowPrimitiveType, T: Fixed>(&self, convert: impl Fn(T) -> A::Native) -> Result<ArrayRef> {
-        let cx = self.vector.cx;
-        let values = self.slots(T::SIZE)?.chunks_exact(T::SIZE).map(|slot| convert(T::read(slot, cx)));
-        self.primitives::<A>(values.collect::<Vec<_>>().into())
+        let (slots, cx) = (self.slots(T::SIZE)?.chunks_exact(T::SIZE), self.vector.cx);
+        let mut values = vec![A::Native::default(); self.rows];
+        // With the loop in sight, the compiler tests the byte order once instead of for each value.
+        for (value, slot) in values.iter_mut().zip(slots) {
+            *value = convert(T::read(slot, cx));
+        }
+        self.primitives::<A>(values.into())
     }
 
     fn booleans(&self) -> Result<ArrayRef> {

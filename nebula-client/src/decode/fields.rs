@@ -117,7 +117,11 @@ impl<'a> RecordRef<'a> {
             return self.iter().try_for_each(|field| field.and_then(|(name, value)| visit(name, value)));
         };
         for (name, vector) in fields.names.iter().zip(&fields.vectors) {
-            vector.visit(row, #[inline(always)] |value| visit(name, value))?;
+            vector.visit(
+                row,
+                #[inline(always)]
+                |value| visit(name, value),
+            )?;
         }
         Ok(())
     }

@@ -22,7 +22,11 @@ impl Budget {
     /// Replaces `null` with the value in one row of `vector`.
     #[inline(always)]
     pub fn fill(&mut self, null: &mut Value, vector: &Vector<'_>, row: usize) -> Result<()> {
-        vector.visit(row, #[inline(always)] |value| self.own_into(null, value, vector.cx))
+        vector.visit(
+            row,
+            #[inline(always)]
+            |value| self.own_into(null, value, vector.cx),
+        )
     }
 
     /// Writes in place. Building a value a field at a time and then moving it stalls the processor's store
@@ -30,7 +34,9 @@ impl Budget {
     #[inline(always)]
     fn own_into(&mut self, null: &mut Value, value: ValueRef<'_>, cx: &Context) -> Result<()> {
         macro_rules! set {
-            ($owned:expr) => { std::mem::forget(std::mem::replace(null, $owned)) };
+            ($owned:expr) => {
+                std::mem::forget(std::mem::replace(null, $owned))
+            };
         }
         macro_rules! own {
             ($($variant:ident: $type:ty),*) => {

@@ -61,7 +61,7 @@ fn is_setting(tokens: &[Token<'_>]) -> bool {
 fn judge(tokens: &[Token<'_>], also_read_only: &[String]) -> Result<Effect, String> {
     let setting = is_setting(tokens);
     if !setting {
-        check_start(tokens)?;
+        check_start(after_prologue(tokens))?;
     }
     for (at, token) in tokens.iter().enumerate().skip(if setting { 2 } else { 0 }) {
         let (previous, after) = (at.checked_sub(1).map(|before| &tokens[before]), &tokens[at + 1..]);
@@ -88,6 +88,9 @@ fn judge(tokens: &[Token<'_>], also_read_only: &[String]) -> Result<Effect, Stri
             Kind::Word if token.is_any(WRITES) => {
                 return Err(format!("it contains {}", token.text.to_uppercase()));
             }
+            Kind::Word if token.is("SESSION") && next_is(&["CLOSE"]) => {
+                return Err("it closes the session".into());
+            }
             Kind::Word if token.is("CALL") && !previous.is_some_and(|before| before.is(".")) => {
                 check_call(after, also_read_only)?
             }
@@ -112,18 +115,26 @@ fn is_number(text: &str) -> bool {
     }
 }
 
-/// Requires a known read after any prefixes. Nothing at all is harmless too.
+/// Skips what can only open a whole statement.
+fn after_prologue<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    let skipped = tokens
+        .iter()
+        .take_while(|token| token.is_any(&["EXPLAIN", "PROFILE", "VERBOSE", "PARAMETERS"]))
+        .count();
+    match &tokens[skipped..] {
+        rest @ [first, ..] if first.kind == Kind::Parameter => after_parameters(rest),
+        rest => rest,
+    }
+}
+
+/// Requires a known read after any `USE` and brackets. Nothing at all is harmless too.
 fn check_start(mut tokens: &[Token<'_>]) -> Result<(), String> {
-    loop {
+    // Bounded, because this runs at each NEXT.
+    for _ in 0..64 {
         tokens = match tokens {
             [] => return Ok(()),
             [first, ..] if first.is_any(READ_STARTS) || first.is(";") => return Ok(()),
-            [first, rest @ ..]
-                if first.is_any(&["EXPLAIN", "PROFILE", "VERBOSE", "PARAMETERS", "{", "("]) =>
-            {
-                rest
-            }
-            [first, ..] if first.kind == Kind::Parameter => after_parameters(tokens),
+            [first, rest @ ..] if first.is_any(&["{", "("]) => rest,
             [first, rest @ ..] if first.is("USE") => &rest[name_len(rest)..],
             [first, ..] if first.is_any(WRITES) => {
                 return Err(format!("it contains {}", first.text.to_uppercase()));
@@ -131,6 +142,7 @@ fn check_start(mut tokens: &[Token<'_>]) -> Result<(), String> {
             [first, ..] => return Err(format!("{} does not start a known read", shorten(first.text))),
         };
     }
+    Err("it nests too deeply".into())
 }
 
 /// Skips `$a = 1, $b = [2]`: the statement starts at the first word that follows a complete value.
@@ -280,6 +292,7 @@ mod tests {
             "MATCH (n) OPTIONAL CALL `kill_session`(1) RETURN n",
             "CALL { LOAD x } RETURN 1",
             "SESSION CLOSE",
+            "RETURN 1 SESSION CLOSE",
             "SESSION SET GRAPH g; DROP GRAPH g",
             "SESSION SET VALUE $a = VALUE { CALL kill_session(1) RETURN 1 }",
             "START TRANSACTION",

@@ -8,6 +8,8 @@ use crate::{ColumnInfo, Row, Rows};
 /// Other rows are not padded to match a cell wider than this. One huge cell would otherwise multiply
 /// the size of the table by its number of rows.
 const MAX_PADDED_WIDTH: usize = 1000;
+/// Each line of a cell pads every other column, so after these its breaks are escaped.
+const MAX_CELL_LINES: usize = 200;
 
 /// An ASCII table, as the `ngql` console draws it. `Display` prints it.
 ///
@@ -17,21 +19,23 @@ const MAX_PADDED_WIDTH: usize = 1000;
 pub struct TextTable {
     /// Every cell's text, end to end.
     text: String,
-    /// One for each column of each printed line.
+    /// Row after row, the header first.
     cells: Vec<Cell>,
     widths: Vec<usize>,
-    header_cells: usize,
+    /// The lines that the rows print as.
+    lines: usize,
     /// Bytes that the cells take beyond their padded widths.
     surplus: usize,
     max_cell_bytes: usize,
     cut_cells: usize,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy)]
 struct Cell {
-    start: usize,
+    /// It starts where the cell before it ends.
     end: usize,
-    width: usize,
+    width: u16,
+    has_breaks: bool,
 }
 
 impl TextTable {
@@ -47,13 +51,12 @@ impl TextTable {
             text: String::new(),
             cells: Vec::new(),
             widths: vec![0; headers.len()],
-            header_cells: 0,
+            lines: 0,
             surplus: 0,
             max_cell_bytes: usize::MAX,
             cut_cells: 0,
         };
         table.push_text(headers);
-        table.header_cells = table.cells.len();
         table
     }
 
@@ -78,15 +81,29 @@ impl TextTable {
         self.push_cells(cells, |out, cell| out.push_str(cell.as_ref()));
     }
 
+    /// Adds the rows of `other`, which has the same columns. This lets several threads format one table.
+    pub fn append(&mut self, other: &Self) {
+        assert_eq!(self.widths.len(), other.widths.len(), "the tables have different columns");
+        let (header, body) = other.cells.split_at(other.widths.len());
+        let (start, shift) = (header.last().map_or(0, |cell| cell.end), self.text.len());
+        self.text.push_str(&other.text[start..]);
+        self.cells.extend(body.iter().map(|cell| Cell { end: cell.end - start + shift, ..*cell }));
+        self.lines += other.lines - 1;
+        self.widths.iter_mut().zip(&other.widths).for_each(|(width, other)| *width = (*width).max(*other));
+        self.surplus += other.surplus;
+        self.cut_cells += other.cut_cells;
+    }
+
     /// Adds a row, unless the table would then print as more than `max_bytes`. Says whether it did.
     pub fn push_within(&mut self, row: Row<'_>, max_bytes: usize) -> bool {
-        let before = (self.text.len(), self.cells.len(), self.widths.clone(), self.surplus, self.cut_cells);
+        let (text_len, cell_count, widths) = (self.text.len(), self.cells.len(), self.widths.clone());
+        let counts = (self.lines, self.surplus, self.cut_cells);
         self.push(row);
         let fits = self.printed_len() <= max_bytes;
         if !fits {
-            self.text.truncate(before.0);
-            self.cells.truncate(before.1);
-            (self.widths, self.surplus, self.cut_cells) = (before.2, before.3, before.4);
+            self.text.truncate(text_len);
+            self.cells.truncate(cell_count);
+            (self.widths, (self.lines, self.surplus, self.cut_cells)) = (widths, counts);
         }
         fits
     }
@@ -94,75 +111,90 @@ impl TextTable {
     /// An upper bound on the bytes that it prints as.
     pub fn printed_len(&self) -> usize {
         let line: usize = self.widths.iter().map(|width| width + 3).sum();
-        (line + 2) * (self.cells.len() / self.widths.len().max(1) + 3) + self.surplus
+        (line + 2) * (self.lines + 3) + self.surplus
     }
 
     fn push_cells<T>(&mut self, cells: impl IntoIterator<Item = T>, push: impl Fn(&mut String, T)) {
-        let (first, columns) = (self.cells.len(), self.widths.len());
-        self.cells.resize(first + columns, Cell::default());
-        for (column, cell) in cells.into_iter().take(columns).enumerate() {
+        let (mut cells, mut row_lines) = (cells.into_iter(), 1);
+        for column in 0..self.widths.len() {
             let start = self.text.len();
-            push(&mut self.text, cell);
+            if let Some(cell) = cells.next() {
+                push(&mut self.text, cell);
+            }
             if self.text.len() - start > self.max_cell_bytes {
                 self.text.truncate(self.text.floor_char_boundary(start + self.max_cell_bytes));
                 self.text.push('…');
                 self.cut_cells += 1;
             }
+            let text = &self.text[start..];
             // Without an early exit this is one vectorized pass.
-            let printable = self.text.as_bytes()[start..]
-                .iter()
-                .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
-            if printable {
-                self.place(first, column, start, self.text.len() - start);
-            } else if !self.text[start..].contains(char::is_control) {
-                self.place(first, column, start, self.text[start..].width());
+            let (width, lines) = if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+                (self.measure(text.len(), text.len()), 1)
+            } else if !text.contains(char::is_control) {
+                (self.measure(text.len(), text.width()), 1)
             } else {
-                self.place_lines(first, column, start);
-            }
+                self.escape_controls(start)
+            };
+            self.cells.push(Cell { end: self.text.len(), width: width as u16, has_breaks: lines > 1 });
+            self.widths[column] = self.widths[column].max(width);
+            row_lines = row_lines.max(lines);
         }
+        self.lines += row_lines;
     }
 
-    /// Makes the text from `start` on a cell of the line that begins at cell `line`.
+    /// The width that one line of a cell asks of its column.
     #[inline]
-    fn place(&mut self, line: usize, column: usize, start: usize, width: usize) {
+    fn measure(&mut self, bytes: usize, width: usize) -> usize {
         let padded = width.min(MAX_PADDED_WIDTH);
-        self.cells[line + column] = Cell { start, end: self.text.len(), width };
-        self.widths[column] = self.widths[column].max(padded);
-        self.surplus += (self.text.len() - start).saturating_sub(padded);
+        self.surplus += bytes.saturating_sub(padded);
+        padded
     }
 
+    /// Rewrites the text from `start` on, and gives its width and its number of lines.
     #[cold]
-    fn place_lines(&mut self, first: usize, column: usize, start: usize) {
-        /// Each further line pads every column, so after these the breaks are escaped.
-        const MAX_LINES: usize = 200;
-        let (raw, columns) = (self.text.split_off(start), self.widths.len());
-        for (number, text) in raw.splitn(MAX_LINES, '\n').enumerate() {
-            let (line, start) = (first + number * columns, self.text.len());
-            self.cells.resize(self.cells.len().max(line + columns), Cell::default());
-            for character in text.chars() {
+    fn escape_controls(&mut self, start: usize) -> (usize, usize) {
+        let (raw, mut widest, mut lines) = (self.text.split_off(start), 0, 0);
+        for line in raw.splitn(MAX_CELL_LINES, '\n') {
+            self.text.extend((lines > 0).then_some('\n'));
+            let start = self.text.len();
+            for character in line.chars() {
                 if character.is_control() {
                     push_escaped(&mut self.text, character)
                 } else {
                     self.text.push(character)
                 }
             }
-            self.place(line, column, start, self.text[start..].width());
+            widest = widest.max(self.measure(self.text.len() - start, self.text[start..].width()));
+            lines += 1;
         }
+        (widest, lines)
     }
 
-    fn write_lines(&self, cells: &[Cell], f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let spaces = " ".repeat(MAX_PADDED_WIDTH + 1);
-        let mut out = String::new();
-        for line in cells.chunks(self.widths.len()) {
-            for (cell, width) in line.iter().zip(&self.widths) {
-                out.push_str("| ");
-                out.push_str(&self.text[cell.start..cell.end]);
-                out.push_str(&spaces[..=width.saturating_sub(cell.width)]);
+    /// `start` is where the text of the first of `cells` starts.
+    fn write_rows(&self, cells: &[Cell], mut start: usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (spaces, mut out) = (" ".repeat(MAX_PADDED_WIDTH + 1), String::new());
+        let mut write_line = |cells: &mut dyn Iterator<Item = (&str, usize)>| {
+            for ((text, width), column_width) in cells.zip(&self.widths) {
+                out.extend(["| ", text, &spaces[..=column_width.saturating_sub(width)]]);
             }
             out.push_str("|\n");
-            if out.len() >= 1 << 16 {
-                f.write_str(&out)?;
-                out.clear();
+            if out.len() < 1 << 16 { Ok(()) } else { f.write_str(out.drain(..).as_str()) }
+        };
+        for row in cells.chunks(self.widths.len()) {
+            let texts = row.iter().map(|cell| {
+                (&self.text[std::mem::replace(&mut start, cell.end)..cell.end], cell.width.into())
+            });
+            if !row.iter().any(|cell| cell.has_breaks) {
+                write_line(&mut { texts })?;
+                continue;
+            }
+            let mut columns: Vec<_> = texts.map(|(text, _)| text.split('\n').peekable()).collect();
+            while columns.iter_mut().any(|lines| lines.peek().is_some()) {
+                write_line(
+                    &mut columns
+                        .iter_mut()
+                        .map(|lines| lines.next().map_or(("", 0), |line| (line, line.width()))),
+                )?;
             }
         }
         f.write_str(&out)
@@ -178,11 +210,11 @@ impl fmt::Display for TextTable {
         let rule =
             self.widths.iter().fold(String::from("+"), |rule, width| rule + &"-".repeat(width + 2) + "+")
                 + "\n";
-        let (header, body) = self.cells.split_at(self.header_cells);
+        let (header, body) = self.cells.split_at(self.widths.len());
         f.write_str(&rule)?;
-        self.write_lines(header, f)?;
+        self.write_rows(header, 0, f)?;
         f.write_str(&rule)?;
-        self.write_lines(body, f)?;
+        self.write_rows(body, header[header.len() - 1].end, f)?;
         f.write_str(if body.is_empty() { "" } else { &rule })
     }
 }
@@ -236,6 +268,14 @@ mod tests {
 +-----------+---+
 ";
         assert_eq!(table(&[["one\n\x1b[2J\t", "1"]]).to_string(), expected);
+    }
+
+    #[test]
+    fn appending_gives_the_table_of_all_rows() {
+        let rows = [["a", "1"], ["two\nlines", "22"], ["林小满", "3"]];
+        let mut joined = table(&rows[..1]);
+        joined.append(&table(&rows[1..]));
+        assert_eq!(joined.to_string(), table(&rows).to_string());
     }
 
     #[test]

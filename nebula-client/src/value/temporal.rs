@@ -8,6 +8,16 @@ const MICROSECONDS_PER_DAY: i64 = MINUTES_PER_DAY * 60_000_000;
 const YEAR_SHIFT: i32 = 400 * 100;
 const DAY_SHIFT: i32 = 146_097 * 100 + 719_468;
 
+/// For each month, whether the last March was in the year before, and the days since it began.
+const MONTHS: [(u16, u16); 16] = {
+    let (mut months, mut after_march) = ([(0, 0); 16], 0);
+    while after_march < 12 {
+        months[(after_march + 2) % 12 + 1] = (after_march as u16 / 10, (153 * after_march as u16 + 2) / 5);
+        after_march += 1;
+    }
+    months
+};
+
 /// A day of the proleptic Gregorian calendar.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date {
@@ -23,12 +33,11 @@ impl Date {
     /// Days since 1970-01-01.
     #[inline(always)]
     pub fn unix_days(self) -> i32 {
-        let before_march = self.month < 3;
-        let year = self.year.wrapping_add(YEAR_SHIFT - i32::from(before_march)).cast_unsigned();
-        let months_after_march = u32::from(self.month) + 12 * u32::from(before_march) - 3;
+        let (years_back, days_after_march) = MONTHS[usize::from(self.month % 16)];
+        let year = self.year.wrapping_add(YEAR_SHIFT - i32::from(years_back)).cast_unsigned();
         let century = year / 100;
         let year_days = (year.wrapping_mul(1461) / 4).wrapping_sub(century).wrapping_add(century / 4);
-        let day_of_year = (979 * months_after_march + 18) / 32 + u32::from(self.day);
+        let day_of_year = u32::from(days_after_march) + u32::from(self.day);
         year_days.wrapping_add(day_of_year).cast_signed().wrapping_sub(DAY_SHIFT + 1)
     }
 

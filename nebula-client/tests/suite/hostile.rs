@@ -37,7 +37,10 @@ fn exercise(bytes: Vec<u8>) -> Option<bool> {
     let used = allocation_counter::measure(|| arrow = Some(table.to_arrow()));
     assert!(used.bytes_max <= BUDGET as u64, "Arrow took {used:?}");
     match arrow? {
-        Ok(batches) => batches.iter().flat_map(|batch| batch.columns()).for_each(|array| array.to_data().validate_full().unwrap()),
+        Ok(batches) => batches
+            .iter()
+            .flat_map(|batch| batch.columns())
+            .for_each(|array| array.to_data().validate_full().unwrap()),
         Err(error) => assert!(error.column().is_some(), "{error}"),
     }
     for column in table.batches().take(2).filter_map(|batch| batch.column(0).ok()) {

@@ -51,6 +51,26 @@ fn query_prints_json_and_json_lines() {
 }
 
 #[test]
+fn every_format_keeps_the_order_of_many_batches() {
+    let site = Site::new(ServerOptions::default(), "", |statement| {
+        let rows = if statement == "RETURN none" { 0 } else { 5000 };
+        ResultBuilder::new().batch_size(7).column("n", 0..rows).encode().into()
+    });
+    let query = |gql, format| run(&mut site.command(&["query", gql, "--format", format]));
+    assert_eq!(query("RETURN n", "json").json()["rows"], (0..5000).map(|n| json!([n])).collect::<Value>());
+    assert_eq!(query("RETURN none", "json").json()["rows"], json!([]));
+    assert_eq!(
+        query("RETURN n", "jsonl").success(),
+        (0..5000).map(|n| format!("{{\"n\":{n}}}\n")).collect::<String>()
+    );
+    assert!(
+        query("RETURN n", "table")
+            .success()
+            .contains(&(0..5000).map(|n| format!("| {n:<4} |\n")).collect::<String>())
+    );
+}
+
+#[test]
 fn a_script_may_write_and_stops_at_the_first_failure() {
     let site = Site::movies("");
     let script =
@@ -154,7 +174,9 @@ fn tls_files_are_relative_to_the_config() {
 #[test]
 fn status_says_what_is_wrong() {
     let site = Site::movies("alowWrites: true");
-    let status = run(site.command(&["status", "--json"]).env_remove("NEBULA_PASSWORD")).json();
+    let ran = run(site.command(&["status", "--json"]).env_remove("NEBULA_PASSWORD"));
+    let status: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(ran.code, Some(1));
     assert!(status["problem"].as_str().unwrap().starts_with("NEBULA_PASSWORD is not set"));
     assert!(status["warnings"][0].as_str().unwrap().ends_with("`allowWrites`"));
     assert_eq!(run(&mut site.command(&["query"])).code, Some(2));

@@ -71,6 +71,22 @@ fn the_official_client_logs_in_to_the_fake_and_reads_it() {
     }
 }
 
+/// A real graphd is built on the same gRPC core, so this is how it answers a TLS handshake in plaintext.
+#[test]
+#[ignore = "needs nebula5-python"]
+fn a_server_built_on_the_official_messages_takes_our_requests() {
+    let site = Site::movies("");
+    let mut official = python(&site, "official_server.py");
+    let ran = run(official.arg(binary("dsh-nebula")).arg(crate::vector("45_show_graphs")));
+    assert!(ran.stderr.contains("the server has no TLS"), "{ran:?}");
+    let seen = ran.json();
+    assert_eq!(
+        seen["requests"],
+        json!([["ada", {"password": "密\"码"}, "5.0.0"], [-2, "SHOW GRAPHS"], [-2, "SESSION CLOSE"]])
+    );
+    assert!(seen["printed"].as_str().unwrap().contains("| #movie | movie_type |"));
+}
+
 #[test]
 #[ignore = "needs the MCP inspector"]
 fn the_inspector_connects_in_both_eras() {

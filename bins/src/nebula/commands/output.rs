@@ -1,10 +1,9 @@
-//! Prints results a batch at a time, so that a large one is never all in memory as values.
+//! Prints results a few batches at a time, so that a large one is never all in memory as values.
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 
-use nebula_client::{Response, Table, TextTable};
-use serde::ser::{Error, SerializeSeq};
-use serde::{Serialize, Serializer};
+use nebula_client::{Response, Row, Rows, Table, TextTable};
+use rayon::prelude::*;
 
 use crate::cli;
 use crate::nebula::arguments::Format;
@@ -13,58 +12,78 @@ use crate::nebula::report::{ResultFacts, SchemaReport, summary_text};
 pub fn result(response: &Response, format: Format) -> anyhow::Result<()> {
     let no_table = Table::default();
     let table = response.table.as_ref().unwrap_or(&no_table);
-    match format {
+    cli::write(|out| match format {
         Format::Table => {
             let mut text = TextTable::new(table.columns());
-            for rows in table.row_batches() {
-                text.extend(&rows?);
-            }
-            cli::write(|out| write!(out, "{text}{}", summary_text(response)))
-        }
-        Format::Json => write_json(|out| line(out, &ResultFacts::new(response, AllRows(table), table.len()))),
-        Format::Jsonl => {
-            write_json(|out| {
-                table.row_batches().try_for_each(|rows| {
-                    rows.map_err(io::Error::other)?.iter().try_for_each(|row| line(out, &row))
-                })
+            let to_text = |rows: &Rows| {
+                let mut part = TextTable::new(table.columns());
+                part.extend(rows);
+                Ok(part)
+            };
+            each_batch(table, to_text, |part| {
+                text.append(&part);
+                Ok(())
             })?;
-            summary_text(response).lines().for_each(cli::note);
-            Ok(())
+            write!(out, "{text}{}", summary_text(response))
         }
+        Format::Json => {
+            const END: &str = "]}";
+            let without_rows = serde_json::to_string(&ResultFacts::new(response, [(); 0], table.len()))?;
+            out.write_all(without_rows.strip_suffix(END).expect("the rows come last").as_bytes())?;
+            // Every row is written with a comma before it, which the first does without.
+            let mut skipped = 1;
+            let to_json =
+                |rows: &Rows| join(rows, b",", b"", |json, row| serde_json::to_writer(json, row.values()));
+            each_batch(table, to_json, |json| out.write_all(&json[std::mem::take(&mut skipped)..]))?;
+            writeln!(out, "{END}")
+        }
+        Format::Jsonl => {
+            let to_lines =
+                |rows: &Rows| join(rows, b"", b"\n", |json, row| serde_json::to_writer(json, &row));
+            each_batch(table, to_lines, |lines| out.write_all(&lines))
+        }
+    })?;
+    if format == Format::Jsonl {
+        summary_text(response).lines().for_each(cli::note);
     }
+    Ok(())
+}
+
+/// Formatting costs ten times what decoding does, so it runs on every core. `take` gets the parts in order.
+fn each_batch<T: Send>(
+    table: &Table,
+    format: impl Fn(&Rows) -> io::Result<T> + Sync,
+    mut take: impl FnMut(T) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut batches = table.row_batches();
+    while batches.len() > 0 {
+        let window: Result<Vec<_>, _> = batches.by_ref().take(4 * rayon::current_num_threads()).collect();
+        let parts: Vec<_> =
+            window.map_err(io::Error::other)?.into_par_iter().map(|rows| format(&rows)).collect();
+        parts.into_iter().try_for_each(|part| take(part?))?;
+    }
+    Ok(())
+}
+
+fn join(
+    rows: &Rows,
+    before: &[u8],
+    after: &[u8],
+    write: impl Fn(&mut Vec<u8>, Row<'_>) -> serde_json::Result<()>,
+) -> io::Result<Vec<u8>> {
+    let mut json = Vec::new();
+    for row in rows {
+        json.extend_from_slice(before);
+        write(&mut json, row)?;
+        json.extend_from_slice(after);
+    }
+    Ok(json)
 }
 
 pub fn schema(report: &SchemaReport, format: Format) -> anyhow::Result<()> {
     match format {
         Format::Table => cli::write(|out| write!(out, "{report}")),
         Format::Json => cli::print_json(report),
-        Format::Jsonl => write_json(|out| line(out, report)),
-    }
-}
-
-/// JSON is written a few bytes at a time, which a writer of a known type takes without a call.
-fn write_json(body: impl FnOnce(&mut BufWriter<&mut dyn Write>) -> io::Result<()>) -> anyhow::Result<()> {
-    cli::write(|out| {
-        let mut out = BufWriter::with_capacity(1 << 17, out);
-        body(&mut out).and_then(|()| out.flush())
-    })
-}
-
-fn line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    out.write_all(b"\n")
-}
-
-struct AllRows<'a>(&'a Table);
-
-impl Serialize for AllRows<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut array = serializer.serialize_seq(Some(self.0.len()))?;
-        for rows in self.0.row_batches() {
-            rows.map_err(S::Error::custom)?
-                .iter()
-                .try_for_each(|row| array.serialize_element(row.values()))?;
-        }
-        array.end()
+        Format::Jsonl => cli::print(serde_json::to_string(report)?),
     }
 }

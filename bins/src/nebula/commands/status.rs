@@ -30,10 +30,15 @@ pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> 
     let problem = login.as_ref().err().map(|error| format!("{error:#}"));
     let status = Status { settings, warnings, login: login.ok(), problem };
     match format {
-        Format::Json => return cli::print_json(&status),
-        Format::Jsonl => return cli::print(serde_json::to_string(&status)?),
-        Format::Table => {}
+        Format::Json => cli::print_json(&status)?,
+        Format::Jsonl => cli::print(serde_json::to_string(&status)?)?,
+        Format::Table => cli::print(describe(&status))?,
     }
+    anyhow::ensure!(status.problem.is_none(), "cannot log in");
+    Ok(())
+}
+
+fn describe(Status { settings, login, problem, .. }: &Status<'_>) -> String {
     let tls = match settings.tls {
         None => "required, except that a server on loopback may lack it",
         Some(TlsMode::On) => "required",
@@ -43,13 +48,12 @@ pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> 
     let address = settings.connect_options().address();
     let targets: Vec<_> = [&address].into_iter().chain(&settings.allowed_hosts).map(String::as_str).collect();
     let statements = if settings.allow_writes { "any statement" } else { "reads only" };
-    let login = status
-        .login
-        .map_or_else(|| format!("failed: {}", status.problem.unwrap_or_default()), |login| login.to_string());
-    cli::print(format_args!(
+    let failed = || format!("failed: {}", problem.as_deref().unwrap_or_default());
+    let login = login.as_ref().map_or_else(failed, Connected::to_string);
+    format!(
         "Server:   {address}\nUser:     {}, with the password in {}\nTLS:      {tls}\nTools:    {statements}, on {}\nLogin:    {login}",
         settings.user,
         settings.password_ref,
         targets.join(", "),
-    ))
+    )
 }
