@@ -137,7 +137,8 @@ def compare(home: Path, pages: int) -> None:
     asked = serving([*ours, "serve"], home, env, ask_ours, questions)
     print(f"| Whole question through MCP | {asked.search * 1e3:.2f} ms |")
     with measure.Server([*ours, "serve"], home, env) as server:
-        for tool, arguments in [("index", {}), ("graph", {}), ("read", {"path": next(vault.glob("*/*/*.md")).stem})]:
+        page = next(vault.glob("wiki/*/*.md")).stem
+        for tool, arguments in [("index", {}), ("graph", {}), ("read", {"path": page})]:
             seconds = measure.median_seconds(partial(server.call, f"knowledge_{tool}", arguments), 21)
             print(f"| `knowledge_{tool}` | {seconds * 1e3:.2f} ms |")
     for command in (["search", queries[0]], ["graph", "--depth", "1"], ["check"], ["save", questions[0]]):

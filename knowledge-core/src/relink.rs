@@ -1,5 +1,7 @@
 //! Adds links to a page, and mends the links to a page that moves or goes.
 
+use std::collections::HashSet;
+
 use crate::catalog::{Catalog, Note, Slot};
 use crate::markdown::{self, Link, Section, Syntax, front_matter};
 use crate::store::Plan;
@@ -68,11 +70,14 @@ pub(crate) fn follow(
 /// Removes the relations that are only a link to `gone`, and turns other links to it into their words.
 pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Result<Vec<PageId>> {
     edit_linking_pages(plan, before, gone, |note, page, links| {
-        let mut page = page.to_owned();
-        let written: Vec<String> = links.iter().map(|link| page[link.range.clone()].to_owned()).collect();
-        let mut bare = Section::Relations.lines(&page);
-        bare.retain(|(line, _)| written.iter().any(|link| link == markdown::without_bullet(line)));
-        for range in bare.into_iter().rev().map(|(_, range)| range).collect::<Vec<_>>() {
+        let written: HashSet<&str> = links.iter().map(|link| &page[link.range.clone()]).collect();
+        let mut bare = Section::Relations.lines(page);
+        bare.retain(|(line, _)| written.contains(markdown::without_bullet(line)));
+        // The first goes last, since its removal may be the one that empties the section.
+        let mut ranges = bare.into_iter().map(|(_, range)| range);
+        let first = ranges.next();
+        let mut page = markdown::splice(page, ranges.map(|range| (range, String::new())).collect());
+        if let Some(range) = first {
             Section::Relations.remove(&mut page, range);
         }
         let remaining = links_to(before, &note.file, &page, gone);

@@ -53,7 +53,10 @@ impl FrontMatter {
             yaml.lines().filter_map(entry).map(|(key, value)| (key.to_owned(), unquoted(value))).collect()
         };
         let own: Option<Map<_, _>> = yaml.lines().map(as_json).collect();
-        Self(own.or_else(|| serde_yaml::from_str(yaml).ok()).unwrap_or_else(line_by_line))
+        Self(
+            own.or_else(|| is_shallow(yaml).then(|| serde_yaml::from_str(yaml).ok())?)
+                .unwrap_or_else(line_by_line),
+        )
     }
 
     /// A value that is a text or a number, and not blank.
@@ -68,6 +71,19 @@ impl FrontMatter {
             other => other.and_then(scalar).into_iter().collect(),
         }
     }
+}
+
+/// The YAML parser's time grows with the square of the depth of brackets.
+fn is_shallow(yaml: &str) -> bool {
+    let mut depth = 0_usize;
+    yaml.bytes().all(|byte| {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth <= 128
+    })
 }
 
 fn json_string(written: &str) -> Option<Value> {
@@ -133,6 +149,12 @@ mod tests {
             assert_eq!(FrontMatter::of(text).text("title").as_deref(), Some("A: b"), "{text}");
             assert_eq!(&text[body_start(text)..], "body");
         }
+    }
+
+    #[test]
+    fn a_block_nested_without_end_is_read_line_by_line() {
+        let text = format!("---\ntitle: T\na: {}\n---\n", "\"[[".repeat(9) + &"[".repeat(100_000));
+        assert_eq!(FrontMatter::of(&text).text("title").as_deref(), Some("T"));
     }
 
     #[test]

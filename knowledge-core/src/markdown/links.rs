@@ -102,10 +102,15 @@ fn wikilink(text: &str, range: Range<usize>) -> Option<Link> {
 /// In front matter a link counts when it is a whole quoted value.
 fn quoted_links(text: &str, yaml: Range<usize>) -> Vec<Link> {
     let quotes = ['"', '\''];
-    let starts = text[yaml.clone()].match_indices("[[").map(|(at, _)| yaml.start + at);
-    starts
-        .filter(|&start| text[..start].ends_with(quotes))
-        .filter_map(|start| wikilink(&text[..yaml.end], start..yaml.end))
+    // The last opening before each closing, so that no stretch is searched twice.
+    let mut from = yaml.start;
+    let spans = text[yaml.clone()].match_indices("]]").filter_map(|(at, _)| {
+        let (after_previous, end) = (std::mem::replace(&mut from, yaml.start + at + 2), yaml.start + at + 2);
+        Some(after_previous + text[after_previous..end].rfind("[[")?..end)
+    });
+    spans
+        .filter(|span| text[..span.start].ends_with(quotes))
+        .filter_map(|span| wikilink(text, span))
         .filter(|link| text[link.range.end..].starts_with(quotes))
         .collect()
 }

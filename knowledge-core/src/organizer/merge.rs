@@ -3,6 +3,7 @@
 //! What the model leaves out stays. Words are replaced only if a program wrote them and the model saw
 //! them. Anything else that the model calls outdated moves under the contradictions heading.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::prompt::Excerpt;
@@ -51,18 +52,13 @@ impl Merge<'_> {
     pub fn apply(&self, page: &mut String, authored: &mut Authored) {
         let present = Section::KeyPoints.items(page);
         // A point that the model saw and that is gone now was removed by the user meanwhile.
-        let mut known: Vec<String> = present
+        let mut known: HashSet<String> = present
             .iter()
             .chain(self.seen.iter().flat_map(|seen| &seen.key_points))
             .map(|point| gist(point))
             .collect();
         let mut new_points = self.proposal.points.clone();
-        new_points.retain(|point| {
-            !known.contains(&gist(point)) && {
-                known.push(gist(point));
-                true
-            }
-        });
+        new_points.retain(|point| known.insert(gist(point)));
 
         self.merge_summary(page, authored);
         self.merge_definition(page, authored);
@@ -201,17 +197,11 @@ fn statements(page: &str) -> Vec<Statement> {
         });
     }
     for (line, whole) in Section::Definition.lines(page) {
+        let past_spaces = |at: usize| page.len() - page[at..].trim_start_matches(' ').len();
         let mut start = whole.start;
         for sentence in text::sentences(line) {
             let end = start + sentence.len();
-            let gap = if start == whole.start {
-                page[end..].len() - page[end..].trim_start_matches(' ').len()
-            } else {
-                0
-            };
-            let range = if sentence == line { whole.clone() } else { start..end + gap };
-            let after_earlier = found.last().map_or(0, |last| last.range.end).clamp(range.start, range.end);
-            let range = if start == whole.start { range } else { after_earlier..range.end };
+            let range = if sentence == line { whole.clone() } else { past_spaces(start)..past_spaces(end) };
             found.push(Statement { section: Section::Definition, words: sentence.trim().to_owned(), range });
             start = end;
         }

@@ -1,5 +1,6 @@
 //! Ranked search over titles, summaries, bodies and raw notes.
 
+mod document;
 mod engine;
 mod rank;
 mod snippet;
@@ -77,7 +78,7 @@ impl Vault {
 
     fn snippet(&self, note: &Note, ranking: &Ranking) -> String {
         let content = catalog::read_note(self.root(), &note.file).unwrap_or_default();
-        let words = engine::searchable_words(&content);
+        let words = document::searchable_words(&content);
         let below_title = words.strip_prefix(&note.title).and_then(|rest| rest.strip_prefix('\n'));
         snippet::snippet(below_title.unwrap_or(&words), &ranking.terms)
     }

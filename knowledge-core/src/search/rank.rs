@@ -7,7 +7,7 @@ use tantivy::query::{BooleanQuery, BoostQuery, Query, TermQuery};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{Searcher, Term};
 
-use super::engine::{PAGE_MARK, TEXT, VERSION_NAME, title_mark};
+use super::document::{PAGE_MARK, TEXT, VERSION_NAME, title_mark};
 use super::terms::{query_terms, without_question_words};
 use crate::catalog::{self, Catalog, Slot};
 use crate::text;

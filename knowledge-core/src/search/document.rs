@@ -1,0 +1,96 @@
+//! What of a note is indexed.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::{Document, TantivyDocument, doc};
+
+use crate::catalog::{self, Catalog, Note, Slot};
+use crate::markdown::front_matter::{self, FrontMatter};
+use crate::{id, markdown, text};
+
+pub(super) const SPLITTER: &str = "knowledge";
+pub(super) const VERSION_NAME: &str = "version";
+pub(super) const VERSION: Field = Field::from_field_id(0);
+pub(super) const TEXT: Field = Field::from_field_id(1);
+/// The version of a file that changed after it was catalogued. The next update replaces it.
+pub(super) const OUTDATED: u64 = 0;
+/// A word that only wiki pages are indexed with.
+pub(super) const PAGE_MARK: &str = "0wiki0page";
+/// Front matter that says nothing of the subject, or is indexed apart.
+const BOOKKEEPING: [&str; 7] = ["title", "summary", "aliases", "category", "updated", "saved", "source"];
+
+/// A word that stands for a whole title, so that a query which is a title finds its page first.
+pub(super) fn title_mark(key: u64) -> String {
+    format!("0title{key:x}")
+}
+
+pub(super) fn schema() -> Schema {
+    let indexing =
+        TextFieldIndexing::default().set_tokenizer(SPLITTER).set_index_option(IndexRecordOption::WithFreqs);
+    let mut schema = Schema::builder();
+    schema.add_u64_field(VERSION_NAME, FAST | INDEXED);
+    schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
+    schema.build()
+}
+
+/// A note that is read only when an indexing thread gets to it, so that tantivy's queue holds no text.
+pub(super) struct Pending {
+    root: Arc<Path>,
+    catalog: Arc<Catalog>,
+    slot: Slot,
+    read: OnceLock<Box<TantivyDocument>>,
+}
+
+impl Pending {
+    pub fn new(root: Arc<Path>, catalog: Arc<Catalog>, slot: Slot) -> Self {
+        Self { root, catalog, slot, read: OnceLock::new() }
+    }
+}
+
+impl Document for Pending {
+    type Value<'a> = <TantivyDocument as Document>::Value<'a>;
+    type FieldsValuesIter<'a> = <TantivyDocument as Document>::FieldsValuesIter<'a>;
+
+    fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
+        let note = &self.catalog[self.slot];
+        let read = || match catalog::read_note(&self.root, &note.file) {
+            Ok(content) if text::fingerprint(&[&note.file, &content]) == note.version => {
+                document(note, &content)
+            }
+            _ => doc!(VERSION => OUTDATED),
+        };
+        self.read.get_or_init(|| Box::new(read())).iter_fields_and_values()
+    }
+}
+
+/// One field holds everything, and names are repeated in it. That weighs them as BM25F would, with
+/// one list of postings to walk for each term.
+fn document(note: &Note, content: &str) -> TantivyDocument {
+    let stem = (note.keys[0] != note.keys[1]).then(|| id::last_segment(note.id()));
+    let names =
+        [note.title.as_str(); 2].into_iter().chain(stem).chain(note.aliases.iter().map(String::as_str));
+    let mut lines: Vec<String> = names.map(|name| text::nfc(name).into_owned()).collect();
+    lines.push(searchable_words(content));
+    if !note.is_raw() {
+        let keys = note.keys.into_iter().chain(note.aliases.iter().map(|alias| catalog::key_of(alias)));
+        lines.extend(keys.map(title_mark));
+    }
+    lines.extend(note.category.is_page().then(|| PAGE_MARK.to_owned()));
+    doc!(VERSION => note.version, TEXT => lines.join("\n"))
+}
+
+/// The body as plain text, then the summary and the user's own properties, one to a line.
+pub(super) fn searchable_words(content: &str) -> String {
+    let front = FrontMatter::of(content);
+    let mut words = markdown::searchable(&content[front_matter::body_start(content)..]);
+    // A summary that only repeats the opening would count those words twice.
+    if let Some(summary) = front.text("summary").filter(|summary| !words.contains(summary.as_str())) {
+        words.extend([&summary, "\n"]);
+    }
+    for key in front.0.keys().filter(|key| !BOOKKEEPING.contains(&key.as_str())) {
+        words.extend([&markdown::plain_line(&front.list(key).join(", ")), "\n"]);
+    }
+    text::nfc(&words).into_owned()
+}
