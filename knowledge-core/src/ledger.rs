@@ -75,7 +75,8 @@ pub(crate) fn is_generated(root: &Path, file: &str) -> bool {
     Ledger::ALL.into_iter().any(|ledger| ledger.stem() == stem && ledger.is_at(root, file))
 }
 
-pub(crate) fn render_index<'a>(notes: impl Iterator<Item = &'a Note>) -> String {
+/// Hands `take` the text of index.md in pieces, since joining them costs as much as writing them.
+pub(crate) fn with_index<'a, T>(notes: impl Iterator<Item = &'a Note>, take: impl FnOnce(&[&str]) -> T) -> T {
     let mut groups: [Vec<&str>; 5] = Default::default();
     for note in notes.filter(|note| !note.is_raw()) {
         groups[note.category as usize].push(note.index_line());
@@ -93,5 +94,5 @@ pub(crate) fn render_index<'a>(notes: impl Iterator<Item = &'a Note>) -> String 
             pieces.extend(lines);
         }
     }
-    pieces.concat()
+    take(&pieces)
 }

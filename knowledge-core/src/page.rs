@@ -84,7 +84,7 @@ impl Vault {
             return Ok(None);
         }
         let content = match ledger {
-            Ledger::Index => ledger::render_index(catalog.notes()),
+            Ledger::Index => ledger::with_index(catalog.notes(), |pieces| pieces.concat()),
             Ledger::Log if ledger::is_generated(self.root(), &file) => {
                 catalog::read_note(self.root(), &file)?
             }

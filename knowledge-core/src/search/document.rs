@@ -72,7 +72,12 @@ fn document(note: &Note, content: &str) -> TantivyDocument {
     let names =
         [note.title.as_str(); 2].into_iter().chain(stem).chain(note.aliases.iter().map(String::as_str));
     let mut lines: Vec<String> = names.map(|name| text::nfc(name).into_owned()).collect();
-    lines.push(searchable_words(content));
+    let front = FrontMatter::of(content);
+    let words = searchable_words(content, &front);
+    // A summary that only repeats the opening would count those words twice.
+    let summary = front.text("summary").map(|summary| text::nfc(&summary).into_owned());
+    lines.extend(summary.filter(|summary| !words.contains(summary.as_str())));
+    lines.push(words);
     if !note.is_raw() {
         let keys = note.keys.into_iter().chain(note.aliases.iter().map(|alias| catalog::key_of(alias)));
         lines.extend(keys.map(title_mark));
@@ -81,14 +86,9 @@ fn document(note: &Note, content: &str) -> TantivyDocument {
     doc!(VERSION => note.version, TEXT => lines.join("\n"))
 }
 
-/// The body as plain text, then the summary and the user's own properties, one to a line.
-pub(super) fn searchable_words(content: &str) -> String {
-    let front = FrontMatter::of(content);
+/// The body as plain text, then the user's own properties, one to a line.
+pub(super) fn searchable_words(content: &str, front: &FrontMatter) -> String {
     let mut words = markdown::searchable(&content[front_matter::body_start(content)..]);
-    // A summary that only repeats the opening would count those words twice.
-    if let Some(summary) = front.text("summary").filter(|summary| !words.contains(summary.as_str())) {
-        words.extend([&summary, "\n"]);
-    }
     for key in front.0.keys().filter(|key| !BOOKKEEPING.contains(&key.as_str())) {
         words.extend([&markdown::plain_line(&front.list(key).join(", ")), "\n"]);
     }

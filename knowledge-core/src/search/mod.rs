@@ -15,6 +15,7 @@ pub(crate) use rank::{Ranking, Scope, View};
 pub(crate) use terms::query_terms;
 
 use crate::catalog::{self, Note};
+use crate::markdown::front_matter::FrontMatter;
 use crate::{Entry, Error, Result, Vault, text};
 
 /// The longest query that is taken.
@@ -78,7 +79,7 @@ impl Vault {
 
     fn snippet(&self, note: &Note, ranking: &Ranking) -> String {
         let content = catalog::read_note(self.root(), &note.file).unwrap_or_default();
-        let words = document::searchable_words(&content);
+        let words = document::searchable_words(&content, &FrontMatter::of(&content));
         let below_title = words.strip_prefix(&note.title).and_then(|rest| rest.strip_prefix('\n'));
         snippet::snippet(below_title.unwrap_or(&words), &ranking.terms)
     }

@@ -12,7 +12,7 @@ use super::{create_state_folder, locate, state_file};
 use crate::catalog::Catalog;
 
 /// Raise the number whenever notes are parsed or split into terms differently.
-const HEADER: &str = concat!("dsh-knowledge cache 2 ", env!("CARGO_PKG_VERSION"), "\n");
+const HEADER: &str = concat!("dsh-knowledge cache 3 ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// How much work the next process would have to repeat, in bytes of notes.
 #[derive(Default)]

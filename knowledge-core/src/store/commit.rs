@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ fn staged(root: &Path, step: usize) -> PathBuf {
 }
 
 /// Applies the changes in order, and then replaces index.md if one is given.
-pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&str>) -> Result<()> {
+pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&[&str]>) -> Result<()> {
     let mut created = Vec::new();
     let outcome = stage(root, changes, index, &mut created).and_then(|()| apply(root, changes));
     if outcome.is_err() {
@@ -59,7 +59,7 @@ pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&str>) -> Re
     Ok(())
 }
 
-fn stage(root: &Path, changes: &[Change], index: Option<&str>, created: &mut Vec<PathBuf>) -> Result<()> {
+fn stage(root: &Path, changes: &[Change], index: Option<&[&str]>, created: &mut Vec<PathBuf>) -> Result<()> {
     let staging = locate(root, &state_file(STAGING))?;
     create_folders(&staging, created)?;
     for (step, change) in changes.iter().enumerate() {
@@ -67,25 +67,25 @@ fn stage(root: &Path, changes: &[Change], index: Option<&str>, created: &mut Vec
         if let Some(text) = &change.after {
             create_folders(target.parent().unwrap_or(root), created)?;
             let read_only = change.file.starts_with(RAW);
-            write_synced(&staged(root, step), text, &target, read_only)
+            write_synced(&staged(root, step), &[text], &target, read_only)
                 .map_err(Error::io("write", &target))?;
         }
     }
-    if let Some(text) = index {
+    if let Some(pieces) = index {
         let target = locate(root, &Ledger::Index.file(root))?;
-        write_synced(&root.join(state_file(STAGED_INDEX)), text, &target, false)
+        write_synced(&root.join(state_file(STAGED_INDEX)), pieces, &target, false)
             .map_err(Error::io("write", &target))?;
     }
     let journal = root.join(state_file(JOURNAL));
     (serde_json::to_string(changes).map_err(io::Error::from))
-        .and_then(|json| write_synced(&journal, &json, &journal, false))
+        .and_then(|json| write_synced(&journal, &[&json], &journal, false))
         .and_then(|()| platform::sync_folder(&staging))
         .map_err(Error::io("write", &journal))
 }
 
 /// Writes a new file that has the permissions of the one it will replace.
-fn write_synced(path: &Path, text: &str, replaces: &Path, read_only: bool) -> io::Result<()> {
-    let mut file = File::create_new(path)?;
+fn write_synced(path: &Path, pieces: &[&str], replaces: &Path, read_only: bool) -> io::Result<()> {
+    let file = File::create_new(path)?;
     if let Ok(metadata) = replaces.metadata() {
         file.set_permissions(metadata.permissions())?;
     } else if read_only {
@@ -93,7 +93,9 @@ fn write_synced(path: &Path, text: &str, replaces: &Path, read_only: bool) -> io
         permissions.set_readonly(true);
         file.set_permissions(permissions)?;
     }
-    file.write_all(text.as_bytes())?;
+    let mut buffered = BufWriter::with_capacity(128 << 10, &file);
+    pieces.iter().try_for_each(|piece| buffered.write_all(piece.as_bytes()))?;
+    buffered.flush()?;
     file.sync_all()
 }
 
@@ -138,7 +140,7 @@ fn roll_back(root: &Path, changes: &[Change]) -> Result<()> {
         _ = fs::remove_file(&restored);
         match &change.before {
             Some(text) => {
-                write_synced(&restored, text, &target, false).and_then(|()| fs::rename(&restored, &target))
+                write_synced(&restored, &[text], &target, false).and_then(|()| fs::rename(&restored, &target))
             }
             None => fs::remove_file(&target),
         }
@@ -211,7 +213,7 @@ mod tests {
         for change in changes().iter().filter(|change| change.before.is_some()) {
             fs::write(vault.path().join(&change.file), "old").unwrap();
         }
-        stage(vault.path(), &changes(), Some("index"), &mut Vec::new()).unwrap();
+        stage(vault.path(), &changes(), Some(&["index"]), &mut Vec::new()).unwrap();
         apply(vault.path(), &changes()[..steps]).unwrap();
         vault
     }

@@ -131,9 +131,16 @@ impl<'a> Plan<'a> {
         let pages_changed =
             self.changes().any(|change| change.file.starts_with(id::WIKI) && change.file != log);
         let stale = self.take_stale();
-        let index = pages_changed.then(|| ledger::render_index(self.catalog.notes_with(&stale)));
         let changes: Vec<Change> =
             self.files.into_values().filter(|change| change.before != change.after).collect();
-        if changes.is_empty() { Ok(()) } else { commit::commit(self.root, &changes, index.as_deref()) }
+        if pages_changed {
+            ledger::with_index(self.catalog.notes_with(&stale), |index| {
+                commit::commit(self.root, &changes, Some(index))
+            })
+        } else if changes.is_empty() {
+            Ok(())
+        } else {
+            commit::commit(self.root, &changes, None)
+        }
     }
 }
