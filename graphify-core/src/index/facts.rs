@@ -2,6 +2,8 @@
 //!
 //! Local variables are already gone: a use of one is the expression that it was given.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Manifest;
@@ -22,6 +24,27 @@ pub struct Facts {
     pub problem: Option<Problem>,
     /// Whether a build constraint leaves the file out of an ordinary build.
     pub is_conditional: bool,
+    pub exclusions: Vec<Exclusion>,
+}
+
+/// What an ordinary build leaves out of a file. Its rivals win.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Exclusion {
+    Defs(Range<u32>),
+    /// These definitions, if the macro that they are given to is one that excludes.
+    Within(Range<u32>, Symbol),
+    /// Whatever is given to this macro.
+    Macro(Symbol),
+}
+
+/// From where a module's member can be named.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Reach {
+    Anywhere,
+    /// It is not exported.
+    Inside,
+    /// It is exported, but is no name in the module itself.
+    Outside,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -57,6 +80,7 @@ pub struct Def {
     pub is_global: bool,
     /// An interface, a prototype or an abstract method.
     pub is_abstract: bool,
+    pub reach: Reach,
     pub card: Option<Box<Card>>,
 }
 
@@ -152,14 +176,34 @@ pub enum Expr {
     /// An instance seen as its supertypes.
     Super(ExprId),
     Either(ExprId, ExprId),
+    /// The first if it is known, else the second.
+    Else(ExprId, ExprId),
+    /// A value that a test has shown to be a `ty`, or not to be one.
+    Narrowed {
+        of: ExprId,
+        ty: ExprId,
+        is_one: bool,
+    },
+    /// An argument that is given by name.
+    Keyword {
+        name: Symbol,
+        value: ExprId,
+    },
+    /// What the callers of a function give for a parameter that has no type.
+    Passed {
+        function: DefId,
+        index: u16,
+        name: Symbol,
+    },
     /// Something that a container holds.
     Part {
         of: ExprId,
         part: Part,
     },
-    /// What `callee` expects at `index` when given `count` arguments.
+    /// What `callee` expects at `index` when given `count` arguments, starting with `first`.
     Argument {
         callee: ExprId,
+        first: ExprId,
         index: u16,
         count: u16,
     },
@@ -181,6 +225,8 @@ pub enum Part {
     Unwrapped,
     /// A position in a tuple.
     Nth(u16),
+    /// The type that a predicate tests for.
+    Tested,
 }
 
 /// A place that names something.
@@ -233,6 +279,7 @@ impl Def {
             is_private: false,
             is_global: false,
             is_abstract: false,
+            reach: Reach::Anywhere,
             card: None,
         }
     }
@@ -255,7 +302,9 @@ impl Expr {
         let earlier = |operand: &ExprId| operand.0 < exprs;
         match self {
             Self::Unknown | Self::Root | Self::Module(_) | Self::Mention(_) => true,
-            Self::Name { scope: def, .. } | Self::Def(def) => def.0 < defs,
+            Self::Name { scope: def, .. } | Self::Def(def) | Self::Passed { function: def, .. } => {
+                def.0 < defs
+            }
             Self::Member { object: operand, .. }
             | Self::Path { object: operand, .. }
             | Self::Instance(operand)
@@ -263,9 +312,12 @@ impl Expr {
             | Self::Outer(operand)
             | Self::Super(operand)
             | Self::Part { of: operand, .. }
-            | Self::Argument { callee: operand, .. }
+            | Self::Keyword { value: operand, .. }
             | Self::Parameter { function: operand, .. } => earlier(operand),
-            Self::Either(first, second) => earlier(first) && earlier(second),
+            Self::Either(first, second)
+            | Self::Else(first, second)
+            | Self::Narrowed { of: first, ty: second, .. }
+            | Self::Argument { callee: second, first, .. } => earlier(first) && earlier(second),
             Self::Builtin { arguments, .. } => arguments.iter().all(earlier),
             Self::Generic { base: head, arguments } | Self::Call { callee: head, arguments } => {
                 earlier(head) && arguments.iter().all(earlier)

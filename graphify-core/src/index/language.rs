@@ -39,6 +39,14 @@ pub struct Rules {
     pub structural_interfaces: bool,
     /// A function that no scope defines may be another file's global.
     pub ambient_globals: bool,
+    /// Every argument is counted, so a method that takes another number is not the one meant.
+    pub strict_arity: bool,
+    /// A value may be of several unrelated types, and a call on it reaches the method of each.
+    pub union_types: bool,
+    /// Extensions implement traits, whose methods yield to a type's own and must be in scope.
+    pub traits: bool,
+    /// Rewrites valid source that the grammar fails on, keeping its lines.
+    pub repair: fn(&str) -> Option<String>,
     /// The name of a constructor, where it has one and is inherited.
     pub constructor: Option<&'static str>,
     /// What the standard library's names mean, as lists separated by spaces.
@@ -70,6 +78,10 @@ impl Rules {
         separate_members: false,
         structural_interfaces: false,
         ambient_globals: false,
+        strict_arity: false,
+        union_types: false,
+        traits: false,
+        repair: |_| None,
         constructor: None,
         library: &[],
     };
@@ -132,6 +144,8 @@ pub enum Effect {
     Flatten,
     /// The lambda's result.
     Apply,
+    /// The result of a lambda that is given the receiver itself.
+    Lend,
     /// Something with no member of the project's.
     Opaque,
 }

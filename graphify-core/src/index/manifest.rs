@@ -30,7 +30,7 @@ pub struct Manifest {
     pub entries: Vec<String>,
     /// Patterns of import specifiers, and the paths below `alias_base` that they stand for.
     pub aliases: Vec<(String, String)>,
-    pub alias_base: String,
+    pub alias_base: Option<String>,
     pub extends: Vec<String>,
 }
 
@@ -109,6 +109,16 @@ fn texts(value: &Value) -> Vec<String> {
     }
 }
 
+/// Each pattern of a table with each of its paths. The longest prefix wins, so it comes first.
+fn aliases(table: &Value) -> Vec<(String, String)> {
+    let patterns = table.as_object().into_iter().flatten();
+    let mut aliases: Vec<_> = patterns
+        .flat_map(|(pattern, paths)| texts(paths).into_iter().map(|path| (pattern.clone(), path)))
+        .collect();
+    aliases.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.find('*').unwrap_or(usize::MAX)));
+    aliases
+}
+
 /// Fills in `manifest`, and returns the names of its dependencies.
 fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
     let name = [
@@ -140,21 +150,17 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
         }
         Ecosystem::Compiler => {
             let options = &document["compilerOptions"];
-            for (pattern, paths) in options["paths"].as_object().into_iter().flatten() {
-                manifest.aliases.extend(texts(paths).into_iter().map(|path| (pattern.clone(), path)));
-            }
-            // The longest prefix wins, and a base folder makes every bare specifier a path.
-            manifest
-                .aliases
-                .sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.find('*').unwrap_or(usize::MAX)));
+            manifest.aliases = aliases(&options["paths"]);
+            // A base folder makes every bare specifier a path.
             if let Some(base) = text(&options["baseUrl"]) {
-                manifest.alias_base = base;
+                manifest.alias_base = Some(base);
                 manifest.aliases.push(("*".into(), "*".into()));
             }
             manifest.extends = texts(&document["extends"]);
             Vec::new()
         }
         _ => {
+            manifest.aliases = aliases(&document["imports"]);
             let exports = document["exports"].get(".").unwrap_or(&document["exports"]);
             let entries = [&document["source"], exports, &document["module"], &document["main"]];
             manifest.entries =

@@ -25,6 +25,8 @@ impl Symbol {
     pub const MAP: Self = Self::of("<map>");
     /// A builtin with one type per position.
     pub const TUPLE: Self = Self::of("<tuple>");
+    /// A truth value that says whether an argument is of the type that it holds.
+    pub const PREDICATE: Self = Self::of("<predicate>");
 
     pub const fn of(name: &str) -> Self {
         Self(0xcbf2_9ce4_8422_2325).fold(name.as_bytes())

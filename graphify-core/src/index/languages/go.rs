@@ -102,7 +102,7 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             declare(x, Kind::Variable, n, n.field("left").children(), n.field("right"));
         }
         "var_spec" => declare(x, Kind::Variable, n, n.fields("name"), n.field("value")),
-        "const_spec" => declare(x, Kind::Constant, n, n.fields("name"), n.field("value")),
+        "const_declaration" => constants(x, n),
         "function_declaration" => _ = x.function(Kind::Function, n, |x| signature(x, n)),
         "method_declaration" => method(x, n),
         "type_spec" | "type_alias" => type_spec(x, n),
@@ -145,8 +145,23 @@ fn declare<'t>(
         }
         return;
     }
-    for (position, name) in names.into_iter().enumerate() {
-        x.variable(kind, name, n, n.field("type"), values.nth(position));
+    let (ty, mut values) = (n.field("type"), values.children());
+    for name in names {
+        x.variable(kind, name, n, ty, values.next().unwrap_or(n.absent()));
+    }
+}
+
+/// A constant without a value repeats the one before it, type and all.
+fn constants(x: &mut Reader<'_>, n: Node<'_>) {
+    let mut repeated = n.absent();
+    for spec in n.children() {
+        if spec.field("value").exists() {
+            let first = spec.field("value").first();
+            repeated = spec.field("type").or(first.field("function"));
+            declare(x, Kind::Constant, spec, spec.fields("name"), spec.field("value"));
+        } else {
+            spec.fields("name").for_each(|name| x.variable(Kind::Constant, name, spec, repeated, n.absent()));
+        }
     }
 }
 
@@ -266,15 +281,31 @@ fn members(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 fn package(x: &mut Reader<'_>, n: Node<'_>) {
-    let constraint = n.parent().all_children().find_map(|comment| comment.text().strip_prefix("//go:build "));
+    let header = || n.parent().all_children().take_while(|comment| comment.is_comment()).map(Node::text);
+    let is_built = match header().find_map(|comment| comment.strip_prefix("//go:build ")) {
+        Some(constraint) => holds(constraint),
+        None => header()
+            .filter_map(|comment| comment.strip_prefix("// +build "))
+            .all(|line| line.split_whitespace().any(|option| holds(&option.replace(',', " && ")))),
+    };
     let mut suffixes = x.path.trim_end_matches(".go").trim_end_matches("_test").rsplit('_').take(2);
     let is_elsewhere =
         suffixes.any(|suffix| OTHER_PLATFORMS.split_whitespace().any(|platform| platform == suffix));
-    if is_elsewhere || constraint.is_some_and(|constraint| !holds(constraint)) {
+    if is_elsewhere || !is_built {
         x.mark_conditional();
     }
     x.document(DefId::FILE, &Doc::above(n, None).0);
     let name = namespace(folder_of(x.path)) + if n.first().text().ends_with("_test") { " test" } else { "" };
+    let declared = n.first().text();
+    if declared != "main"
+        && !declared.ends_with("_test")
+        && folder_of(x.path).rsplit('/').next() != Some(declared)
+    {
+        // Importers use this name, and nothing in their import paths says so.
+        let (def, package) = (x.hidden(Form::Alias, declared), x.absolute([&*name]));
+        x.def(def).value = package;
+        x.def(def).is_global = true;
+    }
     x.enter_namespace([&*name], Form::Qualifier);
 }
 
@@ -324,7 +355,15 @@ fn import(x: &mut Reader<'_>, n: Node<'_>) {
     let implied = last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last);
     match n.field("name").text() {
         "." => x.wildcard(module),
-        "" => x.alias(implied, module),
+        "" => {
+            x.alias(implied, module);
+            // In `k8s.io/api/core/v1` the version is the package's name.
+            path.rsplit('/')
+                .next()
+                .filter(is_version)
+                .into_iter()
+                .for_each(|version| x.alias(version, module));
+        }
         name => x.alias(name, module),
     }
 }

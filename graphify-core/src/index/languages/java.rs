@@ -18,6 +18,7 @@ pub static JAVA: Language = Language {
         file_scope: FileScope::Global,
         implicit_self: true,
         overloads: true,
+        strict_arity: true,
         separate_members: true,
         library: &[
             (Meaning::Optional, "Optional"),

@@ -10,6 +10,9 @@ use crate::index::reader::{Doc, Reader};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
 
+/// Further `elif`s are read side by side, which bounds the recursion.
+const MAX_NESTED_CLAUSES: usize = 20;
+
 pub static PYTHON: Language = Language {
     extensions: &["py", "pyi", "pyw"],
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_python::LANGUAGE.into())),
@@ -20,6 +23,7 @@ pub static PYTHON: Language = Language {
         file_scope: FileScope::Package("__init__"),
         class_body_scope: true,
         iterates_keys: true,
+        union_types: true,
         constructor: Some("__init__"),
         library: &[
             (Meaning::Untyped, "Any object"),
@@ -32,7 +36,7 @@ pub static PYTHON: Language = Language {
             (Meaning::Method(Effect::Values), "values"),
             (Meaning::Method(Effect::Pairs), "items"),
             (Meaning::Method(Effect::Opaque), "join format split strip lower upper replace encode decode"),
-            (Meaning::Function(Effect::Same), "copy deepcopy closing"),
+            (Meaning::Function(Effect::Same), "copy deepcopy closing proxy replace"),
             (Meaning::Function(Effect::Items), "list tuple set frozenset sorted reversed iter chain deque"),
             (Meaning::Function(Effect::Item), "next min max"),
             (Meaning::Function(Effect::Enumerate), "enumerate"),
@@ -50,6 +54,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "identifier" if n.text() == "Self" => return x.this(),
         "identifier" => return x.name(n),
         "attribute" if n.field("attribute").text() == "Self" => return x.this(),
+        "attribute" if n.field("attribute").text() == "__class__" => {
+            let instance = x.read(n.field("object"));
+            return x.intern(Expr::ClassOf(instance));
+        }
         "attribute" => return x.access(n, "object", "attribute"),
         "call" => return call(x, n),
         "string" if x.in_annotation() => {
@@ -73,12 +81,19 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "union_type" | "boolean_operator" => return x.any_of(n.children()),
         "binary_operator" if x.in_annotation() => return x.any_of(n.children()),
-        "conditional_expression" => {
-            x.read(n.nth(1));
-            return x.any_of([n.first(), n.last()]);
-        }
+        "conditional_expression" => return x.conditional(n.nth(1), n.first(), |x| x.read(n.last())),
+        "if_statement" => _ = branches(x, n, 0),
         "type" | "parenthesized_expression" | "await" => return x.last_child(n),
-        "keyword_argument" => return x.read(n.field("value")),
+        "keyword_argument" => {
+            let value = x.read(n.field("value"));
+            return x.intern(Expr::Keyword { name: Symbol::of(n.field("name").text()), value });
+        }
+        "case_clause" => {
+            n.children()
+                .filter(|part| part.kind() == "case_pattern")
+                .for_each(|pattern| captures(x, pattern));
+            n.children().filter(|part| part.kind() != "case_pattern").for_each(|part| _ = x.read(part));
+        }
         "list" | "set" => return x.list(n),
         "tuple" | "expression_list" => return x.tuple(n.children()),
         "dictionary" => {
@@ -136,6 +151,34 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     ExprId::UNKNOWN
 }
 
+/// Reads an `if` or an `elif`, and the clauses after it.
+fn branches(x: &mut Reader<'_>, clause: Node<'_>, position: usize) -> ExprId {
+    let next = if position == 0 { clause.field("alternative") } else { clause.next() };
+    x.conditional(clause.field("condition"), clause.field("consequence"), |x| {
+        if next.kind() == "elif_clause" && position < MAX_NESTED_CLAUSES {
+            return branches(x, next, position + 1);
+        }
+        let rest = std::iter::successors(Some(next), |clause| Some(clause.next()));
+        rest.take_while(|clause| clause.exists()).for_each(|clause| _ = x.read(clause));
+        ExprId::UNKNOWN
+    })
+}
+
+/// Declares the names that a `case` pattern binds, and narrows the subject to the class that it names.
+fn captures(x: &mut Reader<'_>, pattern: Node<'_>) {
+    for name in pattern.descendants().filter(|name| name.kind() == "identifier") {
+        let (path, outer) = (name.parent(), name.parent().parent());
+        if outer.kind() == "class_pattern" && path.kind() == "dotted_name" && path.text() == name.text() {
+            let ty = x.ty(name);
+            x.narrow(pattern.parent().parent().parent().field("subject"), ty);
+        } else if path.kind() != "keyword_pattern"
+            && (path.kind() != "dotted_name" || path.text() == name.text())
+        {
+            x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+        }
+    }
+}
+
 /// The last segment of a name such as `typing.cast`, or of what a call calls.
 fn last_name<'t>(n: Node<'t>) -> &'t str {
     let n = n.field("function").or(n);
@@ -149,10 +192,15 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "isinstance" if callee.kind() == "identifier" => {
             x.read(arguments.first());
             let types = arguments.nth(1);
-            let ty = x.ty(if types.kind() == "tuple" { types.first() } else { types });
-            x.other_children(types, &[types.first()]);
-            x.narrow(arguments.first(), ty);
+            let listed =
+                if types.kind() == "tuple" { x.types(types.children()) } else { [x.ty(types)].into() };
+            let ty = listed.iter().fold(ExprId::UNKNOWN, |earlier, &ty| x.either(earlier, ty));
+            x.type_test(n, arguments.first(), ty);
             ExprId::UNKNOWN
+        }
+        "type" if callee.kind() == "identifier" && !arguments.nth(1).exists() => {
+            let instance = x.read(arguments.first());
+            x.intern(Expr::ClassOf(instance))
         }
         "cast" if matches!(callee.text(), "cast" | "t.cast" | "typing.cast") => {
             x.read(arguments.nth(1));
@@ -237,9 +285,10 @@ fn bind(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
 fn as_pattern(x: &mut Reader<'_>, n: Node<'_>) {
     let value = if n.parent().kind() == "with_item" {
         let manager = x.read(n.first());
-        let callee = x.member_named(manager, "__enter__");
+        let is_async = n.parent().parent().parent().has("async");
+        let callee = x.member_named(manager, if is_async { "__aenter__" } else { "__enter__" });
         let entered = x.intern(Expr::Call { callee, arguments: [].into() });
-        x.either(entered, manager)
+        x.or_else(entered, manager)
     } else {
         x.ty(n.first())
     };
@@ -281,7 +330,15 @@ fn function(x: &mut Reader<'_>, n: Node<'_>) {
             false => None,
         };
         type_parameters(x, n);
-        x.result(n.field("return_type"));
+        // In `def copy(self: T) -> T` the variable stands for the receiver's type.
+        let (result, first) = (n.field("return_type"), n.field("parameters").first().field("type").text());
+        let own = first.trim_end_matches(']').rsplit('[').next().filter(|own| !own.is_empty());
+        if receiver.is_some() && own == Some(result.text()) {
+            let this = x.this();
+            x.result_of(this);
+        } else {
+            x.result(result);
+        }
         parameters(x, n.field("parameters"), receiver);
         x.children(body);
     });
@@ -303,7 +360,9 @@ fn parameters(x: &mut Reader<'_>, list: Node<'_>, mut receiver: Option<ExprId>) 
         } else if let Some(receiver) = receiver.take() {
             x.local(name.text(), receiver, receiver);
         } else if x.named_parameter(name, ty, default.exists()) == ExprId::UNKNOWN {
-            x.assign(name.text(), default_value);
+            let passed = x.passed(name);
+            let value = x.either(default_value, passed);
+            x.assign(name.text(), value);
         }
     }
 }

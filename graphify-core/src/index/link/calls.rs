@@ -7,13 +7,49 @@ use smallvec::SmallVec;
 use super::Resolver;
 use super::value::{DefRef, Named, Value, Want};
 use crate::graph::Kind;
-use crate::index::facts::{ExprId, Form};
+use crate::index::facts::{Expr, ExprId, Form};
 use crate::index::symbol::Symbol;
 
 /// The score of an argument that cannot be of its parameter's type.
 const MISMATCH: i32 = -100;
 
 impl Resolver<'_> {
+    /// What the expression `callee` denotes when it is called with `count` arguments.
+    pub fn callee(&mut self, file: u32, callee: ExprId, count: usize) -> Value {
+        let found = self.evaluate(file, callee, Want::Call);
+        let is_unfit = |def: &DefRef| self.def(*def).form == Form::Function && !self.def(*def).accepts(count);
+        match (&found, self.table.facts(file).expr(callee)) {
+            // The method is then one of a library's base class, or of a smart pointer around the receiver.
+            (Value::Named(named), &Expr::Member { object, name })
+                if self.table.rules(file).strict_arity && named.defs.iter().all(is_unfit) =>
+            {
+                Value::Method { receiver: Rc::new(self.value(file, object)), name }
+            }
+            _ => found,
+        }
+    }
+
+    /// The result of a method that returns its receiver's type, which may be a subtype of the method's own.
+    pub fn own_result(&mut self, file: u32, callee: ExprId, function: &Value) -> Option<Value> {
+        let (Value::Named(named), &(Expr::Member { object, .. } | Expr::Path { object, .. })) =
+            (function, self.table.facts(file).expr(callee))
+        else {
+            return None;
+        };
+        let (def, facts) = (self.def(named.defs[0]), self.table.facts(named.defs[0].file));
+        let (&Expr::Instance(class) | &Expr::Call { callee: class, .. }) = facts.expr(def.value) else {
+            return None;
+        };
+        if def.form != Form::Function || *facts.expr(class) != Expr::Def(def.parent) || named.defs.len() > 1 {
+            return None;
+        }
+        match self.value(file, object) {
+            Value::Class(instance) | Value::Super(instance) => Some(Value::clone(&instance)),
+            instance @ Value::Instance { .. } => Some(instance),
+            _ => None,
+        }
+    }
+
     /// What calling `callee` with these expressions of `file` returns.
     pub fn result(&mut self, file: u32, callee: Value, arguments: &[ExprId]) -> Value {
         let callee = if matches!(callee, Value::Method { .. }) { callee } else { self.settle(callee) };
@@ -155,7 +191,14 @@ impl Resolver<'_> {
     }
 
     /// The type that `callee` expects at `index` when it is given `count` arguments.
-    pub fn expected_argument(&mut self, file: u32, callee: Value, index: usize, count: usize) -> Value {
+    pub fn expected_argument(
+        &mut self,
+        file: u32,
+        callee: Value,
+        first: ExprId,
+        index: usize,
+        count: usize,
+    ) -> Value {
         if let Value::Method { receiver, name } = &callee {
             return self.library_callback(file, receiver, *name);
         }
@@ -164,6 +207,13 @@ impl Resolver<'_> {
         let fitting =
             function.defs.iter().filter(|&&def| function.defs.len() == 1 || self.def(def).accepts(count));
         let fitting: SmallVec<[_; 2]> = fitting.copied().collect();
+        let table = self.table;
+        let mut function = Rc::unwrap_or_clone(function);
+        // In `each(items, item => ..)` the first argument says what the lambda is given.
+        for &def in fitting.iter().filter(|def| !table.type_parameters(**def).is_empty()) {
+            let (declared, actual) = (self.declared_parameter(def, &function, 0), self.value(file, first));
+            self.unify(&declared, &actual, &mut function.bindings, 0);
+        }
         Value::union(fitting.into_iter().map(|def| self.declared_parameter(def, &function, index)))
     }
 

@@ -11,9 +11,6 @@ use crate::index::SourceFile;
 use crate::index::facts::{DefId, Expr, ExprId, Form, Reference, Role};
 use crate::index::symbol::Symbol;
 
-/// With more candidates than this, a match by name alone says nothing.
-const MAX_GUESSES: usize = 3;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum End<'a> {
     Def(DefRef),
@@ -47,15 +44,15 @@ pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
     linked
 }
 
-struct Linker<'t, 'a> {
-    table: &'t Table<'t>,
-    resolver: Resolver<'t>,
-    file: u32,
+pub(super) struct Linker<'t, 'a> {
+    pub table: &'t Table<'t>,
+    pub resolver: Resolver<'t>,
+    pub file: u32,
     packages: FxHashMap<ExprId, &'a str>,
     /// A file that imports nothing may be a script that shares its globals with others.
-    is_script: bool,
+    pub is_script: bool,
     seen: FxHashSet<(DefRef, End<'a>, Wording, u32)>,
-    linked: Linked<'a>,
+    pub linked: Linked<'a>,
 }
 
 impl<'t, 'a> Linker<'t, 'a> {
@@ -103,7 +100,7 @@ impl<'t, 'a> Linker<'t, 'a> {
         }
     }
 
-    fn add(&mut self, from: DefRef, to: End<'a>, wording: Wording, confidence: Confidence, line: u32) {
+    pub fn add(&mut self, from: DefRef, to: End<'a>, wording: Wording, confidence: Confidence, line: u32) {
         let is_call = wording == Wording::CALLS;
         let has_node = !matches!(to, End::Def(def) if self.table.def(def).card.is_none());
         // Every call keeps its site; of other uses, the first is enough.
@@ -213,133 +210,8 @@ impl<'t, 'a> Linker<'t, 'a> {
             }
         }
     }
-
-    fn call(&mut self, from: DefRef, reference: &Reference) {
-        let facts = self.table.facts(self.file);
-        let Expr::Call { callee, ref arguments } = *facts.expr(reference.expr) else { return };
-        let site = CallSite { from, arguments, line: reference.line };
-        let value = self.resolver.evaluate(self.file, callee, Want::Call);
-        if reference.role == Role::IndirectCall {
-            return value.alternatives().iter().for_each(|held| self.indirect(site, held.clone()));
-        }
-        match &value.alternatives()[0] {
-            Value::Named(named) => self.direct(site, named),
-            Value::Class(instance) => {
-                if let Value::Instance { def, .. } = **instance {
-                    self.direct(site, &Named::new([def], true));
-                }
-            }
-            Value::Unknown => self.guess(site, facts.expr(callee)),
-            Value::Foreign { owner: Symbol::ANONYMOUS, .. } if self.is_script => {
-                self.guess(site, facts.expr(callee))
-            }
-            _ => {}
-        }
-    }
-
-    fn direct(&mut self, site: CallSite<'_>, named: &Named) {
-        let first = named.defs[0];
-        match self.table.def(first).form {
-            Form::Function => self.best_overload(site, named),
-            Form::Module => {
-                if let Some(Value::Named(exported)) = self.resolver.default_export(first)
-                    && self.table.def(exported.defs[0]).form != Form::Module
-                {
-                    self.direct(site, &exported);
-                }
-            }
-            form => {
-                self.add(site.from, End::Def(first), Wording::CALLS, confidence(named), site.line);
-                let held = self.resolver.settle(Value::Named(named.clone().into()));
-                if form != Form::Type {
-                    held.alternatives().iter().for_each(|held| self.indirect(site, held.clone()));
-                } else if let Some(constructors) = self.resolver.as_function(self.file, &held) {
-                    self.best_overload(site, &constructors);
-                }
-            }
-        }
-    }
-
-    fn best_overload(&mut self, site: CallSite<'_>, function: &Named) {
-        let (table, file) = (self.table, self.file);
-        let tied = self.resolver.overloads(file, function, site.arguments);
-        let best = tied[0];
-        let is_free =
-            |def: DefRef| matches!(table.def(table.parent(def)).form, Form::Module | Form::Namespace);
-        // Free functions of one name, in files that are equally near, are rivals that only a build could decide.
-        let is_rival = |other: DefRef| {
-            other.file != best.file
-                && is_free(other)
-                && table.layout.distance(file, other.file) == table.layout.distance(file, best.file)
-        };
-        let certainty = if tied.iter().any(|&other| is_rival(other)) {
-            Confidence::Ambiguous
-        } else {
-            confidence(function)
-        };
-        self.add(site.from, End::Def(best), Wording::CALLS, certainty, site.line);
-        let is_possible = |other: &&DefRef| {
-            is_rival(**other)
-                || table.parent(**other) == table.parent(best)
-                || table.facts(other.file).is_conditional
-        };
-        for &other in tied[1..].iter().filter(is_possible).take(MAX_GUESSES) {
-            self.add(site.from, End::Def(other), Wording::CALLS, Confidence::Ambiguous, site.line);
-        }
-    }
-
-    /// Links to what a variable holds. It may hold something else when the call runs.
-    fn indirect(&mut self, site: CallSite<'_>, held: Value) {
-        let target = match self.resolver.settle(held) {
-            Value::Named(function) if self.table.def(function.defs[0]).form == Form::Function => {
-                function.defs[0]
-            }
-            Value::Class(instance) if let Value::Instance { def, .. } = *instance => def,
-            instance @ Value::Instance { .. }
-                if let Some(function) = self.resolver.as_function(self.file, &instance) =>
-            {
-                function.defs[0]
-            }
-            _ => return,
-        };
-        self.add(site.from, End::Def(target), Wording::INDIRECT_CALL, Confidence::Inferred, site.line);
-    }
-
-    /// Counts a call whose callee is unknown, and links it to the few functions that have its name.
-    fn guess(&mut self, site: CallSite<'_>, callee: &Expr) {
-        let table = self.table;
-        let Some(name) = callee.name().filter(|&name| !table.by_name(name).is_empty()) else { return };
-        self.linked.unresolved.push(name);
-        let is_test = |file: u32| table.layout.files[file as usize].is_test();
-        let (family, may_reach_tests) = (table.rules(self.file).family, is_test(self.file));
-        let fits = |candidate: &&DefRef| {
-            let (def, owner) = (table.def(**candidate), table.def(table.parent(**candidate)).form);
-            let fits_form = match callee {
-                Expr::Name { .. } => owner == Form::Module,
-                _ => matches!(owner, Form::Type | Form::Extension | Form::Variable),
-            };
-            fits_form
-                && def.form == Form::Function
-                && table.rules(candidate.file).family == family
-                && (may_reach_tests || !is_test(candidate.file))
-                && (!table.rules(self.file).overloads || def.accepts(site.arguments.len()))
-        };
-        // Looking through more namesakes than this would make common names quadratic.
-        let namesakes = Some(table.by_name(name)).filter(|all| all.len() <= 64).unwrap_or_default();
-        let candidates: Vec<_> = namesakes.iter().filter(fits).take(MAX_GUESSES + 1).collect();
-        for &candidate in candidates.iter().filter(|_| candidates.len() <= MAX_GUESSES) {
-            self.add(site.from, End::Def(*candidate), Wording::CALLS, Confidence::Ambiguous, site.line);
-        }
-    }
 }
 
-#[derive(Clone, Copy)]
-struct CallSite<'s> {
-    from: DefRef,
-    arguments: &'s [ExprId],
-    line: u32,
-}
-
-fn confidence(named: &Named) -> Confidence {
+pub fn confidence(named: &Named) -> Confidence {
     if named.is_inferred { Confidence::Inferred } else { Confidence::Extracted }
 }

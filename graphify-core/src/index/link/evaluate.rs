@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::memo::Question;
 use super::value::{DefRef, Named, Value, Want};
 use super::{Resolver, Target};
 use crate::index::facts::{DefId, Expr, ExprId, Form};
@@ -10,21 +11,16 @@ use crate::index::symbol::Symbol;
 impl Resolver<'_> {
     /// What an expression of `file` denotes. A name gives its definitions, not what they hold.
     pub fn evaluate(&mut self, file: u32, expr: ExprId, want: Want) -> Value {
-        let syntax = self.table.facts(file).expr(expr);
-        let want = match syntax {
+        let want = match *self.table.facts(file).expr(expr) {
             Expr::Unknown => return Value::Unknown,
-            Expr::Name { .. } | Expr::Member { .. } | Expr::Path { .. } | Expr::Either(..) => want,
+            Expr::Name { .. }
+            | Expr::Member { .. }
+            | Expr::Path { .. }
+            | Expr::Either(..)
+            | Expr::Else(..) => want,
             _ => Want::Any,
         };
-        if let Some(known) = self.values.get(&(file, expr, want)) {
-            return known.clone();
-        }
-        self.deeper(|resolver| {
-            resolver.values.insert((file, expr, want), Value::Unknown);
-            let value = resolver.work_out(file, syntax, want);
-            resolver.values.insert((file, expr, want), value.clone());
-            value
-        })
+        self.remember(Question::Expr(file, expr, want), |resolver| resolver.work_out(file, expr, want))
     }
 
     /// What an expression of `file` holds.
@@ -37,8 +33,8 @@ impl Resolver<'_> {
         exprs.iter().map(|&expr| self.value(file, expr)).collect()
     }
 
-    fn work_out(&mut self, file: u32, expr: &Expr, want: Want) -> Value {
-        match *expr {
+    fn work_out(&mut self, file: u32, expr: ExprId, want: Want) -> Value {
+        match *self.table.facts(file).expr(expr) {
             Expr::Unknown => Value::Unknown,
             Expr::Name { name, scope } => self.lookup(DefRef { file, id: scope }, name, want),
             Expr::Member { object, name } => {
@@ -61,13 +57,11 @@ impl Resolver<'_> {
                 }
                 _ => Value::Unknown,
             },
-            Expr::Module(ref specifier) => {
-                match (self.table.rules(file).find_module)(&self.table.layout, file, specifier) {
-                    Some(Target::File(module)) => Value::named(DefRef::file(module)),
-                    Some(Target::Namespace(space)) => Value::Namespace(space),
-                    None => Value::Foreign { name: Symbol::of(specifier), owner: Symbol::of(specifier) },
-                }
-            }
+            Expr::Module(ref specifier) => match self.table.module(file, expr) {
+                Some(Target::File(module)) => Value::named(DefRef::file(module)),
+                Some(Target::Namespace(space)) => Value::Namespace(space),
+                None => Value::Foreign { name: Symbol::of(specifier), owner: Symbol::of(specifier) },
+            },
             Expr::Mention(ref name) => self.mentioned(name),
             Expr::Instance(named) => {
                 let named = self.evaluate(file, named, Want::Type);
@@ -87,20 +81,33 @@ impl Resolver<'_> {
                 Value::Builtin { name, arguments: self.values(file, arguments) }
             }
             Expr::Call { callee, ref arguments } => {
-                let callee = self.evaluate(file, callee, Want::Call);
-                self.result(file, callee, arguments)
+                let function = self.callee(file, callee, arguments.len());
+                self.own_result(file, callee, &function)
+                    .unwrap_or_else(|| self.result(file, function, arguments))
             }
             Expr::Super(this) => Value::Super(Rc::new(self.value(file, this))),
             Expr::Either(first, second) => {
                 Value::union([self.evaluate(file, first, want), self.evaluate(file, second, want)])
             }
+            Expr::Else(first, second) => {
+                let first = self.evaluate(file, first, want);
+                if self.settle(first.clone()).is_known() { first } else { self.evaluate(file, second, want) }
+            }
+            Expr::Narrowed { of, ty, is_one } => {
+                let (all, ty) = (self.value(file, of), self.value(file, ty));
+                self.narrowed(all, ty, is_one)
+            }
+            Expr::Keyword { value, .. } => self.value(file, value),
+            Expr::Passed { function, index, name } => {
+                self.passed(DefRef { file, id: function }, index.into(), name)
+            }
             Expr::Part { of, part } => {
                 let whole = self.value(file, of);
                 self.part(file, &whole, part)
             }
-            Expr::Argument { callee, index, count } => {
-                let callee = self.evaluate(file, callee, Want::Call);
-                self.expected_argument(file, callee, index.into(), count.into())
+            Expr::Argument { callee, first, index, count } => {
+                let callee = self.callee(file, callee, count.into());
+                self.expected_argument(file, callee, first, index.into(), count.into())
             }
             Expr::Parameter { function, index } => {
                 let function = self.value(file, function);
@@ -143,13 +150,7 @@ impl Resolver<'_> {
     /// What a variable holds or a function returns, in terms of its own type parameters.
     pub fn held_by(&mut self, def: DefRef) -> Value {
         // Settling has no memory of its own, so variables that hold each other would go round in circles.
-        if let Some(known) = self.held.get(&def) {
-            return known.clone();
-        }
-        self.held.insert(def, Value::Unknown);
-        let held = self.value(def.file, self.def(def).value);
-        self.held.insert(def, held.clone());
-        held
+        self.remember(Question::Held(def), |resolver| resolver.value(def.file, resolver.def(def).value))
     }
 
     /// A value of the type that `named` denotes.

@@ -135,23 +135,34 @@ impl<'a> Layout<'a> {
     }
 
     /// The import aliases of the nearest compiler configuration: base folder, pattern and replacement.
-    pub fn path_aliases(&self, folder: &str) -> Vec<(String, &'a str, &'a str)> {
+    pub fn path_aliases(&self, folder: &str, of_package_too: bool) -> Vec<(String, &'a str, &'a str)> {
         let names = ["/tsconfig.json", "/tsconfig.app.json", "/jsconfig.json"];
         let configs = |folder| names.map(|name| self.first_file(folder, &[name]));
         let nearest = Self::ancestors(folder).map(configs).find(|found| found.iter().any(Option::is_some));
         let mut pending: Vec<_> = nearest.into_iter().flatten().flatten().rev().collect();
-        let mut aliases = Vec::new();
+        if of_package_too {
+            pending.extend(
+                Self::ancestors(folder).find_map(|folder| self.first_file(folder, &["/package.json"])),
+            );
+        }
+        let mut chain = Vec::new();
         for _ in 0..MAX_CHAIN {
             let Some(Target::File(config)) = pending.pop() else { break };
             let Some(manifest) = &self.files[config as usize].facts.manifest else { continue };
             let folder = folder_of(self.path(config));
-            let base = join(folder, &manifest.alias_base).unwrap_or_default();
-            aliases
-                .extend(manifest.aliases.iter().map(|(pattern, path)| (base.clone(), &**pattern, &**path)));
+            chain.push((folder, manifest));
             let extended = manifest.extends.iter().filter_map(|path| join(folder, path));
             pending.extend(extended.filter_map(|path| self.first_file(&path, &["", ".json"])));
         }
-        aliases
+        // A configuration without a base folder has that of the one it extends.
+        let inherited =
+            chain.iter().find_map(|(folder, manifest)| join(folder, manifest.alias_base.as_ref()?));
+        let aliases = chain.into_iter().flat_map(|(folder, manifest)| {
+            let base =
+                inherited.as_deref().filter(|_| manifest.ecosystem == Ecosystem::Compiler).unwrap_or(folder);
+            manifest.aliases.iter().map(move |(pattern, path)| (base.to_owned(), &**pattern, &**path))
+        });
+        aliases.collect()
     }
 
     pub(super) fn outer_module(&self, file: u32) -> Option<DefRef> {

@@ -79,6 +79,13 @@ impl Resolver<'_> {
             (Value::Builtin { name: Symbol::OPTIONAL, .. }, Part::Unwrapped) => whole.argument(0),
             (Value::Builtin { name: Symbol::OPTIONAL, .. }, Part::Nth(1)) => whole.argument(1),
             (_, Part::Unwrapped) => whole.clone(),
+            (Value::Builtin { name: Symbol::PREDICATE, .. }, Part::Tested) => {
+                let tested = whole.argument(0);
+                // A shape adds to what is known of a value, where a named type replaces it.
+                let is_named = |one: &&Value| matches!(one, Value::Instance { def, .. } if self.def(*def).card.is_some());
+                Value::union(tested.alternatives().iter().filter(is_named).cloned())
+            }
+            (_, Part::Tested) => Value::Unknown,
             (Value::Builtin { name: Symbol::MAP, .. }, _) => match part {
                 Part::Item if !library.rules.iterates_keys => pair(whole.argument(0), whole.argument(1)),
                 Part::Stored => whole.argument(1),
@@ -156,6 +163,7 @@ impl Resolver<'_> {
         match self.table.library(file).method(name) {
             None | Some(Effect::Opaque) => Value::Unknown,
             Some(Effect::Unwrap | Effect::Recover) => Value::Callback(Rc::new(receiver.argument(1))),
+            Some(Effect::Lend) => Value::Callback(Rc::new(receiver.clone())),
             Some(_) => Value::Callback(Rc::new(self.part(file, receiver, Part::Item))),
         }
     }
@@ -177,6 +185,10 @@ impl Resolver<'_> {
             Effect::MaybeItem => optional(part(self, Part::Item)),
             Effect::Items => sequence(part(self, Part::Item)),
             Effect::Stored => part(self, Part::Stored),
+            // What is no container is in a cell, which stands for it.
+            Effect::MaybeStored if matches!(receiver, Value::Instance { .. }) => {
+                part(self, Part::Stored).known().map_or_else(|| receiver.clone(), optional)
+            }
             Effect::MaybeStored => optional(part(self, Part::Stored)),
             Effect::Key => part(self, Part::Key),
             Effect::Keys => sequence(part(self, Part::Key)),
@@ -193,7 +205,7 @@ impl Resolver<'_> {
                 let item = self.part(file, &inner, Part::Item);
                 if effect == Effect::MaybeFlatMap { optional(item) } else { alike(item) }
             }
-            Effect::Apply => produced(self),
+            Effect::Apply | Effect::Lend => produced(self),
             Effect::Opaque => Value::holding(Symbol::ANONYMOUS, []),
         }
     }

@@ -4,9 +4,10 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::Resolver;
+use super::memo::Question;
 use super::table::own_space;
 use super::value::{DefRef, Named, Value, Want};
-use crate::index::facts::{DefId, Form};
+use crate::index::facts::{DefId, Form, Reach};
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {
@@ -17,7 +18,7 @@ impl Resolver<'_> {
         loop {
             let own = table.members(own_space(scope), name).iter().copied();
             let found = match self.def(scope).form {
-                Form::Module | Form::Namespace => self.in_module(scope, name, want),
+                Form::Module | Form::Namespace => self.in_module(scope, name, want, Reach::Outside),
                 Form::Type | Form::Extension | Form::Variant => {
                     let is_visible = rules.implicit_self || rules.class_body_scope && !is_in_function;
                     let declared = own.filter(|&def| {
@@ -67,16 +68,20 @@ impl Resolver<'_> {
         self.instance_of(owner.file, extended, &[])
     }
 
-    /// A member of a file, a module or a namespace, be it defined or imported there.
-    pub fn in_module(&mut self, module: DefRef, name: Symbol, want: Want) -> Option<Value> {
-        let (own, shared) = (own_space(module), self.table.space(module));
-        let defined = self.choose(self.table.members(own, name).iter().copied(), want);
+    /// A member of a file, a module or a namespace, be it defined or imported there, unless it is `hidden`.
+    pub fn in_module(&mut self, module: DefRef, name: Symbol, want: Want, hidden: Reach) -> Option<Value> {
+        let (table, own, shared) = (self.table, own_space(module), self.table.space(module));
+        let visible = table.members(own, name).iter().copied().filter(|&def| table.def(def).reach != hidden);
+        let defined = self.choose(visible, want);
         // A module of that name yields to a function that a wildcard brings, as after `mod f; use f::*`.
         if defined.as_ref().is_some_and(|defined| self.rank(defined, want) > Rank::Unfit) {
             return defined;
         }
         let found = (shared != own).then(|| self.in_space(shared, name, want)).flatten();
-        found.or_else(|| self.in_wildcards(module, name, want)).or(defined)
+        let is_exported = |def: &DefRef| table.def(*def).reach == Reach::Outside;
+        let has_wildcards =
+            hidden != Reach::Outside || !table.wildcards(module).first().is_some_and(is_exported);
+        found.or_else(|| has_wildcards.then(|| self.in_wildcards(module, name, want))?).or(defined)
     }
 
     pub fn in_space(&mut self, space: Symbol, name: Symbol, want: Want) -> Option<Value> {
@@ -88,17 +93,24 @@ impl Resolver<'_> {
         let wildcards = self.table.wildcards(scope);
         if wildcards.is_empty() {
             return None;
-        } else if let Some(known) = self.imported.get(&(scope, name, want)) {
-            return known.clone();
         }
-        self.imported.insert((scope, name, want), None);
-        let found = wildcards.iter().find_map(|&wildcard| {
-            let source = self.evaluate(scope.file, self.def(wildcard).value, Want::Type);
-            let source = self.settle(source);
-            self.deeper(|resolver| resolver.own_member(scope.file, &source, name, want))
-        });
-        self.imported.insert((scope, name, want), found.clone());
-        found
+        let search = |resolver: &mut Self| {
+            let mut fallback = None;
+            for &wildcard in wildcards {
+                let source = resolver.evaluate(scope.file, resolver.def(wildcard).value, Want::Type);
+                let source = resolver.settle(source);
+                let Some(found) = resolver.own_member(scope.file, &source, name, want) else { continue };
+                // What one module imports for its own use does not hide what another defines.
+                if !matches!(found, Value::Foreign { .. })
+                    && !resolver.table.excluded.hides(wildcard, resolver.file)
+                {
+                    return found;
+                }
+                fallback.get_or_insert(found);
+            }
+            fallback.unwrap_or_default()
+        };
+        self.remember(Question::Imported(scope, name, want), search).known()
     }
 
     /// What a module stands for when it is called or instantiated.
@@ -111,18 +123,20 @@ impl Resolver<'_> {
     /// Of the definitions that share a name, those that fit the use best. Aliases are followed.
     pub fn choose(&mut self, candidates: impl Iterator<Item = DefRef>, want: Want) -> Option<Value> {
         let (mut defined, mut defined_rank) = (Named::new([], false), None);
-        let mut aliased: Option<(Rank, Value)> = None;
+        let mut aliased = None;
         for candidate in candidates {
             let def = self.def(candidate);
+            let is_built = !self.table.excluded.hides(candidate, self.file);
+            let merit = |rank| (rank > Rank::Unfit, is_built, rank);
             if matches!(def.form, Form::Alias | Form::Submodule) {
                 let value = self.evaluate(candidate.file, def.value, want);
-                let rank = self.rank(&value, want);
+                let rank = merit(self.rank(&value, want));
                 if value.is_known() && aliased.as_ref().is_none_or(|(best, _)| rank > *best) {
                     aliased = Some((rank, value));
                 }
                 continue;
             }
-            let rank = Some(self.rank_def(candidate, want));
+            let rank = Some(merit(self.rank_def(candidate, want)));
             match rank.cmp(&defined_rank) {
                 Ordering::Greater => (defined, defined_rank) = (Named::new([candidate], false), rank),
                 Ordering::Equal => defined.defs.push(candidate),
@@ -156,6 +170,7 @@ impl Resolver<'_> {
             (Want::Call | Want::Value, Form::Type | Form::TypeAlias) if def.is_abstract => Rank::Possible,
             // A prototype yields to the definition.
             (_, Form::Function) if def.card.is_none() => Rank::Good,
+            (_, Form::Function) if self.implements_trait(this) => Rank::Good,
             (Want::Type, _) if is_variable => Rank::Possible,
             (Want::Value, Form::Variable) if self.table.rules(this.file).separate_members => Rank::Best,
             (_, Form::Variable) => Rank::Good,

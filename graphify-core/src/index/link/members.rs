@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::Resolver;
 use super::table::own_space;
 use super::value::{DefRef, Named, Value, Want};
-use crate::index::facts::Form;
+use crate::index::facts::{Form, Reach};
+use crate::index::language::Effect;
 use crate::index::symbol::Symbol;
 
 const MAX_LINEAGE: usize = 64;
@@ -24,7 +25,7 @@ impl Resolver<'_> {
             Value::Namespace(space) => self.in_space(*space, name, want),
             Value::Named(named) if self.def(named.defs[0]).form == Form::Module => {
                 let module = named.defs[0];
-                self.in_module(module, name, want).or_else(|| {
+                self.in_module(module, name, want, Reach::Inside).or_else(|| {
                     if name == Symbol::DEFAULT_EXPORT {
                         return Some(object.clone());
                     }
@@ -46,13 +47,15 @@ impl Resolver<'_> {
                 self.in_instance(file, &instance, name, want, false)
             }
             Value::Instance { .. } | Value::Builtin { .. } => {
-                self.in_instance(file, object, name, want, true).or_else(|| {
+                let own = self.in_instance(file, object, name, want, true);
+                let own = own.or_else(|| {
                     let forwarded = self.by_protocol(file, object, &self.table.library(file).forwards)?.1;
                     let is_new = !forwarded.is_like(object);
                     self.deeper(|resolver| {
                         is_new.then(|| resolver.member(file, &forwarded, name, want))?.known()
                     })
-                })
+                });
+                own.or_else(|| (want == Want::Call).then(|| self.in_blankets(file, object, name))?)
             }
             _ => None,
         }
@@ -62,13 +65,18 @@ impl Resolver<'_> {
         let instance = match object {
             Value::Foreign { name: owner, .. } => return Some(Value::Foreign { name, owner: *owner }),
             Value::Namespace(space) => return Some(Value::Foreign { name, owner: *space }),
+            // A module can export in ways that no reader follows.
+            Value::Named(named) if self.def(named.defs[0]).form == Form::Module => {
+                return self.in_module(named.defs[0], name, Want::Any, Reach::Outside);
+            }
             Value::Class(instance) | Value::Super(instance) => instance,
             Value::Instance { .. } | Value::Builtin { .. } => object,
             _ => return None,
         };
         // Where all members are declared, one that is not found is a library's. Elsewhere a subclass may have it.
-        let is_outside = self.table.rules(file).separate_members
-            && self.table.library(file).method(name).is_some()
+        let effect = self.table.library(file).method(name);
+        let is_outside = effect
+            .is_some_and(|effect| self.table.rules(file).separate_members || effect == Effect::Lend)
             || self.lineage_of(instance).iter().any(|ancestor| matches!(ancestor, Value::Builtin { .. }));
         is_outside.then(|| Value::Method { receiver: Rc::new(instance.clone()), name })
     }
@@ -111,6 +119,10 @@ impl Resolver<'_> {
             };
             let private = own.filter(|&own| own != shared).map_or(&[][..], |own| table.members(own, name));
             let defs = table.members(shared, name).iter().chain(private).copied().filter(admits);
+            let is_foreign = rules.traits && own.is_none() && is_inferred;
+            if is_foreign && !defs.clone().any(|def| self.is_offered(file, def)) {
+                continue;
+            }
             let mut found = match self.choose(defs, want) {
                 Some(Value::Named(found)) => Rc::unwrap_or_clone(found),
                 Some(aliased) if all.is_none() => return Some(aliased),
@@ -161,14 +173,19 @@ impl Resolver<'_> {
         self.lineages.insert(this, Rc::from([itself.clone()]));
 
         let mut lineage = vec![itself.clone()];
-        for base in self.deeper(|resolver| resolver.supertypes(this, &itself)) {
-            for ancestor in self.deeper(|resolver| resolver.lineage_of(&base)).iter() {
+        let bases = self.deeper(|resolver| resolver.supertypes(this, &itself));
+        for base in &bases {
+            for ancestor in self.deeper(|resolver| resolver.lineage_of(base)).iter() {
                 if ancestor.is_known() && !ancestor.is_like(&itself) && lineage.len() < MAX_LINEAGE {
                     // In a diamond the common ancestor comes last, as in Python's resolution order.
                     lineage.retain(|earlier| !earlier.is_like(ancestor));
                     lineage.push(ancestor.clone());
                 }
             }
+        }
+        if self.table.rules(this.file).structural_interfaces {
+            // Of embedded types, the shallower wins.
+            lineage[1..].sort_by_key(|ancestor| !bases.iter().any(|base| base.is_like(ancestor)));
         }
         let lineage: Rc<[Value]> = lineage.into();
         self.lineages.insert(this, lineage.clone());
@@ -189,6 +206,16 @@ impl Resolver<'_> {
             }
         }
         bases.iter().flat_map(Value::alternatives).cloned().collect()
+    }
+
+    /// What `all` may be once a test has shown that it is a `ty`, or that it is not.
+    pub fn narrowed(&mut self, all: Value, ty: Value, is_one: bool) -> Value {
+        let is_left = |one: &&Value| {
+            let lineage = self.lineage_of(one);
+            is_one == lineage.iter().any(|ancestor| ty.alternatives().iter().any(|ty| ancestor.is_like(ty)))
+        };
+        let left = Value::union(all.alternatives().iter().filter(is_left).cloned());
+        if is_one { left.known().or(ty.known()).unwrap_or(all) } else { left }
     }
 
     pub fn declared_bases(&mut self, owner: DefRef) -> Vec<Value> {

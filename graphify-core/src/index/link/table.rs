@@ -8,11 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Resolver;
+use super::callers::Callers;
+use super::exclusions::Excluded;
 use super::layout::{Layout, Target, folder_of, folder_space};
 use super::library::Library;
 use super::value::{DefRef, Value, Want};
 use crate::index::SourceFile;
-use crate::index::facts::{Def, DefId, Facts, Form};
+use crate::index::facts::{Def, DefId, Expr, ExprId, Facts, Form};
 use crate::index::language::{FileScope, Rules};
 use crate::index::symbol::Symbol;
 
@@ -20,6 +22,12 @@ type Defs = SmallVec<[DefRef; 2]>;
 
 pub struct Table<'a> {
     pub layout: Layout<'a>,
+    pub callers: Callers,
+    pub excluded: Excluded,
+    /// What each file's import specifiers name in the project, in the order of their expressions.
+    modules: Vec<Vec<(u32, Target)>>,
+    /// The extensions of every type within some bounds, by the names of the methods that they add.
+    blankets: FxHashMap<Symbol, Defs>,
     libraries: Vec<Library>,
     /// Each file's place in `libraries`.
     library_of: Vec<u8>,
@@ -50,8 +58,21 @@ impl<'a> Table<'a> {
             }) as u8
         });
         let count = files.iter().map(|file| file.facts.defs.len()).sum();
+        let layout = Layout::new(files);
+        let modules = files.par_iter().enumerate().map(|(index, file)| {
+            let find = file.rules().find_module;
+            let targets = file.facts.exprs.iter().zip(0..).filter_map(|(expr, id)| match expr {
+                Expr::Module(specifier) => Some((id, find(&layout, index as u32, specifier)?)),
+                _ => None,
+            });
+            targets.collect()
+        });
         let mut table = Self {
-            layout: Layout::new(files),
+            modules: modules.collect(),
+            layout,
+            callers: Callers::new(files),
+            excluded: Excluded::default(),
+            blankets: FxHashMap::default(),
             library_of: library_of.collect(),
             libraries,
             members: FxHashMap::with_capacity_and_hasher(count, Default::default()),
@@ -67,7 +88,9 @@ impl<'a> Table<'a> {
             table.add_file(file);
         }
         table.add_global_modules();
+        table.excluded = Excluded::new(&table);
         table.add_extensions();
+        table.add_blankets();
         table
     }
 
@@ -165,6 +188,34 @@ impl<'a> Table<'a> {
                 }
             }
         }
+    }
+
+    fn add_blankets(&mut self) {
+        let is_blanket = |&(this, extended): &(&DefRef, &DefRef)| {
+            let is_bare = matches!(self.facts(this.file).expr(self.def(*this).value), Expr::Name { .. });
+            is_bare && self.def(*extended).form == Form::TypeParam
+        };
+        let mut extensions: Vec<_> = self.extended.iter().filter(is_blanket).map(|(this, _)| *this).collect();
+        extensions.sort();
+        for extension in extensions {
+            let implemented = match Resolver::new(self, extension.file).declared_bases(extension).pop() {
+                Some(Value::Instance { def, .. }) => def,
+                _ => continue,
+            };
+            for method in self.methods(implemented) {
+                self.blankets.entry(self.def(method).name).or_default().push(extension);
+            }
+        }
+    }
+
+    pub fn blankets(&self, name: Symbol) -> &[DefRef] {
+        listed(self.blankets.get(&name))
+    }
+
+    /// What the import specifier `expr` of `file` names, if that is in the project.
+    pub fn module(&self, file: u32, expr: ExprId) -> Option<Target> {
+        let modules = &self.modules[file as usize];
+        modules.binary_search_by_key(&expr.0, |&(id, _)| id).ok().map(|position| modules[position].1)
     }
 
     pub fn facts(&self, file: u32) -> &'a Facts {

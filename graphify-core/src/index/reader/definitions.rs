@@ -2,7 +2,7 @@
 
 use super::{Doc, Place, Reader, one_line, type_key};
 use crate::graph::{Kind, Lines};
-use crate::index::facts::{Card, Def, DefId, Expr, ExprId, Facts, Form, Reference, Role};
+use crate::index::facts::{Card, Def, DefId, Expr, ExprId, Facts, Form, Reach, Reference, Role};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -38,10 +38,11 @@ impl Reader<'_> {
     /// Adds a definition that resolves names but is no node of the graph.
     pub fn hidden(&mut self, form: Form, name: &str) -> DefId {
         let name = Symbol::of(name);
-        if !self.in_type() {
+        let Place { scope, reach, .. } = self.place;
+        if !self.in_type() && reach != Reach::Outside {
             self.locals.unbind(name);
         }
-        self.facts.defs.push(Def::new(name, form, self.place.scope));
+        self.facts.defs.push(Def { reach, ..Def::new(name, form, scope) });
         DefId(self.facts.defs.len() as u32 - 1)
     }
 
@@ -103,7 +104,7 @@ impl Reader<'_> {
     /// Reads the inside of a definition whose syntax is `whole`.
     pub fn within<T>(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
         let form = self.facts.def(def).form;
-        let mut place = Place { scope: def, ..self.held_by(def, whole) };
+        let mut place = Place { scope: def, reach: Reach::Anywhere, ..self.held_by(def, whole) };
         place.is_local = matches!(form, Form::Function | Form::Property);
         let is_owner = matches!(form, Form::Type | Form::Extension);
         if is_owner {
@@ -227,11 +228,15 @@ impl Reader<'_> {
         }
         let key = (self.place.scope, Symbol::of(name.text()));
         if let Some(&(def, _)) = self.variables.get(&key) {
+            if self.facts.def(def).reach != self.place.reach {
+                self.def(def).reach = Reach::Anywhere;
+            }
             return Some(def);
         }
         let def = match kind {
             Kind::Variable if self.in_type() => self.hidden(Form::Variable, name.text()),
-            _ => self.define(kind, name, whole, value),
+            // Other variables' values may come first, and a value that did not parse has no node.
+            _ => self.define(kind, name, whole, whole.child("=").or(value).or(whole.child("ERROR"))),
         };
         self.variables.insert(key, (def, false));
         Some(def)

@@ -160,6 +160,14 @@ impl Reader<'_> {
         }
     }
 
+    /// `first` if that turns out to be known, else `second`.
+    pub fn or_else(&mut self, first: ExprId, second: ExprId) -> ExprId {
+        match (first, second) {
+            (ExprId::UNKNOWN, only) | (only, ExprId::UNKNOWN) => only,
+            _ => self.intern(Expr::Else(first, second)),
+        }
+    }
+
     /// Reads alternatives: values, or in an annotation types.
     pub fn any_of<'t>(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) -> ExprId {
         nodes.into_iter().fold(ExprId::UNKNOWN, |earlier, node| {
@@ -237,8 +245,12 @@ impl Reader<'_> {
         self.retract(callee);
         let count = arguments.clone().count() as u16;
         let arguments = self.at(Place { role: Role::Value, ..self.place }, |reader| {
-            let read =
-                |(argument, index)| reader.expecting(Expr::Argument { callee, index, count }, argument);
+            let mut first = ExprId::UNKNOWN;
+            let read = |(argument, index)| {
+                let value = reader.expecting(Expr::Argument { callee, first, index, count }, argument);
+                first = if index == 0 { value } else { first };
+                value
+            };
             arguments.zip(0..u16::MAX).map(read).collect()
         });
         if callee == ExprId::UNKNOWN {
@@ -280,8 +292,16 @@ impl Reader<'_> {
 
     pub(super) fn refer(&mut self, expr: ExprId, site: Node<'_>, role: Role) -> ExprId {
         let from = self.place.holder;
-        let is_hopeless =
-            matches!(self.expr(expr), Expr::Unknown | Expr::Member { object: ExprId::UNKNOWN, .. });
+        // Searching a function's callers is worth it for a call, but not for every attribute that is read.
+        let is_hopeless = match *self.expr(expr) {
+            Expr::Member { mut object, .. } => {
+                if let Expr::Member { object: inner, .. } = *self.expr(object) {
+                    object = inner;
+                }
+                matches!(self.expr(object), Expr::Unknown | Expr::Passed { .. })
+            }
+            ref other => *other == Expr::Unknown,
+        };
         if !is_hopeless && self.noted.insert((expr, from, role)) {
             self.facts.references.push(Reference { expr, from, line: site.line(), role });
         }

@@ -61,6 +61,18 @@ impl Reader<'_> {
         }
     }
 
+    /// What callers give for the parameter just added, which has no type and is called `name`.
+    pub fn passed(&mut self, name: Node<'_>) -> ExprId {
+        let function = self.place.scope;
+        let def = self.facts.def(function);
+        match def.operands.len().checked_sub(1).filter(|_| def.card.is_some()) {
+            Some(index) => {
+                self.intern(Expr::Passed { function, index: index as u16, name: Symbol::of(name.text()) })
+            }
+            None => ExprId::UNKNOWN,
+        }
+    }
+
     /// Adds a parameter that is a plain name, and declares it.
     pub fn named_parameter(&mut self, name: Node<'_>, ty: Node<'_>, is_optional: bool) -> ExprId {
         let value = self.parameter(ty, is_optional);

@@ -15,6 +15,8 @@ pub struct Locals {
     /// Numbers the stretch of straight-line code being read.
     branch: u32,
     branches: u32,
+    /// Each variable that an open branch has assigned, with its value and its branch before that.
+    overwritten: Vec<(usize, ExprId, u32)>,
 }
 
 struct Local {
@@ -22,7 +24,7 @@ struct Local {
     /// `None` where a nested definition or an import hides an outer variable.
     value: Option<ExprId>,
     /// A declared type outlives assignments.
-    is_typed: bool,
+    declared: Option<ExprId>,
     branch: u32,
     hides: Option<usize>,
 }
@@ -41,7 +43,29 @@ impl Locals {
 
     pub fn push(&mut self, name: Symbol, value: Option<ExprId>, is_typed: bool) {
         let hides = self.innermost.insert(name, self.stack.len());
-        self.stack.push(Local { name, value, is_typed, branch: self.branch, hides });
+        self.stack.push(Local {
+            name,
+            value,
+            declared: value.filter(|_| is_typed),
+            branch: self.branch,
+            hides,
+        });
+    }
+
+    /// Changes what a variable holds until the current branch ends.
+    pub fn set(&mut self, name: Symbol, value: ExprId) {
+        if let Some(&index) = self.innermost.get(&name) {
+            self.set_at(index, value);
+        }
+    }
+
+    fn set_at(&mut self, index: usize, value: ExprId) {
+        let local = &mut self.stack[index];
+        let Some(old) = local.value else { return };
+        if local.branch != self.branch {
+            self.overwritten.push((index, old, local.branch));
+        }
+        (local.value, local.branch) = (Some(value), self.branch);
     }
 
     fn truncate(&mut self, length: usize) {
@@ -68,12 +92,8 @@ impl Reader<'_> {
     /// Gives a local variable a new value, and says whether there was one of that name.
     pub fn assign(&mut self, name: &str, value: ExprId) -> bool {
         let Some(&index) = self.locals.innermost.get(&Symbol::of(name)) else { return false };
-        let Local { value: Some(old), is_typed, branch, .. } = self.locals.stack[index] else { return false };
-        if !is_typed {
-            // An assignment in a branch may not run.
-            let value = if branch == self.locals.branch { value } else { self.either(value, old) };
-            self.locals.stack[index].value = Some(value);
-        }
+        let Local { value: Some(_), declared, .. } = self.locals.stack[index] else { return false };
+        self.locals.set_at(index, declared.unwrap_or(value));
         true
     }
 
@@ -87,10 +107,24 @@ impl Reader<'_> {
 
     /// Reads code that may not run, but whose variables outlive it.
     pub fn branch<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.branch_keeping(usize::MAX, read)
+    }
+
+    /// Reads a branch, after which only the first `length` variables are left.
+    fn branch_keeping<T>(&mut self, length: usize, read: impl FnOnce(&mut Self) -> T) -> T {
         self.locals.branches += 1;
         let outer = std::mem::replace(&mut self.locals.branch, self.locals.branches);
+        let start = self.locals.overwritten.len();
         let result = read(self);
+        self.locals.truncate(length.min(self.locals.stack.len()));
         self.locals.branch = outer;
+        for (index, old, branch) in self.locals.overwritten.split_off(start) {
+            let Some(local) = self.locals.stack.get_mut(index) else { continue };
+            let new = local.value.replace(old).unwrap_or(old);
+            local.branch = branch;
+            let merged = self.either(new, old);
+            self.locals.set_at(index, merged);
+        }
         result
     }
 
@@ -101,8 +135,6 @@ impl Reader<'_> {
 
     pub(super) fn scoped<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {
         let length = self.locals.stack.len();
-        let result = self.at(place, |reader| reader.branch(read));
-        self.locals.truncate(length);
-        result
+        self.at(place, |reader| reader.branch_keeping(length, read))
     }
 }

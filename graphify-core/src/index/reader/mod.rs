@@ -1,5 +1,6 @@
 //! The vocabulary in which a language describes its syntax. It turns one tree into [`Facts`].
 
+mod conditions;
 mod definitions;
 mod docs;
 mod expressions;
@@ -8,11 +9,12 @@ mod locals;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Def, DefId, Expr, ExprId, Facts, Form, Role};
+use super::facts::{Def, DefId, Exclusion, Expr, ExprId, Facts, Form, Reach, Role};
 use super::language::Language;
 use super::symbol::Symbol;
 use super::syntax::{Node, Tree};
 use crate::graph::Problem;
+use conditions::Conditions;
 pub use docs::{Doc, one_line};
 use locals::Locals;
 
@@ -30,6 +32,7 @@ pub struct Reader<'a> {
     /// Variables and fields by owner and name, so that a second assignment finds the first.
     variables: FxHashMap<(DefId, Symbol), (DefId, bool)>,
     locals: Locals,
+    conditions: Conditions,
     place: Place,
     /// The type that the lambda ending at this offset is expected to have.
     expected: Option<(u32, Expr)>,
@@ -58,6 +61,8 @@ struct Place {
     expected_result: ExprId,
     /// Whether the function's result is gathered from its `return`s.
     infers_result: bool,
+    /// From where a definition made here can be named.
+    reach: Reach,
 }
 
 /// The key in `variables` of a type parameter.
@@ -70,6 +75,10 @@ impl<'a> Reader<'a> {
         let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
             return Facts::skipped(Problem::Unparsable);
         };
+        let repaired = tree.error_line.and_then(|_| (language.rules.repair)(source));
+        let retried = repaired.as_ref().and_then(|source| Tree::parse(&language.grammar, source, 1));
+        let progress = |tree: &Tree<'_>| tree.error_line.unwrap_or(u32::MAX);
+        let tree = retried.filter(|retried| progress(retried) > progress(&tree)).unwrap_or(tree);
         let mut reader = Self {
             path,
             language,
@@ -78,6 +87,7 @@ impl<'a> Reader<'a> {
             noted: FxHashSet::default(),
             variables: FxHashMap::default(),
             locals: Locals::default(),
+            conditions: Conditions::default(),
             place: Place {
                 scope: DefId::FILE,
                 holder: DefId::FILE,
@@ -89,6 +99,7 @@ impl<'a> Reader<'a> {
                 expected_function: None,
                 expected_result: ExprId::UNKNOWN,
                 infers_result: false,
+                reach: Reach::Anywhere,
             },
             expected: None,
             reparse_depth: 0,
@@ -181,6 +192,35 @@ impl<'a> Reader<'a> {
     /// Marks the file as left out of an ordinary build, so that its rivals win.
     pub fn mark_conditional(&mut self) {
         self.facts.is_conditional = true;
+    }
+
+    /// Reads definitions that an ordinary build leaves out.
+    pub fn excluded<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.under_macro(None, read)
+    }
+
+    /// Reads definitions that are left out if `name` is a macro that excludes, or is not given.
+    pub fn under_macro<T>(&mut self, name: Option<Symbol>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let start = self.facts.defs.len() as u32;
+        let result = read(self);
+        let defs = start..self.facts.defs.len() as u32;
+        if !defs.is_empty() {
+            self.facts.exclusions.push(match name {
+                Some(name) => Exclusion::Within(defs, name),
+                None => Exclusion::Defs(defs),
+            });
+        }
+        result
+    }
+
+    /// Records that an ordinary build leaves out whatever the macro `name` is given.
+    pub fn excluding_macro(&mut self, name: Symbol) {
+        self.facts.exclusions.push(Exclusion::Macro(name));
+    }
+
+    /// Reads definitions of a module that can be named only from `reach`.
+    pub fn reaching<T>(&mut self, reach: Reach, read: impl FnOnce(&mut Self) -> T) -> T {
+        self.at(Place { reach, ..self.place }, read)
     }
 
     fn at<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {

@@ -1,13 +1,18 @@
 //! Functions, types, traits and their implementations.
 
-use super::{modules, pattern};
+use super::{configuration, macros, modules, pattern};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, ExprId, Form, Role};
 use crate::index::reader::{Doc, Reader};
-use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    let is_excluded = attributes(n)
+        .any(|attribute| configuration::excludes(attribute.first(), attribute.field("arguments")));
+    if is_excluded { x.excluded(|x| item(x, n)) } else { item(x, n) }
+}
+
+fn item(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let (name, body) = (n.field("name"), n.field("body"));
     match n.kind() {
         "source_file" => {
@@ -63,8 +68,11 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "static_item" => x.variable(Kind::Variable, name, n, n.field("type"), n.field("value")),
         "macro_definition" => {
             let def = x.define(Kind::Macro, name, n, n.child("macro_rule"));
-            x.def(def).name = Symbol::of(&format!("{}!", name.text()));
+            x.def(def).name = macros::symbol(name.text());
             x.def(def).is_global = true;
+            if macros::excludes_its_input(n) {
+                x.excluding_macro(macros::symbol(name.text()));
+            }
         }
         "mod_item" if body.exists() => {
             let def = x.define(Kind::Module, name, n, body);

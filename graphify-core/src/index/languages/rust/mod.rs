@@ -1,11 +1,13 @@
 //! Rust.
 
+mod configuration;
 mod items;
+mod macros;
 mod modules;
 
 use std::sync::LazyLock;
 
-use crate::index::facts::{ExprId, Part};
+use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{Effect, Language, Meaning, Rules};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
@@ -19,11 +21,13 @@ pub static RUST: Language = Language {
         find_module: modules::find,
         global_modules: modules::crates,
         overloads: true,
+        strict_arity: true,
+        traits: true,
         separate_members: true,
         library: &[
             (Meaning::Transparent, "Box Rc Arc Weak Cow Pin Cell RefCell Ref RefMut Mutex RwLock MutexGuard"),
             (Meaning::Transparent, "RwLockReadGuard RwLockWriteGuard ManuallyDrop NonNull LazyLock Lazy"),
-            (Meaning::Transparent, "Future AsRef AsMut Borrow Deref"),
+            (Meaning::Transparent, "Future AsRef AsMut Borrow Deref UnsafeCell MaybeUninit AtomicPtr"),
             (Meaning::Optional, "Option Result Poll Into OnceLock OnceCell Entry"),
             (Meaning::Map, "HashMap BTreeMap IndexMap FxHashMap DashMap"),
             (
@@ -60,6 +64,13 @@ pub static RUST: Language = Language {
                 Meaning::Method(Effect::Unwrap),
                 "or_insert or_insert_with or_default get_or_insert_with get_or_init",
             ),
+            (
+                Meaning::Method(Effect::Same),
+                "project project_ref as_ptr load assume_init into_inner into_owned",
+            ),
+            (Meaning::Method(Effect::Same), "upgrade try_lock get_ref get_unchecked_mut unwrap_unchecked"),
+            (Meaning::Method(Effect::Lend), "with try_with with_borrow with_borrow_mut"),
+            (Meaning::Method(Effect::Opaque), "push insert contains is_empty extend clear"),
             (Meaning::Method(Effect::Recover), "map_err or_else inspect_err"),
             (Meaning::Method(Effect::Items), "iter iter_mut into_iter drain chain par_iter into_par_iter"),
             (
@@ -72,7 +83,7 @@ pub static RUST: Language = Language {
             ),
             (Meaning::Method(Effect::MaybeItem), "max_by_key recv try_recv"),
             (Meaning::Method(Effect::MaybeStored), "get get_mut entry"),
-            (Meaning::Method(Effect::Stored), "remove swap_remove"),
+            (Meaning::Method(Effect::Stored), "remove swap_remove get_unchecked"),
             (Meaning::Method(Effect::Keys), "keys into_keys"),
             (Meaning::Method(Effect::Values), "values values_mut into_values"),
             (Meaning::Method(Effect::Enumerate), "enumerate"),
@@ -118,12 +129,25 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.invoke(callee, n, [].into_iter());
             return expected;
         }
-        "call_expression" => return x.call(n.field("function"), n.field("arguments").children()),
+        "call_expression" => return call(x, n),
+        "unary_expression" if n.text() == "**self" => {
+            // What a wrapper points to is never the wrapper itself.
+            let (this, beyond) = (x.this(), x.parent_instance());
+            let callee = x.member_named(this, "deref");
+            let target = x.intern(Expr::Call { callee, arguments: [].into() });
+            return x.or_else(target, beyond);
+        }
+        "await_expression" => {
+            let future = x.read(n.first());
+            let output = x.path_named(future, "Output");
+            let output = x.instance(output);
+            return x.or_else(output, future);
+        }
         "generic_function" => {
             x.types(n.field("type_arguments").children());
             return x.read(n.field("function"));
         }
-        "macro_invocation" => return invocation(x, n),
+        "macro_invocation" => return macros::invocation(x, n),
         "struct_expression" => {
             let made = x.ty(n.field("name"));
             for initializer in n.field("body").children() {
@@ -146,7 +170,6 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "reference_expression"
         | "unary_expression"
         | "parenthesized_expression"
-        | "await_expression"
         | "unsafe_block"
         | "async_block"
         | "else_clause" => return x.last_child(n),
@@ -212,6 +235,26 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     ExprId::UNKNOWN
 }
 
+fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    let callee = n.field("function");
+    let result = x.call(callee, n.field("arguments").children());
+    let (generic, ty) = (callee.field("function"), callee.field("type_arguments").first());
+    // These return the type that they are told to.
+    match generic.field("field").or(generic.field("name")).or(generic).text() {
+        _ if !ty.exists() => result,
+        "collect" | "sum" | "parse" | "downcast" | "downcast_ref" | "downcast_mut" | "from_str"
+        | "from_slice" | "from_value" | "from_reader" => {
+            let told = x.ty(ty);
+            if ty.descendants().any(|part| part.text() == "_") {
+                x.either(result, told)
+            } else {
+                x.either(told, result)
+            }
+        }
+        _ => result,
+    }
+}
+
 fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
         "generic_type" | "generic_type_with_turbofish" => {
@@ -269,36 +312,4 @@ fn pattern(x: &mut Reader<'_>, n: Node<'_>, value: ExprId) {
         "identifier" | "scoped_identifier" => _ = x.read(n),
         _ => parts().for_each(|part| pattern(x, part, value)),
     }
-}
-
-/// Reads a macro's tokens as the items, statements or expressions that they nearly always are.
-fn invocation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (path, tokens) = (n.field("macro"), n.child("token_tree"));
-    let name = path.field("name").or(path).text();
-    let callee = x.absolute([&*format!("{name}!")]);
-    x.invoke(callee, path, [].into_iter());
-
-    let has_names = tokens.descendants().any(|token| matches!(token.kind(), "identifier" | "self"));
-    let inside = tokens.text().get(1..tokens.text().len().saturating_sub(1)).unwrap_or_default();
-    if !has_names || name.starts_with("quote") || matches!(name, "stringify" | "cfg" | "parse_quote") {
-        return x.literal(name);
-    }
-    let is_item = !x.in_code()
-        && matches!(n.parent().kind(), "source_file" | "declaration_list" | "expression_statement");
-    if tokens.text().starts_with('{') || is_item {
-        return x.reparse(inside, tokens.line(), |x, root| x.children(root));
-    }
-    x.reparse(&format!("[{inside}];"), tokens.line(), |x, root| {
-        let arguments = root.first().first();
-        match name {
-            _ if arguments.kind() != "array_expression" || root.nth(1).exists() => x.children(root),
-            "vec" | "smallvec" => x.list(arguments),
-            // A macro of one argument, like `try!` or `ready!`, tends to yield what that holds.
-            _ if !arguments.nth(1).exists() => x.part_of(arguments.first(), Part::Unwrapped),
-            _ => {
-                x.children(arguments);
-                if name == "format" { x.literal("String") } else { ExprId::UNKNOWN }
-            }
-        }
-    })
 }

@@ -1,5 +1,6 @@
 //! Functions, classes, variables and the assignments that define things.
 
+use super::jsdoc::Comment;
 use super::modules;
 use crate::graph::Kind;
 use crate::index::facts::{DefId, Expr, ExprId, Form, Part, Role};
@@ -52,7 +53,11 @@ pub fn function(x: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, n: Node<'_>
         x.def(def).name = Symbol::CALL;
     }
     x.def(def).is_abstract = !body.exists();
-    let is_plain = n.kind() != "arrow_function" && !x.in_type() && x.def(x.scope()).form != Form::Variable;
+    let is_plain = n.kind() != "arrow_function"
+        && !x.in_type()
+        && n.kind() != "method_definition"
+        && whole.kind() != "pair"
+        && x.def(x.scope()).form != Form::Variable;
     x.function_body(def, n, |x| {
         if is_plain {
             // Before classes, a function was the constructor of what its prototype describes.
@@ -81,6 +86,7 @@ pub fn lambda(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
     type_parameters(x, n);
+    let comment = Comment::of(x, n);
     for parameter in n.field("parameters").children().chain(n.fields("parameter")) {
         let (target, ty) = (parameter.field("pattern").or(parameter), parameter.field("type"));
         let default = parameter.field("value");
@@ -93,11 +99,20 @@ fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
             let this = x.ty(ty);
             x.set_this(this);
         } else {
-            let declared = x.parameter(ty, parameter.kind() != "required_parameter" || default.exists());
-            let default = x.read(default);
-            let value = x.either(declared, default);
+            let name = target.field("left").or(target);
+            let ty = if ty.exists() {
+                x.ty_as(Role::ParameterType, ty)
+            } else {
+                comment.parameter(x, name.text())
+            };
+            let declared = x.parameter_of(ty, parameter.kind() != "required_parameter" || default.exists());
+            let is_untyped = declared == ExprId::UNKNOWN && !parameter.has("type_annotation");
+            let (default, passed) =
+                (x.read(default), if is_untyped { x.passed(name) } else { ExprId::UNKNOWN });
+            let value = x.either(passed, default);
+            let value = x.or_else(declared, value);
             match target.kind() {
-                "identifier" if ty.exists() => x.local(target.text(), declared, value),
+                "identifier" if ty != ExprId::UNKNOWN => x.local(target.text(), declared, value),
                 _ => pattern(x, target, value),
             }
             if parameter.has("accessibility_modifier") || parameter.has("readonly") {
@@ -106,6 +121,8 @@ fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
         }
     }
     x.result(n.field("return_type").or(n.field("type")));
+    let documented = comment.ty(x, "return");
+    x.result_of(documented);
     let body = n.field("body");
     _ = if body.kind() == "statement_block" { x.children(body) } else { x.returns(body) };
 }
@@ -156,7 +173,9 @@ pub fn members(x: &mut Reader<'_>, body: Node<'_>) {
             }
             "public_field_definition" | "field_definition" | "property_signature" => {
                 member.fields("decorator").for_each(|decorator| _ = x.read(decorator));
+                let documented = Comment::of(x, member).ty(x, "type");
                 x.variable(Kind::Variable, name, member, member.field("type"), value);
+                x.store(x.scope(), name.text(), documented, ExprId::UNKNOWN);
             }
             "index_signature" => {
                 let stored = x.ty(member.field("type"));
@@ -169,12 +188,13 @@ pub fn members(x: &mut Reader<'_>, body: Node<'_>) {
 }
 
 pub fn declarator(x: &mut Reader<'_>, n: Node<'_>) {
-    let (name, ty, value) = (n.field("name"), n.field("type"), n.field("value"));
+    let (name, ty, value) = (n.field("name"), n.field("type"), modules::exported_value(x, n));
+    let documented = Comment::of(x, n).ty(x, "type");
     let kind = if n.parent().has("const") { Kind::Constant } else { Kind::Variable };
     if modules::declare_required(x, name, value) {
     } else if name.kind() != "identifier" {
         let (ty, value) = (x.ty(ty), x.read(value));
-        let value = x.either(ty, value);
+        let value = x.or_else(ty, value);
         pattern(x, name, value);
     } else if is_function(bare(value)) {
         let declared = x.ty(ty);
@@ -185,6 +205,9 @@ pub fn declarator(x: &mut Reader<'_>, n: Node<'_>) {
     } else if has_methods(bare(value)) {
         let declared = x.ty(ty);
         holder(x, kind, name, n, bare(value), declared);
+    } else if documented != ExprId::UNKNOWN {
+        let value = x.read(value);
+        x.bind(kind, name, documented, value);
     } else if x.in_code() && !ty.exists() && value.descendants().any(is_function) {
         // A callback in the value may use the variable itself.
         let def = x.hidden(Form::Variable, "");
@@ -223,7 +246,7 @@ pub fn entries(x: &mut Reader<'_>, literal: Node<'_>) {
             "pair" if has_methods(value) => holder(x, Kind::Variable, key, entry, value, ExprId::UNKNOWN),
             "pair" | "shorthand_property_identifier" => {
                 let held = x.read(entry.field("value").or(entry));
-                modules::re_export(x, key.or(entry).text(), held);
+                x.alias(key.or(entry).text(), held);
             }
             _ => _ = x.read(entry),
         }
@@ -300,12 +323,12 @@ pub fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     }
     let value = x.read(value);
     if object.kind() == "this" {
-        let this = x.this();
+        let (this, ty) = (x.this(), Comment::of(x, n).ty(x, "type"));
         match *x.expr(this) {
             Expr::Instance(own) if let Expr::Def(owner) = *x.expr(own) => {
-                x.store(owner, property.text(), ExprId::UNKNOWN, value);
+                x.store(owner, property.text(), ty, value);
             }
-            _ => x.field(property.text(), ExprId::UNKNOWN, value),
+            _ => x.field(property.text(), ty, value),
         }
     } else if !x.assign(target.text(), value) {
         x.read(target);

@@ -1,16 +1,19 @@
 //! TypeScript and JavaScript, with JSX.
 
 mod declarations;
+mod jsdoc;
 mod modules;
 
 use std::sync::LazyLock;
 
 use declarations::{assignment, class, declarator, function, is_function, lambda, object, pattern};
+use jsdoc::Comment;
 
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part};
+use crate::index::facts::{Expr, ExprId, Form, Part, Reach};
 use crate::index::language::{Effect, Language, Meaning, Rules};
 use crate::index::reader::Reader;
+use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
 
 pub static TYPESCRIPT: Language = Language {
@@ -38,6 +41,8 @@ static RULES: Rules = Rules {
     family: "javascript",
     find_module: modules::find,
     ambient_globals: true,
+    union_types: true,
+    repair,
     constructor: Some("constructor"),
     library: &[
         (Meaning::Transparent, "Readonly Partial Required NonNullable Pick Omit Awaited InstanceType"),
@@ -49,6 +54,7 @@ static RULES: Rules = Rules {
         ),
         (Meaning::Method(Effect::Same), "findIndex bind"),
         (Meaning::Method(Effect::Stored), "get at pop shift find findLast deref"),
+        (Meaning::Method(Effect::Lend), "then"),
         (Meaning::Method(Effect::Keys), "keys"),
         (Meaning::Method(Effect::Values), "values"),
         (Meaning::Method(Effect::Pairs), "entries"),
@@ -65,8 +71,29 @@ static RULES: Rules = Rules {
     ..Rules::PLAIN
 };
 
+/// Without semicolons, the grammar takes a line that starts a generic call signature for type arguments.
+fn repair(source: &str) -> Option<String> {
+    let (mut repaired, mut may_end, mut is_changed) = (String::with_capacity(source.len()), false, false);
+    for line in source.split_inclusive('\n') {
+        let code = line.trim();
+        let is_signature = may_end && code.starts_with('<') && (code.contains(">(") || code == "<");
+        is_changed |= is_signature;
+        repaired.extend([if is_signature { ";" } else { "" }, line]);
+        if !code.is_empty() && !code.starts_with(['/', '*']) {
+            may_end = !code.ends_with(['{', '(', ';', ',', '=', ':', '|', '&', '?']) && !code.ends_with("=>");
+        }
+    }
+    is_changed.then_some(repaired)
+}
+
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
+        "program" => x.reaching(Reach::Inside, |x| {
+            n.all_children().for_each(|comment| Comment::new(comment).declare_imports(x));
+            x.children(n);
+        }),
+        "identifier" if n.text() == "exports" && !x.is_local("exports") => return x.own_module(),
+        "member_expression" if n.text() == "module.exports" => return x.own_module(),
         "identifier" if n.text() == "undefined" => {}
         "identifier" | "type_identifier" | "shorthand_property_identifier" => return x.name(n),
         "this" | "this_type" => return x.this(),
@@ -76,12 +103,12 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "member_expression" | "nested_identifier" => return x.access(n, "object", "property"),
         "nested_type_identifier" => return x.access(n, "module", "name"),
-        "subscript_expression" => return x.index(n, n.field("object")),
+        "subscript_expression" => return subscript(x, n),
         "call_expression" => return call(x, n),
         "new_expression" => {
             let (class, types) = (n.field("constructor"), n.field("type_arguments"));
-            let base = x.read(class);
-            let made = x.invoke(base, class, n.field("arguments").children());
+            let made = x.call(class, n.field("arguments").children());
+            let Expr::Call { callee: base, .. } = *x.expr(made) else { return made };
             let arguments = x.types(types.children());
             let declared = x.intern(Expr::Generic { base, arguments });
             return x.either(declared, made);
@@ -101,21 +128,26 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "array" => return x.list(n),
         "spread_element" => return x.part_of(n.first(), Part::Item),
         "object" => return object(x, n),
-        "parenthesized_expression" | "non_null_expression" | "await_expression" | "sequence_expression" => {
+        "parenthesized_expression" => {
+            let (cast, value) = (Comment::cast(n).ty(x, "type"), x.last_child(n));
+            return x.or_else(cast, value);
+        }
+        "non_null_expression" | "await_expression" | "sequence_expression" => {
             return x.last_child(n);
         }
         "as_expression" | "satisfies_expression" => {
             let ty = x.ty(n.nth(1));
             let value = x.read_as(ty, n.first());
-            return x.either(ty, value);
+            return if n.has("as") { x.or_else(ty, value) } else { x.or_else(value, ty) };
         }
         "type_assertion" => {
             x.read(n.last());
             return x.ty(n.first().first());
         }
-        "ternary_expression" => {
-            x.read(n.field("condition"));
-            return x.any_of([n.field("consequence"), n.field("alternative")]);
+        "ternary_expression" | "if_statement" => {
+            return x.conditional(n.field("condition"), n.field("consequence"), |x| {
+                x.read(n.field("alternative"))
+            });
         }
         "binary_expression" => match n.field("operator").kind() {
             "||" | "??" => return x.any_of(n.children()),
@@ -123,7 +155,7 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             "instanceof" => {
                 x.read(n.field("left"));
                 let ty = x.ty(n.field("right"));
-                x.narrow(n.field("left"), ty);
+                x.type_test(n, n.field("left"), ty);
             }
             _ => _ = x.children(n),
         },
@@ -163,8 +195,15 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
-        "type_annotation" | "parenthesized_type" | "readonly_type" | "constraint" | "optional_type" => {
-            x.ty(n.first())
+        "type_annotation"
+        | "type_predicate_annotation"
+        | "parenthesized_type"
+        | "readonly_type"
+        | "constraint"
+        | "optional_type" => x.ty(n.first()),
+        "generic_type" if n.field("name").text() == "ReturnType" => {
+            let callee = x.ty(n.field("type_arguments").first());
+            x.intern(Expr::Call { callee, arguments: [].into() })
         }
         "generic_type" => x.generic(n.field("name"), n.field("type_arguments").children()),
         "union_type" | "intersection_type" => x.any_of(n.children()),
@@ -198,11 +237,25 @@ fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             ExprId::UNKNOWN
         }
         "type_predicate" => {
-            x.ty(n.field("type"));
-            x.literal("boolean")
+            let tested = x.ty(n.field("type"));
+            x.builtin(Symbol::PREDICATE, &[tested])
         }
         _ => x.children(n),
     }
+}
+
+/// `object[key]` is a member if the key is a string or a symbol, and else something stored.
+fn subscript(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    let (object, key) = (x.read(n.field("object")), n.field("index"));
+    x.read(key);
+    let stored = x.part(object, Part::Stored);
+    let member = match key.kind() {
+        _ if object == ExprId::UNKNOWN => return stored,
+        "string" => x.member_named(object, key.first().text()),
+        "identifier" if !x.is_local(key.text()) => x.member_named(object, &format!("[{}]", key.text())),
+        _ => return stored,
+    };
+    x.or_else(member, stored)
 }
 
 fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
@@ -224,6 +277,13 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             let either = x.intern(Expr::Either(method, object));
             x.invoke(either, callee, arguments.children())
         }
-        _ => x.call(callee, arguments.children()),
+        _ => {
+            let result = x.call(callee, arguments.children());
+            if x.in_condition(n) && arguments.first().kind() == "identifier" && !x.path.ends_with("js") {
+                let tested = x.part(result, Part::Tested);
+                x.type_test(n, arguments.first(), tested);
+            }
+            result
+        }
     }
 }

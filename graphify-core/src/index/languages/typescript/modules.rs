@@ -2,7 +2,7 @@
 
 use super::declarations::{bare, class, entries, function, is_function};
 use crate::graph::Kind;
-use crate::index::facts::{DefId, ExprId};
+use crate::index::facts::{ExprId, Reach};
 use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::manifest::Ecosystem;
 use crate::index::reader::Reader;
@@ -69,84 +69,89 @@ fn specifiers(x: &mut Reader<'_>, module: ExprId, list: Node<'_>) {
 
 pub fn export(x: &mut Reader<'_>, n: Node<'_>) {
     let (clause, declaration) = (n.child("export_clause"), n.field("declaration"));
-    if n.field("source").exists() {
+    if declaration.exists() && !n.has("default") {
+        x.reaching(Reach::Anywhere, |x| x.read(declaration));
+    } else if declaration.exists() {
+        let declared = x.read(declaration);
+        export_as(x, "default", declared);
+    } else if n.field("source").exists() {
         let module = module(x, n.field("source"));
-        match n.child("namespace_export") {
+        x.reaching(Reach::Outside, |x| match n.child("namespace_export") {
             name if name.exists() => x.alias(name.last().text(), module),
             _ if clause.exists() => specifiers(x, module, clause),
             _ => x.wildcard(module),
-        }
+        });
     } else if clause.exists() {
         for specifier in clause.children() {
             let local = x.lookup(specifier.field("name").text());
-            re_export(x, specifier.field("alias").or(specifier.field("name")).text(), local);
-        }
-    } else if declaration.exists() {
-        let declared = x.read(declaration);
-        if n.has("default") {
-            x.alias("default", declared);
+            export_as(x, specifier.field("alias").or(specifier.field("name")).text(), local);
         }
     } else {
         export_default(x, n, n.last());
     }
 }
 
-/// Makes `value` a member under `name`. At the top of a file, `a: a` says nothing new.
-pub fn re_export(x: &mut Reader<'_>, name: &str, value: ExprId) {
-    if x.scope() != DefId::FILE || value != x.lookup(name) {
-        x.alias(name, value);
-    }
+fn export_as(x: &mut Reader<'_>, name: &str, value: ExprId) {
+    x.reaching(Reach::Outside, |x| x.alias(name, value));
 }
 
 fn export_default(x: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> ExprId {
     let exported = match bare(value) {
         literal if literal.kind() == "object" => {
-            entries(x, literal);
+            let module = x.own_module();
+            x.set_this(module);
+            x.reaching(Reach::Outside, |x| entries(x, literal));
+            x.set_this(ExprId::UNKNOWN);
             return ExprId::UNKNOWN;
         }
         defined if is_function(defined) => function(x, defined.field("name"), whole, defined),
         defined if defined.kind() == "class" => class(x, Kind::Class, defined.field("name"), defined),
         _ => x.read(value),
     };
-    x.alias("default", exported);
+    export_as(x, "default", exported);
     exported
+}
+
+fn is_exports(n: Node<'_>) -> bool {
+    matches!(n.text(), "exports" | "module.exports")
+}
+
+/// The value of a declarator. In `var app = module.exports = {}` the variable is what the module stands for.
+pub fn exported_value<'t>(x: &mut Reader<'_>, declarator: Node<'t>) -> Node<'t> {
+    let mut value = declarator.field("value");
+    while value.kind() == "assignment_expression" && is_exports(value.field("left")) && !x.in_code() {
+        let variable = x.lookup(declarator.field("name").text());
+        export_as(x, "default", variable);
+        value = value.field("right");
+    }
+    value
 }
 
 /// Reads `module.exports = ...` or `exports.name = ...`, if that is what `n` is.
 pub fn assign_export(x: &mut Reader<'_>, n: Node<'_>) -> Option<ExprId> {
     let (target, value) = (n.field("left"), n.field("right"));
-    let is_exports = |node: Node<'_>| matches!(node.text(), "exports" | "module.exports");
     let name = target.field("property");
     if x.in_code() {
         None
     } else if target.text() == "module.exports" {
-        let declarator = std::iter::successors(Some(n), |n| n.parent().exists().then(|| n.parent()))
-            .find(|outer| outer.kind() != "assignment_expression")
-            .filter(|outer| outer.kind() == "variable_declarator");
-        // In `var app = module.exports = {}` the variable is what the module stands for.
-        Some(match declarator {
-            Some(declarator) if value.text() == "{}" => {
-                let variable = x.lookup(declarator.field("name").text());
-                x.alias("default", variable);
-                ExprId::UNKNOWN
-            }
-            _ => export_default(x, n, value),
-        })
+        Some(export_default(x, n, value))
     } else if !is_exports(target.field("object")) {
         None
     } else if is_function(value) {
-        Some(function(x, name, n, value))
+        // `exports.walk = function walk` can call itself by that name.
+        let reach = if value.field("name").text() == name.text() { Reach::Anywhere } else { Reach::Outside };
+        Some(x.reaching(reach, |x| function(x, name, n, value)))
     } else if value.kind() == "class" {
-        Some(class(x, Kind::Class, name, value))
+        Some(x.reaching(Reach::Anywhere, |x| class(x, Kind::Class, name, value)))
     } else if matches!(value.kind(), "identifier" | "member_expression" | "assignment_expression")
         || is_require(value)
     {
         let value = x.read(value);
-        re_export(x, name.text(), value);
+        export_as(x, name.text(), value);
         Some(value)
     } else {
         if value.text() != "void 0" {
-            x.variable(Kind::Variable, name, n, n.absent(), value);
+            x.reaching(Reach::Outside, |x| x.variable(Kind::Variable, name, n, n.absent(), value));
         }
         Some(ExprId::UNKNOWN)
     }
@@ -181,6 +186,9 @@ pub fn declare_required(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>) -> 
 pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
     let file = |folder: &str, relative: &str| {
         let path = join(folder, relative)?;
+        if matches!(relative.rsplit('/').next(), Some("" | "." | "..")) {
+            return layout.first_file(&format!("{path}/index"), &ENDINGS);
+        }
         // TypeScript sources are imported by the name of the file they compile to.
         let stem = [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|ending| path.strip_suffix(ending));
         layout.first_file(&path, &ENDINGS).or_else(|| layout.first_file(stem?, &ENDINGS))
@@ -197,13 +205,15 @@ pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Targe
     if specifier.starts_with('.') {
         return file(folder, specifier).or_else(|| entry(&join(folder, specifier)?));
     }
-    let aliased = layout.path_aliases(folder).into_iter().find_map(|(base, pattern, replacement)| {
-        let starred = match pattern.split_once('*') {
-            Some((prefix, suffix)) => specifier.strip_prefix(prefix)?.strip_suffix(suffix)?,
-            None => (pattern == specifier).then_some("")?,
-        };
-        file(&base, &replacement.replace('*', starred))
-    });
+    let aliased = layout.path_aliases(folder, specifier.starts_with('#')).into_iter().find_map(
+        |(base, pattern, replacement)| {
+            let starred = match pattern.split_once('*') {
+                Some((prefix, suffix)) => specifier.strip_prefix(prefix)?.strip_suffix(suffix)?,
+                None => (pattern == specifier).then_some("")?,
+            };
+            file(&base, &replacement.replace('*', starred))
+        },
+    );
     aliased.or_else(|| {
         let name = package_of(specifier);
         let (package, _) = layout.manifests(Ecosystem::Npm).find(|(_, manifest)| manifest.name == name)?;

@@ -1,0 +1,88 @@
+//! Methods that a type has by implementing a trait.
+
+use std::rc::Rc;
+
+use super::Resolver;
+use super::value::{DefRef, Named, Value, Want};
+use crate::index::facts::{ExprId, Form};
+use crate::index::symbol::Symbol;
+
+impl Resolver<'_> {
+    pub fn implements_trait(&self, method: DefRef) -> bool {
+        let owner = self.def(self.table.parent(method));
+        owner.form == Form::Extension && !owner.operands.is_empty() && self.table.rules(method.file).traits
+    }
+
+    /// Whether `method`, which the project adds to a library's type, can be called in `file`.
+    pub fn is_offered(&mut self, file: u32, method: DefRef) -> bool {
+        let table = self.table;
+        if table.library(file).method(table.def(method).name).is_some() {
+            return false;
+        }
+        let Some(Value::Instance { def: implemented, .. }) = self.declared_bases(table.parent(method)).pop()
+        else {
+            return true;
+        };
+        let name = table.def(implemented).name;
+        implemented.file == file
+            || table.defs(file).any(|(this, def)| match def.form {
+                Form::Alias => table.facts(file).expr(def.value).name() == Some(name),
+                Form::Wildcard => {
+                    matches!(self.lookup(table.parent(this), name, Want::Type), Value::Named(_))
+                }
+                _ => false,
+            })
+    }
+
+    /// A method of a trait that is implemented for every type within some bounds.
+    pub fn in_blankets(&mut self, file: u32, instance: &Value, name: Symbol) -> Option<Value> {
+        let table = self.table;
+        table.blankets(name).iter().find_map(|&extension| {
+            let Value::Instance { def: parameter, .. } = self.own_instance(extension) else { return None };
+            let (lineage, bounds) = (self.lineage_of(instance), self.declared_bases(parameter));
+            // Nothing says which of a library's traits a library's type has.
+            let is_met = |bound: &Value| match bound {
+                Value::Instance { .. } => lineage.iter().any(|ancestor| ancestor.is_like(bound)),
+                _ => table.library(file).method(name).is_none(),
+            };
+            if !bounds.iter().all(is_met) {
+                return None;
+            }
+            let own = table.methods(extension).find(|&method| table.def(method).name == name);
+            match own {
+                Some(own) => Some(Value::Named(Rc::new(Named::new([own], true)))),
+                None => {
+                    let implemented = self.declared_bases(extension).pop()?;
+                    self.in_instance(file, &implemented, name, Want::Call, true)
+                }
+            }
+        })
+    }
+
+    /// What `Trait::name(receiver, ..)` runs, where the receiver's type implements it in the project.
+    pub fn implementation(
+        &mut self,
+        file: u32,
+        named: ExprId,
+        name: Symbol,
+        arguments: &[ExprId],
+    ) -> Option<Named> {
+        let (&receiver, rest) = arguments.split_first()?;
+        let named = self.evaluate(file, named, Want::Type);
+        let wanted = self.instance_of(file, named, &[]);
+        if matches!(wanted, Value::Instance { def, .. } if !self.def(def).is_abstract) {
+            return None;
+        }
+        let Value::Instance { def: ty, .. } = self.value(file, receiver) else { return None };
+        let table = self.table;
+        let mut methods = table.members(table.space(ty), name).iter().copied();
+        let method = methods.find(|&method| {
+            let owner = table.parent(method);
+            // One that takes no receiver, as `from` does, belongs to the type of its result.
+            table.def(owner).form == Form::Extension
+                && table.def(method).operands.len() == rest.len()
+                && self.declared_bases(owner).iter().any(|base| base.is_like(&wanted))
+        })?;
+        Some(Named::new([method], true))
+    }
+}

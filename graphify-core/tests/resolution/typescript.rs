@@ -1,0 +1,171 @@
+use crate::{check, node};
+
+#[test]
+fn specifiers_follow_tsconfig_and_workspaces() {
+    check(
+        r##"
+--- tsconfig.base.json
+{ "compilerOptions": { "baseUrl": "." } } // comment
+--- app/tsconfig.json
+{ "extends": "../tsconfig.base", "compilerOptions": { "paths": { "@/*": ["app/src/*"] } } }
+--- app/package.json
+{ "name": "app", "imports": { "#own/*": "./src/*.js" } }
+--- lib/package.json
+{ "name": "@scope/lib", "main": "dist/index.js" }
+--- lib/src/index.ts
+export default function shared() {}
+--- app/src/util.ts
+export const help = () => 1
+--- app/src/util/index.ts
+export const help = () => 2
+--- app/src/util/user.ts
+import { help } from '.'
+help() ==> app/src/util/index.ts::help
+--- app/src/main.ts
+import { help as a } from '@/util'
+import { help as b } from '#own/util'
+import * as c from './util.js'
+import d from '@scope/lib'
+a() ==> app/src/util.ts::help
+b() ==> app/src/util.ts::help
+c.help() ==> app/src/util.ts::help
+d() ==> shared
+"##,
+    );
+}
+
+#[test]
+fn only_exports_leave_a_module_and_they_are_no_names_within_it() {
+    check(
+        "
+--- a.ts
+function help() {}
+function inner() {}
+export { inner as outer }
+--- b.ts
+export function help() {}
+--- index.ts
+export * from './a'
+export * from './b'
+export * from './index'
+export * as b from './b'
+--- wrapper.ts
+import { help, outer, b } from './index'
+export default {
+  help() { help() }, ==> b.ts::help
+  other() { this.help() }, ==> wrapper.ts::help
+}
+outer() ==> inner
+b.help() ==> b.ts::help
+function shadowed(help) { help() }
+",
+    );
+}
+
+#[test]
+fn commonjs_and_prototypes() {
+    let graph = check(
+        "
+--- response.js
+var merge = require('outside')
+var res = module.exports = {}
+res.send = function send() { this.end() } ==> res.end
+res.end = function () {}
+--- util.js
+var merge = require('outside')
+exports.merge = function () { merge() }
+exports.twice = function () { exports.merge() } ==> merge
+--- layer.js
+module.exports = Layer
+function Layer() { this.reset() } ==> Layer.reset
+Layer.prototype.reset = function () {}
+--- main.js
+const res = require('./response'), Layer = require('./layer'), { merge } = require('./util')
+res.send() ==> res.send
+new Layer().reset() ==> Layer, Layer.reset
+merge.call(null) ==> merge
+",
+    );
+    assert_eq!(node(&graph, "res.send").signature.as_ref(), "res.send = function send()");
+}
+
+const TWO_TYPES: &str = "
+--- types.ts
+export class A { go() {} self(): this { return this } }
+export class B { go() {} }
+export class C extends A { go() {} }
+";
+
+#[test]
+fn receivers_have_the_types_that_code_gives_them() {
+    check(&format!(
+        "{TWO_TYPES}{}",
+        "--- main.tsx
+import { A, B, C } from './types'
+function each<T>(all: T[], visit: (one: T) => void) {}
+function make() { return new B() } ==> B
+function isB(x: unknown): x is B { return true }
+const View = () => <div />
+class Owner {
+  constructor(private a: A, readonly all: Map<string, B[]>) {}
+  use(later: Promise<B>, made: ReturnType<typeof make>, either: A | B, c: C, list: B[]) {
+    this.a.go() ==> A.go
+    this.all.get('')!.forEach(b => b.go()) ==> B.go
+    later.then(b => b.go()) ==> B.go
+    made.go() ==> B.go
+    each(list, b => b.go()) ==> each, B.go
+    c.self().go() ==> A.self, C.go
+    this['a'].go() ==> A.go
+    either.go() ==> A.go, B.go
+    if (isB(either)) either.go() ==> isB, B.go
+    if (c instanceof A) c.go() ==> C.go
+    if (!(either instanceof A)) return either.go() ==> B.go
+    either.go() ==> A.go
+    return <View /> ==> View
+  }
+}
+"
+    ));
+}
+
+#[test]
+fn jsdoc_declares_types() {
+    check(&format!(
+        "{TWO_TYPES}{}",
+        "--- main.js
+import { A } from './types'
+/** @typedef {import('./types').B} B */
+/**
+ * @param {Array<A>} all
+ * @param {?B} [one]
+ * @returns {B}
+ */
+export const use = (all, one, other) => {
+  all[0].go() ==> A.go
+  one.go(); ==> B.go
+  /** @type {A} */ (other).go() ==> A.go
+  /** @type {B} */
+  const held = other
+  held.go() ==> B.go
+}
+use().go() ==> use, B.go
+"
+    ));
+}
+
+#[test]
+fn generic_call_signatures_parse_without_semicolons() {
+    let graph = check(
+        "
+--- a.ts
+interface Factory {
+    <T>(value: T): T
+    // named
+    <T>(name: string, value: T): T
+}
+function after() {}
+after() ==> after
+",
+    );
+    assert!(graph.problems().is_empty());
+}
