@@ -203,11 +203,12 @@ fn go_module(source: &str, manifest: &mut Manifest) -> Vec<String> {
 }
 
 fn maven(pom: &roxmltree::Document<'_>, manifest: &mut Manifest) -> Vec<String> {
-    let coordinates = |element: roxmltree::Node<'_, '_>| {
-        let part =
-            |name| element.children().find(|child| child.has_tag_name(name)).and_then(|child| child.text());
-        ["groupId", "artifactId"].into_iter().filter_map(part).map(str::trim).collect::<Vec<_>>().join(":")
-    };
     manifest.name = coordinates(pom.root_element());
     pom.descendants().filter(|element| element.has_tag_name("dependency")).map(coordinates).collect()
+}
+
+/// `group:artifact` of a Maven project or dependency.
+fn coordinates(element: roxmltree::Node<'_, '_>) -> String {
+    let part = |name| element.children().find(|child| child.has_tag_name(name))?.text();
+    ["groupId", "artifactId"].into_iter().filter_map(part).map(str::trim).collect::<Vec<_>>().join(":")
 }

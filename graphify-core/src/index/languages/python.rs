@@ -234,7 +234,10 @@ fn generic<'t>(x: &mut Reader<'_>, base: Node<'t>, mut arguments: impl Iterator<
 fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let (target, ty, value) = (n.field("left"), n.field("type"), n.field("right"));
     if target.kind() == "identifier" && !x.in_code() {
-        if value.kind() == "call" && last_name(value) == "TypeVar" {
+        if value.kind() == "assignment" {
+            let shared = x.read(value);
+            x.bind(Kind::Variable, target, ExprId::UNKNOWN, shared);
+        } else if value.kind() == "call" && last_name(value) == "TypeVar" {
             let bound =
                 value.field("arguments").children().filter(|given| given.field("name").text() == "bound");
             x.type_parameter(target, bound);

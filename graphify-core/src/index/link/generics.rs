@@ -64,8 +64,8 @@ impl Resolver<'_> {
                 let lineage = self.lineage_of(actual);
                 let is_builtin = |value: &Value| matches!(value, Value::Builtin { .. });
                 let same = lineage.iter().find(|ancestor| ancestor.is_like(declared));
-                let alike = same
-                    .or_else(|| lineage.first().filter(|actual| is_builtin(actual) && is_builtin(declared)));
+                let alike =
+                    same.or_else(|| lineage.iter().find(|actual| is_builtin(actual) && is_builtin(declared)));
                 for (declared, actual) in
                     declared.arguments().iter().zip(alike.map_or(&[][..], Value::arguments))
                 {

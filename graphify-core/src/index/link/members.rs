@@ -136,8 +136,10 @@ impl Resolver<'_> {
                 untyped_field.get_or_insert(found);
                 continue;
             }
-            let is_overloaded =
-                rules.overloads && first.form == Form::Function && name != Symbol::CONSTRUCTOR;
+            let is_overloaded = rules.overloads
+                && !rules.traits
+                && first.form == Form::Function
+                && name != Symbol::CONSTRUCTOR;
             match &mut all {
                 None => all = Some(found),
                 Some(all) if is_overloaded => {

@@ -128,6 +128,7 @@ fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 pub fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
+    Comment::of(x, n).declare_templates(x);
     for parameter in n.field("type_parameters").children() {
         x.type_parameter(parameter.field("name"), parameter.fields("constraint"));
     }

@@ -1,6 +1,6 @@
 //! Types that JavaScript declares in comments.
 
-use crate::index::facts::{Expr, ExprId};
+use crate::index::facts::{Expr, ExprId, Form};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
@@ -72,6 +72,16 @@ impl<'t> Comment<'t> {
         self.tags("param").find(|&(_, tagged)| tagged == name).map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
     }
 
+    /// Declares each `@template` as a type parameter of the definition that the reader is in.
+    pub fn declare_templates(self, x: &mut Reader<'_>) {
+        for rest in self.0.split("@template ").skip(1) {
+            let line = rest.lines().next().unwrap_or_default();
+            for name in line.rsplit('}').take(1).flat_map(|names| names.split(',')) {
+                x.hidden(Form::TypeParam, name.split_whitespace().next().unwrap_or_default());
+            }
+        }
+    }
+
     /// Declares each `@typedef` that imports a type.
     pub fn declare_imports(self, x: &mut Reader<'_>) {
         for (ty, name) in self.tags("typedef").filter(|(ty, _)| ty.starts_with("import(")) {
@@ -131,12 +141,8 @@ fn named(x: &mut Reader<'_>, text: &str) -> ExprId {
         Some((specifier, path)) => (Some(x.module(specifier.trim_matches(['"', '\'']))), path),
         None => (None, text),
     };
-    // One letter is a template parameter.
-    let says_nothing = path.len() < 2 && named.is_none()
-        || matches!(
-            path,
-            "any" | "unknown" | "null" | "undefined" | "void" | "Object" | "object" | "Function"
-        );
+    let says_nothing =
+        matches!(path, "any" | "unknown" | "null" | "undefined" | "void" | "Object" | "object" | "Function");
     if says_nothing || !path.chars().all(|letter| letter.is_alphanumeric() || "_$.".contains(letter)) {
         return ExprId::UNKNOWN;
     }
