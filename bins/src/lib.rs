@@ -6,6 +6,8 @@ pub mod config;
 pub mod mcp;
 pub mod signals;
 mod spelling;
+#[cfg(feature = "web")]
+pub mod web;
 
 // graphify
 #[cfg(feature = "graphify")]

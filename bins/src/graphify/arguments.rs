@@ -12,6 +12,7 @@ Examples:
   dsh-graphify path wsgi_app open_session
   dsh-graphify impact                       what the uncommitted changes affect
   dsh-graphify -C ~/src/django build
+  dsh-graphify view
   dsh-graphify export --format gql > graph.gql
 
 A NAME is f, Class.method, module.f, path::f, path:line, a file or an id.";
@@ -47,6 +48,12 @@ pub enum Command {
     },
     /// Take in what has changed
     Update(BuildArguments),
+    /// Serve the graph to a browser on this machine: communities, files, symbols and calls
+    View {
+        /// The port on 127.0.0.1 [default: any free one]
+        #[arg(long, default_value_t = 0, hide_default_value = true)]
+        port: u16,
+    },
     /// Print the graph for another system
     Export {
         /// gql: a script for NebulaGraph v5, which `dsh-nebula query --file` runs

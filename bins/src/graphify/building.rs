@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::arguments::BuildArguments;
 use super::projects::Projects;
+use super::view;
 use crate::mcp::Reply;
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,9 @@ pub fn run(
         Job::Build(_) => "Built",
         Job::Update => "Updated",
     };
+    // Graphify draws its own.
+    let wants_page = matches!(job, Job::Build(_)) && !no_viz && graph.engine() == Engine::Embedded;
+    let page = wants_page.then(|| view::write_file(graph, location)).transpose()?;
     let seconds = started.elapsed().as_secs_f64();
     let mut text = format!(
         "{verb} {}: {} nodes, {} edges, {} communities ({} engine, {seconds:.2} s)",
@@ -70,6 +74,7 @@ pub fn run(
     let facts = json!({
         "project": location.root,
         "graphPath": location.graph,
+        "pagePath": page,
         "engine": graph.engine(),
         "rewritten": outcome.is_rewritten,
         "parsedFiles": outcome.files.map(|(parsed, _)| parsed),

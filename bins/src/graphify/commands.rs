@@ -15,7 +15,7 @@ use super::questions::{Framing, Question, Subject, framed};
 use super::server::Server;
 use super::settings::Settings;
 use super::status::Status;
-use super::{export, remedies};
+use super::{export, remedies, view};
 use crate::config::{self, Loaded};
 use crate::mcp::{self, Reply};
 use crate::{cli, signals};
@@ -60,6 +60,11 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
             return cli::write(|out| {
                 export::gql(&current.graph, repository.as_deref().unwrap_or(&folder), &target, out)
             });
+        }
+        Command::View { port } => {
+            let project = projects.find(workspace, None)?;
+            watched(|control| Ok(projects.current(&project, control)?))?;
+            return view::serve(projects, project, port, json);
         }
         Command::Status => {
             let status = Status::of(projects, &*projects.find(workspace, None)?, &warnings);

@@ -13,6 +13,7 @@ mod settings;
 mod status;
 mod tools;
 mod upstream;
+mod view;
 
 use clap::Parser;
 

@@ -11,6 +11,7 @@ Examples:
   git log -1 | dsh-knowledge save
   dsh-knowledge search what compacts our logs
   dsh-knowledge read Lanternfish
+  dsh-knowledge web
   dsh-knowledge --root ~/Obsidian/Work graph \"Release checklist\" --depth 1
   dsh-knowledge --config knowledge.yml organize";
 
@@ -98,6 +99,12 @@ pub enum Command {
         /// Exit with 1 if a link is broken
         #[arg(long)]
         strict: bool,
+    },
+    /// Serve the graph and the pages to a browser on this machine, and organize meanwhile
+    Web {
+        /// The port on 127.0.0.1 [default: any free one]
+        #[arg(long, default_value_t = 0, hide_default_value = true)]
+        port: u16,
     },
     /// Show the vault, the model and the queue
     Status,

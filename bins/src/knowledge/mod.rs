@@ -6,6 +6,7 @@ mod commands;
 mod endpoint;
 pub mod server;
 pub mod settings;
+pub mod web;
 pub mod worker;
 
 use clap::Parser;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, TryRecvError, channel};
 use std::time::Duration;
 
-use knowledge_core::{Drained, OrganizeOptions, Vault};
+use knowledge_core::{Drained, ModelName, OrganizeOptions, Vault};
 
 use super::settings::SharedModel;
 
@@ -17,14 +17,21 @@ const AFTER_TROUBLE: Duration = Duration::from_secs(30);
 /// that job runs again next time.
 pub struct Worker {
     wake: Sender<()>,
+    model: SharedModel,
 }
 
 impl Worker {
     /// Starts the thread.
     pub fn start(vault: Arc<Vault>, model: SharedModel, options: OrganizeOptions) -> Self {
         let (wake, woken) = channel();
+        let worker = Self { wake, model: model.clone() };
         std::thread::spawn(move || work(&vault, &model, &options, &woken));
-        Self { wake }
+        worker
+    }
+
+    /// The model that it asks.
+    pub fn model(&self) -> ModelName {
+        self.model.name()
     }
 
     /// Looks at the queue now, as after a save.

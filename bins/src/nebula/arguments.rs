@@ -15,7 +15,7 @@ Examples:
   dsh-nebula query 'USE movie MATCH (n:Person WHERE n.id = $id) RETURN n' --param id=7
   dsh-nebula query --file load.gql --graph movie
   dsh-nebula query 'USE movie MATCH (n) RETURN n' --format jsonl
-  dsh-nebula schema movie
+  dsh-nebula schema movie --html schema.html
   dsh-nebula serve --config nebula.yaml
 
 The password comes from NEBULA_PASSWORD, then from ~/.dsh/.credentials.yaml, then from a prompt.";
@@ -59,11 +59,17 @@ pub enum Command {
     Schema {
         /// Needed if the server has several
         graph: Option<String>,
+        /// Also draw the types in this self-contained page
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
     },
     /// Print a saved ExecuteResponse, without a server
     Decode {
         /// The protobuf message, or `-` for standard input
         file: PathBuf,
+        /// Also draw its nodes and edges in this self-contained page
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
     },
     /// Serve MCP on standard input and output
     Serve,
@@ -85,6 +91,9 @@ pub struct Query {
     /// A value for $NAME. It is read as JSON, or else taken as a string
     #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
     pub parameters: Vec<(String, Value)>,
+    /// Also draw the last result that has nodes or edges in this self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
 }
 
 fn parameter(text: &str) -> Result<(String, Value), String> {

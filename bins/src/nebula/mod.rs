@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 pub mod credentials;
 mod failure;
+pub mod page;
 pub mod report;
 pub mod server;
 pub mod settings;

@@ -4,6 +4,7 @@ mod check;
 mod organize;
 mod save;
 mod status;
+mod web;
 
 use anyhow::ensure;
 use knowledge_core::{Action, Vault};
@@ -81,6 +82,7 @@ pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Resu
         }
         Command::Check { strict } => check::run(vault, strict, output),
         Command::Status => status::run(vault, &settings, output),
+        Command::Web { port } => web::run(settings, root.as_deref(), port, output),
         Command::Serve => unreachable!("served above"),
     }
 }

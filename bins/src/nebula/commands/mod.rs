@@ -1,6 +1,7 @@
 //! One module for each subcommand that needs one.
 
 mod console;
+mod html;
 mod login;
 mod output;
 mod query;
@@ -8,13 +9,14 @@ mod status;
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
 use nebula_client::{Error, Response};
 
 use super::arguments::{Arguments, Command, Format};
 use super::failure::explain;
-use super::report::SchemaReport;
+use super::report::{self, SchemaReport};
 use super::server::Server;
 use super::settings::Settings;
 use crate::config::Loaded;
@@ -30,10 +32,12 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Status => status::run(&loaded?, format),
         Command::Console { graph } => console::run(&loaded?.settings, graph.as_deref(), format),
         Command::Query(query) => query::run(&loaded?.settings, &query, format),
-        Command::Schema { graph } => login::with_session(&loaded?.settings, None, async |session| {
-            output::schema(&login::interruptible(SchemaReport::fetch(session, graph)).await?, format)
+        Command::Schema { graph, html } => login::with_session(&loaded?.settings, None, async |session| {
+            let report = login::interruptible(SchemaReport::fetch(session, graph)).await?;
+            let drawn = html.map_or(Ok(()), |file| html::schema(&file, &report));
+            drawn.and(output::schema(&report, format))
         }),
-        Command::Decode { file } => decode(&file, format),
+        Command::Decode { file, html } => decode(&file, html.as_deref(), format),
     }
 }
 
@@ -47,7 +51,7 @@ fn read_input(path: &Path) -> anyhow::Result<Vec<u8>> {
     read.with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn decode(path: &Path, format: Format) -> anyhow::Result<()> {
+fn decode(path: &Path, html: Option<&Path>, format: Format) -> anyhow::Result<()> {
     let mut bytes = read_input(path)?;
     // A capture keeps gRPC's frame header. No protobuf message starts with a zero.
     if let Some(([0, length @ ..], message)) = bytes.split_first_chunk::<5>()
@@ -62,5 +66,10 @@ fn decode(path: &Path, format: Format) -> anyhow::Result<()> {
     if format == Format::Table && response.table.is_none() {
         cli::note("The statement succeeded and returned no table.");
     }
-    output::result(&response, format)
+    let response = Arc::new(response);
+    let drawn = html.map_or(Ok(()), |file| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        html::result(file, cli::block_on(report::graph(&response, None))?, &name)
+    });
+    drawn.and(output::result(&response, format))
 }

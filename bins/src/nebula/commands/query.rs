@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use nebula_client::{Session, gql};
+use nebula_client::{Response, Session, gql};
 
-use super::{login, output, read_input};
+use super::{html, login, output, read_input};
 use crate::nebula::arguments::{Format, Query};
 use crate::nebula::failure::explain;
-use crate::nebula::report::count;
+use crate::nebula::report::{count, graph};
 use crate::nebula::settings::Settings;
 use crate::{cli, mcp};
 
@@ -26,6 +26,7 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
     let statements = gql::split_statements(&script);
     ensure!(!statements.is_empty(), "there is no statement to run");
     login::with_session(settings, query.graph.as_deref(), async |session| {
+        let mut drawing = (None, String::new());
         for (number, statement) in (1..).zip(&statements) {
             // Settings and DDL take no parameters, so each statement gets only those that it mentions.
             let mentioned =
@@ -33,17 +34,26 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
             let statement =
                 gql::with_parameters(statement, query.parameters.iter().filter(mentioned).cloned())?;
             let outcome = login::interruptible(run_statement(session, &statement, format)).await;
-            match statements.len() {
+            let response = match statements.len() {
                 1 => outcome?,
                 total => outcome.with_context(|| format!("stopped at statement {number} of {total}"))?,
+            };
+            if query.html.is_some()
+                && let Some(payload) = login::interruptible(graph(&response, Some(session))).await?
+            {
+                drawing = (Some(payload), statement.to_string());
             }
         }
-        Ok(())
+        query.html.as_ref().map_or(Ok(()), |file| html::result(file, drawing.0, &drawing.1))
     })
 }
 
 /// Prints the result, then for a table its timing.
-pub async fn run_statement(session: &Session, statement: &str, format: Format) -> anyhow::Result<()> {
+pub async fn run_statement(
+    session: &Session,
+    statement: &str,
+    format: Format,
+) -> anyhow::Result<Arc<Response>> {
     let started = Instant::now();
     let response = Arc::new(session.execute(statement).await.map_err(explain)?);
     let (elapsed, printed) = (started.elapsed(), response.clone());
@@ -53,5 +63,5 @@ pub async fn run_statement(session: &Session, statement: &str, format: Format) -
         let outcome = response.table.as_ref().map_or("OK".into(), |table| count(table.len(), "row"));
         cli::note(format_args!("{outcome} in {elapsed:.1?} (server {:.1?})", response.summary.server_time));
     }
-    Ok(())
+    Ok(response)
 }

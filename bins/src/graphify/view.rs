@@ -1,0 +1,122 @@
+//! The code graph as a page: `view` serves it, and `build` writes it to graph.html.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use graphify_core::{Confidence, Control, Graph, Kind, Location, Project, Relation};
+use serde::{Serialize, Serializer};
+
+use super::projects::Projects;
+use super::remedies;
+use crate::web::{self, Page, Request, Response, embed};
+
+const PAGE: Page = Page {
+    title: "Code graph",
+    style: embed!["code/code.css"],
+    modules: embed!["code/model.js", "code/pictures.js", "code/panel.js", "code/main.js"],
+    has_api: false,
+};
+
+/// Serves the page until a signal. Each load checks the tree as a question would.
+pub fn serve(
+    projects: &'static Projects,
+    project: Arc<Project>,
+    port: u16,
+    json: bool,
+) -> anyhow::Result<()> {
+    web::serve(port, "/", json, move |request: &Request| match (&*request.method, &*request.path) {
+        ("GET", "/") => match projects.current(&project, &Control::default()) {
+            Ok(current) => {
+                let notice = current.freshness.and_then(|it| remedies::notice(&it, current.graph.engine()));
+                Response::html(PAGE.render(&data(&current.graph, project.location(), notice)))
+            }
+            Err(error) => Response::error(500, remedies::explain(error.into())),
+        },
+        (_, "/") => Response::error(405, "use GET"),
+        _ => Response::error(404, "there is no such route"),
+    })
+}
+
+/// Replaces graph.html in one step. A link in its place is replaced too, not followed.
+pub fn write_file(graph: &Graph, location: &Location) -> anyhow::Result<PathBuf> {
+    let path = location.folder().join("graph.html");
+    let write = || {
+        let partial =
+            tempfile::Builder::new().make_in(location.folder(), |path: &Path| File::create_new(path))?;
+        let mut out = BufWriter::with_capacity(1 << 17, partial.as_file());
+        PAGE.write(&mut out, &data(graph, location, None))?;
+        out.flush()?;
+        drop(out);
+        anyhow::Ok(partial.persist(&path)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}
+
+/// What `code/model.js` reads. Rows are arrays, since a large project has a hundred thousand of them.
+fn data<'a>(graph: &'a Graph, location: &'a Location, notice: Option<String>) -> impl Serialize + 'a {
+    #[derive(Serialize)]
+    struct Data<F, C, N, E> {
+        project: String,
+        notice: Option<String>,
+        files: F,
+        communities: C,
+        nodes: N,
+        edges: E,
+    }
+
+    let (mut files, mut communities) = (BTreeMap::new(), BTreeMap::new());
+    for (_, node) in graph.nodes() {
+        if let Some(file) = node.file {
+            files.entry(file).or_insert_with(|| graph.path(node.file));
+        }
+        if let Some(community) = node.community {
+            communities.entry(community).or_insert_with(|| graph.community_name(community));
+        }
+    }
+    let nodes = Rows(|| {
+        graph.nodes().map(|(_, node)| {
+            let (line, is_test) = (node.lines.name, u8::from(node.is_test));
+            (
+                &node.qualified_name,
+                node.kind,
+                node.file,
+                line,
+                node.community,
+                is_test,
+                &node.signature,
+                &node.doc,
+            )
+        })
+    });
+    let edges = Rows(|| {
+        graph.edges().filter_map(|(source, target, edge)| {
+            let relation = match edge.relation {
+                Relation::Calls | Relation::CallsIndirectly if edge.confidence == Confidence::Ambiguous => 1,
+                _ if edge.confidence == Confidence::Ambiguous => return None,
+                Relation::Calls | Relation::CallsIndirectly => 0,
+                Relation::Inherits | Relation::Overrides => 2,
+                // A node's own row says which file it is in.
+                Relation::Contains if graph[source].kind == Kind::File => return None,
+                Relation::Contains => 3,
+                _ => 4,
+            };
+            Some([source.index(), target.index(), relation, edge.line as usize])
+        })
+    });
+    let project = location.root.file_name().unwrap_or_default().to_string_lossy().into();
+    Data { project, notice, files, communities, nodes, edges }
+}
+
+/// Serializes the items of an iterator without collecting them.
+struct Rows<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Rows<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}

@@ -1,0 +1,192 @@
+//! The knowledge page and its API, free of any transport.
+
+mod markdown;
+
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use knowledge_core::{Category, Edge, Entry, Error, Node, Page, PageId, Source, Vault};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::server::Server;
+use super::worker::Worker;
+use crate::web::{self, MAX_BODY_BYTES, Request, Response, embed};
+
+/// Where the page is. It calls `api/...` relative to this, and passes on any `token` of its own query.
+pub const PAGE_PATH: &str = "/knowledge-graph/";
+
+const PAGE: web::Page = web::Page {
+    title: "Knowledge graph",
+    style: embed!["knowledge/knowledge.css"],
+    modules: embed![
+        "knowledge/api.js",
+        "knowledge/categories.js",
+        "knowledge/reader.js",
+        "knowledge/queue.js",
+        "knowledge/composer.js",
+        "knowledge/main.js",
+    ],
+    has_api: true,
+};
+
+const SEARCH_HITS: usize = 20;
+
+type Outcome = Result<Response, Response>;
+type Route = fn(&Site<'_>, &Request) -> Outcome;
+
+struct Site<'a> {
+    vault: &'a Vault,
+    worker: Option<&'a Worker>,
+}
+
+/// Answers a request for the page or its API. It waits for the disk but never for an event: the page
+/// follows changes by polling `status`, whose `revision` moves with the vault.
+pub fn respond(server: &Server, request: &Request) -> Response {
+    let (method, route): (_, Route) = match request.path.strip_prefix(PAGE_PATH) {
+        // Even without a vault, so that the page can say what is wrong.
+        Some("") if request.method == "GET" => return Response::html(PAGE.render(&())),
+        Some("api/status") => ("GET", status),
+        Some("api/graph") => ("GET", graph),
+        Some("api/page") => ("GET", page),
+        Some("api/search") => ("GET", search),
+        Some("api/save") => ("POST", save),
+        Some("api/delete") => ("POST", delete),
+        Some("api/undo") => ("POST", undo),
+        Some("api/retry") => ("POST", retry),
+        _ => return Response::error(404, format_args!("there is no such route; the page is at {PAGE_PATH}")),
+    };
+    if request.method != method {
+        return Response::error(405, format_args!("use {method}"));
+    }
+    match server.vault() {
+        Ok(vault) => {
+            route(&Site { vault, worker: server.worker() }, request).unwrap_or_else(|refusal| refusal)
+        }
+        Err(error) => Response::error(500, error),
+    }
+}
+
+impl From<Error> for Response {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::NotFound { .. } => 404,
+            Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo => 409,
+            Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged(_) | Error::Search(_) => 500,
+            _ => 400,
+        };
+        Self::error(status, anyhow::Error::from(error))
+    }
+}
+
+fn body<T: DeserializeOwned>(request: &Request) -> Result<T, Response> {
+    if request.body.len() > MAX_BODY_BYTES {
+        return Err(Response::too_large());
+    }
+    serde_json::from_str(&request.body)
+        .map_err(|error| Response::error(400, format_args!("bad body: {error}")))
+}
+
+fn status(site: &Site<'_>, _: &Request) -> Outcome {
+    let status = site.vault.status()?;
+    let mut facts = serde_json::to_value(&status).map_err(|error| Response::error(500, error))?;
+    facts["model"] = json!(site.worker.map(Worker::model));
+    facts["queue"]["startedAt"] = json!(status.queue.running.map(|job| job.started_at));
+    Ok(Response::ok(&facts))
+}
+
+fn graph(site: &Site<'_>, _: &Request) -> Outcome {
+    #[derive(Serialize)]
+    struct PathAndNode<'a> {
+        path: &'a PageId,
+        #[serde(flatten)]
+        node: &'a Node,
+    }
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Facts<'a> {
+        nodes: Vec<PathAndNode<'a>>,
+        edges: &'a [Edge],
+        generated_at: u128,
+        root: &'a Path,
+    }
+
+    let graph = site.vault.graph()?;
+    Ok(Response::ok(&Facts {
+        nodes: graph.nodes.iter().map(|node| PathAndNode { path: &node.id, node }).collect(),
+        edges: &graph.edges,
+        generated_at: UNIX_EPOCH.elapsed().unwrap_or_default().as_millis(),
+        root: site.vault.root(),
+    }))
+}
+
+fn page(site: &Site<'_>, request: &Request) -> Outcome {
+    #[derive(Serialize)]
+    struct Facts<'a> {
+        #[serde(flatten)]
+        page: &'a Page,
+        html: String,
+        backlinks: Vec<Entry>,
+    }
+
+    let page =
+        site.vault.read(&request.parameter("path").unwrap_or_default()).map_err(|error| match error {
+            Error::Outside(_) => Response::error(404, error),
+            other => other.into(),
+        })?;
+    let backlinks = match page.entry.category {
+        Category::Index => Vec::new(),
+        _ => site.vault.backlinks(&page.entry.path)?,
+    };
+    Ok(Response::ok(&Facts { html: markdown::to_html(&page), page: &page, backlinks }))
+}
+
+fn search(site: &Site<'_>, request: &Request) -> Outcome {
+    let hits = site.vault.search(&request.parameter("q").unwrap_or_default(), SEARCH_HITS)?;
+    Ok(Response::ok(&json!({"hits": hits})))
+}
+
+fn save(site: &Site<'_>, request: &Request) -> Outcome {
+    #[derive(Deserialize)]
+    struct Note {
+        text: String,
+        source: Option<Source>,
+    }
+
+    let Note { text, source } = body(request)?;
+    let mut facts = json!(site.vault.save(&text, source.unwrap_or_default())?);
+    site.worker.inspect(|worker| worker.wake());
+    facts["queued"] = true.into();
+    Ok(Response::ok(&facts))
+}
+
+fn delete(site: &Site<'_>, request: &Request) -> Outcome {
+    #[derive(Deserialize)]
+    struct Target {
+        path: String,
+    }
+
+    Ok(Response::ok(&site.vault.delete(&body::<Target>(request)?.path)?))
+}
+
+fn undo(site: &Site<'_>, request: &Request) -> Outcome {
+    #[derive(Deserialize)]
+    struct Expected {
+        id: Option<String>,
+    }
+
+    // A job may have landed since the button was drawn.
+    if let Some(id) = body::<Expected>(request)?.id
+        && site.vault.status()?.undo.is_some_and(|last| last.id != id)
+    {
+        return Err(Response::error(409, "something else has happened since, and must be undone first"));
+    }
+    Ok(Response::ok(&site.vault.undo()?))
+}
+
+fn retry(site: &Site<'_>, _: &Request) -> Outcome {
+    let queued = site.vault.retry()?;
+    site.worker.inspect(|worker| worker.wake());
+    Ok(Response::ok(&json!({"queued": queued})))
+}

@@ -1,0 +1,20 @@
+//! A graph payload as a page.
+
+use serde::Serialize;
+
+use crate::web::{Page, embed};
+
+const PAGE: Page =
+    Page { title: "NebulaGraph", style: "", modules: embed!["nebula/main.js"], has_api: false };
+
+/// One self-contained page that draws a [`GraphPayload`](nebula_client::GraphPayload), or its JSON. It
+/// runs in an iframe with `sandbox="allow-scripts"`. `caption` is plain text, such as the statement.
+pub fn html(payload: &impl Serialize, caption: &str) -> String {
+    #[derive(Serialize)]
+    struct Data<'a, P> {
+        payload: P,
+        caption: &'a str,
+    }
+
+    PAGE.render(&Data { payload, caption })
+}

@@ -1,0 +1,110 @@
+//! Joins the viewer, one page's own code and its data into a single HTML file.
+
+use std::io::{self, Write};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+/// The text of files in `bins/web`, one after the other.
+macro_rules! embed {
+    ($($file:literal),* $(,)?) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/web/", $file))),*)
+    };
+}
+pub(crate) use embed;
+
+const SHARED_STYLE: &str = embed!["shell/shell.css", "viewer/viewer.css"];
+const SHARED_MODULES: &str = embed![
+    "shell/preferences.js",
+    "shell/dom.js",
+    "shell/icons.js",
+    "shell/search.js",
+    "shell/frame.js",
+    "viewer/scene.js",
+    "viewer/camera.js",
+    "viewer/seed.js",
+    "viewer/repulsion.js",
+    "viewer/force.js",
+    "viewer/layered.js",
+    "viewer/geometry.js",
+    "viewer/palette.js",
+    "viewer/cards.js",
+    "viewer/shapes.js",
+    "viewer/raster.js",
+    "viewer/labels.js",
+    "viewer/painter.js",
+    "viewer/emphasis.js",
+    "viewer/motion.js",
+    "viewer/picking.js",
+    "viewer/tooltip.js",
+    "viewer/gestures.js",
+    "viewer/controls.js",
+    "viewer/viewer.js",
+];
+
+/// One of the three pages.
+pub struct Page {
+    /// Until its script sets a better one.
+    pub(crate) title: &'static str,
+    /// Its CSS.
+    pub(crate) style: &'static str,
+    /// Its modules, each after those that it imports.
+    pub(crate) modules: &'static str,
+    /// Whether it may call the server that it came from. No page may call any other.
+    pub(crate) has_api: bool,
+}
+
+impl Page {
+    /// The whole page, which needs no other file.
+    pub fn render(&self, data: &impl Serialize) -> String {
+        let mut html = Vec::new();
+        self.write(&mut html, data).expect("a page's data is plain JSON");
+        String::from_utf8(html).expect("its parts are UTF-8")
+    }
+
+    /// Like [`render`](Self::render), without holding it all in memory. `out` should be buffered.
+    pub fn write(&self, out: &mut impl Write, data: &impl Serialize) -> io::Result<()> {
+        let Self { title, style, .. } = self;
+        let script = self.script();
+        let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
+        let connect = if self.has_api { "'self'" } else { "'none'" };
+        write!(
+            out,
+            "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
+             <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; \
+             script-src 'sha256-{hash}'; style-src 'unsafe-inline'; img-src data:; connect-src {connect}; \
+             base-uri 'none'; form-action 'none'\">\n\
+             <meta http-equiv=\"x-dns-prefetch-control\" content=\"off\">\n\
+             <meta name=\"referrer\" content=\"no-referrer\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+             <title>{title}</title>\n<link rel=\"icon\" href=\"data:,\">\n\
+             <style>\n{SHARED_STYLE}{style}</style>\n\
+             <body>\n<noscript>This page needs JavaScript.</noscript>\n\
+             <script type=\"application/json\" id=\"data\">"
+        )?;
+        data.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, NoTags))?;
+        writeln!(out, "</script>\n<script type=\"module\">{script}</script>")
+    }
+
+    /// The modules as one. So an import is a single line that renames nothing, and no two modules of a
+    /// page have the same top-level name.
+    fn script(&self) -> String {
+        let lines = SHARED_MODULES.lines().chain(self.modules.lines());
+        lines.filter(|line| !line.starts_with("import ")).flat_map(|line| [line, "\n"]).collect()
+    }
+}
+
+/// JSON without `<`, the only character that can end a script element.
+struct NoTags;
+
+impl serde_json::ser::Formatter for NoTags {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+        let mut rest = fragment;
+        while let Some((before, after)) = rest.split_once('<') {
+            write!(out, "{before}\\u003c")?;
+            rest = after;
+        }
+        out.write_all(rest.as_bytes())
+    }
+}

@@ -1,0 +1,188 @@
+// The knowledge page. The URL's fragment names the open page, so links, Back and reloads just work.
+
+/** @import { Child } from '../shell/dom.js' */
+/** @import { Entry, GraphNode, Status } from './api.js' */
+import { dotted, fill, h } from '../shell/dom.js';
+import { mountPage, rowContent, setTitle, toast } from '../shell/frame.js';
+import { counted, words } from '../shell/preferences.js';
+import { matcher, searchBox } from '../shell/search.js';
+import { legendEntry, swatch } from '../viewer/controls.js';
+import { Viewer } from '../viewer/viewer.js';
+import { Refusal, api, complain, messageOf } from './api.js';
+import { NOTE, PAGE_CATEGORIES, categoryColor, categoryName, hrefOf } from './categories.js';
+import { composer } from './composer.js';
+import { QueueStrip } from './queue.js';
+import { Reader } from './reader.js';
+
+const POLL_MS = 1000;
+const NAME = words('Knowledge graph', '知识图谱');
+
+/** @type {Map<string, GraphNode>} */
+let pages = new Map();
+/** @type {string | null} That of the vault as it is shown. */
+let revision = null;
+/** Refreshes run one after another. */
+let refreshing = Promise.resolve();
+
+const wanted = () => new URLSearchParams(location.hash.slice(1));
+const go = (/** @type {string} */ path) => void (location.hash = hrefOf(path));
+
+const viewer = new Viewer({
+  open: go,
+  describeNode(id) {
+    const page = pages.get(id);
+    if (!page) return null;
+    const facts = dotted(categoryName(page.category), counted(page.degree, 'link', '条链接'));
+    return [h('strong', {}, page.title), h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts), page.summary && h('p', {}, page.summary)];
+  },
+});
+const reader = new Reader((page) =>
+  act(async () => {
+    await api.delete(page.path);
+    toast(words(`Deleted “${page.title}”. Undo brings it back.`, `已删除「${page.title}」，可以撤销。`));
+  }),
+);
+const strip = new QueueStrip({
+  retry: () => act(api.retry),
+  undo: (id) =>
+    act(async () => {
+      const undone = await api.undo(id);
+      toast(words(`Undone: “${undone.title}”`, `已撤销：「${undone.title}」`));
+      await refresh();
+      if (undone.action === 'delete') go(undone.id);
+    }),
+});
+const note = composer(async (text) => {
+  const { title, wikiPath } = await api.save(text);
+  toast(words(`Saved “${title}”`, `已存入「${title}」`));
+  await refresh();
+  go(wikiPath);
+});
+const counts = h('span', {});
+const trouble = h('p', { class: 'notice', role: 'alert' });
+const vaultPath = h('footer', {});
+
+/** @param {() => Promise<unknown>} change */
+async function act(change) {
+  await change().catch(complain);
+  await refresh();
+}
+
+/** The most linked page, among `paths` if any of them still exists. */
+function hub(paths = /** @type {(string | null)[]} */ ([])) {
+  const near = paths.flatMap((path) => pages.get(path ?? '') ?? []);
+  return (near.length ? near : [...pages.values()]).sort((a, b) => b.degree - a.degree)[0]?.path ?? null;
+}
+
+/**
+ * Shows the page that the URL names. If the open page has gone, one of its neighbours takes its place.
+ * @param {Status} [status] Given when the vault has changed, and not the URL.
+ */
+async function openWanted(status) {
+  const { hash } = location, path = wanted().get('page') ?? hub();
+  if (path === null) {
+    return reader.showMessage(words('Nothing here yet', '还没有内容'), words('Save a note, and it becomes the first page of your graph.', '存入一条笔记，它就是图谱的第一个页面。'));
+  }
+  try {
+    const page = await api.page(path), heading = wanted().get('heading');
+    if (location.hash !== hash) return;
+    if (!hash) history.replaceState(null, '', hrefOf(page.path));
+    reader.show(page);
+    setTitle(dotted(page.title, NAME));
+    if (pages.has(page.path)) viewer.select(page.path);
+    if (heading && !status) reader.scrollToHeading(heading);
+  } catch (error) {
+    if (location.hash !== hash) return;
+    if (!(status && reader.page && error instanceof Refusal && error.status === 404)) {
+      return reader.showMessage(words('Cannot open this page', '无法打开此页面'), messageOf(error));
+    }
+    const job = status.queue.recent[0]?.pages ?? [];
+    const heir = job.some((page) => page.path === path) && job.find((page) => page.path !== path && pages.has(page.path));
+    const next = heir ? heir.path : hub([...reader.page.links, ...reader.page.backlinks].map((link) => link.path));
+    reader.page = null;
+    history.replaceState(null, '', next ? hrefOf(next) : '#');
+    await openWanted();
+  }
+}
+
+async function loadGraph() {
+  const { nodes, edges } = await api.graph();
+  pages = new Map(nodes.map((node) => [node.path, node]));
+  const graph = { nodes: nodes.map((node) => ({ id: node.path, label: node.title, color: categoryColor(node.category) })), edges };
+  const path = wanted().get('page') ?? '';
+  if (revision === null) viewer.show(graph, { depth: 2, selected: pages.has(path) ? path : hub() });
+  else viewer.update(graph);
+}
+
+/** @param {Status} status */
+function showStatus(status) {
+  const { stats } = status;
+  fill(counts, dotted(counted(stats.pages, 'page', '个页面'), counted(stats.links, 'link', '条链接'), counted(stats.raw, 'source', '份资料')));
+  const present = [...PAGE_CATEGORIES, NOTE].filter((category) => stats[category]);
+  viewer.setLegend(present.map((category) => legendEntry(categoryColor(category), categoryName(category), stats[category])));
+  fill(vaultPath, status.root);
+}
+
+function refresh() {
+  return (refreshing = refreshing.then(async () => {
+    try {
+      const status = await api.status();
+      strip.show(status);
+      if (status.revision !== revision) {
+        await loadGraph();
+        showStatus(status);
+        revision = status.revision;
+        await openWanted(status);
+      }
+      fill(trouble);
+    } catch (error) {
+      const message = error instanceof Refusal ? error.message : words('The server cannot be reached. Trying again…', '无法连接服务器，正在重试…');
+      if (trouble.textContent !== String(message)) fill(trouble, message);
+    }
+  }));
+}
+
+/**
+ * @param {string} text
+ * @param {string} query
+ * @returns {Child}
+ */
+function marked(text, query) {
+  const terms = query.match(/[\p{L}\p{N}]{2,}|\p{Script=Han}/gu);
+  return terms ? text.split(new RegExp(`(${terms.join('|')})`, 'iu')).map((part, at) => (at % 2 ? h('mark', {}, part) : part)) : text;
+}
+
+let searches = 0;
+const search = searchBox(words('Search all notes', '搜索全部内容'), async (query) => {
+  const mine = ++searches, matches = matcher(query);
+  if (!query) {
+    viewer.highlight(null);
+    return [];
+  }
+  // Titles match while a word is still half typed, which the full-text search does not.
+  const named = [...pages.values()].filter((page) => matches(`${page.title} ${page.path} ${page.summary}`));
+  const titled = named.filter((page) => matches(page.title)).sort((a, b) => a.title.length - b.title.length);
+  const { hits } = await api.search(query).catch((error) => (complain(error), { hits: [] }));
+  const snippets = new Map(hits.map((hit) => [hit.path, hit.snippet]));
+  /** @type {Map<string, Entry>} */
+  const found = new Map([...titled.slice(0, 5), ...hits, ...named].map((entry) => [entry.path, entry]));
+  if (mine === searches) viewer.highlight(found.keys());
+  return [...found.values()].slice(0, 30).map(({ path, title, category, summary }) => ({
+    content: rowContent(swatch(categoryColor(category)), marked(title, query), marked(snippets.get(path) || summary, query)),
+    open: () => go(path),
+  }));
+});
+
+async function poll() {
+  if (!document.hidden || revision === null) await refresh();
+  setTimeout(poll, POLL_MS);
+}
+
+setTitle(NAME);
+mountPage(
+  { title: NAME, facts: counts, tools: [search, note.opener] },
+  viewer,
+  h('div', { class: 'side' }, trouble, note.box, reader.element, strip.element, vaultPath),
+);
+addEventListener('hashchange', () => openWanted());
+poll();

@@ -1,0 +1,180 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { HOSTILE, Rig, assertInert, clickNode, pointAt, sees, shown } from './rig.js';
+
+const VAULT = {
+  'vault/wiki/事物/Kite.md': '# Kite\n\nA protocol by [[Lin|its author]]. See [[Lin#Work]], [[Nowhere]] and `[[code]]`.\n',
+  'vault/wiki/人物/Lin.md': `# Lin\n\n她在雾港研究低带宽同步。\n\n${'Filler.\n\n'.repeat(60)}## Work\n\nShe breeds axolotls.\n`,
+};
+
+const press = (page, name) => page.getByRole('button', { name }).click();
+
+async function open(rig, ...flags) {
+  const server = await rig.serve('dsh-knowledge', 'web', '--root', 'vault', ...flags);
+  return { server, page: await rig.open(server.url) };
+}
+
+async function save(page, text) {
+  await press(page, 'New note');
+  await page.getByRole('textbox').fill(text);
+  await page.keyboard.press('Control+Enter');
+}
+
+/** A model that answers each call only when the test gives it pages, or a text. */
+async function scriptedModel(rig) {
+  let next = Promise.withResolvers();
+  const origin = await rig.listen(async (request, response) => {
+    await request.toArray();
+    const content = await next.promise;
+    response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: 'stop' }] }));
+  });
+  rig.write({ 'model.yml': `baseUrl: ${origin}/v1\nmodel: scripted\n` });
+  return {
+    say: (reply) => next.resolve(typeof reply === 'string' ? reply : JSON.stringify({ pages: reply })),
+    wait: () => (next = Promise.withResolvers()),
+  };
+}
+
+test('a note is saved, organized and undone, and the page follows each step', async (t) => {
+  const rig = new Rig(t), model = await scriptedModel(rig);
+  rig.write({ 'vault/.keep': '' });
+  const { page } = await open(rig, '--config', 'model.yml');
+  await sees(page, '.reader', 'Nothing here yet');
+  const note = 'Lanternfish is a tool that compacts logs.\n\n    Mira  wrote it.';
+  await save(page, note);
+  await sees(page, 'article h1', 'Lanternfish');
+  await sees(page, '.queue', 'Organizing');
+
+  await press(page, 'Delete page');
+  await page.locator('.confirm .danger').click();
+  await sees(page, '.toast', 'the organizer is running');
+
+  model.say([
+    { title: 'Lanternfish', category: '事物', summary: 'Compacts logs.', definition: 'A log compactor.', relations: ['Mira'] },
+    { title: 'Mira', category: '人物', summary: 'An engineer.', definition: 'She wrote Lanternfish.' },
+  ]);
+  await sees(page, '.queue li.done', 'created Mira');
+  await sees(page, 'article', 'A log compactor.');
+  assert.deepEqual(await shown(page), ['wiki/事物/Lanternfish', 'wiki/人物/Mira']);
+
+  await page.locator('.list', { hasText: 'Sources' }).getByRole('link').click();
+  await sees(page, 'article pre', 'Mira  wrote it.');
+  const raw = new URLSearchParams(new URL(page.url()).hash.slice(1)).get('page');
+  assert.ok(readFileSync(join(rig.home, 'vault', `${raw}.md`), 'utf8').endsWith(note));
+  assert.equal(await page.getByRole('button', { name: 'Delete page' }).count(), 0);
+
+  await press(page, 'Undo organizing');
+  await sees(page, '.facts', '1 page ');
+  await sees(page, '.queue li', 'Undone');
+  model.wait();
+  model.say('no JSON here');
+  await press(page, 'Retry 1');
+  await sees(page, '.queue li.failed', 'Failed');
+});
+
+test('wikilinks, headings, backlinks, nodes, Back and search all open pages', async (t) => {
+  const rig = new Rig(t);
+  rig.write(VAULT);
+  const { page } = await open(rig);
+  await sees(page, 'article h1', 'Kite');
+  assert.deepEqual(await page.locator('article .unresolved, article code').allTextContents(), ['Nowhere', '[[code]]']);
+  await page.getByRole('link', { name: 'its author' }).click();
+  await sees(page, 'article h1', 'Lin');
+  await page.locator('.list', { hasText: 'Backlinks' }).getByRole('link', { name: 'Kite' }).click();
+  await page.getByRole('link', { name: 'Lin#Work' }).click();
+  await page.waitForFunction(() => document.querySelector('.reader').scrollTop > 500);
+  await page.goBack();
+  await sees(page, 'article h1', 'Kite');
+
+  for (const query of ['axolotl', '带宽']) {
+    await page.getByRole('combobox').fill(query);
+    await sees(page, '[role=option] mark', query);
+    await page.keyboard.press('Enter');
+    await sees(page, 'article h1', 'Lin');
+    await clickNode(page, 'wiki/事物/Kite');
+    await sees(page, 'article h1', 'Kite');
+  }
+  await page.getByRole('combobox').fill('zzz (');
+  await sees(page, '.results', 'Nothing found');
+});
+
+test('a delete asks twice, and undo brings back the page and its links', async (t) => {
+  const rig = new Rig(t);
+  rig.write(VAULT);
+  const { page } = await open(rig), file = join(rig.home, 'vault/wiki/人物/Lin.md');
+  await page.getByRole('link', { name: 'its author' }).click();
+  await sees(page, 'article h1', 'Lin');
+  await press(page, 'Delete page');
+  await page.keyboard.press('Enter');
+  assert.ok(await page.locator('.confirm').isHidden());
+  assert.ok(existsSync(file));
+
+  await press(page, 'Delete page');
+  await page.locator('.confirm .danger').click();
+  await sees(page, 'article h1', 'Kite');
+  assert.deepEqual(await shown(page), ['wiki/事物/Kite']);
+  assert.ok(!existsSync(file));
+
+  await press(page, 'Undo deleting “Lin”');
+  await sees(page, 'article h1', 'Lin');
+  for (const [path, text] of Object.entries(VAULT)) assert.equal(readFileSync(join(rig.home, path), 'utf8'), text);
+});
+
+test('outside edits show, and a note that cannot be saved stays in its box', async (t) => {
+  const rig = new Rig(t);
+  rig.write(VAULT);
+  const { page, server } = await open(rig);
+  await sees(page, 'article h1', 'Kite');
+  rig.write({ 'vault/wiki/事物/Kite.md': '# Kite\n\nEdited elsewhere.' });
+  await sees(page, 'article', 'Edited elsewhere.');
+  rig.run('dsh-knowledge', '--root', 'vault', 'save', 'Tides rise twice a day.');
+  await sees(page, '.queue', '1 waiting · no model is configured');
+
+  assert.equal(await server.stop(), 0);
+  await sees(page, '.notice', 'cannot be reached');
+  await save(page, 'Do not lose me');
+  await page.locator('.toast.error').waitFor();
+  assert.equal(await page.getByRole('textbox').inputValue(), 'Do not lose me');
+});
+
+test('script in a note does nothing, and a note loads nothing', async (t) => {
+  const rig = new Rig(t), requests = [];
+  const other = await rig.listen((request, response) => (requests.push(request.url), response.end()));
+  const body = [
+    HOSTILE,
+    `<style>@import "${other}/css"</style><iframe src="${other}/frame"></iframe><meta http-equiv="refresh" content="0;${other}">`,
+    `![picture](${other}/image) ![[${other}/embed]] [a](javascript:window.pwned=1) [b](<java\tscript:window.pwned=1>) <javascript:pwned=1>`,
+    `[c](data:text/html,x) [d](${other}/"onmouseover="pwned=1 "\\"onmouseover=\\"pwned=1") [e](mailto:"onmouseover="pwned=1)`,
+    `[[Trap#"onmouseover="pwned=1|${HOSTILE}]] note[^data]\n\n[^data]: foot\n\n\`\`\`"><img src=x>\ncode\n\`\`\``,
+  ].join('\n\n');
+  rig.write({ 'vault/wiki/概念/Trap.md': `---\ntitle: '${HOSTILE}'\nsummary: '${HOSTILE}'\nupdated: '${HOSTILE}'\n---\n${body}` });
+  const { page } = await open(rig);
+  await sees(page, 'article', HOSTILE);
+  await pointAt(page, 'wiki/概念/Trap');
+  await page.locator('.tooltip strong').waitFor();
+  await page.getByRole('combobox').fill('pwned');
+  await page.getByRole('option').waitFor();
+  await assertInert(page);
+  const links = await page.locator('article a').evaluateAll((all) => all.map((a) => [a.protocol, a.getAttributeNames()]));
+  assert.ok(links.length >= 4);
+  for (const [protocol, names] of links) {
+    assert.match(protocol, /^(http|mailto):$/);
+    assert.deepEqual(names.filter((name) => !['href', 'class', 'target', 'rel'].includes(name)), []);
+  }
+  await save(page, body);
+  await sees(page, '.facts', '1 source');
+  await assertInert(page);
+
+  // Even markup that got in could neither run nor load.
+  page.removeAllListeners('console').removeAllListeners('request');
+  const refused = await page.evaluate((other) => new Promise((resolve) => {
+    const directives = new Set();
+    addEventListener('securitypolicyviolation', (event) => directives.add(event.effectiveDirective).size === 3 && resolve([...directives].sort()));
+    document.body.insertAdjacentHTML('beforeend', `<img src="${other}/late" onerror="window.pwned=1">`);
+    fetch(other).catch(() => {});
+  }), other);
+  assert.deepEqual(refused, ['connect-src', 'img-src', 'script-src-attr']);
+  assert.deepEqual(requests, []);
+});
