@@ -1,0 +1,314 @@
+//! What C and C++ declare: types, functions, variables, macros and namespaces.
+
+use super::construct;
+use super::prepare::is_macro;
+use crate::graph::Kind;
+use crate::index::facts::{DefId, Expr, ExprId, Form, Part};
+use crate::index::reader::{Reader, one_line};
+use crate::index::symbol::Symbol;
+use crate::index::syntax::Node;
+
+pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+    let name = n.field("name");
+    match n.kind() {
+        "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier" => {
+            return record(x, n, name);
+        }
+        "function_definition" => function(x, n, n.field("declarator")),
+        "declaration" | "field_declaration" | "parameter_declaration" => declaration(x, n),
+        "type_definition" => typedef(x, n),
+        "alias_declaration" => {
+            let def = x.define(Kind::Type, name, n, n.absent());
+            x.def(def).value = x.within(def, n, |x| {
+                template_parameters(x, n);
+                x.ty(n.field("type"))
+            });
+        }
+        "template_declaration" => _ = x.read(n.last()),
+        "namespace_definition" => x.within(x.scope(), n, |x| {
+            if name.exists() && !n.has("inline") {
+                x.enter_namespace(name.text().split("::"), Form::Namespace);
+            }
+            x.children(n.field("body"));
+        }),
+        "namespace_alias_definition" => {
+            let target = x.absolute(n.last().text().split("::").filter(|segment| !segment.is_empty()));
+            x.alias(name.text(), target);
+        }
+        "using_declaration" if !x.in_type() => {
+            let target = x.type_name(n.last());
+            if n.has("namespace") { x.wildcard(target) } else { x.alias(last_name(n.last()).text(), target) }
+        }
+        "preproc_include" => {
+            let path = n.field("path").text().trim_matches(['"', '<', '>']);
+            let module = x.module(path);
+            x.import(module, path, n);
+            if is_source(path) {
+                x.wildcard(module);
+            }
+        }
+        "preproc_def" | "preproc_function_def" => define(x, n),
+        "friend_declaration" if n.first().kind() != "function_definition" => {}
+        "field_initializer"
+            if !x.is_local(n.first().text()) && n.first().text().starts_with(char::is_uppercase) =>
+        {
+            let base = x.lookup(last_name(n.first()).text());
+            x.invoke(base, n.first(), n.last().children());
+        }
+        _ => _ = x.children(n),
+    }
+    ExprId::UNKNOWN
+}
+
+fn is_source(path: &str) -> bool {
+    [".c", ".cc", ".cpp", ".cxx"].iter().any(|ending| path.ends_with(ending))
+}
+
+/// Hides from other files what is static or a macro, unless it is in a header.
+fn confine(x: &mut Reader<'_>, def: DefId, n: Node<'_>) {
+    let is_internal = n.kind().starts_with("preproc") || n.children().any(|child| child.text() == "static");
+    x.def(def).is_private = is_internal && is_source(x.path) && x.scope() == DefId::FILE;
+}
+
+/// The `c` of `a::b<T>::c<U>`.
+pub fn last_name(mut n: Node<'_>) -> Node<'_> {
+    while n.field("name").exists() || n.kind() == "dependent_name" {
+        n = n.field("name").or(n.first());
+    }
+    n
+}
+
+/// A declarator and those inside it, the name last.
+fn layers(declarator: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(declarator), |layer| {
+        let inner = match layer.kind() {
+            "reference_declarator" | "parenthesized_declarator" | "variadic_declarator" => layer.last(),
+            "attributed_declarator" => layer.first(),
+            "operator_cast" => return None,
+            _ => layer.field("declarator"),
+        };
+        inner.exists().then_some(inner)
+    })
+}
+
+fn declared(declarator: Node<'_>) -> Node<'_> {
+    layers(declarator).last().unwrap_or(declarator)
+}
+
+/// The layer with the parameters, if a function is declared rather than a pointer to one.
+fn signature(declarator: Node<'_>) -> Node<'_> {
+    let name = declared(declarator);
+    let mut wrappers = std::iter::successors(Some(name.parent()), |layer| Some(layer.parent()));
+    let wrapper = wrappers.find(|layer| layer.kind() != "parenthesized_declarator");
+    wrapper
+        .filter(|layer| layer.kind() == "function_declarator")
+        .unwrap_or(last_name(name).field("declarator"))
+}
+
+fn template_parameters(x: &mut Reader<'_>, n: Node<'_>) {
+    for parameter in n.parent().child("template_parameter_list").children() {
+        if parameter.kind().contains("type_parameter") {
+            x.type_parameter(parameter.first(), std::iter::empty());
+        }
+    }
+}
+
+/// Reads a definition of `name`, inside the `A::B` that it may start with.
+fn in_qualifier<T>(
+    x: &mut Reader<'_>,
+    mut name: Node<'_>,
+    whole: Node<'_>,
+    read: impl FnOnce(&mut Reader<'_>, &str) -> T,
+) -> T {
+    let mut scopes = Vec::new();
+    while name.kind() == "qualified_identifier" {
+        scopes.push(last_name(name.field("scope")).text());
+        name = name.field("name");
+    }
+    let Some((first, rest)) = scopes.split_first() else { return read(x, "") };
+    let outermost = x.lookup(first);
+    let target = rest.iter().fold(outermost, |outer, inner| x.path_named(outer, inner));
+    let extension = x.extension(&scopes.join("."));
+    x.within(extension, whole, |x| {
+        x.extend(target);
+        read(x, rest.last().unwrap_or(first))
+    })
+}
+
+fn record(x: &mut Reader<'_>, n: Node<'_>, name: Node<'_>) -> ExprId {
+    let body = n.field("body");
+    if !body.exists() {
+        return x.read(name);
+    }
+    let kind = match n.kind() {
+        "enum_specifier" => Kind::Enum,
+        "class_specifier" => Kind::Class,
+        _ => Kind::Struct,
+    };
+    if !name.exists() && (kind == Kind::Enum || !n.parent().field("declarator").exists()) {
+        // Its members belong to what is around it.
+        body.children().for_each(|member| {
+            if kind == Kind::Enum {
+                enumerator(x, Kind::Constant, member);
+            } else {
+                x.read(member);
+            }
+        });
+        return ExprId::UNKNOWN;
+    }
+    let mut variants = Vec::new();
+    let def = in_qualifier(x, name, n, |x, _| {
+        let def = x.define(kind, last_name(name), n, body);
+        x.within(def, n, |x| {
+            template_parameters(x, n);
+            let bases = n.child("base_class_clause").children();
+            bases.filter(|base| base.kind() != "access_specifier").for_each(|base| x.base(base));
+            if kind == Kind::Enum {
+                variants.extend(body.children().map(|member| (member, enumerator(x, Kind::Variant, member))));
+            } else {
+                x.children(body);
+            }
+        });
+        def
+    });
+    for (member, variant) in variants.into_iter().filter(|_| !n.has("class") && !n.has("struct")) {
+        let alias = x.hidden(Form::Alias, member.field("name").text());
+        x.def(alias).value = x.intern(Expr::Def(variant));
+    }
+    x.intern(Expr::Def(def))
+}
+
+fn enumerator(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) -> DefId {
+    x.define(kind, n.field("name"), n, n.field("value"))
+}
+
+fn typedef(x: &mut Reader<'_>, n: Node<'_>) {
+    let ty = n.field("type");
+    let tag = ty.field("name").or(declared(n.field("declarator")));
+    let is_record = ty.field("body").exists();
+    let defined = is_record.then(|| record(x, ty, tag));
+    let is_new = |name: &Node<'_>| !(is_record || ty.field("name").exists()) || name.text() != tag.text();
+    for name in n.fields("declarator").map(declared).filter(is_new) {
+        let def = x.define(Kind::Type, name, n, ty.field("body"));
+        x.def(def).value = x.on_behalf_of(def, n, |x| match defined {
+            Some(defined) => x.instance(defined),
+            None => x.ty(ty),
+        });
+    }
+}
+
+fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
+    let (ty, has) = (n.field("type"), |word| n.children().any(|child| child.text() == word));
+    let defined = ty.field("body").exists().then(|| x.ty(ty));
+    for declarator in n.fields("declarator") {
+        let name = declared(declarator);
+        let value = declarator.field("value").or(n.field("default_value")).or(n.field("value"));
+        let is_function = signature(declarator).exists();
+        if is_function && !x.in_code() {
+            function(x, n, declarator);
+        } else if has("extern") && !value.exists() {
+        } else if x.in_code() && (is_function || value.kind() == "argument_list") {
+            // In a function, `T name(a)` makes a `T`.
+            let given = value.or(declarator.field("parameters"));
+            let made = construct(x, ty, given);
+            local(x, declarator, made, made);
+        } else if x.in_code() {
+            let (ty, value) = (defined.unwrap_or_else(|| x.ty(ty)), x.read(value));
+            local(x, declarator, ty, value);
+        } else if name.kind() == "qualified_identifier" {
+            x.read(value);
+        } else {
+            let is_constant = has("constexpr") || has("const") && (has("static") || !x.in_type());
+            let kind = if is_constant { Kind::Constant } else { Kind::Variable };
+            // With several declarators or a body, the whole has other values in it.
+            let is_alone = n.fields("declarator").nth(1).is_none() && defined.is_none();
+            let declared_type = if defined.is_some() { n.absent() } else { ty };
+            x.variable(kind, name, if is_alone { n } else { declarator }, declared_type, value);
+            defined.into_iter().for_each(|ty| x.store(x.scope(), name.text(), ty, ty));
+        }
+    }
+}
+
+pub fn local(x: &mut Reader<'_>, declarator: Node<'_>, ty: ExprId, value: ExprId) {
+    let name = declared(declarator);
+    if name.kind() != "structured_binding_declarator" {
+        return x.local(name.text(), ty, value);
+    }
+    for (element, position) in name.children().zip(0..u16::MAX) {
+        let part = x.part(value, Part::Nth(position));
+        x.local(element.text(), ExprId::UNKNOWN, part);
+    }
+}
+
+fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
+    let (name, header, body) = (declared(declarator), signature(declarator), n.field("body"));
+    let is_macro_call = !n.field("type").exists() && is_macro(name.text()) && !x.in_type();
+    if x.in_code() || !header.exists() || !body.exists() && !n.field("type").exists() && is_macro(name.text())
+    {
+        // A macro that looks like a function: a loop, or a list of declarations.
+        x.read(body);
+        return;
+    }
+    in_qualifier(x, name, n, |x, qualifier| {
+        let text = match last_name(name) {
+            _ if is_macro_call => &one_line(header.text(), 100),
+            cast if cast.kind() == "operator_cast" => cast.text_before(header).trim_end(),
+            plain => plain.text(),
+        };
+        let owner = x.scope();
+        let is_constructor = text == qualifier || x.in_type() && x.def(owner).name == Symbol::of(text);
+        let kind = if is_constructor { Kind::Constructor } else { Kind::Function };
+        let def = x.define_as(kind, text, name.line(), n, n.child("field_initializer_list").or(body));
+        let is_pure = n.field("default_value").exists() || n.has("pure_virtual_clause");
+        x.def(def).is_abstract = is_pure;
+        x.def(def).is_prototype = !is_pure && n.kind() != "function_definition";
+        if body.exists() {
+            confine(x, def, n);
+        }
+        x.function_body(def, n, |x| {
+            template_parameters(x, n);
+            x.result(header.child("trailing_return_type").first().or(n.field("type")));
+            if is_macro_call && name.text().contains("TEST") {
+                let fixture = x.lookup(header.field("parameters").first().text());
+                x.wildcard(fixture);
+            } else {
+                parameters(x, header.field("parameters"));
+            }
+            x.other_children(n, &[n.field("type"), declarator]);
+        });
+    });
+}
+
+pub fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
+    for parameter in list.children().filter(|parameter| parameter.text() != "void") {
+        let name = declared(parameter.field("declarator").or(parameter));
+        if parameter.kind().starts_with("variadic") {
+            x.rest_parameter(name, ExprId::UNKNOWN);
+        } else {
+            x.named_parameter(name, parameter.field("type"), parameter.field("default_value").exists());
+        }
+    }
+    if list.has("...") {
+        x.rest_parameter(list.absent(), ExprId::UNKNOWN);
+    }
+}
+
+fn define(x: &mut Reader<'_>, n: Node<'_>) {
+    let (parameters, value) = (n.field("parameters"), n.field("value"));
+    if !parameters.exists() && !value.exists() {
+        // An include guard or a switch.
+        return;
+    }
+    let def =
+        x.define(if parameters.exists() { Kind::Macro } else { Kind::Constant }, n.field("name"), n, value);
+    confine(x, def, n);
+    x.def(def).is_global = !is_source(x.path);
+    x.def(def).is_variadic = true;
+    if value.text().contains('(') && parameters.exists() {
+        let code = format!("void f() {{ {}; }}", value.text().replace("\\\n", "\n").replace('#', ""));
+        x.function_body(def, n, |x| {
+            parameters.children().for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
+            x.reparse(&code, value.line(), |x, root| x.read(root.first().field("body")));
+        });
+    }
+}
