@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SourceFile;
-use super::facts::{Card, Def, Form};
+use super::facts::{Card, Def, DefId, Form};
 use super::link::{DefRef, End, Linked, link};
 use super::manifest::Ecosystem;
 use super::symbol::Symbol;
@@ -26,17 +26,28 @@ pub fn assemble(files: &[SourceFile], is_code_only: bool) -> Graph {
             .as_ref()
             .is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler)
     };
+    let card_of = |def: DefRef| files[def.file as usize].facts.def(def.id).card.as_deref();
+    let prototypes = || linked.iter().flat_map(|linked| &linked.prototypes);
+    let replaced: FxHashSet<DefRef> = prototypes().map(|&(prototype, _)| prototype).collect();
+    let documented =
+        prototypes().filter_map(|&(prototype, definition)| Some((definition, card_of(prototype)?)));
+    let documented: FxHashMap<DefRef, &Card> = documented.filter(|(_, card)| !card.doc.is_empty()).collect();
     let nodes_of = |(index, file): (usize, &SourceFile)| {
         let (family, place) = (file.rules().family, Symbol::of(&file.path));
-        let node = |def: &Def| {
+        let node = |(def, id): (&Def, u32)| {
+            let this = DefRef { file: index as u32, id: DefId(id) };
+            if def.is_prototype && replaced.contains(&this) {
+                return None;
+            }
             let card = def.card.as_deref().filter(|_| def.form != Form::Extension && is_shown(file))?;
             let calls = unresolved.get(&(family, def.name)).copied().unwrap_or(0);
-            Some((
-                place.child(Symbol::of(&card.qualified_name)),
-                node(card, FileId(index as u32), file.is_test(), calls),
-            ))
+            let mut node = node(card, FileId(index as u32), file.is_test(), calls);
+            if let Some(prototype) = documented.get(&this).filter(|_| card.doc.is_empty()) {
+                (node.doc, node.keywords) = (prototype.doc.clone(), prototype.keywords.clone());
+            }
+            Some((place.child(Symbol::of(&card.qualified_name)), node))
         };
-        file.facts.defs.iter().map(node).collect::<Vec<_>>()
+        file.facts.defs.iter().zip(0..).map(node).collect::<Vec<_>>()
     };
 
     let mut builder = Builder::default();

@@ -78,8 +78,10 @@ pub struct Def {
     pub is_private: bool,
     /// Seen from every file, whatever its scope.
     pub is_global: bool,
-    /// An interface, a prototype or an abstract method.
+    /// An interface or an abstract method.
     pub is_abstract: bool,
+    /// A declaration, which is a node only if its definition is not in the project.
+    pub is_prototype: bool,
     pub reach: Reach,
     pub card: Option<Box<Card>>,
 }
@@ -279,6 +281,7 @@ impl Def {
             is_private: false,
             is_global: false,
             is_abstract: false,
+            is_prototype: false,
             reach: Reach::Anywhere,
             card: None,
         }

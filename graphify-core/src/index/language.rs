@@ -47,6 +47,12 @@ pub struct Rules {
     pub traits: bool,
     /// Rewrites valid source that the grammar fails on, keeping its lines.
     pub repair: fn(&str) -> Option<String>,
+    /// Rewrites source before it is parsed, keeping its lines, where the grammar may go wrong without failing.
+    pub prepare: fn(&str) -> Option<String>,
+    /// A bare call that no scope defines may be of a mixin's host, or of a file that the caller's caller loads.
+    pub unseen_scopes: bool,
+    /// The labels of a function's arguments are a part of its name.
+    pub labelled_arguments: bool,
     /// The name of a constructor, where it has one and is inherited.
     pub constructor: Option<&'static str>,
     /// What the standard library's names mean, as lists separated by spaces.
@@ -82,6 +88,9 @@ impl Rules {
         union_types: false,
         traits: false,
         repair: |_| None,
+        prepare: |_| None,
+        unseen_scopes: false,
+        labelled_arguments: false,
         constructor: None,
         library: &[],
     };

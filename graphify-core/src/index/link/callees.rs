@@ -115,7 +115,9 @@ impl Linker<'_, '_> {
                 && is_free(other)
                 && table.layout.distance(file, other.file) == table.layout.distance(file, best.file)
         };
-        let certainty = if tied.iter().any(|&other| is_rival(other)) {
+        let certainty = if tied.iter().any(|&other| is_rival(other))
+            || !self.resolver.labels_fit(file, best, site.arguments)
+        {
             Confidence::Ambiguous
         } else {
             confidence(function)
@@ -161,7 +163,7 @@ impl Linker<'_, '_> {
         let fits = |candidate: &&DefRef| {
             let (def, owner) = (table.def(**candidate), table.def(table.parent(**candidate)).form);
             let fits_form = match callee {
-                Expr::Name { .. } => owner == Form::Module,
+                Expr::Name { .. } if !table.rules(self.file).implicit_self => owner == Form::Module,
                 _ => matches!(owner, Form::Type | Form::Extension | Form::Variable),
             };
             fits_form

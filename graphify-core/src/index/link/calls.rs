@@ -142,7 +142,10 @@ impl Resolver<'_> {
             return function.defs.clone();
         }
         let given: Vec<_> = arguments.iter().map(|&argument| self.value(file, argument)).collect();
-        let scores: Vec<_> = function.defs.iter().map(|&candidate| self.score(candidate, &given)).collect();
+        let score = |&candidate: &DefRef| {
+            (self.labels_fit(file, candidate, arguments), self.score(candidate, &given))
+        };
+        let scores: Vec<_> = function.defs.iter().map(score).collect();
         let best = scores.iter().max();
         function
             .defs
@@ -153,10 +156,28 @@ impl Resolver<'_> {
             .collect()
     }
 
+    /// Whether `function` has the labels of these arguments, in their order. A trailing lambda needs none.
+    pub fn labels_fit(&self, file: u32, function: DefRef, arguments: &[ExprId]) -> bool {
+        let label = |file, expr| match *self.table.facts(file).expr(expr) {
+            Expr::Keyword { name, .. } => Some(name),
+            _ => None,
+        };
+        let def = self.def(function);
+        let mut declared = def.operands.iter().map(|&parameter| label(function.file, parameter));
+        let is_lambda = |argument| matches!(self.table.facts(file).expr(argument), Expr::Def(_));
+        let fits =
+            |&argument: &ExprId| is_lambda(argument) || declared.any(|own| own == label(file, argument));
+        !self.table.rules(file).labelled_arguments
+            || def.is_variadic
+            || def.accepts(arguments.len()) && arguments.iter().all(fits)
+    }
+
     fn score(&mut self, candidate: DefRef, given: &[Value]) -> i32 {
         let def = self.def(candidate);
         if !def.accepts(given.len()) {
-            return i32::MIN;
+            // Defaults may be written in a prototype only, so too few arguments beat too many.
+            let missing = usize::from(def.required).checked_sub(given.len());
+            return missing.map_or(i32::MIN, |missing| i32::MIN / 2 - missing as i32);
         }
         let parameters = def.operands.iter().chain(def.operands.last().into_iter().cycle());
         let fits = parameters.zip(given).map(|(&parameter, actual)| {

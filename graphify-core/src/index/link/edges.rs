@@ -32,6 +32,8 @@ pub struct Linked<'a> {
     pub links: Vec<Link<'a>>,
     /// The name of each call whose callee could not be worked out.
     pub unresolved: Vec<Symbol>,
+    /// Each prototype that yields to a definition.
+    pub prototypes: Vec<(DefRef, DefRef)>,
 }
 
 pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
@@ -63,8 +65,9 @@ impl<'t, 'a> Linker<'t, 'a> {
             resolver: Resolver::new(table, file),
             file,
             packages: facts.packages.iter().map(|(import, package)| (*import, &**package)).collect(),
-            is_script: table.rules(file).ambient_globals
-                && facts.references.iter().all(|used| used.role != Role::Import),
+            is_script: table.rules(file).unseen_scopes
+                || table.rules(file).ambient_globals
+                    && facts.references.iter().all(|used| used.role != Role::Import),
             seen: FxHashSet::default(),
             linked: Linked::default(),
         }
@@ -72,7 +75,9 @@ impl<'t, 'a> Linker<'t, 'a> {
 
     fn run(mut self) -> Linked<'a> {
         for (this, def) in self.table.defs(self.file).skip(1) {
-            if let Some(card) = def.card.as_ref().filter(|_| def.form != Form::Extension) {
+            if let Some(definition) = self.definition_of(this) {
+                self.linked.prototypes.push((this, definition));
+            } else if let Some(card) = def.card.as_ref().filter(|_| def.form != Form::Extension) {
                 let owner = self.holder(self.table.parent(this));
                 let is_method = def.form.is_callable() && self.table.def(owner).form == Form::Type;
                 let wording = if is_method { Wording::METHOD } else { Wording::CONTAINS };
@@ -123,7 +128,12 @@ impl<'t, 'a> Linker<'t, 'a> {
         {
             return;
         }
-        for base in self.resolver.declared_bases(owner) {
+        let mut bases = self.resolver.declared_bases(owner);
+        // A method that is defined outside its class overrides what the class inherits.
+        if let Some(class) = self.table.extended(owner).filter(|_| rules.overloads) {
+            bases.extend(self.resolver.declared_bases(class));
+        }
+        for base in bases {
             let Some(Value::Named(found)) =
                 self.resolver.in_instance(self.file, &base, def.name, Want::Call, true)
             else {

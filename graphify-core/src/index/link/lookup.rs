@@ -97,7 +97,7 @@ impl Resolver<'_> {
         let search = |resolver: &mut Self| {
             let mut fallback = None;
             for &wildcard in wildcards {
-                let source = resolver.evaluate(scope.file, resolver.def(wildcard).value, Want::Type);
+                let source = resolver.evaluate(wildcard.file, resolver.def(wildcard).value, Want::Type);
                 let source = resolver.settle(source);
                 let Some(found) = resolver.own_member(scope.file, &source, name, want) else { continue };
                 // What one module imports for its own use does not hide what another defines.
@@ -133,6 +133,11 @@ impl Resolver<'_> {
                 let rank = merit(self.rank(&value, want));
                 if value.is_known() && aliased.as_ref().is_none_or(|(best, _)| rank > *best) {
                     aliased = Some((rank, value));
+                } else if let (Some((_, Value::Named(earlier))), Value::Named(more)) = (&mut aliased, &value)
+                    && self.table.rules(candidate.file).overloads
+                    && [earlier.defs[0], more.defs[0]].iter().all(|&def| self.def(def).form == Form::Function)
+                {
+                    Rc::make_mut(earlier).defs.extend(more.defs.iter().copied());
                 }
                 continue;
             }
@@ -169,7 +174,7 @@ impl Resolver<'_> {
             (_, Form::Module) => Rank::Possible,
             (Want::Call | Want::Value, Form::Type | Form::TypeAlias) if def.is_abstract => Rank::Possible,
             // A prototype yields to the definition.
-            (_, Form::Function) if def.card.is_none() => Rank::Good,
+            (_, Form::Function) if def.card.is_none() || def.is_prototype => Rank::Good,
             (_, Form::Function) if self.implements_trait(this) => Rank::Good,
             (Want::Type, _) if is_variable => Rank::Possible,
             (Want::Value, Form::Variable) if self.table.rules(this.file).separate_members => Rank::Best,

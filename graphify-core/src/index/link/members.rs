@@ -104,6 +104,8 @@ impl Resolver<'_> {
         let (table, rules) = (self.table, self.table.rules(file));
         let admits = |def: &DefRef| match table.def(*def).form {
             Form::TypeParam => false,
+            // A property is often named after its type.
+            Form::Property => !(rules.overloads && want == Want::Type),
             Form::Variable => !(rules.separate_members && want == Want::Call),
             Form::Function => !(rules.separate_members && matches!(want, Want::Value | Want::Type)),
             _ => true,

@@ -16,6 +16,7 @@ mod library;
 mod lookup;
 mod members;
 mod memo;
+mod prototypes;
 mod table;
 mod traits;
 mod value;

@@ -110,13 +110,14 @@ impl<'a> Table<'a> {
             let (this, parent) = (DefRef { file, id: DefId(index) }, DefRef { file, id: def.parent });
             let parent_form = self.def(parent).form;
             match def.form {
+                Form::Wildcard if def.is_global => self.add_global_wildcard(this),
                 Form::Wildcard => self.wildcards.entry(parent).or_default().push(this),
                 Form::Namespace | Form::Qualifier => _ = self.namespaces.insert(self.space(this)),
                 Form::TypeParam => self.type_parameters.entry(parent).or_default().push(this),
                 Form::Type if rules.open_types => self.parts.entry(self.space(this)).or_default().push(this),
                 _ => {}
             }
-            if def.card.is_some() && def.form != Form::Extension {
+            if def.card.is_some() && def.form != Form::Extension && !def.is_prototype {
                 self.by_name.entry(def.name).or_default().push(this);
             }
             if def.name == Symbol::ANONYMOUS || matches!(def.form, Form::Namespace | Form::Qualifier) {
@@ -132,6 +133,17 @@ impl<'a> Table<'a> {
                 false => self.space(parent),
             };
             self.members.entry(space.child(def.name)).or_default().push(this);
+        }
+    }
+
+    /// Gives a wildcard to its whole project, which is taken to be the folder of its file.
+    fn add_global_wildcard(&mut self, wildcard: DefRef) {
+        let project = folder_of(self.layout.path(wildcard.file));
+        for file in 0..self.layout.files.len() as u32 {
+            let is_inside = Layout::ancestors(self.layout.path(file)).any(|folder| folder == project);
+            if is_inside && self.rules(file).family == self.rules(wildcard.file).family {
+                self.wildcards.entry(DefRef::file(file)).or_default().push(wildcard);
+            }
         }
     }
 
@@ -169,6 +181,9 @@ impl<'a> Table<'a> {
                             .any(|base| matches!(base, Value::Builtin { .. })) =>
                     {
                         None
+                    }
+                    Value::Namespace(space) if self.rules(file).file_scope == FileScope::Global => {
+                        Some((this.id, (space, None)))
                     }
                     Value::Builtin { name, .. } => Some((this.id, (self.builtin_space(file, name), None))),
                     _ => None,

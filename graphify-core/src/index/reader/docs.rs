@@ -38,6 +38,8 @@ impl Doc {
     ///
     /// Wrappers such as `export` are climbed, but not the definition that starts at `holder_start`.
     pub fn above(definition: Node<'_>, holder_start: Option<u32>) -> (Self, u32) {
+        let is_templated = definition.parent().kind() == "template_declaration";
+        let definition = if is_templated { definition.parent() } else { definition };
         let mut anchor = definition;
         let follows_comment = |node: Node<'_>| node.previous().is_comment() || is_attribute(node.previous());
         while !follows_comment(anchor)
@@ -76,7 +78,7 @@ fn is_attribute(node: Node<'_>) -> bool {
 
 fn without_markers(line: &str) -> &str {
     let line = line.trim().trim_start_matches(['/', '*', '#', '!', '-', ':']).trim_end_matches("*/").trim();
-    line.trim_start_matches("<summary>").trim_end_matches("</summary>")
+    line.trim_start_matches("@brief ").trim_start_matches("<summary>").trim_end_matches("</summary>")
 }
 
 /// Whether a comment line speaks to a tool rather than to a reader.
@@ -84,7 +86,6 @@ fn is_directive(line: &str) -> bool {
     ["@", "go:", "+build", "eslint-", "nolint", "type: ", "noqa", "shellcheck ", "usr/bin/", "bin/"]
         .iter()
         .any(|prefix| line.starts_with(prefix))
-        && !line.starts_with("@brief")
 }
 
 /// `text` with its white space collapsed, cut to about `limit` bytes.

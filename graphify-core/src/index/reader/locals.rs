@@ -85,6 +85,11 @@ impl Reader<'_> {
         self.locals.push(Symbol::of(name), Some(if is_typed { ty } else { value }), is_typed);
     }
 
+    /// What the local variable `name` holds.
+    pub fn lookup_local(&self, name: &str) -> ExprId {
+        self.locals.get(Symbol::of(name)).unwrap_or(ExprId::UNKNOWN)
+    }
+
     pub fn is_local(&self, name: &str) -> bool {
         self.locals.get(Symbol::of(name)).is_some()
     }

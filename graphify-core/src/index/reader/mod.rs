@@ -72,6 +72,8 @@ fn type_key(name: Symbol) -> Symbol {
 
 impl<'a> Reader<'a> {
     pub fn read_file(language: &'static Language, path: &'a str, source: &str) -> Facts {
+        let prepared = (language.rules.prepare)(source);
+        let source = prepared.as_deref().unwrap_or(source);
         let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
             return Facts::skipped(Problem::Unparsable);
         };
