@@ -3,8 +3,9 @@
 
     definitions.py CACHE [NAME ...] --ours DSH_GRAPHIFY --graphify GRAPHIFY [--misses]
 
-A definition of Graphify's is a node in a file of the corpus's language whose name is written
-within a few lines of where it says. We have it if one of ours has its name and file.
+A node of Graphify's is a real definition if its name is written within a few lines of where it
+says, and that line does not merely mention it, as an import does. We have it if one of ours has
+its name and file; a C or C++ prototype may have its definition in another file.
 Graphify's graphs are kept in CACHE, since it is slow.
 """
 
@@ -39,6 +40,10 @@ EXTENSIONS = {
 }
 # Attributes and annotations come between the start of a definition and its name.
 HEADER_LINES = 8
+# Imports, namespaces, extensions, forward declarations and the supertypes of anonymous objects.
+MENTION = re.compile(
+    r"^\s*(\w+ )?(import|namespace|extension) |^\s*(class|struct) \w+;|^typedef struct (\w+) \4;|\bobject : "
+)
 
 
 class Definition(NamedTuple):
@@ -61,14 +66,23 @@ def definitions(graph: Any, extensions: list[str]) -> Iterator[Definition]:
         file, label = node.get("source_file") or "", node["label"]
         line = re.search(r"\d+", node.get("source_location") or "")
         if line and Path(file).suffix in extensions and not label.endswith(Path(file).name):
-            name = re.split(r"[.:\\]", label.removesuffix("()"))[-1]
+            name = re.split(r"[.:\\]", label.split("(")[0])[-1]
             yield Definition(file, name.rstrip("!").replace(" ", ""), int(line[0]))
 
 
-def is_written(corpus: Path, definition: Definition) -> bool:
-    lines = (corpus / definition.file).read_text(encoding="utf-8", errors="replace").splitlines()
-    header = "".join(lines[definition.line - 1 :][:HEADER_LINES])
-    return definition.name in header.replace(" ", "")
+def header(corpus: Path, definition: Definition) -> list[str]:
+    lines = (corpus / definition.file).read_text(encoding="utf-8", errors="replace").split("\n")
+    return lines[definition.line - 1 :][:HEADER_LINES]
+
+
+def is_real(corpus: Path, definition: Definition) -> bool:
+    lines = header(corpus, definition)
+    return definition.name in "".join(lines).replace(" ", "") and not MENTION.search(lines[0])
+
+
+def is_prototype(corpus: Path, definition: Definition) -> bool:
+    declared = re.match(r"[^{;]*\([^{;]*;", "".join(header(corpus, definition)))
+    return definition.file.endswith(".h") and declared is not None
 
 
 def main() -> int:
@@ -94,10 +108,12 @@ def main() -> int:
             kept.write_text(json.dumps(build(folder, command)), encoding="utf-8")
         extensions = EXTENSIONS[corpus.language].split()
         listed = definitions(json.loads(kept.read_text(encoding="utf-8")), extensions)
-        theirs = [one for one in listed if is_written(folder, one)]
+        theirs = [one for one in listed if is_real(folder, one)]
         ours = list(definitions(build(folder, [str(args.ours.absolute()), "build"]), extensions))
         found = {(one.file, one.name) for one in ours}
+        names = {one.name for one in ours}
         misses = [one for one in theirs if (one.file, one.name) not in found]
+        misses = [one for one in misses if not (one.name in names and is_prototype(folder, one))]
         share = 100 * (1 - len(misses) / len(theirs))
         print(f"| {corpus.language} | {corpus.name} | {len(theirs)} | {share:.1f}% | {len(ours)} |", flush=True)
         for miss in misses if args.misses else []:

@@ -18,7 +18,7 @@ fn deep_nesting_and_long_chains_spare_the_other_files() {
             nested("(\n", ")"),
             nested("[\n", "]"),
             nested("{\n", "}"),
-            format!("make(){}", ".\nsave()".repeat(3000)),
+            format!("build(){}", ".\nsave()".repeat(3000)),
         ];
         let damaged = shapes
             .iter()

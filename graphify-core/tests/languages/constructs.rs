@@ -65,8 +65,8 @@ cases! {
             #ifdef WIDE\nint step(long a) {\n#else\nint step(int a) {\n#endif\n hidden(); return a; }\n"
         "src/b.c" "#include \"api.h\"\nint main(void) { hidden(); elsewhere(); return TWICE(1); }\n"
     ]
-    "constant KEY, macro TWICE, struct box, enum mode, variant mode.FAST, function elsewhere, constant token,
-     function hidden, function step, function main"
+    "constant KEY, macro TWICE, struct box, variable box.new, enum mode, variant mode.FAST,
+     function elsewhere, constant token, function hidden, function step, function main"
     "a.c > api.h, b.c > api.h" ""
     "TWICE > step, step > hidden, main > elsewhere, main > TWICE";
 

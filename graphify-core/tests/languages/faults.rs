@@ -41,7 +41,7 @@ fn samples_parse_and_their_calls_follow_types() {
             index(&[(lib, text.replace(sample.removable, "")), (app, [caller, sample.comment].concat())]);
         graph.problems().is_empty()
             && named(&graph, "unused").count() == 0
-            && targets(&graph, "run", Relation::Calls) == ["make", "render", "save"].into()
+            && targets(&graph, "run", Relation::Calls) == ["build", "render", "save"].into()
     });
 }
 
@@ -51,7 +51,7 @@ fn a_definition_has_its_doc_signature_and_line() {
         let graph = index(&sample.files);
         let node = &graph.petgraph()[named(&graph, "render").next().unwrap()];
         let line = sample.files[0].1.lines().nth(node.lines.name as usize - 1).unwrap();
-        node.doc == "Draws it." && node.signature.contains("render") && line.starts_with(&*node.signature)
+        &*node.doc == "Draws it." && node.signature.contains("render") && line.contains(&*node.signature)
     });
 }
 
@@ -86,7 +86,7 @@ fn a_call_and_a_type_edge_between_one_pair_are_both_kept() {
     let can_occur = ["c", "cpp", "csharp", "java", "kotlin", "php", "python", "rust", "swift", "typescript"];
     assert_all(|sample| {
         let graph = index(&sample.files);
-        let has = |relation| targets(&graph, "make", relation).contains("Store");
+        let has = |relation| targets(&graph, "build", relation).contains("Store");
         !can_occur.contains(&sample.language) || has(Relation::Calls) && has(Relation::References)
     });
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Part, Role};
+use crate::index::facts::{Expr, ExprId, Form, Part, Role};
 use crate::index::language::{Effect, Language, Meaning, Rules};
 use crate::index::link::{folder_of, join};
 use crate::index::reader::Reader;
@@ -85,6 +85,12 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "container_field" if n.parent().kind() == "enum_declaration" => {
             x.define(Kind::Variant, n.field("name"), n, n.nth(1));
         }
+        "container_field" if n.parent().kind() == "union_declaration" => {
+            let def = x.define(Kind::Variant, n.field("name"), n, n.child("="));
+            // Unlike an enum's, it holds a value of its own type.
+            x.def(def).form = Form::Variable;
+            x.def(def).value = x.on_behalf_of(def, n, |x| x.ty_as(Role::FieldType, n.field("type")));
+        }
         "container_field" => {
             let ty = x.ty_as(Role::FieldType, n.field("type"));
             x.store(x.scope(), n.field("name").text(), ty, ty);
@@ -146,9 +152,15 @@ fn container(x: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, n: Node<'_>) -
     let is_errors = n.kind() == "error_set_declaration";
     let kind = if is_errors || n.kind() == "enum_declaration" { Kind::Enum } else { Kind::Struct };
     let def = x.define(kind, name, whole, n.child("{"));
-    if !is_errors {
-        x.within(def, whole, |x| x.children(n));
-    }
+    x.within(def, whole, |x| {
+        for member in n.children() {
+            if is_errors {
+                x.define(Kind::Variant, member, member, n.absent());
+            } else {
+                x.read(member);
+            }
+        }
+    });
     x.intern(Expr::Def(def))
 }
 

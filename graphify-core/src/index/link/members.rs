@@ -105,7 +105,7 @@ impl Resolver<'_> {
         let admits = |def: &DefRef| match table.def(*def).form {
             Form::TypeParam => false,
             // A property is often named after its type.
-            Form::Property => !(rules.overloads && want == Want::Type),
+            Form::Property => !(rules.overloads && matches!(want, Want::Type | Want::Call)),
             Form::Variable => !(rules.separate_members && want == Want::Call),
             Form::Function => !(rules.separate_members && matches!(want, Want::Value | Want::Type)),
             _ => true,

@@ -3,7 +3,7 @@
 use super::construct;
 use super::prepare::is_macro;
 use crate::graph::Kind;
-use crate::index::facts::{DefId, Expr, ExprId, Form, Part};
+use crate::index::facts::{DefId, Expr, ExprId, Form, Part, Role};
 use crate::index::reader::{Reader, one_line};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
@@ -202,7 +202,8 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
     let defined = ty.field("body").exists().then(|| x.ty(ty));
     for declarator in n.fields("declarator") {
         let name = declared(declarator);
-        let value = declarator.field("value").or(n.field("default_value")).or(n.field("value"));
+        let follows = Some(declarator.next()).filter(|next| next.field_name().ends_with("value"));
+        let value = follows.unwrap_or(declarator.field("value"));
         let is_function = signature(declarator).exists();
         if is_function && !x.in_code() {
             function(x, n, declarator);
@@ -222,9 +223,13 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
             let kind = if is_constant { Kind::Constant } else { Kind::Variable };
             // With several declarators or a body, the whole has other values in it.
             let is_alone = n.fields("declarator").nth(1).is_none() && defined.is_none();
-            let declared_type = if defined.is_some() { n.absent() } else { ty };
-            x.variable(kind, name, if is_alone { n } else { declarator }, declared_type, value);
-            defined.into_iter().for_each(|ty| x.store(x.scope(), name.text(), ty, ty));
+            let def = x.define(kind, name, if is_alone { n } else { declarator }, value);
+            confine(x, def, n);
+            let role = if x.in_type() { Role::FieldType } else { Role::Type };
+            x.def(def).value = x.on_behalf_of(def, n, |x| {
+                let (ty, value) = (defined.unwrap_or_else(|| x.ty_as(role, ty)), x.read(value));
+                if ty == ExprId::UNKNOWN { value } else { ty }
+            });
         }
     }
 }

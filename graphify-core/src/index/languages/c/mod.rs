@@ -145,7 +145,7 @@ fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
     let ty = name.parent().child("template_argument_list").first();
     match name.text() {
         "make_unique" | "make_shared" if ty.exists() => {
-            let made = construct(x, ty.field("type"), arguments);
+            let made = construct(x, ty, arguments);
             x.builtin(Symbol::OPTIONAL, &[made])
         }
         cast if cast.ends_with("_cast") && ty.exists() => {
@@ -157,7 +157,7 @@ fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
 }
 
 fn construct(x: &mut Reader<'_>, ty: Node<'_>, arguments: Node<'_>) -> ExprId {
-    let named = x.type_name(ty);
+    let named = x.type_name(ty.field("type").or(ty));
     let class = if let Expr::Generic { base, .. } = *x.expr(named) { base } else { named };
     x.invoke(class, ty, arguments.children());
     x.instance(named)

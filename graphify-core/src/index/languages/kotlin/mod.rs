@@ -213,16 +213,13 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         _ => {
             let given = arguments.children().chain(trailing.exists().then_some(trailing));
-            if x.is_local(callee.text())
-                && callee.parent().exists()
-                && !trailing.exists()
-                && callee.kind() == "identifier"
+            // After `val size = size()`, the variable cannot be called and does not hide the function.
+            let held =
+                if callee.kind() == "identifier" { x.lookup_local(callee.text()) } else { ExprId::UNKNOWN };
+            if matches!(*x.expr(held), Expr::Call { callee: made_by, .. } if x.expr(made_by).name() == Some(Symbol::of(callee.text())))
             {
-                // A function is found before a variable of its name.
                 let function = x.lookup(callee.text());
-                let held = x.name(callee);
-                let is_lambda = matches!(x.expr(held), Expr::Def(_));
-                if is_lambda { x.call(callee, given) } else { x.invoke(function, callee, given) }
+                x.invoke(function, callee, given)
             } else {
                 x.call(callee, given)
             }
