@@ -73,14 +73,15 @@ cases! {
     cpp [
         "db.h" "namespace db {\nstruct Base { virtual void Close() = 0; };
             class DB_EXPORT Table : public Base { public: Table(int n); void Get() LOCKS_EXCLUDED(mu); };
-            class Other { public: void Get() {} };\n}\n"
+            class Other { public: void Get() {} int size() { return 0; } };\n}\n"
         "db.cc" "#include \"db.h\"\nnamespace db {\nTable::Table(int n) {}\nvoid Table::Get() { Close(); }\n}
             void use(std::vector<db::Other*> all) {
                 auto table = std::make_unique<db::Table>(1);\n table->Get();
+                std::vector<db::Other> levels[2];\n levels[0].size();
                 for (auto* other : all) other->Get();\n}\n"
     ]
     "struct Base, method Base.Close, class Table, constructor Table.Table, method Table.Get, class Other,
-     method Other.Get, function use"
+     method Other.Get, method Other.size, function use"
     "db.cc > db.h" "Table > Base"
     "Table.Get > Base.Close, use > Table, use > Table.Table, use > Table.Get, use > Other.Get";
 
@@ -154,6 +155,7 @@ cases! {
             struct Box {\n static func unit() -> Box { Box() }\n func move(to: Int) {}\n}\n"
         "App.swift" "extension Box: Shape {\n func area() -> Int { 1 }\n}
             func run(all: [Shape], maybe: Box?) {\n let box: Box = .unit()\n guard let other = maybe else { return }
+             if let size = try? maybe?.size {\n }
              other.move(to: 1 + box.area())\n all.forEach { $0.area() }\n}\n"
     ]
     "constant key, interface Shape, method Shape.area, struct Box, method Box.unit, method Box.move,

@@ -14,6 +14,10 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier" => {
             return record(x, n, name);
         }
+        // The grammar reads the `a` of `T name(a)` as a parameter's type.
+        "parameter_declaration" if !n.field("declarator").exists() && x.is_local(n.text()) => {
+            return x.name(n);
+        }
         "function_definition" => function(x, n, n.field("declarator")),
         "declaration" | "field_declaration" | "parameter_declaration" => declaration(x, n),
         "type_definition" => typedef(x, n),
@@ -66,7 +70,7 @@ fn is_source(path: &str) -> bool {
 
 /// Hides from other files what is static or a macro, unless it is in a header.
 fn confine(x: &mut Reader<'_>, def: DefId, n: Node<'_>) {
-    let is_internal = n.kind().starts_with("preproc") || n.children().any(|child| child.text() == "static");
+    let is_internal = n.kind().starts_with("preproc") || has_specifier(n, "static");
     x.def(def).is_private = is_internal && is_source(x.path) && x.scope() == DefId::FILE;
 }
 
@@ -198,7 +202,7 @@ fn typedef(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
-    let (ty, has) = (n.field("type"), |word| n.children().any(|child| child.text() == word));
+    let (ty, has) = (n.field("type"), |word| has_specifier(n, word));
     let defined = ty.field("body").exists().then(|| x.ty(ty));
     for declarator in n.fields("declarator") {
         let name = declared(declarator);
@@ -228,15 +232,26 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
             let role = if x.in_type() { Role::FieldType } else { Role::Type };
             x.def(def).value = x.on_behalf_of(def, n, |x| {
                 let (ty, value) = (defined.unwrap_or_else(|| x.ty_as(role, ty)), x.read(value));
-                if ty == ExprId::UNKNOWN { value } else { ty }
+                if ty == ExprId::UNKNOWN { value } else { in_arrays(x, declarator, ty) }
             });
         }
     }
 }
 
+/// A value of `element`, inside an array for each `[]` of the declarator.
+fn in_arrays(x: &mut Reader<'_>, declarator: Node<'_>, element: ExprId) -> ExprId {
+    let arrays = layers(declarator).filter(|layer| layer.kind() == "array_declarator");
+    arrays.fold(element, |inner, _| x.builtin(Symbol::SEQUENCE, &[inner]))
+}
+
+fn has_specifier(n: Node<'_>, word: &str) -> bool {
+    n.children().take_while(|child| child.field_name() != "declarator").any(|child| child.text() == word)
+}
+
 pub fn local(x: &mut Reader<'_>, declarator: Node<'_>, ty: ExprId, value: ExprId) {
     let name = declared(declarator);
     if name.kind() != "structured_binding_declarator" {
+        let ty = in_arrays(x, declarator, ty);
         return x.local(name.text(), ty, value);
     }
     for (element, position) in name.children().zip(0..u16::MAX) {

@@ -102,7 +102,8 @@ fn property(x: &mut Reader<'_>, n: Node<'_>, pattern: Node<'_>) {
     let (name, ty) = (pattern.child("simple_identifier"), pattern.next());
     let (ty, value) = if ty.kind() == "type_annotation" { (ty, ty.next()) } else { (n.absent(), ty) };
     let value = if value.kind() == "pattern" { n.absent() } else { value };
-    if matches!(value.kind(), "computed_property" | "protocol_property_requirements") {
+    if matches!(value.kind(), "computed_property" | "protocol_property_requirements" | "willset_didset_block")
+    {
         let def = x.define(Kind::Property, name, n, value);
         x.function_body(def, n, |x| {
             x.result(ty);
@@ -119,8 +120,6 @@ fn property(x: &mut Reader<'_>, n: Node<'_>, pattern: Node<'_>) {
             Kind::Variable
         };
         x.variable(kind, name, if pattern == n.field("name") { n } else { pattern }, ty, value);
-        if value != n.child("willset_didset_block") {
-            x.read(n.child("willset_didset_block"));
-        }
+        x.read(n.child("willset_didset_block"));
     }
 }

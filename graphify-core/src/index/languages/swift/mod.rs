@@ -41,8 +41,13 @@ pub static SWIFT: Language = Language {
 };
 
 fn prepare(source: &str) -> Option<String> {
-    let mut text = source.contains("#if").then(|| Blanked::new(source))?;
-    text.flatten_conditionals(tokens(source), |_| true);
+    let mut text = (source.contains("#if") || source.contains("try?")).then(|| Blanked::new(source))?;
+    for pair in text.flatten_conditionals(tokens(source), |_| true).windows(2) {
+        // The grammar loses the rest of the file after `if let a = try? b?.c {`.
+        if (pair[0].text, pair[1].text) == ("try", "?") {
+            text.blank(pair[0].start, pair[1].end());
+        }
+    }
     text.finish()
 }
 
