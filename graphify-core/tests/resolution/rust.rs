@@ -75,6 +75,7 @@ struct B;
 impl B { fn go(&self) {} }
 struct Guard<T>(T);
 impl<T> Deref for Guard<T> { type Target = T; fn deref(&self) -> &T { &self.0 } }
+impl<T> Guard<T> { fn new(held: T) -> Guard<T> { todo!() } }
 struct Later;
 impl Future for Later { type Output = B; }
 enum Either { Left(A), Right { b: B } }
@@ -84,6 +85,7 @@ async fn f(all: Vec<Option<B>>, shared: Arc<RwLock<A>>, guard: Guard<B>, either:
     all.iter().flatten().for_each(|b| b.go()); ==> B.go
     shared.read().unwrap().go(); ==> A.go
     guard.go(); ==> B.go
+    (0..2).map(|_| Guard::new(B)).for_each(|guard| guard.0.go()); ==> Guard.new, B.go
     later.await.go(); ==> B.go
     OWN.with(|own| own.get().go()); ==> B.go
     text().parse::<B>()?.go(); ==> B.go

@@ -1,4 +1,4 @@
-use crate::{check, node};
+use crate::{check, edges, node};
 
 #[test]
 fn specifiers_follow_tsconfig_and_workspaces() {
@@ -83,9 +83,11 @@ Layer.prototype.reset = function () {}
 const res = require('./response'), Layer = require('./layer'), { merge } = require('./util')
 res.send() ==> res.send
 new Layer().reset() ==> Layer, Layer.reset
-merge.call(null) ==> merge
+merge.call(null)
+merge() ==> merge
 ",
     );
+    assert_eq!(edges(&graph, "indirect_call"), ["main.js > merge"]);
     assert_eq!(node(&graph, "res.send").signature.as_ref(), "res.send = function send()");
 }
 
@@ -126,6 +128,48 @@ class Owner {
 }
 "
     ));
+}
+
+#[test]
+fn context_types_the_functions_in_an_object() {
+    check(&format!(
+        "{TWO_TYPES}{}",
+        "--- main.ts
+import { A, B } from './types'
+interface Visitor { visit(a: A): void; leave?: (b: B) => void }
+class Box<T> { constructor(public held: T) {} }
+function walk(visitor: Visitor) {}
+const named: Visitor = { visit(a) { a.go() } } ==> A.go
+const byName: Record<string, (b: B) => void> = { first: b => b.go() } ==> B.go
+walk({ leave: b => b.go() }) ==> walk, B.go
+new Box(new B()).held.go() ==> Box, Box.constructor, B, B.go
+class Owner {
+  run() {
+    const task = {
+      run: () => this.run(), ==> Owner.run
+      stop() { this.run() }, ==> Owner.run.task.run
+    }
+  }
+}
+"
+    ));
+}
+
+#[test]
+fn a_function_in_a_block_is_not_seen_outside_it() {
+    check(
+        "
+--- a.js
+function f() {}
+function g(flag) {
+  if (flag) {
+    const f = () => 1
+    f() ==> g.f
+  }
+  f() ==> f
+}
+",
+    );
 }
 
 #[test]

@@ -21,8 +21,11 @@ impl Linker<'_, '_> {
         {
             return self.direct(site, &method);
         }
+        // In `f.call(x)` the first alternative is a method of that name, and the second is `f`.
+        let is_borrowed = matches!(*syntax, Expr::Either(method, _) if rules.union_types && !matches!(self.resolver.evaluate(self.file, method, Want::Call), Value::Named(_)));
         let value = self.resolver.callee(self.file, callee, arguments.len());
-        if reference.role == Role::IndirectCall
+        if is_borrowed
+            || reference.role == Role::IndirectCall
             || matches!(syntax, Expr::Call { .. } | Expr::Part { .. } | Expr::ClassOf(_))
         {
             return value.alternatives().iter().for_each(|held| self.indirect(site, held.clone()));
@@ -62,11 +65,11 @@ impl Linker<'_, '_> {
             _ => None,
         };
         let methods: Vec<_> = receivers.iter().filter_map(method).collect();
-        // Beside an interface, a class is one of the many that may implement it.
+        // After an interface, a class is one of the many that may implement it.
         let promised =
             methods.iter().position(|method| self.table.def(self.table.parent(method.defs[0])).is_abstract);
         for (position, method) in methods.iter().enumerate() {
-            if promised.is_none_or(|promised| promised == position) {
+            if promised.is_none_or(|promised| position <= promised) {
                 self.direct(site, method);
             } else {
                 self.add(

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Resolver;
-use super::value::{DefRef, Named, Value, Want};
+use super::value::{Bindings, DefRef, Named, Value, Want};
 use crate::graph::Kind;
 use crate::index::facts::{Expr, ExprId, Form};
 use crate::index::symbol::Symbol;
@@ -56,7 +56,7 @@ impl Resolver<'_> {
         self.deeper(|resolver| match &callee {
             Value::Method { receiver, name } => resolver.library_method(file, receiver, *name, arguments),
             Value::Foreign { name, owner } => resolver.library_function(file, *name, *owner, arguments),
-            Value::Class(instance) => Value::clone(instance),
+            Value::Class(instance) => resolver.constructed(file, instance, arguments),
             Value::Union(alternatives) => {
                 Value::union(alternatives.iter().map(|one| resolver.result(file, one.clone(), arguments)))
             }
@@ -84,14 +84,44 @@ impl Resolver<'_> {
     fn returned(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> Value {
         let chosen = self.overloads(file, function, arguments)[0];
         let returned = self.held_by(chosen);
-        let mut bindings = function.bindings.clone();
-        if self.is_open(&returned) {
-            for (&parameter, &argument) in self.def(chosen).operands.iter().zip(arguments) {
-                let (declared, actual) = (self.value(chosen.file, parameter), self.value(file, argument));
+        let learnt = if self.is_open(&returned) { self.learn(file, chosen, arguments) } else { Vec::new() };
+        // A receiver knows its type's arguments. A type that is only named, as in `Cell::new(x)`, does not.
+        let given = function.bindings.clone();
+        let bindings = if function.is_inferred { [given, learnt] } else { [learnt, given] };
+        self.substitute(&returned, &bindings.concat())
+    }
+
+    /// What the arguments of a call say about type parameters.
+    fn learn(&mut self, file: u32, function: DefRef, arguments: &[ExprId]) -> Bindings {
+        let mut bindings = Vec::new();
+        for (&parameter, &argument) in self.def(function).operands.iter().zip(arguments) {
+            let declared = self.value(function.file, parameter);
+            if declared.is_known() {
+                let actual = self.value(file, argument);
                 self.unify(&declared, &actual, &mut bindings, 0);
             }
         }
-        self.substitute(&returned, &bindings)
+        bindings
+    }
+
+    /// A new instance, with the type arguments that its constructor's arguments imply.
+    fn constructed(&mut self, file: u32, instance: &Rc<Value>, arguments: &[ExprId]) -> Value {
+        if let Value::Instance { def, .. } = **instance
+            && let parameters @ [_, ..] = self.table.type_parameters(def)
+            && instance.arguments().is_empty()
+            && let Some(constructors) = self.as_function(file, &Value::Class(instance.clone()))
+        {
+            let chosen = self.overloads(file, &constructors, arguments)[0];
+            let learnt = self.learn(file, chosen, arguments);
+            let bound = |parameter: &DefRef| {
+                learnt.iter().find(|(bound, _)| bound == parameter).map(|(_, value)| value.clone())
+            };
+            return Value::Instance {
+                def,
+                arguments: parameters.iter().map(|one| bound(one).unwrap_or_default()).collect(),
+            };
+        }
+        Value::clone(instance)
     }
 
     /// Whether a type parameter may be in `value`.

@@ -221,7 +221,8 @@ impl Reader<'_> {
     ) -> ExprId {
         let is_indirect = callee.text().len() < 100 && self.is_local(callee.text());
         let function = self.read(callee);
-        let role = if is_indirect { Role::IndirectCall } else { Role::Call };
+        let is_choice = callee.text().starts_with('(') && matches!(self.expr(function), Expr::Either(..));
+        let role = if is_indirect || is_choice { Role::IndirectCall } else { Role::Call };
         self.apply(function, callee, arguments, role)
     }
 

@@ -10,6 +10,7 @@ use std::sync::LazyLock;
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{Effect, Language, Meaning, Rules};
 use crate::index::reader::Reader;
+use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
 
 pub static RUST: Language = Language {
@@ -174,6 +175,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         | "async_block"
         | "else_clause" => return x.last_child(n),
         "expression_statement" if !n.has(";") => return x.last_child(n),
+        "range_expression" => {
+            x.children(n);
+            return x.builtin(Symbol::SEQUENCE, &[]);
+        }
         "array_expression" => return x.list(n),
         "tuple_expression" | "tuple_type" => return x.tuple(n.children()),
         "string_literal" | "raw_string_literal" => return x.literal("str"),

@@ -2,6 +2,7 @@
 
 use super::jsdoc::Comment;
 use super::modules;
+use super::objects::{entries, has_methods, holder};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, Expr, ExprId, Form, Part, Role};
 use crate::index::reader::Reader;
@@ -220,55 +221,6 @@ pub fn declarator(x: &mut Reader<'_>, n: Node<'_>) {
     }
 }
 
-/// Whether a value is an object literal with functions in it, which are then its members.
-pub fn has_methods(value: Node<'_>) -> bool {
-    let is_method =
-        |entry: Node<'_>| is_function(entry.field("value").or(entry)) || has_methods(entry.field("value"));
-    value.kind() == "object" && value.children().any(is_method)
-}
-
-fn holder(x: &mut Reader<'_>, kind: Kind, name: Node<'_>, whole: Node<'_>, literal: Node<'_>, ty: ExprId) {
-    let def = x.define(kind, name, whole, literal);
-    x.def(def).value = ty;
-    x.within(def, whole, |x| {
-        let this = x.intern(Expr::Def(def));
-        x.set_this(this);
-        entries(x, literal);
-    });
-}
-
-/// Makes the entries of an object literal members of the definition that the reader is in.
-pub fn entries(x: &mut Reader<'_>, literal: Node<'_>) {
-    for entry in literal.children() {
-        let (key, value) = (entry.field("key").or(entry.field("name")), bare(entry.field("value")));
-        match entry.kind() {
-            "method_definition" => _ = function(x, key, entry, entry),
-            "pair" if is_function(value) => _ = function(x, key, entry, value),
-            "pair" if has_methods(value) => holder(x, Kind::Variable, key, entry, value, ExprId::UNKNOWN),
-            "pair" | "shorthand_property_identifier" => {
-                let held = x.read(entry.field("value").or(entry));
-                x.alias(key.or(entry).text(), held);
-            }
-            _ => _ = x.read(entry),
-        }
-    }
-}
-
-/// Reads an object literal that no name is given to.
-pub fn object(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let def = x.hidden(Form::Variable, "");
-    for entry in n.children() {
-        let key = entry.field("key").or(entry.field("name")).or(entry);
-        let value = x.read(entry.field("value").or(entry));
-        if value != ExprId::UNKNOWN
-            && !matches!(x.expr(value), Expr::Builtin { arguments, .. } if arguments.is_empty())
-        {
-            x.store(def, key.text(), ExprId::UNKNOWN, value);
-        }
-    }
-    x.intern(Expr::Def(def))
-}
-
 pub fn pattern(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
     match target.kind() {
         "identifier" | "shorthand_property_identifier_pattern" => {
@@ -316,13 +268,22 @@ pub fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             let extended = x.read(owner);
             x.extend(extended);
             if is_prototype {
-                entries(x, value);
+                let this = x.this();
+                entries(x, value, this, ExprId::UNKNOWN);
                 return extended;
             }
+            let expected = x.part(extended, Part::Stored);
+            x.expect(expected, value);
             function(x, property, n, value)
         });
     }
-    let value = x.read(value);
+    let expected = if object.kind() == "this" && is_function(value) {
+        let this = x.this();
+        x.member_named(this, property.text())
+    } else {
+        ExprId::UNKNOWN
+    };
+    let value = x.read_as(expected, value);
     if object.kind() == "this" {
         let (this, ty) = (x.this(), Comment::of(x, n).ty(x, "type"));
         match *x.expr(this) {

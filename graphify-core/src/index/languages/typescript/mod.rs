@@ -3,10 +3,11 @@
 mod declarations;
 mod jsdoc;
 mod modules;
+mod objects;
 
 use std::sync::LazyLock;
 
-use declarations::{assignment, class, declarator, function, is_function, lambda, object, pattern};
+use declarations::{assignment, class, declarator, function, is_function, lambda, pattern};
 use jsdoc::Comment;
 
 use crate::graph::Kind;
@@ -127,9 +128,13 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "array" => return x.list(n),
         "spread_element" => return x.part_of(n.first(), Part::Item),
-        "object" => return object(x, n),
+        "object" => return objects::object(x, n),
         "parenthesized_expression" => {
-            let (cast, value) = (Comment::cast(n).ty(x, "type"), x.last_child(n));
+            let cast = Comment::cast(n).ty(x, "type");
+            let value = match (n.first().kind() == "object").then(|| x.expected_of(n)).flatten() {
+                Some(expected) => x.read_as(expected, n.first()),
+                None => x.last_child(n),
+            };
             return x.or_else(cast, value);
         }
         "non_null_expression" | "await_expression" | "sequence_expression" => {
@@ -161,6 +166,12 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         },
         "assignment_expression" => return assignment(x, n),
         "variable_declarator" => declarator(x, n),
+        "statement_block" if n.children().any(defines_function) => {
+            // Definitions belong to a function, so a block that has some of its own is read as one.
+            let callee = x.lambda(n, |x| _ = x.children(n));
+            let returned = x.intern(Expr::Call { callee, arguments: [].into() });
+            x.returns_value(returned);
+        }
         "statement_block" | "for_statement" | "switch_body" => _ = x.block(|x| x.children(n)),
         "for_in_statement" => x.block(|x| {
             let item = x.part_of(n.field("right"), if n.has("of") { Part::Item } else { Part::Key });
@@ -191,6 +202,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         _ => return annotation(x, n),
     }
     ExprId::UNKNOWN
+}
+
+fn defines_function(statement: Node<'_>) -> bool {
+    statement.kind() == "lexical_declaration"
+        && statement.children().any(|one| is_function(one.field("value")))
 }
 
 fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {

@@ -1,6 +1,7 @@
 //! ES modules and CommonJS.
 
-use super::declarations::{bare, class, entries, function, is_function};
+use super::declarations::{bare, class, function, is_function};
+use super::objects::entries;
 use crate::graph::Kind;
 use crate::index::facts::{ExprId, Reach};
 use crate::index::link::{Layout, Target, folder_of, join};
@@ -99,9 +100,7 @@ fn export_default(x: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> ExprI
     let exported = match bare(value) {
         literal if literal.kind() == "object" => {
             let module = x.own_module();
-            x.set_this(module);
-            x.reaching(Reach::Outside, |x| entries(x, literal));
-            x.set_this(ExprId::UNKNOWN);
+            x.reaching(Reach::Outside, |x| entries(x, literal, module, ExprId::UNKNOWN));
             return ExprId::UNKNOWN;
         }
         defined if is_function(defined) => function(x, defined.field("name"), whole, defined),
