@@ -38,7 +38,7 @@ interface Shape { void draw(); }
 class Dot implements Shape { public void draw() {} }
 record Pair(Dot left) {}
 class Base { void take(Dot dot) {} }
-class Dots extends ArrayList<Dot> { void remove() {} }
+class Dots extends ArrayList<Dot> { void remove() { remove(0); } }
 class A extends Base {
     Map<String, Dot> byName;
     void take(String text) {}

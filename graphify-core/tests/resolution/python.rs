@@ -52,6 +52,7 @@ class A:
         get() ==> get
         {}.get(1)
 LIMIT = 3
+__version__ = get() ==> get
 ",
     );
     assert_eq!(node(&graph, "LIMIT").lines.name, 16);

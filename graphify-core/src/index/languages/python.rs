@@ -247,6 +247,8 @@ fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         } else if !target.text().starts_with("__") || x.in_type() {
             let is_constant = !x.in_type() && !target.text().contains(char::is_lowercase);
             x.variable(if is_constant { Kind::Constant } else { Kind::Variable }, target, n, ty, value);
+        } else if value.kind() == "call" {
+            x.read(value);
         }
         return x.lookup(target.text());
     }

@@ -17,13 +17,19 @@ impl Resolver<'_> {
     /// What the expression `callee` denotes when it is called with `count` arguments.
     pub fn callee(&mut self, file: u32, callee: ExprId, count: usize) -> Value {
         let found = self.evaluate(file, callee, Want::Call);
+        let rules = self.table.rules(file);
         let is_unfit = |def: &DefRef| self.def(*def).form == Form::Function && !self.def(*def).accepts(count);
         match (&found, self.table.facts(file).expr(callee)) {
             // The method is then one of a library's base class, or of a smart pointer around the receiver.
             (Value::Named(named), &Expr::Member { object, name })
-                if self.table.rules(file).strict_arity && named.defs.iter().all(is_unfit) =>
+                if rules.strict_arity && named.defs.iter().all(is_unfit) =>
             {
                 Value::Method { receiver: Rc::new(self.value(file, object)), name }
+            }
+            (Value::Named(named), &Expr::Name { name, .. })
+                if rules.strict_arity && rules.implicit_self && named.defs.iter().all(is_unfit) =>
+            {
+                Value::Method { receiver: Rc::default(), name }
             }
             _ => found,
         }

@@ -60,15 +60,17 @@ pub(super) struct Linker<'t, 'a> {
 impl<'t, 'a> Linker<'t, 'a> {
     fn new(table: &'t Table<'t>, file: u32, files: &'a [SourceFile]) -> Self {
         let facts = &files[file as usize].facts;
+        let (mut resolver, expected) = (Resolver::new(table, file), facts.references.len());
+        resolver.memo.reserve(facts.exprs.len());
         Self {
             table,
-            resolver: Resolver::new(table, file),
+            resolver,
             file,
             packages: facts.packages.iter().map(|(import, package)| (*import, &**package)).collect(),
             is_script: table.rules(file).unseen_scopes
                 || table.rules(file).ambient_globals
                     && facts.references.iter().all(|used| used.role != Role::Import),
-            seen: FxHashSet::default(),
+            seen: FxHashSet::with_capacity_and_hasher(expected / 2, Default::default()),
             linked: Linked::default(),
         }
     }

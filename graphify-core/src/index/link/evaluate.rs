@@ -11,8 +11,14 @@ use crate::index::symbol::Symbol;
 impl Resolver<'_> {
     /// What an expression of `file` denotes. A name gives its definitions, not what they hold.
     pub fn evaluate(&mut self, file: u32, expr: ExprId, want: Want) -> Value {
-        let want = match *self.table.facts(file).expr(expr) {
+        let facts = self.table.facts(file);
+        let want = match *facts.expr(expr) {
             Expr::Unknown => return Value::Unknown,
+            // These are quicker to work out than to remember.
+            Expr::Def(id) => return Value::named(DefRef { file, id }),
+            Expr::Instance(own) if let &Expr::Def(id) = facts.expr(own) && facts.def(id).form == Form::Type => {
+                return Value::instance(DefRef { file, id });
+            }
             Expr::Name { .. }
             | Expr::Member { .. }
             | Expr::Path { .. }

@@ -16,12 +16,12 @@ impl Resolver<'_> {
         let rules = table.rules(file);
         let (mut scope, mut is_in_function, mut innermost_type) = (start, false, None);
         loop {
-            let own = table.members(own_space(scope), name).iter().copied();
+            let own = || table.nested(scope, name).iter().copied();
             let found = match self.def(scope).form {
                 Form::Module | Form::Namespace => self.in_module(scope, name, want, Reach::Outside),
                 Form::Type | Form::Extension | Form::Variant => {
                     let is_visible = rules.implicit_self || rules.class_body_scope && !is_in_function;
-                    let declared = own.filter(|&def| {
+                    let declared = own().filter(|&def| {
                         matches!(table.def(def).form, Form::TypeParam | Form::Alias)
                             || is_visible && !rules.implicit_self
                     });
@@ -34,7 +34,7 @@ impl Resolver<'_> {
                 Form::Function | Form::Property | Form::TypeAlias => {
                     is_in_function = true;
                     // A function may also have members, which are not in scope in its body.
-                    let nested = own.filter(|&def| {
+                    let nested = own().filter(|&def| {
                         let member = table.def(def);
                         table.parent(def) == scope && (member.form != Form::Variable || member.card.is_some())
                     });

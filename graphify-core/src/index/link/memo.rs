@@ -37,6 +37,12 @@ pub struct Memo {
     steps: u32,
 }
 
+impl Memo {
+    pub fn reserve(&mut self, questions: usize) {
+        self.answers.reserve(questions);
+    }
+}
+
 impl Resolver<'_> {
     pub fn remember(&mut self, question: Question, work: impl FnOnce(&mut Self) -> Value) -> Value {
         match self.memo.answers.get(&question) {

@@ -33,6 +33,10 @@ pub struct Table<'a> {
     library_of: Vec<u8>,
     /// By a space's child of that name.
     members: FxHashMap<Symbol, Defs>,
+    /// By file and definition, whether anything with a name is written in it. Most functions have nothing.
+    is_parent: Vec<Vec<bool>>,
+    /// The space of each file itself.
+    file_spaces: Vec<Symbol>,
     namespaces: FxHashSet<Symbol>,
     /// The variables and functions that something has given members.
     holders: FxHashSet<DefRef>,
@@ -76,13 +80,15 @@ impl<'a> Table<'a> {
             library_of: library_of.collect(),
             libraries,
             members: FxHashMap::with_capacity_and_hasher(count, Default::default()),
+            is_parent: Vec::with_capacity(files.len()),
+            file_spaces: files.iter().zip(0..).map(file_space).collect(),
             namespaces: FxHashSet::default(),
             holders: FxHashSet::default(),
             wildcards: FxHashMap::default(),
             type_parameters: FxHashMap::default(),
             parts: FxHashMap::default(),
             extended: FxHashMap::default(),
-            by_name: FxHashMap::default(),
+            by_name: FxHashMap::with_capacity_and_hasher(count / 2, Default::default()),
         };
         for file in 0..files.len() as u32 {
             table.add_file(file);
@@ -106,6 +112,7 @@ impl<'a> Table<'a> {
             self.namespaces
                 .extend(Layout::ancestors(folder_of(path)).map(|folder| folder_space(rules, folder)));
         }
+        let mut is_parent = vec![false; facts.defs.len()];
         for (def, index) in facts.defs.iter().zip(0..).skip(1) {
             let (this, parent) = (DefRef { file, id: DefId(index) }, DefRef { file, id: def.parent });
             let parent_form = self.def(parent).form;
@@ -133,7 +140,9 @@ impl<'a> Table<'a> {
                 false => self.space(parent),
             };
             self.members.entry(space.child(def.name)).or_default().push(this);
+            is_parent[def.parent.0 as usize] = true;
         }
+        self.is_parent.push(is_parent);
     }
 
     /// Gives a wildcard to its whole project, which is taken to be the folder of its file.
@@ -269,18 +278,13 @@ impl<'a> Table<'a> {
 
     /// The space that a definition shares with other files, or else its own.
     pub fn space(&self, this: DefRef) -> Symbol {
+        if this.id == DefId::FILE {
+            return self.file_spaces[this.file as usize];
+        }
         let (def, rules) = (self.def(this), self.rules(this.file));
         let is_open =
             def.form == Form::Type && rules.open_types && def.name != Symbol::ANONYMOUS && !def.is_private;
-        if this.id == DefId::FILE {
-            let path = self.layout.path(this.file);
-            let stem = path.rsplit('/').next().and_then(|name| name.split('.').next());
-            match rules.file_scope {
-                FileScope::Global => Symbol::of(rules.family),
-                FileScope::Package(body) if stem == Some(body) => folder_space(rules, folder_of(path)),
-                _ => own_space(this),
-            }
-        } else if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
+if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
             self.space(self.parent(this)).child(def.name)
         } else {
             own_space(this)
@@ -294,6 +298,15 @@ impl<'a> Table<'a> {
 
     pub fn members(&self, space: Symbol, name: Symbol) -> &[DefRef] {
         listed(self.members.get(&space.child(name)))
+    }
+
+    /// The members of `scope` if any are written in it, which spares most lookups a trip to the large table.
+    pub fn nested(&self, scope: DefRef, name: Symbol) -> &[DefRef] {
+        if self.is_parent[scope.file as usize][scope.id.0 as usize] {
+            self.members(own_space(scope), name)
+        } else {
+            &[]
+        }
     }
 
     pub fn namespace(&self, space: Symbol, name: Symbol) -> Option<Value> {
@@ -322,6 +335,15 @@ impl<'a> Table<'a> {
 
     pub fn by_name(&self, name: Symbol) -> &[DefRef] {
         listed(self.by_name.get(&name))
+    }
+}
+
+fn file_space((source, file): (&SourceFile, u32)) -> Symbol {
+    let (rules, stem) = (source.rules(), source.path.rsplit('/').next().and_then(|name| name.split('.').next()));
+    match rules.file_scope {
+        FileScope::Global => Symbol::of(rules.family),
+        FileScope::Package(body) if stem == Some(body) => folder_space(rules, folder_of(&source.path)),
+        _ => own_space(DefRef::file(file)),
     }
 }
 
