@@ -16,7 +16,10 @@ impl Resolver<'_> {
             Expr::Unknown => return Value::Unknown,
             // These are quicker to work out than to remember.
             Expr::Def(id) => return Value::named(DefRef { file, id }),
-            Expr::Instance(own) if let &Expr::Def(id) = facts.expr(own) && facts.def(id).form == Form::Type => {
+            Expr::Instance(own)
+                if let &Expr::Def(id) = facts.expr(own)
+                    && facts.def(id).form == Form::Type =>
+            {
                 return Value::instance(DefRef { file, id });
             }
             Expr::Name { .. }

@@ -284,7 +284,7 @@ impl<'a> Table<'a> {
         let (def, rules) = (self.def(this), self.rules(this.file));
         let is_open =
             def.form == Form::Type && rules.open_types && def.name != Symbol::ANONYMOUS && !def.is_private;
-if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
+        if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
             self.space(self.parent(this)).child(def.name)
         } else {
             own_space(this)
@@ -339,7 +339,8 @@ if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
 }
 
 fn file_space((source, file): (&SourceFile, u32)) -> Symbol {
-    let (rules, stem) = (source.rules(), source.path.rsplit('/').next().and_then(|name| name.split('.').next()));
+    let (rules, stem) =
+        (source.rules(), source.path.rsplit('/').next().and_then(|name| name.split('.').next()));
     match rules.file_scope {
         FileScope::Global => Symbol::of(rules.family),
         FileScope::Package(body) if stem == Some(body) => folder_space(rules, folder_of(&source.path)),
