@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use serde::Serialize;
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Runs the body of `main`: exit 0 on success or a closed pipe, otherwise the error and exit 1.
 ///
@@ -16,13 +18,16 @@ pub fn run(body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
 
 /// Like [`run`], with another log level for when `DSH_LOG` is unset.
 pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
-    let level = std::env::var("DSH_LOG").ok().and_then(|level| level.parse().ok());
+    let level = std::env::var("DSH_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(default);
     tracing_subscriber::fmt()
-        .with_max_level(level.unwrap_or(default))
+        .with_max_level(level)
         .with_writer(io::stderr)
         .with_target(false)
         .without_time()
         .log_internal_errors(false)
+        .finish()
+        // Below this level rmcp logs whole messages, and DSH sends passwords in them.
+        .with(Targets::new().with_default(level).with_target("rmcp", level.min(LevelFilter::INFO)))
         .init();
     match body() {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_yaml::Value;
 
-use crate::spelling;
+use crate::{dsh, spelling};
 
 /// Settings, and what the user should hear about the file they came from.
 #[derive(Debug, Default)]
@@ -23,10 +23,35 @@ pub trait Settings: Default + Serialize + DeserializeOwned {}
 
 impl<T: Default + Serialize + DeserializeOwned> Settings for T {}
 
-/// Reads `path`, or gives the defaults when there is none. Warnings are also logged.
+/// Reads `path`, if there is one, and under DSH's plugin the row's keys on top. Warnings are also logged.
 pub fn load<T: Settings>(path: Option<&Path>) -> anyhow::Result<Loaded<T>> {
-    let Some(path) = path else { return Ok(Loaded::default()) };
-    read_yaml(path).and_then(from_yaml).with_context(|| format!("cannot use the config {}", path.display()))
+    let read =
+        || from_yaml(overlay(path.map(read_yaml).transpose()?.unwrap_or_default(), dsh::row_config()?));
+    read().with_context(|| failure(path))
+}
+
+/// The start of the message for settings that cannot be used.
+pub fn failure(path: Option<&Path>) -> String {
+    let row = dsh::is_hosted().then(|| "in DSH".to_owned());
+    let places: Vec<_> = path.map(|path| path.display().to_string()).into_iter().chain(row).collect();
+    format!("cannot use the config {}", places.join(" or "))
+}
+
+/// `lower` with the keys of `upper` in place of its own, at any depth.
+pub fn overlay(lower: Value, upper: Value) -> Value {
+    match (lower, upper) {
+        (Value::Mapping(mut lower), Value::Mapping(upper)) => {
+            for (key, value) in upper {
+                let slot = lower.entry(key).or_insert(Value::Null);
+                *slot = overlay(std::mem::take(slot), value);
+            }
+            Value::Mapping(lower)
+        }
+        (lower, Value::Null) => lower,
+        // A file that is no mapping stays what it is, to be refused later.
+        (lower, Value::Mapping(_)) if !lower.is_null() => lower,
+        (_, upper) => upper,
+    }
 }
 
 /// Parses a YAML file in UTF-8, or in UTF-16 with a byte order mark.

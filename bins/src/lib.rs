@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod config;
+pub mod dsh;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod signals;

@@ -1,5 +1,7 @@
 //! `dsh-cbm`: the command line of the supervisor.
 
+mod plugin;
+mod saved;
 mod serve;
 mod source;
 mod status;
@@ -13,7 +15,7 @@ use etcetera::BaseStrategy;
 use tracing::level_filters::LevelFilter;
 
 use self::source::Source;
-use crate::cli;
+use crate::{cli, dsh};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,6 +47,8 @@ enum Command {
         #[command(flatten)]
         child: Child,
     },
+    #[command(flatten)]
+    Dsh(dsh::Command),
 }
 
 #[derive(Args)]
@@ -61,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::Serve(child) => cli::run_logging(LevelFilter::INFO, || {
             cli::block_on(serve::run(Source::new(config, child.command_line)))
         }),
+        Command::Dsh(command) => cli::run(|| dsh::run(&plugin::PLUGIN, command, config.as_deref())),
         // The report says all that the log would.
         Command::Status { json, child } => cli::run_logging(LevelFilter::ERROR, || {
             cli::block_on(status::run(Source::new(config, child.command_line), json))
@@ -71,5 +76,6 @@ pub fn main() -> ExitCode {
 fn bridge(source: Source) -> Bridge {
     let cache = etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir());
     let options = BridgeOptions::default().cache_dir(cache.map(|cache| cache.join("dsh-cbm")));
+    let options = if dsh::is_hosted() { plugin::offer(options) } else { options };
     Bridge::new(move || source.load(), options)
 }

@@ -1,4 +1,4 @@
-//! Where the settings come from: the config file and the command line.
+//! Where the settings come from: the config file, DSH and the command line.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -8,10 +8,10 @@ use cbm_bridge::{Configuration, Settings};
 use serde_yaml::Value;
 use tokio::time::sleep;
 
+use super::saved::{self, SECTION};
 use crate::config::{self, Loaded};
+use crate::dsh;
 
-/// Our section in DSH's settings document.
-const SECTION: &str = "codebase-memory-mcp";
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A file is taken as saved once it has not changed for this long. Halfway it can be empty or missing.
 const SETTLE_TIME: Duration = Duration::from_millis(100);
@@ -28,11 +28,8 @@ impl Source {
     }
 
     pub fn load(&self) -> Configuration {
-        let loaded = self.file.as_deref().map_or_else(
-            || Ok(Loaded::default()),
-            |file| read(file).with_context(|| format!("cannot use the config {}", file.display())),
-        );
-        match loaded {
+        let file = self.file.as_deref();
+        match read(file).with_context(|| config::failure(file)) {
             Ok(Loaded { mut settings, warnings }) => {
                 if let Some((program, arguments)) = self.command_line.split_first() {
                     (settings.exe_path, settings.extra_args) = (program.into(), arguments.to_vec());
@@ -43,9 +40,10 @@ impl Source {
         }
     }
 
-    /// Begins to watch the file. Call it before the first `load`, so that no save falls in between.
+    /// Begins to watch the files. Call it before the first `load`, so that no save falls in between.
     pub fn watch(&self) -> Watcher {
-        let mut watcher = Watcher { file: self.file.clone(), content: None };
+        let mut watcher =
+            Watcher { files: self.file.iter().cloned().chain(saved::files()).collect(), content: Vec::new() };
         watcher.content = watcher.read();
         watcher
     }
@@ -54,14 +52,14 @@ impl Source {
 /// Compares the bytes behind the path. Unlike change events, that needs no special case for a save by
 /// rename, a symlink into a dotfiles folder, a folder that is made later or a network drive.
 pub struct Watcher {
-    file: Option<PathBuf>,
-    content: Option<Vec<u8>>,
+    files: Vec<PathBuf>,
+    content: Vec<Option<Vec<u8>>>,
 }
 
 impl Watcher {
-    /// Waits until the file has been saved with other content, or removed.
+    /// Waits until a file has been saved with other content, or removed.
     pub async fn changed(&mut self) {
-        if self.file.is_none() {
+        if self.files.is_empty() {
             return std::future::pending().await;
         }
         loop {
@@ -77,16 +75,23 @@ impl Watcher {
         }
     }
 
-    fn read(&self) -> Option<Vec<u8>> {
-        std::fs::read(self.file.as_ref().filter(|file| file.is_file())?).ok()
+    fn read(&self) -> Vec<Option<Vec<u8>>> {
+        self.files.iter().map(|file| file.is_file().then(|| std::fs::read(file).ok()).flatten()).collect()
     }
 }
 
-fn read(file: &Path) -> anyhow::Result<Loaded<Settings>> {
+fn read(file: Option<&Path>) -> anyhow::Result<Loaded<Settings>> {
     // A pipe would be empty at the next reload, which would silently bring in the defaults.
-    anyhow::ensure!(file.metadata()?.is_file(), "it is not a regular file");
-    let mut loaded = from_document(config::read_yaml(file)?)?;
+    let is_regular = file.map(Path::metadata).transpose()?.is_none_or(|metadata| metadata.is_file());
+    anyhow::ensure!(is_regular, "it is not a regular file");
+    let (document, warning) = section(file.map(config::read_yaml).transpose()?.unwrap_or_default());
+    let document = [dsh::row_config()?, saved::read()?].into_iter().fold(document, config::overlay);
+    // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
+    anyhow::ensure!(document.is_mapping() || document.is_null(), "expected one `key: value` on each line");
+    let mut loaded: Loaded<Settings> = config::from_yaml(document)?;
+    loaded.warnings.extend(warning);
     // A host starts us in any folder, so a relative path can only mean one beside the file.
+    let Some(file) = file.map(Path::to_owned).or_else(|| saved::files().pop()) else { return Ok(loaded) };
     let folder = std::path::absolute(file)?.with_file_name("");
     let Settings { exe_path, cwd, .. } = &mut loaded.settings;
     let program_path = (exe_path.components().count() > 1).then_some(exe_path);
@@ -96,15 +101,14 @@ fn read(file: &Path) -> anyhow::Result<Loaded<Settings>> {
     Ok(loaded)
 }
 
-fn from_document(mut document: Value) -> anyhow::Result<Loaded<Settings>> {
+/// Our part of a document, and a warning if it has none.
+fn section(mut document: Value) -> (Value, Option<String>) {
     let is_section = |(key, value): (&Value, &Value)| key != "env" && value.is_mapping();
     if let Some(section) = document.get_mut(SECTION) {
-        document = std::mem::take(section);
+        (std::mem::take(section), None)
     } else if document.as_mapping().is_some_and(|keys| !keys.is_empty() && keys.iter().all(is_section)) {
-        let warning = format!("the file has no `{SECTION}:` section, so the defaults are used");
-        return Ok(Loaded { settings: Settings::default(), warnings: vec![warning] });
+        (Value::Null, Some(format!("the file has no `{SECTION}:` section, so the defaults are used")))
+    } else {
+        (document, None)
     }
-    // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
-    anyhow::ensure!(document.is_mapping() || document.is_null(), "expected one `key: value` on each line");
-    config::from_yaml(document)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use cbm_bridge::State;
 
 use super::source::Source;
+use crate::dsh::Registration;
 use crate::{cli, signals};
 
 pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
@@ -24,7 +25,8 @@ pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     (report.pid, report.retry_in_ms) = (None, None);
     report.children.clear();
 
-    if json { cli::print_json(&report) } else { cli::print(&report) }?;
+    let dsh = Registration::of(&super::plugin::PLUGIN);
+    if json { cli::print_json(&dsh.beside(&report)) } else { cli::print(format_args!("{report}\n{dsh}")) }?;
     match report.state {
         State::Ready | State::Disabled => Ok(()),
         state => match report.config_error.or(report.error) {

@@ -70,6 +70,8 @@ pub enum Command {
     Status,
     /// Serve MCP on stdio
     Serve,
+    #[command(flatten)]
+    Dsh(crate::dsh::Command),
 }
 
 #[derive(Subcommand)]

@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::arguments::{Arguments, Ask, Command, Format, Named};
 use super::building::{self, Job};
+use super::plugin::PLUGIN;
 use super::projects::Projects;
 use super::questions::{Framing, Question, Subject, framed};
 use super::server::Server;
@@ -17,10 +18,14 @@ use super::settings::Settings;
 use super::status::Status;
 use super::{export, remedies, view};
 use crate::config::{self, Loaded};
+use crate::dsh::{self, Registration};
 use crate::mcp::{self, Reply};
 use crate::{cli, signals};
 
 pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Result<()> {
+    if let Command::Dsh(command) = command {
+        return dsh::run(&PLUGIN, command, config.as_deref());
+    }
     let loaded = config::load::<Settings>(config.as_deref()).map(|mut loaded| {
         loaded.settings.cwd = folder.or(loaded.settings.cwd);
         loaded
@@ -68,9 +73,10 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
         }
         Command::Status => {
             let status = Status::of(projects, &*projects.find(workspace, None)?, &warnings);
-            Reply::new(status.to_string(), &status)?
+            let dsh = Registration::of(&PLUGIN);
+            Reply::new(format!("{}\n{dsh}", status.to_string().trim_end()), &dsh.beside(&status))?
         }
-        Command::Serve => unreachable!("served above"),
+        Command::Serve | Command::Dsh(_) => unreachable!("run above"),
     };
     print(reply, json)
 }

@@ -4,6 +4,7 @@ mod arguments;
 mod building;
 mod commands;
 mod export;
+mod plugin;
 mod projects;
 mod pulls;
 mod questions;

@@ -13,9 +13,9 @@ use super::questions::{Framing, Page, Question, Subject, framed};
 use super::settings::{Settings, ToolMode};
 use super::status::{Problem, Status};
 use super::upstream::Upstream;
-use super::{remedies, tools};
+use super::{plugin, remedies, tools};
 use crate::config::Loaded;
-use crate::mcp::{Call, Context, Reply, Resource, Service, Tool, blocking};
+use crate::mcp::{Call, Context, Private, Reply, Resource, Service, Tool, blocking};
 
 pub struct Server {
     projects: Projects,
@@ -274,6 +274,23 @@ impl Service for Server {
             self.clone().resource(project, &uri, Budget::tokens(tools::MAX_TOKENS), &context).await
         };
         Ok(read.await.map_err(remedies::explain)?.text)
+    }
+
+    async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<Value> {
+        ensure!(request.method == "dsh/command", request.unknown());
+        if let Some(error) = &self.config_error {
+            bail!("{error}");
+        }
+        let workspace = request.context.workspace(self.settings().cwd.as_deref()).await?;
+        let (input, cancellation) =
+            (String::deserialize(&request.params["input"])?, request.context.cancellation());
+        let reply = blocking(move || {
+            let control =
+                Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
+            plugin::slash(&self.projects, &workspace, &input, &control)
+        });
+        let Reply { text, is_error, .. } = reply.await.map_err(remedies::explain)?;
+        Ok(json!({"kind": if is_error { "error" } else { "success" }, "text": text}))
     }
 
     async fn shutdown(self: Arc<Self>) {

@@ -110,6 +110,8 @@ pub enum Command {
     Status,
     /// Serve the read-only tools over MCP on stdio, and organize if a model is configured
     Serve,
+    #[command(flatten)]
+    Dsh(crate::dsh::Command),
 }
 
 #[derive(Clone, Copy, ValueEnum)]

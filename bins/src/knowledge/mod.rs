@@ -4,6 +4,7 @@ pub mod answers;
 mod arguments;
 mod commands;
 mod endpoint;
+mod plugin;
 pub mod server;
 pub mod settings;
 pub mod web;

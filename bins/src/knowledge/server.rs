@@ -11,7 +11,7 @@ use super::answers::{self, Answer, Budget};
 use super::arguments::category;
 use super::settings::{Settings, SharedModel};
 use super::worker::Worker;
-use crate::mcp::{self, Call, Param, Reply, Service, Tool};
+use crate::mcp::{self, Call, Param, Private, Reply, Service, Tool};
 
 const INSTRUCTIONS: &str = "\
 ## 知识图谱
@@ -119,6 +119,10 @@ impl Service for Server {
                 ],
             ),
         ]
+    }
+
+    async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {
+        request.forward_to(move |request| super::web::respond(&self, request)).await
     }
 
     async fn call(self: Arc<Self>, call: Call) -> anyhow::Result<Reply> {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams,
-    ReadResourceResponse, ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
+    ErrorCode, Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -13,8 +14,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::context::KnownRoot;
-use super::{Call, Context, Reply, Service, Tool};
-use crate::{cli, signals};
+use super::{Call, Context, Private, Reply, Service, Tool, host};
+use crate::{cli, dsh, signals};
 
 /// Serves on stdio until stdin closes or a signal asks to stop.
 pub fn serve<S: Service>(service: S) -> anyhow::Result<()> {
@@ -32,7 +33,10 @@ pub fn serve<S: Service>(service: S) -> anyhow::Result<()> {
 
 async fn converse(handler: Handler<impl Service>) -> anyhow::Result<()> {
     match handler.serve(rmcp::transport::io::stdio_pipes()).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(Into::into),
+        Ok(running) => {
+            host::connect(running.peer().clone());
+            running.waiting().await.map(drop).map_err(Into::into)
+        }
         // Some hosts start a server only to probe it.
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.into()),
@@ -111,6 +115,20 @@ impl<S: Service> ServerHandler for Handler<S> {
         let text = text.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
         let contents = ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type);
         Ok(ReadResourceResult::new(vec![contents]).into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        CustomRequest { method, params, .. }: CustomRequest,
+        request: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        if !(method.starts_with("dsh/") && dsh::is_hosted()) {
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None));
+        }
+        let context = Context { request, root: self.root.clone() };
+        let answer =
+            self.service.clone().private(Private { method, params: params.unwrap_or_default(), context });
+        answer.await.map(CustomResult).map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
     }
 
     async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {

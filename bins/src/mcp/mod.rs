@@ -2,6 +2,7 @@
 
 mod context;
 mod handler;
+mod host;
 mod tool;
 
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use serde_json::{Map, Value};
 
 pub use context::Context;
 pub use handler::serve;
+pub use host::Host;
 pub use tool::{Param, Tool};
 
 /// What a binary offers to an MCP host.
@@ -45,6 +47,11 @@ pub trait Service: Send + Sync + 'static {
         async move { anyhow::bail!("there is no resource {uri}") }
     }
 
+    /// Answers a `dsh/*` method. Only the DSH plugin's module can call these.
+    fn private(self: Arc<Self>, request: Private) -> impl Future<Output = anyhow::Result<Value>> + Send {
+        async move { Err(request.unknown()) }
+    }
+
     /// Runs once, when the host has left or a signal has asked the server to stop.
     fn shutdown(self: Arc<Self>) -> impl Future<Output = ()> + Send {
         async {}
@@ -65,6 +72,33 @@ impl Call {
     /// The arguments as a struct.
     pub fn parse<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
         serde_path_to_error::deserialize(&self.arguments).context("invalid argument")
+    }
+}
+
+/// One request from the DSH plugin's module that is no part of MCP.
+pub struct Private {
+    /// Its name, with the `dsh/`.
+    pub method: String,
+    /// Its parameters.
+    pub params: Value,
+    /// Workspace and cancellation.
+    pub context: Context,
+}
+
+impl Private {
+    /// Has `site` answer a request that the module took in on DSH's web server.
+    #[cfg(feature = "web")]
+    pub async fn forward_to(
+        self,
+        site: impl FnOnce(&crate::web::Request) -> crate::web::Response + Send + 'static,
+    ) -> anyhow::Result<Value> {
+        anyhow::ensure!(self.method == "dsh/http", self.unknown());
+        blocking(move || Ok(serde_json::to_value(site(&serde_json::from_value(self.params)?))?)).await
+    }
+
+    /// The error for a method that this binary lacks.
+    pub fn unknown(&self) -> anyhow::Error {
+        anyhow::anyhow!("there is no method {}; run this binary's `install` again", self.method)
     }
 }
 

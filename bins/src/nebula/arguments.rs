@@ -75,6 +75,8 @@ pub enum Command {
     Serve,
     /// Show the settings, and try to log in
     Status,
+    #[command(flatten)]
+    Dsh(crate::dsh::Command),
 }
 
 #[derive(Args)]

@@ -1,4 +1,5 @@
-//! Finds the password that a reference names: in the environment, then in DSH's credentials file.
+//! Finds the password that a reference names: through DSH's service under its plugin, else in the
+//! environment and then in DSH's credentials file.
 
 use std::collections::HashMap;
 use std::io::ErrorKind;
@@ -9,7 +10,8 @@ use secrecy::SecretString;
 use secrecy::zeroize::Zeroizing;
 use serde::Deserialize;
 
-use super::settings::dsh_home;
+use crate::dsh;
+use crate::mcp::Host;
 
 type Secrets = HashMap<String, Option<SecretString>>;
 
@@ -21,11 +23,21 @@ struct Nested {
 }
 
 fn file() -> Option<PathBuf> {
-    dsh_home().map(|home| home.join(".credentials.yaml"))
+    dsh::home().ok().map(|home| home.join(".credentials.yaml"))
 }
 
-/// The password, if either place has it.
+/// DSH's answer, which is empty if it has no such secret or no such service.
+#[derive(Deserialize)]
+struct Resolved {
+    secret: Option<SecretString>,
+}
+
+/// The password, if any of those places has it.
 pub fn find(reference: &str) -> anyhow::Result<Option<SecretString>> {
+    let resolved = Host::get().map(|host| host.ask("dsh/secret", serde_json::json!({"name": reference})));
+    if let Some(Resolved { secret: Some(password) }) = resolved.transpose()? {
+        return Ok(Some(password));
+    }
     // A host that forwards a variable that it lacks passes an empty one.
     if let Some(password) = std::env::var(reference).ok().filter(|password| !password.is_empty()) {
         return Ok(Some(password.into()));

@@ -5,6 +5,7 @@ mod commands;
 pub mod credentials;
 mod failure;
 pub mod page;
+mod plugin;
 pub mod report;
 pub mod server;
 pub mod settings;

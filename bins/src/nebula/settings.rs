@@ -8,6 +8,7 @@ use nebula_client::{ConnectOptions, TlsMode, TlsOptions};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::config::{self, Loaded};
+use crate::dsh;
 
 /// Connection defaults, and the limits on what a model may ask for.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -85,7 +86,7 @@ impl Settings {
             *file = file
                 .take()
                 .filter(|file| !file.as_os_str().is_empty())
-                .map(|file| folder.join(expand_home(file)));
+                .map(|file| folder.join(dsh::expand_home(&file)));
         }
         Ok(loaded)
     }
@@ -108,14 +109,4 @@ impl Settings {
             timeout,
         }
     }
-}
-
-fn expand_home(path: PathBuf) -> PathBuf {
-    path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest)).unwrap_or(path)
-}
-
-/// `$DSH_HOME`, or `~/.dsh`.
-pub fn dsh_home() -> Option<PathBuf> {
-    let named = std::env::var_os("DSH_HOME").filter(|home| !home.is_empty());
-    named.map(|home| expand_home(home.into())).or_else(|| Some(std::env::home_dir()?.join(".dsh")))
 }

@@ -22,6 +22,7 @@ extraArgs: \"SCRIPT\"
 cwd: HOME (the workspace)
 env: CBM_WORKERS=[hidden]
 next: Nothing. The tools are ready.
+DSH: not registered; run `dsh-cbm install`
 ";
     assert_eq!(text, expected);
     assert!(!exists(&rig.starts()[0]["pid"]));

@@ -6,15 +6,18 @@ mod save;
 mod status;
 mod web;
 
+use std::sync::Arc;
+
 use anyhow::ensure;
 use knowledge_core::{Action, Vault};
 use serde::Serialize;
 
 use super::answers::{self, Answer, Budget};
 use super::arguments::{Arguments, Command};
+use super::plugin::{HostModel, PLUGIN};
 use super::server::Server;
 use super::settings::Settings;
-use crate::{cli, config, mcp};
+use crate::{cli, config, dsh, mcp};
 
 /// Text or JSON, as the user chose.
 #[derive(Clone, Copy)]
@@ -35,9 +38,15 @@ impl Output {
 }
 
 pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Result<()> {
+    if let Command::Dsh(command) = command {
+        ensure!(root.is_none(), "the plugin takes its vault from `rootDir` in the config, not from --root");
+        return dsh::run(&PLUGIN, command, config.as_deref());
+    }
     let settings = config::load::<Settings>(config.as_deref()).map(|loaded| loaded.settings);
     if matches!(command, Command::Serve) {
-        return mcp::serve(Server::new(settings, root.as_deref(), None));
+        let hosted = mcp::Host::get().zip(settings.as_ref().ok().cloned());
+        let model = hosted.map(|(host, settings)| Arc::new(HostModel { host, settings }) as _);
+        return mcp::serve(Server::new(settings, root.as_deref(), model));
     }
     let settings = settings?;
     // Freeing a large vault's tables note by note would only delay the exit.
@@ -83,7 +92,7 @@ pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Resu
         Command::Check { strict } => check::run(vault, strict, output),
         Command::Status => status::run(vault, &settings, output),
         Command::Web { port } => web::run(settings, root.as_deref(), port, output),
-        Command::Serve => unreachable!("served above"),
+        Command::Dsh(_) | Command::Serve => unreachable!("served above"),
     }
 }
 

@@ -4,6 +4,8 @@ use knowledge_core::{ModelName, Queue, Stats, Status, Vault};
 use serde::Serialize;
 
 use super::{Output, describe, organize};
+use crate::dsh::Registration;
+use crate::knowledge::plugin::PLUGIN;
 use crate::knowledge::settings::Settings;
 
 #[derive(Serialize)]
@@ -24,6 +26,7 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
     let Stats { pages, links, raw, counts } = &status.stats;
     let Queue { pending, held, running, recent } = &status.queue;
     let absent = if status.root.exists() { "" } else { " (the first save creates it)" };
+    let dsh = Registration::of(&PLUGIN);
     let mut lines = vec![
         format!("Vault:   {}{absent}", status.root.display()),
         format!("Pages:   {pages} ({counts})"),
@@ -38,7 +41,8 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
     ];
     lines.extend(running.iter().map(|job| format!("Running: {}", job.title)));
     lines.extend(status.undo.iter().map(|operation| format!("Undo:    {}", describe(operation))));
+    lines.push(format!("{dsh:9}"));
     lines.extend((!recent.is_empty()).then(|| "\nRecent results:".to_owned()));
     lines.extend(recent.iter().take(5).map(organize::describe));
-    output.print(&lines.join("\n"), &Facts { status: &status, model, model_error })
+    output.print(&lines.join("\n"), &dsh.beside(&Facts { status: &status, model, model_error }))
 }

@@ -12,7 +12,7 @@ use rustyline::error::ReadlineError;
 use super::{login, output, query};
 use crate::nebula::arguments::Format;
 use crate::nebula::report::SchemaReport;
-use crate::nebula::settings::{Settings, dsh_home};
+use crate::nebula::settings::Settings;
 use crate::{cli, mcp};
 
 const HELP: &str = "\
@@ -87,7 +87,7 @@ impl Input {
         let interactive = std::io::stdin().is_terminal();
         let mut editor =
             DefaultEditor::with_config(rustyline::Config::builder().max_history_size(1000)?.build())?;
-        let history = dsh_home().filter(|_| interactive).map(|home| home.join("nebula_history"));
+        let history = crate::dsh::home().ok().filter(|_| interactive).map(|home| home.join("nebula_history"));
         if let Some(Err(error)) =
             history.as_ref().filter(|path| path.exists()).map(|path| editor.load_history(path))
         {

@@ -13,22 +13,30 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use nebula_client::{Error, Response};
+use serde_json::json;
 
 use super::arguments::{Arguments, Command, Format};
 use super::failure::explain;
+use super::plugin::PLUGIN;
 use super::report::{self, SchemaReport};
 use super::server::Server;
 use super::settings::Settings;
 use crate::config::Loaded;
-use crate::{cli, mcp};
+use crate::{cli, dsh, mcp};
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
+    if let Command::Dsh(command) = arguments.command {
+        let has_flags = json!(arguments.connection.apply(Settings::default())) != json!(Settings::default());
+        anyhow::ensure!(!has_flags, "the plugin takes its connection from the config, not from flags");
+        return dsh::run(&PLUGIN, command, arguments.config.as_deref());
+    }
     let format = arguments.format();
     let loaded = Settings::load(arguments.config.as_deref());
     let loaded =
         loaded.map(|loaded| Loaded { settings: arguments.connection.apply(loaded.settings), ..loaded });
     match arguments.command {
         Command::Serve => mcp::serve(Server::new(loaded.map(|loaded| loaded.settings))),
+        Command::Dsh(_) => unreachable!("run above"),
         Command::Status => status::run(&loaded?, format),
         Command::Console { graph } => console::run(&loaded?.settings, graph.as_deref(), format),
         Command::Query(query) => query::run(&loaded?.settings, &query, format),

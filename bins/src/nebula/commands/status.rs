@@ -5,9 +5,11 @@ use serde::Serialize;
 
 use crate::cli;
 use crate::config::Loaded;
+use crate::dsh::Registration;
 use crate::nebula::arguments::Format;
 use crate::nebula::credentials;
 use crate::nebula::failure::explain_connect;
+use crate::nebula::plugin::PLUGIN;
 use crate::nebula::server::Connected;
 use crate::nebula::settings::Settings;
 
@@ -17,6 +19,7 @@ struct Status<'a> {
     warnings: &'a [String],
     login: Option<Connected>,
     problem: Option<String>,
+    dsh: Registration,
 }
 
 pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> anyhow::Result<()> {
@@ -28,7 +31,7 @@ pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> 
         Ok(Connected::new(&session))
     });
     let problem = login.as_ref().err().map(|error| format!("{error:#}"));
-    let status = Status { settings, warnings, login: login.ok(), problem };
+    let status = Status { settings, warnings, login: login.ok(), problem, dsh: Registration::of(&PLUGIN) };
     match format {
         Format::Json => cli::print_json(&status)?,
         Format::Jsonl => cli::print(serde_json::to_string(&status)?)?,
@@ -38,7 +41,7 @@ pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> 
     Ok(())
 }
 
-fn describe(Status { settings, login, problem, .. }: &Status<'_>) -> String {
+fn describe(Status { settings, login, problem, dsh, .. }: &Status<'_>) -> String {
     let tls = match settings.tls {
         None => "required, except that a server on loopback may lack it",
         Some(TlsMode::On) => "required",
@@ -51,7 +54,7 @@ fn describe(Status { settings, login, problem, .. }: &Status<'_>) -> String {
     let failed = || format!("failed: {}", problem.as_deref().unwrap_or_default());
     let login = login.as_ref().map_or_else(failed, Connected::to_string);
     format!(
-        "Server:   {address}\nUser:     {}, with the password in {}\nTLS:      {tls}\nTools:    {statements}, on {}\nLogin:    {login}",
+        "Server:   {address}\nUser:     {}, with the password in {}\nTLS:      {tls}\nTools:    {statements}, on {}\nLogin:    {login}\n{dsh:10}",
         settings.user,
         settings.password_ref,
         targets.join(", "),

@@ -19,8 +19,8 @@ use self::policy::ConnectRequest;
 use super::failure::{explain, explain_connect};
 use super::report::{self, SchemaReport};
 use super::settings::Settings;
-use super::{credentials, skill};
-use crate::mcp::{self, Call, Context, Reply, Resource, Service, Tool};
+use super::{credentials, plugin, skill};
+use crate::mcp::{self, Call, Context, Private, Reply, Resource, Service, Tool};
 
 /// The four tools, and the GQL skill as resources.
 pub struct Server {
@@ -179,6 +179,10 @@ impl Service for Server {
 
     async fn read_resource(self: Arc<Self>, uri: String, _: Context) -> anyhow::Result<String> {
         Ok(skill::PAGES.iter().find(|page| page.uri() == uri).context("there is no such page")?.text.into())
+    }
+
+    async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {
+        request.forward_to(plugin::respond).await
     }
 
     async fn shutdown(self: Arc<Self>) {

@@ -1,0 +1,46 @@
+// Keeps other sites away from a plugin's route. DSH itself lets any request through to one.
+
+import { randomBytes, timingSafeEqual } from 'node:crypto';
+
+/** @import { IncomingMessage } from 'node:http' */
+/** @import { Dsh } from './types.js' */
+
+/** Made once for each launch, so that an open page outlives a reload of the plugin. */
+const TOKEN = Buffer.from(randomBytes(24).toString('base64url'));
+const LOOPBACK = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
+
+/** @param {Dsh} ctx */
+function hasOwnGuard(ctx) {
+  return typeof ctx.get('connection')?.requestRejection === 'function';
+}
+
+/**
+ * Puts the token into DSH's page, which only that page's own scripts can read.
+ * @param {Dsh} ctx
+ * @param {string} route
+ */
+export function publishToken(ctx, route) {
+  const tag = `<meta name="dsh-graphs:${route}" content="${TOKEN}">`;
+  const add = (/** @type {string} */ html) => (hasOwnGuard(ctx) ? html : html.replace('</head>', `${tag}</head>`));
+  if (ctx.webServer.tapIndex) ctx.effect(() => ctx.webServer.tapIndex(add));
+}
+
+/**
+ * Decides from the head alone, so a stranger's body is never read.
+ * @param {Dsh} ctx
+ * @param {IncomingMessage} request
+ * @param {URL} url
+ * @returns {[status: number, reason: string] | undefined}
+ */
+export function refusal(ctx, request, url) {
+  if (hasOwnGuard(ctx)) {
+    const status = ctx.get('connection').requestRejection(request);
+    return status ? [status, 'DSH refused the request; reload the page'] : undefined;
+  }
+  const { host = '', origin, 'x-dsh-token': header } = request.headers;
+  if (!LOOPBACK.test(host)) return [403, 'this route answers only as 127.0.0.1 or localhost'];
+  if (origin !== undefined && origin !== `http://${host}`) return [403, 'requests from other sites are refused'];
+  const token = Buffer.from(String(header ?? url.searchParams.get('token')));
+  const isRight = token.length === TOKEN.length && timingSafeEqual(token, TOKEN);
+  return isRight ? undefined : [401, 'DSH has restarted; reload the page'];
+}

@@ -1,0 +1,64 @@
+// Serves a site below one path of DSH's web server.
+
+import { publishToken, refusal } from './guard.js';
+import { messageOf } from './pipe.js';
+
+/** @import { IncomingMessage, ServerResponse } from 'node:http' */
+/** @import { Dsh, RouteResponse, Site } from './types.js' */
+
+/** It holds the largest graph that a card draws. The wiki has a lower limit of its own. */
+const MAX_BODY_BYTES = 16 << 20;
+const HEADERS = {
+  'cache-control': 'no-store',
+  'content-security-policy': "frame-ancestors 'self'; base-uri 'none'; form-action 'none'; object-src 'none'",
+  'cross-origin-resource-policy': 'same-origin',
+  'referrer-policy': 'no-referrer',
+  'x-content-type-options': 'nosniff',
+};
+
+/** @type {(status: number, facts: object) => RouteResponse} */
+export const json = (status, facts) => ({
+  status,
+  contentType: 'application/json; charset=utf-8',
+  body: JSON.stringify({ ok: status === 200, ...facts }),
+});
+
+/**
+ * @param {Dsh} ctx
+ * @param {string} path
+ * @param {Site} site
+ */
+export function addRoute(ctx, path, site) {
+  /** @type {(request: IncomingMessage, response: ServerResponse) => Promise<void>} */
+  const handler = async (request, response) => {
+    const answered = answer(ctx, request, site).catch((error) => json(502, { error: messageOf(error) }));
+    const { status, contentType, body } = await answered;
+    response.writeHead(status, { ...HEADERS, 'content-type': contentType }).end(body);
+  };
+  ctx.effect(() => ctx.webServer.register({ kind: 'prefix', path, handler }));
+  publishToken(ctx, path);
+}
+
+/**
+ * @param {Dsh} ctx
+ * @param {IncomingMessage} request
+ * @param {Site} site
+ */
+async function answer(ctx, request, site) {
+  const { method = 'GET', url: target = '/', headers } = request;
+  const url = new URL(target, 'http://localhost');
+  const refused = refusal(ctx, request, url);
+  if (refused) return json(refused[0], { error: refused[1] });
+  // Another site's form can send any type but this one.
+  if (method === 'POST' && !/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
+    return json(415, { error: 'send the body as application/json' });
+  }
+  const chunks = [];
+  let size = 0;
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) return json(413, { error: `the request is larger than ${MAX_BODY_BYTES >> 20} MiB` });
+    chunks.push(chunk);
+  }
+  return site({ method, path: url.pathname, query: url.search.slice(1), body: Buffer.concat(chunks).toString() });
+}

@@ -1,0 +1,134 @@
+//! The DSH plugin, and the methods behind its settings card.
+
+use anyhow::{Context, bail, ensure};
+use cbm_bridge::{Bridge, BridgeOptions, Settings};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::saved::{self, SECTION};
+use crate::dsh::{Plugin, Relayed, Stock, Wiring, embed};
+
+const SERVER: &str = "codebase-memory";
+
+pub const PLUGIN: Plugin = Plugin {
+    product: "cbm",
+    replaces: "dsh-codebase-memory-mcp",
+    wiring: Wiring {
+        prompt_order: 115,
+        route: Some("/codebase-memory"),
+        settings: Some(SECTION),
+        relayed: Some(Relayed {
+            server: SERVER,
+            own_tools: &["codebase_memory_status", "codebase_memory_restart"],
+        }),
+        ..Wiring::TOOLS
+    },
+    browser: embed!("browser/cbm.js"),
+    files: Vec::new,
+    // Indexing a large repository can take an hour.
+    stock: Stock { server_name: SERVER, variables: &[], secret_key: None, call_timeout_ms: 14_400_000 },
+};
+
+/// Stands in for each value of `env`, since values may be secrets and stay out of the browser.
+const KEPT: &str = "••••••";
+
+/// The card's fields, as typed.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Form {
+    exe_path: String,
+    cwd: String,
+    extra_args: String,
+    env: String,
+    enabled: bool,
+}
+
+impl Form {
+    fn of(settings: &Settings) -> Self {
+        let lines: Vec<_> = settings.env.keys().map(|name| format!("{name}={KEPT}")).collect();
+        Self {
+            exe_path: settings.exe_path.display().to_string(),
+            cwd: settings.cwd.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
+            extra_args: settings.extra_args.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+            env: lines.join("\n"),
+            enabled: settings.enabled,
+        }
+    }
+
+    /// The variables to save. One that is unchanged and comes from the row stays there, as it may be a
+    /// secret that an expression supplies.
+    fn variables(&self, saved: &Value, current: &Settings) -> anyhow::Result<Value> {
+        let mut variables = Map::new();
+        for (line, number) in self.env.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+            let (name, value) =
+                line.split_once('=').with_context(|| format!("env: line {number} is not NAME=value"))?;
+            let (name, value) = (name.trim(), value.trim());
+            if value == KEPT && current.env.contains_key(name) {
+                variables.extend(saved.get(name).map(|value| (name.into(), value.clone())));
+            } else {
+                ensure!(!value.contains(KEPT), "env: line {number} needs its whole value typed again");
+                variables.insert(name.into(), value.into());
+            }
+        }
+        Ok(variables.into())
+    }
+}
+
+/// A word that `split_arguments` reads back.
+fn quoted(word: &str) -> String {
+    if !word.is_empty() && !word.contains(|letter: char| letter.is_whitespace() || "'\"".contains(letter)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', "'\"'\"'"))
+}
+
+/// The saved section with the fields that the user has changed. The others go on following the row.
+fn edited(bridge: &Bridge, typed: Value) -> anyhow::Result<Value> {
+    let (form, current, saved) =
+        (Form::deserialize(&typed)?, bridge.report(None).config, json!(saved::read()?));
+    let mut section = saved.as_object().cloned().unwrap_or_default();
+    for (key, shown) in Map::deserialize(json!(Form::of(&current)))? {
+        let value = match &*key {
+            _ if typed[&key] == shown => continue,
+            "env" => form.variables(&saved["env"], &current)?,
+            "extraArgs" if form.extra_args.contains("[hidden]") => {
+                bail!("extraArgs: type the hidden value again")
+            }
+            _ => typed[&key].clone(),
+        };
+        section.insert(key, value);
+    }
+    Settings::deserialize(&section)?;
+    Ok(section.into())
+}
+
+fn card(bridge: &Bridge) -> Value {
+    let report = bridge.report(None);
+    json!({"form": Form::of(&report.config), "report": report})
+}
+
+/// Adds the card's methods. Saving takes two, because in between the module hands the section to DSH.
+pub fn offer(options: BridgeOptions) -> BridgeOptions {
+    let message = |error: anyhow::Error| format!("{error:#}");
+    options
+        .method("dsh/card", |bridge, _| async move { Ok(card(&bridge)) })
+        .method("dsh/edit", move |bridge, form| std::future::ready(edited(&bridge, form).map_err(message)))
+        .method("dsh/adopt", move |bridge, section| async move {
+            saved::ensure(&section).map_err(message)?;
+            bridge.reload().await;
+            Ok(card(&bridge))
+        })
+        .method("dsh/restart", |bridge, _| async move {
+            bridge.restart().await;
+            Ok(card(&bridge))
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn arguments_come_back_from_the_form_unchanged() {
+        let words = ["--plain", "", "a b", r"C:\My Tools\", r#"it's "so""#];
+        assert_eq!(cbm_bridge::split_arguments(&words.map(super::quoted).join(" ")).unwrap(), words);
+    }
+}

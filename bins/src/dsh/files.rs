@@ -1,0 +1,43 @@
+//! Writes files that a running DSH may read at any moment.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+/// Replaces a file in one step, through any symlink and with its permissions. A new file is private.
+pub fn replace_file(path: &Path, text: &str) -> anyhow::Result<()> {
+    let write = || -> io::Result<()> {
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        if let Ok(old) = fs::metadata(&path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Copies a file to `<file>.bak-N`, with the first free N. A missing file needs no copy.
+pub fn back_up(path: &Path) -> anyhow::Result<Option<PathBuf>> {
+    let mut names = (1..).map(|number| path.with_added_extension(format!("bak-{number}")));
+    let Some(copy) = names.find(|name| !name.exists()).filter(|_| path.exists()) else { return Ok(None) };
+    fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
+    Ok(Some(copy))
+}
+
+/// Keeps the other binaries from editing the same files until the result is dropped.
+pub fn lock(folder: &Path) -> anyhow::Result<fs::File> {
+    let take = || -> io::Result<fs::File> {
+        fs::create_dir_all(folder)?;
+        let file = fs::File::create(folder.join(".dsh-graphs.lock"))?;
+        file.lock().map(|()| file)
+    };
+    take().with_context(|| format!("cannot write in {}", folder.display()))
+}

@@ -1,0 +1,126 @@
+//! A binary as a plugin of DeepSeek Harness (DSH): its package, its row, and what the plugin hands it.
+
+mod files;
+mod install;
+mod layers;
+mod package;
+mod patch;
+mod registration;
+mod stock;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+pub use files::replace_file;
+pub use install::{Command, run};
+pub(crate) use package::embed;
+pub use registration::Registration;
+use serde::Serialize;
+
+/// The plugin's module puts the row's `config` here, as JSON.
+const ROW_VARIABLE: &str = "DSH_GRAPHS_ROW";
+
+/// What sets one binary's plugin apart from the other three.
+pub struct Plugin {
+    /// The binary's name without `dsh-`.
+    pub product: &'static str,
+    /// The npm package of the TypeScript plugin that this one replaces.
+    pub replaces: &'static str,
+    /// What the host half wires up.
+    pub wiring: Wiring,
+    /// The modules of the browser half that are its own. The last exports `apply`.
+    pub browser: &'static str,
+    /// More files for the package, as paths and texts.
+    pub files: fn() -> Vec<(String, &'static str)>,
+    /// The row for DSH's stock MCP bridge.
+    pub stock: Stock,
+}
+
+/// Read by the host half from `package.json`. `bins/dsh/host/types.js` says what each field does.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs)]
+pub struct Wiring {
+    pub prompt_order: u32,
+    pub route: Option<&'static str>,
+    pub command: Option<SlashCommand>,
+    pub skill: Option<&'static str>,
+    pub settings: Option<&'static str>,
+    pub relayed: Option<Relayed>,
+}
+
+impl Wiring {
+    /// Tools and a prompt section, and nothing more.
+    pub const TOOLS: Self =
+        Self { prompt_order: 110, route: None, command: None, skill: None, settings: None, relayed: None };
+}
+
+/// A command that the user types in a session. It runs as `dsh/command`.
+#[derive(Serialize)]
+pub struct SlashCommand {
+    /// Without the slash.
+    pub name: &'static str,
+    /// For DSH's command menu.
+    pub description: &'static str,
+    /// Its arguments.
+    pub hint: &'static str,
+}
+
+/// How the tools of a supervised server are named.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Relayed {
+    /// They become `mcp__<server>__<tool>`.
+    pub server: &'static str,
+    /// These tools keep their bare names.
+    pub own_tools: &'static [&'static str],
+}
+
+/// What the stock bridge must be told.
+pub struct Stock {
+    /// The middle of the tools' names.
+    pub server_name: &'static str,
+    /// Variables that the binary reads and the bridge would strip.
+    pub variables: &'static [&'static str],
+    /// A config key that names one more such variable.
+    pub secret_key: Option<&'static str>,
+    /// Longer than any of the binary's own limits.
+    pub call_timeout_ms: u32,
+}
+
+impl Plugin {
+    /// The name of the package and the id of its row. Neither can clash with the replaced plugin's.
+    fn package(&self) -> String {
+        format!("dsh-graphs-{}", self.product)
+    }
+
+    fn program(&self) -> String {
+        format!("dsh-{}", self.product)
+    }
+}
+
+/// Whether the plugin's module started this process. Only then are the `dsh/*` methods spoken.
+pub fn is_hosted() -> bool {
+    std::env::var_os(ROW_VARIABLE).is_some()
+}
+
+/// The `config` of the plugin's row, or null if this process is not hosted.
+pub fn row_config() -> anyhow::Result<serde_yaml::Value> {
+    let Ok(json) = std::env::var(ROW_VARIABLE) else { return Ok(serde_yaml::Value::Null) };
+    Ok(serde_json::from_str(&json)?)
+}
+
+/// `$DSH_HOME`, or `~/.dsh`.
+pub fn home() -> anyhow::Result<PathBuf> {
+    let home = match std::env::var_os("DSH_HOME").filter(|home| !home.is_empty()) {
+        Some(named) => expand_home(named.as_ref()),
+        None => std::env::home_dir().context("there is no home folder; set DSH_HOME")?.join(".dsh"),
+    };
+    Ok(std::path::absolute(home)?)
+}
+
+/// Resolves a leading `~`, for a path that no shell has seen.
+pub fn expand_home(path: &Path) -> PathBuf {
+    let below_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
+    below_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+}

@@ -1,0 +1,102 @@
+//! The plugin as an npm package: the shared host half, a browser half, and a manifest that sets it apart.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde_json::{Value, json};
+
+use super::Plugin;
+use super::layers::PATCH_FILE;
+use super::patch::Row;
+
+/// The text of files in `bins/dsh`, one after the other.
+macro_rules! embed {
+    ($($file:expr),*) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/dsh/", $file))),*)
+    };
+}
+pub(crate) use embed;
+
+macro_rules! host_files {
+    ($($name:literal),*) => { [$(($name, embed!(concat!("host/", $name)))),*] };
+}
+
+const HOST: [(&str, &str); 11] = host_files![
+    "index.js",
+    "pipe.js",
+    "server.js",
+    "tools.js",
+    "command.js",
+    "services.js",
+    "skill.js",
+    "routes.js",
+    "guard.js",
+    "settings.js",
+    "types.js"
+];
+
+/// Every file but the manifest and the patch, which name the binary.
+fn sources(plugin: &Plugin) -> Vec<(String, String)> {
+    let host = HOST.map(|(name, text)| (name.to_owned(), text));
+    let files = host.into_iter().chain((plugin.files)()).map(|(name, text)| (name, text.to_owned()));
+    files.chain([("client.js".into(), client(plugin))]).collect()
+}
+
+/// DSH loads one classic script and lends it React, so the modules are joined without `import` and `export`.
+fn client(plugin: &Plugin) -> String {
+    let lines = embed!("browser/shared.js").lines().chain(plugin.browser.lines());
+    let body: String = lines
+        .filter(|line| !line.starts_with("import "))
+        .flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"])
+        .collect();
+    format!(
+        "window.__ModuleLoader__.load({{ id: {}, factory: (require) => {{\n'use strict';\n\
+         const React = require('react');\n{body}return {{ inject: ['slots'], apply: guarded(apply) }};\n}} }});\n",
+        json!(plugin.package())
+    )
+}
+
+/// Writes the package. It declares no dependency, since a newer DSH enforces their ranges.
+pub fn write(plugin: &Plugin, row: Row<'_>, folder: &Path) -> anyhow::Result<()> {
+    let manifest = json!({
+        "name": row.package,
+        "version": env!("CARGO_PKG_VERSION"),
+        "description": format!("Runs {} inside DeepSeek Harness", plugin.program()),
+        "license": env!("CARGO_PKG_LICENSE"),
+        "type": "module",
+        "main": "index.js",
+        "exports": {".": "./index.js", "./client": "./client.js", "./package.json": "./package.json"},
+        "dsh": {"bundle": {"patch": format!("./{PATCH_FILE}")}, "client": {"platform": "web", "inject": []}},
+        "dshGraphs": {"program": plugin.program(), "binary": row.binary, "wiring": plugin.wiring},
+    });
+    let named = [(PATCH_FILE.into(), row.block()), ("package.json".into(), format!("{manifest:#}\n"))];
+    for (name, text) in sources(plugin).into_iter().chain(named) {
+        let path = folder.join(name);
+        if !holds(&path, &text) {
+            let written =
+                std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, text));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the package's code is what this binary would write. The skill is the user's to edit.
+pub fn is_current(plugin: &Plugin, folder: &Path) -> bool {
+    sources(plugin).iter().all(|(name, text)| !name.ends_with(".js") || holds(&folder.join(name), text))
+}
+
+fn holds(path: &Path, text: &str) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes())
+}
+
+/// A folder's `package.json`, or null.
+pub fn manifest(folder: &Path) -> Value {
+    let text = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
+    serde_json::from_str(&text).unwrap_or_default()
+}
+
+/// The binary that the package starts when its row names none.
+pub fn binary(folder: &Path) -> Option<PathBuf> {
+    manifest(folder)["dshGraphs"]["binary"].as_str().map(Into::into)
+}

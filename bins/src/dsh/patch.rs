@@ -1,0 +1,281 @@
+//! Edits the text of a `cordis.patch.yml`.
+//!
+//! Writing parsed YAML back would lose comments and `!!js` tags. So each edit proposes changes to the text,
+//! and takes the first that parses to exactly the entries that it means.
+
+use anyhow::{Context, bail, ensure};
+use serde_json::json;
+use serde_yaml::Value;
+
+/// A patch file that DSH can read, or one that is still blank.
+pub struct Patch {
+    text: String,
+    entries: Vec<Value>,
+}
+
+/// The row that loads one of our packages.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    pub package: &'a str,
+    pub binary: &'a str,
+    pub config_file: Option<&'a str>,
+}
+
+impl Row<'_> {
+    fn settings(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        [("binary", self.binary)].into_iter().chain(self.config_file.map(|file| ("configFile", file)))
+    }
+
+    pub fn block(&self) -> String {
+        let settings: String =
+            self.settings().map(|(key, value)| format!("        {key}: {}\n", json!(value))).collect();
+        format!("- insert:\n    - id: {0}\n      name: {0}\n      config:\n{settings}", self.package)
+    }
+
+    fn entry(&self) -> Value {
+        serde_yaml::from_str::<Vec<Value>>(&self.block()).expect("JSON strings are YAML").remove(0)
+    }
+}
+
+impl Patch {
+    pub fn parse(text: String) -> anyhow::Result<Self> {
+        let entries = match serde_yaml::from_str(text.trim_start_matches('\u{feff}'))? {
+            Value::Null => Vec::new(),
+            Value::Sequence(entries) if entries.iter().all(Value::is_mapping) => entries,
+            _ => bail!("it must be a YAML list of mappings, each starting with `- `"),
+        };
+        Ok(Self { text, entries })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The rows that it adds to DSH, with those inside groups.
+    pub fn inserted(&self) -> Vec<&Value> {
+        let mut rows: Vec<_> = self.entries.iter().flat_map(|entry| list(&entry["insert"])).collect();
+        let mut next = 0;
+        while let Some(&row) = rows.get(next) {
+            rows.extend(list(&row["config"]));
+            next += 1;
+        }
+        rows
+    }
+
+    /// The entries that change a row from elsewhere.
+    pub fn overrides(&self) -> impl Iterator<Item = &Value> {
+        self.entries.iter().filter(|entry| entry["insert"].is_null())
+    }
+
+    /// With the row added or, if it is there, with its paths brought up to date and the rest kept.
+    pub fn with(self, row: Row<'_>) -> anyhow::Result<Self> {
+        if self.inserted().iter().any(|found| found["name"] == row.package) {
+            row.settings().try_fold(self, |patch, (key, value)| patch.set(row.package, key, value))
+        } else {
+            self.append(row)
+        }
+    }
+
+    fn append(self, row: Row<'_>) -> anyhow::Result<Self> {
+        let (lines, newline) = (self.lines(), self.newline());
+        let margin = lines.iter().find(|line| is_item(line)).map_or(0, |line| indent(line));
+        let block: String =
+            row.block().lines().map(|line| format!("{:margin$}{line}{newline}", "")).collect();
+        let at_end = if self.text.is_empty() || self.text.ends_with('\n') {
+            format!("{}{block}", self.text)
+        } else {
+            format!("{}{newline}{}", self.text, block.trim_end())
+        };
+        let inside = lines.iter().enumerate().filter_map(|(at, line)| match line.trim_end() {
+            "[]" => Some(splice(&lines, at, at + 1, &block)),
+            "..." => Some(splice(&lines, at, at, &block)),
+            _ => None,
+        });
+        let entry = row.entry();
+        let appended = [&self.entries[..], std::slice::from_ref(&entry)].concat();
+        choose(&appended, std::iter::once(at_end).chain(inside)).or_else(|_| {
+            let item = flow_item(&entry);
+            let in_brackets = self.text.match_indices('[').map(|(at, _)| {
+                let (before, after) = self.text.split_at(at + 1);
+                format!("{before}{item}{after}")
+            });
+            choose(&[&[entry], &self.entries[..]].concat(), in_brackets)
+        })
+    }
+
+    fn set(self, package: &str, key: &str, value: &str) -> anyhow::Result<Self> {
+        let mut wanted = self.entries.clone();
+        let row = wanted.iter_mut().flat_map(inserted_by).flatten().find(|row| row["name"] == package);
+        let row = row.context(BY_HAND)?;
+        ensure!(
+            row["config"].is_mapping() || row["config"].is_null(),
+            "the row's `config` must be a mapping"
+        );
+        let old = std::mem::replace(&mut row["config"][key], value.into());
+        if old == value {
+            return Ok(self);
+        }
+        let (lines, newline, new) = (self.lines(), self.newline(), json!(value).to_string());
+        let in_place = [json!(old).to_string(), old.as_str().unwrap_or("null").to_owned()].map(|old| {
+            let spans = self.text.match_indices(&old).map(|(at, _)| (at, at + old.len()));
+            spans
+                .map(|(from, to)| format!("{}{new}{}", &self.text[..from], &self.text[to..]))
+                .collect::<Vec<_>>()
+        });
+        let by_line = lines.iter().enumerate().flat_map(|(at, line)| {
+            let margin = indent(line);
+            let setting = format!("{:margin$}{key}: {new}{newline}", "");
+            let config = format!("{:margin$}config:{newline}  {setting}", "");
+            [
+                splice(&lines, at, at + 1, &setting),
+                splice(&lines, at, at, &setting),
+                splice(&lines, at, at, &config),
+            ]
+        });
+        choose(&wanted, in_place.into_iter().flatten().chain(by_line))
+    }
+
+    /// Without the package's row. A list that this empties becomes `[]`, since DSH cannot boot from a blank file.
+    pub fn without(self, package: &str) -> anyhow::Result<Self> {
+        let is_ours = |row: &Value| row["name"] == package;
+        let found = self.entries.iter().position(|entry| list(&entry["insert"]).iter().any(is_ours));
+        let Some(position) = found else {
+            ensure!(!self.inserted().into_iter().any(is_ours), BY_HAND);
+            return Ok(self);
+        };
+        let mut wanted = self.entries.clone();
+        let rows = inserted_by(&mut wanted[position]).expect("the row was found in it");
+        rows.remove(rows.iter().position(is_ours).expect("the row was found in it"));
+        if rows.is_empty() {
+            wanted.remove(position);
+        }
+
+        let (lines, newline) = (self.lines(), self.newline());
+        let filler = if wanted.is_empty() { format!("[]{newline}") } else { String::new() };
+        let blocks = (0..lines.len()).filter(|&at| is_item(lines[at])).map(|from| {
+            let content = (from + 1..lines.len()).filter(|&at| !is_remark(lines[at]));
+            let to =
+                content.take_while(|&at| indent(lines[at]) > indent(lines[from])).last().unwrap_or(from) + 1;
+            let text = splice(&lines, from, to, &filler);
+            match self.text.ends_with('\n') || to < lines.len() {
+                true => text,
+                false => text.strip_suffix(newline).unwrap_or(&text).to_owned(),
+            }
+        });
+        let in_brackets = self.text.replacen(&flow_item(&self.entries[position]), "", 1);
+        choose(&wanted, std::iter::once(in_brackets).chain(blocks))?.without(package)
+    }
+
+    /// A byte order mark counts as a line, so that it outlives the first real one.
+    fn lines(&self) -> Vec<&str> {
+        let (mark, text) =
+            self.text.split_at(self.text.len() - self.text.trim_start_matches('\u{feff}').len());
+        [mark].into_iter().chain(text.split_inclusive('\n')).collect()
+    }
+
+    fn newline(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+}
+
+const BY_HAND: &str = "its layout does not allow a safe edit, so it is unchanged; edit the row by hand";
+
+fn choose(wanted: &[Value], proposals: impl Iterator<Item = String>) -> anyhow::Result<Patch> {
+    proposals
+        .filter_map(|text| Patch::parse(text).ok())
+        .find(|patch| patch.entries == wanted)
+        .context(BY_HAND)
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_sequence().map_or(&[], Vec::as_slice)
+}
+
+fn inserted_by(entry: &mut Value) -> Option<&mut Vec<Value>> {
+    entry.get_mut("insert")?.as_sequence_mut()
+}
+
+/// An entry for a list that is written in brackets.
+fn flow_item(entry: &Value) -> String {
+    format!("{},", serde_json::to_string(entry).unwrap_or_default())
+}
+
+fn splice(lines: &[&str], from: usize, to: usize, text: &str) -> String {
+    [&lines[..from], &[text], &lines[to..]].concat().concat()
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+fn is_item(line: &str) -> bool {
+    line.split_whitespace().next() == Some("-")
+}
+
+fn is_remark(line: &str) -> bool {
+    line.trim().is_empty() || line.trim_start().starts_with('#')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ROW: Row<'_> = Row { package: "ours", binary: "C:\\My \"Tools\"\\a #1.exe", config_file: None };
+
+    fn parse(text: &str) -> Patch {
+        Patch::parse(text.into()).unwrap()
+    }
+
+    #[test]
+    fn removing_the_row_gives_back_every_byte() {
+        for text in [
+            "[]\n",
+            "# notes [a]\n[]\n# more\n",
+            "\u{feff}[]\r\n",
+            "--- [] # nothing yet\n",
+            "- id: a # why\n  config:\n    key: !!js process.env.A ?? ''\n\n# the end\n",
+            "\u{feff}- id: a\r\n  disabled: true\r\n",
+            "- id: a\n  disabled: true",
+            "---\n  - id: a\n    config: &shared {a: 1}\n  - id: b\n    config: *shared\n...\n",
+            "- id: a\n  config:\n    text: |+\n      - insert:\n      []\n\n",
+            "[\n  {\"id\": \"a\", \"config\": {\"list\": []}}\n]\n",
+        ] {
+            let added = parse(text).with(ROW).unwrap();
+            assert_eq!(added.inserted()[0]["config"]["binary"], ROW.binary, "{text:?}");
+            assert_eq!(parse(added.text()).with(ROW).unwrap().text(), added.text());
+            let moved = added.with(Row { binary: "/new", ..ROW }).unwrap();
+            assert_eq!(moved.inserted()[0]["config"]["binary"], "/new");
+            assert_eq!(moved.without("ours").unwrap().text(), text);
+        }
+    }
+
+    #[test]
+    fn a_blank_file_becomes_an_empty_list() {
+        for text in ["", "# nothing\n"] {
+            assert_eq!(parse(text).with(ROW).unwrap().without("ours").unwrap().text(), format!("{text}[]\n"));
+        }
+    }
+
+    #[test]
+    fn a_row_that_the_user_has_edited_keeps_the_edits() {
+        let before =
+            "- insert:\n  - name: ours\n    id: mine\n    config:\n      # why\n      port: !!js 1 + 1\n";
+        let after = "  # theirs\n  - id: other\n    name: other\n";
+        let patch = parse(&format!("{before}      binary: /old # here\n{after}"));
+        let patch = patch.with(Row { binary: "/new", ..ROW }).unwrap();
+        assert_eq!(patch.text(), format!("{before}      binary: \"/new\" # here\n{after}"));
+        let patch = patch.with(Row { binary: "/new", config_file: Some("/c.yml"), ..ROW }).unwrap();
+        assert_eq!(patch.inserted()[0]["config"]["configFile"], "/c.yml");
+        assert_eq!(patch.without("ours").unwrap().text(), format!("- insert:\n{after}"));
+
+        let bare = parse("- insert:\n  - id: ours\n    name: ours\n").with(ROW).unwrap();
+        assert_eq!(bare.inserted()[0]["config"]["binary"], ROW.binary);
+    }
+
+    #[test]
+    fn what_dsh_cannot_read_is_refused() {
+        for text in ["id: a\n", "- a\n", "- id: [\n", "- id: a\n---\n- id: b\n"] {
+            assert!(Patch::parse(text.into()).is_err(), "{text}");
+        }
+    }
+}

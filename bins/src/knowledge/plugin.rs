@@ -1,0 +1,81 @@
+//! The DSH plugin, and DSH's model as the organizer's.
+
+use knowledge_core::{Model, ModelError, ModelName, Prompt};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::settings::Settings;
+use crate::dsh::{Plugin, Stock, Wiring, embed};
+use crate::mcp::Host;
+
+pub const PLUGIN: Plugin = Plugin {
+    product: "knowledge",
+    replaces: "dsh-knowledge-graph",
+    wiring: Wiring { prompt_order: 160, route: Some("/knowledge-graph"), ..Wiring::TOOLS },
+    browser: embed!("browser/saving.js", "browser/knowledge.js"),
+    files: Vec::new,
+    stock: Stock {
+        server_name: "knowledge",
+        variables: &["DSH_KNOWLEDGE_DIR"],
+        secret_key: Some("apiKeyRef"),
+        call_timeout_ms: 60_000,
+    },
+};
+
+/// The configured provider and model, each defaulting to what is selected in DSH at the time of the call.
+pub struct HostModel {
+    pub host: Host,
+    pub settings: Settings,
+}
+
+/// How a call to the model ended, in DSH's terms.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Completion {
+    text: String,
+    finish: String,
+    code: String,
+    status: u16,
+    problem: String,
+}
+
+impl HostModel {
+    fn selection(&self) -> anyhow::Result<ModelName> {
+        let Settings { provider, model, .. } = &self.settings;
+        self.host.ask("dsh/model", json!({"provider": provider, "model": model}))
+    }
+}
+
+impl Model for HostModel {
+    fn name(&self) -> ModelName {
+        self.selection().unwrap_or_default()
+    }
+
+    fn complete(&self, Prompt { system, user }: &Prompt) -> Result<String, ModelError> {
+        let Settings { max_tokens, timeout_ms, .. } = self.settings;
+        let asked = self.selection().and_then(|ModelName { provider, model }| {
+            let call = json!({
+                "provider": provider, "model": model, "system": system, "user": user,
+                "maxTokens": max_tokens, "timeoutMs": timeout_ms,
+            });
+            self.host.ask("dsh/complete", call)
+        });
+        let Completion { text, finish, code, status, problem } =
+            asked.map_err(|error| ModelError::Unavailable(format!("{error:#}")))?;
+        Err(match (&*finish, &*code, status) {
+            ("stop", ..) => return Ok(text),
+            ("max-tokens", ..) => ModelError::Rejected(format!(
+                "the model's reply was cut off at {max_tokens} tokens; raise maxTokens"
+            )),
+            ("timeout", ..) => ModelError::Passing(format!(
+                "the model did not answer within {timeout_ms} ms; raise timeoutMs"
+            )),
+            // Every job would fail alike until the user sets DSH up, so they wait.
+            (_, "MISSING_CREDENTIAL" | "AUTH" | "NO_ADAPTER" | "TRANSPORT", _) => {
+                ModelError::Unavailable(problem)
+            }
+            (.., 400..500) if !matches!(status, 408 | 429) => ModelError::Rejected(problem),
+            _ => ModelError::Passing(problem),
+        })
+    }
+}

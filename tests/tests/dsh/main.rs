@@ -1,0 +1,5 @@
+//! The binaries as plugins of DeepSeek Harness.
+
+mod install;
+mod private_methods;
+mod real_dsh;
