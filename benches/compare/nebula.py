@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import measure
@@ -55,7 +56,7 @@ def print_table(headers: list[str], rows: list[list[str]]) -> None:
 
 
 def time_queries(folder: Path) -> None:
-    """Time the whole process: start, TLS attempt, login, transfer, decoding, printing and closing."""
+    """Time whole `query` processes, and tool calls on an open connection."""
     binary, env = peers.ours("nebula"), peers.scratch_environment(folder, NEBULA_PASSWORD="nebula")
     example = ["-p", "dsh-nebula-client", "--features", "testing", "--example", "fake_server"]
     subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
@@ -73,7 +74,13 @@ def time_queries(folder: Path) -> None:
                 return f"{cost.wall * 1000:.3g}"
 
             rows = [[name, *(median(name, form) for form in formats)] for name in ["1", *SHAPES]]
-            print_table(["`query`, ms", *formats], rows)
+            with measure.Server([binary, "serve", "--port", port], folder, env) as tools:
+                connection = tools.request("tools/call", {"name": "nebula_connect"})["structuredContent"]
+                for row in rows:
+                    arguments = {"connectionId": connection["connectionId"], "gql": f"RETURN {row[0]}"}
+                    seconds = measure.median_seconds(partial(tools.call, "nebula_execute", arguments), 9)
+                    row.append(f"{seconds * 1000:.3g}")
+            print_table(["Over loopback, ms", *(f"`query`, {form}" for form in formats), "`nebula_execute`"], rows)
         finally:
             server.terminate()
 

@@ -69,11 +69,11 @@ impl Gather<'_> {
         self.cx.mismatch("a value", "the Arrow type that the column's type implies")
     }
 
-    /// The caller has paid for `values`, which is more than any fixed-size array made from them.
     fn array(&mut self, values: &[ValueRef<'_>], plan: &Plan<'_>) -> Result<ArrayRef> {
-        /// About what an array takes besides its buffers.
-        const OVERHEAD: usize = 256;
-        self.budget.charge(OVERHEAD, self.cx)?;
+        /// More than the fixed part of the arrays that one level makes.
+        const OVERHEAD: usize = 2048;
+        // The selections below, and the fixed-size buffers, come to less than four more copies of `values`.
+        self.budget.charge(size_of_val(values).saturating_mul(4).saturating_add(OVERHEAD), self.cx)?;
         match &plan.source {
             Source::Plain(data_type) => self.plain(values, data_type, plan),
             Source::Fields(positions) => {
@@ -171,12 +171,15 @@ impl Gather<'_> {
         Ok(Arc::new(array.map_err(refused(self.cx))?))
     }
 
-    fn strings<'s>(&mut self, texts: impl ExactSizeIterator<Item = Option<&'s str>>) -> Result<ArrayRef> {
-        let mut builder = StringViewBuilder::with_capacity(texts.len());
-        for text in texts {
-            self.budget.charge(text.map_or(0, str::len), self.cx)?;
-            builder.append_option(text);
-        }
+    fn strings<'s>(
+        &mut self,
+        texts: impl ExactSizeIterator<Item = Option<&'s str>> + Clone,
+    ) -> Result<ArrayRef> {
+        let bytes = texts.clone().flatten().map(str::len).fold(0, usize::saturating_add);
+        self.budget.charge(bytes.saturating_add(texts.len() * size_of::<u128>()), self.cx)?;
+        let mut builder = StringViewBuilder::with_capacity(texts.len())
+            .with_fixed_block_size(bytes.clamp(1, 1 << 30) as u32);
+        builder.extend(texts);
         Ok(Arc::new(builder.finish()))
     }
 
@@ -189,7 +192,7 @@ impl Gather<'_> {
                 owned if *data_type == DataType::Geography => Some(owned.to_string()),
                 owned => Some(serde_json::to_string(&owned).map_err(|_| self.unfit())?),
             };
-            self.budget.charge(text.as_ref().map_or(0, String::len), self.cx)?;
+            self.budget.charge(text.as_ref().map_or(0, String::capacity), self.cx)?;
             texts.push(text);
         }
         self.strings(texts.iter().map(Option::as_deref))
@@ -217,8 +220,7 @@ impl Gather<'_> {
         offsets.push(0);
         for owner in owners {
             for item in owner.iter().flat_map(&items_of) {
-                // A growing vector can be half empty.
-                self.budget.charge(2 * size_of::<T>(), self.cx)?;
+                self.budget.charge_push::<T>(self.cx)?;
                 items.push(item?);
             }
             offsets.push(items.len() as i64);

@@ -53,9 +53,10 @@ impl Table {
                 let column = batch.prepare(position, &mut budget)?;
                 arrays.push(match direct::convert(&column, &batch.vectors[position], plan, &mut budget)? {
                     Some(array) => array,
-                    None => {
-                        gather::Gather { budget: &mut budget, cx: column.vector.cx }.column(&column, plan)?
-                    }
+                    None => budget.with_scratch(
+                        |budget| gather::Gather { budget, cx: column.vector.cx }.column(&column, plan),
+                        |array| array.get_array_memory_size(),
+                    )?,
                 });
             }
             let options = RecordBatchOptions::new().with_row_count(Some(batch.len()));

@@ -1,5 +1,6 @@
 use super::error::DecodeErrorKind;
 use super::{Context, Result};
+use crate::Text;
 
 /// Counts the bytes that one read may still produce.
 ///
@@ -30,6 +31,35 @@ impl Budget {
             }
             None => Err(cx.error(DecodeErrorKind::OverBudget(self.total))),
         }
+    }
+
+    /// Runs `work`, which frees all that it allocates but for the bytes that `kept` counts. It still pays a
+    /// sixteenth of the rest, so that time stays bounded.
+    #[cfg(feature = "arrow")]
+    pub fn with_scratch<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+        kept: impl Fn(&T) -> usize,
+    ) -> Result<T> {
+        let before = self.left;
+        let output = work(self)?;
+        self.left = before.saturating_sub(kept(&output).max((before - self.left) / 16));
+        Ok(output)
+    }
+
+    /// Pays for one item of a vector that grows: while it doubles, its old and new buffers both exist.
+    #[inline]
+    pub fn charge_push<T>(&mut self, cx: &Context) -> Result<()> {
+        self.charge(3 * size_of::<T>(), cx)
+    }
+
+    /// An owned copy of `text`, once it is paid for.
+    #[inline(always)]
+    pub fn text(&mut self, text: &str, cx: &Context) -> Result<Text> {
+        // Its smallest allocation is this much larger than the shortest text that needs one.
+        const SLACK: usize = 8;
+        self.charge(text.len() + SLACK, cx)?;
+        Ok(Text::new(text))
     }
 
     /// An empty vector with room for `count` items, once they are paid for.

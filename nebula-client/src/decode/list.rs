@@ -32,8 +32,10 @@ impl<'a> ListRef<'a> {
 
     /// Reads a packed list, whose count is 16 bits wide, or a packed set, whose count is 32.
     pub(crate) fn read(reader: &mut Reader<'a>, container: Code, depth: usize) -> Result<Self> {
-        let code = reader.code()?;
+        let code = reader.code();
         let len = if container == Code::List { reader.short_count()? } else { reader.count()? };
+        // An empty list's item type need not be one that has values.
+        let code = if len == 0 { Code::Null } else { code? };
         let list = Self { len, source: Source::Packed { reader: *reader, code } };
         let presence = Presence::Bits(reader.take(len.div_ceil(8))?);
         if code != Code::Null {

@@ -43,10 +43,7 @@ impl Budget {
                 match value {
                     $(ValueRef::$variant(scalar) => set!(Value::$variant(scalar)),)*
                     ValueRef::Null => {}
-                    ValueRef::String(text) => {
-                        self.charge(text.len(), cx)?;
-                        set!(Value::String(Text::new(text)));
-                    }
+                    ValueRef::String(text) => set!(Value::String(self.text(text, cx)?)),
                     _ => set!(self.own_composite(&value, cx)?),
                 }
             };
@@ -119,11 +116,11 @@ impl Budget {
     #[inline(never)]
     fn own_packed_record(&mut self, record: RecordRef<'_>, cx: &Context) -> Result<Record> {
         let (mut names, mut values) = (self.vec::<Text>(record.len(), cx)?, self.vec(record.len(), cx)?);
-        self.charge(2 * size_of::<usize>(), cx)?;
+        // The names move into a shared allocation, with its two counts.
+        self.charge(record.len() * size_of::<Text>() + 2 * size_of::<usize>(), cx)?;
         for field in record.iter() {
             let (name, value) = field?;
-            self.charge(name.len(), cx)?;
-            names.push(name.into());
+            names.push(self.text(name, cx)?);
             values.push(self.own(value, cx)?);
         }
         Ok(Record { names: names.into(), values: values.into() })
@@ -156,12 +153,12 @@ impl Budget {
     }
 
     fn own_path(&mut self, path: PathRef<'_>, cx: &Context) -> Result<Box<[PathElement]>> {
-        // The count is only an upper bound, so a long path pays as it grows, at twice its size.
+        // The count is only an upper bound, so a long path pays as it grows.
         const RESERVED: usize = 64;
         let mut elements = self.vec(path.left.min(RESERVED), cx)?;
         for element in path {
             if elements.len() >= RESERVED {
-                self.charge(2 * size_of::<PathElement>(), cx)?;
+                self.charge_push::<PathElement>(cx)?;
             }
             elements.push(match element? {
                 PathElementRef::Node(node) => PathElement::Node(self.own_node(node, cx)?),

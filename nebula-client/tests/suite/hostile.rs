@@ -102,6 +102,19 @@ fn a_small_message_cannot_ask_for_a_huge_result() {
 }
 
 #[test]
+fn working_memory_counts_towards_the_budget() {
+    let edge = Value::from(movies::edges()[0].clone());
+    for value in
+        [true.into(), "some text beyond the slot".into(), vec![1; 9].into(), vec![edge.clone()].into(), edge]
+    {
+        for rows in (0..16).map(|power| 3 << power) {
+            let result = ResultBuilder::new().batch_size(rows).const_column("c", value.clone(), rows);
+            assert!(exercise(result.encode().into()).is_some());
+        }
+    }
+}
+
+#[test]
 fn a_path_that_loops_stops_at_the_budget() {
     let node = PathElement::Node(movies::nodes()[0].clone());
     let bytes = ResultBuilder::new().column("p", [Value::Path([node].into())]).encode();
