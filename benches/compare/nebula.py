@@ -71,7 +71,7 @@ def time_queries(folder: Path) -> None:
             def median(name: str, form: str) -> str:
                 command = [str(binary), "query", f"RETURN {name}", "--port", port, "--format", form]
                 cost = measure.median_cost([measure.run(command, folder, env) for _ in range(5)])
-                return f"{cost.wall * 1000:.3g}"
+                return f"{cost.wall * 1000:.0f} ({cost.cpu * 1000:.0f})"
 
             rows = [[name, *(median(name, form) for form in formats)] for name in ["1", *SHAPES]]
             with measure.Server([binary, "serve", "--port", port], folder, env) as tools:
@@ -80,7 +80,7 @@ def time_queries(folder: Path) -> None:
                     arguments = {"connectionId": connection["connectionId"], "gql": f"RETURN {row[0]}"}
                     seconds = measure.median_seconds(partial(tools.call, "nebula_execute", arguments), 9)
                     row.append(f"{seconds * 1000:.3g}")
-            print_table(["Over loopback, ms", *(f"`query`, {form}" for form in formats), "`nebula_execute`"], rows)
+            print_table(["Wall (CPU), ms", *(f"`query`, {form}" for form in formats), "`nebula_execute`"], rows)
         finally:
             server.terminate()
 
@@ -107,7 +107,7 @@ def main() -> None:
             ]
             for shape, times in ours.items()
         ]
-        print_table(["Shape, ms", "MB", *WAYS], rows)
+        print_table(["CPU, ms", "MB", *WAYS], rows)
         time_queries(folder)
 
 

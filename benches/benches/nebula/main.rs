@@ -1,8 +1,10 @@
 //! Times the NebulaGraph decoder, on one thread, from protobuf bytes to each kind of result.
 //!
-//! Freeing the result is not timed. `NEBULA_BENCH_SCALE` multiplies the rows, and `NEBULA_BENCH_SAVE`
+//! Times are CPU time, without freeing the result.
+//! `NEBULA_BENCH_SCALE` multiplies the rows, and `NEBULA_BENCH_SAVE`
 //! names a folder to save the messages in.
 
+mod clock;
 mod shapes;
 mod visit;
 
@@ -16,6 +18,7 @@ use nebula_client::{Response, Session, TextTable};
 
 fn main() {
     let mut criterion = Criterion::default()
+        .with_measurement(clock::CpuTime)
         .sample_size(10)
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1))
