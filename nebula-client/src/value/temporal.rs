@@ -18,6 +18,26 @@ const MONTHS: [(u16, u16); 16] = {
     months
 };
 
+/// The last day of February of `year`, in days since 1970-01-01.
+const fn before_march(year: i32) -> i32 {
+    let year = year.wrapping_add(YEAR_SHIFT).cast_unsigned();
+    let days = (year.wrapping_mul(1461) / 4).wrapping_sub(year / 100).wrapping_add(year / 400);
+    days.cast_signed().wrapping_sub(DAY_SHIFT + 1)
+}
+
+const FIRST_LISTED_YEAR: i32 = -10_000;
+
+/// [`before_march`] for every year that the server allows. Its multiplications were the largest cost of
+/// converting dates to Arrow.
+static MARCHES: [i32; 20_000] = {
+    let (mut days, mut index) = ([0; 20_000], 0);
+    while index < days.len() {
+        days[index] = before_march(FIRST_LISTED_YEAR + index as i32);
+        index += 1;
+    }
+    days
+};
+
 /// A day of the proleptic Gregorian calendar.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Date {
@@ -34,11 +54,10 @@ impl Date {
     #[inline(always)]
     pub fn unix_days(self) -> i32 {
         let (years_back, days_after_march) = MONTHS[usize::from(self.month % 16)];
-        let year = self.year.wrapping_add(YEAR_SHIFT - i32::from(years_back)).cast_unsigned();
-        let century = year / 100;
-        let year_days = (year.wrapping_mul(1461) / 4).wrapping_sub(century).wrapping_add(century / 4);
-        let day_of_year = u32::from(days_after_march) + u32::from(self.day);
-        year_days.wrapping_add(day_of_year).cast_signed().wrapping_sub(DAY_SHIFT + 1)
+        let year = self.year.wrapping_sub(years_back.into());
+        let listed = MARCHES.get(year.wrapping_sub(FIRST_LISTED_YEAR).cast_unsigned() as usize);
+        let march = listed.copied().unwrap_or_else(|| before_march(year));
+        march.wrapping_add(i32::from(days_after_march) + i32::from(self.day))
     }
 
     /// The date this many days after 1970-01-01.
