@@ -22,7 +22,8 @@ async function useEachProduct(home, task, name, moreSteps = []) {
     (results) => [name('nebula', 'nebula_execute'), { connectionId: connectionId(results), gql: 'USE movie MATCH (n) RETURN n' }],
     ...moreSteps,
   ]);
-  assert.equal((await home.headless(turn, repository)).stdout.trim(), turn.answer);
+  const { stdout, stderr } = await home.headless(turn, repository);
+  assert.equal(stdout.trim(), turn.answer);
   const [graph, wiki, echo, status, , rows] = turn.results;
   assert.match(graph, /checkout/);
   assert.ok(graph.includes(repository), graph);
@@ -31,7 +32,7 @@ async function useEachProduct(home, task, name, moreSteps = []) {
   assert.match(status, /ready/);
   assert.match(rows, /Ada Quill/);
   assert.match(home.sessionLogs(), /Ada Quill/);
-  assert.ok(!(home.sessionLogs() + JSON.stringify(model.requests)).includes(PASSWORD));
+  assert.ok(!(home.sessionLogs() + stderr + JSON.stringify(model.requests)).includes(PASSWORD));
   return turn;
 }
 
@@ -39,6 +40,7 @@ test('each product works through our module', async () => {
   const home = new Home(model);
   for (const product of PRODUCTS) home.install(product);
   home.write('dsh home/.credentials.yaml', `NEBULA_PASSWORD: ${PASSWORD}\n`);
+  home.env.DSH_LOG = 'debug';
   const editSkill = () => {
     fs.appendFileSync(home.path('dsh home/profiles/node_modules/dsh-graphs-nebula/gql-query-generator/SKILL.md'), 'Our own rule.');
     return ['skill', { name: 'gql-query-generator' }];

@@ -18,9 +18,9 @@ home.write('dsh home/.credentials.yaml', `NEBULA_PASSWORD: ${PASSWORD}\n`);
 const [{ url }, browser] = await Promise.all([home.web(), launchChromium()]);
 after(() => browser.close());
 
+const askDsh = (method, payload) => send(`/api/${method}`, {}, JSON.stringify({ type: 'client-request', rpcId: '1', method, payload }));
 for (const path of [home.repository('shop', 'checkout'), home.repository('bank', 'transfer')]) {
-  const body = JSON.stringify({ type: 'client-request', rpcId: '1', method: 'workspace.create', payload: { path } });
-  await fetch(`${url}/api/workspace.create`, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  await askDsh('workspace.create', { path });
 }
 const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, locale: 'en' });
 page.setDefaultTimeout(60_000);
@@ -182,6 +182,8 @@ test("the bridge's card saves, resets and restarts", async () => {
   await press('Save', card);
   await until(() => /LICENCE_KEY: opensesame\s+MORE/.test(home.read('dsh home/settings.yaml')));
   assert.doesNotMatch(home.read('dsh home/settings.yaml'), /ROW_TOKEN/);
+  const { body: sentToBrowsers } = await askDsh('settings.describe', {});
+  assert.deepEqual(['no-such-server', 'opensesame'].map((value) => sentToBrowsers.includes(value)), [true, false]);
   assert.ok(!fs.existsSync(home.path('dsh home/dsh-cbm.yaml')));
 
   await press('Reset to defaults', card);
