@@ -10,7 +10,7 @@ import { legendEntry, swatch } from '../viewer/controls.js';
 import { Viewer } from '../viewer/viewer.js';
 import { CodeModel, linkTo, placeOf } from './model.js';
 import { factsOf, panelFor, placeText } from './panel.js';
-import { KIND_GROUPS, MAX_CALLS_PER_LAYER, callPicture, colorOfItem, communityPicture, filePicture, projectPicture } from './pictures.js';
+import { KIND_GROUPS, callPicture, colorOfItem, communityPicture, filePicture, projectPicture } from './pictures.js';
 
 const MAX_RESULTS = 30;
 
@@ -54,10 +54,9 @@ function showOpened() {
   viewer.show(picture, showsCalls ? { layout: 'layered', depth: callDepth, selected: item?.id } : { layout: 'force', depth: 0 });
 
   const colors = new Set(item && item.kind !== 'community' ? picture.nodes.map((node) => node.color) : []);
-  const cut = words(`At most ${MAX_CALLS_PER_LAYER} are drawn in a layer`, `每层最多绘制 ${MAX_CALLS_PER_LAYER} 个`);
   viewer.setLegend([
     KIND_GROUPS.map(([en, zh], color) => colors.has(color) && legendEntry(color, words(en, zh))),
-    picture.isCut && h('small', {}, cut),
+    picture.omission && h('small', {}, picture.omission),
   ]);
   const steps = [...new Set([item?.community, item?.file, item])].filter((step) => !!step);
   fill(trail, h('a', { href: '#' }, words('Overview', '总览')), steps.map((step) => h('a', { href: linkTo(step), title: step.name }, step.name)));
@@ -74,7 +73,7 @@ const search = searchBox(words('Search symbols and files', '搜索符号和文�
     return [];
   }
   const matches = matcher(query), lower = query.toLowerCase();
-  const found = [...model.items.values()].filter((item) => matches(`${item.name} ${item.path}`));
+  const found = [...model.items.values()].filter((item) => matches(item.kind === 'community' ? item.name : `${item.name} ${item.path}`));
   const named = found.filter((item) => matches(item.name));
   viewer.highlight((named.length ? named : found).flatMap((item) => [item.id, item.file?.id ?? '', item.community?.id ?? '']));
   /** @param {Item} item */

@@ -18,7 +18,7 @@
  * @property {Item | null} file
  * @property {Item | null} community
  * @property {Item[]} members The symbols of a file or community.
- * @property {string} path
+ * @property {string} path For a community, the folder that holds most of it.
  * @property {number} line
  * @property {string} signature
  * @property {string} doc
@@ -75,7 +75,10 @@ export class CodeModel {
     this.showsTests = nodes.every((item) => item.isTest || !item.file);
     const weight = new Map(this.communities.map((group) => [group, this.visible(group.members).length]));
     this.communities.sort((a, b) => (weight.get(b) ?? 0) - (weight.get(a) ?? 0));
-    this.communities.forEach((group, rank) => (group.color = rank));
+    this.communities.forEach((group, rank) => {
+      group.color = rank;
+      [group.path] = tally(this.visible(group.members, group.members), folderOf).keys();
+    });
   }
 
   /**
@@ -103,17 +106,23 @@ export class CodeModel {
 
 /**
  * How many of the items fall into each group, most first.
+ * @template Group
  * @param {Item[]} items
- * @param {(item: Item) => Item | null} groupOf
+ * @param {(item: Item) => Group | null} groupOf
  */
 export function tally(items, groupOf) {
-  /** @type {Map<Item, number>} */
+  /** @type {Map<Group, number>} */
   const counts = new Map();
   for (const item of items) {
     const group = groupOf(item);
-    if (group) counts.set(group, (counts.get(group) ?? 0) + 1);
+    if (group !== null) counts.set(group, (counts.get(group) ?? 0) + 1);
   }
   return new Map([...counts].sort((a, b) => b[1] - a[1]));
+}
+
+/** @param {Item} item */
+export function folderOf({ path }) {
+  return path.slice(0, path.lastIndexOf('/') + 1);
 }
 
 /**

@@ -103,8 +103,8 @@ function heading(item) {
 export function panelFor(item, { sizes, nodes }) {
   const parts = [...sizes].map(([part, size], at) => ({
     item: part,
-    color: nodes[at].color,
-    detail: item?.kind === 'file' ? dotted(factsOf(part), `${item.name}:${part.line}`) : placeText(part.path) || counted(size, 'symbol', '个符号'),
+    color: nodes[at]?.color,
+    detail: item?.kind === 'file' ? dotted(factsOf(part), `${item.name}:${part.line}`) : item ? placeText(part.path) : dotted(counted(size, 'symbol', '个符号'), part.path),
   }));
   if (!item) {
     const hint = words('Each dot is a community: code that is closely linked. Open one to see its files.', '每个圆点是一个社区，即一组联系紧密的代码。打开它可查看其中的文件。');

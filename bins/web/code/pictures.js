@@ -1,17 +1,21 @@
 // The graph to draw at each level: communities, a community's files, a file's symbols, a symbol's calls.
 
+/** @import { Phrase } from '../shell/preferences.js' */
 /** @import { EdgeSpec, GraphSpec, NodeSpec } from '../viewer/scene.js' */
 /** @import { CodeModel, Item, Link } from './model.js' */
-import { CALL, CONTAINS, INHERITS, POSSIBLE_CALL, tally } from './model.js';
+import { words } from '../shell/preferences.js';
+import { CALL, CONTAINS, INHERITS, POSSIBLE_CALL, folderOf, tally } from './model.js';
 
 /**
- * `sizes` holds what the panel lists, in order. `isCut` says that a layer of calls is not whole.
- * @typedef {GraphSpec & {sizes: Map<Item, number>, isCut?: boolean}} Picture
+ * `sizes` holds what the panel lists, in order. `omission` says what is listed but not drawn.
+ * @typedef {GraphSpec & {sizes: Map<Item, number>, omission?: Phrase}} Picture
  */
 
 /** Nearly every group touches every other, so each keeps only its strongest ties. */
 const TIES_PER_GROUP = 3;
-export const MAX_CALLS_PER_LAYER = 16;
+const MAX_CALLS_PER_LAYER = 16;
+/** A large project also has hundreds of tiny communities, which would bury the ones that matter. */
+const MAX_COMMUNITIES = 60;
 
 export const KIND_GROUPS = /** @type {const} */ ([
   ['Types', '类型', /^(class|struct|interface|trait|enum|type|module)$/],
@@ -47,10 +51,16 @@ function grouped(members, groupOf, look) {
   return { nodes, edges, sizes };
 }
 
-/** @param {CodeModel} model */
+/**
+ * @param {CodeModel} model
+ * @returns {Picture}
+ */
 export function projectPicture(model) {
   const members = model.visible(model.communities.flatMap((group) => group.members));
-  return grouped(members, (item) => item.community, ({ name, color }) => ({ label: name, color }));
+  const whole = grouped(members, (item) => item.community, ({ name, color }) => ({ label: name, color }));
+  if (whole.nodes.length <= MAX_COMMUNITIES) return whole;
+  const omission = words(`The ${MAX_COMMUNITIES} largest are drawn; the list has all`, `仅绘制最大的 ${MAX_COMMUNITIES} 个，列表包含全部`);
+  return { ...whole, nodes: whole.nodes.slice(0, MAX_COMMUNITIES), omission };
 }
 
 /**
@@ -61,7 +71,6 @@ export function communityPicture(model, community) {
   const members = model.visible(community.members, community.members);
   const files = [...tally(members, (item) => item.file).keys()];
   const namesakes = Map.groupBy(files, (file) => file.name);
-  const folderOf = (/** @type {Item} */ file) => file.path.slice(0, -file.name.length);
   const folders = [...Map.groupBy(files, folderOf).keys()];
   return grouped(members, (item) => item.file, (file) => ({
     label: namesakes.get(file.name)?.length === 1 ? file.name : file.path.split('/').slice(-2).join('/'),
@@ -115,7 +124,8 @@ export function callPicture(model, symbol) {
     color: colorOfItem(item),
     card: { subtitle: item.file ? `${item.file.name}:${item.line}` : '', rows: [] },
   }));
-  return { nodes, edges: distinctEdges(links), sizes: new Map(), isCut };
+  const omission = words(`At most ${MAX_CALLS_PER_LAYER} are drawn in a layer`, `每层最多绘制 ${MAX_CALLS_PER_LAYER} 个`);
+  return { nodes, edges: distinctEdges(links), sizes: new Map(), omission: isCut ? omission : undefined };
 }
 
 /**

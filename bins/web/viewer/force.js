@@ -20,13 +20,17 @@ export class Forces {
     this.scene = scene;
     this.cooling = COLD ** (1 / steps);
     // A wide screen gets a wide graph.
-    this.squeeze = Math.min(1.5, Math.max(0.7, aspect)) ** 0.7;
+    this.squeeze = Math.min(1.5, Math.max(0.7, aspect)) ** 0.4;
     this.vx = new Float32Array(count);
     this.vy = new Float32Array(count);
     /** The nodes that must not move. */
     this.held = new Uint8Array(count);
     const radius = scene.halfWidth.map((half, at) => (scene.nodes[at].card ? Math.hypot(half, scene.halfHeight[at]) : half));
-    this.repulsion = new Repulsion(scene.x, scene.y, radius);
+    // Large nodes claim room for their labels, and unlinked ones little, or they would fill the picture.
+    const mass = radius.map((size, node) => Math.min(4, size / 5.5) * (scene.degree(node) || !from.length ? 1 : 0.35));
+    this.repulsion = new Repulsion(scene.x, scene.y, radius, mass);
+    /** With no spring to hold it in, an unlinked node needs more gravity. */
+    this.weight = radius.map((_, node) => (scene.degree(node) || !from.length ? 1 : 1.9));
     // More edges pull harder, and need more push to stay open.
     this.charge = spacing * spacing * 0.05 * Math.min(3, Math.max(1, from.length / count));
     this.length = new Float32Array(from.length);
@@ -43,7 +47,7 @@ export class Forces {
 
   /** Moves the nodes once, and says whether they are still moving. */
   step() {
-    const { scene, vx, vy, held, heat, length, stiffness, share } = this;
+    const { scene, vx, vy, held, heat, length, stiffness, share, weight } = this;
     const { x, y, from, to, count } = scene;
     if (heat < COLD || count === 0) return false;
     for (let edge = 0; edge < from.length; edge++) {
@@ -59,8 +63,8 @@ export class Forces {
     const pullX = (GRAVITY * heat) / this.squeeze, pullY = GRAVITY * heat * this.squeeze;
     for (let node = 0; node < count; node++) {
       const inertia = held[node] ? 0 : INERTIA;
-      x[node] += vx[node] = (vx[node] - x[node] * pullX) * inertia;
-      y[node] += vy[node] = (vy[node] - y[node] * pullY) * inertia;
+      x[node] += vx[node] = (vx[node] - x[node] * pullX * weight[node]) * inertia;
+      y[node] += vy[node] = (vy[node] - y[node] * pullY * weight[node]) * inertia;
     }
     this.heat *= this.cooling;
     return true;

@@ -10,8 +10,10 @@ import { fitText } from './palette.js';
 
 const MAX_LABELS = 220;
 /** A label is this rare when its dot is too small to deserve one: one for so many square pixels. */
-const LANDMARK_AREA = 36000;
+const LANDMARK_AREA = 50000;
 const MIN_LABELLED_RADIUS = 3.6;
+const MIN_LABELLED_EDGE = 44;
+export const MAX_EDGE_LABEL_WIDTH = 280;
 const LINE_HEIGHT = 15;
 const CELL = 3;
 const ON_DOT = 1;
@@ -47,23 +49,23 @@ export class Labels {
     this.#grid = this.#grid.length === cells ? this.#grid.fill(0) : new Uint8Array(cells);
     this.placed = [];
     const shown = scene.bySize.filter((node) => projection.shows(node));
+    const landmarks = 6 + (camera.width * camera.height) / LANDMARK_AREA;
+    const isSparse = shown.length < 5 * landmarks;
+    const isSmall = (/** @type {number} */ node) => halfWidth[node] < MIN_LABELLED_RADIUS && !isSparse;
     for (const node of shown) {
-      if (halfWidth[node] < MIN_LABELLED_RADIUS || emphasis.goal[node] < 0.3) continue;
+      if (isSmall(node) || emphasis.goal[node] < 0.3) continue;
       const width = halfWidth[node], height = halfHeight[node];
       this.#mark(x[node] - width, y[node] - height, 2 * width, 2 * height, isCard[node] ? ON_LABEL : ON_DOT);
     }
 
     Object.assign(context, { textAlign: 'left', lineJoin: 'round', lineWidth: 3.5, strokeStyle: palette.canvas });
     const leaders = new Set(emphasis.leaders.filter((node) => projection.shows(node)));
-    const landmarks = (camera.width * camera.height) / LANDMARK_AREA;
-    const isSparse = shown.length < 4 * landmarks;
     let tries = 0;
     for (const node of [...leaders, ...shown.filter((node) => !leaders.has(node))]) {
       if (isCard[node] || (emphasis.opacity[node] < 0.3 && node !== emphasis.selected)) continue;
       if (this.placed.length >= MAX_LABELS || ++tries > 4 * MAX_LABELS) break;
       const isMain = node === emphasis.pointed || node === emphasis.selected;
-      const isSmall = halfWidth[node] < MIN_LABELLED_RADIUS && !isSparse;
-      if (isSmall && !isMain && this.placed.length >= landmarks * (leaders.has(node) ? 2 : 1)) continue;
+      if (isSmall(node) && !isMain && this.placed.length >= landmarks * (leaders.has(node) ? 2 : 1)) continue;
       const font = `${isMain ? '600 13px' : '12px'} ${palette.font}`;
       const { text, width } = this.#fit(scene.nodes[node].label, font, isMain ? 300 : 170);
       const gap = halfWidth[node] + (isMain ? 7 : 5), centred = x[node] - width / 2, level = y[node] - LINE_HEIGHT / 2;
@@ -72,14 +74,15 @@ export class Labels {
         [x[node] + gap + 1, level],
         [x[node] - gap - 1 - width, level],
         [centred, y[node] - gap + 1 - LINE_HEIGHT],
+        ...[y[node] + gap - 1, y[node] - gap + 1 - LINE_HEIGHT].flatMap((top) => [[x[node] - 4, top], [x[node] + 4 - width, top]]),
       ];
       const clearOf = (/** @type {number} */ what) => spots.find(([left, top]) => this.#isFree(left, top, width, what));
-      const spot = clearOf(ON_DOT | ON_LABEL) ?? (isMain || tries < landmarks / 2 ? clearOf(ON_LABEL) : undefined);
+      const spot = clearOf(ON_DOT | ON_LABEL) ?? (isMain || (shown.length > 2 * landmarks && tries < landmarks / 2) ? clearOf(ON_LABEL) : undefined);
       if (!spot) continue;
       context.globalAlpha = isMain ? 1 : emphasis.opacity[node];
       this.#put(text, font, isMain ? palette.text : palette.label, spot, width);
     }
-    if (onEdges && camera.zoom >= 0.4) this.#paintOnEdges(palette, emphasis);
+    if (onEdges) this.#paintOnEdges(palette, emphasis);
     context.globalAlpha = 1;
   }
 
@@ -94,13 +97,21 @@ export class Labels {
       const { label } = scene.edges[edge];
       const faintest = Math.min(opacity[scene.from[edge]], opacity[scene.to[edge]]);
       if (!label || faintest < 0.3 || this.placed.length >= MAX_LABELS) continue;
-      const { text, width } = this.#fit(label, font, 280), path = this.projection.path(edge);
-      const spot = [0.5, 0.36, 0.64]
-        .map((share) => pointAlong(path, share))
-        .map(([x, y]) => [x - width / 2, y - LINE_HEIGHT / 2])
-        .find(([left, top]) => this.#isFree(left, top, width, ON_DOT | ON_LABEL));
+      const path = this.projection.path(edge), isLoop = scene.from[edge] === scene.to[edge];
+      const length = Math.hypot(path[0] - path[path.length - 2], path[1] - path[path.length - 1]);
+      if (length < MIN_LABELLED_EDGE * (isLoop ? 0.1 : 1)) continue;
       this.context.globalAlpha = faintest;
-      if (spot) this.#put(text, font, lit.has(edge) ? palette.accent : palette.muted, spot, width);
+      // Whole if there is room, and else cut short.
+      for (const most of [MAX_EDGE_LABEL_WIDTH, 80]) {
+        const { text, width } = this.#fit(label, font, most);
+        const spot = [0.5, 0.36, 0.64]
+          .map((share) => pointAlong(path, share))
+          .map(([x, y]) => [x - width / 2, y - LINE_HEIGHT / 2])
+          .find(([left, top]) => this.#isFree(left, top, width, ON_DOT | ON_LABEL));
+        if (!spot) continue;
+        this.#put(text, font, lit.has(edge) ? palette.accent : palette.muted, spot, width);
+        break;
+      }
     }
   }
 

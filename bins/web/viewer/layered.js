@@ -82,43 +82,53 @@ export function layOutLayers(scene, { root, gap, aspect }) {
  * @param {Scene} scene
  */
 function ranksAlongEdges(scene) {
-  const { from, to, incident } = scene;
-  const successors = incident.map((edges, node) => edges.filter((edge) => from[edge] === node).map((edge) => to[edge]));
-  const surplus = (/** @type {number} */ node) => 2 * successors[node].length - incident[node].length;
-  const visited = new Int32Array(scene.count).fill(-1);
-  /** @type {number[]} */
-  const finished = [];
-  for (const start of [...scene.nodes.keys()].sort((a, b) => surplus(b) - surplus(a))) {
-    if (visited[start] >= 0) continue;
-    visited[start] = 0;
-    for (const path = [start]; path.length; ) {
-      const node = path[path.length - 1];
-      const next = successors[node][visited[node]++];
-      if (next === undefined) {
-        finished.push(node);
-        path.pop();
-      } else if (visited[next] < 0) {
-        visited[next] = 0;
-        path.push(next);
-      }
-    }
-  }
+  const { incident } = scene;
+  const order = forwardOrder(scene);
   const place = new Int32Array(scene.count);
-  finished.forEach((node, at) => (place[node] = at));
+  order.forEach((node, at) => (place[node] = at));
   const later = (/** @type {number} */ node) =>
-    incident[node].map((edge) => scene.across(edge, node)).filter((next) => place[next] < place[node]);
+    incident[node].map((edge) => scene.across(edge, node)).filter((next) => place[next] > place[node]);
   const rank = new Int32Array(scene.count);
-  for (const node of finished.toReversed()) {
+  for (const node of order) {
     for (const next of later(node)) rank[next] = Math.max(rank[next], rank[node] + 1);
   }
   // A node moves right, up to its nearest successor, unless that lengthens more edges than it shortens.
-  for (const node of finished) {
+  for (const node of order.toReversed()) {
     const ahead = later(node);
     if (ahead.length && 2 * ahead.length >= incident[node].length) {
       rank[node] = ahead.reduce((least, next) => Math.min(least, rank[next]), Infinity) - 1;
     }
   }
   return rank;
+}
+
+/**
+ * An order in which few edges point back, by the greedy method of Eades, Lin and Smyth.
+ * @param {Scene} scene
+ */
+function forwardOrder(scene) {
+  const { from, to, count } = scene;
+  const leaving = new Int32Array(count), entering = new Int32Array(count), isTaken = new Uint8Array(count);
+  /** @type {(edge: number, change: number) => void} */
+  const tally = (edge, change) => {
+    if (from[edge] === to[edge]) return;
+    leaving[from[edge]] += change;
+    entering[to[edge]] += change;
+  };
+  for (const edge of from.keys()) tally(edge, 1);
+  /** @type {number[][]} */
+  const [front, back] = [[], []];
+  for (let taken = 0; taken < count; taken++) {
+    let best = -1, most = -Infinity;
+    for (let node = 0; node < count && most < Infinity; node++) {
+      const surplus = leaving[node] && entering[node] ? leaving[node] - entering[node] : Infinity;
+      if (!isTaken[node] && surplus > most) [best, most] = [node, surplus];
+    }
+    (leaving[best] ? front : back).push(best);
+    isTaken[best] = 1;
+    for (const edge of scene.incident[best]) if (!isTaken[scene.across(edge, best)]) tally(edge, -1);
+  }
+  return [...front, ...back.reverse()];
 }
 
 /**

@@ -43,7 +43,7 @@ export class Motion {
     const heatLeft = this.#forces && !this.#forces.held.includes(1) ? this.#forces.heat : 0;
     const known = this.#recall(scene, change);
     const isFresh = !known.includes(1);
-    const spacing = Math.max(scene.count < 60 ? 64 : 44, labelWidth + 36);
+    const spacing = Math.max(scene.count <= 80 ? 64 : 44, Math.min(130, labelWidth + 36));
     this.#forces = this.#destination = null;
     this.#lite = lite;
     scene.layered = layout === 'layered';

@@ -6,7 +6,7 @@
 /** @import { Scene } from './scene.js' */
 import { composeCard, paintCard } from './cards.js';
 import { Projection } from './geometry.js';
-import { Labels } from './labels.js';
+import { Labels, MAX_EDGE_LABEL_WIDTH } from './labels.js';
 import { fitText } from './palette.js';
 import { Raster } from './raster.js';
 import { paintDot, paintEdge, paintRing } from './shapes.js';
@@ -38,7 +38,7 @@ export class Painter {
     context.font = `11px ${font}`;
     const labelled = edgeLabels ? scene.edges.filter((edge) => edge.label) : [];
     /** Of the longest edge label; 0 if none is shown. */
-    this.labelWidth = labelled.reduce((most, edge) => Math.max(most, fitText(context, edge.label ?? '', 280).width), 0);
+    this.labelWidth = labelled.reduce((most, edge) => Math.max(most, fitText(context, edge.label ?? '', MAX_EDGE_LABEL_WIDTH).width), 0);
   }
 
   /**

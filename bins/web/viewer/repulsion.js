@@ -13,8 +13,10 @@ export class Repulsion {
    * @param {Float32Array} x
    * @param {Float32Array} y
    * @param {Float32Array} radius
+   * @param {Float32Array} mass How hard each node pushes.
    */
-  constructor(x, y, radius) {
+  constructor(x, y, radius, mass) {
+    this.mass = mass;
     this.x = x;
     this.y = y;
     this.radius = radius;
@@ -26,6 +28,7 @@ export class Repulsion {
     this.skip = new Int32Array(most);
     this.centreX = new Float32Array(most);
     this.centreY = new Float32Array(most);
+    this.cellMass = new Float32Array(most);
     this.reach = new Float32Array(most);
     this.cells = 0;
   }
@@ -35,13 +38,15 @@ export class Repulsion {
    * @param {number} end
    */
   #build(first, end) {
-    const { x, y, order, radius } = this;
+    const { x, y, order, radius, mass } = this;
     const cell = this.cells++;
-    let left = Infinity, right = -Infinity, top = Infinity, bottom = -Infinity, sumX = 0, sumY = 0, widest = 0;
+    let left = Infinity, right = -Infinity, top = Infinity, bottom = -Infinity;
+    let total = 0, sumX = 0, sumY = 0, widest = 0;
     for (let at = first; at < end; at++) {
       const node = order[at], px = x[node], py = y[node];
-      sumX += px;
-      sumY += py;
+      total += mass[node];
+      sumX += px * mass[node];
+      sumY += py * mass[node];
       if (px < left) left = px;
       if (px > right) right = px;
       if (py < top) top = py;
@@ -51,8 +56,9 @@ export class Repulsion {
     const width = right - left, height = bottom - top;
     this.first[cell] = first;
     this.end[cell] = end;
-    this.centreX[cell] = sumX / (end - first);
-    this.centreY[cell] = sumY / (end - first);
+    this.cellMass[cell] = total;
+    this.centreX[cell] = sumX / total;
+    this.centreY[cell] = sumY / total;
     this.reach[cell] = Math.sqrt(width * width + height * height) / 2 + widest;
     if (end - first > LEAF_SIZE) {
       const axis = width > height ? x : y;
@@ -78,7 +84,7 @@ export class Repulsion {
    * @param {number} strength
    */
   apply(vx, vy, strength) {
-    const { x, y, order, first, end, skip, centreX, centreY, reach } = this;
+    const { x, y, order, first, end, skip, centreX, centreY, cellMass, reach } = this;
     this.cells = 0;
     this.#build(0, order.length);
     for (let leaf = 0; leaf < this.cells; leaf++) {
@@ -89,7 +95,7 @@ export class Repulsion {
         const dx = centreX[leaf] - centreX[cell], dy = centreY[leaf] - centreY[cell];
         const squared = dx * dx + dy * dy, near = (reach[leaf] + reach[cell]) * DISTANT;
         if (squared > near * near) {
-          const inverse = 1 / squared, push = (end[cell] - first[cell]) * inverse;
+          const inverse = 1 / squared, push = cellMass[cell] * inverse;
           farX += dx * push;
           farY += dy * push;
           stretch += (dy * dy - dx * dx) * push * inverse;
@@ -116,7 +122,7 @@ export class Repulsion {
    * @param {number} strength
    */
   #pairs(leaf, other, vx, vy, strength) {
-    const { x, y, radius, order, first, end } = this;
+    const { x, y, radius, mass, order, first, end } = this;
     for (let at = first[leaf]; at < end[leaf]; at++) {
       const node = order[at], px = x[node], py = y[node], room = radius[node] + COLLISION_GAP;
       let sumX = 0, sumY = 0;
@@ -128,8 +134,8 @@ export class Repulsion {
         const squared = dx * dx + dy * dy, least = room + radius[next];
         const push =
           squared < least * least
-            ? strength / (least * least) + (least / Math.sqrt(squared) - 1) * 0.2
-            : strength / squared;
+            ? (strength * mass[next]) / (least * least) + (least / Math.sqrt(squared) - 1) * 0.2
+            : (strength * mass[next]) / squared;
         sumX += dx * push;
         sumY += dy * push;
       }

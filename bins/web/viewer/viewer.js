@@ -282,7 +282,8 @@ export class Viewer extends HTMLElement {
     if (node < 0 && edge < 0) return this.#tooltip.hide();
     const content = edge >= 0 ? this.#options.describeEdge?.(scene.edges[edge]) : this.#options.describeNode(scene.nodes[node].id);
     const place = { x: projection.x[node], y: projection.y[node], clearance: projection.halfWidth[node] ?? 0, ...at };
-    this.#tooltip.show(content, place, this.camera);
+    const neighbours = emphasis.leaders.map((near) => ({ x: projection.x[near], y: projection.y[near] }));
+    this.#tooltip.show(content, place, neighbours, this.camera);
   }
 
   #listen() {
