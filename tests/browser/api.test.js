@@ -15,12 +15,21 @@ async function start(t) {
   const token = url.searchParams.get('token');
   async function call(route, { body, headers, method = body === undefined ? 'GET' : 'POST' } = {}) {
     const all = Object.entries({ 'x-dsh-token': token, 'content-type': 'application/json', ...headers });
-    const sent = request(new URL(route, url.origin + url.pathname), { method, agent: false, headers: Object.fromEntries(all.filter(([, value]) => value)) });
+    const sent = request(new URL(route, url.origin + url.pathname), {
+      method,
+      agent: false,
+      headers: Object.fromEntries(all.filter(([, value]) => value)),
+    });
     // A refusal may close the connection before the body has all been sent.
     sent.on('error', () => {}).end(typeof body === 'object' ? JSON.stringify(body) : body);
     const [response] = await once(sent, 'response');
     const text = Buffer.concat(await response.toArray()).toString();
-    return { status: response.statusCode, headers: response.headers, text, json: text.startsWith('{') && JSON.parse(text) };
+    return {
+      status: response.statusCode,
+      headers: response.headers,
+      text,
+      json: text.startsWith('{') && JSON.parse(text),
+    };
   }
   return { rig, url, token, call };
 }
@@ -45,22 +54,38 @@ test('only a request with the token, to a loopback name and from no other site, 
       assert.deepEqual([answer.status, answer.json.ok], [status, false], JSON.stringify(headers));
     }
   }
-  assert.equal((await call('api/save', { body: { text: 'x' }, headers: { 'content-type': 'text/plain' } })).status, 415);
+  assert.equal(
+    (await call('api/save', { body: { text: 'x' }, headers: { 'content-type': 'text/plain' } })).status,
+    415,
+  );
   assert.ok(!existsSync(join(rig.home, 'vault/资料')));
 
-  const { status, headers } = await call(`api/status?token=${token}`, { headers: { 'x-dsh-token': null, origin: url.origin } });
+  const { status, headers } = await call(`api/status?token=${token}`, {
+    headers: { 'x-dsh-token': null, origin: url.origin },
+  });
   assert.equal(status, 200);
-  assert.deepEqual([headers['cache-control'], headers['x-content-type-options'], headers['referrer-policy']], ['no-store', 'nosniff', 'no-referrer']);
+  assert.deepEqual(
+    [headers['cache-control'], headers['x-content-type-options'], headers['referrer-policy']],
+    ['no-store', 'nosniff', 'no-referrer'],
+  );
   assert.match(headers['content-security-policy'], /frame-ancestors 'self'/);
   assert.throws(() => rig.run('dsh-knowledge', 'web', '--port', url.port), /choose another --port/);
 });
 
 test('a body of 2 MiB is taken, and a larger one is refused', async (t) => {
-  const { call } = await start(t), limit = 2 << 20;
+  const { call } = await start(t),
+    limit = 2 << 20;
   assert.equal((await call('api/save', { body: '{"text":"Padded."}'.padEnd(limit) })).status, 200);
   assert.equal((await call('api/save', { body: '', headers: { 'content-length': limit + 1 } })).status, 413);
-  assert.equal((await call('api/save', { body: ' '.repeat(limit + 1), headers: { 'transfer-encoding': 'chunked' } })).status, 413);
-  assert.match((await call('api/save', { body: { text: '字'.repeat(500_001) } })).json.error, /500000 characters/);
+  assert.equal(
+    (await call('api/save', { body: ' '.repeat(limit + 1), headers: { 'transfer-encoding': 'chunked' } }))
+      .status,
+    413,
+  );
+  assert.match(
+    (await call('api/save', { body: { text: '字'.repeat(500_001) } })).json.error,
+    /500000 characters/,
+  );
 });
 
 test('the routes answer as those of the TypeScript plugin', async (t) => {
@@ -68,24 +93,54 @@ test('the routes answer as those of the TypeScript plugin', async (t) => {
   const saved = (await call('api/save', { body: { text: '纸鸢协议是用于低带宽同步的协议。' } })).json;
   assert.partialDeepStrictEqual(saved, { ok: true, wikiPath: 'wiki/事物/纸鸢协议', queued: true });
   assert.match(saved.rawPath, /^资料\/.*\.md$/);
-  assert.partialDeepStrictEqual((await call('api/status')).json, { stats: { pages: 3, links: 1, 事物: 1 }, model: null, queue: { pending: 1, running: null, recent: [] } });
-  assert.partialDeepStrictEqual((await call('api/graph')).json, { nodes: [{ id: 'a', path: 'a', degree: 1 }], edges: [{ source: 'a', target: 'b' }] });
+  assert.partialDeepStrictEqual((await call('api/status')).json, {
+    stats: { pages: 3, links: 1, 事物: 1 },
+    model: null,
+    queue: { pending: 1, running: null, recent: [] },
+  });
+  assert.partialDeepStrictEqual((await call('api/graph')).json, {
+    nodes: [{ id: 'a', path: 'a', degree: 1 }],
+    edges: [{ source: 'a', target: 'b' }],
+  });
   const page = (await call(`api/page?path=${encodeURIComponent(saved.wikiPath)}`)).json;
-  assert.partialDeepStrictEqual(page, { title: '纸鸢协议', category: '事物', definition: '纸鸢协议是用于低带宽同步的协议。', relations: [] });
+  assert.partialDeepStrictEqual(page, {
+    title: '纸鸢协议',
+    category: '事物',
+    definition: '纸鸢协议是用于低带宽同步的协议。',
+    relations: [],
+  });
   assert.equal((await call('api/page?path=index')).json.title, '知识索引');
 
   const failures = [
-    [400, 'api/page'], [404, 'api/page?path=none'], [404, 'api/page?path=../secret'], [400, 'api/search?q='],
-    [405, 'api/save'], [405, 'api/status', {}], [404, 'api/other'],
-    [400, 'api/save', { text: ' ' }], [400, 'api/save', { text: 7 }], [400, 'api/save', '{'],
-    [404, 'api/delete', { path: 'none' }], [400, 'api/delete', { path: 'b' }], [400, 'api/delete', { path: saved.rawPath }],
+    [400, 'api/page'],
+    [404, 'api/page?path=none'],
+    [404, 'api/page?path=../secret'],
+    [400, 'api/search?q='],
+    [405, 'api/save'],
+    [405, 'api/status', {}],
+    [404, 'api/other'],
+    [400, 'api/save', { text: ' ' }],
+    [400, 'api/save', { text: 7 }],
+    [400, 'api/save', '{'],
+    [404, 'api/delete', { path: 'none' }],
+    [400, 'api/delete', { path: 'b' }],
+    [400, 'api/delete', { path: saved.rawPath }],
     [409, 'api/undo', {}],
   ];
   for (const [status, route, body] of failures) {
     const answer = await call(route, { body });
-    assert.deepEqual([answer.status, answer.json.ok, typeof answer.json.error], [status, false, 'string'], route);
+    assert.deepEqual(
+      [answer.status, answer.json.ok, typeof answer.json.error],
+      [status, false, 'string'],
+      route,
+    );
   }
-  assert.deepEqual((await call('api/delete', { body: { path: saved.wikiPath } })).json, { ok: true, path: saved.wikiPath, title: '纸鸢协议', cleaned: [] });
+  assert.deepEqual((await call('api/delete', { body: { path: saved.wikiPath } })).json, {
+    ok: true,
+    path: saved.wikiPath,
+    title: '纸鸢协议',
+    cleaned: [],
+  });
   assert.equal((await call('api/undo', { body: { id: 'an earlier job' } })).status, 409);
   assert.equal((await call('api/undo', { body: { id: saved.wikiPath } })).status, 200);
 });

@@ -5,8 +5,9 @@ import { test } from 'node:test';
 import { HOSTILE, Rig, assertInert, clickNode, pointAt, sees, shown } from './rig.js';
 
 const VAULT = {
-  'vault/wiki/事物/Kite.md': '# Kite\n\nA protocol by [[Lin|its author]]. See [[Lin#Work]], [[Nowhere]] and `[[code]]`.\n',
-  'vault/wiki/人物/Lin.md': `# Lin\n\n她在雾港研究低带宽同步。\n\n${'Filler.\n\n'.repeat(60)}## Work\n\nShe breeds axolotls.\n`,
+  'vault/wiki/事物/Kite.md':
+    '# Kite\n\nA protocol by [[Lin|its author]]. See [[Lin#Work]], [[Nowhere]] and `[[code]]`.\n',
+  'vault/wiki/人物/Lin.md': `---\nmade: ["[[Kite]]"]\n---\n# Lin\n\n她在雾港研究低带宽同步。\n\n${'Filler.\n\n'.repeat(60)}## Work\n\nShe breeds axolotls.\n`,
 };
 
 const press = (page, name) => page.getByRole('button', { name }).click();
@@ -38,7 +39,8 @@ async function scriptedModel(rig) {
 }
 
 test('a note is saved, organized and undone, and the page follows each step', async (t) => {
-  const rig = new Rig(t), model = await scriptedModel(rig);
+  const rig = new Rig(t),
+    model = await scriptedModel(rig);
   rig.write({ 'vault/.keep': '' });
   const { page } = await open(rig, '--config', 'model.yml');
   await sees(page, '.reader', 'Nothing here yet');
@@ -52,7 +54,13 @@ test('a note is saved, organized and undone, and the page follows each step', as
   await sees(page, '.toast', 'the organizer is running');
 
   model.say([
-    { title: 'Lanternfish', category: '事物', summary: 'Compacts logs.', definition: 'A log compactor.', relations: ['Mira'] },
+    {
+      title: 'Lanternfish',
+      category: '事物',
+      summary: 'Compacts logs.',
+      definition: 'A log compactor.',
+      relations: ['Mira'],
+    },
     { title: 'Mira', category: '人物', summary: 'An engineer.', definition: 'She wrote Lanternfish.' },
   ]);
   await sees(page, '.queue li.done', 'created Mira');
@@ -79,9 +87,13 @@ test('wikilinks, headings, backlinks, nodes, Back and search all open pages', as
   rig.write(VAULT);
   const { page } = await open(rig);
   await sees(page, 'article h1', 'Kite');
-  assert.deepEqual(await page.locator('article .unresolved, article code').allTextContents(), ['Nowhere', '[[code]]']);
+  assert.deepEqual(await page.locator('article .unresolved, article code').allTextContents(), [
+    'Nowhere',
+    '[[code]]',
+  ]);
   await page.getByRole('link', { name: 'its author' }).click();
   await sees(page, 'article h1', 'Lin');
+  await sees(page, '.properties a', 'Kite');
   await page.locator('.list', { hasText: 'Backlinks' }).getByRole('link', { name: 'Kite' }).click();
   await page.getByRole('link', { name: 'Lin#Work' }).click();
   await page.waitForFunction(() => document.querySelector('.reader').scrollTop > 500);
@@ -103,7 +115,8 @@ test('wikilinks, headings, backlinks, nodes, Back and search all open pages', as
 test('a delete asks twice, and undo brings back the page and its links', async (t) => {
   const rig = new Rig(t);
   rig.write(VAULT);
-  const { page } = await open(rig), file = join(rig.home, 'vault/wiki/人物/Lin.md');
+  const { page } = await open(rig),
+    file = join(rig.home, 'vault/wiki/人物/Lin.md');
   await page.getByRole('link', { name: 'its author' }).click();
   await sees(page, 'article h1', 'Lin');
   await press(page, 'Delete page');
@@ -119,7 +132,8 @@ test('a delete asks twice, and undo brings back the page and its links', async (
 
   await press(page, 'Undo deleting “Lin”');
   await sees(page, 'article h1', 'Lin');
-  for (const [path, text] of Object.entries(VAULT)) assert.equal(readFileSync(join(rig.home, path), 'utf8'), text);
+  for (const [path, text] of Object.entries(VAULT))
+    assert.equal(readFileSync(join(rig.home, path), 'utf8'), text);
 });
 
 test('outside edits show, and a note that cannot be saved stays in its box', async (t) => {
@@ -140,7 +154,8 @@ test('outside edits show, and a note that cannot be saved stays in its box', asy
 });
 
 test('script in a note does nothing, and a note loads nothing', async (t) => {
-  const rig = new Rig(t), requests = [];
+  const rig = new Rig(t),
+    requests = [];
   const other = await rig.listen((request, response) => (requests.push(request.url), response.end()));
   const body = [
     HOSTILE,
@@ -149,7 +164,9 @@ test('script in a note does nothing, and a note loads nothing', async (t) => {
     `[c](data:text/html,x) [d](${other}/"onmouseover="pwned=1 "\\"onmouseover=\\"pwned=1") [e](mailto:"onmouseover="pwned=1)`,
     `[[Trap#"onmouseover="pwned=1|${HOSTILE}]] note[^data]\n\n[^data]: foot\n\n\`\`\`"><img src=x>\ncode\n\`\`\``,
   ].join('\n\n');
-  rig.write({ 'vault/wiki/概念/Trap.md': `---\ntitle: '${HOSTILE}'\nsummary: '${HOSTILE}'\nupdated: '${HOSTILE}'\n---\n${body}` });
+  rig.write({
+    'vault/wiki/概念/Trap.md': `---\ntitle: '${HOSTILE}'\nsummary: '${HOSTILE}'\nupdated: '${HOSTILE}'\n'${HOSTILE}': '${HOSTILE}'\n---\n${body}`,
+  });
   const { page } = await open(rig);
   await sees(page, 'article', HOSTILE);
   await pointAt(page, 'wiki/概念/Trap');
@@ -157,11 +174,16 @@ test('script in a note does nothing, and a note loads nothing', async (t) => {
   await page.getByRole('combobox').fill('pwned');
   await page.getByRole('option').waitFor();
   await assertInert(page);
-  const links = await page.locator('article a').evaluateAll((all) => all.map((a) => [a.protocol, a.getAttributeNames()]));
+  const links = await page
+    .locator('article a')
+    .evaluateAll((all) => all.map((a) => [a.protocol, a.getAttributeNames()]));
   assert.ok(links.length >= 4);
   for (const [protocol, names] of links) {
     assert.match(protocol, /^(http|mailto):$/);
-    assert.deepEqual(names.filter((name) => !['href', 'class', 'target', 'rel'].includes(name)), []);
+    assert.deepEqual(
+      names.filter((name) => !['href', 'class', 'target', 'rel'].includes(name)),
+      [],
+    );
   }
   await save(page, body);
   await sees(page, '.facts', '1 source');
@@ -169,12 +191,19 @@ test('script in a note does nothing, and a note loads nothing', async (t) => {
 
   // Even markup that got in could neither run nor load.
   page.removeAllListeners('console').removeAllListeners('request');
-  const refused = await page.evaluate((other) => new Promise((resolve) => {
-    const directives = new Set();
-    addEventListener('securitypolicyviolation', (event) => directives.add(event.effectiveDirective).size === 3 && resolve([...directives].sort()));
-    document.body.insertAdjacentHTML('beforeend', `<img src="${other}/late" onerror="window.pwned=1">`);
-    fetch(other).catch(() => {});
-  }), other);
+  const refused = await page.evaluate(
+    (other) =>
+      new Promise((resolve) => {
+        const directives = new Set();
+        addEventListener(
+          'securitypolicyviolation',
+          (event) => directives.add(event.effectiveDirective).size === 3 && resolve([...directives].sort()),
+        );
+        document.body.insertAdjacentHTML('beforeend', `<img src="${other}/late" onerror="window.pwned=1">`);
+        fetch(other).catch(() => {});
+      }),
+    other,
+  );
   assert.deepEqual(refused, ['connect-src', 'img-src', 'script-src-attr']);
   assert.deepEqual(requests, []);
 });

@@ -16,11 +16,20 @@ function draw(rig, ...command) {
 }
 
 const idOf = (page, label) =>
-  page.evaluate((label) => JSON.parse(document.getElementById('data').textContent).payload.nodes.find((node) => node.label === label).id, label);
+  page.evaluate(
+    (label) =>
+      JSON.parse(document.getElementById('data').textContent).payload.nodes.find(
+        (node) => node.label === label,
+      ).id,
+    label,
+  );
 
 test('a result is labelled by its keys, has tooltips, and works offline', async (t) => {
   const rig = new Rig(t);
-  const page = await rig.open(draw(rig, 'query', 'MATCH (n) RETURN n; MATCH p = ()-[]-() RETURN p; RETURN 1'), { offline: true });
+  const page = await rig.open(
+    draw(rig, 'query', 'MATCH (n) RETURN n; MATCH p = ()-[]-() RETURN p; RETURN 1'),
+    { offline: true },
+  );
   await sees(page, '.facts', '5 nodes · 5 edges');
   const edges = ['Act (role=cook)', 'Act (role=lead)', 'Act (role=lead)', 'Act (role=pilot)', 'Knows'];
   assert.deepEqual(await labels(page), ['1', '2', '3', ...edges, 'Low Tide:2004', 'Up North:2019']);
@@ -39,7 +48,8 @@ test('a result is labelled by its keys, has tooltips, and works offline', async 
 });
 
 test('a schema is cards in layers', async (t) => {
-  const rig = new Rig(t), page = await rig.open(draw(rig, 'schema'));
+  const rig = new Rig(t),
+    page = await rig.open(draw(rig, 'schema'));
   await sees(page, '.facts', '2 node types · 2 edge types');
   const { Actor, Movie } = await positions(page);
   assert.ok(Movie.x > Actor.x + 150);
@@ -49,7 +59,8 @@ test('a schema is cards in layers', async (t) => {
 });
 
 test('a large result is lite and capped, and says so', async (t) => {
-  const rig = new Rig(t), page = await rig.open(draw(rig, 'query', 'MATCH p = ()-[]-() RETURN crowd'));
+  const rig = new Rig(t),
+    page = await rig.open(draw(rig, 'query', 'MATCH p = ()-[]-() RETURN crowd'));
   await sees(page, '.facts', 'lite mode');
   await sees(page, '.notice', 'Showing 700 of 900 nodes');
   assert.equal((await shown(page)).length, 700);
@@ -59,7 +70,8 @@ test('a large result is lite and capped, and says so', async (t) => {
 });
 
 test('script in a value or a statement does nothing', async (t) => {
-  const rig = new Rig(t), page = await rig.open(draw(rig, 'query', `MATCH (n WHERE n.a = '<!--<script>${HOSTILE}') RETURN trap`));
+  const rig = new Rig(t),
+    page = await rig.open(draw(rig, 'query', `MATCH (n WHERE n.a = '<!--<script>${HOSTILE}') RETURN trap`));
   await sees(page, '.facts', HOSTILE);
   await pointAt(page, (await shown(page))[0]);
   await sees(page, '.tooltip dd', '<img src=x');
@@ -72,8 +84,21 @@ test('script in a value or a statement does nothing', async (t) => {
 test('a decoded response draws in a sandboxed frame, and takes its host’s theme and language', async (t) => {
   const rig = new Rig(t);
   const html = readFileSync(new URL(draw(rig, 'decode', vector('33_paths'))), 'utf8');
-  const page = await rig.open(await rig.listen((_, response) => response.setHeader('content-type', 'text/html').end('<body>')));
-  await page.evaluate((srcdoc) => document.body.append(Object.assign(document.createElement('iframe'), { sandbox: 'allow-scripts', srcdoc, width: 700, height: 420 })), html);
+  const page = await rig.open(
+    await rig.listen((_, response) => response.setHeader('content-type', 'text/html').end('<body>')),
+  );
+  await page.evaluate(
+    (srcdoc) =>
+      document.body.append(
+        Object.assign(document.createElement('iframe'), {
+          sandbox: 'allow-scripts',
+          srcdoc,
+          width: 700,
+          height: 420,
+        }),
+      ),
+    html,
+  );
   const frame = await (await page.locator('iframe').elementHandle()).contentFrame();
   assert.ok((await shown(frame)).length > 1);
   assert.ok(await viewer(frame, (it) => it.labels.length > 0));

@@ -23,7 +23,10 @@ export class Binaries {
   /** @param {string} home */
   constructor(home) {
     this.folder = process.env.DSH_GRAPHS_BINARIES ?? join(import.meta.dirname, '../../target/release');
-    this.options = { cwd: home, env: { PATH: process.env.PATH, HOME: home, NEBULA_PASSWORD: process.env.NEBULA_PASSWORD } };
+    this.options = {
+      cwd: home,
+      env: { PATH: process.env.PATH, HOME: home, NEBULA_PASSWORD: process.env.NEBULA_PASSWORD },
+    };
   }
 
   /**
@@ -41,7 +44,8 @@ export class Binaries {
    * @param {...string} args
    */
   async serve(name, ...args) {
-    const child = spawn(join(this.folder, name), args, this.options), closed = once(child, 'close');
+    const child = spawn(join(this.folder, name), args, this.options),
+      closed = once(child, 'close');
     let log = '';
     child.stderr.on('data', (text) => (log += text));
     for await (const url of createInterface(child.stdout)) {

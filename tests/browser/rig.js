@@ -50,15 +50,21 @@ export class Rig extends Binaries {
   }
 
   async open(url, options = {}) {
-    const context = await (await (browser ??= launchChromium())).newContext({ viewport: { width: 1280, height: 800 }, locale: 'en', ...options });
+    const context = await (
+      await (browser ??= launchChromium())
+    ).newContext({ viewport: { width: 1280, height: 800 }, locale: 'en', ...options });
     this.#cleanups.push(() => context.close());
     const page = await context.newPage();
     page.on('pageerror', (error) => this.#faults.push(error.stack));
     page.on('console', (message) => {
       // A refusal by the API is logged too, and is an answer like any other.
-      if (message.type() === 'error' && !message.text().startsWith('Failed to load resource')) this.#faults.push(message.text());
+      if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
+        this.#faults.push(message.text());
     });
-    page.on('request', (request) => new URL(request.url()).origin === new URL(url).origin || this.#faults.push(request.url()));
+    page.on(
+      'request',
+      (request) => new URL(request.url()).origin === new URL(url).origin || this.#faults.push(request.url()),
+    );
     await page.goto(url);
     return page;
   }
@@ -72,7 +78,8 @@ export async function viewer(page, read, argument) {
 
 export const shown = (page) => viewer(page, (it) => it.shown.sort());
 export const labels = (page) => viewer(page, (it) => it.labels.map((label) => label.text).sort());
-export const positions = (page) => viewer(page, (it) => Object.fromEntries(it.shown.map((id) => [id, it.locate(id)])));
+export const positions = (page) =>
+  viewer(page, (it) => Object.fromEntries(it.shown.map((id) => [id, it.locate(id)])));
 
 /** Moves the mouse to a node, or to the middle between two, and returns the place. */
 export async function pointAt(page, id, other = id) {
@@ -92,6 +99,11 @@ export const sees = (page, selector, hasText) => page.locator(selector, { hasTex
 
 export async function assertInert(page) {
   assert.equal(await page.evaluate(() => window.pwned), undefined);
-  assert.equal(await page.locator('img, iframe, object, embed, video, form, body style, body link, body meta, [onerror]').count(), 0);
+  assert.equal(
+    await page
+      .locator('img, iframe, object, embed, video, form, body style, body link, body meta, [onerror]')
+      .count(),
+    0,
+  );
   assert.equal(await page.locator('script').count(), 2);
 }

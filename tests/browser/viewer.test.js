@@ -6,9 +6,17 @@ import { Rig, labels, pointAt, positions, sees, shown, viewer } from './rig.js';
 
 async function open(t, count, linksOf, options) {
   const rig = new Rig(t);
-  const note = (at) => [`vault/n${at}.md`, `# Note number ${at}\n\n${linksOf(at).map((to) => `[[n${to}]]`).join(' ')}\n`];
+  const note = (at) => [
+    `vault/n${at}.md`,
+    `# Note number ${at}\n\n${linksOf(at)
+      .map((to) => `[[n${to}]]`)
+      .join(' ')}\n`,
+  ];
   rig.write(Object.fromEntries(Array.from({ length: count }, (_, at) => note(at))));
-  const page = await rig.open(`${(await rig.serve('dsh-knowledge', 'web', '--root', 'vault')).url}#page=n0`, options);
+  const page = await rig.open(
+    `${(await rig.serve('dsh-knowledge', 'web', '--root', 'vault')).url}#page=n0`,
+    options,
+  );
   await sees(page, 'article h1', 'Note number 0');
   return { rig, page };
 }
@@ -16,14 +24,23 @@ async function open(t, count, linksOf, options) {
 const chain = (at) => (at ? [at - 1] : []);
 const tree = (at) => (at ? [Math.floor((at - 1) / 4)] : []);
 const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const near = (a, b) => assert.ok(Math.hypot(a.x - b.x, a.y - b.y) < 2, `${JSON.stringify(a)} is not at ${JSON.stringify(b)}`);
+const near = (a, b) =>
+  assert.ok(Math.hypot(a.x - b.x, a.y - b.y) < 2, `${JSON.stringify(a)} is not at ${JSON.stringify(b)}`);
 
 /** How many pixels near a node have the colour of a note. */
 const inkAt = (page, id) =>
-  viewer(page, (it, id) => {
-    const { x, y } = it.locate(id), { data } = it.querySelector('canvas').getContext('2d').getImageData(x - 2, y - 2, 4, 4);
-    return data.filter((red, at) => at % 4 === 0 && data[at + 2] - red > 90).length;
-  }, id);
+  viewer(
+    page,
+    (it, id) => {
+      const { x, y } = it.locate(id),
+        { data } = it
+          .querySelector('canvas')
+          .getContext('2d')
+          .getImageData(x - 2, y - 2, 4, 4);
+      return data.filter((red, at) => at % 4 === 0 && data[at + 2] - red > 90).length;
+    },
+    id,
+  );
 
 test('a local view is 2 layers deep, and can be 1 to 5 or all', async (t) => {
   const { page } = await open(t, 9, chain);
@@ -36,16 +53,23 @@ test('a local view is 2 layers deep, and can be 1 to 5 or all', async (t) => {
   await press(page, 'Layered layout');
   const places = Object.values(await positions(page));
   assert.equal(places.length, 9);
-  places.slice(1).forEach((place, at) => assert.ok(place.x > places[at].x && Math.abs(place.y - places[at].y) < 1));
+  places
+    .slice(1)
+    .forEach((place, at) => assert.ok(place.x > places[at].x && Math.abs(place.y - places[at].y) < 1));
 });
 
 test('zoom keeps the point under the pointer, and pan, drag and fit do as they say', async (t) => {
   const { page } = await open(t, 21, tree);
-  const start = await positions(page), zoom = () => viewer(page, (it) => it.camera.zoom), fitted = await zoom();
+  const start = await positions(page),
+    zoom = () => viewer(page, (it) => it.camera.zoom),
+    fitted = await zoom();
   await pointAt(page, 'n2');
   await sees(page, '.tooltip', 'Note number 2');
   await page.mouse.wheel(0, -200);
-  await page.waitForFunction((before) => document.querySelector('graph-viewer').camera.zoom > before * 1.2, fitted);
+  await page.waitForFunction(
+    (before) => document.querySelector('graph-viewer').camera.zoom > before * 1.2,
+    fitted,
+  );
   near((await positions(page)).n2, start.n2);
 
   await page.mouse.dblclick(30, 140);
@@ -68,7 +92,8 @@ test('new data keeps positions and view, in both layouts', async (t) => {
   for (const layout of ['Force-directed layout', 'Layered layout']) {
     await press(page, layout);
     await press(page, 'Zoom in (+)');
-    const before = await positions(page), id = `new ${layout}`;
+    const before = await positions(page),
+      id = `new ${layout}`;
     rig.write({ [`vault/${id}.md`]: '[[n1]]' });
     await page.waitForFunction((id) => document.querySelector('graph-viewer').locate(id), id);
     const { [id]: added, ...others } = await positions(page);
@@ -117,8 +142,13 @@ test('the keyboard alone moves through the graph and opens a page', async (t) =>
 });
 
 test('theme and language follow the system, then the user; a narrow page does not overflow', async (t) => {
-  const { page } = await open(t, 5, chain, { colorScheme: 'dark', locale: 'zh-CN', viewport: { width: 360, height: 700 } });
-  const background = () => viewer(page, (it) => it.querySelector('canvas').getContext('2d').getImageData(0, 0, 1, 1).data[0]);
+  const { page } = await open(t, 5, chain, {
+    colorScheme: 'dark',
+    locale: 'zh-CN',
+    viewport: { width: 360, height: 700 },
+  });
+  const background = () =>
+    viewer(page, (it) => it.querySelector('canvas').getContext('2d').getImageData(0, 0, 1, 1).data[0]);
   await sees(page, 'h1', '知识图谱');
   assert.ok((await background()) < 50);
   await press(page, '浅色或深色');
@@ -129,6 +159,8 @@ test('theme and language follow the system, then the user; a narrow page does no
   await sees(page, 'article h1', 'Note number 0');
   await sees(page, 'h1', 'Knowledge graph');
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
-  const [graph, text] = await Promise.all(['canvas', '.reader'].map((part) => page.locator(part).boundingBox()));
+  const [graph, text] = await Promise.all(
+    ['canvas', '.reader'].map((part) => page.locator(part).boundingBox()),
+  );
   assert.ok(graph.height > 200 && text.height > 200 && text.y >= graph.y + graph.height);
 });

@@ -32,7 +32,11 @@ pub fn serve(
         ("GET", "/") => match projects.current(&project, &Control::default()) {
             Ok(current) => {
                 let notice = current.freshness.and_then(|it| remedies::notice(&it, current.graph.engine()));
-                Response::html(PAGE.render(&data(&current.graph, project.location(), notice)))
+                Response::html(PAGE.render(&data(
+                    &current.graph,
+                    project.location(),
+                    Origin::Served { notice },
+                )))
             }
             Err(error) => Response::error(500, remedies::explain(error.into())),
         },
@@ -48,7 +52,7 @@ pub fn write_file(graph: &Graph, location: &Location) -> anyhow::Result<PathBuf>
         let partial =
             tempfile::Builder::new().make_in(location.folder(), |path: &Path| File::create_new(path))?;
         let mut out = BufWriter::with_capacity(1 << 17, partial.as_file());
-        PAGE.write(&mut out, &data(graph, location, None))?;
+        PAGE.write(&mut out, &data(graph, location, Origin::File))?;
         out.flush()?;
         drop(out);
         anyhow::Ok(partial.persist(&path)?)
@@ -57,11 +61,21 @@ pub fn write_file(graph: &Graph, location: &Location) -> anyhow::Result<PathBuf>
     Ok(path)
 }
 
+enum Origin {
+    File,
+    /// With the reason why the graph may be stale.
+    Served {
+        notice: Option<String>,
+    },
+}
+
 /// What `code/model.js` reads. Rows are arrays, since a large project has a hundred thousand of them.
-fn data<'a>(graph: &'a Graph, location: &'a Location, notice: Option<String>) -> impl Serialize + 'a {
+fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Serialize + 'a {
     #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
     struct Data<F, C, N, E> {
         project: String,
+        is_snapshot: bool,
         notice: Option<String>,
         files: F,
         communities: C,
@@ -109,7 +123,11 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, notice: Option<String>) ->
         })
     });
     let project = location.root.file_name().unwrap_or_default().to_string_lossy().into();
-    Data { project, notice, files, communities, nodes, edges }
+    let (is_snapshot, notice) = match origin {
+        Origin::File => (true, None),
+        Origin::Served { notice } => (false, notice),
+    };
+    Data { project, is_snapshot, notice, files, communities, nodes, edges }
 }
 
 /// Serializes the items of an iterator without collecting them.

@@ -87,11 +87,18 @@ impl Page {
         writeln!(out, "</script>\n<script type=\"module\">{script}</script>")
     }
 
-    /// The modules as one. So an import is a single line that renames nothing, and no two modules of a
-    /// page have the same top-level name.
+    /// The modules as one, less their imports. So an import renames nothing, and no two modules of a page
+    /// have the same top-level name.
     fn script(&self) -> String {
-        let lines = SHARED_MODULES.lines().chain(self.modules.lines());
-        lines.filter(|line| !line.starts_with("import ")).flat_map(|line| [line, "\n"]).collect()
+        let (mut script, mut in_import) = (String::new(), false);
+        for line in SHARED_MODULES.lines().chain(self.modules.lines()) {
+            if in_import || line.starts_with("import ") {
+                in_import = !line.ends_with(';');
+            } else {
+                script.extend([line, "\n"]);
+            }
+        }
+        script
     }
 }
 

@@ -3,7 +3,8 @@
 /**
  * @typedef {object} CodeData
  * @property {string} project
- * @property {string | null} notice
+ * @property {boolean} isSnapshot Whether this is graph.html, which updates leave as it is.
+ * @property {string | null} notice Why the graph may be stale.
  * @property {Record<string, string>} files
  * @property {Record<string, string | null>} communities
  * @property {[string, string, number | null, number, number | null, number, string, string][]} nodes
@@ -43,21 +44,34 @@ export class CodeModel {
 
   /** @param {CodeData} data */
   constructor(data) {
-    const files = new Map(Object.entries(data.files).map(([number, path]) => [+number, this.#add(`file=${path}`, path.replace(/.*\//, ''), 'file', path)]));
-    const groups = new Map(Object.entries(data.communities).map(([number, name]) => [+number, this.#add(`community=${number}`, name ?? `#${number}`, 'community', '')]));
+    const files = new Map(
+      Object.entries(data.files).map(([number, path]) => [
+        +number,
+        this.#add(`file=${path}`, path.replace(/.*\//, ''), 'file', path),
+      ]),
+    );
+    const groups = new Map(
+      Object.entries(data.communities).map(([number, name]) => [
+        +number,
+        this.#add(`community=${number}`, name ?? `#${number}`, 'community', ''),
+      ]),
+    );
     const ungrouped = this.#add('community=none', '—', 'community', '');
-    const nodes = data.nodes.map(([name, kind, fileNumber, line, communityNumber, isTest, signature, doc]) => {
-      const file = files.get(fileNumber ?? -1) ?? null, path = file?.path ?? '';
-      const community = groups.get(communityNumber ?? -1) ?? ungrouped;
-      // By name, so that a link still works after an edit has moved the lines.
-      let id = `symbol=${path}::${name}`;
-      while (kind !== 'file' && this.items.has(id)) id += `:${line}`;
-      const item = kind === 'file' && file ? file : this.#add(id, name, kind, path);
-      Object.assign(item, { file, community, line, signature, doc, isTest: isTest === 1 });
-      if (file) community.members.push(item);
-      if (file && file !== item) file.members.push(item);
-      return item;
-    });
+    const nodes = data.nodes.map(
+      ([name, kind, fileNumber, line, communityNumber, isTest, signature, doc]) => {
+        const file = files.get(fileNumber ?? -1) ?? null,
+          path = file?.path ?? '';
+        const community = groups.get(communityNumber ?? -1) ?? ungrouped;
+        // By name, so that a link still works after an edit has moved the lines.
+        let id = `symbol=${path}::${name}`;
+        while (kind !== 'file' && this.items.has(id)) id += `:${line}`;
+        const item = kind === 'file' && file ? file : this.#add(id, name, kind, path);
+        Object.assign(item, { file, community, line, signature, doc, isTest: isTest === 1 });
+        if (file) community.members.push(item);
+        if (file && file !== item) file.members.push(item);
+        return item;
+      },
+    );
     this.links = data.edges.map(([from, to, relation, line]) => {
       const link = { source: nodes[from], target: nodes[to], relation, line };
       link.source.outgoing.push(link);
@@ -89,7 +103,22 @@ export class CodeModel {
    */
   #add(id, name, kind, path) {
     /** @type {Item} */
-    const item = { id, name, kind, path, isTest: false, file: null, community: null, members: [], line: 0, signature: '', doc: '', color: -1, outgoing: [], incoming: [] };
+    const item = {
+      id,
+      name,
+      kind,
+      path,
+      isTest: false,
+      file: null,
+      community: null,
+      members: [],
+      line: 0,
+      signature: '',
+      doc: '',
+      color: -1,
+      outgoing: [],
+      incoming: [],
+    };
     this.items.set(id, item);
     return item;
   }

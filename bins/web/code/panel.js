@@ -15,9 +15,26 @@ const MORE_ROWS = 500;
 
 /** @type {Record<string, string | undefined>} */
 const KINDS_IN_CHINESE = {
-  community: '社区', file: '文件', module: '模块', class: '类', struct: '结构体', interface: '接口', trait: '特征',
-  enum: '枚举', variant: '枚举值', type: '类型', function: '函数', method: '方法', constructor: '构造函数',
-  property: '属性', macro: '宏', variable: '变量', constant: '常量', section: '章节', package: '包', symbol: '符号',
+  community: '社区',
+  file: '文件',
+  module: '模块',
+  class: '类',
+  struct: '结构体',
+  interface: '接口',
+  trait: '特征',
+  enum: '枚举',
+  variant: '枚举值',
+  type: '类型',
+  function: '函数',
+  method: '方法',
+  constructor: '构造函数',
+  property: '属性',
+  macro: '宏',
+  variable: '变量',
+  constant: '常量',
+  section: '章节',
+  package: '包',
+  symbol: '符号',
 };
 
 /**
@@ -27,7 +44,11 @@ const KINDS_IN_CHINESE = {
  */
 export function factsOf(item, size) {
   const kind = words(item.kind, KINDS_IN_CHINESE[item.kind] ?? item.kind);
-  return dotted(kind, item.isTest && words('test', '测试'), size !== undefined && counted(size, 'symbol', '个符号'));
+  return dotted(
+    kind,
+    item.isTest && words('test', '测试'),
+    size !== undefined && counted(size, 'symbol', '个符号'),
+  );
 }
 
 /**
@@ -40,7 +61,13 @@ function pagedSection(title, entries) {
   const rows = (start, length) => {
     const made = entries
       .slice(start, start + length)
-      .map(({ item, detail, color = colorOfItem(item) }) => h('a', { class: 'row', href: linkTo(item), title: item.name }, rowContent(swatch(color), item.name, detail)));
+      .map(({ item, detail, color = colorOfItem(item) }) =>
+        h(
+          'a',
+          { class: 'row', href: linkTo(item), title: item.name },
+          rowContent(swatch(color), item.name, detail),
+        ),
+      );
     const left = entries.length - start - made.length;
     if (left === 0) return made;
     const onclick = () => {
@@ -62,12 +89,18 @@ function pagedSection(title, entries) {
  * @param {number} relation
  */
 function linkSection(title, item, far, relation) {
-  const links = (far === 'source' ? item.incoming : item.outgoing).filter((link) => link.relation === relation);
+  const links = (far === 'source' ? item.incoming : item.outgoing).filter(
+    (link) => link.relation === relation,
+  );
   const entries = [...Map.groupBy(links, (link) => link[far])].map(([other, sites]) => {
-    const place = far === 'source' ? placeOf(other, Math.min(...sites.map((site) => site.line))) : placeOf(other);
+    const place =
+      far === 'source' ? placeOf(other, Math.min(...sites.map((site) => site.line))) : placeOf(other);
     return { item: other, detail: placeText(sites.length > 1 ? `${place} ×${sites.length}` : place) };
   });
-  entries.sort((a, b) => +a.item.isTest - +b.item.isTest || a.item.path.localeCompare(b.item.path) || a.item.line - b.item.line);
+  entries.sort(
+    (a, b) =>
+      +a.item.isTest - +b.item.isTest || a.item.path.localeCompare(b.item.path) || a.item.line - b.item.line,
+  );
   return pagedSection(title, entries);
 }
 
@@ -83,13 +116,26 @@ export function placeText(place) {
 function heading(item) {
   const place = item.kind === 'file' ? item.path : placeOf(item);
   const copy = async () => {
-    const isCopied = await navigator.clipboard?.writeText(place).then(() => true, () => false);
-    toast(isCopied ? words('Copied', '已复制') : words('The browser allows no copying here', '浏览器不允许在此复制'));
+    const isCopied = await navigator.clipboard?.writeText(place).then(
+      () => true,
+      () => false,
+    );
+    toast(
+      isCopied
+        ? words('Copied', '已复制')
+        : words('The browser allows no copying here', '浏览器不允许在此复制'),
+    );
   };
   return [
     h('div', { class: 'meta' }, swatch(colorOfItem(item)), h('span', {}, factsOf(item))),
     h('h2', {}, item.name),
-    place && h('div', { class: 'where' }, h('code', {}, place), iconButton('copy', words('Copy location', '复制位置'), copy)),
+    place &&
+      h(
+        'div',
+        { class: 'where' },
+        h('code', {}, place),
+        iconButton('copy', words('Copy location', '复制位置'), copy),
+      ),
     item.signature && h('pre', {}, item.signature),
     item.doc && h('p', {}, item.doc),
   ];
@@ -104,19 +150,37 @@ export function panelFor(item, { sizes, nodes }) {
   const parts = [...sizes].map(([part, size], at) => ({
     item: part,
     color: nodes[at]?.color,
-    detail: item?.kind === 'file' ? dotted(factsOf(part), `${item.name}:${part.line}`) : item ? placeText(part.path) : dotted(counted(size, 'symbol', '个符号'), part.path),
+    detail:
+      item?.kind === 'file'
+        ? dotted(factsOf(part), `${item.name}:${part.line}`)
+        : item
+          ? placeText(part.path)
+          : dotted(counted(size, 'symbol', '个符号'), part.path),
   }));
   if (!item) {
-    const hint = words('Each dot is a community: code that is closely linked. Open one to see its files.', '每个圆点是一个社区，即一组联系紧密的代码。打开它可查看其中的文件。');
+    const hint = words(
+      'Each dot is a community: code that is closely linked. Open one to see its files.',
+      '每个圆点是一个社区，即一组联系紧密的代码。打开它可查看其中的文件。',
+    );
     return [h('p', {}, hint), pagedSection(words('Communities', '社区'), parts)];
   }
   return [
     heading(item),
     pagedSection(item.kind === 'community' ? words('Files', '文件') : words('Symbols', '符号'), parts),
     linkSection(words('Callers', '调用方'), item, 'source', CALL),
-    linkSection(words('Callees', '被调用'), item, 'target', CALL),
-    linkSection(words('Possible callers, by name only', '可能的调用方（仅按名称）'), item, 'source', POSSIBLE_CALL),
-    linkSection(words('Possible callees, by name only', '可能被调用（仅按名称）'), item, 'target', POSSIBLE_CALL),
+    linkSection(words('Callees', '被调用方'), item, 'target', CALL),
+    linkSection(
+      words('Possible callers, by name only', '可能的调用方（仅按名称）'),
+      item,
+      'source',
+      POSSIBLE_CALL,
+    ),
+    linkSection(
+      words('Possible callees, by name only', '可能的被调用方（仅按名称）'),
+      item,
+      'target',
+      POSSIBLE_CALL,
+    ),
     linkSection(words('Extends or overrides', '继承或重写'), item, 'target', INHERITS),
     linkSection(words('Extended or overridden by', '被继承或重写'), item, 'source', INHERITS),
     linkSection(words('Members', '成员'), item, 'target', CONTAINS),

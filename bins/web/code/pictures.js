@@ -27,7 +27,9 @@ export const KIND_GROUPS = /** @type {const} */ ([
 /** @param {Item} item */
 export function colorOfItem(item) {
   if (item.kind === 'community') return item.color;
-  return item.kind === 'file' ? (item.community?.color ?? -1) : KIND_GROUPS.findIndex(([, , kinds]) => kinds.test(item.kind));
+  return item.kind === 'file'
+    ? (item.community?.color ?? -1)
+    : KIND_GROUPS.findIndex(([, , kinds]) => kinds.test(item.kind));
 }
 
 /**
@@ -37,7 +39,9 @@ export function colorOfItem(item) {
  * @returns {Picture}
  */
 function grouped(members, groupOf, look) {
-  const sizes = tally(members, groupOf), inside = new Set(members), [largest = 1] = sizes.values();
+  const sizes = tally(members, groupOf),
+    inside = new Set(members),
+    [largest = 1] = sizes.values();
   /** @type {Map<Item | null, Item[]>} */
   const touched = new Map([...sizes.keys()].map((group) => [group, []]));
   for (const { source, target, relation } of members.flatMap((member) => member.outgoing)) {
@@ -45,9 +49,15 @@ function grouped(members, groupOf, look) {
     touched.get(groupOf(source))?.push(target);
   }
   const edges = [...sizes.keys()].flatMap((group) =>
-    [...tally(touched.get(group) ?? [], groupOf).keys()].slice(0, TIES_PER_GROUP).map((other) => ({ source: group.id, target: other.id, directed: true })),
+    [...tally(touched.get(group) ?? [], groupOf).keys()]
+      .slice(0, TIES_PER_GROUP)
+      .map((other) => ({ source: group.id, target: other.id, directed: true })),
   );
-  const nodes = [...sizes].map(([group, size]) => ({ id: group.id, ...look(group), radius: 3.5 + 22 * Math.sqrt(size / Math.max(largest, 60)) }));
+  const nodes = [...sizes].map(([group, size]) => ({
+    id: group.id,
+    ...look(group),
+    radius: 3.5 + 22 * Math.sqrt(size / Math.max(largest, 60)),
+  }));
   return { nodes, edges, sizes };
 }
 
@@ -57,9 +67,16 @@ function grouped(members, groupOf, look) {
  */
 export function projectPicture(model) {
   const members = model.visible(model.communities.flatMap((group) => group.members));
-  const whole = grouped(members, (item) => item.community, ({ name, color }) => ({ label: name, color }));
+  const whole = grouped(
+    members,
+    (item) => item.community,
+    ({ name, color }) => ({ label: name, color }),
+  );
   if (whole.nodes.length <= MAX_COMMUNITIES) return whole;
-  const omission = words(`The ${MAX_COMMUNITIES} largest are drawn; the list has all`, `仅绘制最大的 ${MAX_COMMUNITIES} 个，列表包含全部`);
+  const omission = words(
+    `The ${MAX_COMMUNITIES} largest are drawn; the list has all`,
+    `仅绘制最大的 ${MAX_COMMUNITIES} 个，列表包含全部`,
+  );
   return { ...whole, nodes: whole.nodes.slice(0, MAX_COMMUNITIES), omission };
 }
 
@@ -72,10 +89,14 @@ export function communityPicture(model, community) {
   const files = [...tally(members, (item) => item.file).keys()];
   const namesakes = Map.groupBy(files, (file) => file.name);
   const folders = [...Map.groupBy(files, folderOf).keys()];
-  return grouped(members, (item) => item.file, (file) => ({
-    label: namesakes.get(file.name)?.length === 1 ? file.name : file.path.split('/').slice(-2).join('/'),
-    color: community.color + folders.indexOf(folderOf(file)),
-  }));
+  return grouped(
+    members,
+    (item) => item.file,
+    (file) => ({
+      label: namesakes.get(file.name)?.length === 1 ? file.name : file.path.split('/').slice(-2).join('/'),
+      color: community.color + folders.indexOf(folderOf(file)),
+    }),
+  );
 }
 
 /**
@@ -84,9 +105,15 @@ export function communityPicture(model, community) {
  */
 export function filePicture(file) {
   const symbols = file.members.toSorted((a, b) => a.line - b.line);
-  const links = symbols.flatMap((symbol) => symbol.outgoing).filter((link) => link.target.file === file && link.relation !== POSSIBLE_CALL);
+  const links = symbols
+    .flatMap((symbol) => symbol.outgoing)
+    .filter((link) => link.target.file === file && link.relation !== POSSIBLE_CALL);
   return {
-    nodes: symbols.map((symbol) => ({ id: symbol.id, label: symbol.name.replace(/.+(\.|::)(?=\w+$)/, ''), color: colorOfItem(symbol) })),
+    nodes: symbols.map((symbol) => ({
+      id: symbol.id,
+      label: symbol.name.replace(/.+(\.|::)(?=\w+$)/, ''),
+      color: colorOfItem(symbol),
+    })),
     edges: distinctEdges(links),
     sizes: new Map(symbols.map((symbol) => [symbol, 1])),
   };
@@ -109,10 +136,16 @@ export function callPicture(model, symbol) {
       const onward = fronts[far]
         .flatMap((item) => (far === 'source' ? item.incoming : item.outgoing))
         .filter((link) => link.relation === CALL || (layer === 1 && link.relation === INHERITS))
-        .filter((link) => (layer === 1 || !reached.has(link[far])) && (model.showsTests || symbol.isTest || !link[far].isTest));
+        .filter(
+          (link) =>
+            (layer === 1 || !reached.has(link[far])) &&
+            (model.showsTests || symbol.isTest || !link[far].isTest),
+        );
       const candidates = [...new Set(onward.map((link) => link[far]))].filter((item) => !reached.has(item));
       isCut ||= candidates.length > MAX_CALLS_PER_LAYER;
-      fronts[far] = candidates.sort((a, b) => b.incoming.length - a.incoming.length).slice(0, MAX_CALLS_PER_LAYER);
+      fronts[far] = candidates
+        .sort((a, b) => b.incoming.length - a.incoming.length)
+        .slice(0, MAX_CALLS_PER_LAYER);
       for (const item of fronts[far]) reached.add(item);
       links.push(...onward.filter((link) => reached.has(link[far])));
     }
@@ -124,7 +157,10 @@ export function callPicture(model, symbol) {
     color: colorOfItem(item),
     card: { subtitle: item.file ? `${item.file.name}:${item.line}` : '', rows: [] },
   }));
-  const omission = words(`At most ${MAX_CALLS_PER_LAYER} are drawn in a layer`, `每层最多绘制 ${MAX_CALLS_PER_LAYER} 个`);
+  const omission = words(
+    `At most ${MAX_CALLS_PER_LAYER} are drawn in a layer`,
+    `每层最多绘制 ${MAX_CALLS_PER_LAYER} 个`,
+  );
   return { nodes, edges: distinctEdges(links), sizes: new Map(), omission: isCut ? omission : undefined };
 }
 

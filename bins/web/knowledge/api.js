@@ -6,7 +6,7 @@ import { toast } from '../shell/frame.js';
  * @typedef {{path: string, title: string, category: string, summary: string}} Entry
  * @typedef {Entry & {degree: number}} GraphNode
  * @typedef {{nodes: GraphNode[], edges: {source: string, target: string}[]}} WikiGraph
- * @typedef {Entry & {html: string, frontmatter: Record<string, unknown>, backlinks: Entry[], links: {label: string, path: string | null}[]}} WikiPage
+ * @typedef {Entry & {html: string, frontmatter: Record<string, unknown>, backlinks: Entry[], links: {target: string, label: string, path: string | null}[]}} WikiPage
  *
  * @typedef {object} Job
  * @property {string} id

@@ -12,7 +12,15 @@ export const NOTE = '笔记';
 export const RAW = '资料';
 
 /** @type {Record<string, string | undefined>} */
-const ENGLISH = { 概念: 'Concept', 人物: 'Person', 事物: 'Thing', 事件: 'Event', 笔记: 'Note', 资料: 'Source', 索引: 'Index' };
+const ENGLISH = {
+  概念: 'Concept',
+  人物: 'Person',
+  事物: 'Thing',
+  事件: 'Event',
+  笔记: 'Note',
+  资料: 'Source',
+  索引: 'Index',
+};
 
 /** @param {string} category */
 export function categoryName(category) {
@@ -34,5 +42,9 @@ export function hrefOf(page) {
  * @param {Child} detail
  */
 export function entryRow({ path, title, category }, detail) {
-  return h('a', { class: 'row', href: hrefOf(path) }, rowContent(swatch(categoryColor(category)), title, detail));
+  return h(
+    'a',
+    { class: 'row', href: hrefOf(path) },
+    rowContent(swatch(categoryColor(category)), title, detail),
+  );
 }

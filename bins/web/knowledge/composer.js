@@ -10,12 +10,31 @@ export function composer(save) {
   const text = h('textarea', {
     rows: '5',
     'aria-label': words('Note', '笔记内容'),
-    placeholder: words('Write or paste anything. It is kept word for word, then organized into pages.', '写下或粘贴任何内容。原文会完整保留，随后整理成页面。'),
+    placeholder: words(
+      'Write or paste anything. It is kept word for word, then organized into pages.',
+      '写下或粘贴任何内容。原文会完整保留，随后整理成页面。',
+    ),
   });
-  const submit = h('button', { class: 'primary', disabled: true, onclick: send }, words('Save', '存入知识库'));
+  const submit = h(
+    'button',
+    { class: 'primary', disabled: true, onclick: send },
+    words('Save', '存入知识库'),
+  );
   const close = h('button', { class: 'outlined', onclick: () => toggle(false) }, words('Close', '收起'));
-  const box = h('div', { class: 'composer', hidden: true }, text, h('small', {}, 'Ctrl/⌘ + Enter'), close, submit);
-  const opener = h('button', { class: 'primary', 'aria-expanded': 'false', onclick: () => toggle(Boolean(box.hidden)) }, icon('plus'), words('New note', '新建笔记'));
+  const box = h(
+    'div',
+    { class: 'composer', hidden: true },
+    text,
+    h('small', {}, 'Ctrl/⌘ + Enter'),
+    close,
+    submit,
+  );
+  const opener = h(
+    'button',
+    { class: 'primary', 'aria-expanded': 'false', onclick: () => toggle(Boolean(box.hidden)) },
+    icon('plus'),
+    words('New note', '新建笔记'),
+  );
 
   /** @param {boolean} isOpen */
   function toggle(isOpen) {

@@ -33,7 +33,11 @@ const viewer = new Viewer({
     const page = pages.get(id);
     if (!page) return null;
     const facts = dotted(categoryName(page.category), counted(page.degree, 'link', '条链接'));
-    return [h('strong', {}, page.title), h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts), page.summary && h('p', {}, page.summary)];
+    return [
+      h('strong', {}, page.title),
+      h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts),
+      page.summary && h('p', {}, page.summary),
+    ];
   },
 });
 const reader = new Reader((page) =>
@@ -79,12 +83,20 @@ function hub(paths = /** @type {(string | null)[]} */ ([])) {
  * @param {Status} [status] Given when the vault has changed, and not the URL.
  */
 async function openWanted(status) {
-  const { hash } = location, path = wanted().get('page') ?? hub();
+  const { hash } = location,
+    path = wanted().get('page') ?? hub();
   if (path === null) {
-    return reader.showMessage(words('Nothing here yet', '还没有内容'), words('Save a note, and it becomes the first page of your graph.', '存入一条笔记，它就是图谱的第一个页面。'));
+    return reader.showMessage(
+      words('Nothing here yet', '还没有内容'),
+      words(
+        'Save a note, and it becomes the first page of your graph.',
+        '存入一条笔记，它就是图谱的第一个页面。',
+      ),
+    );
   }
   try {
-    const page = await api.page(path), heading = wanted().get('heading');
+    const page = await api.page(path),
+      heading = wanted().get('heading');
     if (location.hash !== hash) return;
     if (!hash) history.replaceState(null, '', hrefOf(page.path));
     reader.show(page);
@@ -97,8 +109,12 @@ async function openWanted(status) {
       return reader.showMessage(words('Cannot open this page', '无法打开此页面'), messageOf(error));
     }
     const job = status.queue.recent[0]?.pages ?? [];
-    const heir = job.some((page) => page.path === path) && job.find((page) => page.path !== path && pages.has(page.path));
-    const next = heir ? heir.path : hub([...reader.page.links, ...reader.page.backlinks].map((link) => link.path));
+    const heir =
+      job.some((page) => page.path === path) &&
+      job.find((page) => page.path !== path && pages.has(page.path));
+    const next = heir
+      ? heir.path
+      : hub([...reader.page.links, ...reader.page.backlinks].map((link) => link.path));
     reader.page = null;
     history.replaceState(null, '', next ? hrefOf(next) : '#');
     await openWanted();
@@ -108,7 +124,10 @@ async function openWanted(status) {
 async function loadGraph() {
   const { nodes, edges } = await api.graph();
   pages = new Map(nodes.map((node) => [node.path, node]));
-  const graph = { nodes: nodes.map((node) => ({ id: node.path, label: node.title, color: categoryColor(node.category) })), edges };
+  const graph = {
+    nodes: nodes.map((node) => ({ id: node.path, label: node.title, color: categoryColor(node.category) })),
+    edges,
+  };
   const path = wanted().get('page') ?? '';
   if (revision === null) viewer.show(graph, { depth: 2, selected: pages.has(path) ? path : hub() });
   else viewer.update(graph);
@@ -117,9 +136,18 @@ async function loadGraph() {
 /** @param {Status} status */
 function showStatus(status) {
   const { stats } = status;
-  fill(counts, dotted(counted(stats.pages, 'page', '个页面'), counted(stats.links, 'link', '条链接'), counted(stats.raw, 'source', '份资料')));
+  fill(
+    counts,
+    dotted(
+      counted(stats.pages, 'page', '个页面'),
+      counted(stats.links, 'link', '条链接'),
+      counted(stats.raw, 'source', '份资料'),
+    ),
+  );
   const present = [...PAGE_CATEGORIES, NOTE].filter((category) => stats[category]);
-  viewer.setLegend(present.map((category) => legendEntry(categoryColor(category), categoryName(category), stats[category])));
+  viewer.setLegend(
+    present.map((category) => legendEntry(categoryColor(category), categoryName(category), stats[category])),
+  );
   fill(vaultPath, status.root);
 }
 
@@ -136,7 +164,10 @@ function refresh() {
       }
       fill(trouble);
     } catch (error) {
-      const message = error instanceof Refusal ? error.message : words('The server cannot be reached. Trying again…', '无法连接服务器，正在重试…');
+      const message =
+        error instanceof Refusal
+          ? error.message
+          : words('The server cannot be reached. Trying again…', '无法连接服务器，正在重试…');
       if (trouble.textContent !== String(message)) fill(trouble, message);
     }
   }));
@@ -149,12 +180,17 @@ function refresh() {
  */
 function marked(text, query) {
   const terms = query.match(/[\p{L}\p{N}]{2,}|\p{Script=Han}/gu);
-  return terms ? text.split(new RegExp(`(${terms.join('|')})`, 'iu')).map((part, at) => (at % 2 ? h('mark', {}, part) : part)) : text;
+  return terms
+    ? text
+        .split(new RegExp(`(${terms.join('|')})`, 'iu'))
+        .map((part, at) => (at % 2 ? h('mark', {}, part) : part))
+    : text;
 }
 
 let searches = 0;
 const search = searchBox(words('Search all notes', '搜索全部内容'), async (query) => {
-  const mine = ++searches, matches = matcher(query);
+  const mine = ++searches,
+    matches = matcher(query);
   if (!query) {
     viewer.highlight(null);
     return [];
@@ -168,7 +204,11 @@ const search = searchBox(words('Search all notes', '搜索全部内容'), async 
   const found = new Map([...titled.slice(0, 5), ...hits, ...named].map((entry) => [entry.path, entry]));
   if (mine === searches) viewer.highlight(found.keys());
   return [...found.values()].slice(0, 30).map(({ path, title, category, summary }) => ({
-    content: rowContent(swatch(categoryColor(category)), marked(title, query), marked(snippets.get(path) || summary, query)),
+    content: rowContent(
+      swatch(categoryColor(category)),
+      marked(title, query),
+      marked(snippets.get(path) || summary, query),
+    ),
     open: () => go(path),
   }));
 });

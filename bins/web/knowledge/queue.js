@@ -7,7 +7,11 @@ import { icon } from '../shell/icons.js';
 import { words } from '../shell/preferences.js';
 import { hrefOf } from './categories.js';
 
-const JOB_STATES = { done: words('Organized', '已整理'), failed: words('Failed', '失败'), undone: words('Undone', '已撤销') };
+const JOB_STATES = {
+  done: words('Organized', '已整理'),
+  failed: words('Failed', '失败'),
+  undone: words('Undone', '已撤销'),
+};
 const PAGE_CHANGES = {
   created: words('created', '新建'),
   changed: words('changed', '更新'),
@@ -19,7 +23,12 @@ export class QueueStrip {
   #state = h('span', { class: 'state', role: 'status' });
   #actions = h('div', { class: 'actions' });
   #jobs = h('ol', { 'aria-label': words('Recent results', '最近结果') });
-  #details = h('details', { open: innerWidth > 760 }, h('summary', {}, h('b', {}, words('Queue', '整理队列')), this.#state), this.#jobs);
+  #details = h(
+    'details',
+    { open: innerWidth > 760 },
+    h('summary', {}, h('b', {}, words('Queue', '整理队列')), this.#state),
+    this.#jobs,
+  );
   element = h('section', { class: 'queue' }, this.#details, this.#actions);
   #shown = '';
   #handlers;
@@ -53,7 +62,13 @@ export class QueueStrip {
     fill(
       this.#actions,
       held > 0 && h('button', { onclick: this.#handlers.retry }, words(`Retry ${held}`, `重试 ${held} 条`)),
-      undo && h('button', { title: undoing, 'aria-label': undoing, onclick: () => this.#handlers.undo(undo.id) }, icon('undo'), words('Undo', '撤销')),
+      undo &&
+        h(
+          'button',
+          { title: undoing, 'aria-label': undoing, onclick: () => this.#handlers.undo(undo.id) },
+          icon('undo'),
+          words('Undo', '撤销'),
+        ),
     );
     fill(this.#jobs, recent.map(jobItem));
   }
@@ -64,11 +79,18 @@ export class QueueStrip {
  * @returns {Child}
  */
 function jobItem({ title, status, pages, at, error }) {
-  const date = new Date(at), isToday = date.toDateString() === new Date().toDateString();
+  const date = new Date(at),
+    isToday = date.toDateString() === new Date().toDateString();
   /** @type {Intl.DateTimeFormatOptions} */
   const format = isToday ? { timeStyle: 'short' } : { dateStyle: 'medium' };
   const changes = pages.map(({ path, title, change }) =>
-    h('span', {}, PAGE_CHANGES[change], ' ', status === 'done' && change !== 'removed' ? h('a', { href: hrefOf(path) }, title) : title),
+    h(
+      'span',
+      {},
+      PAGE_CHANGES[change],
+      ' ',
+      status === 'done' && change !== 'removed' ? h('a', { href: hrefOf(path) }, title) : title,
+    ),
   );
   return h(
     'li',

@@ -7,9 +7,11 @@ import { listSection } from '../shell/frame.js';
 import { iconButton } from '../shell/icons.js';
 import { words } from '../shell/preferences.js';
 import { swatch } from '../viewer/controls.js';
-import { PAGE_CATEGORIES, RAW, categoryColor, categoryName, entryRow } from './categories.js';
+import { PAGE_CATEGORIES, RAW, categoryColor, categoryName, entryRow, hrefOf } from './categories.js';
 
 const MAX_BACKLINKS = 300;
+/** The keys of the front matter that the page shows in other ways. */
+const OWN_KEYS = ['title', 'category', 'summary', 'updated', 'saved'];
 
 export class Reader {
   element = h('div', { class: 'scroll reader', tabindex: '-1' });
@@ -40,7 +42,10 @@ export class Reader {
     // The server writes this from Markdown, and has turned the note's own HTML into text.
     article.innerHTML = page.html;
     if (article.firstElementChild?.tagName !== 'H1') article.prepend(h('h1', {}, page.title));
-    const cited = new Map(page.links.flatMap(({ path, label }) => (path?.startsWith(`${RAW}/`) ? [[path, label]] : [])));
+    article.firstElementChild?.after(propertyList(page));
+    const cited = new Map(
+      page.links.flatMap(({ path, label }) => (path?.startsWith(`${RAW}/`) ? [[path, label]] : [])),
+    );
     const sources = [...cited].map(([path, title]) => entryRow({ path, title, category: RAW }, null));
     const backlinks = page.backlinks.slice(0, MAX_BACKLINKS).map((entry) => entryRow(entry, entry.summary));
     fill(
@@ -72,8 +77,14 @@ export class Reader {
 
   /** @param {WikiPage} page */
   #head(page) {
-    const { updated, saved } = page.frontmatter, time = updated ?? saved;
-    const question = h('div', { class: 'confirm', role: 'alertdialog', 'aria-labelledby': 'question', hidden: true });
+    const { updated, saved } = page.frontmatter,
+      time = updated ?? saved;
+    const question = h('div', {
+      class: 'confirm',
+      role: 'alertdialog',
+      'aria-labelledby': 'question',
+      hidden: true,
+    });
     const dismiss = () => {
       question.hidden = true;
       trash.focus();
@@ -86,12 +97,52 @@ export class Reader {
     question.addEventListener('keydown', (event) => event.key === 'Escape' && dismiss());
     fill(
       question,
-      h('p', { id: 'question' }, words(`Delete “${page.title}” and the links to it? Its sources are kept.`, `删除「${page.title}」及指向它的链接？原始资料会保留。`)),
+      h(
+        'p',
+        { id: 'question' },
+        words(
+          `Delete “${page.title}” and the links to it? Its sources are kept.`,
+          `删除「${page.title}」及指向它的链接？原始资料会保留。`,
+        ),
+      ),
       cancel,
-      h('button', { class: 'danger', onclick: () => (dismiss(), this.#remove(page)) }, words('Delete', '确认删除')),
+      h(
+        'button',
+        { class: 'danger', onclick: () => (dismiss(), this.#remove(page)) },
+        words('Delete', '确认删除'),
+      ),
     );
-    const facts = h('span', { title: page.path }, dotted(categoryName(page.category), typeof time === 'string' && time, page.path));
+    const facts = h(
+      'span',
+      { title: page.path },
+      dotted(categoryName(page.category), typeof time === 'string' && time, page.path),
+    );
     const canDelete = PAGE_CATEGORIES.includes(page.category);
-    return [h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts, canDelete && trash), question];
+    return [
+      h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts, canDelete && trash),
+      question,
+    ];
   }
+}
+
+/**
+ * The rest of the front matter, with its links.
+ * @param {WikiPage} page
+ */
+function propertyList({ frontmatter, links }) {
+  /** @param {unknown} value */
+  const shown = (value) => {
+    if (typeof value !== 'string') return JSON.stringify(value);
+    const target = /^\[\[([^|]*?)(\|.*)?\]\]$/.exec(value)?.[1].trim();
+    const link = links.find((link) => link.target === target);
+    if (!link) return value;
+    return link.path
+      ? h('a', { href: hrefOf(link.path) }, link.label)
+      : h('span', { class: 'unresolved' }, link.label);
+  };
+  const rows = Object.entries(frontmatter).map(([key, value]) => {
+    const values = [value ?? []].flat().map(shown);
+    return values.length > 0 && !OWN_KEYS.includes(key) && [h('dt', {}, key), h('dd', {}, dotted(...values))];
+  });
+  return h('dl', { class: 'properties' }, rows);
 }

@@ -46,10 +46,17 @@ const colorOfType = (/** @type {Details} */ { type }) => types.indexOf(type);
  * @returns {Child}
  */
 function describe({ label, type, labels, key, properties, moreProperties }, subtitle) {
-  const rows = properties.map(({ name, value }) => [h('dt', {}, name, key.includes(name) && icon('key')), h('dd', {}, value)]);
+  const rows = properties.map(({ name, value }) => [
+    h('dt', {}, name, key.includes(name) && icon('key')),
+    h('dd', {}, value),
+  ]);
   return [
     h('strong', {}, label),
-    h('div', { class: 'meta' }, dotted(type && `@${type}`, labels.length > 0 && `:${labels.join('&')}`, subtitle)),
+    h(
+      'div',
+      { class: 'meta' },
+      dotted(type && `@${type}`, labels.length > 0 && `:${labels.join('&')}`, subtitle),
+    ),
     rows.length > 0 && h('dl', {}, rows),
     moreProperties > 0 && h('p', {}, words(`and ${moreProperties} more`, `另有 ${moreProperties} 个属性`)),
   ];
@@ -57,7 +64,8 @@ function describe({ label, type, labels, key, properties, moreProperties }, subt
 
 /** @type {Map<string, number>} */
 const degrees = new Map();
-for (const { source, target } of payload.edges) for (const end of [source, target]) degrees.set(end, (degrees.get(end) ?? 0) + 1);
+for (const { source, target } of payload.edges)
+  for (const end of [source, target]) degrees.set(end, (degrees.get(end) ?? 0) + 1);
 
 /**
  * @param {Vertex} vertex
@@ -65,7 +73,9 @@ for (const { source, target } of payload.edges) for (const end of [source, targe
  */
 function nodeOf(vertex) {
   const { id, label, labels, key, properties, placeholder } = vertex;
-  const rows = properties.map(({ name }) => ({ text: name, key: key.includes(name) })).sort((a, b) => +b.key - +a.key);
+  const rows = properties
+    .map(({ name }) => ({ text: name, key: key.includes(name) }))
+    .sort((a, b) => +b.key - +a.key);
   const card = isSchema ? { subtitle: labels.map((name) => `:${name}`).join(' '), rows } : undefined;
   const radius = radiusOf(degrees.get(id) ?? 0) + (payload.lite ? 0 : 3);
   return { id, label, color: colorOfType(vertex), hollow: placeholder, radius, card };
@@ -79,10 +89,15 @@ const viewer = new Viewer({
   dismiss: () => viewer.depth || viewer.select(null),
   describeNode(id) {
     const vertex = vertices.get(id);
-    return vertex && describe(vertex, vertex.placeholder && words('The result holds only its id', '结果中只有它的 id'));
+    return (
+      vertex &&
+      describe(vertex, vertex.placeholder && words('The result holds only its id', '结果中只有它的 id'))
+    );
   },
   describeEdge(edge) {
-    const ends = [edge.source, edge.target].map((id) => vertices.get(id)?.label).join(edge.directed ? ' → ' : ' ~ ');
+    const ends = [edge.source, edge.target]
+      .map((id) => vertices.get(id)?.label)
+      .join(edge.directed ? ' → ' : ' ~ ');
     return describe(/** @type {Details & EdgeSpec} */ (edge), ends);
   },
 });
@@ -90,7 +105,9 @@ const viewer = new Viewer({
 const search = searchBox(words('Search nodes', '搜索节点'), (query) => {
   const matches = matcher(query);
   const values = (/** @type {Vertex} */ node) => node.properties.map(({ name, value }) => value ?? name);
-  const found = payload.nodes.filter((node) => matches([node.label, node.type, ...node.labels, ...values(node)].join(' ')));
+  const found = payload.nodes.filter((node) =>
+    matches([node.label, node.type, ...node.labels, ...values(node)].join(' ')),
+  );
   viewer.highlight(query ? found.map((node) => node.id) : null);
   return found.slice(0, query ? 30 : 0).map((node) => ({
     content: rowContent(swatch(colorOfType(node)), node.label, dotted(node.type, values(node).join(', '))),
@@ -111,15 +128,26 @@ function truncation() {
 
 const heading = isSchema ? words('Schema', '图模式') : words('Result', '查询结果');
 const facts = dotted(
-  isSchema ? counted(payload.nodes.length, 'node type', '种节点') : counted(payload.nodes.length, 'node', '个节点'),
-  isSchema ? counted(payload.edges.length, 'edge type', '种边') : counted(payload.edges.length, 'edge', '条边'),
+  isSchema
+    ? counted(payload.nodes.length, 'node type', '种节点')
+    : counted(payload.nodes.length, 'node', '个节点'),
+  isSchema
+    ? counted(payload.edges.length, 'edge type', '种边')
+    : counted(payload.edges.length, 'edge', '条边'),
   payload.lite && words('lite mode', '精简模式'),
   caption && h('code', { title: caption }, caption),
 );
 setTitle(dotted(heading, 'NebulaGraph'));
 mountPage({ title: heading, facts, tools: search }, viewer);
 viewer.parentElement?.before(h('p', { class: 'notice' }, payload.truncated && truncation()));
-viewer.show({ nodes: payload.nodes.map(nodeOf), edges: payload.edges }, { layout: isSchema ? 'layered' : 'force' });
+viewer.show(
+  { nodes: payload.nodes.map(nodeOf), edges: payload.edges },
+  { layout: isSchema ? 'layered' : 'force' },
+);
 if (!isSchema) {
-  viewer.setLegend(types.map((type, color) => legendEntry(color, type, payload.nodes.filter((node) => node.type === type).length)));
+  viewer.setLegend(
+    types.map((type, color) =>
+      legendEntry(color, type, payload.nodes.filter((node) => node.type === type).length),
+    ),
+  );
 }

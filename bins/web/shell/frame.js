@@ -17,9 +17,19 @@ export function mountPage({ title, facts, tools }, ...content) {
     choose('theme', preferences.theme === 'dark' ? 'light' : 'dark'),
   );
   const onclick = () => choose('lang', preferences.lang === 'zh' ? 'en' : 'zh');
-  const language = h('button', { class: 'icon', title: words('切换到中文', 'Switch to English'), onclick }, words('中', 'EN'));
+  const language = h(
+    'button',
+    { class: 'icon', title: words('切换到中文', 'Switch to English'), onclick },
+    words('中', 'EN'),
+  );
   document.body.append(
-    h('header', { class: 'bar' }, h('h1', {}, title), h('div', { class: 'facts' }, facts), h('div', { class: 'tools' }, tools, theme, language)),
+    h(
+      'header',
+      { class: 'bar' },
+      h('h1', {}, title),
+      h('div', { class: 'facts' }, facts),
+      h('div', { class: 'tools' }, tools, theme, language),
+    ),
     ...[h('main', {}, content), toasts],
   );
 }
@@ -47,7 +57,10 @@ export function rowContent(mark, title, detail) {
  * @returns {Child}
  */
 export function listSection(title, rows, total = rows.length) {
-  return total > 0 && h('section', { class: 'list' }, h('h2', {}, title, h('small', {}, total.toLocaleString())), rows);
+  return (
+    total > 0 &&
+    h('section', { class: 'list' }, h('h2', {}, title, h('small', {}, total.toLocaleString())), rows)
+  );
 }
 
 /**

@@ -4,7 +4,8 @@
 import { h } from './dom.js';
 
 /** @type {(x: number, y: number, radius: number) => string} */
-const circle = (x, y, radius) => `M${x - radius} ${y}a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0`;
+const circle = (x, y, radius) =>
+  `M${x - radius} ${y}a${radius} ${radius} 0 1 0 ${2 * radius} 0a${radius} ${radius} 0 1 0 ${-2 * radius} 0`;
 
 const ICONS = {
   close: 'M4 4l8 8M12 4l-8 8',
@@ -23,7 +24,9 @@ const ICONS = {
 
 /** @param {keyof typeof ICONS} name */
 export function icon(name) {
-  const [svg, path] = ['svg', 'path'].map((tag) => document.createElementNS('http://www.w3.org/2000/svg', tag));
+  const [svg, path] = ['svg', 'path'].map((tag) =>
+    document.createElementNS('http://www.w3.org/2000/svg', tag),
+  );
   path.setAttribute('d', ICONS[name]);
   svg.setAttribute('viewBox', '0 0 16 16');
   svg.setAttribute('aria-hidden', 'true');
@@ -37,5 +40,9 @@ export function icon(name) {
  * @param {() => unknown} onclick
  */
 export function iconButton(name, label, onclick) {
-  return h('button', { type: 'button', class: 'icon', title: label, 'aria-label': label, onclick }, icon(name));
+  return h(
+    'button',
+    { type: 'button', class: 'icon', title: label, 'aria-label': label, onclick },
+    icon(name),
+  );
 }

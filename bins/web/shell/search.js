@@ -52,12 +52,17 @@ export function searchBox(placeholder, find) {
   }
 
   async function search() {
-    const query = input.value.trim(), mine = (latest = Promise.resolve(find(query)));
+    const query = input.value.trim(),
+      mine = (latest = Promise.resolve(find(query)));
     active = 0;
     const results = await mine;
     if (mine !== latest) return;
     const options = results.map((result, at) =>
-      h('div', { id: `result-${at}`, class: 'row', role: 'option', onclick: () => pick(result) }, result.content),
+      h(
+        'div',
+        { id: `result-${at}`, class: 'row', role: 'option', onclick: () => pick(result) },
+        result.content,
+      ),
     );
     fill(list, options.length ? options : h('p', { class: 'hint' }, words('Nothing found', '没有找到')));
     expand(query !== '' && document.activeElement === input);
@@ -82,11 +87,23 @@ export function searchBox(placeholder, find) {
   });
   list.addEventListener('mousedown', (event) => event.preventDefault());
   addEventListener('keydown', (event) => {
-    if (event.key !== '/' || event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement) return;
+    if (
+      event.key !== '/' ||
+      event.target instanceof HTMLInputElement ||
+      event.target instanceof HTMLTextAreaElement
+    )
+      return;
     event.preventDefault();
     input.focus();
   });
-  return h('div', { class: 'search', role: 'search' }, icon('search'), input, h('kbd', { 'aria-hidden': 'true' }, '/'), list);
+  return h(
+    'div',
+    { class: 'search', role: 'search' },
+    icon('search'),
+    input,
+    h('kbd', { 'aria-hidden': 'true' }, '/'),
+    list,
+  );
 }
 
 /**

@@ -19,7 +19,7 @@ export class Camera {
 
   /** Dots shrink and grow more slowly than distances, so that they neither vanish nor swell. */
   get dotScale() {
-    return this.zoom ** (this.zoom < 1 ? 0.72 : 0.5);
+    return this.zoom ** (this.zoom < 1 ? 0.6 : 0.5);
   }
 
   /** @param {number} x */
@@ -51,7 +51,11 @@ export class Camera {
     const from = this.goal ?? this;
     const zoom = Math.min(MAX_ZOOM, Math.max(Math.min(this.minZoom, from.zoom), from.zoom * factor));
     const shift = 1 / from.zoom - 1 / zoom;
-    return { x: from.x + (screenX - this.width / 2) * shift, y: from.y + (screenY - this.height / 2) * shift, zoom };
+    return {
+      x: from.x + (screenX - this.width / 2) * shift,
+      y: from.y + (screenY - this.height / 2) * shift,
+      zoom,
+    };
   }
 
   /**

@@ -28,10 +28,20 @@ export function composeCard(context, { label, card }, family) {
   const lines = [
     line(label, '600 13px', 16.5, 'text'),
     line(subtitle, '11px', 33, 'muted'),
-    ...rows.map(({ text, key }, at) => line(text, key ? '600 12px' : '12px', head + 16 + at * ROW_HEIGHT, 'label', key)),
+    ...rows.map(({ text, key }, at) =>
+      line(text, key ? '600 12px' : '12px', head + 16 + at * ROW_HEIGHT, 'label', key),
+    ),
   ];
-  const widest = lines.reduce((most, { width, key }) => Math.max(most, width + (key ? KEY_WIDTH : 0)), rows.length ? 104 : 40);
-  return { lines, head, width: widest + 2 * CARD_PADDING, height: head + (rows.length && 12 + rows.length * ROW_HEIGHT) };
+  const widest = lines.reduce(
+    (most, { width, key }) => Math.max(most, width + (key ? KEY_WIDTH : 0)),
+    rows.length ? 104 : 40,
+  );
+  return {
+    lines,
+    head,
+    width: widest + 2 * CARD_PADDING,
+    height: head + (rows.length && 12 + rows.length * ROW_HEIGHT),
+  };
 }
 
 /**

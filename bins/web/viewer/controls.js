@@ -35,20 +35,30 @@ export function buildControls(viewer) {
     ['layered', words('Layered layout', '分层布局')],
   ]).map(([layout, name]) => ({ layout, button: iconButton(layout, name, () => viewer.setLayout(layout)) }));
   const depths = [1, 2, 3, 4, 5, 0].map((depth) => {
-    const label = depth ? words(`${depth} ${depth > 1 ? 'layers' : 'layer'} around the selection`, `所选节点周围 ${depth} 层`) : null;
+    const label = depth
+      ? words(`${depth} ${depth > 1 ? 'layers' : 'layer'} around the selection`, `所选节点周围 ${depth} 层`)
+      : null;
     const attributes = { title: label, 'aria-label': label, onclick: () => viewer.setDepth(depth) };
     return { depth, button: h('button', attributes, depth ? String(depth) : words('All', '全部')) };
   });
   /** @type {(name: ReturnType<typeof words>, ...children: Child[]) => HTMLElement} */
-  const group = (name, ...children) => h('div', { class: 'cluster', role: 'group', 'aria-label': name }, children);
+  const group = (name, ...children) =>
+    h('div', { class: 'cluster', role: 'group', 'aria-label': name }, children);
   const local = words('Local', '局部');
   return {
     elements: [
       h(
         'div',
         { class: 'corner top' },
-        group(words('Layout', '布局'), layouts.map(({ button }) => button)),
-        group(local, h('span', {}, local), depths.map(({ button }) => button)),
+        group(
+          words('Layout', '布局'),
+          layouts.map(({ button }) => button),
+        ),
+        group(
+          local,
+          h('span', {}, local),
+          depths.map(({ button }) => button),
+        ),
       ),
       h(
         'div',

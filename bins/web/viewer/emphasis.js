@@ -35,7 +35,9 @@ export class Emphasis {
   /** The nodes whose labels come first, most important first. */
   get leaders() {
     const { scene } = this;
-    const ends = this.litEdges.flatMap((edge) => [scene.from[edge], scene.to[edge]]);
+    // Where nothing is dimmed, the selection's neighbours would take every label from the landmarks.
+    const isFocused = this.pointed >= 0 || this.pointedEdge >= 0 || this.isLocal;
+    const ends = (isFocused ? this.litEdges : []).flatMap((edge) => [scene.from[edge], scene.to[edge]]);
     const near = [...new Set(ends)].sort((a, b) => scene.halfWidth[b] - scene.halfWidth[a]);
     return [this.pointed, this.selected, ...near, ...(this.matches ?? [])].filter((node) => node >= 0);
   }
@@ -45,7 +47,8 @@ export class Emphasis {
     const { scene, goal } = this;
     if (this.pointed >= 0 || this.matches) {
       goal.fill(DIMMED);
-      for (const node of this.pointed >= 0 ? scene.walk([this.pointed], 1).order : (this.matches ?? [])) goal[node] = 1;
+      for (const node of this.pointed >= 0 ? scene.walk([this.pointed], 1).order : (this.matches ?? []))
+        goal[node] = 1;
     } else if (this.isLocal && this.selected >= 0) {
       scene.walk([this.selected]).layer.forEach((layer, node) => (goal[node] = LAYER_OPACITY[layer] ?? 1));
     } else {

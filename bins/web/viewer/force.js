@@ -25,12 +25,18 @@ export class Forces {
     this.vy = new Float32Array(count);
     /** The nodes that must not move. */
     this.held = new Uint8Array(count);
-    const radius = scene.halfWidth.map((half, at) => (scene.nodes[at].card ? Math.hypot(half, scene.halfHeight[at]) : half));
+    const radius = scene.halfWidth.map((half, at) =>
+      scene.nodes[at].card ? Math.hypot(half, scene.halfHeight[at]) : half,
+    );
     // Large nodes claim room for their labels, and unlinked ones little, or they would fill the picture.
-    const mass = radius.map((size, node) => Math.min(4, size / 5.5) * (scene.degree(node) || !from.length ? 1 : 0.35));
+    const mass = radius.map(
+      (size, node) => Math.min(4, size / 5.5) * (scene.degree(node) || !from.length ? 1 : 0.35),
+    );
     this.repulsion = new Repulsion(scene.x, scene.y, radius, mass);
-    /** With no spring to hold it in, an unlinked node needs more gravity. */
-    this.weight = radius.map((_, node) => (scene.degree(node) || !from.length ? 1 : 1.9));
+    /** What no spring ties to the main body needs more gravity, or it would drift far out. */
+    this.weight = Float32Array.from(scene.walk(scene.byDegree().slice(0, 1)).layer, (layer) =>
+      layer < 0 ? 1.45 : 1,
+    );
     // More edges pull harder, and need more push to stay open.
     this.charge = spacing * spacing * 0.05 * Math.min(3, Math.max(1, from.length / count));
     this.length = new Float32Array(from.length);
@@ -38,7 +44,8 @@ export class Forces {
     /** How much of a spring's pull moves its target: the end with fewer edges yields. */
     this.share = new Float32Array(from.length);
     from.forEach((source, edge) => {
-      const here = scene.degree(source), there = scene.degree(to[edge]);
+      const here = scene.degree(source),
+        there = scene.degree(to[edge]);
       this.length[edge] = spacing + radius[source] + radius[to[edge]];
       this.stiffness[edge] = source === to[edge] ? 0 : 1 / Math.min(here, there);
       this.share[edge] = here / (here + there);
@@ -51,8 +58,10 @@ export class Forces {
     const { x, y, from, to, count } = scene;
     if (heat < COLD || count === 0) return false;
     for (let edge = 0; edge < from.length; edge++) {
-      const a = from[edge], b = to[edge];
-      const dx = x[b] + vx[b] - x[a] - vx[a], dy = y[b] + vy[b] - y[a] - vy[a];
+      const a = from[edge],
+        b = to[edge];
+      const dx = x[b] + vx[b] - x[a] - vx[a],
+        dy = y[b] + vy[b] - y[a] - vy[a];
       const pull = (1 - length[edge] / (Math.sqrt(dx * dx + dy * dy) + 0.01)) * stiffness[edge] * heat;
       vx[b] -= dx * pull * share[edge];
       vy[b] -= dy * pull * share[edge];
@@ -60,7 +69,8 @@ export class Forces {
       vy[a] += dy * pull * (1 - share[edge]);
     }
     this.repulsion.apply(vx, vy, this.charge * heat);
-    const pullX = (GRAVITY * heat) / this.squeeze, pullY = GRAVITY * heat * this.squeeze;
+    const pullX = (GRAVITY * heat) / this.squeeze,
+      pullY = GRAVITY * heat * this.squeeze;
     for (let node = 0; node < count; node++) {
       const inertia = held[node] ? 0 : INERTIA;
       x[node] += vx[node] = (vx[node] - x[node] * pullX * weight[node]) * inertia;

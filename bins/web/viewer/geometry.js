@@ -55,14 +55,17 @@ export class Projection {
    */
   path(edge) {
     const { scene, camera, x, y, halfWidth, halfHeight } = this;
-    const a = scene.from[edge], b = scene.to[edge];
+    const a = scene.from[edge],
+      b = scene.to[edge];
     const lane = (this.#lanes ??= lanesOf(scene))[edge];
     if (a === b) {
-      const reach = (52 + lane * 30) * camera.dotScale, top = y[a] - halfHeight[a] * (this.isCard[a] ? 1 : 0.85);
+      const reach = (52 + lane * 30) * camera.dotScale,
+        top = y[a] - halfHeight[a] * (this.isCard[a] ? 1 : 0.85);
       const foot = Math.min(halfWidth[a] * 0.55, reach * 0.45);
       return curve(x[a] - foot, top, x[a] - reach, top - reach, x[a] + reach, top - reach, x[a] + foot, top);
     }
-    const dx = x[b] - x[a], dy = y[b] - y[a];
+    const dx = x[b] - x[a],
+      dy = y[b] - y[a];
     if (scene.layered && Math.abs(dx) > halfWidth[a] + halfWidth[b] + 8) {
       const side = Math.sign(dx);
       const port = (/** @type {number} */ node) => {
@@ -85,8 +88,18 @@ export class Projection {
     if (lane === 0 && !scene.layered) return [...this.#rim(a, dx, dy), ...this.#rim(b, -dx, -dy)];
     // Within a layer, an edge bows out to pass the nodes between its ends.
     const bow = (lane * 0.3 + (scene.layered ? 0.22 : 0)) * (a < b ? 1 : -1);
-    const outX = dx / 3 - dy * bow, outY = dy / 3 + dx * bow, inX = -dx / 3 - dy * bow, inY = -dy / 3 + dx * bow;
-    return curve(...this.#rim(a, outX, outY), x[a] + outX, y[a] + outY, x[b] + inX, y[b] + inY, ...this.#rim(b, inX, inY));
+    const outX = dx / 3 - dy * bow,
+      outY = dy / 3 + dx * bow,
+      inX = -dx / 3 - dy * bow,
+      inY = -dy / 3 + dx * bow;
+    return curve(
+      ...this.#rim(a, outX, outY),
+      x[a] + outX,
+      y[a] + outY,
+      x[b] + inX,
+      y[b] + inY,
+      ...this.#rim(b, inX, inY),
+    );
   }
 
   /**
@@ -97,7 +110,8 @@ export class Projection {
    * @returns {[number, number]}
    */
   #rim(node, dx, dy) {
-    const width = this.halfWidth[node] + 1.5, height = this.halfHeight[node] + 1.5;
+    const width = this.halfWidth[node] + 1.5,
+      height = this.halfHeight[node] + 1.5;
     const outside = this.isCard[node]
       ? Math.max(Math.abs(dx) / width, Math.abs(dy) / height)
       : Math.sqrt(dx * dx + dy * dy) / width;
@@ -110,7 +124,8 @@ export class Projection {
  * @param {Scene} scene
  */
 function lanesOf({ from, to, count }) {
-  const pair = (/** @type {number} */ edge) => Math.min(from[edge], to[edge]) * count + Math.max(from[edge], to[edge]);
+  const pair = (/** @type {number} */ edge) =>
+    Math.min(from[edge], to[edge]) * count + Math.max(from[edge], to[edge]);
   /** @type {Map<number, number>} */
   const totals = new Map();
   const lanes = Float32Array.from(from.keys(), (edge) => {
@@ -131,9 +146,13 @@ function lanesOf({ from, to, count }) {
 function curve(...control) {
   const points = [];
   for (let piece = 0; piece <= CURVE_PIECES; piece++) {
-    const t = piece / CURVE_PIECES, s = 1 - t;
+    const t = piece / CURVE_PIECES,
+      s = 1 - t;
     for (let axis = 0; axis < 2; axis++) {
-      points.push(s * s * (s * control[axis] + 3 * t * control[axis + 2]) + t * t * (3 * s * control[axis + 4] + t * control[axis + 6]));
+      points.push(
+        s * s * (s * control[axis] + 3 * t * control[axis + 2]) +
+          t * t * (3 * s * control[axis + 4] + t * control[axis + 6]),
+      );
     }
   }
   return points;
@@ -145,6 +164,8 @@ function curve(...control) {
  * @param {number} share Below 1.
  */
 export function pointAlong(path, share) {
-  const position = (path.length / 2 - 1) * share, at = 2 * Math.floor(position), rest = position % 1;
+  const position = (path.length / 2 - 1) * share,
+    at = 2 * Math.floor(position),
+    rest = position % 1;
   return [path[at] + (path[at + 2] - path[at]) * rest, path[at + 1] + (path[at + 3] - path[at + 1]) * rest];
 }

@@ -30,7 +30,8 @@ export function listenForGestures(canvas, intend, sharesWheel) {
   const pressed = new Map();
   /** @type {string | null} */
   let grabbed = null;
-  let hasMoved = false, blankTaps = 0;
+  let hasMoved = false,
+    blankTaps = 0;
 
   canvas.addEventListener('pointerdown', (event) => {
     if (event.button !== 0) return;
@@ -64,7 +65,8 @@ export function listenForGestures(canvas, intend, sharesWheel) {
   canvas.addEventListener(
     'wheel',
     (event) => {
-      if (sharesWheel && !event.ctrlKey && !(document.hasFocus() && document.activeElement === canvas)) return;
+      if (sharesWheel && !event.ctrlKey && !(document.hasFocus() && document.activeElement === canvas))
+        return;
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
       // A trackpad's pinch arrives as small steps with Ctrl.
@@ -75,7 +77,8 @@ export function listenForGestures(canvas, intend, sharesWheel) {
   );
   canvas.addEventListener('keydown', (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const { key } = event, arrow = ARROWS[key];
+    const { key } = event,
+      arrow = ARROWS[key];
     if (arrow && event.shiftKey) intend.drag(null, -60 * arrow[0], -60 * arrow[1]);
     else if (arrow) intend.step(...arrow);
     else if (key === '+' || key === '=') intend.zoom(1.3);

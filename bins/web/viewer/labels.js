@@ -54,11 +54,17 @@ export class Labels {
     const isSmall = (/** @type {number} */ node) => halfWidth[node] < MIN_LABELLED_RADIUS && !isSparse;
     for (const node of shown) {
       if (isSmall(node) || emphasis.goal[node] < 0.3) continue;
-      const width = halfWidth[node], height = halfHeight[node];
+      const width = halfWidth[node],
+        height = halfHeight[node];
       this.#mark(x[node] - width, y[node] - height, 2 * width, 2 * height, isCard[node] ? ON_LABEL : ON_DOT);
     }
 
-    Object.assign(context, { textAlign: 'left', lineJoin: 'round', lineWidth: 3.5, strokeStyle: palette.canvas });
+    Object.assign(context, {
+      textAlign: 'left',
+      lineJoin: 'round',
+      lineWidth: 3.5,
+      strokeStyle: palette.canvas,
+    });
     const leaders = new Set(emphasis.leaders.filter((node) => projection.shows(node)));
     let tries = 0;
     for (const node of [...leaders, ...shown.filter((node) => !leaders.has(node))]) {
@@ -68,16 +74,24 @@ export class Labels {
       if (isSmall(node) && !isMain && this.placed.length >= landmarks * (leaders.has(node) ? 2 : 1)) continue;
       const font = `${isMain ? '600 13px' : '12px'} ${palette.font}`;
       const { text, width } = this.#fit(scene.nodes[node].label, font, isMain ? 300 : 170);
-      const gap = halfWidth[node] + (isMain ? 7 : 5), centred = x[node] - width / 2, level = y[node] - LINE_HEIGHT / 2;
+      const gap = halfWidth[node] + (isMain ? 7 : 5),
+        centred = x[node] - width / 2,
+        level = y[node] - LINE_HEIGHT / 2;
       const spots = [
         [centred, y[node] + gap - 1],
         [x[node] + gap + 1, level],
         [x[node] - gap - 1 - width, level],
         [centred, y[node] - gap + 1 - LINE_HEIGHT],
-        ...[y[node] + gap - 1, y[node] - gap + 1 - LINE_HEIGHT].flatMap((top) => [[x[node] - 4, top], [x[node] + 4 - width, top]]),
+        ...[y[node] + gap - 1, y[node] - gap + 1 - LINE_HEIGHT].flatMap((top) => [
+          [x[node] - 4, top],
+          [x[node] + 4 - width, top],
+        ]),
       ];
-      const clearOf = (/** @type {number} */ what) => spots.find(([left, top]) => this.#isFree(left, top, width, what));
-      const spot = clearOf(ON_DOT | ON_LABEL) ?? (isMain || (shown.length > 2 * landmarks && tries < landmarks / 2) ? clearOf(ON_LABEL) : undefined);
+      const clearOf = (/** @type {number} */ what) =>
+        spots.find(([left, top]) => this.#isFree(left, top, width, what));
+      const spot =
+        clearOf(ON_DOT | ON_LABEL) ??
+        (isMain || (shown.length > 2 * landmarks && tries < landmarks / 2) ? clearOf(ON_LABEL) : undefined);
       if (!spot) continue;
       context.globalAlpha = isMain ? 1 : emphasis.opacity[node];
       this.#put(text, font, isMain ? palette.text : palette.label, spot, width);
@@ -91,13 +105,16 @@ export class Labels {
    * @param {Emphasis} emphasis
    */
   #paintOnEdges(palette, { litEdges, opacity }) {
-    const { scene } = this.projection, font = `11px ${palette.font}`, lit = new Set(litEdges);
+    const { scene } = this.projection,
+      font = `11px ${palette.font}`,
+      lit = new Set(litEdges);
     this.context.lineWidth = 5;
     for (const edge of new Set([...lit, ...scene.edges.keys()])) {
       const { label } = scene.edges[edge];
       const faintest = Math.min(opacity[scene.from[edge]], opacity[scene.to[edge]]);
       if (!label || faintest < 0.3 || this.placed.length >= MAX_LABELS) continue;
-      const path = this.projection.path(edge), isLoop = scene.from[edge] === scene.to[edge];
+      const path = this.projection.path(edge),
+        isLoop = scene.from[edge] === scene.to[edge];
       const length = Math.hypot(path[0] - path[path.length - 2], path[1] - path[path.length - 1]);
       if (length < MIN_LABELLED_EDGE * (isLoop ? 0.1 : 1)) continue;
       this.context.globalAlpha = faintest;
@@ -154,7 +171,8 @@ export class Labels {
    * @param {number} what
    */
   #mark(left, top, width, height, what) {
-    const first = Math.max(0, Math.floor(left / CELL)), last = Math.min(this.#columns - 1, Math.floor((left + width) / CELL));
+    const first = Math.max(0, Math.floor(left / CELL)),
+      last = Math.min(this.#columns - 1, Math.floor((left + width) / CELL));
     const bottom = Math.min(top + height, this.projection.camera.height) / CELL;
     for (let row = Math.max(0, Math.floor(top / CELL)); row <= bottom; row++) {
       for (let column = first; column <= last; column++) this.#grid[row * this.#columns + column] |= what;
@@ -170,7 +188,8 @@ export class Labels {
    */
   #isFree(left, top, width, what) {
     const { camera } = this.projection;
-    if (!(left >= 0 && top >= 0 && left + width <= camera.width && top + LINE_HEIGHT <= camera.height)) return false;
+    if (!(left >= 0 && top >= 0 && left + width <= camera.width && top + LINE_HEIGHT <= camera.height))
+      return false;
     for (let row = Math.floor(top / CELL); row <= (top + LINE_HEIGHT) / CELL; row++) {
       for (let column = Math.floor(left / CELL); column <= (left + width) / CELL; column++) {
         if (this.#grid[row * this.#columns + column] & what) return false;

@@ -35,7 +35,10 @@ export function layOutLayers(scene, { root, gap, aspect }) {
     slots[node] = addSlot(rank[node], scene.halfHeight[node] + padding + (loops && 24 + loops * 24));
   }
 
-  const crossings = from.reduce((sum, a, edge) => sum + Math.max(0, Math.abs(rank[a] - rank[to[edge]]) - 1), 0);
+  const crossings = from.reduce(
+    (sum, a, edge) => sum + Math.max(0, Math.abs(rank[a] - rank[to[edge]]) - 1),
+    0,
+  );
   const chains = scene.edges.map((_, edge) => {
     const [a, b] = [from[edge], to[edge]].sort((one, other) => rank[one] - rank[other]);
     if (rank[a] === rank[b]) return [];
@@ -49,7 +52,12 @@ export function layOutLayers(scene, { root, gap, aspect }) {
     return waypoints;
   });
 
-  layers.forEach((layer) => stack(layer, layer.map(() => 0)));
+  layers.forEach((layer) =>
+    stack(
+      layer,
+      layer.map(() => 0),
+    ),
+  );
   for (let sweep = 0; sweep < 2 * SWEEPS; sweep++) {
     const forwards = sweep % 2 === 0;
     for (const layer of forwards ? layers : layers.toReversed()) {
@@ -63,7 +71,9 @@ export function layOutLayers(scene, { root, gap, aspect }) {
   const tallest = layers.reduce((most, layer) => Math.max(most, layer[layer.length - 1].y - layer[0].y), 0);
   const spread = Math.max(gap, (tallest * aspect * 0.6) / layers.length - 2 * halves[0]);
   let right = 0;
-  const centres = halves.map((half) => (right += spread + 2 * half) - half).map((x) => x - (right + spread) / 2);
+  const centres = halves
+    .map((half) => (right += spread + 2 * half) - half)
+    .map((x) => x - (right + spread) / 2);
 
   /** @type {Map<number, number[]>} */
   const routes = new Map();
@@ -72,9 +82,14 @@ export function layOutLayers(scene, { root, gap, aspect }) {
     const points = waypoints.flatMap(({ y }, step) =>
       [-1, 1].map((side) => [centres[start + step] + side * halves[start + step], y]),
     );
-    if (points.length) routes.set(edge, (rank[from[edge]] < rank[to[edge]] ? points : points.reverse()).flat());
+    if (points.length)
+      routes.set(edge, (rank[from[edge]] < rank[to[edge]] ? points : points.reverse()).flat());
   });
-  return { x: Float32Array.from(rank, (layer) => centres[layer]), y: Float32Array.from(slots, (slot) => slot.y), routes };
+  return {
+    x: Float32Array.from(rank, (layer) => centres[layer]),
+    y: Float32Array.from(slots, (slot) => slot.y),
+    routes,
+  };
 }
 
 /**
@@ -108,7 +123,9 @@ function ranksAlongEdges(scene) {
  */
 function forwardOrder(scene) {
   const { from, to, count } = scene;
-  const leaving = new Int32Array(count), entering = new Int32Array(count), isTaken = new Uint8Array(count);
+  const leaving = new Int32Array(count),
+    entering = new Int32Array(count),
+    isTaken = new Uint8Array(count);
   /** @type {(edge: number, change: number) => void} */
   const tally = (edge, change) => {
     if (from[edge] === to[edge]) return;
@@ -119,7 +136,8 @@ function forwardOrder(scene) {
   /** @type {number[][]} */
   const [front, back] = [[], []];
   for (let taken = 0; taken < count; taken++) {
-    let best = -1, most = -Infinity;
+    let best = -1,
+      most = -Infinity;
     for (let node = 0; node < count && most < Infinity; node++) {
       const surplus = leaving[node] && entering[node] ? leaving[node] - entering[node] : Infinity;
       if (!isTaken[node] && surplus > most) [best, most] = [node, surplus];
@@ -142,7 +160,10 @@ function alignLayer(layer, side) {
     if (near.length) slot.y = near.reduce((sum, other) => sum + other.y, 0) / near.length;
   }
   if (side) layer.sort((a, b) => a.y - b.y);
-  stack(layer, layer.map((slot) => slot.y));
+  stack(
+    layer,
+    layer.map((slot) => slot.y),
+  );
 }
 
 /**

@@ -68,7 +68,8 @@ export class Motion {
     }
     const start = { x: scene.x.slice(), y: scene.y.slice() };
     let moving = true;
-    for (const until = performance.now() + HEAD_START_MS; moving && performance.now() < until; ) moving = forces.step();
+    for (const until = performance.now() + HEAD_START_MS; moving && performance.now() < until;)
+      moving = forces.step();
     if (moving || isFresh) return;
     this.#destination = { x: scene.x.slice(), y: scene.y.slice(), routes: new Map() };
     scene.x.set(start.x);
@@ -107,11 +108,13 @@ export class Motion {
    * @param {number} share How much of the way a glide covers.
    */
   step(share) {
-    const scene = this.#scene, destination = this.#destination;
+    const scene = this.#scene,
+      destination = this.#destination;
     if (!scene || !destination) return this.#forces?.step() ?? false;
     let left = 0;
     for (let node = 0; node < scene.count; node++) {
-      const dx = destination.x[node] - scene.x[node], dy = destination.y[node] - scene.y[node];
+      const dx = destination.x[node] - scene.x[node],
+        dy = destination.y[node] - scene.y[node];
       scene.x[node] += dx * share;
       scene.y[node] += dy * share;
       left = Math.max(left, Math.abs(dx) + Math.abs(dy));
@@ -131,7 +134,8 @@ export class Motion {
    * @param {number} dy
    */
   drag(node, dx, dy) {
-    const scene = this.#scene, forces = this.#forces;
+    const scene = this.#scene,
+      forces = this.#forces;
     if (!scene) return;
     if (this.#destination) this.step(1);
     scene.x[node] += dx;
@@ -162,7 +166,9 @@ function keepPlaces(scene, known, { x, y, routes }) {
   known.forEach((isKnown, node) => {
     if (isKnown) return;
     x[node] = columns.get(x[node]) ?? x[node];
-    const column = settled.filter((other) => Math.abs(x[other] - x[node]) < halfWidth[other] + halfWidth[node]);
+    const column = settled.filter(
+      (other) => Math.abs(x[other] - x[node]) < halfWidth[other] + halfWidth[node],
+    );
     for (const other of column.sort((a, b) => y[a] - y[b])) {
       const room = halfHeight[other] + halfHeight[node] + 18;
       if (Math.abs(y[other] - y[node]) < room) y[node] = y[other] + room;

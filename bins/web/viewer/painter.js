@@ -38,7 +38,10 @@ export class Painter {
     context.font = `11px ${font}`;
     const labelled = edgeLabels ? scene.edges.filter((edge) => edge.label) : [];
     /** Of the longest edge label; 0 if none is shown. */
-    this.labelWidth = labelled.reduce((most, edge) => Math.max(most, fitText(context, edge.label ?? '', MAX_EDGE_LABEL_WIDTH).width), 0);
+    this.labelWidth = labelled.reduce(
+      (most, edge) => Math.max(most, fitText(context, edge.label ?? '', MAX_EDGE_LABEL_WIDTH).width),
+      0,
+    );
   }
 
   /**
@@ -67,12 +70,18 @@ export class Painter {
       }
     }
 
-    const isBold = litEdges.length <= MAX_BOLD_STROKES;
-    Object.assign(context, { strokeStyle: palette.accent, fillStyle: palette.accent, lineWidth: isBold ? 1.4 : 1 / scale });
-    context.globalAlpha = isBold ? 0.85 : 0.4;
+    const isBold = litEdges.length <= MAX_BOLD_STROKES && (!raster || emphasis.pointed >= 0);
+    Object.assign(context, {
+      strokeStyle: palette.accent,
+      fillStyle: palette.accent,
+      lineWidth: isBold ? 1.4 : 1 / scale,
+    });
+    context.globalAlpha = isBold ? 0.85 : 0.45;
     for (const edge of litEdges) paintEdge(context, projection, edge);
 
-    const ringed = new Map([...(emphasis.matches ?? [])].slice(0, MAX_BOLD_STROKES).map((node) => [node, palette.match]));
+    const ringed = new Map(
+      [...(emphasis.matches ?? [])].slice(0, MAX_BOLD_STROKES).map((node) => [node, palette.match]),
+    );
     ringed.set(emphasis.selected, palette.accent).set(emphasis.pointed, palette.accent).delete(-1);
     for (const node of raster ? ringed.keys() : scene.bySize) {
       if (!projection.shows(node)) continue;
@@ -88,10 +97,15 @@ export class Painter {
    * @param {string | null} ring
    */
   #paintNode(node, palette, ring) {
-    const { context, projection } = this, face = this.faces[node], { zoom } = projection.camera;
+    const { context, projection } = this,
+      face = this.faces[node],
+      { zoom } = projection.camera;
     if (face) {
       context.save();
-      context.translate(projection.x[node] - projection.halfWidth[node], projection.y[node] - projection.halfHeight[node]);
+      context.translate(
+        projection.x[node] - projection.halfWidth[node],
+        projection.y[node] - projection.halfHeight[node],
+      );
       context.scale(zoom, zoom);
       paintCard(context, face, { color: projection.scene.nodes[node].color, palette, zoom, ring });
       context.restore();

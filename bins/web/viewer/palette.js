@@ -2,8 +2,18 @@
 
 /** The first four are the wiki's categories. Each reads on both backgrounds. */
 const NODE_COLORS = [
-  '#5b8def', '#d99545', '#39a67a', '#b56bd6', '#e0697a', '#3aaec4',
-  '#a3a83f', '#8079e8', '#e07b4f', '#d470b0', '#62b356', '#b08968',
+  '#5b8def',
+  '#d99545',
+  '#39a67a',
+  '#b56bd6',
+  '#e0697a',
+  '#3aaec4',
+  '#a3a83f',
+  '#8079e8',
+  '#e07b4f',
+  '#d470b0',
+  '#62b356',
+  '#b08968',
 ];
 const NO_COLOR = '#8d93a1';
 
@@ -39,9 +49,13 @@ export function readPalette(element) {
  */
 export function fitText(context, text, most) {
   const characters = [...text.slice(0, 200).replace(/\s+/g, ' ')];
-  let shown = characters.join(''), width = context.measureText(shown).width;
+  let shown = characters.join(''),
+    width = context.measureText(shown).width;
   while (width > most && characters.length > 1) {
-    characters.length = Math.max(1, Math.min(characters.length - 1, Math.floor((characters.length * most) / width)));
+    characters.length = Math.max(
+      1,
+      Math.min(characters.length - 1, Math.floor((characters.length * most) / width)),
+    );
     shown = `${characters.join('').trimEnd()}…`;
     width = context.measureText(shown).width;
   }

@@ -10,11 +10,15 @@ const SLACK_PIXELS = 5;
  * @param {number} py
  */
 export function nodeAt({ x, y, halfWidth, halfHeight, isCard }, px, py) {
-  let best = -1, least = SLACK_PIXELS;
+  let best = -1,
+    least = SLACK_PIXELS;
   for (let node = 0; node < x.length; node++) {
-    const dx = Math.abs(px - x[node]) - halfWidth[node], dy = Math.abs(py - y[node]) - halfHeight[node];
+    const dx = Math.abs(px - x[node]) - halfWidth[node],
+      dy = Math.abs(py - y[node]) - halfHeight[node];
     if (dx > SLACK_PIXELS || dy > SLACK_PIXELS) continue;
-    const distance = isCard[node] ? Math.max(dx, dy) : Math.hypot(px - x[node], py - y[node]) - halfWidth[node];
+    const distance = isCard[node]
+      ? Math.max(dx, dy)
+      : Math.hypot(px - x[node], py - y[node]) - halfWidth[node];
     if (distance < least) [best, least] = [node, distance];
   }
   return best;
@@ -26,11 +30,15 @@ export function nodeAt({ x, y, halfWidth, halfHeight, isCard }, px, py) {
  * @param {number} py
  */
 export function edgeAt(projection, px, py) {
-  let best = -1, least = SLACK_PIXELS ** 2;
+  let best = -1,
+    least = SLACK_PIXELS ** 2;
   for (const edge of projection.scene.edges.keys()) {
     const path = projection.path(edge);
     for (let at = 0; at + 2 < path.length; at += 2) {
-      const dx = path[at + 2] - path[at], dy = path[at + 3] - path[at + 1], toX = px - path[at], toY = py - path[at + 1];
+      const dx = path[at + 2] - path[at],
+        dy = path[at + 3] - path[at + 1],
+        toX = px - path[at],
+        toY = py - path[at + 1];
       const along = Math.max(0, Math.min(1, (toX * dx + toY * dy) / (dx * dx + dy * dy)));
       const squared = (toX - dx * along) ** 2 + (toY - dy * along) ** 2;
       if (squared < least) [best, least] = [edge, squared];
@@ -47,7 +55,8 @@ export function edgeAt(projection, px, py) {
  * @param {number} dy
  */
 export function nodeTowards({ x, y }, start, dx, dy) {
-  let best = -1, least = Infinity;
+  let best = -1,
+    least = Infinity;
   for (let node = 0; node < x.length; node++) {
     const ahead = (x[node] - x[start]) * dx + (y[node] - y[start]) * dy;
     const cost = ahead + 2 * Math.abs((x[node] - x[start]) * dy - (y[node] - y[start]) * dx);

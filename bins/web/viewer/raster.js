@@ -38,19 +38,24 @@ export class Raster {
       this.#pixels = new Uint32Array(this.#image.data.buffer);
       this.#ink = new Uint16Array(width * (height + 1) + 1);
     }
-    const scale = width / camera.width, ink = this.#ink.fill(0), pixels = this.#pixels, shades = this.#shades;
+    const scale = width / camera.width,
+      ink = this.#ink.fill(0),
+      pixels = this.#pixels,
+      shades = this.#shades;
     let drawn = 0;
     for (let edge = 0; edge < scene.from.length; edge++) {
-      const a = scene.from[edge], b = scene.to[edge];
+      const a = scene.from[edge],
+        b = scene.to[edge];
       const weight = (Math.min(opacity[a], opacity[b]) * FULL_INK) | 0;
       drawn += this.#line(x[a] * scale, y[a] * scale, x[b] * scale, y[b] * scale, weight);
     }
 
     // The more line there is, the fainter each is, so that dense parts keep their structure.
-    const strength = Math.max(0.04, Math.min(0.45, 0.3 / Math.sqrt(drawn / pixels.length + 0.2) / (1 + scene.from.length / 20000)));
-    const background = pixelOf(palette.canvas), foreground = pixelOf(palette.edge);
+    const strength = Math.min(0.7, 0.11 / (drawn / pixels.length + 0.1));
+    const background = pixelOf(palette.canvas),
+      foreground = pixelOf(palette.edge);
     for (let level = 0; level < INK_LEVELS; level++) {
-      shades[level] = blend(background, foreground, 0.85 * (1 - (1 - strength) ** (level / FULL_INK)));
+      shades[level] = blend(background, foreground, 0.6 * (1 - (1 - strength) ** (level / FULL_INK)));
     }
     for (let at = 0; at < pixels.length; at++) pixels[at] = shades[Math.min(ink[at], INK_LEVELS - 1)];
 
@@ -70,20 +75,33 @@ export class Raster {
    * @param {number} weight
    */
   #line(x0, y0, x1, y1, weight) {
-    const { width, height } = this.#image, ink = this.#ink;
+    const { width, height } = this.#image,
+      ink = this.#ink;
     // It runs along u, one pixel at a time, and drifts along v.
     const isSteep = Math.abs(y1 - y0) > Math.abs(x1 - x0);
-    const u0 = isSteep ? y0 : x0, u1 = isSteep ? y1 : x1, v0 = (isSteep ? x0 : y0) - 0.5, v1 = (isSteep ? x1 : y1) - 0.5;
-    const lastU = (isSteep ? height : width) - 1, lastV = (isSteep ? width : height) - 1.1;
+    const u0 = isSteep ? y0 : x0,
+      u1 = isSteep ? y1 : x1,
+      v0 = (isSteep ? x0 : y0) - 0.5,
+      v1 = (isSteep ? x1 : y1) - 0.5;
+    const lastU = (isSteep ? height : width) - 1,
+      lastV = (isSteep ? width : height) - 1.1;
     const slope = (v1 - v0) / (u1 - u0) || 1e-9;
-    const enters = u0 + (0.1 - v0) / slope - 0.5, leaves = u0 + (lastV - v0) / slope - 0.5;
+    const enters = u0 + (0.1 - v0) / slope - 0.5,
+      leaves = u0 + (lastV - v0) / slope - 0.5;
     const start = Math.ceil(Math.max(0, Math.min(u0, u1), Math.min(enters, leaves)));
     const end = Math.floor(Math.min(lastU, Math.max(u0, u1), Math.max(enters, leaves)));
     if (!(start <= end)) return 0;
-    const along = isSteep ? width : 1, aside = isSteep ? 1 : width, drift = (slope * 65536) | 0;
+    const along = isSteep ? width : 1,
+      aside = isSteep ? 1 : width,
+      drift = (slope * 65536) | 0;
     let v = ((v0 + (start + 0.5 - u0) * slope) * 65536) | 0;
-    for (let at = (start * along) | 0, stop = (end * along) | 0; at <= stop; at += along, v = (v + drift) | 0) {
-      const pixel = at + Math.imul(v >> 16, aside), part = Math.imul(v & 0xffff, weight) >> 16;
+    for (
+      let at = (start * along) | 0, stop = (end * along) | 0;
+      at <= stop;
+      at += along, v = (v + drift) | 0
+    ) {
+      const pixel = at + Math.imul(v >> 16, aside),
+        part = Math.imul(v & 0xffff, weight) >> 16;
       // A sum wraps after a thousand lines on one pixel, which happens only beneath a hub's dot.
       ink[pixel] += weight - part;
       ink[pixel + aside] += part;
@@ -99,13 +117,18 @@ export class Raster {
    * @param {number} opacity
    */
   #dot(x, y, radius, color, opacity) {
-    const { width, height } = this.#image, pixels = this.#pixels;
-    const left = Math.max(0, Math.floor(x - radius)), right = Math.min(width - 1, Math.floor(x + radius));
-    const top = Math.max(0, Math.floor(y - radius)), bottom = Math.min(height - 1, Math.floor(y + radius));
+    const { width, height } = this.#image,
+      pixels = this.#pixels;
+    const left = Math.max(0, Math.floor(x - radius)),
+      right = Math.min(width - 1, Math.floor(x + radius));
+    const top = Math.max(0, Math.floor(y - radius)),
+      bottom = Math.min(height - 1, Math.floor(y + radius));
     for (let row = top; row <= bottom && left <= right; row++) {
       const dy = row + 0.5 - y;
       for (let column = left; column <= right; column++) {
-        const dx = column + 0.5 - x, cover = radius + 0.5 - Math.sqrt(dx * dx + dy * dy), at = row * width + column;
+        const dx = column + 0.5 - x,
+          cover = radius + 0.5 - Math.sqrt(dx * dx + dy * dy),
+          at = row * width + column;
         if (cover > 0) pixels[at] = blend(pixels[at], color, Math.min(1, cover) * opacity);
       }
     }
@@ -124,7 +147,8 @@ function pixelOf(color) {
  * @param {number} share
  */
 function blend(under, over, share) {
-  const more = (share * 256) | 0, less = 256 - more;
+  const more = (share * 256) | 0,
+    less = 256 - more;
   const outer = (Math.imul(under & 0xff00ff, less) + Math.imul(over & 0xff00ff, more)) >>> 8;
   const green = (Math.imul(under & 0xff00, less) + Math.imul(over & 0xff00, more)) >>> 8;
   return 0xff000000 | (outer & 0xff00ff) | (green & 0xff00);

@@ -40,10 +40,18 @@ export class Repulsion {
   #build(first, end) {
     const { x, y, order, radius, mass } = this;
     const cell = this.cells++;
-    let left = Infinity, right = -Infinity, top = Infinity, bottom = -Infinity;
-    let total = 0, sumX = 0, sumY = 0, widest = 0;
+    let left = Infinity,
+      right = -Infinity,
+      top = Infinity,
+      bottom = -Infinity;
+    let total = 0,
+      sumX = 0,
+      sumY = 0,
+      widest = 0;
     for (let at = first; at < end; at++) {
-      const node = order[at], px = x[node], py = y[node];
+      const node = order[at],
+        px = x[node],
+        py = y[node];
       total += mass[node];
       sumX += px * mass[node];
       sumY += py * mass[node];
@@ -53,7 +61,8 @@ export class Repulsion {
       if (py > bottom) bottom = py;
       if (radius[node] > widest) widest = radius[node];
     }
-    const width = right - left, height = bottom - top;
+    const width = right - left,
+      height = bottom - top;
     this.first[cell] = first;
     this.end[cell] = end;
     this.cellMass[cell] = total;
@@ -90,12 +99,18 @@ export class Repulsion {
     for (let leaf = 0; leaf < this.cells; leaf++) {
       if (skip[leaf] !== leaf + 1) continue;
       // The distant field at the leaf's centre, and its gradient there.
-      let farX = 0, farY = 0, stretch = 0, shear = 0;
-      for (let cell = 0; cell < this.cells; ) {
-        const dx = centreX[leaf] - centreX[cell], dy = centreY[leaf] - centreY[cell];
-        const squared = dx * dx + dy * dy, near = (reach[leaf] + reach[cell]) * DISTANT;
+      let farX = 0,
+        farY = 0,
+        stretch = 0,
+        shear = 0;
+      for (let cell = 0; cell < this.cells;) {
+        const dx = centreX[leaf] - centreX[cell],
+          dy = centreY[leaf] - centreY[cell];
+        const squared = dx * dx + dy * dy,
+          near = (reach[leaf] + reach[cell]) * DISTANT;
         if (squared > near * near) {
-          const inverse = 1 / squared, push = cellMass[cell] * inverse;
+          const inverse = 1 / squared,
+            push = cellMass[cell] * inverse;
           farX += dx * push;
           farY += dy * push;
           stretch += (dy * dy - dx * dx) * push * inverse;
@@ -107,7 +122,9 @@ export class Repulsion {
         }
       }
       for (let at = first[leaf]; at < end[leaf]; at++) {
-        const node = order[at], dx = x[node] - centreX[leaf], dy = y[node] - centreY[leaf];
+        const node = order[at],
+          dx = x[node] - centreX[leaf],
+          dy = y[node] - centreY[leaf];
         vx[node] += (farX + stretch * dx + shear * dy) * strength;
         vy[node] += (farY + shear * dx - stretch * dy) * strength;
       }
@@ -124,14 +141,20 @@ export class Repulsion {
   #pairs(leaf, other, vx, vy, strength) {
     const { x, y, radius, mass, order, first, end } = this;
     for (let at = first[leaf]; at < end[leaf]; at++) {
-      const node = order[at], px = x[node], py = y[node], room = radius[node] + COLLISION_GAP;
-      let sumX = 0, sumY = 0;
+      const node = order[at],
+        px = x[node],
+        py = y[node],
+        room = radius[node] + COLLISION_GAP;
+      let sumX = 0,
+        sumY = 0;
       for (let them = first[other]; them < end[other]; them++) {
         if (them === at) continue;
         const next = order[them];
         // Nodes on one spot part in a direction that their numbers decide.
-        const dx = px - x[next] || (node - next) * 1e-4, dy = py - y[next];
-        const squared = dx * dx + dy * dy, least = room + radius[next];
+        const dx = px - x[next] || (node - next) * 1e-4,
+          dy = py - y[next];
+        const squared = dx * dx + dy * dy,
+          least = room + radius[next];
         const push =
           squared < least * least
             ? (strength * mass[next]) / (least * least) + (least / Math.sqrt(squared) - 1) * 0.2

@@ -113,7 +113,10 @@ export class Scene {
    * @param {number} depth
    */
   around(centre, depth) {
-    const nodes = this.walk([centre], depth).order.map((at) => ({ ...this.nodes[at], radius: this.halfWidth[at] }));
+    const nodes = this.walk([centre], depth).order.map((at) => ({
+      ...this.nodes[at],
+      radius: this.halfWidth[at],
+    }));
     return new Scene({ nodes, edges: this.edges });
   }
 

@@ -21,7 +21,8 @@ export function paintEdge(context, projection, edge) {
   if (!directed || size < 3) return;
   const [lastX, lastY, tipX, tipY] = path.slice(-4);
   const scale = size / (Math.hypot(tipX - lastX, tipY - lastY) || 1);
-  const dx = (tipX - lastX) * scale, dy = (tipY - lastY) * scale;
+  const dx = (tipX - lastX) * scale,
+    dy = (tipY - lastY) * scale;
   context.beginPath();
   context.moveTo(tipX, tipY);
   context.lineTo(tipX - dx - dy * 0.42, tipY - dy + dx * 0.42);

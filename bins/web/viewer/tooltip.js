@@ -21,11 +21,13 @@ export class Tooltip {
     fill(this.element, content);
     const { offsetWidth: width, offsetHeight: height } = this.element;
     /** @type {(value: number, room: number) => number} */
-    const inside = (value, room) => Math.round(Math.max(TOOLTIP_MARGIN, Math.min(value, room - TOOLTIP_MARGIN)));
+    const inside = (value, room) =>
+      Math.round(Math.max(TOOLTIP_MARGIN, Math.min(value, room - TOOLTIP_MARGIN)));
     const places = [14, 60, 120].flatMap((gap, remoteness) =>
       [x + clearance + gap, x - clearance - gap - width].flatMap((wishedLeft) =>
         [y - height - 24, y + 34, y - height / 2].map((wishedTop) => {
-          const left = inside(wishedLeft, area.width - width), top = inside(wishedTop, area.height - height);
+          const left = inside(wishedLeft, area.width - width),
+            top = inside(wishedTop, area.height - height);
           /** @param {{x: number, y: number}} point */
           const hides = (point) =>
             Math.abs(point.x - left - width / 2) < width / 2 + LABEL_REACH.x &&

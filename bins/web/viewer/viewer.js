@@ -137,7 +137,8 @@ export class Viewer extends HTMLElement {
    */
   setDepth(depth) {
     this.depth = depth;
-    if (depth && this.#whole.find(this.selected) < 0) this.selected = this.#whole.nodes[this.#whole.byDegree()[0]]?.id ?? null;
+    if (depth && this.#whole.find(this.selected) < 0)
+      this.selected = this.#whole.nodes[this.#whole.byDegree()[0]]?.id ?? null;
     this.#rebuild('relax');
   }
 
@@ -168,25 +169,41 @@ export class Viewer extends HTMLElement {
    */
   locate(id) {
     const node = this.#scene.find(id);
-    return node < 0 ? null : { x: this.camera.screenX(this.#scene.x[node]), y: this.camera.screenY(this.#scene.y[node]) };
+    return node < 0
+      ? null
+      : { x: this.camera.screenX(this.#scene.x[node]), y: this.camera.screenY(this.#scene.y[node]) };
   }
 
   /** @param {boolean} edgeLabels */
   #newPainter(edgeLabels) {
-    return new Painter(this.#context, this.#scene, { camera: this.camera, font: this.#palette.font, edgeLabels });
+    return new Painter(this.#context, this.#scene, {
+      camera: this.camera,
+      font: this.#palette.font,
+      edgeLabels,
+    });
   }
 
   /** @param {Change} change */
   #rebuild(change) {
-    const { lite = false } = this.#options, centre = this.#whole.find(this.selected);
-    const scene = (this.#scene = this.depth && centre >= 0 ? this.#whole.around(centre, this.depth) : this.#whole);
+    const { lite = false } = this.#options,
+      centre = this.#whole.find(this.selected);
+    const scene = (this.#scene =
+      this.depth && centre >= 0 ? this.#whole.around(centre, this.depth) : this.#whole);
     this.#emphasis = new Emphasis(scene);
     this.#painter = this.#newPainter(!lite);
     this.#tooltip.hide();
     this.#measure();
-    const { layout, camera } = this, { labelWidth } = this.#painter;
+    const { layout, camera } = this,
+      { labelWidth } = this.#painter;
     const aspect = camera.width / camera.height;
-    this.#motion.arrange(scene, { layout, change, root: scene.find(this.selected), aspect, labelWidth, lite });
+    this.#motion.arrange(scene, {
+      layout,
+      change,
+      root: scene.find(this.selected),
+      aspect,
+      labelWidth,
+      lite,
+    });
     if (change === 'keep') this.#follows &&= camera.goal !== null;
     else this.fit();
     if (change === 'fresh' && camera.goal) camera.jump(camera.goal);
@@ -196,10 +213,12 @@ export class Viewer extends HTMLElement {
   }
 
   #emphasize() {
-    const scene = this.#scene, emphasis = this.#emphasis;
+    const scene = this.#scene,
+      emphasis = this.#emphasis;
     emphasis.selected = scene.find(this.selected);
     emphasis.isLocal = scene !== this.#whole;
-    emphasis.matches = this.#matches && new Set([...this.#matches].map((id) => scene.find(id)).filter((node) => node >= 0));
+    emphasis.matches =
+      this.#matches && new Set([...this.#matches].map((id) => scene.find(id)).filter((node) => node >= 0));
     emphasis.retarget();
     this.#wake();
   }
@@ -208,8 +227,11 @@ export class Viewer extends HTMLElement {
   #measure() {
     const { clientWidth: width, clientHeight: height, camera } = this;
     if (!width || !height) return false;
-    const most = this.#painter.raster ? Math.max(1, Math.sqrt(MAX_RASTER_PIXELS / (width * height))) : Infinity;
-    const scale = Math.min(devicePixelRatio, most), canvas = this.#canvas;
+    const most = this.#painter.raster
+      ? Math.max(1, Math.sqrt(MAX_RASTER_PIXELS / (width * height)))
+      : Infinity;
+    const scale = Math.min(devicePixelRatio, most),
+      canvas = this.#canvas;
     const size = { width: Math.round(width * scale), height: Math.round(height * scale) };
     if (size.width !== canvas.width || size.height !== canvas.height) Object.assign(canvas, size);
     if (width === camera.width && height === camera.height) return true;
@@ -221,7 +243,8 @@ export class Viewer extends HTMLElement {
 
   #aim() {
     const bounds = this.#follows && this.#motion.bounds();
-    if (bounds) this.camera.goal = this.camera.fitting(bounds, this.#painter.faces.some(Boolean) ? 1.15 : 1.5);
+    if (bounds)
+      this.camera.goal = this.camera.fitting(bounds, this.#painter.faces.some(Boolean) ? 1.15 : 1.5);
   }
 
   #takeOver() {
@@ -235,9 +258,13 @@ export class Viewer extends HTMLElement {
    * @param {number} node
    */
   #reveal(node) {
-    const { camera } = this, { x, y } = this.#scene;
+    const { camera } = this,
+      { x, y } = this.#scene;
     if (node < 0) return false;
-    const off = Math.max(Math.abs(camera.screenX(x[node]) / camera.width - 0.5), Math.abs(camera.screenY(y[node]) / camera.height - 0.5));
+    const off = Math.max(
+      Math.abs(camera.screenX(x[node]) / camera.width - 0.5),
+      Math.abs(camera.screenY(y[node]) / camera.height - 0.5),
+    );
     if (off < 0.46) return false;
     camera.goal = { x: x[node], y: y[node], zoom: camera.zoom };
     this.#takeOver();
@@ -252,7 +279,8 @@ export class Viewer extends HTMLElement {
   }
 
   #frame() {
-    const now = performance.now(), isInstant = matchMedia('(prefers-reduced-motion: reduce)').matches;
+    const now = performance.now(),
+      isInstant = matchMedia('(prefers-reduced-motion: reduce)').matches;
     const share = isInstant ? 1 : 1 - Math.exp((this.#lastFrame - now) / EASING_MS);
     this.#lastFrame = now;
     const isMoving = this.#motion.step(share);
@@ -274,14 +302,24 @@ export class Viewer extends HTMLElement {
    * @param {{x: number, y: number}} [at] Where the details go; beside the node by default.
    */
   #point(node, edge = -1, at = undefined) {
-    const emphasis = this.#emphasis, scene = this.#scene, { projection } = this.#painter;
+    const emphasis = this.#emphasis,
+      scene = this.#scene,
+      { projection } = this.#painter;
     if (node === emphasis.pointed && edge === emphasis.pointedEdge) return;
     Object.assign(emphasis, { pointed: node, pointedEdge: edge });
     this.#canvas.classList.toggle('pointing', node >= 0);
     this.#emphasize();
     if (node < 0 && edge < 0) return this.#tooltip.hide();
-    const content = edge >= 0 ? this.#options.describeEdge?.(scene.edges[edge]) : this.#options.describeNode(scene.nodes[node].id);
-    const place = { x: projection.x[node], y: projection.y[node], clearance: projection.halfWidth[node] ?? 0, ...at };
+    const content =
+      edge >= 0
+        ? this.#options.describeEdge?.(scene.edges[edge])
+        : this.#options.describeNode(scene.nodes[node].id);
+    const place = {
+      x: projection.x[node],
+      y: projection.y[node],
+      clearance: projection.halfWidth[node] ?? 0,
+      ...at,
+    };
     const neighbours = emphasis.leaders.map((near) => ({ x: projection.x[near], y: projection.y[near] }));
     this.#tooltip.show(content, place, neighbours, this.camera);
   }
@@ -303,7 +341,8 @@ export class Viewer extends HTMLElement {
       zoom: (factor, x, y) => this.zoomBy(factor, x, y),
       depth: (depth) => this.setDepth(depth),
       drag: (id, dx, dy) => {
-        const { camera } = this, node = this.#scene.find(id);
+        const { camera } = this,
+          node = this.#scene.find(id);
         if (camera.goal && !this.#follows) camera.jump(camera.goal);
         camera.goal = null;
         if (node < 0) camera.pan(dx, dy);
@@ -316,13 +355,19 @@ export class Viewer extends HTMLElement {
         else if (this.#emphasis.pointedEdge < 0) dismiss?.();
       },
       step: (dx, dy) => {
-        const { pointed, selected } = this.#emphasis, start = selected >= 0 ? selected : (this.#scene.bySize[0] ?? -1);
+        const { pointed, selected } = this.#emphasis,
+          start = selected >= 0 ? selected : (this.#scene.bySize[0] ?? -1);
         const node = pointed < 0 ? start : nodeTowards(this.#painter.projection, pointed, dx, dy);
         if (node < 0) return;
-        this.#point(node, -1, this.#reveal(node) ? { x: this.camera.width / 2, y: this.camera.height / 2 } : undefined);
+        this.#point(
+          node,
+          -1,
+          this.#reveal(node) ? { x: this.camera.width / 2, y: this.camera.height / 2 } : undefined,
+        );
       },
       nextEdge: () => {
-        const { pointed, pointedEdge } = this.#emphasis, edges = this.#scene.incident[pointed];
+        const { pointed, pointedEdge } = this.#emphasis,
+          edges = this.#scene.incident[pointed];
         if (describeEdge && edges) this.#point(pointed, edges[edges.indexOf(pointedEdge) + 1] ?? -1);
       },
       enter: () => {

@@ -35,6 +35,8 @@ pub fn to_html(page: &Page) -> String {
         Event::End(TagEnd::Link | TagEnd::Image) => {
             Event::InlineHtml(closers.pop().unwrap_or_default().into())
         }
+        // The only way to break a line in a table.
+        Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => Event::HardBreak,
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
