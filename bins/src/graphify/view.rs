@@ -112,6 +112,7 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Se
             let relation = match edge.relation {
                 Relation::Calls | Relation::CallsIndirectly if edge.confidence == Confidence::Ambiguous => 1,
                 _ if edge.confidence == Confidence::Ambiguous => return None,
+                Relation::Documents if graph[source].kind == Kind::Rationale => return None,
                 Relation::Calls | Relation::CallsIndirectly => 0,
                 Relation::Inherits | Relation::Overrides => 2,
                 // A node's own row says which file it is in.

@@ -67,8 +67,10 @@ export class CodeModel {
         while (kind !== 'file' && this.items.has(id)) id += `:${line}`;
         const item = kind === 'file' && file ? file : this.#add(id, name, kind, path);
         Object.assign(item, { file, community, line, signature, doc, isTest: isTest === 1 });
-        if (file) community.members.push(item);
-        if (file && file !== item) file.members.push(item);
+        // Graphify makes a node of each docstring, which its symbol shows anyway.
+        if (!file || kind === 'rationale') return item;
+        community.members.push(item);
+        if (file !== item) file.members.push(item);
         return item;
       },
     );
@@ -80,7 +82,7 @@ export class CodeModel {
     });
     for (const file of files.values()) {
       file.file = file;
-      file.community ??= file.members[0]?.community ?? ungrouped;
+      [file.community = file.community] = tally(file.members, (item) => item.community).keys();
     }
     this.files = [...files.values()];
     this.symbolCount = this.files.reduce((sum, file) => sum + file.members.length, 0);

@@ -59,15 +59,15 @@ export class Camera {
   }
 
   /**
-   * The view that shows a box, clear of the controls and with room for labels.
+   * The view that shows a box, clear of the controls.
    * @param {import('./scene.js').Box} box
-   * @param {number} maxZoom
+   * @param {boolean} ofCards Cards need no room for labels, and look wrong when magnified.
    * @returns {View}
    */
-  fitting({ left, top, right, bottom }, maxZoom) {
-    const width = Math.max(this.width * 0.76, this.width - 170);
+  fitting({ left, top, right, bottom }, ofCards) {
+    const width = ofCards ? this.width * 0.94 : Math.max(this.width * 0.76, this.width - 170);
     const height = Math.max(this.height * 0.66, this.height - 150);
-    const zoom = Math.min(maxZoom, width / (right - left), height / (bottom - top));
+    const zoom = Math.min(ofCards ? 1.15 : 1.5, width / (right - left), height / (bottom - top));
     this.minZoom = Math.min(USUAL_MIN_ZOOM, zoom / 2);
     return { x: (left + right) / 2, y: (top + bottom) / 2, zoom };
   }

@@ -49,7 +49,7 @@ export class Motion {
     scene.layered = layout === 'layered';
 
     if (scene.layered) {
-      const gap = Math.max(scene.nodes.some((node) => node.card) ? 80 : 170, labelWidth + 56);
+      const gap = Math.max(scene.nodes.some((node) => node.card) ? 60 : 170, labelWidth + 56);
       this.#destination = layOutLayers(scene, { root, gap, aspect });
       if (change === 'keep' && !isFresh) keepPlaces(scene, known, this.#destination);
       seedNew(scene, known, 0);

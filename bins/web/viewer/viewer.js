@@ -243,8 +243,7 @@ export class Viewer extends HTMLElement {
 
   #aim() {
     const bounds = this.#follows && this.#motion.bounds();
-    if (bounds)
-      this.camera.goal = this.camera.fitting(bounds, this.#painter.faces.some(Boolean) ? 1.15 : 1.5);
+    if (bounds) this.camera.goal = this.camera.fitting(bounds, this.#painter.faces.some(Boolean));
   }
 
   #takeOver() {
