@@ -8,5 +8,5 @@ pip_peer graphify-latest 'graphifyy[mcp]==0.9.113'
 pip_peer graphify-0.9.57 'graphifyy[mcp]==0.9.57'
 
 corpora="$DSH_GRAPHS_PEERS/corpora"
-[ -d "$corpora/gin" ] && [ -d "$corpora/jsoup" ] || apt-get update -qq
+if [ ! -d "$corpora/gin" ] || [ ! -d "$corpora/jsoup" ]; then apt-get update -qq; fi
 python3 "$(dirname "$0")/../../benches/accuracy/corpora.py" "$corpora" --use accuracy >/dev/null

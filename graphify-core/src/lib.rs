@@ -57,3 +57,7 @@ pub use project::{
 pub use query::{
     Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,
 };
+
+#[cfg(all(doctest, feature = "indexer"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -41,7 +41,7 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
     let reply = match command {
         Command::Ask(ask) => watched(|control| {
             let (project, (question, budget)) = (projects.find(workspace, None)?, question(ask));
-            let current = projects.current(&project, control)?;
+            let current = projects.current(&project, control, &mut drop)?;
             let answer = |budget| {
                 question.answer(&Subject { project: &project, graph: &current.graph, budget, control })
             };
@@ -55,7 +55,7 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
         }
         Command::Export { format: Format::Gql, repository, graph: target } => {
             let project = projects.find(workspace, None)?;
-            let current = watched(|control| Ok(projects.current(&project, control)?))?;
+            let current = watched(|control| Ok(projects.current(&project, control, &mut drop)?))?;
             current
                 .freshness
                 .and_then(|freshness| remedies::notice(&freshness, current.graph.engine()))

@@ -51,13 +51,20 @@ impl Projects {
     }
 
     /// The graph to answer from: built if there is none, and checked and updated as the settings say.
-    pub fn current(&self, project: &Project, control: &Control<'_>) -> Result<Current, Error> {
+    ///
+    /// `preview` may be given it early, as in [`Project::current_with_preview`].
+    pub fn current(
+        &self,
+        project: &Project,
+        control: &Control<'_>,
+        preview: &mut dyn FnMut(Current),
+    ) -> Result<Current, Error> {
         let control =
             Control { deadline: Instant::now().checked_add(self.settings.update_timeout()), ..*control };
-        match project.current(self.settings.freshness.mode, &control) {
+        let mut current = || project.current_with_preview(self.settings.freshness.mode, &control, preview);
+        match current() {
             Err(Error::NoGraph { .. }) if self.builds_unasked(project) => {
-                project.build_if_missing(&control)?;
-                project.current(self.settings.freshness.mode, &control)
+                project.build_if_missing(&control).and_then(|()| current())
             }
             current => current,
         }

@@ -17,19 +17,30 @@ use super::{plugin, remedies, tools};
 use crate::config::Loaded;
 use crate::mcp::{Call, Context, Private, Reply, Resource, Service, Tool, blocking};
 
+/// Less than hosts allow before they send a signal.
+const SHUTDOWN_GRACE: std::time::Duration = std::time::Duration::from_millis(1800);
+
 pub struct Server {
     projects: Projects,
     warnings: Vec<String>,
     /// With a config that cannot be read, no setting can be trusted, so every call says why.
     config_error: Option<String>,
     upstream: Upstream,
+    /// Shared by all work that may write, so that a shutdown can wait for it.
+    writing: Arc<tokio::sync::RwLock<()>>,
 }
 
 impl Server {
     pub fn new(config: anyhow::Result<Loaded<Settings>>) -> Self {
         let config_error = config.as_ref().err().map(|error| format!("{error:#}"));
         let Loaded { settings, warnings } = config.unwrap_or_default();
-        Self { projects: Projects::new(settings), warnings, config_error, upstream: Upstream::default() }
+        Self {
+            projects: Projects::new(settings),
+            warnings,
+            config_error,
+            upstream: Upstream::default(),
+            writing: Arc::default(),
+        }
     }
 
     fn settings(&self) -> &Settings {
@@ -60,20 +71,21 @@ impl Server {
         Ok(self.projects.find(&workspace, arguments.get("project_path").and_then(Value::as_str))?)
     }
 
-    /// Runs `work` on a graph that has just been checked, off the server's thread.
-    async fn with_graph<T: Send + 'static>(
-        self: Arc<Self>,
-        project: Arc<Project>,
-        context: &Context,
-        work: impl FnOnce(&Project, Current, &Control<'_>) -> anyhow::Result<T> + Send + 'static,
-    ) -> anyhow::Result<T> {
-        let cancellation = context.cancellation();
-        blocking(move || {
+    /// A graph that has just been checked. One that had to be updated is written after it is returned.
+    async fn current(self: Arc<Self>, project: Arc<Project>, context: &Context) -> anyhow::Result<Current> {
+        let (cancellation, (sender, ready)) = (context.cancellation(), tokio::sync::oneshot::channel());
+        let writing = self.writing.clone().read_owned().await;
+        tokio::task::spawn_blocking(move || {
             let control =
                 Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
-            work(&project, self.projects.current(&project, &control)?, &control)
-        })
-        .await
+            let mut sender = Some(sender);
+            // The first one counts, and a caller that has gone needs none.
+            let mut deliver = |current| _ = sender.take().map(|sender| sender.send(current));
+            let stored = self.projects.current(&project, &control, &mut |current| deliver(Ok(current)));
+            deliver(stored);
+            drop(writing);
+        });
+        Ok(ready.await.context("internal error; please report it")??)
     }
 
     async fn ask(
@@ -83,10 +95,14 @@ impl Server {
         budget: Budget,
         context: &Context,
     ) -> anyhow::Result<Reply> {
-        self.with_graph(project, context, move |project, current, control| {
-            let answer =
-                |budget| question.answer(&Subject { project, graph: &current.graph, budget, control });
-            framed(project, &current, budget, Framing::Inline, answer)
+        let (current, cancellation) = (self.current(project.clone(), context).await?, context.cancellation());
+        blocking(move || {
+            let control =
+                &Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
+            let answer = |budget| {
+                question.answer(&Subject { project: &project, graph: &current.graph, budget, control })
+            };
+            framed(&project, &current, budget, Framing::Inline, answer)
         })
         .await
     }
@@ -204,7 +220,7 @@ impl Server {
         }
         let unknown = || anyhow!("there is no resource {uri:.100}; graphify_capabilities lists them");
         let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
-        let current = self.with_graph(project.clone(), context, |_, current, _| Ok(current)).await?;
+        let current = self.current(project.clone(), context).await?;
         upstream.resources().await?.iter().find(|listed| listed.uri == uri).ok_or_else(unknown)?;
         let text: Vec<_> =
             upstream.read_resource(uri).await?.into_iter().filter_map(|part| part.text).collect();
@@ -224,7 +240,7 @@ impl Server {
         let project = self.project(&arguments, context).await?;
         arguments.remove("project_path");
         let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
-        let current = self.with_graph(project.clone(), context, |_, current, _| Ok(current)).await?;
+        let current = self.current(project.clone(), context).await?;
         upstream.tools().await?.iter().find(|listed| listed.name == name).ok_or_else(unknown)?;
         let result = upstream.call_tool(name, arguments.into()).await?;
         let answer = |budget: Budget| {
@@ -294,6 +310,8 @@ impl Service for Server {
     }
 
     async fn shutdown(self: Arc<Self>) {
-        self.upstream.stop().await;
+        // A write that is cut off loses nothing, but has to be done again.
+        let _ =
+            tokio::join!(self.upstream.stop(), tokio::time::timeout(SHUTDOWN_GRACE, self.writing.write()));
     }
 }

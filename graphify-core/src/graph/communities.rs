@@ -2,8 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Confidence, Edge, Graph, Kind, NodeId, Relation};
 
@@ -135,15 +136,30 @@ pub fn detect(graph: &mut Graph) {
     name(graph, BTreeMap::new());
 }
 
-/// Keeps each surviving node's community. A new node joins a neighbour's, or starts one.
-pub fn carry_over(graph: &mut Graph, previous: &Graph) {
-    let known: FxHashMap<&str, _> =
-        previous.inner.node_weights().map(|node| (&*node.id, node.community)).collect();
-    for node in graph.inner.node_weights_mut() {
-        node.community = known.get(&*node.id).copied().flatten();
+/// The communities of a graph, without the graph.
+#[derive(Default)]
+pub struct Grouping {
+    /// By the hash of a node's id.
+    members: FxHashMap<u64, u32>,
+    names: BTreeMap<u32, String>,
+}
+
+impl Grouping {
+    pub fn of(graph: &Graph) -> Self {
+        let members = graph
+            .inner
+            .node_weights()
+            .filter_map(|node| Some((FxBuildHasher.hash_one(&node.id), node.community?)));
+        Self { members: members.collect(), names: graph.community_names.clone() }
     }
-    let mut unused =
-        previous.inner.node_weights().filter_map(|node| node.community).max().map_or(0, |last| last + 1);
+}
+
+/// Keeps each surviving node's community. A new node joins a neighbour's, or starts one.
+pub fn carry_over(graph: &mut Graph, previous: Grouping) {
+    for node in graph.inner.node_weights_mut() {
+        node.community = previous.members.get(&FxBuildHasher.hash_one(&node.id)).copied();
+    }
+    let mut unused = previous.members.values().max().map_or(0, |last| last + 1);
     for start in graph.inner.node_indices() {
         if graph[start].community.is_some() || graph[start].file.is_none() {
             continue;
@@ -170,7 +186,7 @@ pub fn carry_over(graph: &mut Graph, previous: &Graph) {
         unused += u32::from(strongest.is_none());
         family.into_iter().for_each(|node| graph.inner[node].community = Some(community));
     }
-    name(graph, previous.community_names.clone());
+    name(graph, previous.names);
 }
 
 /// Names each community after its best connected member and that member's folder.

@@ -12,7 +12,7 @@ use crate::query::fold;
 
 /// Records that one thread serializes at a time, and how many such batches are in memory at once.
 const BATCH: usize = 2048;
-const BATCHES_AT_ONCE: usize = 16;
+const BATCHES_AT_ONCE: usize = 6;
 
 #[derive(serde::Serialize)]
 struct NodeRecord<'a> {
@@ -27,6 +27,9 @@ struct NodeRecord<'a> {
     community_name: Option<&'a str>,
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     package_type: Option<&'a str>,
+    /// Lets Graphify's `get_section` read the text under a heading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    node_kind: Option<&'a str>,
     /// Tells Graphify that a parser made the record, so its update may replace it.
     #[serde(rename = "_origin")]
     origin: &'a str,
@@ -141,6 +144,7 @@ impl Graph {
             } else {
                 "external"
             }),
+            node_kind: is_document.then_some(if node.kind == Kind::File { "page" } else { "heading" }),
             origin: "ast",
             dsh: Details {
                 kind: node.kind,

@@ -1,97 +1,128 @@
 //! Makes a graph of the files' cards and the links between them.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SourceFile;
-use super::facts::{Card, Def, DefId, Form};
-use super::link::{DefRef, End, Linked, link};
+use super::facts::{Card, Def, Form};
+use super::link::{DefRef, End, link};
 use super::manifest::Ecosystem;
 use super::symbol::Symbol;
 use crate::graph::{Confidence, Edge, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording};
 
+/// Spare nodes and edges, so that a few packages do not double the graph's buffers.
+const ROOM_FOR_PACKAGES: usize = 2048;
+
 /// A graph without communities. Files are in the order of their paths.
-pub fn assemble(files: &[SourceFile], is_code_only: bool) -> Graph {
-    let linked = link(files);
-    let mut unresolved: FxHashMap<(&str, Symbol), u32> = FxHashMap::default();
-    for (file, linked) in files.iter().zip(&linked) {
+///
+/// The facts are taken apart as the graph grows, so that both are not in memory at once.
+pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
+    let (mut unresolved, mut packages) =
+        (FxHashMap::<_, u32>::default(), FxHashMap::<Box<str>, u32>::default());
+    let (mut links, mut prototypes) = (Vec::with_capacity(files.len()), Vec::new());
+    for (file, linked) in files.iter().zip(link(&files)) {
         let family = file.rules().family;
         linked.unresolved.iter().for_each(|&name| *unresolved.entry((family, name)).or_default() += 1);
+        prototypes.extend_from_slice(&linked.prototypes);
+        let pending = linked.links.iter().map(|link| {
+            let next = packages.len() as u32;
+            let to = match link.to {
+                End::Def(def) => To::Def(def),
+                End::Package(name) => To::Package(*packages.entry(name.into()).or_insert(next)),
+            };
+            Pending {
+                from: link.from,
+                to,
+                wording: link.wording,
+                confidence: link.confidence,
+                line: link.line,
+            }
+        });
+        links.push(pending.collect::<Vec<_>>());
     }
-    let is_shown = |file: &SourceFile| {
-        file.facts
-            .manifest
-            .as_ref()
-            .is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler)
-    };
-    let card_of = |def: DefRef| files[def.file as usize].facts.def(def.id).card.as_deref();
-    let prototypes = || linked.iter().flat_map(|linked| &linked.prototypes);
-    let replaced: FxHashSet<DefRef> = prototypes().map(|&(prototype, _)| prototype).collect();
-    let documented =
-        prototypes().filter_map(|&(prototype, definition)| Some((definition, card_of(prototype)?)));
-    let documented: FxHashMap<DefRef, &Card> = documented.filter(|(_, card)| !card.doc.is_empty()).collect();
-    let nodes_of = |(index, file): (usize, &SourceFile)| {
-        let (family, place) = (file.rules().family, Symbol::of(&file.path));
-        let node = |(def, id): (&Def, u32)| {
-            let this = DefRef { file: index as u32, id: DefId(id) };
-            if def.is_prototype && replaced.contains(&this) {
-                return None;
-            }
-            let card = def.card.as_deref().filter(|_| def.form != Form::Extension && is_shown(file))?;
-            let calls = unresolved.get(&(family, def.name)).copied().unwrap_or(0);
-            let mut node = node(card, FileId(index as u32), file.is_test(), calls);
-            if let Some(prototype) = documented.get(&this).filter(|_| card.doc.is_empty()) {
-                (node.doc, node.keywords) = (prototype.doc.clone(), prototype.keywords.clone());
-            }
-            Some((place.child(Symbol::of(&card.qualified_name)), node))
-        };
-        file.facts.defs.iter().zip(0..).map(node).collect::<Vec<_>>()
-    };
+    merge_prototypes(&mut files, &prototypes);
+    let mut package_names = vec![""; packages.len()];
+    packages.iter().for_each(|(name, &position)| package_names[position as usize] = name);
+    files.par_iter_mut().for_each(|file| (file.facts.exprs, file.facts.references) = Default::default());
 
     let mut builder = Builder::default();
     builder.graph.paths = files.iter().map(|file| file.path.clone()).collect();
     builder.graph.wordings = Graph::own_wordings();
     builder.graph.is_code_only = is_code_only;
-    builder.graph.problems = problems(files);
+    builder.graph.problems =
+        files.iter().filter_map(|file| Some((file.path.to_string(), file.facts.problem.clone()?))).collect();
     builder.relations =
         Wording::OWN.iter().map(|(relation, context)| Relation::of(relation, context)).collect();
-    let all_defs = files.iter().flat_map(|file| &file.facts.defs);
-    builder.graph.inner.reserve_exact_nodes(all_defs.filter(|def| def.card.is_some()).count() + 1024);
-    builder
-        .graph
-        .inner
-        .reserve_exact_edges(linked.iter().map(|linked| linked.links.len()).sum::<usize>() + 1024);
-    for (chunk, files) in files.chunks(512).enumerate() {
-        let numbered = files.par_iter().enumerate().map(|(index, file)| (chunk * 512 + index, file));
-        for nodes in numbered.map(nodes_of).collect::<Vec<_>>() {
-            let places =
-                nodes.into_iter().map(|node| node.map(|(key, node)| builder.add_node(key, node))).collect();
-            builder.places.push(places);
-        }
+    let cards = files.iter().flat_map(|file| &file.facts.defs).filter(|def| def.card.is_some()).count();
+    builder.ids.reserve(cards);
+    builder.graph.inner.reserve_exact_nodes(cards + ROOM_FOR_PACKAGES);
+    for (file, index) in files.iter_mut().zip(0..) {
+        let (family, place, is_test) = (file.rules().family, Symbol::of(&file.path), file.is_test());
+        let manifest = file.facts.manifest.as_ref();
+        let is_shown =
+            manifest.is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler);
+        let add = |def: Def| {
+            let card = def.card.filter(|_| def.form != Form::Extension && is_shown)?;
+            let calls = unresolved.get(&(family, def.name)).copied().unwrap_or(0);
+            Some(builder.add_node(
+                place.child(Symbol::of(&card.qualified_name)),
+                node(*card, FileId(index), is_test, calls),
+            ))
+        };
+        let places = std::mem::take(&mut file.facts.defs).into_iter().map(add).collect();
+        builder.places.push(places);
     }
-    builder.add_manifests(files);
-    linked.into_iter().zip(0..).for_each(|(linked, file)| builder.add_links(FileId(file), linked));
+    builder.graph.inner.reserve_exact_edges(links.iter().map(Vec::len).sum::<usize>() + ROOM_FOR_PACKAGES);
+    builder.add_manifests(&files);
+    links
+        .into_iter()
+        .zip(0..)
+        .for_each(|(links, file)| builder.add_links(FileId(file), links, &package_names));
     builder.graph
 }
 
-fn node(card: &Card, file: FileId, is_test_file: bool, unresolved_calls: u32) -> Node {
+/// A prototype is no node once its definition is known, and lends that its documentation.
+fn merge_prototypes(files: &mut [SourceFile], pairs: &[(DefRef, DefRef)]) {
+    fn card(files: &mut [SourceFile], def: DefRef) -> &mut Option<Box<Card>> {
+        &mut files[def.file as usize].facts.defs[def.id.0 as usize].card
+    }
+
+    for &(prototype, definition) in pairs {
+        let lent = card(files, prototype).as_ref().map(|card| (card.doc.clone(), card.keywords.clone()));
+        if let Some((card, lent)) = card(files, definition).as_mut().filter(|card| card.doc.is_empty()).zip(lent) {
+            (card.doc, card.keywords) = lent;
+        }
+    }
+    pairs.iter().for_each(|&(prototype, _)| *card(files, prototype) = None);
+}
+
+/// A link that no longer borrows from the facts.
+struct Pending {
+    from: DefRef,
+    to: To,
+    wording: Wording,
+    confidence: Confidence,
+    line: u32,
+}
+
+enum To {
+    Def(DefRef),
+    Package(u32),
+}
+
+fn node(card: Card, file: FileId, is_test_file: bool, unresolved_calls: u32) -> Node {
     Node {
+        qualified_name: card.qualified_name,
         name_start: card.name_start,
         file: Some(file),
         lines: card.lines,
-        signature: card.signature.clone(),
-        doc: card.doc.clone(),
-        keywords: card.keywords.clone(),
+        signature: card.signature,
+        doc: card.doc,
+        keywords: card.keywords,
         unresolved_calls,
         is_test: card.is_test || is_test_file,
-        ..Node::new(card.kind, &card.qualified_name)
+        ..Node::new(card.kind, "")
     }
-}
-
-fn problems(files: &[SourceFile]) -> BTreeMap<String, crate::graph::Problem> {
-    files.iter().filter_map(|file| Some((file.path.to_string(), file.facts.problem.clone()?))).collect()
 }
 
 #[derive(Default)]
@@ -180,11 +211,11 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn add_links(&mut self, file: FileId, linked: Linked<'a>) {
-        for link in linked.links {
+    fn add_links(&mut self, file: FileId, links: Vec<Pending>, packages: &[&'a str]) {
+        for link in links {
             let target = match link.to {
-                End::Def(def) => self.place(def),
-                End::Package(name) => Some(self.package(name)),
+                To::Def(def) => self.place(def),
+                To::Package(position) => Some(self.package(packages[position as usize])),
             };
             if let Some(ends) = self.place(link.from).zip(target) {
                 self.add_edge(ends, link.wording, link.confidence, file, link.line);

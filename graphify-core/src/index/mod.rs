@@ -25,11 +25,12 @@ use rustc_hash::FxHashMap;
 pub use source::{MAX_SOURCE_BYTES, SourceFile, Sources};
 
 use crate::freshness::{Content, Snapshot, Tree};
-use crate::graph::{Graph, communities};
+use crate::graph::Graph;
+use crate::graph::communities::{self, Grouping};
 use crate::{Control, Error};
 
 /// Changes whenever the same bytes would give other facts, so that older graphs and caches are redone.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
 
 /// Reading a syntax tree recurses as deep as the tree, which takes more stack than threads usually have.
 static POOL: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
@@ -45,7 +46,7 @@ fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
 pub fn index(root: &Path) -> Result<Graph, Error> {
     let snapshot = Tree::new(root, Sources { is_code_only: false }).scan()?;
     let (files, _) = read_files(root, &snapshot, Vec::new(), &Control::default())?;
-    link_files(&files, false, None)
+    link_files(files, false, None)
 }
 
 /// The facts of every file in `snapshot`. Only those that `known` lacks are parsed, and counted.
@@ -76,15 +77,15 @@ pub fn read_files(
 }
 
 /// The facts of files that are not on disk.
-pub fn parse_files(files: Vec<(String, Vec<u8>)>) -> Result<Vec<SourceFile>, Error> {
-    in_pool(|| files.into_par_iter().map(|(path, bytes)| SourceFile::from_bytes(&path, &bytes)).collect())
+pub fn parse_files(files: &[(String, Vec<u8>)]) -> Result<Vec<SourceFile>, Error> {
+    in_pool(|| files.par_iter().map(|(path, bytes)| SourceFile::from_bytes(path, bytes)).collect())
 }
 
 /// Links files into a graph. Its communities are those of `previous`, if there is one.
 pub fn link_files(
-    files: &[SourceFile],
+    files: Vec<SourceFile>,
     is_code_only: bool,
-    previous: Option<&Graph>,
+    previous: Option<Grouping>,
 ) -> Result<Graph, Error> {
     in_pool(|| {
         let mut graph = assemble::assemble(files, is_code_only);

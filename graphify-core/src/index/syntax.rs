@@ -208,6 +208,11 @@ impl<'t> Node<'t> {
 
     /// The text before `later`, or all of it if that is absent.
     pub fn text_before(self, later: Self) -> &'t str {
+        // Comments between a header and its body belong to neither.
+        let mut later = later;
+        while later.previous().is_comment() {
+            later = later.previous();
+        }
         let end = if later.exists() { later.start() } else { self.end() };
         self.tree.source.get(self.start() as usize..end as usize).unwrap_or_default()
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Project, facts_cache};
 use crate::freshness::Scope;
+use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph, NodeId};
 use crate::index::{self, SourceFile, Sources};
 use crate::query::{ChangedLines, Impact};
@@ -149,8 +150,7 @@ impl Project {
         control: &Control<'_>,
     ) -> Result<Vec<(NodeId, String)>, Error> {
         let now: FxHashMap<&str, NodeId> = graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
-        let mut old_files = index::parse_files(old_versions)?;
-        let alone = index::link_files(&old_files, true, Some(&Graph::default()))?;
+        let alone = index::link_files(index::parse_files(&old_versions)?, true, Some(Grouping::default()))?;
         if alone.nodes().all(|(_, node)| node.file.is_none() || now.contains_key(&*node.id)) {
             return Ok(Vec::new());
         }
@@ -158,13 +158,13 @@ impl Project {
         let snapshot = self.scan(&scope().name(), scope, super::Caching::ReadOnly)?;
         let (mut files, _) =
             index::read_files(&self.location.root, &snapshot, facts_cache::read(&self.store).files, control)?;
-        for old in old_files.drain(..) {
+        for old in index::parse_files(&old_versions)? {
             match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
                 Ok(position) => files[position].restore_removed(old),
                 Err(position) => files.insert(position, old),
             }
         }
-        let restored = index::link_files(&files, graph.is_code_only, Some(graph))?;
+        let restored = index::link_files(files, graph.is_code_only, Some(Grouping::of(graph)))?;
         let mut seen = FxHashSet::default();
         let orphan = |(source, target, edge): (NodeId, NodeId, &crate::Edge)| {
             let gone = Some(&restored[target])

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::stored::{Caching, Stamped, Stored};
-use super::{Outcome, Project, facts_cache, lock, store};
+use super::stored::{Caching, Stored};
+use super::{Current, Evidence, Freshness, Outcome, Project, facts_cache, lock, store};
 use crate::atomic::{self, Durability};
-use crate::freshness::{Baseline, Scope, Snapshot};
+use crate::freshness::{Baseline, Digest, Scope, Snapshot};
+use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph};
 use crate::index::{self, Sources};
 use crate::{Control, Error};
@@ -18,63 +19,84 @@ pub(super) const REPORT: &str = "GRAPH_REPORT.md";
 const GUARDED_NODES: usize = 20;
 
 /// What to do about the graph that is there.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(super) struct Plan<'a> {
-    /// The graph to update. Without one, everything is parsed and grouped anew.
-    pub previous: Option<&'a Graph>,
+    /// Our graph that is there now.
+    pub existing: Option<Stored>,
+    /// Whether to reuse its parses and its communities.
+    pub is_update: bool,
     pub is_code_only: bool,
     pub is_forced: bool,
     pub replaces_foreign: bool,
+    /// Is given the new graph before it is written.
+    pub preview: Option<&'a mut dyn FnMut(Current)>,
 }
 
 impl Project {
     /// The caller holds the lock.
     pub(super) fn index(&self, plan: Plan<'_>, control: &Control<'_>) -> Result<Outcome, Error> {
         let scope = || Sources { is_code_only: plan.is_code_only };
+        let scan = || self.scan(&scope().name(), scope, Caching::ReadOnly);
         // A baseline from a newer release is an error, and so is never overwritten.
-        Baseline::read(&self.store.baseline())?;
-        let cached = plan.previous.map(|_| facts_cache::read(&self.store)).unwrap_or_default();
-        let snapshot = self.scan(&scope().name(), scope, Caching::ReadOnly)?;
-        let (files, parsed) = index::read_files(&self.location.root, &snapshot, cached.files, control)?;
-        control.check()?;
-        let graph = index::link_files(&files, plan.is_code_only, plan.previous)?;
-        if let Some(previous) = plan.previous.filter(|_| !plan.is_forced) {
-            guard_collapse(previous, &graph)?;
-        }
-        control.check()?;
-        let backup = self.make_room(plan.replaces_foreign)?;
+        self.any_baseline()?;
+        // Only this much of the old graph is kept, so that two are never in memory at once.
+        let ours = plan.existing.as_ref().map(|existing| existing.digest);
+        let previous = plan.existing.filter(|_| plan.is_update);
+        let (grouping, sizes) = previous.map(|old| (Grouping::of(&old.graph), Sizes::of(&old.graph))).unzip();
+        lock(&self.loaded).take();
 
+        let cached = if plan.is_update { facts_cache::read(&self.store) } else { Default::default() };
+        let (files, parsed) = index::read_files(&self.location.root, &*scan()?, cached.files, control)?;
+        control.check()?;
         // Each file's hash is that of the bytes that were parsed, whatever has happened to it since.
         let indexed: Snapshot =
             files.iter().map(|file| (file.path.to_string(), file.content.clone())).collect();
-        let count = files.len();
+        let counts = (parsed, files.len());
+        facts_cache::write(&self.store, &files, &cached.base);
+        let graph = Arc::new(index::link_files(files, plan.is_code_only, grouping)?);
+        sizes.filter(|_| !plan.is_forced).map_or(Ok(()), |before| before.guard(&graph))?;
+        control.check()?;
+        let backup = self.make_room(ours, plan.replaces_foreign)?;
+        if let Some(preview) = plan.preview {
+            let changes = indexed.changes_to(&*scan()?);
+            let freshness =
+                Freshness::from_changes(changes, vec![Evidence::Baseline], Some(jiff::Timestamp::now()));
+            preview(Current { graph: graph.clone(), freshness: Some(freshness) });
+        }
+
         let (digest, report) = rayon::join(
             || atomic::write(&self.location.graph, Durability::Synced, |file| graph.write(file)),
             || {
-                facts_cache::write(&self.store, files, &cached.base);
                 atomic::write(&self.store.file(REPORT), Durability::Synced, |file| {
                     file.write_all(graph.report().as_bytes())
                 })
             },
         );
-        let stored = Stored { graph: Arc::new(graph), digest: digest? };
+        let stored = Stored { graph, digest: digest? };
+        *lock(&self.loaded) = Some(stored.clone());
         let baseline = Baseline::new(stored.digest, &scope(), &indexed);
         let (written, ()) =
             rayon::join(|| baseline.write(&self.store.baseline()), || self.cache_graph(&stored));
         written.and(report)?;
-        *lock(&self.loaded) = Some(Stamped::unverified(stored.clone()));
         Ok(Outcome {
             graph: stored.graph,
             is_rewritten: true,
-            files: Some((parsed, count)),
+            files: Some(counts),
             backup,
             log: String::new(),
         })
     }
 
     /// Looks again at what is about to be replaced, since another tool may have written it meanwhile.
-    fn make_room(&self, replaces_foreign: bool) -> Result<Option<std::path::PathBuf>, Error> {
+    fn make_room(
+        &self,
+        ours: Option<Digest>,
+        replaces_foreign: bool,
+    ) -> Result<Option<std::path::PathBuf>, Error> {
         let path = &self.location.graph;
+        if ours.is_some() && self.graph_digest(Caching::ReadOnly).ok() == ours {
+            return Ok(None);
+        }
         match self.stored(Caching::ReadOnly) {
             Ok(stored) if stored.graph.engine() == Engine::Embedded => return Ok(None),
             Err(Error::NoGraph { .. }) => return Ok(None),
@@ -95,24 +117,33 @@ impl Project {
     }
 }
 
-/// Refuses a graph that lost most of its nodes to files that are still there but no longer parse.
-fn guard_collapse(before: &Graph, after: &Graph) -> Result<(), Error> {
-    let (count_before, count_after) = (before.inner.node_count(), after.inner.node_count());
-    if count_before < GUARDED_NODES || count_after * 2 >= count_before {
-        return Ok(());
+/// How many nodes each file has.
+struct Sizes(FxHashMap<Box<str>, usize>);
+
+impl Sizes {
+    fn of(graph: &Graph) -> Self {
+        let mut sizes = FxHashMap::<_, usize>::default();
+        graph.inner.node_weights().for_each(|node| *sizes.entry(node.file).or_default() += 1);
+        Self(sizes.into_iter().map(|(file, size)| (graph.path(file).into(), size)).collect())
     }
-    let mut lost: FxHashMap<&str, isize> = after.problems.keys().map(|path| (path.as_str(), 0)).collect();
-    for (graph, sign) in [(before, 1), (after, -1)] {
-        for node in graph.inner.node_weights() {
-            lost.entry(graph.path(node.file)).and_modify(|lost| *lost += sign);
+
+    /// Refuses a graph that lost most of these nodes to files that are still there but no longer parse.
+    fn guard(&self, graph: &Graph) -> Result<(), Error> {
+        let (before, after) = (self.0.values().sum(), graph.inner.node_count());
+        if before < GUARDED_NODES || after * 2 >= before {
+            return Ok(());
         }
-    }
-    match lost.iter().max_by_key(|&(path, lost)| (lost, path)) {
-        Some((path, _)) if lost.values().sum::<isize>() * 2 > count_before as isize => Err(Error::Collapse {
-            before: count_before,
-            after: count_after,
-            example: format!("{path} ({})", after.problems[*path]),
-        }),
-        _ => Ok(()),
+        let now = Self::of(graph);
+        let lost = |path: &str| {
+            let [then, now] = [self, &now].map(|sizes| sizes.0.get(path).copied().unwrap_or(0));
+            then.saturating_sub(now)
+        };
+        let unexplained: usize = graph.problems.keys().map(|path| lost(path)).sum();
+        match graph.problems.iter().max_by_key(|(path, _)| lost(path)) {
+            Some((path, problem)) if unexplained * 2 > before => {
+                Err(Error::Collapse { before, after, example: format!("{path} ({problem})") })
+            }
+            _ => Ok(()),
+        }
     }
 }

@@ -34,7 +34,7 @@ pub fn read(store: &Store) -> Cached {
     Cached { files, base }
 }
 
-pub fn write(store: &Store, files: Vec<SourceFile>, base: &FxHashSet<(Box<str>, Digest)>) {
+pub fn write(store: &Store, files: &[SourceFile], base: &FxHashSet<(Box<str>, Digest)>) {
     let recent: Vec<_> =
         files.iter().filter(|file| version(file).is_some_and(|version| !base.contains(&version))).collect();
     if recent.len() * REBASE_SHARE > files.len() {

@@ -24,7 +24,7 @@ use store::Store;
 use stored::{Caching, Stamped, Stored};
 pub use verdict::{Evidence, Freshness, State};
 
-use crate::freshness::{Baseline, Tree};
+use crate::freshness::{Baseline, Digest, Tree};
 use crate::graph::{Engine, Graph};
 use crate::{Control, Error};
 
@@ -33,7 +33,8 @@ pub struct Project {
     location: Location,
     graphify: Graphify,
     store: Store,
-    loaded: Mutex<Option<Stamped<Stored>>>,
+    digest: Mutex<Stamped<Digest>>,
+    loaded: Mutex<Option<Stored>>,
     baseline: Mutex<Stamped<Option<Arc<Baseline>>>>,
     tree: Mutex<Option<(String, Tree)>>,
     hashes: graphify::Hashes,
@@ -109,9 +110,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Project {
     /// Touches no file yet. `graphify` is used only for graphs that Graphify builds.
     pub fn new(location: Location, graphify: Graphify) -> Self {
-        let (loaded, tree, hashes, waiting) = Default::default();
-        let (store, baseline) = (Store::new(&location), Mutex::new(Stamped::unverified(None)));
-        Self { location, graphify, store, loaded, baseline, tree, hashes, waiting }
+        let (digest, loaded, baseline, tree, hashes, waiting) = Default::default();
+        let store = Store::new(&location);
+        Self { location, graphify, store, digest, loaded, baseline, tree, hashes, waiting }
     }
 
     /// Where it is.
@@ -124,43 +125,47 @@ impl Project {
     /// An update that may not run, fails or times out leaves the old graph, with the cause in its freshness.
     /// Callers share one update, and it is cancelled only when the last of them is.
     pub fn current(&self, mode: Option<Mode>, control: &Control<'_>) -> Result<Current, Error> {
-        let stored = self.stored(Caching::Write)?;
-        let mode = mode.unwrap_or(Mode::default_for(stored.graph.engine()));
-        let freshness = (mode != Mode::Off).then(|| self.check(&stored, Caching::Write));
+        self.current_with_preview(mode, control, &mut drop)
+    }
+
+    /// As [`Self::current`]. If that takes an embedded update, `preview` is given the new graph before it is written.
+    ///
+    /// A server can answer from the preview while this call goes on to store it.
+    pub fn current_with_preview(
+        &self,
+        mode: Option<Mode>,
+        control: &Control<'_>,
+        preview: &mut dyn FnMut(Current),
+    ) -> Result<Current, Error> {
+        if mode == Some(Mode::Off) {
+            return Ok(Current { graph: self.stored(Caching::Write)?.graph, freshness: None });
+        }
+        let (Stored { graph, .. }, freshness) = self.look(Caching::Write)?;
         let is_due = |freshness: &Freshness| {
             freshness.state != State::Fresh && freshness.auto_update_block_reason.is_none()
         };
-        if mode != Mode::Auto || !freshness.as_ref().is_some_and(is_due) {
-            return Ok(Current { graph: stored.graph, freshness });
+        if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto || !is_due(&freshness) {
+            return Ok(Current { graph, freshness: Some(freshness) });
         }
-        drop(stored);
-        let updated = self.shared(control, |lock, control| {
-            let stored = self.stored(Caching::Write)?;
-            match self.check(&stored, Caching::ReadOnly) {
-                freshness if is_due(&freshness) => {
-                    self.refresh(&stored, &freshness, BuildOptions::default(), lock, control).map(drop)
-                }
-                _ => Ok(()),
+        drop(graph);
+        let updated = self.shared(control, |lock, control| match self.look(Caching::ReadOnly)? {
+            looked if is_due(&looked.1) => {
+                self.refresh(looked, BuildOptions::default(), Some(preview), lock, control).map(drop)
             }
+            _ => Ok(()),
         });
-        let stored = self.stored(Caching::Write)?;
-        let freshness = self.check(&stored, Caching::Write);
+        let (Stored { graph, .. }, freshness) = self.look(Caching::Write)?;
         let failure = updated
             .err()
             .filter(|_| freshness.state != State::Fresh)
             .map(|error| format!("the update failed: {}", error.explain()));
-        Ok(Current { graph: stored.graph, freshness: Some(freshness.blocked(failure)) })
+        Ok(Current { graph, freshness: Some(freshness.blocked(failure)) })
     }
 
     /// Builds a first graph with the embedded engine, unless another caller just has.
     pub fn build_if_missing(&self, control: &Control<'_>) -> Result<(), Error> {
         self.shared(control, |_, control| match self.stored(Caching::Write) {
-            Err(Error::NoGraph { .. }) => self
-                .index(
-                    Plan { previous: None, is_code_only: false, is_forced: false, replaces_foreign: false },
-                    control,
-                )
-                .map(drop),
+            Err(Error::NoGraph { .. }) => self.index(Plan::default(), control).map(drop),
             other => other.map(drop),
         })
     }
@@ -200,37 +205,38 @@ impl Project {
         lock: &store::Lock,
         control: &Control<'_>,
     ) -> Result<Outcome, Error> {
-        let replaces_foreign = options.engine == Some(Engine::Embedded);
-        let existing = match self.stored(Caching::ReadOnly) {
-            Ok(stored) => Some(stored.graph.engine()),
-            Err(Error::NoGraph { .. }) => None,
-            Err(Error::InvalidGraph { .. }) if options.engine.is_some() => Some(Engine::Graphify),
+        let (built_by, existing) = match self.stored(Caching::ReadOnly) {
+            Ok(stored) => (
+                Some(stored.graph.engine()),
+                Some(stored).filter(|stored| stored.graph.engine() == Engine::Embedded),
+            ),
+            Err(Error::NoGraph { .. }) => (None, None),
+            Err(Error::InvalidGraph { .. }) if options.engine.is_some() => (Some(Engine::Graphify), None),
             Err(error) => return Err(error),
         };
-        match options.engine.or(existing).unwrap_or_default() {
-            Engine::Embedded => self.index(
-                Plan { previous: None, is_code_only: options.code_only, is_forced: true, replaces_foreign },
-                control,
-            ),
+        match options.engine.or(built_by).unwrap_or_default() {
+            Engine::Embedded => {
+                let (is_code_only, replaces_foreign) = (options.code_only, options.engine.is_some());
+                self.index(Plan { existing, is_code_only, replaces_foreign, ..Plan::default() }, control)
+            }
             Engine::Graphify if options.engine.is_none() && self.graphify.cli().is_none() => {
                 Err(Error::ForeignGraph { path: self.location.graph.clone() })
             }
-            Engine::Graphify => graphify::build(self, options, existing, lock, control),
+            Engine::Graphify => graphify::build(self, options, built_by, lock, control),
         }
     }
 
     /// Takes in what has changed, with the engine that built the graph. With no graph it builds one.
     pub fn update(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
         let lock = self.lock_for_writing(control)?;
-        let stored = match self.stored(Caching::ReadOnly) {
+        let (stored, freshness) = match self.look(Caching::ReadOnly) {
             // An update never runs a language model.
             Err(Error::NoGraph { .. }) => {
                 let code_only = options.code_only || options.engine == Some(Engine::Graphify);
                 return self.build_locked(BuildOptions { code_only, ..options }, &lock, control);
             }
-            stored => stored?,
+            looked => looked?,
         };
-        let freshness = self.check(&stored, Caching::ReadOnly);
         let narrows =
             options.code_only && stored.graph.engine() == Engine::Embedded && !stored.graph.is_code_only;
         if freshness.state == State::Fresh && !narrows {
@@ -242,33 +248,32 @@ impl Project {
                 log: String::new(),
             });
         }
-        self.refresh(&stored, &freshness, options, &lock, control)
+        self.refresh((stored, freshness), options, None, &lock, control)
     }
 
     fn refresh(
         &self,
-        stored: &Stored,
-        freshness: &Freshness,
+        (stored, freshness): (Stored, Freshness),
         options: BuildOptions,
+        preview: Option<&mut dyn FnMut(Current)>,
         lock: &store::Lock,
         control: &Control<'_>,
     ) -> Result<Outcome, Error> {
-        let graph = &*stored.graph;
-        match graph.engine() {
-            Engine::Embedded => {
-                let is_code_only = options.code_only || graph.is_code_only;
-                self.index(
-                    Plan {
-                        previous: Some(graph),
-                        is_code_only,
-                        is_forced: options.force,
-                        replaces_foreign: false,
-                    },
-                    control,
-                )
-            }
-            Engine::Graphify => graphify::update(self, stored, freshness, options, lock, control),
+        if stored.graph.engine() == Engine::Graphify {
+            return graphify::update(self, &stored, &freshness, options, lock, control);
         }
+        let (is_code_only, is_forced) = (options.code_only || stored.graph.is_code_only, options.force);
+        self.index(
+            Plan {
+                existing: Some(stored),
+                is_update: true,
+                is_code_only,
+                is_forced,
+                replaces_foreign: false,
+                preview,
+            },
+            control,
+        )
     }
 
     /// A page that Graphify left in the graph's folder, such as `GRAPH_REPORT.md` or `wiki/index.md`.

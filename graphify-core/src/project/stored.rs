@@ -22,14 +22,20 @@ pub struct Stored {
 }
 
 /// A value made from a file, good while the file's stamp stays the same.
-pub struct Stamped<T> {
-    stamp: Option<Stamp>,
-    pub value: T,
+pub struct Stamped<T>(Option<(Stamp, T)>);
+
+impl<T> Default for Stamped<T> {
+    fn default() -> Self {
+        Self(None)
+    }
 }
 
-impl<T> Stamped<T> {
-    pub fn unverified(value: T) -> Self {
-        Self { stamp: None, value }
+impl<T: Clone> Stamped<T> {
+    fn get(&mut self, stamp: Option<Stamp>, make: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        match &self.0 {
+            Some((known, value)) if Some(*known) == stamp => Ok(value.clone()),
+            _ => make().inspect(|value| self.0 = stamp.zip(Some(value.clone()))),
+        }
     }
 }
 
@@ -46,34 +52,40 @@ fn stamp(path: &Path) -> Result<Option<Stamp>, std::io::Error> {
 }
 
 impl Project {
-    /// The graph that is on disk now.
-    pub(super) fn stored(&self, caching: Caching) -> Result<Stored, Error> {
+    /// The hash of the graph's file as it is now.
+    pub(super) fn graph_digest(&self, caching: Caching) -> Result<Digest, Error> {
         let path = &self.location.graph;
-        let mut loaded = lock(&self.loaded);
         let stamp = stamp(path).map_err(|error| match error.kind() {
             ErrorKind::NotFound => Error::NoGraph { path: path.clone() },
             _ => Error::reading(path)(error),
         })?;
-        if let Some(known) = loaded.as_ref().filter(|known| stamp.is_some() && known.stamp == stamp) {
-            return Ok(known.value.clone());
-        }
-        let recorded = self
-            .store
-            .read::<(Stamp, Digest)>(STAMP_CACHE, "")
-            .filter(|(recorded, _)| Some(*recorded) == stamp);
-        let digest = match recorded {
-            Some((_, digest)) => digest,
-            None => {
-                Graph::check_size(path).and_then(|()| Digest::of_file(path).map_err(Error::reading(path)))?
+        lock(&self.digest).get(stamp, || {
+            if let Some((_, digest)) =
+                self.store.read::<(Stamp, Digest)>(STAMP_CACHE, "").filter(|(known, _)| Some(*known) == stamp)
+            {
+                return Ok(digest);
             }
-        };
+            Graph::check_size(path)?;
+            let digest = Digest::of_file(path).map_err(Error::reading(path))?;
+            if let Some(stamp) = stamp.filter(|_| caching == Caching::Write) {
+                self.store.write(STAMP_CACHE, "", &(stamp, digest));
+            }
+            Ok(digest)
+        })
+    }
+
+    /// The graph that is on disk now.
+    pub(super) fn stored(&self, caching: Caching) -> Result<Stored, Error> {
+        let (path, digest) = (&self.location.graph, self.graph_digest(caching)?);
+        let mut loaded = lock(&self.loaded);
         // The old graph goes before the new one is read, so that both are not in memory at once.
-        let kept = loaded.take().map(|known| known.value).filter(|known| known.digest == digest);
+        let kept = loaded.take().filter(|known| known.digest == digest);
         let cached =
             || Some(Stored { graph: Arc::new(self.store.read(GRAPH_CACHE, &digest.to_string())?), digest });
         let stored = match kept.or_else(cached) {
             Some(stored) => stored,
             None => {
+                // The file may have been replaced since it was hashed, so what is read is hashed again.
                 let bytes = Graph::read_bytes(path)?;
                 let stored =
                     Stored { graph: Arc::new(Graph::from_json(&bytes, path)?), digest: Digest::of(&bytes) };
@@ -82,26 +94,22 @@ impl Project {
                 stored
             }
         };
-        // The file may have been replaced between the stamp and the read.
-        let stamp = stamp.filter(|_| stored.digest == digest);
-        if let Some(stamp) = stamp.filter(|_| recorded.is_none() && caching == Caching::Write) {
-            self.store.write(STAMP_CACHE, "", &(stamp, digest));
-        }
-        Ok(loaded.insert(Stamped { stamp, value: stored }).value.clone())
+        Ok(loaded.insert(stored).clone())
     }
 
     pub(super) fn cache_graph(&self, stored: &Stored) {
         self.store.write(GRAPH_CACHE, &stored.digest.to_string(), &*stored.graph);
     }
 
+    /// Our baseline, whichever graph it is for.
+    pub(super) fn any_baseline(&self) -> Result<Option<Arc<Baseline>>, Error> {
+        let path = self.store.baseline();
+        lock(&self.baseline).get(stamp(&path).ok().flatten(), || Ok(Baseline::read(&path)?.map(Arc::new)))
+    }
+
     /// Our baseline, if it is the one of this very graph.
     pub(super) fn baseline(&self, graph: Digest) -> Result<Option<Arc<Baseline>>, Error> {
-        let (path, mut known) = (self.store.baseline(), lock(&self.baseline));
-        let stamp = stamp(&path).ok().flatten();
-        if stamp.is_none() || known.stamp != stamp {
-            *known = Stamped { stamp, value: Baseline::read(&path)?.map(Arc::new) };
-        }
-        Ok(known.value.clone().filter(|baseline| baseline.artifact == graph))
+        Ok(self.any_baseline()?.filter(|baseline| baseline.artifact == graph))
     }
 
     /// The files of a scope as they are now. `key` differs whenever the scope may.

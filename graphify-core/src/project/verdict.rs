@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::stored::{Caching, Stored};
-use super::{Project, graphify};
+use super::{Project, graphify, lock};
 use crate::Error;
-use crate::freshness::{Change, ChangeKind, Scope};
+use crate::freshness::{Baseline, Change, ChangeKind, Scope, Snapshot};
 use crate::graph::Engine;
 use crate::index::Sources;
 
@@ -85,7 +85,7 @@ impl Freshness {
         let named: Vec<_> = changes.iter().take(NAMED).map(ToString::to_string).collect();
         let (state, reason) = match changes.len() {
             0 => (State::Fresh, "every file is as it was indexed".into()),
-            ..=NAMED => (State::Stale, named.join(", ")),
+            1..=NAMED => (State::Stale, named.join(", ")),
             count => (State::Stale, format!("{} and {} more", named.join(", "), count - NAMED)),
         };
         let unreadable = changes.iter().find(|change| matches!(change.kind, ChangeKind::Unreadable(_)));
@@ -99,9 +99,42 @@ impl Freshness {
     }
 }
 
+fn compare(baseline: &Baseline, now: &Snapshot) -> Freshness {
+    Freshness::from_changes(baseline.files.changes_to(now), vec![Evidence::Baseline], Some(baseline.made_at))
+}
+
 impl Project {
+    /// The graph on disk and its freshness.
+    pub(super) fn look(&self, caching: Caching) -> Result<(Stored, Freshness), Error> {
+        if lock(&self.loaded).is_none() {
+            // While the graph loads, the baseline tells what to scan, if it is an embedded graph's.
+            let early = || {
+                let baseline = self.any_baseline().ok()??;
+                let scope = [false, true]
+                    .map(|is_code_only| Sources { is_code_only })
+                    .into_iter()
+                    .find(|scope| scope.name() == baseline.scope)?;
+                let now = self.scan(&baseline.scope, || scope, caching).ok()?;
+                Some((baseline.artifact, compare(&baseline, &now)))
+            };
+            let (stored, early) = std::thread::scope(|threads| {
+                let early = threads.spawn(early);
+                (self.stored(caching), early.join().ok().flatten())
+            });
+            let stored = stored?;
+            if let Some((_, freshness)) =
+                early.filter(|(graph, _)| *graph == stored.digest && self.location.is_standard())
+            {
+                return Ok((stored, freshness));
+            }
+        }
+        let stored = self.stored(caching)?;
+        let freshness = self.check(&stored, caching);
+        Ok((stored, freshness))
+    }
+
     /// Looks at the tree. Any failure makes the state unknown, never fresh.
-    pub(super) fn check(&self, stored: &Stored, caching: Caching) -> Freshness {
+    fn check(&self, stored: &Stored, caching: Caching) -> Freshness {
         let checked = match stored.graph.engine() {
             Engine::Embedded => self.check_embedded(stored, caching),
             Engine::Graphify => graphify::check(self, stored, caching),
@@ -117,13 +150,7 @@ impl Project {
         let name = scope.name();
         let (baseline, now) = (self.baseline(stored.digest)?, self.scan(&name, || scope, caching)?);
         let reason = match baseline {
-            Some(baseline) if baseline.scope == name => {
-                return Ok(Freshness::from_changes(
-                    baseline.files.changes_to(&now),
-                    vec![Evidence::Baseline],
-                    Some(baseline.made_at),
-                ));
-            }
+            Some(baseline) if baseline.scope == name => return Ok(compare(&baseline, &now)),
             Some(_) => "another release of the indexer built it",
             None => "its baseline is missing or belongs to another graph",
         };

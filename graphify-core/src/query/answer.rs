@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::graph::{Confidence, Graph, Kind, NodeId};
 
 /// Lines of one file that a row lists.
-const MAX_SITES: usize = 6;
+const MAX_SITES: usize = 16;
 const CUT_NOTICE: &str = "[Cut to fit. Raise the token budget to see the rest.]";
 
 /// The most that an answer's text may take.

@@ -221,26 +221,32 @@ impl Graph {
     /// One row per file, the nearest first.
     fn test_section<'g>(&self, tests: impl Iterator<Item = Dependent<'g>>, budget: Budget) -> Section {
         let (mut files, mut positions): (Vec<Vec<NodeId>>, _) = (Vec::new(), FxHashMap::default());
+        let mut seen = FxHashSet::default();
         for test in tests {
-            let position = *positions.entry(self[test.node].file).or_insert(files.len());
+            // Helpers defined inside a test are run by running that test.
+            let owners = self.closure(&[test.node], Relation::Contains, |member| self.incoming(member));
+            let test = owners
+                .iter()
+                .map(|&(owner, _)| owner)
+                .rfind(|&owner| self[owner].kind.is_callable())
+                .unwrap_or(test.node);
+            if !seen.insert(test) {
+                continue;
+            }
+            let position = *positions.entry(self[test].file).or_insert(files.len());
             if position == files.len() {
                 files.push(Vec::new());
             }
-            files[position].push(test.node);
+            files[position].push(test);
         }
         let title = match files.len() {
             0 => "No test reaches it by a resolved edge.".into(),
             count => format!("Tests to run, in {}, nearest first:", counted(count, "file")),
         };
-        let is_closure = |node: NodeId| {
-            self.incoming(node)
-                .any(|(owner, edge)| edge.relation == Relation::Contains && self[owner].kind.is_callable())
-        };
         let row = |mut tests: Vec<NodeId>| {
-            // Helpers and closures lead to tests, but are not what a runner is given.
-            let is_runnable = |&node: &NodeId| {
-                self[node].kind.is_callable() && self.popularity()[node.index()] == 0 && !is_closure(node)
-            };
+            // Helpers lead to tests, but are not what a runner is given.
+            let is_runnable =
+                |&node: &NodeId| self[node].kind.is_callable() && self.popularity()[node.index()] == 0;
             if tests.iter().any(is_runnable) {
                 tests.retain(is_runnable);
             }

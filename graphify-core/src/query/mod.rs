@@ -3,10 +3,12 @@
 mod answer;
 mod impact;
 mod intent;
+mod matches;
 mod names;
 mod neighbours;
 mod overview;
 mod path;
+mod phrasing;
 mod report;
 mod search;
 mod vocabulary;
@@ -14,7 +16,7 @@ mod words;
 
 pub use answer::{Answer, Budget, Row, Section, Symbol};
 pub use impact::{ChangedLines, Impact};
-pub use intent::{Traversal, Walk};
+pub use matches::{Traversal, Walk};
 pub(crate) use names::NameIndex;
 pub use overview::Stats;
 pub use path::PathOptions;

@@ -1,11 +1,8 @@
 //! Finds the definitions that a name such as `f`, `Class.method`, `module.f` or `path::f` means.
 
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
 
-use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
-
+use super::Walk;
 use super::answer::{Answer, Budget, Section};
 use super::words::fold;
 use crate::graph::{Graph, Kind, NodeId, Relation};
@@ -14,31 +11,24 @@ const NEAR_MATCHES: usize = 6;
 /// No name is longer, and comparing spellings is quadratic in it.
 const MAX_NAME: usize = 300;
 
-/// Nodes by the hash of their folded name, and of their id.
+/// A short hash of each node's folded name. Scanning it takes microseconds, and making it needs no sort.
 #[derive(Debug)]
-pub struct NameIndex(Vec<(u64, NodeId)>);
+pub struct NameIndex(Vec<u32>);
 
-impl NameIndex {
-    fn new(graph: &Graph) -> Self {
-        let keys = graph.inner.raw_nodes().par_iter().enumerate().flat_map_iter(|(index, node)| {
-            [key(node.weight.name()), key(&node.weight.id)].map(|key| (key, NodeId::new(index)))
-        });
-        let mut keys: Vec<_> = keys.collect();
-        keys.par_sort_unstable();
-        keys.dedup();
-        Self(keys)
-    }
-}
-
-fn key(name: &str) -> u64 {
-    FxBuildHasher.hash_one(&*fold(name))
+fn key(name: &str) -> u32 {
+    let folded = if name.is_ascii() { name.into() } else { fold(name) };
+    folded
+        .bytes()
+        .fold(0, |key: u32, byte| key.wrapping_mul(31).wrapping_add(byte.to_ascii_lowercase().into()))
 }
 
 impl Graph {
     fn keyed(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        let (keys, wanted) = (&self.names.get_or_init(|| NameIndex::new(self)).0, key(name));
-        let start = keys.partition_point(|&(key, _)| key < wanted);
-        keys[start..].iter().take_while(move |&&(key, _)| key == wanted).map(|&(_, node)| node)
+        let keys = self
+            .names
+            .get_or_init(|| NameIndex(self.inner.node_weights().map(|node| key(node.name())).collect()));
+        let wanted = key(name);
+        keys.0.iter().enumerate().filter(move |&(_, &key)| key == wanted).map(|(index, _)| NodeId::new(index))
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
@@ -59,7 +49,7 @@ impl Graph {
         }
         // Graphify's ids look like names, so they are tried last.
         if found.is_empty() {
-            found.extend(self.keyed(name).filter(|&node| *self[node].id == *name));
+            found.extend(self.nodes().find(|(_, node)| *node.id == *name).map(|(id, _)| id));
         }
         let popularity = self.popularity();
         found.sort_by_key(|&node| (self[node].name_start > 0, Reverse(popularity[node.index()]), node));
@@ -120,10 +110,14 @@ impl Graph {
                 .any(|node| self[node].kind == Kind::Package && self[node].file.is_some())
         };
         let is_rooted = qualifiers.first().is_some_and(|&first| first == "crate" || is_own_package(first));
-        let fit = |node: NodeId| {
-            self.qualifies(node, qualifiers)
-                .or_else(|| self.qualifies(node, qualifiers.get(1..).filter(|_| is_rooted)?))
+        let below_root = |node: NodeId| {
+            let fit = self.qualifies(node, qualifiers.get(1..).filter(|_| is_rooted)?)?;
+            let is_root = |file: NodeId| self[file].name() == "lib.rs";
+            let is_exported =
+                self.incoming(node).any(|(file, edge)| edge.relation == Relation::Imports && is_root(file));
+            Some(if qualifiers.len() > 1 || is_exported { fit } else { fit.min(Fit::Around) })
         };
+        let fit = |node: NodeId| self.qualifies(node, qualifiers).or_else(|| below_root(node));
         let qualified = self.named(last).filter_map(|node| Some((node, last, fit(node)?)));
         let whole = self.named(name).filter(|_| name != last).map(|node| (node, name, Fit::Direct));
         let standing = |&(node, typed, fit): &(NodeId, &str, Fit)| {
@@ -208,7 +202,7 @@ impl Graph {
         spelled_alike.sort_unstable();
         let mut near: Vec<_> =
             spelled_alike.into_iter().take(NEAR_MATCHES / 2).map(|(.., node)| node).collect();
-        for (hit, _) in self.search(name, NEAR_MATCHES) {
+        for hit in self.hits(name, &Walk::default()) {
             if near.len() < NEAR_MATCHES && !near.contains(&hit) {
                 near.push(hit);
             }

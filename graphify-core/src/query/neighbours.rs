@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use rustc_hash::FxHashSet;
 
 use super::answer::{Answer, Budget, Row, Section, counted};
+use super::search::is_aside;
 use crate::graph::{Confidence, Edge, Engine, Graph, Kind, NodeId, Relation};
 
 /// How many definitions of one name are answered for; the rest are only listed.
@@ -24,9 +25,15 @@ impl Graph {
     pub(super) fn gather<'g>(&self, edges: impl Iterator<Item = (NodeId, &'g Edge)>) -> Vec<Neighbour<'g>> {
         let mut gathered: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (node, edge) in edges.filter(|(node, _)| self[*node].kind != Kind::Rationale) {
-            gathered.entry((self[node].is_test, self[node].file.is_none(), node)).or_default().push(edge);
+            gathered.entry(node).or_default().push(edge);
         }
-        gathered.into_iter().map(|((.., node), edges)| Neighbour { node, edges }).collect()
+        let mut gathered: Vec<_> =
+            gathered.into_iter().map(|(node, edges)| Neighbour { node, edges }).collect();
+        gathered.sort_by_cached_key(|neighbour| {
+            let node = &self[neighbour.node];
+            (node.is_test, node.file.is_none() || is_aside(self.path(node.file)))
+        });
+        gathered
     }
 
     /// A row that points at the sites in the neighbour's file.
@@ -138,10 +145,10 @@ impl Graph {
         self.for_each_subject(subjects, budget, |group| {
             let (symbol, row) = (self.symbol(group[0]), |neighbour| self.site_row(neighbour));
             let callers = self.calls(self.incoming_to(group), false);
-            let title = format!("{} of {symbol}:", counted(callers.len(), "caller"));
+            let count = callers.len();
             let name = symbol.name.clone();
             let known: FxHashSet<_> = callers.iter().map(|caller| caller.node).collect();
-            let main = Section::new("callers", title).about(symbol).listing(callers, budget, row);
+            let main = self.caller_rows(Section::new("callers", "").about(symbol.clone()), callers, budget);
             let mut sections = vec![main.with_share(6).with_note(self.doubt(group[0]))];
 
             for (base, _) in self.closure(group, Relation::Overrides, |method| self.outgoing(method)) {
@@ -158,6 +165,13 @@ impl Graph {
                         .unless_empty(),
                 );
             }
+            sections[0].title = match sections[1..].iter().map(|dispatch| dispatch.total).sum() {
+                0_usize => format!("{} of {symbol}:", counted(count, "caller")),
+                more => format!(
+                    "{} of {symbol}, and {more} through what it overrides:",
+                    counted(count, "direct caller")
+                ),
+            };
             let guesses = self
                 .calls(self.incoming_to(group), true)
                 .into_iter()
@@ -175,6 +189,26 @@ impl Graph {
                     .unless_empty(),
             );
             sections
+        })
+    }
+
+    /// Where a row each would not fit, the tests of one file share a row.
+    fn caller_rows(&self, section: Section, callers: Vec<Neighbour<'_>>, budget: Budget) -> Section {
+        let is_crowded = callers.len() * 6 > budget.rows();
+        let is_shared = |a: &Neighbour<'_>, b: &Neighbour<'_>| {
+            is_crowded
+                && self[a.node].is_test
+                && self[b.node].is_test
+                && self[a.node].file == self[b.node].file
+        };
+        section.listing(callers.chunk_by(is_shared), budget, |sharing| {
+            let edges = sharing.iter().flat_map(|caller| &caller.edges).copied().collect();
+            let row = self.site_row(Neighbour { node: sharing[0].node, edges });
+            if sharing.len() > 1 {
+                row.detailed(format!("and {} more in this file", sharing.len() - 1))
+            } else {
+                row
+            }
         })
     }
 
@@ -272,6 +306,14 @@ impl Graph {
         {
             let word = if edge.relation == Relation::Calls { "calls" } else { self.words(edge).0 };
             let is_guess = edge.confidence == Confidence::Ambiguous;
+            // In a glimpse, the file that holds a symbol is no news.
+            if limit == GLIMPSE
+                && is_incoming
+                && edge.relation == Relation::Contains
+                && self[node].kind == Kind::File
+            {
+                continue;
+            }
             lists.entry((is_guess, edge.relation, !is_incoming, word)).or_default().push((node, edge));
         }
         let name = &self[group[0]].qualified_name;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::answer::{Answer, Budget, Section, counted};
+use super::search::is_aside;
 use crate::graph::{Confidence, Graph, Kind, NodeId, Relation};
 
 /// How much a graph holds.
@@ -95,6 +96,33 @@ impl Graph {
         };
         Answer::new([Section::new("hubs", "Most connected, tests aside:").listing(kept, budget, row)])
             .fit(budget)
+    }
+
+    /// Where execution starts, and what is at the core.
+    pub(super) fn overview(&self, budget: Budget) -> Answer {
+        let calls = |node: NodeId| self.outgoing(node).filter(|(_, edge)| edge.is_use());
+        let is_entry = |&node: &NodeId| {
+            let is_unused = self
+                .incoming(node)
+                .all(|(user, edge)| !edge.is_use() || self[user].is_test || self[user].kind == Kind::File);
+            let is_override = calls(node).any(|(_, edge)| edge.relation == Relation::Overrides);
+            self[node].kind.is_callable()
+                && !self[node].is_test
+                && is_unused
+                && !is_override
+                && !is_aside(self.path(self[node].file))
+        };
+        // Two steps of calls say enough about how much a function sets in motion.
+        let reach = |node: NodeId| calls(node).map(|(callee, _)| 1 + calls(callee).count()).sum::<usize>();
+        let mut entries: Vec<_> = self.inner.node_indices().filter(is_entry).collect();
+        entries.sort_by_cached_key(|&node| {
+            Reverse((self[node].name().eq_ignore_ascii_case("main"), reach(node)))
+        });
+        let title = "Entry points (nothing in the product calls them, and they reach the most):";
+        let entries =
+            Section::new("entry_points", title)
+                .listing(entries.into_iter().take(8), budget, |node| self.summary_row(node));
+        Answer::new([entries].into_iter().chain(self.hubs(10, None, budget).sections)).fit(budget)
     }
 
     /// The members of each community, the best connected first.

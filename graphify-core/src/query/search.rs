@@ -51,7 +51,7 @@ impl SearchIndex {
                 index.postings.entry(term).or_default().append(&mut part.postings[number]);
             }
         }
-        let places: Vec<_> = graph.paths.iter().map(|path| place_prior(path)).collect();
+        let places: Vec<_> = graph.paths.iter().map(|path| if is_aside(path) { 0.6 } else { 1.0 }).collect();
         let priors = graph.nodes().zip(graph.popularity()).map(|((_, node), &uses)| {
             let place = node.file.and_then(|file| places.get(file.0 as usize)).unwrap_or(&0.3);
             place * kind_prior(node.kind) * (1.0 + 0.05 * (uses as f32).ln_1p())
@@ -64,15 +64,15 @@ impl SearchIndex {
 fn kind_prior(kind: Kind) -> f32 {
     match kind {
         Kind::Rationale => 0.0,
-        Kind::Section | Kind::Package => 0.5,
-        Kind::Variable | Kind::Constant | Kind::Variant | Kind::Type | Kind::File | Kind::Module => 0.75,
+        Kind::Section | Kind::Package | Kind::Variant => 0.5,
+        Kind::Variable | Kind::Constant | Kind::Type | Kind::File | Kind::Module => 0.75,
         _ => 1.0,
     }
 }
 
-/// Code that comes with a project but is not the product counts for less.
-fn place_prior(path: &str) -> f32 {
-    let is_aside = |folder| {
+/// Whether a file comes with a project but is not the product, as examples and vendored code do.
+pub(super) fn is_aside(path: &str) -> bool {
+    let is_marked = |folder| {
         matches!(
             folder,
             "example"
@@ -86,7 +86,7 @@ fn place_prior(path: &str) -> f32 {
                 | "third_party"
         )
     };
-    if path.split('/').any(is_aside) { 0.6 } else { 1.0 }
+    path.split('/').any(is_marked)
 }
 
 #[derive(Default)]
@@ -200,10 +200,25 @@ impl Graph {
         let rarity = |count: usize| (1.0 + index.priors.len() as f32 / (1 + count) as f32).ln();
         let postings = |term: &str| index.postings.get(term).map_or(&[][..], Vec::as_slice);
         let terms = terms_of(question);
+        // Code writes "shut down" and "file name" as one word.
+        let words: Vec<_> = question
+            .split_whitespace()
+            .map(|word| word.trim_matches(|letter: char| !letter.is_alphabetic()))
+            .collect();
+        let compounds = words
+            .windows(2)
+            .filter(|pair| !pair.contains(&""))
+            .map(|pair| (term(&pair.concat()), [term(pair[0]), term(pair[1])]));
+        let compounds: Vec<_> = compounds
+            .filter(|(whole, parts)| !postings(whole).is_empty() && !parts.contains(whole))
+            .collect();
         let (mut tallies, mut whole) = (FxHashMap::<u32, Tally>::default(), 0.0);
         let mut best = FxHashMap::<u32, Tally>::default();
         for wanted in &terms {
-            let others = related(wanted);
+            let mut others = related(wanted);
+            others.extend(
+                compounds.iter().filter(|(_, parts)| parts.contains(wanted)).map(|(whole, _)| whole.clone()),
+            );
             let counts = others.iter().map(|other| postings(other).len());
             let Some(count) =
                 Some(postings(wanted).len()).into_iter().chain(counts.max()).find(|&count| count > 0)
@@ -213,8 +228,9 @@ impl Graph {
             // A rare synonym says no more than the word that was asked for.
             let worth = rarity(count);
             whole += worth;
+            let trust = |other| if compounds.iter().any(|(whole, _)| whole == other) { 1.0 } else { RELATED };
             for (form, trust) in
-                [(wanted, 1.0)].into_iter().chain(others.iter().map(|other| (other, RELATED)))
+                [(wanted, 1.0_f32)].into_iter().chain(others.iter().map(|other| (other, trust(other))))
             {
                 let form_worth = trust * worth.min(rarity(postings(form).len()));
                 for &(node, places) in postings(form) {

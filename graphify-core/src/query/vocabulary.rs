@@ -18,7 +18,7 @@ pub const UNSPACED_FILLER: &str = "在哪里 在哪儿 是什么 哪些地方 �
     代码 定义 所有 一下 这个 那个 如果 地方 在哪 是 的 了 吗 呢 谁 被 在 和 从 到 有";
 
 const SYNONYMS: &[&str] = &[
-    "validate check verify ensure 验证 校验 检查",
+    "validate check verify 验证 校验 检查",
     "create make new build construct 创建 新建",
     "delete remove drop destroy 删除",
     "error exception failure fail 错误 异常",

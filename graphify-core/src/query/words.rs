@@ -78,10 +78,30 @@ pub fn split<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
     emit(start, text.len(), previous);
 }
 
+/// Questions are asked in the passive, and the stemmer knows only regular verbs.
+const IRREGULAR: [(&str, &str); 15] = [
+    ("bound", "bind"),
+    ("built", "build"),
+    ("caught", "catch"),
+    ("chosen", "choose"),
+    ("drawn", "draw"),
+    ("found", "find"),
+    ("frozen", "freeze"),
+    ("held", "hold"),
+    ("hidden", "hide"),
+    ("kept", "keep"),
+    ("made", "make"),
+    ("sent", "send"),
+    ("stolen", "steal"),
+    ("thrown", "throw"),
+    ("written", "write"),
+];
+
 /// The form in which a word is compared.
 pub fn term(word: &str) -> String {
     let folded = fold(word);
-    let stem = Stemmer::create(Algorithm::English).stem(&folded);
+    let regular = IRREGULAR.iter().find(|(past, _)| *past == folded).map_or(&*folded, |(_, present)| present);
+    let stem = Stemmer::create(Algorithm::English).stem(regular);
     // The stemmer keeps `handler` apart from `handle`, but in code the doer and the deed are one topic.
     match stem.strip_suffix("er") {
         Some(deed) if deed.len() > 3 => deed.to_owned(),

@@ -116,7 +116,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
     if matches!(callee.text(), "make" | "new") && !x.is_local(callee.text()) {
         x.other_children(arguments, &[arguments.first()]);
-        return x.ty(arguments.first());
+        // A package may define its own function of that name.
+        let own = x.call(callee, [].into_iter());
+        let made = x.ty(arguments.first());
+        return x.either(own, made);
     }
     x.call(callee, arguments.children())
 }

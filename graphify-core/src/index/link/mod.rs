@@ -23,7 +23,7 @@ mod value;
 
 use std::rc::Rc;
 
-pub use edges::{End, Linked, link};
+pub use edges::{End, link};
 pub use layout::{Layout, Target, folder_of, join};
 use memo::Memo;
 use rustc_hash::FxHashMap;

@@ -119,7 +119,7 @@ fn run(
     control: &Control<'_>,
 ) -> Result<Ran, Error> {
     let launch = project.graphify.cli().ok_or(Error::GraphifyMissing)?;
-    Baseline::read(&project.store.baseline())?;
+    project.any_baseline()?;
     let started = SystemTime::now();
     let before = capture(project, project.stored(Caching::ReadOnly).ok().as_ref(), Caching::ReadOnly)?;
     expose_hidden_edits(project, &before)?;

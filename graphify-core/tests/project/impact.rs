@@ -1,0 +1,66 @@
+//! From a diff to what depends on it.
+
+use graphify_core::{Budget, Control, Project};
+
+use crate::folder::{Folder, current};
+
+const LIB: &str = "def low():\n    return 1\n\ndef mid():\n    return low()\n\ndef apart():\n    return 2\n";
+const FILES: [(&str, &str); 4] = [
+    ("app/lib.py", LIB),
+    ("app/top.py", "import lib\ndef top():\n    lib.mid()\ndef other():\n    lib.apart()\n"),
+    (
+        "app/tests/test_top.py",
+        "from top import *\ndef helper():\n    top()\ndef test_top():\n    helper()\ndef test_other():\n    other()\n",
+    ),
+    ("elsewhere/lib.py", LIB),
+];
+
+fn impact(project: &Project, base: Option<&str>) -> Vec<String> {
+    let graph = current(project).graph;
+    let answer =
+        graph.impact(&project.change_since(&graph, base, &Control::default()).unwrap(), Budget::default());
+    answer
+        .sections
+        .iter()
+        .flat_map(|section| section.rows.iter().map(|row| format!("{} {}", section.kind, row.symbol.name)))
+        .collect()
+}
+
+fn project() -> (Folder, Project) {
+    let folder = Folder::committed(&FILES);
+    let project = folder.open_at("app");
+    project.build_if_missing(&Control::default()).unwrap();
+    (folder, project)
+}
+
+#[test]
+fn changed_lines_lead_to_their_symbols_dependents_and_tests() {
+    let (folder, project) = project();
+    folder.write("elsewhere/lib.py", "");
+    assert_eq!(impact(&project, None), [""; 0]);
+
+    let expected = ["changed low", "direct mid", "tests test_top", "indirect top"];
+    folder.write("app/lib.py", LIB.replace("return 1", "x = 1\n    return x"));
+    assert_eq!(impact(&project, None), expected);
+    folder.git("switch -q -c work");
+    folder.commit();
+    assert_eq!(impact(&project, None), [""; 0]);
+    assert_eq!(impact(&project, Some("main")), expected);
+
+    folder.write("app/lib.py", folder.read("app/lib.py").replace("    x = 1\n", ""));
+    assert_eq!(impact(&project, None), expected, "a line that was only deleted");
+    assert!(project.change_since(&current(&project).graph, Some("--nothing"), &Control::default()).is_err());
+}
+
+#[test]
+fn the_users_of_what_was_renamed_or_deleted_are_found() {
+    let (folder, project) = project();
+    folder.write("app/lib.py", LIB.replace("def apart", "def renamed"));
+    assert_eq!(impact(&project, None), ["changed renamed", "orphaned other", "tests test_other"]);
+    folder.remove("app/lib.py");
+    let found = impact(&project, None);
+    assert!(
+        ["orphaned top", "orphaned other"].iter().all(|row| found.contains(&row.to_string())),
+        "{found:?}"
+    );
+}

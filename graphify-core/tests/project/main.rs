@@ -1,0 +1,14 @@
+//! Graphs on disk and questions about them, through the public API.
+
+#![cfg(all(unix, feature = "all-languages"))]
+
+mod evidence;
+mod folder;
+mod freshness;
+mod impact;
+mod location;
+mod ownership;
+mod questions;
+mod reading;
+mod scanning;
+mod updates;

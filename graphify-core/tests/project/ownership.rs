@@ -1,0 +1,126 @@
+//! A graph that is not ours is never replaced unasked, and ours stays ours.
+
+use graphify_core::{BuildOptions, Control, Engine, Error, Graphify, Location, Project, State};
+
+use crate::folder::{Folder, check, contents, current};
+
+const GRAPH: &str = "graphify-out/graph.json";
+const FOREIGN: &str = r#"{"nodes": [{"id": "idea", "label": "Paid idea"}], "links": []}"#;
+
+/// With no Graphify, whatever the machine has.
+fn alone(folder: &Folder) -> Project {
+    Project::new(
+        Location::at(&folder.root).unwrap(),
+        Graphify { cli_command: Some("/nowhere".into()), ..Graphify::default() },
+    )
+}
+
+#[test]
+fn a_graph_stays_ours_without_its_cache_or_its_baseline() {
+    let folder = Folder::committed(&[("a.py", "def a(): b()\ndef b(): pass\n")]);
+    let built = contents(&current(&folder.build()).graph);
+    assert_eq!(folder.git("status --porcelain"), "");
+
+    folder.remove("graphify-out/.dsh-cache");
+    assert_eq!(check(&folder.open()).state, State::Fresh);
+    assert_eq!(contents(&current(&folder.open()).graph), built);
+
+    // As after a kill between the two writes.
+    folder.remove("graphify-out/.dsh-baseline.json");
+    assert_eq!(check(&folder.open()).state, State::Unknown);
+    let healed = current(&folder.open());
+    assert_eq!((healed.graph.engine(), healed.freshness.unwrap().state), (Engine::Embedded, State::Fresh));
+}
+
+#[test]
+fn damaged_caches_are_passed_over() {
+    let folder = Folder::new(&[("a.py", "def a(): b()\ndef b(): pass\n")]);
+    folder.build();
+    crate::folder::settle();
+    let built = contents(&current(&folder.open()).graph);
+    for damage in [
+        |bytes: &mut Vec<u8>| bytes.truncate(bytes.len() / 2),
+        |bytes: &mut Vec<u8>| bytes.iter_mut().skip(130).for_each(|byte| *byte ^= 1),
+    ] {
+        for entry in std::fs::read_dir(folder.path("graphify-out/.dsh-cache")).unwrap().flatten() {
+            let mut bytes = std::fs::read(entry.path()).unwrap();
+            damage(&mut bytes);
+            std::fs::write(entry.path(), bytes).unwrap();
+        }
+        folder.write("a.py", folder.read("a.py") + "# more\n");
+        let updated = current(&folder.open()).graph;
+        assert_eq!((updated.stats().edges, contents(&updated).len()), (3, built.len()));
+    }
+}
+
+#[test]
+fn any_other_file_is_kept_until_the_embedded_engine_is_named() {
+    let folder = Folder::new(&[("a.py", "def a(): pass\n")]);
+    folder.build();
+    let edited = folder.read(GRAPH).replace("a()", "b()");
+    for other in [FOREIGN, &edited, &edited[..50], "[]"] {
+        folder.write(GRAPH, other);
+        let (project, control) = (alone(&folder), Control::default());
+        assert!(project.build(BuildOptions { force: true, ..BuildOptions::default() }, &control).is_err());
+        assert!(project.update(BuildOptions { force: true, ..BuildOptions::default() }, &control).is_err());
+        let _ =
+            (project.current(Some(graphify_core::Mode::Auto), &control), project.build_if_missing(&control));
+        assert_eq!(folder.read(GRAPH), other);
+
+        let outcome = project
+            .build(BuildOptions { engine: Some(Engine::Embedded), ..BuildOptions::default() }, &control)
+            .unwrap();
+        assert_eq!(std::fs::read_to_string(outcome.backup.unwrap()).unwrap(), other);
+        assert_eq!(outcome.graph.engine(), Engine::Embedded);
+    }
+}
+
+#[test]
+fn a_graph_that_appears_during_a_build_is_kept() {
+    let folder = Folder::new(&[("a.py", "")]);
+    let appear = |_, _| folder.write(GRAPH, FOREIGN);
+    let built = folder
+        .open()
+        .build(BuildOptions::default(), &Control { progress: Some(&appear), ..Control::default() });
+    assert!(matches!(built, Err(Error::ForeignGraph { .. })));
+    assert_eq!(folder.read(GRAPH), FOREIGN);
+}
+
+#[test]
+fn a_newer_graph_is_refused_even_when_the_engine_is_named() {
+    let newer = r#"{"graph": {"dsh_graphify_format": 2}, "nodes": [], "links": []}"#;
+    let folder = Folder::new(&[(GRAPH, newer)]);
+    let built = folder.open().build(
+        BuildOptions { engine: Some(Engine::Embedded), ..BuildOptions::default() },
+        &Control::default(),
+    );
+    assert!(matches!(built, Err(Error::NewerFormat { version: 2, .. })));
+    assert_eq!(folder.read(GRAPH), newer);
+}
+
+#[test]
+fn reading_a_committed_graph_leaves_git_clean() {
+    let folder = Folder::committed(&[(GRAPH, FOREIGN)]);
+    assert_eq!(check(&folder.open()).state, State::Unknown);
+    assert_eq!(folder.git("status --porcelain"), "");
+}
+
+#[test]
+fn nothing_is_written_or_read_through_a_link() {
+    let (folder, outside) = (Folder::new(&[("a.py", "")]), Folder::new(&[("private.md", "private")]));
+    folder.link("graphify-out", &outside.root);
+    assert!(
+        folder
+            .open()
+            .build(BuildOptions::default(), &Control::default())
+            .unwrap_err()
+            .explain()
+            .contains("symbolic link")
+    );
+    assert_eq!(std::fs::read_dir(&outside.root).unwrap().count(), 1);
+
+    folder.remove("graphify-out");
+    folder.write(GRAPH, FOREIGN);
+    folder.link("graphify-out/GRAPH_REPORT.md", outside.path("private.md"));
+    assert_eq!(folder.open().page("GRAPH_REPORT.md"), None);
+}

@@ -1,0 +1,102 @@
+//! Graphs that Graphify wrote.
+
+use graphify_core::{Budget, Engine, Graph, Kind};
+use serde_json::{Value, json};
+
+use crate::folder::{Folder, contents};
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Graph, String> {
+    let folder = Folder::new(&[]);
+    folder.write("graph.json", bytes);
+    Graph::read(&folder.path("graph.json"))
+        .map_err(|error| error.explain().replace(&*folder.root.to_string_lossy(), ""))
+}
+
+fn clustered() -> Value {
+    let node = |id, label, line| json!({"id": id, "label": label, "file_type": "code", "source_file": "src/app.py", "source_location": line, "community": 0, "extra": [1]});
+    let edge = |source, target, relation, context| json!({"source": source, "target": target, "relation": relation, "context": context, "confidence": "EXTRACTED", "source_file": "src/app.py", "source_location": "L9"});
+    let mut swapped = edge("src_app_helper", "src_app_app_run", "calls", "call");
+    (swapped["_src"], swapped["_tgt"]) = ("src_app_app_run".into(), "src_app_helper".into());
+    json!({
+        "directed": false,
+        "graph": {},
+        "nodes": [
+            node("src_app", "app.py", "L1"),
+            node("src_app_app", "App", "L3"),
+            node("src_app_app_run", ".run()", "L5"),
+            node("src_app_helper", "helper()", "L12"),
+            node("src_app_helper_inner", "inner()", "L13"),
+            {"id": "why", "label": "Runs it.", "file_type": "rationale", "source_file": "src/app.py", "source_location": null, "community": null},
+        ],
+        "links": [
+            edge("src_app", "src_app_app", "contains", ""),
+            edge("src_app_app", "src_app_app_run", "method", ""),
+            edge("why", "src_app_app_run", "rationale_for", ""),
+            edge("src_app_helper", "src_app_helper_inner", "contains", "call"),
+            swapped,
+        ],
+        "edges": [edge("src_app_helper", "src_app_app_run", "calls", "call")],
+    })
+}
+
+#[test]
+fn direction_owners_and_docs_are_recovered() {
+    let graph = read(clustered().to_string()).unwrap();
+    assert_eq!(graph.engine(), Engine::Graphify);
+    let run = &graph[graph.resolve("App.run")[0]];
+    assert_eq!((run.kind, &*run.doc, run.lines.name), (Kind::Method, "Runs it.", 5));
+    assert_eq!(graph.resolve("src_app_app_run"), graph.resolve("src/app.py::run"));
+    insta::assert_snapshot!(graph.callers("helper", Budget::default()), @r"
+    1 caller of helper (function, src/app.py:12):
+      App.run src/app.py:9
+      Graphify does not count the calls it could not resolve, so there may be more.
+    ");
+    assert!(
+        graph.callers("run", Budget::default()).to_string().starts_with("0 callers"),
+        "`links` wins over `edges`"
+    );
+    assert!(graph.callers("inner", Budget::default()).to_string().starts_with("1 caller"));
+    assert_eq!(graph.at_lines("src/app.py", &[7..=8]), graph.resolve("run"));
+}
+
+#[test]
+fn the_raw_shape_keeps_parallel_and_dangling_edges() {
+    let edge = |target, relation| json!({"source": "a", "target": target, "relation": relation, "confidence": "INFERRED"});
+    let nodes = json!([{"id": "a", "label": "a()", "source_file": "a.py"}, {"id": 2, "label": "B", "source_file": "a.py"}]);
+    let graph = read(
+        json!({"nodes": nodes, "edges": [edge("2", "calls"), edge("2", "invented"), edge("os", "imports")]})
+            .to_string(),
+    )
+    .unwrap();
+    assert_eq!(
+        graph.edges().map(|(.., edge)| graph.words(edge).0).collect::<Vec<_>>(),
+        ["calls", "invented", "imports"]
+    );
+    assert_eq!((graph.stats().nodes, graph.stats().communities), (3, 0));
+}
+
+#[test]
+fn a_graph_reads_alike_however_it_was_saved() {
+    let pretty = format!("{:#}\n", clustered());
+    let utf16 = format!("\u{feff}{pretty}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let windows = pretty.replace('\n', "\r\n").replace("src/app.py", r"src\\app.py");
+    for saved in [windows.into_bytes(), format!("\u{feff}{pretty}").into(), utf16] {
+        assert_eq!(contents(&read(saved).unwrap()), contents(&read(&pretty).unwrap()));
+    }
+}
+
+#[test]
+fn what_is_no_graph_gets_a_message_that_names_the_cause() {
+    let whole = clustered().to_string();
+    let deep = format!(r#"{{"graph": {{"problems": {}"#, "[".repeat(10_000));
+    let inputs = [
+        &whole[..200],
+        "",
+        r#"{"name": "pkg"}"#,
+        r#"{"nodes": []}"#,
+        r#"{"nodes": [{}], "links": []}"#,
+        "<<<<<<< HEAD",
+        &deep,
+    ];
+    insta::assert_snapshot!(inputs.map(|input| read(input).unwrap_err()).join("\n"));
+}

@@ -1,0 +1,123 @@
+//! Which files are indexed, and what becomes of bad ones.
+
+use crate::folder::{Folder, contents};
+
+#[test]
+fn ignore_rules_dependencies_and_build_output_are_left_out() {
+    let names = [
+        "kept.py",
+        "git.py",
+        "own.py",
+        "sub/git.py",
+        "sub/local.py",
+        "node_modules/x/i.js",
+        "dist/out.js",
+        "src/build/plan.py",
+        ".github/run.py",
+        "UPPER.PY",
+        ".ssh/key.py",
+    ];
+    let folder = Folder::committed(&names.map(|name| (name, "x = 1\n")));
+    folder.write(".gitignore", "\u{feff}/git.py\r\n");
+    folder.write(".graphifyignore", "own.py\n");
+    folder.write("sub/.gitignore", "local.py\n");
+    folder.write("package.json", "{}");
+    let graph = folder.graph();
+    let indexed: Vec<_> = names
+        .into_iter()
+        .filter(|name| graph.nodes().any(|(_, node)| graph.path(node.file) == *name))
+        .collect();
+    assert_eq!(indexed, ["kept.py", "sub/git.py", "src/build/plan.py", ".github/run.py", "UPPER.PY"]);
+}
+
+#[test]
+fn bad_files_are_listed_and_give_what_they_can() {
+    let outside = Folder::new(&[("x.py", "def outside(): pass\n")]);
+    let folder = Folder::new(&[
+        ("broken.py", "def before(): pass\ndef (((\n"),
+        ("secrets.md", "# hunter2\n"),
+        (".env.py", "hunter2 = 1\n"),
+    ]);
+    folder.write("latin1.py", b"# caf\xe9\ndef latin(): pass\n");
+    folder.write("binary.js", b"\x7fELF\0\0");
+    folder.write("bundle.js", "var a=1;".repeat(2000));
+    folder.write("huge.js", "1".repeat(50 << 20));
+    folder.write(
+        "nested.py",
+        format!("def shallow(): pass\nx = {}{}\n", "(\n".repeat(10_000), ")\n".repeat(10_000)),
+    );
+    folder.link("linked.py", outside.path("x.py"));
+    folder.link("linked", &outside.root);
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe.py")).status().unwrap().success());
+
+    let graph = folder.graph();
+    let problems: Vec<_> =
+        graph.problems().iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
+    insta::assert_snapshot!(problems.join("\n"), @r"
+    .env.py: skipped: may hold secrets
+    binary.js: skipped: binary
+    broken.py: indexed in part: syntax error at line 2
+    bundle.js: skipped: minified
+    huge.js: skipped: over the size limit
+    latin1.py: indexed, but not UTF-8: some characters are replaced
+    linked: skipped: a symbolic link
+    linked.py: skipped: a symbolic link
+    nested.py: indexed in part: nested too deeply
+    secrets.md: skipped: may hold secrets
+    ");
+    assert_eq!(
+        ["before", "latin", "shallow", "outside", "hunter2"].map(|name| graph.resolve(name).len()),
+        [1, 1, 1, 0, 0]
+    );
+}
+
+#[test]
+fn source_reads_alike_however_it_was_saved() {
+    let source = "class Größe:\n    \"\"\"Doc.\"\"\"\n    def f(self,\n          x): pass\n\nGröße().f(1)\n";
+    let read = |bytes: Vec<u8>| {
+        let folder = Folder::new(&[]);
+        folder.write("a.py", bytes);
+        contents(&folder.graph())
+    };
+    let utf16 = format!("\u{feff}{source}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for saved in [
+        source.replace('\n', "\r\n").into(),
+        source.replace('\n', "\r").into(),
+        format!("\u{feff}{source}").into(),
+        utf16,
+    ] {
+        assert_eq!(read(saved), read(source.into()));
+    }
+}
+
+#[test]
+fn documents_and_manifests_are_in_the_graph() {
+    let folder = Folder::new(&[
+        (
+            "README.md",
+            "# Guide\nSee [the code](src/my%20app.py).\n## Running\nCall `start_server()`.\n```\n# no heading\n```\n",
+        ),
+        ("src/my app.py", "import requests\ndef start_server(): pass\n"),
+        ("pyproject.toml", "[project]\nname = \"shop\"\ndependencies = [\n  \"requests>=2\",\n]\n"),
+    ]);
+    let graph = folder.graph();
+    let edge = |(source, target, edge): (_, _, &graphify_core::Edge)| {
+        format!(
+            "{} {} {} @{}",
+            graph.symbol(source).name,
+            graph.words(edge).0,
+            graph.symbol(target).name,
+            edge.line
+        )
+    };
+    insta::assert_snapshot!(graph.edges().map(edge).collect::<Vec<_>>().join("\n"), @r"
+    pyproject.toml contains shop @1
+    shop depends_on requests @4
+    README.md contains Guide @1
+    Guide contains Running @3
+    Guide references my app.py @2
+    Running references start_server @4
+    my app.py contains start_server @2
+    my app.py imports requests @1
+    ");
+}

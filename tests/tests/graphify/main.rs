@@ -1,0 +1,10 @@
+//! `dsh-graphify`: its command line and its server, alone and with the real Graphify.
+
+#![cfg(unix)]
+
+mod cli;
+mod corpora;
+mod mcp;
+mod pulls;
+mod real_graphify;
+mod rig;
