@@ -68,7 +68,7 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
         }
         Command::View { port } => {
             let project = projects.find(workspace, None)?;
-            watched(|control| Ok(projects.current(&project, control)?))?;
+            watched(|control| Ok(projects.current(&project, control, &mut drop)?))?;
             return view::serve(projects, project, port, json);
         }
         Command::Status => {

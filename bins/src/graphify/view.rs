@@ -29,7 +29,7 @@ pub fn serve(
     json: bool,
 ) -> anyhow::Result<()> {
     web::serve(port, "/", json, move |request: &Request| match (&*request.method, &*request.path) {
-        ("GET", "/") => match projects.current(&project, &Control::default()) {
+        ("GET", "/") => match projects.current(&project, &Control::default(), &mut drop) {
             Ok(current) => {
                 let notice = current.freshness.and_then(|it| remedies::notice(&it, current.graph.engine()));
                 Response::html(PAGE.render(&data(

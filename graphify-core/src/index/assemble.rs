@@ -89,7 +89,9 @@ fn merge_prototypes(files: &mut [SourceFile], pairs: &[(DefRef, DefRef)]) {
 
     for &(prototype, definition) in pairs {
         let lent = card(files, prototype).as_ref().map(|card| (card.doc.clone(), card.keywords.clone()));
-        if let Some((card, lent)) = card(files, definition).as_mut().filter(|card| card.doc.is_empty()).zip(lent) {
+        if let Some((card, lent)) =
+            card(files, definition).as_mut().filter(|card| card.doc.is_empty()).zip(lent)
+        {
             (card.doc, card.keywords) = lent;
         }
     }

@@ -47,8 +47,11 @@ impl Store {
             make_folder(&self.folder)?;
             refuse_link(&path)?;
             // A folder that holds someone else's graph may be meant to be committed.
-            let rules =
-                if is_new || !self.file("graph.json").exists() { "*\n" } else { ".gitignore\n.dsh-*\n" };
+            let rules = if is_new || !self.file("graph.json").exists() {
+                "*\n"
+            } else {
+                ".gitignore\n.dsh-*\nbackup-*\n"
+            };
             ignore(&self.folder, rules)?;
             File::options().read(true).append(true).create(true).open(&path)
         };

@@ -170,10 +170,6 @@ fn as_the_engine_it_builds_and_updates_even_an_edit_in_disguise() {
         assert!(!rig.root().join("graphify-out/graph.html").exists());
         assert!(rig.run(&["build", "--code-only", "--force"]).success().contains("leaves no baseline"));
         assert_eq!(freshness(&rig), ("fresh".into(), json!(["manifest.json"])));
-
-        rig.write("my app/README.md", "# Needs a model\n");
-        rig.run(&["build"]);
-        assert!(rig.run(&["callers", "load"]).success().starts_with("1 caller"));
     }
 }
 

@@ -7,7 +7,8 @@ use std::process::Command;
 
 use dsh_graphs_tests::{McpClient, Run, command, run};
 
-pub const APP: &str = "def load():\n    \"\"\"Reads the settings from the disk.\"\"\"\n\ndef main():\n    load()\n";
+pub const APP: &str =
+    "def load():\n    \"\"\"Reads the settings from the disk.\"\"\"\n\ndef main():\n    load()\n";
 
 pub struct Rig {
     _guard: tempfile::TempDir,
