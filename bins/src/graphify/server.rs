@@ -80,7 +80,7 @@ impl Server {
                 Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
             let mut sender = Some(sender);
             // The first one counts, and a caller that has gone needs none.
-            let mut deliver = |current| _ = sender.take().map(|sender| sender.send(current));
+            let mut deliver = |current| _ = sender.take().map(|sender| sender.send(current).is_ok());
             let stored = self.projects.current(&project, &control, &mut |current| deliver(Ok(current)));
             deliver(stored);
             drop(writing);

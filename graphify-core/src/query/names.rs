@@ -151,7 +151,7 @@ impl Graph {
             qualifiers.iter().all(|qualifier| place.any(|segment| is_same(segment, qualifier)))
         };
         let names_owner =
-            qualifiers.is_empty() || owner.is_empty() || place().last() == qualifiers.last().copied();
+            qualifiers.is_empty() || owner.is_empty() || place().next_back() == qualifiers.last().copied();
         match occurs(|segment, qualifier| segment == qualifier) {
             true if names_owner => Some(Fit::Direct),
             true => Some(Fit::Around),

@@ -70,7 +70,7 @@ fn updates_leave_no_ghosts_no_drift_and_no_churn() {
 
         // A file that passes a limit costs its own nodes and no others.
         built.write(lib, &"x".repeat(10_000));
-        assert_eq!(["Store", "probe"].map(|name| built.graph().resolve(name).len()), [0, 1], "{language}");
+        assert_eq!(["build", "probe"].map(|name| built.graph().resolve(name).len()), [0, 1], "{language}");
 
         built.write(".graphifyignore", lib);
         std::fs::remove_file(built.root.path().join(app)).unwrap();

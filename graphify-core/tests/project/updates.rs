@@ -171,7 +171,10 @@ fn one_callers_cancellation_does_not_stop_anothers_update() {
         });
         wait_for(&has_begun);
         // It is asked about cancellation while it waits for the lock.
-        let waiting = || has_other_waited.swap(true, Ordering::SeqCst) && false;
+        let waiting = || {
+            has_other_waited.store(true, Ordering::SeqCst);
+            false
+        };
         let must_not_parse = |_, _| panic!("the first caller's update was thrown away");
         let control =
             Control { progress: Some(&must_not_parse), is_cancelled: Some(&waiting), deadline: None };
