@@ -18,7 +18,7 @@ pub enum Error {
     NewerFormat { path: PathBuf, version: u32 },
     #[error("there is no graph at {}", path.display())]
     NoGraph { path: PathBuf },
-    #[error("{} was not written by the embedded indexer and may hold paid work, so it is left alone", path.display())]
+    #[error("{} is not as the embedded indexer wrote it and may hold paid work, so it is left alone", path.display())]
     ForeignGraph { path: PathBuf },
     #[error("{} is not <project>/graphify-out/graph.json, so it is only ever read", path.display())]
     CustomGraph { path: PathBuf },

@@ -40,11 +40,12 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
 
     let reply = match command {
         Command::Ask(ask) => watched(|control| {
-            let (project, (question, budget)) = (projects.find(workspace, None)?, question(ask));
+            let project = projects.find(workspace, None)?;
+            let (question, budget) =
+                question(ask, |name| from_root(name, workspace, &project.location().root));
             let current = projects.current(&project, control, &mut drop)?;
-            let answer = |budget| {
-                question.answer(&Subject { project: &project, graph: &current.graph, budget, control })
-            };
+            let answer =
+                |budget| question.answer(&Subject { project: &project, current: &current, budget, control });
             framed(&project, &current, budget, Framing::Apart, answer)
         })?,
         Command::Build { options, engine } => watched(|control| {
@@ -119,7 +120,15 @@ fn watched<T>(work: impl FnOnce(&Control<'_>) -> anyhow::Result<T>) -> anyhow::R
     })
 }
 
-fn question(ask: Ask) -> (Question, Budget) {
+/// A path that starts at the user's folder, as the graph has it. Any other name stays as it is.
+fn from_root(name: String, folder: &Path, root: &Path) -> String {
+    let path = folder.join(&name).canonicalize().ok().filter(|_| name.contains(['/', '.']));
+    let inside =
+        path.as_ref().zip(root.canonicalize().ok()).and_then(|(path, root)| path.strip_prefix(root).ok());
+    inside.map_or(name, |inside| format!("./{}", inside.display()))
+}
+
+fn question(ask: Ask, from_root: impl Fn(String) -> String) -> (Question, Budget) {
     let (question, size) = match ask {
         Ask::Query { question, depth, size } => (
             Question::QueryGraph {
@@ -131,16 +140,19 @@ fn question(ask: Ask) -> (Question, Budget) {
             },
             size,
         ),
-        Ask::Node(Named { name, size }) => (Question::GetNode { label: Some(name), node_id: None }, size),
+        Ask::Node(Named { name, size }) => {
+            (Question::GetNode { label: Some(from_root(name)), node_id: None }, size)
+        }
         Ask::Callers(Named { name, size }) => (Question::Callers(name), size),
         Ask::Callees(Named { name, size }) => (Question::Callees(name), size),
         Ask::Path { from, to, max_hops, undirected, size } => (
             Question::ShortestPath { source: from, target: to, max_hops, undirected: Some(undirected) },
             size,
         ),
-        Ask::Impact { names, base, depth, size } => {
-            (Question::GetImpact { targets: Some(names), base, depth }, size)
-        }
+        Ask::Impact { names, base, depth, size } => (
+            Question::GetImpact { targets: Some(names.into_iter().map(from_root).collect()), base, depth },
+            size,
+        ),
     };
     (question, Budget::tokens(size.token_budget.try_into().unwrap_or(usize::MAX)))
 }

@@ -23,10 +23,10 @@ impl Projects {
         Self { settings, open: Mutex::default() }
     }
 
-    /// The project of a workspace, or the one at a path that a model gave.
+    /// The project of a workspace, or the one at a path that a model gave, which may be empty.
     pub fn find(&self, workspace: &Path, project_path: Option<&str>) -> Result<Arc<Project>, Error> {
         let locator = self.settings.locator();
-        Ok(self.at(match project_path.filter(|path| !path.is_empty()) {
+        Ok(self.at(match project_path {
             Some(path) => {
                 locator.locate_from(workspace, path.as_ref(), self.settings.allow_external_projects)?
             }

@@ -44,7 +44,9 @@ pub fn list(selection: &Selection, subject: &Subject<'_>) -> anyhow::Result<Repl
 pub fn triage(selection: &Selection, subject: &Subject<'_>) -> anyhow::Result<Reply> {
     let (github, base, mut pulls) = open_pulls(selection, subject)?;
     pulls.retain(|pull| !matches!(pull.status, PullStatus::WrongBase | PullStatus::Stale));
-    let radius = |pull| github.change(pull, subject.graph).map(|change| subject.graph.blast_radius(&change));
+    let radius = |pull| {
+        github.change(pull, &subject.current.graph).map(|change| subject.current.graph.blast_radius(&change))
+    };
     let radii = pulls.chunks(AT_ONCE).flat_map(|pulls| {
         std::thread::scope(|scope| {
             let running: Vec<_> = pulls.iter().map(|pull| scope.spawn(|| radius(pull))).collect();
@@ -78,8 +80,12 @@ pub fn impact(number: u64, repo: Option<&str>, subject: &Subject<'_>) -> anyhow:
     let github = github(repo, subject)?;
     let pull = github.pull(number, &github.default_base())?;
     let heading = format!("{pull}\n");
-    let mut reply =
-        reply(subject.graph.impact(&github.change(&pull, subject.graph)?, subject.budget.less(&heading)))?;
+    let mut reply = reply(
+        subject
+            .current
+            .graph
+            .impact(&github.change(&pull, &subject.current.graph)?, subject.budget.less(&heading)),
+    )?;
     reply.text.insert_str(0, &heading);
     reply.structured.iter_mut().for_each(|facts| facts["pull"] = json!(pull));
     Ok(reply)

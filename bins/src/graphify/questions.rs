@@ -1,7 +1,7 @@
 //! Every question about a graph, asked in one way by the command line and by MCP.
 
 use anyhow::ensure;
-use graphify_core::{Answer, Budget, Control, Current, Engine, Graph, PathOptions, Project, Traversal, Walk};
+use graphify_core::{Answer, Budget, Control, Current, Engine, PathOptions, Project, Traversal, Walk};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -78,7 +78,7 @@ pub enum Page {
 /// What a question is asked of.
 pub struct Subject<'a> {
     pub project: &'a Project,
-    pub graph: &'a Graph,
+    pub current: &'a Current,
     pub budget: Budget,
     pub control: &'a Control<'a>,
 }
@@ -103,11 +103,13 @@ pub fn framed(
     let notice =
         current.freshness.as_ref().and_then(|freshness| remedies::notice(freshness, current.graph.engine()));
     let root = project.location().root.to_string_lossy();
+    // A notice that would crowd out the answer keeps only its first part.
+    let fitting = |notice: &String| match notice.split_once(". ") {
+        Some((gist, _)) if budget.less(notice).less(notice) == Budget::tokens(0) => format!("{gist}]\n"),
+        _ => format!("{notice}\n"),
+    };
     let (before, after) = match framing {
-        Framing::Inline => (
-            notice.as_ref().map(|notice| format!("{notice}\n")).unwrap_or_default(),
-            format!("\nProject: {root}"),
-        ),
+        Framing::Inline => (notice.as_ref().map(fitting).unwrap_or_default(), format!("\nProject: {root}")),
         Framing::Apart => Default::default(),
     };
     let mut reply = answer(budget.less(&before).less(&after))?;
@@ -121,7 +123,8 @@ pub fn framed(
 
 impl Question {
     pub fn answer(self, subject: &Subject<'_>) -> anyhow::Result<Reply> {
-        let &Subject { project, graph, budget, control } = subject;
+        let &Subject { project, current, budget, control } = subject;
+        let graph = &*current.graph;
         let name = |label: Option<String>, id: Option<String>| {
             id.filter(|id| !id.is_empty())
                 .or(label)
@@ -157,8 +160,11 @@ impl Question {
                 graph.impact_of_names(&targets, depth, budget)
             }
             Self::GetImpact { base, depth, .. } => {
-                let mut change =
-                    project.change_since(graph, base.as_deref().filter(|base| !base.is_empty()), control)?;
+                let mut change = project.change_since(
+                    current,
+                    base.as_deref().filter(|base| !base.is_empty()),
+                    control,
+                )?;
                 change.depth = depth;
                 graph.impact(&change, budget)
             }
@@ -181,7 +187,8 @@ pub fn reply(answer: Answer) -> anyhow::Result<Reply> {
     Ok(Reply { is_error: !answer.found, ..Reply::new(answer.to_string(), &answer)? })
 }
 
-fn page(page: Page, &Subject { project, graph, budget, .. }: &Subject<'_>) -> anyhow::Result<Reply> {
+fn page(page: Page, &Subject { project, current, budget, .. }: &Subject<'_>) -> anyhow::Result<Reply> {
+    let graph = &*current.graph;
     // Graphify's own pages may have names and summaries that a model wrote.
     let graphifys = |name| (graph.engine() == Engine::Graphify).then(|| project.page(name)).flatten();
     let (text, facts) = match page {

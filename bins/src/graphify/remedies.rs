@@ -14,7 +14,7 @@ pub fn for_error(error: &Error) -> Option<String> {
             "`dsh-graphify build --engine embedded` makes a new graph and keeps a copy of this file.".into()
         }
         Error::ForeignGraph { .. } => format!(
-            "`dsh-graphify build --engine embedded` replaces it and keeps a copy. To go on with Graphify instead: {}",
+            "`dsh-graphify build --engine embedded` replaces it and keeps a copy. `--engine graphify` goes on with Graphify, which this installs: {}",
             Graphify::default().install_command()
         ),
         Error::GraphifyMissing => install(&Graphify::default()),

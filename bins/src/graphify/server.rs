@@ -68,7 +68,10 @@ impl Server {
             );
         }
         let workspace = context.workspace(self.settings().cwd.as_deref()).await?;
-        Ok(self.projects.find(&workspace, arguments.get("project_path").and_then(Value::as_str))?)
+        Ok(self.projects.find(
+            &workspace,
+            Some(arguments.get("project_path").and_then(Value::as_str).unwrap_or_default()),
+        )?)
     }
 
     /// A graph that has just been checked. One that had to be updated is written after it is returned.
@@ -99,9 +102,8 @@ impl Server {
         blocking(move || {
             let control =
                 &Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
-            let answer = |budget| {
-                question.answer(&Subject { project: &project, graph: &current.graph, budget, control })
-            };
+            let answer =
+                |budget| question.answer(&Subject { project: &project, current: &current, budget, control });
             framed(&project, &current, budget, Framing::Inline, answer)
         })
         .await

@@ -50,7 +50,7 @@ pub trait Scope: Send + Sync {
     /// Whether a file matters, by its path from the root with `/` separators.
     fn includes(&self, path: &str) -> bool;
 
-    /// Whether to look into a folder. The answer may depend on its name and on what is beside it.
+    /// Whether to look into a folder. The answer may depend on its name, and on the names in it and beside it.
     fn enters(&self, _folder: &Path) -> bool {
         true
     }

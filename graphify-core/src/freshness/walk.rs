@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 use super::Scope;
 
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".graphifyignore"];
-const NEVER_ENTERED: [&str; 5] = [".git", ".hg", ".svn", ".jj", "graphify-out"];
+const NEVER_ENTERED: [&str; 6] = [".git", ".hg", ".svn", ".jj", "graphify-out", ".dsh-cache"];
 
 #[derive(Default)]
 pub struct Listing {
@@ -90,8 +90,12 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
     if is_excluded && entry.file_name() == ".git" {
         listing.witnesses.push(relative.join("info/exclude"));
     }
-    if is_excluded || entry.depth() > 0 && (kind.is_dir() || kind.is_symlink()) && !scope.enters(entry.path())
-    {
+    if is_excluded {
+        return WalkState::Skip;
+    }
+    if entry.depth() > 0 && (kind.is_dir() || kind.is_symlink()) && !scope.enters(entry.path()) {
+        // What is directly in it may be why it is skipped.
+        listing.witnesses.extend((kind.is_dir()).then(|| relative.into()));
         return WalkState::Skip;
     }
     if kind.is_dir() || entry.depth() == 0 {

@@ -9,7 +9,7 @@ mod seal;
 #[cfg(feature = "indexer")]
 mod write;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 pub(crate) use edge::Wording;
@@ -82,6 +82,10 @@ pub struct Graph {
     pub(crate) problems: BTreeMap<String, Problem>,
     pub(crate) engine: Engine,
     pub(crate) is_code_only: bool,
+    /// Whether the embedded indexer wrote it, whatever has been done to it since.
+    pub(crate) was_ours: bool,
+    /// The files from which something other than a parser made nodes.
+    pub(crate) modelled: BTreeSet<FileId>,
     #[serde(skip)]
     popularity: OnceLock<Vec<u32>>,
     #[serde(skip)]

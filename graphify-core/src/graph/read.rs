@@ -58,6 +58,8 @@ struct NodeRecord<'a> {
     package_type: Text<'a>,
     #[serde(borrow, default)]
     rationale: Text<'a>,
+    #[serde(borrow, default, rename = "_origin")]
+    origin: Text<'a>,
     #[serde(default, rename = "_callable_class")]
     is_class: Option<bool>,
     #[serde(borrow, default)]
@@ -201,6 +203,7 @@ impl Graph {
         let mut loader = Loader::default();
         loader.graph.engine =
             if seal::is_sealed(text.as_bytes()) { Engine::Embedded } else { Engine::Graphify };
+        loader.graph.was_ours = document.graph.dsh_graphify_format > 0;
         loader.graph.is_code_only = document.graph.code_only;
         loader.graph.problems =
             BTreeMap::<String, Problem>::deserialize(document.graph.problems).unwrap_or_default();
@@ -250,6 +253,7 @@ impl<'a> Loader<'a> {
         };
         node.id = (*record.id.0).into();
         node.file = self.file(record.source_file.0);
+        self.graph.modelled.extend(node.file.filter(|_| record.origin.0 != "ast"));
         node.community = record.community.0.parse().ok();
         if let Some(community) = node.community.filter(|_| !record.community_name.0.is_empty()) {
             self.graph

@@ -23,7 +23,9 @@ const SKIPPED_FOLDERS: &str = "node_modules bower_components site-packages __pyc
     .mypy_cache .pytest_cache .ruff_cache .next .nuxt .turbo .angular .svelte-kit .parcel-cache .cache .yarn .gradle \
     .idea .terraform .zig-cache .worktrees .ssh .aws .gnupg";
 /// Folders of build output, if one of `BUILD_FILES` is beside them. Elsewhere these are ordinary names.
-const OUTPUT_FOLDERS: [&str; 3] = ["build", "dist", "target"];
+const OUTPUT_FOLDERS: [&str; 2] = ["dist", "target"];
+/// `build` as often holds build scripts, so it takes one of these inside it as well.
+const BUILD_PRODUCTS: &str = "CMakeCache.txt meson-info classes intermediates static index.html";
 const BUILD_FILES: &str = "package.json pyproject.toml setup.py Cargo.toml pom.xml build.gradle build.gradle.kts CMakeLists.txt meson.build";
 
 /// The files that the embedded indexer reads.
@@ -41,8 +43,20 @@ impl Scope for Sources {
     fn enters(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         let has_build_file = || BUILD_FILES.split(' ').any(|file| folder.with_file_name(file).exists());
-        !(SKIPPED_FOLDERS.split_whitespace().any(|skipped| skipped == name)
-            || OUTPUT_FOLDERS.contains(&&*name) && has_build_file())
+        let has = |product| folder.join(product).exists();
+        // setuptools copies a package to build/lib.
+        let is_copy = || {
+            has("lib")
+                && ["setup.py", "pyproject.toml"].iter().any(|file| folder.with_file_name(file).exists())
+        };
+        let is_skipped = match &*name {
+            "build" => has_build_file() && (BUILD_PRODUCTS.split(' ').any(has) || is_copy()),
+            // Where agents keep further checkouts of the same repository.
+            _ if folder.with_file_name("").ends_with("worktrees") => folder.join(".git").is_file(),
+            name if OUTPUT_FOLDERS.contains(&name) => has_build_file(),
+            name => SKIPPED_FOLDERS.split_whitespace().any(|skipped| skipped == name),
+        };
+        !is_skipped
     }
 
     fn includes(&self, path: &str) -> bool {

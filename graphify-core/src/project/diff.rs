@@ -6,7 +6,8 @@ use git2::{Delta, Diff, DiffOptions, Repository};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{Project, facts_cache};
+use super::location::OUTPUT_FOLDER;
+use super::{Current, Project, facts_cache};
 use crate::freshness::Scope;
 use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph, NodeId};
@@ -40,10 +41,18 @@ pub(super) fn prefix(repository: &Repository, root: &Path) -> Option<String> {
 }
 
 /// The lines that a diff changes, on one of its sides, in the files below `prefix`.
-pub(super) fn changed_lines(diff: &Diff<'_>, prefix: &str, side: Side) -> Result<ChangedLines, Error> {
+///
+/// With `has_both`, the other side is read too, so lines that only it has are left out.
+pub(super) fn changed_lines(
+    diff: &Diff<'_>,
+    prefix: &str,
+    side: Side,
+    has_both: bool,
+) -> Result<ChangedLines, Error> {
     let path_of = |delta: &git2::DiffDelta<'_>| {
         let file = if side == Side::Old { delta.old_file() } else { delta.new_file() };
-        String::from_utf8_lossy(file.path_bytes()?).strip_prefix(prefix).map(String::from)
+        let path = String::from_utf8_lossy(file.path_bytes()?).strip_prefix(prefix)?.to_owned();
+        (!path.split('/').any(|folder| folder == OUTPUT_FOLDER)).then_some(path)
     };
     let mut changed: ChangedLines =
         diff.deltas().filter_map(|delta| Some((path_of(&delta)?, Vec::new()))).collect();
@@ -60,7 +69,10 @@ pub(super) fn changed_lines(diff: &Diff<'_>, prefix: &str, side: Side) -> Result
             }
             // A line that only the other side has counts as a change of the one before it.
             position = own.unwrap_or(position);
-            if matches!(line.origin(), '+' | '-') && !line.content().trim_ascii().is_empty() {
+            if matches!(line.origin(), '+' | '-')
+                && (own.is_some() || !has_both)
+                && !line.content().trim_ascii().is_empty()
+            {
                 let lines = changed.entry(path).or_default();
                 match lines.last_mut() {
                     Some(last) if *last.end() + 1 >= position => {
@@ -103,10 +115,10 @@ impl Project {
 
     /// The change that is not committed yet, or all since the working tree's history left `base`.
     ///
-    /// `graph` must describe the working tree.
+    /// A file that the graph is behind on counts as changed in whole.
     pub fn change_since(
         &self,
-        graph: &Graph,
+        Current { graph, freshness }: &Current,
         base: Option<&str>,
         control: &Control<'_>,
     ) -> Result<Impact, Error> {
@@ -122,9 +134,13 @@ impl Project {
         let diff = repository
             .diff_tree_to_workdir_with_index(tree.as_ref(), Some(&mut options(&prefix)?))
             .map_err(Error::git)?;
-        let mut impact = graph.change_at(&changed_lines(&diff, &prefix, Side::New)?);
+        let is_embedded = graph.engine() == Engine::Embedded;
+        let mut lines = changed_lines(&diff, &prefix, Side::New, is_embedded)?;
+        for behind in freshness.iter().flat_map(|freshness| &freshness.changes) {
+            lines.entry(behind.path.clone()).and_modify(|lines| *lines = vec![1..=u32::MAX]);
+        }
 
-        let scope = Sources { is_code_only: true };
+        let scope = Sources { is_code_only: graph.is_code_only };
         let old_version = |delta: git2::DiffDelta<'_>| {
             let path = std::str::from_utf8(delta.old_file().path_bytes()?).ok()?.strip_prefix(&prefix)?;
             let blob = (matches!(delta.status(), Delta::Modified | Delta::Deleted) && scope.includes(path))
@@ -133,9 +149,20 @@ impl Project {
                 .filter(|blob| blob.size() as u64 <= MAX_SOURCE_BYTES)
                 .map(|blob| (path.to_owned(), blob.content().to_vec()))
         };
-        if graph.engine() == Engine::Embedded {
-            impact.orphaned =
-                self.orphans(graph, diff.deltas().filter_map(old_version).collect(), control)?;
+        if !is_embedded {
+            return Ok(graph.change_at(&lines));
+        }
+        // A deleted line belongs to whatever held it in the old version.
+        let old_versions: Vec<_> = diff.deltas().filter_map(old_version).collect();
+        let old = index::link_files(index::parse_files(&old_versions)?, false, Some(Grouping::default()))?;
+        let now: FxHashMap<&str, NodeId> = graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
+        let held = old.change_at(&changed_lines(&diff, &prefix, Side::Old, true)?).changed;
+        let mut impact = graph.change_at(&lines);
+        impact.changed.extend(held.iter().filter_map(|&node| now.get(&*old[node].id)));
+        impact.changed.sort_unstable();
+        impact.changed.dedup();
+        if old.nodes().any(|(_, node)| node.kind.is_code() && !now.contains_key(&*node.id)) {
+            impact.orphaned = self.orphans(graph, &now, &old_versions, control)?;
         }
         Ok(impact)
     }
@@ -146,19 +173,15 @@ impl Project {
     fn orphans(
         &self,
         graph: &Graph,
-        old_versions: Vec<(String, Vec<u8>)>,
+        now: &FxHashMap<&str, NodeId>,
+        old_versions: &[(String, Vec<u8>)],
         control: &Control<'_>,
     ) -> Result<Vec<(NodeId, String)>, Error> {
-        let now: FxHashMap<&str, NodeId> = graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
-        let alone = index::link_files(index::parse_files(&old_versions)?, true, Some(Grouping::default()))?;
-        if alone.nodes().all(|(_, node)| node.file.is_none() || now.contains_key(&*node.id)) {
-            return Ok(Vec::new());
-        }
         let scope = || Sources { is_code_only: graph.is_code_only };
         let snapshot = self.scan(&scope().name(), scope, super::Caching::ReadOnly)?;
         let (mut files, _) =
             index::read_files(&self.location.root, &snapshot, facts_cache::read(&self.store).files, control)?;
-        for old in index::parse_files(&old_versions)? {
+        for old in index::parse_files(old_versions)? {
             match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
                 Ok(position) => files[position].restore_removed(old),
                 Err(position) => files.insert(position, old),

@@ -41,6 +41,13 @@ fn real_folder(path: &Path) -> Result<PathBuf, Error> {
     Ok(if real.is_dir() { real } else { real.parent().unwrap_or(&real).into() })
 }
 
+fn is_submodule(folder: &Path) -> bool {
+    let link = folder.join(".git");
+    link.is_file()
+        && std::fs::read_to_string(link)
+            .is_ok_and(|link| link.contains("/modules/") && !link.contains("/worktrees/"))
+}
+
 impl Location {
     /// The project that is exactly this folder.
     pub fn at(root: &Path) -> Result<Self, Error> {
@@ -81,11 +88,12 @@ impl Locator {
         }
         let folders = || start.ancestors().take(if self.climbs { usize::MAX } else { 1 });
         let work_tree = folders().find(|folder| folder.join(".git").exists());
-        // A graph of the whole home folder does not speak for a repository in it.
-        let is_too_far = |folder: &Path| self.is_home(folder) && work_tree.is_some_and(|tree| tree != folder);
-        let candidates = folders()
-            .take_while(|folder| !is_too_far(folder))
-            .map(|folder| Location::standard(folder.into()));
+        // A clone or a worktree is a project of its own, whatever it lies in. A submodule is part of its parent.
+        let border = folders().find(|folder| folder.join(".git").exists() && !is_submodule(folder));
+        let inside = folders().take_while(|folder| border.is_none_or(|border| folder.starts_with(border)));
+        let is_too_far = |folder: &Path| folder != start && self.is_home(folder);
+        let candidates =
+            inside.take_while(|folder| !is_too_far(folder)).map(|folder| Location::standard(folder.into()));
         let Some(found) = candidates.into_iter().find(|location| location.graph.symlink_metadata().is_ok())
         else {
             return Ok(Location::standard(
@@ -144,6 +152,9 @@ impl Locator {
         let found = Self { graph_path: None, ..self.clone() }.locate(&asked)?;
         if found != own {
             require_inside(&found.root)?;
+        }
+        // Even the workspace's own graph may be a link that its repository ships.
+        if found != own || found.graph.is_symlink() || found.folder().is_symlink() {
             require_inside(&found.graph)?;
         }
         Ok(found)

@@ -206,6 +206,12 @@ impl Project {
         control: &Control<'_>,
     ) -> Result<Outcome, Error> {
         let (built_by, existing) = match self.stored(Caching::ReadOnly) {
+            // Someone edited our graph. That is no wish to have Graphify send the project to a model.
+            Ok(Stored { graph, .. })
+                if graph.was_ours && graph.engine() == Engine::Graphify && options.engine.is_none() =>
+            {
+                return Err(Error::ForeignGraph { path: self.location.graph.clone() });
+            }
             Ok(stored) => (
                 Some(stored.graph.engine()),
                 Some(stored).filter(|stored| stored.graph.engine() == Engine::Embedded),

@@ -241,6 +241,7 @@ impl GitHub<'_> {
             &git2::Diff::from_buffer(&patch).map_err(Error::git)?,
             &prefix,
             side,
+            false,
         )?))
     }
 }

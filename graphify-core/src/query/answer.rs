@@ -184,7 +184,12 @@ impl Display for Answer {
         let text = self.unlimited().to_string();
         // Only a budget too small for the first title is still exceeded here.
         let end = self.limit.map_or(text.len(), |limit| text.floor_char_boundary(limit.bytes));
-        f.write_str(text[..end].trim_end())
+        let kept = if end < text.len() {
+            text[..end].rsplit_once('\n').map_or(&text[..end], |(lines, _)| lines)
+        } else {
+            &text
+        };
+        f.write_str(kept.trim_end())
     }
 }
 
@@ -237,7 +242,7 @@ impl Display for Section {
         writeln!(f, "{}", self.title)?;
         self.rows.iter().try_for_each(|row| row.fmt(f))?;
         if self.total > self.rows.len() {
-            writeln!(f, "  … {} more", self.total - self.rows.len())?;
+            writeln!(f, "  … {} more rows", self.total - self.rows.len())?;
         }
         self.notes.iter().try_for_each(|note| writeln!(f, "  {note}"))
     }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{Answer, Budget, Section, counted};
-use crate::graph::{Confidence, Edge, Graph, Kind, NodeId, Relation};
+use crate::graph::{Confidence, Edge, Graph, Kind, Node, NodeId, Relation};
 
 /// Names of tests shown per file.
 const TESTS_PER_FILE: usize = 3;
@@ -76,14 +76,38 @@ impl Graph {
     pub fn change_at(&self, lines: &ChangedLines) -> Impact {
         let mut impact = Impact { is_exact: true, ..Impact::default() };
         for (path, lines) in lines {
-            match self.at_lines(path, lines) {
-                nodes if nodes.is_empty() => impact.unknown_files.push(path.clone()),
-                // Blank lines and imports around a changed definition say nothing more.
-                nodes => impact
-                    .changed
-                    .extend(nodes.iter().filter(|&&node| nodes.len() == 1 || self[node].kind != Kind::File)),
-            }
+            let is_it = |(_, node): &(NodeId, &Node)| node.kind == Kind::File && self.path(node.file) == path;
+            let Some((file, _)) = self.nodes().find(is_it) else {
+                impact.unknown_files.push(path.clone());
+                continue;
+            };
+            impact.changed.extend(self.at_lines(path, lines));
+            // A changed import changes what the file's definitions mean by that name.
+            let is_changed = |edge: &Edge| {
+                edge.relation == Relation::Imports && lines.iter().any(|range| range.contains(&edge.line))
+            };
+            let imported = self.outgoing(file).filter(|(_, edge)| is_changed(edge)).map(|(target, _)| target);
+            let imported: Vec<_> = imported.collect();
+            let is_whole_module = |target: NodeId| {
+                self[target].kind == Kind::File
+                    && imported.iter().all(|&other| self[other].kind == Kind::File)
+            };
+            let is_imported = |used: NodeId| {
+                imported.iter().any(|&target| {
+                    target == used || is_whole_module(target) && self[target].file == self[used].file
+                })
+            };
+            let inside = self.closure(
+                if imported.is_empty() { &[] } else { std::slice::from_ref(&file) },
+                Relation::Contains,
+                |owner| self.outgoing(owner),
+            );
+            let uses_import =
+                |&node: &NodeId| self.outgoing(node).any(|(used, edge)| edge.is_use() && is_imported(used));
+            impact.changed.extend(inside.into_iter().map(|(node, _)| node).filter(uses_import));
         }
+        impact.changed.sort_unstable();
+        impact.changed.dedup();
         impact
     }
 
@@ -114,6 +138,8 @@ impl Graph {
         let mut pending: VecDeque<_> =
             starts.map(|node| (node, 0)).chain(change.orphaned.iter().map(|(node, _)| (*node, 1))).collect();
         let mut seen: FxHashSet<_> = pending.iter().map(|&(node, _)| node).collect();
+        // A node that a guess reached first is still followed once a sure edge reaches it.
+        let mut followed = seen.clone();
         let mut dependents = Vec::new();
         while let Some((via, distance)) = pending.pop_front() {
             if change.depth.is_some_and(|depth| distance >= depth) {
@@ -146,7 +172,9 @@ impl Graph {
                 };
                 if seen.insert(node) {
                     dependents.push(Dependent { node, distance: distance + 1, via, edge: Some(edge) });
-                    pending.extend(goes_on.then_some((node, distance + 1)));
+                }
+                if goes_on && followed.insert(node) {
+                    pending.push_back((node, distance + 1));
                 }
             }
         }
@@ -239,14 +267,17 @@ impl Graph {
             }
             files[position].push(test);
         }
+        // Helpers and fixtures lead to tests, but are not what a runner is given.
+        let is_runnable = |&node: &NodeId| {
+            let is_shared = self.path(self[node].file).ends_with("conftest.py");
+            self[node].kind.is_callable() && self.popularity()[node.index()] == 0 && !is_shared
+        };
+        files.sort_by_cached_key(|tests| !tests.iter().any(is_runnable));
         let title = match files.len() {
             0 => "No test reaches it by a resolved edge.".into(),
             count => format!("Tests to run, in {}, nearest first:", counted(count, "file")),
         };
         let row = |mut tests: Vec<NodeId>| {
-            // Helpers lead to tests, but are not what a runner is given.
-            let is_runnable =
-                |&node: &NodeId| self[node].kind.is_callable() && self.popularity()[node.index()] == 0;
             if tests.iter().any(is_runnable) {
                 tests.retain(is_runnable);
             }

@@ -1,5 +1,7 @@
 //! Answers a question in words: as the query that it asks for if it names one, and else by search.
 
+use petgraph::Direction;
+
 use super::answer::{Answer, Budget, Section};
 use super::matches::MAX_HITS;
 use super::phrasing::{CUES, Cue, Word, words_of};
@@ -46,7 +48,9 @@ impl Graph {
         }
         let (position, subjects) = match self.subject(words, &topics, budget)? {
             Ok(subject) => subject,
-            Err(miss) => return (!matches!(cue, Cue::Makes | Cue::Members)).then_some(miss),
+            Err(miss) => {
+                return (!matches!(cue, Cue::Makes | Cue::Members | Cue::Supertypes)).then_some(miss);
+            }
         };
         // "X calls", or "called by X", against "calls X" and "X is called".
         let (verb_text, kind) = (&*words[verb].text, self[subjects[0]].kind);
@@ -61,15 +65,22 @@ impl Graph {
             Cue::Impact => {
                 self.impact(&Impact { changed: subjects, depth: walk.depth, ..Impact::default() }, budget)
             }
-            Cue::Makes | Cue::Members if !kind.is_type() => return None,
+            Cue::Makes | Cue::Members | Cue::Supertypes if !kind.is_type() => return None,
             Cue::Makes => self.callers_of(&subjects, budget),
             Cue::Members => self.neighbours_of(&subjects, "method", budget),
             Cue::Subtypes if verb_text == "实现" && !kind.is_type() => return None,
-            Cue::Subtypes if is_actor && !is_noun && !is_passive => self.neighbours_of(&subjects, "", budget),
-            Cue::Subtypes => self.subtypes_of(&subjects, budget),
+            Cue::Subtypes if is_actor && !is_noun && !is_passive => {
+                self.lineage_of(&subjects, Direction::Outgoing, budget)
+            }
+            Cue::Supertypes => self.lineage_of(&subjects, Direction::Outgoing, budget),
+            Cue::Subtypes => self.lineage_of(&subjects, Direction::Incoming, budget),
             Cue::Imports => self.neighbours_of(&subjects, "import", budget),
             _ if !kind.is_code() => self.neighbours_of(&subjects, "", budget),
             Cue::Callees => self.callees_of(&subjects, budget),
+            // "the calls that X makes", but not "who makes calls to X"
+            Cue::Calls if has(words, &["make", "makes", "made"]) && !has(words, &["to"]) => {
+                self.callees_of(&subjects, budget)
+            }
             Cue::Calls if is_actor && !has(words, &["site", "sites"]) => self.callees_of(&subjects, budget),
             _ => self.callers_of(&subjects, budget),
         })

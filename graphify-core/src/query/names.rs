@@ -43,6 +43,11 @@ impl Graph {
     /// wins over other, a definition over a heading or a package, and product code over tests.
     pub fn resolve(&self, name: &str) -> Vec<NodeId> {
         let name = name.trim().trim_matches(['`', '"', '\'']);
+        let name = &*if name.starts_with('(') {
+            name.replacen(['(', '*'], "", 2).replacen(')', "", 1)
+        } else {
+            name.into()
+        };
         let mut found = self.in_file(name).unwrap_or_default();
         if found.is_empty() {
             found = self.by_qualified_name(name, |_| true);
@@ -50,6 +55,13 @@ impl Graph {
         // Graphify's ids look like names, so they are tried last.
         if found.is_empty() {
             found.extend(self.nodes().find(|(_, node)| *node.id == *name).map(|(id, _)| id));
+        }
+        if found.is_empty() {
+            let folder = format!("{}/", name.trim_start_matches("./").trim_end_matches('/'));
+            let files = self
+                .nodes()
+                .filter(|(_, node)| node.kind == Kind::File && self.path(node.file).starts_with(&folder));
+            found.extend(files.map(|(id, _)| id));
         }
         let popularity = self.popularity();
         found.sort_by_key(|&node| (self[node].name_start > 0, Reverse(popularity[node.index()]), node));
@@ -135,9 +147,26 @@ impl Graph {
         };
         let found = best(qualified.chain(whole).filter(|&(node, ..)| is_wanted(node)).collect(), standing);
         match qualifiers {
+            // A receiver, as in `self.save` or `c.JSON`, says only that it is a member.
+            [receiver] if found.is_empty() && self.is_variable(receiver) => {
+                let members = self.named(last).filter(|&node| {
+                    is_wanted(node) && self[node].name_start > 0 && self[node].kind.is_callable()
+                });
+                best(members.collect(), |&node| (self[node].name() == last, !self[node].is_test))
+            }
             [.., owner] if found.is_empty() => self.inherited(owner, last),
             _ => found.into_iter().map(|(node, ..)| node).collect(),
         }
+    }
+
+    /// Whether a word can only be a variable: it is no type, module or package.
+    fn is_variable(&self, word: &str) -> bool {
+        let is_module =
+            || self.paths.iter().any(|path| path.split(['/', '.']).any(|segment| segment == word));
+        let is_scope = |node: NodeId| {
+            self[node].name() == word && (self[node].kind.is_type() || !self[node].kind.is_code())
+        };
+        word.starts_with(char::is_lowercase) && !self.named(word).any(is_scope) && !is_module()
     }
 
     /// How well `qualifiers` describe where a node is: they must occur in its path and owners, in order.

@@ -1,7 +1,8 @@
 //! What a symbol is, and what is one edge away from it: callers, callees, subtypes and the rest.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use petgraph::Direction;
 use rustc_hash::FxHashSet;
 
 use super::answer::{Answer, Budget, Row, Section, counted};
@@ -256,20 +257,36 @@ impl Graph {
         })
     }
 
-    /// Every subtype of a type or override of a method, however far down.
-    pub(super) fn subtypes_of(&self, subjects: &[NodeId], budget: Budget) -> Answer {
+    /// Every subtype or supertype of a type, or the same of a method by overriding, however far away.
+    pub(super) fn lineage_of(&self, subjects: &[NodeId], direction: Direction, budget: Budget) -> Answer {
         self.for_each_subject(subjects, budget, |group| {
             let is_method = self[group[0]].kind.is_callable();
-            let (relation, noun) =
-                if is_method { (Relation::Overrides, "override") } else { (Relation::Inherits, "subtype") };
-            let mut below = self.closure(group, relation, |base| self.incoming(base));
-            below.sort_by_key(|&(node, _)| self[node].is_test);
+            let relation = if is_method { Relation::Overrides } else { Relation::Inherits };
+            let (kind, noun, mut related) = match direction {
+                Direction::Incoming => (
+                    "subtypes",
+                    if is_method { "override" } else { "subtype" },
+                    self.closure(group, relation, |base| self.incoming(base)),
+                ),
+                Direction::Outgoing => (
+                    "supertypes",
+                    if is_method { "base method" } else { "supertype" },
+                    self.closure(group, relation, |derived| self.outgoing(derived)),
+                ),
+            };
+            related.sort_by_key(|&(node, _)| self[node].is_test);
             let symbol = self.symbol(group[0]);
-            let section = Section::new("subtypes", format!("{} of {symbol}:", counted(below.len(), noun)))
-                .about(symbol);
-            vec![section.listing(below, budget, |(node, base)| match group.contains(&base) {
+            let section =
+                Section::new(kind, format!("{} of {symbol}:", counted(related.len(), noun))).about(symbol);
+            // Only the signature shows a supertype from outside the project.
+            let section = section.with_note(if direction == Direction::Outgoing {
+                &self[group[0]].signature
+            } else {
+                ""
+            });
+            vec![section.listing(related, budget, |(node, nearer)| match group.contains(&nearer) {
                 true => self.row(node),
-                false => self.row(node).detailed(format!("via {}", self[base].qualified_name)),
+                false => self.row(node).detailed(format!("via {}", self[nearer].qualified_name)),
             })]
         })
     }
@@ -282,13 +299,35 @@ impl Graph {
 
     pub(super) fn neighbours_of(&self, subjects: &[NodeId], filter: &str, budget: Budget) -> Answer {
         let filter = filter.trim().to_lowercase();
+        // Models write `callers` or `extends` for the relations that they mean.
+        let meant = [
+            ("call", "call"),
+            ("import", "import"),
+            ("extend", "inherit"),
+            ("subclass", "inherit"),
+            ("use", "reference"),
+        ];
+        let is_known = self.wordings.iter().any(|(relation, _)| relation.contains(&filter));
+        let filter = meant
+            .iter()
+            .find(|(stem, _)| !is_known && filter.starts_with(stem))
+            .map_or(&*filter, |(_, relation)| relation);
         self.for_each_subject(subjects, budget, |group| {
             let symbol = self.symbol(group[0]);
-            let lists = self.edge_lists(group, &filter, usize::MAX, budget);
+            let lists = self.edge_lists(group, filter, usize::MAX, budget);
             let total: usize = lists.iter().map(|list| list.total).sum();
             let mut main =
                 Section::new("node", format!("{symbol} has {}:", counted(total, "neighbour"))).about(symbol);
-            if self[group[0]].kind.is_callable() && "calls".contains(&filter) {
+            if total == 0 && !filter.is_empty() {
+                let edges = self.incoming_to(group).chain(self.outgoing_from(group));
+                let relations: Vec<_> =
+                    edges.map(|(_, edge)| self.words(edge).0).collect::<BTreeSet<_>>().into_iter().collect();
+                main = main.with_note(format!(
+                    "That is with the filter. Its relations are: {}.",
+                    relations.join(", ")
+                ));
+            }
+            if self[group[0]].kind.is_callable() && "calls".contains(filter) {
                 main = main.with_note(self.doubt(group[0]));
             }
             [main].into_iter().chain(lists).collect()

@@ -8,6 +8,7 @@ pub enum Cue {
     Impact,
     Path,
     Subtypes,
+    Supertypes,
     Imports,
     Callees,
     Callers,
@@ -22,7 +23,7 @@ pub enum Cue {
 }
 
 /// Earlier cues are tried first.
-pub const CUES: [(Cue, &str); 11] = [
+pub const CUES: [(Cue, &str); 12] = [
     (Cue::Impact, "break breaks impact affect affects affected blast dependents cover covers covering 影响"),
     (Cue::Path, "path chain reach reaches lead leads connected connects between 调用链 路径 到达"),
     (
@@ -30,6 +31,7 @@ pub const CUES: [(Cue, &str); 11] = [
         "subclass subclasses subtypes implementations implementors implement implements extend extends \
          inherit inherits derive derives derived override overrides 子类 继承 实现",
     ),
+    (Cue::Supertypes, "superclass superclasses supertypes base bases parent parents ancestors 父类 基类"),
     (Cue::Imports, "import imports imported importers 导入"),
     (Cue::Callees, "callees dependencies"),
     (Cue::Callers, "caller callers usage usages references referenced users 调用者 调用方"),
@@ -44,7 +46,7 @@ pub const CUES: [(Cue, &str); 11] = [
         Cue::Framing,
         "change changes changed changing modify modified rename renamed remove removed radius direct \
          directly list site sites shortest function functions method class classes type types struct \
-         interface trait variable symbol file files module tests nodes point points project codebase \
+         interface trait variable symbol file files module make makes made tests nodes point points project codebase \
          修改 改动 函数 方法 会 类 项目",
     ),
 ];
@@ -81,6 +83,8 @@ pub fn words_of(question: &str) -> Vec<Word> {
     }
     let tokens = spaced.split(|letter: char| letter.is_whitespace() || ",;?？，。、！".contains(letter));
     let word = |(position, token): (usize, &str)| {
+        // Go writes a method as `(*Type).Name`.
+        let token = &if token.contains(").") { token.replace(['(', '*', ')'], "") } else { token.to_owned() };
         let text = token.trim_matches(|letter: char| !letter.is_alphanumeric() && !"_$#".contains(letter));
         let text = text.strip_suffix("'s").unwrap_or(text);
         let is_code = token.contains(['`', '"'])

@@ -20,7 +20,8 @@ nodes= entries=
 for file in $(find . -name '*.py' -o -name '*.md' | cut -c3- | sort); do
   grep -q fail "$file" && continue
   nodes="$nodes,{\"id\":\"$file\",\"label\":\"$(cat "$file")\",\"source_file\":\"$file\"}"
-  entries="$entries,\"$file\":{\"ast_hash\":\"$( (md5sum || md5) < "$file" 2>/dev/null | cut -c1-32)\"}"
+  hash=$( (md5sum || md5) < "$file" 2>/dev/null | cut -c1-32)
+  entries="$entries,\"$file\":{\"ast_hash\":\"$hash\",\"semantic_hash\":\"$hash\"}"
 done
 [ -f "$0.hook" ] && . "$0.hook"
 echo "{\"nodes\":[${nodes#,}],\"links\":[]}" > graphify-out/graph.json
@@ -278,4 +279,27 @@ fn a_failed_switch_to_graphify_keeps_the_embedded_graph() {
         "{built:?}"
     );
     assert_eq!(check(&rig.open()).state, State::Fresh);
+}
+
+#[test]
+fn a_document_that_only_the_parser_has_read_again_stays_stale() {
+    let rig = Rig::new();
+    let project = rig.build(true);
+    let mut manifest: Value = serde_json::from_str(&rig.folder.read("graphify-out/manifest.json")).unwrap();
+    manifest["README.md"]["semantic_hash"] = "".into();
+    rig.folder.write("graphify-out/manifest.json", manifest.to_string());
+    assert_eq!(changes(&project), ["README.md (modified)"]);
+}
+
+#[test]
+fn an_edited_graph_of_ours_is_not_handed_to_graphify_unasked() {
+    let rig = Rig::new();
+    rig.folder.build();
+    rig.folder
+        .write("graphify-out/graph.json", rig.folder.read("graphify-out/graph.json").replace(",", ", "));
+    assert!(matches!(
+        rig.open().build(BuildOptions::default(), &Control::default()),
+        Err(Error::ForeignGraph { .. })
+    ));
+    assert!(!rig.tools.path("graphify.log").exists());
 }

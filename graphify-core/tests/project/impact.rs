@@ -16,9 +16,10 @@ const FILES: [(&str, &str); 4] = [
 ];
 
 fn impact(project: &Project, base: Option<&str>) -> Vec<String> {
-    let graph = current(project).graph;
-    let answer =
-        graph.impact(&project.change_since(&graph, base, &Control::default()).unwrap(), Budget::default());
+    let current = current(project);
+    let answer = current
+        .graph
+        .impact(&project.change_since(&current, base, &Control::default()).unwrap(), Budget::default());
     answer
         .sections
         .iter()
@@ -49,7 +50,7 @@ fn changed_lines_lead_to_their_symbols_dependents_and_tests() {
 
     folder.write("app/lib.py", folder.read("app/lib.py").replace("    x = 1\n", ""));
     assert_eq!(impact(&project, None), expected, "a line that was only deleted");
-    assert!(project.change_since(&current(&project).graph, Some("--nothing"), &Control::default()).is_err());
+    assert!(project.change_since(&current(&project), Some("--nothing"), &Control::default()).is_err());
 }
 
 #[test]
@@ -62,5 +63,41 @@ fn the_users_of_what_was_renamed_or_deleted_are_found() {
     assert!(
         ["orphaned top", "orphaned other"].iter().all(|row| found.contains(&row.to_string())),
         "{found:?}"
+    );
+}
+
+#[test]
+fn a_deleted_decorator_and_a_changed_import_count_beside_other_changes() {
+    let module = "from fast import enc\n\ndef get():\n    enc()\n\n@guarded\ndef view(): pass\n\ndef lonely():\n    return 1\n";
+    let folder = Folder::committed(&[
+        ("m.py", module),
+        ("fast.py", "def enc(): pass\n"),
+        ("slow.py", "def enc(): pass\n"),
+    ]);
+    let project = folder.build();
+    folder.write("m.py", module.replace("fast", "slow").replace("@guarded\n", "").replace('1', "2"));
+    assert_eq!(impact(&project, None), ["changed m.py", "changed get", "changed view", "changed lonely"]);
+}
+
+#[test]
+fn a_guess_hides_no_sure_dependent_and_fixtures_lead_to_their_tests() {
+    let graph = Folder::new(&[
+        ("m.py", "class A:\n  def zork(self): pass\ndef direct(a: A): a.zork()\ndef mixed(x, a):\n  x.zork()\n  direct(a)\ndef make():\n  mixed(*[])\n  return A()\n"),
+        ("conftest.py", "import m\n@pytest.fixture\ndef thing():\n  yield m.make()\n"),
+        ("tests/conftest.py", ""),
+        ("tests/test_m.py", "def test_uses(thing): pass\ndef test_calls(thing): thing.zork()\ndef test_other(make): pass\n"),
+    ])
+    .graph();
+    let text = graph.impact_of_names(&["A.zork".into()], None, Budget::default()).to_string();
+    assert!(
+        text.contains("nearest first:\n  test_calls tests/test_m.py:2 - also test_uses\n")
+            && text.contains("make m.py:8"),
+        "{text}"
+    );
+    assert!(
+        graph
+            .callers("zork", Budget::default())
+            .to_string()
+            .contains("  test_calls tests/test_m.py:2\n  1 call named")
     );
 }

@@ -111,7 +111,21 @@ fn no_path_leads_out_of_the_workspace() {
     ] {
         assert!(matches!(locate("work", path, false), Err(Error::OutsideWorkspace { .. })), "{path}");
     }
+    assert!(matches!(locate("work/linked-output", "", false), Err(Error::OutsideWorkspace { .. })));
     assert_eq!(locate("work", "marked", false).unwrap(), folder.path("work/marked"));
     assert_eq!(locate("work/sub", "..", false).unwrap(), folder.path("work"), "the workspace's own project");
     assert_eq!(locate("work", "link", true).unwrap(), absolute);
+}
+
+#[test]
+fn a_worktree_or_a_clone_is_its_own_project_and_a_submodule_is_not() {
+    let folder = Folder::committed(&[("a.py", "def a(): pass\n"), ("lib/x.py", ""), ("sub/y.py", "")]);
+    folder.git("worktree add -q .agent/worktrees/topic");
+    folder.git("-C lib init -q");
+    folder.write("sub/.git", "gitdir: ../.git/modules/sub\n");
+    let graph = crate::folder::current(&folder.build()).graph;
+    assert_eq!(graph.resolve("a").len(), 1);
+    let roots =
+        [".agent/worktrees/topic", "lib", "sub"].map(|start| root(&Locator::default(), &folder, start));
+    assert_eq!(roots, [".agent/worktrees/topic", "lib", ""]);
 }

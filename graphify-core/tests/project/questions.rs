@@ -74,6 +74,7 @@ fn answers_read_as_they_should() {
         "where are orders validated",
         "who calls chekout",
         "members of Store",
+        "what does CachedDiskStore extend",
         "give me an overview",
     ];
     insta::assert_snapshot!(
@@ -100,8 +101,16 @@ fn one_question_can_be_put_in_many_ways() {
         ),
         (
             "what does checkout call",
-            &["callees of checkout", "functions called by checkout", "checkout 调用了哪些函数"],
+            &[
+                "callees of checkout",
+                "functions called by checkout",
+                "what calls does checkout make",
+                "which calls are made in checkout",
+                "checkout 调用了哪些函数",
+            ],
         ),
+        ("superclasses of DiskStore", &["what does DiskStore inherit from", "base class of DiskStore"]),
+        ("who calls Store.load", &["who calls (*Store).load", "who calls self.load"]),
         ("what methods does Store have", &["members of Store"]),
         ("what is the architecture", &["What are the main entry points and god nodes in this repository?"]),
         (
@@ -137,6 +146,10 @@ fn names_resolve_in_every_form() {
         &id,
     ];
     names.iter().for_each(|name| assert_eq!(places(name), ["shop/store.py:7"], "{name}"));
+    assert_eq!(places("tests/"), ["tests/test_orders.py:1"]);
+    let neighbours = |filter| graph.neighbours("checkout", filter, Budget::default()).to_string();
+    assert_eq!(neighbours("callers"), neighbours("call"));
+    assert!(neighbours("friends").contains("Its relations are: calls, contains, references."));
     assert_eq!(places("views.render"), ["shop/views.py:1"]);
     assert_eq!(places("./shop/views.py"), ["shop/views.py:1"]);
     assert_eq!((places("render").len(), places("Store.render").len()), (2, 0));
@@ -182,7 +195,7 @@ fn the_budget_is_hard_and_a_cut_keeps_the_edges_of_what_is_shown() {
     }
     let cut = graph.ask("centre", &walks[2], Budget::tokens(300));
     let rows = &cut.sections[0].rows;
-    assert!(cut.truncated && rows.len() > 8 && cut.to_string().contains(" more\n[Cut to fit."), "{cut}");
+    assert!(cut.truncated && rows.len() > 8 && cut.to_string().contains(" more rows\n[Cut to fit."), "{cut}");
     assert!(rows[1..].iter().all(|row| row.edges == ["--calls--> centre"]), "{cut}");
 }
 

@@ -16,6 +16,7 @@ fn ignore_rules_dependencies_and_build_output_are_left_out() {
         ".github/run.py",
         "UPPER.PY",
         ".ssh/key.py",
+        "build/release.js",
     ];
     let folder = Folder::committed(&names.map(|name| (name, "x = 1\n")));
     folder.write(".gitignore", "\u{feff}/git.py\r\n");
@@ -27,7 +28,10 @@ fn ignore_rules_dependencies_and_build_output_are_left_out() {
         .into_iter()
         .filter(|name| graph.nodes().any(|(_, node)| graph.path(node.file) == *name))
         .collect();
-    assert_eq!(indexed, ["kept.py", "sub/git.py", "src/build/plan.py", ".github/run.py", "UPPER.PY"]);
+    assert_eq!(
+        indexed,
+        ["kept.py", "sub/git.py", "src/build/plan.py", ".github/run.py", "UPPER.PY", "build/release.js"]
+    );
 }
 
 #[test]

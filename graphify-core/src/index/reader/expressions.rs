@@ -236,6 +236,11 @@ impl Reader<'_> {
         self.apply(callee, site, arguments, Role::Call)
     }
 
+    /// Records that something else, such as a framework, calls `callee` on behalf of the code at `site`.
+    pub fn invoke_indirectly(&mut self, callee: ExprId, site: Node<'_>) {
+        self.apply(callee, site, [].into_iter(), Role::IndirectCall);
+    }
+
     fn apply<'t>(
         &mut self,
         callee: ExprId,

@@ -1,6 +1,6 @@
 //! What Graphify and the TypeScript plugin recorded of the files that they indexed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
@@ -15,6 +15,7 @@ use sha2::Sha256;
 
 use super::scope::{self, GraphifyScope};
 use crate::freshness::{Change, ChangeKind, Content, Digest, Scope, Snapshot, last_change};
+use crate::graph::Graph;
 use crate::project::{Project, lock};
 
 pub const MANIFEST: &str = "manifest.json";
@@ -92,14 +93,22 @@ pub struct Record {
     /// The keys under which Graphify cached its parses, and when it took them. A stale one outlives an edit
     /// that keeps size and time, while the manifest moves on.
     parsed: BTreeMap<String, (String, SystemTime)>,
+    /// Documents that only the parser has seen in their present form.
+    unread: BTreeSet<String>,
     is_code_only: bool,
     pub written: SystemTime,
 }
 
 impl Record {
     /// Graphify's manifest, unless the graph is not the one that it was written with.
-    pub fn manifest(project: &Project) -> Option<Self> {
-        let (record, newest_source) = Self::any_manifest(project)?;
+    pub fn manifest(project: &Project, graph: &Graph) -> Option<Self> {
+        let (mut record, newest_source) = Self::any_manifest(project)?;
+        // An update forgets what the model read of a changed document, but keeps the nodes that it made of it.
+        for path in graph.modelled.iter().map(|&file| graph.path(Some(file))) {
+            if let Some((_, hash)) = record.files.get_mut(path).filter(|_| record.unread.contains(path)) {
+                hash.clear();
+            }
+        }
         let graph = modified(&project.location.graph)?;
         let newest_companion =
             COMPANIONS.iter().filter_map(|name| modified(&project.store.file(name))).max()?;
@@ -122,6 +131,10 @@ impl Record {
         let path = project.store.file(MANIFEST);
         let entries: BTreeMap<String, Entry> = read_json(&path)?;
         let newest = entries.values().map(|entry| entry.mtime).fold(0.0, f64::max);
+        let is_unread = |(path, entry): &(&String, &Entry)| {
+            scope::is_document(path) && entry.semantic_hash.as_ref().is_none_or(String::is_empty)
+        };
+        let unread = entries.iter().filter(is_unread).map(|(path, _)| path.clone()).collect();
         let hash = |(path, entry): (String, Entry)| {
             // A document is in the graph as the model last read it, whatever the parser has seen since.
             let semantic = entry.semantic_hash.filter(|hash| !hash.is_empty() && scope::is_document(&path));
@@ -142,6 +155,7 @@ impl Record {
         let parsed: BTreeMap<String, Value> = read_json(&project.store.file(STAT_INDEX)).unwrap_or_default();
         let record = Self {
             files: entries.into_iter().map(hash).collect(),
+            unread,
             parsed: parsed.into_iter().filter_map(key).collect(),
             is_code_only: read_json(&project.store.file(".graphify_build.json"))
                 .is_some_and(|build: Value| build["code_only"] == true),
@@ -195,6 +209,7 @@ impl Record {
         Some(Self {
             files,
             parsed: BTreeMap::new(),
+            unread: BTreeSet::new(),
             is_code_only: false,
             written: last_change(&path.metadata().ok()?)?,
         })

@@ -68,7 +68,7 @@ fn has_full_baseline(freshness: &Freshness) -> bool {
 /// Every usable record must agree, since the plugin's alone can be wrong.
 fn by_others(project: &Project, stored: &Stored, now: &Snapshot) -> Freshness {
     let scope = GraphifyScope::new(&project.location, Some(&stored.graph));
-    let manifest = Record::manifest(project);
+    let manifest = Record::manifest(project, &stored.graph);
     if manifest.is_none() && project.store.file(evidence::MANIFEST).exists() {
         return Freshness::unknown("manifest.json is damaged, or was not written with this graph");
     }

@@ -92,7 +92,7 @@ impl Scope for GraphifyScope {
         let is_skipped = SKIPPED_FOLDERS.split_whitespace().any(|skipped| skipped == name)
             || name.ends_with("_venv")
             || name.ends_with(".egg-info");
-        !is_skipped && name != ".dsh-cache" && folder != self.own_folder
+        !is_skipped && folder != self.own_folder
     }
 
     fn pinned(&self) -> &[String] {

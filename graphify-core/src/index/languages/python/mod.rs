@@ -1,11 +1,15 @@
 //! Python.
 
+mod fixtures;
+mod modules;
+
 use std::sync::LazyLock;
 
-use crate::graph::Kind;
+use modules::{find_module, import};
+
+use crate::graph::{Kind, is_test_path};
 use crate::index::facts::{DefId, Expr, ExprId, Part, Role};
 use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
-use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::reader::{Doc, Reader};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -143,6 +147,7 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "import_statement" | "import_from_statement" => import(x, n),
         "module" => {
             x.document(DefId::FILE, &docstring(n));
+            fixtures::open_scope(x);
             x.children(n);
         }
         "future_import_statement" | "global_statement" | "nonlocal_statement" | "dotted_name" => {}
@@ -345,8 +350,20 @@ fn function(x: &mut Reader<'_>, n: Node<'_>) {
             x.result(result);
         }
         parameters(x, n.field("parameters"), receiver);
+        if has(&["fixture"]) || name.text().starts_with("test") && is_test_path(x.path) {
+            for parameter in n.field("parameters").children().skip(usize::from(receiver.is_some())) {
+                let name = if parameter.kind() == "typed_parameter" { parameter.first() } else { parameter };
+                if name.kind() == "identifier" {
+                    let value = fixtures::request(x, name);
+                    x.assign(name.text(), value);
+                }
+            }
+        }
         x.children(body);
     });
+    if has(&["fixture"]) {
+        fixtures::provide(x, def, n);
+    }
     if has(&["contextmanager", "asynccontextmanager"]) {
         // `with` falls back to the manager itself, so the yielded value can stand for it.
         let generator = x.def(def).value;
@@ -399,52 +416,4 @@ fn docstring(body: Node<'_>) -> Doc {
     let string = body.child("expression_statement").first();
     let is_first = string.kind() == "string" && string.parent() == body.first();
     Doc::new(is_first.then(|| string.child("string_content").text()))
-}
-
-fn import(x: &mut Reader<'_>, n: Node<'_>) {
-    let from = n.field("module_name").text();
-    let package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
-    if n.has("wildcard_import") {
-        let module = x.module(from);
-        x.wildcard(module);
-        x.import(module, &package(from), n);
-    }
-    for imported in n.fields("name") {
-        let (name, alias) = (imported.field("name").or(imported).text(), imported.field("alias"));
-        if from.is_empty() {
-            let (module, top) = (x.module(name), x.module(&package(name)));
-            x.import(module, &package(name), imported);
-            if alias.exists() { x.alias(alias.text(), module) } else { x.alias(&package(name), top) }
-        } else {
-            let module = x.module(from);
-            let target = x.member_named(module, name);
-            x.import(target, &package(from), imported);
-            x.alias(alias.or(imported).text(), target);
-        }
-    }
-}
-
-fn find_module(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
-    let name = specifier.trim_start_matches('.');
-    let relative = name.replace('.', "/");
-    let below = |base: &str| {
-        let path = join(base, &relative)?;
-        let file = layout.first_file(&path, &["/__init__.py", ".py", "/__init__.pyi", ".pyi"]);
-        file.or_else(|| layout.has_folder(&path).then(|| Target::folder(PYTHON.rules, &path)))
-    };
-    let folder = folder_of(layout.path(importer));
-    if let Some(levels) = (specifier.len() - name.len()).checked_sub(1) {
-        return below(&join(folder, &"../".repeat(levels))?);
-    }
-    // A package's own folder is not on the import path: there, `import json` is not its json.py.
-    let is_package = |folder: &str| layout.first_file(folder, &["/__init__.py"]).is_some();
-    let roots = Layout::ancestors(folder).filter(|folder| !is_package(folder));
-    let near =
-        roots.flat_map(|root| [below(root), join(root, "src").and_then(|root| below(&root))]).flatten();
-    let top = name.split('.').next().unwrap_or_default();
-    let packages = layout.folders_named(top, importer).filter(|package| is_package(package));
-    let far = packages.map(folder_of).filter(|root| !is_package(root)).filter_map(below);
-    let mut found = near.chain(far).peekable();
-    let first = found.peek().copied();
-    found.find(|target| matches!(target, Target::File(_))).or(first)
 }
