@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::catalog::{self, Catalog};
 use crate::ledger::Ledger;
 use crate::queue::{self, Shelf};
-use crate::{PageId, Result, Vault, graph, id, text};
+use crate::{Error, PageId, Result, Vault, graph, id, text};
 
 /// The findings of [`Vault::check`].
 #[derive(Debug, Clone, Serialize)]
@@ -19,6 +19,8 @@ pub struct Report {
     pub orphans: Vec<PageId>,
     /// Saved notes that have not been organized.
     pub waiting: Vec<WaitingNote>,
+    /// Notes in an encoding that cannot be read, such as GBK. Search finds only their names and ASCII words.
+    pub not_utf8: Vec<PageId>,
 }
 
 /// A link that leads nowhere.
@@ -42,7 +44,7 @@ pub struct WaitingNote {
 }
 
 impl Vault {
-    /// Finds broken links, orphans and waiting drafts. Changes nothing.
+    /// Finds broken links, orphans, waiting drafts and notes that are not UTF-8. Changes nothing.
     pub fn check(&self) -> Result<Report> {
         let (lock, catalog) = self.begin_reading()?;
         let mut waiting = Vec::new();
@@ -56,7 +58,11 @@ impl Vault {
         drop(lock);
         let orphans = graph::nodes(&catalog).filter(|&slot| catalog.neighbours(slot).next().is_none());
         let orphans = orphans.map(|slot| catalog[slot].page_id()).collect();
-        Ok(Report { broken_links: self.broken_links(&catalog)?, orphans, waiting })
+        let garbled = catalog
+            .notes()
+            .filter(|note| matches!(catalog::read_legible(self.root(), &note.file), Err(Error::NotUtf8(_))));
+        let not_utf8 = garbled.map(|note| note.page_id()).collect();
+        Ok(Report { broken_links: self.broken_links(&catalog)?, orphans, waiting, not_utf8 })
     }
 
     fn broken_links(&self, catalog: &Catalog) -> Result<Vec<BrokenLink>> {

@@ -61,7 +61,7 @@ pub enum Error {
     /// Only raw notes can be given to the organizer.
     #[error("`{0}` is not a raw note in 资料/")]
     NotRaw(PageId),
-    /// The file cannot be edited without damaging it.
+    /// The file cannot be read, or edited without damaging it.
     #[error("`{0}` is not UTF-8, so it is left alone; save it as UTF-8")]
     NotUtf8(String),
     /// The file no longer holds what the operation expected.

@@ -63,7 +63,7 @@ impl Vault {
             return Ok(page);
         }
         let file = &catalog[self.find(&catalog, name)?[0]].file;
-        let content = catalog::read_note(self.root(), file)?;
+        let content = catalog::read_legible(self.root(), file)?;
         Ok(Page::new(&catalog, file, Note::parse(file, &content).entry(), content))
     }
 

@@ -67,12 +67,17 @@ pub(crate) fn follow(
     })
 }
 
-/// Removes the relations that are only a link to `gone`, and turns other links to it into their words.
+/// Removes the relations that are only a link to `gone`, with nothing under them, and turns other links
+/// to it into their words.
 pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Result<Vec<PageId>> {
     edit_linking_pages(plan, before, gone, |note, page, links| {
         let written: HashSet<&str> = links.iter().map(|link| &page[link.range.clone()]).collect();
         let mut bare = Section::Relations.lines(page);
-        bare.retain(|(line, _)| written.contains(markdown::without_bullet(line)));
+        let items = markdown::list_items(page);
+        bare.retain(|(line, range)| {
+            written.contains(markdown::without_bullet(line))
+                && markdown::item_at(&items, range.start).is_none_or(|item| item == *range)
+        });
         // The first goes last, since its removal may be the one that empties the section.
         let mut ranges = bare.into_iter().map(|(_, range)| range);
         let first = ranges.next();

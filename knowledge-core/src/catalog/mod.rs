@@ -12,7 +12,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 pub(crate) use note::{Note, key_of};
-pub(crate) use scan::{Scanner, attachments, read_note};
+pub(crate) use scan::{Scanner, attachments, read_legible, read_note};
 
 use crate::id;
 

@@ -112,11 +112,22 @@ fn read_all(root: &Path, files: Vec<String>) -> Changes {
     }
 }
 
-/// A catalogued file's text, for reading only.
+/// A catalogued file's text, for reading only. Bytes that do not decode become U+FFFD.
 pub(crate) fn read_note(root: &Path, file: &str) -> Result<String> {
+    Ok(decode(root, file)?.0)
+}
+
+/// [`read_note`], but a file that does not decode is an error.
+pub(crate) fn read_legible(root: &Path, file: &str) -> Result<String> {
+    let (text, is_garbled) = decode(root, file)?;
+    if is_garbled { Err(Error::NotUtf8(file.to_owned())) } else { Ok(text) }
+}
+
+fn decode(root: &Path, file: &str) -> Result<(String, bool)> {
     let path = root.join(file);
     let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((text.into_owned(), is_garbled))
 }
 
 /// The files that are not Markdown.

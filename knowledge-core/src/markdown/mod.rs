@@ -7,7 +7,7 @@ mod sections;
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 
 pub(crate) use links::{Link, Syntax, links};
 pub(crate) use plain::{inert, plain, plain_line, prose, searchable};
@@ -34,6 +34,28 @@ fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
 pub(crate) fn tag_starts(text: &str) -> impl Iterator<Item = usize> {
     let html = events(text).filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
     html.flat_map(|(_, range)| text[range.clone()].match_indices('<').map(move |(at, _)| range.start + at))
+}
+
+/// The whole lines of each list item at any depth, an item before those nested in it.
+pub(crate) fn list_items(text: &str) -> Vec<Range<usize>> {
+    let items = events(text).filter(|(event, _)| matches!(event, Event::Start(Tag::Item)));
+    let whole_lines = |(_, range): (_, Range<usize>)| {
+        let item = &text[range.clone()];
+        let (first, last) = (range.end - item.trim_start().len(), range.start + item.trim_end().len());
+        let start = text[..first].rfind('\n').map_or(0, |at| at + 1);
+        start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+    };
+    items.map(whole_lines).collect()
+}
+
+/// The innermost of [`list_items`] that holds this byte.
+pub(crate) fn item_at(items: &[Range<usize>], at: usize) -> Option<Range<usize>> {
+    items.iter().rfind(|item| item.contains(&at)).cloned()
+}
+
+pub(crate) fn code_blocks(body: &str) -> impl Iterator<Item = Range<usize>> {
+    let events = parser(body).into_offset_iter();
+    events.filter_map(|(event, range)| matches!(event, Event::Start(Tag::CodeBlock(_))).then_some(range))
 }
 
 /// The line ending that the text already uses.

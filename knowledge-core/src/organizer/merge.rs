@@ -2,27 +2,22 @@
 //!
 //! What the model leaves out stays. Words are replaced only if a program wrote them and the model saw
 //! them. Anything else that the model calls outdated moves under the contradictions heading.
+//! Only the model can call a statement outdated: two that look alike may both be true.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::prompt::Excerpt;
 use super::reply::Proposal;
+use super::statements::{self, gist, new_sentences, passages, restates};
 use crate::draft::Authored;
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Section};
-use crate::search::query_terms;
 use crate::text;
-
-/// Words by which a note announces that it corrects something.
-const CORRECTION_CUES: &str = "更正 纠正 订正 改为 改成 改到 不是 其实 不再 有误 错了 \
-    correction corrected actually changed instead wrong longer now not";
 
 pub(super) struct Merge<'a> {
     pub proposal: &'a Proposal,
     /// What the model saw of the page, if anything.
     pub seen: Option<&'a Excerpt>,
-    pub note: &'a str,
 }
 
 /// Takes out what a save put in as a stopgap, where it is unedited and `proposal` has something better.
@@ -37,7 +32,9 @@ pub(super) fn clear_draft(page: &mut String, draft: &Authored, proposal: Option<
     }
     if proposal.is_none_or(|new| !new.points.is_empty() || !new.definition.is_empty()) {
         for point in &draft.points {
-            if let Some(range) = Section::KeyPoints.find(page, &format!("- {point}")) {
+            if let Some(range) = Section::KeyPoints.find(page, &format!("- {point}"))
+                && markdown::item_at(&markdown::list_items(page), range.start) == Some(range.clone())
+            {
                 Section::KeyPoints.remove(page, range);
             }
         }
@@ -61,8 +58,8 @@ impl Merge<'_> {
         new_points.retain(|point| known.insert(gist(point)));
 
         self.merge_summary(page, authored);
-        self.merge_definition(page, authored);
-        let disputed = self.retire_outdated(page, authored, &new_points);
+        let has_news = self.merge_definition(page, authored) || !new_points.is_empty();
+        let disputed = self.retire_outdated(page, authored, has_news);
         for point in new_points {
             Section::KeyPoints.append(page, &point);
             authored.points.push(point);
@@ -97,146 +94,62 @@ impl Merge<'_> {
         }
     }
 
-    fn merge_definition(&self, page: &mut String, authored: &mut Authored) {
-        let was_seen = self.seen.is_some_and(|seen| seen.definition.contains(&authored.definition));
-        let replaceable = Section::Definition.find(page, &authored.definition).filter(|_| was_seen);
-        let mut others = page.clone();
-        if let Some(range) = replaceable.clone() {
-            Section::Definition.remove(&mut others, range);
-        }
-        let mut said = Section::Definition.text(&others);
-        if let Some(seen) = self.seen.filter(|_| replaceable.is_none()) {
-            said.extend(["\n", &seen.definition]);
-        }
+    /// Adds the new sentences, each in the place of one of ours that it restates or else at the end.
+    /// Returns whether there were any.
+    fn merge_definition(&self, page: &mut String, authored: &mut Authored) -> bool {
+        let seen = self.seen.map_or("", |seen| &seen.definition);
+        let said = format!("{}\n{seen}", Section::Definition.text(page));
         let new = new_sentences(&self.proposal.definition, &said);
-        if !new.is_empty() && (replaceable.is_none() || new != authored.definition) {
-            *page = others;
-            Section::Definition.append(page, &new);
-            authored.definition = new;
+        let mut placed = String::new();
+        for sentence in passages(&new).into_iter().map(str::trim) {
+            let restated = statements::of_definition(page).into_iter().find(|old| {
+                restates(sentence, &old.words) && seen.contains(&old.words) && wrote(authored, &old.words)
+            });
+            if let Some(old) = restated {
+                let reworded = page[old.range.clone()].replacen(&old.words, sentence, 1);
+                page.replace_range(old.range, &reworded);
+                placed.extend([sentence, "\n"]);
+            }
         }
+        let rest = new_sentences(&new, &placed);
+        if !rest.is_empty() {
+            Section::Definition.append(page, &rest);
+        }
+        let (present, written) = (Section::Definition.text(page), format!("{}\n{new}", authored.definition));
+        let mut ours: Vec<&str> = passages(&written).into_iter().map(str::trim).collect();
+        ours.retain(|sentence| !sentence.is_empty() && present.contains(sentence));
+        authored.definition = ours.join("\n");
+        !new.is_empty()
     }
 
-    /// Removes the statements that the note supersedes, and returns those that must stay on record.
+    /// Removes the statements that the model names as outdated, and returns those that must stay on record.
     fn retire_outdated(
         &self,
         page: &mut String,
         authored: &mut Authored,
-        new_points: &[String],
+        has_successor: bool,
     ) -> Vec<String> {
-        let restated: Vec<String> = self
-            .proposal
-            .points
-            .iter()
-            .map(String::as_str)
-            .chain(text::sentences(&self.proposal.definition))
-            .map(gist)
-            .collect();
-        let mut candidates = statements(page);
-        candidates.retain(|old| !restated.contains(&gist(&old.words)));
-        let outdated = match &self.proposal.outdated {
-            Some(named) => named.iter().map(|words| gist(words)).collect(),
-            None => self.implied_corrections(&candidates, new_points),
-        };
-        candidates.retain(|old| outdated.contains(&gist(&old.words)));
+        let proposed =
+            self.proposal.points.iter().map(String::as_str).chain(passages(&self.proposal.definition));
+        let repeated: Vec<String> = proposed.map(gist).collect();
+        let mut outdated: Vec<String> = self.proposal.outdated.iter().map(|words| gist(words)).collect();
+        outdated.retain(|named| !repeated.contains(named));
 
         let mut disputed = Vec::new();
-        candidates.sort_by_key(|old| std::cmp::Reverse(old.range.start));
-        for old in candidates {
+        for old in statements::named(page, &outdated).into_iter().rev() {
             old.section.remove(page, old.range);
-            let is_ours = authored.points.contains(&old.words) || authored.definition.contains(&old.words);
+            let is_replaced =
+                wrote(authored, &old.words) && has_successor && self.proposal.conflicts.is_empty();
             authored.points.retain(|point| *point != old.words);
-            let has_successor = match self.proposal.outdated {
-                Some(_) => !new_points.is_empty(),
-                None => new_points.iter().any(|new| likeness(new, &old.words) == 1.0),
-            };
-            let is_replaced = is_ours && has_successor && self.proposal.conflicts.is_empty();
             if !is_replaced && !disputed.contains(&old.words) {
                 disputed.insert(0, old.words);
             }
         }
         disputed
     }
-
-    /// For a model that names nothing as outdated: if the note reads as a correction, each new point
-    /// supersedes the statement that it most nearly repeats.
-    fn implied_corrections(&self, candidates: &[Statement], new_points: &[String]) -> Vec<String> {
-        if self.proposal.conflicts.is_empty() && !text::mentions(self.note, CORRECTION_CUES) {
-            return Vec::new();
-        }
-        let was_seen = |old: &&Statement| {
-            self.seen.is_some_and(|seen| {
-                seen.key_points.contains(&old.words) || seen.definition.contains(&old.words)
-            })
-        };
-        let superseded = new_points.iter().flat_map(|new| {
-            [Section::KeyPoints, Section::Definition].into_iter().filter_map(|section| {
-                let here = candidates.iter().filter(|old| old.section == section).filter(was_seen);
-                let scored =
-                    here.map(|old| (likeness(new, &old.words), old)).filter(|(score, _)| *score >= 0.7);
-                scored.max_by(|a, b| a.0.total_cmp(&b.0))
-            })
-        });
-        superseded.map(|(_, old)| gist(&old.words)).collect()
-    }
 }
 
-/// A key point, or a sentence of the definition.
-struct Statement {
-    section: Section,
-    words: String,
-    range: Range<usize>,
-}
-
-fn statements(page: &str) -> Vec<Statement> {
-    let mut found = Vec::new();
-    for (line, range) in Section::KeyPoints.lines(page) {
-        found.push(Statement {
-            section: Section::KeyPoints,
-            words: markdown::without_bullet(line).to_owned(),
-            range,
-        });
-    }
-    for (line, whole) in Section::Definition.lines(page) {
-        let past_spaces = |at: usize| page.len() - page[at..].trim_start_matches(' ').len();
-        let mut start = whole.start;
-        for sentence in text::sentences(line) {
-            let end = start + sentence.len();
-            let range = if sentence == line { whole.clone() } else { past_spaces(start)..past_spaces(end) };
-            found.push(Statement { section: Section::Definition, words: sentence.trim().to_owned(), range });
-            start = end;
-        }
-    }
-    found.retain(|statement| !gist(&statement.words).is_empty());
-    found
-}
-
-/// The form in which statements are compared: without markup, case, spaces or a closing mark.
-fn gist(statement: &str) -> String {
-    text::title_key(&markdown::plain_line(statement))
-        .trim_end_matches(['。', '.', '！', '!', '；', ';'])
-        .to_owned()
-}
-
-/// The share of terms that two statements have in common, numbers aside.
-fn likeness(a: &str, b: &str) -> f32 {
-    let terms =
-        |words: &str| query_terms(&markdown::plain_line(words).replace(|c: char| c.is_ascii_digit(), ""));
-    let (a, b) = (terms(a), terms(b));
-    2.0 * a.iter().filter(|term| b.contains(term)).count() as f32 / (a.len() + b.len()).max(1) as f32
-}
-
-/// `proposed` without the sentences that `present` already has.
-fn new_sentences(proposed: &str, present: &str) -> String {
-    let known: Vec<String> = text::sentences(present).map(gist).filter(|gist| !gist.is_empty()).collect();
-    let is_new = |sentence: &&str| !known.contains(&gist(sentence));
-    if !text::sentences(proposed).filter(is_new).any(|sentence| !gist(sentence).is_empty()) {
-        return String::new();
-    }
-    // Code is kept whole: a line that it shares with the page is no repetition.
-    let has_code = proposed.contains("```") || proposed.contains("~~~");
-    text::sentences(proposed)
-        .filter(|sentence| has_code || is_new(sentence))
-        .collect::<String>()
-        .trim()
-        .to_owned()
+fn wrote(authored: &Authored, words: &str) -> bool {
+    let points = authored.points.iter().map(String::as_str);
+    points.chain(passages(&authored.definition)).any(|ours| ours.trim() == words)
 }

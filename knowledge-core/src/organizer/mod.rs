@@ -5,6 +5,7 @@ mod model;
 mod prompt;
 mod reply;
 mod session;
+mod statements;
 mod vet;
 
 use std::io::ErrorKind;
@@ -133,7 +134,7 @@ impl Vault {
             let part = Part { text, number: at + 1, of: parts.len() };
             let (prompt, shown) = prompt::compose(&mut rehearsal, &session, &part, &found)?;
             let reply = Reply::parse(&ask(model, &prompt, options)?).map_err(Setback::Failed)?;
-            let exchange = Exchange { part: text, shown, reply };
+            let exchange = Exchange { shown, reply };
             if part.number < part.of {
                 session.apply(&mut rehearsal, &exchange)?;
             }
@@ -186,7 +187,7 @@ fn land(
     plan: &mut Plan<'_>,
     job: &Job,
     note: &str,
-    exchanges: &[Exchange<'_>],
+    exchanges: &[Exchange],
     model: &ModelName,
 ) -> Result<Outcome> {
     let mut session = Session::new(job, note, &plan.catalog());

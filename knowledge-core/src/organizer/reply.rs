@@ -23,8 +23,7 @@ pub(super) struct Proposal {
     pub summary: String,
     pub definition: String,
     pub points: Vec<String>,
-    /// `None` if the model did not use the field, as opposed to saying that nothing is outdated.
-    pub outdated: Option<Vec<String>>,
+    pub outdated: Vec<String>,
     pub supplements: Vec<String>,
     pub relations: Vec<String>,
     pub conflicts: String,
@@ -82,7 +81,7 @@ impl Proposal {
             summary: text::clip(&markdown::plain_line(&string(page, &["summary"])), 300),
             definition: string(page, &["definition", "description"]),
             points: field(page, &["keyPoints", "key_points", "points"]).map_or(Vec::new(), list),
-            outdated: field(page, &["outdated"]).map(list),
+            outdated: field(page, &["outdated"]).map_or(Vec::new(), list),
             supplements: field(page, &["supplements", "supplement"]).map_or(Vec::new(), list),
             relations,
             conflicts: if says_nothing(&conflicts) { String::new() } else { conflicts },

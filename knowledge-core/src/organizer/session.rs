@@ -20,8 +20,7 @@ pub(crate) fn authored_file(page_file: &str) -> String {
 }
 
 /// A reply, with what the model saw when it gave it.
-pub(super) struct Exchange<'a> {
-    pub part: &'a str,
+pub(super) struct Exchange {
     pub shown: Shown,
     pub reply: Reply,
 }
@@ -59,7 +58,7 @@ impl<'a> Session<'a> {
     }
 
     /// Every page gets its place first, so that the proposals can link to each other.
-    pub fn apply(&mut self, plan: &mut Plan<'_>, exchange: &Exchange<'_>) -> Result<()> {
+    pub fn apply(&mut self, plan: &mut Plan<'_>, exchange: &Exchange) -> Result<()> {
         let mut placed: Vec<(String, &Proposal, Option<&Excerpt>)> = Vec::new();
         for proposal in &exchange.reply.pages {
             let catalog = plan.catalog();
@@ -77,7 +76,7 @@ impl<'a> Session<'a> {
         }
         let catalog = plan.catalog();
         for (file, proposal, seen) in placed {
-            self.merge_into(plan, &catalog, &file, Merge { proposal, seen, note: exchange.part })?;
+            self.merge_into(plan, &catalog, &file, Merge { proposal, seen })?;
         }
         Ok(())
     }
@@ -162,12 +161,9 @@ impl<'a> Session<'a> {
         let proposal = Evidence { catalog, file, page: &page, note: self.note }.vet(merge.proposal);
 
         let draft = self.draft_at(file);
-        // With no record, the summary is taken to be the TypeScript plugin's, and the rest the user's.
-        let unrecorded = || Authored {
-            summary: draft.map_or_else(|| merge::summary(&page), |_| String::new()),
-            ..Default::default()
-        };
-        let mut authored = plan.read_record(&authored_file(file)).ok().flatten().unwrap_or_else(unrecorded);
+        // With no record, every word is taken to be the user's.
+        let mut authored: Authored =
+            plan.read_record(&authored_file(file)).ok().flatten().unwrap_or_default();
         if let Some(draft) = draft {
             merge::clear_draft(&mut page, &draft.authored, Some(&proposal));
             self.draft = None;

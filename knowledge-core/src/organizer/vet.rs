@@ -1,5 +1,7 @@
 //! Makes a model's Markdown fit to go on a page: no invented link, and nothing that breaks the sections.
 
+use std::ops::Range;
+
 use super::reply::Proposal;
 use crate::catalog::Catalog;
 use crate::markdown::{self, Link, Syntax};
@@ -32,9 +34,10 @@ impl Evidence<'_> {
                 || markdown::links(item)
                     .iter()
                     .any(|link| self.vetted(link).is_some_and(|kept| !kept.starts_with("[[")))
-                || item.split_whitespace().any(|word| self.is_invented_address(word))
+                || !self.invented_addresses(item).is_empty()
         };
         Proposal {
+            summary: self.without_invented_addresses(&proposal.summary),
             definition: self.block(&proposal.definition),
             conflicts: self.block(&proposal.conflicts),
             points: proposal.points.iter().filter_map(line).collect(),
@@ -65,11 +68,11 @@ impl Evidence<'_> {
             let tags = markdown::tag_starts(&vetted).map(|at| (at..at, "\\".to_owned()));
             let edits: Vec<_> = edits.chain(tags).collect();
             if edits.is_empty() {
-                return vetted;
+                return self.without_invented_addresses(&vetted);
             }
             vetted = markdown::splice(&vetted, edits);
         }
-        markdown::inert(&text::one_line(&vetted))
+        markdown::inert(&text::one_line(&self.without_invented_addresses(&vetted)))
     }
 
     /// What must replace the link, if anything.
@@ -93,11 +96,28 @@ impl Evidence<'_> {
         self.note.contains(address) || self.page.contains(address)
     }
 
-    fn is_invented_address(&self, word: &str) -> bool {
-        let Some(start) = word.find("http://").or(word.find("https://")) else { return false };
-        let address =
-            word[start..].split(|c: char| !c.is_ascii() || ")>".contains(c)).next().unwrap_or_default();
-        !self.is_known(address.trim_end_matches(['.', ',', ';']))
+    fn without_invented_addresses(&self, written: &str) -> String {
+        let edits = self.invented_addresses(written).into_iter().map(|range| (range, "…".to_owned()));
+        markdown::splice(written, edits.collect())
+    }
+
+    /// The addresses in running text, which Obsidian makes links of, that neither the note nor the page has.
+    fn invented_addresses(&self, written: &str) -> Vec<Range<usize>> {
+        let mut internal = markdown::links(written);
+        internal.retain(|link| link.syntax != Syntax::Url);
+        let lower = written.to_ascii_lowercase();
+        let marks = lower.match_indices("://").chain(lower.match_indices("www."));
+        let invented = marks.filter_map(|(at, mark)| {
+            let start = written[..at].trim_end_matches(|c: char| c.is_ascii_alphabetic()).len();
+            let host = if mark == "://" { at + mark.len() } else { at };
+            let ends = |c: char| !c.is_ascii_graphic() || "<>()[]\"'`|".contains(c);
+            let address = written[host..].split(ends).next()?.trim_end_matches(|c| ".,;:!?*_\\".contains(c));
+            let is_address = (start < at) == (mark == "://") && address.len() > mark.len();
+            let is_page = internal.iter().any(|link| link.range.contains(&at));
+            (is_address && !is_page && !self.is_known(address.trim_end_matches('/')))
+                .then_some(start..host + address.len())
+        });
+        invented.collect()
     }
 }
 

@@ -12,7 +12,6 @@ use serde::Serialize;
 
 pub(crate) use engine::Engine;
 pub(crate) use rank::{Ranking, Scope, View};
-pub(crate) use terms::query_terms;
 
 use crate::catalog::{self, Note};
 use crate::markdown::front_matter::FrontMatter;

@@ -8,7 +8,7 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::{Searcher, Term};
 
 use super::document::{PAGE_MARK, TEXT, VERSION_NAME, title_mark};
-use super::terms::{query_terms, without_question_words};
+use super::terms::{is_filler, paired_characters, query_terms, without_question_words};
 use crate::catalog::{self, Catalog, Slot};
 use crate::text;
 
@@ -53,10 +53,12 @@ impl View {
         let mut titles =
             vec![catalog::key_of(&query), catalog::key_of(subject.trim_end_matches(['?', '？', ' ']))];
         titles.dedup();
-        let mut counted = Vec::new();
-        for word in words.iter().cloned().chain(titles.into_iter().map(title_mark)) {
-            let notes = self.searcher.doc_freq(&term(&word))?;
-            counted.extend((notes > 0).then_some((notes, word)));
+        let mut counted = self.count(words.iter().cloned().chain(titles.into_iter().map(title_mark)))?;
+        if counted.iter().all(|(_, word)| is_filler(word)) {
+            let characters = self.count(paired_characters(&subject).into_iter().map(str::to_owned))?;
+            if !characters.is_empty() {
+                counted = characters;
+            }
         }
         if counted.is_empty() {
             return Ok(Ranking::default());
@@ -79,6 +81,16 @@ impl View {
         let total = self.searcher.num_docs() as f32;
         let terms = counted.into_iter().map(|(notes, word)| (word, (total / notes as f32).ln_1p())).collect();
         Ok(Ranking { notes, terms })
+    }
+
+    /// Those of the words that some note has, each after the number of such notes.
+    fn count(&self, words: impl Iterator<Item = String>) -> tantivy::Result<Vec<(u64, String)>> {
+        let mut counted = Vec::new();
+        for word in words {
+            let notes = self.searcher.doc_freq(&term(&word))?;
+            counted.extend((notes > 0).then_some((notes, word)));
+        }
+        Ok(counted)
     }
 
     /// The notes that score highest in BM25 for any of the terms.

@@ -1,6 +1,7 @@
 //! Splits text into search terms: stemmed words, and for Chinese, characters and their pairs.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use frostem::{Algorithm, Stemmer};
@@ -100,7 +101,7 @@ impl Piece {
 }
 
 /// The distinct terms to look for. A character that is part of a pair would only add noise.
-pub(crate) fn query_terms(query: &str) -> Vec<String> {
+pub(super) fn query_terms(query: &str) -> Vec<String> {
     let telling = pieces(query).filter(|(piece, _)| !matches!(piece, Piece::Character { alone: false }));
     let mut terms: Vec<String> = telling
         .map(|(piece, range)| {
@@ -112,6 +113,18 @@ pub(crate) fn query_terms(query: &str) -> Vec<String> {
     terms.sort_unstable();
     terms.dedup();
     terms
+}
+
+/// Whether a term is made only of characters that do the work of grammar.
+pub(super) fn is_filler(term: &str) -> bool {
+    term.chars()
+        .all(|c| "的地得了着过是在有和与或也都就还不我你您他她它们这那哪谁什么怎吗呢吧啊个些叫".contains(c))
+}
+
+/// The characters that [`query_terms`] gives only in pairs. One may be a word by itself.
+pub(super) fn paired_characters(query: &str) -> BTreeSet<&str> {
+    let paired = pieces(query).filter(|(piece, _)| matches!(piece, Piece::Character { alone: false }));
+    paired.map(|(_, range)| &query[range]).filter(|character| !is_filler(character)).collect()
 }
 
 /// The query less the words that only make it a question. They are rare in notes, so BM25 would

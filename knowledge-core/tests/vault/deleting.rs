@@ -92,3 +92,17 @@ fn deleting_a_draft_withdraws_its_job_and_keeps_its_note() {
     vault.undo().unwrap();
     assert_eq!(vault.check().unwrap().waiting[0].page, Some(saved.wiki_path));
 }
+
+#[test]
+fn a_link_with_lines_under_it_becomes_words() {
+    let vault = vault();
+    vault.put(
+        "wiki/事物/Pier.md",
+        "## 关联\n\n- [[Tide]]\n  - my note\n- [[Tide]]\n  wraps\n- [[Port]]\n  - [[Tide]]\n",
+    );
+    vault.delete("Tide").unwrap();
+    assert_eq!(
+        vault.text("wiki/事物/Pier.md"),
+        "## 关联\n\n- Tide\n  - my note\n- Tide\n  wraps\n- [[Port]]\n"
+    );
+}

@@ -50,31 +50,93 @@ fn what_a_reply_leaves_out_and_what_the_user_wrote_stay() {
     assert_eq!(vault.pages(), [GATEWAY]);
     assert_keeps_lines(&before, &vault.text(GATEWAY), &["updated:", "Gateway is a proxy."]);
     let page = vault.read("Gateway").unwrap();
-    assert_eq!(page.definition, "I call it the door.\n\nGateway is a caching proxy.");
+    assert_eq!(page.definition, "Gateway is a caching proxy.\nI call it the door.");
     assert_eq!(page.key_points, ["The port is 80", "Written in Rust", "my aside", "It caches"]);
     assert_eq!((page.supplements.len(), &*page.conflicts), (2, ""));
 }
 
 #[test]
 fn a_correction_replaces_the_outdated_point() {
-    for outdated in [json!(["the port is 80."]), json!(null)] {
-        let vault = with_gateway();
-        let pages = json!([{"title": "Gateway", "keyPoints": ["The port is 8080"], "outdated": outdated}]);
-        vault.file_as("Correction: the Gateway port is 8080.", pages);
-        let page = vault.read("Gateway").unwrap();
-        assert_eq!(page.key_points, ["Written in Rust", "The port is 8080"]);
-        assert!(!page.content.contains("矛盾"));
-    }
+    let vault = with_gateway();
+    let pages =
+        json!([{"title": "Gateway", "keyPoints": ["The port is 8080"], "outdated": ["the port is 80."]}]);
+    vault.file_as("Correction: the Gateway port is 8080.", pages);
+    let page = vault.read("Gateway").unwrap();
+    assert_eq!(page.key_points, ["Written in Rust", "The port is 8080"]);
+    assert!(!page.content.contains("矛盾"));
 }
 
 #[test]
 fn a_similar_point_is_no_correction() {
-    let vault = with_gateway();
-    vault.file_as(
-        "Gateway listens on 443 too.",
-        json!([{"title": "Gateway", "keyPoints": ["The port is 443"]}]),
+    for (old, new, note) in [
+        (
+            "Revenue in 2023 was 5 million",
+            "Revenue in 2024 was 7 million",
+            "Orion made 7 million, not counting tax.",
+        ),
+        ("Node 1 listens on port 8001", "Node 2 listens on port 8002", "Orion now has node 2 on 8002."),
+        ("张三负责支付系统的后端开发", "张三负责订单系统的后端开发", "其实张三还负责订单系统的后端开发"),
+    ] {
+        let vault = Fixture::with(&[]);
+        vault.file_as("Orion", json!([{"title": "Orion", "keyPoints": [old]}]));
+        vault.file_as(note, json!([{"title": "Orion", "keyPoints": [new]}]));
+        let page = vault.read("Orion").unwrap();
+        assert_eq!((page.key_points, &*page.conflicts), (vec![old.to_owned(), new.to_owned()], ""));
+    }
+}
+
+#[test]
+fn a_hand_written_page_keeps_its_summary_and_whole_list_items() {
+    let page = "---\nsummary: Mine\n---\n# Kite\n\n## 关键点\n\n- Timeout is 30 s\n  - for the proxy\n    - see 12\n\
+                - Owner is Bo and\n  it wraps\n- Last\n\t- stale\n\t- fresh\n";
+    for ending in ["\n", "\r\n"] {
+        let vault = Fixture::with(&[("wiki/事物/Kite.md", &page.replace('\n', ending))]);
+        let outdated = ["Timeout is 30 s", "see 12", "Owner is Bo and", "stale"];
+        vault.file_as(
+            "Kite changed.",
+            json!([{"title": "Kite", "summary": "New", "keyPoints": ["60 s"], "outdated": outdated}]),
+        );
+        let page = vault.read("Kite").unwrap();
+        assert_eq!(page.entry.summary, "Mine");
+        assert_eq!(page.key_points, ["Last", "fresh", "60 s"]);
+        assert_eq!(
+            page.conflicts,
+            "Earlier statement: Timeout is 30 s\n- for the proxy\n  - see 12\n\n\
+             Earlier statement: Owner is Bo and\nit wraps\n\nEarlier statement: stale"
+        );
+    }
+}
+
+#[test]
+fn a_definition_loses_only_what_is_outdated_or_restated() {
+    let vault = Fixture::with(&[]);
+    let define = |definition: &str, outdated: &[&str]| {
+        vault.file_as("Wren", json!([{"title": "Wren", "definition": definition, "outdated": outdated}]));
+        let page = vault.read("Wren").unwrap();
+        assert_eq!(page.conflicts, "");
+        page.definition
+    };
+    define("Wren is a queue. It holds 5 GB. Bo wrote it.", &[]);
+    assert_eq!(define("It has a UI.", &[]), "Wren is a queue. It holds 5 GB. Bo wrote it.\n\nIt has a UI.");
+    assert_eq!(
+        define("Wren is a fast queue. It holds 9 GB.", &["It holds 5 GB."]),
+        "Wren is a fast queue. Bo wrote it.\n\nIt has a UI.\n\nIt holds 9 GB."
     );
-    assert_eq!(vault.read("Gateway").unwrap().key_points.len(), 3);
+    let with_code = define("Run:\n\n```sh\nwren\n```", &[]);
+    assert_eq!(define("Run:\n\n```sh\nwren\n```\n\nDone.", &[]), format!("{with_code}\n\nDone."));
+}
+
+#[test]
+fn an_invented_address_reaches_no_section() {
+    let vault = Fixture::with(&[]);
+    let said = "See https://made.up/x, www.made.up and https://kelp.test/a.";
+    let pages = json!([{"title": "Kelp", "summary": said, "definition": said, "keyPoints": [said], "conflicts": said}]);
+    vault.file_as("Kelp is a plant, says kelp.test/a", pages);
+    let page = vault.read("Kelp").unwrap();
+    assert_eq!(
+        [&page.entry.summary, &page.definition, &page.key_points[0], &page.conflicts],
+        ["See …, … and https://kelp.test/a."; 4]
+    );
 }
 
 #[test]
@@ -273,13 +335,14 @@ fn a_long_note_goes_in_parts_that_land_together() {
             if last_part_fails && parts.concat() == note {
                 return Ok(String::new());
             }
-            reply(json!([{"title": "潮汐", "keyPoints": [format!("要点 {}", parts.len())]}]))
+            reply(json!([{"title": "潮汐", "definition": format!("第 {} 段。", parts.len()), "keyPoints": [format!("要点 {}", parts.len())]}]))
         });
         assert_eq!(parts.concat(), note);
         assert_eq!(vault.notes() == before, last_part_fails);
         vault.retry().unwrap();
     }
     assert_eq!(vault.read("潮汐").unwrap().key_points, ["要点 1", "要点 2", "要点 3"]);
+    assert_eq!(vault.read("潮汐").unwrap().definition, "第 1 段。\n\n第 2 段。\n\n第 3 段。");
     assert_eq!(vault.pages().len(), 1);
 }
 

@@ -209,3 +209,23 @@ fn a_question_finds_the_page_about_its_subject_first() {
     assert_eq!(vault.found("what is WHO")[0], "WHO");
     assert_eq!(vault.read("Templates").unwrap().entry.title, "Templates");
 }
+
+#[test]
+fn a_question_finds_a_word_of_one_character() {
+    let vault = Fixture::with(&[
+        ("x.md", "他养了一只狗和鹦鹉"),
+        ("猫.md", "我家的小猫很可爱"),
+        ("y.md", "我的书是他的"),
+    ]);
+    for (question, note) in [("谁养狗", "x"), ("他的狗叫什么", "x"), ("我的猫怎么样", "猫")] {
+        assert_eq!(vault.found(question), [note]);
+    }
+}
+
+#[test]
+fn a_note_that_is_not_utf8_is_reported() {
+    let vault = Fixture::with(&[("Fine.md", "迁移 \u{FFFD}")]);
+    vault.put("GBK.md", b"\xC7\xA8\xD2\xC6");
+    assert!(vault.read("GBK").unwrap_err().to_string().starts_with("`GBK.md` is not UTF-8"));
+    assert_eq!(vault.check().unwrap().not_utf8, ["GBK"]);
+}

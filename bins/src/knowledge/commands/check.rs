@@ -20,6 +20,14 @@ pub fn run(vault: &Vault, strict: bool, output: Output) -> anyhow::Result<()> {
         ),
         section("Orphans", report.orphans.iter().map(ToString::to_string)),
         section("Waiting drafts", report.waiting.iter().map(waiting)),
+        if report.not_utf8.is_empty() {
+            String::new()
+        } else {
+            section(
+                "Not UTF-8, so not readable or fully searchable",
+                report.not_utf8.iter().map(ToString::to_string),
+            )
+        },
     ];
     output.print(&text.concat(), &report)?;
     ensure!(!strict || report.broken_links.is_empty(), "some links are broken");
