@@ -1,6 +1,7 @@
 //! Just enough GQL to quote values and to tell what a statement does. Nothing here does I/O.
 
 mod effect;
+mod keywords;
 mod literal;
 mod tokens;
 

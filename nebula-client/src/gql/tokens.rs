@@ -98,13 +98,17 @@ fn len_while(text: &str, keep: impl Fn(char) -> bool) -> usize {
 
 /// The tokens of `text`, without space and comments.
 pub(super) fn tokenize(text: &str, reading: Reading) -> impl Iterator<Item = Token<'_>> {
-    let mut start = 0;
+    let (mut start, mut opens_statement) = (0, true);
     std::iter::from_fn(move || {
         loop {
             let rest = &text[start..];
+            // No statement starts with a sign or an edge.
+            let reading =
+                if opens_statement { Reading(reading.0 & !Reading::DASHES_ARE_CODE) } else { reading };
             let (kind, len) = next(rest.chars().next()?, rest, text[..start].ends_with('@'), reading);
             start += len;
             if let Some(kind) = kind {
+                opens_statement = rest.starts_with(';');
                 return Some(Token { kind, text: &rest[..len], start: start - len });
             }
         }
