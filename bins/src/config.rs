@@ -56,12 +56,17 @@ pub fn overlay(lower: Value, upper: Value) -> Value {
 
 /// Parses a YAML file in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
+    let mut document: Value = serde_yaml::from_str(&read_text(path)?)?;
+    document.apply_merge()?;
+    Ok(document)
+}
+
+/// Reads a file in UTF-8, or in UTF-16 with a byte order mark.
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let bytes = std::fs::read(path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!malformed, "it is not UTF-8; save it as UTF-8");
-    let mut document: Value = serde_yaml::from_str(&text)?;
-    document.apply_merge()?;
-    Ok(document)
+    Ok(text.into_owned())
 }
 
 /// Turns a parsed mapping into settings. A key with no value counts as absent.
@@ -70,6 +75,8 @@ pub fn from_yaml<T: Settings>(mut document: Value) -> anyhow::Result<Loaded<T>> 
     if document.is_null() {
         return Ok(Loaded::default());
     }
+    // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
+    anyhow::ensure!(document.is_mapping(), "expected one `key: value` on each line");
     let mut unknown = Vec::new();
     let mut note_unknown = |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
     let settings =

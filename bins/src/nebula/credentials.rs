@@ -32,6 +32,18 @@ struct Resolved {
     secret: Option<SecretString>,
 }
 
+/// Whether `text` could name a variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text.chars().all(|part| part.is_ascii_alphanumeric() || part == '_')
+}
+
+/// The reference, if it plainly is a variable's name. Anything else may be the password itself.
+pub fn shown(reference: &str) -> Option<&str> {
+    let is_plain = reference.contains('_') && !reference.contains(char::is_lowercase);
+    (is_name(reference) && (is_plain || reference.starts_with("NEBULA_"))).then_some(reference)
+}
+
 /// The password, if any of those places has it.
 pub fn find(reference: &str) -> anyhow::Result<Option<SecretString>> {
     let resolved = Host::get().map(|host| host.ask("dsh/secret", serde_json::json!({"name": reference})));
@@ -51,7 +63,10 @@ pub fn find(reference: &str) -> anyhow::Result<Option<SecretString>> {
 pub fn require(reference: &str) -> anyhow::Result<SecretString> {
     find(reference)?.with_context(|| {
         let file = file().unwrap_or("~/.dsh/.credentials.yaml".into());
-        format!("{reference} is not set. The user must set it in the environment or in {}", file.display())
+        let name = shown(reference).unwrap_or(
+            "`passwordRef` takes a variable's name, never the password, and the variable that it names",
+        );
+        format!("{name} is not set. The user must set it in the environment or in {}", file.display())
     })
 }
 

@@ -5,10 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nebula_client::{ConnectOptions, TlsMode, TlsOptions};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::credentials;
 use crate::config::{self, Loaded};
 use crate::dsh;
+
+const DEFAULT_REFERENCE: &str = "NEBULA_PASSWORD";
+const PASSWORD_KEY_WARNING: &str = "config key `password` is ignored, because the config holds no secrets; remove it, \
+    and set NEBULA_PASSWORD in the environment or in DSH's .credentials.yaml";
 
 /// Connection defaults, and the limits on what a model may ask for.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,7 +26,12 @@ pub struct Settings {
     /// Who logs in.
     pub user: String,
     /// The name under which the environment or DSH keeps the password.
+    #[serde(deserialize_with = "reference", serialize_with = "shown_reference")]
     pub password_ref: String,
+    /// Whether the config has a password in it. The value is not kept.
+    #[serde(rename = "password", alias = "Password", alias = "passwd", alias = "pass", alias = "pwd")]
+    #[serde(deserialize_with = "is_present", skip_serializing)]
+    pub has_password: bool,
     /// Unset allows plaintext only to a server on loopback that has no TLS.
     #[serde(deserialize_with = "tls_mode")]
     pub tls: Option<TlsMode>,
@@ -52,7 +62,8 @@ impl Default for Settings {
             host,
             port: const { NonZeroU16::new(9669).unwrap() },
             user,
-            password_ref: "NEBULA_PASSWORD".into(),
+            password_ref: DEFAULT_REFERENCE.into(),
+            has_password: false,
             tls: None,
             ca_file: None,
             cert_file: None,
@@ -67,6 +78,25 @@ impl Default for Settings {
     }
 }
 
+/// The error does not quote the value, which may be the password.
+fn reference<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match String::deserialize(deserializer) {
+        Ok(name) if name.is_empty() => Ok(DEFAULT_REFERENCE.into()),
+        Ok(name) if credentials::is_name(&name) => Ok(name),
+        _ => Err(serde::de::Error::custom(
+            "expected the name of a variable, such as NEBULA_PASSWORD, never the password itself",
+        )),
+    }
+}
+
+fn shown_reference<S: Serializer>(reference: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(credentials::shown(reference).unwrap_or("[hidden]"))
+}
+
+fn is_present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    serde_yaml::Value::deserialize(deserializer).map(|_| true)
+}
+
 /// Older YAML readers take `on` and `off` as booleans, and write them back that way.
 fn tls_mode<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<TlsMode>, D::Error> {
     match serde_json::Value::deserialize(deserializer)? {
@@ -79,6 +109,10 @@ impl Settings {
     /// Reads the config, if there is one. Files that it names are relative to it.
     pub fn load(path: Option<&Path>) -> anyhow::Result<Loaded<Self>> {
         let mut loaded = config::load::<Self>(path)?;
+        if loaded.settings.has_password {
+            tracing::warn!("{PASSWORD_KEY_WARNING}");
+            loaded.warnings.push(PASSWORD_KEY_WARNING.into());
+        }
         let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
         let Self { ca_file, cert_file, key_file, server_name, .. } = &mut loaded.settings;
         server_name.take_if(|name| name.is_empty());

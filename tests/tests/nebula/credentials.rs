@@ -54,6 +54,36 @@ fn no_log_or_error_shows_the_password() {
 }
 
 #[test]
+fn a_password_typed_into_the_config_is_never_repeated() {
+    for (line, password, advice) in [
+        ("passwordRef: hunter2!x", "hunter2", "passwordRef: expected the name of a variable"),
+        ("passwordRef: 987654321", "987654321", "passwordRef: expected the name of a variable"),
+        ("passwordRef: hunter2", "hunter2", "the variable that it names is not set"),
+        ("passwordRef: HUNTER2", "HUNTER2", "the variable that it names is not set"),
+        ("password: hunter2", "hunter2", "the config holds no secrets"),
+    ] {
+        let site = Site::movies(line);
+        let mut client = site.serve();
+        let said = format!(
+            "{:?}",
+            (
+                client.request("tools/list", json!({})),
+                client.call("nebula_connect", json!({})),
+                client.call("nebula_connect", json!({"passwordRef": "OTHER_NAME"})),
+                run(&mut site.command(&["status"])),
+                run(&mut site.command(&["status", "--json"])),
+            )
+        );
+        assert!(said.contains(advice) && !said.contains(password) && !said.contains("nearest"), "{said}");
+    }
+    let site = Site::movies("");
+    site.write("config/nebula.yaml", "password:hunter2");
+    let error = run(&mut site.command(&["status"])).failure();
+    assert!(error.contains("`key: value`") && !error.contains("hunter2"), "{error}");
+    run(Site::movies("passwordRef: graph_pw").command(&["status"]).env("graph_pw", PASSWORD)).success();
+}
+
+#[test]
 fn arguments_cannot_send_a_secret_somewhere_new() {
     let other = FakeServer::start(ServerOptions::default(), movies::answer);
     let (site, elsewhere) = (Site::movies(""), json!({"port": other.address().port()}));

@@ -201,3 +201,13 @@ fn the_skill_is_served_even_with_a_bad_config() {
         assert!(read["result"]["contents"][0]["text"].as_str().unwrap().contains("# "));
     }
 }
+
+#[test]
+fn a_refused_name_comes_with_a_remedy_that_works() {
+    let site = Site::movies("");
+    let mut client = site.serve();
+    let id = &connect(&mut client);
+    let error = execute(&mut client, id, "MATCH (n) LET import = 1 RETURN n").failure();
+    assert!(error.contains("it contains IMPORT. If that is a name, put it in backquotes"), "{error}");
+    execute(&mut client, id, "MATCH (n) LET `import` = 1 RETURN n").success();
+}

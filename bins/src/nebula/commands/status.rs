@@ -56,7 +56,7 @@ fn describe(Status { settings, login, problem, dsh, .. }: &Status<'_>) -> String
     format!(
         "Server:   {address}\nUser:     {}, with the password in {}\nTLS:      {tls}\nTools:    {statements}, on {}\nLogin:    {login}\n{dsh:10}",
         settings.user,
-        settings.password_ref,
+        credentials::shown(&settings.password_ref).unwrap_or("the variable that passwordRef names"),
         targets.join(", "),
     )
 }

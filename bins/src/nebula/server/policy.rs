@@ -8,6 +8,7 @@ use nebula_client::TlsMode;
 use nebula_client::gql::{self, Effect};
 use serde::Deserialize;
 
+use crate::nebula::credentials;
 use crate::nebula::settings::Settings;
 
 const MAX_NAME_BYTES: usize = 255;
@@ -87,13 +88,13 @@ pub fn admit_connection(config: &Settings, request: ConnectRequest) -> anyhow::R
     }
 
     let reference = &wanted.password_ref;
-    let is_name = reference.chars().all(|part| part.is_ascii_alphanumeric() || part == '_');
-    if *reference != config.password_ref && !(is_name && reference.starts_with("NEBULA_")) {
-        // Anything unlike a variable's name may be the password itself, so it is not repeated.
-        let shown = if is_name && !reference.contains(char::is_lowercase) { reference } else { "<the name>" };
+    if *reference != config.password_ref
+        && !(credentials::is_name(reference) && reference.starts_with("NEBULA_"))
+    {
+        let shown = credentials::shown(reference).unwrap_or("<the name>");
         let what = format_args!(
             "passwordRef names a stored password, and must be {} or start with NEBULA_",
-            config.password_ref
+            credentials::shown(&config.password_ref).unwrap_or("left out")
         );
         return Err(refusal(what, format_args!("passwordRef: {shown}")));
     }
@@ -120,8 +121,8 @@ pub fn admit_statement(config: &Settings, statement: &str) -> anyhow::Result<()>
     match gql::classify(statement, &config.read_only_procedures) {
         Effect::MayWrite { reason } if !config.allow_writes => Err(refusal(
             format_args!(
-                "only ISO GQL reads and session settings may run, and {reason}. If that is a name, put it in \
-                 backquotes; if it is a procedure that only reads, the user can list it in `readOnlyProcedures`"
+                "{reason}. If that is a name, put it in backquotes and try again. Only ISO GQL reads and session \
+                 settings may run; the user can list a procedure that only reads in `readOnlyProcedures`"
             ),
             "allowWrites: true",
         )),

@@ -2,6 +2,7 @@
 
 use super::reply::{DEFAULT_ROWS, MAX_ROWS};
 use crate::mcp::{Param, Tool};
+use crate::nebula::credentials;
 use crate::nebula::settings::Settings;
 
 pub const CONNECT: &str = "nebula_connect";
@@ -29,7 +30,7 @@ pub fn all(settings: &Settings) -> Vec<Tool> {
                 "passwordRef",
                 format!(
                     "The name of a stored password, never the password itself. Default {}.",
-                    settings.password_ref
+                    credentials::shown(&settings.password_ref).unwrap_or("from the config")
                 ),
             ),
             Param::choice("tls", "It may only be stricter than the config.", &["on", "auto", "off"]),
