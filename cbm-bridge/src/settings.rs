@@ -9,6 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+use crate::secrets::Secrets;
 use crate::split_arguments;
 
 /// The server that is run unless another is named.
@@ -17,7 +18,8 @@ pub const DEFAULT_COMMAND: &str = "codebase-memory-mcp";
 /// The settings of a supervised server.
 ///
 /// They serialize with camel-case keys and times in milliseconds (`callTimeoutMs`). A key that is
-/// absent, null or an empty string has its default. `Debug` hides the values of `env`.
+/// absent, null or an empty string has its default. `Debug` hides the values of `env`, and
+/// credentials in the arguments.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Settings {
     /// A path, or a name to look up on `PATH` and then in the usual user folders. A relative path
@@ -75,11 +77,13 @@ impl Default for Settings {
 
 impl fmt::Debug for Settings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let secrets = Secrets::of(self);
+        let arguments: Vec<_> = self.extra_args.iter().map(|argument| secrets.hide(argument)).collect();
         formatter
             .debug_struct("Settings")
             .field("exe_path", &self.exe_path)
             .field("cwd", &self.cwd)
-            .field("extra_args", &self.extra_args)
+            .field("extra_args", &arguments)
             .field("env", &self.env.keys())
             .field("enabled", &self.enabled)
             .finish_non_exhaustive()
