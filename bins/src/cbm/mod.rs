@@ -5,6 +5,7 @@ mod saved;
 mod serve;
 mod source;
 mod status;
+mod verbatim;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

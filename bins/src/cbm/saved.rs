@@ -9,7 +9,8 @@ use anyhow::Context;
 use serde_json::json;
 use serde_yaml::Value;
 
-use crate::{config, dsh};
+use super::verbatim;
+use crate::dsh;
 
 /// Our section in DSH's settings document.
 pub const SECTION: &str = "codebase-memory-mcp";
@@ -23,7 +24,7 @@ pub fn files() -> Vec<PathBuf> {
 /// The section, or null.
 pub fn read() -> anyhow::Result<Value> {
     let Some(file) = files().into_iter().find(|file| file.is_file()) else { return Ok(Value::Null) };
-    let document = config::read_yaml(&file).with_context(|| format!("cannot use {}", file.display()))?;
+    let document = verbatim::read_yaml(&file).with_context(|| format!("cannot use {}", file.display()))?;
     Ok(document[SECTION].clone())
 }
 

@@ -9,6 +9,7 @@ use serde_yaml::Value;
 use tokio::time::sleep;
 
 use super::saved::{self, SECTION};
+use super::verbatim;
 use crate::config::{self, Loaded};
 use crate::dsh;
 
@@ -84,10 +85,8 @@ fn read(file: Option<&Path>) -> anyhow::Result<Loaded<Settings>> {
     // A pipe would be empty at the next reload, which would silently bring in the defaults.
     let is_regular = file.map(Path::metadata).transpose()?.is_none_or(|metadata| metadata.is_file());
     anyhow::ensure!(is_regular, "it is not a regular file");
-    let (document, warning) = section(file.map(config::read_yaml).transpose()?.unwrap_or_default());
+    let (document, warning) = section(file.map(verbatim::read_yaml).transpose()?.unwrap_or_default());
     let document = [dsh::row_config()?, saved::read()?].into_iter().fold(document, config::overlay);
-    // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
-    anyhow::ensure!(document.is_mapping() || document.is_null(), "expected one `key: value` on each line");
     let mut loaded: Loaded<Settings> = config::from_yaml(document)?;
     loaded.warnings.extend(warning);
     // A host starts us in any folder, so a relative path can only mean one beside the file.

@@ -60,6 +60,33 @@ fn a_command_after_two_dashes_replaces_the_configured_one_and_keeps_the_rest() {
 }
 
 #[test]
+fn unquoted_values_reach_the_server_as_written() {
+    let rig = Rig::new(json!({}));
+    rig.save(format!(
+        "exePath: {FAKE}\nenabled: True\nextraArgs: ['{}', 0o17, +5, 3.10, FALSE, 8]\n\
+         env:\n  <<: {{A: &a 0x1F}}\n  B: True\n  C: 1.10\n  D: 007\n  E: *a\n",
+        rig.script
+    ));
+    run(&mut rig.command("status")).success();
+    let start = &rig.starts()[0];
+    assert_eq!(start["args"], json!(["0o17", "+5", "3.10", "FALSE", "8"]));
+    assert_eq!(
+        ["A", "B", "C", "D", "E"].map(|name| &start["env"][name]),
+        ["0x1F", "True", "1.10", "007", "0x1F"]
+    );
+}
+
+#[test]
+fn status_hides_secrets_in_arguments_and_inherited_ones_that_the_server_prints() {
+    let script = "echo \"got $* and $CBM_API_KEY\" >&2; exit 1";
+    let arguments = ["-c", script, "sh", "Authorization: Bearer s3cr3t-a", "-e", "GITHUB_TOKEN=s3cr3t-b"];
+    let rig = Rig::with(json!({}), json!({"exePath": "/bin/sh", "extraArgs": arguments}));
+    let ran = run(rig.command("status").env("CBM_API_KEY", "s3cr3t-c"));
+    assert_contains(&ran.stdout, &["got Authorization: [hidden] -e GITHUB_TOKEN=[hidden] and [hidden]"]);
+    assert!(!format!("{ran:?}").contains("s3cr3t"), "{ran:?}");
+}
+
+#[test]
 fn serve_also_reads_a_file_and_writes_one() {
     let rig = Rig::new(json!({}));
     std::fs::write(rig.path("in"), r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#).unwrap();
