@@ -1,6 +1,6 @@
 """Times dsh-graphify beside Graphify, CodeGraph, graphify-rs and git status.
 
-    python3 benches/compare/graphify.py [build] [serve] [fresh] [large]
+python3 benches/compare/graphify.py [build] [serve] [fresh] [large]
 """
 
 from __future__ import annotations
@@ -49,7 +49,9 @@ class Bench:
 
     @cached_property
     def codegraph(self) -> Path:
-        return peers.install("npm_peer", "codegraph", "@colbymchenry/codegraph@1.6.1") / "node_modules/.bin/codegraph"
+        return (
+            peers.install("npm_peer", "codegraph", "@colbymchenry/codegraph@1.6.1") / "node_modules/.bin/codegraph"
+        )
 
     @cached_property
     def graphify_rs(self) -> Path:
@@ -60,8 +62,12 @@ class Bench:
         copy = self.scratch / name
         if not copy.exists():
             fetch = peers.REPOSITORY / "benches/accuracy/corpora.py"
-            subprocess.run([sys.executable, fetch, peers.PEERS / "corpora", name], check=True, stdout=subprocess.DEVNULL)
-            shutil.copytree(peers.PEERS / "corpora" / name, copy, symlinks=True, ignore=shutil.ignore_patterns("graphify-out"))
+            subprocess.run(
+                [sys.executable, fetch, peers.PEERS / "corpora", name], check=True, stdout=subprocess.DEVNULL
+            )
+            shutil.copytree(
+                peers.PEERS / "corpora" / name, copy, symlinks=True, ignore=shutil.ignore_patterns("graphify-out")
+            )
             self.run(["git", "status"], copy)
         return copy
 
