@@ -18,7 +18,11 @@ mod view;
 
 use clap::Parser;
 
-/// Runs the command that the process was started with.
-pub fn main() -> anyhow::Result<()> {
-    commands::run(arguments::Arguments::parse()).map_err(remedies::explain)
+/// Runs the command that the process was started with. `before_serving` runs if that is a long-lived server.
+pub fn main(before_serving: fn()) -> anyhow::Result<()> {
+    let arguments = arguments::Arguments::parse();
+    if matches!(arguments.command, arguments::Command::Serve | arguments::Command::View { .. }) {
+        before_serving();
+    }
+    commands::run(arguments).map_err(remedies::explain)
 }
