@@ -193,16 +193,18 @@ pub fn carry_over(graph: &mut Graph, previous: Grouping) {
 fn name(graph: &mut Graph, mut kept: BTreeMap<u32, String>) {
     let degrees = graph.degrees();
     let mut hubs: BTreeMap<u32, NodeId> = BTreeMap::new();
-    let prominence =
-        |node: NodeId| (!graph[node].is_test, graph[node].kind != Kind::File, degrees[node.index()]);
+    let prominence = |node: NodeId| {
+        (!graph[node].is_test, !matches!(graph[node].kind, Kind::File | Kind::Type), degrees[node.index()])
+    };
     for (node, community) in graph.nodes().filter_map(|(id, node)| Some((id, node.community?))) {
         let hub = hubs.entry(community).or_insert(node);
         if prominence(node) > prominence(*hub) {
             *hub = node;
         }
     }
+    let is_telling = |folder: &&str| !matches!(*folder, "src" | "lib" | "internal" | "include");
     let named = hubs.into_iter().map(|(community, hub)| {
-        let fresh = || match graph.path(graph[hub].file).rsplit('/').nth(1) {
+        let fresh = || match graph.path(graph[hub].file).rsplit('/').skip(1).find(is_telling) {
             Some(folder) => format!("{folder}: {}", graph[hub].qualified_name),
             None => graph[hub].qualified_name.to_string(),
         };

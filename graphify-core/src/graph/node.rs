@@ -59,6 +59,7 @@ impl Node {
     }
 
     /// The label in Graphify's style: `Class`, `function()`, `.method()`, `macro!`.
+    #[cfg(feature = "indexer")]
     pub(crate) fn label(&self) -> String {
         match self.kind {
             Kind::Function => format!("{}()", self.name()),

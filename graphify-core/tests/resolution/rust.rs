@@ -127,3 +127,18 @@ fn f(child: Child) { child.run() }
 ",
     );
 }
+
+#[test]
+fn a_type_left_to_inference_is_unknown_and_no_librarys() {
+    check(
+        "
+--- src/lib.rs
+struct Record;
+impl Record { fn check(&self) {} }
+fn f() {
+    let (_, records): (Vec<_>, Vec<_>) = elsewhere();
+    records.iter().for_each(|record| record.check()); ==> ?Record.check
+}
+",
+    );
+}

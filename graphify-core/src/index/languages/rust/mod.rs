@@ -111,6 +111,7 @@ pub static RUST: Language = Language {
 
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
+        "type_identifier" if n.text() == "_" => {}
         "identifier" | "type_identifier" if n.text() == "Self" => return x.own_type(),
         "identifier" | "type_identifier" => return x.name(n),
         "self" if x.in_annotation() => return x.own_module(),
