@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
-use serde::de::{Deserializer, Visitor};
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
 use super::{Confidence, Edge, Engine, FileId, Graph, Kind, Lines, Node, NodeId, Problem, Relation, Wording};
 use super::{is_test_path, seal};
@@ -17,16 +19,17 @@ pub const MAX_GRAPH_BYTES: u64 = 2 << 30;
 /// The newest version of our additions to the format.
 pub(super) const FORMAT: u32 = 1;
 
+/// The lists are left as text here, so that their records need not all be in memory at once.
 #[derive(Deserialize)]
 struct Document<'a> {
     #[serde(default)]
     graph: Attributes,
     #[serde(borrow)]
-    nodes: Vec<NodeRecord<'a>>,
+    nodes: &'a RawValue,
     #[serde(borrow)]
-    links: Option<Vec<EdgeRecord<'a>>>,
+    links: Option<&'a RawValue>,
     #[serde(borrow)]
-    edges: Option<Vec<EdgeRecord<'a>>>,
+    edges: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -159,6 +162,27 @@ fn line<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     Ok(line_of(&Text::deserialize(deserializer)?.0))
 }
 
+fn for_each_record<'a, T: Deserialize<'a>>(
+    list: &'a RawValue,
+    take: impl FnMut(T),
+) -> serde_json::Result<()> {
+    struct Records<T, F>(F, PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>, F: FnMut(T)> Visitor<'de> for Records<T, F> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a list")
+        }
+        fn visit_seq<A: SeqAccess<'de>>(mut self, mut records: A) -> Result<(), A::Error> {
+            std::iter::from_fn(|| records.next_element().transpose())
+                .try_for_each(|record| record.map(&mut self.0))
+        }
+    }
+
+    list.deserialize_seq(Records(take, PhantomData))
+}
+
 /// 81 of `L81` or `L81-L90`.
 fn line_of(location: &str) -> u32 {
     let digits = location.trim_start_matches('L').split(|letter: char| !letter.is_ascii_digit()).next();
@@ -207,10 +231,9 @@ impl Graph {
         loader.graph.is_code_only = document.graph.code_only;
         loader.graph.problems =
             BTreeMap::<String, Problem>::deserialize(document.graph.problems).unwrap_or_default();
-        loader.graph.inner.reserve_exact_nodes(document.nodes.len());
-        loader.graph.inner.reserve_exact_edges(edges.len());
-        document.nodes.into_iter().for_each(|record| loader.add_node(record));
-        edges.into_iter().for_each(|record| loader.add_edge(record));
+        let within = |list| move |error| Error::invalid(path, format!("{error} of its list of {list}"));
+        for_each_record(document.nodes, |record| loader.add_node(record)).map_err(within("nodes"))?;
+        for_each_record(edges, |record| loader.add_edge(record)).map_err(within("edges"))?;
         Ok(loader.finish())
     }
 }
