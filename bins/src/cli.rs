@@ -71,6 +71,11 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
     })
 }
 
+/// Blanks control characters but newlines, so that text from outside cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', " ")
+}
+
 /// Tells the user something that is not data.
 pub fn note(text: impl Display) {
     // With stderr closed there is nowhere left to complain.

@@ -85,8 +85,7 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
 fn print(Reply { text, structured, is_error }: Reply, json: bool) -> anyhow::Result<()> {
     let facts = structured.unwrap_or_default();
     facts["notice"].as_str().into_iter().for_each(cli::note);
-    // Source code must not be able to drive the terminal.
-    let text = text.replace(|letter: char| letter.is_control() && letter != '\n', " ");
+    let text = cli::printable(&text);
     match (json, is_error) {
         (true, _) => cli::print_json(&facts)?,
         (false, false) => cli::print(&text)?,

@@ -2,6 +2,8 @@
 
 use nebula_client::{Error, TlsMode};
 
+use crate::cli::printable;
+
 /// A server's message can quote a whole statement.
 const MAX_MESSAGE_BYTES: usize = 2000;
 
@@ -49,8 +51,7 @@ pub fn explain(error: Error) -> anyhow::Error {
 fn with_hint(error: Error, hint: &str) -> anyhow::Error {
     let full = format!("{:#}", anyhow::Error::new(error));
     let kept = &full[..full.floor_char_boundary(MAX_MESSAGE_BYTES)];
-    // The server's text must not drive a terminal.
-    let message = kept.replace(|character: char| character.is_control() && character != '\n', " ");
+    let message = printable(kept);
     let (cut, gap) =
         (if kept.len() < full.len() { "…" } else { "" }, if hint.is_empty() { "" } else { "\n" });
     anyhow::anyhow!("{message}{cut}{gap}{hint}")

@@ -10,6 +10,7 @@ use nebula_client::{
 use serde::Serialize;
 
 use super::failure::explain;
+use crate::cli::printable;
 use crate::mcp::blocking;
 
 /// A graph is drawn from this many rows at most.
@@ -183,6 +184,6 @@ impl std::fmt::Display for SchemaReport {
         if !others.is_empty() {
             writeln!(text, "Other graphs: {}", others.join(", "))?;
         }
-        f.write_str(&text.replace(|character: char| character.is_control() && character != '\n', " "))
+        f.write_str(&printable(&text))
     }
 }

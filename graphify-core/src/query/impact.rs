@@ -211,10 +211,7 @@ impl Graph {
         );
         let mut changed =
             Section::new("changed", title).listing(&change.changed, budget, |&node| self.row(node));
-        let doubted = change.changed.iter().find(|&&node| {
-            self[node].kind.is_callable()
-                && (self[node].unresolved_calls > 0 || self.engine == crate::Engine::Graphify)
-        });
+        let doubted = change.changed.iter().find(|&&node| self.may_lack_callers(node));
         changed = changed.with_note(doubted.map(|&node| self.doubt(node)).unwrap_or_default());
         if let [first, rest @ ..] = &change.unknown_files[..] {
             let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };

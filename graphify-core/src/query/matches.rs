@@ -120,7 +120,7 @@ impl Graph {
         });
         edges.dedup_by_key(|&mut (is_outgoing, (other, _))| (other, is_outgoing));
         for (is_outgoing, (other, edge)) in edges {
-            let word = if edge.relation == Relation::Calls { "calls" } else { self.words(edge).0 };
+            let word = self.verb(edge);
             let guess = if edge.confidence == Confidence::Ambiguous { "?" } else { "" };
             let arrow =
                 if is_outgoing { format!("--{word}{guess}-->") } else { format!("<--{word}{guess}--") };

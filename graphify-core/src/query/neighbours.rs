@@ -39,14 +39,12 @@ impl Graph {
 
     /// A row that points at the sites in the neighbour's file.
     pub(super) fn site_row(&self, neighbour: Neighbour<'_>) -> Row {
-        let mut row = self.row(neighbour.node);
         let in_its_file =
             neighbour.edges.iter().filter(|edge| edge.line > 0 && edge.file == self[neighbour.node].file);
-        row.sites = in_its_file.map(|edge| edge.line).collect();
-        row.sites.sort_unstable();
-        row.sites.dedup();
-        row.confidence = neighbour.edges.iter().map(|edge| edge.confidence).min();
-        row
+        let mut sites: Vec<_> = in_its_file.map(|edge| edge.line).collect();
+        sites.sort_unstable();
+        sites.dedup();
+        Row { sites, ..self.target_row(neighbour) }
     }
 
     /// A row that points at the neighbour's definition.
@@ -54,6 +52,11 @@ impl Graph {
         let mut row = self.row(neighbour.node);
         row.confidence = neighbour.edges.iter().map(|edge| edge.confidence).min();
         row
+    }
+
+    /// The edge's relation as an answer names it: every kind of direct call is "calls".
+    pub(super) fn verb(&self, edge: &Edge) -> &str {
+        if edge.relation == Relation::Calls { "calls" } else { self.words(edge).0 }
     }
 
     fn calls<'g>(
@@ -213,6 +216,10 @@ impl Graph {
         })
     }
 
+    pub(super) fn may_lack_callers(&self, id: NodeId) -> bool {
+        self[id].kind.is_callable() && (self[id].unresolved_calls > 0 || self.engine == Engine::Graphify)
+    }
+
     /// Why a list of callers may be incomplete.
     pub(super) fn doubt(&self, id: NodeId) -> String {
         let node = &self[id];
@@ -343,7 +350,7 @@ impl Graph {
             .chain(self.outgoing_from(group).map(|edge| (false, edge)));
         for (is_incoming, (node, edge)) in edges.filter(|(_, (_, edge))| self.words(edge).0.contains(filter))
         {
-            let word = if edge.relation == Relation::Calls { "calls" } else { self.words(edge).0 };
+            let word = self.verb(edge);
             let is_guess = edge.confidence == Confidence::Ambiguous;
             // In a glimpse, the file that holds a symbol is no news.
             if limit == GLIMPSE
@@ -408,15 +415,7 @@ impl Graph {
                 .with_note(&*node.signature)
                 .with_note(&*node.doc)
                 .with_note(format!("id {}{}", node.id, community.unwrap_or_default()))
-                .with_note(
-                    if node.kind.is_callable()
-                        && (node.unresolved_calls > 0 || self.engine == Engine::Graphify)
-                    {
-                        self.doubt(id)
-                    } else {
-                        String::new()
-                    },
-                );
+                .with_note(if self.may_lack_callers(id) { self.doubt(id) } else { String::new() });
         [card].into_iter().chain(self.edge_lists(subjects, "", GLIMPSE, budget)).collect()
     }
 }
