@@ -1,9 +1,11 @@
-//! What the end-to-end tests share: the built binaries, an MCP client, and the peers.
+//! What the end-to-end tests share: the built binaries, an MCP client, a load driver, and the peers.
 
 mod binaries;
+mod load;
 mod mcp_client;
 mod peers;
 
 pub use binaries::{Run, binary, command, run};
+pub use load::{Workload, sustain_load};
 pub use mcp_client::{McpClient, ToolResult};
 pub use peers::{ERAS, inspect, node, peer, shared};
