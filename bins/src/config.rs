@@ -1,5 +1,6 @@
 //! Reads a YAML config into a binary's settings, and warns of keys that mean nothing.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context;
@@ -8,6 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_yaml::Value;
 
 use crate::{dsh, spelling};
+
+/// A real config has a few lines. More is some other file, named by mistake.
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// Settings, and what the user should hear about the file they came from.
 #[derive(Debug, Default)]
@@ -61,9 +65,11 @@ pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
     Ok(document)
 }
 
-/// Reads a file in UTF-8, or in UTF-16 with a byte order mark.
+/// Reads a file of settings in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let bytes = std::fs::read(path)?;
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    anyhow::ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!malformed, "it is not UTF-8; save it as UTF-8");
     Ok(text.into_owned())
@@ -144,6 +150,13 @@ mod tests {
     fn a_wrong_type_names_its_key() {
         let error = parse("freshness: {updateTimeoutMs: soon}").unwrap_err().to_string();
         assert!(error.starts_with("freshness.updateTimeoutMs: invalid type"), "{error}");
+    }
+
+    #[test]
+    fn a_huge_file_is_refused_unread() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len(1 << 30).unwrap();
+        assert_eq!(read_yaml(file.path()).unwrap_err().to_string(), "it is larger than 1 MiB");
     }
 
     #[test]

@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod config;
 pub mod dsh;
+mod javascript;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod signals;
@@ -10,18 +11,11 @@ mod spelling;
 #[cfg(feature = "web")]
 pub mod web;
 
-// graphify
-#[cfg(feature = "graphify")]
-pub mod graphify;
-
-// knowledge
-#[cfg(feature = "knowledge")]
-pub mod knowledge;
-
-// cbm
 #[cfg(feature = "cbm")]
 pub mod cbm;
-
-// nebula
+#[cfg(feature = "graphify")]
+pub mod graphify;
+#[cfg(feature = "knowledge")]
+pub mod knowledge;
 #[cfg(feature = "nebula")]
 pub mod nebula;

@@ -1,5 +1,5 @@
 // What the four browser halves share. `install` joins this file and a plugin's own into one script, so an
-// import is a single line that renames nothing, and top-level names are unique within a plugin.
+// import renames nothing, and top-level names are unique within a plugin.
 
 import React from 'react';
 

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::Plugin;
 use super::layers::PATCH_FILE;
 use super::patch::Row;
+use crate::{config, javascript};
 
 /// The text of files in `bins/dsh`, one after the other.
 macro_rules! embed {
@@ -42,13 +43,9 @@ fn sources(plugin: &Plugin) -> Vec<(String, String)> {
     files.chain([("client.js".into(), client(plugin))]).collect()
 }
 
-/// DSH loads one classic script and lends it React, so the modules are joined without `import` and `export`.
+/// DSH loads one classic script and lends it React, so the modules are joined.
 fn client(plugin: &Plugin) -> String {
-    let lines = embed!("browser/shared.js").lines().chain(plugin.browser.lines());
-    let body: String = lines
-        .filter(|line| !line.starts_with("import "))
-        .flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"])
-        .collect();
+    let body = javascript::join(&[embed!("browser/shared.js"), plugin.browser]);
     format!(
         "window.__ModuleLoader__.load({{ id: {}, factory: (require) => {{\n'use strict';\n\
          const React = require('react');\n{body}return {{ inject: ['slots'], apply: guarded(apply) }};\n}} }});\n",
@@ -92,7 +89,7 @@ fn holds(path: &Path, text: &str) -> bool {
 
 /// A folder's `package.json`, or null.
 pub fn manifest(folder: &Path) -> Value {
-    let text = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
+    let text = config::read_text(&folder.join("package.json")).unwrap_or_default();
     serde_json::from_str(&text).unwrap_or_default()
 }
 

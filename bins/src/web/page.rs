@@ -6,6 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::javascript;
+
 /// The text of files in `bins/web`, one after the other.
 macro_rules! embed {
     ($($file:literal),* $(,)?) => {
@@ -66,7 +68,7 @@ impl Page {
     /// Like [`render`](Self::render), without holding it all in memory. `out` should be buffered.
     pub fn write(&self, out: &mut impl Write, data: &impl Serialize) -> io::Result<()> {
         let Self { title, style, .. } = self;
-        let script = self.script();
+        let script = javascript::join(&[SHARED_MODULES, self.modules]);
         let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
         let connect = if self.has_api { "'self'" } else { "'none'" };
         write!(
@@ -85,20 +87,6 @@ impl Page {
         )?;
         data.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, NoTags))?;
         writeln!(out, "</script>\n<script type=\"module\">{script}</script>")
-    }
-
-    /// The modules as one, less their imports. So an import renames nothing, and no two modules of a page
-    /// have the same top-level name.
-    fn script(&self) -> String {
-        let (mut script, mut in_import) = (String::new(), false);
-        for line in SHARED_MODULES.lines().chain(self.modules.lines()) {
-            if in_import || line.starts_with("import ") {
-                in_import = !line.ends_with(';');
-            } else {
-                script.extend([line, "\n"]);
-            }
-        }
-        script
     }
 }
 
