@@ -16,8 +16,11 @@ pub struct Patch {
 /// The row that loads one of our packages.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
+    /// Its id, and the package's name.
     pub package: &'a str,
+    /// The absolute path of the program.
     pub binary: &'a str,
+    /// The absolute path of its `--config`.
     pub config_file: Option<&'a str>,
 }
 
@@ -26,7 +29,7 @@ impl Row<'_> {
         [("binary", self.binary)].into_iter().chain(self.config_file.map(|file| ("configFile", file)))
     }
 
-    pub fn block(&self) -> String {
+    pub(super) fn block(&self) -> String {
         let settings: String =
             self.settings().map(|(key, value)| format!("        {key}: {}\n", json!(value))).collect();
         format!("- insert:\n    - id: {0}\n      name: {0}\n      config:\n{settings}", self.package)
@@ -38,6 +41,7 @@ impl Row<'_> {
 }
 
 impl Patch {
+    /// Refuses what DSH could not boot from.
     pub fn parse(text: String) -> anyhow::Result<Self> {
         let entries = match serde_yaml::from_str(text.trim_start_matches('\u{feff}'))? {
             Value::Null => Vec::new(),
@@ -47,6 +51,7 @@ impl Patch {
         Ok(Self { text, entries })
     }
 
+    /// The whole file.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -116,14 +121,19 @@ impl Patch {
             return Ok(self);
         }
         let (lines, newline, new) = (self.lines(), self.newline(), json!(value).to_string());
-        let in_place = [json!(old).to_string(), old.as_str().unwrap_or("null").to_owned()].map(|old| {
-            let spans = self.text.match_indices(&old).map(|(at, _)| (at, at + old.len()));
-            spans
-                .map(|(from, to)| format!("{}{new}{}", &self.text[..from], &self.text[to..]))
-                .collect::<Vec<_>>()
+        let near = lines_near(&lines, package);
+        let spellings = [json!(old).to_string(), old.as_str().unwrap_or("null").to_owned()];
+        let in_place = spellings.iter().filter(|old| !old.is_empty()).flat_map(|old| {
+            let (lines, new) = (&lines, &new);
+            near.iter().flat_map(move |&at| {
+                lines[at].match_indices(old).map(move |(from, _)| {
+                    let (before, after) = (&lines[at][..from], &lines[at][from + old.len()..]);
+                    splice(lines, at, at + 1, &format!("{before}{new}{after}"))
+                })
+            })
         });
-        let by_line = lines.iter().enumerate().flat_map(|(at, line)| {
-            let margin = indent(line);
+        let by_line = near.iter().flat_map(|&at| {
+            let margin = indent(lines[at]);
             let setting = format!("{:margin$}{key}: {new}{newline}", "");
             let config = format!("{:margin$}config:{newline}  {setting}", "");
             [
@@ -132,7 +142,7 @@ impl Patch {
                 splice(&lines, at, at, &config),
             ]
         });
-        choose(&wanted, in_place.into_iter().flatten().chain(by_line))
+        choose(&wanted, in_place.chain(by_line))
     }
 
     /// Without the package's row. A list that this empties becomes `[]`, since DSH cannot boot from a blank file.
@@ -152,7 +162,7 @@ impl Patch {
 
         let (lines, newline) = (self.lines(), self.newline());
         let filler = if wanted.is_empty() { format!("[]{newline}") } else { String::new() };
-        let blocks = (0..lines.len()).filter(|&at| is_item(lines[at])).map(|from| {
+        let blocks = lines_near(&lines, package).into_iter().filter(|&at| is_item(lines[at])).map(|from| {
             let content = (from + 1..lines.len()).filter(|&at| !is_remark(lines[at]));
             let to =
                 content.take_while(|&at| indent(lines[at]) > indent(lines[from])).last().unwrap_or(from) + 1;
@@ -178,13 +188,28 @@ impl Patch {
     }
 }
 
+/// Each is parsed whole, so trying every line of a file would take quadratic time.
+const MAX_PROPOSALS: usize = 300;
+
 const BY_HAND: &str = "its layout does not allow a safe edit, so it is unchanged; edit the row by hand";
 
 fn choose(wanted: &[Value], proposals: impl Iterator<Item = String>) -> anyhow::Result<Patch> {
     proposals
+        .take(MAX_PROPOSALS)
         .filter_map(|text| Patch::parse(text).ok())
         .find(|patch| patch.entries == wanted)
         .context(BY_HAND)
+}
+
+/// The numbers of all lines, those nearest to a mention of the package first.
+fn lines_near(lines: &[&str], package: &str) -> Vec<usize> {
+    let mentions: Vec<_> = (0..lines.len()).filter(|&at| lines[at].contains(package)).collect();
+    let mut numbers: Vec<_> = (0..lines.len()).collect();
+    numbers.sort_by_cached_key(|&at| {
+        let next = mentions.partition_point(|&mention| mention < at);
+        mentions[next.saturating_sub(1)..].iter().take(2).map(|mention| mention.abs_diff(at)).min()
+    });
+    numbers
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -270,6 +295,15 @@ mod tests {
 
         let bare = parse("- insert:\n  - id: ours\n    name: ours\n").with(ROW).unwrap();
         assert_eq!(bare.inserted()[0]["config"]["binary"], ROW.binary);
+    }
+
+    #[test]
+    fn a_row_is_found_among_more_lines_than_can_be_tried() {
+        let others = "- id: other\n  disabled: true\n".repeat(MAX_PROPOSALS);
+        let patch = parse(&format!("{others}{}{others}", ROW.block()));
+        let patch = patch.with(Row { binary: "/new", config_file: Some("/c.yml"), ..ROW }).unwrap();
+        assert_eq!(patch.inserted()[0]["config"]["configFile"], "/c.yml");
+        assert_eq!(patch.without("ours").unwrap().text(), others.repeat(2));
     }
 
     #[test]
