@@ -30,6 +30,8 @@ pub struct Mount {
     pub file: PathBuf,
     pub binary: Option<PathBuf>,
     pub disabled: bool,
+    /// The keys of our row that reach the binary only under DSH.
+    pub settings: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -98,8 +100,14 @@ impl Layer {
 
     pub fn mounts(&self, plugin: &Plugin, home: &Path) -> anyhow::Result<Vec<Mount>> {
         let (name, patch) = (plugin.package(), self.patch()?);
-        let mount =
-            |kind, file, binary| Mount { kind, profile: self.profile.clone(), file, binary, disabled: false };
+        let mount = |kind, file, binary| Mount {
+            kind,
+            profile: self.profile.clone(),
+            file,
+            binary,
+            disabled: false,
+            settings: Vec::new(),
+        };
         let path = |value: &Value| value.as_str().map(PathBuf::from);
         let rows = patch.inserted().into_iter().filter_map(|row| {
             let config = &row["config"];
@@ -112,7 +120,15 @@ impl Layer {
                 stock::BRIDGE if stock::serves(plugin, config) => (Kind::StockRow, path(&config["command"])),
                 _ => return None,
             };
-            Some(Mount { disabled: row["disabled"] == true, ..mount(kind, self.patch_file(), binary) })
+            let keys =
+                config.as_mapping().filter(|_| kind == Kind::Row).into_iter().flat_map(|map| map.keys());
+            let own = keys.filter_map(Value::as_str).filter(|key| !["binary", "configFile"].contains(key));
+            let settings = own.map(String::from).collect();
+            Some(Mount {
+                disabled: row["disabled"] == true,
+                settings,
+                ..mount(kind, self.patch_file(), binary)
+            })
         });
 
         let manifest = package::manifest(&self.folder);

@@ -81,6 +81,11 @@ impl Registration {
             Some(_) if *has_stale_files => {
                 format!("{place}, but its files are missing or out of date; {remedy}")
             }
+            Some(_) if !mount.settings.is_empty() => format!(
+                "{place}, and points at this binary. The row sets {}, which the command line does not see; \
+                 to share settings, keep them in a file and {remedy} with `--config FILE`",
+                mount.settings.join(", ")
+            ),
             Some(_) => format!("{place}, and points at this binary"),
         }
     }

@@ -83,8 +83,8 @@ export function listenForGestures(canvas, intend, sharesWheel) {
     else if (arrow) intend.step(...arrow);
     else if (key === '+' || key === '=') intend.zoom(1.3);
     else if (key === '-') intend.zoom(1 / 1.3);
-    else if (key === 'f') intend.fit();
-    else if (key === 'e') intend.nextEdge();
+    else if (/^f$/i.test(key)) intend.fit();
+    else if (/^e$/i.test(key)) intend.nextEdge();
     else if (/^[0-5]$/.test(key)) intend.depth(Number(key));
     else if (key === 'Enter' || key === ' ') intend.enter();
     else if (key === 'Escape') intend.leave();

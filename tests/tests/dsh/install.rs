@@ -82,6 +82,9 @@ fn status_notices_a_moved_binary_and_install_mends_it() {
     assert_eq!(home.knowledge(&["status", "--json"]).json()["dsh"]["mounts"][0]["isThisBinary"], false);
     home.knowledge(&["install"]).success();
     assert_eq!(home.text(PATCH), tuned);
+    assert!(
+        home.knowledge(&["status"]).success().contains("sets maxTokens, which the command line does not see")
+    );
 
     fs::write(home.path("profiles/node_modules/dsh-graphs-knowledge/index.js"), "// older").unwrap();
     assert!(home.knowledge(&["status"]).success().contains("out of date"));
@@ -89,7 +92,7 @@ fn status_notices_a_moved_binary_and_install_mends_it() {
 
 #[test]
 fn nothing_is_loaded_twice() {
-    let bundles = json!({"dsh": {"profile": {"bundles": ["dsh-knowledge-graph"]}}}).to_string();
+    let bundles = format!("\u{feff}{}", json!({"dsh": {"profile": {"bundles": ["dsh-knowledge-graph"]}}}));
     let row = "- insert:\n    - id: nebula\n      name: dsh-nebula\n";
     let home = Home::with(&[("profiles/web/package.json", &bundles), (PATCH, row)]);
     let refusal = home.knowledge(&["install"]).failure();
