@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_yaml::Value;
 
-use super::patch::Patch;
+use super::patch::{Patch, is_expression};
 use super::{Plugin, package, stock};
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";
@@ -108,22 +108,24 @@ impl Layer {
             disabled: false,
             settings: Vec::new(),
         };
-        let path = |value: &Value| value.as_str().map(PathBuf::from);
         let rows = patch.inserted().into_iter().filter_map(|row| {
             let config = &row["config"];
             let (kind, binary) = match row["name"].as_str()? {
                 found if found == name => (
                     Kind::Row,
-                    path(&config["binary"]).or_else(|| package::binary(&packages(home).join(&name))),
+                    config["binary"]
+                        .as_str()
+                        .filter(|_| !is_expression(&config["binary"]))
+                        .map(PathBuf::from)
+                        .or_else(|| package::binary(&packages(home).join(&name))),
                 ),
                 found if found == plugin.replaces => (Kind::ReplacedRow, None),
-                stock::BRIDGE if stock::serves(plugin, config) => (Kind::StockRow, path(&config["command"])),
+                stock::BRIDGE if stock::serves(plugin, config) => {
+                    (Kind::StockRow, config["command"].as_str().map(PathBuf::from))
+                }
                 _ => return None,
             };
-            let keys =
-                config.as_mapping().filter(|_| kind == Kind::Row).into_iter().flat_map(|map| map.keys());
-            let own = keys.filter_map(Value::as_str).filter(|key| !["binary", "configFile"].contains(key));
-            let settings = own.map(String::from).collect();
+            let settings = if kind == Kind::Row { hosted_keys(config) } else { Vec::new() };
             Some(Mount {
                 disabled: row["disabled"] == true,
                 settings,
@@ -145,6 +147,13 @@ impl Layer {
         });
         Ok(rows.chain(bundles).collect())
     }
+}
+
+fn hosted_keys(config: &Value) -> Vec<String> {
+    let is_path = |key: &Value| key == "binary" || key == "configFile";
+    let settings = config.as_mapping().into_iter().flatten();
+    let hosted = settings.filter(|(key, value)| !is_path(key) || is_expression(value));
+    hosted.filter_map(|(key, _)| key.as_str().map(String::from)).collect()
 }
 
 impl Mount {

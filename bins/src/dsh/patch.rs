@@ -43,7 +43,9 @@ impl Row<'_> {
 impl Patch {
     /// Refuses what DSH could not boot from.
     pub fn parse(text: String) -> anyhow::Result<Self> {
-        let entries = match serde_yaml::from_str(text.trim_start_matches('\u{feff}'))? {
+        // The parser drops a `!!` tag and keeps a `!` tag, and an expression must not pass for a string.
+        let tagged = text.trim_start_matches('\u{feff}').replace("!!js", "!js");
+        let entries = match serde_yaml::from_str(&tagged)? {
             Value::Null => Vec::new(),
             Value::Sequence(entries) if entries.iter().all(Value::is_mapping) => entries,
             _ => bail!("it must be a YAML list of mappings, each starting with `- `"),
@@ -73,6 +75,7 @@ impl Patch {
     }
 
     /// With the row added or, if it is there, with its paths brought up to date and the rest kept.
+    /// A path that the user has made an expression is kept too.
     pub fn with(self, row: Row<'_>) -> anyhow::Result<Self> {
         if self.inserted().iter().any(|found| found["name"] == row.package) {
             row.settings().try_fold(self, |patch, (key, value)| patch.set(row.package, key, value))
@@ -86,7 +89,7 @@ impl Patch {
         let margin = lines.iter().find(|line| is_item(line)).map_or(0, |line| indent(line));
         let block: String =
             row.block().lines().map(|line| format!("{:margin$}{line}{newline}", "")).collect();
-        let at_end = if self.text.is_empty() || self.text.ends_with('\n') {
+        let at_end = if self.text.is_empty() || self.text.ends_with(['\n', '\r']) {
             format!("{}{block}", self.text)
         } else {
             format!("{}{newline}{}", self.text, block.trim_end())
@@ -113,11 +116,11 @@ impl Patch {
         let row = wanted.iter_mut().flat_map(inserted_by).flatten().find(|row| row["name"] == package);
         let row = row.context(BY_HAND)?;
         ensure!(
-            row["config"].is_mapping() || row["config"].is_null(),
+            matches!(row["config"], Value::Mapping(_) | Value::Null),
             "the row's `config` must be a mapping"
         );
         let old = std::mem::replace(&mut row["config"][key], value.into());
-        if old == value {
+        if old == value || is_expression(&old) {
             return Ok(self);
         }
         let (lines, newline, new) = (self.lines(), self.newline(), json!(value).to_string());
@@ -180,7 +183,17 @@ impl Patch {
     fn lines(&self) -> Vec<&str> {
         let (mark, text) =
             self.text.split_at(self.text.len() - self.text.trim_start_matches('\u{feff}').len());
-        [mark].into_iter().chain(text.split_inclusive('\n')).collect()
+        let mut lines = vec![mark];
+        let mut rest = text;
+        while !rest.is_empty() {
+            // YAML also ends a line at a carriage return alone.
+            let end = rest
+                .find(['\r', '\n'])
+                .map_or(rest.len(), |at| at + 1 + usize::from(rest[at..].starts_with("\r\n")));
+            lines.push(&rest[..end]);
+            rest = &rest[end..];
+        }
+        lines
     }
 
     fn newline(&self) -> &'static str {
@@ -210,6 +223,11 @@ fn lines_near(lines: &[&str], package: &str) -> Vec<usize> {
         mentions[next.saturating_sub(1)..].iter().take(2).map(|mention| mention.abs_diff(at)).min()
     });
     numbers
+}
+
+/// Whether DSH computes the value from a `!!js` tag.
+pub fn is_expression(value: &Value) -> bool {
+    matches!(value, Value::Tagged(_))
 }
 
 fn list(value: &Value) -> &[Value] {
@@ -261,6 +279,7 @@ mod tests {
             "- id: a # why\n  config:\n    key: !!js process.env.A ?? ''\n\n# the end\n",
             "\u{feff}- id: a\r\n  disabled: true\r\n",
             "- id: a\n  disabled: true",
+            "- id: a\r  text: |+\r    kept\r\r",
             "---\n  - id: a\n    config: &shared {a: 1}\n  - id: b\n    config: *shared\n...\n",
             "- id: a\n  config:\n    text: |+\n      - insert:\n      []\n\n",
             "[\n  {\"id\": \"a\", \"config\": {\"list\": []}}\n]\n",
@@ -295,6 +314,17 @@ mod tests {
 
         let bare = parse("- insert:\n  - id: ours\n    name: ours\n").with(ROW).unwrap();
         assert_eq!(bare.inserted()[0]["config"]["binary"], ROW.binary);
+    }
+
+    #[test]
+    fn expressions_are_never_rewritten() {
+        let row = "- insert:\n  - name: ours\n    config:";
+        let computed = format!("{row}\n      binary: !!js process.env.HOME + '/bin/ours'\n");
+        assert_eq!(parse(&computed).with(ROW).unwrap().text(), computed);
+        for config in ["!!js load()", "!tag"] {
+            let refusal = parse(&format!("{row} {config}\n")).with(ROW).err().unwrap();
+            assert_eq!(refusal.to_string(), "the row's `config` must be a mapping");
+        }
     }
 
     #[test]
