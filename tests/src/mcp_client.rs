@@ -94,7 +94,7 @@ impl McpClient {
     }
 
     /// Writes one message.
-    pub fn write(&mut self, message: &Value) {
+    pub fn write(&mut self, message: &impl std::fmt::Display) {
         let stdin = self.server.stdin.as_mut().expect("stdin is open");
         stdin.write_all(format!("{message}\n").as_bytes()).expect("the server reads");
     }

@@ -100,7 +100,7 @@ export class Pipe {
 
   /** @param {object} message */
   #send(message) {
-    // Half a surrogate pair, as from a cut string, would make the line unreadable and leave its request unanswered.
+    // Half a surrogate pair, as from a cut string, would have the request refused.
     const line = JSON.stringify({ jsonrpc: '2.0', ...message }).replace(/\\(?:\\|(ud[89a-f]..))/g, (escape, half) =>
       half ? '\ufffd' : escape,
     );

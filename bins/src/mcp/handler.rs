@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::context::KnownRoot;
-use super::{Call, Context, Private, Reply, Service, Tool, host};
+use super::{Call, Context, Private, Reply, Service, Tool, host, unreadable};
 use crate::{cli, dsh, signals};
 
 /// Serves on stdio until stdin closes or a signal asks to stop.
@@ -32,7 +32,8 @@ pub fn serve<S: Service>(service: S) -> anyhow::Result<()> {
 }
 
 async fn converse(handler: Handler<impl Service>) -> anyhow::Result<()> {
-    match handler.serve(rmcp::transport::io::stdio_pipes()).await {
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    match handler.serve((unreadable::replaced(input), output)).await {
         Ok(running) => {
             host::connect(running.peer().clone());
             running.waiting().await.map(drop).map_err(Into::into)
@@ -122,6 +123,10 @@ impl<S: Service> ServerHandler for Handler<S> {
         CustomRequest { method, params, .. }: CustomRequest,
         request: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
+        if method == unreadable::METHOD {
+            let reason = params.unwrap_or_default()["reason"].as_str().unwrap_or_default().to_owned();
+            return Err(ErrorData::invalid_params(reason, None));
+        }
         if !(method.starts_with("dsh/") && dsh::is_hosted()) {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None));
         }

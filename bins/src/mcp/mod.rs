@@ -4,6 +4,7 @@ mod context;
 mod handler;
 mod host;
 mod tool;
+mod unreadable;
 
 use std::sync::Arc;
 

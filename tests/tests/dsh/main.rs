@@ -3,3 +3,4 @@
 mod install;
 mod private_methods;
 mod real_dsh;
+mod serving;
