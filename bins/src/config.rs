@@ -60,7 +60,9 @@ pub fn overlay(lower: Value, upper: Value) -> Value {
 
 /// Parses a YAML file in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
-    let mut document: Value = serde_yaml::from_str(&read_text(path)?)?;
+    let text = read_text(path)?;
+    dsh::refuse_expressions(&text)?;
+    let mut document: Value = serde_yaml::from_str(&text)?;
     document.apply_merge()?;
     Ok(document)
 }

@@ -7,7 +7,8 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde_yaml::Value;
 
-use super::patch::{Patch, is_expression};
+use super::expressions::is_expression;
+use super::patch::Patch;
 use super::{Plugin, package, stock};
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";

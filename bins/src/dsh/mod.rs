@@ -1,5 +1,6 @@
 //! A binary as a plugin of DeepSeek Harness (DSH): its package, its row, and what the plugin hands it.
 
+mod expressions;
 mod files;
 mod install;
 mod layers;
@@ -11,6 +12,7 @@ mod stock;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+pub use expressions::refuse_expressions;
 pub use files::replace_file;
 pub use install::{Command, run};
 pub(crate) use package::embed;

@@ -7,6 +7,8 @@ use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use serde_yaml::Value;
 
+use super::expressions::{is_expression, parse_with_expressions};
+
 /// A patch file that DSH can read, or one that is still blank.
 pub struct Patch {
     text: String,
@@ -43,9 +45,7 @@ impl Row<'_> {
 impl Patch {
     /// Refuses what DSH could not boot from.
     pub fn parse(text: String) -> anyhow::Result<Self> {
-        // The parser drops a `!!` tag and keeps a `!` tag, and an expression must not pass for a string.
-        let tagged = text.trim_start_matches('\u{feff}').replace("!!js", "!js");
-        let entries = match serde_yaml::from_str(&tagged)? {
+        let entries = match parse_with_expressions(text.trim_start_matches('\u{feff}'))? {
             Value::Null => Vec::new(),
             Value::Sequence(entries) if entries.iter().all(Value::is_mapping) => entries,
             _ => bail!("it must be a YAML list of mappings, each starting with `- `"),
@@ -223,11 +223,6 @@ fn lines_near(lines: &[&str], package: &str) -> Vec<usize> {
         mentions[next.saturating_sub(1)..].iter().take(2).map(|mention| mention.abs_diff(at)).min()
     });
     numbers
-}
-
-/// Whether DSH computes the value from a `!!js` tag.
-pub fn is_expression(value: &Value) -> bool {
-    matches!(value, Value::Tagged(_))
 }
 
 fn list(value: &Value) -> &[Value] {
