@@ -22,7 +22,7 @@ pub(crate) fn is_inherited(name: &OsStr, value: &OsStr) -> bool {
     name.starts_with("CBM_") || !(name.starts_with("DSH_") || is_secret(&name, &value.to_string_lossy()))
 }
 
-/// The values in some settings, and in the inherited environment, that must not show up in what a server says, or in its command line.
+/// The values in the settings and the inherited environment that are hidden wherever they show up.
 pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
@@ -76,8 +76,11 @@ fn after_secret_words<'a>(words: &[&'a str]) -> impl Iterator<Item = &'a str> {
 /// Adds the secrets inside a header, an assignment, a URL, JSON or a shell's command line.
 fn find_within<'a>(text: &'a str, found: &mut Vec<&'a str>) {
     const QUOTES: [char; 2] = ['"', '\''];
+    /// How much is taken of a secret inside another. All of each would take quadratic memory.
+    const NESTED_BYTES: usize = 1024;
     let words: Vec<_> = text.split_whitespace().map(|word| word.trim_matches(QUOTES)).collect();
     found.extend(after_secret_words(&words));
+    let (query, mut covered) = (text.find('?').unwrap_or(text.len()), 0);
     for (at, sign) in text.match_indices(['=', ':']) {
         let (before, after) = (text[..at].trim_end_matches(QUOTES), &text[at + 1..]);
         let name = before.rsplit(|part: char| !part.is_ascii_alphanumeric() && !"_-".contains(part)).next();
@@ -87,10 +90,11 @@ fn find_within<'a>(text: &'a str, found: &mut Vec<&'a str>) {
             let token = name.is_some_and(|scheme| scheme.starts_with("http")).then_some(user);
             found.extend(user.split_once(':').map(|(_, password)| password).into_iter().chain(token));
         } else if name.is_some_and(|name| is_secret(name, "")) {
+            let after = if at < covered { &after[..after.floor_char_boundary(NESTED_BYTES)] } else { after };
+            let ends_value = |letter: char| QUOTES.contains(&letter) || (letter == '&' && at > query);
             let value =
-                after.trim_start().trim_start_matches(QUOTES).split(QUOTES).next().unwrap_or_default();
-            let value =
-                if before.contains('?') { value.split('&').next().unwrap_or_default() } else { value };
+                after.trim_start().trim_start_matches(QUOTES).split(ends_value).next().unwrap_or_default();
+            covered = covered.max(at + value.len());
             // Where it ends is not known, and a server may print it without its scheme, as in `Basic VALUE`.
             let is_scheme =
                 |part: &&str| ["Bearer", "Basic", "Token"].iter().any(|word| part.eq_ignore_ascii_case(word));
@@ -174,6 +178,15 @@ mod tests {
         let plain = ["--url=https://h.example:8080/mcp?page=1234", "Accept: text/plain", "MODE=fast"];
         let secrets = Secrets::of(&Settings::command("server", plain));
         assert_eq!(plain.map(|argument| secrets.hide(argument)), plain);
+    }
+
+    #[test]
+    fn many_secrets_in_one_value_are_each_hidden_in_linear_space() {
+        let line: String = (0..5000).map(|n| format!("token=sk-{n:04};")).collect();
+        let mut found = Vec::new();
+        find_within(&line, &mut found);
+        assert!(found.contains(&"sk-0000") && found.contains(&"sk-4999") && found.contains(&&line[6..]));
+        assert!(found.iter().map(|secret| secret.len()).sum::<usize>() < 100 * line.len());
     }
 
     #[test]
