@@ -174,9 +174,7 @@ impl Board {
             match Listing::fetch(ListKind::Tools, ask).await {
                 Ok(tools) if tools == *self.status.borrow().tools => {}
                 Ok(tools) => self.enter(State::Ready, |status| status.tools = tools.into()),
-                Err(error) => {
-                    tracing::warn!("keeping the old tool list: {}", connection.hide(&error.to_string()));
-                }
+                Err(error) => tracing::warn!("keeping the old tool list: {}", connection.quote(&error)),
             }
             sleep(REFRESH_INTERVAL).await;
         }

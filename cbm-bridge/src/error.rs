@@ -139,16 +139,6 @@ pub enum Cause {
     Hung,
 }
 
-impl Cause {
-    /// Whether no process was started because something is missing on disk.
-    pub fn is_missing(&self) -> bool {
-        matches!(
-            self,
-            Self::NotOnPath(_) | Self::NoSuchFile(_) | Self::NotExecutable(_) | Self::NoSuchFolder(_)
-        )
-    }
-}
-
 struct Ending(ExitStatus);
 
 impl fmt::Display for Ending {

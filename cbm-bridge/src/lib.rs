@@ -34,6 +34,9 @@ mod child;
 mod client;
 mod driver;
 mod error;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod listing;
 mod platform;
 mod secrets;
@@ -49,10 +52,14 @@ pub use bridge::{Bridge, BridgeOptions, ChildReport, Configuration, Report};
 pub use child::{Activity, ServerInfo};
 pub use client::{Resource, Tool, ToolResult};
 pub use error::{Cause, Error, Failure, RpcError};
-pub use settings::{DEFAULT_COMMAND, Settings};
+pub use settings::Settings;
 pub use status::{State, Status};
 pub use supervisor::{Event, Supervisor};
 pub use wire::Json;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 /// Every critical section leaves its data whole, so one panic need not take all later calls down.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

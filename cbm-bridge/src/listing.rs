@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use serde_json::json;
 
 use crate::child::Request;
-use crate::wire::{Object, code};
+use crate::wire::{MAX_LINE_BYTES, Object, code};
 use crate::{Error, Json};
 
-/// A server that makes up a new cursor for every page is not followed further than this.
 const MAX_PAGES: usize = 1000;
+/// A list goes to the host as one message.
+const MAX_LIST_BYTES: usize = MAX_LINE_BYTES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ListKind {
@@ -57,11 +58,19 @@ impl Listing {
         let (mut names, mut cursors) = (HashSet::new(), HashSet::new());
         // Not a null cursor, which codebase-memory-mcp answers with an empty list.
         let mut params = json!({});
-        while cursors.len() < MAX_PAGES {
-            let mut page = match ask(Request::new(method, Some(params.into()))).await {
+        let too_long = |limit| Error::BadReply(format!("to {method} goes on for more than {limit}"));
+        let mut bytes = 0;
+        loop {
+            let known = listing.items.len();
+            let page = match ask(Request::new(method, Some(params.into()))).await {
                 Err(Error::Rpc(error)) if error.code == code::METHOD_NOT_FOUND => break,
-                page => Object::of(Some(&page?)),
+                page => page?,
             };
+            bytes += page.as_bytes().len();
+            if bytes > MAX_LIST_BYTES {
+                return Err(too_long(format!("{MAX_LIST_BYTES} bytes")));
+            }
+            let mut page = Object::of(Some(&page));
             let items = page.remove(member).and_then(|items| items.items());
             for item in items.ok_or_else(|| Error::BadReply(format!("to {method} has no `{member}` list")))? {
                 let name = Object::of(Some(&item)).read::<String>(identifier);
@@ -71,12 +80,18 @@ impl Listing {
             if cursors.is_empty() {
                 listing.rest = page;
             }
-            match cursor {
-                Some(cursor) if !cursor.is_empty() && cursors.insert(cursor.clone()) => {
-                    params = json!({ "cursor": cursor });
+            let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty() && cursors.insert(cursor.clone()))
+            else {
+                break;
+            };
+            if cursors.len() == MAX_PAGES {
+                // With nothing new by now, the server is only making up cursors, and the list is whole.
+                if listing.items.len() == known {
+                    break;
                 }
-                _ => break,
+                return Err(too_long(format!("{MAX_PAGES} pages")));
             }
+            params = json!({ "cursor": cursor });
         }
         Ok(listing)
     }
@@ -85,5 +100,35 @@ impl Listing {
     pub fn into_result(mut self, kind: ListKind) -> Json {
         self.rest.set(kind.names().1, Json::array(self.items.iter().map(|(_, item)| item)));
         self.rest.into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    /// How many tools a server has whose page `n` holds `tools(n)` and which has `pages` pages.
+    async fn count(pages: usize, tools: impl Fn(usize) -> Value) -> Result<usize, String> {
+        let ask = |request: Request| {
+            let cursor = Object::of(request.params.as_ref()).read::<String>("cursor");
+            let page = cursor.map_or(1, |cursor| cursor.parse().unwrap());
+            let next = (page < pages).then(|| (page + 1).to_string());
+            std::future::ready(Ok(json!({"tools": tools(page), "nextCursor": next}).into()))
+        };
+        let listing = Listing::fetch(ListKind::Tools, ask).await;
+        listing.map(|listing| listing.items.len()).map_err(|error| error.to_string())
+    }
+
+    #[tokio::test]
+    async fn a_list_is_whole_or_refused() {
+        let one = |page: usize| json!([{"name": page.to_string()}]);
+        assert_eq!(count(1000, one).await, Ok(1000));
+        assert!(count(1001, one).await.unwrap_err().ends_with("more than 1000 pages"));
+        assert_eq!(count(usize::MAX, |page| one(page % 3)).await, Ok(3));
+
+        let heavy = |page: usize| json!([{"name": page.to_string(), "description": "x".repeat(8 << 20)}]);
+        assert!(count(9, heavy).await.unwrap_err().ends_with("more than 67108864 bytes"));
     }
 }

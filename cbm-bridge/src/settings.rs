@@ -13,7 +13,7 @@ use crate::secrets::Secrets;
 use crate::split_arguments;
 
 /// The server that is run unless another is named.
-pub const DEFAULT_COMMAND: &str = "codebase-memory-mcp";
+pub(crate) const DEFAULT_COMMAND: &str = "codebase-memory-mcp";
 
 /// The settings of a supervised server.
 ///

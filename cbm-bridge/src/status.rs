@@ -67,7 +67,7 @@ impl Status {
         self.tools.items.iter().map(|(name, _)| name.as_str())
     }
 
-    /// The end of what the latest process has written to stderr, with the values of `env` hidden.
+    /// The end of what the latest process has written to stderr, with secrets hidden.
     pub fn stderr(&self) -> String {
         self.connection.as_deref().map(Connection::stderr).unwrap_or_default()
     }

@@ -113,7 +113,7 @@ impl Supervisor {
     }
 
     /// Waits until the server is ready, or is down and not about to recover. Does not start it.
-    pub async fn settled(&self) -> Status {
+    pub(crate) async fn settled(&self) -> Status {
         let mut status = self.status.clone();
         let settled = status.wait_for(|status| self.is_settled(status)).await;
         settled.map(|status| status.clone()).unwrap_or_default()
@@ -137,6 +137,7 @@ impl Supervisor {
 
     /// Queues a request for a server that has been started, and waits for the reply.
     pub(crate) async fn send(&self, request: &Request) -> Result<Json, Error> {
+        request.check_size()?;
         let turn = self.turn.lock().await;
         loop {
             let status = self.settled().await;

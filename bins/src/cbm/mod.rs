@@ -6,6 +6,7 @@ mod serve;
 mod source;
 mod status;
 mod verbatim;
+mod watcher;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

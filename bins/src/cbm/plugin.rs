@@ -84,13 +84,12 @@ fn quoted(word: &str) -> String {
 
 /// The saved section with the fields that the user has changed. The others go on following the row.
 fn edited(bridge: &Bridge, typed: Value) -> anyhow::Result<Value> {
-    let (form, current, saved) =
-        (Form::deserialize(&typed)?, bridge.report(None).config, json!(saved::read()?));
-    let mut section = saved.as_object().cloned().unwrap_or_default();
+    let (form, current) = (Form::deserialize(&typed)?, bridge.report().config);
+    let mut section = saved::read_object()?;
     for (key, shown) in Map::deserialize(json!(Form::of(&current)))? {
         let value = match &*key {
             _ if typed[&key] == shown => continue,
-            "env" => form.variables(&saved["env"], &current)?,
+            "env" => form.variables(section.get("env").unwrap_or(&Value::Null), &current)?,
             "extraArgs" if form.extra_args.contains("[hidden]") => {
                 bail!("extraArgs: type the hidden value again")
             }
@@ -103,7 +102,7 @@ fn edited(bridge: &Bridge, typed: Value) -> anyhow::Result<Value> {
 }
 
 fn card(bridge: &Bridge) -> Value {
-    let report = bridge.report(None);
+    let report = bridge.report();
     json!({"form": Form::of(&report.config), "report": report})
 }
 

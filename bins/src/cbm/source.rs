@@ -1,21 +1,16 @@
 //! Where the settings come from: the config file, DSH and the command line.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Context;
 use cbm_bridge::{Configuration, Settings};
 use serde_yaml::Value;
-use tokio::time::sleep;
 
 use super::saved::{self, SECTION};
 use super::verbatim;
+use super::watcher::Watcher;
 use crate::config::{self, Loaded};
 use crate::dsh;
-
-const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// A file is taken as saved once it has not changed for this long. Halfway it can be empty or missing.
-const SETTLE_TIME: Duration = Duration::from_millis(100);
 
 #[derive(Clone)]
 pub struct Source {
@@ -43,41 +38,7 @@ impl Source {
 
     /// Begins to watch the files. Call it before the first `load`, so that no save falls in between.
     pub fn watch(&self) -> Watcher {
-        let mut watcher =
-            Watcher { files: self.file.iter().cloned().chain(saved::files()).collect(), content: Vec::new() };
-        watcher.content = watcher.read();
-        watcher
-    }
-}
-
-/// Compares the bytes behind the path. Unlike change events, that needs no special case for a save by
-/// rename, a symlink into a dotfiles folder, a folder that is made later or a network drive.
-pub struct Watcher {
-    files: Vec<PathBuf>,
-    content: Vec<Option<Vec<u8>>>,
-}
-
-impl Watcher {
-    /// Waits until a file has been saved with other content, or removed.
-    pub async fn changed(&mut self) {
-        if self.files.is_empty() {
-            return std::future::pending().await;
-        }
-        loop {
-            sleep(POLL_INTERVAL).await;
-            let content = self.read();
-            if content != self.content {
-                sleep(SETTLE_TIME).await;
-                if content == self.read() {
-                    self.content = content;
-                    return;
-                }
-            }
-        }
-    }
-
-    fn read(&self) -> Vec<Option<Vec<u8>>> {
-        self.files.iter().map(|file| file.is_file().then(|| std::fs::read(file).ok()).flatten()).collect()
+        Watcher::new(self.file.iter().cloned().chain(saved::files()).collect())
     }
 }
 

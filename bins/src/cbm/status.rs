@@ -18,7 +18,7 @@ pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     let mut report = tokio::select! {
         report = bridge.diagnose() => report,
         never = reassuring => never,
-        _ = signals::stop_requested() => bridge.report(None),
+        _ = signals::stop_requested() => bridge.report(),
     };
     bridge.shutdown().await;
     // The trial is over, so there is no such process and no next attempt.

@@ -8,8 +8,12 @@ use serde_yaml::Value;
 
 use crate::config;
 
+/// A config is read four times a second, which a log or a database named by mistake must not be.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
 /// Like [`config::read_yaml`], but a number or a boolean that would not print as written is a string.
 pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
+    anyhow::ensure!(path.metadata()?.len() <= MAX_FILE_BYTES, "it is longer than {MAX_FILE_BYTES} bytes");
     let text = config::read_text(path)?;
     let mut document: Value = serde_yaml::from_str(&text)?;
     if document.is_mapping() {

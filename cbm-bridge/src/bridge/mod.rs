@@ -11,11 +11,11 @@ mod report;
 mod roots;
 mod session;
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, Weak};
 use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::task::JoinSet;
 
 use self::memory::Memory;
 pub use self::options::BridgeOptions;
@@ -133,7 +133,11 @@ impl Bridge {
     /// As [`serve`](Self::serve).
     pub async fn serve_stdio(&self) -> io::Result<()> {
         let (input, output) = platform::stdio()?;
-        self.serve(input, output).await
+        // Before Tokio resumes the future of `block_on` it polls for I/O once more, which would delay
+        // every reply. A task is resumed at once.
+        let bridge = self.clone();
+        let mut serving = JoinSet::from_iter([async move { bridge.serve(input, output).await }]);
+        serving.join_next().await.unwrap_or(Ok(Ok(())))?
     }
 
     /// Reads the settings again, and relaunches the servers if they changed. Unusable settings leave
@@ -147,15 +151,15 @@ impl Bridge {
         self.relaunch(true).await;
     }
 
-    /// The diagnosis right now, for `workspace` or else for the default one.
-    pub fn report(&self, workspace: Option<&Path>) -> Report {
-        self.report_on(&workspace.map_or(Target::Any, |folder| Target::At(folder.to_owned())))
+    /// The diagnosis right now, for the default workspace.
+    pub fn report(&self) -> Report {
+        self.report_on(&Target::Any)
     }
 
     /// Starts the server unless one is running, waits for the outcome, and reports it.
     pub async fn diagnose(&self) -> Report {
         let _ = self.0.pool.settled(&Target::Any).await;
-        self.report(None)
+        self.report()
     }
 
     /// Stops every server, and waits until all their processes have gone.
@@ -200,6 +204,6 @@ impl Shared {
 
 impl fmt::Debug for Bridge {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Bridge").field(&self.report(None)).finish()
+        formatter.debug_tuple("Bridge").field(&self.report()).finish()
     }
 }

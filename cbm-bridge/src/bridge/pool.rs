@@ -254,6 +254,8 @@ impl Members {
         match (&self.settings.cwd, target, self.running.last()) {
             (Some(_), _, Some(only)) => only.workspace.clone(),
             (Some(folder), _, None) => Launch::absolute(folder),
+            // A known workspace is canonical already, which spares a system call for each of its parts.
+            (None, Target::At(folder), _) if let Some(known) = self.find(folder) => known.workspace.clone(),
             (None, Target::At(folder), _) => canonical(folder),
             (None, Target::Any, Some(latest)) if self.find(&self.home).is_none() => latest.workspace.clone(),
             (None, Target::Any | Target::Home, _) => self.home.clone(),

@@ -138,7 +138,7 @@ impl Session {
 
     /// Reports progress for a server that does not, so that the host keeps waiting.
     async fn heartbeat(&self, request: &Request, token: Json, server_reports: &AtomicBool) -> Infallible {
-        let (name, began) = (request.tool.as_ref().unwrap_or(&request.method), Instant::now());
+        let (name, began) = (request.name(), Instant::now());
         let mut beats = 0u32;
         loop {
             sleep(HEARTBEAT_INTERVAL).await;

@@ -9,7 +9,8 @@ use serde::Serialize;
 use super::Loaded;
 use super::pool::View;
 use crate::secrets::{HIDDEN, Secrets};
-use crate::{Activity, Cause, DEFAULT_COMMAND, Settings, State, Status};
+use crate::settings::DEFAULT_COMMAND;
+use crate::{Activity, Cause, Settings, State, Status};
 
 /// A call that has been out for this many seconds is worth a mention in the next step.
 const SLOW_CALL_SECONDS: u64 = 30;

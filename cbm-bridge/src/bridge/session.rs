@@ -10,20 +10,22 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Notify, watch};
 use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 
+use super::Bridge;
 use super::era::Era;
 use super::notices::{Filter, Notices};
 use super::pool::{Pool, Target};
 use super::relay::Incoming;
-use super::{Bridge, roots};
+use super::roots::Roots;
 use crate::child::Request;
-use crate::wire::{Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Rejection, code};
+use crate::wire::{
+    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Rejection, code, request_id,
+};
 use crate::{Event, Json, lock};
 
 /// How long calls may still finish after the host has closed its side, as a shell pipeline does at once.
 const DRAIN_GRACE: Duration = Duration::from_secs(1);
-const ROOTS_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Session {
     pub bridge: Bridge,
@@ -34,20 +36,12 @@ pub(super) struct Session {
     tasks: Mutex<JoinSet<()>>,
     all_answered: Notify,
     status_changed: Notify,
-    roots: watch::Sender<Roots>,
+    pub roots: watch::Sender<Roots>,
 }
 
 struct Running {
     task: AbortHandle,
     cancellation: Arc<OnceLock<Object>>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Roots {
-    offered: bool,
-    awaited: bool,
-    /// The id of the latest `roots/list`.
-    request: u32,
 }
 
 /// Ends a session's tasks however `serve` ends. They hold the session, and would otherwise keep it alive.
@@ -100,13 +94,6 @@ impl Session {
         }
     }
 
-    /// Waits for the host's roots if it has just been asked and they matter.
-    pub async fn know_home(&self) {
-        if self.roots.borrow().awaited && !self.pool().has_fixed_folder() {
-            let _ = self.roots.subscribe().wait_for(|roots| !roots.awaited).await;
-        }
-    }
-
     /// Sends a request whose answer nobody needs.
     pub fn tell_server(self: &Arc<Self>, request: Request) {
         let session = Arc::clone(self);
@@ -128,14 +115,16 @@ impl Session {
                 Line::Whole(line) if line.trim_ascii().is_empty() => {}
                 Line::Whole(line) => match Message::parse(&line) {
                     Ok(message) => self.receive(message),
-                    Err(Rejection::NotJson) => refuse(None, code::PARSE_ERROR, "The line is not valid JSON"),
+                    Err(Rejection::NotJson) => {
+                        refuse(request_id(&line), code::PARSE_ERROR, "The line is not valid JSON")
+                    }
                     Err(Rejection::NotMessage { id }) => {
                         refuse(id, code::INVALID_REQUEST, "Expected one JSON-RPC message on each line");
                     }
                 },
-                Line::Oversized(_) => {
+                Line::Oversized(ends) => {
                     refuse(
-                        None,
+                        request_id(&ends),
                         code::INVALID_REQUEST,
                         &format!("The message is longer than {MAX_LINE_BYTES} bytes"),
                     );
@@ -167,12 +156,7 @@ impl Session {
                     }
                 }
             },
-            Message::Response { id, outcome } => {
-                if id.parse::<u32>().is_ok_and(|id| id == self.roots.borrow().request) {
-                    self.pool().set_home(outcome.ok().as_ref().and_then(roots::first_folder).as_deref());
-                    self.roots.send_modify(|roots| roots.awaited = false);
-                }
-            }
+            Message::Response { id, outcome } => self.take_roots(&id, outcome.ok()),
         }
     }
 
@@ -194,9 +178,7 @@ impl Session {
             "initialize" => {
                 greet(Era::Legacy);
                 lock(&self.notices).is_legacy_host = true;
-                let offered = Object::of(incoming.params.get("capabilities")).get("roots").is_some();
-                self.roots.send_modify(|roots| roots.offered = offered);
-                self.await_roots();
+                self.expect_roots(&Object::of(incoming.params.get("capabilities")));
                 self.start_server();
             }
             "ping" => self.outbox.send(incoming.era.reply(&id, method, Ok(json!({}).into()))),
@@ -270,24 +252,6 @@ impl Session {
         });
     }
 
-    fn ask_for_roots(self: &Arc<Self>) {
-        if self.roots.borrow().offered {
-            self.roots.send_modify(|roots| roots.request += 1);
-            self.outbox.send(Frame::request(self.roots.borrow().request, "roots/list", None));
-            self.await_roots();
-        }
-    }
-
-    fn await_roots(self: &Arc<Self>) {
-        let Roots { offered: true, request, .. } = *self.roots.borrow() else { return };
-        self.roots.send_modify(|roots| roots.awaited = true);
-        let session = Arc::clone(self);
-        self.spawn(async move {
-            sleep(ROOTS_TIMEOUT).await;
-            session.roots.send_modify(|roots| roots.awaited &= roots.request != request);
-        });
-    }
-
     async fn follow_status(self: Arc<Self>) {
         loop {
             self.status_changed.notified().await;
@@ -303,7 +267,7 @@ impl Session {
         }
     }
 
-    fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> AbortHandle {
+    pub fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) -> AbortHandle {
         let mut tasks = lock(&self.tasks);
         while tasks.try_join_next().is_some() {}
         tasks.spawn(task)

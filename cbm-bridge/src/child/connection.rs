@@ -9,40 +9,21 @@ use tokio::io::AsyncRead;
 use tokio::sync::{Notify, oneshot};
 use tokio::time::{Instant, timeout};
 
-use super::ledger::{Entry, Ledger, OnProgress};
+use super::Request;
+use super::ledger::{Entry, Ledger};
 use super::tail::Tail;
 use crate::supervisor::{Event, Listener};
 use crate::wire::{
-    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Piece, code, probable_reply_id, salvage,
+    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Piece, code, reply_id, salvage,
 };
 use crate::{Error, Json, Settings, lock};
 
-/// A longer request ends codebase-memory-mcp, and every other call with it.
-const MAX_REQUEST_BYTES: usize = 10 << 20;
 /// How long a full queue of cancelled calls is given to be answered.
 const LATE_REPLY_GRACE: Duration = Duration::from_secs(2);
 /// A call that its caller gives up after this long counts as ignored, as one that times out does.
 const IGNORED_AFTER: Duration = Duration::from_secs(30);
 /// A server is hung once it has ignored this many calls with no message in between.
 const IGNORED_LIMIT: u32 = 2;
-
-/// A request on its way to a server.
-#[derive(Clone, Default)]
-pub(crate) struct Request {
-    pub method: String,
-    pub params: Option<Json>,
-    pub tool: Option<String>,
-    /// The progress token inside `params`, and who wants to hear of it.
-    pub progress: Option<(Json, OnProgress)>,
-    /// The caller's own cancellation notice, to pass on if the call is dropped.
-    pub cancellation: Arc<OnceLock<Object>>,
-}
-
-impl Request {
-    pub fn new(method: &str, params: Option<Json>) -> Self {
-        Self { method: method.to_owned(), params, ..Self::default() }
-    }
-}
 
 /// A call that the server has been sent and has not answered.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -105,13 +86,10 @@ impl Connection {
         }
         let id = exchange.ledger.next_id();
         let frame = Frame::request(id, &request.method, request.params.clone());
-        if frame.len() > MAX_REQUEST_BYTES {
-            return Err(Error::TooLarge { bytes: frame.len(), limit: MAX_REQUEST_BYTES });
-        }
         let (sender, reply) = oneshot::channel();
         let now = Instant::now();
         let entry = Entry {
-            name: request.tool.as_ref().unwrap_or(&request.method).clone(),
+            name: request.name().to_owned(),
             is_long: request
                 .tool
                 .as_ref()
@@ -166,9 +144,9 @@ impl Connection {
         self.tail().text()
     }
 
-    /// Replaces the secrets of the settings in something that the server said.
-    pub fn hide(&self, text: &str) -> String {
-        self.tail().secrets.hide(text)
+    /// The text of an error, which may hold the server's words, made fit to show.
+    pub fn quote(&self, error: &Error) -> String {
+        self.tail().quote(&error.to_string())
     }
 
     pub(super) fn tail(&self) -> MutexGuard<'_, Tail> {
@@ -182,6 +160,8 @@ impl Connection {
             match line {
                 Line::Whole(line) => match Message::parse(&line) {
                     Ok(message) => self.receive(message),
+                    // The server died while it wrote this reply, and its exit is the better explanation.
+                    Err(_) if lines.has_ended() && reply_id(&line).is_some() => {}
                     Err(_) => salvage(&line).into_iter().for_each(|piece| match piece {
                         Piece::Message(message) => self.receive(message),
                         Piece::Junk(text) => self.skip(&text, "is not valid JSON"),
@@ -196,7 +176,7 @@ impl Connection {
 
     fn skip(&self, text: &[u8], problem: &str) {
         self.tail().push_stdout(text);
-        if let Some(id) = probable_reply_id(text) {
+        if let Some(id) = reply_id(text) {
             self.answer(id, Err(Error::BadReply(problem.to_owned())));
         }
     }

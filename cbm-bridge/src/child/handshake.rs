@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::tail::printable;
 use super::{Connection, Request};
 use crate::listing::{ListKind, Listing};
 use crate::wire::Object;
@@ -27,7 +28,7 @@ pub struct ServerInfo {
 
 /// Greets the server and lists its tools.
 pub(crate) async fn handshake(connection: &Connection) -> Result<(ServerInfo, Listing), Cause> {
-    let refused = |error: Error| Cause::Handshake(connection.hide(&error.to_string()));
+    let refused = |error: Error| Cause::Handshake(connection.quote(&error));
     let ask = |request: Request| async move { connection.send(&request)?.reply_whenever().await };
 
     let params = json!({
@@ -38,9 +39,10 @@ pub(crate) async fn handshake(connection: &Connection) -> Result<(ServerInfo, Li
     let result = ask(Request::new("initialize", Some(params.into()))).await.map_err(refused)?;
     let result = result.object().ok_or_else(|| refused(Error::BadReply("is not an object".to_owned())))?;
     let identity = Object::of(result.get("serverInfo"));
+    let shown = |key| printable(&identity.read::<String>(key).unwrap_or_default());
     let server = ServerInfo {
-        name: identity.read("name").unwrap_or_default(),
-        version: identity.read("version").unwrap_or_default(),
+        name: shown("name"),
+        version: shown("version"),
         instructions: result.read("instructions"),
         capabilities: result.read("capabilities").unwrap_or_default(),
     };

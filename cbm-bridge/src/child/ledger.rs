@@ -1,11 +1,11 @@
 //! The requests that a server has been sent and has not answered. No I/O.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+use super::request::OnProgress;
 use crate::{Error, Json};
 
 /// How many calls that someone waits for are at the server at once.
@@ -13,9 +13,6 @@ const MAX_OPEN: usize = 4;
 /// The same, counting cancelled calls. With nine queued, codebase-memory-mcp stops reading its stdin
 /// and so no longer sees a cancellation.
 const MAX_OUTSTANDING: usize = 8;
-
-/// Receives the params of each progress notification for a call.
-pub(crate) type OnProgress = Arc<dyn Fn(Json) + Send + Sync>;
 
 pub(super) struct Entry {
     /// The tool, or else the method.

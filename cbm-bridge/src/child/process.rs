@@ -96,7 +96,10 @@ impl Process {
 async fn collect(mut stderr: ChildStderr, connection: Arc<Connection>) {
     let mut chunk = Vec::with_capacity(64 << 10);
     while let Ok(1..) = stderr.read_buf(&mut chunk).await {
-        tracing::debug!("stderr: {}", connection.hide(String::from_utf8_lossy(&chunk).trim_end()));
+        tracing::debug!(
+            "stderr: {}",
+            connection.tail().secrets.hide(String::from_utf8_lossy(&chunk).trim_end())
+        );
         connection.tail().push(&chunk);
         chunk.clear();
     }

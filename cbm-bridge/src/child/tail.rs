@@ -37,10 +37,19 @@ impl Tail {
         let text = text.trim_end();
         let text = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
         let lines: Vec<&str> = text.lines().collect();
-        let shown = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-        // The text is printed on terminals, which would obey the server's escape sequences.
-        shown.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
+        printable(&lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n"))
     }
+
+    /// The start of something else that the server said, treated as its stderr is.
+    pub fn quote(&self, text: &str) -> String {
+        let text = self.secrets.hide(text);
+        printable(&text[..text.floor_char_boundary(SHOWN_BYTES)])
+    }
+}
+
+/// The text is printed on terminals, which would obey the server's escape sequences.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
 }
 
 #[cfg(test)]

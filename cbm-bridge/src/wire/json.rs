@@ -45,8 +45,7 @@ impl Json {
 
     /// The members, if this is an object.
     pub(crate) fn object(&self) -> Option<Object> {
-        let text = simdutf8::basic::from_utf8(&self.0).ok()?;
-        Object::parse_prefix(&self.0, text).ok().map(|(object, _)| object)
+        Object::parse(&self.0)
     }
 
     /// Whether two ids or tokens are the same, however each is escaped.
@@ -82,6 +81,13 @@ impl fmt::Debug for Json {
 pub(crate) struct Object(Vec<(String, Json)>);
 
 impl Object {
+    /// Reads bytes that hold one object and nothing else.
+    pub fn parse(buffer: &Bytes) -> Option<Self> {
+        let text = simdutf8::basic::from_utf8(buffer).ok()?;
+        let (object, length) = Self::parse_prefix(buffer, text).ok()?;
+        text[length..].trim_ascii().is_empty().then_some(object)
+    }
+
     /// Reads the object that `text`, a part of `buffer`, starts with. Also returns its length.
     pub fn parse_prefix(buffer: &Bytes, text: &str) -> serde_json::Result<(Self, usize)> {
         let mut deserializer = serde_json::Deserializer::from_str(text);

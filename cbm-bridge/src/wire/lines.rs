@@ -8,7 +8,7 @@ use tokio::io::{AsyncRead, AsyncReadExt};
 /// The longest message that is read from a host or a child.
 pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
 /// How much of each end of an oversized line is kept, to find out which request it answers.
-const KEPT_BYTES: usize = 128;
+pub(super) const KEPT_BYTES: usize = 128;
 const READ_BYTES: usize = 64 << 10;
 /// The buffer is reused for lines up to this length. After a longer one its memory is given back.
 const REUSED_BYTES: usize = 4 << 20;
@@ -24,11 +24,22 @@ pub(crate) struct LineReader<R> {
     source: R,
     buffer: BytesMut,
     limit: usize,
+    has_ended: bool,
 }
 
 impl<R: AsyncRead + Unpin> LineReader<R> {
     pub fn new(source: R) -> Self {
-        Self { source, buffer: BytesMut::new(), limit: MAX_LINE_BYTES }
+        Self::with_limit(source, MAX_LINE_BYTES)
+    }
+
+    /// The limit must leave room for the two ends that are kept of a longer line.
+    pub fn with_limit(source: R, limit: usize) -> Self {
+        Self { source, buffer: BytesMut::new(), limit, has_ended: false }
+    }
+
+    /// Whether the latest line was ended by the end of the stream, not by a newline.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended
     }
 
     /// The next line without its newline, or `None` at the end. Not cancellation safe.
@@ -50,6 +61,7 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
                 self.buffer.reserve(READ_BYTES);
             }
             if self.source.read_buf(&mut self.buffer).await? == 0 {
+                self.has_ended = true;
                 if searched == 0 {
                     return Ok(None);
                 }
@@ -85,7 +97,7 @@ mod tests {
             let stream = lines.join(&b'\n');
             tokio::spawn(async move { writer.write_all(&stream).await });
 
-            let mut reader = LineReader { limit: 1000, ..LineReader::new(source) };
+            let mut reader = LineReader::with_limit(source, 1000);
             for line in lines {
                 let expected = match line.len() {
                     ..=1000 => Line::Whole(line.into()),

@@ -4,12 +4,14 @@ mod json;
 mod lines;
 mod message;
 mod outbox;
+mod salvage;
 
 pub use json::Json;
 pub(crate) use json::Object;
 pub(crate) use lines::{Line, LineReader, MAX_LINE_BYTES};
-pub(crate) use message::{Message, Piece, Rejection, probable_reply_id, salvage};
+pub(crate) use message::{Message, Rejection};
 pub(crate) use outbox::{Frame, Outbox};
+pub(crate) use salvage::{Piece, reply_id, request_id, salvage};
 
 /// JSON-RPC and MCP error codes.
 pub(crate) mod code {

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytes::{Buf, Bytes};
 use serde_json::{Value, json};
-use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
 use tokio::sync::mpsc;
 
 use super::Json;
@@ -71,7 +71,7 @@ impl Frame {
         self.bytes().remaining()
     }
 
-    fn bytes(&self) -> impl Buf {
+    pub fn bytes(&self) -> impl Buf {
         Buf::chain(self.head.as_bytes(), &self.payload[..]).chain(&b"}\n"[..])
     }
 }
@@ -86,17 +86,21 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     /// The outbox, and the future that writes its messages to `sink` until it is closed.
-    pub fn new<W: AsyncWrite + Unpin>(mut sink: W) -> (Self, impl Future<Output = io::Result<()>>) {
+    pub fn new<W: AsyncWrite + Unpin>(sink: W) -> (Self, impl Future<Output = io::Result<()>>) {
         let (queue, mut frames) = mpsc::unbounded_channel::<Option<Frame>>();
         let backlog = Arc::new(AtomicUsize::new(0));
         let outbox = Self { queue, backlog: Arc::clone(&backlog) };
         let writing = async move {
+            // Small messages that wait together leave in one write. Large ones bypass the buffer.
+            let mut sink = BufWriter::new(sink);
             while let Some(Some(frame)) = frames.recv().await {
                 sink.write_all_buf(&mut frame.bytes()).await?;
-                sink.flush().await?;
+                if frames.is_empty() {
+                    sink.flush().await?;
+                }
                 backlog.fetch_sub(frame.len(), Ordering::Relaxed);
             }
-            Ok(())
+            sink.flush().await
         };
         (outbox, writing)
     }

@@ -29,6 +29,13 @@ fn a_crash_fails_every_call_in_flight_with_the_reason_and_replays_none() {
 }
 
 #[test]
+fn a_death_halfway_through_a_reply_is_a_crash_and_no_bad_reply() {
+    let rig = Rig::new(json!({}));
+    let text = rig.serve().call("act", json!({"cutBytes": 10, "exitAfter": 6})).failure();
+    assert_contains(text, &["exited with code 6", "may have run"]);
+}
+
+#[test]
 fn calls_that_were_still_queued_go_to_the_next_server() {
     let rig = Rig::new(json!({"serial": true}));
     let mut client = rig.serve();
@@ -142,6 +149,13 @@ fn a_banner_does_not_cost_the_handshake() {
 }
 
 #[test]
+fn a_server_that_logs_its_input_to_stdout_is_not_answered_back() {
+    let rig = Rig::new(json!({"logsToStdout": true, "serial": true}));
+    assert_eq!(rig.serve().call("act", json!({})).success(), "done");
+    assert!(rig.journal("read").iter().all(|message| message.get("method").is_some()));
+}
+
+#[test]
 fn a_reply_survives_whatever_comes_before_it() {
     let rig = Rig::new(json!({}));
     let mut client = rig.serve();
@@ -178,12 +192,4 @@ fn a_flood_on_stderr_neither_blocks_nor_is_kept() {
             status_when(&mut client, |status| status["stderrTail"].as_str().unwrap().ends_with(&last));
         assert!(status["stderrTail"].as_str().unwrap().len() <= 2000);
     }
-}
-
-#[test]
-fn a_request_that_would_end_the_real_server_is_refused() {
-    let rig = Rig::new(json!({}));
-    let text = rig.serve().call("act", json!({"padding": "x".repeat(11 << 20)})).failure();
-    assert_contains(text, &["the limit is 10485760"]);
-    assert!(rig.read("tools/call").is_empty());
 }

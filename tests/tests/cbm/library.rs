@@ -65,13 +65,16 @@ async fn every_transition_is_published_in_order() {
         matches!(failure.cause, Cause::Exited(exit) if exit.code() == Some(5)) && failure.stderr == "bye"
     );
     server.watch().wait_for(|status| status.state == State::Ready).await.unwrap();
+    server.restart();
+    assert_eq!(server.ready().await.unwrap().restarts, 2);
     server.stop().await;
-    assert!(!exists(&rig.starts()[1]["pid"]));
+    assert!(!rig.starts().iter().any(|start| exists(&start["pid"])));
     server.configure(Settings { enabled: false, ..settings(&rig) });
     assert!(matches!(server.tools().await, Err(Error::Disabled)));
 
     states.lock().unwrap().dedup();
-    let expected = ["connecting", "ready", "error", "connecting", "ready", "idle", "disabled"];
+    let expected =
+        ["connecting", "ready", "error", "connecting", "ready", "connecting", "ready", "idle", "disabled"];
     assert_eq!(json!(*states.lock().unwrap()), json!(expected));
 }
 

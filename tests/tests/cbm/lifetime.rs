@@ -15,16 +15,6 @@ fn stubborn() -> (Rig, McpClient) {
     (rig, client)
 }
 
-/// The processes whose parent is `pid`, zombies included.
-#[cfg(target_os = "linux")]
-fn children(pid: u32) -> Vec<String> {
-    let stats = std::fs::read_dir("/proc").unwrap().flatten();
-    let stats = stats.filter_map(|entry| std::fs::read_to_string(entry.path().join("stat")).ok());
-    let is_child =
-        |stat: &String| stat.rsplit_once(") ").unwrap().1.split(' ').nth(1) == Some(&pid.to_string());
-    stats.filter(is_child).map(|stat| stat.split(' ').next().unwrap().to_owned()).collect()
-}
-
 #[test]
 fn the_end_of_stdin_ends_everything_even_with_a_call_pending() {
     let (rig, mut client) = stubborn();

@@ -8,8 +8,12 @@ mod faults;
 mod finding;
 mod library;
 mod lifetime;
+mod limits;
+#[cfg(target_os = "linux")]
+mod load;
 mod protocol;
 mod real_servers;
 mod reloading;
 mod rig;
+mod stored;
 mod workspaces;

@@ -186,16 +186,20 @@ fn bad_lines_get_errors_and_results_keep_their_bytes() {
     let mut server = rig.command("serve").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut stdin = server.stdin.take().unwrap();
     stdin.write_all(b"\xff\n{\n\r\n[]\n{\"id\":1}\n").unwrap();
-    write!(stdin, "{nameless}\r\n{call}\n").unwrap();
+    let broken = r#"{"jsonrpc":"2.0","id":"b","method":"tools/call","params":{"x":NaN}}"#;
+    write!(stdin, "{nameless}\r\n{broken}\n{call}\n").unwrap();
 
     let stdout = std::io::BufReader::new(server.stdout.take().unwrap());
-    let lines: Vec<String> = std::io::BufRead::lines(stdout).take(6).map(Result::unwrap).collect();
+    let lines: Vec<String> = std::io::BufRead::lines(stdout).take(7).map(Result::unwrap).collect();
     drop(stdin);
     assert!(server.wait().unwrap().success());
-    let errors = lines[..5].iter().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let errors = lines[..6].iter().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let errors: Value = errors.map(|reply| json!([reply["id"], reply["error"]["code"]])).collect();
-    assert_eq!(errors, json!([[null, -32700], [null, -32700], [null, -32600], [1, -32600], [2, -32602]]));
-    assert_eq!(lines[5], format!(r#"{{"jsonrpc":"2.0","id":3,"result":{result}}}"#));
+    assert_eq!(
+        errors,
+        json!([[null, -32700], [null, -32700], [null, -32600], [1, -32600], [2, -32602], ["b", -32700]])
+    );
+    assert_eq!(lines[6], format!(r#"{{"jsonrpc":"2.0","id":3,"result":{result}}}"#));
 }
 
 #[test]

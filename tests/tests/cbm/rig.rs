@@ -165,6 +165,16 @@ pub fn exists(pid: impl std::fmt::Display) -> bool {
     signal("0", pid)
 }
 
+/// The processes whose parent is `pid`, zombies included.
+#[cfg(target_os = "linux")]
+pub fn children(pid: u32) -> Vec<String> {
+    let stats = fs::read_dir("/proc").unwrap().flatten();
+    let stats = stats.filter_map(|entry| fs::read_to_string(entry.path().join("stat")).ok());
+    let is_child =
+        |stat: &String| stat.rsplit_once(") ").unwrap().1.split(' ').nth(1) == Some(&pid.to_string());
+    stats.filter(is_child).map(|stat| stat.split(' ').next().unwrap().to_owned()).collect()
+}
+
 #[track_caller]
 pub fn assert_contains(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();

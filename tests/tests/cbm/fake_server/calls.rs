@@ -35,11 +35,12 @@ pub fn act(request: &Value) {
         0 => script["text"].as_str().unwrap_or("done").to_owned(),
         bytes => "x".repeat(bytes as usize),
     };
-    let result =
-        json!({"content": [{"type": "text", "text": text}], "cwd": std::env::current_dir().unwrap()});
+    let (cwd, pid) = (std::env::current_dir().unwrap(), std::process::id());
+    let result = json!({"content": [{"type": "text", "text": text}], "cwd": cwd, "pid": pid});
     let result = script["result"].as_str().map_or_else(|| result.to_string(), str::to_owned);
     let junk = script["junk"].as_str().unwrap_or_default();
     let reply = format!("{junk}{{\"jsonrpc\":\"2.0\",\"id\":{},\"result\":{result}}}\n", request["id"]);
+    let reply = &reply[..reply.len() - number("cutBytes") as usize];
     // A tilde stands for a byte that is not UTF-8.
     write(&reply.bytes().map(|byte| if byte == b'~' { 0xff } else { byte }).collect::<Vec<_>>());
     if let Some(code) = script["exitAfter"].as_i64() {

@@ -37,6 +37,9 @@ fn main() {
     for line in stdin().lock().lines() {
         let message: Value = serde_json::from_str(&line.unwrap()).unwrap();
         note(json!({ "read": message }));
+        if SCRIPT["logsToStdout"] == true {
+            write(format!("received {message}\n").as_bytes());
+        }
         if message.get("id").is_none() || message.get("method").is_none() {
             continue;
         }
@@ -55,6 +58,10 @@ fn answer(request: &Value) {
     }
     let params = &request["params"];
     let result = match request["method"].as_str().unwrap() {
+        "initialize" if SCRIPT["refusal"].is_string() => {
+            let error = json!({"code": -32603, "message": SCRIPT["refusal"]});
+            return send(&json!({"jsonrpc": "2.0", "id": request["id"], "error": error}));
+        }
         "initialize" => json!({
             "protocolVersion": "2025-06-18",
             "serverInfo": {"name": "fake", "version": "1.0"},
@@ -102,7 +109,8 @@ fn page(member: &str, items: Vec<Value>, params: &Value) -> Value {
 /// Returns how many starts came before this one.
 fn note_start() -> u64 {
     let journal = fs::read_to_string(SCRIPT["journal"].as_str().unwrap()).unwrap_or_default();
-    let entries = journal.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let starts = journal.lines().filter(|line| line.starts_with(r#"{"start""#));
+    let entries = starts.filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let earlier: Vec<Value> = entries.filter_map(|entry| entry.get("start").cloned()).collect();
     let is_alive = |start: &&Value| {
         SCRIPT["noteRivals"] == true

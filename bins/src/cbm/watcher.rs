@@ -1,0 +1,62 @@
+//! Notices a save of the config.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use tokio::time::sleep;
+
+use super::verbatim::MAX_FILE_BYTES;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// A file is taken as saved once it has not changed for this long. Halfway it can be empty or missing.
+const SETTLE_TIME: Duration = Duration::from_millis(100);
+
+/// Compares what is behind the path. Unlike change events, that needs no special case for a save by
+/// rename, a symlink into a dotfiles folder, a folder that is made later or a network drive.
+pub struct Watcher {
+    files: Vec<PathBuf>,
+    seen: Vec<Option<Snapshot>>,
+}
+
+#[derive(PartialEq)]
+struct Snapshot {
+    /// A save of the same bytes counts too, since a restart may have read the file halfway through it.
+    modified: Option<SystemTime>,
+    bytes: Option<Vec<u8>>,
+}
+
+impl Snapshot {
+    fn of(file: &Path) -> Option<Self> {
+        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
+        let bytes = (metadata.len() <= MAX_FILE_BYTES).then(|| std::fs::read(file).ok()).flatten();
+        Some(Self { modified: metadata.modified().ok(), bytes })
+    }
+}
+
+impl Watcher {
+    pub fn new(files: Vec<PathBuf>) -> Self {
+        Self { seen: look(&files), files }
+    }
+
+    /// Waits until a file has been saved or removed.
+    pub async fn changed(&mut self) {
+        if self.files.is_empty() {
+            return std::future::pending().await;
+        }
+        loop {
+            sleep(POLL_INTERVAL).await;
+            let found = look(&self.files);
+            if found != self.seen {
+                sleep(SETTLE_TIME).await;
+                if found == look(&self.files) {
+                    self.seen = found;
+                    return;
+                }
+            }
+        }
+    }
+}
+
+fn look(files: &[PathBuf]) -> Vec<Option<Snapshot>> {
+    files.iter().map(|file| Snapshot::of(file)).collect()
+}
