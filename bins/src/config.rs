@@ -61,7 +61,7 @@ pub fn overlay(lower: Value, upper: Value) -> Value {
 /// Parses a YAML file in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
     let text = read_text(path)?;
-    dsh::refuse_expressions(&text)?;
+    dsh::refuse_expressions(&text, |all| all)?;
     let mut document: Value = serde_yaml::from_str(&text)?;
     document.apply_merge()?;
     Ok(document)

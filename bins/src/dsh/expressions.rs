@@ -13,7 +13,8 @@ pub fn is_expression(value: &Value) -> bool {
 }
 
 /// For a config file, whose keys may have been copied from a row. Only DSH can compute an expression.
-pub fn refuse_expressions(text: &str) -> anyhow::Result<()> {
+/// `part` picks what is ours in a document that others share.
+pub fn refuse_expressions(text: &str, part: impl Fn(Value) -> Value) -> anyhow::Result<()> {
     fn key_of_expression(value: &Value) -> Option<&Value> {
         let holds_one = |value: &Value| {
             is_expression(value) || value.as_sequence().is_some_and(|items| items.iter().any(is_expression))
@@ -24,7 +25,7 @@ pub fn refuse_expressions(text: &str) -> anyhow::Result<()> {
             .find_map(|(key, value)| holds_one(value).then_some(key).or_else(|| key_of_expression(value)))
     }
 
-    match key_of_expression(&parse_with_expressions(text)?).and_then(Value::as_str) {
+    match key_of_expression(&part(parse_with_expressions(text)?)).and_then(Value::as_str) {
         Some(key) => {
             anyhow::bail!("`{key}` has a tag such as `!!js`, which works only in DSH's row; write its value")
         }
@@ -39,8 +40,10 @@ mod tests {
     #[test]
     fn an_expression_does_not_pass_for_a_string() {
         for text in ["a: {root: !!js dshHomePath()}", "root: [x, !!js process.env.A]"] {
-            assert!(refuse_expressions(text).unwrap_err().to_string().starts_with("`root` has a tag"));
+            assert!(
+                refuse_expressions(text, |all| all).unwrap_err().to_string().starts_with("`root` has a tag")
+            );
         }
-        refuse_expressions("root: '!!js' # !!js").unwrap();
+        refuse_expressions("root: '!!js' # !!js", |all| all).unwrap();
     }
 }
