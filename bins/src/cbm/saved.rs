@@ -47,7 +47,7 @@ pub fn ensure(section: &serde_json::Value) -> anyhow::Result<()> {
 }
 
 fn section_of(file: &Path) -> anyhow::Result<Value> {
-    let document = verbatim::read_yaml(file)?;
+    let document = verbatim::read_yaml(file, |document| document[SECTION].clone())?;
     let is_known =
         !file.ends_with(OWN_FILE) || document.get("version").is_none_or(|version| *version == VERSION);
     anyhow::ensure!(is_known, "it was written by a newer release; upgrade dsh-cbm, or remove the file");

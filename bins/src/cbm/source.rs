@@ -46,7 +46,8 @@ fn read(file: Option<&Path>) -> anyhow::Result<Loaded<Settings>> {
     // A pipe would be empty at the next reload, which would silently bring in the defaults.
     let is_regular = file.map(Path::metadata).transpose()?.is_none_or(|metadata| metadata.is_file());
     anyhow::ensure!(is_regular, "it is not a regular file");
-    let (document, warning) = section(file.map(verbatim::read_yaml).transpose()?.unwrap_or_default());
+    let document = file.map(|file| verbatim::read_yaml(file, |document| section(document).0));
+    let (document, warning) = section(document.transpose()?.unwrap_or_default());
     let document = [dsh::row_config()?, saved::read()?].into_iter().fold(document, config::overlay);
     let mut loaded: Loaded<Settings> = config::from_yaml(document)?;
     loaded.warnings.extend(warning);

@@ -6,15 +6,13 @@ use std::path::Path;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_yaml::Value;
 
-use crate::config;
-
-/// A config is read four times a second, which a log or a database named by mistake must not be.
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
+use crate::{config, dsh};
 
 /// Like [`config::read_yaml`], but a number or a boolean that would not print as written is a string.
-pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
-    anyhow::ensure!(path.metadata()?.len() <= MAX_FILE_BYTES, "it is longer than {MAX_FILE_BYTES} bytes");
+/// `ours` picks the part that may not hold DSH's expressions.
+pub fn read_yaml(path: &Path, ours: impl Fn(Value) -> Value) -> anyhow::Result<Value> {
     let text = config::read_text(path)?;
+    dsh::refuse_expressions(&text, ours)?;
     let mut document: Value = serde_yaml::from_str(&text)?;
     if document.is_mapping() {
         Spelling(&mut document).deserialize(serde_yaml::Deserializer::from_str(&text))?;

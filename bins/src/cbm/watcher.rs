@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::sleep;
 
-use super::verbatim::MAX_FILE_BYTES;
+use crate::config;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A file is taken as saved once it has not changed for this long. Halfway it can be empty or missing.
@@ -20,16 +20,15 @@ pub struct Watcher {
 
 #[derive(PartialEq)]
 struct Snapshot {
-    /// A save of the same bytes counts too, since a restart may have read the file halfway through it.
+    /// A save of the same text counts too, since a restart may have read the file halfway through it.
     modified: Option<SystemTime>,
-    bytes: Option<Vec<u8>>,
+    text: Option<String>,
 }
 
 impl Snapshot {
     fn of(file: &Path) -> Option<Self> {
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
-        let bytes = (metadata.len() <= MAX_FILE_BYTES).then(|| std::fs::read(file).ok()).flatten();
-        Some(Self { modified: metadata.modified().ok(), bytes })
+        Some(Self { modified: metadata.modified().ok(), text: config::read_text(file).ok() })
     }
 }
 

@@ -38,6 +38,9 @@ fn the_config_is_a_file_of_settings_or_a_document_of_sections() {
     rig.save(b"\xef\xbb\xbfenabled: no\r\n");
     assert_contains(status().success(), &["state: disabled"]);
 
+    rig.save("codebase-memory-mcp:\n  env: {ROOT: !!js process.env.ROOT}\n");
+    assert_contains(status().failure(), &["`ROOT` has a tag"]);
+
     rig.save("API_KEY=hunter2\n");
     let refused = status();
     assert_contains(&refused.stdout, &["state: error", "`key: value`"]);

@@ -45,7 +45,7 @@ fn payloads_of_any_depth_pass() {
 fn a_config_that_is_too_long_or_too_deep_is_refused() {
     let rig = Rig::new(json!({}));
     for (content, problem) in [
-        ("# a log\n".repeat(2_100_000), "longer than 16777216 bytes"),
+        ("# a log\n".repeat(140_000), "larger than 1 MiB"),
         (format!("env: {}{}", "[".repeat(200), "]".repeat(200)), "recursion limit"),
     ] {
         rig.save(content);
