@@ -50,6 +50,12 @@ pub trait Scope: Send + Sync {
     /// Whether a file matters, by its path from the root with `/` separators.
     fn includes(&self, path: &str) -> bool;
 
+    /// For a file that [`Self::includes`] leaves out: whether what it holds makes it matter, or `None` if
+    /// nothing could. It is asked again whenever `file` changes.
+    fn includes_by_content(&self, _path: &str, _file: &Path) -> Option<bool> {
+        None
+    }
+
     /// Whether to look into a folder. The answer may depend on its name, and on the names in it and beside it.
     fn enters(&self, _folder: &Path) -> bool {
         true

@@ -13,7 +13,8 @@ const NEVER_ENTERED: [&str; 6] = [".git", ".hg", ".svn", ".jj", "graphify-out", 
 #[derive(Default)]
 pub struct Listing {
     pub files: Vec<String>,
-    /// Folders and files of ignore rules, present or not. Those in the tree are relative to its root.
+    /// Folders, files of ignore rules whether present or not, and files that are judged by their content.
+    /// Those in the tree are relative to its root.
     pub witnesses: Vec<PathBuf>,
     /// What could not be listed or named, and why.
     pub failures: Vec<(String, String)>,
@@ -111,7 +112,7 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
             }
         }
     } else if let path = portable(relative)
-        && (kind.is_symlink() || kind.is_file() && scope.includes(&path))
+        && (kind.is_symlink() || kind.is_file() && is_included(scope, &path, entry, listing))
     {
         match relative.to_str() {
             Some(_) => listing.files.push(path),
@@ -119,6 +120,14 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
         }
     }
     WalkState::Continue
+}
+
+fn is_included(scope: &dyn Scope, path: &str, entry: &DirEntry, listing: &mut Listing) -> bool {
+    scope.includes(path)
+        || scope.includes_by_content(path, entry.path()).is_some_and(|is_included| {
+            listing.witnesses.push(path.into());
+            is_included
+        })
 }
 
 fn note_failure(root: &Path, error: &ignore::Error, listing: &mut Listing) {
