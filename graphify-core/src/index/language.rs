@@ -43,6 +43,12 @@ pub struct Rules {
     pub strict_arity: bool,
     /// A value may be of several unrelated types, and a call on it reaches the method of each.
     pub union_types: bool,
+    /// A parameter without a type may have the one that its callers agree on.
+    pub untyped_parameters: bool,
+    /// A mixin may call what only the classes that include it have.
+    pub mixins: bool,
+    /// A file's globals can also be named as members of its module.
+    pub globals_are_members: bool,
     /// Extensions implement traits, whose methods yield to a type's own and must be in scope.
     pub traits: bool,
     /// Rewrites valid source that the grammar fails on, keeping its lines.
@@ -86,6 +92,9 @@ impl Rules {
         ambient_globals: false,
         strict_arity: false,
         union_types: false,
+        untyped_parameters: false,
+        mixins: false,
+        globals_are_members: false,
         traits: false,
         repair: |_| None,
         prepare: |_| None,
@@ -109,6 +118,8 @@ pub enum Meaning {
     Map,
     /// A method, and what it returns.
     Method(Effect),
+    /// A method of the library's everyday types, whose name alone is no reason to guess at the project's.
+    Everyday,
     /// A function, and what it returns in terms of its first argument.
     Function(Effect),
     /// A project's method by which its type is iterated over.

@@ -1,12 +1,14 @@
 //! Package manifests and compiler configurations: names, dependencies, and what imports need of them.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::facts::Facts;
 use crate::graph::Problem;
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Ecosystem {
     Cargo,
     Composer,
@@ -29,9 +31,23 @@ pub struct Manifest {
     /// Files that an import of the package may mean, best first.
     pub entries: Vec<String>,
     /// Patterns of import specifiers, and the paths below `alias_base` that they stand for.
-    pub aliases: Vec<(String, String)>,
+    aliases: Vec<(String, String)>,
     pub alias_base: Option<String>,
     pub extends: Vec<String>,
+}
+
+impl Manifest {
+    /// The paths that the aliases make of an import specifier, best first.
+    pub fn aliased(&self, specifier: &str) -> impl Iterator<Item = String> {
+        let (plain, starred) =
+            self.aliases.split_at(self.aliases.partition_point(|(own, _)| !own.contains('*')));
+        let from = plain.partition_point(|(pattern, _)| **pattern < *specifier);
+        let exact = plain[from..].iter().take_while(move |(pattern, _)| pattern == specifier);
+        exact.map(|(_, path)| path.clone()).chain(starred.iter().filter_map(|(pattern, path)| {
+            let (prefix, suffix) = pattern.split_once('*')?;
+            Some(path.replace('*', specifier.strip_prefix(prefix)?.strip_suffix(suffix)?))
+        }))
+    }
 }
 
 pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
@@ -109,13 +125,15 @@ fn texts(value: &Value) -> Vec<String> {
     }
 }
 
-/// Each pattern of a table with each of its paths. The longest prefix wins, so it comes first.
+/// Each pattern of a table with each of its paths. Those without a star come first, sorted, and then the longest prefix.
 fn aliases(table: &Value) -> Vec<(String, String)> {
     let patterns = table.as_object().into_iter().flatten();
     let mut aliases: Vec<_> = patterns
         .flat_map(|(pattern, paths)| texts(paths).into_iter().map(|path| (pattern.clone(), path)))
         .collect();
-    aliases.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.find('*').unwrap_or(usize::MAX)));
+    aliases.sort_by_cached_key(|(pattern, _)| {
+        (Reverse(pattern.find('*').unwrap_or(usize::MAX)), pattern.clone())
+    });
     aliases
 }
 

@@ -11,6 +11,8 @@ mod link;
 mod manifest;
 mod markdown;
 mod reader;
+mod scope;
+mod script;
 mod source;
 mod symbol;
 mod syntax;
@@ -22,15 +24,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub use markdown::is_document;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-pub use source::{MAX_SOURCE_BYTES, SourceFile, Sources};
+pub use scope::Sources;
+pub use source::{MAX_SOURCE_BYTES, SourceFile};
 
 use crate::freshness::{Content, Snapshot, Tree};
 use crate::graph::Graph;
 use crate::graph::communities::{self, Grouping};
 use crate::{Control, Error};
 
-/// Changes whenever the same bytes would give other facts, so that older graphs and caches are redone.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
+/// Changes with the crate's source, so that the graphs and caches of another build are redone.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_HASH"));
 
 /// Reading a syntax tree recurses as deep as the tree, which takes more stack than threads usually have.
 static POOL: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =

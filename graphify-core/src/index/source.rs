@@ -1,4 +1,4 @@
-//! Which files are indexed, and how one of them becomes facts.
+//! How one file becomes facts.
 
 use std::io::Read;
 use std::path::Path;
@@ -8,63 +8,22 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::{Def, DefId, ExprId, Facts};
 use super::language::Rules;
+use super::link::name_of;
 use super::reader::Reader;
-use super::{languages, manifest, markdown};
-use crate::freshness::{Content, Digest, Scope};
+use super::{languages, manifest, markdown, script};
+use crate::freshness::{Content, Digest};
 use crate::graph::{Problem, is_test_path};
 
 /// Larger files are generated, and are listed as skipped.
 pub const MAX_SOURCE_BYTES: u64 = 10 << 20;
 /// Source whose lines are this long on average was not written by hand.
 const MINIFIED_LINE: usize = 500;
-
-/// Folders of dependencies and of tools' caches.
-const SKIPPED_FOLDERS: &str = "node_modules bower_components site-packages __pycache__ venv .venv .tox .nox .eggs \
-    .mypy_cache .pytest_cache .ruff_cache .next .nuxt .turbo .angular .svelte-kit .parcel-cache .cache .yarn .gradle \
-    .idea .terraform .zig-cache .worktrees .ssh .aws .gnupg";
-/// Folders of build output, if one of `BUILD_FILES` is beside them. Elsewhere these are ordinary names.
-const OUTPUT_FOLDERS: [&str; 2] = ["dist", "target"];
-/// `build` as often holds build scripts, so it takes one of these inside it as well.
-const BUILD_PRODUCTS: &str = "CMakeCache.txt meson-info classes intermediates static index.html";
-const BUILD_FILES: &str = "package.json pyproject.toml setup.py Cargo.toml pom.xml build.gradle build.gradle.kts CMakeLists.txt meson.build";
-
-/// The files that the embedded indexer reads.
-pub struct Sources {
-    pub is_code_only: bool,
-}
-
-impl Scope for Sources {
-    fn name(&self) -> String {
-        let extensions: Vec<_> =
-            languages::ALL.iter().flat_map(|language| language.extensions).copied().collect();
-        format!("embedded {} {} {}", super::VERSION, self.is_code_only, extensions.join(" "))
-    }
-
-    fn enters(&self, folder: &Path) -> bool {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let has_build_file = || BUILD_FILES.split(' ').any(|file| folder.with_file_name(file).exists());
-        let has = |product| folder.join(product).exists();
-        // setuptools copies a package to build/lib.
-        let is_copy = || {
-            has("lib")
-                && ["setup.py", "pyproject.toml"].iter().any(|file| folder.with_file_name(file).exists())
-        };
-        let is_skipped = match &*name {
-            "build" => has_build_file() && (BUILD_PRODUCTS.split(' ').any(has) || is_copy()),
-            // Where agents keep further checkouts of the same repository.
-            _ if folder.with_file_name("").ends_with("worktrees") => folder.join(".git").is_file(),
-            name if OUTPUT_FOLDERS.contains(&name) => has_build_file(),
-            name => SKIPPED_FOLDERS.split_whitespace().any(|skipped| skipped == name),
-        };
-        !is_skipped
-    }
-
-    fn includes(&self, path: &str) -> bool {
-        languages::of(path).is_some()
-            || manifest::ecosystem_of(path).is_some()
-            || !self.is_code_only && markdown::is_document(path)
-    }
-}
+/// Minified code has a bracket or a semicolon at least this often.
+const BYTES_PER_SIGN: usize = 200;
+/// A larger file of long lines is not parsed, whatever is in them.
+const MAX_LONG_LINED_BYTES: usize = 1 << 20;
+/// A pragma comes within this many bytes, after the licence.
+const MAX_PREAMBLE: usize = 2000;
 
 /// A file, the content that was read from it, and what that says.
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,6 +31,7 @@ pub struct SourceFile {
     pub path: Box<str>,
     pub content: Content,
     pub facts: Facts,
+    usual_path: Option<Box<str>>,
     is_test: bool,
 }
 
@@ -88,12 +48,21 @@ impl SourceFile {
                 Err(error) => return Self::read(root, path, &Content::unreadable(&error)),
             },
         };
-        Self { path: path.into(), content, facts, is_test: is_test_path(path) }
+        Self { path: path.into(), content, facts, usual_path: None, is_test: is_test_path(path) }
     }
 
     pub fn from_bytes(path: &str, bytes: &[u8]) -> Self {
-        let (content, facts) = (Content::File(Digest::of(bytes)), parse(path, bytes));
-        Self { path: path.into(), content, facts, is_test: is_test_path(path) }
+        let (content, usual_path) = (Content::File(Digest::of(bytes)), usual_path(path, bytes));
+        let mut facts = parse(usual_path.as_deref().unwrap_or(path), bytes);
+        if let Some(card) = facts.defs.first_mut().and_then(|file| file.card.as_mut()) {
+            card.qualified_name = name_of(path).into();
+        }
+        Self { path: path.into(), content, facts, usual_path, is_test: is_test_path(path) }
+    }
+
+    /// The path with the extension that its language usually has.
+    pub fn usual_path(&self) -> &str {
+        self.usual_path.as_deref().unwrap_or(&self.path)
     }
 
     /// Adds the definitions that only `old` has, as bare names, so that what still uses them links again.
@@ -120,12 +89,33 @@ impl SourceFile {
     }
 
     pub fn rules(&self) -> &'static Rules {
-        languages::of(&self.path).map_or(&markdown::RULES, |language| language.rules)
+        languages::of(self.usual_path()).map_or(&markdown::RULES, |language| language.rules)
     }
 
     pub fn is_test(&self) -> bool {
         self.is_test
     }
+}
+
+/// `None` if that is `path` itself.
+fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
+    if script::lacks_extension(path) {
+        let extension = script::extension(bytes).filter(|&own| languages::with_extension(own).is_some())?;
+        return Some(format!("{path}.{extension}").into());
+    }
+    let (stem, extension) = path.rsplit_once('.')?;
+    let usual = match &*extension.to_ascii_lowercase() {
+        // On Unix a capital C is C++, whose grammar also reads C.
+        _ if extension == "C" && cfg!(feature = "lang-cpp") => "cpp".into(),
+        // TypeScript's grammar reads most of Flow's annotations.
+        "js" | "jsx"
+            if memchr::memmem::find(&bytes[..bytes.len().min(MAX_PREAMBLE)], b" @flow").is_some() =>
+        {
+            "tsx".into()
+        }
+        lowered => lowered.to_owned(),
+    };
+    (usual != extension).then(|| format!("{stem}.{usual}").into())
 }
 
 fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
@@ -137,11 +127,21 @@ fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
 
 /// Source code is indexed whatever its name, since no value of a variable enters the graph.
 fn is_secret(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    let name = name_of(path).to_lowercase();
     let is_telling =
         |word| matches!(word, "secret" | "secrets" | "credential" | "credentials" | "password" | "passwords");
     name.starts_with(".env")
         || markdown::is_document(path) && name.split(['.', '-', '_', ' ']).any(is_telling)
+}
+
+/// Long lines of data, such as an embedded image, do not count: the code beside them is worth reading.
+fn is_minified(path: &str, text: &str) -> bool {
+    let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+    let has_long_lines = text.len() > 10 * MINIFIED_LINE && text.len() > (count(b'\n') + 1) * MINIFIED_LINE;
+    name_of(path).to_ascii_lowercase().contains(".min.")
+        || has_long_lines
+            && (text.len() > MAX_LONG_LINED_BYTES
+                || (count(b'(') + count(b';')) * BYTES_PER_SIGN > text.len())
 }
 
 fn parse(path: &str, bytes: &[u8]) -> Facts {
@@ -150,15 +150,13 @@ fn parse(path: &str, bytes: &[u8]) -> Facts {
         return Facts::skipped(Problem::Binary);
     }
     let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
-    let is_minified = || {
-        path.contains(".min.")
-            || text.len() > 10 * MINIFIED_LINE && text.len() > text.lines().count() * MINIFIED_LINE
-    };
     let mut facts = match (languages::of(path), manifest::ecosystem_of(path)) {
-        (Some(_), _) if is_minified() => Facts::skipped(Problem::Minified),
+        (Some(_), _) if is_minified(path, &text) => Facts::skipped(Problem::Minified),
         (Some(language), _) => Reader::read_file(language, path, &text),
         (None, Some(ecosystem)) => manifest::read(ecosystem, path, &text),
-        (None, None) => markdown::read(path, &text),
+        (None, None) if markdown::is_document(path) => markdown::read(path, &text),
+        // A script that has lost its `#!` line since the scan.
+        (None, None) => Facts::default(),
     };
     facts.problem = facts.problem.or(is_malformed.then_some(Problem::NotUtf8));
     facts

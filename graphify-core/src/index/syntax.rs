@@ -1,6 +1,6 @@
 //! A parsed file as a flat array. One pass over tree-sitter's cursor makes every later step plain indexing.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
@@ -10,6 +10,10 @@ pub const MAX_DEPTH: usize = 1000;
 /// The parser reports progress every hundred steps, and real code takes a few steps a byte.
 /// Counting steps rather than seconds keeps the result the same on every machine.
 const REPORTS_PER_KILOBYTE: usize = 200;
+/// Source is handed to the parser in pieces, to count how often it goes back. On text that is not in their
+/// language some lexers read to the end of the file for every token.
+const PIECE_BYTES: usize = 4096;
+const MAX_READS_PER_PIECE: usize = 200;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -76,11 +80,21 @@ impl<'t> Tree<'t> {
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.set_language(&grammar.language).ok()?;
             let mut reports_left = (source.len() / 1000 + 10) * REPORTS_PER_KILOBYTE;
+            let reads_left = Cell::new((source.len() / PIECE_BYTES + 10) * MAX_READS_PER_PIECE);
             let mut spend = |_: &ParseState| {
                 reports_left = reports_left.saturating_sub(1);
-                if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                if reports_left.min(reads_left.get()) == 0 {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
             };
-            let mut read = |offset: usize, _| source.as_bytes().get(offset..).unwrap_or_default();
+            let mut read = |offset: usize, _| {
+                let piece = source.as_bytes().get(offset..source.ceil_char_boundary(offset + PIECE_BYTES));
+                let piece = piece.unwrap_or_default();
+                reads_left.update(|left| left.saturating_sub(usize::from(piece.len() >= PIECE_BYTES)));
+                piece
+            };
             parser.parse_with_options(
                 &mut read,
                 None,
@@ -229,12 +243,22 @@ impl<'t> Node<'t> {
         self.tree.line_at(self.start())
     }
 
+    /// Whether it starts in the first column.
+    pub fn starts_line(self) -> bool {
+        self.tree.line_starts.binary_search(&self.start()).is_ok()
+    }
+
     pub fn last_line(self) -> u32 {
         self.tree.line_at(self.start() + self.text().trim_end().len() as u32)
     }
 
     pub fn parent(self) -> Self {
         self.at(self.entry().parent)
+    }
+
+    /// The parent, if it is of this kind. Any other may have thousands of children to look through.
+    pub fn parent_if(self, kind: &str) -> Self {
+        if self.parent().kind() == kind { self.parent() } else { self.absent() }
     }
 
     /// The sibling before this one, be it a token or a comment.

@@ -143,10 +143,12 @@ impl Project {
         let scope = Sources { is_code_only: graph.is_code_only };
         let old_version = |delta: git2::DiffDelta<'_>| {
             let path = std::str::from_utf8(delta.old_file().path_bytes()?).ok()?.strip_prefix(&prefix)?;
-            let blob = (matches!(delta.status(), Delta::Modified | Delta::Deleted) && scope.includes(path))
+            let blob = matches!(delta.status(), Delta::Modified | Delta::Deleted)
                 .then(|| repository.find_blob(delta.old_file().id()))?;
             blob.ok()
-                .filter(|blob| blob.size() as u64 <= MAX_SOURCE_BYTES)
+                .filter(|blob| {
+                    blob.size() as u64 <= MAX_SOURCE_BYTES && scope.includes_version(path, blob.content())
+                })
                 .map(|blob| (path.to_owned(), blob.content().to_vec()))
         };
         if !is_embedded {

@@ -33,6 +33,12 @@ fn deep_nesting_and_long_chains_spare_the_other_files() {
     }
 }
 
+#[test]
+fn text_that_makes_a_lexer_go_back_and_forth_is_given_up() {
+    let graph = index(&[("a.lua", "<<<<<<< this is not ) code at = all\n".repeat(2000))]);
+    assert_eq!(graph.problems()["a.lua"], graphify_core::Problem::Unparsable);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 40,

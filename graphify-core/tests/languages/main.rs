@@ -5,6 +5,7 @@
 mod bad_input;
 mod constructs;
 mod faults;
+mod files;
 mod indexed;
 mod samples;
 mod upkeep;

@@ -69,7 +69,7 @@ fn updates_leave_no_ghosts_no_drift_and_no_churn() {
         );
 
         // A file that passes a limit costs its own nodes and no others.
-        built.write(lib, &"x".repeat(10_000));
+        built.write(lib, &"x();".repeat(3000));
         assert_eq!(["build", "probe"].map(|name| built.graph().resolve(name).len()), [0, 1], "{language}");
 
         built.write(".graphifyignore", lib);
@@ -106,5 +106,14 @@ fn the_centre_of_a_star_keeps_its_edges_within_the_budget() {
             answer.len() <= 600 && answer.contains("-->") && answer.contains("leaf0 "),
             "{language}\n{answer}"
         );
+    }
+}
+
+#[test]
+fn a_file_that_gains_or_loses_its_first_line_is_noticed() {
+    let built = Built::new(&SAMPLES[0]);
+    for (first_line, found) in [("# notes", 0), ("#!/bin/sh", 1), ("# notes again", 0)] {
+        built.write("tool", &format!("{first_line}\nship() {{ :; }}\n"));
+        assert_eq!(built.graph().resolve("ship").len(), found, "{first_line}");
     }
 }

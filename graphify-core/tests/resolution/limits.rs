@@ -33,6 +33,47 @@ lazy_static! { static ref P: String = "hunter2".into(); }
 }
 
 #[test]
+fn a_signature_has_no_string_that_is_a_value() {
+    let graph = index(
+        r#"
+--- a.py
+def py(a: 'T', key="hunter2", b=get('hunter2'), c="", d=3):  # hunter2
+    pass
+class Py(Base, key="hunter2"): pass
+--- a.ts
+function ts(mode: 'a' | 'b', { key = `hunter2` }, /* hunter2 */ c: string = 'hunter2') {}
+--- a.rb
+def rb(a = 'hunter2', key: "hunter2", b: %q(hunter2)); end
+--- a.php
+<?php function php(string $key = 'hunter2', $b = ["hunter2"]) {}
+--- a.kt
+class Kt(val key: String = "hunter2") : Base("hunter2")
+--- a.swift
+func swift(key: String = "hunter2") {}
+--- a.cpp
+void cpp(const char* key = "hunter2", S b = S(R"(hunter2)"));
+--- a.cs
+record Cs(string Key = @"hunter2");
+--- A.java
+class A { @Get("/users") @User(password = "hunter2") void java() {} }
+"#,
+    );
+    for (name, signature) in [
+        ("py", r#"def py(a: 'T', key="…", b=get("…"), c="", d=3)"#),
+        ("ts", r#"function ts(mode: 'a' | 'b', { key = "…" }, c: string = "…")"#),
+        ("A.java", r#"@Get("/users") @User(password = "…") void java()"#),
+    ] {
+        let mut named =
+            graph.nodes().filter(|(_, node)| &*node.qualified_name == name && node.kind.is_code());
+        assert_eq!(&*named.next().unwrap().1.signature, signature);
+    }
+    "Py rb php Kt swift cpp Cs"
+        .split(' ')
+        .for_each(|name| assert!(node(&graph, name).signature.contains('…')));
+    assert!(graph.nodes().all(|(_, node)| !node.signature.contains("hunter2")));
+}
+
+#[test]
 fn cycles_end_even_where_they_fork() {
     check(
         "

@@ -5,12 +5,17 @@
 //! `path::A` also says in which file `A` is.
 #![cfg(feature = "all-languages")]
 
+mod c;
+mod csharp;
 mod documents;
 mod go;
 mod java;
 mod limits;
+mod lua;
 mod python;
+mod ruby;
 mod rust;
+mod scale;
 mod typescript;
 
 use std::collections::BTreeMap;

@@ -213,3 +213,23 @@ after() ==> after
     );
     assert!(graph.problems().is_empty());
 }
+
+#[test]
+fn flow_and_variance_annotations_are_read() {
+    let graph = check(
+        "
+--- store.js
+/** @flow strict */
+import type {Key} from './key';
+export class Store { save(key: ?Key): void {} }
+--- app.js
+// @flow
+import {Store} from './store';
+function run(store: Store) { store.save() } ==> Store.save
+--- a.ts
+export type * from './store';
+interface Queue<in out T, out E = never> { take(): T }
+",
+    );
+    assert!(graph.problems().is_empty(), "{:?}", graph.problems());
+}

@@ -19,6 +19,7 @@ pub static CSHARP: Language = Language {
         implicit_self: true,
         open_types: true,
         overloads: true,
+        strict_arity: true,
         prepare,
         library: &[
             (Meaning::Untyped, "dynamic"),
@@ -250,6 +251,7 @@ fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
     });
     let receiver = n.field("parameters").first();
     if is_receiver(receiver) {
+        x.def(def).takes_receiver = true;
         let (target, extension) = (x.lookup(plain(receiver.field("type")).text()), x.extension(""));
         x.within(extension, n, |x| {
             x.extend(target);

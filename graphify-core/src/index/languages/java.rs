@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::jvm;
 use crate::graph::Kind;
 use crate::index::facts::{Expr, ExprId, Form, Part, Role};
 use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
@@ -188,18 +189,7 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
         "method_declaration" | "annotation_type_element_declaration" => function(x, Kind::Method, n),
         "constructor_declaration" | "compact_constructor_declaration" => function(x, Kind::Constructor, n),
         "package_declaration" => x.enter_namespace(n.last().text().split('.'), Form::Qualifier),
-        "import_declaration" => {
-            let path = n.first().text();
-            let target = x.absolute(path.split('.'));
-            let package: Vec<_> =
-                path.split('.').take_while(|segment| !segment.starts_with(char::is_uppercase)).collect();
-            x.import(target, &package.join("."), n);
-            if n.has("asterisk") {
-                x.wildcard(target)
-            } else {
-                x.alias(n.first().field("name").text(), target)
-            }
-        }
+        "import_declaration" => jvm::import(x, n, (!n.has("asterisk")).then(|| n.first().field("name"))),
         _ => _ = x.children(n),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::search_path;
 use crate::graph::Kind;
 use crate::index::facts::{DefId, Expr, ExprId, Form};
-use crate::index::language::{Language, Rules};
+use crate::index::language::{Language, Meaning, Rules};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
 
@@ -19,12 +19,18 @@ pub static LUA: Language = Language {
             let endings = [".lua", "/init.lua", ".luau", "/init.luau"];
             search_path::find(layout, file, &name.replace('.', "/"), &["lua", "src", "lib"], &endings)
         },
+        globals_are_members: true,
+        library: &[(
+            Meaning::Everyday,
+            "byte close find flush format gmatch gsub len lines lower match read rep reverse seek sub upper write",
+        )],
         ..Rules::PLAIN
     },
 };
 
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
+        "identifier" if n.text() == "_ENV" => return x.own_module(),
         "identifier" => return x.name(n),
         "dot_index_expression" => return x.access(n, "table", "field"),
         "method_index_expression" => return x.access(n, "table", "method"),
@@ -89,6 +95,12 @@ fn is_function(value: Node<'_>) -> bool {
     matches!(value.kind(), "function_definition" | "function_declaration")
 }
 
+/// Whether a value is a table with functions in it, which its name then qualifies.
+fn has_functions(value: Node<'_>) -> bool {
+    value.kind() == "table_constructor"
+        && value.children().any(|field| field.field("name").exists() && is_function(field.last()))
+}
+
 /// Whether a value is another name for something that is defined elsewhere.
 fn is_alias(value: Node<'_>) -> bool {
     matches!(value.kind(), "identifier" | "dot_index_expression") || value.field("name").text() == "require"
@@ -115,7 +127,9 @@ fn extend(x: &mut Reader<'_>, table: Node<'_>, whole: Node<'_>, read: impl FnOnc
 
 fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, is_local: bool) {
     let (table, text) = (target.field("table"), target.text());
-    if target.kind() == "identifier" {
+    if text == "_ENV" {
+        x.read(value);
+    } else if target.kind() == "identifier" {
         if is_local && !x.in_code() {
             declare(x, target);
         }
@@ -139,10 +153,12 @@ fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, i
     } else if x.in_code() {
         let value = x.read(value);
         if table.text() == "self" {
-            x.field(target.last().text(), ExprId::UNKNOWN, value)
+            x.field_of_this(target.last().text(), ExprId::UNKNOWN, value)
         } else {
             _ = x.read(table)
         }
+    } else if has_functions(value) {
+        extend(x, table, whole, |x| variable(x, target.last(), value, whole, false));
     } else {
         let held = x.read(value);
         extend(x, table, whole, |x| member(x, target.last(), value, held));
@@ -160,7 +176,7 @@ fn variable(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, whole: Node<'_>
     } else {
         Kind::Constant
     };
-    let def = x.define(kind, name, whole, whole.child("expression_list"));
+    let def = x.define(kind, name, whole, whole.child("="));
     x.def(def).is_global = is_global;
     if value.kind() == "table_constructor" {
         return x.within(def, whole, |x| fields(x, value));
@@ -208,7 +224,14 @@ fn fields(x: &mut Reader<'_>, n: Node<'_>) {
         if name.kind() != "identifier" || field.has("[") {
             x.children(field);
         } else if is_function(value) {
-            function(x, name, value, field);
+            x.block(|x| {
+                let table = x.intern(Expr::Def(x.scope()));
+                let this = x.instance(table);
+                x.set_this(this);
+                function(x, name, value, field);
+            });
+        } else if has_functions(value) {
+            variable(x, name, value, field, false);
         } else {
             let held = x.read(value);
             member(x, name, value, held);

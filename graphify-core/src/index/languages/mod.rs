@@ -8,6 +8,7 @@ mod csharp;
 mod go;
 #[cfg(feature = "lang-java")]
 mod java;
+mod jvm;
 #[cfg(feature = "lang-kotlin")]
 mod kotlin;
 #[cfg(feature = "lang-lua")]
@@ -72,7 +73,10 @@ pub static ALL: &[&Language] = &[
 
 /// The language of a file, by its extension in any letter case.
 pub fn of(path: &str) -> Option<&'static Language> {
-    let (_, extension) = path.rsplit_once('.')?;
+    with_extension(path.rsplit_once('.')?.1)
+}
+
+pub fn with_extension(extension: &str) -> Option<&'static Language> {
     let has_it =
         |language: &&Language| language.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension));
     ALL.iter().copied().find(has_it)

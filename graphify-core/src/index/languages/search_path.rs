@@ -1,6 +1,6 @@
 //! Finds a file on a search path that only the build knows, by where projects usually put it.
 
-use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::link::{Layout, Target, folder_of, join, name_of};
 
 /// `relative` with one of `endings`: in or above the importer's folder, or below one of the `roots`.
 pub fn find(
@@ -11,9 +11,26 @@ pub fn find(
     endings: &[&str],
 ) -> Option<Target> {
     let below = |folder: &str| layout.first_file(&join(folder, relative)?, endings);
-    let top = relative.split_once('/').map(|(top, _)| top);
-    Layout::ancestors(folder_of(layout.path(importer)))
-        .find_map(below)
-        .or_else(|| roots.iter().flat_map(|root| layout.folders_named(root, importer)).find_map(below))
-        .or_else(|| layout.folders_named(top?, importer).map(folder_of).find_map(below))
+    Layout::ancestors(folder_of(layout.path(importer))).find_map(below).or_else(|| {
+        let is_root = |folder: &str| roots.contains(&name_of(folder));
+        let relative = join("", relative)?;
+        // A bare name says too little to be looked for everywhere.
+        ending_in(layout, importer, &relative, endings, is_root).or_else(|| {
+            relative.contains('/').then(|| ending_in(layout, importer, &relative, endings, |_| true))?
+        })
+    })
+}
+
+/// The nearest file that is `relative` with one of `endings`, below a folder that `is_root`.
+pub fn ending_in(
+    layout: &Layout<'_>,
+    importer: u32,
+    relative: &str,
+    endings: &[&str],
+    is_root: impl Fn(&str) -> bool,
+) -> Option<Target> {
+    endings.iter().find_map(|ending| {
+        let relative = [relative, ending].concat();
+        layout.files_ending(&relative, importer).find(|(folder, _)| is_root(folder)).map(|(_, file)| file)
+    })
 }

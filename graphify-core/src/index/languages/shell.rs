@@ -34,14 +34,15 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 }
 
 fn variable(x: &mut Reader<'_>, name: Node<'_>, n: Node<'_>) {
+    let keyword = n.parent().all_children().next().map_or("", Node::kind);
     if x.in_code() || n.parent().kind() == "command" {
         x.read(n.field("value"));
-        if n.parent().has("local") {
+        if keyword == "local" {
             // Variables and commands do not hide each other.
             x.local(&format!("${}", name.text()), ExprId::UNKNOWN, ExprId::UNKNOWN);
         }
     } else {
-        let kind = if n.parent().has("readonly") { Kind::Constant } else { Kind::Variable };
+        let kind = if keyword == "readonly" { Kind::Constant } else { Kind::Variable };
         x.variable(kind, name, n, n.absent(), n.field("value"));
     }
 }

@@ -45,6 +45,8 @@ pub fn tokens(source: &str) -> Vec<Token<'_>> {
             b'R' if rest.starts_with("R\"(") => through(3, ")\""),
             b'"' | b'\'' => until(rest, first),
             b'#' if directive_name(&rest[1..]).is_some() => until(rest, b'\n'),
+            // In `1'000` the quote starts no character.
+            b'0'..=b'9' => rest.bytes().take_while(|&byte| is_word(byte) || byte == b'\'').count(),
             _ => rest.bytes().take_while(|&byte| is_word(byte)).count().max(1),
         };
         if first != b'/' || length == 1 {

@@ -20,9 +20,7 @@ pub static ZIG: Language = Language {
                 return layout.first_file(&join(folder_of(layout.path(file)), name)?, &[""]);
             }
             // A module that the build names is by custom name/name.zig.
-            layout
-                .folders_named(name, file)
-                .find_map(|folder| layout.first_file(&format!("{folder}/{name}"), &[".zig"]))
+            layout.files_ending(&format!("{name}/{name}.zig"), file).next().map(|(_, found)| found)
         },
         implicit_self: true,
         library: &[

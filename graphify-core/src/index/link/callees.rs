@@ -3,11 +3,13 @@
 use super::edges::{End, Linker, confidence};
 use super::value::{DefRef, Named, Value, Want};
 use crate::graph::{Confidence, Wording};
-use crate::index::facts::{Expr, ExprId, Form, Reference, Role};
+use crate::index::facts::{Def, Expr, ExprId, Form, Reach, Reference, Role};
 use crate::index::symbol::Symbol;
 
 /// With more candidates than this, a match by name alone says nothing.
 const MAX_GUESSES: usize = 3;
+/// Looking through more namesakes than this would make common names quadratic.
+const MAX_NAMESAKES: usize = 64;
 
 impl Linker<'_, '_> {
     pub fn call(&mut self, from: DefRef, reference: &Reference) {
@@ -118,7 +120,13 @@ impl Linker<'_, '_> {
                 && is_free(other)
                 && table.layout.distance(file, other.file) == table.layout.distance(file, best.file)
         };
-        let certainty = if tied.iter().any(|&other| is_rival(other))
+        // One that was not looked at may fit better, unless it is farther away.
+        let may_be_unseen = function.is_partial
+            && function.defs.iter().all(|other| {
+                table.layout.distance(file, other.file) <= table.layout.distance(file, best.file)
+            });
+        let certainty = if may_be_unseen
+            || tied.iter().any(|&other| is_rival(other))
             || !self.resolver.labels_fit(file, best, site.arguments)
         {
             Confidence::Ambiguous
@@ -159,8 +167,13 @@ impl Linker<'_, '_> {
     /// Counts a call whose callee is unknown, and links it to the few functions that have its name.
     fn guess(&mut self, site: CallSite<'_>, callee: &Expr) {
         let table = self.table;
+        let callee = table.facts(self.file).last_resort(callee);
         let Some(name) = callee.name().filter(|&name| !table.by_name(name).is_empty()) else { return };
         self.linked.unresolved.push(name);
+        let has_receiver = matches!(callee, Expr::Member { .. });
+        if table.library(self.file).everyday.contains(&name) {
+            return;
+        }
         let is_test = |file: u32| table.layout.files[file as usize].is_test();
         let (family, may_reach_tests) = (table.rules(self.file).family, is_test(self.file));
         let fits = |candidate: &&DefRef| {
@@ -175,10 +188,16 @@ impl Linker<'_, '_> {
                 && (may_reach_tests || !is_test(candidate.file))
                 && (!table.rules(self.file).overloads || def.accepts(site.arguments.len()))
         };
-        // Looking through more namesakes than this would make common names quadratic.
-        let namesakes = Some(table.by_name(name)).filter(|all| all.len() <= 64).unwrap_or_default();
+        let namesakes =
+            Some(table.by_name(name)).filter(|all| all.len() <= MAX_NAMESAKES).unwrap_or_default();
         let candidates: Vec<_> = namesakes.iter().filter(fits).take(MAX_GUESSES + 1).collect();
-        for &candidate in candidates.iter().filter(|_| candidates.len() <= MAX_GUESSES) {
+        let can_be_called = |def: &Def| {
+            !(has_receiver && def.reach == Reach::Inside) && site.arguments.len() >= usize::from(def.required)
+        };
+        if candidates.len() > MAX_GUESSES {
+            return;
+        }
+        for candidate in candidates.into_iter().filter(|&&candidate| can_be_called(table.def(candidate))) {
             self.add(site.from, End::Def(*candidate), Wording::CALLS, Confidence::Ambiguous, site.line);
         }
     }

@@ -21,8 +21,12 @@ pub struct Callers(FxHashMap<Symbol, SmallVec<[(u32, ExprId); 2]>>);
 impl Callers {
     /// Tests are left out: they pass fakes, which the product never calls.
     pub fn new(files: &[SourceFile]) -> Self {
-        let product =
-            || files.par_iter().enumerate().filter(|(_, file)| file.rules().union_types && !file.is_test());
+        let product = || {
+            files
+                .par_iter()
+                .enumerate()
+                .filter(|(_, file)| file.rules().untyped_parameters && !file.is_test())
+        };
         let names: FxHashSet<_> = product()
             .flat_map_iter(|(_, file)| {
                 file.facts.exprs.iter().filter_map(|expr| match *expr {
@@ -35,7 +39,11 @@ impl Callers {
             let names = &names;
             file.facts.exprs.iter().zip(0..).filter_map(move |(expr, id)| match expr {
                 Expr::Call { callee, arguments } if !arguments.is_empty() => {
-                    let name = file.facts.expr(*callee).name().filter(|name| names.contains(name))?;
+                    let name = file
+                        .facts
+                        .last_resort(file.facts.expr(*callee))
+                        .name()
+                        .filter(|name| names.contains(name))?;
                     Some((name, (index as u32, ExprId(id))))
                 }
                 _ => None,
@@ -87,8 +95,10 @@ impl Resolver<'_> {
             let Value::Named(named) = self.evaluate(file, callee, Want::Call) else { continue };
             let target = if is_constructor { self.table.parent(function) } else { function };
             // `Base.method(self, x)` gives the receiver as an argument.
-            let is_shifted =
-                !named.is_inferred && !is_constructor && self.def(self.table.parent(function)).form.is_type();
+            let is_shifted = !named.is_inferred
+                && !is_constructor
+                && !self.table.rules(file).implicit_self
+                && self.def(self.table.parent(function)).form.is_type();
             if named.defs[0] != target || is_shifted {
                 continue;
             }

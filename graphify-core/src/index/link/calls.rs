@@ -1,4 +1,4 @@
-//! Calls: which overload is meant, what it returns, and what it gives to a lambda.
+//! Calls: what one returns, and what it gives to a lambda.
 
 use std::rc::Rc;
 
@@ -10,15 +10,16 @@ use crate::graph::Kind;
 use crate::index::facts::{Expr, ExprId, Form};
 use crate::index::symbol::Symbol;
 
-/// The score of an argument that cannot be of its parameter's type.
-const MISMATCH: i32 = -100;
-
 impl Resolver<'_> {
     /// What the expression `callee` denotes when it is called with `count` arguments.
     pub fn callee(&mut self, file: u32, callee: ExprId, count: usize) -> Value {
         let found = self.evaluate(file, callee, Want::Call);
         let rules = self.table.rules(file);
-        let is_unfit = |def: &DefRef| self.def(*def).form == Form::Function && !self.def(*def).accepts(count);
+        let is_static = matches!(&found, Value::Named(named) if !named.is_inferred);
+        let is_unfit = |def: &DefRef| {
+            let def = self.def(*def);
+            def.form == Form::Function && !def.accepts(count) && !(is_static && def.takes_receiver)
+        };
         match (&found, self.table.facts(file).expr(callee)) {
             // The method is then one of a library's base class, or of a smart pointer around the receiver.
             (Value::Named(named), &Expr::Member { object, name })
@@ -149,7 +150,7 @@ impl Resolver<'_> {
                 Some(name) => self.in_instance(file, instance, Symbol::of(name), Want::Call, false)?,
                 None => {
                     let Value::Instance { def, .. } = **instance else { return None };
-                    let defs = self.table.members(self.table.space(def), Symbol::CONSTRUCTOR);
+                    let defs = self.table.members_near(self.table.space(def), Symbol::CONSTRUCTOR, def.file);
                     self.choose(defs.iter().copied(), Want::Call)?
                 }
             },
@@ -169,81 +170,6 @@ impl Resolver<'_> {
         match function {
             Value::Named(named) if self.def(named.defs[0]).form == Form::Function => Some(named),
             _ => None,
-        }
-    }
-
-    /// The definitions that fit the arguments best, in order of preference. Never empty.
-    pub fn overloads(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> SmallVec<[DefRef; 2]> {
-        if function.defs.len() == 1 || !self.table.rules(file).overloads {
-            return function.defs.clone();
-        }
-        let given: Vec<_> = arguments.iter().map(|&argument| self.value(file, argument)).collect();
-        let score = |&candidate: &DefRef| {
-            (self.labels_fit(file, candidate, arguments), self.score(candidate, &given))
-        };
-        let scores: Vec<_> = function.defs.iter().map(score).collect();
-        let best = scores.iter().max();
-        function
-            .defs
-            .iter()
-            .zip(&scores)
-            .filter(|(_, score)| Some(*score) == best)
-            .map(|(def, _)| *def)
-            .collect()
-    }
-
-    /// Whether `function` has the labels of these arguments, in their order. A trailing lambda needs none.
-    pub fn labels_fit(&self, file: u32, function: DefRef, arguments: &[ExprId]) -> bool {
-        let label = |file, expr| match *self.table.facts(file).expr(expr) {
-            Expr::Keyword { name, .. } => Some(name),
-            _ => None,
-        };
-        let def = self.def(function);
-        let mut declared = def.operands.iter().map(|&parameter| label(function.file, parameter));
-        let is_lambda = |argument| matches!(self.table.facts(file).expr(argument), Expr::Def(_));
-        let fits =
-            |&argument: &ExprId| is_lambda(argument) || declared.any(|own| own == label(file, argument));
-        !self.table.rules(file).labelled_arguments
-            || def.is_variadic
-            || def.accepts(arguments.len()) && arguments.iter().all(fits)
-    }
-
-    fn score(&mut self, candidate: DefRef, given: &[Value]) -> i32 {
-        let def = self.def(candidate);
-        if !def.accepts(given.len()) {
-            // Defaults may be written in a prototype only, so too few arguments beat too many.
-            let missing = usize::from(def.required).checked_sub(given.len());
-            return missing.map_or(i32::MIN, |missing| i32::MIN / 2 - missing as i32);
-        }
-        let parameters = def.operands.iter().chain(def.operands.last().into_iter().cycle());
-        let fits = parameters.zip(given).map(|(&parameter, actual)| {
-            let declared = self.value(candidate.file, parameter);
-            self.fit(&declared, &actual.alternatives()[0])
-        });
-        2 * fits.sum::<i32>() - i32::from(def.is_variadic)
-    }
-
-    fn fit(&mut self, declared: &Value, actual: &Value) -> i32 {
-        let is_parameter = |value: &Value| matches!(value, Value::Instance { def, .. } if self.def(*def).form == Form::TypeParam);
-        if is_parameter(declared) || is_parameter(actual) {
-            return 0;
-        }
-        let is_builtin = |value: &Value| matches!(value, Value::Builtin { .. });
-        match (declared, actual) {
-            (
-                Value::Instance { .. } | Value::Builtin { .. },
-                Value::Instance { .. } | Value::Builtin { .. },
-            ) => {
-                let lineage = self.lineage_of(actual);
-                match lineage.iter().position(|ancestor| ancestor.is_like(declared)) {
-                    Some(steps) => 10 - steps.min(8) as i32,
-                    // A library's hierarchy is not known, so one of its types may be another.
-                    None if is_builtin(declared) && lineage.iter().any(is_builtin) => 0,
-                    None if is_builtin(declared) => -1,
-                    None => MISMATCH,
-                }
-            }
-            _ => 0,
         }
     }
 

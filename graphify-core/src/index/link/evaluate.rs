@@ -207,27 +207,4 @@ impl Resolver<'_> {
             _ => named,
         }
     }
-
-    /// The one definition outside tests that a document can mean by a name such as `Class.method`.
-    fn mentioned(&self, mention: &str) -> Value {
-        let (qualifier, name) = mention.rsplit_once('.').unwrap_or(("", mention));
-        let qualifier = qualifier.rsplit('.').next().unwrap_or_default();
-        let fits = |def: &&DefRef| {
-            let file = &self.table.layout.files[def.file as usize];
-            let card = self.def(**def).card.as_deref().filter(|card| !card.is_test && card.kind.is_code());
-            card.is_some_and(|card| match card.qualified_name.rsplit('.').nth(1) {
-                Some(owner) => {
-                    owner == qualifier || qualifier.is_empty() && name.contains(|c: char| !c.is_lowercase())
-                }
-                None => {
-                    qualifier.is_empty() || file.path.split(['/', '.']).any(|segment| segment == qualifier)
-                }
-            }) && !file.is_test()
-        };
-        let mut meant = self.table.by_name(Symbol::of(name)).iter().filter(fits);
-        match (meant.next(), meant.next()) {
-            (Some(&only), None) => Value::Named(Rc::new(Named::new([only], true))),
-            _ => Value::Unknown,
-        }
-    }
 }

@@ -100,11 +100,7 @@ fn replace(value: &Value, bindings: &[(DefRef, Value)], nesting: u32) -> Value {
         Value::Named(function) => {
             let own = function.bindings.iter().map(|(parameter, bound)| (*parameter, inner(bound)));
             let bindings = own.chain(bindings.iter().cloned()).take(32).collect();
-            Value::Named(Rc::new(Named {
-                bindings,
-                defs: function.defs.clone(),
-                is_inferred: function.is_inferred,
-            }))
+            Value::Named(Rc::new(Named { bindings, defs: function.defs.clone(), ..**function }))
         }
         _ => value.clone(),
     }

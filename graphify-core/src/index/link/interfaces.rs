@@ -4,10 +4,13 @@ use rayon::prelude::*;
 
 use super::Resolver;
 use super::edges::{End, Link};
-use super::table::Table;
+use super::table::{Table, nearest};
 use super::value::{DefRef, Value, Want};
 use crate::graph::{Confidence, Wording};
 use crate::index::facts::Form;
+
+/// How many types are tried for one interface. Every package may have its own `Close() error`.
+const MAX_CANDIDATES: usize = 512;
 
 pub fn implementations<'a>(table: &Table<'_>) -> Vec<Link<'a>> {
     let files = (0..table.layout.files.len() as u32).into_par_iter();
@@ -47,7 +50,10 @@ impl Resolver<'_> {
                 });
             }
         };
-        for ty in rarest.iter().filter_map(|&method| table.extended(table.parent(method))) {
+        for ty in nearest(rarest, interface.file, MAX_CANDIDATES)
+            .iter()
+            .filter_map(|&method| table.extended(table.parent(method)))
+        {
             let provided: Option<Vec<_>> = required.iter().map(|&method| self.provider(ty, method)).collect();
             for (&own, &method) in provided.iter().flatten().zip(&required) {
                 // A method that an embedded type provides is linked from that type.

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::paths::{closeness, folder_of, name_of, nearest_first};
 use super::value::DefRef;
 use crate::index::SourceFile;
 use crate::index::facts::{DefId, Expr, Form};
@@ -9,7 +10,7 @@ use crate::index::language::Rules;
 use crate::index::manifest::{Ecosystem, Manifest};
 use crate::index::symbol::Symbol;
 
-/// How far a chain of `mod` declarations or of `extends` is followed; a cycle has no other end.
+/// How far a chain of `mod` declarations is followed; a cycle has no other end.
 const MAX_CHAIN: usize = 64;
 
 /// What an import names.
@@ -35,34 +36,14 @@ pub fn folder_space(rules: &Rules, path: &str) -> Symbol {
     segments.fold(Symbol::of(rules.family).child(Symbol::of("/")), Symbol::child)
 }
 
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// `relative` seen from `folder`, or `None` if that leaves the project.
-pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut path = folder.to_owned();
-    for segment in relative.split('/') {
-        match segment {
-            "" | "." => {}
-            ".." if path.is_empty() => return None,
-            ".." => path.truncate(folder_of(&path).len()),
-            _ if path.is_empty() => path.push_str(segment),
-            _ => path.extend(["/", segment]),
-        }
-    }
-    Some(path)
-}
-
 pub struct Layout<'a> {
     pub(super) files: &'a [SourceFile],
     by_path: FxHashMap<&'a str, u32>,
     folders: FxHashSet<&'a str>,
     folders_by_name: FxHashMap<&'a str, Vec<&'a str>>,
+    files_by_name: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The folder of each package, the first if several have one name.
+    packages: FxHashMap<(Ecosystem, &'a str), &'a str>,
     manifests: Vec<(&'a str, &'a Manifest)>,
     /// The module that declares each file as a part of itself.
     outer_modules: FxHashMap<u32, DefRef>,
@@ -78,13 +59,27 @@ impl<'a> Layout<'a> {
                 folders_by_name.entry(name_of(folder)).or_default().push(folder);
             }
         }
+        let (mut by_path, mut files_by_name) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        for (file, index) in indexed() {
+            // `import a` finds a.PY, but not a script that is called `a`.
+            let usual = Some(file.usual_path()).filter(|usual| *usual != &*file.path);
+            for path in
+                usual.filter(|usual| usual.eq_ignore_ascii_case(&file.path)).into_iter().chain([&*file.path])
+            {
+                by_path.insert(path, index);
+                files_by_name.entry(name_of(path)).or_default().push(path);
+            }
+        }
         let manifests =
             files.iter().filter_map(|file| Some((folder_of(&file.path), file.facts.manifest.as_deref()?)));
+        let named = manifests.clone().rev().map(|(folder, own)| ((own.ecosystem, &*own.name), folder));
         let mut layout = Self {
             files,
-            by_path: indexed().map(|(file, index)| (&*file.path, index)).collect(),
+            by_path,
             folders,
             folders_by_name,
+            files_by_name,
+            packages: named.collect(),
             manifests: manifests.collect(),
             outer_modules: FxHashMap::default(),
         };
@@ -100,8 +95,9 @@ impl<'a> Layout<'a> {
         layout
     }
 
+    /// A file's path, with the extension that its language usually has.
     pub fn path(&self, file: u32) -> &'a str {
-        &self.files[file as usize].path
+        self.files[file as usize].usual_path()
     }
 
     /// `folder` and each folder above it, the root last.
@@ -124,45 +120,33 @@ impl<'a> Layout<'a> {
 
     /// The folders called `name`, those nearest to the file `near` first.
     pub fn folders_named(&self, name: &str, near: u32) -> impl Iterator<Item = &'a str> {
-        let mut folders = self.folders_by_name.get(name).cloned().unwrap_or_default();
-        folders.sort_by_cached_key(|folder| std::cmp::Reverse(shared_folders(folder, self.path(near))));
-        folders.into_iter()
+        nearest_first(self.folders_by_name.get(name).map_or(&[], Vec::as_slice), self.path(near))
+    }
+
+    /// The files whose paths end in `relative`, each with the folder that it starts from, the nearest first.
+    pub fn files_ending(&self, relative: &str, near: u32) -> impl Iterator<Item = (&'a str, Target)> {
+        let namesakes = self.files_by_name.get(name_of(relative)).map_or(&[][..], Vec::as_slice);
+        nearest_first(namesakes, self.path(near)).filter_map(move |path| {
+            let start = path.strip_suffix(relative)?;
+            let folder = start.strip_suffix('/').or(start.is_empty().then_some(""))?;
+            Some((folder, Target::File(self.by_path[path])))
+        })
+    }
+
+    /// The folder of the package called `name`.
+    pub fn package(&self, ecosystem: Ecosystem, name: &str) -> Option<&'a str> {
+        self.packages.get(&(ecosystem, name)).copied()
+    }
+
+    /// What the manifest `file` says, and its folder.
+    pub fn manifest(&self, file: Target) -> Option<(&'a str, &'a Manifest)> {
+        let Target::File(file) = file else { return None };
+        Some((folder_of(self.path(file)), self.files[file as usize].facts.manifest.as_deref()?))
     }
 
     /// Each manifest of an ecosystem, with its folder.
     pub fn manifests(&self, ecosystem: Ecosystem) -> impl Iterator<Item = (&'a str, &'a Manifest)> {
         self.manifests.iter().copied().filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
-    }
-
-    /// The import aliases of the nearest compiler configuration: base folder, pattern and replacement.
-    pub fn path_aliases(&self, folder: &str, of_package_too: bool) -> Vec<(String, &'a str, &'a str)> {
-        let names = ["/tsconfig.json", "/tsconfig.app.json", "/jsconfig.json"];
-        let configs = |folder| names.map(|name| self.first_file(folder, &[name]));
-        let nearest = Self::ancestors(folder).map(configs).find(|found| found.iter().any(Option::is_some));
-        let mut pending: Vec<_> = nearest.into_iter().flatten().flatten().rev().collect();
-        if of_package_too {
-            pending.extend(
-                Self::ancestors(folder).find_map(|folder| self.first_file(folder, &["/package.json"])),
-            );
-        }
-        let mut chain = Vec::new();
-        for _ in 0..MAX_CHAIN {
-            let Some(Target::File(config)) = pending.pop() else { break };
-            let Some(manifest) = &self.files[config as usize].facts.manifest else { continue };
-            let folder = folder_of(self.path(config));
-            chain.push((folder, manifest));
-            let extended = manifest.extends.iter().filter_map(|path| join(folder, path));
-            pending.extend(extended.filter_map(|path| self.first_file(&path, &["", ".json"])));
-        }
-        // A configuration without a base folder has that of the one it extends.
-        let inherited =
-            chain.iter().find_map(|(folder, manifest)| join(folder, manifest.alias_base.as_ref()?));
-        let aliases = chain.into_iter().flat_map(|(folder, manifest)| {
-            let base =
-                inherited.as_deref().filter(|_| manifest.ecosystem == Ecosystem::Compiler).unwrap_or(folder);
-            manifest.aliases.iter().map(move |(pattern, path)| (base.to_owned(), &**pattern, &**path))
-        });
-        aliases.collect()
     }
 
     pub(super) fn outer_module(&self, file: u32) -> Option<DefRef> {
@@ -178,13 +162,9 @@ impl<'a> Layout<'a> {
 
     /// Orders rival files for a use in `from`: less is better.
     pub(super) fn distance(&self, from: u32, to: u32) -> (bool, bool, bool, isize) {
-        let shared = shared_folders(folder_of(self.path(from)), folder_of(self.path(to)));
+        let shared = closeness(self.path(from), self.path(to));
         let (here, there) = (&self.files[from as usize], &self.files[to as usize]);
         let enters_tests = there.is_test() && !here.is_test();
         (from != to, there.facts.is_conditional, enters_tests, -(shared as isize))
     }
-}
-
-fn shared_folders(a: &str, b: &str) -> usize {
-    a.split('/').zip(b.split('/')).take_while(|(a, b)| a == b).count() + usize::from(a == b)
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resolver;
 use super::value::{Value, Want};
@@ -20,12 +20,13 @@ pub struct Library {
     iterates: Vec<Symbol>,
     indexes: Vec<Symbol>,
     pub forwards: Vec<Symbol>,
+    pub everyday: FxHashSet<Symbol>,
 }
 
 impl Library {
     pub fn new(rules: &'static Rules) -> Self {
-        let (types, methods, functions, iterates, indexes, forwards) = Default::default();
-        let mut library = Self { rules, types, methods, functions, iterates, indexes, forwards };
+        let (types, methods, functions, iterates, indexes, forwards, everyday) = Default::default();
+        let mut library = Self { rules, types, methods, functions, iterates, indexes, forwards, everyday };
         for &(meaning, names) in rules.library {
             let names = names.split_whitespace().map(Symbol::of);
             match meaning {
@@ -34,6 +35,7 @@ impl Library {
                 Meaning::Iterates => library.iterates.extend(names),
                 Meaning::Indexes => library.indexes.extend(names),
                 Meaning::Forwards => library.forwards.extend(names),
+                Meaning::Everyday => library.everyday.extend(names),
                 _ => library.types.extend(names.map(|name| (name, meaning))),
             }
         }

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::Resolver;
-use super::memo::Question;
-use super::table::own_space;
+use super::table::{MAX_OVERLOADS, own_space};
 use super::value::{DefRef, Named, Value, Want};
 use crate::index::facts::{DefId, Form, Reach};
 use crate::index::symbol::Symbol;
@@ -50,9 +49,19 @@ impl Resolver<'_> {
             scope = table.parent(scope);
         }
         let inherited = |resolver: &mut Self| {
-            let this = innermost_type
-                .filter(|_| want == Want::Call && table.library(file).method(name).is_some())?;
-            resolver.member(file, &this, name, want).known()
+            let this = innermost_type.filter(|_| want == Want::Call)?;
+            match this {
+                Value::Instance { def, .. }
+                    if rules.mixins
+                        && let Some(method) = resolver.in_hosts(def, name) =>
+                {
+                    Some(method)
+                }
+                _ => table
+                    .library(file)
+                    .method(name)
+                    .and_then(|_| resolver.member(file, &this, name, want).known()),
+            }
         };
         let global = self.in_space(Symbol::of(rules.family), name, want);
         global.or_else(|| inherited(self)).unwrap_or(Value::Foreign { name, owner: Symbol::ANONYMOUS })
@@ -71,7 +80,11 @@ impl Resolver<'_> {
     /// A member of a file, a module or a namespace, be it defined or imported there, unless it is `hidden`.
     pub fn in_module(&mut self, module: DefRef, name: Symbol, want: Want, hidden: Reach) -> Option<Value> {
         let (table, own, shared) = (self.table, own_space(module), self.table.space(module));
-        let visible = table.members(own, name).iter().copied().filter(|&def| table.def(def).reach != hidden);
+        let visible = table
+            .members_near(own, name, self.file)
+            .iter()
+            .copied()
+            .filter(|&def| table.def(def).reach != hidden);
         let defined = self.choose(visible, want);
         // A module of that name yields to a function that a wildcard brings, as after `mod f; use f::*`.
         if defined.as_ref().is_some_and(|defined| self.rank(defined, want) > Rank::Unfit) {
@@ -80,37 +93,13 @@ impl Resolver<'_> {
         let found = (shared != own).then(|| self.in_space(shared, name, want)).flatten();
         let is_exported = |def: &DefRef| table.def(*def).reach == Reach::Outside;
         let has_wildcards =
-            hidden != Reach::Outside || !table.wildcards(module).first().is_some_and(is_exported);
+            hidden != Reach::Outside || !table.wildcards.of(module).first().is_some_and(is_exported);
         found.or_else(|| has_wildcards.then(|| self.in_wildcards(module, name, want))?).or(defined)
     }
 
     pub fn in_space(&mut self, space: Symbol, name: Symbol, want: Want) -> Option<Value> {
-        let defs = self.table.members(space, name).iter().copied();
+        let defs = self.table.members_near(space, name, self.file).iter().copied();
         self.choose(defs, want).or_else(|| self.table.namespace(space, name))
-    }
-
-    fn in_wildcards(&mut self, scope: DefRef, name: Symbol, want: Want) -> Option<Value> {
-        let wildcards = self.table.wildcards(scope);
-        if wildcards.is_empty() {
-            return None;
-        }
-        let search = |resolver: &mut Self| {
-            let mut fallback = None;
-            for &wildcard in wildcards {
-                let source = resolver.evaluate(wildcard.file, resolver.def(wildcard).value, Want::Type);
-                let source = resolver.settle(source);
-                let Some(found) = resolver.own_member(scope.file, &source, name, want) else { continue };
-                // What one module imports for its own use does not hide what another defines.
-                if !matches!(found, Value::Foreign { .. })
-                    && !resolver.table.excluded.hides(wildcard, resolver.file)
-                {
-                    return found;
-                }
-                fallback.get_or_insert(found);
-            }
-            fallback.unwrap_or_default()
-        };
-        self.remember(Question::Imported(scope, name, want), search).known()
     }
 
     /// What a module stands for when it is called or instantiated.
@@ -123,8 +112,9 @@ impl Resolver<'_> {
     /// Of the definitions that share a name, those that fit the use best. Aliases are followed.
     pub fn choose(&mut self, candidates: impl Iterator<Item = DefRef>, want: Want) -> Option<Value> {
         let (mut defined, mut defined_rank) = (Named::new([], false), None);
-        let mut aliased = None;
+        let (mut aliased, mut count) = (None, 0);
         for candidate in candidates {
+            count += 1;
             let def = self.def(candidate);
             let is_built = !self.table.excluded.hides(candidate, self.file);
             let merit = |rank| (rank > Rank::Unfit, is_built, rank);
@@ -152,6 +142,7 @@ impl Resolver<'_> {
             return aliased.map(|(_, value)| value);
         }
         defined_rank?;
+        defined.is_partial = count >= MAX_OVERLOADS;
         if defined.defs.iter().any(|def| def.file != defined.defs[0].file) {
             defined.defs.sort_by_cached_key(|def| self.table.layout.distance(self.file, def.file));
         }

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::Resolver;
-use super::table::own_space;
+use super::table::{MAX_OVERLOADS, MAX_RIVALS, nearest, own_space};
 use super::value::{DefRef, Named, Value, Want};
 use crate::index::facts::{Form, Reach};
 use crate::index::language::Effect;
 use crate::index::symbol::Symbol;
 
-const MAX_LINEAGE: usize = 64;
+/// How many of a type's supertypes, near and far, are searched.
+const MAX_LINEAGE: usize = 256;
 
 impl Resolver<'_> {
     /// `object.name` in `file`: the project's member if there is one, else what is known of a library's.
@@ -119,8 +120,11 @@ impl Resolver<'_> {
                 Value::Builtin { name, .. } => (None, table.builtin_space(file, name)),
                 _ => continue,
             };
-            let private = own.filter(|&own| own != shared).map_or(&[][..], |own| table.members(own, name));
-            let defs = table.members(shared, name).iter().chain(private).copied().filter(admits);
+            let private = own
+                .filter(|&own| own != shared)
+                .map_or(&[][..], |own| table.members_near(own, name, self.file));
+            let defs =
+                table.members_near(shared, name, self.file).iter().chain(private).copied().filter(admits);
             let is_foreign = rules.traits && own.is_none() && is_inferred;
             if is_foreign && !defs.clone().any(|def| self.is_offered(file, def)) {
                 continue;
@@ -179,10 +183,13 @@ impl Resolver<'_> {
         let mut lineage = vec![itself.clone()];
         let bases = self.deeper(|resolver| resolver.supertypes(this, &itself));
         for base in &bases {
+            let is_first = lineage.len() == 1;
             for ancestor in self.deeper(|resolver| resolver.lineage_of(base)).iter() {
                 if ancestor.is_known() && !ancestor.is_like(&itself) && lineage.len() < MAX_LINEAGE {
                     // In a diamond the common ancestor comes last, as in Python's resolution order.
-                    lineage.retain(|earlier| !earlier.is_like(ancestor));
+                    if !is_first {
+                        lineage.retain(|earlier| !earlier.is_like(ancestor));
+                    }
                     lineage.push(ancestor.clone());
                 }
             }
@@ -203,8 +210,10 @@ impl Resolver<'_> {
             Form::Type | Form::TypeParam => self.declared_bases(this),
             _ => Vec::new(),
         };
-        for &part in self.table.parts(self.table.space(this)) {
-            if part != this && !self.def(part).operands.is_empty() {
+        // Reopenings tend to repeat one supertype, where each extension brings its own.
+        let most = if self.table.rules(this.file).open_types { MAX_RIVALS } else { MAX_OVERLOADS };
+        for &part in nearest(self.table.parts(self.table.space(this)), this.file, most) {
+            if part != this {
                 let bindings = self.bindings_of_extension(part, itself);
                 bases.extend(self.declared_bases(part).iter().map(|base| self.substitute(base, &bindings)));
             }

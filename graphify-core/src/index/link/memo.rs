@@ -18,6 +18,8 @@ pub enum Question {
     Held(DefRef),
     /// What the wildcards of a scope bring under a name.
     Imported(DefRef, Symbol, Want),
+    /// The trait, if the file imports it.
+    InScope(u32, DefRef),
 }
 
 enum Answer {

@@ -9,7 +9,8 @@ impl Linker<'_, '_> {
     pub fn definition_of(&mut self, this: DefRef) -> Option<DefRef> {
         let (table, def) = (self.table, Some(self.table.def(this)).filter(|def| def.is_prototype)?);
         let parent = table.parent(this);
-        let namesakes = [own_space(parent), table.space(parent)].map(|space| table.members(space, def.name));
+        let namesakes = [own_space(parent), table.space(parent)]
+            .map(|space| table.members_near(space, def.name, this.file));
         let is_definition =
             |other: &DefRef| table.def(*other).form == def.form && !table.def(*other).is_prototype;
         let mut defined = Named::new(namesakes.into_iter().flatten().copied().filter(is_definition), false);

@@ -7,18 +7,24 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::Resolver;
 use super::callers::Callers;
 use super::exclusions::Excluded;
-use super::layout::{Layout, Target, folder_of, folder_space};
+use super::layout::{Layout, Target, folder_space};
 use super::library::Library;
-use super::value::{DefRef, Value, Want};
+use super::paths::{folder_of, name_of};
+use super::value::{DefRef, Value};
+use super::wildcards::Wildcards;
 use crate::index::SourceFile;
 use crate::index::facts::{Def, DefId, Expr, ExprId, Facts, Form};
 use crate::index::language::{FileScope, Rules};
 use crate::index::symbol::Symbol;
 
-type Defs = SmallVec<[DefRef; 2]>;
+/// How many functions of one name in one scope are looked at. Looking at all would be quadratic.
+pub const MAX_OVERLOADS: usize = 512;
+/// The same for anything else, of which only the nearest counts.
+pub const MAX_RIVALS: usize = 32;
+
+pub type Defs = SmallVec<[DefRef; 2]>;
 
 pub struct Table<'a> {
     pub layout: Layout<'a>,
@@ -27,25 +33,27 @@ pub struct Table<'a> {
     /// What each file's import specifiers name in the project, in the order of their expressions.
     modules: Vec<Vec<(u32, Target)>>,
     /// The extensions of every type within some bounds, by the names of the methods that they add.
-    blankets: FxHashMap<Symbol, Defs>,
+    pub(super) blankets: FxHashMap<Symbol, Defs>,
     libraries: Vec<Library>,
     /// Each file's place in `libraries`.
     library_of: Vec<u8>,
     /// By a space's child of that name.
-    members: FxHashMap<Symbol, Defs>,
+    pub(super) members: FxHashMap<Symbol, Defs>,
     /// By file and definition, whether anything with a name is written in it. Most functions have nothing.
     is_parent: Vec<Vec<bool>>,
     /// The space of each file itself.
     file_spaces: Vec<Symbol>,
     namespaces: FxHashSet<Symbol>,
     /// The variables and functions that something has given members.
-    holders: FxHashSet<DefRef>,
-    wildcards: FxHashMap<DefRef, Defs>,
+    pub(super) holders: FxHashSet<DefRef>,
+    pub wildcards: Wildcards,
     type_parameters: FxHashMap<DefRef, Defs>,
-    /// The extensions and reopenings of a type, by its space.
-    parts: FxHashMap<Symbol, Defs>,
+    /// The extensions and reopenings that give a type supertypes, by its space.
+    pub(super) parts: FxHashMap<Symbol, Defs>,
+    /// The types that include or inherit a type, by its space, in languages that have mixins.
+    pub(super) hosts: FxHashMap<Symbol, Defs>,
     /// What each extension extends, where that is in the project.
-    extended: FxHashMap<DefRef, DefRef>,
+    pub(super) extended: FxHashMap<DefRef, DefRef>,
     /// Definitions with a node, for matches by name alone.
     by_name: FxHashMap<Symbol, Defs>,
 }
@@ -84,19 +92,28 @@ impl<'a> Table<'a> {
             file_spaces: files.iter().zip(0..).map(file_space).collect(),
             namespaces: FxHashSet::default(),
             holders: FxHashSet::default(),
-            wildcards: FxHashMap::default(),
+            wildcards: Wildcards::default(),
             type_parameters: FxHashMap::default(),
             parts: FxHashMap::default(),
+            hosts: FxHashMap::default(),
             extended: FxHashMap::default(),
             by_name: FxHashMap::with_capacity_and_hasher(count / 2, Default::default()),
         };
         for file in 0..files.len() as u32 {
             table.add_file(file);
         }
-        table.add_global_modules();
+        for (space, name, module) in table.global_modules().collect::<Vec<_>>() {
+            table.members.entry(space.child(name)).or_default().push(module);
+        }
+        table.wildcards = Wildcards::new(&table);
         table.excluded = Excluded::new(&table);
+        table.index_barrels();
         table.add_extensions();
+        // What extensions added came last, and `nearest` searches by file.
+        let lists = table.members.values_mut().chain(table.parts.values_mut());
+        lists.filter(|defs| defs.len() > MAX_RIVALS).for_each(|defs| defs.sort_unstable());
         table.add_blankets();
+        table.add_hosts();
         table
     }
 
@@ -117,11 +134,11 @@ impl<'a> Table<'a> {
             let (this, parent) = (DefRef { file, id: DefId(index) }, DefRef { file, id: def.parent });
             let parent_form = self.def(parent).form;
             match def.form {
-                Form::Wildcard if def.is_global => self.add_global_wildcard(this),
-                Form::Wildcard => self.wildcards.entry(parent).or_default().push(this),
                 Form::Namespace | Form::Qualifier => _ = self.namespaces.insert(self.space(this)),
                 Form::TypeParam => self.type_parameters.entry(parent).or_default().push(this),
-                Form::Type if rules.open_types => self.parts.entry(self.space(this)).or_default().push(this),
+                Form::Type if rules.open_types && !def.operands.is_empty() => {
+                    self.parts.entry(self.space(this)).or_default().push(this)
+                }
                 _ => {}
             }
             if def.card.is_some() && def.form != Form::Extension && !def.is_prototype {
@@ -140,96 +157,22 @@ impl<'a> Table<'a> {
                 false => self.space(parent),
             };
             self.members.entry(space.child(def.name)).or_default().push(this);
+            if def.is_global && def.parent == DefId::FILE && rules.globals_are_members {
+                self.members.entry(own_space(parent).child(def.name)).or_default().push(this);
+            }
             is_parent[def.parent.0 as usize] = true;
         }
         self.is_parent.push(is_parent);
     }
 
-    /// Gives a wildcard to its whole project, which is taken to be the folder of its file.
-    fn add_global_wildcard(&mut self, wildcard: DefRef) {
-        let project = folder_of(self.layout.path(wildcard.file));
-        for file in 0..self.layout.files.len() as u32 {
-            let is_inside = Layout::ancestors(self.layout.path(file)).any(|folder| folder == project);
-            if is_inside && self.rules(file).family == self.rules(wildcard.file).family {
-                self.wildcards.entry(DefRef::file(file)).or_default().push(wildcard);
-            }
-        }
-    }
-
-    fn add_global_modules(&mut self) {
-        for rules in self.libraries.iter().map(|library| library.rules) {
-            for (name, target) in (rules.global_modules)(&self.layout) {
-                if let Target::File(file) = target {
-                    let key = Symbol::of(rules.family).child(Symbol::of(&name));
-                    self.members.entry(key).or_default().push(DefRef::file(file));
-                }
-            }
-        }
-    }
-
-    /// Moves on from what files say to what extensions add, which takes a first round of resolving.
-    fn add_extensions(&mut self) {
-        let targets = |file: u32| {
-            let mut resolver = Resolver::new(self, file);
-            let extensions = self.defs(file).filter(|(_, def)| def.form == Form::Extension);
-            let target = |(this, def): (DefRef, &Def)| {
-                let named = resolver.evaluate(file, def.value, Want::Type);
-                let extended = match &named {
-                    Value::Named(named) if !self.def(named.defs[0]).form.is_type() => {
-                        Value::instance(named.defs[0])
-                    }
-                    _ => resolver.instance_of(file, named, &[]),
-                };
-                match extended.alternatives()[0] {
-                    Value::Instance { def, .. } => Some((this.id, (self.space(def), Some(def)))),
-                    // A library's type has many implementations of a library's trait, and ours is seldom the one meant.
-                    Value::Builtin { .. }
-                        if resolver
-                            .declared_bases(this)
-                            .iter()
-                            .any(|base| matches!(base, Value::Builtin { .. })) =>
-                    {
-                        None
-                    }
-                    Value::Namespace(space) if self.rules(file).file_scope == FileScope::Global => {
-                        Some((this.id, (space, None)))
-                    }
-                    Value::Builtin { name, .. } => Some((this.id, (self.builtin_space(file, name), None))),
-                    _ => None,
-                }
-            };
-            extensions.filter_map(target).collect::<FxHashMap<_, _>>()
-        };
-        let targets: Vec<_> = (0..self.layout.files.len() as u32).into_par_iter().map(targets).collect();
-        for (targets, file) in targets.into_iter().zip(0..).filter(|(targets, _)| !targets.is_empty()) {
-            for (this, def) in self.defs(file) {
-                if let Some(&(space, extended)) = targets.get(&this.id) {
-                    self.parts.entry(space).or_default().push(this);
-                    self.extended.extend(extended.map(|extended| (this, extended)));
-                    self.holders.extend(extended);
-                } else if let Some((space, _)) = targets.get(&def.parent).filter(|_| !def.is_private) {
-                    self.members.entry(space.child(def.name)).or_default().push(this);
-                }
-            }
-        }
-    }
-
-    fn add_blankets(&mut self) {
-        let is_blanket = |&(this, extended): &(&DefRef, &DefRef)| {
-            let is_bare = matches!(self.facts(this.file).expr(self.def(*this).value), Expr::Name { .. });
-            is_bare && self.def(*extended).form == Form::TypeParam
-        };
-        let mut extensions: Vec<_> = self.extended.iter().filter(is_blanket).map(|(this, _)| *this).collect();
-        extensions.sort();
-        for extension in extensions {
-            let implemented = match Resolver::new(self, extension.file).declared_bases(extension).pop() {
-                Some(Value::Instance { def, .. }) => def,
-                _ => continue,
-            };
-            for method in self.methods(implemented) {
-                self.blankets.entry(self.def(method).name).or_default().push(extension);
-            }
-        }
+    /// The files that any file of a language can name, each with that language's space and its name there.
+    pub fn global_modules(&self) -> impl Iterator<Item = (Symbol, Symbol, DefRef)> {
+        self.libraries.iter().map(|library| library.rules).flat_map(|rules| {
+            (rules.global_modules)(&self.layout).into_iter().filter_map(|(name, target)| match target {
+                Target::File(file) => Some((Symbol::of(rules.family), Symbol::of(&name), DefRef::file(file))),
+                Target::Namespace(_) => None,
+            })
+        })
     }
 
     pub fn blankets(&self, name: Symbol) -> &[DefRef] {
@@ -300,10 +243,17 @@ impl<'a> Table<'a> {
         listed(self.members.get(&space.child(name)))
     }
 
+    /// As [`Self::members`], but of very many only those near the file `user`.
+    pub fn members_near(&self, space: Symbol, name: Symbol, user: u32) -> &[DefRef] {
+        let all = self.members(space, name);
+        let are_overloads = all.len() > MAX_RIVALS && self.def(all[0]).form == Form::Function;
+        nearest(all, user, if are_overloads { MAX_OVERLOADS } else { MAX_RIVALS })
+    }
+
     /// The members of `scope` if any are written in it, which spares most lookups a trip to the large table.
     pub fn nested(&self, scope: DefRef, name: Symbol) -> &[DefRef] {
         if self.is_parent[scope.file as usize][scope.id.0 as usize] {
-            self.members(own_space(scope), name)
+            self.members_near(own_space(scope), name, scope.file)
         } else {
             &[]
         }
@@ -315,10 +265,6 @@ impl<'a> Table<'a> {
 
     pub fn has_members(&self, def: DefRef) -> bool {
         self.holders.contains(&def)
-    }
-
-    pub fn wildcards(&self, scope: DefRef) -> &[DefRef] {
-        listed(self.wildcards.get(&scope))
     }
 
     pub fn type_parameters(&self, def: DefRef) -> &[DefRef] {
@@ -339,8 +285,7 @@ impl<'a> Table<'a> {
 }
 
 fn file_space((source, file): (&SourceFile, u32)) -> Symbol {
-    let (rules, stem) =
-        (source.rules(), source.path.rsplit('/').next().and_then(|name| name.split('.').next()));
+    let (rules, stem) = (source.rules(), name_of(&source.path).split('.').next());
     match rules.file_scope {
         FileScope::Global => Symbol::of(rules.family),
         FileScope::Package(body) if stem == Some(body) => folder_space(rules, folder_of(&source.path)),
@@ -352,6 +297,13 @@ pub fn own_space(def: DefRef) -> Symbol {
     Symbol::of("<own>").numbered(u64::from(def.file) << 32 | u64::from(def.id.0))
 }
 
-fn listed(defs: Option<&Defs>) -> &[DefRef] {
+pub fn listed(defs: Option<&Defs>) -> &[DefRef] {
     defs.map_or(&[], |defs| defs)
+}
+
+/// At most `count` of some sorted definitions. Files are in the order of their paths, so neighbours are near.
+pub fn nearest(sorted: &[DefRef], file: u32, count: usize) -> &[DefRef] {
+    let Some(last_start) = sorted.len().checked_sub(count) else { return sorted };
+    let start = sorted.partition_point(|def| def.file < file).saturating_sub(count / 2).min(last_start);
+    &sorted[start..start + count]
 }

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::Resolver;
+use super::memo::Question;
 use super::value::{DefRef, Named, Value, Want};
-use crate::index::facts::{ExprId, Form};
+use crate::index::facts::{Def, ExprId, Form};
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {
@@ -24,14 +25,17 @@ impl Resolver<'_> {
             return true;
         };
         let name = table.def(implemented).name;
-        implemented.file == file
-            || table.defs(file).any(|(this, def)| match def.form {
+        let imported = |resolver: &mut Self| {
+            let imports = |(this, def): (DefRef, &Def)| match def.form {
                 Form::Alias => table.facts(file).expr(def.value).name() == Some(name),
                 Form::Wildcard => {
-                    matches!(self.lookup(table.parent(this), name, Want::Type), Value::Named(_))
+                    matches!(resolver.lookup(table.parent(this), name, Want::Type), Value::Named(_))
                 }
                 _ => false,
-            })
+            };
+            if table.defs(file).any(imports) { Value::named(implemented) } else { Value::Unknown }
+        };
+        implemented.file == file || self.remember(Question::InScope(file, implemented), imported).is_known()
     }
 
     /// A method of a trait that is implemented for every type within some bounds.
@@ -75,7 +79,7 @@ impl Resolver<'_> {
         }
         let Value::Instance { def: ty, .. } = self.value(file, receiver) else { return None };
         let table = self.table;
-        let mut methods = table.members(table.space(ty), name).iter().copied();
+        let mut methods = table.members_near(table.space(ty), name, file).iter().copied();
         let method = methods.find(|&method| {
             let owner = table.parent(method);
             // One that takes no receiver, as `from` does, belongs to the type of its result.

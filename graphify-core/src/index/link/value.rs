@@ -81,11 +81,13 @@ pub struct Named {
     pub bindings: Bindings,
     /// Whether it was found through the type of a receiver.
     pub is_inferred: bool,
+    /// Whether the name has more definitions than were looked at.
+    pub is_partial: bool,
 }
 
 impl Named {
     pub fn new(defs: impl IntoIterator<Item = DefRef>, is_inferred: bool) -> Self {
-        Self { defs: defs.into_iter().collect(), bindings: Vec::new(), is_inferred }
+        Self { defs: defs.into_iter().collect(), bindings: Vec::new(), is_inferred, is_partial: false }
     }
 }
 

@@ -40,6 +40,9 @@ impl Reader<'_> {
         let (mut next, mut whole) = (None, test);
         loop {
             let outer = whole.parent();
+            if !outer.kind().ends_with("_expression") && !outer.kind().ends_with("_operator") {
+                break;
+            }
             match outer.field("operator").kind() {
                 "&&" | "and" => (next, when_false) = (next.or(Some(when_true)), before),
                 "||" | "or" => {

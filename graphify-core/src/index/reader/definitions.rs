@@ -1,19 +1,24 @@
-//! Types, variables, namespaces and imports.
+//! Types, namespaces and imports.
 
+use super::signature::{self, MAX_SIGNATURE};
 use super::{Doc, Place, Reader, one_line, type_key};
 use crate::graph::{Kind, Lines};
 use crate::index::facts::{Card, Def, DefId, Expr, ExprId, Facts, Form, Reach, Reference, Role};
+use crate::index::link::name_of;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
-const MAX_SIGNATURE: usize = 200;
+/// Of a longer qualifier only the end is kept, so that names do not grow with their nesting.
+const MAX_QUALIFIER: usize = 1000;
+/// Namespaces inside this many scopes are merged with the one around them.
+const MAX_NAMESPACE_DEPTH: usize = 100;
 
 impl Facts {
     /// The facts of a file that defines nothing yet.
     pub fn of_file(path: &str, last_line: u32) -> Self {
         let mut file = Def::new(Symbol::ANONYMOUS, Form::Module, DefId::FILE);
         let lines = Lines { first: 1, name: 1, last: last_line };
-        file.card = Some(Card::new(Kind::File, "", path.rsplit('/').next().unwrap_or(path), lines));
+        file.card = Some(Card::new(Kind::File, "", name_of(path), lines));
         Self { defs: vec![file], exprs: vec![Expr::Unknown], ..Self::default() }
     }
 }
@@ -79,8 +84,7 @@ impl Reader<'_> {
         let (doc, first) = Doc::above(whole, self.place.holder_start);
         let lines = Lines { first: first.min(line), name: line, last: whole.last_line().max(line) };
         let mut card = Card::new(kind, self.qualifier(), name, lines);
-        let signature = whole.text_before(body).trim_end_matches([' ', '\t', '\r', '\n', '{', ':', '=', ';']);
-        card.signature = one_line(signature, MAX_SIGNATURE).into();
+        card.signature = signature::of(kind, whole, body);
         card.is_test = self.facts.def(self.place.holder).card.as_ref().is_some_and(|holder| holder.is_test);
         doc.fill(&mut card);
         card
@@ -88,7 +92,8 @@ impl Reader<'_> {
 
     fn qualifier(&self) -> &str {
         let holder = self.facts.def(self.place.holder).card.as_ref().filter(|card| card.kind != Kind::File);
-        holder.map_or("", |card| &card.qualified_name)
+        let name = holder.map_or("", |card| &card.qualified_name);
+        &name[name.floor_char_boundary(name.len().saturating_sub(MAX_QUALIFIER))..]
     }
 
     /// Sets a definition's documentation, where it is not the comment above it.
@@ -121,6 +126,26 @@ impl Reader<'_> {
     /// Reads syntax that belongs to a definition but is outside its scope, such as a decorator.
     pub fn on_behalf_of<T>(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
         self.at(self.held_by(def, whole), read)
+    }
+
+    /// Reads syntax that the grammar has put in a function by mistake, in the nearest scope that `fits`.
+    pub fn hoisted<T>(&mut self, fits: impl Fn(Form) -> bool, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outward = |start| self.scopes_from(start).map(|scope| (scope, self.facts.def(scope)));
+        let scope =
+            outward(self.place.scope).find(|(_, def)| fits(def.form)).map_or(DefId::FILE, |(id, _)| id);
+        let holder = outward(scope).find(|(_, def)| def.card.is_some()).map_or(DefId::FILE, |(id, _)| id);
+        let owner = outward(scope).find(|(_, def)| def.form == Form::Type).map(|(id, _)| id);
+        let locals = std::mem::take(&mut self.locals);
+        let result = self.at(Place { scope, holder, owner, is_local: false, ..self.place }, read);
+        self.locals = locals;
+        result
+    }
+
+    /// `scope` and each scope around it, the file last.
+    fn scopes_from(&self, scope: DefId) -> impl Iterator<Item = DefId> {
+        std::iter::successors(Some(scope), |&scope| {
+            (scope != DefId::FILE).then(|| self.facts.def(scope).parent)
+        })
     }
 
     fn held_by(&self, def: DefId, whole: Node<'_>) -> Place {
@@ -198,81 +223,10 @@ impl Reader<'_> {
         self.def(scope).value = target;
     }
 
-    /// Declares a variable and reads its type and value: a local, a field or a node, by where it stands.
-    ///
-    /// The signature stops before the value, which may be a secret.
-    pub fn variable(&mut self, kind: Kind, name: Node<'_>, whole: Node<'_>, ty: Node<'_>, value: Node<'_>) {
-        let def = self.variable_def(kind, name, whole, value);
-        let (ty, value) = self.on_behalf_of(def.unwrap_or(self.place.holder), whole, |reader| {
-            let ty = reader.ty_as(if reader.in_type() { Role::FieldType } else { Role::Type }, ty);
-            (ty, reader.read_as(ty, value))
-        });
-        self.hold(def, name, ty, value);
-    }
-
-    /// As [`Self::variable`], with a type and a value that have been read already.
-    pub fn bind(&mut self, kind: Kind, name: Node<'_>, ty: ExprId, value: ExprId) {
-        let def = self.variable_def(kind, name, name, name.absent());
-        self.hold(def, name, ty, value);
-    }
-
-    fn variable_def(
-        &mut self,
-        kind: Kind,
-        name: Node<'_>,
-        whole: Node<'_>,
-        value: Node<'_>,
-    ) -> Option<DefId> {
-        if self.place.is_local || matches!(name.text(), "" | "_") {
-            return None;
-        }
-        let key = (self.place.scope, Symbol::of(name.text()));
-        if let Some(&(def, _)) = self.variables.get(&key) {
-            if self.facts.def(def).reach != self.place.reach {
-                self.def(def).reach = Reach::Anywhere;
-            }
-            return Some(def);
-        }
-        let def = match kind {
-            Kind::Variable if self.in_type() => self.hidden(Form::Variable, name.text()),
-            // Other variables' values may come first, and a value that did not parse has no node.
-            _ => self.define(kind, name, whole, whole.child("=").or(value).or(whole.child("ERROR"))),
-        };
-        self.variables.insert(key, (def, false));
-        Some(def)
-    }
-
-    fn hold(&mut self, def: Option<DefId>, name: Node<'_>, ty: ExprId, value: ExprId) {
-        match def {
-            Some(_) => self.store(self.place.scope, name.text(), ty, value),
-            None => self.local(name.text(), ty, value),
-        }
-    }
-
-    /// Records a field of the type whose method is being read, as `self.name = value` does.
-    pub fn field(&mut self, name: &str, ty: ExprId, value: ExprId) {
-        if let Some(owner) = self.place.owner {
-            self.store(owner, name, ty, value);
-        }
-    }
-
-    /// Records that the member `name` of `owner` is a `ty`, or may hold `value`.
-    pub fn store(&mut self, owner: DefId, name: &str, ty: ExprId, value: ExprId) {
-        let (name, defs) = (Symbol::of(name), &mut self.facts.defs);
-        let (def, is_typed) = self.variables.entry((owner, name)).or_insert_with(|| {
-            defs.push(Def::new(name, Form::Variable, owner));
-            (DefId(defs.len() as u32 - 1), false)
-        });
-        if !*is_typed {
-            *is_typed = ty != ExprId::UNKNOWN;
-            let (def, is_typed) = (*def, *is_typed);
-            self.def(def).value = if is_typed { ty } else { self.either(self.facts.def(def).value, value) };
-        }
-    }
-
     /// Puts the rest of the current definition in a namespace. `outer` is the form of all but its last segment.
     pub fn enter_namespace<'s>(&mut self, segments: impl IntoIterator<Item = &'s str>, outer: Form) {
-        let mut segments = segments.into_iter().peekable();
+        let room = MAX_NAMESPACE_DEPTH.saturating_sub(self.scopes_from(self.place.scope).count());
+        let mut segments = segments.into_iter().take(room).peekable();
         while let Some(segment) = segments.next() {
             let form = if segments.peek().is_some() { outer } else { Form::Namespace };
             self.place.scope = self.hidden(form, segment.trim());

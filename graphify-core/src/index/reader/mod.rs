@@ -1,11 +1,14 @@
 //! The vocabulary in which a language describes its syntax. It turns one tree into [`Facts`].
 
+mod calls;
 mod conditions;
 mod definitions;
 mod docs;
 mod expressions;
 mod functions;
 mod locals;
+mod signature;
+mod variables;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -184,6 +187,11 @@ impl<'a> Reader<'a> {
     /// Whether the reader is in a function or a block, where declarations are local.
     pub fn in_code(&self) -> bool {
         self.place.is_local
+    }
+
+    /// Whether the reader is in text that was parsed again, such as the body of a macro.
+    pub fn in_reparsed(&self) -> bool {
+        self.reparse_depth > 0
     }
 
     /// Whether the reader is in a type annotation.

@@ -1,15 +1,21 @@
-//! What C and C++ declare: types, functions, variables, macros and namespaces.
+//! What C and C++ declare: types, variables, macros and namespaces.
 
 use super::construct;
+use super::declarators::{declared, in_arrays, last_name, signature};
+use super::functions::function;
 use super::prepare::is_macro;
 use crate::graph::Kind;
 use crate::index::facts::{DefId, Expr, ExprId, Form, Part, Role};
-use crate::index::reader::{Reader, one_line};
-use crate::index::symbol::Symbol;
+use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
 pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let name = n.field("name");
+    if x.in_code() && !x.in_reparsed() && is_misplaced(n) {
+        let fits =
+            |form| matches!(form, Form::Module | Form::Namespace) || form == Form::Type && !n.starts_line();
+        return x.hoisted(fits, |x| read(x, n));
+    }
     match n.kind() {
         "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier" => {
             return record(x, n, name);
@@ -64,53 +70,33 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     ExprId::UNKNOWN
 }
 
+/// Whether `n` cannot be in a function. After a macro that it fails on, the grammar may miss a function's end.
+fn is_misplaced(n: Node<'_>) -> bool {
+    match n.kind() {
+        "template_declaration" | "namespace_definition" => true,
+        "class_specifier" | "struct_specifier" => n.starts_line() && n.field("body").exists(),
+        "function_definition" => {
+            let declarator = n.field("declarator");
+            !matches!(n.field("type").text(), "" | "else")
+                && signature(declarator).exists()
+                && !is_macro(declared(declarator).text())
+        }
+        _ => false,
+    }
+}
+
 fn is_source(path: &str) -> bool {
     [".c", ".cc", ".cpp", ".cxx"].iter().any(|ending| path.ends_with(ending))
 }
 
 /// Hides from other files what is static or a macro, unless it is in a header.
-fn confine(x: &mut Reader<'_>, def: DefId, n: Node<'_>) {
+pub fn confine(x: &mut Reader<'_>, def: DefId, n: Node<'_>) {
     let is_internal = n.kind().starts_with("preproc") || has_specifier(n, "static");
     x.def(def).is_private = is_internal && is_source(x.path) && x.scope() == DefId::FILE;
 }
 
-/// The `c` of `a::b<T>::c<U>`.
-pub fn last_name(mut n: Node<'_>) -> Node<'_> {
-    while n.field("name").exists() || n.kind() == "dependent_name" {
-        n = n.field("name").or(n.first());
-    }
-    n
-}
-
-/// A declarator and those inside it, the name last.
-fn layers(declarator: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(Some(declarator), |layer| {
-        let inner = match layer.kind() {
-            "reference_declarator" | "parenthesized_declarator" | "variadic_declarator" => layer.last(),
-            "attributed_declarator" => layer.first(),
-            "operator_cast" => return None,
-            _ => layer.field("declarator"),
-        };
-        inner.exists().then_some(inner)
-    })
-}
-
-fn declared(declarator: Node<'_>) -> Node<'_> {
-    layers(declarator).last().unwrap_or(declarator)
-}
-
-/// The layer with the parameters, if a function is declared rather than a pointer to one.
-fn signature(declarator: Node<'_>) -> Node<'_> {
-    let name = declared(declarator);
-    let mut wrappers = std::iter::successors(Some(name.parent()), |layer| Some(layer.parent()));
-    let wrapper = wrappers.find(|layer| layer.kind() != "parenthesized_declarator");
-    wrapper
-        .filter(|layer| layer.kind() == "function_declarator")
-        .unwrap_or(last_name(name).field("declarator"))
-}
-
-fn template_parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n.parent().child("template_parameter_list").children() {
+pub fn template_parameters(x: &mut Reader<'_>, n: Node<'_>) {
+    for parameter in n.parent_if("template_declaration").field("parameters").children() {
         if parameter.kind().contains("type_parameter") {
             x.type_parameter(parameter.first(), std::iter::empty());
         }
@@ -118,7 +104,7 @@ fn template_parameters(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 /// Reads a definition of `name`, inside the `A::B` that it may start with.
-fn in_qualifier<T>(
+pub fn in_qualifier<T>(
     x: &mut Reader<'_>,
     mut name: Node<'_>,
     whole: Node<'_>,
@@ -149,7 +135,7 @@ fn record(x: &mut Reader<'_>, n: Node<'_>, name: Node<'_>) -> ExprId {
         "class_specifier" => Kind::Class,
         _ => Kind::Struct,
     };
-    if !name.exists() && (kind == Kind::Enum || !n.parent().field("declarator").exists()) {
+    if !name.exists() && (kind == Kind::Enum || !has_declarator(n)) {
         // Its members belong to what is around it.
         body.children().for_each(|member| {
             if kind == Kind::Enum {
@@ -180,6 +166,10 @@ fn record(x: &mut Reader<'_>, n: Node<'_>, name: Node<'_>) -> ExprId {
         x.def(alias).value = x.intern(Expr::Def(variant));
     }
     x.intern(Expr::Def(def))
+}
+
+fn has_declarator(ty: Node<'_>) -> bool {
+    ty.field_name() == "type" && ty.parent().field("declarator").exists()
 }
 
 fn enumerator(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) -> DefId {
@@ -238,12 +228,6 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
     }
 }
 
-/// A value of `element`, inside an array for each `[]` of the declarator.
-fn in_arrays(x: &mut Reader<'_>, declarator: Node<'_>, element: ExprId) -> ExprId {
-    let arrays = layers(declarator).filter(|layer| layer.kind() == "array_declarator");
-    arrays.fold(element, |inner, _| x.builtin(Symbol::SEQUENCE, &[inner]))
-}
-
 fn has_specifier(n: Node<'_>, word: &str) -> bool {
     n.children().take_while(|child| child.field_name() != "declarator").any(|child| child.text() == word)
 }
@@ -257,59 +241,6 @@ pub fn local(x: &mut Reader<'_>, declarator: Node<'_>, ty: ExprId, value: ExprId
     for (element, position) in name.children().zip(0..u16::MAX) {
         let part = x.part(value, Part::Nth(position));
         x.local(element.text(), ExprId::UNKNOWN, part);
-    }
-}
-
-fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
-    let (name, header, body) = (declared(declarator), signature(declarator), n.field("body"));
-    let is_macro_call = !n.field("type").exists() && is_macro(name.text()) && !x.in_type();
-    if x.in_code() || !header.exists() || !body.exists() && !n.field("type").exists() && is_macro(name.text())
-    {
-        // A macro that looks like a function: a loop, or a list of declarations.
-        x.read(body);
-        return;
-    }
-    in_qualifier(x, name, n, |x, qualifier| {
-        let text = match last_name(name) {
-            _ if is_macro_call => &one_line(header.text(), 100),
-            cast if cast.kind() == "operator_cast" => cast.text_before(header).trim_end(),
-            plain => plain.text(),
-        };
-        let owner = x.scope();
-        let is_constructor = text == qualifier || x.in_type() && x.def(owner).name == Symbol::of(text);
-        let kind = if is_constructor { Kind::Constructor } else { Kind::Function };
-        let def = x.define_as(kind, text, name.line(), n, n.child("field_initializer_list").or(body));
-        let is_pure = n.field("default_value").exists() || n.has("pure_virtual_clause");
-        x.def(def).is_abstract = is_pure;
-        x.def(def).is_prototype = !is_pure && n.kind() != "function_definition";
-        if body.exists() {
-            confine(x, def, n);
-        }
-        x.function_body(def, n, |x| {
-            template_parameters(x, n);
-            x.result(header.child("trailing_return_type").first().or(n.field("type")));
-            if is_macro_call && name.text().contains("TEST") {
-                let fixture = x.lookup(header.field("parameters").first().text());
-                x.wildcard(fixture);
-            } else {
-                parameters(x, header.field("parameters"));
-            }
-            x.other_children(n, &[n.field("type"), declarator]);
-        });
-    });
-}
-
-pub fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
-    for parameter in list.children().filter(|parameter| parameter.text() != "void") {
-        let name = declared(parameter.field("declarator").or(parameter));
-        if parameter.kind().starts_with("variadic") {
-            x.rest_parameter(name, ExprId::UNKNOWN);
-        } else {
-            x.named_parameter(name, parameter.field("type"), parameter.field("default_value").exists());
-        }
-    }
-    if list.has("...") {
-        x.rest_parameter(list.absent(), ExprId::UNKNOWN);
     }
 }
 

@@ -1,9 +1,14 @@
 //! C and C++.
 
+mod annotations;
 mod declarations;
+mod declarators;
+mod functions;
 mod prepare;
 
 use std::sync::LazyLock;
+
+use declarators::last_name;
 
 use super::search_path;
 use crate::index::facts::{Expr, ExprId, Part};
@@ -75,7 +80,7 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             if n.has("->") {
                 object = x.part(object, Part::Unwrapped);
             }
-            let member = x.member(object, declarations::last_name(field));
+            let member = x.member(object, last_name(field));
             let Some(position) = ["first", "second"].iter().position(|name| *name == field.text()) else {
                 return member;
             };
@@ -107,7 +112,7 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "lambda_expression" => {
             return x.lambda(n, |x| {
-                declarations::parameters(x, n.field("declarator").field("parameters"));
+                functions::parameters(x, n.field("declarator").field("parameters"));
                 x.read(n.field("body"));
             });
         }
@@ -136,12 +141,12 @@ fn qualified(x: &mut Reader<'_>, object: ExprId, name: Node<'_>) -> ExprId {
                 (x.path(object, name.field("name")), x.types(name.field("arguments").children()));
             x.intern(Expr::Generic { base, arguments })
         }
-        _ => x.path(object, declarations::last_name(name)),
+        _ => x.path(object, last_name(name)),
     }
 }
 
 fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
-    let name = declarations::last_name(callee);
+    let name = last_name(callee);
     let ty = name.parent().child("template_argument_list").first();
     match name.text() {
         "make_unique" | "make_shared" if ty.exists() => {

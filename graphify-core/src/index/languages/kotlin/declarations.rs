@@ -3,24 +3,14 @@
 use super::bind;
 use crate::graph::Kind;
 use crate::index::facts::{Expr, ExprId, Form, Role};
+use crate::index::languages::jvm;
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
 pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
         "package_header" => package(x, n.first().text()),
-        "import" => {
-            let path = n.first().text();
-            let target = x.absolute(path.split('.'));
-            let package: Vec<_> =
-                path.split('.').take_while(|segment| !segment.starts_with(char::is_uppercase)).collect();
-            x.import(target, &package.join("."), n);
-            if n.has("*") {
-                x.wildcard(target)
-            } else {
-                x.alias(n.nth(1).or(n.first().last()).text(), target)
-            }
-        }
+        "import" => jvm::import(x, n, (!n.has("*")).then(|| n.nth(1).or(n.first().last()))),
         "class_declaration" | "object_declaration" | "object_literal" => return class(x, n),
         "companion_object" => {
             // Its members are called as the class's own.

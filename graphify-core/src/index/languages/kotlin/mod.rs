@@ -4,7 +4,7 @@ mod declarations;
 
 use std::sync::LazyLock;
 
-use super::tokens::tokens;
+use super::tokens::{Blanked, tokens};
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
 use crate::index::reader::Reader;
@@ -22,6 +22,7 @@ pub static KOTLIN: Language = Language {
         overloads: true,
         separate_members: true,
         prepare,
+        repair,
         library: &[
             (Meaning::Transparent, "Lazy"),
             (Meaning::Map, "Map MutableMap HashMap LinkedHashMap ConcurrentHashMap"),
@@ -61,6 +62,19 @@ fn prepare(source: &str) -> Option<String> {
         }
     }
     (copied > 0).then(|| mended + &source[copied..])
+}
+
+/// The grammar fails on a primary constructor's visibility if that starts a line after an annotation.
+fn repair(source: &str) -> Option<String> {
+    let mut text = None;
+    for pair in tokens(source).windows(2) {
+        if matches!(pair[0].text, "public" | "internal" | "protected" | "private")
+            && pair[1].text == "constructor"
+        {
+            text.get_or_insert_with(|| Blanked::new(source)).blank(pair[0].start, pair[0].end());
+        }
+    }
+    text?.finish()
 }
 
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
@@ -116,7 +130,8 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "is_expression" | "type_test" => {
             x.read(n.field("left"));
-            let (subject, ty) = (n.parent().parent().child("when_subject").first(), x.ty(n.last()));
+            let (subject, ty) =
+                (n.parent_if("when_entry").parent().child("when_subject").first(), x.ty(n.last()));
             x.narrow(n.field("left").or(subject), ty);
         }
         // The grammar binds a prefix tighter than a member, so `!a.b()` needs the value of `a`.

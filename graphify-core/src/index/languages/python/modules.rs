@@ -5,6 +5,9 @@ use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
+/// A package is looked for in this many folders of its name, the nearest first.
+const MAX_NAMESAKES: usize = 32;
+
 pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
     let from = n.field("module_name").text();
     let package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
@@ -49,7 +52,8 @@ pub fn find_module(layout: &Layout<'_>, importer: u32, specifier: &str) -> Optio
     let near =
         roots.flat_map(|root| [below(root), join(root, "src").and_then(|root| below(&root))]).flatten();
     let top = name.split('.').next().unwrap_or_default();
-    let packages = layout.folders_named(top, importer).filter(|package| is_package(package));
+    let packages =
+        layout.folders_named(top, importer).take(MAX_NAMESAKES).filter(|package| is_package(package));
     let far = packages.map(folder_of).filter(|root| !is_package(root)).filter_map(below);
     let mut found = near.chain(far).peekable();
     let first = found.peek().copied();

@@ -63,7 +63,7 @@ pub fn import(x: &mut Reader<'_>, prefix: Option<ExprId>, package: &str, n: Node
         }
         _ => {
             let target = resolve(x, prefix, if n.kind() == "use_as_clause" { path } else { n });
-            let outer = n.parent().parent().field("path");
+            let outer = n.parent_if("use_list").parent().field("path");
             let name = if n.kind() == "self" { outer.field("name").or(outer) } else { n.field("name").or(n) };
             x.import(target, package, n);
             x.alias(n.field("alias").or(name).text(), target);

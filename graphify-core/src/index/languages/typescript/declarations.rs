@@ -139,7 +139,7 @@ pub fn class(x: &mut Reader<'_>, kind: Kind, name: Node<'_>, n: Node<'_>) -> Exp
     let def = define(x, kind, name, n, n.field("body"));
     x.within(def, n, |x| {
         type_parameters(x, n);
-        n.parent()
+        n.parent_if("export_statement")
             .fields("decorator")
             .chain(n.fields("decorator"))
             .for_each(|decorator| _ = x.read(decorator));
@@ -192,7 +192,11 @@ pub fn members(x: &mut Reader<'_>, body: Node<'_>) {
 pub fn declarator(x: &mut Reader<'_>, n: Node<'_>) {
     let (name, ty, value) = (n.field("name"), n.field("type"), modules::exported_value(x, n));
     let documented = Comment::of(x, n).ty(x, "type");
-    let kind = if n.parent().has("const") { Kind::Constant } else { Kind::Variable };
+    let kind = if n.parent_if("lexical_declaration").field("kind").text() == "const" {
+        Kind::Constant
+    } else {
+        Kind::Variable
+    };
     if modules::declare_required(x, name, value) {
     } else if name.kind() != "identifier" {
         let (ty, value) = (x.ty(ty), x.read(value));
@@ -285,13 +289,8 @@ pub fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     };
     let value = x.read_as(expected, value);
     if object.kind() == "this" {
-        let (this, ty) = (x.this(), Comment::of(x, n).ty(x, "type"));
-        match *x.expr(this) {
-            Expr::Instance(own) if let Expr::Def(owner) = *x.expr(own) => {
-                x.store(owner, property.text(), ty, value);
-            }
-            _ => x.field(property.text(), ty, value),
-        }
+        let ty = Comment::of(x, n).ty(x, "type");
+        x.field_of_this(property.text(), ty, value);
     } else if !x.assign(target.text(), value) {
         x.read(target);
     }

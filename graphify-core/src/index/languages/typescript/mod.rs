@@ -4,6 +4,8 @@ mod declarations;
 mod jsdoc;
 mod modules;
 mod objects;
+mod paths;
+mod repair;
 
 use std::sync::LazyLock;
 
@@ -40,10 +42,11 @@ pub static JAVASCRIPT: Language = Language {
 
 static RULES: Rules = Rules {
     family: "javascript",
-    find_module: modules::find,
+    find_module: paths::find,
     ambient_globals: true,
     union_types: true,
-    repair,
+    repair: repair::repair,
+    untyped_parameters: true,
     constructor: Some("constructor"),
     library: &[
         (Meaning::Transparent, "Readonly Partial Required NonNullable Pick Omit Awaited InstanceType"),
@@ -71,21 +74,6 @@ static RULES: Rules = Rules {
     ],
     ..Rules::PLAIN
 };
-
-/// Without semicolons, the grammar takes a line that starts a generic call signature for type arguments.
-fn repair(source: &str) -> Option<String> {
-    let (mut repaired, mut may_end, mut is_changed) = (String::with_capacity(source.len()), false, false);
-    for line in source.split_inclusive('\n') {
-        let code = line.trim();
-        let is_signature = may_end && code.starts_with('<') && (code.contains(">(") || code == "<");
-        is_changed |= is_signature;
-        repaired.extend([if is_signature { ";" } else { "" }, line]);
-        if !code.is_empty() && !code.starts_with(['/', '*']) {
-            may_end = !code.ends_with(['{', '(', ';', ',', '=', ':', '|', '&', '?']) && !code.ends_with("=>");
-        }
-    }
-    is_changed.then_some(repaired)
-}
 
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {

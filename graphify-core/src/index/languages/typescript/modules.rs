@@ -2,38 +2,11 @@
 
 use super::declarations::{bare, class, function, is_function};
 use super::objects::entries;
+use super::paths::package_of;
 use crate::graph::Kind;
 use crate::index::facts::{ExprId, Reach};
-use crate::index::link::{Layout, Target, folder_of, join};
-use crate::index::manifest::Ecosystem;
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
-
-const ENDINGS: [&str; 16] = [
-    ".ts",
-    ".tsx",
-    ".js",
-    ".jsx",
-    ".mts",
-    ".mjs",
-    ".cts",
-    ".cjs",
-    ".d.ts",
-    "",
-    "/index.ts",
-    "/index.tsx",
-    "/index.js",
-    "/index.jsx",
-    "/index.mjs",
-    "/index.d.ts",
-];
-
-/// The package that a specifier such as `@scope/name/sub` names; empty for a path.
-fn package_of(specifier: &str) -> &str {
-    let segments = if specifier.starts_with('@') { 2 } else { 1 };
-    let end = specifier.match_indices('/').nth(segments - 1).map_or(specifier.len(), |(end, _)| end);
-    if specifier.starts_with(['.', '/']) { "" } else { &specifier[..end] }
-}
 
 fn module(x: &mut Reader<'_>, source: Node<'_>) -> ExprId {
     let specifier = source.first().text();
@@ -180,45 +153,4 @@ pub fn declare_required(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>) -> 
         import_member(x, module, entry.field("key").or(entry).text(), entry.field("value").or(entry));
     }
     true
-}
-
-pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
-    let file = |folder: &str, relative: &str| {
-        let path = join(folder, relative)?;
-        if matches!(relative.rsplit('/').next(), Some("" | "." | "..")) {
-            return layout.first_file(&format!("{path}/index"), &ENDINGS);
-        }
-        // TypeScript sources are imported by the name of the file they compile to.
-        let stem = [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|ending| path.strip_suffix(ending));
-        layout.first_file(&path, &ENDINGS).or_else(|| layout.first_file(stem?, &ENDINGS))
-    };
-    let entry = |package: &str| {
-        let entries = layout.manifests(Ecosystem::Npm).filter(|(folder, _)| *folder == package);
-        let mut entries = entries.flat_map(|(_, manifest)| &manifest.entries).map(String::as_str);
-        entries
-            .find_map(|entry| file(package, entry))
-            .or_else(|| file(package, "src"))
-            .or_else(|| file(package, ""))
-    };
-    let folder = folder_of(layout.path(importer));
-    if specifier.starts_with('.') {
-        return file(folder, specifier).or_else(|| entry(&join(folder, specifier)?));
-    }
-    let aliased = layout.path_aliases(folder, specifier.starts_with('#')).into_iter().find_map(
-        |(base, pattern, replacement)| {
-            let starred = match pattern.split_once('*') {
-                Some((prefix, suffix)) => specifier.strip_prefix(prefix)?.strip_suffix(suffix)?,
-                None => (pattern == specifier).then_some("")?,
-            };
-            file(&base, &replacement.replace('*', starred))
-        },
-    );
-    aliased.or_else(|| {
-        let name = package_of(specifier);
-        let (package, _) = layout.manifests(Ecosystem::Npm).find(|(_, manifest)| manifest.name == name)?;
-        match specifier[name.len()..].trim_start_matches('/') {
-            "" => entry(package),
-            rest => file(package, rest).or_else(|| file(&join(package, "src")?, rest)),
-        }
-    })
 }

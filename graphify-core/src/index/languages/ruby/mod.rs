@@ -1,12 +1,16 @@
 //! Ruby.
 
+mod declarations;
+
 use std::sync::LazyLock;
+
+use declarations::{SINGLETON, alias, body, class, declares, method};
 
 use super::search_path;
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form};
+use crate::index::facts::{Expr, ExprId};
 use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
-use crate::index::link::Target;
+use crate::index::link::{Layout, Target, name_of};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -17,22 +21,13 @@ pub static RUBY: Language = Language {
     read,
     rules: &Rules {
         family: "ruby",
-        find_module: |layout, file, path| {
-            // Only `require_relative` looks beside the file: `require "json"` is not its json.rb.
-            let is_itself = |target: &Target| matches!(target, Target::File(found) if *found == file);
-            let found = search_path::find(layout, file, path, &["lib"], &[".rb", ""])
-                .filter(|found| !is_itself(found));
-            let in_lib = || {
-                layout
-                    .folders_named("lib", file)
-                    .find_map(|lib| layout.first_file(&format!("{lib}/{path}"), &[".rb"]))
-            };
-            if path.contains('/') { found } else { in_lib() }
-        },
+        find_module,
         file_scope: FileScope::Global,
         implicit_self: true,
         open_types: true,
         unseen_scopes: true,
+        untyped_parameters: true,
+        mixins: true,
         constructor: Some("initialize"),
         library: &[
             (
@@ -41,13 +36,29 @@ pub static RUBY: Language = Language {
             ),
             (Meaning::Method(Effect::Item), "first last find pop shift"),
             (Meaning::Method(Effect::Map), "map collect"),
+            (
+                Meaning::Everyday,
+                "all? any? call clear close collect compact concat count delete dup each each_key each_pair \
+                 each_value each_with_index each_with_object empty? eql? except fetch find first flat_map flatten \
+                 freeze gsub has_key? hash include? index inject insert inspect is_a? join key? keys last length \
+                 lines map match match? max merge merge! min nil? none? pop print push puts read reduce reject \
+                 replace respond_to? reverse select shift size slice sort sort_by split start_with? strip sub sum \
+                 synchronize to_a to_f to_h to_i to_s to_str to_sym uniq unshift values values_at write \
+                 blank? fail format new open present? raise sleep system warn",
+            ),
         ],
         ..Rules::PLAIN
     },
 };
 
-/// The local that is set where `self` is a class or a module.
-const SINGLETON: &str = "<singleton>";
+fn find_module(layout: &Layout<'_>, importer: u32, path: &str) -> Option<Target> {
+    // Only `require_relative` looks beside the file: `require "json"` is not its json.rb.
+    if !path.contains('/') {
+        return search_path::ending_in(layout, importer, path, &[".rb"], |folder| name_of(folder) == "lib");
+    }
+    let is_itself = |target: &Target| matches!(target, Target::File(found) if *found == importer);
+    search_path::find(layout, importer, path, &["lib"], &[".rb", ""]).filter(|found| !is_itself(found))
+}
 
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
@@ -73,6 +84,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "element_reference" => return x.index(n, n.field("object")),
         "binary" if n.has("||") => return x.any_of(n.children()),
         "body_statement" | "block_body" | "parenthesized_statements" | "begin" => return x.last_child(n),
+        "if" | "elsif" | "unless" | "conditional" => {
+            x.read(n.field("condition"));
+            return x.any_of([n.field("consequence"), n.field("alternative")]);
+        }
         "then" | "else" => return x.branch(|x| x.last_child(n)),
         "assignment" | "operator_assignment" => return assignment(x, n),
         "exception_variable" | "for" => {
@@ -88,71 +103,6 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         _ => _ = x.children(n),
     }
     ExprId::UNKNOWN
-}
-
-fn symbol<'t>(n: Node<'t>) -> &'t str {
-    n.text().trim_matches([':', '"', '\''])
-}
-
-fn alias(x: &mut Reader<'_>, new: Node<'_>, old: Node<'_>) {
-    let (target, alias) = (x.lookup(symbol(old)), x.hidden(Form::Alias, symbol(new)));
-    x.def(alias).value = target;
-}
-
-fn class(x: &mut Reader<'_>, n: Node<'_>) {
-    let name = n.field("name");
-    let outer = name.field("scope").text().split("::").filter(|segment| !segment.is_empty());
-    x.enter_namespace(outer, Form::Namespace);
-    let kind = if n.kind() == "class" { Kind::Class } else { Kind::Module };
-    let after_header = n.field("superclass").or(name).next();
-    let def = x.define(kind, name.field("name").or(name), n, after_header);
-    // A module is mixed in and reopened as a class is.
-    x.def(def).form = Form::Type;
-    x.within(def, n, |x| {
-        n.field("superclass").children().for_each(|base| x.base(base));
-        x.children(n.field("body"));
-    });
-}
-
-fn method(x: &mut Reader<'_>, n: Node<'_>) {
-    let name = n.field("name");
-    let is_singleton = n.kind() == "singleton_method" || n.parent().parent().kind() == "singleton_class";
-    let kind = if name.text() == "initialize" { Kind::Constructor } else { Kind::Function };
-    let def = x.define(kind, name, n, n.field("body"));
-    if is_singleton {
-        // It has a second name, so that an instance method of the first one is not taken for it.
-        let own_name = format!("self.{}", name.text());
-        let class_body = if n.kind() == "method" { n.parent().parent().parent() } else { n.parent() };
-        if class_body
-            .children()
-            .take(500)
-            .any(|other| other.kind() == "method" && other.field("name").text() == name.text())
-        {
-            x.def(def).name = Symbol::of(&own_name);
-        } else {
-            let alias = x.hidden(Form::Alias, &own_name);
-            x.def(alias).value = x.intern(Expr::Def(def));
-        }
-    }
-    x.function_body(def, n, |x| {
-        if is_singleton {
-            x.local(SINGLETON, ExprId::UNKNOWN, ExprId::UNKNOWN);
-        }
-        let this = x.parent_instance();
-        let inherited = x.member_named(this, name.text());
-        x.local("super", ExprId::UNKNOWN, inherited);
-        body(x, n);
-    });
-}
-
-fn body(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n.field("parameters").children() {
-        x.read(parameter.field("value"));
-        x.named_parameter(parameter.field("name").or(parameter), n.absent(), true);
-        let names = parameter.descendants().filter(|_| parameter.kind() == "destructured_parameter");
-        names.for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
-    }
-    x.returns(n.field("body"));
 }
 
 fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
@@ -183,31 +133,6 @@ fn assign(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
         }
         _ => _ = x.read(target),
     }
-}
-
-/// Reads a call that declares something, and says whether it was one.
-fn declares(x: &mut Reader<'_>, n: Node<'_>, method: &str) -> bool {
-    let arguments = n.field("arguments");
-    match method {
-        "require" | "require_relative" | "load" if arguments.first().kind() == "string" => {
-            let (path, is_relative) = (symbol(arguments.first()), method == "require_relative");
-            let module = x.module(&if is_relative { format!("./{path}") } else { path.into() });
-            x.import(module, path.split('/').next().filter(|_| !is_relative).unwrap_or_default(), n);
-        }
-        "include" | "extend" | "prepend" if x.in_type() => {
-            arguments.children().filter(|mixin| mixin.kind() != "self").for_each(|mixin| x.base(mixin));
-        }
-        "attr_reader" | "attr_accessor" if x.in_type() => {
-            for name in arguments.children().filter(|name| name.kind() == "simple_symbol") {
-                let (this, def) =
-                    (x.this(), x.define_as(Kind::Method, symbol(name), name.line(), n, n.absent()));
-                x.def(def).value = x.member_named(this, &format!("@{}", symbol(name)));
-            }
-        }
-        "alias_method" if x.in_type() => alias(x, arguments.first(), arguments.nth(1)),
-        _ => return false,
-    }
-    true
 }
 
 fn call(x: &mut Reader<'_>, n: Node<'_>, method: Node<'_>) -> ExprId {

@@ -2,8 +2,11 @@
 //!
 //! Local variables are already gone: a use of one is the expression that it was given.
 
+mod expr;
+
 use std::ops::Range;
 
+pub use expr::{Expr, Part};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Manifest;
@@ -41,7 +44,7 @@ pub enum Exclusion {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Reach {
     Anywhere,
-    /// It is not exported.
+    /// It is not exported, or is a method that takes no receiver but `self`.
     Inside,
     /// It is exported, but is no name in the module itself.
     Outside,
@@ -82,6 +85,8 @@ pub struct Def {
     pub is_abstract: bool,
     /// A declaration, which is a node only if its definition is not in the project.
     pub is_prototype: bool,
+    /// Its receiver may also be given as a first argument, which its operands do not list.
+    pub takes_receiver: bool,
     pub reach: Reach,
     pub card: Option<Box<Card>>,
 }
@@ -127,108 +132,6 @@ pub struct Card {
     pub doc: Box<str>,
     pub keywords: Box<str>,
     pub is_test: bool,
-}
-
-/// A value or a type, to be worked out once all files are known.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Expr {
-    Unknown,
-    /// A name that is not a local variable.
-    Name {
-        name: Symbol,
-        scope: DefId,
-    },
-    /// `object.name`
-    Member {
-        object: ExprId,
-        name: Symbol,
-    },
-    /// `object::name`, where the object is a type or a namespace.
-    Path {
-        object: ExprId,
-        name: Symbol,
-    },
-    Def(DefId),
-    /// The outermost namespace.
-    Root,
-    /// The module around a module.
-    Outer(ExprId),
-    /// An import specifier, which the language maps to a file.
-    Module(Box<str>),
-    /// A qualified name in a document.
-    Mention(Box<str>),
-    /// A value of the named type.
-    Instance(ExprId),
-    /// The class of a value.
-    ClassOf(ExprId),
-    /// A value of a type with type arguments.
-    Generic {
-        base: ExprId,
-        arguments: Box<[ExprId]>,
-    },
-    /// A value of a type that the language provides.
-    Builtin {
-        name: Symbol,
-        arguments: Box<[ExprId]>,
-    },
-    Call {
-        callee: ExprId,
-        arguments: Box<[ExprId]>,
-    },
-    /// An instance seen as its supertypes.
-    Super(ExprId),
-    Either(ExprId, ExprId),
-    /// The first if it is known, else the second.
-    Else(ExprId, ExprId),
-    /// A value that a test has shown to be a `ty`, or not to be one.
-    Narrowed {
-        of: ExprId,
-        ty: ExprId,
-        is_one: bool,
-    },
-    /// An argument that is given by name.
-    Keyword {
-        name: Symbol,
-        value: ExprId,
-    },
-    /// What the callers of a function give for a parameter that has no type.
-    Passed {
-        function: DefId,
-        index: u16,
-        name: Symbol,
-    },
-    /// Something that a container holds.
-    Part {
-        of: ExprId,
-        part: Part,
-    },
-    /// What `callee` expects at `index` when given `count` arguments, starting with `first`.
-    Argument {
-        callee: ExprId,
-        first: ExprId,
-        index: u16,
-        count: u16,
-    },
-    /// What a function of this type is given at `index`.
-    Parameter {
-        function: ExprId,
-        index: u16,
-    },
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Part {
-    /// What a loop yields.
-    Item,
-    /// What indexing yields.
-    Stored,
-    Key,
-    /// What an optional holds; anything else is itself.
-    Unwrapped,
-    /// A position in a tuple.
-    Nth(u16),
-    /// The type that a predicate tests for.
-    Tested,
 }
 
 /// A place that names something.
@@ -282,6 +185,7 @@ impl Def {
             is_global: false,
             is_abstract: false,
             is_prototype: false,
+            takes_receiver: false,
             reach: Reach::Anywhere,
             card: None,
         }
@@ -289,43 +193,6 @@ impl Def {
 
     pub fn accepts(&self, count: usize) -> bool {
         count >= usize::from(self.required) && (self.is_variadic || count <= self.operands.len())
-    }
-}
-
-impl Expr {
-    /// The name that a lookup ends in.
-    pub fn name(&self) -> Option<Symbol> {
-        match *self {
-            Self::Name { name, .. } | Self::Member { name, .. } | Self::Path { name, .. } => Some(name),
-            _ => None,
-        }
-    }
-
-    fn stays_within(&self, exprs: u32, defs: u32) -> bool {
-        let earlier = |operand: &ExprId| operand.0 < exprs;
-        match self {
-            Self::Unknown | Self::Root | Self::Module(_) | Self::Mention(_) => true,
-            Self::Name { scope: def, .. } | Self::Def(def) | Self::Passed { function: def, .. } => {
-                def.0 < defs
-            }
-            Self::Member { object: operand, .. }
-            | Self::Path { object: operand, .. }
-            | Self::Instance(operand)
-            | Self::ClassOf(operand)
-            | Self::Outer(operand)
-            | Self::Super(operand)
-            | Self::Part { of: operand, .. }
-            | Self::Keyword { value: operand, .. }
-            | Self::Parameter { function: operand, .. } => earlier(operand),
-            Self::Either(first, second)
-            | Self::Else(first, second)
-            | Self::Narrowed { of: first, ty: second, .. }
-            | Self::Argument { callee: second, first, .. } => earlier(first) && earlier(second),
-            Self::Builtin { arguments, .. } => arguments.iter().all(earlier),
-            Self::Generic { base: head, arguments } | Self::Call { callee: head, arguments } => {
-                earlier(head) && arguments.iter().all(earlier)
-            }
-        }
     }
 }
 
@@ -340,6 +207,11 @@ impl Facts {
 
     pub fn expr(&self, id: ExprId) -> &Expr {
         &self.exprs[id.0 as usize]
+    }
+
+    /// What `expr` falls back to if it has a fallback, else itself.
+    pub fn last_resort<'e>(&'e self, expr: &'e Expr) -> &'e Expr {
+        if let Expr::Else(_, fallback) = *expr { self.expr(fallback) } else { expr }
     }
 
     /// Whether every index points where it may. The linker relies on it, and a cache can hold anything.

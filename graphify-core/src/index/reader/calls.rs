@@ -1,0 +1,90 @@
+//! Calls, and the types that the code around a value expects of it.
+
+use super::{Place, Reader};
+use crate::index::facts::{Expr, ExprId, Reference, Role};
+use crate::index::syntax::Node;
+
+impl Reader<'_> {
+    /// Reads a callee and its arguments, and returns the call's result.
+    pub fn call<'t>(
+        &mut self,
+        callee: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+    ) -> ExprId {
+        let is_indirect = callee.text().len() < 100 && self.is_local(callee.text());
+        let function = self.read(callee);
+        let is_choice = callee.text().starts_with('(') && matches!(self.expr(function), Expr::Either(..));
+        let role = if is_indirect || is_choice { Role::IndirectCall } else { Role::Call };
+        self.apply(function, callee, arguments, role)
+    }
+
+    /// As [`Self::call`], for a callee that has been read already and ends at `site`.
+    pub fn invoke<'t>(
+        &mut self,
+        callee: ExprId,
+        site: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+    ) -> ExprId {
+        self.apply(callee, site, arguments, Role::Call)
+    }
+
+    /// Records that something else, such as a framework, calls `callee` on behalf of the code at `site`.
+    pub fn invoke_indirectly(&mut self, callee: ExprId, site: Node<'_>) {
+        self.apply(callee, site, [].into_iter(), Role::IndirectCall);
+    }
+
+    fn apply<'t>(
+        &mut self,
+        callee: ExprId,
+        site: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+        role: Role,
+    ) -> ExprId {
+        self.retract(callee);
+        let count = arguments.clone().count() as u16;
+        let arguments = self.at(Place { role: Role::Value, ..self.place }, |reader| {
+            let mut first = ExprId::UNKNOWN;
+            let read = |(argument, index)| {
+                let value = reader.expecting(Expr::Argument { callee, first, index, count }, argument);
+                first = if index == 0 { value } else { first };
+                value
+            };
+            arguments.zip(0..u16::MAX).map(read).collect()
+        });
+        if callee == ExprId::UNKNOWN {
+            return callee;
+        }
+        let call = self.intern(Expr::Call { callee, arguments });
+        self.facts.references.push(Reference {
+            expr: call,
+            from: self.place.holder,
+            line: site.last_line(),
+            role,
+        });
+        call
+    }
+
+    /// Reads a value that must be a `ty`, which tells a lambda what its parameters are.
+    pub fn read_as(&mut self, ty: ExprId, value: Node<'_>) -> ExprId {
+        self.expecting(self.expr(ty).clone(), value)
+    }
+
+    /// Says that the function `value`, which is about to be defined, must be a `ty`.
+    pub fn expect(&mut self, ty: ExprId, value: Node<'_>) {
+        self.expected = Some((value.end(), self.expr(ty).clone()));
+    }
+
+    /// The type that `value` must have, if the code around it says.
+    pub fn expected_of(&mut self, value: Node<'_>) -> Option<ExprId> {
+        let (_, expected) =
+            self.expected.clone().filter(|(end, expr)| *end == value.end() && *expr != Expr::Unknown)?;
+        Some(self.intern(expected))
+    }
+
+    fn expecting(&mut self, expected: Expr, value: Node<'_>) -> ExprId {
+        let outer = self.expected.replace((value.end(), expected));
+        let value = self.read(value);
+        self.expected = outer;
+        value
+    }
+}
