@@ -1,0 +1,49 @@
+//! Which lines of a file mean something else because its imports changed.
+
+use rustc_hash::FxHashSet;
+
+use super::SourceFile;
+use super::facts::{Expr, ExprId, Facts, Form, Role};
+use super::symbol::Symbol;
+
+/// The lines of `new` that use a name which `old` imports from elsewhere, or which only one of them imports.
+///
+/// The graph cannot tell, since no edge leads from a function to an outside package.
+pub fn lines_using_changed_imports(old: &SourceFile, new: &SourceFile) -> Vec<u32> {
+    let (before, now) = (imports(&old.facts), imports(&new.facts));
+    let changed: FxHashSet<_> = before.symmetric_difference(&now).map(|&(name, _)| name).collect();
+    let uses_changed = |expr| match steps(&new.facts, expr).last() {
+        Some(Expr::Name { name, .. }) => changed.contains(name),
+        Some(Expr::Def(def)) => changed.contains(&new.facts.def(*def).name),
+        _ => false,
+    };
+    let uses =
+        new.facts.references.iter().filter(|used| used.role != Role::Import && uses_changed(used.expr));
+    uses.map(|used| used.line).collect()
+}
+
+/// Each imported name, with a hash of where it comes from.
+fn imports(facts: &Facts) -> FxHashSet<(Symbol, Symbol)> {
+    let source = |expr| {
+        steps(facts, expr).fold(Symbol::ANONYMOUS, |source, step| match step {
+            Expr::Module(specifier) => source.child(Symbol::of(specifier)),
+            _ => source.child(step.name().unwrap_or(Symbol::ANONYMOUS)),
+        })
+    };
+    let is_required = |expr| matches!(steps(facts, expr).last(), Some(Expr::Module(_)));
+    let imports = facts.defs.iter().filter(|def| def.form == Form::Alias || is_required(def.value));
+    imports.map(|def| (def.name, source(def.value))).collect()
+}
+
+/// `a.b()`, then `a.b`, then `a`.
+fn steps(facts: &Facts, expr: ExprId) -> impl Iterator<Item = &Expr> {
+    std::iter::successors(facts.exprs.get(expr.0 as usize), |step| match **step {
+        Expr::Member { object: inner, .. }
+        | Expr::Path { object: inner, .. }
+        | Expr::Call { callee: inner, .. }
+        | Expr::Generic { base: inner, .. }
+        | Expr::Instance(inner)
+        | Expr::Outer(inner) => Some(facts.expr(inner)),
+        _ => None,
+    })
+}
