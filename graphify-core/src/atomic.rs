@@ -13,7 +13,7 @@ pub const PREFIX: &str = ".dsh-partial-";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Durability {
     Synced,
-    /// For a file that is checked when it is read, and made again if it is damaged.
+    /// For a file that is only made again if it is damaged.
     #[cfg_attr(not(feature = "indexer"), expect(dead_code, reason = "only a project has caches"))]
     Disposable,
 }

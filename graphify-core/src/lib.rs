@@ -30,6 +30,7 @@
 #![deny(missing_docs)]
 
 mod atomic;
+mod bounded;
 #[cfg(feature = "indexer")]
 mod control;
 mod error;
@@ -52,7 +53,7 @@ pub use index::{MAX_SOURCE_BYTES, index};
 #[cfg(feature = "indexer")]
 pub use project::{
     BuildOptions, Checks, Current, Evidence, Freshness, GitHub, GitState, Graphify, Launch, Location,
-    Locator, Mode, Outcome, Project, Pull, PullStatus, State, TESTED_GRAPHIFY,
+    Locator, Mode, Outcome, Project, Pull, PullStatus, State,
 };
 pub use query::{
     Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,

@@ -120,6 +120,22 @@ pub enum Ask {
     },
 }
 
+impl Ask {
+    /// Replaces each NAME for which `change` has another.
+    pub fn map_names(mut self, change: impl Fn(&str) -> Option<String>) -> Self {
+        let names = match &mut self {
+            Self::Query { .. } => Vec::new(),
+            Self::Node(named) | Self::Callers(named) | Self::Callees(named) => vec![&mut named.name],
+            Self::Path { from, to, .. } => vec![from, to],
+            Self::Impact { names, .. } => names.iter_mut().collect(),
+        };
+        for name in names {
+            change(name).into_iter().for_each(|changed| *name = changed);
+        }
+        self
+    }
+}
+
 #[derive(Args)]
 pub struct Named {
     pub name: String,

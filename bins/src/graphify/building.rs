@@ -49,7 +49,7 @@ pub fn run(
     };
     // Graphify draws its own.
     let wants_page = matches!(job, Job::Build(_)) && !no_viz && graph.engine() == Engine::Embedded;
-    let page = wants_page.then(|| view::write_file(graph, location)).transpose()?;
+    let page = wants_page.then(|| view::write_file(&project, graph, control)).transpose()?;
     let seconds = started.elapsed().as_secs_f64();
     let mut text = format!(
         "{verb} {}: {} nodes, {} edges, {} communities ({} engine, {seconds:.2} s)",

@@ -42,7 +42,7 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
         Command::Ask(ask) => watched(|control| {
             let project = projects.find(workspace, None)?;
             let (question, budget) =
-                question(ask, |name| from_root(name, workspace, &project.location().root));
+                question(ask.map_names(|name| from_root(name, workspace, &project.location().root)));
             let current = projects.current(&project, control, &mut drop)?;
             let answer =
                 |budget| question.answer(&Subject { project: &project, current: &current, budget, control });
@@ -57,11 +57,7 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
         Command::Export { format: Format::Gql, repository, graph: target } => {
             let project = projects.find(workspace, None)?;
             let current = watched(|control| Ok(projects.current(&project, control, &mut drop)?))?;
-            current
-                .freshness
-                .and_then(|freshness| remedies::notice(&freshness, current.graph.engine()))
-                .into_iter()
-                .for_each(cli::note);
+            remedies::notice(&current).into_iter().for_each(cli::note);
             let folder = project.location().root.file_name().unwrap_or_default().to_string_lossy();
             return cli::write(|out| {
                 export::gql(&current.graph, repository.as_deref().unwrap_or(&folder), &target, out)
@@ -119,15 +115,15 @@ fn watched<T>(work: impl FnOnce(&Control<'_>) -> anyhow::Result<T>) -> anyhow::R
     })
 }
 
-/// A path that starts at the user's folder, as the graph has it. Any other name stays as it is.
-fn from_root(name: String, folder: &Path, root: &Path) -> String {
-    let path = folder.join(&name).canonicalize().ok().filter(|_| name.contains(['/', '.']));
-    let inside =
-        path.as_ref().zip(root.canonicalize().ok()).and_then(|(path, root)| path.strip_prefix(root).ok());
-    inside.map_or(name, |inside| format!("./{}", inside.display()))
+/// A name that starts with a path from the user's folder, as the graph has it. Any other stays as it is.
+fn from_root(name: &str, folder: &Path, root: &Path) -> Option<String> {
+    let (path, rest) =
+        name.split_at(name.find(':').filter(|_| !folder.join(name).exists()).unwrap_or(name.len()));
+    let real = folder.join(path).canonicalize().ok().filter(|_| path.contains(['/', '.']))?;
+    Some(format!("./{}{rest}", real.strip_prefix(root.canonicalize().ok()?).ok()?.display()))
 }
 
-fn question(ask: Ask, from_root: impl Fn(String) -> String) -> (Question, Budget) {
+fn question(ask: Ask) -> (Question, Budget) {
     let (question, size) = match ask {
         Ask::Query { question, depth, size } => (
             Question::QueryGraph {
@@ -139,19 +135,16 @@ fn question(ask: Ask, from_root: impl Fn(String) -> String) -> (Question, Budget
             },
             size,
         ),
-        Ask::Node(Named { name, size }) => {
-            (Question::GetNode { label: Some(from_root(name)), node_id: None }, size)
-        }
+        Ask::Node(Named { name, size }) => (Question::GetNode { label: Some(name), node_id: None }, size),
         Ask::Callers(Named { name, size }) => (Question::Callers(name), size),
         Ask::Callees(Named { name, size }) => (Question::Callees(name), size),
         Ask::Path { from, to, max_hops, undirected, size } => (
             Question::ShortestPath { source: from, target: to, max_hops, undirected: Some(undirected) },
             size,
         ),
-        Ask::Impact { names, base, depth, size } => (
-            Question::GetImpact { targets: Some(names.into_iter().map(from_root).collect()), base, depth },
-            size,
-        ),
+        Ask::Impact { names, base, depth, size } => {
+            (Question::GetImpact { targets: Some(names), base, depth }, size)
+        }
     };
     (question, Budget::tokens(size.token_budget.try_into().unwrap_or(usize::MAX)))
 }

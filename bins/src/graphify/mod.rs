@@ -13,6 +13,7 @@ mod server;
 mod settings;
 mod status;
 mod tools;
+mod turns;
 mod upstream;
 mod view;
 

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
 
 use graphify_core::{Control, Current, Engine, Error, Location, Project};
 
@@ -60,7 +59,7 @@ impl Projects {
         preview: &mut dyn FnMut(Current),
     ) -> Result<Current, Error> {
         let control =
-            Control { deadline: Instant::now().checked_add(self.settings.update_timeout()), ..*control };
+            Control { deadline: control.deadline.or_else(|| self.settings.update_deadline()), ..*control };
         let mut current = || project.current_with_preview(self.settings.freshness.mode, &control, preview);
         match current() {
             Err(Error::NoGraph { .. }) if self.builds_unasked(project) => {

@@ -33,9 +33,17 @@ fn open_pulls<'a>(
     Ok((github, base, pulls))
 }
 
+/// Says so if a list may be cut.
+fn which(pulls: &[Pull]) -> String {
+    match pulls.len() {
+        GitHub::MAX_LISTED => format!(" (among the {} newest)", pulls.len()),
+        _ => String::new(),
+    }
+}
+
 pub fn list(selection: &Selection, subject: &Subject<'_>) -> anyhow::Result<Reply> {
     let (_, base, pulls) = open_pulls(selection, subject)?;
-    let mut text = format!("Open pull requests, for the base {base}: {}", pulls.len());
+    let mut text = format!("Open pull requests{}, for the base {base}: {}", which(&pulls), pulls.len());
     pulls.iter().try_for_each(|pull| write!(text, "\n  {pull}"))?;
     Reply::new(subject.budget.cut(&text), &json!({"base": base, "pulls": pulls}))
 }
@@ -43,6 +51,7 @@ pub fn list(selection: &Selection, subject: &Subject<'_>) -> anyhow::Result<Repl
 /// Those that can be acted on, by status and then by how much depends on what they change.
 pub fn triage(selection: &Selection, subject: &Subject<'_>) -> anyhow::Result<Reply> {
     let (github, base, mut pulls) = open_pulls(selection, subject)?;
+    let which = which(&pulls);
     pulls.retain(|pull| !matches!(pull.status, PullStatus::WrongBase | PullStatus::Stale));
     let radius = |pull| {
         github.change(pull, &subject.current.graph).map(|change| subject.current.graph.blast_radius(&change))
@@ -60,7 +69,7 @@ pub fn triage(selection: &Selection, subject: &Subject<'_>) -> anyhow::Result<Re
     ranked.sort_by_key(|(pull, radius)| (pull.status, std::cmp::Reverse(radius.as_ref().ok().copied())));
 
     let (mut text, mut facts) =
-        (format!("Pull requests to act on, for the base {base}: {}", ranked.len()), Vec::new());
+        (format!("Pull requests to act on{which}, for the base {base}: {}", ranked.len()), Vec::new());
     for (pull, radius) in ranked {
         match &radius {
             Ok((dependents, tests)) => {

@@ -100,8 +100,7 @@ pub fn framed(
     framing: Framing,
     answer: impl FnOnce(Budget) -> anyhow::Result<Reply>,
 ) -> anyhow::Result<Reply> {
-    let notice =
-        current.freshness.as_ref().and_then(|freshness| remedies::notice(freshness, current.graph.engine()));
+    let notice = remedies::notice(current);
     let root = project.location().root.to_string_lossy();
     // A notice that would crowd out the answer keeps only its first part.
     let fitting = |notice: &String| match notice.split_once(". ") {
@@ -122,6 +121,15 @@ pub fn framed(
 }
 
 impl Question {
+    /// Whether it needs more than the graph: a diff, or GitHub.
+    pub fn may_be_slow(&self) -> bool {
+        match self {
+            Self::GetImpact { targets, .. } => targets.as_ref().is_none_or(Vec::is_empty),
+            Self::ListPrs(_) | Self::TriagePrs(_) | Self::GetPrImpact { .. } => true,
+            _ => false,
+        }
+    }
+
     pub fn answer(self, subject: &Subject<'_>) -> anyhow::Result<Reply> {
         let &Subject { project, current, budget, control } = subject;
         let graph = &*current.graph;

@@ -1,6 +1,6 @@
 //! What to do about each thing that can be wrong.
 
-use graphify_core::{Engine, Error, Freshness, Graphify, State};
+use graphify_core::{Current, Engine, Error, Freshness, Graphify, State};
 
 const BUILD: &str = "`dsh-graphify build` (in DSH, `/graphify build`)";
 const UPDATE: &str = "`dsh-graphify update` (in DSH, `/graphify update`)";
@@ -62,12 +62,13 @@ pub fn for_freshness(freshness: &Freshness, engine: Engine) -> Option<String> {
 }
 
 /// The line that goes before an answer from a graph that is not known to be fresh.
-pub fn notice(freshness: &Freshness, engine: Engine) -> Option<String> {
+pub fn notice(current: &Current) -> Option<String> {
+    let freshness = current.freshness.as_ref()?;
     let what = if freshness.state == State::Stale {
         "STALE GRAPH, changed since indexing"
     } else {
         "FRESHNESS UNKNOWN"
     };
-    let remedy = for_freshness(freshness, engine)?;
+    let remedy = for_freshness(freshness, current.graph.engine())?;
     Some(format!("[{what}: {}. {remedy} Until then, check answers against the source.]", freshness.reason))
 }

@@ -12,6 +12,7 @@ use super::projects::Projects;
 use super::questions::{Framing, Page, Question, Subject, framed};
 use super::settings::{Settings, ToolMode};
 use super::status::{Problem, Status};
+use super::turns::{Turn, Turns};
 use super::upstream::Upstream;
 use super::{plugin, remedies, tools};
 use crate::config::Loaded;
@@ -26,6 +27,7 @@ pub struct Server {
     /// With a config that cannot be read, no setting can be trusted, so every call says why.
     config_error: Option<String>,
     upstream: Upstream,
+    turns: Turns,
     /// Shared by all work that may write, so that a shutdown can wait for it.
     writing: Arc<tokio::sync::RwLock<()>>,
 }
@@ -39,6 +41,7 @@ impl Server {
             warnings,
             config_error,
             upstream: Upstream::default(),
+            turns: Turns::default(),
             writing: Arc::default(),
         }
     }
@@ -75,20 +78,26 @@ impl Server {
     }
 
     /// A graph that has just been checked. One that had to be updated is written after it is returned.
-    async fn current(self: Arc<Self>, project: Arc<Project>, context: &Context) -> anyhow::Result<Current> {
+    async fn current(
+        self: Arc<Self>,
+        project: Arc<Project>,
+        context: &Context,
+    ) -> anyhow::Result<(Current, Turn)> {
+        let deadline = self.settings().update_deadline();
+        let turn = self.turns.take(project.location()).await?;
         let (cancellation, (sender, ready)) = (context.cancellation(), tokio::sync::oneshot::channel());
-        let writing = self.writing.clone().read_owned().await;
+        let held = (self.writing.clone().read_owned().await, turn.clone());
         tokio::task::spawn_blocking(move || {
             let control =
-                Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
+                Control { is_cancelled: Some(&|| cancellation.is_cancelled()), deadline, progress: None };
             let mut sender = Some(sender);
             // The first one counts, and a caller that has gone needs none.
             let mut deliver = |current| _ = sender.take().map(|sender| sender.send(current).is_ok());
             let stored = self.projects.current(&project, &control, &mut |current| deliver(Ok(current)));
             deliver(stored);
-            drop(writing);
+            drop(held);
         });
-        Ok(ready.await.context("internal error; please report it")??)
+        Ok((ready.await.context("internal error; please report it")??, turn))
     }
 
     async fn ask(
@@ -98,8 +107,10 @@ impl Server {
         budget: Budget,
         context: &Context,
     ) -> anyhow::Result<Reply> {
-        let (current, cancellation) = (self.current(project.clone(), context).await?, context.cancellation());
+        let (current, turn) = self.current(project.clone(), context).await?;
+        let (turn, cancellation) = (Some(turn).filter(|_| !question.may_be_slow()), context.cancellation());
         blocking(move || {
+            let _turn = turn;
             let control =
                 &Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
             let answer =
@@ -222,7 +233,7 @@ impl Server {
         }
         let unknown = || anyhow!("there is no resource {uri:.100}; graphify_capabilities lists them");
         let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
-        let current = self.current(project.clone(), context).await?;
+        let current = self.current(project.clone(), context).await?.0;
         upstream.resources().await?.iter().find(|listed| listed.uri == uri).ok_or_else(unknown)?;
         let text: Vec<_> =
             upstream.read_resource(uri).await?.into_iter().filter_map(|part| part.text).collect();
@@ -242,7 +253,7 @@ impl Server {
         let project = self.project(&arguments, context).await?;
         arguments.remove("project_path");
         let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
-        let current = self.current(project.clone(), context).await?;
+        let current = self.current(project.clone(), context).await?.0;
         upstream.tools().await?.iter().find(|listed| listed.name == name).ok_or_else(unknown)?;
         let result = upstream.call_tool(name, arguments.into()).await?;
         let answer = |budget: Budget| {

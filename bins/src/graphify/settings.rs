@@ -1,7 +1,7 @@
 //! The config file.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use graphify_core::{Engine, Graphify, Locator, Mode};
 use serde::{Deserialize, Serialize};
@@ -83,8 +83,9 @@ impl Settings {
         }
     }
 
-    pub fn update_timeout(&self) -> Duration {
-        Duration::from_millis(self.freshness.update_timeout_ms)
+    /// When a question that is asked now stops waiting for an update.
+    pub fn update_deadline(&self) -> Option<Instant> {
+        Instant::now().checked_add(Duration::from_millis(self.freshness.update_timeout_ms))
     }
 
     /// How long a call to Graphify's own server may take.

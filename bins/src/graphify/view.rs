@@ -1,13 +1,10 @@
 //! The code graph as a page: `view` serves it, and `build` writes it to graph.html.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::Context;
-use graphify_core::{Confidence, Control, Graph, Kind, Location, Project, Relation};
+use graphify_core::{Confidence, Control, Error, Graph, Kind, Location, Project, Relation};
 use serde::{Serialize, Serializer};
 
 use super::projects::Projects;
@@ -31,7 +28,7 @@ pub fn serve(
     web::serve(port, "/", json, move |request: &Request| match (&*request.method, &*request.path) {
         ("GET", "/") => match projects.current(&project, &Control::default(), &mut drop) {
             Ok(current) => {
-                let notice = current.freshness.and_then(|it| remedies::notice(&it, current.graph.engine()));
+                let notice = remedies::notice(&current);
                 Response::html(PAGE.render(&data(
                     &current.graph,
                     project.location(),
@@ -45,20 +42,8 @@ pub fn serve(
     })
 }
 
-/// Replaces graph.html in one step. A link in its place is replaced too, not followed.
-pub fn write_file(graph: &Graph, location: &Location) -> anyhow::Result<PathBuf> {
-    let path = location.folder().join("graph.html");
-    let write = || {
-        let partial =
-            tempfile::Builder::new().make_in(location.folder(), |path: &Path| File::create_new(path))?;
-        let mut out = BufWriter::with_capacity(1 << 17, partial.as_file());
-        PAGE.write(&mut out, &data(graph, location, Origin::File))?;
-        out.flush()?;
-        drop(out);
-        anyhow::Ok(partial.persist(&path)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
+pub fn write_file(project: &Project, graph: &Graph, control: &Control<'_>) -> Result<PathBuf, Error> {
+    project.write_picture(control, |out| PAGE.write(out, &data(graph, project.location(), Origin::File)))
 }
 
 enum Origin {

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{Digest, Scope, Snapshot};
-use crate::Error;
 use crate::atomic::{self, Durability};
+use crate::{Error, MAX_GRAPH_BYTES, bounded};
 
 const VERSION: u32 = 1;
 
@@ -45,7 +45,7 @@ impl Baseline {
             version: u32,
         }
 
-        let bytes = match std::fs::read(path) {
+        let bytes = match bounded::read(path, MAX_GRAPH_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.map_err(Error::reading(path))?,
         };

@@ -39,10 +39,10 @@ use std::path::Path;
 pub use baseline::Baseline;
 pub use snapshot::{Change, ChangeKind, Content, Digest, Snapshot};
 #[cfg(feature = "indexer")]
-pub(crate) use stamp::{Stamp, last_change};
+pub(crate) use stamp::{Stamp, identity, last_change, witness_state};
 pub use tree::{Memory, Tree};
 
-/// Which files matter. Those that `.gitignore` or `.graphifyignore` exclude never do, unless pinned.
+/// Which files matter. Unless pinned, none does that `.graphifyignore` excludes or that git ignores.
 pub trait Scope: Send + Sync {
     /// Differs whenever the other methods' answers may.
     fn name(&self) -> String;
@@ -65,4 +65,9 @@ pub trait Scope: Send + Sync {
     fn pinned(&self) -> &[String] {
         &[]
     }
+}
+
+/// Whether a path with `/` separators stays below the folder that it starts from.
+pub(crate) fn is_plain(path: &str) -> bool {
+    path.split('/').all(|name| !matches!(name, "" | "." | ".."))
 }

@@ -1,6 +1,8 @@
 //! What the file system says of a file, as a stand-in for reading it again. All platform code is here.
 
 use std::fs::Metadata;
+use std::io::ErrorKind;
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -52,4 +54,22 @@ pub fn last_change(metadata: &Metadata) -> Option<SystemTime> {
         SystemTime::UNIX_EPOCH.checked_add(since_epoch)
     });
     metadata.modified().ok().max(changed)
+}
+
+/// The stamp of a file or a folder, or `Some(None)` if it is absent. `None` if it cannot be relied on.
+pub fn witness_state(path: &Path, now: SystemTime) -> Option<Option<Stamp>> {
+    match path.metadata() {
+        Ok(metadata) => Stamp::settled(&metadata, now).map(Some),
+        Err(error) => is_absent(&error).then_some(None),
+    }
+}
+
+pub fn is_absent(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// What tells a file or a folder from any copy of it, and stays the same while its content changes.
+#[cfg(feature = "indexer")]
+pub fn identity(metadata: &Metadata) -> String {
+    format!("{:?} {:?}", Stamp::of(metadata).map(|stamp| stamp.inode), metadata.created().ok())
 }

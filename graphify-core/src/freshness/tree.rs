@@ -1,16 +1,18 @@
 //! Scans a working tree. Every scan looks at every file; stamps only spare it reading them.
 
-use std::io::ErrorKind;
+use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::stamp::Stamp;
+use super::stamp::{Stamp, is_absent, witness_state};
 use super::walk::{global_rules, walk};
-use super::{Content, Digest, Scope, Snapshot};
+use super::{Content, Digest, Scope, Snapshot, is_plain};
 use crate::Error;
 
 /// A folder and what the last scan learned of it.
@@ -38,7 +40,8 @@ pub struct Memory {
 struct Seen {
     path: String,
     stamp: Option<Stamp>,
-    content: Content,
+    /// None if no file or link is there.
+    content: Option<Content>,
 }
 
 impl Tree {
@@ -55,7 +58,10 @@ impl Tree {
 
     /// Starts from an earlier [`Self::news`]. One of another folder or scope is ignored.
     pub fn remembering(mut self, memory: Memory) -> Self {
-        if memory.root == self.root && memory.scope == self.scope.name() {
+        if memory.root == self.root
+            && memory.scope == self.scope.name()
+            && memory.files.iter().all(|seen| is_plain(&seen.path))
+        {
             self.memory = memory;
         }
         self
@@ -69,75 +75,60 @@ impl Tree {
     /// The files in scope as they are now. One that cannot be read is [`Content::Unreadable`].
     pub fn scan(&mut self) -> Result<Arc<Snapshot>, Error> {
         std::fs::read_dir(&self.root).map_err(Error::reading(&self.root))?;
-        let (root, memory, now) = (&self.root, &self.memory, SystemTime::now());
-        let (is_same_listing, are_same_files) = rayon::join(
+        let (root, Memory { witnesses, global_rules: rules, files, .. }) = (&self.root, &mut self.memory);
+        let now = SystemTime::now();
+        let (is_same_listing, findings) = rayon::join(
             || {
                 let holds = |path: &mut PathBuf, (witness, stamp): &(PathBuf, _)| {
                     witness_state(below(path, root, witness), now) == Some(*stamp)
                 };
-                !memory.witnesses.is_empty()
-                    && memory.global_rules == global_rules()
-                    && memory.witnesses.par_iter().map_init(PathBuf::new, holds).all(|holds| holds)
+                !witnesses.is_empty()
+                    && *rules == global_rules()
+                    && witnesses.par_iter().map_init(PathBuf::new, holds).all(|holds| holds)
             },
-            || {
-                let holds = |path: &mut PathBuf, seen: &Seen| {
-                    let metadata = below(path, root, seen.path.as_ref()).symlink_metadata();
-                    seen.stamp.is_some() && metadata.is_ok_and(|metadata| Stamp::of(&metadata) == seen.stamp)
-                };
-                memory.files.par_iter().map_init(PathBuf::new, holds).all(|holds| holds)
-            },
+            || refresh(files, root, now),
         );
-        if !(is_same_listing && are_same_files) {
-            self.look_again(is_same_listing, now);
+        if !is_same_listing || findings == Finding::Gone {
+            self.list_again(now);
         }
-        let files = self.memory.files.iter().map(|seen| (seen.path.clone(), seen.content.clone()));
+        if !is_same_listing || findings != Finding::Same {
+            (self.snapshot, self.has_learned) = (None, true);
+        }
+        let files =
+            self.memory.files.iter().filter_map(|seen| Some((seen.path.clone(), seen.content.clone()?)));
         Ok(self.snapshot.get_or_insert_with(|| Arc::new(files.collect())).clone())
     }
 
-    fn look_again(&mut self, is_same_listing: bool, now: SystemTime) {
-        let (root, known) = (&self.root, std::mem::take(&mut self.memory.files));
-        let (mut paths, mut failures): (Vec<_>, _) =
-            (known.iter().map(|seen| seen.path.clone()).collect(), Vec::new());
-        if !is_same_listing {
-            let listing = walk(root, &*self.scope);
-            // A pinned file that is missing may be in a folder that no walk looks at.
-            let missing = self
-                .scope
-                .pinned()
-                .iter()
-                .map(PathBuf::from)
-                .filter(|path| root.join(path).symlink_metadata().is_err());
-            let witnesses = listing.witnesses.into_par_iter().chain(missing.collect::<Vec<_>>());
-            let witnesses =
-                witnesses.map(|path| witness_state(&root.join(&path), now).map(|stamp| (path, stamp)));
-            self.memory = Memory {
-                root: root.clone(),
-                scope: self.scope.name(),
-                global_rules: global_rules(),
-                witnesses: witnesses
-                    .collect::<Option<_>>()
-                    .filter(|_| listing.failures.is_empty())
-                    .unwrap_or_default(),
-                files: Vec::new(),
-            };
-            (paths, failures) = (listing.files, listing.failures);
+    /// Walks the tree. The files that are known have just been looked at, so only others are now.
+    fn list_again(&mut self, now: SystemTime) {
+        let (root, listing) = (&self.root, walk(&self.root, &*self.scope));
+        let mut known: FxHashMap<_, _> =
+            self.memory.files.drain(..).map(|seen| (seen.path, (seen.stamp, seen.content))).collect();
+        let (mut files, mut new) = (Vec::with_capacity(listing.files.len()), Vec::new());
+        for path in listing.files {
+            match known.remove(&path) {
+                Some((stamp, content @ Some(_))) => files.push(Seen { path, stamp, content }),
+                _ => new.push(Seen { path, stamp: None, content: None }),
+            }
         }
-        let listed = paths.len();
-        let earlier = |path: &str| {
-            known.binary_search_by(|seen| seen.path.as_str().cmp(path)).ok().map(|at| &known[at])
-        };
-        let mut files: Vec<_> =
-            paths.into_par_iter().filter_map(|path| look_at(root, earlier(&path), path, now)).collect();
-        if is_same_listing && files.len() < listed {
-            self.memory.witnesses.clear();
-        }
-        files.extend(failures.into_iter().map(|(path, cause)| Seen {
-            path,
-            stamp: None,
-            content: Content::Unreadable(cause),
-        }));
+        refresh(&mut new, root, now);
+        // A pinned file that is missing may be in a folder that no walk looks at.
+        let missing: Vec<_> = new.extract_if(.., |seen| seen.content.is_none()).collect();
+        let witnesses =
+            listing.witnesses.into_par_iter().chain(missing.into_par_iter().map(|seen| seen.path.into()));
+        let witnesses =
+            witnesses.map(|path| witness_state(&root.join(&path), now).map(|stamp| (path, stamp)));
+        let witnesses = witnesses.collect::<Option<_>>().filter(|_| listing.failures.is_empty());
+        let failed = |(path, cause)| Seen { path, stamp: None, content: Some(Content::Unreadable(cause)) };
+        files.extend(new.into_iter().chain(listing.failures.into_iter().map(failed)));
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        (self.memory.files, self.snapshot, self.has_learned) = (files, None, true);
+        self.memory = Memory {
+            root: root.clone(),
+            scope: self.scope.name(),
+            global_rules: global_rules(),
+            witnesses: witnesses.unwrap_or_default(),
+            files,
+        };
     }
 }
 
@@ -147,36 +138,44 @@ fn below<'p>(buffer: &'p mut PathBuf, root: &Path, relative: &Path) -> &'p Path 
     buffer
 }
 
-/// A witness's stamp, or `Some(None)` if it is absent. `None` if it cannot be relied on.
-fn witness_state(path: &Path, now: SystemTime) -> Option<Option<Stamp>> {
-    match path.metadata() {
-        Ok(metadata) => Stamp::settled(&metadata, now).map(Some),
-        Err(error) => is_absent(&error).then_some(None),
+/// What a look at some files comes to, the least surprising first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Finding {
+    Same,
+    Touched,
+    Gone,
+}
+
+fn refresh(files: &mut [Seen], root: &Path, now: SystemTime) -> Finding {
+    let look = |path: &mut PathBuf, seen: &mut Seen| seen.refresh(below(path, root, seen.path.as_ref()), now);
+    files.par_iter_mut().map_init(PathBuf::new, look).max().unwrap_or(Finding::Same)
+}
+
+impl Seen {
+    fn refresh(&mut self, path: &Path, now: SystemTime) -> Finding {
+        let looked = match path.symlink_metadata() {
+            Ok(metadata) if self.stamp.is_some() && Stamp::of(&metadata) == self.stamp => {
+                return Finding::Same;
+            }
+            Ok(metadata) => {
+                content_of(path, &metadata).map(|content| (Stamp::settled(&metadata, now), content))
+            }
+            Err(error) => Err(error),
+        };
+        (self.stamp, self.content) = match looked {
+            Ok((stamp, content)) => (stamp, Some(content)),
+            Err(error) => (None, (!is_absent(&error)).then(|| Content::unreadable(&error))),
+        };
+        if self.content.is_some() { Finding::Touched } else { Finding::Gone }
     }
 }
 
-fn is_absent(error: &std::io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
-/// What is at `path`; `None` if no file or link is.
-fn look_at(root: &Path, earlier: Option<&Seen>, path: String, now: SystemTime) -> Option<Seen> {
-    let full = root.join(&path);
-    let looked = full.symlink_metadata().and_then(|metadata| {
-        let stamp = Stamp::settled(&metadata, now);
-        let content = match earlier {
-            Some(earlier) if stamp.is_some() && stamp == earlier.stamp => earlier.content.clone(),
-            _ if metadata.is_symlink() => {
-                Content::Link(Digest::of(full.read_link()?.as_os_str().as_encoded_bytes()))
-            }
-            _ if metadata.is_file() => Content::File(Digest::of_file(&full)?),
-            _ => return Err(ErrorKind::NotFound.into()),
-        };
-        Ok((stamp, content))
-    });
-    match looked {
-        Ok((stamp, content)) => Some(Seen { path, stamp, content }),
-        Err(error) if is_absent(&error) => None,
-        Err(error) => Some(Seen { path, stamp: None, content: Content::unreadable(&error) }),
+fn content_of(path: &Path, metadata: &Metadata) -> io::Result<Content> {
+    match metadata {
+        _ if metadata.is_symlink() => {
+            Ok(Content::Link(Digest::of(path.read_link()?.as_os_str().as_encoded_bytes())))
+        }
+        _ if metadata.is_file() => Digest::of_file(path).map(Content::File),
+        _ => Err(io::ErrorKind::NotFound.into()),
     }
 }

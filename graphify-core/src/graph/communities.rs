@@ -159,7 +159,7 @@ pub fn carry_over(graph: &mut Graph, previous: Grouping) {
     for node in graph.inner.node_weights_mut() {
         node.community = previous.members.get(&FxBuildHasher.hash_one(&node.id)).copied();
     }
-    let mut unused = previous.members.values().max().map_or(0, |last| last + 1);
+    let mut unused = previous.members.values().max().map_or(0, |last| last.saturating_add(1));
     for start in graph.inner.node_indices() {
         if graph[start].community.is_some() || graph[start].file.is_none() {
             continue;
@@ -183,7 +183,7 @@ pub fn carry_over(graph: &mut Graph, previous: Grouping) {
         }
         let strongest = pull.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(community, _)| community);
         let community = strongest.unwrap_or(unused);
-        unused += u32::from(strongest.is_none());
+        unused = unused.saturating_add(strongest.is_none().into());
         family.into_iter().for_each(|node| graph.inner[node].community = Some(community));
     }
     name(graph, previous.names);

@@ -5,6 +5,7 @@ pub(crate) mod communities;
 mod edge;
 mod node;
 mod read;
+mod records;
 mod seal;
 #[cfg(feature = "indexer")]
 mod write;

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 use serde_json::json;
 
-use super::read::{Details, FORMAT};
+use super::read::FORMAT;
+use super::records::Details;
 use super::{Confidence, Graph, Kind, Node, seal};
 use crate::freshness::Digest;
 use crate::query::fold;

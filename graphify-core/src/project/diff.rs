@@ -1,5 +1,6 @@
 //! What git knows: the commit, the branch, and which symbols a diff touches. No git process is started.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use git2::{Delta, Diff, DiffOptions, Repository};
@@ -7,13 +8,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::location::OUTPUT_FOLDER;
+use super::stored::Look;
 use super::{Current, Project, facts_cache};
 use crate::freshness::Scope;
 use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph, NodeId};
 use crate::index::{self, SourceFile, Sources};
 use crate::query::{ChangedLines, Impact};
-use crate::{Control, Error, MAX_SOURCE_BYTES};
+use crate::{Control, Error, MAX_SOURCE_BYTES, bounded};
+
+const ATTEMPTS: usize = 5;
+const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
 
 /// The state of the repository around a project.
 #[derive(Debug, Clone, Serialize)]
@@ -54,8 +59,12 @@ pub(super) fn changed_lines(
         let path = String::from_utf8_lossy(file.path_bytes()?).strip_prefix(prefix)?.to_owned();
         (!path.split('/').any(|folder| folder == OUTPUT_FOLDER)).then_some(path)
     };
+    // All of a file that is renamed has a new address, though no line of it may differ.
+    let at_first = |delta: &git2::DiffDelta<'_>| {
+        Vec::from_iter((delta.status() == Delta::Renamed).then_some(WHOLE_FILE))
+    };
     let mut changed: ChangedLines =
-        diff.deltas().filter_map(|delta| Some((path_of(&delta)?, Vec::new()))).collect();
+        diff.deltas().filter_map(|delta| Some((path_of(&delta)?, at_first(&delta)))).collect();
     let (mut hunk_start, mut position) = (None, 0);
     let mut note =
         |delta: git2::DiffDelta<'_>, hunk: Option<git2::DiffHunk<'_>>, line: git2::DiffLine<'_>| {
@@ -75,7 +84,7 @@ pub(super) fn changed_lines(
             {
                 let lines = changed.entry(path).or_default();
                 match lines.last_mut() {
-                    Some(last) if *last.end() + 1 >= position => {
+                    Some(last) if last.end().saturating_add(1) >= position => {
                         *last = *last.start()..=position.max(*last.end())
                     }
                     _ => lines.push(position.max(1)..=position.max(1)),
@@ -118,6 +127,22 @@ impl Project {
     /// A file that the graph is behind on counts as changed in whole.
     pub fn change_since(
         &self,
+        current: &Current,
+        base: Option<&str>,
+        control: &Control<'_>,
+    ) -> Result<Impact, Error> {
+        let mut attempts = 1..ATTEMPTS;
+        loop {
+            match self.diff_once(current, base, control) {
+                // libgit2 gives up if a file is saved between its listing and its reading it.
+                Err(Error::Git(_)) if attempts.next().is_some() => {}
+                result => return result,
+            }
+        }
+    }
+
+    fn diff_once(
+        &self,
         Current { graph, freshness }: &Current,
         base: Option<&str>,
         control: &Control<'_>,
@@ -137,7 +162,7 @@ impl Project {
         let is_embedded = graph.engine() == Engine::Embedded;
         let mut lines = changed_lines(&diff, &prefix, Side::New, is_embedded)?;
         for behind in freshness.iter().flat_map(|freshness| &freshness.changes) {
-            lines.entry(behind.path.clone()).and_modify(|lines| *lines = vec![1..=u32::MAX]);
+            lines.entry(behind.path.clone()).and_modify(|lines| *lines = vec![WHOLE_FILE]);
         }
 
         let scope = Sources { is_code_only: graph.is_code_only };
@@ -156,7 +181,19 @@ impl Project {
         }
         // A deleted line belongs to whatever held it in the old version.
         let old_versions: Vec<_> = diff.deltas().filter_map(old_version).collect();
-        let old = index::link_files(index::parse_files(&old_versions)?, false, Some(Grouping::default()))?;
+        let old_files = index::parse_files(&old_versions)?;
+        let new_version = |old: &SourceFile| {
+            let path = self.location.root.join(&*old.path);
+            let bytes = bounded::read(&path, MAX_SOURCE_BYTES).ok().filter(|_| !path.is_symlink());
+            (old.path.to_string(), bytes.unwrap_or_default())
+        };
+        let new_files = index::parse_files(&old_files.iter().map(new_version).collect::<Vec<_>>())?;
+        for (old, new) in old_files.iter().zip(new_files) {
+            let users = index::lines_using_changed_imports(old, &new).into_iter().map(|line| line..=line);
+            lines.entry(old.path.to_string()).or_default().extend(users);
+        }
+        control.check()?;
+        let old = index::link_files(old_files, false, Some(Grouping::default()))?;
         let now: FxHashMap<&str, NodeId> = graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
         let held = old.change_at(&changed_lines(&diff, &prefix, Side::Old, true)?).changed;
         let mut impact = graph.change_at(&lines);
@@ -179,8 +216,7 @@ impl Project {
         old_versions: &[(String, Vec<u8>)],
         control: &Control<'_>,
     ) -> Result<Vec<(NodeId, String)>, Error> {
-        let scope = || Sources { is_code_only: graph.is_code_only };
-        let snapshot = self.scan(&scope().name(), scope, super::Caching::ReadOnly)?;
+        let snapshot = self.scan_sources(graph.is_code_only, Look::read_only())?;
         let (mut files, _) =
             index::read_files(&self.location.root, &snapshot, facts_cache::read(&self.store).files, control)?;
         for old in index::parse_files(old_versions)? {

@@ -1,20 +1,20 @@
 //! Builds and updates a graph with the embedded indexer.
 
 use std::io::Write;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use super::stored::{Caching, Stored};
+use super::pages::{PICTURE, REPORT};
+use super::stored::{Look, Stored};
 use super::{Current, Evidence, Freshness, Outcome, Project, facts_cache, lock, store};
 use crate::atomic::{self, Durability};
-use crate::freshness::{Baseline, Digest, Scope, Snapshot};
+use crate::freshness::{Baseline, Digest, Snapshot};
 use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph};
 use crate::index::{self, Sources};
 use crate::{Control, Error};
 
-pub(super) const REPORT: &str = "GRAPH_REPORT.md";
 /// A graph smaller than this may halve for any reason.
 const GUARDED_NODES: usize = 20;
 
@@ -23,8 +23,8 @@ const GUARDED_NODES: usize = 20;
 pub(super) struct Plan<'a> {
     /// Our graph that is there now.
     pub existing: Option<Stored>,
-    /// Whether to reuse its parses and its communities.
-    pub is_update: bool,
+    /// The look that found it behind, if its parses and its communities are to be reused.
+    pub updates: Option<Look>,
     pub is_code_only: bool,
     pub is_forced: bool,
     pub replaces_foreign: bool,
@@ -32,21 +32,59 @@ pub(super) struct Plan<'a> {
     pub preview: Option<&'a mut dyn FnMut(Current)>,
 }
 
+/// How far this process is with an embedded update.
+#[derive(Clone, Default)]
+pub(super) enum Update {
+    #[default]
+    None,
+    Indexing,
+    Writing(Arc<Unwritten>),
+}
+
+/// A graph that can be answered from, though it is not on disk yet.
+pub(super) struct Unwritten {
+    graph: Arc<Graph>,
+    indexed: Snapshot,
+    made_at: jiff::Timestamp,
+}
+
+/// Ends an update, however that comes about.
+struct Ending<'a>(&'a Mutex<Update>);
+
+impl Drop for Ending<'_> {
+    fn drop(&mut self) {
+        *lock(self.0) = Update::None;
+    }
+}
+
 impl Project {
+    pub(super) fn check_unwritten(
+        &self,
+        Unwritten { graph, indexed, made_at }: &Unwritten,
+    ) -> Result<Current, Error> {
+        let changes = indexed.changes_to(&*self.scan_sources(graph.is_code_only, Look::read_only())?);
+        let freshness = Freshness::from_changes(changes, vec![Evidence::Baseline], Some(*made_at));
+        Ok(Current { graph: graph.clone(), freshness: Some(freshness) })
+    }
+
     /// The caller holds the lock.
     pub(super) fn index(&self, plan: Plan<'_>, control: &Control<'_>) -> Result<Outcome, Error> {
-        let scope = || Sources { is_code_only: plan.is_code_only };
-        let scan = || self.scan(&scope().name(), scope, Caching::ReadOnly);
+        let (is_update, look) = (plan.updates.is_some(), plan.updates.unwrap_or_else(Look::read_only));
         // A baseline from a newer release is an error, and so is never overwritten.
-        self.any_baseline()?;
+        self.any_baseline(look)?;
+        let _ending = Ending(&self.update);
+        if is_update {
+            *lock(&self.update) = Update::Indexing;
+        }
         // Only this much of the old graph is kept, so that two are never in memory at once.
         let ours = plan.existing.as_ref().map(|existing| existing.digest);
-        let previous = plan.existing.filter(|_| plan.is_update);
+        let previous = plan.existing.filter(|_| is_update);
         let (grouping, sizes) = previous.map(|old| (Grouping::of(&old.graph), Sizes::of(&old.graph))).unzip();
         lock(&self.loaded).take();
 
-        let cached = if plan.is_update { facts_cache::read(&self.store) } else { Default::default() };
-        let (files, parsed) = index::read_files(&self.location.root, &*scan()?, cached.files, control)?;
+        let cached = if is_update { facts_cache::read(&self.store) } else { Default::default() };
+        let now = self.scan_sources(plan.is_code_only, look)?;
+        let (files, parsed) = index::read_files(&self.location.root, &now, cached.files, control)?;
         control.check()?;
         // Each file's hash is that of the bytes that were parsed, whatever has happened to it since.
         let indexed: Snapshot =
@@ -57,11 +95,11 @@ impl Project {
         sizes.filter(|_| !plan.is_forced).map_or(Ok(()), |before| before.guard(&graph))?;
         control.check()?;
         let backup = self.make_room(ours, plan.replaces_foreign)?;
+        let unwritten =
+            Arc::new(Unwritten { graph: graph.clone(), indexed, made_at: jiff::Timestamp::now() });
+        *lock(&self.update) = Update::Writing(unwritten.clone());
         if let Some(preview) = plan.preview {
-            let changes = indexed.changes_to(&*scan()?);
-            let freshness =
-                Freshness::from_changes(changes, vec![Evidence::Baseline], Some(jiff::Timestamp::now()));
-            preview(Current { graph: graph.clone(), freshness: Some(freshness) });
+            preview(self.check_unwritten(&unwritten)?);
         }
 
         let (digest, report) = rayon::join(
@@ -73,11 +111,14 @@ impl Project {
             },
         );
         let stored = Stored { graph, digest: digest? };
-        *lock(&self.loaded) = Some(stored.clone());
-        let baseline = Baseline::new(stored.digest, &scope(), &indexed);
+        self.keep(stored.clone());
+        let baseline =
+            Baseline::new(stored.digest, &Sources { is_code_only: plan.is_code_only }, &unwritten.indexed);
         let (written, ()) =
             rayon::join(|| baseline.write(&self.store.baseline()), || self.cache_graph(&stored));
         written.and(report)?;
+        // This scans nothing. It stores the stamps, so that the next process need not read every file.
+        self.scan_sources(plan.is_code_only, look.keeping_stamps())?;
         Ok(Outcome {
             graph: stored.graph,
             is_rewritten: true,
@@ -94,10 +135,10 @@ impl Project {
         replaces_foreign: bool,
     ) -> Result<Option<std::path::PathBuf>, Error> {
         let path = &self.location.graph;
-        if ours.is_some() && self.graph_digest(Caching::ReadOnly).ok() == ours {
+        if ours.is_some() && self.graph_digest(Look::read_only()).ok() == ours {
             return Ok(None);
         }
-        match self.stored(Caching::ReadOnly) {
+        match self.stored(Look::read_only()) {
             Ok(stored) if stored.graph.engine() == Engine::Embedded => return Ok(None),
             Err(Error::NoGraph { .. }) => return Ok(None),
             Ok(_) | Err(Error::InvalidGraph { .. }) if replaces_foreign => {}
@@ -112,7 +153,7 @@ impl Project {
             })?;
         }
         // Graphify's picture would show the graph that is gone.
-        store::remove(&self.store.file("graph.html"))?;
+        store::remove(&self.store.file(PICTURE))?;
         Ok(Some(backup("graph.json")))
     }
 }

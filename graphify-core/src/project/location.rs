@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::Error;
+use crate::{Error, bounded};
 
 pub(super) const OUTPUT_FOLDER: &str = "graphify-out";
 const GRAPH_FILE: &str = "graph.json";
+/// For a file that holds one path.
+const MAX_POINTER_BYTES: u64 = 64 << 10;
 
 /// A project's folder and its graph, which need not exist yet.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -42,10 +44,8 @@ fn real_folder(path: &Path) -> Result<PathBuf, Error> {
 }
 
 fn is_submodule(folder: &Path) -> bool {
-    let link = folder.join(".git");
-    link.is_file()
-        && std::fs::read_to_string(link)
-            .is_ok_and(|link| link.contains("/modules/") && !link.contains("/worktrees/"))
+    bounded::text(&folder.join(".git"), MAX_POINTER_BYTES)
+        .is_some_and(|link| link.contains("/modules/") && !link.contains("/worktrees/"))
 }
 
 impl Location {
@@ -71,8 +71,8 @@ impl Location {
 
     /// The folder that Graphify says it scanned. Its `update .` writes just `.`, which says nothing.
     fn marked_root(&self) -> Option<PathBuf> {
-        let marker = std::fs::read_to_string(self.folder().join(".graphify_root")).ok()?;
-        let marker = Path::new(marker.trim_matches(['\u{feff}', '\r', '\n']));
+        let marker = bounded::text(&self.folder().join(".graphify_root"), MAX_POINTER_BYTES)?;
+        let marker = Path::new(marker.trim_matches(['\r', '\n']));
         dunce::canonicalize(self.folder().join(marker))
             .ok()
             .filter(|root| root.is_dir() && marker != Path::new("."))

@@ -1,10 +1,12 @@
 //! A project on disk: its graph, whether that is fresh, and how to make it so.
 
+mod check;
 mod diff;
 mod embedded;
 mod facts_cache;
 mod graphify;
 mod location;
+mod pages;
 mod process;
 mod pulls;
 mod store;
@@ -16,15 +18,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use diff::GitState;
-use embedded::Plan;
-pub use graphify::{Graphify, Launch, TESTED_GRAPHIFY};
+use embedded::{Plan, Update};
+pub use graphify::{Graphify, Launch};
 pub use location::{Location, Locator};
 pub use pulls::{Checks, GitHub, Pull, PullStatus};
 use store::Store;
-use stored::{Caching, Stamped, Stored};
+use stored::{Look, Scanned, Stamped, Stored};
 pub use verdict::{Evidence, Freshness, State};
 
-use crate::freshness::{Baseline, Digest, Tree};
+use crate::freshness::{Baseline, Digest};
 use crate::graph::{Engine, Graph};
 use crate::{Control, Error};
 
@@ -36,7 +38,9 @@ pub struct Project {
     digest: Mutex<Stamped<Digest>>,
     loaded: Mutex<Option<Stored>>,
     baseline: Mutex<Stamped<Option<Arc<Baseline>>>>,
-    tree: Mutex<Option<(String, Tree)>>,
+    tree: Mutex<Option<Scanned>>,
+    verdict: Mutex<Option<(check::Grounds, Freshness)>>,
+    update: Mutex<Update>,
     hashes: graphify::Hashes,
     /// Callers of [`Project::current`] who need the update that is running.
     waiting: AtomicUsize,
@@ -110,9 +114,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Project {
     /// Touches no file yet. `graphify` is used only for graphs that Graphify builds.
     pub fn new(location: Location, graphify: Graphify) -> Self {
-        let (digest, loaded, baseline, tree, hashes, waiting) = Default::default();
+        let (digest, loaded, baseline, tree, verdict, update, hashes, waiting) = Default::default();
         let store = Store::new(&location);
-        Self { location, graphify, store, digest, loaded, baseline, tree, hashes, waiting }
+        Self { location, graphify, store, digest, loaded, baseline, tree, verdict, update, hashes, waiting }
     }
 
     /// Where it is.
@@ -138,44 +142,60 @@ impl Project {
         preview: &mut dyn FnMut(Current),
     ) -> Result<Current, Error> {
         if mode == Some(Mode::Off) {
-            return Ok(Current { graph: self.stored(Caching::Write)?.graph, freshness: None });
+            return Ok(Current { graph: self.stored(Look::caching())?.graph, freshness: None });
         }
-        let (Stored { graph, .. }, freshness) = self.look(Caching::Write)?;
         let is_due = |freshness: &Freshness| {
             freshness.state != State::Fresh && freshness.auto_update_block_reason.is_none()
         };
-        if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto || !is_due(&freshness) {
-            return Ok(Current { graph, freshness: Some(freshness) });
-        }
-        drop(graph);
-        let updated = self.shared(control, |lock, control| match self.look(Caching::ReadOnly)? {
-            looked if is_due(&looked.1) => {
-                self.refresh(looked, BuildOptions::default(), Some(preview), lock, control).map(drop)
+        let update = if mode == Some(Mode::Warn) { Update::None } else { lock(&self.update).clone() };
+        match update {
+            Update::None => {
+                let (Stored { graph, .. }, freshness) = self.look(Look::caching())?;
+                if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto || !is_due(&freshness) {
+                    return Ok(Current { graph, freshness: Some(freshness) });
+                }
             }
-            _ => Ok(()),
+            Update::Writing(unwritten) => {
+                let current = self.check_unwritten(&unwritten)?;
+                if current.freshness.as_ref().is_some_and(|freshness| !is_due(freshness)) {
+                    return Ok(current);
+                }
+            }
+            // The graph on disk is about to be replaced, so it is not loaded again.
+            Update::Indexing => {}
+        }
+        let updated = self.shared(control, |lock, control| {
+            let look = Look::read_only();
+            let looked = self.look(look)?;
+            if !is_due(&looked.1) {
+                return Ok(looked);
+            }
+            self.refresh(looked, look, BuildOptions::default(), Some(preview), lock, control)?;
+            self.look(Look::caching())
         });
-        let (Stored { graph, .. }, freshness) = self.look(Caching::Write)?;
-        let failure = updated
-            .err()
-            .filter(|_| freshness.state != State::Fresh)
-            .map(|error| format!("the update failed: {}", error.explain()));
-        Ok(Current { graph, freshness: Some(freshness.blocked(failure)) })
+        let (Stored { graph, .. }, freshness) = updated.or_else(|error| {
+            let (stored, freshness) = self.look(Look::caching())?;
+            let failure =
+                (freshness.state != State::Fresh).then(|| format!("the update failed: {}", error.explain()));
+            Ok::<_, Error>((stored, freshness.blocked(failure)))
+        })?;
+        Ok(Current { graph, freshness: Some(freshness) })
     }
 
     /// Builds a first graph with the embedded engine, unless another caller just has.
     pub fn build_if_missing(&self, control: &Control<'_>) -> Result<(), Error> {
-        self.shared(control, |_, control| match self.stored(Caching::Write) {
+        self.shared(control, |_, control| match self.stored(Look::caching()) {
             Err(Error::NoGraph { .. }) => self.index(Plan::default(), control).map(drop),
             other => other.map(drop),
         })
     }
 
     /// Runs `work` under the lock. Once it has begun, it goes on for as long as anyone waits for it.
-    fn shared(
+    fn shared<T>(
         &self,
         control: &Control<'_>,
-        work: impl FnOnce(&store::Lock, &Control<'_>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+        work: impl FnOnce(&store::Lock, &Control<'_>) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         self.waiting.fetch_add(1, Ordering::SeqCst);
         let locked = self.lock_for_writing(control);
         self.waiting.fetch_sub(1, Ordering::SeqCst);
@@ -205,7 +225,7 @@ impl Project {
         lock: &store::Lock,
         control: &Control<'_>,
     ) -> Result<Outcome, Error> {
-        let (built_by, existing) = match self.stored(Caching::ReadOnly) {
+        let (built_by, existing) = match self.stored(Look::read_only()) {
             // Someone edited our graph. That is no wish to have Graphify send the project to a model.
             Ok(Stored { graph, .. })
                 if graph.was_ours && graph.engine() == Engine::Graphify && options.engine.is_none() =>
@@ -235,7 +255,8 @@ impl Project {
     /// Takes in what has changed, with the engine that built the graph. With no graph it builds one.
     pub fn update(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
         let lock = self.lock_for_writing(control)?;
-        let (stored, freshness) = match self.look(Caching::ReadOnly) {
+        let look = Look::read_only();
+        let (stored, freshness) = match self.look(look) {
             // An update never runs a language model.
             Err(Error::NoGraph { .. }) => {
                 let code_only = options.code_only || options.engine == Some(Engine::Graphify);
@@ -254,12 +275,13 @@ impl Project {
                 log: String::new(),
             });
         }
-        self.refresh((stored, freshness), options, None, &lock, control)
+        self.refresh((stored, freshness), look, options, None, &lock, control)
     }
 
     fn refresh(
         &self,
         (stored, freshness): (Stored, Freshness),
+        look: Look,
         options: BuildOptions,
         preview: Option<&mut dyn FnMut(Current)>,
         lock: &store::Lock,
@@ -272,7 +294,7 @@ impl Project {
         self.index(
             Plan {
                 existing: Some(stored),
-                is_update: true,
+                updates: Some(look),
                 is_code_only,
                 is_forced,
                 replaces_foreign: false,
@@ -280,18 +302,5 @@ impl Project {
             },
             control,
         )
-    }
-
-    /// A page that Graphify left in the graph's folder, such as `GRAPH_REPORT.md` or `wiki/index.md`.
-    ///
-    /// Only a regular file that is really in that folder is read.
-    pub fn page(&self, relative: &str) -> Option<String> {
-        let [folder, page] =
-            [self.location.folder().into(), self.store.file(relative)].map(dunce::canonicalize::<PathBuf>);
-        let page = page.ok().filter(|page| folder.is_ok_and(|folder| page.starts_with(folder)))?;
-        page.metadata()
-            .ok()
-            .filter(|metadata| metadata.is_file() && metadata.len() <= crate::MAX_SOURCE_BYTES)?;
-        Some(encoding_rs::UTF_8.decode(&std::fs::read(page).ok()?).0.into_owned())
     }
 }

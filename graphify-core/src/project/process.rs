@@ -12,11 +12,12 @@ use crate::{Control, Error};
 const POLL: Duration = Duration::from_millis(5);
 /// How long a program has to stop by itself before it is killed.
 const GRACE: Duration = Duration::from_millis(1500);
-const MAX_OUTPUT: u64 = 64 << 20;
+pub const MAX_OUTPUT: u64 = 64 << 20;
 
 pub struct Output {
     pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
+    /// Whether `stdout` is only the start of what was printed.
+    pub is_cut: bool,
 }
 
 /// The last lines of some output.
@@ -57,17 +58,15 @@ pub fn run(mut command: Command, held: Option<&File>, control: &Control<'_>) -> 
     };
     let [stdout, stderr] = outputs.map(|mut file| {
         let mut bytes = Vec::new();
-        file.rewind().and_then(|()| file.take(MAX_OUTPUT).read_to_end(&mut bytes)).map(|_| bytes)
+        file.rewind().and_then(|()| file.take(MAX_OUTPUT + 1).read_to_end(&mut bytes)).map(|_| bytes)
     });
-    let output = stdout
-        .and_then(|stdout| Ok(Output { stdout, stderr: stderr? }))
-        .map_err(|error| failed(error.to_string()))?;
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| bytes.map_err(|error| failed(error.to_string())));
+    let (stdout, stderr) = (stdout?, stderr?);
     match status.success() {
-        true => Ok(output),
-        false => Err(failed(format!(
-            "{status}\n{}",
-            tail(if output.stderr.is_empty() { &output.stdout } else { &output.stderr })
-        ))),
+        true => Ok(Output { is_cut: stdout.len() as u64 > MAX_OUTPUT, stdout }),
+        false => {
+            Err(failed(format!("{status}\n{}", tail(if stderr.is_empty() { &stdout } else { &stderr }))))
+        }
     }
 }
 

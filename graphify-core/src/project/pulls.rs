@@ -155,22 +155,23 @@ impl Project {
             Some(given)
                 if !given.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) =>
             {
-                Err(Error::Command {
-                    command: "gh".into(),
-                    cause: format!("{given:?} is not of the form owner/name"),
-                })
+                Err(failed(format!("{given:?} is not of the form owner/name")))
             }
             _ => Ok(GitHub { project: self, repository, control: *control }),
         }
     }
 }
 
+fn failed(cause: String) -> Error {
+    Error::Command { command: "gh".into(), cause }
+}
+
 impl GitHub<'_> {
+    /// How many pull requests [`Self::list`] gives at most.
+    pub const MAX_LISTED: usize = 50;
+
     fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
-        let missing = || Error::Command {
-            command: "gh".into(),
-            cause: "it is not installed; see https://cli.github.com".into(),
-        };
+        let missing = || failed("it is not installed; see https://cli.github.com".into());
         let mut command = Command::new(graphify::find("gh").ok_or_else(missing)?);
         command
             .args(arguments)
@@ -180,12 +181,20 @@ impl GitHub<'_> {
         if let Some(repository) = self.repository {
             command.args((arguments[0] == "pr").then_some("--repo")).arg(repository);
         }
-        Ok(process::run(
+        // Either would have it colour its output and page it.
+        command.env_remove("GH_FORCE_TTY").env_remove("CLICOLOR_FORCE");
+        match process::run(
             command,
             None,
             &Control { deadline: Some(Instant::now() + TIMEOUT), ..self.control },
-        )?
-        .stdout)
+        ) {
+            Ok(output) if output.is_cut => {
+                Err(failed(format!("it printed over {} MiB", process::MAX_OUTPUT >> 20)))
+            }
+            Ok(output) => Ok(output.stdout),
+            Err(Error::TimedOut) => Err(failed(format!("it gave no answer in {} s", TIMEOUT.as_secs()))),
+            Err(error) => Err(error),
+        }
     }
 
     fn json<T: DeserializeOwned>(&self, arguments: &[&str]) -> Result<T, Error> {
@@ -211,10 +220,18 @@ impl GitHub<'_> {
         on_github.or_else(remote_head).unwrap_or_else(|| "main".into())
     }
 
-    /// The 50 newest open pull requests, by status.
+    /// The newest open pull requests, by status.
     pub fn list(&self, base: &str) -> Result<Vec<Pull>, Error> {
-        let listed: Vec<Listed> =
-            self.json(&["pr", "list", "--state", "open", "--limit", "50", "--json", FIELDS])?;
+        let listed: Vec<Listed> = self.json(&[
+            "pr",
+            "list",
+            "--state",
+            "open",
+            "--limit",
+            &Self::MAX_LISTED.to_string(),
+            "--json",
+            FIELDS,
+        ])?;
         let mut pulls: Vec<_> = listed.into_iter().map(|listed| listed.judge(base)).collect();
         pulls.sort_by_key(|pull| pull.status);
         Ok(pulls)
@@ -237,11 +254,26 @@ impl GitHub<'_> {
         if patch.trim_ascii().is_empty() {
             return Ok(Impact::default());
         }
-        Ok(graph.change_at(&changed_lines(
-            &git2::Diff::from_buffer(&patch).map_err(Error::git)?,
-            &prefix,
-            side,
-            false,
-        )?))
+        let patch: String = String::from_utf8_lossy(&patch).split_terminator('\n').map(for_libgit2).collect();
+        let diff = git2::Diff::from_buffer(patch.as_bytes()).map_err(Error::git)?;
+        Ok(graph.change_at(&changed_lines(&diff, &prefix, side, false)?))
     }
+}
+
+/// A line of a diff, with its line end. Git leaves a name with a space unquoted, and libgit2 then refuses it.
+fn for_libgit2(line: &str) -> String {
+    let quoted = |name: &str| if name.starts_with('"') { name.into() } else { format!("\"{name}\"") };
+    let moved = ["rename from ", "rename to ", "copy from ", "copy to "];
+    if let Some((key, name)) = moved.iter().find_map(|key| Some((key, line.strip_prefix(key)?))) {
+        return format!("{key}{}\n", quoted(name));
+    }
+    if let Some(names) = line.strip_prefix("diff --git ") {
+        // Both names may hold what stands between them.
+        let gaps: Vec<_> = names.match_indices(" b/").chain(names.match_indices(" \"b/")).collect();
+        if let Some(&(gap, _)) = gaps.get(gaps.len() / 2) {
+            return format!("diff --git {} {}\n", quoted(&names[..gap]), quoted(&names[gap + 1..]));
+        }
+    }
+    // This repeats the names, and says no more than that there are no hunks.
+    if line.starts_with("Binary files ") { String::new() } else { format!("{line}\n") }
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::Location;
 use crate::atomic::{self, Durability};
-use crate::freshness::Digest;
+use crate::freshness::{Digest, identity};
 use crate::{Control, Error};
 
 const CACHE_FOLDER: &str = ".dsh-cache";
@@ -63,8 +63,10 @@ impl Store {
                 Err(TryLockError::WouldBlock) => control.check().map(|()| std::thread::sleep(LOCK_POLL))?,
             }
         }
-        // Only a killed build leaves these.
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        // A killed process leaves these. One that is writing a cache just now does without it.
+        let folders =
+            [self.folder.clone(), self.file(CACHE_FOLDER)].into_iter().filter(|folder| !folder.is_symlink());
+        let entries = folders.flat_map(std::fs::read_dir).flatten().flatten();
         for partial in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(atomic::PREFIX))
         {
             remove(&partial.path())?;
@@ -78,7 +80,7 @@ impl Store {
         path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
         let (mut file, mut header, mut bytes) = (File::open(path).ok()?, [0; 128], Vec::new());
         file.read_exact(&mut header).ok()?;
-        header.starts_with(label(key).as_bytes()).then(|| file.read_to_end(&mut bytes).ok())??;
+        header.starts_with(self.label(key)?.as_bytes()).then(|| file.read_to_end(&mut bytes).ok())??;
         header.ends_with(Digest::of(&bytes).to_string().as_bytes()).then_some(bytes)
     }
 
@@ -93,11 +95,12 @@ impl Store {
             .and_then(|()| make_folder(&folder))
             .and_then(|()| ignore(&folder, "*\n"))
             .is_ok()
+            && let Some(label) = self.label(key)
         {
             let mut hasher = blake3::Hasher::new();
             parts.iter().for_each(|part| _ = hasher.update(part));
             let _ = atomic::write(&folder.join(name), Durability::Disposable, |file| {
-                file.write_all(format!("{}{}", label(key), Digest::finish(&hasher)).as_bytes())?;
+                file.write_all(format!("{label}{}", Digest::finish(&hasher)).as_bytes())?;
                 parts.iter().try_for_each(|part| file.write_all(part))
             });
         }
@@ -108,10 +111,12 @@ impl Store {
             self.write_bytes(name, key, &[&bytes]);
         }
     }
-}
 
-fn label(key: &str) -> String {
-    Digest::of(format!("{} {key}", crate::index::VERSION).as_bytes()).to_string()
+    /// A cache says which files to read and what the graph holds, so one that came with a clone or a copy is not used.
+    fn label(&self, key: &str) -> Option<String> {
+        let folder = identity(&self.file(CACHE_FOLDER).symlink_metadata().ok()?);
+        Some(Digest::of(format!("{} {folder} {key}", crate::index::VERSION).as_bytes()).to_string())
+    }
 }
 
 /// A repository could ship a link here, and so have us write anywhere.

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use super::{Project, lock};
 use crate::Error;
@@ -21,8 +21,31 @@ pub struct Stored {
     pub digest: Digest,
 }
 
+/// One look at a project. Whatever has been read since it began is as good as what it would read itself,
+/// so its steps, and callers who arrive together, share their work.
+#[derive(Clone, Copy)]
+pub struct Look {
+    began: Instant,
+    writes_caches: bool,
+}
+
+impl Look {
+    pub fn caching() -> Self {
+        Self { began: Instant::now(), writes_caches: true }
+    }
+
+    /// One that leaves no stamps behind.
+    pub fn read_only() -> Self {
+        Self { began: Instant::now(), writes_caches: false }
+    }
+
+    pub fn keeping_stamps(self) -> Self {
+        Self { writes_caches: true, ..self }
+    }
+}
+
 /// A value made from a file, good while the file's stamp stays the same.
-pub struct Stamped<T>(Option<(Stamp, T)>);
+pub struct Stamped<T>(Option<(Option<Stamp>, Instant, T)>);
 
 impl<T> Default for Stamped<T> {
     fn default() -> Self {
@@ -31,19 +54,27 @@ impl<T> Default for Stamped<T> {
 }
 
 impl<T: Clone> Stamped<T> {
-    fn get(&mut self, stamp: Option<Stamp>, make: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+    fn get(
+        &mut self,
+        stamp: Option<Stamp>,
+        look: Look,
+        make: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let now = Instant::now();
         match &self.0 {
-            Some((known, value)) if Some(*known) == stamp => Ok(value.clone()),
-            _ => make().inspect(|value| self.0 = stamp.zip(Some(value.clone()))),
+            Some((known, made, value)) if stamp.is_some() && *known == stamp || *made > look.began => {
+                Ok(value.clone())
+            }
+            _ => make().inspect(|value| self.0 = Some((stamp, now, value.clone()))),
         }
     }
 }
 
-/// Whether a look at the project may leave caches behind.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Caching {
-    Write,
-    ReadOnly,
+/// The tree of one scope, and its last scan.
+pub struct Scanned {
+    key: String,
+    tree: Tree,
+    last: Option<(Instant, Arc<Snapshot>)>,
 }
 
 fn stamp(path: &Path) -> Result<Option<Stamp>, std::io::Error> {
@@ -53,13 +84,13 @@ fn stamp(path: &Path) -> Result<Option<Stamp>, std::io::Error> {
 
 impl Project {
     /// The hash of the graph's file as it is now.
-    pub(super) fn graph_digest(&self, caching: Caching) -> Result<Digest, Error> {
+    pub(super) fn graph_digest(&self, look: Look) -> Result<Digest, Error> {
         let path = &self.location.graph;
         let stamp = stamp(path).map_err(|error| match error.kind() {
             ErrorKind::NotFound => Error::NoGraph { path: path.clone() },
             _ => Error::reading(path)(error),
         })?;
-        lock(&self.digest).get(stamp, || {
+        lock(&self.digest).get(stamp, look, || {
             if let Some((_, digest)) =
                 self.store.read::<(Stamp, Digest)>(STAMP_CACHE, "").filter(|(known, _)| Some(*known) == stamp)
             {
@@ -67,7 +98,7 @@ impl Project {
             }
             Graph::check_size(path)?;
             let digest = Digest::of_file(path).map_err(Error::reading(path))?;
-            if let Some(stamp) = stamp.filter(|_| caching == Caching::Write) {
+            if let Some(stamp) = stamp.filter(|_| look.writes_caches) {
                 self.store.write(STAMP_CACHE, "", &(stamp, digest));
             }
             Ok(digest)
@@ -75,9 +106,10 @@ impl Project {
     }
 
     /// The graph that is on disk now.
-    pub(super) fn stored(&self, caching: Caching) -> Result<Stored, Error> {
-        let (path, digest) = (&self.location.graph, self.graph_digest(caching)?);
+    pub(super) fn stored(&self, look: Look) -> Result<Stored, Error> {
+        // Taken first, so that a graph which another thread has just stored is not dropped for an older hash.
         let mut loaded = lock(&self.loaded);
+        let (path, digest) = (&self.location.graph, self.graph_digest(look)?);
         // The old graph goes before the new one is read, so that both are not in memory at once.
         let kept = loaded.take().filter(|known| known.digest == digest);
         let cached =
@@ -97,19 +129,27 @@ impl Project {
         Ok(loaded.insert(stored).clone())
     }
 
+    /// Keeps a graph that was just written. A hash of the file before it must not push it out.
+    pub(super) fn keep(&self, stored: Stored) {
+        let mut loaded = lock(&self.loaded);
+        *lock(&self.digest) = Stamped::default();
+        *loaded = Some(stored);
+    }
+
     pub(super) fn cache_graph(&self, stored: &Stored) {
         self.store.write(GRAPH_CACHE, &stored.digest.to_string(), &*stored.graph);
     }
 
     /// Our baseline, whichever graph it is for.
-    pub(super) fn any_baseline(&self) -> Result<Option<Arc<Baseline>>, Error> {
+    pub(super) fn any_baseline(&self, look: Look) -> Result<Option<Arc<Baseline>>, Error> {
         let path = self.store.baseline();
-        lock(&self.baseline).get(stamp(&path).ok().flatten(), || Ok(Baseline::read(&path)?.map(Arc::new)))
+        lock(&self.baseline)
+            .get(stamp(&path).ok().flatten(), look, || Ok(Baseline::read(&path)?.map(Arc::new)))
     }
 
     /// Our baseline, if it is the one of this very graph.
-    pub(super) fn baseline(&self, graph: Digest) -> Result<Option<Arc<Baseline>>, Error> {
-        Ok(self.any_baseline()?.filter(|baseline| baseline.artifact == graph))
+    pub(super) fn baseline(&self, graph: Digest, look: Look) -> Result<Option<Arc<Baseline>>, Error> {
+        Ok(self.any_baseline(look)?.filter(|baseline| baseline.artifact == graph))
     }
 
     /// The files of a scope as they are now. `key` differs whenever the scope may.
@@ -117,18 +157,22 @@ impl Project {
         &self,
         key: &str,
         scope: impl FnOnce() -> S,
-        caching: Caching,
+        look: Look,
     ) -> Result<Arc<Snapshot>, Error> {
         let mut known = lock(&self.tree);
-        let (_, tree) = match known.take_if(|(known, _)| known == key) {
+        let Scanned { tree, last, .. } = match known.take_if(|known| known.key == key) {
             Some(same) => known.insert(same),
             None => {
                 let memory: Memory = self.store.read(TREE_CACHE, "").unwrap_or_default();
-                known.insert((key.into(), Tree::new(&self.location.root, scope()).remembering(memory)))
+                let tree = Tree::new(&self.location.root, scope()).remembering(memory);
+                known.insert(Scanned { key: key.into(), tree, last: None })
             }
         };
-        let snapshot = tree.scan()?;
-        if let Some(memory) = (caching == Caching::Write).then(|| tree.news()).flatten() {
+        let snapshot = match last {
+            Some((began, snapshot)) if *began > look.began => snapshot.clone(),
+            _ => last.insert((Instant::now(), tree.scan()?)).1.clone(),
+        };
+        if let Some(memory) = look.writes_caches.then(|| tree.news()).flatten() {
             self.store.write(TREE_CACHE, "", memory);
         }
         Ok(snapshot)

@@ -2,12 +2,7 @@
 
 use serde::Serialize;
 
-use super::stored::{Caching, Stored};
-use super::{Project, graphify, lock};
-use crate::Error;
-use crate::freshness::{Baseline, Change, ChangeKind, Scope, Snapshot};
-use crate::graph::Engine;
-use crate::index::Sources;
+use crate::freshness::{Change, ChangeKind};
 
 /// Changed files that a notice names.
 const NAMED: usize = 5;
@@ -96,65 +91,5 @@ impl Freshness {
     pub(super) fn blocked(mut self, reason: Option<impl Into<String>>) -> Self {
         self.auto_update_block_reason = self.auto_update_block_reason.or(reason.map(Into::into));
         self
-    }
-}
-
-fn compare(baseline: &Baseline, now: &Snapshot) -> Freshness {
-    Freshness::from_changes(baseline.files.changes_to(now), vec![Evidence::Baseline], Some(baseline.made_at))
-}
-
-impl Project {
-    /// The graph on disk and its freshness.
-    pub(super) fn look(&self, caching: Caching) -> Result<(Stored, Freshness), Error> {
-        if lock(&self.loaded).is_none() {
-            // While the graph loads, the baseline tells what to scan, if it is an embedded graph's.
-            let early = || {
-                let baseline = self.any_baseline().ok()??;
-                let scope = [false, true]
-                    .map(|is_code_only| Sources { is_code_only })
-                    .into_iter()
-                    .find(|scope| scope.name() == baseline.scope)?;
-                let now = self.scan(&baseline.scope, || scope, caching).ok()?;
-                Some((baseline.artifact, compare(&baseline, &now)))
-            };
-            let (stored, early) = std::thread::scope(|threads| {
-                let early = threads.spawn(early);
-                (self.stored(caching), early.join().ok().flatten())
-            });
-            let stored = stored?;
-            if let Some((_, freshness)) =
-                early.filter(|(graph, _)| *graph == stored.digest && self.location.is_standard())
-            {
-                return Ok((stored, freshness));
-            }
-        }
-        let stored = self.stored(caching)?;
-        let freshness = self.check(&stored, caching);
-        Ok((stored, freshness))
-    }
-
-    /// Looks at the tree. Any failure makes the state unknown, never fresh.
-    fn check(&self, stored: &Stored, caching: Caching) -> Freshness {
-        let checked = match stored.graph.engine() {
-            Engine::Embedded => self.check_embedded(stored, caching),
-            Engine::Graphify => graphify::check(self, stored, caching),
-        };
-        let freshness = checked
-            .unwrap_or_else(|error| Freshness::unknown(error.explain()).blocked(Some("the check failed")));
-        freshness
-            .blocked((!self.location.is_standard()).then_some("the graph is not at graphify-out/graph.json"))
-    }
-
-    fn check_embedded(&self, stored: &Stored, caching: Caching) -> Result<Freshness, Error> {
-        let scope = Sources { is_code_only: stored.graph.is_code_only };
-        let name = scope.name();
-        let (baseline, now) = (self.baseline(stored.digest)?, self.scan(&name, || scope, caching)?);
-        let reason = match baseline {
-            Some(baseline) if baseline.scope == name => return Ok(compare(&baseline, &now)),
-            Some(_) => "another release of the indexer built it",
-            None => "its baseline is missing or belongs to another graph",
-        };
-        let capture = Freshness::from_changes(now.changes_to(&now), Vec::new(), None);
-        Ok(Freshness::unknown(reason).blocked(capture.auto_update_block_reason))
     }
 }

@@ -4,10 +4,12 @@ use std::fmt::{self, Display, Write};
 
 use serde::Serialize;
 
-use crate::graph::{Confidence, Graph, Kind, NodeId};
+use crate::graph::{Confidence, FileId, Graph, Kind, NodeId};
 
 /// Lines of one file that a row lists.
 const MAX_SITES: usize = 16;
+/// Bytes of a question or a name.
+const MAX_ASKED: usize = 4096;
 const CUT_NOTICE: &str = "[Cut to fit. Raise the token budget to see the rest.]";
 
 /// The most that an answer's text may take.
@@ -62,7 +64,7 @@ impl Default for Budget {
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Answer {
-    /// False if a name in the question matched nothing. The sections then hold near matches.
+    /// False if the question was refused, or a name in it matched nothing. The sections then hold near matches.
     pub found: bool,
     /// The most important first.
     pub sections: Vec<Section>,
@@ -314,10 +316,15 @@ impl Graph {
             id: node.id.to_string(),
             name: node.qualified_name.to_string(),
             kind: node.kind,
-            file: self.path(node.file).replace(char::is_control, "?"),
+            file: self.shown_path(node.file),
             line: node.lines.name,
             end_line: node.lines.last,
         }
+    }
+
+    /// A file's path on one line.
+    pub(super) fn shown_path(&self, file: Option<FileId>) -> String {
+        self.path(file).replace(char::is_control, "?")
     }
 
     pub(super) fn row(&self, id: NodeId) -> Row {
@@ -333,6 +340,18 @@ impl Graph {
         let ending = if kept < summary.len() { "…" } else { "" };
         self.row(id).related(node.kind.to_string()).detailed(format!("{}{ending}", &summary[..kept]))
     }
+}
+
+/// Refuses a question or a name that is too long to be one.
+pub(super) fn within_limit(text: &str, what: &str, budget: Budget) -> Result<(), Answer> {
+    if text.len() <= MAX_ASKED {
+        return Ok(());
+    }
+    let title = format!(
+        "The {what} has {} bytes, and the limit is {MAX_ASKED}. Give a name or a few words.",
+        text.len()
+    );
+    Err(Answer { found: false, ..Answer::new([Section::new("refused", title)]) }.fit(budget))
 }
 
 /// `1 caller`, `2 callers`.

@@ -1,18 +1,14 @@
-//! What depends on a change, however indirectly, and which tests reach it.
-
-use std::collections::{BTreeMap, VecDeque};
-use std::ops::RangeInclusive;
+//! The answer about a change: what may break, and which tests to run.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{Answer, Budget, Section, counted};
-use crate::graph::{Confidence, Edge, Graph, Kind, Node, NodeId, Relation};
+use super::dependents::Dependent;
+use super::edges::Neighbour;
+use crate::graph::{Confidence, Graph, NodeId, Relation};
 
 /// Names of tests shown per file.
 const TESTS_PER_FILE: usize = 3;
-
-/// The changed lines of each file, by its path in the project.
-pub type ChangedLines = BTreeMap<String, Vec<RangeInclusive<u32>>>;
 
 /// A change, as the starting points of a search for its dependents.
 #[derive(Debug, Default)]
@@ -29,88 +25,7 @@ pub struct Impact {
     pub depth: Option<usize>,
 }
 
-pub(super) struct Dependent<'g> {
-    node: NodeId,
-    distance: usize,
-    /// What it depends on, and by which edge.
-    via: NodeId,
-    edge: Option<&'g Edge>,
-}
-
 impl Graph {
-    /// The innermost definitions that hold these lines of a file. A line outside all of them gives the file.
-    pub fn at_lines(&self, path: &str, lines: &[RangeInclusive<u32>]) -> Vec<NodeId> {
-        let Some(file) = self.paths.iter().position(|known| **known == *path) else { return Vec::new() };
-        let in_file = self.nodes().filter(|(_, node)| {
-            node.file.is_some_and(|own| own.0 as usize == file) && node.kind != Kind::Rationale
-        });
-        let mut spans: Vec<_> = in_file
-            .map(|(id, node)| (node.lines.first, node.kind != Kind::File, node.lines.last, id))
-            .collect();
-        spans.sort_by_key(|&(first, is_inner, last, _)| (first, is_inner, std::cmp::Reverse(last)));
-        // Where the graph has no last lines, a definition reaches to the next.
-        let ends = spans.iter().enumerate().map(|(at, &(first, is_inner, last, _))| match last {
-            _ if !is_inner => u32::MAX,
-            0 => spans[at..].iter().find(|next| next.0 > first).map_or(u32::MAX, |next| next.0 - 1),
-            last => last,
-        });
-        let spans: Vec<_> =
-            spans.iter().zip(ends).map(|(&(first, .., id), last)| (first, last, id)).collect();
-        let mut hit = Vec::new();
-        for range in lines {
-            // The innermost definition changes only where one starts or has ended.
-            let borders = spans.iter().flat_map(|&(first, last, _)| [first, last.saturating_add(1)]);
-            for line in borders.filter(|line| range.contains(line)).chain([*range.start()]) {
-                let started = spans.partition_point(|&(first, ..)| first <= line);
-                hit.extend(
-                    spans[..started].iter().rev().find(|&&(_, last, _)| last >= line).map(|&(.., id)| id),
-                );
-            }
-        }
-        hit.sort_unstable();
-        hit.dedup();
-        hit
-    }
-
-    /// The change that these lines make.
-    pub fn change_at(&self, lines: &ChangedLines) -> Impact {
-        let mut impact = Impact { is_exact: true, ..Impact::default() };
-        for (path, lines) in lines {
-            let is_it = |(_, node): &(NodeId, &Node)| node.kind == Kind::File && self.path(node.file) == path;
-            let Some((file, _)) = self.nodes().find(is_it) else {
-                impact.unknown_files.push(path.clone());
-                continue;
-            };
-            impact.changed.extend(self.at_lines(path, lines));
-            // A changed import changes what the file's definitions mean by that name.
-            let is_changed = |edge: &Edge| {
-                edge.relation == Relation::Imports && lines.iter().any(|range| range.contains(&edge.line))
-            };
-            let imported = self.outgoing(file).filter(|(_, edge)| is_changed(edge)).map(|(target, _)| target);
-            let imported: Vec<_> = imported.collect();
-            let is_whole_module = |target: NodeId| {
-                self[target].kind == Kind::File
-                    && imported.iter().all(|&other| self[other].kind == Kind::File)
-            };
-            let is_imported = |used: NodeId| {
-                imported.iter().any(|&target| {
-                    target == used || is_whole_module(target) && self[target].file == self[used].file
-                })
-            };
-            let inside = self.closure(
-                if imported.is_empty() { &[] } else { std::slice::from_ref(&file) },
-                Relation::Contains,
-                |owner| self.outgoing(owner),
-            );
-            let uses_import =
-                |&node: &NodeId| self.outgoing(node).any(|(used, edge)| edge.is_use() && is_imported(used));
-            impact.changed.extend(inside.into_iter().map(|(node, _)| node).filter(uses_import));
-        }
-        impact.changed.sort_unstable();
-        impact.changed.dedup();
-        impact
-    }
-
     /// What may break if the named symbols or files change.
     pub fn impact_of_names(&self, names: &[String], depth: Option<usize>, budget: Budget) -> Answer {
         match names.iter().map(|name| self.require(name, budget)).collect::<Result<Vec<_>, _>>() {
@@ -119,66 +34,6 @@ impl Graph {
             }
             Err(miss) => miss,
         }
-    }
-
-    /// How many nodes depend on a change, and how many of those are tests.
-    pub fn blast_radius(&self, change: &Impact) -> (usize, usize) {
-        let dependents = self.dependents(change);
-        (dependents.len(), dependents.iter().filter(|dependent| self[dependent.node].is_test).count())
-    }
-
-    /// Nearest first.
-    fn dependents(&self, change: &Impact) -> Vec<Dependent<'_>> {
-        let members = if change.is_exact {
-            Vec::new()
-        } else {
-            self.closure(&change.changed, Relation::Contains, |owner| self.outgoing(owner))
-        };
-        let starts = change.changed.iter().copied().chain(members.into_iter().map(|(member, _)| member));
-        let mut pending: VecDeque<_> =
-            starts.map(|node| (node, 0)).chain(change.orphaned.iter().map(|(node, _)| (*node, 1))).collect();
-        let mut seen: FxHashSet<_> = pending.iter().map(|&(node, _)| node).collect();
-        // A node that a guess reached first is still followed once a sure edge reaches it.
-        let mut followed = seen.clone();
-        let mut dependents = Vec::new();
-        while let Some((via, distance)) = pending.pop_front() {
-            if change.depth.is_some_and(|depth| distance >= depth) {
-                continue;
-            }
-            // Whoever calls a method that this one overrides may get this one.
-            let bases = self.closure(&[via], Relation::Overrides, |method| self.outgoing(method));
-            let dispatched = bases
-                .iter()
-                .flat_map(|&(base, _)| self.incoming(base))
-                .filter(|(_, edge)| edge.relation == Relation::Calls);
-            let mut users: Vec<_> = self.incoming(via).chain(dispatched).collect();
-            users.sort_by_key(|&(node, edge)| (edge.confidence, node, edge.relation, edge.line));
-            for (node, edge) in users {
-                let goes_on = match edge.relation {
-                    // A function runs its closures, even where no call shows it.
-                    Relation::Contains if self[node].kind.is_callable() => true,
-                    Relation::Contains | Relation::Documents => continue,
-                    // These follow a change to the thing itself, but not one further down.
-                    Relation::Imports if distance > 0 || self[via].kind != Kind::File => continue,
-                    Relation::Overrides if distance > 0 => continue,
-                    _ if edge.confidence == Confidence::Ambiguous && distance > 0 && !self[node].is_test => {
-                        continue;
-                    }
-                    relation => {
-                        relation != Relation::Overrides
-                            && self[node].kind != Kind::File
-                            && edge.confidence != Confidence::Ambiguous
-                    }
-                };
-                if seen.insert(node) {
-                    dependents.push(Dependent { node, distance: distance + 1, via, edge: Some(edge) });
-                }
-                if goes_on && followed.insert(node) {
-                    pending.push_back((node, distance + 1));
-                }
-            }
-        }
-        dependents
     }
 
     /// What may break with a change, and the tests to run.
@@ -227,7 +82,7 @@ impl Graph {
             let guess = edge
                 .filter(|edge| edge.confidence == Confidence::Ambiguous)
                 .map_or("", |_| ", by name alone");
-            self.site_row(super::neighbours::Neighbour { node, edges: sites })
+            self.site_row(Neighbour { node, edges: sites })
                 .detailed(format!("{word} {}{guess}", self[via].name()))
         };
         let direct = Section::new("direct", "Direct dependents:").listing(direct, budget, row);

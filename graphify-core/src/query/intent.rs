@@ -2,13 +2,11 @@
 
 use petgraph::Direction;
 
-use super::answer::{Answer, Budget, Section};
+use super::answer::{Answer, Budget, Section, within_limit};
 use super::matches::MAX_HITS;
-use super::phrasing::{CUES, Cue, Word, words_of};
+use super::phrasing::{CUES, Cue, MAX_LOOKUPS, Word, words_of};
 use super::{Impact, PathOptions, Walk};
 use crate::graph::{Graph, Kind, NodeId};
-
-const MAX_QUESTION: usize = 2000;
 
 fn has(words: &[Word], among: &[&str]) -> bool {
     words.iter().any(|word| among.iter().any(|wanted| wanted.eq_ignore_ascii_case(&word.text)))
@@ -17,7 +15,9 @@ fn has(words: &[Word], among: &[&str]) -> bool {
 impl Graph {
     /// Answers a question in English or Chinese, or just some names or keywords.
     pub fn ask(&self, question: &str, walk: &Walk, budget: Budget) -> Answer {
-        let question = &question[..question.floor_char_boundary(MAX_QUESTION)];
+        if let Err(refusal) = within_limit(question, "question", budget) {
+            return refusal;
+        }
         let words = words_of(question);
         let structural = CUES.iter().find_map(|&(cue, _)| self.structural(cue, &words, walk, budget));
         structural
@@ -41,7 +41,10 @@ impl Graph {
             _ if topics.is_empty() => {
                 // The name is itself a common word, as in "who calls get".
                 topics.extend(
-                    (verb + 1..words.len()).rev().find(|&at| !self.resolve(&words[at].text).is_empty()),
+                    (verb + 1..words.len())
+                        .rev()
+                        .take(MAX_LOOKUPS)
+                        .find(|&at| !self.resolve(&words[at].text).is_empty()),
                 );
             }
             _ => {}
@@ -123,8 +126,9 @@ impl Graph {
         let (position, mut found) = match resolved {
             Some(resolved) => resolved,
             // With many more words, the name is only a part of what is asked.
+            None if topics.len() > 3 => return None,
             None => match topics.iter().copied().filter(is_name).collect::<Vec<_>>()[..] {
-                [only] if topics.len() <= 3 => match self.require(text(only), budget) {
+                [only] => match self.require(text(only), budget) {
                     Ok(found) => (only, found),
                     Err(miss) => return Some(Err(miss)),
                 },

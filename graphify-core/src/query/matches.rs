@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::answer::{Answer, Budget, Row, Section};
-use super::phrasing::words_of;
+use super::phrasing::{MAX_LOOKUPS, words_of};
 use crate::graph::{Confidence, Edge, Graph, Kind, NodeId, Relation};
 
 pub(super) const MAX_HITS: usize = 8;
@@ -36,6 +36,14 @@ pub struct Walk {
     pub ranks_all_alike: bool,
 }
 
+/// The rows of an answer so far.
+#[derive(Default)]
+struct Shown<'g> {
+    nodes: FxHashSet<NodeId>,
+    /// How many of them have each name.
+    namesakes: FxHashMap<&'g str, usize>,
+}
+
 impl Graph {
     pub(super) fn hits(&self, question: &str, walk: &Walk) -> Vec<NodeId> {
         let hits = self.ranked(question, MAX_HITS, walk.ranks_all_alike);
@@ -46,6 +54,7 @@ impl Graph {
         let named = words_of(question)
             .into_iter()
             .filter(|word| word.is_code)
+            .take(MAX_LOOKUPS)
             .flat_map(|word| self.resolve(&word.text).into_iter().take(2));
         let mut seen = FxHashSet::default();
         let hits: Vec<_> =
@@ -56,13 +65,17 @@ impl Graph {
         let around = self.surroundings(&hits, walk, budget);
         // One list, so that a cut takes the least important rows whatever they are.
         let all: Vec<_> = hits.iter().chain(&around).copied().collect();
+        let mut above = Shown::default();
         let row = |position: usize| {
             let row = if position < hits.len() {
                 self.summary_row(all[position])
             } else {
                 self.row(all[position]).related("nearby:")
             };
-            self.with_edges(row, all[position], &all[..position], walk)
+            let row = self.with_edges(row, all[position], &above, walk);
+            above.nodes.insert(all[position]);
+            *above.namesakes.entry(self[all[position]].name()).or_default() += 1;
+            row
         };
         Answer::new([Section::new("matches", "Best matches first:").listing(0..all.len(), budget, row)])
             .fit(budget)
@@ -110,11 +123,12 @@ impl Graph {
     }
 
     /// Adds, for each row above and each direction, the most telling edge.
-    fn with_edges(&self, mut row: Row, node: NodeId, above: &[NodeId], walk: &Walk) -> Row {
+    fn with_edges(&self, mut row: Row, node: NodeId, above: &Shown<'_>, walk: &Walk) -> Row {
         let edges =
             self.outgoing(node).map(|edge| (true, edge)).chain(self.incoming(node).map(|edge| (false, edge)));
-        let mut edges: Vec<_> =
-            edges.filter(|(_, (other, edge))| above.contains(other) && self.admits(walk, edge)).collect();
+        let mut edges: Vec<_> = edges
+            .filter(|(_, (other, edge))| above.nodes.contains(other) && self.admits(walk, edge))
+            .collect();
         edges.sort_by_key(|&(is_outgoing, (other, edge))| {
             (other, is_outgoing, edge.relation, edge.confidence)
         });
@@ -124,8 +138,7 @@ impl Graph {
             let guess = if edge.confidence == Confidence::Ambiguous { "?" } else { "" };
             let arrow =
                 if is_outgoing { format!("--{word}{guess}-->") } else { format!("<--{word}{guess}--") };
-            let is_unique =
-                above.iter().filter(|&&shown| self[shown].name() == self[other].name()).count() == 1;
+            let is_unique = above.namesakes[self[other].name()] == 1;
             row.edges.push(format!(
                 "{arrow} {}",
                 if is_unique { self[other].name() } else { &self[other].qualified_name }

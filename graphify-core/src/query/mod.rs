@@ -1,8 +1,12 @@
 //! Questions about a graph. Each gives an [`Answer`], which is then cut to a budget.
 
 mod answer;
+mod calls;
+mod dependents;
+mod edges;
 mod impact;
 mod intent;
+mod lines;
 mod matches;
 mod names;
 mod neighbours;
@@ -11,15 +15,18 @@ mod path;
 mod phrasing;
 mod report;
 mod search;
+mod subjects;
 mod vocabulary;
 mod words;
 
 pub use answer::{Answer, Budget, Row, Section, Symbol};
-pub use impact::{ChangedLines, Impact};
+pub use impact::Impact;
+pub use lines::ChangedLines;
 pub use matches::{Traversal, Walk};
 pub(crate) use names::NameIndex;
 pub use overview::Stats;
 pub use path::PathOptions;
 pub(crate) use search::SearchIndex;
 #[cfg(feature = "indexer")]
-pub(crate) use {vocabulary::is_filler, words::fold};
+pub(crate) use vocabulary::is_filler;
+pub(crate) use words::fold;

@@ -2,14 +2,16 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
 use super::Walk;
-use super::answer::{Answer, Budget, Section};
+use super::answer::{Answer, Budget, Section, within_limit};
 use super::words::fold;
 use crate::graph::{Graph, Kind, NodeId, Relation};
 
 const NEAR_MATCHES: usize = 6;
-/// No name is longer, and comparing spellings is quadratic in it.
-const MAX_NAME: usize = 300;
+/// Bytes of a name that near matches are sought for. Comparing spellings is quadratic in it.
+const MAX_COMPARED: usize = 300;
 
 /// A short hash of each node's folded name. Scanning it takes microseconds, and making it needs no sort.
 #[derive(Debug)]
@@ -57,10 +59,11 @@ impl Graph {
             found.extend(self.nodes().find(|(_, node)| *node.id == *name).map(|(id, _)| id));
         }
         if found.is_empty() {
-            let folder = format!("{}/", name.trim_start_matches("./").trim_end_matches('/'));
+            let folder = format!("{}/", name.trim_end_matches('/'));
+            let folder = folder.trim_start_matches("./");
             let files = self
                 .nodes()
-                .filter(|(_, node)| node.kind == Kind::File && self.path(node.file).starts_with(&folder));
+                .filter(|(_, node)| node.kind == Kind::File && self.path(node.file).starts_with(folder));
             found.extend(files.map(|(id, _)| id));
         }
         let popularity = self.popularity();
@@ -91,13 +94,14 @@ impl Graph {
             return Some(self.files(name));
         };
         let (files, rest) = (self.files(path), rest.trim_start_matches(':'));
-        let is_inside = |node: NodeId| files.iter().any(|&file| self[file].file == self[node].file);
+        let paths: FxHashSet<_> = files.iter().map(|&file| self.path(self[file].file)).collect();
+        let is_inside = |node: NodeId| paths.contains(self.path(self[node].file));
         files.first()?;
         Some(match rest.trim_start_matches('L').parse() {
-            Ok(line) => files
-                .iter()
-                .flat_map(|&file| self.at_lines(self.path(self[file].file), &[line..=line]))
-                .collect(),
+            Ok(line) => {
+                let nodes = self.nodes_in(|path| paths.contains(path));
+                nodes.values().flat_map(|nodes| self.holders(nodes, &[line..=line])).collect()
+            }
             Err(_) => self.by_qualified_name(rest, is_inside),
         })
     }
@@ -192,7 +196,7 @@ impl Graph {
     /// The member `name` of the nearest supertype of `owner` that has one.
     fn inherited(&self, owner: &str, name: &str) -> Vec<NodeId> {
         let mut types: Vec<_> = self.named(owner).filter(|&node| self[node].kind.is_type()).collect();
-        let mut next = 0;
+        let (mut next, mut seen) = (0, types.iter().copied().collect::<FxHashSet<_>>());
         while let Some(&ty) = types.get(next) {
             let members = self
                 .outgoing(ty)
@@ -201,11 +205,8 @@ impl Graph {
             if !members.is_empty() {
                 return members;
             }
-            for (base, _) in self.outgoing(ty).filter(|(_, edge)| edge.relation == Relation::Inherits) {
-                if !types.contains(&base) {
-                    types.push(base);
-                }
-            }
+            let bases = self.outgoing(ty).filter(|(_, edge)| edge.relation == Relation::Inherits);
+            types.extend(bases.map(|(base, _)| base).filter(|&base| seen.insert(base)));
             next += 1;
         }
         Vec::new()
@@ -213,11 +214,12 @@ impl Graph {
 
     /// What `name` means, or else the answer that says what comes near.
     pub(super) fn require(&self, name: &str, budget: Budget) -> Result<Vec<NodeId>, Answer> {
-        let name = &name[..name.floor_char_boundary(MAX_NAME)];
+        within_limit(name, "name", budget)?;
         let found = self.resolve(name);
         if !found.is_empty() {
             return Ok(found);
         }
+        let name = &name[..name.floor_char_boundary(MAX_COMPARED)];
         let last = name.trim_end_matches("()").rsplit(['.', ':', '/']).next().unwrap_or(name);
         let wanted = fold(last);
         let tolerance = (wanted.len() / 4).clamp(1, 3);

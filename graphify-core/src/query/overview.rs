@@ -126,7 +126,7 @@ impl Graph {
     }
 
     /// The members of each community, the best connected first.
-    pub fn communities(&self) -> BTreeMap<u32, Vec<NodeId>> {
+    pub(super) fn communities(&self) -> BTreeMap<u32, Vec<NodeId>> {
         let (degrees, mut communities) = (self.degrees(), BTreeMap::<_, Vec<_>>::new());
         for (id, node) in self.nodes().filter(|(_, node)| node.kind != Kind::Rationale) {
             node.community

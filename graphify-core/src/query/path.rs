@@ -122,7 +122,7 @@ impl Graph {
                 if edge.confidence == Confidence::Ambiguous { ", by name alone (AMBIGUOUS)" } else { "" };
             match edge.relation {
                 Relation::Overrides | Relation::Contains => row,
-                _ => row.detailed(format!("at {}:{}{guess}", self.path(edge.file), edge.line)),
+                _ => row.detailed(format!("at {}:{}{guess}", self.shown_path(edge.file), edge.line)),
             }
         });
         Answer::new([section.with_note(note)]).fit(budget)

@@ -3,6 +3,9 @@
 use super::vocabulary::{UNSPACED_FILLER, is_filler};
 use super::words::is_unspaced;
 
+/// Words of one question that are tried as names. A miss looks at every node.
+pub const MAX_LOOKUPS: usize = 24;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cue {
     Impact,

@@ -62,8 +62,9 @@ impl Graph {
     pub fn wiki(&self) -> String {
         let crossings = self.crossings();
         let article = |(number, members): (u32, Vec<NodeId>)| {
-            let mut files: BTreeMap<&str, usize> = BTreeMap::new();
-            members.iter().for_each(|&node| *files.entry(self.path(self[node].file)).or_default() += 1);
+            let mut files: BTreeMap<_, usize> = BTreeMap::new();
+            members.iter().for_each(|&node| *files.entry(self[node].file).or_default() += 1);
+            let files = files.into_iter().map(|(file, count)| (self.shown_path(file), count));
             let used = crossings
                 .range((number, 0)..=(number, u32::MAX))
                 .map(|(&(_, other), &(count, _))| (other, count));

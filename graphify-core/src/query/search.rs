@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::vocabulary::{UNSPACED_FILLER, is_filler, related};
 use super::words::{split, term};
@@ -19,7 +18,7 @@ const WEIGHTS: [(u8, f32); 5] = [(NAME, 3.0), (DOC, 1.8), (OWNER, 1.5), (PATH, 1
 const RELATED: f32 = 0.6;
 const MAX_TERMS: usize = 24;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct SearchIndex {
     /// Nodes in order, each with the places where it has the term.
     postings: FxHashMap<Box<str>, Vec<(u32, u8)>>,
@@ -186,7 +185,7 @@ struct Tally {
 }
 
 impl Graph {
-    pub(crate) fn search_index(&self) -> &SearchIndex {
+    fn search_index(&self) -> &SearchIndex {
         self.search.get_or_init(|| SearchIndex::new(self))
     }
 

@@ -160,6 +160,31 @@ fn a_replaced_graph_is_unknown_by_every_record() {
 }
 
 #[test]
+fn a_graph_swapped_just_after_graphify_wrote_its_own_is_unknown() {
+    let rig = Rig::new();
+    let project = rig.build(true);
+    let path = |name| rig.folder.path(&format!("graphify-out/{name}"));
+    let seconds = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_secs_f64();
+    let set_time = |name, time| {
+        std::fs::File::options().write(true).open(path(name)).unwrap().set_modified(time).unwrap()
+    };
+    let state_if = |source_time: f64, graph_is_later_by: u64| {
+        let written = SystemTime::now();
+        let mut manifest: Value =
+            serde_json::from_str(&rig.folder.read("graphify-out/manifest.json")).unwrap();
+        (manifest["a.py"]["mtime"], manifest["a.py"]["seen"]) = (source_time.into(), seconds(written).into());
+        rig.folder.write("graphify-out/manifest.json", manifest.to_string());
+        set_time("manifest.json", written);
+        set_time("graph.json", written + Duration::from_millis(graph_is_later_by));
+        settle();
+        check(&project).state
+    };
+    let in_place = seconds(rig.folder.path("a.py").metadata().unwrap().modified().unwrap());
+    assert_eq!([state_if(in_place, 0), state_if(in_place, 1)], [State::Fresh, State::Unknown]);
+    assert_eq!(state_if(in_place - 60.0, 1), State::Fresh, "a copy writes its files in any order");
+}
+
+#[test]
 fn auto_update_takes_code_and_refuses_documents() {
     let rig = Rig::new();
     let project = rig.build(false);

@@ -87,11 +87,29 @@ const CASES: &[(&str, Step, Step, &[&str])] = &[
     ("newly ignored", |_| {}, |f| f.write(".graphifyignore", "pkg/\n"), &["pkg/b.py (removed)"]),
     (
         "rules edited in place",
-        |f| f.write(".gitignore", "a.py\n"),
+        |f| (f.write("u.py", ""), f.write(".gitignore", "u.py\n")).1,
         |f| f.write_keeping_time(".gitignore", "z.py\n"),
-        &["a.py (added)"],
+        &["u.py (added)"],
     ),
-    ("excluded in git's own file", |_| {}, |f| f.write(".git/info/exclude", "a.py\n"), &["a.py (removed)"]),
+    (
+        "excluded in git's own file",
+        |f| f.write("u.py", ""),
+        |f| f.write(".git/info/exclude", "a.py\nu.py\n"),
+        &["u.py (removed)"],
+    ),
+    ("tracked but ignored, edited", ignore_pkg, |f| f.write("pkg/b.py", ""), &["pkg/b.py (modified)"]),
+    (
+        "ignored and no longer tracked",
+        ignore_pkg,
+        |f| _ = f.git("rm -q --cached pkg/b.py"),
+        &["pkg/b.py (removed)"],
+    ),
+    (
+        "tracked but ignored, restored",
+        |f| (ignore_pkg(f), f.remove("pkg/b.py")).1,
+        |f| f.write("pkg/b.py", ""),
+        &["pkg/b.py (added)"],
+    ),
     ("an ignored file", |f| f.write(".gitignore", "gen/\n"), |f| f.write("gen/x.py", ""), &[]),
     (
         "a file that does not parse",
@@ -113,6 +131,10 @@ const CASES: &[(&str, Step, Step, &[&str])] = &[
         &["a.py (removed)", "a.py/x.py (added)"],
     ),
 ];
+
+fn ignore_pkg(folder: &Folder) {
+    folder.write(".gitignore", "pkg/\n");
+}
 
 fn nest(folder: &Folder) {
     folder.write("inner/x.py", "x = 1\n");
@@ -159,11 +181,12 @@ fn without_git_old_times_vendored_and_deep_files_count() {
 
 #[test]
 fn a_project_in_a_monorepo_sees_only_its_own_changes() {
-    let folder = Folder::committed(&[("app/a.py", "a = 1\n"), ("app/b.py", ""), ("other/b.py", "b = 1\n")]);
+    let folder = Folder::committed(&[("app/a.py", "a = 1\n"), ("other/b.py", "b = 1\n")]);
+    folder.write("app/b.py", "");
     let project = folder.open_at("app");
     project.build(BuildOptions::default(), &Control::default()).unwrap();
     folder.write("other/b.py", "b = 2\n");
-    folder.commit();
+    folder.git("commit -q -a -m elsewhere");
     settle();
     assert_eq!(changes(&project), [""; 0]);
     folder.write("app/a.py", "a = 2\n");

@@ -101,3 +101,54 @@ fn a_guess_hides_no_sure_dependent_and_fixtures_lead_to_their_tests() {
             .contains("  test_calls tests/test_m.py:2\n  1 call named")
     );
 }
+
+#[test]
+fn a_changed_import_of_an_outside_package_leads_to_its_users() {
+    for (path, text, from, to) in [
+        (
+            "m.py",
+            "import json, os\ndef user():\n    return json.dumps(1)\ndef other():\n    return os.sep\n",
+            "json,",
+            "ujson as json,",
+        ),
+        (
+            "m.py",
+            "from a import (\n    LIMIT,\n)\ndef user():\n    return LIMIT\ndef other(): pass\n",
+            "from a",
+            "from b",
+        ),
+        (
+            "m.py",
+            "import os\nimport json\ndef user():\n    json.dumps(1)\ndef other(): pass\n",
+            "import json\n",
+            "import sys\n",
+        ),
+        ("m.ts", "import { get } from 'a'\nfunction user() { get() }\nfunction other() {}\n", "'a'", "'b'"),
+        (
+            "m.js",
+            "const http = require('a')\nfunction user() { http.get() }\nfunction other() {}\n",
+            "'a'",
+            "'b'",
+        ),
+        (
+            "m.go",
+            "package m\nimport \"math/rand\"\nfunc user() { rand.Int() }\nfunc other() {}\n",
+            "math/",
+            "crypto/",
+        ),
+        ("m.rs", "use std::sync::Mutex;\nfn user(_: Mutex<u8>) {}\nfn other() {}\n", "std::", "tokio::"),
+        (
+            "M.java",
+            "import a.Date;\nclass M {\n  void user() { new Date(); }\n  void other() {}\n}\n",
+            "a.Date",
+            "b.Date",
+        ),
+    ] {
+        let folder = Folder::committed(&[(path, text)]);
+        let project = folder.build();
+        folder.write(path, text.replace(from, to));
+        let found = impact(&project, None);
+        let has = |name| found.iter().any(|row| row.starts_with("changed") && row.ends_with(name));
+        assert!(has("user") && !has("other"), "{text}: {found:?}");
+    }
+}

@@ -88,7 +88,7 @@ fn a_graph_that_appears_during_a_build_is_kept() {
 
 #[test]
 fn a_newer_graph_is_refused_even_when_the_engine_is_named() {
-    let newer = r#"{"graph": {"dsh_graphify_format": 2}, "nodes": [], "links": []}"#;
+    let newer = r#"{"graph": {"dsh_graphify_format": 2, "code_only": "partly"}, "symbols": {}}"#;
     let folder = Folder::new(&[(GRAPH, newer)]);
     let built = folder.open().build(
         BuildOptions { engine: Some(Engine::Embedded), ..BuildOptions::default() },
@@ -123,4 +123,43 @@ fn nothing_is_written_or_read_through_a_link() {
     folder.write(GRAPH, FOREIGN);
     folder.link("graphify-out/GRAPH_REPORT.md", outside.path("private.md"));
     assert_eq!(folder.open().page("GRAPH_REPORT.md"), None);
+}
+
+#[test]
+fn caches_that_came_with_a_copy_are_not_used() {
+    let folder = Folder::new(&[("a.py", "def a(): pass\n"), ("b.py", "")]);
+    folder.build();
+    folder.rename("graphify-out/.dsh-cache", "graphify-out/original");
+    for entry in std::fs::read_dir(folder.path("graphify-out/original")).unwrap().flatten() {
+        let copy = format!("graphify-out/.dsh-cache/{}", entry.file_name().display());
+        folder.write(&copy, std::fs::read(entry.path()).unwrap());
+    }
+    let parsed = ["x = 1\n", "x = 2\n"].map(|text| {
+        folder.write("b.py", text);
+        crate::folder::update(&folder.open()).files
+    });
+    assert_eq!(parsed, [Some((2, 2)), Some((1, 2))]);
+}
+
+#[test]
+fn what_a_killed_process_left_half_written_is_swept() {
+    let folder = Folder::new(&[("a.py", "")]);
+    let project = folder.build();
+    let partials = ["graphify-out/.dsh-partial-1", "graphify-out/.dsh-cache/.dsh-partial-2"];
+    partials.iter().for_each(|partial| folder.write(partial, "half"));
+    project.write_picture(&Control::default(), |out| std::io::Write::write_all(out, b"drawn")).unwrap();
+    assert_eq!(folder.read("graphify-out/graph.html"), "drawn");
+    assert!(partials.iter().all(|partial| !folder.path(partial).exists()));
+}
+
+#[test]
+fn a_record_that_is_no_regular_file_is_not_waited_for() {
+    let folder = Folder::new(&[(GRAPH, FOREIGN)]);
+    let records = [".graphify_root", ".dsh-baseline.json", "manifest.json", ".dsh-graphify-index.json"];
+    let made =
+        std::process::Command::new("mkfifo").args(records).current_dir(folder.path("graphify-out")).status();
+    assert!(made.unwrap().success());
+    let location = graphify_core::Locator::default().locate(&folder.root).unwrap();
+    let freshness = check(&Project::new(location, Graphify::default()));
+    assert!(freshness.reason.ends_with(".dsh-baseline.json: it is not a regular file"), "{freshness:?}");
 }

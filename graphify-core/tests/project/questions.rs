@@ -238,3 +238,18 @@ fn overviews_name_the_core_of_the_project() {
     assert_ne!(hubs(Some(50.0)), "Store");
     insta::assert_snapshot!([graph.report(), graph.wiki(), graph.questions()].join("\n"));
 }
+
+#[test]
+fn a_question_or_a_name_past_the_limit_is_refused() {
+    let graph = Folder::new(&SHOP).graph();
+    let padded = |length: usize| format!("{:length$}", "checkout");
+    for (length, is_answered) in [(4096, true), (4097, false)] {
+        let asked = graph.ask(&padded(length), &Walk::default(), Budget::default());
+        for answer in [asked, graph.callers(&padded(length), Budget::default())] {
+            assert_eq!(
+                (answer.found, !answer.to_string().contains("the limit is 4096")),
+                (is_answered, is_answered)
+            );
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! Which files are indexed, and what becomes of bad ones.
 
+use std::collections::BTreeSet;
+
 use crate::folder::{Folder, contents};
 
 #[test]
@@ -18,10 +20,11 @@ fn ignore_rules_dependencies_and_build_output_are_left_out() {
         ".ssh/key.py",
         "build/release.js",
     ];
-    let folder = Folder::committed(&names.map(|name| (name, "x = 1\n")));
+    let folder = Folder::new(&names.map(|name| (name, "x = 1\n")));
+    folder.git("init -q");
     folder.write(".gitignore", "\u{feff}/git.py\r\n");
     folder.write(".graphifyignore", "own.py\n");
-    folder.write("sub/.gitignore", "local.py\n");
+    folder.write("sub/.gitignore", b"# \xb1\xbe\xb5\xd8\nlocal.py\n");
     folder.write("package.json", "{}");
     let graph = folder.graph();
     let indexed: Vec<_> = names
@@ -32,6 +35,33 @@ fn ignore_rules_dependencies_and_build_output_are_left_out() {
         indexed,
         ["kept.py", "sub/git.py", "src/build/plan.py", ".github/run.py", "UPPER.PY", "build/release.js"]
     );
+}
+
+#[test]
+fn what_git_tracks_is_indexed_unless_our_own_rules_hide_it() {
+    let tracked =
+        ["app/gen/a.py", "app/gen/own.py", "app/gen/node_modules/i.js", "app/b.gen.py", "other/gen/c.py"];
+    let folder = Folder::committed(&tracked.map(|name| (name, "x = 1\n")));
+    folder.write("app/inner/d.gen.py", "");
+    folder.git("-C app/inner init -q");
+    folder.git("-C app/inner add d.gen.py");
+    folder.write("app/inner/.gitignore", "*.py\n");
+    folder.write("app/gen/run", "#!/bin/sh\n");
+    folder.git("add app/gen/run");
+    folder.write("app/gen/untracked.py", "");
+    folder.write(".gitignore", "gen/\n*.gen.py\n");
+    folder.write("app/.graphifyignore", "own.py\n");
+    let graph = graphify_core::index(&folder.path("app")).unwrap();
+    let files: BTreeSet<_> = graph.nodes().map(|(_, node)| graph.path(node.file)).collect();
+    assert_eq!(files, ["b.gen.py", "gen/a.py", "gen/run", "inner/d.gen.py"].into());
+}
+
+#[test]
+fn rules_in_utf16_are_named() {
+    let folder = Folder::new(&[("a.py", "")]);
+    let rules: Vec<_> = "\u{feff}a.py\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    folder.write(".graphifyignore", rules);
+    assert!(folder.graph().problems()[".graphifyignore"].to_string().contains("save it as UTF-8"));
 }
 
 #[test]

@@ -145,6 +145,24 @@ fn callers_share_one_update_and_each_sees_a_whole_graph() {
 }
 
 #[test]
+fn a_graph_that_is_still_being_written_is_checked_and_answered_from() {
+    let folder = many_files();
+    let project = folder.build();
+    folder.write("m1.py", "def added(): pass\n");
+    let mut meanwhile = Vec::new();
+    let mut preview = |_| {
+        let impatient = Control { deadline: Some(Instant::now()), ..Control::default() };
+        for _ in 0..2 {
+            let current = project.current(None, &impatient).unwrap();
+            meanwhile.push((current.graph.resolve("added").len(), current.freshness.unwrap().state));
+            folder.write("m2.py", "");
+        }
+    };
+    project.current_with_preview(None, &Control::default(), &mut preview).unwrap();
+    assert_eq!((meanwhile[0], meanwhile[1].1), ((1, State::Fresh), State::Stale));
+}
+
+#[test]
 fn one_callers_cancellation_does_not_stop_anothers_update() {
     let folder = many_files();
     let project = folder.build();

@@ -42,6 +42,24 @@ fn every_command_answers_in_text_and_json() {
 }
 
 #[test]
+fn every_command_takes_paths_from_the_current_folder() {
+    let rig = Rig::new();
+    rig.write("my app/sub/app.py", "def load(): pass\n");
+    for (arguments, text) in [
+        (&["node", "app.py"][..], "(file, sub/app.py:1"),
+        (&["node", "app.py:1"], "load (function, sub/app.py:1)"),
+        (&["callers", "../app.py::load"], "1 caller of load"),
+        (&["callees", "../app.py"], "load app.py:1"),
+        (&["path", "../app.py:5", "../app.py::load"], "main to load in 1 hop"),
+        (&["impact", "."], "Changing 1 symbol"),
+        (&["impact", ".."], "Changing 2 symbols"),
+    ] {
+        let answer = run(rig.command(arguments).current_dir(rig.root().join("sub"))).success();
+        assert!(answer.contains(text), "{arguments:?}: {answer}");
+    }
+}
+
+#[test]
 fn exit_codes_tell_failure_from_misuse() {
     let rig = Rig::new();
     assert!(rig.run(&["node", "laod"]).failure().contains("Near matches:\n  function load app.py:1"));

@@ -1,5 +1,7 @@
 //! The pull request tools, against a fake `gh`.
 
+use std::os::unix::fs::PermissionsExt;
+
 use serde_json::json;
 
 use crate::rig::Rig;
@@ -111,4 +113,39 @@ fn failures_of_gh_and_other_hosts_are_errors() {
     assert!(
         server.call("get_pr_impact", json!({"pr_number": 77})).failure().contains("no such pull request")
     );
+}
+
+#[test]
+fn every_kind_of_change_that_git_writes_is_read() {
+    let rig = rig();
+    let files = ["my file", "页面", "gone", "old name", "mode only"];
+    files
+        .iter()
+        .zip(0..)
+        .for_each(|(name, at)| rig.write(&format!("my app/{name}.py"), &format!("def f{at}(): pass")));
+    let long = format!("def f5(): pass\n{}", "# A comment.\n".repeat(9));
+    rig.write("my app/was here.py", &long);
+    rig.git("my app", "add -A");
+    rig.git("my app", "commit -q -m base");
+    std::fs::remove_file(rig.root().join("was here.py")).unwrap();
+    rig.write("my app/is here.py", &format!("{long}# More.\n"));
+    rig.write("my app/图 片.png", "\0\0");
+    rig.write("my app/my file.py", "def f0(x): pass\r\n");
+    rig.write("my app/页面.py", "def f1(x): pass");
+    std::fs::remove_file(rig.root().join("gone.py")).unwrap();
+    std::fs::rename(rig.root().join("old name.py"), rig.root().join("new name.py")).unwrap();
+    std::fs::set_permissions(rig.root().join("mode only.py"), std::fs::Permissions::from_mode(0o755))
+        .unwrap();
+    rig.write("my app/a logo.png", "\0");
+    rig.write("my app/em pty.txt", "");
+    rig.git("my app", "add -A");
+    rig.write("2.patch", &rig.git("my app", "diff --cached"));
+    rig.git("my app", "reset -q --hard");
+
+    let result = rig.serve("").call("get_pr_impact", json!({"pr_number": 2}));
+    let rows = result.structured["sections"][0]["rows"].as_array().unwrap_or_else(|| panic!("{result:?}"));
+    let changed: Vec<_> =
+        rows.iter().filter(|row| row["kind"] == "function").map(|row| &row["name"]).collect();
+    assert_eq!(changed, ["f2", "f0", "f3", "f5", "f1"]);
+    assert!(result.text.contains("not in the graph: a logo.png and 2 more"), "{result:?}");
 }

@@ -2,85 +2,51 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use md5::{Digest as _, Md5};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use sha2::Sha256;
 
+use super::hashes::Algorithm;
 use super::scope::{self, GraphifyScope};
-use crate::freshness::{Change, ChangeKind, Content, Digest, Scope, Snapshot, last_change};
+use crate::freshness::{Change, ChangeKind, Content, Scope, Snapshot, Stamp, last_change, witness_state};
 use crate::graph::Graph;
-use crate::project::{Project, lock};
+use crate::project::Project;
+use crate::project::pages::REPORT;
+use crate::{MAX_GRAPH_BYTES, bounded};
 
 pub const MANIFEST: &str = "manifest.json";
 pub const PLUGIN_INDEX: &str = ".dsh-graphify-index.json";
 pub const STAT_INDEX: &str = "cache/stat-index.json";
+const BUILD_OPTIONS: &str = ".graphify_build.json";
 /// Graphify writes one of these after every graph.
-const COMPANIONS: [&str; 3] = [MANIFEST, "GRAPH_REPORT.md", ".graphify_analysis.json"];
+const COMPANIONS: [&str; 3] = [MANIFEST, REPORT, ".graphify_analysis.json"];
 /// A copy or a checkout may write a companion just before the graph.
 const WRITE_ORDER_SLACK: Duration = Duration::from_millis(50);
+/// How long Graphify may take from its last look at a file to writing its manifest.
+const WRITING_TIME: Duration = Duration::from_secs(2);
+/// Others record times as floats.
+const ROUNDING: Duration = Duration::from_millis(1);
 
-/// The hashes that others use, by the path and blake3 hash of the bytes that they were taken of.
-#[derive(Default)]
-pub struct Hashes(Mutex<FxHashMap<(String, Algorithm), (Digest, String)>>);
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Algorithm {
-    Md5,
-    Sha256,
-    /// Graphify's key for a parse result.
-    SaltedSha256,
-    GitBlob,
-    /// As git stores a file that it checks out with CRLF.
-    GitBlobWithLf,
-}
-
-impl Hashes {
-    /// `None` if the file no longer has the bytes that the scan saw.
-    pub fn of(&self, root: &Path, path: &str, content: &Content, algorithm: Algorithm) -> Option<String> {
-        let (Content::File(digest) | Content::Link(digest)) = *content else { return None };
-        let key = (path.to_owned(), algorithm);
-        if let Some((_, known)) = lock(&self.0).get(&key).filter(|(known, _)| *known == digest) {
-            return Some(known.clone());
-        }
-        let is_link = matches!(content, Content::Link(_));
-        let bytes = match is_link {
-            true => root.join(path).read_link().ok()?.into_os_string().into_encoded_bytes(),
-            false => std::fs::read(root.join(path)).ok()?,
-        };
-        let blob = |bytes: &[u8]| {
-            git2::Oid::hash_object(git2::ObjectType::Blob, bytes).ok().map(|id| id.to_string())
-        };
-        let hash = match algorithm {
-            _ if Digest::of(&bytes) != digest => return None,
-            Algorithm::Md5 => hex::encode(Md5::digest(&bytes)),
-            Algorithm::Sha256 => hex::encode(
-                Sha256::new_with_prefix(if is_link { "symlink\0" } else { "" })
-                    .chain_update(&bytes)
-                    .finalize(),
-            ),
-            Algorithm::SaltedSha256 => hex::encode(
-                Sha256::new_with_prefix(&bytes).chain_update(format!("\0{}", path.to_lowercase())).finalize(),
-            ),
-            Algorithm::GitBlob => blob(&bytes)?,
-            Algorithm::GitBlobWithLf => {
-                blob(std::str::from_utf8(&bytes).ok()?.replace("\r\n", "\n").as_bytes())?
-            }
-        };
-        lock(&self.0).insert(key, (digest, hash.clone()));
-        Some(hash)
-    }
+/// While these stay the same, so does what the records say. `None` if one cannot be relied on.
+pub fn record_stamps(project: &Project) -> Option<Vec<Option<Stamp>>> {
+    let names = COMPANIONS.iter().chain(&[PLUGIN_INDEX, STAT_INDEX, BUILD_OPTIONS]);
+    let (paths, now) = (names.map(|name| project.store.file(name)), SystemTime::now());
+    paths.chain([project.location.graph.clone()]).map(|path| witness_state(&path, now)).collect()
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    path.metadata().ok().filter(std::fs::Metadata::is_file)?;
-    serde_json::from_str(&encoding_rs::UTF_8.decode(&std::fs::read(path).ok()?).0).ok()
+    serde_json::from_str(&bounded::text(path, MAX_GRAPH_BYTES)?).ok()
+}
+
+fn time_of(seconds: f64) -> Option<SystemTime> {
+    SystemTime::UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(seconds).ok()?)
+}
+
+fn are_near(a: Option<SystemTime>, b: Option<SystemTime>, within: Duration) -> bool {
+    a.zip(b).is_some_and(|(a, b)| a.duration_since(b).unwrap_or_else(|before| before.duration()) < within)
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
@@ -99,10 +65,17 @@ pub struct Record {
     pub written: SystemTime,
 }
 
+/// What the times in a manifest say.
+pub struct Times {
+    newest_source: SystemTime,
+    /// Whether the files have the times that Graphify left them with, and not those of a copy or a checkout.
+    are_original: bool,
+}
+
 impl Record {
     /// Graphify's manifest, unless the graph is not the one that it was written with.
     pub fn manifest(project: &Project, graph: &Graph) -> Option<Self> {
-        let (mut record, newest_source) = Self::any_manifest(project)?;
+        let (mut record, Times { newest_source, are_original }) = Self::any_manifest(project)?;
         // An update forgets what the model read of a changed document, but keeps the nodes that it made of it.
         for path in graph.modelled.iter().map(|&file| graph.path(Some(file))) {
             if let Some((_, hash)) = record.files.get_mut(path).filter(|_| record.unread.contains(path)) {
@@ -115,22 +88,33 @@ impl Record {
         let graph_changed = last_change(&project.location.graph.metadata().ok()?)?;
         // An update that changes no node leaves the graph alone. An older graph put back has been touched since.
         let was_put_back = graph < newest_source && graph_changed > graph + WRITE_ORDER_SLACK;
-        (graph <= newest_companion + WRITE_ORDER_SLACK && !was_put_back).then_some(record)
+        let slack = if are_original { Duration::ZERO } else { WRITE_ORDER_SLACK };
+        (graph <= newest_companion + slack && !was_put_back).then_some(record)
     }
 
-    /// Graphify's manifest, and the newest modification time in it.
-    pub fn any_manifest(project: &Project) -> Option<(Self, SystemTime)> {
+    /// Graphify's manifest, whichever graph it is for.
+    pub fn any_manifest(project: &Project) -> Option<(Self, Times)> {
         #[derive(Deserialize)]
         struct Entry {
             #[serde(default)]
             mtime: f64,
+            #[serde(default)]
+            seen: f64,
             ast_hash: Option<String>,
             semantic_hash: Option<String>,
         }
 
         let path = project.store.file(MANIFEST);
         let entries: BTreeMap<String, Entry> = read_json(&path)?;
-        let newest = entries.values().map(|entry| entry.mtime).fold(0.0, f64::max);
+        let newest = |time: fn(&Entry) -> f64| time_of(entries.values().map(time).fold(0.0, f64::max));
+        let has_its_time = |(path, entry): (&String, &Entry)| {
+            are_near(modified(&project.location.root.join(path)), time_of(entry.mtime), ROUNDING)
+        };
+        let times = Times {
+            newest_source: newest(|entry| entry.mtime)?,
+            are_original: are_near(modified(&path), newest(|entry| entry.seen), WRITING_TIME)
+                && entries.iter().any(has_its_time),
+        };
         let is_unread = |(path, entry): &(&String, &Entry)| {
             scope::is_document(path) && entry.semantic_hash.as_ref().is_none_or(String::is_empty)
         };
@@ -157,23 +141,21 @@ impl Record {
             files: entries.into_iter().map(hash).collect(),
             unread,
             parsed: parsed.into_iter().filter_map(key).collect(),
-            is_code_only: read_json(&project.store.file(".graphify_build.json"))
+            is_code_only: read_json(&project.store.file(BUILD_OPTIONS))
                 .is_some_and(|build: Value| build["code_only"] == true),
             written: last_change(&path.metadata().ok()?)?,
         };
-        Some((record, SystemTime::UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(newest).ok()?)?))
+        Some((record, times))
     }
 
     /// The plugin's index, if it is version 3, complete, and made for the graph that is there now.
     pub fn plugin_index(project: &Project, scope: &GraphifyScope) -> Option<Self> {
         let path = project.store.file(PLUGIN_INDEX);
         let index: Value = read_json(&path)?;
-        let graph_time =
-            modified(&project.location.graph)?.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs_f64()
-                * 1000.0;
+        let graph_time = time_of(index["graphMtimeMs"].as_f64()? / 1000.0);
         let is_usable = index["version"] == 3
             && index["git"]["baselineComplete"] == true
-            && (index["graphMtimeMs"].as_f64()? - graph_time).abs() < 1.0;
+            && are_near(modified(&project.location.graph), graph_time, ROUNDING);
         let repository = git2::Repository::discover(&project.location.root).ok().filter(|_| is_usable)?;
         let mut tree =
             repository.revparse_single(index["git"]["head"].as_str()?).ok()?.peel_to_tree().ok()?;

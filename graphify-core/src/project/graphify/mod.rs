@@ -1,44 +1,56 @@
 //! Graphify as the engine: running it, and judging the graphs that it built.
 
 mod evidence;
+mod hashes;
 mod run;
 mod runtime;
 mod scope;
 
-pub use evidence::Hashes;
+use std::sync::Arc;
+
 use evidence::Record;
+pub(super) use evidence::record_stamps;
+pub use hashes::Hashes;
 pub(super) use run::{build, update};
 pub(super) use runtime::find;
-pub use runtime::{Graphify, Launch, TESTED_GRAPHIFY};
+pub use runtime::{Graphify, Launch};
 use scope::GraphifyScope;
 
 use super::Project;
-use super::stored::{Caching, Stored};
+use super::check::Grounds;
+use super::stored::{Look, Stored};
 use super::verdict::{Evidence, Freshness};
 use crate::Error;
 use crate::freshness::{ChangeKind, Content, Snapshot};
+use crate::graph::Graph;
 
 /// The files that Graphify reads. It follows links, so one that leaves the project cannot be captured.
-fn capture(project: &Project, stored: Option<&Stored>, caching: Caching) -> Result<Snapshot, Error> {
+pub(super) fn capture(
+    project: &Project,
+    stored: Option<&Stored>,
+    look: Look,
+) -> Result<Arc<Snapshot>, Error> {
     let key = format!("graphify {:?}", stored.map(|stored| stored.digest));
     let scope = || GraphifyScope::new(&project.location, stored.map(|stored| &*stored.graph));
-    let root = &project.location.root;
-    let leaves_root =
-        |link: &str| dunce::canonicalize(root.join(link)).is_ok_and(|target| !target.starts_with(root));
-    let captured = |(path, content): (&str, &Content)| match content {
-        Content::Link(_) if leaves_root(path) => {
-            (path.into(), Content::Unreadable("a link that leaves the project".into()))
-        }
-        _ => (path.into(), content.clone()),
+    let (root, now) = (&project.location.root, project.scan(&key, scope, look)?);
+    let leaves_root = |(path, content): (&str, &Content)| {
+        matches!(content, Content::Link(_))
+            && dunce::canonicalize(root.join(path)).is_ok_and(|target| !target.starts_with(root))
     };
-    Ok(project.scan(&key, scope, caching)?.iter().map(captured).collect())
+    if !now.iter().any(leaves_root) {
+        return Ok(now);
+    }
+    let captured = |file: (&str, &Content)| match leaves_root(file) {
+        true => (file.0.into(), Content::Unreadable("a link that leaves the project".into())),
+        false => (file.0.into(), file.1.clone()),
+    };
+    Ok(Arc::new(now.iter().map(captured).collect()))
 }
 
-pub(super) fn check(project: &Project, stored: &Stored, caching: Caching) -> Result<Freshness, Error> {
-    let now = capture(project, Some(stored), caching)?;
-    let freshness = match project.baseline(stored.digest)? {
+pub(super) fn judge(project: &Project, graph: &Graph, Grounds { baseline, now, .. }: &Grounds) -> Freshness {
+    let freshness = match baseline {
         Some(baseline) => {
-            let mut changes = baseline.files.changes_to(&now);
+            let mut changes = baseline.files.changes_to(now);
             // A file that Graphify failed on will fail again, until it is edited.
             for change in changes.iter_mut().filter(|change| change.kind == ChangeKind::Modified) {
                 if let Some(Content::Unreadable(cause)) = baseline.files.get(&change.path)
@@ -49,7 +61,7 @@ pub(super) fn check(project: &Project, stored: &Stored, caching: Caching) -> Res
             }
             Freshness::from_changes(changes, vec![Evidence::Baseline], Some(baseline.made_at))
         }
-        None => by_others(project, stored, &now),
+        None => project.hashes.cached_in(&project.store, || by_others(project, graph, now)),
     };
     let other = freshness.changes.iter().find(|change| !scope::is_code(&change.path));
     let reason = match other {
@@ -57,7 +69,7 @@ pub(super) fn check(project: &Project, stored: &Stored, caching: Caching) -> Res
         Some(change) => Some(format!("{change} is not code, so it takes a full build")),
         None => None,
     };
-    Ok(freshness.blocked(reason))
+    freshness.blocked(reason)
 }
 
 /// A manifest alone may come from a build that read no documents.
@@ -66,9 +78,9 @@ fn has_full_baseline(freshness: &Freshness) -> bool {
 }
 
 /// Every usable record must agree, since the plugin's alone can be wrong.
-fn by_others(project: &Project, stored: &Stored, now: &Snapshot) -> Freshness {
-    let scope = GraphifyScope::new(&project.location, Some(&stored.graph));
-    let manifest = Record::manifest(project, &stored.graph);
+fn by_others(project: &Project, graph: &Graph, now: &Snapshot) -> Freshness {
+    let scope = GraphifyScope::new(&project.location, Some(graph));
+    let manifest = Record::manifest(project, graph);
     if manifest.is_none() && project.store.file(evidence::MANIFEST).exists() {
         return Freshness::unknown("manifest.json is damaged, or was not written with this graph");
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::Write;
 use std::process::Command;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -14,8 +15,9 @@ use super::{capture, has_full_baseline};
 use crate::atomic::{self, Durability};
 use crate::freshness::{Baseline, Content, Digest, Snapshot};
 use crate::graph::Engine;
+use crate::project::pages::{PICTURE, REPORT};
 use crate::project::store::{self, Lock};
-use crate::project::stored::{Caching, Stored};
+use crate::project::stored::{Look, Stored};
 use crate::project::{BuildOptions, Freshness, Outcome, Project, process};
 use crate::{Control, Error};
 
@@ -43,7 +45,7 @@ pub fn build(
     if is_switch && !graph.exists() {
         std::fs::rename(&aside, graph).map_err(Error::writing(graph))?;
     } else if is_switch {
-        [aside, project.store.file("GRAPH_REPORT.md"), project.store.file("graph.html")]
+        [aside, project.store.file(REPORT), project.store.file(PICTURE)]
             .iter()
             .try_for_each(|ours| store::remove(ours))?;
     }
@@ -69,7 +71,7 @@ pub fn update(
     lock: &Lock,
     control: &Control<'_>,
 ) -> Result<Outcome, Error> {
-    let earlier = project.baseline(stored.digest)?;
+    let earlier = project.baseline(stored.digest, Look::read_only())?;
     // Its update reads only code anyway, and rejects both --code-only and --no-viz.
     let force = options.force.then_some(OsStr::new("--force"));
     let arguments: Vec<_> =
@@ -94,7 +96,7 @@ pub fn update(
 
 struct Ran {
     started: SystemTime,
-    before: Snapshot,
+    before: Arc<Snapshot>,
     stored: Stored,
     log: String,
 }
@@ -119,18 +121,18 @@ fn run(
     control: &Control<'_>,
 ) -> Result<Ran, Error> {
     let launch = project.graphify.cli().ok_or(Error::GraphifyMissing)?;
-    project.any_baseline()?;
+    project.any_baseline(Look::read_only())?;
     let started = SystemTime::now();
-    let before = capture(project, project.stored(Caching::ReadOnly).ok().as_ref(), Caching::ReadOnly)?;
+    let before = capture(project, project.stored(Look::read_only()).ok().as_ref(), Look::read_only())?;
     expose_hidden_edits(project, &before)?;
 
     let mut command = Command::new(&launch.program);
     command.args(&launch.args).args(arguments).current_dir(&project.location.root).env_remove("GRAPHIFY_OUT");
     let output = process::run(command, Some(&lock.file), control)?;
     if options.no_viz {
-        store::remove(&project.store.file("graph.html"))?;
+        store::remove(&project.store.file(PICTURE))?;
     }
-    Ok(Ran { started, before, stored: project.stored(Caching::Write)?, log: process::tail(&output.stdout) })
+    Ok(Ran { started, before, stored: project.stored(Look::caching())?, log: process::tail(&output.stdout) })
 }
 
 /// Graphify skips a file whose size and time are unchanged. Without the records of those, it reads it.
@@ -165,7 +167,7 @@ fn record(
     untouched: impl IntoIterator<Item = (String, Option<Content>)>,
 ) -> Result<(), Error> {
     let manifest = Record::any_manifest(project).map(|(manifest, _)| manifest);
-    let after = capture(project, Some(&ran.stored), Caching::ReadOnly)?;
+    let after = capture(project, Some(&ran.stored), Look::read_only())?;
     let unsure = || Content::File(Digest::of(b"changed while it was being indexed"));
     let is_touched = |path: &str| evidence::is_newer(&project.location.root.join(path), ran.started);
     let seen = |(path, content): (&str, &Content)| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 /// The release of Graphify that install instructions name.
-pub const TESTED_GRAPHIFY: &str = "0.9.113";
+const TESTED_GRAPHIFY: &str = "0.9.113";
 
 /// How to start Graphify. The default searches for it.
 #[derive(Debug, Clone, Default)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::super::Location;
-use crate::freshness::{Digest, Scope};
+use crate::freshness::{Digest, Scope, is_plain};
 use crate::graph::Graph;
 
 /// What every release parses with nothing extra installed, so that an update takes it in without a model.
@@ -55,13 +55,11 @@ pub struct GraphifyScope {
 
 impl GraphifyScope {
     pub fn new(location: &Location, graph: Option<&Graph>) -> Self {
-        let is_plain =
-            |path: &&str| path.split('/').all(|name| !matches!(name, "" | "." | "..")) && !path.contains(':');
         let mut pinned: Vec<_> = graph
             .iter()
             .flat_map(|graph| &graph.paths)
             .map(|path| &**path)
-            .filter(is_plain)
+            .filter(|path| is_plain(path) && !path.contains(':'))
             .map(String::from)
             .collect();
         pinned.sort_unstable();
