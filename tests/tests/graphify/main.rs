@@ -4,6 +4,8 @@
 
 mod cli;
 mod corpora;
+#[cfg(target_os = "linux")]
+mod load;
 mod mcp;
 mod pulls;
 mod real_graphify;
