@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::location::OUTPUT_FOLDER;
 use super::stored::Look;
 use super::{Current, Project, facts_cache};
-use crate::freshness::Scope;
 use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph, NodeId};
 use crate::index::{self, SourceFile, Sources};
