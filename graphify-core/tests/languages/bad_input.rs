@@ -1,11 +1,12 @@
 //! Source that is absurd or damaged gives a graph, never a panic or a hang.
 
+use graphify_core::{Kind, Problem, Relation};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 
 use crate::constructs::CASES;
-use crate::indexed::{definitions, index};
+use crate::indexed::{definitions, edges, index};
 use crate::samples::SAMPLES;
 
 #[test]
@@ -34,9 +35,19 @@ fn deep_nesting_and_long_chains_spare_the_other_files() {
 }
 
 #[test]
+fn code_at_the_limit_of_nesting_is_read_whole() {
+    let calls =
+        |count| format!("function f() {{ return g(){}; }}\nfunction g() {{}}\n", "\n.next()".repeat(count));
+    let [within, past] = [490, 510].map(|count| index(&[("a.js", calls(count))]));
+    assert_eq!(Vec::from_iter(edges(&within, Relation::Calls)), ["f > g"]);
+    assert!(within.problems().is_empty());
+    assert_eq!((definitions(&past).len(), &past.problems()["a.js"]), (2, &Problem::TooDeep));
+}
+
+#[test]
 fn text_that_makes_a_lexer_go_back_and_forth_is_given_up() {
     let graph = index(&[("a.lua", "<<<<<<< this is not ) code at = all\n".repeat(2000))]);
-    assert_eq!(graph.problems()["a.lua"], graphify_core::Problem::Unparsable);
+    assert_eq!(graph.problems()["a.lua"], Problem::Unparsable);
 }
 
 proptest! {
@@ -57,7 +68,7 @@ proptest! {
             files.push((format!("spliced/{number}/{path}"), [head, &noise, tail].concat()));
         }
         let graph = index(&files);
-        let indexed = graph.nodes().filter(|(_, node)| node.kind == graphify_core::Kind::File).count();
+        let indexed = graph.nodes().filter(|(_, node)| node.kind == Kind::File).count();
         prop_assert_eq!(indexed, files.len());
     }
 }

@@ -17,6 +17,7 @@ mod ruby;
 mod rust;
 mod scale;
 mod typescript;
+mod zig;
 
 use std::collections::BTreeMap;
 

@@ -13,14 +13,16 @@ fn a_barrel_brings_its_modules_names_and_those_that_they_bring() {
     check(&format!(
         "
 --- index.ts
-{exports}export * from './inner'{modules}
+{exports}export * from './user'
+export * from './inner'{modules}
+--- user.ts
+import {{ deep }} from './deep'
 --- inner.ts
 export * from './deep'
 function f7() {{}}
 export function own() {{}}
 --- deep.ts
 export function deep() {{}}
-export function hidden() {{}}
 --- a.ts
 export * from './index'
 --- main.ts

@@ -233,3 +233,21 @@ interface Queue<in out T, out E = never> { take(): T }
     );
     assert!(graph.problems().is_empty(), "{:?}", graph.problems());
 }
+
+#[test]
+fn a_star_does_not_export_the_methods_of_a_default_export() {
+    check(
+        "
+--- level.js
+export default class Level { texture() {} }
+--- texture.js
+export function texture() {}
+--- index.js
+export * from './level.js'
+export * from './texture.js'
+--- app.js
+import { texture } from './index.js'
+texture() ==> texture.js::texture
+",
+    );
+}

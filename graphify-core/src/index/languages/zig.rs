@@ -188,8 +188,9 @@ fn variable(x: &mut Reader<'_>, n: Node<'_>) {
 
 fn function(x: &mut Reader<'_>, n: Node<'_>) {
     x.function(Kind::Function, n, |x| {
-        for parameter in n.child("parameters").children() {
-            x.named_parameter(parameter.field("name"), parameter.field("type"), false);
+        for (position, parameter) in n.child("parameters").children().enumerate() {
+            // The first may be given as the receiver.
+            x.named_parameter(parameter.field("name"), parameter.field("type"), position == 0);
         }
         x.result(n.field("type"));
     });

@@ -1,7 +1,5 @@
 //! Imports of everything that a module has: which scopes have them, and what they bring.
 
-use std::borrow::Cow;
-
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,7 +8,7 @@ use super::memo::Question;
 use super::paths::{folder_of, within};
 use super::table::{Defs, Table, listed, own_space};
 use super::value::{DefRef, Value, Want};
-use crate::index::facts::Form;
+use crate::index::facts::{Form, Reach};
 use crate::index::symbol::Symbol;
 
 /// A scope with more wildcards than this is a barrel, whose wildcards are not tried one by one.
@@ -62,15 +60,18 @@ impl Wildcards {
         listed(self.by_scope.get(&scope))
     }
 
-    fn that_may_bring(&self, scope: DefRef, name: Symbol) -> Cow<'_, [DefRef]> {
+    /// Those whose own source has the name come first.
+    fn that_may_bring(&self, scope: DefRef, name: Symbol) -> impl Iterator<Item = DefRef> {
         let (all, sources) = (self.of(scope), listed(self.sources.get(&name)));
-        let Some(barrel) = self.barrels.get(&scope).filter(|_| sources.len() < all.len()) else {
-            return all.into();
+        let (mut direct, rest) = match self.barrels.get(&scope).filter(|_| sources.len() < all.len()) {
+            Some(barrel) => {
+                let direct = sources.iter().filter_map(|source| barrel.by_module.get(source));
+                (direct.copied().collect(), &*barrel.open)
+            }
+            None => (Vec::new(), all),
         };
-        let mut direct: Vec<_> =
-            sources.iter().filter_map(|source| barrel.by_module.get(source)).copied().collect();
         direct.sort_unstable();
-        if direct.is_empty() { barrel.open.as_slice().into() } else { direct.into() }
+        direct.into_iter().chain(rest.iter().copied())
     }
 }
 
@@ -82,7 +83,7 @@ impl Table<'_> {
         let modules: FxHashSet<_> =
             barrels.values().flat_map(|barrel| barrel.by_module.keys().copied()).collect();
         for file in modules.iter().map(|module| module.file).collect::<FxHashSet<_>>() {
-            for (this, def) in self.defs(file).skip(1) {
+            for (this, def) in self.defs(file).skip(1).filter(|(_, def)| def.reach != Reach::Inside) {
                 if let module = self.parent(this)
                     && modules.contains(&module)
                 {
@@ -93,21 +94,21 @@ impl Table<'_> {
         self.wildcards.barrels = barrels;
     }
 
+    fn as_module(&self, source: &Value) -> Option<DefRef> {
+        let Value::Named(named) = source else { return None };
+        Some(named.defs[0]).filter(|&def| self.def(def).form == Form::Module)
+    }
+
     fn barrel(&self, scope: DefRef, wildcards: &[DefRef]) -> Barrel {
         let (mut resolver, mut barrel) = (Resolver::new(self, scope.file), Barrel::default());
         for &wildcard in wildcards {
-            match resolver.source_of(wildcard) {
-                Value::Named(named)
-                    if let module = named.defs[0]
-                        && self.def(module).form == Form::Module =>
-                {
-                    let is_first = *barrel.by_module.entry(module).or_insert(wildcard) == wildcard;
-                    let is_open =
-                        !self.wildcards.of(module).is_empty() || self.space(module) != own_space(module);
-                    barrel.open.extend((is_first && is_open).then_some(wildcard));
-                }
-                _ => barrel.open.push(wildcard),
-            }
+            let Some(module) = self.as_module(&resolver.source_of(wildcard)) else {
+                barrel.open.push(wildcard);
+                continue;
+            };
+            let is_first = *barrel.by_module.entry(module).or_insert(wildcard) == wildcard;
+            let is_open = !self.wildcards.of(module).is_empty() || self.space(module) != own_space(module);
+            barrel.open.extend((is_first && is_open).then_some(wildcard));
         }
         barrel
     }
@@ -121,14 +122,19 @@ impl Resolver<'_> {
 
     pub fn in_wildcards(&mut self, scope: DefRef, name: Symbol, want: Want) -> Option<Value> {
         let all = &self.table.wildcards;
-        if all.of(scope).is_empty() || !all.names.contains(&name) && name != Symbol::DEFAULT_EXPORT {
+        if all.of(scope).is_empty() || !all.names.contains(&name) {
             return None;
         }
         let search = |resolver: &mut Self| {
             let mut fallback = None;
-            for &wildcard in all.that_may_bring(scope, name).iter() {
+            for wildcard in all.that_may_bring(scope, name) {
                 let source = resolver.source_of(wildcard);
-                let Some(found) = resolver.own_member(scope.file, &source, name, want) else { continue };
+                // The members of a module's default export are not among what it brings.
+                let found = match resolver.table.as_module(&source) {
+                    Some(module) => resolver.in_module(module, name, want, Reach::Inside),
+                    None => resolver.own_member(scope.file, &source, name, want),
+                };
+                let Some(found) = found else { continue };
                 // What one module imports for its own use does not hide what another defines.
                 if !matches!(found, Value::Foreign { .. })
                     && !resolver.table.excluded.hides(wildcard, resolver.file)
