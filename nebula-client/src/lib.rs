@@ -63,9 +63,8 @@ pub use decode::path::{PathElementRef, PathRef};
 pub use decode::response::{Plan, Response, Summary};
 pub use decode::table::{Batch, ColumnIndex, ColumnInfo, Table};
 pub use decode::types::{DataType, ElementTypes, Fields};
-pub use render::graph::{
-    GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty, Subgraph,
-};
+pub use render::payload::{GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty};
+pub use render::subgraph::Subgraph;
 pub use render::table::TextTable;
 pub use schema::{EdgeType, GraphInfo, GraphSchema, MultiedgeKey, NodeType};
 #[cfg(feature = "client")]

@@ -161,12 +161,6 @@ impl GraphSchema {
     }
 }
 
-impl AsRef<Self> for GraphSchema {
-    fn as_ref(&self) -> &Self {
-        self
-    }
-}
-
 /// The source, the target and whether the edge is directed. Names can hold brackets, so the pattern is
 /// split at the edge's own name.
 fn ends<'a>(pattern: &'a str, edge: &str) -> Option<(&'a str, &'a str, bool)> {

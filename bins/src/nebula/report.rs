@@ -101,7 +101,7 @@ pub async fn graph(
         Some(session) => session.graph_payload(&rows).await,
         None => Some(Subgraph::new(&rows))
             .filter(|found| !found.is_empty())
-            .map(|found| found.to_payload(&[] as &[GraphSchema])),
+            .map(|found| found.to_payload(&[])),
     };
     if let Some(payload) = &mut payload {
         payload.truncated |= rows.len() < table.len();

@@ -10,14 +10,14 @@ use arrow_schema::DataType as Arrow;
 use bytes::Bytes;
 
 use super::refused;
-use super::schema::Plan;
+use super::schema::{Plan, with_primitives};
+use crate::Column;
 use crate::decode::Result;
 use crate::decode::budget::Budget;
 use crate::decode::fixed::Fixed;
 use crate::decode::strings::{Place, Strings};
 use crate::decode::vector::{Layout, Presence, Vector};
 use crate::proto::vector::NestedVector;
-use crate::{Column, Date, DateTime, Time, ZonedDateTime, ZonedTime};
 
 struct Flat<'a> {
     vector: &'a Vector<'a>,
@@ -35,27 +35,19 @@ pub(super) fn convert(
 ) -> Result<Option<ArrayRef>> {
     let flat = Flat { vector: &column.vector, source, arrow: &plan.arrow, rows: column.len };
     budget.charge(source.vector_data.len(), column.vector.cx)?;
+    macro_rules! primitives {
+        (@ $arrow:ty) => { flat.numbers::<$arrow>() };
+        (@ $arrow:ty = $convert:expr) => { flat.mapped::<$arrow, _>($convert) };
+        ($($variant:ident: $arrow:ty $(= $convert:expr)?,)*) => {
+            match column.vector.layout {
+                $(Layout::$variant => return primitives!(@ $arrow $(= $convert)?).map(Some),)*
+                _ => {}
+            }
+        };
+    }
+    with_primitives!(primitives);
     let array = match (&column.vector.layout, &plan.arrow) {
         (Layout::Bool, _) => flat.booleans(),
-        (Layout::Int8, _) => flat.numbers::<Int8Type>(),
-        (Layout::Int16, _) => flat.numbers::<Int16Type>(),
-        (Layout::Int32, _) => flat.numbers::<Int32Type>(),
-        (Layout::Int64, _) => flat.numbers::<Int64Type>(),
-        (Layout::UInt8, _) => flat.numbers::<UInt8Type>(),
-        (Layout::UInt16, _) => flat.numbers::<UInt16Type>(),
-        (Layout::UInt32, _) => flat.numbers::<UInt32Type>(),
-        (Layout::UInt64, _) => flat.numbers::<UInt64Type>(),
-        (Layout::Float32, _) => flat.numbers::<Float32Type>(),
-        (Layout::Float64, _) => flat.numbers::<Float64Type>(),
-        (Layout::Date, _) => flat.mapped::<Date32Type, _>(Date::unix_days),
-        (Layout::LocalTime, _) => flat.mapped::<Time64MicrosecondType, _>(Time::microseconds),
-        (Layout::ZonedTime, _) => {
-            flat.mapped::<Time64MicrosecondType, _>(|zoned: ZonedTime| zoned.time.microseconds())
-        }
-        (Layout::LocalDateTime, _) => flat.mapped::<TimestampMicrosecondType, _>(DateTime::unix_microseconds),
-        (Layout::ZonedDateTime, _) => {
-            flat.mapped::<TimestampMicrosecondType, _>(ZonedDateTime::unix_microseconds)
-        }
         (Layout::String(strings) | Layout::Decimal(strings), _) => flat.strings(strings),
         (Layout::Embedding { bytes }, Arrow::FixedSizeList(item, dimension)) => {
             let coordinates = PrimitiveArray::<Float32Type>::new(flat.native(flat.slots(*bytes)?), None);

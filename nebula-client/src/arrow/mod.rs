@@ -2,6 +2,7 @@
 
 mod direct;
 mod gather;
+mod nested;
 mod schema;
 
 use std::sync::Arc;

@@ -24,6 +24,24 @@ pub(super) enum Source<'a> {
     Edge,
 }
 
+/// Calls a macro with the types that are one number in Arrow, as `Variant: ArrowType`, and `= conversion`
+/// where the number is not the value itself.
+macro_rules! with_primitives {
+    ($callback:ident) => {
+        $callback! {
+            Int8: Int8Type, Int16: Int16Type, Int32: Int32Type, Int64: Int64Type,
+            UInt8: UInt8Type, UInt16: UInt16Type, UInt32: UInt32Type, UInt64: UInt64Type,
+            Float32: Float32Type, Float64: Float64Type,
+            Date: Date32Type = $crate::Date::unix_days,
+            LocalTime: Time64MicrosecondType = $crate::Time::microseconds,
+            ZonedTime: Time64MicrosecondType = |zoned: $crate::ZonedTime| zoned.time.microseconds(),
+            LocalDateTime: TimestampMicrosecondType = $crate::DateTime::unix_microseconds,
+            ZonedDateTime: TimestampMicrosecondType = $crate::ZonedDateTime::unix_microseconds,
+        }
+    };
+}
+pub(super) use with_primitives;
+
 pub(super) fn item(arrow: Arrow) -> Arc<Field> {
     Arc::new(Field::new_list_field(arrow, true))
 }

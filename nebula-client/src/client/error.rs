@@ -17,7 +17,7 @@ pub enum Error {
     /// A parameter cannot be written as GQL.
     #[error(transparent)]
     Parameter(#[from] crate::gql::LiteralError),
-    /// No TCP connection could be made.
+    /// No TCP connection could be made, so a write was not sent.
     #[error("cannot reach {address}")]
     Unreachable {
         /// The host and port.
@@ -64,8 +64,8 @@ pub enum Error {
     /// No answer came in time. The statement may still be running, and a write may still take effect.
     #[error("no answer within {} ms", .0.as_millis())]
     Timeout(Duration),
-    /// The server had lost the session. The next statement logs in again, but this one may write or was
-    /// part of a transaction, so it is not sent twice.
+    /// The server had lost the session. The next statement logs in again, but this one is not sent again: it may
+    /// write, was part of a transaction, or has lost two sessions.
     #[error("the server lost the session, with any open transaction, and did not run this statement")]
     NotReplayed,
     /// After a new login, one of the session's settings failed. Later statements would not mean what the

@@ -4,8 +4,10 @@ mod catalog;
 pub(crate) mod codec;
 mod dial;
 mod error;
+mod login;
 mod options;
 mod session;
+mod settings;
 pub(crate) mod tls;
 mod transport;
 

@@ -6,13 +6,14 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::catalog::Catalog;
+use super::login::Login;
 use super::options::{PasswordSource, Supply};
+use super::settings::Settings;
 use super::transport::{Deadline, Transport};
 use super::{ConnectOptions, Error, Password};
-use crate::gql::{self, Effect, SessionChange};
+use crate::gql::session::{SessionChange, session_change};
+use crate::gql::{self, Effect};
 use crate::{Response, StatusKind, Value};
-
-const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A logged-in session. It needs a Tokio runtime.
 ///
@@ -21,7 +22,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 ///
 /// If the server has lost the session and the password came from [`Password::from_fn`], the session logs in
 /// again, repeats its `SESSION SET` and `SESSION RESET` statements, and runs a read once more. It never
-/// sends a write twice.
+/// sends a write twice. A setting that gets no answer is undone in the same way, by starting a new session.
 pub struct Session {
     transport: Transport,
     options: ConnectOptions,
@@ -33,19 +34,21 @@ pub struct Session {
 }
 
 /// Each field is right at every await, so that a cancelled call leaves the rest to the next one.
-#[derive(Default)]
 struct State {
     /// `None` from the loss of a session to the next login, and after closing.
-    id: Option<i64>,
-    settings: Vec<Setting>,
-    /// How many of the settings the server's current session has had.
-    applied: usize,
+    login: Option<Login>,
+    settings: Settings,
+    /// A setting was sent and not answered, so the server's session may differ from `settings`.
+    in_doubt: bool,
     in_transaction: bool,
 }
 
-struct Setting {
-    statement: String,
-    sets_graph: bool,
+impl State {
+    fn note_session_gone(&mut self) {
+        if let Some(login) = self.login.take() {
+            login.forget();
+        }
+    }
 }
 
 impl Session {
@@ -57,13 +60,18 @@ impl Session {
         };
         let deadline = Deadline::after(options.connect_timeout);
         let transport = deadline.run(Transport::connect(&options)).await?;
-        let login = deadline.run(transport.authenticate(&options.user, secret, deadline)).await?;
+        let login = Login::new(&transport, &options.user, secret, deadline).await?;
         Ok(Self {
             transport,
             options,
             password,
-            server_version: login.server_version,
-            turn: Mutex::new(State { id: Some(login.session_id), ..State::default() }),
+            server_version: login.server_version.clone(),
+            turn: Mutex::new(State {
+                login: Some(login),
+                settings: Settings::new(),
+                in_doubt: false,
+                in_transaction: false,
+            }),
             catalog: Default::default(),
             closing: CancellationToken::new(),
         })
@@ -121,7 +129,17 @@ impl Session {
     pub async fn execute_within(&self, statement: &str, timeout: Duration) -> Result<Response, Error> {
         let deadline = Deadline::after(timeout);
         let work = async { self.run(&mut *self.turn.lock().await, statement, deadline).await };
-        self.closing.run_until_cancelled(deadline.run(work)).await.unwrap_or(Err(Error::Closed))
+        let outcome =
+            self.closing.run_until_cancelled(deadline.run(work)).await.unwrap_or(Err(Error::Closed));
+        // A peer that has vanished, as after a sleep or behind a firewall, looks like a slow one.
+        if let Err(Error::Timeout(_)) = outcome {
+            self.transport.renew();
+        }
+        outcome
+    }
+
+    fn can_restore(&self, state: &State) -> bool {
+        self.password.is_some() && state.settings.are_complete()
     }
 
     async fn run(&self, state: &mut State, statement: &str, deadline: Deadline) -> Result<Response, Error> {
@@ -133,59 +151,72 @@ impl Session {
         // A server restart shows first as a broken connection and then as a lost session.
         let (mut may_reconnect, mut may_log_in) = (!may_write, true);
         loop {
-            let id = self.ensure_logged_in(state, deadline).await?;
-            let response = match send(&self.transport, id, statement, deadline).await {
-                Err(Error::Transport { .. }) if std::mem::take(&mut may_reconnect) => continue,
-                response => response?,
-            };
-            match response.status.kind() {
-                StatusKind::Success => {
-                    self.note_success(state, statement, &effect);
-                    return Ok(response);
-                }
-                StatusKind::SessionNotFound if self.password.is_some() && std::mem::take(&mut may_log_in) => {
-                    state.id = None;
-                    if std::mem::take(&mut state.in_transaction) || may_write {
+            match self.attempt(state, statement, &effect, deadline).await {
+                Err(Error::Transport { .. } | Error::Unreachable { .. })
+                    if std::mem::take(&mut may_reconnect) => {}
+                Err(Error::Status(status))
+                    if status.kind() == StatusKind::SessionNotFound && self.can_restore(state) =>
+                {
+                    state.note_session_gone();
+                    if std::mem::take(&mut state.in_transaction)
+                        || may_write
+                        || !std::mem::take(&mut may_log_in)
+                    {
                         return Err(Error::NotReplayed);
                     }
                 }
-                _ => return Err(Error::Status(response.status)),
+                outcome => return outcome,
             }
         }
     }
 
-    async fn ensure_logged_in(&self, state: &mut State, deadline: Deadline) -> Result<i64, Error> {
-        let id = match (state.id, &self.password) {
-            (Some(id), _) => id,
+    async fn attempt(
+        &self,
+        state: &mut State,
+        statement: &str,
+        effect: &Effect,
+        deadline: Deadline,
+    ) -> Result<Response, Error> {
+        if state.in_doubt && !state.in_transaction && self.can_restore(state) {
+            state.login = None;
+        }
+        let login = match (&state.login, &self.password) {
+            (Some(login), _) => login,
             (None, Some(fetch)) if !self.is_closed() => {
                 let secret = fetch().await.map_err(Error::Password)?;
-                let id = self.transport.authenticate(&self.options.user, secret, deadline).await?.session_id;
-                (state.id, state.applied) = (Some(id), 0);
-                id
+                let login = Login::new(&self.transport, &self.options.user, secret, deadline).await?;
+                state.settings.start_over();
+                state.in_doubt = false;
+                state.login.insert(login)
             }
             (None, _) => return Err(Error::Closed),
         };
-        while let Some(Setting { statement, .. }) = state.settings.get(state.applied) {
-            let status = send(&self.transport, id, statement, deadline).await?.status;
-            if !status.is_success() {
-                state.id.take_if(|_| status.kind() == StatusKind::SessionNotFound);
-                return Err(Error::NotRestored { statement: statement.clone(), status });
+        let was_in_doubt = state.in_doubt;
+        while let Some(setting) = state.settings.first_unapplied() {
+            state.in_doubt = true;
+            let status = login.execute(setting, deadline).await?.status;
+            state.in_doubt = was_in_doubt;
+            match status.kind() {
+                StatusKind::Success => state.settings.note_applied(),
+                StatusKind::SessionNotFound => return Err(Error::Status(status)),
+                _ => return Err(Error::NotRestored { statement: setting.into(), status }),
             }
-            state.applied += 1;
         }
-        Ok(id)
+        state.in_doubt |= *effect == Effect::Setting;
+        let response = login.execute(statement, deadline).await?;
+        state.in_doubt = was_in_doubt;
+        if !response.status.is_success() {
+            return Err(Error::Status(response.status));
+        }
+        self.note_success(state, statement, effect);
+        Ok(response)
     }
 
     fn note_success(&self, state: &mut State, statement: &str, effect: &Effect) {
-        let change = gql::session_change(statement);
-        if *effect == Effect::Setting {
-            let sets_graph = matches!(change, Some(SessionChange::Graph(_)));
-            // Nothing was set under the graph that this replaces, and it may be gone by the next login.
-            state.settings.pop_if(|last| sets_graph && last.sets_graph);
-            state.settings.push(Setting { statement: statement.into(), sets_graph });
-            state.applied = state.settings.len();
+        if *effect == Effect::Setting && self.password.is_some() {
+            state.settings.record(statement);
         }
-        match change {
+        match session_change(statement) {
             Some(SessionChange::Graph(graph)) => self.catalog().working_graph = graph,
             Some(SessionChange::Schema { clears_graph }) => {
                 let mut catalog = self.catalog();
@@ -194,7 +225,7 @@ impl Session {
             }
             Some(SessionChange::InTransaction(open)) => state.in_transaction = open,
             Some(SessionChange::Closed) => {
-                state.id = None;
+                state.note_session_gone();
                 self.closing.cancel();
             }
             None => {}
@@ -207,42 +238,9 @@ impl Session {
     /// Dropping the session does the same in the background, if the runtime lives long enough.
     pub async fn close(&self) {
         self.closing.cancel();
-        let id = self.turn.lock().await.id.take();
-        if let Some(id) = id {
-            end_session(self.transport.clone(), id).await;
-        }
-    }
-}
-
-/// A statement that timed out or was cancelled can keep its session busy. The server refuses the next one
-/// without running it, so that one can be sent again whatever it does.
-async fn send(
-    transport: &Transport,
-    id: i64,
-    statement: &str,
-    deadline: Deadline,
-) -> Result<Response, Error> {
-    let mut pause = Duration::from_millis(10);
-    loop {
-        let response = transport.execute(id, statement, deadline).await?;
-        if response.status.kind() != StatusKind::SessionBusy || !deadline.allows(pause * 2) {
-            return Ok(response);
-        }
-        tokio::time::sleep(pause).await;
-        pause = (pause * 2).min(Duration::from_millis(250));
-    }
-}
-
-async fn end_session(transport: Transport, id: i64) {
-    let deadline = Deadline::after(CLOSE_TIMEOUT);
-    // The server expires a session that this does not reach.
-    let _ = deadline.run(send(&transport, id, "SESSION CLOSE", deadline)).await;
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        if let (Some(id), Ok(runtime)) = (self.turn.get_mut().id, tokio::runtime::Handle::try_current()) {
-            runtime.spawn(end_session(self.transport.clone(), id));
+        let login = self.turn.lock().await.login.take();
+        if let Some(login) = login {
+            login.close().await;
         }
     }
 }

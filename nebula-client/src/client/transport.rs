@@ -1,6 +1,6 @@
 //! The two gRPC calls.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -14,7 +14,7 @@ use tonic::client::Grpc;
 use tonic::transport::{Channel, Endpoint};
 
 use super::codec::{AUTHENTICATE, EXECUTE, Raw};
-use super::dial::Dialer;
+use super::dial::{Dialer, Stream};
 use super::{ConnectOptions, Error};
 use crate::proto::{common, graph, text};
 use crate::{Response, Status};
@@ -47,17 +47,26 @@ impl Deadline {
     }
 }
 
-pub(super) struct Login {
-    pub session_id: i64,
-    pub server_version: String,
-}
-
 /// A channel that reconnects by itself.
 #[derive(Clone)]
 pub(super) struct Transport {
-    grpc: Grpc<Channel>,
+    endpoint: Arc<Endpoint>,
+    channel: Arc<Mutex<Channel>>,
     pub dialer: Arc<Dialer>,
-    pub address: String,
+    address: String,
+}
+
+/// It uses `first`, if there is one, before it dials.
+fn channel(endpoint: &Endpoint, dialer: Arc<Dialer>, mut first: Option<Box<dyn Stream>>) -> Channel {
+    endpoint.connect_with_connector_lazy(tower::service_fn(move |_| {
+        let (first, dialer) = (first.take(), dialer.clone());
+        async move {
+            match first {
+                Some(stream) => Ok(TokioIo::new(stream)),
+                None => dialer.dial().await.map(TokioIo::new),
+            }
+        }
+    }))
 }
 
 impl Transport {
@@ -69,29 +78,28 @@ impl Transport {
         let (plain, secure) = (plain.map_err(invalid)?, secure.map_err(invalid)?);
 
         let (dialer, stream) = Dialer::negotiate(options).await?;
-        let (dialer, mut first) = (Arc::new(dialer), Some(stream));
-        let redialer = dialer.clone();
-        let connector = tower::service_fn(move |_| {
-            let (first, dialer) = (first.take(), redialer.clone());
-            async move {
-                match first {
-                    Some(stream) => Ok(TokioIo::new(stream)),
-                    None => dialer.dial().await.map(TokioIo::new),
-                }
-            }
-        });
-        let channel = Endpoint::from(plain.clone())
+        let endpoint = Endpoint::from(plain.clone())
             .origin(if dialer.is_encrypted() { secure } else { plain })
             .connect_timeout(options.connect_timeout)
             .initial_stream_window_size(WINDOW)
             .initial_connection_window_size(WINDOW)
-            .max_frame_size(FRAME)
-            .connect_with_connector_lazy(connector);
-        Ok(Self { grpc: Grpc::new(channel).max_decoding_message_size(MAX_MESSAGE), dialer, address })
+            .max_frame_size(FRAME);
+        let dialer = Arc::new(dialer);
+        let channel = Arc::new(channel(&endpoint, dialer.clone(), Some(stream)).into());
+        Ok(Self { endpoint: endpoint.into(), channel, dialer, address })
+    }
+
+    fn channel(&self) -> MutexGuard<'_, Channel> {
+        self.channel.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Later calls use a new connection. Those under way keep theirs.
+    pub fn renew(&self) {
+        *self.channel() = channel(&self.endpoint, self.dialer.clone(), None);
     }
 
     async fn call(&self, method: &'static str, message: Bytes, deadline: Deadline) -> Result<Bytes, Error> {
-        let mut grpc = self.grpc.clone();
+        let mut grpc = Grpc::new(self.channel().clone()).max_decoding_message_size(MAX_MESSAGE);
         grpc.ready().await.map_err(|error| self.failed(error.to_string(), &error))?;
         let mut request = tonic::Request::new(message);
         // So that the server can give up when we do.
@@ -109,19 +117,24 @@ impl Transport {
 
     /// The outer layers only say "transport error", so the innermost cause is given where there is one.
     fn failed(&self, summary: String, error: &(dyn std::error::Error + 'static)) -> Error {
-        let innermost = std::iter::successors(error.source(), |cause| cause.source()).last();
-        Error::Transport {
-            address: self.address.clone(),
-            cause: innermost.map_or(summary, ToString::to_string),
+        let (address, causes) =
+            (self.address.clone(), || std::iter::successors(error.source(), |cause| cause.source()));
+        if let Some(Error::Unreachable { source, .. }) = causes().find_map(|cause| cause.downcast_ref()) {
+            return Error::Unreachable {
+                address,
+                source: std::io::Error::new(source.kind(), source.to_string()),
+            };
         }
+        Error::Transport { address, cause: causes().last().map_or(summary, ToString::to_string) }
     }
 
+    /// Gives the session's id and the server's version.
     pub async fn authenticate(
         &self,
         user: &str,
         password: SecretString,
         deadline: Deadline,
-    ) -> Result<Login, Error> {
+    ) -> Result<(i64, String), Error> {
         let password = password.expose_secret();
         // A server could quote what it was sent.
         let redact =
@@ -138,7 +151,7 @@ impl Transport {
         if !status.is_success() {
             return Err(Error::Status(Status { message: redact(status.message), ..status }));
         }
-        Ok(Login { session_id: reply.session_id, server_version: text(&reply.version) })
+        Ok((reply.session_id, text(&reply.version)))
     }
 
     pub async fn execute(

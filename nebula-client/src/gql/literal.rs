@@ -1,6 +1,8 @@
 //! Values as GQL literals. The protocol has no field for parameters, so they travel as statement text.
 
-use super::tokens::{Kind, Reading, tokenize};
+use std::collections::HashSet;
+
+use super::tokens::{Kind, readings, tokenize};
 use crate::Value;
 use crate::render::text::{non_finite_name, push_float};
 
@@ -47,7 +49,7 @@ pub fn quote_name(name: &str) -> String {
 }
 
 /// `value` as a GQL expression. Nodes, edges and paths have none.
-pub fn literal(value: &Value) -> Result<String, LiteralError> {
+fn literal(value: &Value) -> Result<String, LiteralError> {
     let join = |items: Result<Vec<String>, LiteralError>| items.map(|items| items.join(", "));
     let list = |items: &[Value]| join(items.iter().map(literal).collect());
     let temporal = |function: &str, format: &str| format!("{function}(\"{value}\", \"{format}\")");
@@ -107,7 +109,8 @@ fn float(number: impl zmij::Float + Into<f64> + Copy, suffix: char, type_name: &
     text
 }
 
-/// `statement` with a `PARAMETERS` clause that defines each `$name`.
+/// `statement` with a `PARAMETERS` clause that defines each `$name` in it. The other parameters are left
+/// out, since settings and DDL take none. Nodes, edges and paths cannot be parameters.
 ///
 /// ```
 /// # use nebula_client::gql::with_parameters;
@@ -119,24 +122,28 @@ pub fn with_parameters(
     statement: &str,
     parameters: impl IntoIterator<Item = (impl AsRef<str>, Value)>,
 ) -> Result<String, LiteralError> {
+    let mut parameters = parameters.into_iter().peekable();
+    if parameters.peek().is_none() {
+        return Ok(statement.into());
+    }
+    let mentions = readings(statement).flatten().filter(|token| token.kind == Kind::Parameter);
+    let mentioned: HashSet<_> = mentions.map(|token| &token.text[1..]).collect();
     let mut definitions = Vec::new();
     for (name, value) in parameters {
         let name = name.as_ref();
         let bare = name.strip_prefix('$').unwrap_or(name);
-        if !tokenize(bare, Reading::default())
-            .next()
-            .is_some_and(|word| word.kind == Kind::Word && word.text == bare)
-        {
+        if !tokenize(bare).next().is_some_and(|word| word.kind == Kind::Word && word.text == bare) {
             return Err(LiteralError::Name(name.into()));
         }
-        definitions.push(format!("${bare} = {}", literal(&value)?));
+        if mentioned.contains(bare) {
+            definitions.push(format!("${bare} = {}", literal(&value)?));
+        }
     }
     if definitions.is_empty() {
         return Ok(statement.into());
     }
     // The clause goes after hints and EXPLAIN, and joins one that is already there.
-    let first = tokenize(statement, Reading::default())
-        .find(|token| !token.is_any(&["EXPLAIN", "PROFILE", "VERBOSE"]));
+    let first = tokenize(statement).find(|token| !token.is_any(&["EXPLAIN", "PROFILE", "VERBOSE"]));
     let (before, after) = statement.split_at(first.map_or(0, |token| token.start));
     let (joint, after) = match first {
         Some(token) if token.is("PARAMETERS") => (",", &after[token.text.len()..]),
@@ -159,9 +166,8 @@ mod tests {
         for _ in 0..3000 {
             let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             for quoted in [quote_string(&text), quote_name(&text)] {
-                for reading in Reading::all(&quoted) {
-                    let tokens: Vec<_> =
-                        tokenize(&quoted, reading).map(|token| (token.kind, token.text)).collect();
+                for tokens in readings(&quoted) {
+                    let tokens: Vec<_> = tokens.iter().map(|token| (token.kind, token.text)).collect();
                     assert_eq!(tokens, [(Kind::Quoted, &*quoted)]);
                 }
             }
@@ -189,6 +195,10 @@ mod tests {
         assert_eq!(bind("/*+ hint */ PROFILE RETURN $a"), "/*+ hint */ PROFILE PARAMETERS $a = 1 RETURN $a");
         assert_eq!(bind("parameters $b = 2 RETURN $a"), "PARAMETERS $a = 1, $b = 2 RETURN $a");
         assert_eq!(bind("$b = 2 RETURN $a"), "PARAMETERS $a = 1, $b = 2 RETURN $a");
+        assert_eq!(bind("MATCH (m)--(n {a: $a})"), "PARAMETERS $a = 1 MATCH (m)--(n {a: $a})");
+        for unmentioned in ["SESSION SET VALUE $ab = 1", "CREATE USER u WITH PASSWORD 'p$a' // $a"] {
+            assert_eq!(bind(unmentioned), unmentioned);
+        }
         for name in ["", "1a", "a = 1 DROP", "a b"] {
             assert_eq!(
                 with_parameters("RETURN 1", [(name, Value::Null)]),

@@ -3,10 +3,12 @@
 mod effect;
 mod keywords;
 mod literal;
-mod tokens;
-
-pub use effect::{Effect, READ_ONLY_PROCEDURES, classify};
+mod script;
 #[cfg(feature = "client")]
-pub(crate) use effect::{SessionChange, session_change};
-pub use literal::{LiteralError, literal, quote_name, quote_string, with_parameters};
-pub use tokens::{is_unfinished, split_statements};
+pub(crate) mod session;
+mod tokens;
+mod words;
+
+pub use effect::{Effect, classify};
+pub use literal::{LiteralError, quote_name, quote_string, with_parameters};
+pub use script::{is_unfinished, split_statements};

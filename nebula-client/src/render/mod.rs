@@ -1,8 +1,9 @@
 //! Values as text, tables, JSON and drawable graphs.
 
-pub(crate) mod graph;
 mod json;
+pub(crate) mod payload;
 mod plan;
+pub(crate) mod subgraph;
 pub(crate) mod table;
 mod temporal;
 pub(crate) mod text;

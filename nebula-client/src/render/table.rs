@@ -109,7 +109,7 @@ impl TextTable {
     }
 
     /// An upper bound on the bytes that it prints as.
-    pub fn printed_len(&self) -> usize {
+    fn printed_len(&self) -> usize {
         let line: usize = self.widths.iter().map(|width| width + 3).sum();
         (line + 2) * (self.lines + 3) + self.surplus
     }

@@ -1,7 +1,9 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 
 use bytes::Bytes;
 use hyper_util::rt::{TokioExecutor, TokioIo};
@@ -10,7 +12,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio_rustls::TlsAcceptor;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::CancellationToken;
 
 use super::{Certificates, ResultBuilder};
 use crate::ConnectOptions;
@@ -64,12 +66,23 @@ impl From<Bytes> for Answer {
 pub struct FakeServer {
     address: SocketAddr,
     shared: Arc<Shared>,
-    _stop: DropGuard,
+    stop: CancellationToken,
+    thread: Option<JoinHandle<()>>,
 }
+
+impl Drop for FakeServer {
+    /// Its connections break and its port is free, as if it had been killed.
+    fn drop(&mut self) {
+        self.stop.cancel();
+        self.thread.take().map(JoinHandle::join);
+    }
+}
+
+type Answering = dyn Fn(i64, &str) -> Answer + Send + Sync;
 
 struct Shared {
     password: String,
-    answer: Box<dyn Fn(&str) -> Answer + Send + Sync>,
+    answer: Box<Answering>,
     released: Semaphore,
     ledger: Mutex<Ledger>,
 }
@@ -91,6 +104,14 @@ impl FakeServer {
     ///
     /// If it cannot.
     pub fn start(options: ServerOptions, answer: impl Fn(&str) -> Answer + Send + Sync + 'static) -> Self {
+        Self::start_by_session(options, move |_, statement| answer(statement))
+    }
+
+    /// Like [`start`](Self::start), but `answer` also gets the id of the session.
+    pub fn start_by_session(
+        options: ServerOptions,
+        answer: impl Fn(i64, &str) -> Answer + Send + Sync + 'static,
+    ) -> Self {
         let listener = std::net::TcpListener::bind(options.address).expect("the address is free");
         listener.set_nonblocking(true).expect("the socket is open");
         let address = listener.local_addr().expect("the socket is bound");
@@ -105,13 +126,11 @@ impl FakeServer {
         };
         let (shared, stop) = (Arc::new(shared), CancellationToken::new());
         let serving = stop.clone().run_until_cancelled_owned(shared.clone().accept(listener, acceptor));
-        std::thread::spawn(|| {
-            tokio::runtime::Builder::new_current_thread()
-                .enable_all()
-                .build()
-                .map(|runtime| runtime.block_on(serving))
+        let thread = std::thread::spawn(|| {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            runtime.expect("a runtime starts").block_on(serving);
         });
-        Self { address, shared, _stop: stop.drop_guard() }
+        Self { address, shared, stop, thread: Some(thread) }
     }
 
     /// Where it listens.
@@ -227,8 +246,8 @@ impl Shared {
         let auth_info: serde_json::Value = serde_json::from_slice(&request.auth_info).unwrap_or_default();
         let mut ledger = self.ledger();
         ledger.logins += 1;
-        // Real ids use all 64 bits.
-        let session_id = i64::MIN + ledger.logins as i64;
+        // Real ids use all 64 bits, and do not come again after a restart.
+        let session_id = RandomState::new().hash_one(()).cast_signed();
         let (code, message) = match auth_info["password"].as_str() {
             _ if request.client_info.as_ref().is_none_or(|info| info.protocol_version != "5.0.0") => {
                 ("NE002", "Unknown protocol".into())
@@ -252,7 +271,7 @@ impl Shared {
         if let Some(early) = self.ledger().admit(session_id, &statement) {
             return early.encode();
         }
-        let answer = (self.answer)(&statement);
+        let answer = (self.answer)(session_id, &statement);
         if let Answer::Held(_) = answer {
             self.released.acquire().await.expect("the semaphore is never closed").forget();
         }

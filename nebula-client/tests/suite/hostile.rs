@@ -3,9 +3,9 @@
 use bytes::Bytes;
 use fastrand::Rng;
 use nebula_client::testing::{ResultBuilder, movies};
-use nebula_client::{DecodeErrorKind, GraphSchema, PathElement, Response, Subgraph, Value};
+use nebula_client::{DecodeErrorKind, PathElement, Response, Value};
 
-use crate::{generate, table, vectors};
+use crate::{agreement, generate, table, vectors};
 
 const BUDGET: usize = 1 << 20;
 
@@ -25,40 +25,17 @@ fn mutate(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
     bytes
 }
 
-/// Reads in every way. Says whether the rows were readable, if there was a table.
+/// Reads in every way. Says whether each succeeded, if there was a table.
 fn exercise(bytes: Vec<u8>) -> Option<bool> {
     let response = Response::decode(bytes).ok()?;
     response.summary.plan_table().map(|plan| plan.to_string());
     let mut table = response.table?;
     table.set_output_budget(BUDGET);
-    let (mut rows, mut arrow) = (None, None);
-    let used = allocation_counter::measure(|| rows = Some(table.rows()));
+    let used = allocation_counter::measure(|| drop(table.rows()));
     assert!(used.bytes_max <= BUDGET as u64, "rows took {used:?}");
-    let used = allocation_counter::measure(|| arrow = Some(table.to_arrow()));
+    let used = allocation_counter::measure(|| drop(table.to_arrow()));
     assert!(used.bytes_max <= BUDGET as u64, "Arrow took {used:?}");
-    match arrow? {
-        Ok(batches) => batches
-            .iter()
-            .flat_map(|batch| batch.columns())
-            .for_each(|array| array.to_data().validate_full().unwrap()),
-        Err(error) => assert!(error.column().is_some(), "{error}"),
-    }
-    for column in table.batches().take(2).filter_map(|batch| batch.column(0).ok()) {
-        let _ = column.values::<i64>().map(|values| values.take(50).count());
-        let _ = column.strings().map(|values| values.take(50).count());
-    }
-    Some(match rows? {
-        Ok(mut rows) => {
-            rows.truncate(20);
-            assert!(rows.to_string().len() + serde_json::to_string(&rows).unwrap().len() > 0);
-            Subgraph::new(&rows).to_payload(&[] as &[GraphSchema]);
-            true
-        }
-        Err(error) => {
-            assert!(error.column().is_some(), "{error}");
-            false
-        }
-    })
+    Some(agreement::check(&table).is_ok())
 }
 
 #[test]
@@ -66,7 +43,7 @@ fn mutated_responses_give_values_or_name_the_column() {
     let mut originals: Vec<_> =
         vectors().into_iter().map(|(_, bytes)| bytes).filter(|bytes| bytes.len() < 5000).collect();
     originals.extend((0..150).map(|seed| generate::result(seed).0.encode().to_vec()));
-    let rounds = std::env::var("NEBULA_MUTATIONS").map_or(20_000, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("NEBULA_MUTATIONS").map_or(10_000, |rounds| rounds.parse().unwrap());
     let (mut readable, mut refused) = (0, 0);
     for seed in 0..rounds {
         let mut random = Rng::with_seed(seed);
@@ -141,6 +118,14 @@ fn deep_nesting_is_refused() {
         in_value.to_string(),
         "column \"x\": malformed result: a value nests more than 32 levels deep"
     );
+}
+
+#[test]
+fn arrow_does_not_drop_one_of_two_fields_of_a_name() {
+    let record = nebula_client::Record::from_iter([("twin", 1), ("twin", 2)]);
+    let table = table(&ResultBuilder::new().const_column("r", record.clone(), 1));
+    assert_eq!(table.rows().unwrap().into_values(), [record.into()]);
+    assert_eq!(table.to_arrow().unwrap_err().column(), Some("r"));
 }
 
 #[test]

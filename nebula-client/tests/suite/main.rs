@@ -1,5 +1,6 @@
 //! Tests of the public API, against the encoder and the fake server.
 
+mod agreement;
 mod arrow;
 mod generate;
 mod hostile;

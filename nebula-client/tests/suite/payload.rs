@@ -1,7 +1,7 @@
 //! Graph payloads.
 
 use nebula_client::testing::{ResultBuilder, edge, element_type, movies, node};
-use nebula_client::{GraphPayload, GraphSchema, Node, Subgraph, Value};
+use nebula_client::{GraphPayload, Node, Subgraph, Value};
 use serde_json::json;
 
 use crate::session::connect;
@@ -15,7 +15,7 @@ fn labels(payload: &GraphPayload) -> (Vec<&str>, Vec<&str>) {
 }
 
 fn without_schema(result: ResultBuilder) -> GraphPayload {
-    Subgraph::new(&table(&result).rows().unwrap()).to_payload(&[] as &[GraphSchema])
+    Subgraph::new(&table(&result).rows().unwrap()).to_payload(&[])
 }
 
 #[tokio::test]

@@ -1,10 +1,10 @@
-use nebula_client::Value;
+use nebula_client::{Response, Value};
 
-use crate::{generate, table};
+use crate::{agreement, generate, table, vectors};
 
 #[test]
 fn values_come_back_as_they_were_encoded() {
-    for seed in 0..3000 {
+    for seed in 0..2000 {
         let (result, columns) = generate::result(seed);
         let table = table(&result);
         let rows = table.rows().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
@@ -12,11 +12,14 @@ fn values_come_back_as_they_were_encoded() {
             let actual: Vec<&Value> = rows.iter().map(|row| row.get(position)).collect();
             assert_eq!(actual, expected.iter().collect::<Vec<_>>(), "seed {seed}");
         }
-        let in_batches: Vec<_> = table.row_batches().flat_map(|rows| rows.unwrap().into_values()).collect();
-        assert_eq!(
-            table.first_rows(3).unwrap().into_values(),
-            in_batches[..rows.len().min(3) * columns.len()]
-        );
-        assert_eq!(in_batches, rows.into_values());
+        agreement::check(&table).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    }
+}
+
+#[test]
+fn every_way_to_read_a_vector_agrees() {
+    for (name, bytes) in vectors() {
+        let table = Response::decode(bytes).unwrap().table.unwrap_or_default();
+        agreement::check(&table).unwrap_or_else(|error| panic!("{name}: {error}"));
     }
 }

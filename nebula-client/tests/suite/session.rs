@@ -1,10 +1,13 @@
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use nebula_client::testing::{Answer, FakeServer, PASSWORD, ResultBuilder, ServerOptions, movies};
-use nebula_client::{ConnectOptions, Error, MultiedgeKey, Password, Session, StatusKind};
+use nebula_client::{ConnectOptions, Error, MultiedgeKey, Password, Session, StatusKind, TlsMode};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Notify;
 
 /// The session can log in again.
 pub async fn connect(answer: impl Fn(&str) -> Answer + Send + Sync + 'static) -> (FakeServer, Session) {
@@ -35,12 +38,16 @@ async fn until(condition: impl Fn() -> bool) {
 async fn logs_in_runs_and_closes() {
     let (server, session) = connect(movies::answer).await;
     assert_eq!(session.server_version(), "5.3.0-fake");
-    let response = session.execute_with("RETURN 1", [("who", "\" DELETE n //".into())]).await.unwrap();
+    let response =
+        session.execute_with("LET a = $who RETURN 1", [("who", "\" DELETE n //".into())]).await.unwrap();
     assert_eq!(response.rows().unwrap().into_values(), [1.into()]);
     session.close().await;
     session.close().await;
     assert!(matches!(session.execute("RETURN 1").await, Err(Error::Closed)));
-    assert_eq!(server.statements(), [r#"PARAMETERS $who = "\" DELETE n //" RETURN 1"#, "SESSION CLOSE"]);
+    assert_eq!(
+        server.statements(),
+        [r#"PARAMETERS $who = "\" DELETE n //" LET a = $who RETURN 1"#, "SESSION CLOSE"]
+    );
 }
 
 #[tokio::test]
@@ -133,6 +140,76 @@ async fn a_lost_session_gets_its_settings_back_and_the_read_runs() {
     session.execute("RETURN 1").await.unwrap();
     assert_eq!(server.statements()[6..], [&kept[..], &["RETURN 1"]].concat());
     assert_eq!((server.logins(), session.working_graph().as_deref()), (2, Some("movie")));
+}
+
+#[tokio::test]
+async fn a_setting_that_was_given_up_on_has_no_effect() {
+    let (server, session) = connect(holding_slow).await;
+    session.execute("SESSION SET GRAPH movie").await.unwrap();
+    tokio::select! {
+        _ = session.execute("SESSION SET GRAPH slow") => panic!("it is held"),
+        () = until(|| server.statements().len() == 2) => server.release(),
+    }
+    session.execute("RETURN 1").await.unwrap();
+    let mut later = server.statements().split_off(2);
+    later.retain(|statement| statement != "SESSION CLOSE");
+    assert_eq!(later, ["SESSION SET GRAPH movie", "RETURN 1"]);
+    assert_eq!((server.logins(), session.working_graph().as_deref()), (2, Some("movie")));
+}
+
+#[tokio::test]
+async fn a_login_that_was_given_up_on_leaves_no_session() {
+    let (server, session) = connect(movies::answer).await;
+    server.expire_sessions();
+    let mut running = Box::pin(session.execute("RETURN 1"));
+    // Once the login has arrived, the call is never polled again.
+    let step = |cx: &mut Context<'_>| {
+        if server.logins() == 2 { Poll::Ready(()) } else { running.as_mut().poll(cx).map(drop) }
+    };
+    std::future::poll_fn(step).await;
+    drop(running);
+    until(|| server.open_sessions() == 0).await;
+}
+
+#[tokio::test]
+async fn a_session_with_too_many_settings_is_not_restored_in_part() {
+    let (server, session) = connect(movies::answer).await;
+    for number in 1..=1001 {
+        session.execute(&format!("SESSION SET VALUE $p{number} = 1")).await.unwrap();
+        if number == 1000 {
+            server.expire_sessions();
+        }
+    }
+    assert_eq!(server.statements().len(), 2001);
+    server.expire_sessions();
+    let error = session.execute("RETURN 1").await.unwrap_err();
+    assert_eq!((error.status().unwrap().kind(), server.logins()), (StatusKind::SessionNotFound, 2));
+}
+
+#[tokio::test]
+async fn a_connection_that_went_silent_is_replaced() {
+    let server = FakeServer::start(ServerOptions::default(), movies::answer);
+    let relay = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut options = ConnectOptions { port: relay.local_addr().unwrap().port(), ..server.connect_options() };
+    options.tls.mode = Some(TlsMode::Off);
+    let (address, silence) = (server.address(), Arc::new(Notify::new()));
+    let silenced = silence.clone();
+    tokio::spawn(async move {
+        let mut left_open = Vec::new();
+        loop {
+            let mut ends = (relay.accept().await.unwrap().0, TcpStream::connect(address).await.unwrap());
+            tokio::select! {
+                biased;
+                () = silenced.notified() => left_open.push(ends),
+                _ = tokio::io::copy_bidirectional(&mut ends.0, &mut ends.1) => {}
+            }
+        }
+    });
+    let session = Session::connect(options, PASSWORD).await.unwrap();
+    silence.notify_one();
+    let unanswered = session.execute_within("RETURN 1", Duration::from_millis(50)).await;
+    assert!(matches!(unanswered, Err(Error::Timeout(_))));
+    session.execute("RETURN 1").await.unwrap();
 }
 
 #[tokio::test]
