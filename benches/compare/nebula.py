@@ -6,6 +6,8 @@ import json
 import os
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -32,20 +34,38 @@ print(min(times) * 1000)
 """
 
 
-def bench(folder: Path) -> dict[str, dict[str, float]]:
+def bench(folder: Path, *options: str, **variables: str) -> dict[str, dict[str, float]]:
     """Run `cargo bench`, which saves each message in `folder`. Return the best sample of each, in ms."""
-    env = {**os.environ, "CRITERION_HOME": str(folder), "NEBULA_BENCH_SAVE": str(folder)}
-    command = ["cargo", "bench", "--quiet", *SELECTION, "--bench", "nebula"]
+    env = {**os.environ, "CRITERION_HOME": str(folder), "NEBULA_BENCH_SAVE": str(folder), **variables}
+    command = ["cargo", "bench", "--quiet", *SELECTION, "--bench", "nebula", "--", *options]
     subprocess.run(command, cwd=peers.REPOSITORY, env=env, check=True, stdout=subprocess.DEVNULL)
 
     def best(shape: str, way: str) -> float:
         samples = json.loads((folder / shape / way / "new/sample.json").read_text())
-        return (
-            float(min(time / runs for time, runs in zip(samples["times"], samples["iters"], strict=True)))
-            / 1e6
-        )
+        return float(min(time / runs for time, runs in zip(samples["times"], samples["iters"], strict=True))) / 1e6
 
-    return {shape: {way: best(shape, way) for way in WAYS} for shape in SHAPES}
+    saved = sorted(folder.glob("*.bin"), key=lambda message: message.stat().st_mtime)
+    return {message.stem: {way: best(message.stem, way) for way in WAYS} for message in saved}
+
+
+@contextmanager
+def fake_server(binary: Path, folder: Path) -> Iterator[list[str]]:
+    """Serve the messages in `folder` on loopback. Yield the flags that lead `binary` there."""
+    example = ["-p", "dsh-nebula-client", "--features", "testing", "--example", "fake_server"]
+    subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
+    command: measure.Command = [binary.parent / "examples/fake_server", "0", folder]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            assert server.stdout
+            host, port = server.stdout.readline().decode().strip().split(":")
+            yield ["--host", host, "--port", port]
+        finally:
+            server.terminate()
+
+
+def connect(tools: measure.Server) -> str:
+    """Open a session and return its id."""
+    return str(tools.request("tools/call", {"name": "nebula_connect"})["structuredContent"]["connectionId"])
 
 
 def print_table(headers: list[str], rows: list[list[str]]) -> None:
@@ -58,31 +78,22 @@ def print_table(headers: list[str], rows: list[list[str]]) -> None:
 def time_queries(folder: Path) -> None:
     """Time whole `query` processes, and tool calls on an open connection."""
     binary, env = peers.ours("nebula"), peers.scratch_environment(folder, NEBULA_PASSWORD="nebula")
-    example = ["-p", "dsh-nebula-client", "--features", "testing", "--example", "fake_server"]
-    subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
     formats = ["table", "json", "jsonl"]
-    with subprocess.Popen(
-        [binary.parent / "examples/fake_server", "0", folder], stdout=subprocess.PIPE
-    ) as server:
-        try:
-            assert server.stdout
-            port = server.stdout.readline().decode().strip().rpartition(":")[2]
+    with fake_server(binary, folder) as flags:
 
-            def median(name: str, form: str) -> str:
-                command = [str(binary), "query", f"RETURN {name}", "--port", port, "--format", form]
-                cost = measure.median_cost([measure.run(command, folder, env) for _ in range(5)])
-                return f"{cost.wall * 1000:.0f} ({cost.cpu * 1000:.0f})"
+        def median(name: str, form: str) -> str:
+            command = [str(binary), "query", f"RETURN {name}", *flags, "--format", form]
+            cost = measure.median_cost([measure.run(command, folder, env) for _ in range(15)])
+            return f"{cost.wall * 1000:.0f} ({cost.cpu * 1000:.0f})"
 
-            rows = [[name, *(median(name, form) for form in formats)] for name in ["1", *SHAPES]]
-            with measure.Server([binary, "serve", "--port", port], folder, env) as tools:
-                connection = tools.request("tools/call", {"name": "nebula_connect"})["structuredContent"]
-                for row in rows:
-                    arguments = {"connectionId": connection["connectionId"], "gql": f"RETURN {row[0]}"}
-                    seconds = measure.median_seconds(partial(tools.call, "nebula_execute", arguments), 9)
-                    row.append(f"{seconds * 1000:.3g}")
-            print_table(["Wall (CPU), ms", *(f"`query`, {form}" for form in formats), "`nebula_execute`"], rows)
-        finally:
-            server.terminate()
+        rows = [[name, *(median(name, form) for form in formats)] for name in ["1", *SHAPES]]
+        with measure.Server([binary, "serve", *flags], folder, env) as tools:
+            connection = connect(tools)
+            for row in rows:
+                arguments = {"connectionId": connection, "gql": f"RETURN {row[0]}"}
+                seconds = measure.median_seconds(partial(tools.call, "nebula_execute", arguments), 9)
+                row.append(f"{seconds * 1000:.3g}")
+    print_table(["Wall (CPU), ms", *(f"`query`, {form}" for form in formats), "`nebula_execute`"], rows)
 
 
 def main() -> None:
@@ -96,9 +107,7 @@ def main() -> None:
         for shape, target in SHAPES.items():
             command = [str(python), "-c", OFFICIAL, str(folder / f"{shape}.bin")]
             theirs = float(subprocess.check_output(command, env=peers.scratch_environment(folder)))
-            measure.print_row(
-                f"{shape}, owned rows", "ms", ours[shape]["rows"], "nebula5-python", theirs, target
-            )
+            measure.print_row(f"{shape}, owned rows", "ms", ours[shape]["rows"], "nebula5-python", theirs, target)
         rows = [
             [
                 shape,

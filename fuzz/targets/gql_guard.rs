@@ -1,12 +1,15 @@
 //! The read-only guard, against a second lexer that shares no code with it.
 //!
-//! An input is `before`, a zero byte, and `after`. A write put between them is refused if any dialect would run
-//! it. As a literal, the input is one token in every dialect, and changes nothing about the statement around it.
+//! A write put in place of an input's zero byte is refused if any dialect would run it. What follows a leading zero
+//! byte is, as a literal, one token in every dialect, and changes nothing about the statement around it. An input
+//! with no zero byte is split as a script.
 
 #![no_main]
 
 use nebula_client::gql::{Effect, classify, quote_name, quote_string, split_statements, with_parameters};
 use nebula_client::{Record, Value};
+
+const STARTS: [&str; 3] = ["", "MATCH (n) WHERE n.a = f(1 ", "SESSION SET VALUE $a = f(1 "];
 
 /// Each starts with a bracket, so that nothing before it can make its first word a name.
 const WRITES: [&str; 8] = [
@@ -112,18 +115,11 @@ impl Dialect {
 }
 
 fn check_write_is_refused(before: &str, after: &str) {
-    for start in ["", "MATCH (n) WHERE n.a = f(1 ", "SESSION SET VALUE $a = f(1 "] {
-        let before = format!("{start}{before}");
-        let Some(dialect) = dialects().find(|dialect| dialect.read(&before).0 == Place::Code) else {
-            continue;
-        };
-        for write in WRITES {
-            let statement = format!("{before}{write}{after}");
-            assert!(
-                matches!(classify(&statement, &[]), Effect::MayWrite { .. }),
-                "{statement:?} in {dialect:?}"
-            );
-        }
+    let choice: usize = before.bytes().chain(after.bytes()).map(usize::from).sum();
+    let before = format!("{}{before}", STARTS[choice % STARTS.len()]);
+    if let Some(dialect) = dialects().find(|dialect| dialect.read(&before).0 == Place::Code) {
+        let statement = format!("{before}{}{after}", WRITES[choice % WRITES.len()]);
+        assert!(matches!(classify(&statement, &[]), Effect::MayWrite { .. }), "{statement:?} in {dialect:?}");
     }
 }
 
@@ -152,7 +148,8 @@ fn check_literals_stay_text(text: &str) {
     let (string, name) = (quote_string(text), quote_name(text));
     assert_eq!([unquote(&string), unquote(&name)], [text; 2]);
     for quoted in [&string, &name] {
-        assert!(dialects().all(|dialect| dialect.read(quoted) == (Place::Code, 0)), "{quoted:?}");
+        // The first has no quirk, and the last has all.
+        assert!(dialects().step_by(63).all(|dialect| dialect.read(quoted) == (Place::Code, 0)), "{quoted:?}");
     }
     let value = Value::from(vec![Record::from_iter([(text, Value::Decimal(text.into()))])]);
     let read = format!("USE {name} MATCH (n@{name}) WHERE n.{name} = {string} RETURN $a, $b");
@@ -170,8 +167,10 @@ fn check_script(script: &str) {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let (before, after) = input.split_once('\0').unwrap_or((input, ""));
-    check_write_is_refused(before, after);
-    check_literals_stay_text(input);
-    check_script(input);
+    // One check for each input makes the fuzzer several times faster.
+    match input.split_once('\0') {
+        Some((before, after)) if !before.is_empty() => check_write_is_refused(before, after),
+        Some((_, text)) => check_literals_stay_text(text),
+        None => check_script(input),
+    }
 });

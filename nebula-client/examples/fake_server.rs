@@ -2,8 +2,8 @@
 //!
 //! `cargo run --features testing --example fake_server -- [PORT] [FOLDER]`
 //!
-//! It prints its address and takes the password `nebula`. `RETURN x` is answered with `FOLDER/x.bin`, a
-//! saved `ExecuteResponse`, if there is one.
+//! It prints its address and takes the password `nebula`. A statement whose last word is `x` is answered with
+//! `FOLDER/x.bin`, a saved `ExecuteResponse`, if there is one.
 #![allow(clippy::print_stdout)]
 
 use std::collections::HashMap;
@@ -18,11 +18,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for entry in std::env::args().nth(2).map(std::fs::read_dir).transpose()?.into_iter().flatten() {
         let entry = entry?;
         if let Some(name) = entry.file_name().to_string_lossy().strip_suffix(".bin") {
-            saved.insert(format!("RETURN {name}"), Bytes::from(std::fs::read(entry.path())?));
+            saved.insert(name.to_owned(), Bytes::from(std::fs::read(entry.path())?));
         }
     }
     let server = FakeServer::start(options, move |statement| {
-        saved.get(statement).map_or_else(|| movies::answer(statement), |bytes| bytes.clone().into())
+        let last_word = statement.rsplit(' ').next().unwrap_or_default().trim_matches('`');
+        saved.get(last_word).map_or_else(|| movies::answer(statement), |bytes| bytes.clone().into())
     });
     println!("{}", server.address());
     loop {

@@ -1,11 +1,11 @@
 //! Times the NebulaGraph decoder, on one thread, from protobuf bytes to each kind of result.
 //!
-//! Times are CPU time, without freeing the result.
-//! `NEBULA_BENCH_SCALE` multiplies the rows, and `NEBULA_BENCH_SAVE`
-//! names a folder to save the messages in.
+//! Times are CPU time, without freeing the result. `NEBULA_BENCH_SCALE` multiplies the rows,
+//! `NEBULA_BENCH_UNUSUAL` picks the sweep's shapes, and `NEBULA_BENCH_SAVE` names a folder to save the messages in.
 
 mod clock;
 mod shapes;
+mod unusual;
 mod visit;
 
 use std::hint::black_box;
@@ -26,7 +26,8 @@ fn main() {
     let scale = std::env::var("NEBULA_BENCH_SCALE").map_or(1.0, |scale| scale.parse().expect("a number"));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
 
-    for (name, rows, shape) in shapes::ALL {
+    let shapes = if std::env::var_os("NEBULA_BENCH_UNUSUAL").is_some() { unusual::ALL } else { shapes::ALL };
+    for &(name, rows, shape) in shapes {
         let bytes = shape((f64::from(rows) * scale) as u32).encode();
         if let Some(folder) = std::env::var_os("NEBULA_BENCH_SAVE") {
             std::fs::write(std::path::Path::new(&folder).join(format!("{name}.bin")), &bytes)

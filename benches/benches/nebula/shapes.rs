@@ -4,9 +4,10 @@ use fastrand::Rng;
 use nebula_client::testing::{ResultBuilder, edge, element_type, node};
 use nebula_client::{Date, DateTime, PathElement, Time, Value};
 
-type Shape = fn(u32) -> ResultBuilder;
+pub type Shape = fn(u32) -> ResultBuilder;
 
-pub const ALL: [(&str, u32, Shape); 5] = [
+/// Each with its name and its number of rows.
+pub const ALL: &[(&str, u32, Shape)] = &[
     ("scalars", 200_000, scalars),
     ("strings", 200_000, strings),
     ("nodes", 50_000, nodes),
@@ -14,7 +15,7 @@ pub const ALL: [(&str, u32, Shape); 5] = [
     ("embeddings", 10_000, embeddings),
 ];
 
-fn column<T: Into<Value>>(
+pub fn column<T: Into<Value>>(
     rows: u32,
     seed: u64,
     null_percent: u8,
@@ -26,11 +27,11 @@ fn column<T: Into<Value>>(
         .collect()
 }
 
-fn date(random: &mut Rng) -> Date {
+pub fn date(random: &mut Rng) -> Date {
     Date::from_unix_days(random.i32(0..20_000))
 }
 
-fn datetime(random: &mut Rng) -> DateTime {
+pub fn datetime(random: &mut Rng) -> DateTime {
     let time = Time {
         hour: random.u8(..24),
         minute: random.u8(..60),
@@ -40,7 +41,7 @@ fn datetime(random: &mut Rng) -> DateTime {
     DateTime { date: date(random), time }
 }
 
-fn ascii(random: &mut Rng, lengths: std::ops::RangeInclusive<usize>) -> String {
+pub fn ascii(random: &mut Rng, lengths: std::ops::RangeInclusive<usize>) -> String {
     (0..random.usize(lengths)).map(|_| random.lowercase()).collect()
 }
 

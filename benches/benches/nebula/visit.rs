@@ -1,5 +1,7 @@
 //! Reads every value through borrowed columns, and folds it into a checksum so that none is optimized away.
 
+use std::hint::black_box;
+
 use nebula_client::{
     Column, DataType, Date, DateTime, DecodeError, PathElementRef, RecordRef, Scalar, Table, ValueRef,
 };
@@ -47,7 +49,20 @@ fn column(column: &Column<'_>) -> Checksum {
             node.map_or(Ok(0), |node| Ok(node.id as u64 ^ properties(node.properties)?))
         }),
         DataType::Path { .. } => fold(column.paths()?, |path| path.map_or(Ok(0), |path| fold(path, element))),
-        other => unreachable!("no shape has a column of {other}"),
+        _ => fold(column.iter(), any),
+    }
+}
+
+fn any(value: ValueRef<'_>) -> Checksum {
+    match value {
+        ValueRef::List(items) | ValueRef::Set(items) => fold(items.iter(), any),
+        ValueRef::Map(map) => fold(map.iter(), |(key, value)| Ok(any(key)? ^ any(value)?)),
+        ValueRef::Record(record) => properties(record),
+        ValueRef::Edge(edge) => element(PathElementRef::Edge(edge)),
+        _ => {
+            black_box(&value);
+            Ok(0)
+        }
     }
 }
 
@@ -70,7 +85,7 @@ fn properties(record: RecordRef<'_>) -> Checksum {
             ValueRef::Float64(number) => number.to_bits(),
             ValueRef::Date(day) => date(day),
             ValueRef::String(string) => text(string),
-            _ => unreachable!("no shape has such a property"),
+            other => any(other)?,
         };
         Ok(())
     })?;

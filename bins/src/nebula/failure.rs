@@ -37,7 +37,10 @@ pub fn explain(error: Error) -> anyhow::Error {
             "It may still be running, and a write may still take effect. Narrow it, or raise the timeout."
         }
         Error::Transport { .. } => {
-            "A write may or may not have taken effect, so check before running it again."
+            "A read can be run again. A write may or may not have taken effect, so check first."
+        }
+        Error::Unreachable { .. } => {
+            "Check that graphd is running, then run it again on the same connection."
         }
         Error::NotReplayed => {
             "Run it again, or the whole transaction; the session's settings will be restored."

@@ -2,14 +2,15 @@
 
 mod arguments;
 mod commands;
-pub mod credentials;
+mod credentials;
 mod failure;
-pub mod page;
+mod page;
 mod plugin;
-pub mod report;
-pub mod server;
-pub mod settings;
-pub mod skill;
+mod report;
+mod schema;
+mod server;
+mod settings;
+mod skill;
 
 use clap::Parser;
 

@@ -162,11 +162,21 @@ impl Table {
         self.collect(self.batches(), self.len().min(limit), &mut self.budget())
     }
 
-    /// The rows, one batch at a time, so that a large result is never all in memory as owned values.
-    /// The batches share one output budget.
-    pub fn row_batches(&self) -> impl ExactSizeIterator<Item = Result<Rows>> {
-        let mut budget = self.budget();
-        self.batches().map(move |batch| self.collect([batch], batch.len, &mut budget))
+    /// The rows, about a thousand at a time, so that a large result is never all in memory as owned values.
+    /// Small batches are joined and none is split. They share one output budget.
+    pub fn row_batches(&self) -> impl Iterator<Item = Result<Rows>> {
+        const ENOUGH_ROWS: usize = 512;
+        let (mut batches, mut budget) = (self.batches(), self.budget());
+        std::iter::from_fn(move || {
+            let (mut joined, mut count) = (Vec::new(), 0);
+            while count < ENOUGH_ROWS
+                && let Some(batch) = batches.next()
+            {
+                count += batch.len;
+                joined.push(batch);
+            }
+            (count > 0).then(|| self.collect(joined, count, &mut budget))
+        })
     }
 
     fn collect<'a>(

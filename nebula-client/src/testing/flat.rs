@@ -76,13 +76,6 @@ fn slot_size(data_type: &DataType) -> usize {
     with_fixed_types!(size)
 }
 
-fn is_fixed(value: &Value) -> bool {
-    macro_rules! is_fixed {
-        ($($variant:ident: $type:ty),*) => { matches!(value, $(Value::$variant(_))|*) };
-    }
-    with_fixed_types!(is_fixed)
-}
-
 fn field<'a>(record: Option<&'a Record>, name: &str) -> &'a Value {
     record.and_then(|record| record.get(name)).unwrap_or(const { &Value::Null })
 }
@@ -147,7 +140,7 @@ impl Encoder {
             let out = &mut parts.data;
             match (data_type, value) {
                 (_, Value::Null) | (DataType::Record(_), _) => out,
-                _ if is_fixed(value) => out.packed(value, &mut self.types),
+                _ if value.has_fixed_size() => out.packed(value, &mut self.types),
                 (DataType::Any | DataType::Geography, _) => {
                     let (chunk, offset) = chunks.push(&self.writer().packed(value, &mut self.types).bytes);
                     out.count(chunk).count(offset)

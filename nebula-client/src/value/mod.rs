@@ -114,6 +114,15 @@ impl Value {
         })
     }
 
+    /// Whether it is a boolean, a number or a temporal value.
+    #[inline]
+    pub(crate) fn has_fixed_size(&self) -> bool {
+        macro_rules! is_one_of {
+            ($($variant:ident: $type:ty),*) => { matches!(self, $(Self::$variant(_))|*) };
+        }
+        with_fixed_types!(is_one_of)
+    }
+
     pub(crate) fn code(&self) -> Code {
         macro_rules! code {
             ($($variant:ident: $type:ty),*) => {

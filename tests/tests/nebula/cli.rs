@@ -74,7 +74,7 @@ fn every_format_keeps_the_order_of_many_batches() {
 fn a_script_may_write_and_stops_at_the_first_failure() {
     let site = Site::movies("");
     let script =
-        "\u{FEFF}SESSION SET GRAPH movie;\r\nINSERT (@A{s: $s, n: $n});\r\nnonsense;\r\nINSERT (@B);\r\n";
+        "\u{FEFF}SESSION SET VALUE $size = 1;\r\nINSERT (@A{s: $s, n: $n});\r\nnonsense;\r\nINSERT (@B);\r\n";
     site.write("script.gql", script.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     let ran =
         run(&mut site.command(&["query", "--file", "script.gql", "--param", "s=a;\"b", "--param", "n=[1]"]));
@@ -84,7 +84,10 @@ fn a_script_may_write_and_stops_at_the_first_failure() {
             .contains("error: stopped at statement 3 of 4: [42001] syntax error\nThe server takes ISO GQL")
     );
     let insert = r#"PARAMETERS $s = "a;\"b", $n = [1] INSERT (@A{s: $s, n: $n})"#;
-    assert_eq!(site.server.statements(), ["SESSION SET GRAPH movie", insert, "nonsense", "SESSION CLOSE"]);
+    assert_eq!(
+        site.server.statements(),
+        ["SESSION SET VALUE $size = 1", insert, "nonsense", "SESSION CLOSE"]
+    );
 }
 
 #[test]
@@ -92,7 +95,7 @@ fn the_console_reads_statements_from_a_pipe() {
     let site = Site::movies("");
     site.write(
         "input",
-        ":format jsonl\nMATCH (x {s: ';'})\n\n  RETURN 1;\n// a comment\n:format table\n:schema\nINSERT (n)",
+        "\u{FEFF}:format jsonl\r\nMATCH (x {s: ';'})\n\n  RETURN 1;\n// a comment\n:format table\n:schema\nINSERT (n)",
     );
     let input = std::fs::File::open(site.home.path().join("input")).unwrap();
     assert_eq!(

@@ -2,6 +2,8 @@
 
 mod cli;
 mod credentials;
+#[cfg(target_os = "linux")]
+mod load;
 mod peers;
 mod tools;
 

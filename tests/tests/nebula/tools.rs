@@ -44,7 +44,7 @@ fn the_typical_flow() {
     assert_eq!(execute(&mut client, id, "SESSION SET graph movie").text, "OK\nWorking graph: movie");
     let one = client.call(
         "nebula_execute",
-        json!({"connectionId": id, "gql": "RETURN 1;", "parameters": {"a": "' DELETE n"}}),
+        json!({"connectionId": id, "gql": "LET a = $a RETURN 1;", "parameters": {"a": "' DELETE n", "unused": 1}}),
     );
     assert_eq!(one.text, "+---+\n| 1 |\n+---+\n| 1 |\n+---+\n1 row");
     assert_eq!((&one.structured["rows"], one.structured.get("graphPayload")), (&json!([[1]]), None));
@@ -63,7 +63,7 @@ fn the_typical_flow() {
         "SHOW GRAPHS",
         "DESC GRAPH TYPE `movie_type`",
         "SESSION SET graph movie",
-        "PARAMETERS $a = \"' DELETE n\" RETURN 1",
+        "PARAMETERS $a = \"' DELETE n\" LET a = $a RETURN 1",
         "MATCH p = ()-[]-() RETURN p",
         "SESSION CLOSE",
     ];
@@ -138,6 +138,39 @@ fn answers_keep_to_their_budget() {
         assert!(result.text.len() < 24_000 && result.structured.to_string().len() < 3 << 20, "{gql}");
         assert!(result.text.contains("all that fits") || result.text.contains('…'), "{}", result.text);
     }
+}
+
+#[test]
+fn floats_keep_their_digits_both_ways() {
+    const WIDE: f64 = 0.20956584262398778;
+    let site = Site::new(ServerOptions::default(), "", |_| {
+        ResultBuilder::new().column("narrow", [0.1f32]).column("wide", [WIDE]).encode().into()
+    });
+    let mut client = site.serve();
+    let arguments =
+        json!({"connectionId": connect(&mut client), "gql": "RETURN $x", "parameters": {"x": WIDE}});
+    let rows = client.call("nebula_execute", arguments).structured["rows"].to_string();
+    assert_eq!(rows, "[[0.1,0.20956584262398778]]");
+    assert_eq!(site.server.statements(), ["PARAMETERS $x = 0.20956584262398778d RETURN $x"]);
+}
+
+#[test]
+fn oversized_statements_and_facts_are_refused() {
+    let site = Site::new(ServerOptions::default(), "", |_| {
+        ResultBuilder::new().column(&"x".repeat(9 << 20), [1]).encode().into()
+    });
+    let mut client = site.serve();
+    let id = connect(&mut client);
+    let long = "x".repeat(4 << 20);
+    for (gql, value) in [(format!("RETURN '{long}'"), ""), ("RETURN $a".into(), &long)] {
+        let arguments = json!({"connectionId": id, "gql": gql, "parameters": {"a": value}});
+        assert!(client.call("nebula_execute", arguments).failure().contains("at most 4 MiB"));
+    }
+    assert_eq!(site.server.statements(), [""; 0]);
+
+    let result = execute(&mut client, &id, "RETURN 1");
+    assert!(result.text.ends_with("lacks `columns`, which is too large."), "{}", result.text);
+    assert_eq!((result.structured.get("columns"), &result.structured["rows"]), (None, &json!([[1]])));
 }
 
 #[test]

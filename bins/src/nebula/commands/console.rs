@@ -11,7 +11,7 @@ use rustyline::error::ReadlineError;
 
 use super::{login, output, query};
 use crate::nebula::arguments::Format;
-use crate::nebula::report::SchemaReport;
+use crate::nebula::schema::SchemaReport;
 use crate::nebula::settings::Settings;
 use crate::{cli, mcp};
 
@@ -54,6 +54,11 @@ fn words(entry: &str) -> Vec<&str> {
 
 fn is_quit(entry: &str) -> bool {
     matches!(words(entry)[..], [":quit" | ":exit" | ":q" | "quit" | "exit"])
+}
+
+/// A quick test, so that a long statement with a `;` in many of its strings is not scanned again for each.
+fn may_end_statement(line: &str) -> bool {
+    line.split(';').skip(1).map(str::trim_start).any(|tail| tail.is_empty() || tail.starts_with(['/', '-']))
 }
 
 async fn obey(session: &Session, entry: &str, format: &mut Format) -> anyhow::Result<()> {
@@ -108,9 +113,10 @@ impl Input {
                 Err(ReadlineError::Interrupted) => return Ok(Some(String::new())),
                 line => line?,
             };
-            let is_command = entry.is_empty() && (line.trim_start().starts_with(':') || is_quit(&line));
-            let may_end = entry.is_empty() || line.contains(';');
-            entry += &line;
+            let line = line.trim_start_matches('\u{FEFF}');
+            let is_command = entry.is_empty() && (line.trim_start().starts_with(':') || is_quit(line));
+            let may_end = entry.is_empty() || may_end_statement(line);
+            entry += line;
             if is_command || self.interactive && line.is_empty() || may_end && !gql::is_unfinished(&entry) {
                 self.remember(entry.trim());
                 return Ok(Some(entry));

@@ -7,7 +7,8 @@ use nebula_client::{GraphPayload, GraphSchema};
 
 use crate::cli;
 use crate::nebula::page;
-use crate::nebula::report::{SchemaReport, count};
+use crate::nebula::report::count;
+use crate::nebula::schema::SchemaReport;
 
 pub fn result(file: &Path, payload: Option<GraphPayload>, caption: &str) -> anyhow::Result<()> {
     let hint = "return whole nodes, edges or paths, as in `MATCH p = (a)-[e]->(b) RETURN p`";

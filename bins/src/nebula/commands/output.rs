@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use crate::cli;
 use crate::nebula::arguments::Format;
-use crate::nebula::report::{ResultFacts, SchemaReport, summary_text};
+use crate::nebula::report::{ResultFacts, summary_text};
+use crate::nebula::schema::SchemaReport;
 
 pub fn result(response: &Response, format: Format) -> anyhow::Result<()> {
     let no_table = Table::default();
@@ -21,7 +22,7 @@ pub fn result(response: &Response, format: Format) -> anyhow::Result<()> {
                 Ok(part)
             };
             each_batch(table, to_text, |part| {
-                text.append(&part);
+                text.append(part);
                 Ok(())
             })?;
             write!(out, "{text}{}", summary_text(response))
@@ -55,11 +56,15 @@ fn each_batch<T: Send>(
     format: impl Fn(&Rows) -> io::Result<T> + Sync,
     mut take: impl FnMut(T) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut batches = table.row_batches();
-    while batches.len() > 0 {
-        let window: Result<Vec<_>, _> = batches.by_ref().take(4 * rayon::current_num_threads()).collect();
-        let parts: Vec<_> =
-            window.map_err(io::Error::other)?.into_par_iter().map(|rows| format(&rows)).collect();
+    let mut batches = table.row_batches().map(|rows| rows.map_err(io::Error::other)).peekable();
+    while let Some(first) = batches.next() {
+        // A small result starts no threads.
+        if batches.peek().is_none() {
+            return take(format(&first?)?);
+        }
+        let others = batches.by_ref().take(2 * rayon::current_num_threads() - 1);
+        let window: Vec<_> = [first].into_iter().chain(others).collect();
+        let parts: Vec<_> = window.into_par_iter().map(|rows| format(&rows?)).collect();
         parts.into_iter().try_for_each(|part| take(part?))?;
     }
     Ok(())

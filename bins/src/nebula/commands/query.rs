@@ -28,11 +28,8 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
     login::with_session(settings, query.graph.as_deref(), async |session| {
         let mut drawing = (None, String::new());
         for (number, statement) in (1..).zip(&statements) {
-            // Settings and DDL take no parameters, so each statement gets only those that it mentions.
-            let mentioned =
-                |(name, _): &&(String, _)| statement.contains(&format!("${}", name.trim_start_matches('$')));
-            let statement =
-                gql::with_parameters(statement, query.parameters.iter().filter(mentioned).cloned())?;
+            let parameters = query.parameters.iter().map(|(name, value)| (name, value.clone()));
+            let statement = gql::with_parameters(statement, parameters)?;
             let outcome = login::interruptible(run_statement(session, &statement, format)).await;
             let response = match statements.len() {
                 1 => outcome?,
@@ -41,7 +38,7 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
             if query.html.is_some()
                 && let Some(payload) = login::interruptible(graph(&response, Some(session))).await?
             {
-                drawing = (Some(payload), statement.to_string());
+                drawing = (Some(payload), statement);
             }
         }
         query.html.as_ref().map_or(Ok(()), |file| html::result(file, drawing.0, &drawing.1))

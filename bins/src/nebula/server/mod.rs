@@ -9,15 +9,16 @@ use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, anyhow, bail};
-use nebula_client::{Password, Session, Value, gql};
+use anyhow::{Context as _, anyhow};
+use nebula_client::{Password, Session};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::connections::Connections;
 use self::policy::ConnectRequest;
 use super::failure::{explain, explain_connect};
-use super::report::{self, SchemaReport};
+use super::report;
+use super::schema::SchemaReport;
 use super::settings::Settings;
 use super::{credentials, plugin, skill};
 use crate::mcp::{self, Call, Context, Private, Reply, Resource, Service, Tool};
@@ -114,25 +115,15 @@ impl Server {
 
     async fn execute(&self, settings: &Settings, id: &str, request: ExecuteRequest) -> anyhow::Result<Reply> {
         let session = self.connections.get(id)?;
-        let statements = gql::split_statements(&request.gql);
-        let text = if let [only] = statements[..] { only } else { &request.gql };
-        let statement = gql::with_parameters(
-            text,
-            request.parameters.iter().map(|(name, json)| (name, Value::from(json))),
-        )?;
-        policy::admit_statement(settings, &statement)?;
-        match statements.len() {
-            0 => bail!("`gql` holds no statement"),
-            1 => {}
-            several => bail!("`gql` holds {several} statements. Send each in a call of its own."),
-        }
+        let statement = policy::admit_statement(settings, &request.gql, &request.parameters)?;
         let timeout = request
             .timeout_ms
             .map_or(session.options().timeout, |millis| Duration::from_millis(millis.get()));
         let response = Arc::new(session.execute_within(&statement, timeout).await.map_err(explain)?);
+        // Now, before the next call in the queue can change it.
+        let working_graph = session.working_graph();
         let graph = report::graph(&response, Some(&session)).await?;
-        mcp::blocking(move || reply::result(&response, request.max_rows, graph, session.working_graph()))
-            .await
+        mcp::blocking(move || reply::result(&response, request.max_rows, graph, working_graph)).await
     }
 }
 
@@ -157,9 +148,11 @@ impl Service for Server {
         match call.tool.as_str() {
             tools::CONNECT => self.connect(settings, call.parse()?).await,
             tools::EXECUTE => self.execute(settings, id, call.parse()?).await,
-            tools::SCHEMA => reply::schema(
-                &SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into)).await?,
-            ),
+            tools::SCHEMA => {
+                let report =
+                    SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into)).await?;
+                mcp::blocking(move || reply::schema(&report)).await
+            }
             _disconnect => {
                 self.connections.close(id).await?;
                 Reply::new(format!("Closed {id}."), &json!({"connectionId": id, "closed": true}))

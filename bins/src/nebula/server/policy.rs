@@ -3,15 +3,17 @@
 use std::net::IpAddr;
 use std::num::{NonZeroU16, NonZeroU64};
 
-use anyhow::{anyhow, ensure};
+use anyhow::{anyhow, bail, ensure};
 use nebula_client::TlsMode;
 use nebula_client::gql::{self, Effect};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use crate::nebula::credentials;
 use crate::nebula::settings::Settings;
 
 const MAX_NAME_BYTES: usize = 255;
+const MAX_STATEMENT_BYTES: usize = 4 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -116,8 +118,35 @@ pub fn admit_connection(config: &Settings, request: ConnectRequest) -> anyhow::R
     Ok(wanted)
 }
 
-/// Passes a statement that the config allows.
-pub fn admit_statement(config: &Settings, statement: &str) -> anyhow::Result<()> {
+/// The one statement in `gql`, with its parameters, if the config allows it.
+pub fn admit_statement(
+    config: &Settings,
+    gql: &str,
+    parameters: &Map<String, Value>,
+) -> anyhow::Result<String> {
+    check_size(gql)?;
+    let statements = gql::split_statements(gql);
+    let text = if let [only] = statements[..] { only } else { gql };
+    let statement = gql::with_parameters(text, parameters.iter().map(|(name, json)| (name, json.into())))?;
+    check_size(&statement)?;
+    check_effect(config, &statement)?;
+    match statements.len() {
+        0 => bail!("`gql` holds no statement"),
+        1 => Ok(statement),
+        several => bail!("`gql` holds {several} statements. Send each in a call of its own."),
+    }
+}
+
+fn check_size(statement: &str) -> anyhow::Result<()> {
+    ensure!(
+        statement.len() <= MAX_STATEMENT_BYTES,
+        "a statement and its parameters take at most {} MiB. Send the data in several calls.",
+        MAX_STATEMENT_BYTES >> 20
+    );
+    Ok(())
+}
+
+fn check_effect(config: &Settings, statement: &str) -> anyhow::Result<()> {
     match gql::classify(statement, &config.read_only_procedures) {
         Effect::MayWrite { reason } if !config.allow_writes => Err(refusal(
             format_args!(
@@ -132,7 +161,7 @@ pub fn admit_statement(config: &Settings, statement: &str) -> anyhow::Result<()>
 
 #[cfg(test)]
 mod tests {
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 

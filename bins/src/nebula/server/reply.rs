@@ -1,10 +1,13 @@
 //! Results and schemas, cut to what a model and a host can take.
 
+use std::collections::BinaryHeap;
+
 use nebula_client::{GraphPayload, Response, Rows, TextTable};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::mcp::Reply;
-use crate::nebula::report::{ResultFacts, SchemaReport, count, summary_text};
+use crate::nebula::report::{ResultFacts, count, summary_text};
+use crate::nebula::schema::SchemaReport;
 
 pub const DEFAULT_ROWS: usize = 100;
 pub const MAX_ROWS: usize = 10_000;
@@ -15,8 +18,9 @@ const SUMMARY_BYTES: usize = 7_000;
 const SCHEMA_BYTES: usize = TABLE_BYTES + SUMMARY_BYTES;
 /// Cells get at least this much, unless one row would then be too long.
 const CELL_BYTES: usize = 600;
-/// DSH drops a connection that sends a line of 10 MiB, and the graph needs room too.
 const STRUCTURED_ROW_BYTES: usize = 2 << 20;
+/// DSH drops a connection that sends a line of 10 MiB.
+const STRUCTURED_BYTES: usize = 8 << 20;
 
 pub fn result(
     response: &Response,
@@ -25,7 +29,7 @@ pub fn result(
     working_graph: Option<String>,
 ) -> anyhow::Result<Reply> {
     let max_rows = max_rows.unwrap_or(DEFAULT_ROWS).min(MAX_ROWS);
-    let mut rows =
+    let rows =
         response.table.as_ref().map(|table| table.first_rows(max_rows)).transpose()?.unwrap_or_default();
     let mut text = match &response.table {
         Some(table) if !table.columns().is_empty() => table_text(&rows, table.len()),
@@ -43,16 +47,40 @@ pub fn result(
         text += &format!("Working graph: {name:.200}\n");
     }
 
-    let mut bytes = 0;
-    let fitting = rows.iter().take_while(|row| {
-        bytes += serde_json::to_vec(row.values()).map_or(0, |json| json.len());
-        bytes <= STRUCTURED_ROW_BYTES
-    });
-    rows.truncate(fitting.count());
-    let mut facts = serde_json::to_value(ResultFacts::new(response, &rows, rows.len()))?;
+    let fitting = fitting_rows(&rows)?;
+    let mut facts = serde_json::to_value(ResultFacts::new(response, (), fitting.len()))?;
+    facts["rows"] = fitting.into();
     facts["workingGraph"] = json!(working_graph);
     if let Some(graph) = graph {
         facts["graphPayload"] = json!(graph);
+    }
+    within_limit(text, facts)
+}
+
+fn fitting_rows(rows: &Rows) -> anyhow::Result<Vec<Value>> {
+    let (mut fitting, mut bytes) = (Vec::new(), 0);
+    for row in rows {
+        let json = serde_json::to_vec(row.values())?;
+        bytes += json.len() + 1;
+        if bytes > STRUCTURED_ROW_BYTES {
+            break;
+        }
+        // Through its text, because `to_value` widens the FLOAT32 0.1 to 0.10000000149011612.
+        fitting.push(serde_json::from_slice(&json)?);
+    }
+    Ok(fitting)
+}
+
+/// Leaves out the largest facts until the rest fit.
+fn within_limit(mut text: String, mut facts: Value) -> anyhow::Result<Reply> {
+    let fields = facts.as_object_mut().expect("the facts are a struct");
+    let sizes = fields.iter().map(|(key, value)| Ok((serde_json::to_vec(value)?.len(), key.clone())));
+    let mut sizes = sizes.collect::<anyhow::Result<BinaryHeap<_>>>()?;
+    while sizes.iter().map(|(size, _)| size).sum::<usize>() > STRUCTURED_BYTES
+        && let Some((_, key)) = sizes.pop()
+    {
+        fields.remove(&key);
+        text += &format!("The structured result lacks `{key}`, which is too large.\n");
     }
     Ok(Reply { structured: Some(facts), ..Reply::text(text.trim_end()) })
 }
@@ -94,10 +122,7 @@ pub fn schema(report: &SchemaReport) -> anyhow::Result<Reply> {
     if let Some(schema) = &report.schema {
         facts["graphPayload"] = json!(schema.to_payload());
     }
-    Ok(Reply {
-        structured: Some(facts),
-        ..Reply::text(cut(report.to_string(), SCHEMA_BYTES, advice).trim_end())
-    })
+    within_limit(cut(report.to_string(), SCHEMA_BYTES, advice), facts)
 }
 
 /// Keeps the whole lines that fit, and says how many did not.

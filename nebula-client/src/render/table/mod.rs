@@ -1,15 +1,21 @@
+//! The cells of a table, and their widths. `print` lays them out.
+
+mod print;
+
 use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::text::{Quoting, push_escaped, push_value};
-use crate::{ColumnInfo, Row, Rows};
+use crate::render::text::{Quoting, push_escaped, push_value};
+use crate::{ColumnInfo, Row, Rows, Value};
 
 /// Other rows are not padded to match a cell wider than this. One huge cell would otherwise multiply
 /// the size of the table by its number of rows.
 const MAX_PADDED_WIDTH: usize = 1000;
 /// Each line of a cell pads every other column, so after these its breaks are escaped.
 const MAX_CELL_LINES: usize = 200;
+/// So that its length fits 32 bits, even if every character is escaped.
+const MAX_CELL_BYTES: usize = 512 << 20;
 
 /// An ASCII table, as the `ngql` console draws it. `Display` prints it.
 ///
@@ -17,10 +23,10 @@ const MAX_CELL_LINES: usize = 200;
 /// row on the next line. Other control characters are escaped, so a value cannot drive the terminal.
 #[derive(Debug, Clone)]
 pub struct TextTable {
-    /// Every cell's text, end to end.
-    text: String,
-    /// Row after row, the header first.
-    cells: Vec<Cell>,
+    header: Block,
+    /// The rows that came before the last `append`. Joining them would copy the whole table.
+    earlier: Vec<Block>,
+    latest: Block,
     widths: Vec<usize>,
     /// The lines that the rows print as.
     lines: usize,
@@ -30,10 +36,18 @@ pub struct TextTable {
     cut_cells: usize,
 }
 
+/// Some rows.
+#[derive(Debug, Clone, Default)]
+struct Block {
+    /// Every cell's text, end to end.
+    text: String,
+    /// Row after row.
+    cells: Vec<Cell>,
+}
+
 #[derive(Debug, Clone, Copy)]
 struct Cell {
-    /// It starts where the cell before it ends.
-    end: usize,
+    len: u32,
     width: u16,
     has_breaks: bool,
 }
@@ -48,22 +62,24 @@ impl TextTable {
     pub fn with_headers<'a>(headers: impl IntoIterator<Item = &'a str>) -> Self {
         let headers: Vec<_> = headers.into_iter().collect();
         let mut table = Self {
-            text: String::new(),
-            cells: Vec::new(),
+            header: Block::default(),
+            earlier: Vec::new(),
+            latest: Block::default(),
             widths: vec![0; headers.len()],
             lines: 0,
             surplus: 0,
-            max_cell_bytes: usize::MAX,
+            max_cell_bytes: MAX_CELL_BYTES,
             cut_cells: 0,
         };
         table.push_text(headers);
+        table.header = std::mem::take(&mut table.latest);
         table
     }
 
     /// Cuts later cells to about this many bytes, ending them with `…`.
     #[must_use]
     pub fn cut_cells_at(self, max_cell_bytes: usize) -> Self {
-        Self { max_cell_bytes, ..self }
+        Self { max_cell_bytes: max_cell_bytes.min(MAX_CELL_BYTES), ..self }
     }
 
     /// How many cells were cut.
@@ -73,21 +89,25 @@ impl TextTable {
 
     /// Adds a row.
     pub fn push(&mut self, row: Row<'_>) {
-        self.push_cells(row.values(), |out, value| push_value(out, value, Quoting::WhenNested));
+        self.push_cells(row.values(), |out, value| {
+            push_value(out, value, Quoting::WhenNested);
+            value.has_fixed_size() || matches!(value, Value::Null | Value::Vector(_))
+        });
     }
 
     /// Adds a row of plain text.
     pub fn push_text(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        self.push_cells(cells, |out, cell| out.push_str(cell.as_ref()));
+        self.push_cells(cells, |out, cell| {
+            out.push_str(cell.as_ref());
+            false
+        });
     }
 
     /// Adds the rows of `other`, which has the same columns. This lets several threads format one table.
-    pub fn append(&mut self, other: &Self) {
+    pub fn append(&mut self, other: Self) {
         assert_eq!(self.widths.len(), other.widths.len(), "the tables have different columns");
-        let (header, body) = other.cells.split_at(other.widths.len());
-        let (start, shift) = (header.last().map_or(0, |cell| cell.end), self.text.len());
-        self.text.push_str(&other.text[start..]);
-        self.cells.extend(body.iter().map(|cell| Cell { end: cell.end - start + shift, ..*cell }));
+        self.earlier.push(std::mem::replace(&mut self.latest, other.latest));
+        self.earlier.extend(other.earlier);
         self.lines += other.lines - 1;
         self.widths.iter_mut().zip(&other.widths).for_each(|(width, other)| *width = (*width).max(*other));
         self.surplus += other.surplus;
@@ -96,13 +116,14 @@ impl TextTable {
 
     /// Adds a row, unless the table would then print as more than `max_bytes`. Says whether it did.
     pub fn push_within(&mut self, row: Row<'_>, max_bytes: usize) -> bool {
-        let (text_len, cell_count, widths) = (self.text.len(), self.cells.len(), self.widths.clone());
+        let (text_len, cell_count, widths) =
+            (self.latest.text.len(), self.latest.cells.len(), self.widths.clone());
         let counts = (self.lines, self.surplus, self.cut_cells);
         self.push(row);
         let fits = self.printed_len() <= max_bytes;
         if !fits {
-            self.text.truncate(text_len);
-            self.cells.truncate(cell_count);
+            self.latest.text.truncate(text_len);
+            self.latest.cells.truncate(cell_count);
             (self.widths, (self.lines, self.surplus, self.cut_cells)) = (widths, counts);
         }
         fits
@@ -110,32 +131,35 @@ impl TextTable {
 
     /// An upper bound on the bytes that it prints as.
     fn printed_len(&self) -> usize {
-        let line: usize = self.widths.iter().map(|width| width + 3).sum();
-        (line + 2) * (self.lines + 3) + self.surplus
+        self.line_len() * (self.lines + 3) + self.surplus
     }
 
-    fn push_cells<T>(&mut self, cells: impl IntoIterator<Item = T>, push: impl Fn(&mut String, T)) {
+    /// The bytes of a line whose cells are empty.
+    fn line_len(&self) -> usize {
+        self.widths.iter().map(|width| width + 3).sum::<usize>() + 2
+    }
+
+    /// `push` says whether it is sure to have written only printable ASCII.
+    fn push_cells<T>(&mut self, cells: impl IntoIterator<Item = T>, push: impl Fn(&mut String, T) -> bool) {
         let (mut cells, mut row_lines) = (cells.into_iter(), 1);
         for column in 0..self.widths.len() {
-            let start = self.text.len();
-            if let Some(cell) = cells.next() {
-                push(&mut self.text, cell);
+            let all = &mut self.latest.text;
+            let start = all.len();
+            let mut is_ascii = cells.next().is_none_or(|cell| push(all, cell));
+            if all.len() - start > self.max_cell_bytes {
+                all.truncate(all.floor_char_boundary(start + self.max_cell_bytes));
+                all.push('…');
+                (is_ascii, self.cut_cells) = (false, self.cut_cells + 1);
             }
-            if self.text.len() - start > self.max_cell_bytes {
-                self.text.truncate(self.text.floor_char_boundary(start + self.max_cell_bytes));
-                self.text.push('…');
-                self.cut_cells += 1;
-            }
-            let text = &self.text[start..];
-            // Without an early exit this is one vectorized pass.
-            let (width, lines) = if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
-                (self.measure(text.len(), text.len()), 1)
-            } else if !text.contains(char::is_control) {
-                (self.measure(text.len(), text.width()), 1)
-            } else {
+            let (text, len) = (&all[start..], all.len() - start);
+            let (width, lines) = if !is_ascii && may_hold_controls(text) {
                 self.escape_controls(start)
+            } else {
+                let width = if is_ascii { len } else { width_of(text) };
+                (self.measure(len, width), 1)
             };
-            self.cells.push(Cell { end: self.text.len(), width: width as u16, has_breaks: lines > 1 });
+            let len = (self.latest.text.len() - start) as u32;
+            self.latest.cells.push(Cell { len, width: width as u16, has_breaks: lines > 1 });
             self.widths[column] = self.widths[column].max(width);
             row_lines = row_lines.max(lines);
         }
@@ -151,72 +175,40 @@ impl TextTable {
     }
 
     /// Rewrites the text from `start` on, and gives its width and its number of lines.
-    #[cold]
     fn escape_controls(&mut self, start: usize) -> (usize, usize) {
-        let (raw, mut widest, mut lines) = (self.text.split_off(start), 0, 0);
+        let (raw, mut widest, mut lines) = (self.latest.text.split_off(start), 0, 0);
         for line in raw.splitn(MAX_CELL_LINES, '\n') {
-            self.text.extend((lines > 0).then_some('\n'));
-            let start = self.text.len();
-            for character in line.chars() {
-                if character.is_control() {
-                    push_escaped(&mut self.text, character)
-                } else {
-                    self.text.push(character)
-                }
+            let all = &mut self.latest.text;
+            all.extend((lines > 0).then_some('\n'));
+            let start = all.len();
+            if may_hold_controls(line) {
+                line.chars().for_each(|part| {
+                    if part.is_control() { push_escaped(all, part) } else { all.push(part) }
+                });
+            } else {
+                all.push_str(line);
             }
-            widest = widest.max(self.measure(self.text.len() - start, self.text[start..].width()));
+            let (len, width) = (all.len() - start, width_of(&all[start..]));
+            widest = widest.max(self.measure(len, width));
             lines += 1;
         }
         (widest, lines)
     }
-
-    /// `start` is where the text of the first of `cells` starts.
-    fn write_rows(&self, cells: &[Cell], mut start: usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (spaces, mut out) = (" ".repeat(MAX_PADDED_WIDTH + 1), String::new());
-        let mut write_line = |cells: &mut dyn Iterator<Item = (&str, usize)>| {
-            for ((text, width), column_width) in cells.zip(&self.widths) {
-                out.extend(["| ", text, &spaces[..=column_width.saturating_sub(width)]]);
-            }
-            out.push_str("|\n");
-            if out.len() < 1 << 16 { Ok(()) } else { f.write_str(out.drain(..).as_str()) }
-        };
-        for row in cells.chunks(self.widths.len()) {
-            let texts = row.iter().map(|cell| {
-                (&self.text[std::mem::replace(&mut start, cell.end)..cell.end], cell.width.into())
-            });
-            if !row.iter().any(|cell| cell.has_breaks) {
-                write_line(&mut { texts })?;
-                continue;
-            }
-            let mut columns: Vec<_> = texts.map(|(text, _)| text.split('\n').peekable()).collect();
-            while columns.iter_mut().any(|lines| lines.peek().is_some()) {
-                write_line(
-                    &mut columns
-                        .iter_mut()
-                        .map(|lines| lines.next().map_or(("", 0), |line| (line, line.width()))),
-                )?;
-            }
-        }
-        f.write_str(&out)
-    }
 }
 
-impl fmt::Display for TextTable {
-    /// Ends with a newline. A table without columns prints nothing.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.widths.is_empty() {
-            return Ok(());
-        }
-        let rule =
-            self.widths.iter().fold(String::from("+"), |rule, width| rule + &"-".repeat(width + 2) + "+")
-                + "\n";
-        let (header, body) = self.cells.split_at(self.widths.len());
-        f.write_str(&rule)?;
-        self.write_rows(header, 0, f)?;
-        f.write_str(&rule)?;
-        self.write_rows(body, header[header.len() - 1].end, f)?;
-        f.write_str(if body.is_empty() { "" } else { &rule })
-    }
+// Without an early exit, each of these is one vectorized pass.
+
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+}
+
+/// The control characters beyond ASCII start with 0xC2.
+fn may_hold_controls(text: &str) -> bool {
+    text.bytes().fold(false, |any, byte| any | matches!(byte, ..b' ' | 0x7F | 0xC2))
+}
+
+fn width_of(text: &str) -> usize {
+    if is_printable_ascii(text) { text.len() } else { text.width() }
 }
 
 impl<'a> Extend<Row<'a>> for TextTable {
@@ -274,7 +266,8 @@ mod tests {
     fn appending_gives_the_table_of_all_rows() {
         let rows = [["a", "1"], ["two\nlines", "22"], ["林小满", "3"]];
         let mut joined = table(&rows[..1]);
-        joined.append(&table(&rows[1..]));
+        joined.append(table(&rows[1..2]));
+        joined.push_text(rows[2]);
         assert_eq!(joined.to_string(), table(&rows).to_string());
     }
 
