@@ -38,7 +38,7 @@ def bench(folder: Path, *options: str, **variables: str) -> dict[str, dict[str, 
     """Run `cargo bench`, which saves each message in `folder`. Return the best sample of each, in ms."""
     env = {**os.environ, "CRITERION_HOME": str(folder), "NEBULA_BENCH_SAVE": str(folder), **variables}
     command = ["cargo", "bench", "--quiet", *SELECTION, "--bench", "nebula", "--", *options]
-    subprocess.run(command, cwd=peers.REPOSITORY, env=env, check=True, stdout=subprocess.DEVNULL)
+    measure.run(command, peers.REPOSITORY, env)
 
     def best(shape: str, way: str) -> float:
         samples = json.loads((folder / shape / way / "new/sample.json").read_text())
