@@ -16,6 +16,19 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Whether it takes about a millisecond at most to read and format. Rows count too, since constants take no room.
+pub fn is_small(response: &Response) -> bool {
+    response.message_len <= 16 << 10 && response.table.as_ref().is_none_or(|table| table.len() <= 100)
+}
+
+/// Runs `work` on another thread unless it is small. In a burst of calls each would start a thread, which keeps 2 MB.
+pub async fn render<T: Send + 'static>(
+    is_small: bool,
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> anyhow::Result<T> {
+    if is_small { work() } else { blocking(work).await }
+}
+
 /// A result as JSON.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,8 +111,9 @@ pub async fn graph(
         return Ok(None);
     };
     let shared = response.clone();
-    let rows =
-        blocking(move || Ok(shared.table.as_ref().map(|table| table.first_rows(GRAPH_ROWS)).transpose()?));
+    let rows = render(is_small(response), move || {
+        Ok(shared.table.as_ref().map(|table| table.first_rows(GRAPH_ROWS)).transpose()?)
+    });
     let rows = rows.await?.unwrap_or_default();
     let mut payload = match session {
         Some(session) => session.graph_payload(&rows).await,

@@ -21,6 +21,12 @@ pub struct SchemaReport {
 }
 
 impl SchemaReport {
+    /// Whether it takes about a millisecond at most to format.
+    pub fn is_small(&self) -> bool {
+        let types = self.schema.as_ref().map_or(0, |schema| schema.nodes.len() + schema.edges.len());
+        self.graphs.len() + types <= 50
+    }
+
     /// Describes `graph`, or else the working graph, or else the only one.
     pub async fn fetch(session: &Session, graph: Option<String>) -> anyhow::Result<Self> {
         let graph = match graph.filter(|name| !name.is_empty()) {

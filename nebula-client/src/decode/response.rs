@@ -22,6 +22,8 @@ pub struct Response {
     pub summary: Summary,
     /// Where a `cursor_node_scan` or `cursor_edge_scan` goes on. Empty at the end, and for all other statements.
     pub cursor: String,
+    /// The size of the serialized message, in bytes.
+    pub message_len: usize,
 }
 
 impl Response {
@@ -42,6 +44,7 @@ impl Response {
             table: table.transpose()?,
             summary: message.summary.map(Summary::new).unwrap_or_default(),
             cursor: text(&message.cursor),
+            message_len,
         })
     }
 

@@ -123,7 +123,10 @@ impl Server {
         // Now, before the next call in the queue can change it.
         let working_graph = session.working_graph();
         let graph = report::graph(&response, Some(&session)).await?;
-        mcp::blocking(move || reply::result(&response, request.max_rows, graph, working_graph)).await
+        report::render(report::is_small(&response), move || {
+            reply::result(&response, request.max_rows, graph, working_graph)
+        })
+        .await
     }
 }
 
@@ -151,7 +154,7 @@ impl Service for Server {
             tools::SCHEMA => {
                 let report =
                     SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into)).await?;
-                mcp::blocking(move || reply::schema(&report)).await
+                report::render(report.is_small(), move || reply::schema(&report)).await
             }
             _disconnect => {
                 self.connections.close(id).await?;
