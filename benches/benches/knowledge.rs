@@ -51,7 +51,7 @@ fn report<T>(name: &str, runs: usize, mut action: impl FnMut(usize) -> T) {
     };
     let mut times: Vec<Duration> = (0..runs).map(time).collect();
     times.sort();
-    println!("| {name} | {:.2} ms |", times[runs / 2].as_secs_f64() * 1e3);
+    println!("| {name} | {:.3} ms |", times[runs / 2].as_secs_f64() * 1e3);
 }
 
 /// Answers at once, so that only the organizer's own work is timed.
@@ -81,7 +81,9 @@ fn main() {
     report("First index", 1, |_| vault.warm_up().unwrap());
     report("Open from the caches", 5, |_| Vault::open(root).unwrap().warm_up().unwrap());
     report("Search", 101, |run| vault.search(&sentence(&mut random, run % 2 == 0, 6), 8).unwrap());
-    report("Local graph, 2 layers", 101, |run| vault.local_graph(Some(&id(run % pages)), 2).unwrap());
+    report("Local graph, 2 layers", 101, |run| {
+        vault.local_graph(Some(&id(run % pages)), 2, 0, usize::MAX).unwrap()
+    });
     report("Whole graph", 5, |_| vault.graph().unwrap());
     report("Status", 21, |_| vault.status().unwrap());
     report("Save", 41, |run| vault.save(&sentence(&mut random, run % 2 == 0, 60), Source::User).unwrap());

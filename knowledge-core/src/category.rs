@@ -44,6 +44,9 @@ impl Category {
     /// The categories of wiki pages.
     pub const PAGES: [Self; 4] = [Self::Concept, Self::Person, Self::Thing, Self::Event];
 
+    /// Those that the index lists.
+    pub(crate) const LISTED: [Self; 5] = [Self::Concept, Self::Person, Self::Thing, Self::Event, Self::Note];
+
     /// The Chinese name, which is also the folder's.
     pub fn name(self) -> &'static str {
         match self {
@@ -60,9 +63,10 @@ impl Category {
     /// Reads a Chinese or English name, or a word that models use for one.
     pub fn from_name(name: &str) -> Option<Self> {
         Some(match name.trim().to_lowercase().as_str() {
-            "概念" | "concept" | "理论" | "方法" => Self::Concept,
-            "人物" | "person" | "人" => Self::Person,
-            "事物" | "thing" | "object" | "产品" | "组织" => Self::Thing,
+            "概念" | "concept" | "idea" | "method" | "theory" | "理论" | "方法" => Self::Concept,
+            "人物" | "person" | "people" | "人" => Self::Person,
+            "事物" | "thing" | "object" | "tool" | "product" | "organization" | "place" | "work" | "工具"
+            | "产品" | "组织" | "地点" | "作品" => Self::Thing,
             "事件" | "event" | "事情" => Self::Event,
             "笔记" | "note" => Self::Note,
             "资料" | "raw" => Self::Raw,

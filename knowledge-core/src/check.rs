@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::catalog::{self, Catalog};
+use crate::catalog::{self, Catalog, Flaw};
 use crate::ledger::Ledger;
 use crate::queue::{self, Shelf};
-use crate::{Error, PageId, Result, Vault, graph, id, text};
+use crate::{PageId, Result, Vault, id, text};
 
 /// The findings of [`Vault::check`].
 #[derive(Debug, Clone, Serialize)]
@@ -21,6 +21,8 @@ pub struct Report {
     pub waiting: Vec<WaitingNote>,
     /// Notes in an encoding that cannot be read, such as GBK. Search finds only their names and ASCII words.
     pub not_utf8: Vec<PageId>,
+    /// Notes of more than 32 MB. Search finds only their names.
+    pub too_large: Vec<PageId>,
 }
 
 /// A link that leads nowhere.
@@ -44,7 +46,7 @@ pub struct WaitingNote {
 }
 
 impl Vault {
-    /// Finds broken links, orphans, waiting drafts and notes that are not UTF-8. Changes nothing.
+    /// Finds broken links, orphans, waiting drafts and notes that cannot be read. Changes nothing.
     pub fn check(&self) -> Result<Report> {
         let (lock, catalog) = self.begin_reading()?;
         let mut waiting = Vec::new();
@@ -56,13 +58,18 @@ impl Vault {
             }));
         }
         drop(lock);
-        let orphans = graph::nodes(&catalog).filter(|&slot| catalog.neighbours(slot).next().is_none());
+        let orphans = catalog.nodes().filter(|&slot| catalog.degree(slot) == 0);
         let orphans = orphans.map(|slot| catalog[slot].page_id()).collect();
-        let garbled = catalog
-            .notes()
-            .filter(|note| matches!(catalog::read_legible(self.root(), &note.file), Err(Error::NotUtf8(_))));
-        let not_utf8 = garbled.map(|note| note.page_id()).collect();
-        Ok(Report { broken_links: self.broken_links(&catalog)?, orphans, waiting, not_utf8 })
+        let flawed = |flaw| {
+            catalog.notes().filter(|note| note.flaw == Some(flaw)).map(|note| note.page_id()).collect()
+        };
+        Ok(Report {
+            broken_links: self.broken_links(&catalog)?,
+            orphans,
+            waiting,
+            not_utf8: flawed(Flaw::NotUtf8),
+            too_large: flawed(Flaw::TooLarge),
+        })
     }
 
     fn broken_links(&self, catalog: &Catalog) -> Result<Vec<BrokenLink>> {
@@ -78,7 +85,7 @@ impl Vault {
             endings.insert(path);
         }
         let mut broken = Vec::new();
-        for note in catalog.notes() {
+        for (note, unresolved) in catalog.unresolved() {
             let is_other_file = |target: &str| {
                 let path = target.split('#').next().unwrap_or_default();
                 let base = if path.starts_with("./") || path.starts_with("../") {
@@ -88,10 +95,7 @@ impl Vault {
                 };
                 id::join(base, path).is_some_and(|path| endings.contains(&text::fold(&path)))
             };
-            let mut seen = HashSet::new();
-            let targets = note.targets().filter(|target| seen.insert(*target));
-            let dead = targets
-                .filter(|target| catalog.resolve(&note.file, target).is_none() && !is_other_file(target));
+            let dead = unresolved.into_iter().filter(|target| !is_other_file(target));
             broken.extend(dead.map(|target| BrokenLink { page: note.page_id(), target: target.to_owned() }));
         }
         Ok(broken)

@@ -41,7 +41,7 @@ impl Vault {
     }
 }
 
-fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
+pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
     let catalog = plan.catalog();
     let slot =
         catalog.slot(file).ok_or_else(|| Error::NotFound { name: file.to_owned(), similar: Vec::new() })?;

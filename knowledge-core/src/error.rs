@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::PageId;
+use crate::catalog::MAX_FILE_MEGABYTES;
 
 /// The result of a vault operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -64,6 +65,9 @@ pub enum Error {
     /// The file cannot be read, or edited without damaging it.
     #[error("`{0}` is not UTF-8, so it is left alone; save it as UTF-8")]
     NotUtf8(String),
+    /// The file is past the limit of size.
+    #[error("`{0}` is larger than {MAX_FILE_MEGABYTES} MB, so it is left alone; split it")]
+    TooLarge(String),
     /// The file no longer holds what the operation expected.
     #[error("`{0}` has been edited since, so nothing was changed")]
     Edited(String),
@@ -73,6 +77,9 @@ pub enum Error {
     /// The history is empty.
     #[error("there is nothing to undo")]
     NothingToUndo,
+    /// The operation that was to be undone is no longer the last.
+    #[error("something else has happened since, and must be undone first")]
+    NotLast,
     /// The vault's state was written by a later release.
     #[error("{} names a newer format than this release reads; upgrade to use this vault", .0.display())]
     NewerFormat(PathBuf),

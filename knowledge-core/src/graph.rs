@@ -1,11 +1,12 @@
 //! The graph of links, whole or around one page. It comes from the catalog and reads no file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use crate::catalog::{Catalog, Slot};
-use crate::{Category, Error, PageId, Result, Vault};
+use crate::{Category, Error, PageId, Result, Vault, id};
 
 /// The most layers that a local graph has.
 pub const MAX_DEPTH: usize = 5;
@@ -17,6 +18,20 @@ pub struct Graph {
     pub nodes: Vec<Node>,
     /// Undirected, one for each linked pair, in the order in which their later node appears.
     pub edges: Vec<Edge>,
+}
+
+/// The graph around one page.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LocalGraph {
+    /// The page, unless the vault has none.
+    pub centre: Option<PageId>,
+    /// How many nodes there are, listed or not.
+    pub node_count: usize,
+    /// How many edges there are, listed or not.
+    pub edge_count: usize,
+    /// The stretch that was asked for.
+    pub listed: Graph,
 }
 
 /// A note in the graph.
@@ -51,22 +66,30 @@ impl Vault {
     /// The whole graph.
     pub fn graph(&self) -> Result<Graph> {
         let catalog = self.catalog()?;
-        Ok(Graph::of(&catalog, &nodes(&catalog).map(|slot| (slot, 0)).collect::<Vec<_>>()))
+        Ok(Graph::of(&catalog, &catalog.nodes().map(|slot| (slot, 0)).collect::<Vec<_>>(), 0))
     }
 
     /// What lies within `depth` links (1 to [`MAX_DEPTH`]) of `centre`, or of the most linked page.
-    pub fn local_graph(&self, centre: Option<&str>, depth: usize) -> Result<Graph> {
+    ///
+    /// Up to `limit` nodes are listed, from number `offset` on, each with its edges to the nodes before it.
+    pub fn local_graph(
+        &self,
+        centre: Option<&str>,
+        depth: usize,
+        offset: usize,
+        limit: usize,
+    ) -> Result<LocalGraph> {
         let catalog = self.catalog()?;
         let centre = match centre {
             Some(name) => Some(self.find(&catalog, name)?[0]),
-            None => nodes(&catalog).min_by_key(|&slot| std::cmp::Reverse(catalog.neighbours(slot).count())),
+            None => catalog.nodes().min_by_key(|&slot| Reverse(catalog.degree(slot))),
         };
-        let Some(centre) = centre else { return Ok(Graph::default()) };
-        if catalog[centre].is_raw() {
+        let Some(centre) = centre else { return Ok(LocalGraph::default()) };
+        if !catalog.is_node(centre) {
             return Err(Error::NotANode(catalog[centre].page_id()));
         }
         let mut reached = vec![(centre, 0)];
-        let mut seen = vec![false; catalog.links().node_count()];
+        let mut seen = vec![false; catalog.slots().len()];
         seen[centre.index()] = true;
         let mut layer_start = 0;
         for layer in 1..=depth.clamp(1, MAX_DEPTH) {
@@ -74,52 +97,43 @@ impl Vault {
             let mut next: Vec<Slot> =
                 around.filter(|slot| !std::mem::replace(&mut seen[slot.index()], true)).collect();
             // An answer that has to be cut keeps the best connected pages.
-            next.sort_by_cached_key(|&slot| (std::cmp::Reverse(catalog.neighbours(slot).count()), slot));
+            next.sort_by_cached_key(|&slot| (Reverse(catalog.degree(slot)), slot));
             layer_start = reached.len();
             reached.extend(next.into_iter().map(|slot| (slot, layer)));
         }
-        Ok(Graph::of(&catalog, &reached))
+        let end = offset.saturating_add(limit).min(reached.len());
+        Ok(LocalGraph {
+            centre: Some(catalog[centre].page_id()),
+            node_count: reached.len(),
+            edge_count: catalog.pairs_among(reached.iter().map(|&(slot, _)| slot), |slot| seen[slot.index()]),
+            listed: Graph::of(&catalog, &reached[..end], offset),
+        })
     }
 }
 
-pub(crate) fn nodes(catalog: &Catalog) -> impl Iterator<Item = Slot> {
-    catalog.slots().filter(|&slot| !catalog[slot].is_raw())
-}
-
-/// How many linked pairs there are.
-pub(crate) fn edge_count(catalog: &Catalog) -> usize {
-    let pairs_from = |slot: Slot| {
-        let mut earlier: Vec<Slot> = catalog.neighbours(slot).filter(|&other| other < slot).collect();
-        earlier.sort_unstable();
-        earlier.dedup();
-        earlier.len()
-    };
-    nodes(catalog).map(pairs_from).sum()
-}
-
 impl Graph {
-    fn of(catalog: &Catalog, members: &[(Slot, usize)]) -> Self {
+    /// Lists the members from number `offset` on.
+    fn of(catalog: &Catalog, members: &[(Slot, usize)], offset: usize) -> Self {
+        let places: HashMap<Slot, usize, foldhash::fast::RandomState> =
+            members.iter().enumerate().map(|(place, &(slot, _))| (slot, place)).collect();
         let mut graph = Self::default();
-        let mut places: HashMap<Slot, usize> = HashMap::with_capacity(members.len());
-        for &(slot, layer) in members {
+        for (place, &(slot, layer)) in members.iter().enumerate().skip(offset) {
             let note = &catalog[slot];
-            let mut weights = BTreeMap::new();
-            for place in catalog.neighbours(slot).filter_map(|other| places.get(&other)) {
-                *weights.entry(*place).or_insert(0) += 1;
-            }
-            graph.edges.extend(weights.into_iter().map(|(place, weight)| {
-                let (here, there) = (note.page_id(), graph.nodes[place].id.clone());
+            let others = catalog.neighbours(slot).filter_map(|other| places.get(&other).copied());
+            let mut earlier: Vec<usize> = others.filter(|&other| other < place).collect();
+            earlier.sort_unstable();
+            graph.edges.extend(earlier.chunk_by(|a, b| a == b).map(|links| {
+                let (here, there) = (note.page_id(), catalog[members[links[0]].0].page_id());
                 let (source, target) =
-                    if crate::id::path_order(&here, &there).is_lt() { (here, there) } else { (there, here) };
-                Edge { source, target, weight }
+                    if id::path_order(&here, &there).is_lt() { (here, there) } else { (there, here) };
+                Edge { source, target, weight: links.len() }
             }));
-            places.insert(slot, graph.nodes.len());
             graph.nodes.push(Node {
                 id: note.page_id(),
                 title: note.title.clone(),
                 category: note.category,
                 summary: note.summary.clone(),
-                degree: catalog.neighbours(slot).count(),
+                degree: catalog.degree(slot),
                 layer,
             });
         }

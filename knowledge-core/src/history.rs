@@ -50,7 +50,7 @@ pub(crate) fn record(plan: &mut Plan<'_>, mut operation: Operation, job: Option<
     operation.pages = pages.map(|change| PageId::of_file(&change.file)).collect();
     let files = store::list_records(plan.root, FOLDER)?;
     let number = |file: &String| crate::id::last_segment(file).trim_end_matches(".json").parse::<u64>().ok();
-    let next = files.iter().filter_map(number).max().map_or(1, |last| last + 1);
+    let next = files.iter().filter_map(number).max().map_or(1, |last| last.saturating_add(1));
     plan.put_record(
         &store::state_file(&format!("{FOLDER}/{next:010}.json")),
         &Record { operation, changes, job },
@@ -73,18 +73,30 @@ impl Vault {
     ///
     /// Refused if one of its pages has changed since. An undone job is held until [`Vault::retry`].
     pub fn undo(&self) -> Result<Operation> {
+        self.undo_last(None)
+    }
+
+    /// [`Vault::undo`], provided that the last operation is still the one with this id.
+    pub fn undo_if(&self, id: &str) -> Result<Operation> {
+        self.undo_last(Some(id))
+    }
+
+    fn undo_last(&self, expected: Option<&str>) -> Result<Operation> {
         if !self.root().join(store::STATE_FOLDER).exists() {
             return Err(Error::NothingToUndo);
         }
-        self.write(|plan, _| plan_undo(plan))
+        self.write(|plan, _| plan_undo(plan, expected))
     }
 }
 
-fn plan_undo(plan: &mut Plan<'_>) -> Result<Operation> {
+fn plan_undo(plan: &mut Plan<'_>, expected: Option<&str>) -> Result<Operation> {
     let file = store::list_records(plan.root, FOLDER)?.pop().ok_or(Error::NothingToUndo)?;
     let Record { operation, changes, job } = plan.read_record(&file)?.ok_or(Error::NothingToUndo)?;
+    if expected.is_some_and(|id| id != operation.id) {
+        return Err(Error::NotLast);
+    }
     for change in changes {
-        if change.file.starts_with(WIKI) && plan.read(&change.file)? != change.after {
+        if !change.file.starts_with(store::STATE_FOLDER) && plan.read(&change.file)? != change.after {
             return Err(Error::Edited(change.file));
         }
         plan.put(&change.file, change.before)?;

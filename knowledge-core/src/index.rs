@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::catalog::{Catalog, Note};
+use crate::catalog::Catalog;
 use crate::{Category, PageId, Result, Vault};
 
 /// A note in a list.
@@ -53,15 +53,13 @@ impl Counts {
         self.concepts + self.people + self.things + self.events + self.notes
     }
 
-    /// From numbers in the order of [`Category`].
+    /// From numbers in the order of [`Category::LISTED`].
     pub(crate) fn from_array([concepts, people, things, events, notes]: [usize; 5]) -> Self {
         Self { concepts, people, things, events, notes }
     }
 
     pub(crate) fn of(catalog: &Catalog) -> Self {
-        let mut counts = [0; 5];
-        catalog.notes().filter(|note| !note.is_raw()).for_each(|note| counts[note.category as usize] += 1);
-        Self::from_array(counts)
+        Self::from_array(Category::LISTED.map(|category| catalog.in_category(category).count()))
     }
 }
 
@@ -93,10 +91,9 @@ impl Vault {
     /// Up to `limit` entries of one category, or of all but the raw notes.
     pub fn index(&self, category: Option<Category>, offset: usize, limit: usize) -> Result<Index> {
         let catalog = self.catalog()?;
-        let is_wanted = |note: &&Note| category.map_or(!note.is_raw(), |category| category == note.category);
-        let mut notes: Vec<&Note> = catalog.notes().filter(is_wanted).collect();
-        notes.sort_by_key(|note| note.category);
-        let entries = notes.iter().skip(offset).take(limit).map(|note| note.entry()).collect();
-        Ok(Index { counts: Counts::of(&catalog), total: notes.len(), offset, entries })
+        let chosen = if category.is_some() { category.as_slice() } else { &Category::LISTED };
+        let notes = || chosen.iter().flat_map(|&category| catalog.in_category(category));
+        let entries = notes().skip(offset).take(limit).map(|note| note.entry()).collect();
+        Ok(Index { counts: Counts::of(&catalog), total: notes().count(), offset, entries })
     }
 }

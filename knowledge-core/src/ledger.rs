@@ -39,12 +39,20 @@ impl Ledger {
     pub fn file(self, root: &Path) -> String {
         let stem = self.stem();
         let (at_root, in_wiki) = (format!("{stem}.md"), format!("{WIKI}{stem}.md"));
-        let is_usable = |file: &String| root.join(file).symlink_metadata().is_err() || self.is_at(root, file);
-        if is_usable(&at_root) && !self.is_at(root, &in_wiki) {
+        let is_vacant = |file: &str| root.join(file).symlink_metadata().is_err();
+        // Beside the user's Index.md, ours would take its links, and its place once synced to Windows or macOS.
+        let twins = [stem[..1].to_uppercase() + &stem[1..], stem.to_uppercase()];
+        let has_place = self.is_at(root, &at_root)
+            || [stem, &twins[0], &twins[1]].iter().all(|stem| is_vacant(&format!("{stem}.md")));
+        if has_place && !self.is_at(root, &in_wiki) {
             return at_root;
         }
         let numbered = (2_u64..).map(|number| format!("{WIKI}{stem}-{number}.md"));
-        [in_wiki].into_iter().chain(numbered).find(is_usable).unwrap_or(at_root)
+        [in_wiki]
+            .into_iter()
+            .chain(numbered)
+            .find(|file| is_vacant(file) || self.is_at(root, file))
+            .unwrap_or(at_root)
     }
 
     /// Whether the file starts as this program or the TypeScript plugin starts it.
@@ -88,7 +96,7 @@ pub(crate) fn with_index<'a, T>(notes: impl Iterator<Item = &'a Note>, take: imp
         clock::stamp()
     );
     let mut pieces = vec![heading.as_str()];
-    for (category, lines) in Category::PAGES.into_iter().chain([Category::Note]).zip(groups) {
+    for (category, lines) in Category::LISTED.into_iter().zip(groups) {
         if category.is_page() || !lines.is_empty() {
             pieces.extend(["\n## ", category.name(), "\n\n", if lines.is_empty() { "_暂无_\n" } else { "" }]);
             pieces.extend(lines);

@@ -31,6 +31,9 @@ mod clock;
 mod delete;
 mod draft;
 mod error;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod graph;
 mod history;
 mod id;
@@ -54,7 +57,7 @@ pub use category::Category;
 pub use check::{BrokenLink, Report, WaitingNote};
 pub use delete::Deleted;
 pub use error::{Error, Result};
-pub use graph::{Edge, Graph, MAX_DEPTH, Node};
+pub use graph::{Edge, Graph, LocalGraph, MAX_DEPTH, Node};
 pub use history::{Action, Operation};
 pub use id::PageId;
 pub use index::{Counts, Entry, Index};
@@ -64,5 +67,4 @@ pub use queue::{JobStatus, Outcome, PageChange, Running, TouchedPage};
 pub use save::{MAX_NOTE_CHARS, Saved, Source};
 pub use search::{Hit, MAX_QUERY_CHARS};
 pub use status::{Queue, Stats, Status};
-pub use store::STATE_FOLDER;
 pub use vault::Vault;

@@ -50,6 +50,9 @@ pub(crate) fn wikilink(target: &str, label: &str) -> String {
         '`' => '\'',
         other => other,
     };
+    if label.bytes().all(|byte| byte != b'%' && harmless(char::from(byte)) == char::from(byte)) {
+        return ["[[", target, "|", label, "]]"].concat();
+    }
     format!("[[{target}|{}]]", label.chars().map(harmless).collect::<String>().replace("%%", "%"))
 }
 

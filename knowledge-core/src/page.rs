@@ -86,7 +86,7 @@ impl Vault {
         let content = match ledger {
             Ledger::Index => ledger::with_index(catalog.notes(), |pieces| pieces.concat()),
             Ledger::Log if ledger::is_generated(self.root(), &file) => {
-                catalog::read_note(self.root(), &file)?
+                catalog::read_legible(self.root(), &file)?
             }
             Ledger::Log => format!("{}\n", ledger::LOG_HEADING),
         };
@@ -97,7 +97,7 @@ impl Vault {
 }
 
 impl Page {
-    fn new(catalog: &Catalog, file: &str, mut entry: Entry, content: String) -> Self {
+    pub(crate) fn new(catalog: &Catalog, file: &str, mut entry: Entry, content: String) -> Self {
         let front = FrontMatter::of(&content);
         entry.summary = front.text("summary").map_or(entry.summary, |summary| markdown::plain_line(&summary));
         let internal = markdown::links(&content).into_iter().filter(|link| link.syntax != Syntax::Url);

@@ -1,11 +1,13 @@
 //! Jobs on disk, one file each, and their results.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Catalog, Note};
 use crate::draft::{Authored, Draft};
+use crate::id::RAW;
 use crate::store::{self, Plan, WriteLock};
 use crate::{Category, Error, ModelName, PageId, Result, Vault, clock, text};
 
@@ -27,6 +29,10 @@ impl Shelf {
             Self::Queue => "queue",
             Self::Held => "held",
         }
+    }
+
+    pub fn file(self, job_id: &str) -> String {
+        store::state_file(&format!("{}/{job_id}.json", self.folder()))
     }
 
     /// Oldest first.
@@ -84,7 +90,7 @@ impl Job {
     }
 
     pub fn file(&self, shelf: Shelf) -> String {
-        store::state_file(&format!("{}/{}.json", shelf.folder(), self.id))
+        shelf.file(&self.id)
     }
 
     /// The page that cites the note, wherever it has moved since the save.
@@ -100,7 +106,15 @@ impl Job {
 }
 
 pub(crate) fn jobs(root: &Path, shelf: Shelf) -> Result<Vec<Job>> {
-    shelf.files(root)?.iter().filter_map(|file| store::read_record(root, file).transpose()).collect()
+    shelf.files(root)?.iter().filter_map(|file| job(root, shelf, file).transpose()).collect()
+}
+
+/// A job under another name than its own, such as a sync tool's conflict copy, could never be removed.
+pub(crate) fn job(root: &Path, shelf: Shelf, file: &str) -> Result<Option<Job>> {
+    match store::read_record::<Job>(root, file)? {
+        Some(job) if job.file(shelf) != file => Err(Error::Damaged(file.to_owned())),
+        job => Ok(job),
+    }
 }
 
 /// How a job ended.
@@ -200,7 +214,11 @@ pub(crate) fn edit_recent(plan: &mut Plan<'_>, edit: impl FnOnce(&mut Vec<Outcom
     let mut outcomes = recent(plan.root);
     edit(&mut outcomes);
     outcomes.truncate(RECENT_KEPT);
-    plan.put_record(&store::state_file(RECENT), &outcomes)
+    match plan.put_record(&store::state_file(RECENT), &outcomes) {
+        // They are only for display, and must not hold up the queue.
+        Err(Error::NotUtf8(_)) => Ok(()),
+        outcome => outcome,
+    }
 }
 
 impl Vault {
@@ -220,23 +238,31 @@ impl Vault {
         })
     }
 
-    /// Queues a raw note that is already in the vault, such as one saved by the TypeScript plugin.
-    pub fn enqueue(&self, raw_note: &str) -> Result<()> {
-        let catalog = self.catalog()?;
-        let in_folder =
-            catalog.lookup(&format!("{}{}", crate::id::RAW, self.tidy_name(raw_note)?)).first().copied();
-        let note =
-            &catalog[in_folder.map_or_else(|| self.find(&catalog, raw_note).map(|found| found[0]), Ok)?];
-        if !note.is_raw() {
-            return Err(Error::NotRaw(note.page_id()));
+    /// Queues raw notes that are already in the vault, such as those saved by the TypeScript plugin.
+    ///
+    /// Either all are queued or none is.
+    pub fn enqueue(&self, raw_notes: &[impl AsRef<str>]) -> Result<()> {
+        if raw_notes.is_empty() {
+            return Ok(());
         }
+        let catalog = self.catalog()?;
+        let notes = raw_notes.iter().map(|name| self.find_raw(&catalog, name.as_ref()));
+        let notes = notes.collect::<Result<Vec<_>>>()?;
         self.write(|plan, _| {
-            let on = |shelf| {
-                jobs(self.root(), shelf).map(|jobs| jobs.into_iter().find(|job| job.raw == note.file))
-            };
-            let new = || Job::new(&note.title, &note.file, String::new(), None);
-            release(plan, on(Shelf::Queue)?.or(on(Shelf::Held)?).unwrap_or_else(new))
+            let waiting = jobs(plan.root, Shelf::Held)?.into_iter().chain(jobs(plan.root, Shelf::Queue)?);
+            let mut by_note: HashMap<String, Job> = waiting.map(|job| (job.raw.clone(), job)).collect();
+            notes.iter().try_for_each(|note| {
+                let new = || Job::new(&note.title, &note.file, String::new(), None);
+                release(plan, by_note.entry(note.file.clone()).or_insert_with(new).clone())
+            })
         })
+    }
+
+    fn find_raw<'a>(&self, catalog: &'a Catalog, name: &str) -> Result<&'a Note> {
+        let tidy = self.tidy_name(name)?;
+        let in_folder = catalog.resolve_by_path("", &format!("{RAW}{}", tidy.trim_start_matches(RAW)));
+        let note = &catalog[in_folder.map_or_else(|| self.find(catalog, name).map(|found| found[0]), Ok)?];
+        if note.is_raw() { Ok(note) } else { Err(Error::NotRaw(note.page_id())) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::catalog::{Catalog, Note, Slot};
-use crate::markdown::{self, Link, Section, Syntax, front_matter};
+use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax, front_matter};
 use crate::store::Plan;
 use crate::{PageId, Result, id, names};
 
@@ -85,12 +85,22 @@ pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Resul
         if let Some(range) = first {
             Section::Relations.remove(&mut page, range);
         }
-        let remaining = links_to(before, &note.file, &page, gone);
-        let body_start = front_matter::body_start(&page);
-        let in_words = |link: &Link| match link.words() {
-            "" if link.range.start >= body_start => before[gone].title.clone(),
-            words => words.to_owned(),
-        };
-        markdown::splice(&page, remaining.iter().map(|link| (link.range.clone(), in_words(link))).collect())
+        // A label can hold another link, or make one with what stands around it.
+        for _ in 0..MAX_NESTING {
+            let remaining = links_to(before, &note.file, &page, gone);
+            if remaining.is_empty() {
+                break;
+            }
+            let body_start = front_matter::body_start(&page);
+            let in_words = |link: &Link| match link.words() {
+                "" if link.range.start >= body_start => markdown::inert(&before[gone].title),
+                words => words.to_owned(),
+            };
+            page = markdown::splice(
+                &page,
+                remaining.iter().map(|link| (link.range.clone(), in_words(link))).collect(),
+            );
+        }
+        page
     })
 }

@@ -72,7 +72,7 @@ impl Vault {
     }
 }
 
-fn plan_save(plan: &mut Plan<'_>, note: &str, source: Source, draft: &Draft) -> Result<Saved> {
+pub(crate) fn plan_save(plan: &mut Plan<'_>, note: &str, source: Source, draft: &Draft) -> Result<Saved> {
     let catalog = plan.catalog();
     let mut existing = None;
     if let Some(page) = draft.names.iter().find_map(|name| catalog.page_titled(name)) {

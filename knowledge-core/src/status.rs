@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::queue::{self, Shelf};
-use crate::{Counts, Operation, Outcome, Result, Running, Vault, graph, history};
+use crate::{Category, Counts, Operation, Outcome, Result, Running, Vault, history};
 
 /// The answer of [`Vault::status`].
 #[derive(Debug, Clone, Serialize)]
@@ -65,12 +65,12 @@ impl Vault {
         let undo = history::last(root).ok().flatten();
         drop(lock);
         let counts = Counts::of(&catalog);
-        let raw = catalog.notes().filter(|note| note.is_raw()).count();
-        let revision = catalog.notes().fold(0_u64, |sum, note| sum.wrapping_add(note.version));
+        let raw = catalog.in_category(Category::Raw).count();
+        let revision = catalog.versions().fold(0, u64::wrapping_add);
         Ok(Status {
             root: root.to_owned(),
             revision: format!("{revision:016x}"),
-            stats: Stats { pages: counts.total(), links: graph::edge_count(&catalog), raw, counts },
+            stats: Stats { pages: counts.total(), links: catalog.pairs(), raw, counts },
             queue,
             undo,
         })

@@ -1,7 +1,7 @@
 //! The handle on a folder. Each operation has a module of its own.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::catalog::{Catalog, Scanner, Slot};
 use crate::search::{Engine, Scope};
@@ -45,21 +45,24 @@ impl Vault {
     }
 
     pub(crate) fn begin_reading(&self) -> Result<(ReadLock, Arc<Catalog>)> {
+        let mut scanner = self.scanner();
         let lock = ReadLock::acquire(&self.root)?;
-        Ok((lock, self.refresh()?))
+        Ok((lock, scanner.refresh(&self.root)?))
     }
 
-    fn refresh(&self) -> Result<Arc<Catalog>> {
-        self.scanner.lock().unwrap_or_else(PoisonError::into_inner).refresh(&self.root)
+    /// Taken before the file lock. Readers that queued here with theirs held would never let a writer in.
+    fn scanner(&self) -> MutexGuard<'_, Scanner> {
+        self.scanner.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Works out changes under the write lock and commits them. `work` must not call the vault.
     /// It runs again if an editor saves one of its files before the commit.
     pub(crate) fn write<T>(&self, mut work: impl FnMut(&mut Plan<'_>, &WriteLock) -> Result<T>) -> Result<T> {
+        let mut scanner = self.scanner();
         let lock = WriteLock::acquire(&self.root)?;
         let mut tries_left = 3;
         loop {
-            let mut plan = Plan::new(&self.root, self.refresh()?);
+            let mut plan = Plan::new(&self.root, scanner.refresh(&self.root)?);
             let value = work(&mut plan, &lock)?;
             match plan.commit(&lock) {
                 Err(Error::Edited(_)) if tries_left > 0 => tries_left -= 1,

@@ -1,8 +1,8 @@
 //! The four questions that agents and the command line ask, answered as text and as JSON.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use knowledge_core::{Category, Edge, Entry, Node, Result, Vault};
+use knowledge_core::{Category, Edge, Entry, LocalGraph, Node, Result, Vault};
 use serde_json::{Value, json};
 
 /// The same facts in two forms.
@@ -25,6 +25,12 @@ impl Budget {
     /// For the command line.
     pub const UNLIMITED: Self = Self(usize::MAX);
 
+    /// The most lines of a list that could fit.
+    fn lines(self) -> usize {
+        const SHORTEST_LINE: usize = 12;
+        self.0 / SHORTEST_LINE
+    }
+
     /// Takes the room for `text` if there is enough.
     fn spend(&mut self, text: &str) -> bool {
         self.0.checked_sub(text.chars().count()).map(|left| self.0 = left).is_some()
@@ -43,8 +49,7 @@ pub fn index(
     limit: usize,
     mut budget: Budget,
 ) -> Result<Answer> {
-    const SHORTEST_LINE: usize = 12;
-    let mut index = vault.index(category, offset, limit.min(budget.0 / SHORTEST_LINE))?;
+    let mut index = vault.index(category, offset, limit.min(budget.lines()))?;
     let mut text = format!("# 知识索引\n\n> 共 {} 个页面\n> {}\n", index.counts.total(), index.counts);
     budget.spend(&text);
     let mut heading = None;
@@ -136,27 +141,22 @@ pub fn graph(
     offset: usize,
     mut budget: Budget,
 ) -> Result<Answer> {
-    let graph = vault.local_graph(centre, depth)?;
-    let centre = graph.nodes.first().map(|node| node.id.as_str());
-    let (node_count, edge_count) = (graph.nodes.len(), graph.edges.len());
+    let LocalGraph { centre, node_count, edge_count, listed } =
+        vault.local_graph(centre, depth, offset, budget.lines())?;
     let header = format!(
         "中心：{} · {depth} 层 · {node_count} 个节点 · {edge_count} 条边\n",
-        centre.unwrap_or("（空图）")
+        centre.as_deref().unwrap_or("（空图）")
     );
     budget.spend(&header);
 
     let (mut nodes, mut edges): (Vec<&Node>, Vec<&Edge>) = Default::default();
     let (mut node_lines, mut edge_lines) = (String::new(), String::new());
-    let (mut remaining, mut reached) = (graph.edges.as_slice(), HashSet::new());
-    for (at, node) in graph.nodes.iter().enumerate() {
-        reached.insert(&node.id);
-        let is_between_reached =
-            |edge: &&Edge| reached.contains(&edge.source) && reached.contains(&edge.target);
-        let own = remaining.iter().take_while(is_between_reached).count();
-        let own = remaining.split_off(..own).unwrap_or_default();
-        if at < offset {
-            continue;
-        }
+    let places: HashMap<_, _> = listed.nodes.iter().map(|node| &node.id).zip(0..).collect();
+    let mut remaining = listed.edges.as_slice();
+    for (node, at) in listed.nodes.iter().zip(0_usize..) {
+        let is_reached = |id| places.get(id).is_none_or(|&place| place <= at);
+        let own = remaining.iter().take_while(|edge| is_reached(&edge.source) && is_reached(&edge.target));
+        let own = remaining.split_off(..own.count()).unwrap_or_default();
         let line = format!("- {} · {}（{}，连接 {}）\n", node.id, node.title, node.category, node.degree);
         let lines: Vec<String> =
             own.iter().map(|edge| format!("- {} — {}\n", edge.source, edge.target)).collect();

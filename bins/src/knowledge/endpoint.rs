@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use ureq::tls::TlsConfig;
 use url::{Host, Url};
 
+use super::failure;
 use super::settings::Settings;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
@@ -19,7 +20,7 @@ pub struct Endpoint {
     key: Option<String>,
     name: ModelName,
     max_tokens: u32,
-    timeout: Duration,
+    timeout_ms: u64,
 }
 
 impl Endpoint {
@@ -56,7 +57,7 @@ impl Endpoint {
             key: settings.api_key_ref.as_deref().map(read_key).transpose()?,
             name: ModelName { provider, model },
             max_tokens: settings.max_tokens,
-            timeout,
+            timeout_ms: settings.timeout_ms,
         })
     }
 
@@ -78,10 +79,7 @@ impl Endpoint {
         let unreachable = || ModelError::Unavailable(format!("cannot reach {origin}: {error}"));
         match &error {
             Error::Timeout(Timeout::Connect | Timeout::Resolve) => unreachable(),
-            Error::Timeout(_) => ModelError::Passing(format!(
-                "the model did not answer within {:?}; raise timeoutMs",
-                self.timeout
-            )),
+            Error::Timeout(_) => failure::timed_out(self.timeout_ms),
             Error::Io(io)
                 if !matches!(io.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof) =>
             {
@@ -97,12 +95,7 @@ impl Endpoint {
         let said = parsed["error"]["message"].as_str().or(parsed["error"].as_str()).unwrap_or(body);
         // Some servers quote the key, and this goes into log.md.
         let said = self.key.as_ref().map_or(said.to_owned(), |key| said.replace(key, "[key]"));
-        let message = format!("the model's server answered {status}: {said}");
-        if matches!(status, 408 | 429 | 500..) {
-            ModelError::Passing(message)
-        } else {
-            ModelError::Rejected(message)
-        }
+        failure::of_status(status, format!("the model's server answered {status}: {said}"))
     }
 }
 
@@ -130,18 +123,16 @@ impl Model for Endpoint {
         if !(200..300).contains(&status) || choice.is_null() {
             return Err(self.refusal(status, &body));
         }
+        let written = choice["message"]["content"].as_str().unwrap_or_default().to_owned();
         match choice["finish_reason"].as_str() {
-            Some("length") => Err(ModelError::Rejected(format!(
-                "the model's reply was cut off at {} tokens; raise maxTokens",
-                self.max_tokens
-            ))),
+            Some("length") => Err(failure::cut_off(written, self.max_tokens)),
             Some("content_filter") => {
                 Err(ModelError::Rejected("the model's provider filtered the reply".into()))
             }
             Some("insufficient_system_resource") => {
                 Err(ModelError::Passing("the model's provider is overloaded".into()))
             }
-            _ => Ok(choice["message"]["content"].as_str().unwrap_or_default().to_owned()),
+            _ => Ok(written),
         }
     }
 }

@@ -1,14 +1,15 @@
 //! `dsh-knowledge`: the wiki's command line, its MCP server and its background organizer.
 
-pub mod answers;
+mod answers;
 mod arguments;
 mod commands;
 mod endpoint;
+mod failure;
 mod plugin;
-pub mod server;
-pub mod settings;
-pub mod web;
-pub mod worker;
+mod server;
+mod settings;
+mod web;
+mod worker;
 
 use clap::Parser;
 

@@ -4,6 +4,7 @@ use knowledge_core::{Model, ModelError, ModelName, Prompt};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::failure;
 use super::settings::Settings;
 use crate::dsh::{Plugin, Stock, Wiring, embed};
 use crate::mcp::Host;
@@ -64,18 +65,13 @@ impl Model for HostModel {
             asked.map_err(|error| ModelError::Unavailable(format!("{error:#}")))?;
         Err(match (&*finish, &*code, status) {
             ("stop", ..) => return Ok(text),
-            ("max-tokens", ..) => ModelError::Rejected(format!(
-                "the model's reply was cut off at {max_tokens} tokens; raise maxTokens"
-            )),
-            ("timeout", ..) => ModelError::Passing(format!(
-                "the model did not answer within {timeout_ms} ms; raise timeoutMs"
-            )),
+            ("max-tokens", ..) => failure::cut_off(text, max_tokens),
+            ("timeout", ..) => failure::timed_out(timeout_ms),
             // Every job would fail alike until the user sets DSH up, so they wait.
             (_, "MISSING_CREDENTIAL" | "AUTH" | "NO_ADAPTER" | "TRANSPORT", _) => {
                 ModelError::Unavailable(problem)
             }
-            (.., 400..500) if !matches!(status, 408 | 429) => ModelError::Rejected(problem),
-            _ => ModelError::Passing(problem),
+            _ => failure::of_status(status, problem),
         })
     }
 }

@@ -4,11 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::ensure;
 use knowledge_core::{Model, OrganizeOptions};
 use serde::{Deserialize, Serialize};
 
 use super::endpoint::Endpoint;
+use crate::dsh;
 
 /// A model that a background thread can use.
 pub type SharedModel = Arc<dyn Model + Send + Sync>;
@@ -53,20 +54,17 @@ impl Default for Settings {
 impl Settings {
     /// The vault: `--root`, `rootDir`, `$DSH_KNOWLEDGE_DIR`, or `knowledge` in the DSH home.
     pub fn root(&self, flag: Option<&Path>) -> anyhow::Result<PathBuf> {
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let home = || env::home_dir().context("there is no home folder; name the vault with --root");
         let expand = |path: &Path| {
-            path.strip_prefix("~").map_or(Ok(path.to_owned()), |rest| anyhow::Ok(home()?.join(rest)))
+            let path = dsh::expand_home(path);
+            ensure!(!path.starts_with("~"), "there is no home folder for the `~` in {}", path.display());
+            Ok(path)
         };
-        let in_dsh_home = |path: PathBuf| match path.is_absolute() {
-            true => Ok(path),
-            false => Ok(expand(&variable("DSH_HOME").unwrap_or("~/.dsh".into()))?.join(path)),
-        };
+        let in_dsh_home = |path: PathBuf| Ok(if path.is_absolute() { path } else { dsh::home()?.join(path) });
         let configured = self.root_dir.as_deref().filter(|path| !path.as_os_str().is_empty());
-        match (flag, configured, variable("DSH_KNOWLEDGE_DIR")) {
+        match (flag, configured, env::var_os("DSH_KNOWLEDGE_DIR").filter(|path| !path.is_empty())) {
             (Some(flag), ..) => expand(flag),
             (_, Some(configured), _) => in_dsh_home(expand(configured)?),
-            (.., Some(variable)) => expand(&variable),
+            (.., Some(variable)) => expand(variable.as_ref()),
             _ => in_dsh_home("knowledge".into()),
         }
     }

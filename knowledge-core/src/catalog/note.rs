@@ -7,6 +7,7 @@ use std::time::{Duration, SystemTime};
 use pulldown_cmark::HeadingLevel;
 use serde::{Deserialize, Serialize};
 
+use super::Flaw;
 use crate::id::{self, RAW, WIKI};
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Heading, Section, Syntax};
@@ -38,6 +39,24 @@ impl Stamp {
     }
 }
 
+/// Fingerprints of a note's names.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Keys {
+    /// [`key_of`] the title.
+    pub title: u64,
+    /// [`key_of`] the file name.
+    pub stem: u64,
+    /// [`path_key`] of the id.
+    pub path: u64,
+}
+
+impl Keys {
+    /// Whether this is the key of the title or of the file name.
+    pub fn names(&self, key: u64) -> bool {
+        self.title == key || self.stem == key
+    }
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Note {
     /// The path from the root as the disk spells it.
@@ -48,9 +67,9 @@ pub(crate) struct Note {
     pub aliases: Vec<String>,
     /// Changes whenever the path or the text does.
     pub version: u64,
-    /// Fingerprints of the title keys of the title and of the file name.
-    pub keys: [u64; 2],
+    pub keys: Keys,
     pub size: usize,
+    pub flaw: Option<Flaw>,
     /// The targets of its links, one to a line.
     targets: String,
     pub(super) stamp: Option<Stamp>,
@@ -60,6 +79,10 @@ pub(crate) struct Note {
 
 pub(crate) fn key_of(title: &str) -> u64 {
     text::fingerprint(&[&text::title_key(title)])
+}
+
+pub(super) fn path_key(id: &str) -> u64 {
+    text::fingerprint(&[&text::fold(id)])
 }
 
 impl Note {
@@ -98,10 +121,11 @@ impl Note {
             summary: text::clip(&summary, MAX_SUMMARY_CHARS),
             aliases: front.list("aliases"),
             version: text::fingerprint(&[file, content]),
-            keys: [key_of(&title), key_of(stem)],
+            keys: Keys { title: key_of(&title), stem: key_of(stem), path: path_key(path) },
             title: text::clip(&text::nfc(&title), MAX_TITLE_CHARS),
             size: content.len(),
             targets: internal.flat_map(|link| [link.target.as_str(), "\n"]).collect(),
+            flaw: None,
             stamp: None,
             index_line: OnceLock::new(),
         }
@@ -123,6 +147,11 @@ impl Note {
         self.targets.lines()
     }
 
+    /// Whether another version of the file has the same links, and is reached by the same ones.
+    pub(super) fn links_like(&self, other: &Self) -> bool {
+        self.targets == other.targets && self.keys.title == other.keys.title
+    }
+
     /// A link to this note.
     pub fn wikilink(&self) -> String {
         names::wikilink(self.id(), &self.title)
@@ -132,7 +161,7 @@ impl Note {
     pub fn index_line(&self) -> &str {
         self.index_line.get_or_init(|| {
             let summary = if self.summary.is_empty() { "（无摘要）" } else { &self.summary };
-            format!("- {} — {}\n", self.wikilink(), markdown::inert(summary))
+            ["- ", &self.wikilink(), " — ", &markdown::inert(summary), "\n"].concat()
         })
     }
 

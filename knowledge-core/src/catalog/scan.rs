@@ -1,20 +1,24 @@
 //! Keeps a catalog in step with the disk, reading only the files that changed.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, DirEntry};
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fs, io};
 
+use foldhash::fast::RandomState;
 use rayon::prelude::*;
 
+use super::file::{read_note, walk};
 use super::note::Stamp;
 use super::{Catalog, Changes, Note};
 use crate::platform::Watch;
 use crate::store::cache;
-use crate::{Error, Result, id, ledger};
+use crate::{Category, Result, id, ledger};
 
 const CACHE: &str = "catalog";
+
+/// Every Markdown file, with its stamp if it could be had.
+type Listing = Vec<(String, Option<Stamp>)>;
 
 pub(crate) struct Scanner {
     catalog: Option<Arc<Catalog>>,
@@ -33,75 +37,87 @@ impl Scanner {
         let touched = self.watch.as_mut().and_then(|watch| watch.drain(root));
         let catalog = match (self.catalog.take(), touched) {
             (Some(known), Some(touched)) => reread(root, known, touched),
-            (known, _) => self.scan(root, known.unwrap_or_else(|| Arc::new(load(root))))?,
+            (Some(known), None) => {
+                let listing = self.list(root)?;
+                self.reconcile(root, known, listing)
+            }
+            (None, _) => {
+                let (listing, cached) = cache::load_during(|| self.list(root), || load(root));
+                self.reconcile(root, Arc::new(cached), listing?)
+            }
         };
         Ok(self.catalog.insert(catalog).clone())
     }
 
-    fn scan(&mut self, root: &Path, known: Arc<Catalog>) -> Result<Arc<Catalog>> {
+    fn list(&mut self, root: &Path) -> Result<Listing> {
         self.watch = None;
         let mut watch = self.wants_watch.then(|| Watch::new(root)).flatten();
-        let by_file: HashMap<&str, &Arc<Note>> =
-            known.rows.iter().map(|row| (row.note.file.as_str(), &row.note)).collect();
-        let (mut unchanged, mut changed) = (Vec::new(), Vec::new());
+        let mut listing = Vec::new();
         // A folder is watched before it is listed, so that no change falls between the two.
         let enter =
             |path: &Path, folder: &str| watch = watch.take().and_then(|watch| watch.with(path, folder));
         walk(root, enter, |file, entry| {
             if id::without_extension(&file).is_some() {
-                let is_current = |note: &&&Arc<Note>| {
-                    entry.metadata().is_ok_and(|metadata| note.stamp == Some(Stamp::of(&metadata)))
-                };
-                match by_file.get(file.as_str()).filter(is_current) {
-                    Some(note) => unchanged.push(Arc::clone(note)),
-                    None => changed.push(file),
-                }
+                listing.push((file, entry.metadata().ok().as_ref().map(Stamp::of)));
             }
         })?;
         self.watch = watch;
-        let fresh: Vec<Note> = read_all(root, changed).into_iter().filter_map(|(_, note)| note).collect();
-        if fresh.is_empty() && unchanged.len() == known.rows.len() {
-            return Ok(known);
+        Ok(listing)
+    }
+
+    fn reconcile(&mut self, root: &Path, known: Arc<Catalog>, listing: Listing) -> Arc<Catalog> {
+        let mut unseen: HashMap<&str, Option<Stamp>, RandomState> =
+            known.notes().map(|note| (note.file.as_str(), note.stamp)).collect();
+        let changed = listing.into_iter().filter_map(|(file, stamp)| {
+            let remembered = unseen.remove(file.as_str()).flatten();
+            (remembered.is_none() || remembered != stamp).then_some(file)
+        });
+        let mut changes = read_all(root, changed.collect());
+        changes.retain(|(file, note)| note.is_some() || known.slot(file).is_some());
+        changes.extend(unseen.into_keys().map(|gone| (gone.to_owned(), None)));
+        if changes.is_empty() {
+            return known;
         }
-        fresh.iter().for_each(|note| self.backlog.add(note.size));
-        let catalog = Catalog::new(unchanged.into_iter().chain(fresh.into_iter().map(Arc::new)).collect());
+        changes.iter().flat_map(|(_, note)| note).for_each(|note| self.backlog.add(note.size));
+        let catalog = known.with(changes);
         if self.backlog.take_if_due(&catalog) {
-            cache::save(
-                root,
-                CACHE,
-                [postcard::to_stdvec(&catalog.notes().collect::<Vec<_>>()).map_err(io::Error::other)],
-            );
+            let notes: Vec<&Note> = catalog.notes().collect();
+            let blocks = notes.chunks(512).map(|notes| postcard::to_stdvec(notes).map_err(io::Error::other));
+            cache::save(root, CACHE, blocks);
         }
-        Ok(Arc::new(catalog))
+        catalog
     }
 }
 
 fn load(root: &Path) -> Catalog {
     let mut notes = Vec::new();
-    let loaded =
-        cache::load(root, CACHE, |bytes| postcard::from_bytes(bytes).map(|parsed| notes = parsed).ok());
-    Catalog::new(loaded.map_or(Vec::new(), |()| notes))
+    let loaded = cache::load(root, CACHE, |block| {
+        let block: Vec<Note> = postcard::from_bytes(block).ok()?;
+        block.iter().all(|note| note.category != Category::Index).then(|| notes.extend(block))
+    });
+    loaded.map_or_else(Catalog::default, |()| Catalog::new(notes))
 }
 
 fn reread(root: &Path, known: Arc<Catalog>, touched: BTreeSet<String>) -> Arc<Catalog> {
     let files = touched.into_iter().filter(|file| id::without_extension(file).is_some()).collect();
     let mut changes = read_all(root, files);
-    let version = |note: &Note| note.version;
-    changes.retain(|(file, note)| note.as_ref().map(version) != known.note(file).map(version));
+    let content = |note: &Note| (note.version, note.flaw);
+    changes.retain(|(file, note)| note.as_ref().map(content) != known.note(file).map(content));
     if changes.is_empty() { known } else { known.with(changes) }
 }
 
 /// Each file's note, or `None` if it is gone, unreadable or generated.
 fn read_all(root: &Path, files: Vec<String>) -> Changes {
+    let parse = |file: &str| {
+        let metadata = root.join(file).symlink_metadata().ok().filter(fs::Metadata::is_file);
+        let stamp = Stamp::of(&metadata.filter(|_| !ledger::is_generated(root, file))?).if_settled();
+        let (content, flaw) = read_note(root, file).ok()?;
+        let mut note = Note::parse(file, &content);
+        (note.stamp, note.flaw) = (stamp, flaw);
+        Some(note)
+    };
     let read = |file: String| {
-        let stamp = root.join(&file).symlink_metadata().ok().filter(fs::Metadata::is_file);
-        let stamp =
-            stamp.filter(|_| !ledger::is_generated(root, &file)).map(|found| Stamp::of(&found).if_settled());
-        let note = stamp.and_then(|stamp| {
-            let mut note = Note::parse(&file, &read_note(root, &file).ok()?);
-            note.stamp = stamp;
-            Some(note)
-        });
+        let note = parse(&file);
         (file, note)
     };
     // Starting the thread pool costs more than a few files do.
@@ -110,57 +126,4 @@ fn read_all(root: &Path, files: Vec<String>) -> Changes {
     } else {
         files.into_par_iter().map(read).collect()
     }
-}
-
-/// A catalogued file's text, for reading only. Bytes that do not decode become U+FFFD.
-pub(crate) fn read_note(root: &Path, file: &str) -> Result<String> {
-    Ok(decode(root, file)?.0)
-}
-
-/// [`read_note`], but a file that does not decode is an error.
-pub(crate) fn read_legible(root: &Path, file: &str) -> Result<String> {
-    let (text, is_garbled) = decode(root, file)?;
-    if is_garbled { Err(Error::NotUtf8(file.to_owned())) } else { Ok(text) }
-}
-
-fn decode(root: &Path, file: &str) -> Result<(String, bool)> {
-    let path = root.join(file);
-    let bytes = fs::read(&path).map_err(Error::io("read", &path))?;
-    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.into_owned(), is_garbled))
-}
-
-/// The files that are not Markdown.
-pub(crate) fn attachments(root: &Path) -> Result<Vec<String>> {
-    let mut files = Vec::new();
-    walk(root, |_, _| {}, |file, _| files.extend(id::without_extension(&file).is_none().then_some(file)))?;
-    Ok(files)
-}
-
-/// Visits every regular file that is not hidden. Symbolic links are not followed.
-fn walk(
-    root: &Path,
-    mut enter: impl FnMut(&Path, &str),
-    mut visit: impl FnMut(String, &DirEntry),
-) -> Result<()> {
-    let mut folders = vec![String::new()];
-    while let Some(folder) = folders.pop() {
-        let path = root.join(&folder);
-        enter(&path, &folder);
-        let entries = match fs::read_dir(&path) {
-            Ok(entries) => entries,
-            Err(error) if !folder.is_empty() || error.kind() == io::ErrorKind::NotFound => continue,
-            Err(error) => return Err(Error::io("list", root)(error)),
-        };
-        for entry in entries.flatten() {
-            let name = entry.file_name();
-            let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else { continue };
-            match entry.file_type() {
-                Ok(kind) if kind.is_dir() => folders.push([&folder, name, "/"].concat()),
-                Ok(kind) if kind.is_file() => visit([&folder, name].concat(), &entry),
-                _ => {}
-            }
-        }
-    }
-    Ok(())
 }

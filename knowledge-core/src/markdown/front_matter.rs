@@ -54,27 +54,39 @@ impl FrontMatter {
         };
         let own: Option<Map<_, _>> = yaml.lines().map(as_json).collect();
         Self(
-            own.or_else(|| is_shallow(yaml).then(|| serde_yaml::from_str(yaml).ok())?)
+            own.or_else(|| is_tame(yaml).then(|| serde_yaml::from_str(yaml).ok())?)
                 .unwrap_or_else(line_by_line),
         )
     }
 
+    /// As in Obsidian, a key's letter case does not count.
+    fn get(&self, key: &str) -> Option<&Value> {
+        self.0.get(key).or_else(|| Some(self.0.iter().find(|(other, _)| other.eq_ignore_ascii_case(key))?.1))
+    }
+
     /// A value that is a text or a number, and not blank.
     pub fn text(&self, key: &str) -> Option<String> {
-        self.0.get(key).and_then(scalar)
+        self.get(key).and_then(scalar)
     }
 
     /// The items of a list, or the one value.
     pub fn list(&self, key: &str) -> Vec<String> {
-        match self.0.get(key) {
+        match self.get(key) {
             Some(Value::Array(items)) => items.iter().filter_map(scalar).collect(),
             other => other.and_then(scalar).into_iter().collect(),
         }
     }
 }
 
-/// The YAML parser's time grows with the square of the depth of brackets.
-fn is_shallow(yaml: &str) -> bool {
+/// The YAML parser's time grows with the square of the depth of brackets, and it copies what an alias names.
+fn is_tame(yaml: &str) -> bool {
+    let opens_word = |mark| {
+        let mut words = yaml.split(|c: char| c.is_whitespace() || "[{,:".contains(c));
+        words.any(|word| word.len() > 1 && word.starts_with(mark))
+    };
+    if opens_word('&') && opens_word('*') {
+        return false;
+    }
     let mut depth = 0_usize;
     yaml.bytes().all(|byte| {
         match byte {
@@ -105,32 +117,39 @@ pub(crate) fn render(entries: &[(&str, &str)]) -> String {
     format!("---\n{entries}---\n")
 }
 
-/// Sets one key and leaves every other byte. A note without a block is not given one.
+/// Sets one key and leaves every other byte. Nothing changes if the note has no block, or if the user has
+/// made more of the key than one plain value, such as a list or a value with a comment.
 pub(crate) fn set(text: &mut String, key: &str, value: &str) {
-    let (Some(yaml), _) = locate(text) else { return };
-    let current = FrontMatter::of(text).0.remove(key);
-    let is_flow_style = text[yaml.clone()].trim_start().starts_with('{');
-    if is_flow_style || current.as_ref().is_some_and(|current| current == value) {
-        return;
-    }
+    let (Some(yaml), body_start) = locate(text) else { return };
+    let mut front = FrontMatter::of(text);
     let mut range = yaml.end..yaml.end;
     {
-        let mut rest =
-            lines(text, yaml).skip_while(|(line, _)| entry(line).is_none_or(|(found, _)| found != key));
-        if let Some((_, first)) = rest.next() {
-            let continued =
-                rest.take_while(|(line, _)| line.is_empty() || line.starts_with([' ', '\t', '-']));
-            let last = continued.filter(|(line, _)| !line.is_empty()).last();
-            range = first.start..last.map_or(first.end, |(_, last)| last.end);
+        let mut rest = lines(text, yaml.clone())
+            .filter(|(line, _)| !line.is_empty())
+            .skip_while(|(line, _)| entry(line).is_none_or(|(found, _)| found != key));
+        match (front.get(key), rest.next()) {
+            (None, None) if !text[yaml].trim_start().starts_with('{') => {}
+            (Some(current @ (Value::Null | Value::Number(_) | Value::String(_))), Some((line, whole))) => {
+                let written = entry(line).map_or("", |(_, written)| written);
+                let is_plain = json_string(written).is_some() || !written.contains(['#', '\r']);
+                let goes_on = rest.next().is_some_and(|(next, _)| next.starts_with([' ', '\t', '-']));
+                if current == value || !is_plain || goes_on {
+                    return;
+                }
+                range = whole;
+            }
+            _ => return,
         }
-    }
-    // The key is written in some way that this does not follow, and a second one would break the block.
-    if range.is_empty() && current.is_some() {
-        return;
     }
     let ending = line_ending(text);
     let lead = if text[..range.start].ends_with('\n') { "" } else { ending };
-    text.replace_range(range, &format!("{lead}{key}: {}{ending}", Value::from(value)));
+    let mut edited = text.clone();
+    edited.replace_range(range, &format!("{lead}{key}: {}{ending}", Value::from(value)));
+    // YAML has more forms than lines can tell apart, so the edit stands only if it reads back as meant.
+    front.0.insert(key.to_owned(), value.into());
+    if FrontMatter::of(&edited).0 == front.0 && edited[locate(&edited).1..] == text[body_start..] {
+        *text = edited;
+    }
 }
 
 #[cfg(test)]
@@ -158,9 +177,33 @@ mod tests {
     }
 
     #[test]
+    fn aliases_are_not_expanded() {
+        let text = format!("---\nTitle: T\na: &a {}\nb: [{}]\n---\n", "x".repeat(999), "*a,".repeat(999));
+        let front = FrontMatter::of(&text);
+        assert!(front.text("title").is_some() && front.list("b").concat().len() < text.len());
+    }
+
+    #[test]
+    fn a_key_that_the_user_has_made_more_of_is_left_alone() {
+        for yaml in [
+            "updated:\n  - 2030 by Bo",
+            "updated: [2030, 2031]",
+            "updated: 2030 # by Bo",
+            "updated: |\n\n  by Bo",
+            "Updated: 2030",
+            "  tags: [indented]",
+            "{tags: flow}",
+        ] {
+            let before = format!("---\n{yaml}\n---\nbody");
+            let mut text = before.clone();
+            set(&mut text, "updated", "now");
+            assert_eq!(text, before);
+        }
+    }
+
+    #[test]
     fn setting_a_key_leaves_the_rest() {
-        let mut text =
-            "---\r\n# mine\r\nsummary: |\r\n  one\r\n\r\n  two\r\ntags:\r\n- a\r\n---\r\nbody".to_owned();
+        let mut text = "---\r\n# mine\r\nsummary: old\r\ntags:\r\n- a\r\n---\r\nbody".to_owned();
         set(&mut text, "summary", "new");
         set(&mut text, "updated", "now");
         assert_eq!(

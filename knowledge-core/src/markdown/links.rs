@@ -5,7 +5,7 @@ use std::ops::Range;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use pulldown_cmark::{Event, LinkType, Tag};
 
-use super::{events, front_matter, parser};
+use super::{MAX_NESTING, events, front_matter, parser};
 use crate::id;
 
 const UNSAFE_IN_DESTINATION: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')').add(b'%').add(b'&');
@@ -35,6 +35,7 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
     let (yaml, body_start) = front_matter::locate(text);
     let mut links = yaml.map_or(Vec::new(), |yaml| quoted_links(text, yaml));
     let mut definitions = None;
+    let mut enclosing_ends = Vec::new();
     for (event, range) in events(text) {
         let Event::Start(
             Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
@@ -42,6 +43,12 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
         else {
             continue;
         };
+        // Each link copies its label, which holds all those within it.
+        enclosing_ends.retain(|&end| end > range.start);
+        if enclosing_ends.len() == MAX_NESTING {
+            continue;
+        }
+        enclosing_ends.push(range.end);
         if matches!(link_type, LinkType::WikiLink { .. }) {
             links.extend(wikilink(text, range));
             continue;
@@ -154,6 +161,12 @@ mod tests {
             | t |\n|---|\n| [[D\\|label]] |\n\n`[[no]]` \\[\\[no]] <!-- [[no]] --> $[[no]]$ %%[[E]]%% [[a]b]]\n\n\
             ```\n[[no]]\n```\n\n[r]: Ref.md\n";
         assert_eq!(targets(text), ["Up", "A", "B#^id", "My Note.md", "Ref.md", "D", "E", "a]b"]);
+    }
+
+    #[test]
+    fn images_nested_without_end_count_only_so_far() {
+        let text = format!("{}a{} [[Next]]", "![".repeat(1000), "](x.md)".repeat(1000));
+        assert_eq!(targets(&text).concat(), "x.md".repeat(MAX_NESTING) + "Next");
     }
 
     #[test]

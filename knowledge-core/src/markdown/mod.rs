@@ -13,6 +13,9 @@ pub(crate) use links::{Link, Syntax, links};
 pub(crate) use plain::{inert, plain, plain_line, prose, searchable};
 pub(crate) use sections::{Heading, Section, headings, retitle};
 
+/// How deep links within links are followed.
+pub(crate) const MAX_NESTING: usize = 8;
+
 fn parser(body: &str) -> Parser<'_> {
     let options = Options::ENABLE_WIKILINKS
         | Options::ENABLE_TABLES
@@ -42,8 +45,7 @@ pub(crate) fn list_items(text: &str) -> Vec<Range<usize>> {
     let whole_lines = |(_, range): (_, Range<usize>)| {
         let item = &text[range.clone()];
         let (first, last) = (range.end - item.trim_start().len(), range.start + item.trim_end().len());
-        let start = text[..first].rfind('\n').map_or(0, |at| at + 1);
-        start..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+        line_start(text, first)..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
     };
     items.map(whole_lines).collect()
 }
@@ -56,6 +58,11 @@ pub(crate) fn item_at(items: &[Range<usize>], at: usize) -> Option<Range<usize>>
 pub(crate) fn code_blocks(body: &str) -> impl Iterator<Item = Range<usize>> {
     let events = parser(body).into_offset_iter();
     events.filter_map(|(event, range)| matches!(event, Event::Start(Tag::CodeBlock(_))).then_some(range))
+}
+
+/// Where the line that holds this byte starts.
+fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind('\n').map_or(text.len() - text.trim_start_matches('\u{FEFF}').len(), |end| end + 1)
 }
 
 /// The line ending that the text already uses.

@@ -87,6 +87,12 @@ fn end_line(out: &mut String) {
 /// Escapes a line of plain text so that it opens no link, block, comment or tag.
 pub(crate) fn inert(line: &str) -> String {
     let opens_block = line.starts_with(['#', '>', '~', '-', '=', '+', '*', '_']);
+    // Without an early exit the compiler tests many bytes at once, and a save does this for every page.
+    let has_mark =
+        line.bytes().fold(false, |found, byte| found | matches!(byte, b'[' | b'<' | b'\\' | b'`' | b'%'));
+    if !opens_block && !has_mark {
+        return line.to_owned();
+    }
     let mut escaped = String::from(if opens_block { "\\" } else { "" });
     let mut previous = ' ';
     for c in line.chars() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Tag};
 
-use super::{events, front_matter, inert, line_ending, lines, plain_line, without_bullet};
+use super::{events, front_matter, inert, line_ending, line_start, lines, plain_line, without_bullet};
 
 /// A heading that is not inside a list or quote.
 pub(crate) struct Heading<'a> {
@@ -14,20 +14,39 @@ pub(crate) struct Heading<'a> {
     pub range: Range<usize>,
 }
 
-pub(crate) fn headings(text: &str) -> impl Iterator<Item = Heading<'_>> {
+/// The blocks that are inside no other.
+fn outermost(text: &str) -> impl Iterator<Item = (Tag<'_>, Range<usize>)> {
     let mut depth = 0_usize;
-    events(text).filter_map(move |(event, range)| {
-        match event {
-            Event::Start(_) => depth += 1,
-            Event::End(_) => depth -= 1,
-            _ => {}
+    events(text).filter_map(move |(event, range)| match event {
+        Event::Start(tag) => {
+            depth += 1;
+            (depth == 1).then_some((tag, range))
         }
-        let Event::Start(Tag::Heading { level, .. }) = event else { return None };
+        Event::End(_) => {
+            depth -= 1;
+            None
+        }
+        _ => None,
+    })
+}
+
+pub(crate) fn headings(text: &str) -> impl Iterator<Item = Heading<'_>> {
+    outermost(text).filter_map(|(tag, range)| {
+        let Tag::Heading { level, .. } = tag else { return None };
         let words = text[range.clone()].lines().next()?.trim().trim_start_matches('#').trim_start();
         let unclosed = words.trim_end_matches('#');
         let words = if unclosed.ends_with(' ') { unclosed.trim_end() } else { words };
-        (depth == 1).then_some(Heading { level, words, range })
+        Some(Heading { level, words, range })
     })
+}
+
+/// The end of the text, or the start of a fence or comment that is never closed and would swallow what we add.
+fn usable_end(text: &str) -> usize {
+    let probe = format!("{text}\n\n# probe");
+    match outermost(&probe).last() {
+        Some((Tag::CodeBlock(_) | Tag::HtmlBlock, range)) => line_start(text, range.start.min(text.len())),
+        _ => text.len(),
+    }
 }
 
 /// Changes the title in the front matter, and in the first heading if that says the same.
@@ -92,7 +111,7 @@ impl Section {
     pub fn range(self, text: &str) -> Option<Range<usize>> {
         let mut from_here = headings(text).skip_while(|heading| Self::of(heading) != Some(self));
         let start = from_here.next()?.range.end;
-        Some(start..from_here.next().map_or(text.len(), |next| next.range.start))
+        Some(start..from_here.next().map_or_else(|| usable_end(text).max(start), |next| next.range.start))
     }
 
     /// The lines that say something, each with its range, line ending included.
@@ -137,7 +156,8 @@ impl Section {
         let ending = line_ending(text);
         let section = format!("## {}{ending}{ending}{block}", self.heading());
         let later = headings(text).find(|heading| Self::of(heading).is_some_and(|other| other > self));
-        match later.map(|heading| heading.range.start) {
+        let open_block = || Some(usable_end(text)).filter(|&end| end < text.len());
+        match later.map(|heading| line_start(text, heading.range.start)).or_else(open_block) {
             Some(at) => text.insert_str(at, &(section + ending)),
             None => {
                 while !text.is_empty() && !text.ends_with(&ending.repeat(2)) {
@@ -197,6 +217,16 @@ mod tests {
         Conflicts.append(&mut text, "c");
         let expected = "# T\n\n## 关键点\n\n- p\n\n## 关联\n\n- x\n- y\n\n## 矛盾与不同说法\n\nc\n";
         assert_eq!(text, expected.replace('\n', "\r\n"));
+    }
+
+    #[test]
+    fn nothing_is_added_inside_a_block_that_is_never_closed() {
+        for open in ["```sh\nls\n", "<!-- to do"] {
+            let mut text = format!("## 关键点\n\n- a\n\n{open}");
+            KeyPoints.append(&mut text, "b");
+            Relations.append(&mut text, "c");
+            assert_eq!(text, format!("## 关键点\n\n- a\n- b\n\n## 关联\n\n- c\n\n{open}"));
+        }
     }
 
     #[test]

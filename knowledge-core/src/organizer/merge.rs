@@ -1,14 +1,14 @@
 //! Merges a proposal into a page's text.
 //!
 //! What the model leaves out stays. Words are replaced only if a program wrote them and the model saw
-//! them. Anything else that the model calls outdated moves under the contradictions heading.
-//! Only the model can call a statement outdated: two that look alike may both be true.
+//! them, and only by words like them. Anything else that the model calls outdated moves under the
+//! contradictions heading. Only the model can call a statement outdated: two that look alike may both be true.
 
 use std::collections::HashSet;
 
 use super::prompt::Excerpt;
 use super::reply::Proposal;
-use super::statements::{self, gist, new_sentences, passages, restates};
+use super::statements::{self, gist, likeness, new_sentences, passages, restates};
 use crate::draft::Authored;
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Section};
@@ -58,8 +58,9 @@ impl Merge<'_> {
         new_points.retain(|point| known.insert(gist(point)));
 
         self.merge_summary(page, authored);
-        let has_news = self.merge_definition(page, authored) || !new_points.is_empty();
-        let disputed = self.retire_outdated(page, authored, has_news);
+        let defined = self.merge_definition(page, authored);
+        let news: Vec<&str> = new_points.iter().map(String::as_str).chain(passages(&defined)).collect();
+        let disputed = self.retire_outdated(page, authored, &news);
         for point in new_points {
             Section::KeyPoints.append(page, &point);
             authored.points.push(point);
@@ -95,8 +96,8 @@ impl Merge<'_> {
     }
 
     /// Adds the new sentences, each in the place of one of ours that it restates or else at the end.
-    /// Returns whether there were any.
-    fn merge_definition(&self, page: &mut String, authored: &mut Authored) -> bool {
+    /// Returns them.
+    fn merge_definition(&self, page: &mut String, authored: &mut Authored) -> String {
         let seen = self.seen.map_or("", |seen| &seen.definition);
         let said = format!("{}\n{seen}", Section::Definition.text(page));
         let new = new_sentences(&self.proposal.definition, &said);
@@ -119,27 +120,23 @@ impl Merge<'_> {
         let mut ours: Vec<&str> = passages(&written).into_iter().map(str::trim).collect();
         ours.retain(|sentence| !sentence.is_empty() && present.contains(sentence));
         authored.definition = ours.join("\n");
-        !new.is_empty()
+        new
     }
 
     /// Removes the statements that the model names as outdated, and returns those that must stay on record.
-    fn retire_outdated(
-        &self,
-        page: &mut String,
-        authored: &mut Authored,
-        has_successor: bool,
-    ) -> Vec<String> {
-        let proposed =
-            self.proposal.points.iter().map(String::as_str).chain(passages(&self.proposal.definition));
-        let repeated: Vec<String> = proposed.map(gist).collect();
-        let mut outdated: Vec<String> = self.proposal.outdated.iter().map(|words| gist(words)).collect();
+    fn retire_outdated(&self, page: &mut String, authored: &mut Authored, news: &[&str]) -> Vec<String> {
+        let Proposal { outdated, superseded, conflicts, .. } = self.proposal;
+        let repeated: Vec<String> = self.proposal.statements().map(gist).collect();
+        let mut outdated: Vec<String> = outdated.iter().chain(superseded).map(|words| gist(words)).collect();
         outdated.retain(|named| !repeated.contains(named));
 
         let mut disputed = Vec::new();
         for old in statements::named(page, &outdated).into_iter().rev() {
             old.section.remove(page, old.range);
-            let is_replaced =
-                wrote(authored, &old.words) && has_successor && self.proposal.conflicts.is_empty();
+            let is_replaced = wrote(authored, &old.words)
+                && conflicts.is_empty()
+                && !superseded.contains(&old.words)
+                && news.iter().any(|new| likeness(new, &old.words).is_some());
             authored.points.retain(|point| *point != old.words);
             if !is_replaced && !disputed.contains(&old.words) {
                 disputed.insert(0, old.words);

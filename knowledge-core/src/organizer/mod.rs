@@ -1,5 +1,7 @@
 //! Drains the queue: asks a model about each note, and lands what it proposes.
 
+mod corrections;
+mod landing;
 mod merge;
 mod model;
 mod prompt;
@@ -15,24 +17,24 @@ use std::time::Duration;
 pub use model::{Model, ModelError, ModelName, Prompt};
 pub(crate) use session::authored_file;
 
-use crate::history::{self, Action, Operation};
 use crate::queue::{self, Job, Shelf};
 use crate::search::Scope;
-use crate::store::{self, OrganizerLock, Plan, ReadLock, WriteLock};
-use crate::{
-    Error, JobStatus, Outcome, PageChange, Result, Running, TouchedPage, Vault, catalog, clock, markdown,
-    save, text,
-};
+use crate::store::{OrganizerLock, Plan, ReadLock, WriteLock};
+use crate::{Error, Outcome, Result, Running, Vault, catalog, save, text};
+use corrections::{Doubt, Verdict};
 use prompt::Part;
 use reply::Reply;
 use session::{Exchange, Session};
+
+/// How many pairs of like statements the model is asked about, for each part of a note.
+const MAX_DOUBTS: usize = 6;
 
 /// How the organizer treats a model.
 #[derive(Debug, Clone)]
 pub struct OrganizeOptions {
     /// A longer note is taken in parts of at most this many characters, one call each.
     pub part_chars: usize,
-    /// The pause before each repeat of a call, unless it was [`ModelError::Rejected`].
+    /// The pause before each repeat of a call after [`ModelError::Passing`] or [`ModelError::Unavailable`].
     pub retry_pauses: Vec<Duration>,
 }
 
@@ -110,8 +112,7 @@ impl Vault {
             *organizer = None;
             return Ok(None);
         };
-        let job = store::read_record::<Job>(self.root(), &file)?.filter(|job| job.file(Shelf::Queue) == file);
-        let job = job.ok_or(Error::Damaged(file))?;
+        let job = queue::job(self.root(), Shelf::Queue, &file)?.ok_or(Error::Damaged(file))?;
         Running::announce(self.root(), &job, &lock);
         Ok(Some(job))
     }
@@ -119,7 +120,7 @@ impl Vault {
     fn run(&self, job: &Job, model: &dyn Model, options: &OrganizeOptions) -> Result<Outcome, Setback> {
         let catalog = self.catalog()?;
         let raw = catalog.note(&job.raw).ok_or_else(|| Setback::Failed(format!("{} is gone", job.raw)))?;
-        let raw = catalog::read_note(self.root(), &raw.file)?;
+        let raw = catalog::read_legible(self.root(), &raw.file)?;
         let note = save::saved_text(&raw);
 
         // Each part is asked about on top of what the earlier ones proposed, in a plan that is thrown away.
@@ -134,36 +135,54 @@ impl Vault {
             let part = Part { text, number: at + 1, of: parts.len() };
             let (prompt, shown) = prompt::compose(&mut rehearsal, &session, &part, &found)?;
             let reply = Reply::parse(&ask(model, &prompt, options)?).map_err(Setback::Failed)?;
-            let exchange = Exchange { shown, reply };
+            let mut exchange = Exchange { shown, reply };
+            settle_doubts(&mut exchange, text, model, options)?;
             if part.number < part.of {
                 session.apply(&mut rehearsal, &exchange)?;
             }
             exchanges.push(exchange);
         }
         if exchanges.iter().all(|exchange| exchange.reply.pages.is_empty()) {
-            return Err(Setback::Failed("the model proposed no page".into()));
+            return Err(Setback::Failed("the model proposed no page with anything on it".into()));
         }
         let name = model.name();
-        Ok(self.write(|plan, _| land(plan, job, note, &exchanges, &name))?)
+        Ok(self.write(|plan, _| landing::land(plan, job, note, &exchanges, &name))?)
     }
 
     fn fail(&self, job: &Job, model: &dyn Model, reason: &str) -> Result<Outcome> {
-        let reason = text::clip(&text::one_line(reason), 180);
-        let outcome = Outcome {
-            status: JobStatus::Failed,
-            error: Some(reason.clone()),
-            ..outcome(job, model.name(), Vec::new())
-        };
-        self.write(|plan, _| {
-            plan.put_record(&job.file(Shelf::Held), &Job { held: Some(reason.clone()), ..job.clone() })?;
-            close(plan, job, &outcome, &markdown::inert(&format!("整理失败《{}》：{reason}", job.title)))
-        })?;
-        Ok(outcome)
+        let name = model.name();
+        self.write(|plan, _| landing::fail(plan, job, &name, reason))
     }
 }
 
 fn is_out_of_space(error: &Error) -> bool {
     matches!(error, Error::Io { source, .. } if matches!(source.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
+}
+
+/// A question that the model fails to answer leaves both statements, and the job goes on.
+fn settle_doubts(
+    exchange: &mut Exchange,
+    note: &str,
+    model: &dyn Model,
+    options: &OrganizeOptions,
+) -> Result<(), Setback> {
+    let verdict = |prompt: Prompt| match ask(model, &prompt, options) {
+        Ok(answer) => Ok(Verdict::parse(&answer)),
+        Err(Setback::Failed(_)) => Ok(None),
+        Err(other) => Err(other),
+    };
+    let mut questions = 0..MAX_DOUBTS;
+    for proposal in exchange.reply.pages.iter_mut().filter(|proposal| proposal.conflicts.is_empty()) {
+        let Some(seen) = exchange.shown.values().find(|seen| seen.is_meant_by(proposal)) else { continue };
+        for (doubt, _) in corrections::doubts(proposal, seen).into_iter().zip(&mut questions) {
+            if verdict(doubt.prompt(note))? == Some(Verdict::Replaces)
+                && (doubt.is_evident(note) || verdict(Doubt::control())? == Some(Verdict::Adds))
+            {
+                proposal.superseded.push(doubt.old);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn ask(model: &dyn Model, prompt: &Prompt, options: &OrganizeOptions) -> Result<String, Setback> {
@@ -177,57 +196,23 @@ fn ask(model: &dyn Model, prompt: &Prompt, options: &OrganizeOptions) -> Result<
             (Err(ModelError::Passing(reason) | ModelError::Rejected(reason)), _) => {
                 return Err(Setback::Failed(reason));
             }
+            (Err(ModelError::CutOff { written, reason }), _) => {
+                return reply::before_repeating(&written).ok_or(Setback::Failed(reason));
+            }
             (Err(ModelError::Unavailable(reason)), _) => return Err(Setback::NoModel(reason)),
         }
     }
 }
 
-/// Applies the replies to the pages as they are now, so an edit made during the calls is merged with, not over.
-fn land(
-    plan: &mut Plan<'_>,
-    job: &Job,
-    note: &str,
-    exchanges: &[Exchange],
-    model: &ModelName,
-) -> Result<Outcome> {
-    let mut session = Session::new(job, note, &plan.catalog());
-    exchanges.iter().try_for_each(|exchange| session.apply(plan, exchange))?;
-    session.retire_draft(plan)?;
-    let outcome = outcome(job, model.clone(), session.touched_pages(plan));
-    let operation = Operation {
-        action: Action::Organize,
-        id: job.id.clone(),
-        title: job.title.clone(),
-        pages: Vec::new(),
-    };
-    history::record(plan, operation, Some(job.clone()))?;
-
-    let said = exchanges.iter().map(|exchange| &exchange.reply.log).find(|log| !log.is_empty()).cloned();
-    let said =
-        said.unwrap_or_else(|| format!("整理《{}》，更新 {} 个页面", job.title, session.written().count()));
-    let pages: Vec<String> = outcome.pages.iter().map(log_entry).collect();
-    let pages = if pages.is_empty() { "（无改动）".to_owned() } else { pages.join("、") };
-    close(plan, job, &outcome, &format!("{} → {pages}", markdown::inert(&said)))?;
-    Ok(outcome)
-}
-
-fn log_entry(page: &TouchedPage) -> String {
-    match page.change {
-        PageChange::Created => format!("[[{}]]（新建）", page.path),
-        PageChange::Changed => format!("[[{}]]（更新）", page.path),
-        PageChange::Linked => format!("[[{}]]（更新链接）", page.path),
-        PageChange::Removed => format!("{}（草稿已并入）", page.path),
+/// A job of one part, with no search and no model.
+#[cfg(feature = "fuzzing")]
+pub(crate) fn land_reply(plan: &mut Plan<'_>, job: &Job, note: &str, written: &str) -> Result<()> {
+    let Ok(mut reply) = Reply::parse(written) else { return Ok(()) };
+    let session = Session::new(job, note, &plan.catalog());
+    let (_, shown) = prompt::compose(plan, &session, &Part { text: note, number: 1, of: 1 }, &[])?;
+    for (proposal, seen) in reply.pages.iter_mut().zip(shown.values()) {
+        proposal.superseded =
+            corrections::doubts(proposal, seen).into_iter().map(|doubt| doubt.old).collect();
     }
-}
-
-fn outcome(job: &Job, model: ModelName, pages: Vec<TouchedPage>) -> Outcome {
-    let (id, title) = (job.id.clone(), job.title.clone());
-    Outcome { id, title, status: JobStatus::Done, pages, at: clock::epoch_millis(), model, error: None }
-}
-
-/// Takes the job off the queue in the same commit that records how it ended.
-fn close(plan: &mut Plan<'_>, job: &Job, outcome: &Outcome, log_line: &str) -> Result<()> {
-    plan.put(&job.file(Shelf::Queue), None)?;
-    queue::edit_recent(plan, |recent| recent.insert(0, outcome.clone()))?;
-    plan.log(Some(log_line))
+    landing::land(plan, job, note, &[Exchange { shown, reply }], &ModelName::default()).map(drop)
 }

@@ -35,9 +35,17 @@ pub enum ModelError {
     /// A time-out, a rate limit or a server error. The call is repeated, and then the job fails.
     #[error("{0}")]
     Passing(String),
-    /// This request will not succeed, or its reply was cut off. The job fails and the next one starts.
+    /// This request will not succeed. The job fails and the next one starts.
     #[error("{0}")]
     Rejected(String),
+    /// The reply reached its limit of length. The job fails, unless the model was only repeating a page by then.
+    #[error("{reason}")]
+    CutOff {
+        /// What it had written.
+        written: String,
+        /// What to tell the user.
+        reason: String,
+    },
     /// The model cannot be reached or none is selected. If that lasts, the jobs stay in the queue.
     #[error("{0}")]
     Unavailable(String),

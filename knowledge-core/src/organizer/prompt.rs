@@ -1,6 +1,6 @@
 //! Chooses what the model sees of the vault, within a fixed budget.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
@@ -22,7 +22,7 @@ const DEFINITION_CHARS: usize = 1000;
 const POINTS_CHARS: usize = 1500;
 const CONFLICTS_CHARS: usize = 400;
 
-/// What the model saw of one page. It can supersede only this.
+/// What the model saw of one page. It can supersede only this. Small models copy empty fields, so none is sent.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Excerpt {
@@ -31,15 +31,18 @@ pub(super) struct Excerpt {
     category: Category,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     draft: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub summary: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub definition: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub key_points: Vec<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     conflicts: String,
 }
 
 /// Excerpts by file.
-pub(super) type Shown = HashMap<String, Excerpt>;
+pub(super) type Shown = BTreeMap<String, Excerpt>;
 
 impl Excerpt {
     pub fn is_meant_by(&self, proposal: &Proposal) -> bool {
@@ -124,8 +127,14 @@ fn candidates<'a>(
 ) -> Vec<&'a Note> {
     let pages = || catalog.notes().filter(|note| note.category.is_page());
     let folded = text::fold(part);
-    let mut named: Vec<&Note> =
-        pages().filter(|note| note.title.len() > 3 && folded.contains(&text::fold(&note.title))).collect();
+    // Hardly a title opens with bytes that the note has, which spares a search of the note for each.
+    let stretches: HashSet<&[u8], foldhash::fast::RandomState> = folded.as_bytes().windows(4).collect();
+    let is_named = |note: &&Note| {
+        let title = text::fold(&note.title);
+        title.as_bytes().get(..4).is_some_and(|opening| stretches.contains(opening))
+            && folded.contains(&title)
+    };
+    let mut named: Vec<&Note> = pages().filter(is_named).collect();
     named.sort_by_key(|note| std::cmp::Reverse(note.title.len()));
     let found: Vec<&Note> = found.iter().filter_map(|file| catalog.note(file)).collect();
     let in_turn = (0..LISTED).flat_map(|rank| [found.get(rank), named.get(rank)]).flatten().copied();
@@ -146,8 +155,8 @@ fn language(part: &str) -> &'static str {
     let has_kana = part.contains(|c| ('\u{3041}'..='\u{30FA}').contains(&c));
     let words = part.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).count();
     if han > words / 2 && !has_kana {
-        "只输出 JSON，内容用中文书写。"
+        "只输出 JSON，每个页面只写一次，内容用中文书写。"
     } else {
-        "Answer with JSON only, and write its text in the language of the note."
+        "Answer with JSON only, give each page once, and write its text in the language of the note."
     }
 }

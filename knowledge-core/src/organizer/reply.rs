@@ -1,7 +1,10 @@
 //! Finds the proposal in whatever a model wrote.
 
-use serde_json::Value;
+use std::collections::HashSet;
 
+use serde_json::{Value, json};
+
+use super::statements::passages;
 use crate::{Category, markdown, text};
 
 const MAX_PAGES: usize = 6;
@@ -24,6 +27,8 @@ pub(super) struct Proposal {
     pub definition: String,
     pub points: Vec<String>,
     pub outdated: Vec<String>,
+    /// Statements that the model called outdated only when it was asked about them.
+    pub superseded: Vec<String>,
     pub supplements: Vec<String>,
     pub relations: Vec<String>,
     pub conflicts: String,
@@ -31,28 +36,31 @@ pub(super) struct Proposal {
 
 impl Reply {
     pub fn parse(written: &str) -> Result<Self, String> {
-        let answer = match written.split_once("</think>") {
-            Some((thoughts, answer)) if !thoughts.trim_start().starts_with(['{', '`']) => answer,
-            _ => written,
-        };
-        if answer.trim().is_empty() {
-            return Err("the model's reply is empty".into());
-        }
-        let object = find_object(answer)?;
+        let object = find_object(written, "pages", Value::is_array)?;
         let pages = object["pages"].as_array().into_iter().flatten().map(Proposal::of);
-        let pages =
-            pages.filter(|page| page.title.chars().any(char::is_alphanumeric)).take(MAX_PAGES).collect();
+        let is_usable = |page: &Proposal| {
+            page.title.chars().any(char::is_alphanumeric)
+                && (page.has_text() || !page.outdated.is_empty() || !page.relations.is_empty())
+        };
+        let pages = pages.filter(is_usable).take(MAX_PAGES).collect();
         Ok(Self { pages, log: text::clip(&markdown::plain_line(&string(&object, &["log"])), 200) })
     }
 }
 
 /// The JSON parser finds the object's end, so fences around it or inside its strings do not matter.
-fn find_object(answer: &str) -> Result<Value, String> {
-    let mut problem = "the model's reply has no JSON object with `pages`".to_owned();
+pub(super) fn find_object(written: &str, key: &str, fits: fn(&Value) -> bool) -> Result<Value, String> {
+    let answer = match written.split_once("</think>") {
+        Some((thoughts, answer)) if !thoughts.trim_start().starts_with(['{', '`']) => answer,
+        _ => written,
+    };
+    if answer.trim().is_empty() {
+        return Err("the model's reply is empty".into());
+    }
+    let mut problem = format!("the model's reply has no JSON object with `{key}`");
     for (start, _) in answer.match_indices('{').take(MAX_STARTS) {
-        let opens_proposal = answer[start + 1..].trim_start().starts_with("\"pages\"");
+        let opens_proposal = answer[start + 1..].trim_start().starts_with(&format!("\"{key}\""));
         match serde_json::Deserializer::from_str(&answer[start..]).into_iter::<Value>().next() {
-            Some(Ok(object)) if object["pages"].is_array() => return Ok(object),
+            Some(Ok(object)) if fits(&object[key]) => return Ok(object),
             Some(Err(error)) if error.is_eof() => problem = "the model's reply stops half way".into(),
             Some(Err(error)) if opens_proposal => {
                 problem = format!("the model's reply is not valid JSON: {error}")
@@ -63,7 +71,43 @@ fn find_object(answer: &str) -> Result<Value, String> {
     Err(problem)
 }
 
+/// The whole pages of a reply that was cut off while it gave a page again. Small models go round like this
+/// once they have said everything, so nothing is missing.
+pub(super) fn before_repeating(written: &str) -> Option<String> {
+    let mut rest = written.split_once("\"pages\"")?.1.split_once('[')?.1;
+    let (mut pages, mut titles) = (Vec::new(), HashSet::new());
+    let mut is_repeating = false;
+    while let Some((page, after)) = first_value(rest).filter(|(page, _)| page.is_object()) {
+        is_repeating = !titles.insert(page["title"].to_string());
+        pages.push(page);
+        rest = after.trim_start().trim_start_matches(',');
+    }
+    if let Some((title, _)) = rest.split_once("\"title\":").and_then(|(_, title)| first_value(title)) {
+        is_repeating = titles.contains(&title.to_string());
+    }
+    is_repeating.then(|| json!({"pages": pages}).to_string())
+}
+
+/// The JSON value that a text opens with, and what follows it.
+fn first_value(text: &str) -> Option<(Value, &str)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let value = values.next()?.ok()?;
+    Some((value, &text[values.byte_offset()..]))
+}
+
 impl Proposal {
+    /// Whether it has anything to put on a page.
+    pub fn has_text(&self) -> bool {
+        [&self.summary, &self.definition, &self.conflicts].iter().any(|text| !text.is_empty())
+            || !self.points.is_empty()
+            || !self.supplements.is_empty()
+    }
+
+    /// Its key points, and the sentences of its definition.
+    pub fn statements(&self) -> impl Iterator<Item = &str> {
+        self.points.iter().map(String::as_str).chain(passages(&self.definition)).map(str::trim)
+    }
+
     fn of(page: &Value) -> Self {
         let conflicts = string(page, &["conflicts", "contradictions"]);
         let relation = |item: &Value| {
@@ -82,9 +126,14 @@ impl Proposal {
             definition: string(page, &["definition", "description"]),
             points: field(page, &["keyPoints", "key_points", "points"]).map_or(Vec::new(), list),
             outdated: field(page, &["outdated"]).map_or(Vec::new(), list),
+            superseded: Vec::new(),
             supplements: field(page, &["supplements", "supplement"]).map_or(Vec::new(), list),
             relations,
-            conflicts: if says_nothing(&conflicts) { String::new() } else { conflicts },
+            conflicts: if says_nothing(&conflicts) || denies_conflict(&conflicts) {
+                String::new()
+            } else {
+                conflicts
+            },
         }
     }
 }
@@ -114,16 +163,24 @@ fn list(value: &Value) -> Vec<String> {
 /// Whether a text is a way of writing "none".
 fn says_nothing(written: &str) -> bool {
     let letters: String = written.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    let denial =
-        ["无", "暂无", "没有", "未发现", "未见", "不存在", "目前没有", "no", "thereareno", "thereisno"];
-    let denies_conflict = denial.iter().any(|start| letters.starts_with(start))
-        && ["矛盾", "冲突", "分歧", "不同说法", "conflict", "contradiction"]
+    ["", "无", "暂无", "没有", "待补充", "none", "null", "na", "no", "nothing"].contains(&letters.as_str())
+}
+
+/// Whether a text only says that there is no conflict, as small models like to write.
+fn denies_conflict(written: &str) -> bool {
+    let lower = written.to_lowercase();
+    let opening = lower.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let denials = "none,|none.|no,|no |there is no |there are no |无|暂无|没有|未发现|未见|不存在|目前没有";
+    let denies = denials.split('|').any(|denial| opening.starts_with(denial))
+        || ["does not conflict", "do not conflict", "does not contradict"]
             .iter()
-            .any(|word| letters.contains(word))
-        && !text::longer_than(&letters, if letters.is_ascii() { 48 } else { 14 });
-    denies_conflict
-        || ["", "无", "暂无", "没有", "待补充", "none", "null", "na", "no", "nothing"]
-            .contains(&letters.as_str())
+            .any(|denial| lower.contains(denial));
+    let topics = ["矛盾", "冲突", "分歧", "不同说法", "conflict", "contradict"];
+    let is_brief = !text::longer_than(opening, if opening.contains(text::is_unspaced) { 16 } else { 100 });
+    denies
+        && is_brief
+        && topics.iter().any(|topic| lower.contains(topic))
+        && !text::mentions(&lower, "but however except 但 不过")
 }
 
 #[cfg(test)]
@@ -151,11 +208,37 @@ mod tests {
     }
 
     #[test]
+    fn a_cut_off_reply_counts_only_if_it_was_going_round() {
+        let titles = |cut: &str| {
+            let whole = before_repeating(&format!(r#"{{"pages": [{{"title": "A", "summary": "S"}}, {cut}"#))?;
+            Some(Reply::parse(&whole).unwrap().pages.into_iter().map(|page| page.title).collect::<String>())
+        };
+        assert_eq!(titles(r#"{"path": "x", "title": "A", "keyPoints"#).as_deref(), Some("A"));
+        assert_eq!(titles(r#"{"title": "A", "summary": "T"}, {"pa"#).as_deref(), Some("AA"));
+        assert_eq!(titles(r#"{"title": "A", "summary": "T"}, {"title": "B", "summ"#), None);
+        assert_eq!(titles(r#"{"title": "A"#), None);
+    }
+
+    #[test]
     fn ways_of_saying_none_are_no_conflict() {
-        for text in ["无", "（暂无）", "N/A", "None.", "No conflicts found.", "未发现明显矛盾。"]
-        {
-            assert!(says_nothing(text), "{text}");
+        let conflicts = |text| Proposal::of(&json!({"conflicts": text})).conflicts;
+        for text in [
+            "无",
+            "（暂无）",
+            "N/A",
+            "None.",
+            "No conflicts found.",
+            "未发现明显矛盾。",
+            "None, the Marrow Street ferry timetable does not conflict with anything.",
+        ] {
+            assert_eq!(conflicts(text), "");
         }
-        assert!(!says_nothing("一说 90 秒，一说 45 秒，两者矛盾。"));
+        for text in [
+            "一说 90 秒，一说 45 秒，两者矛盾。",
+            "Node 1 conflicts with node 2.",
+            "No conflict on the port, but one source says 5 GB.",
+        ] {
+            assert_eq!(conflicts(text), text);
+        }
     }
 }

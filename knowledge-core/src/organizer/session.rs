@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::merge::{self, Merge};
 use super::prompt::{Excerpt, Shown};
 use super::reply::{Proposal, Reply};
-use super::vet::Evidence;
+use super::vet::{self, Evidence};
 use crate::catalog::{Catalog, Note, Slot};
 use crate::draft::{self, Authored};
 use crate::id::{self, WIKI};
@@ -63,13 +63,19 @@ impl<'a> Session<'a> {
         for proposal in &exchange.reply.pages {
             let catalog = plan.catalog();
             let (file, seen) = match self.existing_page(&catalog, proposal) {
-                Some(page) if placed.iter().any(|(file, ..)| *file == page.file) => continue,
+                // Small models give a page twice, and the news may be in either.
+                Some(page)
+                    if let Some(&(_, _, seen)) = placed.iter().find(|(file, ..)| *file == page.file) =>
+                {
+                    (page.file.clone(), seen)
+                }
                 Some(page) => {
                     let seen = exchange.shown.get(&page.file);
                     (self.refile_draft(plan, page, proposal, seen)?, seen)
                 }
                 // The user deleted or renamed it during the call.
                 None if exchange.shown.values().any(|seen| seen.is_meant_by(proposal)) => continue,
+                None if !proposal.has_text() => continue,
                 None => (self.create_page(plan, proposal)?, None),
             };
             placed.push((file, proposal, seen));
@@ -158,18 +164,26 @@ impl<'a> Session<'a> {
         let original = plan.read(file)?.ok_or_else(|| Error::Edited(file.to_owned()))?;
         let mut page = original.clone();
         relink::cite(&mut page, &self.job.raw);
-        let proposal = Evidence { catalog, file, page: &page, note: self.note }.vet(merge.proposal);
+        let evidence = Evidence { catalog, file, page: &page, note: self.note };
 
         let draft = self.draft_at(file);
         // With no record, every word is taken to be the user's.
-        let mut authored: Authored =
-            plan.read_record(&authored_file(file)).ok().flatten().unwrap_or_default();
-        if let Some(draft) = draft {
-            merge::clear_draft(&mut page, &draft.authored, Some(&proposal));
+        let authored: Authored = plan.read_record(&authored_file(file)).ok().flatten().unwrap_or_default();
+        let merged_with = |proposal: &Proposal| {
+            let (mut page, mut authored) = (page.clone(), authored.clone());
+            if let Some(draft) = draft {
+                merge::clear_draft(&mut page, &draft.authored, Some(proposal));
+            }
+            Merge { proposal, ..merge }.apply(&mut page, &mut authored);
+            (page, authored)
+        };
+        let proposal = evidence.vet(merge.proposal);
+        let merged = Some(merged_with(&proposal)).filter(|(merged, _)| evidence.allows(merged));
+        let (mut page, authored) = merged.unwrap_or_else(|| merged_with(&vet::literal(&proposal)));
+        if draft.is_some() {
             self.draft = None;
             self.created.push(file.to_owned());
         }
-        Merge { proposal: &proposal, ..merge }.apply(&mut page, &mut authored);
         plan.put_record(&authored_file(file), &authored)?;
 
         let related = proposal.relations.iter().filter_map(|name| catalog.resolve(file, bare(name)));

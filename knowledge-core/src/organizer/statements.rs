@@ -1,5 +1,6 @@
 //! Finds and compares the statements on a page: its key points and the sentences of its definition.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::markdown::{self, Section};
@@ -109,6 +110,18 @@ pub(super) fn restates(new: &str, old: &str) -> bool {
         && denials(&new) == denials(&old)
 }
 
+/// How many words two statements share, if that is most of the shorter one.
+pub(super) fn likeness(new: &str, old: &str) -> Option<usize> {
+    let [new, old] = [new, old].map(|statement| words(statement).into_iter().collect::<HashSet<_>>());
+    Some(new.intersection(&old).count()).filter(|shared| *shared > 1 && shared * 2 > new.len().min(old.len()))
+}
+
+/// Whether the words of `old` that `new` lacks stand together, as one value does.
+pub(super) fn differs_in_one_place(new: &str, old: &str) -> bool {
+    let new = words(new);
+    words(old).split(|word| new.contains(word)).filter(|lacking| !lacking.is_empty()).count() == 1
+}
+
 /// Words as they stand between spaces, so that 5 is not 5.5, and single characters where there are no spaces.
 fn words(sentence: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -121,7 +134,7 @@ fn words(sentence: &str) -> Vec<String> {
 
 /// `proposed` without the sentences and blocks of code that `present` already has.
 pub(super) fn new_sentences(proposed: &str, present: &str) -> String {
-    let known: Vec<String> =
+    let known: HashSet<String> =
         passages(present).into_iter().map(gist).filter(|gist| !gist.is_empty()).collect();
     let mut new = String::new();
     for passage in passages(proposed) {

@@ -1,13 +1,12 @@
 //! Makes a model's Markdown fit to go on a page: no invented link, and nothing that breaks the sections.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::reply::Proposal;
 use crate::catalog::Catalog;
-use crate::markdown::{self, Link, Syntax};
+use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax};
 use crate::{names, text};
-
-const MAX_NESTING: usize = 4;
 
 /// What a proposal's links are checked against.
 pub(super) struct Evidence<'a> {
@@ -37,7 +36,8 @@ impl Evidence<'_> {
                 || !self.invented_addresses(item).is_empty()
         };
         Proposal {
-            summary: self.without_invented_addresses(&proposal.summary),
+            // In front matter, double brackets between quotes are a link.
+            summary: self.without_invented_addresses(&proposal.summary).replace("[[", "[ ["),
             definition: self.block(&proposal.definition),
             conflicts: self.block(&proposal.conflicts),
             points: proposal.points.iter().filter_map(line).collect(),
@@ -49,6 +49,25 @@ impl Evidence<'_> {
                 .collect(),
             ..proposal.clone()
         }
+    }
+
+    /// Whether the page has kept its headings and gained no invented link. Pieces that are each sound can
+    /// still combine with one another, or with the page, into something else.
+    pub fn allows(&self, merged: &str) -> bool {
+        let own_headings = |page| {
+            let headings = markdown::headings(page).map(|heading| heading.words);
+            headings.partition::<Vec<_>, _>(|words| {
+                Section::ALL.iter().any(|section| section.heading() == *words)
+            })
+        };
+        let ((sections, others), (sections_now, others_now)) =
+            (own_headings(self.page), own_headings(merged));
+        let had: HashSet<String> = markdown::links(self.page).into_iter().map(|link| link.target).collect();
+        others == others_now
+            && sections.iter().all(|section| sections_now.contains(section))
+            && markdown::links(merged)
+                .iter()
+                .all(|link| had.contains(&link.target) || self.vetted(link).is_none())
     }
 
     fn block(&self, written: &str) -> String {
@@ -118,6 +137,20 @@ impl Evidence<'_> {
                 .then_some(start..host + address.len())
         });
         invented.collect()
+    }
+}
+
+/// The proposal with no markup, and with nothing to take off the page.
+pub(super) fn literal(proposal: &Proposal) -> Proposal {
+    let literal = |written: &String| markdown::inert(&text::one_line(&markdown::plain(written)));
+    Proposal {
+        definition: literal(&proposal.definition),
+        conflicts: literal(&proposal.conflicts),
+        points: proposal.points.iter().map(literal).collect(),
+        supplements: proposal.supplements.iter().map(literal).collect(),
+        outdated: Vec::new(),
+        superseded: Vec::new(),
+        ..proposal.clone()
     }
 }
 

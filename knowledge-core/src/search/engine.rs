@@ -8,11 +8,12 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
+use foldhash::fast::RandomState;
 use tantivy::directory::{Directory, RamDirectory};
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::{Index, IndexWriter, ReloadPolicy, Searcher, Term};
 
-use super::document::{self, OUTDATED, Pending, SPLITTER, VERSION, VERSION_NAME};
+use super::document::{self, Batch, Pending, SPLITTER, VERSION, VERSION_NAME};
 use super::rank::View;
 use super::terms::Splitter;
 use crate::catalog::{Catalog, Slot};
@@ -22,12 +23,16 @@ const CACHE: &str = "search";
 /// With half of this, Chinese text fills so many segments that a first index takes twice as long.
 const MEMORY_PER_THREAD: usize = 32 << 20;
 
+type Versions = HashSet<u64, RandomState>;
+
 pub(crate) struct Engine {
     index: Index,
     directory: RamDirectory,
     searcher: Searcher,
     /// The version of every document.
-    versions: HashSet<u64>,
+    versions: Versions,
+    /// Those that must be indexed again.
+    outdated: Vec<u64>,
     synced_with: Weak<Catalog>,
     backlog: cache::Backlog,
 }
@@ -59,6 +64,7 @@ impl Engine {
             directory,
             searcher,
             versions,
+            outdated: Vec::new(),
             synced_with: Weak::new(),
             backlog: Default::default(),
         })
@@ -67,21 +73,22 @@ impl Engine {
     /// Indexes what changed, and gives a view that later updates leave alone.
     pub fn sync(&mut self, root: &Path, catalog: &Arc<Catalog>) -> tantivy::Result<View> {
         if !Weak::ptr_eq(&self.synced_with, &Arc::downgrade(catalog)) {
-            let gone: Vec<u64> = self
-                .versions
-                .iter()
-                .copied()
-                .filter(|version| !catalog.versions().contains_key(version))
+            let mut gone = self.versions.clone();
+            let is_current =
+                |version| self.outdated.binary_search(&version).is_err() && gone.remove(&version);
+            let current = catalog.versions().map(is_current);
+            let new: Vec<Slot> = catalog
+                .slots()
+                .zip(current)
+                .filter_map(|(slot, current)| (!current).then_some(slot))
                 .collect();
-            let new: Vec<Slot> =
-                catalog.slots().filter(|&slot| !self.versions.contains(&catalog[slot].version)).collect();
             if !gone.is_empty() || !new.is_empty() {
                 self.update(root, catalog, &gone, &new)?;
-                if self.backlog.take_if_due(catalog) {
+                if self.outdated.is_empty() && self.backlog.take_if_due(catalog) {
                     self.save(root);
                 }
             }
-            if !self.versions.contains(&OUTDATED) {
+            if self.outdated.is_empty() {
                 self.synced_with = Arc::downgrade(catalog);
             }
         }
@@ -92,7 +99,7 @@ impl Engine {
         &mut self,
         root: &Path,
         catalog: &Arc<Catalog>,
-        gone: &[u64],
+        gone: &Versions,
         new: &[Slot],
     ) -> tantivy::Result<()> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -111,15 +118,18 @@ impl Engine {
             writer.delete_term(Term::from_field_u64(VERSION, *version));
             self.backlog.add(0);
         }
-        let root: Arc<Path> = root.into();
+        let batch = Batch::new(root.to_owned(), catalog.clone());
         for &slot in new {
-            writer.add_document(Pending::new(root.clone(), catalog.clone(), slot))?;
+            writer.add_document(batch.pending(slot))?;
             self.backlog.add(catalog[slot].size);
         }
         writer.commit()?;
         writer.wait_merging_threads()?;
         self.searcher = searcher(&self.index)?;
-        self.versions = versions(&self.searcher)?;
+        self.versions.retain(|version| !gone.contains(version));
+        self.versions.extend(new.iter().map(|&slot| catalog[slot].version));
+        self.outdated = std::mem::take(&mut batch.outdated());
+        self.outdated.sort_unstable();
         Ok(())
     }
 
@@ -139,8 +149,9 @@ fn searcher(index: &Index) -> tantivy::Result<Searcher> {
     Ok(index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher())
 }
 
-fn versions(searcher: &Searcher) -> tantivy::Result<HashSet<u64>> {
-    let mut versions = HashSet::with_capacity(searcher.num_docs() as usize);
+fn versions(searcher: &Searcher) -> tantivy::Result<Versions> {
+    let mut versions =
+        Versions::with_capacity_and_hasher(searcher.num_docs() as usize, RandomState::default());
     for segment in searcher.segment_readers() {
         let column = segment.fast_fields().u64(VERSION_NAME)?;
         versions.extend(segment.doc_ids_alive().filter_map(|doc| column.first(doc)));

@@ -15,6 +15,7 @@ pub(crate) use rank::{Ranking, Scope, View};
 
 use crate::catalog::{self, Note};
 use crate::markdown::front_matter::FrontMatter;
+use crate::store::cache;
 use crate::{Entry, Error, Result, Vault, text};
 
 /// The longest query that is taken.
@@ -56,7 +57,7 @@ impl Vault {
 
     pub(crate) fn rank(&self, query: &str, scope: Scope, limit: usize) -> Result<(View, Ranking)> {
         let view = self.view()?;
-        let ranking = view.rank(query, scope, limit.min(view.catalog.versions().len())).map_err(failed)?;
+        let ranking = view.rank(query, scope, limit.min(view.catalog.slots().len())).map_err(failed)?;
         Ok((view, ranking))
     }
 
@@ -65,10 +66,7 @@ impl Vault {
         // An engine that fails half way through an update is not put back.
         let (catalog, engine) = match slot.take() {
             Some(engine) => (self.catalog(), Ok(engine)),
-            None => std::thread::scope(|scope| {
-                let opening = scope.spawn(|| Engine::open(self.root()));
-                (self.catalog(), opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            }),
+            None => cache::load_during(|| self.catalog(), || Engine::open(self.root())),
         };
         let mut engine = engine.map_err(failed)?;
         let view = engine.sync(self.root(), &catalog?).map_err(failed)?;
@@ -77,7 +75,7 @@ impl Vault {
     }
 
     fn snippet(&self, note: &Note, ranking: &Ranking) -> String {
-        let content = catalog::read_note(self.root(), &note.file).unwrap_or_default();
+        let (content, _) = catalog::read_note(self.root(), &note.file).unwrap_or_default();
         let words = document::searchable_words(&content, &FrontMatter::of(&content));
         let below_title = words.strip_prefix(&note.title).and_then(|rest| rest.strip_prefix('\n'));
         snippet::snippet(below_title.unwrap_or(&words), &ranking.terms)

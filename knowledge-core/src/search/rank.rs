@@ -107,7 +107,7 @@ impl View {
         let found = self.searcher.search(&query, &TopDocs::with_limit(limit).order_by_score())?;
         let slots = found.into_iter().filter_map(|(score, address)| {
             let version = versions[address.segment_ord as usize].first(address.doc_id)?;
-            Some((*self.catalog.versions().get(&version)?, score))
+            Some((self.catalog.at_version(version)?, score))
         });
         Ok(slots.collect())
     }

@@ -2,6 +2,7 @@
 //! that cannot be written is done without.
 //!
 //! A cache is a header, blocks that each start with their length and checksum, and an empty block.
+//! A checksum covers the blocks before it too, so none can go missing unseen.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,7 +13,7 @@ use super::{create_state_folder, locate, state_file};
 use crate::catalog::Catalog;
 
 /// Raise the number whenever notes are parsed or split into terms differently.
-const HEADER: &str = concat!("dsh-knowledge cache 3 ", env!("CARGO_PKG_VERSION"), "\n");
+const HEADER: &str = concat!("dsh-knowledge cache 4 ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// How much work the next process would have to repeat, in bytes of notes.
 #[derive(Default)]
@@ -28,13 +29,21 @@ impl Backlog {
 
     /// Whether rewriting the cache now costs less than it saves. If so, the count starts over.
     pub fn take_if_due(&mut self, catalog: &Catalog) -> bool {
-        let due =
-            self.0 > Self::NEGLIGIBLE && self.0 > catalog.notes().map(|note| note.size).sum::<usize>() / 300;
+        let due = self.0 > Self::NEGLIGIBLE
+            && self.0 > catalog.notes().map(|note| note.size).fold(0, usize::saturating_add) / 300;
         if due {
             self.0 = 0;
         }
         due
     }
+}
+
+/// Loads a cache on a thread of its own while `work` looks at the disk.
+pub(crate) fn load_during<W, L: Send>(work: impl FnOnce() -> W, load: impl FnOnce() -> L + Send) -> (W, L) {
+    std::thread::scope(|scope| {
+        let loading = scope.spawn(load);
+        (work(), loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 /// Hands each block to `take`. `None` means that what it was given must be thrown away.
@@ -43,13 +52,13 @@ pub(crate) fn load(root: &Path, name: &str, mut take: impl FnMut(&[u8]) -> Optio
     let file_size = file.metadata().ok()?.len();
     let mut header = [0; HEADER.len()];
     file.read_exact(&mut header).ok().filter(|()| header == HEADER.as_bytes())?;
-    let mut block = Vec::new();
+    let (mut block, mut hasher) = (Vec::new(), blake3::Hasher::new());
     loop {
         let (mut length, mut checksum) = ([0; 8], [0; blake3::OUT_LEN]);
         file.read_exact(&mut length).and_then(|()| file.read_exact(&mut checksum)).ok()?;
         let length = Some(u64::from_le_bytes(length)).filter(|&length| length < file_size)?;
         block.resize(usize::try_from(length).ok()?, 0);
-        file.read_exact(&mut block).ok().filter(|()| blake3::hash(&block) == checksum)?;
+        file.read_exact(&mut block).ok().filter(|()| hasher.update(&block).finalize() == checksum)?;
         if block.is_empty() {
             return Some(());
         }
@@ -65,10 +74,11 @@ pub(crate) fn save(root: &Path, name: &str, blocks: impl IntoIterator<Item = io:
         remove_abandoned(&folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&folder)?;
         file.write_all(HEADER.as_bytes())?;
+        let mut hasher = blake3::Hasher::new();
         for block in blocks.into_iter().chain([Ok(Vec::new())]) {
             let block = block?;
             file.write_all(&(block.len() as u64).to_le_bytes())?;
-            file.write_all(blake3::hash(&block).as_bytes())?;
+            file.write_all(hasher.update(&block).finalize().as_bytes())?;
             file.write_all(&block)?;
         }
         file.persist(folder.join(name))?;

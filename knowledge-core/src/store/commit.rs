@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{STATE_FOLDER, create_folders, locate, read_exact, read_record, state_file};
-use crate::id::{RAW, WIKI};
+use crate::id::{self, RAW, WIKI};
 use crate::ledger::Ledger;
 use crate::{Error, Result, platform};
 
@@ -31,8 +31,9 @@ pub(crate) struct Change {
 impl Change {
     /// The last line of defence, which also covers records that came from elsewhere with a synced vault.
     fn target(&self, root: &Path) -> Result<PathBuf> {
-        let ours =
-            self.file.starts_with(WIKI) || self.file.starts_with(&state_file("")) || self.file == "log.md";
+        let is_record = self.file.starts_with(&state_file("")) && self.file.ends_with(".json");
+        let is_page = self.file.starts_with(WIKI) && id::without_extension(&self.file).is_some();
+        let ours = is_page || is_record || self.file == "log.md" && self.file == Ledger::Log.file(root);
         let new_raw_note = self.file.starts_with(RAW) && self.before.is_none();
         if ours || new_raw_note { locate(root, &self.file) } else { Err(Error::Protected(self.file.clone())) }
     }
@@ -116,7 +117,7 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
 
 fn sync_folders(root: &Path, changes: &[Change]) -> Result<()> {
     let folders: BTreeSet<PathBuf> =
-        changes.iter().map(|change| root.join(crate::id::folder(&change.file))).collect();
+        changes.iter().map(|change| root.join(id::folder(&change.file))).collect();
     let mut present = folders.iter().filter(|folder| folder.is_dir());
     present.try_for_each(|folder| platform::sync_folder(folder).map_err(Error::io("sync", folder)))
 }
@@ -178,9 +179,12 @@ pub(super) fn recover(root: &Path) -> Result<()> {
     let changes: Vec<Change> = match read_record(root, &state_file(JOURNAL)) {
         Ok(Some(changes)) => changes,
         // Nothing is renamed until the journal is whole.
-        Ok(None) | Err(Error::Damaged(_) | Error::NotUtf8(_)) => return clear_staging(root),
+        Ok(None) | Err(Error::Damaged(_)) => return clear_staging(root),
         Err(error) => return Err(error),
     };
+    if changes.iter().any(|change| change.target(root).is_err()) {
+        return Err(Error::Damaged(state_file(JOURNAL)));
+    }
     if changes.iter().enumerate().all(|(step, change)| was_applied(root, step, change)) {
         sync_folders(root, &changes)?;
         return finish(root);

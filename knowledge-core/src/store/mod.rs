@@ -18,7 +18,7 @@ pub(crate) use plan::Plan;
 use crate::{Error, Result};
 
 /// The one folder in a vault that is not Markdown.
-pub const STATE_FOLDER: &str = ".dsh-knowledge";
+pub(crate) const STATE_FOLDER: &str = ".dsh-knowledge";
 
 /// A path in the state folder, from the vault's root.
 pub(crate) fn state_file(name: &str) -> String {
@@ -53,7 +53,10 @@ pub(crate) fn read_exact(root: &Path, file: &str) -> Result<Option<String>> {
 }
 
 pub(crate) fn read_record<T: DeserializeOwned>(root: &Path, file: &str) -> Result<Option<T>> {
-    read_exact(root, file)?.map(|json| parse_record(file, &json)).transpose()
+    match read_exact(root, file) {
+        Err(Error::NotUtf8(file)) => Err(Error::Damaged(file)),
+        text => text?.map(|json| parse_record(file, &json)).transpose(),
+    }
 }
 
 fn parse_record<T: DeserializeOwned>(file: &str, json: &str) -> Result<T> {

@@ -1,6 +1,6 @@
 //! Changes that are worked out in memory, on top of the vault, and then committed together.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Change, STATE_FOLDER, WriteLock, commit, parse_record, read_exact};
-use crate::catalog::{Catalog, Changes, Note};
+use crate::catalog::{Catalog, Changes, Flaw, Note};
 use crate::ledger::{self, Ledger};
 use crate::{Error, Result, clock, id, names, text};
 
@@ -49,6 +49,9 @@ impl<'a> Plan<'a> {
         Ok(match self.files.entry(file.to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unread) => {
+                if let Some(flaw @ Flaw::TooLarge) = self.catalog.note(file).and_then(|note| note.flaw) {
+                    return Err(flaw.error(file));
+                }
                 let text = read_exact(self.root, file)?;
                 unread.insert(Change { file: file.to_owned(), before: text.clone(), after: text })
             }
@@ -63,7 +66,7 @@ impl<'a> Plan<'a> {
     /// The text of a page that need not be edited, or `None` if it cannot be.
     pub fn read_if_editable(&mut self, file: &str) -> Result<Option<String>> {
         match self.read(file) {
-            Err(Error::NotUtf8(_)) => Ok(None),
+            Err(Error::NotUtf8(_) | Error::TooLarge(_)) => Ok(None),
             other => other,
         }
     }
@@ -92,20 +95,17 @@ impl<'a> Plan<'a> {
     /// A path in `folder` for this title that no file has, whatever its case or composition.
     pub fn free_file(&self, folder: &str, title: &str) -> String {
         let stem = names::file_stem(title);
-        let key = crate::catalog::key_of(&stem);
-        let is_free = |file: &String| self.root.join(file).symlink_metadata().is_err();
-        let planned = self.stale.iter().map(String::as_str);
-        let twins = self.catalog.keyed(key).map(|note| note.file.as_str());
-        let first = format!("{folder}{stem}.md");
-        if is_free(&first) && !twins.chain(planned.clone()).any(|file| text::fold(file) == text::fold(&first))
-        {
-            return first;
+        let planned: Vec<String> = self.stale.iter().map(|file| text::fold(file)).collect();
+        let (mut id, mut number) = (format!("{folder}{stem}"), 1);
+        loop {
+            let file = format!("{id}.md");
+            let exists = self.root.join(&file).symlink_metadata().is_ok();
+            if !exists && !planned.contains(&text::fold(&file)) && !self.catalog.has_twin_of(&id) {
+                return file;
+            }
+            number += 1;
+            id = format!("{folder}{stem}-{number}");
         }
-        let present = self.catalog.notes().map(|note| note.file.as_str()).chain(planned);
-        let taken: HashSet<String> =
-            present.filter(|file| id::folder(file) == folder).map(text::fold).collect();
-        let mut numbered = (2_u64..).map(|number| format!("{folder}{stem}-{number}.md"));
-        numbered.find(|file| !taken.contains(&text::fold(file)) && is_free(file)).unwrap_or(first)
     }
 
     /// Adds a line to log.md. With no line, only makes sure that there is a log.
@@ -134,7 +134,7 @@ impl<'a> Plan<'a> {
         let changes: Vec<Change> =
             self.files.into_values().filter(|change| change.before != change.after).collect();
         if pages_changed {
-            ledger::with_index(self.catalog.notes_with(&stale), |index| {
+            ledger::with_index(self.catalog.notes_with(&stale).into_iter(), |index| {
                 commit::commit(self.root, &changes, Some(index))
             })
         } else if changes.is_empty() {

@@ -76,7 +76,7 @@ fn a_delete_is_refused_while_the_organizer_runs() {
     let outcomes = vault.drain(|_| {
         assert!(matches!(vault.delete("Tide"), Err(Error::OrganizerRunning)));
         assert_eq!(vault.status().unwrap().queue.running.unwrap().title, "Kelp is a plant");
-        reply(json!([{"title": "Kelp"}]))
+        reply(json!([{"title": "Kelp", "summary": "Filed"}]))
     });
     assert_eq!(outcomes.len(), 1);
     vault.delete("Tide").unwrap();
@@ -105,4 +105,12 @@ fn a_link_with_lines_under_it_becomes_words() {
         vault.text("wiki/事物/Pier.md"),
         "## 关联\n\n- Tide\n  - my note\n- Tide\n  wraps\n- [[Port]]\n"
     );
+}
+
+#[test]
+fn a_link_within_a_link_goes_too() {
+    let vault = vault();
+    vault.put("wiki/事物/Pier.md", "[![a map](Tide.md)](Tide.md)");
+    vault.delete("Tide").unwrap();
+    assert_eq!(vault.text("wiki/事物/Pier.md"), "a map");
 }

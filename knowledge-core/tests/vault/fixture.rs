@@ -7,10 +7,10 @@ use std::ops::{ControlFlow, Deref};
 use std::path::Path;
 use std::time::Duration;
 
-use knowledge_core::{
-    Model, ModelError, ModelName, OrganizeOptions, Outcome, Prompt, STATE_FOLDER, Saved, Source, Vault,
-};
+use knowledge_core::{Model, ModelError, ModelName, OrganizeOptions, Outcome, Prompt, Saved, Source, Vault};
 use serde_json::{Value, json};
+
+pub const STATE_FOLDER: &str = ".dsh-knowledge";
 
 pub struct Fixture {
     vault: Vault,
@@ -57,19 +57,11 @@ impl Fixture {
 
     /// Every file outside the state folder.
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
-        fn collect(folder: &Path, prefix: &str, files: &mut BTreeMap<String, Vec<u8>>) {
-            for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-                let name = format!("{prefix}{}", entry.file_name().to_str().unwrap());
-                if entry.file_type().unwrap().is_file() {
-                    files.insert(name, fs::read(entry.path()).unwrap());
-                } else if entry.file_type().unwrap().is_dir() && name != STATE_FOLDER {
-                    collect(&entry.path(), &format!("{name}/"), files);
-                }
-            }
-        }
-        let mut files = BTreeMap::new();
-        collect(self.root(), "", &mut files);
-        files
+        files_in(self.root())
+    }
+
+    pub fn state(&self) -> BTreeMap<String, Vec<u8>> {
+        files_in(&self.root().join(STATE_FOLDER))
     }
 
     /// Every file but the two generated ones.
@@ -104,6 +96,21 @@ impl Fixture {
         assert_eq!(outcome.error, None);
         outcome
     }
+}
+
+fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let (name, kind) = (entry.file_name().into_string().unwrap(), entry.file_type().unwrap());
+        if kind.is_file() {
+            files.insert(name, fs::read(entry.path()).unwrap());
+        } else if kind.is_dir() && name != STATE_FOLDER {
+            files.extend(
+                files_in(&entry.path()).into_iter().map(|(file, bytes)| (format!("{name}/{file}"), bytes)),
+            );
+        }
+    }
+    files
 }
 
 pub fn reply(pages: Value) -> Result<String, ModelError> {

@@ -5,3 +5,4 @@ mod fixture;
 mod organizing;
 mod reading;
 mod saving;
+mod stored;

@@ -67,6 +67,101 @@ fn a_correction_replaces_the_outdated_point() {
 }
 
 #[test]
+fn a_correction_that_the_model_does_not_name_is_asked_about() {
+    let rejected = Err(ModelError::Rejected("no".into()));
+    for (verdict, is_replaced) in
+        [(Ok("replaces"), true), (Ok("adds"), false), (Ok("maybe"), false), (rejected, false)]
+    {
+        let vault = with_gateway();
+        vault.note("Gateway is a tool that moved to 8080.");
+        let mut questions = Vec::new();
+        vault.drain(|prompt| match prompt.user.split_once("</note>\nOld: ") {
+            None => reply(json!([{"title": "Gateway", "keyPoints": ["The port is now 8080", "Bo runs it"]}])),
+            Some((_, control)) if control.starts_with("Node") => Ok(r#"{"verdict": "adds"}"#.into()),
+            Some((_, question)) => {
+                questions.push(question.to_owned());
+                verdict.clone().map(|verdict| json!({"verdict": verdict}).to_string())
+            }
+        });
+        assert_eq!(questions, ["The port is 80\nNew: The port is now 8080"]);
+        let page = vault.read("Gateway").unwrap();
+        assert_eq!(page.key_points.len(), if is_replaced { 3 } else { 4 });
+        assert_eq!(page.conflicts, if is_replaced { "Earlier statement: The port is 80" } else { "" });
+    }
+}
+
+#[test]
+fn a_reply_that_goes_round_until_it_is_cut_off_lands_what_each_round_says() {
+    let vault = with_gateway();
+    vault.note("Gateway is a tool whose port has changed to 8080.");
+    let page =
+        |path, point| json!({"path": path, "title": "Gateway", "keyPoints": [point, "Written in Rust"]});
+    let (echo, news) =
+        (page("wiki/事物/Gateway", "The port is 80"), page("wiki/概念/Gateway", "The port is 8080"));
+    let written = format!(r#"{{"pages": [{echo}, {news}, {{"title": "Gateway", "category": "概"#);
+    vault.drain(|prompt| match prompt.user.contains("\nOld: ") {
+        true => Ok(r#"{"verdict": "replaces"}"#.into()),
+        false => Err(ModelError::CutOff { written: written.clone(), reason: "cut off".into() }),
+    });
+    assert_eq!(vault.read("Gateway").unwrap().key_points, ["Written in Rust", "The port is 8080"]);
+}
+
+#[test]
+fn a_model_that_calls_everything_replaced_is_believed_only_of_a_plain_correction() {
+    for (note, new, is_replaced) in [
+        ("Correction: Orion serves on 81.", "Door A serves on port 81", true),
+        ("Orion also serves on 81.", "Door A serves on port 81", false),
+        ("Correction: Orion has a door B.", "Door B serves on port 81", false),
+    ] {
+        let vault = Fixture::with(&[("wiki/事物/Orion.md", "## 关键点\n\n- Door A serves on port 80\n")]);
+        vault.note(note);
+        vault.drain(|prompt| match prompt.user.contains("\nOld: ") {
+            true => Ok(r#"{"verdict": "replaces"}"#.into()),
+            false => reply(json!([{"title": "Orion", "keyPoints": [new]}])),
+        });
+        assert_eq!(!vault.read("Orion").unwrap().conflicts.is_empty(), is_replaced, "{note}");
+    }
+}
+
+#[test]
+fn a_point_with_no_successor_like_it_stays_on_record() {
+    let vault = with_gateway();
+    let outdated = ["The port is 80", "Written in Rust"];
+    vault.file_as(
+        "Gateway",
+        json!([{"title": "Gateway", "keyPoints": ["The port is 81"], "outdated": outdated}]),
+    );
+    assert_eq!(vault.read("Gateway").unwrap().conflicts, "Earlier statement: Written in Rust");
+}
+
+#[test]
+fn titles_with_nothing_under_them_make_no_page_and_take_no_draft() {
+    let vault = Fixture::with(&[]);
+    vault.note("Kelp is a plant that Mara studies.");
+    let before = vault.notes();
+    let empty =
+        |title| json!({"title": title, "category": "tool", "summary": "", "keyPoints": [], "conflicts": ""});
+    let outcomes = vault.drain(|_| reply(json!([empty("Kelp"), empty("Mara")])));
+    assert_eq!((outcomes[0].status, vault.notes()), (JobStatus::Failed, before));
+
+    vault.retry().unwrap();
+    vault.drain(|_| {
+        reply(json!([{"title": "Kelp", "category": "tool", "summary": "Filed"}, {"title": "Mara", "relations": ["Kelp"]}]))
+    });
+    assert_eq!(vault.pages(), ["wiki/事物/Kelp.md"]);
+}
+
+#[test]
+fn pieces_that_are_each_sound_make_no_link_together() {
+    let vault = with_gateway();
+    let pages = json!([{"title": "Gateway", "summary": r"\[\[Atlantis]]", "definition": "Gateway is a proxy. `A. [[Atlantis]] b`"}]);
+    vault.edit(GATEWAY, "is a proxy.\n", "is a proxy. A.\n");
+    vault.edit(GATEWAY, "\"A proxy.\"", "\"\"");
+    vault.file_as("Gateway", pages);
+    assert_eq!(vault.check().unwrap().broken_links, []);
+}
+
+#[test]
 fn a_similar_point_is_no_correction() {
     for (old, new, note) in [
         (
@@ -182,7 +277,7 @@ fn inventions_and_scaffolding_do_not_reach_the_vault() {
     assert_eq!(vault.pages(), [GATEWAY, "wiki/概念/Kelp.md", "wiki/概念/Reef.md"]);
     let kelp = vault.read("Kelp").unwrap();
     assert_eq!(kelp.definition, r"Near Atlantis and [[Gateway]]. \<img src=x>");
-    assert_eq!(kelp.key_points, ["[Read](https://kelp.test/a) or this"]);
+    assert_eq!(kelp.key_points, ["[Read](https://kelp.test/a) or this", "Repeated page"]);
     assert_eq!(kelp.supplements, ["资料：[[资料/Kelp is a plant|Kelp is a plant]]", "https://kelp.test/a"]);
     assert_eq!(
         kelp.relations.iter().map(|link| &*link.target).collect::<Vec<_>>(),
@@ -203,7 +298,7 @@ fn a_misfiled_draft_moves_and_links_follow() {
     vault.put("wiki/概念/Sea.md", links);
     let before = vault.notes();
     vault.drain(|_| {
-        reply(json!([{"path": "wiki/人物/Kelp was born in 2030", "title": "Kelp", "category": "thing"}]))
+        reply(json!([{"path": "wiki/人物/Kelp was born in 2030", "title": "Kelp", "category": "thing", "summary": "Filed"}]))
     });
     assert_eq!(vault.pages(), ["wiki/事物/Kelp.md", "wiki/概念/Sea.md"]);
     assert_eq!(
@@ -223,7 +318,7 @@ fn a_draft_stays_put_if_a_move_would_break_a_link_in_the_user_s_notes() {
     for (link, file) in [("[[wiki/概念/Kelp]]", "wiki/概念/Kelp.md"), ("[[Kelp]]", "wiki/事物/Kelp.md")]
     {
         let vault = Fixture::with(&[("Mine.md", link)]);
-        vault.file_as("Kelp is a plant.", json!([{"title": "Kelp", "category": "事物"}]));
+        vault.file_as("Kelp is a plant.", json!([{"title": "Kelp", "category": "事物", "summary": "Filed"}]));
         assert_eq!((vault.pages(), vault.text("Mine.md")), (vec![file.to_owned()], link.to_owned()));
         assert_eq!(vault.read("Kelp").unwrap().entry.category.name(), "事物");
     }
@@ -233,7 +328,7 @@ fn a_draft_stays_put_if_a_move_would_break_a_link_in_the_user_s_notes() {
 fn the_log_tells_created_from_changed_pages() {
     let vault = with_gateway();
     vault.put("wiki/概念/Sea.md", "# Sea\n\n## 关联分析\n\nmine\n\n## 关联\n\n- （暂无）\n");
-    let pages = json!([{"title": "Relay", "category": "事物", "relations": ["Sea"]}, {"title": "Gateway", "keyPoints": ["Feeds Relay"]}]);
+    let pages = json!([{"title": "Relay", "category": "事物", "summary": "Filed", "relations": ["Sea"]}, {"title": "Gateway", "keyPoints": ["Feeds Relay"]}]);
     let outcome = vault.file_as("We set up a relay.", pages);
     let changes: Vec<_> = outcome.pages.iter().map(|page| page.change).collect();
     assert_eq!(changes, [PageChange::Created, PageChange::Changed, PageChange::Linked, PageChange::Removed]);
@@ -283,7 +378,7 @@ fn a_failure_is_logged_and_held_and_the_next_job_runs() {
         asked.push(note_in(prompt).to_owned());
         match note_in(prompt) {
             "Truncated" => Ok(r#"{"pages": [{"title": "One"}, {"title": "Tw"#.into()),
-            "Flaky" if asked.len() > 3 => reply(json!([{"title": "Flaky"}])),
+            "Flaky" if asked.len() > 3 => reply(json!([{"title": "Flaky", "summary": "Filed"}])),
             "Empty" => reply(json!([])),
             _ => Err(ModelError::Passing("busy [[x]]".into())),
         }
@@ -315,7 +410,7 @@ fn only_one_organizer_runs_and_it_takes_notes_saved_meanwhile() {
             vault.note("Second");
             assert!(vault.drain(|_| panic!("two organizers")).is_empty());
         }
-        reply(json!([{"title": note_in(prompt)}]))
+        reply(json!([{"title": note_in(prompt), "summary": "Filed"}]))
     });
     assert_eq!(outcomes.len(), 2);
 }
@@ -329,6 +424,9 @@ fn a_long_note_goes_in_parts_that_land_together() {
     for last_part_fails in [true, false] {
         let mut parts: Vec<String> = Vec::new();
         vault.drain(|prompt| {
+            if prompt.user.contains("\nOld: ") {
+                return Ok(r#"{"verdict": "adds"}"#.into());
+            }
             assert!(prompt.user.ends_with("内容用中文书写。"));
             assert!(parts.is_empty() || prompt.user.contains(&format!("要点 {}", parts.len())));
             parts.push(note_in(prompt).to_owned());
@@ -374,8 +472,9 @@ fn a_raw_note_from_the_plugin_can_be_queued() {
         ("资料/Kelp.md", "---\ntitle: \"Kelp\"\n---\n\n# Kelp\n\nIt grows.\n"),
         ("wiki/概念/Kelp.md", ""),
     ]);
-    assert!(vault.enqueue("wiki/概念/Kelp").is_err());
-    (0..2).for_each(|_| vault.enqueue("Kelp").unwrap());
+    assert!(vault.enqueue(&["Kelp", "wiki/概念/Kelp"]).is_err());
+    assert_eq!(vault.queued().unwrap(), 0);
+    (0..2).for_each(|_| vault.enqueue(&["Kelp", "资料/Kelp.md"]).unwrap());
     let outcomes = vault.drain(|prompt| reply(json!([{"title": "Kelp", "keyPoints": [note_in(prompt)]}])));
     assert_eq!((outcomes.len(), vault.read("Kelp").unwrap().key_points), (1, vec!["It grows.".to_owned()]));
 }

@@ -1,8 +1,8 @@
 use std::fs;
 
-use knowledge_core::{Category, Error, STATE_FOLDER, Vault};
+use knowledge_core::{Category, Error, Vault};
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, STATE_FOLDER};
 
 fn edges(vault: &Vault) -> Vec<String> {
     let edges = vault.graph().unwrap().edges.into_iter();
@@ -56,6 +56,7 @@ fn a_file_reads_alike_however_it_was_saved() {
         clean.replace("\"\n---", "\"\ntags: [broken\n---"),
         clean.replace("\"\n---", "\""),
         clean.trim_end().to_owned(),
+        clean.replace("title:", "Title:").replace("# Tide\n", ""),
     ];
     for variant in variants.map(String::into_bytes).into_iter().chain([utf16]) {
         let vault = Fixture::with(&[("Port.md", "")]);
@@ -95,16 +96,30 @@ fn links_anywhere_are_edges_and_check_finds_the_dead_ones() {
 }
 
 #[test]
+fn the_graph_follows_edits_of_words_links_and_titles() {
+    let vault = Fixture::with(&[("A.md", "[[Tide]]"), ("B.md", "")]);
+    for (page, expected) in [
+        ("# Tide", vec!["A wiki/x 1"]),
+        ("# Tide\nwords", vec!["A wiki/x 1"]),
+        ("# Tide\n[[B]]", vec!["A wiki/x 1", "B wiki/x 1"]),
+        ("# Ebb\n[[B]]", vec!["B wiki/x 1"]),
+    ] {
+        vault.put("wiki/x.md", page);
+        assert_eq!(edges(&vault), expected);
+    }
+}
+
+#[test]
 fn a_local_graph_has_layers_and_a_known_centre() {
     let vault = Fixture::with(&[("A.md", "[[B]]"), ("B.md", "[[C]]"), ("C.md", "[[D]]"), ("D.md", "")]);
     let around = |centre, depth| {
-        let nodes = vault.local_graph(centre, depth).unwrap().nodes.into_iter();
+        let nodes = vault.local_graph(centre, depth, 0, 9).unwrap().listed.nodes.into_iter();
         nodes.map(|node| format!("{}{}", node.id, node.layer)).collect::<Vec<_>>().join(" ")
     };
     assert_eq!(around(Some("D.md"), 2), "D0 C1 B2");
     assert_eq!(around(Some("[[a|label]]"), 5), "A0 B1 C2 D3");
     assert_eq!(around(None, 1), "B0 C1 A1");
-    assert!(matches!(vault.local_graph(Some("Z"), 2), Err(Error::NotFound { .. })));
+    assert!(matches!(vault.local_graph(Some("Z"), 2, 0, 9), Err(Error::NotFound { .. })));
 }
 
 #[test]
@@ -228,4 +243,25 @@ fn a_note_that_is_not_utf8_is_reported() {
     vault.put("GBK.md", b"\xC7\xA8\xD2\xC6");
     assert!(vault.read("GBK").unwrap_err().to_string().starts_with("`GBK.md` is not UTF-8"));
     assert_eq!(vault.check().unwrap().not_utf8, ["GBK"]);
+}
+
+#[test]
+fn a_file_past_the_limit_is_listed_by_name_and_never_read() {
+    let vault = Fixture::with(&[("wiki/概念/Dump.md", "kelp")]);
+    let file = fs::File::options().write(true).open(vault.root().join("wiki/概念/Dump.md")).unwrap();
+    file.set_len((32 << 20) + 1).unwrap();
+    for refusal in [vault.read("Dump").err(), vault.delete("Dump").err()] {
+        assert!(refusal.unwrap().to_string().contains("larger than 32 MB"));
+    }
+    assert_eq!((vault.found("dump").len(), vault.found("kelp").len()), (1, 0));
+    assert_eq!(vault.check().unwrap().too_large, ["wiki/概念/Dump"]);
+    assert_eq!(vault.note("Dump is a thing.").wiki_path, "wiki/概念/Dump-2");
+}
+
+#[test]
+fn a_query_or_a_name_past_its_limit_is_refused() {
+    let vault = Fixture::with(&[("Note.md", "潮")]);
+    assert!(vault.search(&"潮".repeat(10_000), 1).is_ok());
+    assert!(matches!(vault.search(&"潮".repeat(10_001), 1), Err(Error::TooLong { what: "query", .. })));
+    assert!(matches!(vault.read(&"潮".repeat(1025)), Err(Error::TooLong { what: "page name", .. })));
 }

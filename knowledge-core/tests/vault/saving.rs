@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
-use knowledge_core::{Error, MAX_NOTE_CHARS, STATE_FOLDER, Source, Vault};
+use knowledge_core::{Error, MAX_NOTE_CHARS, Source, Vault};
 
-use crate::fixture::{Fixture, unstamped};
+use crate::fixture::{Fixture, STATE_FOLDER, unstamped};
 
 #[test]
 fn a_save_writes_the_plugin_s_formats() {
@@ -150,11 +150,10 @@ fn empty_and_oversized_notes_are_refused_before_anything_is_made() {
 }
 
 #[test]
-fn state_from_a_later_release_is_refused_untouched() {
-    let vault = Fixture::with(&[("Note.md", "text"), (&format!("{STATE_FOLDER}/format"), "2\n")]);
-    assert!(matches!(vault.save("Tide", Source::User), Err(Error::NewerFormat(_))));
-    assert!(matches!(vault.search("text", 1), Err(Error::NewerFormat(_))));
-    assert_eq!(std::fs::read_dir(vault.root().join(STATE_FOLDER)).unwrap().count(), 1);
+fn an_index_of_the_user_s_in_another_letter_case_gets_no_twin() {
+    let vault = Fixture::with(&[("Index.md", "my home"), ("LOG.md", "my diary")]);
+    vault.note("Tide is a thing.");
+    assert_eq!(vault.pages(), ["wiki/index.md", "wiki/log.md", "wiki/概念/Tide.md"]);
 }
 
 #[cfg(unix)]

@@ -20,7 +20,7 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
         ("Limited", 0) => Response::Status(429, String::new()),
         ("Dropped", 0) => Response::HangUp,
         ("Refused", _) => {
-            Response::Status(401, json!({"error": {"message": "bad key sk-secret"}}).to_string())
+            Response::Status(403, json!({"error": {"message": "bad key sk-secret"}}).to_string())
         }
         ("Picky", 0) => Response::Status(400, "response_format is not supported".into()),
         _ => filed(request),
@@ -41,7 +41,7 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
     let cut_off = "the model's reply was cut off at 123 tokens; raise maxTokens";
     assert_eq!(
         errors,
-        [cut_off, "the model's reply is empty", "the model's server answered 401: bad key [key]"]
+        [cut_off, "the model's reply is empty", "the model's server answered 403: bad key [key]"]
     );
     assert!(home.text("log.md").contains(&format!("整理失败《Truncated》：{cut_off}\n")));
     assert!(home.text("log.md").contains(" · Added it → [[wiki/概念/Fenced]]（新建）\n"));
@@ -51,6 +51,15 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
     let first = &model.requests()[0];
     assert!(first.head.starts_with("post /v1/chat/completions ") && first.head.contains("bearer sk-secret"));
     assert_eq!((&first.body["model"], &first.body["max_tokens"]), (&json!("scripted"), &json!(123)));
+}
+
+#[test]
+fn jobs_wait_while_the_key_is_wrong() {
+    let (home, model) = (Home::new(), ScriptedModel::start(|_, _| Response::Status(401, "bad key".into())));
+    home.configure(&model.config);
+    home.run(&["save", "Kelp"]).success();
+    assert!(home.run(&["organize"]).failure().contains("answered 401: bad key. Jobs waiting: 1"));
+    assert_eq!(home.text("log.md"), "# 知识日志\n");
 }
 
 #[test]

@@ -125,7 +125,8 @@ fn processes_killed_at_random_lose_no_note_and_tear_no_page() {
 /// Runs a shell script in a mount namespace of its own, with a small tmpfs at `v` that holds one saved note.
 #[cfg(target_os = "linux")]
 fn on_a_small_disk(script: &str) -> String {
-    let (home, model) = (Home::new(), ScriptedModel::start(|_, _| pages(json!([{"title": "Reef"}]))));
+    let (home, model) =
+        (Home::new(), ScriptedModel::start(|_, _| pages(json!([{"title": "Reef", "summary": "Filed"}]))));
     home.configure(&model.config);
     let prelude = r#"
         set -eu; mkdir v; mount -t tmpfs -o size=256k none v

@@ -65,7 +65,7 @@ fn obsidian_vaults_are_searched_read_and_graphed_and_never_edited() {
 
         assert!(home.run(&["delete", &found]).failure().contains("not a wiki page"));
         let model = ScriptedModel::start(move |_, _| {
-            pages(json!([{"path": found, "title": "Kelp", "relations": [found]}]))
+            pages(json!([{"path": found, "title": "Kelp", "summary": "Filed", "relations": [found]}]))
         });
         home.configure(&model.config);
         for command in [&["save", "Kelp is a plant."][..], &["organize"], &["delete", "Kelp"], &["undo"]] {

@@ -1,7 +1,7 @@
 //! `check`.
 
 use anyhow::ensure;
-use knowledge_core::{Vault, WaitingNote};
+use knowledge_core::{PageId, Vault, WaitingNote};
 
 use super::Output;
 
@@ -20,18 +20,16 @@ pub fn run(vault: &Vault, strict: bool, output: Output) -> anyhow::Result<()> {
         ),
         section("Orphans", report.orphans.iter().map(ToString::to_string)),
         section("Waiting drafts", report.waiting.iter().map(waiting)),
-        if report.not_utf8.is_empty() {
-            String::new()
-        } else {
-            section(
-                "Not UTF-8, so not readable or fully searchable",
-                report.not_utf8.iter().map(ToString::to_string),
-            )
-        },
+        rare("Not UTF-8, so not readable or fully searchable", &report.not_utf8),
+        rare("Too large to read or search", &report.too_large),
     ];
     output.print(&text.concat(), &report)?;
     ensure!(!strict || report.broken_links.is_empty(), "some links are broken");
     Ok(())
+}
+
+fn rare(heading: &str, notes: &[PageId]) -> String {
+    if notes.is_empty() { String::new() } else { section(heading, notes.iter().map(ToString::to_string)) }
 }
 
 fn section(heading: &str, lines: impl ExactSizeIterator<Item = String>) -> String {

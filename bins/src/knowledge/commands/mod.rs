@@ -49,8 +49,10 @@ pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Resu
         return mcp::serve(Server::new(settings, root.as_deref(), model));
     }
     let settings = settings?;
+    // A watch pays for itself only where the vault is looked at again and again.
+    let open = if matches!(command, Command::Organize { .. }) { Vault::watched } else { Vault::open };
     // Freeing a large vault's tables note by note would only delay the exit.
-    let vault: &Vault = Box::leak(Box::new(Vault::open(settings.root(root.as_deref())?)?));
+    let vault: &Vault = Box::leak(Box::new(open(settings.root(root.as_deref())?)?));
     let may_be_new = root.is_none() || matches!(command, Command::Save { .. } | Command::Status);
     ensure!(may_be_new || vault.root().exists(), "there is no folder {}", vault.root().display());
 

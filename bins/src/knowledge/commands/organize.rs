@@ -20,7 +20,7 @@ pub fn run(
     output: Output,
 ) -> anyhow::Result<()> {
     let model = settings.model(None)?;
-    notes.iter().try_for_each(|note| vault.enqueue(note))?;
+    vault.enqueue(notes)?;
     if retry {
         vault.retry()?;
     }

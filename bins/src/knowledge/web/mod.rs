@@ -72,7 +72,7 @@ impl From<Error> for Response {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NotFound { .. } => 404,
-            Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo => 409,
+            Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo | Error::NotLast => 409,
             Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged(_) | Error::Search(_) => 500,
             _ => 400,
         };
@@ -177,12 +177,9 @@ fn undo(site: &Site<'_>, request: &Request) -> Outcome {
     }
 
     // A job may have landed since the button was drawn.
-    if let Some(id) = body::<Expected>(request)?.id
-        && site.vault.status()?.undo.is_some_and(|last| last.id != id)
-    {
-        return Err(Response::error(409, "something else has happened since, and must be undone first"));
-    }
-    Ok(Response::ok(&site.vault.undo()?))
+    let undone =
+        body::<Expected>(request)?.id.map_or_else(|| site.vault.undo(), |id| site.vault.undo_if(&id));
+    Ok(Response::ok(&undone?))
 }
 
 fn retry(site: &Site<'_>, _: &Request) -> Outcome {

@@ -1,0 +1,87 @@
+//! Lists and reads the files of a vault.
+
+use std::fs::{self, DirEntry, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result, id};
+
+pub(crate) const MAX_FILE_MEGABYTES: u64 = 32;
+
+/// Why a note cannot be read whole.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Flaw {
+    /// Bytes that do not decode read as U+FFFD.
+    NotUtf8,
+    /// It reads as empty.
+    TooLarge,
+}
+
+impl Flaw {
+    pub fn error(self, file: &str) -> Error {
+        match self {
+            Self::NotUtf8 => Error::NotUtf8(file.to_owned()),
+            Self::TooLarge => Error::TooLarge(file.to_owned()),
+        }
+    }
+}
+
+/// What can be made of a catalogued file's text, for reading only.
+pub(crate) fn read_note(root: &Path, file: &str) -> Result<(String, Option<Flaw>)> {
+    let path = root.join(file);
+    let read = || {
+        let file = File::open(&path)?;
+        let (size, most) = (file.metadata()?.len(), MAX_FILE_MEGABYTES << 20);
+        if size > most {
+            return Ok((String::new(), Some(Flaw::TooLarge)));
+        }
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        file.take(most).read_to_end(&mut bytes)?;
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        Ok((text.into_owned(), is_garbled.then_some(Flaw::NotUtf8)))
+    };
+    read().map_err(Error::io("read", &path))
+}
+
+/// [`read_note`], but a flaw is an error.
+pub(crate) fn read_legible(root: &Path, file: &str) -> Result<String> {
+    let (text, flaw) = read_note(root, file)?;
+    flaw.map_or(Ok(text), |flaw| Err(flaw.error(file)))
+}
+
+/// The files that are not Markdown.
+pub(crate) fn attachments(root: &Path) -> Result<Vec<String>> {
+    let mut files = Vec::new();
+    walk(root, |_, _| {}, |file, _| files.extend(id::without_extension(&file).is_none().then_some(file)))?;
+    Ok(files)
+}
+
+/// Visits every regular file that is not hidden. Symbolic links are not followed.
+pub(super) fn walk(
+    root: &Path,
+    mut enter: impl FnMut(&Path, &str),
+    mut visit: impl FnMut(String, &DirEntry),
+) -> Result<()> {
+    let mut folders = vec![String::new()];
+    while let Some(folder) = folders.pop() {
+        let path = root.join(&folder);
+        enter(&path, &folder);
+        let entries = match fs::read_dir(&path) {
+            Ok(entries) => entries,
+            Err(error) if !folder.is_empty() || error.kind() == io::ErrorKind::NotFound => continue,
+            Err(error) => return Err(Error::io("list", root)(error)),
+        };
+        for entry in entries.flatten() {
+            let name = entry.file_name();
+            let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else { continue };
+            match entry.file_type() {
+                Ok(kind) if kind.is_dir() => folders.push([&folder, name, "/"].concat()),
+                Ok(kind) if kind.is_file() => visit([&folder, name].concat(), &entry),
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
