@@ -4,6 +4,8 @@ mod cli;
 mod endpoint;
 mod faults;
 mod home;
+#[cfg(target_os = "linux")]
+mod load;
 mod mcp;
 mod model;
 mod real_data;
