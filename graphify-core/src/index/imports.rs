@@ -6,33 +6,40 @@ use super::SourceFile;
 use super::facts::{Expr, ExprId, Facts, Form, Role};
 use super::symbol::Symbol;
 
-/// The lines of `new` that use a name which `old` imports from elsewhere, or which only one of them imports.
-///
-/// The graph cannot tell, since no edge leads from a function to an outside package.
-pub fn lines_using_changed_imports(old: &SourceFile, new: &SourceFile) -> Vec<u32> {
-    let (before, now) = (imports(&old.facts), imports(&new.facts));
-    let changed: FxHashSet<_> = before.symmetric_difference(&now).map(|&(name, _)| name).collect();
-    let uses_changed = |expr| match steps(&new.facts, expr).last() {
-        Some(Expr::Name { name, .. }) => changed.contains(name),
-        Some(Expr::Def(def)) => changed.contains(&new.facts.def(*def).name),
-        _ => false,
-    };
-    let uses =
-        new.facts.references.iter().filter(|used| used.role != Role::Import && uses_changed(used.expr));
-    uses.map(|used| used.line).collect()
-}
+/// Each name that a file imports, with a hash of where it comes from.
+pub struct Imports(FxHashSet<(Symbol, Symbol)>);
 
-/// Each imported name, with a hash of where it comes from.
-fn imports(facts: &Facts) -> FxHashSet<(Symbol, Symbol)> {
-    let source = |expr| {
-        steps(facts, expr).fold(Symbol::ANONYMOUS, |source, step| match step {
-            Expr::Module(specifier) => source.child(Symbol::of(specifier)),
-            _ => source.child(step.name().unwrap_or(Symbol::ANONYMOUS)),
-        })
-    };
-    let is_required = |expr| matches!(steps(facts, expr).last(), Some(Expr::Module(_)));
-    let imports = facts.defs.iter().filter(|def| def.form == Form::Alias || is_required(def.value));
-    imports.map(|def| (def.name, source(def.value))).collect()
+impl Imports {
+    pub fn of(SourceFile { facts, .. }: &SourceFile) -> Self {
+        let source = |expr| {
+            steps(facts, expr).fold(Symbol::ANONYMOUS, |source, step| match step {
+                Expr::Module(specifier) => source.child(Symbol::of(specifier)),
+                _ => source.child(step.name().unwrap_or(Symbol::ANONYMOUS)),
+            })
+        };
+        let is_required = |expr| matches!(steps(facts, expr).last(), Some(Expr::Module(_)));
+        let imports = facts.defs.iter().filter(|def| def.form == Form::Alias || is_required(def.value));
+        Self(imports.map(|def| (def.name, source(def.value))).collect())
+    }
+
+    /// The lines of a newer version that use a name which it imports from elsewhere, newly, or no longer.
+    ///
+    /// The graph cannot tell, since no edge leads from a function to an outside package.
+    pub fn users_of_changes(self, new: &SourceFile) -> impl Iterator<Item = u32> {
+        let changed: FxHashSet<_> =
+            self.0.symmetric_difference(&Self::of(new).0).map(|&(name, _)| name).collect();
+        let uses_changed = move |expr| match steps(&new.facts, expr).last() {
+            Some(Expr::Name { name, .. }) => changed.contains(name),
+            Some(Expr::Def(def)) => changed.contains(&new.facts.def(*def).name),
+            _ => false,
+        };
+        let uses = new
+            .facts
+            .references
+            .iter()
+            .filter(move |used| used.role != Role::Import && uses_changed(used.expr));
+        uses.map(|used| used.line)
+    }
 }
 
 /// `a.b()`, then `a.b`, then `a`.

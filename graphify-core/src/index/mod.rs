@@ -22,7 +22,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use imports::lines_using_changed_imports;
+pub use imports::Imports;
 pub use markdown::is_document;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

@@ -12,7 +12,7 @@ use super::stored::Look;
 use super::{Current, Project, facts_cache};
 use crate::graph::communities::Grouping;
 use crate::graph::{Engine, Graph, NodeId};
-use crate::index::{self, SourceFile, Sources};
+use crate::index::{self, Imports, SourceFile, Sources};
 use crate::query::{ChangedLines, Impact};
 use crate::{Control, Error, MAX_SOURCE_BYTES, bounded};
 
@@ -179,30 +179,50 @@ impl Project {
             return Ok(graph.change_at(&lines));
         }
         // A deleted line belongs to whatever held it in the old version.
-        let old_versions: Vec<_> = diff.deltas().filter_map(old_version).collect();
+        let mut old_versions: Vec<_> = diff.deltas().filter_map(old_version).collect();
         let old_files = index::parse_files(&old_versions)?;
-        let new_version = |old: &SourceFile| {
-            let path = self.location.root.join(&*old.path);
-            let bytes = bounded::read(&path, MAX_SOURCE_BYTES).ok().filter(|_| !path.is_symlink());
-            (old.path.to_string(), bytes.unwrap_or_default())
-        };
-        let new_files = index::parse_files(&old_files.iter().map(new_version).collect::<Vec<_>>())?;
-        for (old, new) in old_files.iter().zip(new_files) {
-            let users = index::lines_using_changed_imports(old, &new).into_iter().map(|line| line..=line);
-            lines.entry(old.path.to_string()).or_default().extend(users);
-        }
+        let imports: Vec<_> = old_files.iter().map(|old| (old.path.clone(), Imports::of(old))).collect();
         control.check()?;
         let old = index::link_files(old_files, false, Some(Grouping::default()))?;
         let now: FxHashMap<&str, NodeId> = graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
         let held = old.change_at(&changed_lines(&diff, &prefix, Side::Old, true)?).changed;
         let mut impact = graph.change_at(&lines);
         impact.changed.extend(held.iter().filter_map(|&node| now.get(&*old[node].id)));
+
+        // An import inside a function counts only there, so most changed files need not be parsed again.
+        let outside_functions =
+            impact.changed.iter().map(|&node| &graph[node]).filter(|node| !node.kind.is_callable());
+        let suspects: FxHashSet<_> = outside_functions.map(|node| graph.path(node.file)).collect();
+        let users = self
+            .users_of_changed_imports(imports.into_iter().filter(|(path, _)| suspects.contains(&**path)))?;
+        impact.changed.extend(graph.change_at(&users).changed);
         impact.changed.sort_unstable();
         impact.changed.dedup();
-        if old.nodes().any(|(_, node)| node.kind.is_code() && !now.contains_key(&*node.id)) {
+        let gone = old.nodes().filter(|(_, node)| node.kind.is_code() && !now.contains_key(&*node.id));
+        let shrunk: FxHashSet<_> = gone.map(|(_, node)| old.path(node.file)).collect();
+        if !shrunk.is_empty() {
+            // A deleted file may have defined nothing itself, and passed on the names of another.
+            old_versions
+                .retain(|(path, _)| shrunk.contains(&**path) || !self.location.root.join(path).exists());
             impact.orphaned = self.orphans(graph, &now, &old_versions, control)?;
         }
         Ok(impact)
+    }
+
+    /// The lines of these files that use a name which their old versions imported otherwise.
+    fn users_of_changed_imports(
+        &self,
+        before: impl Iterator<Item = (Box<str>, Imports)>,
+    ) -> Result<ChangedLines, Error> {
+        let read = |(path, imports): (Box<str>, _)| {
+            let file = Some(self.location.root.join(&*path)).filter(|file| !file.is_symlink())?;
+            Some(((path.into(), bounded::read(&file, MAX_SOURCE_BYTES).ok()?), imports))
+        };
+        let (versions, before): (Vec<_>, Vec<Imports>) = before.filter_map(read).unzip();
+        let users = |(now, before): (SourceFile, Imports)| {
+            (now.path.to_string(), before.users_of_changes(&now).map(|line| line..=line).collect())
+        };
+        Ok(index::parse_files(&versions)?.into_iter().zip(before).map(users).collect())
     }
 
     /// The users of what the old versions of some files defined and the new ones do not.
