@@ -11,6 +11,21 @@ fn return_memory_at_once() {
     unsafe { libmimalloc_sys::mi_option_set(libmimalloc_sys::mi_option_purge_delay, 0) }
 }
 
+/// With huge pages each thread that has ever worked holds megabytes, and an update is no faster.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "std has no interface for this")]
+fn use_small_pages() {
+    let (on, unused): (libc::c_ulong, libc::c_ulong) = (1, 0);
+    // SAFETY: it sets a flag of this process, and takes no pointer. A refusal only costs memory.
+    unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, on, unused, unused, unused) };
+}
+
+fn save_memory() {
+    return_memory_at_once();
+    #[cfg(target_os = "linux")]
+    use_small_pages();
+}
+
 fn main() -> std::process::ExitCode {
-    dsh_graphs::cli::run(|| dsh_graphs::graphify::main(return_memory_at_once))
+    dsh_graphs::cli::run(|| dsh_graphs::graphify::main(save_memory))
 }

@@ -75,6 +75,14 @@ pub enum Page {
     Questions,
 }
 
+/// The slowest thing that answering a question reads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Graph,
+    Git,
+    GitHub,
+}
+
 /// What a question is asked of.
 pub struct Subject<'a> {
     pub project: &'a Project,
@@ -121,12 +129,11 @@ pub fn framed(
 }
 
 impl Question {
-    /// Whether it needs more than the graph: a diff, or GitHub.
-    pub fn may_be_slow(&self) -> bool {
+    pub fn source(&self) -> Source {
         match self {
-            Self::GetImpact { targets, .. } => targets.as_ref().is_none_or(Vec::is_empty),
-            Self::ListPrs(_) | Self::TriagePrs(_) | Self::GetPrImpact { .. } => true,
-            _ => false,
+            Self::GetImpact { targets, .. } if targets.as_ref().is_none_or(Vec::is_empty) => Source::Git,
+            Self::ListPrs(_) | Self::TriagePrs(_) | Self::GetPrImpact { .. } => Source::GitHub,
+            _ => Source::Graph,
         }
     }
 

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::projects::Projects;
-use super::questions::{Framing, Page, Question, Subject, framed};
+use super::questions::{Framing, Page, Question, Source, Subject, framed};
 use super::settings::{Settings, ToolMode};
 use super::status::{Problem, Status};
 use super::turns::{Turn, Turns};
@@ -28,6 +28,8 @@ pub struct Server {
     config_error: Option<String>,
     upstream: Upstream,
     turns: Turns,
+    /// For work on git's files, which is slower and must not hold up other questions.
+    git_turns: Turns,
     /// Shared by all work that may write, so that a shutdown can wait for it.
     writing: Arc<tokio::sync::RwLock<()>>,
 }
@@ -42,6 +44,7 @@ impl Server {
             config_error,
             upstream: Upstream::default(),
             turns: Turns::default(),
+            git_turns: Turns::default(),
             writing: Arc::default(),
         }
     }
@@ -107,8 +110,13 @@ impl Server {
         budget: Budget,
         context: &Context,
     ) -> anyhow::Result<Reply> {
+        let source = question.source();
+        // Taken before the check, so that the graph is not old by the time that it is compared with a diff.
+        let git_turn =
+            if source == Source::Git { Some(self.git_turns.take(project.location()).await?) } else { None };
         let (current, turn) = self.current(project.clone(), context).await?;
-        let (turn, cancellation) = (Some(turn).filter(|_| !question.may_be_slow()), context.cancellation());
+        let (turn, cancellation) =
+            ((source == Source::Graph).then_some(turn).or(git_turn), context.cancellation());
         blocking(move || {
             let _turn = turn;
             let control =
@@ -155,8 +163,12 @@ impl Server {
 
     async fn status(self: Arc<Self>, project: Arc<Project>, probes: bool) -> anyhow::Result<Reply> {
         let (server, subject) = (self.clone(), project.clone());
-        let mut status =
-            blocking(move || Ok(Status::of(&server.projects, &subject, &server.warnings))).await?;
+        let turn = self.git_turns.take(project.location()).await?;
+        let mut status = blocking(move || {
+            let _turn = turn;
+            Ok(Status::of(&server.projects, &subject, &server.warnings))
+        })
+        .await?;
         if status.engine == Engine::Graphify {
             status.mcp_state = match self.upstream.server(self.settings(), project.location()) {
                 Err(_) => "not installed".into(),
