@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::reply::Proposal;
 use crate::catalog::Catalog;
-use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax};
+use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax, front_matter};
 use crate::{names, text};
 
 /// What a proposal's links are checked against.
@@ -51,7 +51,7 @@ impl Evidence<'_> {
         }
     }
 
-    /// Whether the page has kept its headings and gained no invented link. Pieces that are each sound can
+    /// Whether the page has kept its front matter and headings and gained no invented link. Pieces that are each sound can
     /// still combine with one another, or with the page, into something else.
     pub fn allows(&self, merged: &str) -> bool {
         let own_headings = |page| {
@@ -63,7 +63,10 @@ impl Evidence<'_> {
         let ((sections, others), (sections_now, others_now)) =
             (own_headings(self.page), own_headings(merged));
         let had: HashSet<String> = markdown::links(self.page).into_iter().map(|link| link.target).collect();
-        others == others_now
+        // A rule would close a block that was left open, and so take in all above it. A summary adds one line.
+        let front_lines = |page: &str| page[..front_matter::body_start(page)].lines().count();
+        front_lines(merged) <= front_lines(self.page) + 1
+            && others == others_now
             && sections.iter().all(|section| sections_now.contains(section))
             && markdown::links(merged)
                 .iter()

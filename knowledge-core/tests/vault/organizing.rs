@@ -162,6 +162,14 @@ fn pieces_that_are_each_sound_make_no_link_together() {
 }
 
 #[test]
+fn a_model_s_rule_does_not_close_front_matter_that_was_left_open() {
+    let vault = Fixture::with(&[("wiki/概念/Kelp.md", "---\ntags: mine\n\nMy words.\n")]);
+    vault.file_as("Kelp", json!([{"title": "Kelp", "definition": "A plant.\n\n---\n\nIt grows."}]));
+    let page = vault.read("Kelp").unwrap();
+    assert!(page.body.contains("My words.") && page.definition == "A plant. It grows.", "{}", page.content);
+}
+
+#[test]
 fn a_similar_point_is_no_correction() {
     for (old, new, note) in [
         (
