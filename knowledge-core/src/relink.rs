@@ -71,11 +71,12 @@ pub(crate) fn follow(
 /// to it into their words.
 pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Result<Vec<PageId>> {
     edit_linking_pages(plan, before, gone, |note, page, links| {
-        let written: HashSet<&str> = links.iter().map(|link| &page[link.range.clone()]).collect();
+        let written: HashSet<_> = links.into_iter().map(|link| link.range).collect();
         let mut bare = Section::Relations.lines(page);
         let items = markdown::list_items(page);
         bare.retain(|(line, range)| {
-            written.contains(markdown::without_bullet(line))
+            let end = range.start + line.len();
+            written.contains(&(end - markdown::without_bullet(line).len()..end))
                 && markdown::item_at(&items, range.start).is_none_or(|item| item == *range)
         });
         // The first goes last, since its removal may be the one that empties the section.

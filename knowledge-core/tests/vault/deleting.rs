@@ -114,3 +114,12 @@ fn a_link_within_a_link_goes_too() {
     vault.delete("Tide").unwrap();
     assert_eq!(vault.text("wiki/事物/Pier.md"), "a map");
 }
+
+#[test]
+fn a_line_of_code_that_looks_like_a_relation_stays() {
+    let vault = vault();
+    let quoted = "```\n- [[Tide]]\n```\n\n<!--\n- [[Tide]]\n-->\n";
+    vault.put("wiki/事物/Pier.md", format!("## 关联\n\n- [[Tide]]\n\n{quoted}"));
+    vault.delete("Tide").unwrap();
+    assert_eq!(vault.text("wiki/事物/Pier.md"), format!("## 关联\n\n{quoted}"));
+}

@@ -132,7 +132,7 @@ impl Workload for Editor<'_> {
 }
 
 #[test]
-#[ignore = "takes half a minute"]
+#[ignore = "takes about 20 seconds"]
 fn the_server_stays_right_and_flat_under_load() {
     let model = ScriptedModel::start(|request, _| {
         pages(json!([{"title": request.note(), "category": "概念", "summary": "Filed"}]))
