@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from functools import cache
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -24,10 +25,10 @@ def node() -> Path:
     return PEERS / "node/node_modules/node/bin/node"
 
 
+@cache
 def ours(product: str) -> Path:
-    """Build one binary for release, as the README does."""
-    selection = ["-p", "dsh-graphs", "--no-default-features", "--features", product]
-    subprocess.run(["cargo", "build", "--quiet", "--release", *selection], cwd=REPOSITORY, check=True)
+    """One of the binaries that `cargo install --path bins` gives. They are built together, and so only once."""
+    subprocess.run(["cargo", "build", "--quiet", "--release", "-p", "dsh-graphs"], cwd=REPOSITORY, check=True)
     return REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / f"dsh-{product}"
 
 
