@@ -89,6 +89,13 @@ says "Runs overnight" "$(embed dsh-knowledge-core organize "" tempfile)"
 says knowledge_search env HOME="$scratch" "$(embed dsh-cbm-bridge call "" serde_json tokio/macros,rt)" \
   "from-packages/bin/dsh-knowledge serve"
 
+cargo build --manifest-path dsh-nebula-client/Cargo.toml --features testing --example fake_server
+exec 3< <(exec "$CARGO_TARGET_DIR/debug/examples/fake_server" 0)
+server=$!
+read -r -u 3 address
+says movie env NEBULA_HOST=127.0.0.1 NEBULA_PORT="${address##*:}" NEBULA_PASSWORD=nebula \
+  "$(embed dsh-nebula-client query "" tokio/macros,rt)"
+
 echo "== sizes"
 # Each grammar is a static library of parse tables. A target folder may hold several builds of one.
 grammars=$(find "$CARGO_TARGET_DIR/release/build" -path '*/tree-sitter-*/out/lib*.a' ! -name libtree-sitter.a |

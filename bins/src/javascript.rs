@@ -1,4 +1,12 @@
-//! Joins JavaScript modules into one script, so that the build needs no bundler.
+//! Embeds JavaScript modules and joins them into one script, so that the build needs no bundler.
+
+/// The text of files of this package, one after the other.
+#[macro_export]
+macro_rules! embed {
+    ($($file:expr),* $(,)?) => {
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $file))),*)
+    };
+}
 
 /// The modules, each after those that it imports, without `import` and `export`. So an import renames
 /// nothing, and no two modules of a script have the same top-level name.

@@ -19,6 +19,11 @@ static EXECUTABLES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(build);
 fn build() -> HashMap<String, PathBuf> {
     let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("../Cargo.toml");
     let build = escargot::CargoBuild::new().manifest_path(manifest).current_release().arg("--bins");
+    // Cargo sets these for a test. Build scripts watch them, and would run again after every outer build.
+    let set_for_test = std::env::vars_os().map(|(key, _)| key).filter(|key| {
+        ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| key.to_string_lossy().starts_with(prefix))
+    });
+    let build = set_for_test.fold(build, |build, key| build.env_remove(key));
     let enabled: Vec<_> = PRODUCTS.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect();
     let build = if enabled.len() == PRODUCTS.len() {
         // The selection of `cargo test --workspace`, so that its dependencies are reused.

@@ -2,11 +2,12 @@
 
 use anyhow::{Context, bail, ensure};
 use cbm_bridge::{Bridge, BridgeOptions, Settings};
+use dsh_graphs::dsh::{Plugin, Relayed, Stock, Wiring};
+use dsh_graphs::embed;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::saved::{self, SECTION};
-use crate::dsh::{Plugin, Relayed, Stock, Wiring, embed};
 
 const SERVER: &str = "codebase-memory";
 
@@ -23,7 +24,7 @@ pub const PLUGIN: Plugin = Plugin {
         }),
         ..Wiring::TOOLS
     },
-    browser: embed!("browser/cbm.js"),
+    browser: embed!["dsh/browser/cbm.js"],
     files: Vec::new,
     // Indexing a large repository can take an hour.
     stock: Stock { server_name: SERVER, variables: &[], secret_key: None, call_timeout_ms: 14_400_000 },

@@ -6,11 +6,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use dsh_graphs::dsh;
 use serde_json::{Map, json};
 use serde_yaml::Value;
 
 use super::verbatim;
-use crate::dsh;
 
 /// Our section in DSH's settings document.
 pub const SECTION: &str = "codebase-memory-mcp";

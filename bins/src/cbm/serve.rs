@@ -1,7 +1,8 @@
 //! `dsh-cbm serve`.
 
+use dsh_graphs::signals;
+
 use super::source::Source;
-use crate::signals;
 
 pub async fn run(source: Source) -> anyhow::Result<()> {
     let mut config = source.watch();

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use cbm_bridge::{Configuration, Settings};
+use dsh_graphs::config::{self, Loaded};
+use dsh_graphs::dsh;
 use serde_yaml::Value;
 
 use super::saved::{self, SECTION};
 use super::verbatim;
 use super::watcher::Watcher;
-use crate::config::{self, Loaded};
-use crate::dsh;
 
 #[derive(Clone)]
 pub struct Source {

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use cbm_bridge::State;
+use dsh_graphs::dsh::Registration;
+use dsh_graphs::{cli, signals};
 
 use super::source::Source;
-use crate::dsh::Registration;
-use crate::{cli, signals};
 
 pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     let bridge = super::bridge(source);

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use dsh_graphs::config;
 use tokio::time::sleep;
-
-use crate::config;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A file is taken as saved once it has not changed for this long. Halfway it can be empty or missing.

@@ -15,7 +15,6 @@ use anyhow::Context;
 pub use expressions::refuse_expressions;
 pub use files::replace_file;
 pub use install::{Command, run};
-pub(crate) use package::embed;
 pub use patch::{Patch, Row};
 pub use registration::Registration;
 use serde::Serialize;

@@ -8,18 +8,10 @@ use serde_json::{Value, json};
 use super::Plugin;
 use super::layers::PATCH_FILE;
 use super::patch::Row;
-use crate::{config, javascript};
-
-/// The text of files in `bins/dsh`, one after the other.
-macro_rules! embed {
-    ($($file:expr),*) => {
-        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/dsh/", $file))),*)
-    };
-}
-pub(crate) use embed;
+use crate::{config, embed, javascript};
 
 macro_rules! host_files {
-    ($($name:literal),*) => { [$(($name, embed!(concat!("host/", $name)))),*] };
+    ($($name:literal),*) => { [$(($name, embed!(concat!("dsh/host/", $name)))),*] };
 }
 
 const HOST: [(&str, &str); 11] = host_files![
@@ -45,7 +37,7 @@ fn sources(plugin: &Plugin) -> Vec<(String, String)> {
 
 /// DSH loads one classic script and lends it React, so the modules are joined.
 fn client(plugin: &Plugin) -> String {
-    let body = javascript::join(&[embed!("browser/shared.js"), plugin.browser]);
+    let body = javascript::join(&[embed!["dsh/browser/shared.js"], plugin.browser]);
     format!(
         "window.__ModuleLoader__.load({{ id: {}, factory: (require) => {{\n'use strict';\n\
          const React = require('react');\n{body}return {{ inject: ['slots'], apply: guarded(apply) }};\n}} }});\n",

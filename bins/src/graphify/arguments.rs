@@ -71,7 +71,7 @@ pub enum Command {
     /// Serve MCP on stdio
     Serve,
     #[command(flatten)]
-    Dsh(crate::dsh::Command),
+    Dsh(dsh_graphs::dsh::Command),
 }
 
 #[derive(Subcommand)]

@@ -4,13 +4,13 @@ use std::fmt::Write;
 use std::path::Path;
 use std::time::Instant;
 
+use dsh_graphs::mcp::Reply;
 use graphify_core::{BuildOptions, Control, Engine, Location};
 use serde_json::json;
 
 use super::arguments::BuildArguments;
 use super::projects::Projects;
 use super::view;
-use crate::mcp::Reply;
 
 #[derive(Clone, Copy)]
 pub enum Job {

@@ -5,6 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::bail;
+use dsh_graphs::config::{self, Loaded};
+use dsh_graphs::dsh::{self, Registration};
+use dsh_graphs::mcp::{self, Reply};
+use dsh_graphs::{cli, signals};
 use graphify_core::{Budget, Control};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -17,10 +21,6 @@ use super::server::Server;
 use super::settings::Settings;
 use super::status::Status;
 use super::{export, remedies, view};
-use crate::config::{self, Loaded};
-use crate::dsh::{self, Registration};
-use crate::mcp::{self, Reply};
-use crate::{cli, signals};
 
 pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Result<()> {
     if let Command::Dsh(command) = command {

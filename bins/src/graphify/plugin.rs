@@ -4,13 +4,14 @@ use std::path::Path;
 
 use anyhow::anyhow;
 use clap::Parser;
+use dsh_graphs::dsh::{self, Plugin, SlashCommand, Stock, Wiring};
+use dsh_graphs::embed;
+use dsh_graphs::mcp::Reply;
 use graphify_core::Control;
 
 use super::arguments::Command;
 use super::building::{self, Job};
 use super::projects::Projects;
-use crate::dsh::{self, Plugin, SlashCommand, Stock, Wiring, embed};
-use crate::mcp::Reply;
 
 pub const PLUGIN: Plugin = Plugin {
     product: "graphify",
@@ -23,7 +24,7 @@ pub const PLUGIN: Plugin = Plugin {
         }),
         ..Wiring::TOOLS
     },
-    browser: embed!("browser/graphify.js"),
+    browser: embed!["dsh/browser/graphify.js"],
     files: Vec::new,
     stock: Stock {
         server_name: "graphify",

@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
+use dsh_graphs::mcp::Reply;
 use graphify_core::{GitHub, Pull, PullStatus};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::questions::{Subject, reply};
-use crate::mcp::Reply;
 
 /// How many diffs are fetched at a time.
 const AT_ONCE: usize = 8;

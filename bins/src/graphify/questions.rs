@@ -1,12 +1,12 @@
 //! Every question about a graph, asked in one way by the command line and by MCP.
 
 use anyhow::ensure;
+use dsh_graphs::mcp::Reply;
 use graphify_core::{Answer, Budget, Control, Current, Engine, PathOptions, Project, Traversal, Walk};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{pulls, remedies};
-use crate::mcp::Reply;
 
 /// Named as the tool that asks it, with that tool's arguments.
 #[derive(Debug, Deserialize)]

@@ -4,6 +4,8 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use anyhow::{Context as _, anyhow, bail, ensure};
+use dsh_graphs::config::Loaded;
+use dsh_graphs::mcp::{Call, Context, Private, Reply, Resource, Service, Tool, blocking};
 use graphify_core::{Budget, Control, Current, Engine, Project};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -15,8 +17,6 @@ use super::status::{Problem, Status};
 use super::turns::{Turn, Turns};
 use super::upstream::Upstream;
 use super::{plugin, remedies, tools};
-use crate::config::Loaded;
-use crate::mcp::{Call, Context, Private, Reply, Resource, Service, Tool, blocking};
 
 /// Less than hosts allow before they send a signal.
 const SHUTDOWN_GRACE: std::time::Duration = std::time::Duration::from_millis(1800);

@@ -1,8 +1,7 @@
 //! The tools, resources and instructions as a host sees them.
 
+use dsh_graphs::mcp::{Param, Resource, Tool};
 use graphify_core::Budget;
-
-use crate::mcp::{Param, Resource, Tool};
 
 /// The first this many of [`all`] are the compact set.
 pub const COMPACT: usize = 6;

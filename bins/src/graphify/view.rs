@@ -4,17 +4,18 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use dsh_graphs::embed;
+use dsh_graphs::web::{self, Page, Request, Response};
 use graphify_core::{Confidence, Control, Error, Graph, Kind, Location, Project, Relation};
 use serde::{Serialize, Serializer};
 
 use super::projects::Projects;
 use super::remedies;
-use crate::web::{self, Page, Request, Response, embed};
 
 const PAGE: Page = Page {
     title: "Code graph",
-    style: embed!["code/code.css"],
-    modules: embed!["code/model.js", "code/pictures.js", "code/panel.js", "code/main.js"],
+    style: embed!["web/code/code.css"],
+    modules: embed!["web/code/model.js", "web/code/pictures.js", "web/code/panel.js", "web/code/main.js"],
     has_api: false,
 };
 

@@ -111,7 +111,7 @@ pub enum Command {
     /// Serve the read-only tools over MCP on stdio, and organize if a model is configured
     Serve,
     #[command(flatten)]
-    Dsh(crate::dsh::Command),
+    Dsh(dsh_graphs::dsh::Command),
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -73,6 +73,7 @@ impl Endpoint {
 
     fn classify(&self, error: ureq::Error) -> ModelError {
         use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+
         use ureq::{Error, Timeout};
 
         let origin = self.url.origin().ascii_serialization();

@@ -1,19 +1,20 @@
 //! The DSH plugin, and DSH's model as the organizer's.
 
+use dsh_graphs::dsh::{Plugin, Stock, Wiring};
+use dsh_graphs::embed;
+use dsh_graphs::mcp::Host;
 use knowledge_core::{Model, ModelError, ModelName, Prompt};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::failure;
 use super::settings::Settings;
-use crate::dsh::{Plugin, Stock, Wiring, embed};
-use crate::mcp::Host;
 
 pub const PLUGIN: Plugin = Plugin {
     product: "knowledge",
     replaces: "dsh-knowledge-graph",
     wiring: Wiring { prompt_order: 160, route: Some("/knowledge-graph"), ..Wiring::TOOLS },
-    browser: embed!("browser/saving.js", "browser/knowledge.js"),
+    browser: embed!["dsh/browser/saving.js", "dsh/browser/knowledge.js"],
     files: Vec::new,
     stock: Stock {
         server_name: "knowledge",

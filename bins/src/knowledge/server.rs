@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::{Arc, Once};
 
 use anyhow::anyhow;
+use dsh_graphs::mcp::{self, Call, Param, Private, Reply, Service, Tool};
 use knowledge_core::{Error, MAX_DEPTH, Vault};
 use serde::Deserialize;
 
@@ -11,7 +12,6 @@ use super::answers::{self, Answer, Budget};
 use super::arguments::category;
 use super::settings::{Settings, SharedModel};
 use super::worker::Worker;
-use crate::mcp::{self, Call, Param, Private, Reply, Service, Tool};
 
 const INSTRUCTIONS: &str = "\
 ## 知识图谱

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::ensure;
+use dsh_graphs::dsh;
 use knowledge_core::{Model, OrganizeOptions};
 use serde::{Deserialize, Serialize};
 
 use super::endpoint::Endpoint;
-use crate::dsh;
 
 /// A model that a background thread can use.
 pub type SharedModel = Arc<dyn Model + Send + Sync>;

@@ -76,7 +76,7 @@ pub enum Command {
     /// Show the settings, and try to log in
     Status,
     #[command(flatten)]
-    Dsh(crate::dsh::Command),
+    Dsh(dsh_graphs::dsh::Command),
 }
 
 #[derive(Args)]

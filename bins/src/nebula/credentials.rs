@@ -6,12 +6,11 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
+use dsh_graphs::dsh;
+use dsh_graphs::mcp::Host;
 use secrecy::SecretString;
 use secrecy::zeroize::Zeroizing;
 use serde::Deserialize;
-
-use crate::dsh;
-use crate::mcp::Host;
 
 type Secrets = HashMap<String, Option<SecretString>>;
 

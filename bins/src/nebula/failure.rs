@@ -1,8 +1,7 @@
 //! Library errors, with what to do next.
 
+use dsh_graphs::cli::printable;
 use nebula_client::{Error, TlsMode};
-
-use crate::cli::printable;
 
 /// A server's message can quote a whole statement.
 const MAX_MESSAGE_BYTES: usize = 2000;

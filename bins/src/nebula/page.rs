@@ -1,11 +1,11 @@
 //! A graph payload as a page.
 
+use dsh_graphs::embed;
+use dsh_graphs::web::Page;
 use serde::Serialize;
 
-use crate::web::{Page, embed};
-
 const PAGE: Page =
-    Page { title: "NebulaGraph", style: "", modules: embed!["nebula/main.js"], has_api: false };
+    Page { title: "NebulaGraph", style: "", modules: embed!["web/nebula/main.js"], has_api: false };
 
 /// One self-contained page that draws a [`GraphPayload`](nebula_client::GraphPayload), or its JSON. It
 /// runs in an iframe with `sandbox="allow-scripts"`. `caption` is plain text, such as the statement.

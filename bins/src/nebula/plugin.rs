@@ -1,11 +1,12 @@
 //! The DSH plugin, and the page for its graph card.
 
+use dsh_graphs::dsh::{Plugin, Stock, Wiring};
+use dsh_graphs::embed;
+use dsh_graphs::web::{Request, Response};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{page, skill};
-use crate::dsh::{Plugin, Stock, Wiring, embed};
-use crate::web::{Request, Response};
 
 const ROUTE: &str = "/dsh-nebula";
 
@@ -13,7 +14,7 @@ pub const PLUGIN: Plugin = Plugin {
     product: "nebula",
     replaces: "dsh-nebula",
     wiring: Wiring { prompt_order: 120, route: Some(ROUTE), skill: Some(skill::NAME), ..Wiring::TOOLS },
-    browser: embed!("browser/nebula.js"),
+    browser: embed!["dsh/browser/nebula.js"],
     files: || skill::PAGES.iter().map(|page| (format!("{}/{}", skill::NAME, page.path), page.text)).collect(),
     stock: Stock {
         server_name: "nebula",

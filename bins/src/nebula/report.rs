@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use dsh_graphs::cli::printable;
+use dsh_graphs::mcp::blocking;
 use nebula_client::{ColumnInfo, GraphPayload, Plan, Response, Session, Subgraph};
 use serde::Serialize;
-
-use crate::cli::printable;
-use crate::mcp::blocking;
 
 /// A graph is drawn from this many rows at most.
 const GRAPH_ROWS: usize = 10_000;

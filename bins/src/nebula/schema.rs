@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use dsh_graphs::cli::printable;
 use nebula_client::{GraphInfo, GraphSchema, MultiedgeKey, Session, TextTable};
 use serde::Serialize;
 
 use super::failure::explain;
 use super::report::count;
-use crate::cli::printable;
 
 /// The graphs, and the types of one of them.
 #[derive(Serialize)]

@@ -4,12 +4,12 @@ use std::num::{NonZeroU16, NonZeroU64};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use dsh_graphs::config::{self, Loaded};
+use dsh_graphs::dsh;
 use nebula_client::{ConnectOptions, TlsMode, TlsOptions};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::credentials;
-use crate::config::{self, Loaded};
-use crate::dsh;
 
 const DEFAULT_REFERENCE: &str = "NEBULA_PASSWORD";
 const PASSWORD_KEY_WARNING: &str = "config key `password` is ignored, because the config holds no secrets; remove it, \

@@ -8,7 +8,6 @@ mod page;
 mod server;
 
 pub use page::Page;
-pub(crate) use page::embed;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 pub use server::serve;

@@ -6,55 +6,47 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use crate::javascript;
+use crate::{embed, javascript};
 
-/// The text of files in `bins/web`, one after the other.
-macro_rules! embed {
-    ($($file:literal),* $(,)?) => {
-        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/web/", $file))),*)
-    };
-}
-pub(crate) use embed;
-
-const SHARED_STYLE: &str = embed!["shell/shell.css", "viewer/viewer.css"];
+const SHARED_STYLE: &str = embed!["web/shell/shell.css", "web/viewer/viewer.css"];
 const SHARED_MODULES: &str = embed![
-    "shell/preferences.js",
-    "shell/dom.js",
-    "shell/icons.js",
-    "shell/search.js",
-    "shell/frame.js",
-    "viewer/scene.js",
-    "viewer/camera.js",
-    "viewer/seed.js",
-    "viewer/repulsion.js",
-    "viewer/force.js",
-    "viewer/layered.js",
-    "viewer/geometry.js",
-    "viewer/palette.js",
-    "viewer/cards.js",
-    "viewer/shapes.js",
-    "viewer/raster.js",
-    "viewer/labels.js",
-    "viewer/painter.js",
-    "viewer/emphasis.js",
-    "viewer/motion.js",
-    "viewer/picking.js",
-    "viewer/tooltip.js",
-    "viewer/gestures.js",
-    "viewer/controls.js",
-    "viewer/viewer.js",
+    "web/shell/preferences.js",
+    "web/shell/dom.js",
+    "web/shell/icons.js",
+    "web/shell/search.js",
+    "web/shell/frame.js",
+    "web/viewer/scene.js",
+    "web/viewer/camera.js",
+    "web/viewer/seed.js",
+    "web/viewer/repulsion.js",
+    "web/viewer/force.js",
+    "web/viewer/layered.js",
+    "web/viewer/geometry.js",
+    "web/viewer/palette.js",
+    "web/viewer/cards.js",
+    "web/viewer/shapes.js",
+    "web/viewer/raster.js",
+    "web/viewer/labels.js",
+    "web/viewer/painter.js",
+    "web/viewer/emphasis.js",
+    "web/viewer/motion.js",
+    "web/viewer/picking.js",
+    "web/viewer/tooltip.js",
+    "web/viewer/gestures.js",
+    "web/viewer/controls.js",
+    "web/viewer/viewer.js",
 ];
 
 /// One of the three pages.
 pub struct Page {
     /// Until its script sets a better one.
-    pub(crate) title: &'static str,
+    pub title: &'static str,
     /// Its CSS.
-    pub(crate) style: &'static str,
+    pub style: &'static str,
     /// Its modules, each after those that it imports.
-    pub(crate) modules: &'static str,
+    pub modules: &'static str,
     /// Whether it may call the server that it came from. No page may call any other.
-    pub(crate) has_api: bool,
+    pub has_api: bool,
 }
 
 impl Page {

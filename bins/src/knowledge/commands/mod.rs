@@ -9,6 +9,7 @@ mod web;
 use std::sync::Arc;
 
 use anyhow::ensure;
+use dsh_graphs::{cli, config, dsh, mcp};
 use knowledge_core::{Action, Vault};
 use serde::Serialize;
 
@@ -17,7 +18,6 @@ use super::arguments::{Arguments, Command};
 use super::plugin::{HostModel, PLUGIN};
 use super::server::Server;
 use super::settings::Settings;
-use crate::{cli, config, dsh, mcp};
 
 /// Text or JSON, as the user chose.
 #[derive(Clone, Copy)]

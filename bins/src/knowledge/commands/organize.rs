@@ -7,7 +7,7 @@ use knowledge_core::{Drained, JobStatus, Outcome, PageChange, Vault};
 use serde_json::json;
 
 use super::Output;
-use crate::knowledge::settings::Settings;
+use crate::settings::Settings;
 
 const NO_MODEL: &str =
     "no model is configured; pass --config with `baseUrl` and `model`, or leave the jobs to DSH";

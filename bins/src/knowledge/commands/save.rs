@@ -5,10 +5,10 @@ use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
+use dsh_graphs::cli;
 use knowledge_core::{Error, MAX_NOTE_CHARS, Source, Vault};
 
 use super::Output;
-use crate::cli;
 
 pub fn run(
     vault: &Vault,

@@ -1,12 +1,12 @@
 //! `status`.
 
+use dsh_graphs::dsh::Registration;
 use knowledge_core::{ModelName, Queue, Stats, Status, Vault};
 use serde::Serialize;
 
 use super::{Output, describe, organize};
-use crate::dsh::Registration;
-use crate::knowledge::plugin::PLUGIN;
-use crate::knowledge::settings::Settings;
+use crate::plugin::PLUGIN;
+use crate::settings::Settings;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

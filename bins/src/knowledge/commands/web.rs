@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use dsh_graphs::web;
+
 use super::Output;
-use crate::knowledge::server::Server;
-use crate::knowledge::settings::Settings;
-use crate::knowledge::web::{PAGE_PATH, respond};
-use crate::web;
+use crate::server::Server;
+use crate::settings::Settings;
+use crate::web::{PAGE_PATH, respond};
 
 pub fn run(settings: Settings, root: Option<&Path>, port: u16, output: Output) -> anyhow::Result<()> {
     let server = Server::new(Ok(settings), root, None);

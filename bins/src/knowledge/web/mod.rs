@@ -5,6 +5,8 @@ mod markdown;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
+use dsh_graphs::embed;
+use dsh_graphs::web::{self, MAX_BODY_BYTES, Request, Response};
 use knowledge_core::{Category, Edge, Entry, Error, Node, Page, PageId, Source, Vault};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,28 +14,27 @@ use serde_json::json;
 
 use super::server::Server;
 use super::worker::Worker;
-use crate::web::{self, MAX_BODY_BYTES, Request, Response, embed};
 
 /// Where the page is. It calls `api/...` relative to this, and passes on any `token` of its own query.
 pub const PAGE_PATH: &str = "/knowledge-graph/";
 
 const PAGE: web::Page = web::Page {
     title: "Knowledge graph",
-    style: embed!["knowledge/knowledge.css"],
+    style: embed!["web/knowledge/knowledge.css"],
     modules: embed![
-        "knowledge/api.js",
-        "knowledge/categories.js",
-        "knowledge/reader.js",
-        "knowledge/queue.js",
-        "knowledge/composer.js",
-        "knowledge/main.js",
+        "web/knowledge/api.js",
+        "web/knowledge/categories.js",
+        "web/knowledge/reader.js",
+        "web/knowledge/queue.js",
+        "web/knowledge/composer.js",
+        "web/knowledge/main.js",
     ],
     has_api: true,
 };
 
 const SEARCH_HITS: usize = 20;
 
-type Outcome = Result<Response, Response>;
+type Outcome = Result<Response, Refusal>;
 type Route = fn(&Site<'_>, &Request) -> Outcome;
 
 struct Site<'a> {
@@ -61,14 +62,15 @@ pub fn respond(server: &Server, request: &Request) -> Response {
         return Response::error(405, format_args!("use {method}"));
     }
     match server.vault() {
-        Ok(vault) => {
-            route(&Site { vault, worker: server.worker() }, request).unwrap_or_else(|refusal| refusal)
-        }
+        Ok(vault) => route(&Site { vault, worker: server.worker() }, request)
+            .unwrap_or_else(|Refusal(refusal)| refusal),
         Err(error) => Response::error(500, error),
     }
 }
 
-impl From<Error> for Response {
+struct Refusal(Response);
+
+impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NotFound { .. } => 404,
@@ -76,21 +78,21 @@ impl From<Error> for Response {
             Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged(_) | Error::Search(_) => 500,
             _ => 400,
         };
-        Self::error(status, anyhow::Error::from(error))
+        Self(Response::error(status, anyhow::Error::from(error)))
     }
 }
 
-fn body<T: DeserializeOwned>(request: &Request) -> Result<T, Response> {
+fn body<T: DeserializeOwned>(request: &Request) -> Result<T, Refusal> {
     if request.body.len() > MAX_BODY_BYTES {
-        return Err(Response::too_large());
+        return Err(Refusal(Response::too_large()));
     }
     serde_json::from_str(&request.body)
-        .map_err(|error| Response::error(400, format_args!("bad body: {error}")))
+        .map_err(|error| Refusal(Response::error(400, format_args!("bad body: {error}"))))
 }
 
 fn status(site: &Site<'_>, _: &Request) -> Outcome {
     let status = site.vault.status()?;
-    let mut facts = serde_json::to_value(&status).map_err(|error| Response::error(500, error))?;
+    let mut facts = serde_json::to_value(&status).map_err(|error| Refusal(Response::error(500, error)))?;
     facts["model"] = json!(site.worker.map(Worker::model));
     facts["queue"]["startedAt"] = json!(status.queue.running.map(|job| job.started_at));
     Ok(Response::ok(&facts))
@@ -132,7 +134,7 @@ fn page(site: &Site<'_>, request: &Request) -> Outcome {
 
     let page =
         site.vault.read(&request.parameter("path").unwrap_or_default()).map_err(|error| match error {
-            Error::Outside(_) => Response::error(404, error),
+            Error::Outside(_) => Refusal(Response::error(404, error)),
             other => other.into(),
         })?;
     let backlinks = match page.entry.category {

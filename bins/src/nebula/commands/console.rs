@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{anyhow, bail};
 use clap::ValueEnum;
+use dsh_graphs::{cli, mcp};
 use nebula_client::{Session, gql};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::{login, output, query};
-use crate::nebula::arguments::Format;
-use crate::nebula::schema::SchemaReport;
-use crate::nebula::settings::Settings;
-use crate::{cli, mcp};
+use crate::arguments::Format;
+use crate::schema::SchemaReport;
+use crate::settings::Settings;
 
 const HELP: &str = "\
 End a statement with `;` or an empty line. Ctrl-C drops it, or stops waiting for it.
@@ -92,7 +92,8 @@ impl Input {
         let interactive = std::io::stdin().is_terminal();
         let mut editor =
             DefaultEditor::with_config(rustyline::Config::builder().max_history_size(1000)?.build())?;
-        let history = crate::dsh::home().ok().filter(|_| interactive).map(|home| home.join("nebula_history"));
+        let history =
+            dsh_graphs::dsh::home().ok().filter(|_| interactive).map(|home| home.join("nebula_history"));
         if let Some(Err(error)) =
             history.as_ref().filter(|path| path.exists()).map(|path| editor.load_history(path))
         {

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use anyhow::Context;
+use dsh_graphs::cli;
 use nebula_client::{GraphPayload, GraphSchema};
 
-use crate::cli;
-use crate::nebula::page;
-use crate::nebula::report::count;
-use crate::nebula::schema::SchemaReport;
+use crate::page;
+use crate::report::count;
+use crate::schema::SchemaReport;
 
 pub fn result(file: &Path, payload: Option<GraphPayload>, caption: &str) -> anyhow::Result<()> {
     let hint = "return whole nodes, edges or paths, as in `MATCH p = (a)-[e]->(b) RETURN p`";

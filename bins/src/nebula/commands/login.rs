@@ -2,12 +2,12 @@
 
 use std::io::IsTerminal;
 
+use dsh_graphs::{cli, signals};
 use nebula_client::{Password, SecretString, Session, gql};
 
-use crate::nebula::credentials;
-use crate::nebula::failure::{explain, explain_connect};
-use crate::nebula::settings::Settings;
-use crate::{cli, signals};
+use crate::credentials;
+use crate::failure::{explain, explain_connect};
+use crate::settings::Settings;
 
 /// Logs in, runs `work`, and closes the session however that ends.
 pub fn with_session(

@@ -12,6 +12,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
+use dsh_graphs::config::Loaded;
+use dsh_graphs::{cli, dsh, mcp};
 use nebula_client::{Error, Response};
 use serde_json::json;
 
@@ -22,8 +24,6 @@ use super::report;
 use super::schema::SchemaReport;
 use super::server::Server;
 use super::settings::Settings;
-use crate::config::Loaded;
-use crate::{cli, dsh, mcp};
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     if let Command::Dsh(command) = arguments.command {

@@ -2,13 +2,13 @@
 
 use std::io;
 
+use dsh_graphs::cli;
 use nebula_client::{Response, Row, Rows, Table, TextTable};
 use rayon::prelude::*;
 
-use crate::cli;
-use crate::nebula::arguments::Format;
-use crate::nebula::report::{ResultFacts, summary_text};
-use crate::nebula::schema::SchemaReport;
+use crate::arguments::Format;
+use crate::report::{ResultFacts, summary_text};
+use crate::schema::SchemaReport;
 
 pub fn result(response: &Response, format: Format) -> anyhow::Result<()> {
     let no_table = Table::default();

@@ -4,14 +4,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
+use dsh_graphs::{cli, mcp};
 use nebula_client::{Response, Session, gql};
 
 use super::{html, login, output, read_input};
-use crate::nebula::arguments::{Format, Query};
-use crate::nebula::failure::explain;
-use crate::nebula::report::{count, graph};
-use crate::nebula::settings::Settings;
-use crate::{cli, mcp};
+use crate::arguments::{Format, Query};
+use crate::failure::explain;
+use crate::report::{count, graph};
+use crate::settings::Settings;
 
 pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result<()> {
     let script = match &query.file {

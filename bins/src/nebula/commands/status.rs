@@ -1,17 +1,17 @@
 //! `status`: the settings in force, and whether they lead to a login.
 
+use dsh_graphs::cli;
+use dsh_graphs::config::Loaded;
+use dsh_graphs::dsh::Registration;
 use nebula_client::{Session, TlsMode};
 use serde::Serialize;
 
-use crate::cli;
-use crate::config::Loaded;
-use crate::dsh::Registration;
-use crate::nebula::arguments::Format;
-use crate::nebula::credentials;
-use crate::nebula::failure::explain_connect;
-use crate::nebula::plugin::PLUGIN;
-use crate::nebula::server::Connected;
-use crate::nebula::settings::Settings;
+use crate::arguments::Format;
+use crate::credentials;
+use crate::failure::explain_connect;
+use crate::plugin::PLUGIN;
+use crate::server::Connected;
+use crate::settings::Settings;
 
 #[derive(Serialize)]
 struct Status<'a> {

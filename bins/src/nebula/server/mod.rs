@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, anyhow};
+use dsh_graphs::mcp::{self, Call, Context, Private, Reply, Resource, Service, Tool};
 use nebula_client::{Password, Session};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -21,7 +22,6 @@ use super::report;
 use super::schema::SchemaReport;
 use super::settings::Settings;
 use super::{credentials, plugin, skill};
-use crate::mcp::{self, Call, Context, Private, Reply, Resource, Service, Tool};
 
 /// The four tools, and the GQL skill as resources.
 pub struct Server {

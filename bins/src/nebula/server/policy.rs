@@ -9,8 +9,8 @@ use nebula_client::gql::{self, Effect};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::nebula::credentials;
-use crate::nebula::settings::Settings;
+use crate::credentials;
+use crate::settings::Settings;
 
 const MAX_NAME_BYTES: usize = 255;
 const MAX_STATEMENT_BYTES: usize = 4 << 20;

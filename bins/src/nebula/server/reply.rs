@@ -2,12 +2,12 @@
 
 use std::collections::BinaryHeap;
 
+use dsh_graphs::mcp::Reply;
 use nebula_client::{GraphPayload, Response, Rows, TextTable};
 use serde_json::{Value, json};
 
-use crate::mcp::Reply;
-use crate::nebula::report::{ResultFacts, count, summary_text};
-use crate::nebula::schema::SchemaReport;
+use crate::report::{ResultFacts, count, summary_text};
+use crate::schema::SchemaReport;
 
 pub const DEFAULT_ROWS: usize = 100;
 pub const MAX_ROWS: usize = 10_000;

@@ -1,9 +1,10 @@
 //! What the model is told.
 
+use dsh_graphs::mcp::{Param, Tool};
+
 use super::reply::{DEFAULT_ROWS, MAX_ROWS};
-use crate::mcp::{Param, Tool};
-use crate::nebula::credentials;
-use crate::nebula::settings::Settings;
+use crate::credentials;
+use crate::settings::Settings;
 
 pub const CONNECT: &str = "nebula_connect";
 pub const EXECUTE: &str = "nebula_execute";

@@ -1,5 +1,6 @@
 //! `dsh-knowledge`: the wiki's command line, its MCP server and its background organizer.
 
+mod allocator;
 mod answers;
 mod arguments;
 mod commands;
@@ -13,7 +14,8 @@ mod worker;
 
 use clap::Parser;
 
-/// Runs the command that the process was started with.
-pub fn main() -> anyhow::Result<()> {
-    commands::run(arguments::Arguments::parse())
+fn main() -> std::process::ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::return_large_blocks();
+    dsh_graphs::cli::run(|| commands::run(arguments::Arguments::parse()))
 }

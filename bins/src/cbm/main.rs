@@ -13,11 +13,11 @@ use std::process::ExitCode;
 
 use cbm_bridge::{Bridge, BridgeOptions};
 use clap::{Args, Parser, Subcommand};
+use dsh_graphs::{cli, dsh};
 use etcetera::BaseStrategy;
 use tracing::level_filters::LevelFilter;
 
 use self::source::Source;
-use crate::{cli, dsh};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,8 +60,7 @@ struct Child {
     command_line: Vec<String>,
 }
 
-/// Runs the binary.
-pub fn main() -> ExitCode {
+fn main() -> ExitCode {
     let Arguments { config, command } = Arguments::parse();
     match command {
         Command::Serve(child) => cli::run_logging(LevelFilter::INFO, || {

@@ -1,4 +1,4 @@
-//! A code graph for coding agents.
+//! How the process takes memory from the system, and returns it.
 
 /// It also replaces the C allocator, in which tree-sitter spends much of its time.
 #[global_allocator]
@@ -20,12 +20,8 @@ fn use_small_pages() {
     unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, on, unused, unused, unused) };
 }
 
-fn save_memory() {
+pub fn save_memory() {
     return_memory_at_once();
     #[cfg(target_os = "linux")]
     use_small_pages();
-}
-
-fn main() -> std::process::ExitCode {
-    dsh_graphs::cli::run(|| dsh_graphs::graphify::main(save_memory))
 }
