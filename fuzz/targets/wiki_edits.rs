@@ -49,6 +49,17 @@ fn leads_to(page: &Page, file: &str) -> bool {
     page.links.iter().flat_map(|link| &link.path).any(|path| format!("{path}.md") == file)
 }
 
+/// A page with its links to the other page blanked, and then those that had one of them in their label.
+fn around_links(page: &str) -> String {
+    let read = Sandbox::new(&ROOT, &[(PAGE, page), (OTHER, "# Tide\n")]).notes();
+    let mut bytes = page.as_bytes().to_vec();
+    for link in read[PAGE].links.iter().filter(|link| link.path.as_deref() == OTHER.strip_suffix(".md")) {
+        bytes[link.range.clone()].fill(b'0');
+    }
+    let blanked = String::from_utf8(bytes).expect("links are whole characters");
+    if blanked == page { blanked } else { around_links(&blanked) }
+}
+
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let parts: Vec<&str> = input.split('\u{1}').collect();
     let part = |at: usize| parts.get(at).copied().unwrap_or_default();
@@ -89,15 +100,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let mut vault = Sandbox::new(&ROOT, &[(PAGE, page), (OTHER, "# Tide\n")]);
     vault.delete(OTHER);
     let unlinked = vault.notes().remove(PAGE).expect("the other page stays").content;
-    let mut around_links = page.as_bytes().to_vec();
-    for link in before[PAGE]
-        .links
-        .iter()
-        .filter(|link| link.path.as_ref().is_some_and(|path| *path == "wiki/事物/Tide"))
-    {
-        around_links[link.range.clone()].fill(b' ');
-    }
-    assert_keeps_letters(str::from_utf8(&around_links).expect("links are whole characters"), &unlinked);
+    assert_keeps_letters(&around_links(page), &unlinked);
     assert!(leads_to(&before[PAGE], OTHER) || unlinked == page);
     let restored = Sandbox::new(&ROOT, &[(PAGE, &unlinked), (OTHER, "# Tide\n")]).notes();
     assert!(!leads_to(&restored[PAGE], OTHER), "{page:?} became {unlinked:?}");

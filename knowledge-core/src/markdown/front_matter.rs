@@ -110,10 +110,14 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
+/// A value as JSON and YAML both read it, in which no brackets and quotes add up to a link.
+fn quoted(value: &str) -> String {
+    Value::from(value).to_string().replace("[[", r"\u005b\u005b")
+}
+
 /// A new block, closing line included.
 pub(crate) fn render(entries: &[(&str, &str)]) -> String {
-    let entries: String =
-        entries.iter().map(|&(key, value)| format!("{key}: {}\n", Value::from(value))).collect();
+    let entries: String = entries.iter().map(|&(key, value)| format!("{key}: {}\n", quoted(value))).collect();
     format!("---\n{entries}---\n")
 }
 
@@ -144,7 +148,7 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
     let ending = line_ending(text);
     let lead = if text[..range.start].ends_with('\n') { "" } else { ending };
     let mut edited = text.clone();
-    edited.replace_range(range, &format!("{lead}{key}: {}{ending}", Value::from(value)));
+    edited.replace_range(range, &format!("{lead}{key}: {}{ending}", quoted(value)));
     // YAML has more forms than lines can tell apart, so the edit stands only if it reads back as meant.
     front.0.insert(key.to_owned(), value.into());
     if FrontMatter::of(&edited).0 == front.0 && edited[locate(&edited).1..] == text[body_start..] {
@@ -174,6 +178,15 @@ mod tests {
     fn a_block_nested_without_end_is_read_line_by_line() {
         let text = format!("---\ntitle: T\na: {}\n---\n", "\"[[".repeat(9) + &"[".repeat(100_000));
         assert_eq!(FrontMatter::of(&text).text("title").as_deref(), Some("T"));
+    }
+
+    #[test]
+    fn a_value_that_we_write_is_never_a_link() {
+        let value = r#"He said "[[[x]]"#;
+        let mut text = render(&[("title", value)]);
+        set(&mut text, "summary", value);
+        assert!(crate::markdown::links(&text).is_empty());
+        assert!(["title", "summary"].iter().all(|key| FrontMatter::of(&text).0[*key] == value));
     }
 
     #[test]
