@@ -17,7 +17,6 @@ import peers
 # How many times faster than Python owned rows must be.
 SHAPES = {"scalars": 150, "strings": 150, "nodes": 150, "paths": 150, "embeddings": 45}
 WAYS = ["copy", "rows", "columns", "arrow", "json", "table", "loopback"]
-SELECTION = ["-p", "dsh-graphs-benches", "--no-default-features", "--features", "nebula"]
 
 OFFICIAL = """
 import sys, time
@@ -37,8 +36,7 @@ print(min(times) * 1000)
 def bench(folder: Path, *options: str, **variables: str) -> dict[str, dict[str, float]]:
     """Run `cargo bench`, which saves each message in `folder`. Return the best sample of each, in ms."""
     env = {**os.environ, "CRITERION_HOME": str(folder), "NEBULA_BENCH_SAVE": str(folder), **variables}
-    command = ["cargo", "bench", "--quiet", *SELECTION, "--bench", "nebula", "--", *options]
-    measure.run(command, peers.REPOSITORY, env)
+    measure.run(peers.bench("nebula", *options), peers.REPOSITORY, env)
 
     def best(shape: str, way: str) -> float:
         samples = json.loads((folder / shape / way / "new/sample.json").read_text())
@@ -51,7 +49,8 @@ def bench(folder: Path, *options: str, **variables: str) -> dict[str, dict[str, 
 @contextmanager
 def fake_server(binary: Path, folder: Path) -> Iterator[list[str]]:
     """Serve the messages in `folder` on loopback. Yield the flags that lead `binary` there."""
-    example = ["-p", "dsh-nebula-client", "--features", "testing", "--example", "fake_server"]
+    # With the benchmarks' package, so that its build of the library is used.
+    example = ["-p", "dsh-graphs-benches", "-p", "dsh-nebula-client", "--example", "fake_server"]
     subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
     command: measure.Command = [binary.parent / "examples/fake_server", "0", folder]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:

@@ -32,6 +32,11 @@ def ours(product: str) -> Path:
     return REPOSITORY / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / f"dsh-{product}"
 
 
+def bench(product: str, *arguments: str) -> list[str]:
+    """The command for a library's benchmark, to be run in `REPOSITORY`."""
+    return ["cargo", "bench", "--quiet", "-p", "dsh-graphs-benches", "--bench", product, "--", *arguments]
+
+
 def scratch_environment(home: Path, **extra: str) -> dict[str, str]:
     """An environment with a scratch home, telemetry off, and none of the user's keys."""
     return {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8", "DO_NOT_TRACK": "1", **extra}

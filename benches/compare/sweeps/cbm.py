@@ -179,8 +179,7 @@ def lifetime_rows(sweep: Sweep) -> Iterator[Timing]:
 
 def library_rows() -> Iterator[Timing]:
     """The rows that `cargo bench` prints."""
-    selection = ["-p", "dsh-graphs-benches", "--no-default-features", "--features", "cbm", "--bench", "cbm"]
-    printed = subprocess.check_output(["cargo", "bench", "--quiet", *selection], cwd=peers.REPOSITORY)
+    printed = subprocess.check_output(peers.bench("cbm"), cwd=peers.REPOSITORY)
     for row in map(json.loads, printed.splitlines()):
         yield Timing(row["feature"], "library", tuple(row["ours"]), DIRECT, tuple(row["floor"]))
 

@@ -206,16 +206,7 @@ def judging(project: Project) -> Iterator[Row]:
 
 
 def library(project: Project) -> Iterator[Row]:
-    selection = [
-        "-p",
-        "dsh-graphs-benches",
-        "--no-default-features",
-        "--features",
-        "graphify",
-        "--bench",
-        "graphify",
-    ]
-    command = ["cargo", "bench", "--quiet", *selection, "--", str(project.root)]
+    command = peers.bench("graphify", str(project.root))
     table = subprocess.run(command, cwd=peers.REPOSITORY, check=True, stdout=subprocess.PIPE, text=True).stdout
     for line in table.splitlines()[2:]:
         name, figure = (cell.strip() for cell in line.strip("|").split("|"))

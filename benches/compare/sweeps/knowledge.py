@@ -216,8 +216,7 @@ class Wiki:
 
 
 def library(pages: int) -> Iterator[Row]:
-    selection = ["-p", "dsh-graphs-benches", "--no-default-features", "--features", "knowledge"]
-    command = ["cargo", "bench", "--quiet", *selection, "--bench", "knowledge", "--", str(pages)]
+    command = peers.bench("knowledge", str(pages))
     table = subprocess.run(command, cwd=peers.REPOSITORY, check=True, stdout=subprocess.PIPE, text=True).stdout
     milliseconds = dict(re.findall(r"\| (.+) \| ([0-9.]+) ms", table))
     for feature, floor in [
