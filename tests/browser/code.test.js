@@ -90,7 +90,7 @@ test('only a build writes graph.html, and it works offline', async (t) => {
 test('script in a name, a path or a comment does nothing', async (t) => {
   const path = '<img src=x onerror=pwned=1> 100%#.py';
   const { rig, file } = build(t, {
-    [`app/${path}`]: `def trap(a='${HOSTILE}'):\n    '''<!--<script>${HOSTILE}'''\n`,
+    [`app/${path}`]: `def trap(a: '${HOSTILE}'):\n    '''<!--<script>${HOSTILE}'''\n`,
     'app/README.md': `# \`${HOSTILE}\`\n`,
   });
   const page = await rig.open(pathToFileURL(file).href);
