@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_yaml::Value;
 
-use crate::{dsh, spelling};
+use crate::{dsh, slips, spelling};
 
 /// A real config has a few lines. More is some other file, named by mistake.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -85,6 +85,7 @@ pub fn from_yaml<T: Settings>(mut document: Value) -> anyhow::Result<Loaded<T>> 
     }
     // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
     anyhow::ensure!(document.is_mapping(), "expected one `key: value` on each line");
+    slips::refuse_misread(&document)?;
     let mut unknown = Vec::new();
     let mut note_unknown = |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
     let settings =

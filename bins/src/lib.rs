@@ -7,6 +7,7 @@ mod javascript;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod signals;
+mod slips;
 mod spelling;
 #[cfg(feature = "web")]
 pub mod web;

@@ -2,10 +2,12 @@
 
 use serde_yaml::Value;
 
+use crate::slips;
+
 /// Parses YAML so that an expression does not pass for a string.
-pub fn parse_with_expressions(text: &str) -> serde_yaml::Result<Value> {
+pub fn parse_with_expressions(text: &str) -> anyhow::Result<Value> {
     // The parser drops a `!!` tag and keeps a `!` tag.
-    serde_yaml::from_str(&text.replace("!!js", "!js"))
+    serde_yaml::from_str(&text.replace("!!js", "!js")).map_err(|error| slips::explain(error, text))
 }
 
 pub fn is_expression(value: &Value) -> bool {

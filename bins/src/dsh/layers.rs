@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 use serde_yaml::Value;
 
@@ -94,6 +94,9 @@ impl Layer {
     pub fn patch(&self) -> anyhow::Result<Patch> {
         let read = || match std::fs::read_to_string(self.patch_file()) {
             Err(error) if error.kind() == ErrorKind::NotFound => Patch::parse(String::new()),
+            Err(error) if error.kind() == ErrorKind::InvalidData => {
+                bail!("it is not UTF-8; save it as UTF-8")
+            }
             text => Patch::parse(text?),
         };
         read().with_context(|| format!("cannot use {}", self.patch_file().display()))
