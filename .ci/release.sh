@@ -94,7 +94,7 @@ exec 3< <(exec "$CARGO_TARGET_DIR/debug/examples/fake_server" 0)
 server=$!
 read -r -u 3 address
 says movie env NEBULA_HOST=127.0.0.1 NEBULA_PORT="${address##*:}" NEBULA_PASSWORD=nebula \
-  "$(embed dsh-nebula-client query "" tokio/macros,rt)"
+  "$(embed dsh-nebula-client query "" tokio/macros,rt)" "USE movie MATCH (n) RETURN n"
 
 echo "== sizes"
 # Each grammar is a static library of parse tables. A target folder may hold several builds of one.
