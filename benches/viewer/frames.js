@@ -13,6 +13,7 @@ const CASES = [
   { nodes: 3000, edges: 9000, strays: 1 },
   { nodes: 10000, edges: 30000, strays: 0.1 },
   { nodes: 10000, edges: 30000, strays: 1 },
+  { nodes: 100000, edges: 300000, strays: 0.1 },
 ];
 const CATEGORIES = ['概念', '人物', '事物', '事件'];
 
