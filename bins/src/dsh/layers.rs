@@ -112,21 +112,18 @@ impl Layer {
             disabled: false,
             settings: Vec::new(),
         };
+        let path = |value: &Value| value.as_str().map(PathBuf::from);
         let rows = patch.inserted().into_iter().filter_map(|row| {
             let config = &row["config"];
             let (kind, binary) = match row["name"].as_str()? {
                 found if found == name => (
                     Kind::Row,
-                    config["binary"]
-                        .as_str()
+                    path(&config["binary"])
                         .filter(|_| !is_expression(&config["binary"]))
-                        .map(PathBuf::from)
                         .or_else(|| package::binary(&packages(home).join(&name))),
                 ),
                 found if found == plugin.replaces => (Kind::ReplacedRow, None),
-                stock::BRIDGE if stock::serves(plugin, config) => {
-                    (Kind::StockRow, config["command"].as_str().map(PathBuf::from))
-                }
+                stock::BRIDGE if stock::serves(plugin, config) => (Kind::StockRow, path(&config["command"])),
                 _ => return None,
             };
             let settings = if kind == Kind::Row { hosted_keys(config) } else { Vec::new() };
