@@ -205,9 +205,7 @@ def large(bench: Bench) -> None:
     left_out = shutil.ignore_patterns(".git", ".codegraph", "graphify-out")
     for number in range(10):
         shutil.copytree(bench.corpus("django"), root / f"copy{number}", symlinks=True, ignore=left_out)
-    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
-    for step in (["init"], ["add", "."], [*identity, "commit", "-m", "corpus"]):
-        bench.run(["git", *step], root)
+    measure.commit_all(root, bench.env)
     bench.run([bench.ours, "build"], root)
     freshness(bench, root.name, "copy0/django/utils/text.py", with_codegraph=False)
 

@@ -8,10 +8,11 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 Command = Sequence[str | Path]
 
@@ -39,6 +40,24 @@ def run(command: Command, cwd: Path, env: Mapping[str, str]) -> Cost:
             output.seek(0)
             raise RuntimeError(f"{command} failed:\n{output.read().decode(errors='replace')[-2000:]}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+@contextmanager
+def running(command: Command, **options: Any) -> Iterator[IO[str]]:
+    """Keep a program running for the length of the block, and yield its output. `options` go to `Popen`."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
+        try:
+            assert process.stdout
+            yield process.stdout
+        finally:
+            process.terminate()
+
+
+def commit_all(root: Path, env: Mapping[str, str]) -> None:
+    """Make a folder a git repository with one commit."""
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
+    for step in (["init"], ["add", "."], [*identity, "commit", "-m", "corpus"]):
+        run(["git", *step], root, env)
 
 
 def median_cost(costs: Sequence[Cost]) -> Cost:

@@ -52,14 +52,9 @@ def fake_server(binary: Path, folder: Path) -> Iterator[list[str]]:
     # With the benchmarks' package, so that its build of the library is used.
     example = ["-p", "dsh-graphs-benches", "-p", "dsh-nebula-client", "--example", "fake_server"]
     subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
-    command: measure.Command = [binary.parent / "examples/fake_server", "0", folder]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout
-            host, port = server.stdout.readline().decode().strip().split(":")
-            yield ["--host", host, "--port", port]
-        finally:
-            server.terminate()
+    with measure.running([binary.parent / "examples/fake_server", "0", folder]) as output:
+        host, port = output.readline().strip().split(":")
+        yield ["--host", host, "--port", port]
 
 
 def connect(tools: measure.Server) -> str:

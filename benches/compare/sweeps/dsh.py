@@ -73,12 +73,8 @@ def seconds(home: Path, size: int) -> list[float]:
         patch.write(f"- {entry}\n")
     dsh = peers.PEERS / "dsh/node_modules/.bin/dsh"
     command = [str(dsh), "web", "--host", "127.0.0.1", "--port", "0", "--no-open"]
-    with subprocess.Popen(command, cwd=home / "project", env=env, stdout=subprocess.PIPE, text=True) as host:
-        try:
-            assert host.stdout
-            line = next(line for line in host.stdout if line.startswith("stopwatch "))
-        finally:
-            host.terminate()
+    with measure.running(command, cwd=home / "project", env=env) as output:
+        line = next(line for line in output if line.startswith("stopwatch "))
     medians = json.loads(line.removeprefix("stopwatch "))
     if not isinstance(medians, list):
         raise RuntimeError(medians)

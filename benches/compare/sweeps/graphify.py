@@ -154,18 +154,12 @@ def asking(project: Project) -> Iterator[Row]:
 
 def viewing(project: Project) -> Iterator[Row]:
     command: measure.Command = [project.binary, "view"]
-    with subprocess.Popen(
-        command, cwd=project.root, env=project.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as viewer:
-        try:
-            assert viewer.stdout
-            url = viewer.stdout.readline().strip()
-            browser = urllib.request.build_opener(
-                urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
-            )
-            yield Row("The viewer's page", "Web", seconds(lambda: browser.open(url).read()), GRAPH)
-        finally:
-            viewer.terminate()
+    with measure.running(command, cwd=project.root, env=project.env, stderr=subprocess.DEVNULL) as output:
+        url = output.readline().strip()
+        browser = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        )
+        yield Row("The viewer's page", "Web", seconds(lambda: browser.open(url).read()), GRAPH)
 
 
 def changing(project: Project) -> Iterator[Row]:
@@ -224,7 +218,6 @@ def projects(scratch: Path) -> Iterator[Project]:
     (scratch / "bin/gh").chmod(0o755)
     env, binary = peers.scratch_environment(scratch), peers.ours("graphify")
     env["PATH"] = f"{scratch / 'bin'}:{env['PATH']}"
-    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"]
     for corpus, copies, file, hub, target in (
         ("click", 1, "src/click/utils.py", "Context", "echo"),
         ("twisted", 1, "src/twisted/python/util.py", "Deferred", "FilePath"),
@@ -233,8 +226,8 @@ def projects(scratch: Path) -> Iterator[Project]:
         project = Project(scratch / f"{corpus}-{copies}", f"copy0/{file}", hub, target, env, binary)
         for copy in range(copies):
             shutil.copytree(corpora / corpus, project.root / f"copy{copy}", ignore=shutil.ignore_patterns(".git"))
-        for step in (["init"], ["add", "."], [*identity, "commit", "-m", "corpus"], ["status"]):
-            project.run("git", *step)
+        measure.commit_all(project.root, env)
+        project.run("git", "status")
         yield project
 
 

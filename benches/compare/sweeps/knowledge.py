@@ -163,25 +163,21 @@ class Wiki:
     @contextmanager
     def api(self) -> Iterator[Callable[..., bytes]]:
         command = [*self.command, "web", "--json"]
-        with subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-            try:
-                assert server.stdout
-                url = urlsplit(json.loads(server.stdout.readline())["url"])
-                headers = {"x-dsh-token": parse_qs(url.query)["token"][0], "content-type": "application/json"}
-                connection = http.client.HTTPConnection(url.netloc)
+        with measure.running(command, env=self.env, stderr=subprocess.DEVNULL) as output:
+            url = urlsplit(json.loads(output.readline())["url"])
+            headers = {"x-dsh-token": parse_qs(url.query)["token"][0], "content-type": "application/json"}
+            connection = http.client.HTTPConnection(url.netloc)
 
-                def ask(route: str, body: Any = None) -> bytes:
-                    method, sent = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-                    connection.request(method, f"{url.path}api/{route}", sent, headers)
-                    response = connection.getresponse()
-                    answer = response.read()
-                    if response.status != 200:
-                        raise RuntimeError(f"{route} failed: {answer[:500]!r}")
-                    return answer
+            def ask(route: str, body: Any = None) -> bytes:
+                method, sent = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+                connection.request(method, f"{url.path}api/{route}", sent, headers)
+                response = connection.getresponse()
+                answer = response.read()
+                if response.status != 200:
+                    raise RuntimeError(f"{route} failed: {answer[:500]!r}")
+                return answer
 
-                yield ask
-            finally:
-                server.terminate()
+            yield ask
 
     def web(self) -> Iterator[Row]:
         with self.api() as ask:
