@@ -32,14 +32,24 @@ fn median(mut action: impl FnMut()) -> f64 {
 /// Makes the requests one by one and only reads the replies.
 fn floor(items: usize, method: &str, requests: &[Value]) -> f64 {
     let mut command = Command::new("python3");
-    command.args([CHILD, &items.to_string()]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    command
+        .args([CHILD, &items.to_string()])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    let (mut stdout, mut line) =
-        (BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()), Vec::new());
+    let (mut stdout, mut line) = (
+        BufReader::with_capacity(1 << 16, child.stdout.take().unwrap()),
+        Vec::new(),
+    );
     let seconds = median(|| {
         for params in requests {
             let request = format!("{}\n", json!({"id": 1, "method": method, "params": params}));
-            child.stdin.as_ref().unwrap().write_all(request.as_bytes()).unwrap();
+            child
+                .stdin
+                .as_ref()
+                .unwrap()
+                .write_all(request.as_bytes())
+                .unwrap();
             line.clear();
             assert!(stdout.read_until(b'\n', &mut line).unwrap() > 0);
         }
@@ -49,17 +59,29 @@ fn floor(items: usize, method: &str, requests: &[Value]) -> f64 {
 }
 
 fn main() {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     let _entered = runtime.enter();
     let measured = SIZES.map(|(bytes, items)| {
         let server = Supervisor::new(Settings::command("python3", [CHILD, &items.to_string()]));
         let call = json!({"name": "item_0", "arguments": {"bytes": bytes}});
-        let pages: Vec<_> =
-            (0..items).step_by(100).map(|start| json!({"cursor": start.to_string()})).collect();
+        let pages: Vec<_> = (0..items)
+            .step_by(100)
+            .map(|start| json!({"cursor": start.to_string()}))
+            .collect();
         let ours = [
-            median(|| drop(black_box(runtime.block_on(server.request("tools/call", call.clone())).unwrap()))),
             median(|| {
-                let result = runtime.block_on(server.call_tool("item_0", call["arguments"].clone()));
+                drop(black_box(
+                    runtime
+                        .block_on(server.request("tools/call", call.clone()))
+                        .unwrap(),
+                ))
+            }),
+            median(|| {
+                let result =
+                    runtime.block_on(server.call_tool("item_0", call["arguments"].clone()));
                 black_box(result.unwrap().text());
             }),
             median(|| assert_eq!(runtime.block_on(server.tools()).unwrap().len(), items)),
@@ -69,13 +91,30 @@ fn main() {
         let reply = floor(items, "tools/call", &[call]);
         (
             ours,
-            [reply, reply, floor(items, "tools/list", &[json!({})]), floor(items, "resources/list", &pages)],
+            [
+                reply,
+                reply,
+                floor(items, "tools/list", &[json!({})]),
+                floor(items, "resources/list", &pages),
+            ],
         )
     });
-    for (at, feature) in
-        ["Raw reply", "Decoded reply", "Decoded tools", "Decoded resources"].iter().enumerate()
+    for (at, feature) in [
+        "Raw reply",
+        "Decoded reply",
+        "Decoded tools",
+        "Decoded resources",
+    ]
+    .iter()
+    .enumerate()
     {
-        let (ours, floor) = (measured.map(|(ours, _)| ours[at]), measured.map(|(_, floor)| floor[at]));
-        println!("{}", json!({"feature": feature, "ours": ours, "floor": floor}));
+        let (ours, floor) = (
+            measured.map(|(ours, _)| ours[at]),
+            measured.map(|(_, floor)| floor[at]),
+        );
+        println!(
+            "{}",
+            json!({"feature": feature, "ours": ours, "floor": floor})
+        );
     }
 }

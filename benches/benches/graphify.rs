@@ -39,8 +39,13 @@ fn report<T>(name: &str, runs: usize, mut action: impl FnMut() -> T) -> T {
 }
 
 fn main() {
-    let given = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let root = given.map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), PathBuf::from);
+    let given = std::env::args()
+        .skip(1)
+        .find(|argument| !argument.starts_with('-'));
+    let root = given.map_or_else(
+        || Path::new(env!("CARGO_MANIFEST_DIR")).join(".."),
+        PathBuf::from,
+    );
     println!("| Measure | Median |\n|---|---|");
 
     let graph = report("Index", 1, || graphify_core::index(&root).unwrap());
@@ -49,40 +54,71 @@ fn main() {
         graph.write(&mut json).unwrap();
         json
     });
-    report("Read graph.json", 1, || Graph::from_json(&json, &root).unwrap());
+    report("Read graph.json", 1, || {
+        Graph::from_json(&json, &root).unwrap()
+    });
 
-    let paths = graph.nodes().filter(|(_, node)| node.file.is_some()).map(|(_, node)| graph.path(node.file));
-    let everything: ChangedLines = paths.map(|path| (path.into(), vec![1..=u32::MAX])).collect();
+    let paths = graph
+        .nodes()
+        .filter(|(_, node)| node.file.is_some())
+        .map(|(_, node)| graph.path(node.file));
+    let everything: ChangedLines = paths
+        .map(|path| (path.into(), vec![1..=u32::MAX]))
+        .collect();
     let mut tree = Tree::new(&root, Indexed(everything.clone()));
     report("First scan", 1, || tree.scan().unwrap());
     report("Scan of an unchanged tree", 11, || tree.scan().unwrap());
 
     let (budget, walk) = (Budget::default(), Walk::default());
     let hubs = report("Hubs", 5, || graph.hubs(10, None, budget));
-    let [hub, .., other] = &hubs.sections[0].rows[..] else { panic!("the folder has too little code") };
+    let [hub, .., other] = &hubs.sections[0].rows[..] else {
+        panic!("the folder has too little code")
+    };
     let (hub, other) = (&hub.symbol.name, &other.symbol.name);
-    report("First search", 1, || graph.ask("where are errors handled", &walk, budget));
-    report("Search", 11, || graph.ask("where is the command line parsed", &walk, budget));
+    report("First search", 1, || {
+        graph.ask("where are errors handled", &walk, budget)
+    });
+    report("Search", 11, || {
+        graph.ask("where is the command line parsed", &walk, budget)
+    });
     report("Describe", 11, || graph.describe(hub, budget));
-    report("Near matches", 5, || graph.describe(&format!("{hub}zz"), budget));
+    report("Near matches", 5, || {
+        graph.describe(&format!("{hub}zz"), budget)
+    });
     report("Callers", 11, || graph.callers(hub, budget));
-    let undirected = PathOptions { undirected: true, ..PathOptions::default() };
-    report("Path", 5, || graph.shortest_path(hub, other, undirected, budget));
-    report("Impact of a hub", 5, || graph.impact_of_names(std::slice::from_ref(hub), None, budget));
-    report("Impact of every line", 3, || graph.impact(&graph.change_at(&everything), budget));
+    let undirected = PathOptions {
+        undirected: true,
+        ..PathOptions::default()
+    };
+    report("Path", 5, || {
+        graph.shortest_path(hub, other, undirected, budget)
+    });
+    report("Impact of a hub", 5, || {
+        graph.impact_of_names(std::slice::from_ref(hub), None, budget)
+    });
+    report("Impact of every line", 3, || {
+        graph.impact(&graph.change_at(&everything), budget)
+    });
     report("Report", 3, || graph.report());
 
     // What the rows above are measured against.
     report("Reading the sources", 3, || {
-        everything.keys().map(|path| std::fs::read(root.join(path)).unwrap().len()).max()
+        everything
+            .keys()
+            .map(|path| std::fs::read(root.join(path)).unwrap().len())
+            .max()
     });
     report("An lstat per source", 5, || {
-        everything.keys().all(|path| root.join(path).symlink_metadata().is_ok())
+        everything
+            .keys()
+            .all(|path| root.join(path).symlink_metadata().is_ok())
     });
     report("Copying graph.json", 3, || json.clone());
     report("One pass over the graph", 11, || {
-        let (nodes, edges) =
-            (graph.nodes().map(|(_, node)| node.lines.name), graph.edges().map(|(.., edge)| edge.line));
+        let (nodes, edges) = (
+            graph.nodes().map(|(_, node)| node.lines.name),
+            graph.edges().map(|(.., edge)| edge.line),
+        );
         nodes.chain(edges).max()
     });
 }

@@ -12,16 +12,25 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use knowledge_core::{Category, Model, ModelError, ModelName, OrganizeOptions, Prompt, Source, Vault};
+use knowledge_core::{
+    Category, Model, ModelError, ModelName, OrganizeOptions, Prompt, Source, Vault,
+};
 
 /// Words and Chinese characters whose frequencies fall off as in real text.
 fn sentence(random: &mut Rng, chinese: bool, length: usize) -> String {
     let mut rank = |of: f64| of.powf(random.f64()) as u32;
-    let letters =
-        |rank: u32| (0..3 + rank % 5).map(move |at| char::from(b'a' + ((rank >> (at * 3)) % 26) as u8));
+    let letters = |rank: u32| {
+        (0..3 + rank % 5).map(move |at| char::from(b'a' + ((rank >> (at * 3)) % 26) as u8))
+    };
     match chinese {
-        true => (0..length * 2).filter_map(|_| char::from_u32(0x4E00 + rank(3500.0))).chain(['。']).collect(),
-        false => (0..length).flat_map(|_| letters(rank(50_000.0)).chain([' '])).chain(['.']).collect(),
+        true => (0..length * 2)
+            .filter_map(|_| char::from_u32(0x4E00 + rank(3500.0)))
+            .chain(['。'])
+            .collect(),
+        false => (0..length)
+            .flat_map(|_| letters(rank(50_000.0)).chain([' ']))
+            .chain(['.'])
+            .collect(),
     }
 }
 
@@ -33,7 +42,9 @@ fn generate(root: &Path, pages: usize, random: &mut Rng) {
     for number in 0..pages {
         let mut text = |length| sentence(random, number % 2 == 0, length);
         let (summary, definition) = (text(24), text(240));
-        let links: String = (0..6).map(|_| format!("- [[{}]]\n", id(random.usize(..pages)))).collect();
+        let links: String = (0..6)
+            .map(|_| format!("- [[{}]]\n", id(random.usize(..pages))))
+            .collect();
         let page = format!(
             "---\nsummary: \"{summary}\"\n---\n# Page {number}\n\n## 定义\n\n{definition}\n\n## 关联\n\n{links}"
         );
@@ -71,7 +82,9 @@ impl Model for Instantaneous {
 }
 
 fn main() {
-    let pages = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(10_000);
+    let pages = std::env::args()
+        .find_map(|argument| argument.parse().ok())
+        .unwrap_or(10_000);
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
     let root = folder.path();
     generate(root, pages, &mut random);
@@ -79,26 +92,48 @@ fn main() {
 
     let vault = Vault::watched(root).unwrap();
     report("First index", 1, |_| vault.warm_up().unwrap());
-    report("Open from the caches", 5, |_| Vault::open(root).unwrap().warm_up().unwrap());
-    report("Search", 101, |run| vault.search(&sentence(&mut random, run % 2 == 0, 6), 8).unwrap());
+    report("Open from the caches", 5, |_| {
+        Vault::open(root).unwrap().warm_up().unwrap()
+    });
+    report("Search", 101, |run| {
+        vault
+            .search(&sentence(&mut random, run % 2 == 0, 6), 8)
+            .unwrap()
+    });
     report("Local graph, 2 layers", 101, |run| {
-        vault.local_graph(Some(&id(run % pages)), 2, 0, usize::MAX).unwrap()
+        vault
+            .local_graph(Some(&id(run % pages)), 2, 0, usize::MAX)
+            .unwrap()
     });
     report("Whole graph", 5, |_| vault.graph().unwrap());
     report("Status", 21, |_| vault.status().unwrap());
-    report("Save", 41, |run| vault.save(&sentence(&mut random, run % 2 == 0, 60), Source::User).unwrap());
+    report("Save", 41, |run| {
+        vault
+            .save(&sentence(&mut random, run % 2 == 0, 60), Source::User)
+            .unwrap()
+    });
 
     let index = fs::read(root.join("index.md")).unwrap();
-    report("Writing the bytes of index.md once: write, fsync, rename", 41, |_| {
-        let mut file = File::create(root.join(".floor.tmp")).unwrap();
-        file.write_all(&index).and_then(|()| file.sync_all()).unwrap();
-        fs::rename(root.join(".floor.tmp"), root.join(".floor")).unwrap();
-    });
+    report(
+        "Writing the bytes of index.md once: write, fsync, rename",
+        41,
+        |_| {
+            let mut file = File::create(root.join(".floor.tmp")).unwrap();
+            file.write_all(&index)
+                .and_then(|()| file.sync_all())
+                .unwrap();
+            fs::rename(root.join(".floor.tmp"), root.join(".floor")).unwrap();
+        },
+    );
     report("Outside edit, then search", 21, |run| {
         fs::write(root.join("Edited.md"), format!("edition{run}")).unwrap();
         assert_eq!(vault.search(&format!("edition{run}"), 8).unwrap().len(), 1);
     });
     report("Organizer job, less the model", 21, |_| {
-        vault.organize(&Instantaneous, &OrganizeOptions::default(), |_| ControlFlow::Break(())).unwrap()
+        vault
+            .organize(&Instantaneous, &OrganizeOptions::default(), |_| {
+                ControlFlow::Break(())
+            })
+            .unwrap()
     });
 }

@@ -18,7 +18,10 @@ pub fn run(body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
 
 /// Like [`run`], with another log level for when `DSH_LOG` is unset.
 pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
-    let level = std::env::var("DSH_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(default);
+    let level = std::env::var("DSH_LOG")
+        .ok()
+        .and_then(|level| level.parse().ok())
+        .unwrap_or(default);
     tracing_subscriber::fmt()
         .with_max_level(level)
         .with_writer(io::stderr)
@@ -27,7 +30,11 @@ pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<(
         .log_internal_errors(false)
         .finish()
         // Below this level rmcp logs whole messages, and DSH sends passwords in them.
-        .with(Targets::new().with_default(level).with_target("rmcp", level.min(LevelFilter::INFO)))
+        .with(
+            Targets::new()
+                .with_default(level)
+                .with_target("rmcp", level.min(LevelFilter::INFO)),
+        )
         .init();
     match body() {
         Ok(()) => ExitCode::SUCCESS,
@@ -52,10 +59,12 @@ impl Display for ClosedPipe {
 /// Streams data to a buffered stdout.
 pub fn write(body: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    body(&mut out).and_then(|()| out.flush()).map_err(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => anyhow::Error::msg(ClosedPipe),
-        _ => error.into(),
-    })
+    body(&mut out)
+        .and_then(|()| out.flush())
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => anyhow::Error::msg(ClosedPipe),
+            _ => error.into(),
+        })
 }
 
 /// Prints data and a newline.
@@ -73,7 +82,10 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 
 /// Blanks control characters but newlines, so that text from outside cannot drive a terminal.
 pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && character != '\n', " ")
+    text.replace(
+        |character: char| character.is_control() && character != '\n',
+        " ",
+    )
 }
 
 /// Tells the user something that is not data.
@@ -84,7 +96,9 @@ pub fn note(text: impl Display) {
 
 /// Runs `future` on a new single-threaded runtime, and does not wait for blocking work left behind.
 pub fn block_on<T>(future: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let outcome = runtime.block_on(future);
     // A read of stdin cannot be interrupted, so waiting for it would hang after a signal.
     runtime.shutdown_background();

@@ -29,15 +29,23 @@ impl<T: Default + Serialize + DeserializeOwned> Settings for T {}
 
 /// Reads `path`, if there is one, and under DSH's plugin the row's keys on top. Warnings are also logged.
 pub fn load<T: Settings>(path: Option<&Path>) -> anyhow::Result<Loaded<T>> {
-    let read =
-        || from_yaml(overlay(path.map(read_yaml).transpose()?.unwrap_or_default(), dsh::row_config()?));
+    let read = || {
+        from_yaml(overlay(
+            path.map(read_yaml).transpose()?.unwrap_or_default(),
+            dsh::row_config()?,
+        ))
+    };
     read().with_context(|| failure(path))
 }
 
 /// The start of the message for settings that cannot be used.
 pub fn failure(path: Option<&Path>) -> String {
     let row = dsh::is_hosted().then(|| "in DSH".to_owned());
-    let places: Vec<_> = path.map(|path| path.display().to_string()).into_iter().chain(row).collect();
+    let places: Vec<_> = path
+        .map(|path| path.display().to_string())
+        .into_iter()
+        .chain(row)
+        .collect();
     format!("cannot use the config {}", places.join(" or "))
 }
 
@@ -70,8 +78,14 @@ pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
 /// Reads a file of settings in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    anyhow::ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "it is larger than {} MiB", MAX_FILE_BYTES >> 20);
+    std::fs::File::open(path)?
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    anyhow::ensure!(
+        bytes.len() as u64 <= MAX_FILE_BYTES,
+        "it is larger than {} MiB",
+        MAX_FILE_BYTES >> 20
+    );
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     anyhow::ensure!(!malformed, "it is not UTF-8; save it as UTF-8");
     Ok(text.into_owned())
@@ -84,21 +98,31 @@ pub fn from_yaml<T: Settings>(mut document: Value) -> anyhow::Result<Loaded<T>> 
         return Ok(Loaded::default());
     }
     // The parser's own message would quote the text, and a `.env` file given by mistake holds secrets.
-    anyhow::ensure!(document.is_mapping(), "expected one `key: value` on each line");
+    anyhow::ensure!(
+        document.is_mapping(),
+        "expected one `key: value` on each line"
+    );
     slips::refuse_misread(&document)?;
     let mut unknown = Vec::new();
-    let mut note_unknown = |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
-    let settings =
-        serde_path_to_error::deserialize(serde_ignored::Deserializer::new(document, &mut note_unknown))?;
+    let mut note_unknown =
+        |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
+    let settings = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
+        document,
+        &mut note_unknown,
+    ))?;
 
     let mut known = Vec::new();
     collect_keys(&serde_yaml::to_value(T::default())?, "", &mut known);
     let warnings: Vec<String> = unknown
         .iter()
-        .map(|key| match spelling::nearest(key, known.iter().map(String::as_str)) {
-            Some(nearest) => format!("unknown config key `{key}` is ignored; the nearest is `{nearest}`"),
-            None => format!("unknown config key `{key}` is ignored"),
-        })
+        .map(
+            |key| match spelling::nearest(key, known.iter().map(String::as_str)) {
+                Some(nearest) => {
+                    format!("unknown config key `{key}` is ignored; the nearest is `{nearest}`")
+                }
+                None => format!("unknown config key `{key}` is ignored"),
+            },
+        )
         .collect();
     for warning in &warnings {
         tracing::warn!("{warning}");
@@ -151,15 +175,23 @@ mod tests {
 
     #[test]
     fn a_wrong_type_names_its_key() {
-        let error = parse("freshness: {updateTimeoutMs: soon}").unwrap_err().to_string();
-        assert!(error.starts_with("freshness.updateTimeoutMs: invalid type"), "{error}");
+        let error = parse("freshness: {updateTimeoutMs: soon}")
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with("freshness.updateTimeoutMs: invalid type"),
+            "{error}"
+        );
     }
 
     #[test]
     fn a_huge_file_is_refused_unread() {
         let file = tempfile::NamedTempFile::new().unwrap();
         file.as_file().set_len(1 << 30).unwrap();
-        assert_eq!(read_yaml(file.path()).unwrap_err().to_string(), "it is larger than 1 MiB");
+        assert_eq!(
+            read_yaml(file.path()).unwrap_err().to_string(),
+            "it is larger than 1 MiB"
+        );
     }
 
     #[test]

@@ -3,17 +3,23 @@
 use anyhow::{anyhow, ensure};
 use serde_yaml::Value;
 
-const BACKSLASHES: &str = "in double quotes a backslash starts an escape; put the path in single quotes";
+const BACKSLASHES: &str =
+    "in double quotes a backslash starts an escape; put the path in single quotes";
 
 /// Refuses a setting whose value is valid YAML, but cannot be what was meant.
 pub fn refuse_misread(settings: &Value) -> anyhow::Result<()> {
     for (key, value) in settings.as_mapping().into_iter().flatten() {
-        let (Some(key), Some(text)) = (key.as_str(), value.as_str()) else { continue };
+        let (Some(key), Some(text)) = (key.as_str(), value.as_str()) else {
+            continue;
+        };
         let is_curly = text.starts_with(['“', '‘']) && text.ends_with(['”', '’']);
         ensure!(!is_curly, "`{key}` is in curly quotes; use straight ones");
-        let has_drive =
-            text.starts_with(|letter: char| letter.is_ascii_alphabetic()) && text[1..].starts_with(':');
-        ensure!(!(has_drive && text.contains(char::is_control)), "`{key}`: {BACKSLASHES}");
+        let has_drive = text.starts_with(|letter: char| letter.is_ascii_alphabetic())
+            && text[1..].starts_with(':');
+        ensure!(
+            !(has_drive && text.contains(char::is_control)),
+            "`{key}`: {BACKSLASHES}"
+        );
     }
     Ok(())
 }
@@ -24,9 +30,14 @@ pub fn explain(error: serde_yaml::Error, text: &str) -> anyhow::Error {
         let key = line.trim_start().split_once('：').map(|(key, _)| key);
         key.is_some_and(|key| key.chars().all(|letter| letter.is_ascii_alphanumeric()))
     };
-    let failed_line = error.location().and_then(|at| text.lines().nth(at.line() - 1));
+    let failed_line = error
+        .location()
+        .and_then(|at| text.lines().nth(at.line() - 1));
     if let Some(at) = text.lines().position(has_wide_colon) {
-        anyhow!("{error}; line {} has a full-width colon, where YAML needs `: `", at + 1)
+        anyhow!(
+            "{error}; line {} has a full-width colon, where YAML needs `: `",
+            at + 1
+        )
     } else if failed_line.is_some_and(|line| line.contains('"') && line.contains(":\\")) {
         anyhow!("{error}; {BACKSLASHES}")
     } else {
@@ -48,7 +59,10 @@ mod tests {
             ("rootDir: “~/notes”", "`rootDir` is in curly quotes"),
             (r#"rootDir: "D:\notes\tmp""#, "single quotes"),
             (r#"rootDir: "C:\Users\me""#, "single quotes"),
-            ("# 说明：无\nrootDir：notes\nmodel: m", "line 2 has a full-width colon"),
+            (
+                "# 说明：无\nrootDir：notes\nmodel: m",
+                "line 2 has a full-width colon",
+            ),
         ] {
             let message = read(text).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");

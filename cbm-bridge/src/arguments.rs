@@ -36,7 +36,9 @@ pub fn split_arguments(text: &str) -> Result<Vec<String>, UnclosedQuote> {
                 word.get_or_insert_default();
             }
             (None, _) if character.is_whitespace() => arguments.extend(word.take()),
-            (Some('"'), '\\') if escapes_quote() => word.get_or_insert_default().extend(characters.next()),
+            (Some('"'), '\\') if escapes_quote() => {
+                word.get_or_insert_default().extend(characters.next())
+            }
             (Some(open), _) if open == character => quote = None,
             _ => word.get_or_insert_default().push(character),
         }
@@ -54,8 +56,14 @@ mod tests {
         let cases: [(&str, &[&str]); 7] = [
             ("  ", &[]),
             ("-a\t-b\n", &["-a", "-b"]),
-            (r"--root=C:\a \\host\share", &[r"--root=C:\a", r"\\host\share"]),
-            (r#"'--root=C:\a b\c' "it's" ''"#, &[r"--root=C:\a b\c", "it's", ""]),
+            (
+                r"--root=C:\a \\host\share",
+                &[r"--root=C:\a", r"\\host\share"],
+            ),
+            (
+                r#"'--root=C:\a b\c' "it's" ''"#,
+                &[r"--root=C:\a b\c", "it's", ""],
+            ),
             (r#""C:\a b\" next"#, &[r"C:\a b\", "next"]),
             (r#"--json "{\"a\":1}""#, &["--json", r#"{"a":1}"#]),
             ("$HOME *.rs; #x", &["$HOME", "*.rs;", "#x"]),

@@ -35,13 +35,18 @@ impl Backoff {
         if reached == Reached::Serving || (reached == Reached::Ready && lived >= STABLE_RUN) {
             self.failures = 0;
         }
-        let delay = FIRST_DELAY.saturating_mul(2u32.saturating_pow(self.failures)).min(LONGEST_DELAY);
+        let delay = FIRST_DELAY
+            .saturating_mul(2u32.saturating_pow(self.failures))
+            .min(LONGEST_DELAY);
         self.failures = self.failures.saturating_add(1);
         let worth_waiting_for = match reached {
             Reached::Nothing => self.failures <= FORGIVEN_STARTS && lived < SHORT,
             Reached::Ready | Reached::Serving => delay < SHORT,
         };
-        Retry { delay, worth_waiting_for }
+        Retry {
+            delay,
+            worth_waiting_for,
+        }
     }
 }
 
@@ -52,19 +57,35 @@ mod tests {
     #[test]
     fn delays_double_up_to_a_cap_and_callers_stop_waiting() {
         let mut backoff = Backoff::default();
-        let retries: Vec<Retry> =
-            (0..100).map(|_| backoff.after_failure(Reached::Nothing, Duration::ZERO)).collect();
-        let delays: Vec<u128> = retries.iter().map(|retry| retry.delay.as_millis()).collect();
-        assert_eq!(delays[..9], [250, 500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]);
+        let retries: Vec<Retry> = (0..100)
+            .map(|_| backoff.after_failure(Reached::Nothing, Duration::ZERO))
+            .collect();
+        let delays: Vec<u128> = retries
+            .iter()
+            .map(|retry| retry.delay.as_millis())
+            .collect();
+        assert_eq!(
+            delays[..9],
+            [250, 500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]
+        );
         assert_eq!(delays[99], 30_000);
-        assert_eq!(retries.iter().filter(|retry| retry.worth_waiting_for).count(), 2);
+        assert_eq!(
+            retries
+                .iter()
+                .filter(|retry| retry.worth_waiting_for)
+                .count(),
+            2
+        );
     }
 
     #[test]
     fn only_a_useful_or_long_run_resets_the_delay() {
         let second_delay = |reached, seconds| {
             let mut backoff = Backoff { failures: 1 };
-            backoff.after_failure(reached, Duration::from_secs(seconds)).delay.as_millis()
+            backoff
+                .after_failure(reached, Duration::from_secs(seconds))
+                .delay
+                .as_millis()
         };
         assert_eq!(second_delay(Reached::Ready, 1), 500);
         assert_eq!(second_delay(Reached::Nothing, 31), 500);
@@ -75,7 +96,9 @@ mod tests {
     #[test]
     fn nobody_waits_for_a_second_slow_failure() {
         assert!(
-            !Backoff::default().after_failure(Reached::Nothing, Duration::from_secs(30)).worth_waiting_for
+            !Backoff::default()
+                .after_failure(Reached::Nothing, Duration::from_secs(30))
+                .worth_waiting_for
         );
     }
 }

@@ -51,7 +51,11 @@ pub struct ToolResult {
 impl ToolResult {
     /// The text blocks, joined by newlines.
     pub fn text(&self) -> String {
-        self.content.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+        self.content
+            .iter()
+            .filter_map(|block| block["text"].as_str())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 
@@ -88,8 +92,19 @@ impl Supervisor {
 
     /// Calls a tool. A failure that the tool itself reports is a result with `is_error` set.
     pub async fn call_tool(&self, name: &str, arguments: Value) -> Result<ToolResult, Error> {
-        let arguments = if arguments.is_null() { json!({}) } else { arguments };
-        decode(&self.request("tools/call", json!({ "name": name, "arguments": arguments })).await?)
+        let arguments = if arguments.is_null() {
+            json!({})
+        } else {
+            arguments
+        };
+        decode(
+            &self
+                .request(
+                    "tools/call",
+                    json!({ "name": name, "arguments": arguments }),
+                )
+                .await?,
+        )
     }
 
     /// All resources, from every page. A server without resources has none.
@@ -104,7 +119,12 @@ impl Supervisor {
         struct Read {
             contents: Vec<Resource>,
         }
-        Ok(decode::<Read>(&self.request("resources/read", json!({ "uri": uri })).await?)?.contents)
+        Ok(decode::<Read>(
+            &self
+                .request("resources/read", json!({ "uri": uri }))
+                .await?,
+        )?
+        .contents)
     }
 
     /// Makes any request, and returns the result as the server wrote it.
@@ -138,7 +158,9 @@ impl Supervisor {
 }
 
 fn decode<T: DeserializeOwned>(reply: &Json) -> Result<T, Error> {
-    reply.parse().map_err(|error| Error::BadReply(format!("has the wrong shape: {error}")))
+    reply
+        .parse()
+        .map_err(|error| Error::BadReply(format!("has the wrong shape: {error}")))
 }
 
 fn decode_items<T: DeserializeOwned>(listing: &Listing) -> Result<Vec<T>, Error> {

@@ -39,8 +39,20 @@ pub(crate) struct Driver {
 struct Superseded;
 
 impl Driver {
-    pub fn new(goals: watch::Receiver<Goal>, status: watch::Sender<Status>, listener: Listener) -> Self {
-        Self { goals, board: Board { status, listener, epoch: 0 }, has_started: false }
+    pub fn new(
+        goals: watch::Receiver<Goal>,
+        status: watch::Sender<Status>,
+        listener: Listener,
+    ) -> Self {
+        Self {
+            goals,
+            board: Board {
+                status,
+                listener,
+                epoch: 0,
+            },
+            has_started: false,
+        }
     }
 
     pub async fn run(mut self) {
@@ -48,10 +60,19 @@ impl Driver {
             let goal = self.goals.borrow_and_update().clone();
             self.board.epoch = goal.epoch;
             if goal.run && goal.settings.enabled {
-                self.board.status.send_modify(|status| status.last_failure = None);
+                self.board
+                    .status
+                    .send_modify(|status| status.last_failure = None);
                 let Err(Superseded) = self.keep_running(&goal.settings).await;
             } else {
-                self.board.enter(if goal.settings.enabled { State::Idle } else { State::Disabled }, |_| {});
+                self.board.enter(
+                    if goal.settings.enabled {
+                        State::Idle
+                    } else {
+                        State::Disabled
+                    },
+                    |_| {},
+                );
                 let _ = self.goals.changed().await;
             }
         }
@@ -106,11 +127,18 @@ impl Driver {
             status.restarts += u32::from(is_restart);
             status.executable = Some(launch.executable.clone());
             status.pid = spawned.as_ref().ok().and_then(|process| process.id);
-            status.connection = spawned.as_ref().ok().map(|process| Arc::clone(&process.connection));
+            status.connection = spawned
+                .as_ref()
+                .ok()
+                .map(|process| Arc::clone(&process.connection));
         });
         let mut process = match spawned {
             Ok(process) => process,
-            Err(cause) => return Ok(self.board.fail(cause.into(), backoff, Reached::Nothing, began)),
+            Err(cause) => {
+                return Ok(self
+                    .board
+                    .fail(cause.into(), backoff, Reached::Nothing, began));
+            }
         };
 
         let connection = Arc::clone(&process.connection);
@@ -132,13 +160,23 @@ impl Driver {
                 (true, false) => Reached::Ready,
                 (true, true) => Reached::Serving,
             };
-            let failure = Failure { cause, stderr: connection.stderr() };
+            let failure = Failure {
+                cause,
+                stderr: connection.stderr(),
+            };
             let retry_at = self.board.fail(failure.clone(), backoff, reached, began);
             connection.close(&Error::Crashed(failure));
             Ok(retry_at)
         } else {
             let restarting = self.goals.has_changed().is_ok() && self.goals.borrow().run;
-            self.board.enter(if restarting { State::Connecting } else { State::Idle }, |_| {});
+            self.board.enter(
+                if restarting {
+                    State::Connecting
+                } else {
+                    State::Idle
+                },
+                |_| {},
+            );
             connection.close(&Error::Interrupted);
             Err(Superseded)
         };
@@ -156,9 +194,17 @@ struct Board {
 
 impl Board {
     /// Gets the server ready and then keeps its tool list current. Returns only if the start fails.
-    async fn serve(&self, connection: &Connection, settings: &Settings) -> Result<Infallible, Cause> {
-        let limit = Some(settings.startup_timeout).filter(|limit| !limit.is_zero()).unwrap_or(Duration::MAX);
-        let greeted = timeout(limit, handshake(connection)).await.map_err(|_| Cause::StartTimeout(limit))?;
+    async fn serve(
+        &self,
+        connection: &Connection,
+        settings: &Settings,
+    ) -> Result<Infallible, Cause> {
+        let limit = Some(settings.startup_timeout)
+            .filter(|limit| !limit.is_zero())
+            .unwrap_or(Duration::MAX);
+        let greeted = timeout(limit, handshake(connection))
+            .await
+            .map_err(|_| Cause::StartTimeout(limit))?;
         if greeted.is_err() && connection.is_closed() {
             // The process is ending, and its exit status will be the better explanation.
             return std::future::pending().await;
@@ -174,13 +220,21 @@ impl Board {
             match Listing::fetch(ListKind::Tools, ask).await {
                 Ok(tools) if tools == *self.status.borrow().tools => {}
                 Ok(tools) => self.enter(State::Ready, |status| status.tools = tools.into()),
-                Err(error) => tracing::warn!("keeping the old tool list: {}", connection.quote(&error)),
+                Err(error) => {
+                    tracing::warn!("keeping the old tool list: {}", connection.quote(&error))
+                }
             }
             sleep(REFRESH_INTERVAL).await;
         }
     }
 
-    fn fail(&self, failure: Failure, backoff: &mut Backoff, reached: Reached, began: Instant) -> Instant {
+    fn fail(
+        &self,
+        failure: Failure,
+        backoff: &mut Backoff,
+        reached: Reached,
+        began: Instant,
+    ) -> Instant {
         let retry = backoff.after_failure(reached, began.elapsed());
         let retry_at = Instant::now() + retry.delay;
         self.enter(State::Error, |status| {
@@ -196,15 +250,23 @@ impl Board {
             if state != State::Ready {
                 (status.pid, status.server, status.tools) = (None, None, Arc::default());
             }
-            (status.state, status.epoch, status.retry_at, status.recovering) =
-                (state, self.epoch, None, false);
+            (
+                status.state,
+                status.epoch,
+                status.retry_at,
+                status.recovering,
+            ) = (state, self.epoch, None, false);
             details(status);
         });
         let status = self.status.borrow().clone();
         match (state, &status.last_failure) {
-            (State::Ready, _) => tracing::info!("status: ready — {} tool(s)", status.tool_names().len()),
+            (State::Ready, _) => {
+                tracing::info!("status: ready — {} tool(s)", status.tool_names().len())
+            }
             (State::Error, Some(failure)) => match failure.stderr.lines().next_back() {
-                Some(last_words) => tracing::warn!("status: error — {}: {last_words}", failure.cause),
+                Some(last_words) => {
+                    tracing::warn!("status: error — {}: {last_words}", failure.cause)
+                }
                 None => tracing::warn!("status: error — {}", failure.cause),
             },
             _ if state != before => tracing::info!("status: {state}"),

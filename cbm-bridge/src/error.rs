@@ -63,7 +63,11 @@ impl From<Json> for RpcError {
     fn from(raw: Json) -> Self {
         let members = Object::of(Some(&raw));
         let code = members.read("code").unwrap_or(code::INTERNAL_ERROR);
-        Self { code, message: members.read("message").unwrap_or_else(|| raw.to_string()), raw }
+        Self {
+            code,
+            message: members.read("message").unwrap_or_else(|| raw.to_string()),
+            raw,
+        }
     }
 }
 
@@ -91,7 +95,10 @@ impl std::error::Error for Failure {}
 
 impl From<Cause> for Failure {
     fn from(cause: Cause) -> Self {
-        Self { cause, stderr: String::new() }
+        Self {
+            cause,
+            stderr: String::new(),
+        }
     }
 }
 
@@ -145,7 +152,11 @@ impl fmt::Display for Ending {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0.code() {
             Some(code) => write!(formatter, "exited with code {code}"),
-            None => write!(formatter, "was ended by {}", self.0.to_string().replace("signal:", "signal")),
+            None => write!(
+                formatter,
+                "was ended by {}",
+                self.0.to_string().replace("signal:", "signal")
+            ),
         }
     }
 }

@@ -32,7 +32,13 @@ pub async fn read(source: impl AsyncRead + Unpin, limit: usize) -> Vec<Reading> 
             Line::Oversized(_) => (None, Vec::new()),
         };
         let (Line::Whole(bytes) | Line::Oversized(bytes)) = line;
-        let found = |piece| if let Piece::Message(message) = piece { Some(members(message)) } else { None };
+        let found = |piece| {
+            if let Piece::Message(message) = piece {
+                Some(members(message))
+            } else {
+                None
+            }
+        };
         readings.push(Reading {
             relayed: message.as_ref().and_then(relayed),
             message: message.map(members),
@@ -49,17 +55,38 @@ fn members(message: Message) -> Members {
     let name = |method: String| Some(Json::from(Value::from(method)));
     let members = match message {
         Message::Request { id, method, params } => {
-            vec![("id", Some(id)), ("method", name(method)), ("params", params)]
+            vec![
+                ("id", Some(id)),
+                ("method", name(method)),
+                ("params", params),
+            ]
         }
-        Message::Notification { method, params } => vec![("method", name(method)), ("params", params)],
-        Message::Response { id, outcome: Ok(result) } => vec![("id", Some(id)), ("result", Some(result))],
-        Message::Response { id, outcome: Err(error) } => vec![("id", Some(id)), ("error", Some(error))],
+        Message::Notification { method, params } => {
+            vec![("method", name(method)), ("params", params)]
+        }
+        Message::Response {
+            id,
+            outcome: Ok(result),
+        } => vec![("id", Some(id)), ("result", Some(result))],
+        Message::Response {
+            id,
+            outcome: Err(error),
+        } => vec![("id", Some(id)), ("error", Some(error))],
     };
-    members.into_iter().filter_map(|(key, value)| Some((key, value?.to_string()))).collect()
+    members
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?.to_string())))
+        .collect()
 }
 
 fn relayed(message: &Message) -> Option<String> {
-    let Message::Response { id, outcome: Ok(result) } = message else { return None };
+    let Message::Response {
+        id,
+        outcome: Ok(result),
+    } = message
+    else {
+        return None;
+    };
     let mut text = String::new();
     Frame::result_with(id, result.clone(), &[("added", "0")])
         .bytes()

@@ -22,9 +22,14 @@ pub(crate) enum ListKind {
 
 impl ListKind {
     pub fn of(method: &str) -> Option<Self> {
-        [Self::Tools, Self::Prompts, Self::Resources, Self::ResourceTemplates]
-            .into_iter()
-            .find(|kind| kind.names().0 == method)
+        [
+            Self::Tools,
+            Self::Prompts,
+            Self::Resources,
+            Self::ResourceTemplates,
+        ]
+        .into_iter()
+        .find(|kind| kind.names().0 == method)
     }
 
     /// The method, the member of its result that holds the items, and the member that identifies one.
@@ -33,7 +38,11 @@ impl ListKind {
             Self::Tools => ("tools/list", "tools", "name"),
             Self::Prompts => ("prompts/list", "prompts", "name"),
             Self::Resources => ("resources/list", "resources", "uri"),
-            Self::ResourceTemplates => ("resources/templates/list", "resourceTemplates", "uriTemplate"),
+            Self::ResourceTemplates => (
+                "resources/templates/list",
+                "resourceTemplates",
+                "uriTemplate",
+            ),
         }
     }
 }
@@ -58,7 +67,8 @@ impl Listing {
         let (mut names, mut cursors) = (HashSet::new(), HashSet::new());
         // Not a null cursor, which codebase-memory-mcp answers with an empty list.
         let mut params = json!({});
-        let too_long = |limit| Error::BadReply(format!("to {method} goes on for more than {limit}"));
+        let too_long =
+            |limit| Error::BadReply(format!("to {method} goes on for more than {limit}"));
         let mut bytes = 0;
         loop {
             let known = listing.items.len();
@@ -72,15 +82,23 @@ impl Listing {
             }
             let mut page = Object::of(Some(&page));
             let items = page.remove(member).and_then(|items| items.items());
-            for item in items.ok_or_else(|| Error::BadReply(format!("to {method} has no `{member}` list")))? {
+            for item in items
+                .ok_or_else(|| Error::BadReply(format!("to {method} has no `{member}` list")))?
+            {
                 let name = Object::of(Some(&item)).read::<String>(identifier);
-                listing.items.extend(name.filter(|name| names.insert(name.clone())).map(|name| (name, item)));
+                listing.items.extend(
+                    name.filter(|name| names.insert(name.clone()))
+                        .map(|name| (name, item)),
+                );
             }
-            let cursor = page.remove("nextCursor").and_then(|cursor| cursor.parse::<String>().ok());
+            let cursor = page
+                .remove("nextCursor")
+                .and_then(|cursor| cursor.parse::<String>().ok());
             if cursors.is_empty() {
                 listing.rest = page;
             }
-            let Some(cursor) = cursor.filter(|cursor| !cursor.is_empty() && cursors.insert(cursor.clone()))
+            let Some(cursor) =
+                cursor.filter(|cursor| !cursor.is_empty() && cursors.insert(cursor.clone()))
             else {
                 break;
             };
@@ -98,7 +116,10 @@ impl Listing {
 
     /// The whole list as the result of one request.
     pub fn into_result(mut self, kind: ListKind) -> Json {
-        self.rest.set(kind.names().1, Json::array(self.items.iter().map(|(_, item)| item)));
+        self.rest.set(
+            kind.names().1,
+            Json::array(self.items.iter().map(|(_, item)| item)),
+        );
         self.rest.into()
     }
 }
@@ -118,17 +139,30 @@ mod tests {
             std::future::ready(Ok(json!({"tools": tools(page), "nextCursor": next}).into()))
         };
         let listing = Listing::fetch(ListKind::Tools, ask).await;
-        listing.map(|listing| listing.items.len()).map_err(|error| error.to_string())
+        listing
+            .map(|listing| listing.items.len())
+            .map_err(|error| error.to_string())
     }
 
     #[tokio::test]
     async fn a_list_is_whole_or_refused() {
         let one = |page: usize| json!([{"name": page.to_string()}]);
         assert_eq!(count(1000, one).await, Ok(1000));
-        assert!(count(1001, one).await.unwrap_err().ends_with("more than 1000 pages"));
+        assert!(
+            count(1001, one)
+                .await
+                .unwrap_err()
+                .ends_with("more than 1000 pages")
+        );
         assert_eq!(count(usize::MAX, |page| one(page % 3)).await, Ok(3));
 
-        let heavy = |page: usize| json!([{"name": page.to_string(), "description": "x".repeat(8 << 20)}]);
-        assert!(count(9, heavy).await.unwrap_err().ends_with("more than 67108864 bytes"));
+        let heavy =
+            |page: usize| json!([{"name": page.to_string(), "description": "x".repeat(8 << 20)}]);
+        assert!(
+            count(9, heavy)
+                .await
+                .unwrap_err()
+                .ends_with("more than 67108864 bytes")
+        );
     }
 }

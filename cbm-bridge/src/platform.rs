@@ -65,7 +65,11 @@ mod imp {
                 let _ = guard.wait().await;
             }
             // The server behind a launcher is not our child, so there is nothing to wait on.
-            while self.ids.iter().any(|id| test_kill_process_group(*id).is_ok()) {
+            while self
+                .ids
+                .iter()
+                .any(|id| test_kill_process_group(*id).is_ok())
+            {
                 tokio::time::sleep(Duration::from_millis(10)).await;
             }
         }
@@ -113,8 +117,13 @@ mod imp {
             ".pyenv/shims",
             ".nix-profile/bin",
         ];
-        const IN_ROOT: &[&str] =
-            &["/opt/homebrew/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];
+        const IN_ROOT: &[&str] = &[
+            "/opt/homebrew/bin",
+            "/home/linuxbrew/.linuxbrew/bin",
+            "/usr/local/bin",
+            "/usr/bin",
+            "/bin",
+        ];
         let mut folders = Vec::new();
         if let Some(home) = env::home_dir() {
             folders.extend(IN_HOME.iter().map(|folder| home.join(folder)));
@@ -126,8 +135,13 @@ mod imp {
 
     /// The `bin` of each Node version that nvm installed, newest first.
     fn nvm_folders(home: &Path) -> impl Iterator<Item = PathBuf> {
-        let mut versions: Vec<_> =
-            home.join(".nvm/versions/node").read_dir().into_iter().flatten().flatten().collect();
+        let mut versions: Vec<_> = home
+            .join(".nvm/versions/node")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect();
         versions.sort_by_cached_key(|entry| {
             let name = entry.file_name();
             name.to_string_lossy()
@@ -135,7 +149,10 @@ mod imp {
                 .filter_map(|part| part.parse().ok())
                 .collect::<Vec<u32>>()
         });
-        versions.into_iter().rev().map(|entry| entry.path().join("bin"))
+        versions
+            .into_iter()
+            .rev()
+            .map(|entry| entry.path().join("bin"))
     }
 
     /// Lets a large reply cross the pipe in a few steps instead of one for every 64 KiB. More would
@@ -211,7 +228,10 @@ mod imp {
             limits.limit_kill_on_job_close().limit_breakaway_ok();
             let job = Job::create_with_limit_info(&limits).map_err(io::Error::other)?;
             let child = command.creation_flags(CREATE_NO_WINDOW).spawn()?;
-            if let Some(Err(error)) = child.raw_handle().map(|handle| job.assign_process(handle as isize)) {
+            if let Some(Err(error)) = child
+                .raw_handle()
+                .map(|handle| job.assign_process(handle as isize))
+            {
                 tracing::warn!("the server would outlive a killed bridge: {error}");
             }
             Ok((child, Self(job)))
@@ -239,7 +259,10 @@ mod imp {
             ("SystemRoot", "System32"),
             ("SystemRoot", r"System32\WindowsPowerShell\v1.0"),
         ];
-        FOLDERS.iter().filter_map(|(base, rest)| Some(PathBuf::from(env::var_os(base)?).join(rest))).collect()
+        FOLDERS
+            .iter()
+            .filter_map(|(base, rest)| Some(PathBuf::from(env::var_os(base)?).join(rest)))
+            .collect()
     }
 
     pub(crate) fn widen_pipe<T>(_pipe: &T) {}

@@ -53,7 +53,11 @@ impl Settings {
         arguments: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
         let extra_args = arguments.into_iter().map(Into::into).collect();
-        Self { exe_path: program.into(), extra_args, ..Self::default() }
+        Self {
+            exe_path: program.into(),
+            extra_args,
+            ..Self::default()
+        }
     }
 }
 
@@ -78,7 +82,11 @@ impl Default for Settings {
 impl fmt::Debug for Settings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let secrets = Secrets::of(self);
-        let arguments: Vec<_> = self.extra_args.iter().map(|argument| secrets.hide(argument)).collect();
+        let arguments: Vec<_> = self
+            .extra_args
+            .iter()
+            .map(|argument| secrets.hide(argument))
+            .collect();
         formatter
             .debug_struct("Settings")
             .field("exe_path", &self.exe_path)
@@ -108,14 +116,17 @@ struct Written {
 
 impl<'de> Deserialize<'de> for Settings {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Written::deserialize(deserializer)?.check().map_err(serde::de::Error::custom)
+        Written::deserialize(deserializer)?
+            .check()
+            .map_err(serde::de::Error::custom)
     }
 }
 
 impl Serialize for Settings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let text = |path: &PathBuf| path.display().to_string();
-        let milliseconds = |time: Duration| u64::try_from(time.as_millis()).unwrap_or(u64::MAX).into();
+        let milliseconds =
+            |time: Duration| u64::try_from(time.as_millis()).unwrap_or(u64::MAX).into();
         let written = Written {
             exe_path: Some(text(&self.exe_path)),
             cwd: self.cwd.as_ref().map(text),
@@ -137,20 +148,55 @@ impl Written {
         let mut settings = Settings::default();
         settings.exe_path = path(self.exe_path).unwrap_or(settings.exe_path);
         settings.cwd = path(self.cwd);
-        set(&mut settings.extra_args, "extraArgs", self.extra_args, words)?;
+        set(
+            &mut settings.extra_args,
+            "extraArgs",
+            self.extra_args,
+            words,
+        )?;
         set(&mut settings.env, "env", self.env, variables)?;
         set(&mut settings.enabled, "enabled", self.enabled, switch)?;
-        set(&mut settings.startup_timeout, "startupTimeoutMs", self.startup_timeout_ms, time)?;
-        set(&mut settings.call_timeout, "callTimeoutMs", self.call_timeout_ms, time)?;
-        set(&mut settings.long_running_tools, "longRunningTools", self.long_running_tools, words)?;
-        set(&mut settings.max_children, "maxChildren", self.max_children, count)?;
-        set(&mut settings.idle_timeout, "idleTimeoutMs", self.idle_timeout_ms, time)?;
+        set(
+            &mut settings.startup_timeout,
+            "startupTimeoutMs",
+            self.startup_timeout_ms,
+            time,
+        )?;
+        set(
+            &mut settings.call_timeout,
+            "callTimeoutMs",
+            self.call_timeout_ms,
+            time,
+        )?;
+        set(
+            &mut settings.long_running_tools,
+            "longRunningTools",
+            self.long_running_tools,
+            words,
+        )?;
+        set(
+            &mut settings.max_children,
+            "maxChildren",
+            self.max_children,
+            count,
+        )?;
+        set(
+            &mut settings.idle_timeout,
+            "idleTimeoutMs",
+            self.idle_timeout_ms,
+            time,
+        )?;
         Ok(settings)
     }
 }
 
 /// Replaces a default with what was written, unless that is blank.
-fn set<T>(slot: &mut T, key: &str, value: Value, read: fn(Value) -> Result<T, String>) -> Result<(), String> {
+fn set<T>(
+    slot: &mut T,
+    key: &str,
+    value: Value,
+    read: fn(Value) -> Result<T, String>,
+) -> Result<(), String> {
     if !value.is_null() && value != "" {
         *slot = read(value).map_err(|problem| format!("{key}: {problem}"))?;
     }
@@ -159,7 +205,8 @@ fn set<T>(slot: &mut T, key: &str, value: Value, read: fn(Value) -> Result<T, St
 
 fn path(text: Option<String>) -> Option<PathBuf> {
     // "Copy as path" on Windows adds the quotes.
-    Some(text?.trim().trim_matches('"').into()).filter(|path: &PathBuf| !path.as_os_str().is_empty())
+    Some(text?.trim().trim_matches('"').into())
+        .filter(|path: &PathBuf| !path.as_os_str().is_empty())
 }
 
 /// A fraction is not taken for text, because the parser has already turned `3.10` into 3.1.
@@ -172,7 +219,11 @@ fn scalar(value: &Value) -> Option<String> {
 }
 
 fn switch(value: Value) -> Result<bool, String> {
-    match scalar(&value).unwrap_or_default().to_ascii_lowercase().as_str() {
+    match scalar(&value)
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .as_str()
+    {
         "true" | "yes" | "on" => Ok(true),
         "false" | "no" | "off" => Ok(false),
         _ => Err("expected true or false".to_owned()),
@@ -181,18 +232,27 @@ fn switch(value: Value) -> Result<bool, String> {
 
 fn time(value: Value) -> Result<Duration, String> {
     let milliseconds = scalar(&value).and_then(|text| text.parse().ok());
-    Ok(Duration::from_millis(milliseconds.ok_or("expected a whole number of milliseconds")?))
+    Ok(Duration::from_millis(
+        milliseconds.ok_or("expected a whole number of milliseconds")?,
+    ))
 }
 
 fn count(value: Value) -> Result<NonZeroUsize, String> {
-    Ok(scalar(&value).and_then(|text| text.parse().ok()).ok_or("expected a whole number above 0")?)
+    Ok(scalar(&value)
+        .and_then(|text| text.parse().ok())
+        .ok_or("expected a whole number above 0")?)
 }
 
 fn words(value: Value) -> Result<Vec<String>, String> {
-    let expected = || "expected a string, or a list of strings; put anything else in quotes".to_owned();
+    let expected =
+        || "expected a string, or a list of strings; put anything else in quotes".to_owned();
     match value {
-        Value::Array(items) => items.iter().map(|item| scalar(item).ok_or_else(expected)).collect(),
-        _ => split_arguments(&scalar(&value).ok_or_else(expected)?).map_err(|error| error.to_string()),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| scalar(item).ok_or_else(expected))
+            .collect(),
+        _ => split_arguments(&scalar(&value).ok_or_else(expected)?)
+            .map_err(|error| error.to_string()),
     }
 }
 
@@ -203,8 +263,13 @@ fn variables(value: Value) -> Result<BTreeMap<String, String>, String> {
         if name.is_empty() || name.contains(['=', ':', '\0']) {
             return Err(expected());
         }
-        let value = if value.is_null() { Some(String::new()) } else { scalar(&value) };
-        let value = value.ok_or_else(|| format!("the value of {name} must be text; put it in quotes"))?;
+        let value = if value.is_null() {
+            Some(String::new())
+        } else {
+            scalar(&value)
+        };
+        let value =
+            value.ok_or_else(|| format!("the value of {name} must be text; put it in quotes"))?;
         Ok((name, value))
     };
     match value {
@@ -225,8 +290,7 @@ mod tests {
 
     #[test]
     fn an_emptied_form_is_the_defaults() {
-        let blank =
-            json!({"exePath": " ", "cwd": "", "extraArgs": "", "env": "", "enabled": "", "maxChildren": ""});
+        let blank = json!({"exePath": " ", "cwd": "", "extraArgs": "", "env": "", "enabled": "", "maxChildren": ""});
         let nulls = serde_json::to_value(Written::default()).unwrap();
         assert_eq!(read(blank), Ok(Settings::default()));
         assert_eq!(read(nulls), Ok(Settings::default()));
@@ -234,7 +298,11 @@ mod tests {
 
     #[test]
     fn a_number_that_may_have_lost_digits_is_refused() {
-        assert!(read(json!({"extraArgs": ["--python", 3.10]})).unwrap_err().ends_with("in quotes"));
+        assert!(
+            read(json!({"extraArgs": ["--python", 3.10]}))
+                .unwrap_err()
+                .ends_with("in quotes")
+        );
     }
 
     #[test]
@@ -247,7 +315,11 @@ mod tests {
             "callTimeoutMs": "1500",
         });
         let expected = Settings {
-            env: [("CBM_WORKERS".into(), "2".into()), ("DEBUG".into(), "true".into())].into(),
+            env: [
+                ("CBM_WORKERS".into(), "2".into()),
+                ("DEBUG".into(), "true".into()),
+            ]
+            .into(),
             enabled: false,
             call_timeout: Duration::from_millis(1500),
             ..Settings::command("C:\\My Tools\\server.exe", ["--port", "9749"])
@@ -258,12 +330,20 @@ mod tests {
 
     #[test]
     fn env_values_appear_in_no_error_and_no_debug_output() {
-        for env in
-            [json!("A=hunter2"), json!(["A=hunter2"]), json!({"A=hunter2": null}), json!({"A": ["hunter2"]})]
-        {
+        for env in [
+            json!("A=hunter2"),
+            json!(["A=hunter2"]),
+            json!({"A=hunter2": null}),
+            json!({"A": ["hunter2"]}),
+        ] {
             let error = read(json!({ "env": env })).unwrap_err();
-            assert!(error.starts_with("env: ") && !error.contains("hunter2"), "{error}");
+            assert!(
+                error.starts_with("env: ") && !error.contains("hunter2"),
+                "{error}"
+            );
         }
-        assert!(!format!("{:?}", read(json!({"env": {"A": "hunter2"}})).unwrap()).contains("hunter2"));
+        assert!(
+            !format!("{:?}", read(json!({"env": {"A": "hunter2"}})).unwrap()).contains("hunter2")
+        );
     }
 }

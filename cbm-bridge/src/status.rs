@@ -69,12 +69,18 @@ impl Status {
 
     /// The end of what the latest process has written to stderr, with secrets hidden.
     pub fn stderr(&self) -> String {
-        self.connection.as_deref().map(Connection::stderr).unwrap_or_default()
+        self.connection
+            .as_deref()
+            .map(Connection::stderr)
+            .unwrap_or_default()
     }
 
     /// The calls that it is working on, oldest first.
     pub fn activity(&self) -> Vec<Activity> {
-        self.connection.as_deref().map(Connection::activity).unwrap_or_default()
+        self.connection
+            .as_deref()
+            .map(Connection::activity)
+            .unwrap_or_default()
     }
 
     /// Whether waiting a little longer is unlikely to change the answer to "is it up?".
@@ -82,7 +88,10 @@ impl Status {
         match self.state {
             State::Idle | State::Disabled => true,
             State::Connecting => false,
-            State::Ready => self.connection.as_ref().is_some_and(|connection| !connection.is_closed()),
+            State::Ready => self
+                .connection
+                .as_ref()
+                .is_some_and(|connection| !connection.is_closed()),
             State::Error => !self.recovering,
         }
     }

@@ -49,12 +49,30 @@ impl Supervisor {
     }
 
     /// Like [`new`](Self::new), and calls `listener` with every event in order. It must not block.
-    pub fn with_listener(settings: Settings, listener: impl Fn(Event) + Send + Sync + 'static) -> Self {
-        let state = if settings.enabled { State::Idle } else { State::Disabled };
-        let (goal, goals) = watch::channel(Goal { settings: settings.into(), run: false, epoch: 0 });
-        let (publisher, status) = watch::channel(Status { state, ..Status::default() });
+    pub fn with_listener(
+        settings: Settings,
+        listener: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Self {
+        let state = if settings.enabled {
+            State::Idle
+        } else {
+            State::Disabled
+        };
+        let (goal, goals) = watch::channel(Goal {
+            settings: settings.into(),
+            run: false,
+            epoch: 0,
+        });
+        let (publisher, status) = watch::channel(Status {
+            state,
+            ..Status::default()
+        });
         tokio::spawn(Driver::new(goals, publisher, Arc::new(listener)).run());
-        Self { goal, status, turn: Arc::default() }
+        Self {
+            goal,
+            status,
+            turn: Arc::default(),
+        }
     }
 
     /// The current settings.
@@ -177,6 +195,10 @@ impl Supervisor {
 
 impl fmt::Debug for Supervisor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Supervisor").field(&self.settings()).field(&self.status()).finish()
+        formatter
+            .debug_tuple("Supervisor")
+            .field(&self.settings())
+            .field(&self.status())
+            .finish()
     }
 }

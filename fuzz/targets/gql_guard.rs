@@ -6,10 +6,16 @@
 
 #![no_main]
 
-use nebula_client::gql::{Effect, classify, quote_name, quote_string, split_statements, with_parameters};
+use nebula_client::gql::{
+    Effect, classify, quote_name, quote_string, split_statements, with_parameters,
+};
 use nebula_client::{Record, Value};
 
-const STARTS: [&str; 3] = ["", "MATCH (n) WHERE n.a = f(1 ", "SESSION SET VALUE $a = f(1 "];
+const STARTS: [&str; 3] = [
+    "",
+    "MATCH (n) WHERE n.a = f(1 ",
+    "SESSION SET VALUE $a = f(1 ",
+];
 
 /// Each starts with a bracket, so that nothing before it can make its first word a name.
 const WRITES: [&str; 8] = [
@@ -64,13 +70,17 @@ impl Dialect {
             let is_prose = || {
                 next == Some('-')
                     && rest[1..].starts_with(' ')
-                    && rest[1..].trim_start_matches(' ').starts_with(char::is_alphabetic)
+                    && rest[1..]
+                        .trim_start_matches(' ')
+                        .starts_with(char::is_alphabetic)
             };
             let takes_next;
             (place, takes_next) = match (place, character, next) {
                 (Place::Code, '/', Some('/')) => (Place::LineComment, true),
                 (Place::Code, '/', Some('*')) => (Place::Comment { depth: 1 }, true),
-                (Place::Code, '-', Some('-')) if !self.dashes_are_code || !in_statement || is_prose() => {
+                (Place::Code, '-', Some('-'))
+                    if !self.dashes_are_code || !in_statement || is_prose() =>
+                {
                     (Place::LineComment, true)
                 }
                 (Place::Code, '#', _)
@@ -81,8 +91,8 @@ impl Dialect {
                 }
                 (Place::Code, quote @ ('"' | '\'' | '`'), _) => {
                     in_statement = true;
-                    let raw =
-                        self.raw_after_at && text[..at].ends_with('@') || self.raw_backquotes && quote == '`';
+                    let raw = self.raw_after_at && text[..at].ends_with('@')
+                        || self.raw_backquotes && quote == '`';
                     (Place::Quoted { quote, raw }, false)
                 }
                 (Place::Code, ..) => {
@@ -95,7 +105,9 @@ impl Dialect {
                 (Place::LineComment, '\n', _) => (Place::Code, false),
                 (Place::LineComment, '\r', _) if !self.only_line_feeds => (Place::Code, false),
                 (Place::Comment { depth: 1 }, '*', Some('/')) => (Place::Code, true),
-                (Place::Comment { depth }, '*', Some('/')) => (Place::Comment { depth: depth - 1 }, true),
+                (Place::Comment { depth }, '*', Some('/')) => {
+                    (Place::Comment { depth: depth - 1 }, true)
+                }
                 (Place::Comment { depth }, '/', Some('*')) if self.nested_comments => {
                     (Place::Comment { depth: depth + 1 }, true)
                 }
@@ -119,7 +131,10 @@ fn check_write_is_refused(before: &str, after: &str) {
     let before = format!("{}{before}", STARTS[choice % STARTS.len()]);
     if let Some(dialect) = dialects().find(|dialect| dialect.read(&before).0 == Place::Code) {
         let statement = format!("{before}{}{after}", WRITES[choice % WRITES.len()]);
-        assert!(matches!(classify(&statement, &[]), Effect::MayWrite { .. }), "{statement:?} in {dialect:?}");
+        assert!(
+            matches!(classify(&statement, &[]), Effect::MayWrite { .. }),
+            "{statement:?} in {dialect:?}"
+        );
     }
 }
 
@@ -149,12 +164,23 @@ fn check_literals_stay_text(text: &str) {
     assert_eq!([unquote(&string), unquote(&name)], [text; 2]);
     for quoted in [&string, &name] {
         // The first has no quirk, and the last has all.
-        assert!(dialects().step_by(63).all(|dialect| dialect.read(quoted) == (Place::Code, 0)), "{quoted:?}");
+        assert!(
+            dialects()
+                .step_by(63)
+                .all(|dialect| dialect.read(quoted) == (Place::Code, 0)),
+            "{quoted:?}"
+        );
     }
-    let value = Value::from(vec![Record::from_iter([(text, Value::Decimal(text.into()))])]);
+    let value = Value::from(vec![Record::from_iter([(
+        text,
+        Value::Decimal(text.into()),
+    )])]);
     let read = format!("USE {name} MATCH (n@{name}) WHERE n.{name} = {string} RETURN $a, $b");
     let read = with_parameters(&read, [("a", text.into()), ("b", value)]).unwrap();
-    assert_eq!((classify(&read, &[]), split_statements(&read)), (Effect::Read, vec![&*read]));
+    assert_eq!(
+        (classify(&read, &[]), split_statements(&read)),
+        (Effect::Read, vec![&*read])
+    );
 }
 
 /// A tool call judges the piece that it sends, and sends it with its parameters.

@@ -11,11 +11,24 @@ fn read(bytes: &[u8]) -> Option<Graph> {
 }
 
 fn contents(graph: &Graph) -> impl PartialEq + std::fmt::Debug {
-    let nodes =
-        graph.nodes().map(|(_, node)| (&node.id, node.kind, node.name(), graph.path(node.file), &node.doc));
-    let edges = graph
-        .edges()
-        .map(|(source, target, edge)| (source, target, graph.words(edge), edge.confidence, edge.line));
+    let nodes = graph.nodes().map(|(_, node)| {
+        (
+            &node.id,
+            node.kind,
+            node.name(),
+            graph.path(node.file),
+            &node.doc,
+        )
+    });
+    let edges = graph.edges().map(|(source, target, edge)| {
+        (
+            source,
+            target,
+            graph.words(edge),
+            edge.confidence,
+            edge.line,
+        )
+    });
     (nodes.collect::<Vec<_>>(), edges.collect::<Vec<_>>())
 }
 

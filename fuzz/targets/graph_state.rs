@@ -10,11 +10,12 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use graphify_core::freshness::Digest;
-use graphify_core::{BuildOptions, Control, Engine, Graph, Graphify, Location, Mode, Project, State};
+use graphify_core::{
+    BuildOptions, Control, Engine, Graph, Graphify, Location, Mode, Project, State,
+};
 use libfuzzer_sys::arbitrary::{self, Arbitrary};
 
-const APP: &str =
-    "from store import *\n\ndef main(disk: Disk):\n    for key in [disk]:\n        key.save(load())\n";
+const APP: &str = "from store import *\n\ndef main(disk: Disk):\n    for key in [disk]:\n        key.save(load())\n";
 const STORE: &str = "import os\nclass Store:\n    'Keeps.'\n    def save(self, x): ...\n\
                      class Disk(Store):\n    def save(self, x): super().save(x)\ndef load() -> Store: return Disk()\n";
 const STAMPS: &str = ".dsh-cache/tree.bin";
@@ -50,7 +51,10 @@ impl Built {
     }
 
     fn open(&self) -> Project {
-        let absent = Graphify { cli_command: Some(self.path("absent")), ..Graphify::default() };
+        let absent = Graphify {
+            cli_command: Some(self.path("absent")),
+            ..Graphify::default()
+        };
         Project::new(Location::at(self.folder.path()).unwrap(), absent)
     }
 
@@ -60,14 +64,22 @@ impl Built {
 }
 
 static BUILT: LazyLock<Built> = LazyLock::new(|| {
-    let mut built = Built { folder: tempfile::tempdir().unwrap(), files: Default::default() };
+    let mut built = Built {
+        folder: tempfile::tempdir().unwrap(),
+        files: Default::default(),
+    };
     built.write_app(APP);
-    for (name, text) in
-        [("store.py", STORE), ("README.md", "# Use\n`Disk.save`\n"), ("requirements.txt", "six\n")]
-    {
+    for (name, text) in [
+        ("store.py", STORE),
+        ("README.md", "# Use\n`Disk.save`\n"),
+        ("requirements.txt", "six\n"),
+    ] {
         fs::write(built.folder.path().join(name), text).unwrap();
     }
-    built.open().build(BuildOptions::default(), &Control::default()).unwrap();
+    built
+        .open()
+        .build(BuildOptions::default(), &Control::default())
+        .unwrap();
     // Stamps are stored only once they have settled.
     while !built.path(FILES[2]).exists() {
         built.open().current(None, &Control::default()).unwrap();
@@ -89,19 +101,39 @@ libfuzzer_sys::fuzz_target!(|damage: Damage| {
         body.splice(at..body.len().min(at + usize::from(removed)), inserted);
     }
     if is_cache {
-        body = [&header[..HASH], Digest::of(&body).to_string().as_bytes(), &body].concat();
+        body = [
+            &header[..HASH],
+            Digest::of(&body).to_string().as_bytes(),
+            &body,
+        ]
+        .concat();
     }
     fs::write(built.path(FILES[target]), body).unwrap();
     built.write_app(&format!("{APP}def added(): main(Disk())\n"));
 
     let project = built.open();
     for mode in [Mode::Warn, Mode::Auto] {
-        let current = project.current(Some(mode), &Control::default()).expect("the graph itself is whole");
+        let current = project
+            .current(Some(mode), &Control::default())
+            .expect("the graph itself is whole");
         graph_questions::ask_everything(&current.graph);
         // Stamps that are forged whole can hide a file from the list.
-        if current.freshness.expect("it is checked").state == State::Fresh && FILES[target] != STAMPS {
-            assert!(current.graph.nodes().any(|(_, node)| node.name() == "added"), "wrongly fresh");
+        if current.freshness.expect("it is checked").state == State::Fresh
+            && FILES[target] != STAMPS
+        {
+            assert!(
+                current
+                    .graph
+                    .nodes()
+                    .any(|(_, node)| node.name() == "added"),
+                "wrongly fresh"
+            );
         }
     }
-    assert_eq!(Graph::read(&built.path("graph.json")).expect("a graph").engine(), Engine::Embedded);
+    assert_eq!(
+        Graph::read(&built.path("graph.json"))
+            .expect("a graph")
+            .engine(),
+        Engine::Embedded
+    );
 });

@@ -10,11 +10,22 @@ mod agreement;
 use nebula_client::{GraphInfo, GraphSchema, Response};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(response) = Response::decode(bytes.to_vec()) else { return };
-    let plan = response.summary.plan_table().map(|plan| plan.to_string()).unwrap_or_default();
-    assert!(!plan.contains(|part: char| part.is_control() && part != '\n'), "{plan:?}");
+    let Ok(response) = Response::decode(bytes.to_vec()) else {
+        return;
+    };
+    let plan = response
+        .summary
+        .plan_table()
+        .map(|plan| plan.to_string())
+        .unwrap_or_default();
+    assert!(
+        !plan.contains(|part: char| part.is_control() && part != '\n'),
+        "{plan:?}"
+    );
 
-    let Some(mut table) = response.table else { return };
+    let Some(mut table) = response.table else {
+        return;
+    };
     table.set_output_budget(128 << 10);
     if agreement::check(&table).is_err() {
         return;

@@ -30,21 +30,44 @@ struct Template {
 static TEMPLATE: LazyLock<Template> = LazyLock::new(|| {
     let folder = tempfile::tempdir().unwrap();
     let sample: BTreeMap<String, String> = serde_json::from_str(SAMPLE).unwrap();
-    let mut files: Files = sample.into_iter().map(|(file, text)| (file, text.into())).collect();
-    files.insert("Long.md".into(), format!("kelp{}", " ".repeat(70_000)).into());
+    let mut files: Files = sample
+        .into_iter()
+        .map(|(file, text)| (file, text.into()))
+        .collect();
+    files.insert(
+        "Long.md".into(),
+        format!("kelp{}", " ".repeat(70_000)).into(),
+    );
     restore(folder.path(), &files);
     // Until a file's time has passed, its stamp is not cached.
     std::thread::sleep(std::time::Duration::from_millis(100));
     let answers = answers(&Vault::open(folder.path()).unwrap()).unwrap();
-    files.extend(read_all(folder.path()).into_iter().filter(|(file, _)| file.contains("/cache/")));
-    Template { folder, files, answers }
+    files.extend(
+        read_all(folder.path())
+            .into_iter()
+            .filter(|(file, _)| file.contains("/cache/")),
+    );
+    Template {
+        folder,
+        files,
+        answers,
+    }
 });
 
 fn read_all(root: &Path) -> Files {
     let (mut files, mut folders) = (Files::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
-        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            let name = |path: &PathBuf| path.strip_prefix(root).unwrap().to_str().unwrap().to_owned();
+        for path in fs::read_dir(folder)
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+        {
+            let name = |path: &PathBuf| {
+                path.strip_prefix(root)
+                    .unwrap()
+                    .to_str()
+                    .unwrap()
+                    .to_owned()
+            };
             if path.is_dir() {
                 folders.push(path);
             } else {
@@ -58,10 +81,16 @@ fn read_all(root: &Path) -> Files {
 /// Touches only what differs, so that the cached stamps of the rest stay true.
 fn restore(root: &Path, files: &Files) {
     let present = read_all(root);
-    for file in present.keys().filter(|&file| files.get(file) != present.get(file)) {
+    for file in present
+        .keys()
+        .filter(|&file| files.get(file) != present.get(file))
+    {
         fs::remove_file(root.join(file)).unwrap();
     }
-    for (file, bytes) in files.iter().filter(|&(file, bytes)| present.get(file) != Some(bytes)) {
+    for (file, bytes) in files
+        .iter()
+        .filter(|&(file, bytes)| present.get(file) != Some(bytes))
+    {
         _ = fs::remove_dir_all(root.join(file));
         fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
         fs::write(root.join(file), bytes).unwrap();
@@ -69,10 +98,19 @@ fn restore(root: &Path, files: &Files) {
 }
 
 fn answers(vault: &Vault) -> knowledge_core::Result<String> {
-    let found: Vec<_> = vault.search("kelp 潮汐", 20)?.into_iter().map(|hit| hit.entry.path).collect();
+    let found: Vec<_> = vault
+        .search("kelp 潮汐", 20)?
+        .into_iter()
+        .map(|hit| hit.entry.path)
+        .collect();
     let mut found: Vec<&str> = found.iter().map(|path| path.as_str()).collect();
     found.sort_unstable();
-    Ok(format!("{found:?} {:?} {:?} {:?}", vault.graph()?, vault.index(None, 0, 99)?, vault.check()?))
+    Ok(format!(
+        "{found:?} {:?} {:?} {:?}",
+        vault.graph()?,
+        vault.index(None, 0, 99)?,
+        vault.check()?
+    ))
 }
 
 /// Each four bytes name a place, how many bytes to drop there, and one to put in.
@@ -99,11 +137,20 @@ impl Model for Fixed {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some((&choice, content)) = input.split_first() else { return };
-    let Template { folder, files, answers: sound } = &*TEMPLATE;
+    let Some((&choice, content)) = input.split_first() else {
+        return;
+    };
+    let Template {
+        folder,
+        files,
+        answers: sound,
+    } = &*TEMPLATE;
     let root = folder.path();
     restore(root, files);
-    let state: Vec<&String> = files.keys().filter(|file| file.starts_with(STATE)).collect();
+    let state: Vec<&String> = files
+        .keys()
+        .filter(|file| file.starts_with(STATE))
+        .collect();
     let file = state.get(usize::from(choice) % (state.len() + 1));
     match file {
         Some(file) if file.contains("/cache/") => {
@@ -131,18 +178,27 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let saved = vault.save("Reef is a place.", Source::User);
 
     let after = read_all(root);
-    let is_untouchable =
-        |file: &&String| !["wiki/", STATE, "index.md", "log.md"].iter().any(|ours| file.starts_with(ours));
+    let is_untouchable = |file: &&String| {
+        !["wiki/", STATE, "index.md", "log.md"]
+            .iter()
+            .any(|ours| file.starts_with(ours))
+    };
     for file in files.keys().filter(is_untouchable) {
         assert_eq!(after.get(file), files.get(file), "{file}");
     }
     match saved {
         Ok(saved) => {
-            assert!(after[&saved.raw_path].ends_with(b"Reef is a place.") && !after.contains_key(JOURNAL))
+            assert!(
+                after[&saved.raw_path].ends_with(b"Reef is a place.")
+                    && !after.contains_key(JOURNAL)
+            )
         }
         // Only a format or a journal that cannot be honoured may stop a save.
         Err(error) => {
-            assert!(file.is_none_or(|file| file.ends_with("format") || *file == JOURNAL), "{error}")
+            assert!(
+                file.is_none_or(|file| file.ends_with("format") || *file == JOURNAL),
+                "{error}"
+            )
         }
     }
 });

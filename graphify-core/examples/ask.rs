@@ -11,7 +11,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = arguments.next().ok_or("usage: ask FOLDER QUESTION...")?;
     let graph = graphify_core::index(folder.as_ref())?;
     for question in arguments {
-        writeln!(std::io::stdout(), "{}\n", graph.ask(&question, &Walk::default(), Budget::default()))?;
+        writeln!(
+            std::io::stdout(),
+            "{}\n",
+            graph.ask(&question, &Walk::default(), Budget::default())
+        )?;
     }
     Ok(())
 }

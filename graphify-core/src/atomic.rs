@@ -14,7 +14,10 @@ pub const PREFIX: &str = ".dsh-partial-";
 pub enum Durability {
     Synced,
     /// For a file that is only made again if it is damaged.
-    #[cfg_attr(not(feature = "indexer"), expect(dead_code, reason = "only a project has caches"))]
+    #[cfg_attr(
+        not(feature = "indexer"),
+        expect(dead_code, reason = "only a project has caches")
+    )]
     Disposable,
 }
 
@@ -26,8 +29,9 @@ pub fn write<T>(
     let attempt = || {
         // Made by hand so that it gets the usual permissions, not a temporary file's.
         let create = |path: &Path| File::create_new(path);
-        let mut partial =
-            tempfile::Builder::new().prefix(PREFIX).make_in(path.parent().unwrap_or(path), create)?;
+        let mut partial = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .make_in(path.parent().unwrap_or(path), create)?;
         let result = fill(partial.as_file_mut())?;
         if durability == Durability::Synced {
             partial.as_file().sync_data()?;

@@ -7,9 +7,10 @@ use std::path::Path;
 pub fn check(path: &Path, limit: u64) -> io::Result<()> {
     match path.metadata()? {
         metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
-        metadata if metadata.len() > limit => {
-            Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over the limit of {limit} bytes")))
-        }
+        metadata if metadata.len() > limit => Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it is over the limit of {limit} bytes"),
+        )),
         _ => Ok(()),
     }
 }
@@ -22,5 +23,10 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 /// The text of a file that can be done without.
 #[cfg(feature = "indexer")]
 pub fn text(path: &Path, limit: u64) -> Option<String> {
-    Some(encoding_rs::UTF_8.decode(&read(path, limit).ok()?).0.into_owned())
+    Some(
+        encoding_rs::UTF_8
+            .decode(&read(path, limit).ok()?)
+            .0
+            .into_owned(),
+    )
 }

@@ -19,7 +19,10 @@ impl Control<'_> {
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.is_cancelled.is_some_and(|is_cancelled| is_cancelled()) {
             Err(Error::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
             Err(Error::TimedOut)
         } else {
             Ok(())

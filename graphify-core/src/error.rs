@@ -25,7 +25,11 @@ pub enum Error {
     #[error(
         "the graph would shrink from {before} to {after} nodes because files no longer parse, such as {example}"
     )]
-    Collapse { before: usize, after: usize, example: String },
+    Collapse {
+        before: usize,
+        after: usize,
+        example: String,
+    },
     #[error("{} is outside the workspace {}", path.display(), workspace.display())]
     OutsideWorkspace { path: PathBuf, workspace: PathBuf },
     #[error("Graphify is not installed")]
@@ -44,15 +48,24 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Read { path: path.into(), source }
+        move |source| Self::Read {
+            path: path.into(),
+            source,
+        }
     }
 
     pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Write { path: path.into(), source }
+        move |source| Self::Write {
+            path: path.into(),
+            source,
+        }
     }
 
     pub(crate) fn invalid(path: &Path, cause: impl ToString) -> Self {
-        Self::InvalidGraph { path: path.into(), cause: cause.to_string() }
+        Self::InvalidGraph {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
     }
 
     #[cfg(feature = "indexer")]
@@ -62,7 +75,11 @@ impl Error {
 
     /// The message, followed by those of its causes.
     pub fn explain(&self) -> String {
-        let chain = std::iter::successors(Some(self as &dyn std::error::Error), |error| error.source());
-        chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+        let chain =
+            std::iter::successors(Some(self as &dyn std::error::Error), |error| error.source());
+        chain
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(": ")
     }
 }

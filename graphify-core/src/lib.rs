@@ -46,14 +46,15 @@ mod query;
 pub use control::Control;
 pub use error::Error;
 pub use graph::{
-    Confidence, Edge, Engine, FileId, Graph, Kind, Lines, MAX_GRAPH_BYTES, Node, NodeId, Problem, Relation,
+    Confidence, Edge, Engine, FileId, Graph, Kind, Lines, MAX_GRAPH_BYTES, Node, NodeId, Problem,
+    Relation,
 };
 #[cfg(feature = "indexer")]
 pub use index::{MAX_SOURCE_BYTES, index};
 #[cfg(feature = "indexer")]
 pub use project::{
-    BuildOptions, Checks, Current, Evidence, Freshness, GitHub, GitState, Graphify, Launch, Location,
-    Locator, Mode, Outcome, Project, Pull, PullStatus, State,
+    BuildOptions, Checks, Current, Evidence, Freshness, GitHub, GitState, Graphify, Launch,
+    Location, Locator, Mode, Outcome, Project, Pull, PullStatus, State,
 };
 pub use query::{
     Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,

@@ -12,7 +12,10 @@ struct Fixed;
 
 impl Model for Fixed {
     fn name(&self) -> ModelName {
-        ModelName { provider: "example".into(), model: "fixed".into() }
+        ModelName {
+            provider: "example".into(),
+            model: "fixed".into(),
+        }
     }
 
     fn complete(&self, _prompt: &Prompt) -> Result<String, ModelError> {
@@ -25,7 +28,10 @@ impl Model for Fixed {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let folder = tempfile::tempdir()?;
     let vault = Vault::open(folder.path())?;
-    vault.save("Lanternfish is a tool that compacts logs overnight.", Source::User)?;
+    vault.save(
+        "Lanternfish is a tool that compacts logs overnight.",
+        Source::User,
+    )?;
     vault.organize(&Fixed, &OrganizeOptions::default(), |outcome| {
         println!("{}: {:?}", outcome.title, outcome.status);
         ControlFlow::Continue(())

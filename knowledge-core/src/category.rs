@@ -45,7 +45,13 @@ impl Category {
     pub const PAGES: [Self; 4] = [Self::Concept, Self::Person, Self::Thing, Self::Event];
 
     /// Those that the index lists.
-    pub(crate) const LISTED: [Self; 5] = [Self::Concept, Self::Person, Self::Thing, Self::Event, Self::Note];
+    pub(crate) const LISTED: [Self; 5] = [
+        Self::Concept,
+        Self::Person,
+        Self::Thing,
+        Self::Event,
+        Self::Note,
+    ];
 
     /// The Chinese name, which is also the folder's.
     pub fn name(self) -> &'static str {
@@ -63,10 +69,12 @@ impl Category {
     /// Reads a Chinese or English name, or a word that models use for one.
     pub fn from_name(name: &str) -> Option<Self> {
         Some(match name.trim().to_lowercase().as_str() {
-            "概念" | "concept" | "idea" | "method" | "theory" | "理论" | "方法" => Self::Concept,
+            "概念" | "concept" | "idea" | "method" | "theory" | "理论" | "方法" => {
+                Self::Concept
+            }
             "人物" | "person" | "people" | "人" => Self::Person,
-            "事物" | "thing" | "object" | "tool" | "product" | "organization" | "place" | "work" | "工具"
-            | "产品" | "组织" | "地点" | "作品" => Self::Thing,
+            "事物" | "thing" | "object" | "tool" | "product" | "organization" | "place"
+            | "work" | "工具" | "产品" | "组织" | "地点" | "作品" => Self::Thing,
             "事件" | "event" | "事情" => Self::Event,
             "笔记" | "note" => Self::Note,
             "资料" | "raw" => Self::Raw,
@@ -85,10 +93,14 @@ impl Category {
 
     /// A first guess from a note's opening sentence, which the organizer may overrule.
     pub(crate) fn guess(opening: &str) -> Self {
-        [(PERSON_WORDS, Self::Person), (EVENT_WORDS, Self::Event), (ARTEFACT_WORDS, Self::Thing)]
-            .into_iter()
-            .find(|(words, _)| text::mentions(opening, words))
-            .map_or(Self::Concept, |(_, category)| category)
+        [
+            (PERSON_WORDS, Self::Person),
+            (EVENT_WORDS, Self::Event),
+            (ARTEFACT_WORDS, Self::Thing),
+        ]
+        .into_iter()
+        .find(|(words, _)| text::mentions(opening, words))
+        .map_or(Self::Concept, |(_, category)| category)
     }
 
     /// Overrules a model only where its choice is plainly wrong.
@@ -99,11 +111,19 @@ impl Category {
         match self {
             Self::Person | Self::Event
                 if (mentions(ARTEFACT_WORDS) || mentions("技术 库"))
-                    && ![EVENT_WORDS, PERSON_WORDS, "他 她 he she his her who"].into_iter().any(mentions) =>
+                    && ![EVENT_WORDS, PERSON_WORDS, "他 她 he she his her who"]
+                        .into_iter()
+                        .any(mentions) =>
             {
                 Self::Thing
             }
-            Self::Thing if CONCEPT_PREFIXES.iter().any(|prefix| title.starts_with(prefix)) => Self::Concept,
+            Self::Thing
+                if CONCEPT_PREFIXES
+                    .iter()
+                    .any(|prefix| title.starts_with(prefix)) =>
+            {
+                Self::Concept
+            }
             _ => self,
         }
     }

@@ -51,17 +51,25 @@ impl Vault {
         let (lock, catalog) = self.begin_reading()?;
         let mut waiting = Vec::new();
         for shelf in [Shelf::Queue, Shelf::Held] {
-            waiting.extend(queue::jobs(self.root(), shelf)?.into_iter().map(|job| WaitingNote {
-                note: PageId::of_file(&job.raw),
-                page: job.page(&catalog).map(|page| page.page_id()),
-                held: job.held,
-            }));
+            waiting.extend(
+                queue::jobs(self.root(), shelf)?
+                    .into_iter()
+                    .map(|job| WaitingNote {
+                        note: PageId::of_file(&job.raw),
+                        page: job.page(&catalog).map(|page| page.page_id()),
+                        held: job.held,
+                    }),
+            );
         }
         drop(lock);
         let orphans = catalog.nodes().filter(|&slot| catalog.degree(slot) == 0);
         let orphans = orphans.map(|slot| catalog[slot].page_id()).collect();
         let flawed = |flaw| {
-            catalog.notes().filter(|note| note.flaw == Some(flaw)).map(|note| note.page_id()).collect()
+            catalog
+                .notes()
+                .filter(|note| note.flaw == Some(flaw))
+                .map(|note| note.page_id())
+                .collect()
         };
         Ok(Report {
             broken_links: self.broken_links(&catalog)?,
@@ -74,14 +82,19 @@ impl Vault {
 
     fn broken_links(&self, catalog: &Catalog) -> Result<Vec<BrokenLink>> {
         let ledgers = Ledger::ALL.map(|ledger| ledger.file(self.root()));
-        let ledgers = ledgers.into_iter().filter(|file| self.root().join(file).exists());
+        let ledgers = ledgers
+            .into_iter()
+            .filter(|file| self.root().join(file).exists());
         let others = catalog::attachments(self.root())?
             .into_iter()
             .chain(ledgers.flat_map(|file| [PageId::of_file(&file).to_string(), file]));
         // Every ending of every path, since a link may give just the end of one.
         let mut endings = HashSet::new();
         for path in others.map(|file| text::fold(&file)) {
-            endings.extend(path.match_indices('/').map(|(at, _)| path[at + 1..].to_owned()));
+            endings.extend(
+                path.match_indices('/')
+                    .map(|(at, _)| path[at + 1..].to_owned()),
+            );
             endings.insert(path);
         }
         let mut broken = Vec::new();
@@ -95,8 +108,13 @@ impl Vault {
                 };
                 id::join(base, path).is_some_and(|path| endings.contains(&text::fold(&path)))
             };
-            let dead = unresolved.into_iter().filter(|target| !is_other_file(target));
-            broken.extend(dead.map(|target| BrokenLink { page: note.page_id(), target: target.to_owned() }));
+            let dead = unresolved
+                .into_iter()
+                .filter(|target| !is_other_file(target));
+            broken.extend(dead.map(|target| BrokenLink {
+                page: note.page_id(),
+                target: target.to_owned(),
+            }));
         }
         Ok(broken)
     }

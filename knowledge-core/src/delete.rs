@@ -29,7 +29,10 @@ impl Vault {
         let note = &catalog[found[0]];
         if found.len() > 1 {
             let pages = found.iter().map(|&slot| catalog[slot].page_id()).collect();
-            return Err(Error::Ambiguous { name: name.to_owned(), pages });
+            return Err(Error::Ambiguous {
+                name: name.to_owned(),
+                pages,
+            });
         }
         if !note.category.is_page() {
             return Err(Error::Protected(note.file.clone()));
@@ -43,8 +46,10 @@ impl Vault {
 
 pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
     let catalog = plan.catalog();
-    let slot =
-        catalog.slot(file).ok_or_else(|| Error::NotFound { name: file.to_owned(), similar: Vec::new() })?;
+    let slot = catalog.slot(file).ok_or_else(|| Error::NotFound {
+        name: file.to_owned(),
+        similar: Vec::new(),
+    })?;
     let (path, title) = (catalog[slot].page_id(), catalog[slot].title.clone());
     plan.put(file, None)?;
     plan.put(&authored_file(file), None)?;
@@ -58,9 +63,20 @@ pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
     }
     history::record(
         plan,
-        Operation { action: Action::Delete, id: path.to_string(), title: title.clone(), pages: Vec::new() },
+        Operation {
+            action: Action::Delete,
+            id: path.to_string(),
+            title: title.clone(),
+            pages: Vec::new(),
+        },
         None,
     )?;
-    plan.log(Some(&format!("删除页面「{title}」：{path}（原始资料保留）")))?;
-    Ok(Deleted { path, title, cleaned })
+    plan.log(Some(&format!(
+        "删除页面「{title}」：{path}（原始资料保留）"
+    )))?;
+    Ok(Deleted {
+        path,
+        title,
+        cleaned,
+    })
 }

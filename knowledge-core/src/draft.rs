@@ -37,8 +37,7 @@ const PLEASANTRIES: [&str; 24] = [
     "hello",
     "hi",
 ];
-const PRONOUNS: &str =
-    "这 那 它 他 她 我 你 以下 下面 this that it there here he she they we you i what which who how why";
+const PRONOUNS: &str = "这 那 它 他 她 我 你 以下 下面 this that it there here he she they we you i what which who how why";
 
 /// The words that a program wrote on a page. Only these may later be replaced.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -62,10 +61,14 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn of(note: &str) -> Self {
-        let opening =
-            text::nfc(text::head(note[front_matter::body_start(note)..].trim_start(), OPENING_CHARS));
+        let opening = text::nfc(text::head(
+            note[front_matter::body_start(note)..].trim_start(),
+            OPENING_CHARS,
+        ));
         let (words, prose) = (markdown::plain(&opening), markdown::prose(&opening));
-        let first = FrontMatter::of(note).text("title").map(|title| text::one_line(&title));
+        let first = FrontMatter::of(note)
+            .text("title")
+            .map(|title| text::one_line(&title));
         let first = first.or_else(|| statements(&words).next());
         let sentence = first
             .as_deref()
@@ -74,23 +77,39 @@ impl Draft {
         let subject = sentence.and_then(subject);
         let note_title = text::head(sentence.unwrap_or(UNTITLED), MAX_NAME_CHARS).to_owned();
 
-        let running = if statements(&prose).next().is_some() { &prose } else { &words };
+        let running = if statements(&prose).next().is_some() {
+            &prose
+        } else {
+            &words
+        };
         let sentences: Vec<String> = statements(running).take(6).collect();
         let joined = |count| {
-            let spaced = sentences
-                .iter()
-                .take(count)
-                .flat_map(|s| [s.as_str(), if s.ends_with(['。', '！', '？']) { "" } else { " " }]);
+            let spaced = sentences.iter().take(count).flat_map(|s| {
+                [
+                    s.as_str(),
+                    if s.ends_with(['。', '！', '？']) {
+                        ""
+                    } else {
+                        " "
+                    },
+                ]
+            });
             spaced.collect::<String>().trim_end().to_owned()
         };
-        let mut points: Vec<String> = (sentences.iter().filter(|sentence| text::longer_than(sentence, 3)))
-            .map(|sentence| markdown::inert(&text::clip(sentence, 300)))
-            .take(3)
-            .collect();
+        let mut points: Vec<String> = (sentences
+            .iter()
+            .filter(|sentence| text::longer_than(sentence, 3)))
+        .map(|sentence| markdown::inert(&text::clip(sentence, 300)))
+        .take(3)
+        .collect();
         points.dedup();
         Self {
             title: subject.unwrap_or(&note_title).to_owned(),
-            names: whole.into_iter().chain(subject).map(str::to_owned).collect(),
+            names: whole
+                .into_iter()
+                .chain(subject)
+                .map(str::to_owned)
+                .collect(),
             category: Category::guess(&format!("{} {}", sentence.unwrap_or_default(), joined(1))),
             authored: Authored {
                 summary: text::clip(&joined(6), 160),
@@ -104,40 +123,70 @@ impl Draft {
 
 /// The sentences that say something.
 fn statements(words: &str) -> impl Iterator<Item = String> {
-    text::sentences(words).map(text::one_line).filter_map(|sentence| {
-        let is_pleasantry = |words: &str| {
-            let letters: String = words.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-            letters.is_empty() || PLEASANTRIES.contains(&letters.as_str())
-        };
-        let rest = sentence.split_once(['，', ',']).filter(|(opening, _)| is_pleasantry(opening));
-        let rest = rest.map_or(sentence.as_str(), |(_, rest)| rest.trim_start());
-        (!is_pleasantry(rest)).then(|| rest.to_owned())
-    })
+    text::sentences(words)
+        .map(text::one_line)
+        .filter_map(|sentence| {
+            let is_pleasantry = |words: &str| {
+                let letters: String = words
+                    .to_lowercase()
+                    .chars()
+                    .filter(|c| c.is_alphanumeric())
+                    .collect();
+                letters.is_empty() || PLEASANTRIES.contains(&letters.as_str())
+            };
+            let rest = sentence
+                .split_once(['，', ','])
+                .filter(|(opening, _)| is_pleasantry(opening));
+            let rest = rest.map_or(sentence.as_str(), |(_, rest)| rest.trim_start());
+            (!is_pleasantry(rest)).then(|| rest.to_owned())
+        })
 }
 
 /// The X of "X is a …" or "X 是…".
 fn subject(sentence: &str) -> Option<&str> {
-    let verbs = ["指的是", "是", "属于", "位于", "成立于", "发布于", " is a ", " is an ", " is the "];
-    let (at, verb) = verbs.into_iter().filter_map(|verb| Some((sentence.find(verb)?, verb))).min()?;
+    let verbs = [
+        "指的是",
+        "是",
+        "属于",
+        "位于",
+        "成立于",
+        "发布于",
+        " is a ",
+        " is an ",
+        " is the ",
+    ];
+    let (at, verb) = verbs
+        .into_iter()
+        .filter_map(|verb| Some((sentence.find(verb)?, verb)))
+        .min()?;
     let subject = sentence[..at].trim();
     // In 但是, 总是, 是否 and the like, 是 is part of another word.
     let is_compound = verb == "是"
         && (subject.ends_with([
-            '但', '于', '总', '可', '还', '就', '不', '只', '而', '要', '也', '都', '的', '凡', '或',
+            '但', '于', '总', '可', '还', '就', '不', '只', '而', '要', '也', '都', '的', '凡',
+            '或',
         ]) || sentence[at..].starts_with("是否"));
     let first_word = subject.split(' ').next().unwrap_or_default().to_lowercase();
-    let is_pronoun =
-        PRONOUNS.split(' ').any(|word| first_word == word || !word.is_ascii() && subject.starts_with(word));
-    let is_name = (2..=32).contains(&subject.chars().count()) && !subject.contains(['，', ',', '：', ':']);
+    let is_pronoun = PRONOUNS
+        .split(' ')
+        .any(|word| first_word == word || !word.is_ascii() && subject.starts_with(word));
+    let is_name =
+        (2..=32).contains(&subject.chars().count()) && !subject.contains(['，', ',', '：', ':']);
     (is_name && !is_compound && !is_pronoun).then_some(subject)
 }
 
 /// A page with every section in place and nothing in them.
 pub(crate) fn blank_page(title: &str, category: Category) -> String {
-    let entries =
-        [("title", title), ("category", category.name()), ("summary", ""), ("updated", &clock::stamp())];
+    let entries = [
+        ("title", title),
+        ("category", category.name()),
+        ("summary", ""),
+        ("updated", &clock::stamp()),
+    ];
     let sections = Section::ALL.into_iter().filter_map(|section| {
-        section.placeholder().map(|placeholder| format!("\n## {}\n\n{placeholder}\n", section.heading()))
+        section
+            .placeholder()
+            .map(|placeholder| format!("\n## {}\n\n{placeholder}\n", section.heading()))
     });
     format!(
         "{}# {}\n{}",
@@ -154,7 +203,10 @@ impl Draft {
         if !self.authored.definition.is_empty() {
             Section::Definition.append(&mut page, &self.authored.definition);
         }
-        self.authored.points.iter().for_each(|point| Section::KeyPoints.append(&mut page, point));
+        self.authored
+            .points
+            .iter()
+            .for_each(|point| Section::KeyPoints.append(&mut page, point));
         page
     }
 }
@@ -176,7 +228,10 @@ mod tests {
                 "The Marrow Street ferry timetable",
             ),
             ("This is a test. More.", "This is a test"),
-            ("\u{FEFF}## Release *checklist*\r\n\r\n- one", "Release checklist"),
+            (
+                "\u{FEFF}## Release *checklist*\r\n\r\n- one",
+                "Release checklist",
+            ),
             ("---\ntitle: Mine\n---\ntext", "Mine"),
             ("```\n!!!\n```", "未命名资料"),
         ] {

@@ -93,15 +93,29 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`.
-    pub(crate) fn io<'a>(action: &'static str, path: &'a Path) -> impl FnOnce(io::Error) -> Self + 'a {
-        move |source| Self::Io { action, path: path.to_owned(), source }
+    pub(crate) fn io<'a>(
+        action: &'static str,
+        path: &'a Path,
+    ) -> impl FnOnce(io::Error) -> Self + 'a {
+        move |source| Self::Io {
+            action,
+            path: path.to_owned(),
+            source,
+        }
     }
 
     /// The message and its cause, without the vault's location, for log.md.
     pub(crate) fn describe(&self, root: &Path) -> String {
         match self {
-            Self::Io { action, path, source } => {
-                format!("cannot {action} {}: {source}", path.strip_prefix(root).unwrap_or(path).display())
+            Self::Io {
+                action,
+                path,
+                source,
+            } => {
+                format!(
+                    "cannot {action} {}: {source}",
+                    path.strip_prefix(root).unwrap_or(path).display()
+                )
             }
             other => other.to_string(),
         }
@@ -110,5 +124,9 @@ impl Error {
 
 fn listed(lead: &str, pages: &[PageId]) -> String {
     let names: Vec<&str> = pages.iter().take(8).map(PageId::as_str).collect();
-    if names.is_empty() { String::new() } else { format!("{lead}{}", names.join(", ")) }
+    if names.is_empty() {
+        String::new()
+    } else {
+        format!("{lead}{}", names.join(", "))
+    }
 }

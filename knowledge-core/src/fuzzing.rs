@@ -26,16 +26,30 @@ impl<'a> Sandbox<'a> {
     pub fn notes(&mut self) -> BTreeMap<String, Page> {
         let catalog = self.0.catalog();
         let page = |note: &Note| {
-            let content = self.0.read(&note.file).ok().flatten().expect("a planned note");
-            (note.file.clone(), Page::new(&catalog, &note.file, note.entry(), content))
+            let content = self
+                .0
+                .read(&note.file)
+                .ok()
+                .flatten()
+                .expect("a planned note");
+            (
+                note.file.clone(),
+                Page::new(&catalog, &note.file, note.entry(), content),
+            )
         };
         catalog.notes().map(page).collect()
     }
 
     /// Saves a note, and lands a model's reply to it if the reply can be read.
     pub fn save(&mut self, note: &str, reply: &str) {
-        let saved = save::plan_save(&mut self.0, note, Source::User, &Draft::of(note)).expect("a save");
-        let job = self.0.read_record::<Job>(&Shelf::Queue.file(&saved.job)).ok().flatten().expect("its job");
+        let saved =
+            save::plan_save(&mut self.0, note, Source::User, &Draft::of(note)).expect("a save");
+        let job = self
+            .0
+            .read_record::<Job>(&Shelf::Queue.file(&saved.job))
+            .ok()
+            .flatten()
+            .expect("its job");
         organizer::land_reply(&mut self.0, &job, note, reply).expect("a job that lands");
     }
 

@@ -66,7 +66,11 @@ impl Vault {
     /// The whole graph.
     pub fn graph(&self) -> Result<Graph> {
         let catalog = self.catalog()?;
-        Ok(Graph::of(&catalog, &catalog.nodes().map(|slot| (slot, 0)).collect::<Vec<_>>(), 0))
+        Ok(Graph::of(
+            &catalog,
+            &catalog.nodes().map(|slot| (slot, 0)).collect::<Vec<_>>(),
+            0,
+        ))
     }
 
     /// What lies within `depth` links (1 to [`MAX_DEPTH`]) of `centre`, or of the most linked page.
@@ -82,9 +86,13 @@ impl Vault {
         let catalog = self.catalog()?;
         let centre = match centre {
             Some(name) => Some(self.find(&catalog, name)?[0]),
-            None => catalog.nodes().min_by_key(|&slot| Reverse(catalog.degree(slot))),
+            None => catalog
+                .nodes()
+                .min_by_key(|&slot| Reverse(catalog.degree(slot))),
         };
-        let Some(centre) = centre else { return Ok(LocalGraph::default()) };
+        let Some(centre) = centre else {
+            return Ok(LocalGraph::default());
+        };
         if !catalog.is_node(centre) {
             return Err(Error::NotANode(catalog[centre].page_id()));
         }
@@ -93,9 +101,12 @@ impl Vault {
         seen[centre.index()] = true;
         let mut layer_start = 0;
         for layer in 1..=depth.clamp(1, MAX_DEPTH) {
-            let around = reached[layer_start..].iter().flat_map(|&(slot, _)| catalog.neighbours(slot));
-            let mut next: Vec<Slot> =
-                around.filter(|slot| !std::mem::replace(&mut seen[slot.index()], true)).collect();
+            let around = reached[layer_start..]
+                .iter()
+                .flat_map(|&(slot, _)| catalog.neighbours(slot));
+            let mut next: Vec<Slot> = around
+                .filter(|slot| !std::mem::replace(&mut seen[slot.index()], true))
+                .collect();
             // An answer that has to be cut keeps the best connected pages.
             next.sort_by_cached_key(|&slot| (Reverse(catalog.degree(slot)), slot));
             layer_start = reached.len();
@@ -105,7 +116,9 @@ impl Vault {
         Ok(LocalGraph {
             centre: Some(catalog[centre].page_id()),
             node_count: reached.len(),
-            edge_count: catalog.pairs_among(reached.iter().map(|&(slot, _)| slot), |slot| seen[slot.index()]),
+            edge_count: catalog.pairs_among(reached.iter().map(|&(slot, _)| slot), |slot| {
+                seen[slot.index()]
+            }),
             listed: Graph::of(&catalog, &reached[..end], offset),
         })
     }
@@ -114,20 +127,34 @@ impl Vault {
 impl Graph {
     /// Lists the members from number `offset` on.
     fn of(catalog: &Catalog, members: &[(Slot, usize)], offset: usize) -> Self {
-        let places: HashMap<Slot, usize, foldhash::fast::RandomState> =
-            members.iter().enumerate().map(|(place, &(slot, _))| (slot, place)).collect();
+        let places: HashMap<Slot, usize, foldhash::fast::RandomState> = members
+            .iter()
+            .enumerate()
+            .map(|(place, &(slot, _))| (slot, place))
+            .collect();
         let mut graph = Self::default();
         for (place, &(slot, layer)) in members.iter().enumerate().skip(offset) {
             let note = &catalog[slot];
-            let others = catalog.neighbours(slot).filter_map(|other| places.get(&other).copied());
+            let others = catalog
+                .neighbours(slot)
+                .filter_map(|other| places.get(&other).copied());
             let mut earlier: Vec<usize> = others.filter(|&other| other < place).collect();
             earlier.sort_unstable();
-            graph.edges.extend(earlier.chunk_by(|a, b| a == b).map(|links| {
-                let (here, there) = (note.page_id(), catalog[members[links[0]].0].page_id());
-                let (source, target) =
-                    if id::path_order(&here, &there).is_lt() { (here, there) } else { (there, here) };
-                Edge { source, target, weight: links.len() }
-            }));
+            graph
+                .edges
+                .extend(earlier.chunk_by(|a, b| a == b).map(|links| {
+                    let (here, there) = (note.page_id(), catalog[members[links[0]].0].page_id());
+                    let (source, target) = if id::path_order(&here, &there).is_lt() {
+                        (here, there)
+                    } else {
+                        (there, here)
+                    };
+                    Edge {
+                        source,
+                        target,
+                        weight: links.len(),
+                    }
+                }));
             graph.nodes.push(Node {
                 id: note.page_id(),
                 title: note.title.clone(),

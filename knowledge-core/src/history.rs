@@ -44,18 +44,41 @@ struct Record {
 }
 
 /// Remembers what is planned so far as one operation, and fills in its pages.
-pub(crate) fn record(plan: &mut Plan<'_>, mut operation: Operation, job: Option<Job>) -> Result<()> {
+pub(crate) fn record(
+    plan: &mut Plan<'_>,
+    mut operation: Operation,
+    job: Option<Job>,
+) -> Result<()> {
     let changes: Vec<Change> = plan.changes().cloned().collect();
-    let pages = changes.iter().filter(|change| change.file.starts_with(WIKI));
+    let pages = changes
+        .iter()
+        .filter(|change| change.file.starts_with(WIKI));
     operation.pages = pages.map(|change| PageId::of_file(&change.file)).collect();
     let files = store::list_records(plan.root, FOLDER)?;
-    let number = |file: &String| crate::id::last_segment(file).trim_end_matches(".json").parse::<u64>().ok();
-    let next = files.iter().filter_map(number).max().map_or(1, |last| last.saturating_add(1));
+    let number = |file: &String| {
+        crate::id::last_segment(file)
+            .trim_end_matches(".json")
+            .parse::<u64>()
+            .ok()
+    };
+    let next = files
+        .iter()
+        .filter_map(number)
+        .max()
+        .map_or(1, |last| last.saturating_add(1));
     plan.put_record(
         &store::state_file(&format!("{FOLDER}/{next:010}.json")),
-        &Record { operation, changes, job },
+        &Record {
+            operation,
+            changes,
+            job,
+        },
     )?;
-    files.iter().rev().skip(KEPT - 1).try_for_each(|expired| plan.put(expired, None))
+    files
+        .iter()
+        .rev()
+        .skip(KEPT - 1)
+        .try_for_each(|expired| plan.put(expired, None))
 }
 
 pub(crate) fn last(root: &Path) -> Result<Option<Operation>> {
@@ -64,7 +87,9 @@ pub(crate) fn last(root: &Path) -> Result<Option<Operation>> {
         operation: Operation,
     }
 
-    let Some(file) = store::list_records(root, FOLDER)?.pop() else { return Ok(None) };
+    let Some(file) = store::list_records(root, FOLDER)?.pop() else {
+        return Ok(None);
+    };
     Ok(store::read_record::<Head>(root, &file)?.map(|head| head.operation))
 }
 
@@ -90,25 +115,38 @@ impl Vault {
 }
 
 fn plan_undo(plan: &mut Plan<'_>, expected: Option<&str>) -> Result<Operation> {
-    let file = store::list_records(plan.root, FOLDER)?.pop().ok_or(Error::NothingToUndo)?;
-    let Record { operation, changes, job } = plan.read_record(&file)?.ok_or(Error::NothingToUndo)?;
+    let file = store::list_records(plan.root, FOLDER)?
+        .pop()
+        .ok_or(Error::NothingToUndo)?;
+    let Record {
+        operation,
+        changes,
+        job,
+    } = plan.read_record(&file)?.ok_or(Error::NothingToUndo)?;
     if expected.is_some_and(|id| id != operation.id) {
         return Err(Error::NotLast);
     }
     for change in changes {
-        if !change.file.starts_with(store::STATE_FOLDER) && plan.read(&change.file)? != change.after {
+        if !change.file.starts_with(store::STATE_FOLDER) && plan.read(&change.file)? != change.after
+        {
             return Err(Error::Edited(change.file));
         }
         plan.put(&change.file, change.before)?;
     }
     plan.put(&file, None)?;
     if let Some(job) = job {
-        let held = Job { held: Some("undone".to_owned()), ..job };
+        let held = Job {
+            held: Some("undone".to_owned()),
+            ..job
+        };
         plan.put_record(&held.file(Shelf::Held), &held)?;
         queue::edit_recent(plan, |recent| {
-            let outcome =
-                recent.iter_mut().find(|outcome| outcome.id == held.id && outcome.status == JobStatus::Done);
-            outcome.into_iter().for_each(|outcome| outcome.status = JobStatus::Undone);
+            let outcome = recent
+                .iter_mut()
+                .find(|outcome| outcome.id == held.id && outcome.status == JobStatus::Done);
+            outcome
+                .into_iter()
+                .for_each(|outcome| outcome.status = JobStatus::Undone);
         })?;
     }
     plan.log(Some(&match operation.action {

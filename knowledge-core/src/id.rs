@@ -76,7 +76,13 @@ pub(crate) fn join(folder: &str, path: &str) -> Option<String> {
 /// The order of UTF-16 code units, which index.md follows. It differs from that of UTF-8 bytes
 /// only in putting U+E000 to U+FFFF (lead bytes EE and EF) last.
 pub(crate) fn path_order(a: &str, b: &str) -> Ordering {
-    let rank = |byte: u8| if matches!(byte, 0xEE | 0xEF) { byte + 0x10 } else { byte };
+    let rank = |byte: u8| {
+        if matches!(byte, 0xEE | 0xEF) {
+            byte + 0x10
+        } else {
+            byte
+        }
+    };
     a.bytes().map(rank).cmp(b.bytes().map(rank))
 }
 
@@ -87,7 +93,11 @@ mod tests {
         let paths = ["a", "ab", "潮", "🍀", "（", "\u{E000}", "é"];
         for a in paths {
             for b in paths {
-                assert_eq!(super::path_order(a, b), a.encode_utf16().cmp(b.encode_utf16()), "{a} {b}");
+                assert_eq!(
+                    super::path_order(a, b),
+                    a.encode_utf16().cmp(b.encode_utf16()),
+                    "{a} {b}"
+                );
             }
         }
     }

@@ -55,7 +55,13 @@ impl Counts {
 
     /// From numbers in the order of [`Category::LISTED`].
     pub(crate) fn from_array([concepts, people, things, events, notes]: [usize; 5]) -> Self {
-        Self { concepts, people, things, events, notes }
+        Self {
+            concepts,
+            people,
+            things,
+            events,
+            notes,
+        }
     }
 
     pub(crate) fn of(catalog: &Catalog) -> Self {
@@ -70,7 +76,11 @@ impl fmt::Display for Counts {
             "概念 {} · 人物 {} · 事物 {} · 事件 {}",
             self.concepts, self.people, self.things, self.events
         )?;
-        if self.notes > 0 { write!(f, " · 笔记 {}", self.notes) } else { Ok(()) }
+        if self.notes > 0 {
+            write!(f, " · 笔记 {}", self.notes)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -91,9 +101,26 @@ impl Vault {
     /// Up to `limit` entries of one category, or of all but the raw notes.
     pub fn index(&self, category: Option<Category>, offset: usize, limit: usize) -> Result<Index> {
         let catalog = self.catalog()?;
-        let chosen = if category.is_some() { category.as_slice() } else { &Category::LISTED };
-        let notes = || chosen.iter().flat_map(|&category| catalog.in_category(category));
-        let entries = notes().skip(offset).take(limit).map(|note| note.entry()).collect();
-        Ok(Index { counts: Counts::of(&catalog), total: notes().count(), offset, entries })
+        let chosen = if category.is_some() {
+            category.as_slice()
+        } else {
+            &Category::LISTED
+        };
+        let notes = || {
+            chosen
+                .iter()
+                .flat_map(|&category| catalog.in_category(category))
+        };
+        let entries = notes()
+            .skip(offset)
+            .take(limit)
+            .map(|note| note.entry())
+            .collect();
+        Ok(Index {
+            counts: Counts::of(&catalog),
+            total: notes().count(),
+            offset,
+            entries,
+        })
     }
 }

@@ -43,7 +43,9 @@ impl Ledger {
         // Beside the user's Index.md, ours would take its links, and its place once synced to Windows or macOS.
         let twins = [stem[..1].to_uppercase() + &stem[1..], stem.to_uppercase()];
         let has_place = self.is_at(root, &at_root)
-            || [stem, &twins[0], &twins[1]].iter().all(|stem| is_vacant(&format!("{stem}.md")));
+            || [stem, &twins[0], &twins[1]]
+                .iter()
+                .all(|stem| is_vacant(&format!("{stem}.md")));
         if has_place && !self.is_at(root, &in_wiki) {
             return at_root;
         }
@@ -59,15 +61,23 @@ impl Ledger {
     fn is_at(self, root: &Path, file: &str) -> bool {
         let path = root.join(file);
         let mut head = Vec::new();
-        if !path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
-            || File::open(&path).and_then(|file| file.take(256).read_to_end(&mut head)).is_err()
+        if !path
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_file())
+            || File::open(&path)
+                .and_then(|file| file.take(256).read_to_end(&mut head))
+                .is_err()
         {
             return false;
         }
         let head = String::from_utf8_lossy(&head);
-        let mut lines = head.trim_start_matches('\u{FEFF}').lines().filter(|line| !line.trim().is_empty());
-        let is_entry =
-            |line: &str| line.starts_with("- ") && line.get(18..).is_some_and(|rest| rest.starts_with(" · "));
+        let mut lines = head
+            .trim_start_matches('\u{FEFF}')
+            .lines()
+            .filter(|line| !line.trim().is_empty());
+        let is_entry = |line: &str| {
+            line.starts_with("- ") && line.get(18..).is_some_and(|rest| rest.starts_with(" · "))
+        };
         match (self, lines.next(), lines.next()) {
             (Self::Index, Some(INDEX_HEADING), Some(count)) => count.starts_with(INDEX_COUNT),
             (Self::Log, Some(LOG_HEADING), first) => first.is_none_or(is_entry),
@@ -79,12 +89,19 @@ impl Ledger {
 /// Whether a file is our index or log, which are not notes.
 pub(crate) fn is_generated(root: &Path, file: &str) -> bool {
     let name = file.strip_prefix(WIKI).unwrap_or(file);
-    let stem = name.trim_end_matches(".md").trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
-    Ledger::ALL.into_iter().any(|ledger| ledger.stem() == stem && ledger.is_at(root, file))
+    let stem = name
+        .trim_end_matches(".md")
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    Ledger::ALL
+        .into_iter()
+        .any(|ledger| ledger.stem() == stem && ledger.is_at(root, file))
 }
 
 /// Hands `take` the text of index.md in pieces, since joining them costs as much as writing them.
-pub(crate) fn with_index<'a, T>(notes: impl Iterator<Item = &'a Note>, take: impl FnOnce(&[&str]) -> T) -> T {
+pub(crate) fn with_index<'a, T>(
+    notes: impl Iterator<Item = &'a Note>,
+    take: impl FnOnce(&[&str]) -> T,
+) -> T {
     let mut groups: [Vec<&str>; 5] = Default::default();
     for note in notes.filter(|note| !note.is_raw()) {
         groups[note.category as usize].push(note.index_line());
@@ -98,7 +115,12 @@ pub(crate) fn with_index<'a, T>(notes: impl Iterator<Item = &'a Note>, take: imp
     let mut pieces = vec![heading.as_str()];
     for (category, lines) in Category::LISTED.into_iter().zip(groups) {
         if category.is_page() || !lines.is_empty() {
-            pieces.extend(["\n## ", category.name(), "\n\n", if lines.is_empty() { "_暂无_\n" } else { "" }]);
+            pieces.extend([
+                "\n## ",
+                category.name(),
+                "\n\n",
+                if lines.is_empty() { "_暂无_\n" } else { "" },
+            ]);
             pieces.extend(lines);
         }
     }

@@ -14,7 +14,8 @@ pub(crate) fn file_stem(title: &str) -> String {
         .map(|c| if c == '#' { '＃' } else { c })
         .collect();
     let kept = text::one_line(&kept);
-    let trimmed = text::head(kept.trim_matches(['.', ' ']), MAX_NAME_CHARS).trim_end_matches(['.', ' ']);
+    let trimmed =
+        text::head(kept.trim_matches(['.', ' ']), MAX_NAME_CHARS).trim_end_matches(['.', ' ']);
     let mut stem = match id::without_extension(trimmed) {
         Some(rest) => format!("{rest} md"),
         None if trimmed.is_empty() => UNTITLED.to_owned(),
@@ -35,7 +36,9 @@ fn is_windows_device(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let port = name.strip_prefix("COM").or(name.strip_prefix("LPT"));
     ["CON", "PRN", "AUX", "NUL"].contains(&name.as_str())
-        || port.is_some_and(|number| number.chars().count() == 1 && number.starts_with(char::is_numeric))
+        || port.is_some_and(|number| {
+            number.chars().count() == 1 && number.starts_with(char::is_numeric)
+        })
 }
 
 /// `[[target|label]]`, with whatever in the label could end the link made harmless.
@@ -50,10 +53,20 @@ pub(crate) fn wikilink(target: &str, label: &str) -> String {
         '`' => '\'',
         other => other,
     };
-    if label.bytes().all(|byte| byte != b'%' && harmless(char::from(byte)) == char::from(byte)) {
+    if label
+        .bytes()
+        .all(|byte| byte != b'%' && harmless(char::from(byte)) == char::from(byte))
+    {
         return ["[[", target, "|", label, "]]"].concat();
     }
-    format!("[[{target}|{}]]", label.chars().map(harmless).collect::<String>().replace("%%", "%"))
+    format!(
+        "[[{target}|{}]]",
+        label
+            .chars()
+            .map(harmless)
+            .collect::<String>()
+            .replace("%%", "%")
+    )
 }
 
 #[cfg(test)]
@@ -64,7 +77,10 @@ mod tests {
     #[test]
     fn awkward_titles_get_portable_names() {
         for (title, stem) in [
-            ("How do I tune A/B: \"slow\" reads", "How do I tune AB slow reads"),
+            (
+                "How do I tune A/B: \"slow\" reads",
+                "How do I tune AB slow reads",
+            ),
             ("C#", "C＃"),
             ("con", "con_"),
             ("LPT1.txt", "LPT1_.txt"),
@@ -82,11 +98,19 @@ mod tests {
         let alphabet: Vec<char> = r"ab 潮#^[]|\/`$<>*_!&;()%.~".chars().collect();
         let mut random = fastrand::Rng::with_seed(2);
         for _ in 0..3000 {
-            let title: String =
-                (0..random.usize(1..14)).map(|_| *random.choice(&alphabet).unwrap()).collect();
+            let title: String = (0..random.usize(1..14))
+                .map(|_| *random.choice(&alphabet).unwrap())
+                .collect();
             let target = format!("wiki/{}", file_stem(&title));
-            let line = format!("- {} — {}", wikilink(&target, &title), markdown::inert(&title));
-            let targets: Vec<_> = markdown::links(&line).into_iter().map(|link| link.target).collect();
+            let line = format!(
+                "- {} — {}",
+                wikilink(&target, &title),
+                markdown::inert(&title)
+            );
+            let targets: Vec<_> = markdown::links(&line)
+                .into_iter()
+                .map(|link| link.target)
+                .collect();
             assert_eq!(targets, [target], "{line}");
         }
     }

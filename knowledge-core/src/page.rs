@@ -64,20 +64,31 @@ impl Vault {
         }
         let file = &catalog[self.find(&catalog, name)?[0]].file;
         let content = catalog::read_legible(self.root(), file)?;
-        Ok(Page::new(&catalog, file, Note::parse(file, &content).entry(), content))
+        Ok(Page::new(
+            &catalog,
+            file,
+            Note::parse(file, &content).entry(),
+            content,
+        ))
     }
 
     /// The notes that link to a note or raw note.
     pub fn backlinks(&self, name: &str) -> Result<Vec<Entry>> {
         let catalog = self.catalog()?;
         let slot = self.find(&catalog, name)?[0];
-        Ok(catalog.backlinks(slot).into_iter().map(|source| catalog[source].entry()).collect())
+        Ok(catalog
+            .backlinks(slot)
+            .into_iter()
+            .map(|source| catalog[source].entry())
+            .collect())
     }
 
     fn read_ledger(&self, catalog: &Catalog, name: &str) -> Result<Option<Page>> {
         let name = id::without_extension(name).unwrap_or(name);
         let is_meant = |ledger: &Ledger| id::last_segment(name).starts_with(ledger.stem());
-        let Some(ledger) = Ledger::ALL.into_iter().find(is_meant) else { return Ok(None) };
+        let Some(ledger) = Ledger::ALL.into_iter().find(is_meant) else {
+            return Ok(None);
+        };
         let file = ledger.file(self.root());
         let path = PageId::of_file(&file);
         if path != name {
@@ -90,8 +101,12 @@ impl Vault {
             }
             Ledger::Log => format!("{}\n", ledger::LOG_HEADING),
         };
-        let entry =
-            Entry { path, title: ledger.title().into(), category: Category::Index, summary: String::new() };
+        let entry = Entry {
+            path,
+            title: ledger.title().into(),
+            category: Category::Index,
+            summary: String::new(),
+        };
         Ok(Some(Page::new(catalog, &file, entry, content)))
     }
 }
@@ -99,12 +114,18 @@ impl Vault {
 impl Page {
     pub(crate) fn new(catalog: &Catalog, file: &str, mut entry: Entry, content: String) -> Self {
         let front = FrontMatter::of(&content);
-        entry.summary = front.text("summary").map_or(entry.summary, |summary| markdown::plain_line(&summary));
-        let internal = markdown::links(&content).into_iter().filter(|link| link.syntax != Syntax::Url);
+        entry.summary = front
+            .text("summary")
+            .map_or(entry.summary, |summary| markdown::plain_line(&summary));
+        let internal = markdown::links(&content)
+            .into_iter()
+            .filter(|link| link.syntax != Syntax::Url);
         let links: Vec<PageLink> = internal
             .map(|link| PageLink {
                 label: link.words().to_owned(),
-                path: catalog.resolve(file, &link.target).map(|slot| catalog[slot].page_id()),
+                path: catalog
+                    .resolve(file, &link.target)
+                    .map(|slot| catalog[slot].page_id()),
                 target: link.target,
                 range: link.range,
             })
@@ -115,7 +136,11 @@ impl Page {
             definition: Section::Definition.text(&content),
             key_points: Section::KeyPoints.items(&content),
             supplements: Section::Sources.items(&content),
-            relations: links.iter().filter(|link| relations.contains(&link.range.start)).cloned().collect(),
+            relations: links
+                .iter()
+                .filter(|link| relations.contains(&link.range.start))
+                .cloned()
+                .collect(),
             conflicts: Section::Conflicts.text(&content),
             body: content[front_matter::body_start(&content)..].to_owned(),
             frontmatter: front.0,

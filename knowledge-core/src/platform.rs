@@ -9,7 +9,11 @@ pub(crate) use watch::Watch;
 
 /// Makes a folder's entries durable. Windows cannot open a folder for this, and NTFS journals them.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { std::fs::File::open(folder)?.sync_all() } else { Ok(()) }
+    if cfg!(unix) {
+        std::fs::File::open(folder)?.sync_all()
+    } else {
+        Ok(())
+    }
 }
 
 /// When a file last changed in any way, and its inode. Unlike the modification time, a program cannot set these.
@@ -17,7 +21,8 @@ pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
 pub(crate) fn identity(metadata: &Metadata) -> (SystemTime, u64) {
     use std::os::unix::fs::MetadataExt;
 
-    let since_epoch = std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    let since_epoch =
+        std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
     (SystemTime::UNIX_EPOCH + since_epoch, metadata.ino())
 }
 
@@ -39,8 +44,16 @@ mod watch {
     use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 
     /// ext4, XFS, Btrfs, tmpfs, overlayfs, ZFS, F2FS and bcachefs. Network and FUSE mounts change unannounced.
-    const LOCAL_FILE_SYSTEMS: [u32; 8] =
-        [0xEF53, 0x5846_5342, 0x9123_683E, 0x0102_1994, 0x794C_7630, 0x2FC1_2FC1, 0xF2F5_2010, 0xCA45_1A4E];
+    const LOCAL_FILE_SYSTEMS: [u32; 8] = [
+        0xEF53,
+        0x5846_5342,
+        0x9123_683E,
+        0x0102_1994,
+        0x794C_7630,
+        0x2FC1_2FC1,
+        0xF2F5_2010,
+        0xCA45_1A4E,
+    ];
 
     pub(crate) struct Watch {
         inotify: OwnedFd,
@@ -49,23 +62,34 @@ mod watch {
     }
 
     fn inode(path: &Path) -> Option<(u64, u64)> {
-        path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()))
+        path.metadata()
+            .ok()
+            .map(|metadata| (metadata.dev(), metadata.ino()))
     }
 
     impl Watch {
         pub fn new(root: &Path) -> Option<Self> {
             let root = inode(root)?;
             let inotify = inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC).ok()?;
-            Some(Self { inotify, folders: HashMap::new(), root })
+            Some(Self {
+                inotify,
+                folders: HashMap::new(),
+                root,
+            })
         }
 
         /// Watches one more folder, or gives up if its changes could be missed.
         pub fn with(mut self, path: &Path, folder: &str) -> Option<Self> {
             let file_system = rustix::fs::statfs(path).ok()?.f_type as u32;
             LOCAL_FILE_SYSTEMS.contains(&file_system).then_some(())?;
-            let changes =
-                WatchFlags::ALL_EVENTS - WatchFlags::ACCESS - WatchFlags::OPEN - WatchFlags::CLOSE_NOWRITE;
-            self.folders.insert(inotify::add_watch(&self.inotify, path, changes).ok()?, folder.to_owned());
+            let changes = WatchFlags::ALL_EVENTS
+                - WatchFlags::ACCESS
+                - WatchFlags::OPEN
+                - WatchFlags::CLOSE_NOWRITE;
+            self.folders.insert(
+                inotify::add_watch(&self.inotify, path, changes).ok()?,
+                folder.to_owned(),
+            );
             Some(self)
         }
 
@@ -81,7 +105,9 @@ mod watch {
                     other => other.ok()?,
                 };
                 // An event without a name is an overflow, or concerns a watched folder itself.
-                let Ok(name) = event.file_name()?.to_str() else { continue };
+                let Ok(name) = event.file_name()?.to_str() else {
+                    continue;
+                };
                 if !name.starts_with('.') {
                     (!event.events().contains(ReadFlags::ISDIR)).then_some(())?;
                     touched.insert(format!("{}{name}", self.folders.get(&event.wd())?));

@@ -86,7 +86,14 @@ impl Job {
     pub fn new(title: &str, raw: &str, saved_to: String, draft: Option<DraftRecord>) -> Self {
         let micros = jiff::Timestamp::now().as_microsecond();
         let id = format!("kg-{micros:014x}-{:05x}", text::fingerprint(&[raw]) >> 44);
-        Self { id, title: title.to_owned(), raw: raw.to_owned(), saved_to, draft, held: None }
+        Self {
+            id,
+            title: title.to_owned(),
+            raw: raw.to_owned(),
+            saved_to,
+            draft,
+            held: None,
+        }
     }
 
     pub fn file(&self, shelf: Shelf) -> String {
@@ -96,17 +103,27 @@ impl Job {
     /// The page that cites the note, wherever it has moved since the save.
     pub fn page<'a>(&self, catalog: &'a Catalog) -> Option<&'a Note> {
         let raw = catalog.slot(&self.raw)?;
-        let cites =
-            |page: &&Note| page.targets().any(|target| catalog.resolve(&page.file, target) == Some(raw));
+        let cites = |page: &&Note| {
+            page.targets()
+                .any(|target| catalog.resolve(&page.file, target) == Some(raw))
+        };
         let moved = || {
-            catalog.backlinks(raw).into_iter().map(|slot| &catalog[slot]).find(|note| note.category.is_page())
+            catalog
+                .backlinks(raw)
+                .into_iter()
+                .map(|slot| &catalog[slot])
+                .find(|note| note.category.is_page())
         };
         catalog.note(&self.saved_to).filter(cites).or_else(moved)
     }
 }
 
 pub(crate) fn jobs(root: &Path, shelf: Shelf) -> Result<Vec<Job>> {
-    shelf.files(root)?.iter().filter_map(|file| job(root, shelf, file).transpose()).collect()
+    shelf
+        .files(root)?
+        .iter()
+        .filter_map(|file| job(root, shelf, file).transpose())
+        .collect()
 }
 
 /// A job under another name than its own, such as a sync tool's conflict copy, could never be removed.
@@ -191,23 +208,33 @@ pub struct Running {
 impl Running {
     /// Only for display, so it is neither synced nor missed.
     pub(crate) fn announce(root: &Path, job: &Job, _lock: &WriteLock) {
-        let running =
-            Self { id: job.id.clone(), title: job.title.clone(), started_at: clock::epoch_millis() };
-        if let (Ok(path), Ok(json)) =
-            (store::locate(root, &store::state_file(RUNNING)), serde_json::to_vec(&running))
-        {
+        let running = Self {
+            id: job.id.clone(),
+            title: job.title.clone(),
+            started_at: clock::epoch_millis(),
+        };
+        if let (Ok(path), Ok(json)) = (
+            store::locate(root, &store::state_file(RUNNING)),
+            serde_json::to_vec(&running),
+        ) {
             _ = std::fs::write(path, json);
         }
     }
 
     pub(crate) fn read(root: &Path, queued: &[String]) -> Option<Self> {
         let running: Self = store::read_record(root, &store::state_file(RUNNING)).ok()??;
-        queued.iter().any(|file| file.contains(&running.id)).then_some(running)
+        queued
+            .iter()
+            .any(|file| file.contains(&running.id))
+            .then_some(running)
     }
 }
 
 pub(crate) fn recent(root: &Path) -> Vec<Outcome> {
-    store::read_record(root, &store::state_file(RECENT)).ok().flatten().unwrap_or_default()
+    store::read_record(root, &store::state_file(RECENT))
+        .ok()
+        .flatten()
+        .unwrap_or_default()
 }
 
 pub(crate) fn edit_recent(plan: &mut Plan<'_>, edit: impl FnOnce(&mut Vec<Outcome>)) -> Result<()> {
@@ -234,7 +261,9 @@ impl Vault {
         }
         self.write(|plan, _| {
             let held = jobs(plan.root, Shelf::Held)?;
-            held.iter().try_for_each(|job| release(plan, job.clone())).map(|()| held.len())
+            held.iter()
+                .try_for_each(|job| release(plan, job.clone()))
+                .map(|()| held.len())
         })
     }
 
@@ -246,23 +275,37 @@ impl Vault {
             return Ok(());
         }
         let catalog = self.catalog()?;
-        let notes = raw_notes.iter().map(|name| self.find_raw(&catalog, name.as_ref()));
+        let notes = raw_notes
+            .iter()
+            .map(|name| self.find_raw(&catalog, name.as_ref()));
         let notes = notes.collect::<Result<Vec<_>>>()?;
         self.write(|plan, _| {
-            let waiting = jobs(plan.root, Shelf::Held)?.into_iter().chain(jobs(plan.root, Shelf::Queue)?);
-            let mut by_note: HashMap<String, Job> = waiting.map(|job| (job.raw.clone(), job)).collect();
+            let waiting = jobs(plan.root, Shelf::Held)?
+                .into_iter()
+                .chain(jobs(plan.root, Shelf::Queue)?);
+            let mut by_note: HashMap<String, Job> =
+                waiting.map(|job| (job.raw.clone(), job)).collect();
             notes.iter().try_for_each(|note| {
                 let new = || Job::new(&note.title, &note.file, String::new(), None);
-                release(plan, by_note.entry(note.file.clone()).or_insert_with(new).clone())
+                release(
+                    plan,
+                    by_note.entry(note.file.clone()).or_insert_with(new).clone(),
+                )
             })
         })
     }
 
     fn find_raw<'a>(&self, catalog: &'a Catalog, name: &str) -> Result<&'a Note> {
         let tidy = self.tidy_name(name)?;
-        let in_folder = catalog.resolve_by_path("", &format!("{RAW}{}", tidy.trim_start_matches(RAW)));
-        let note = &catalog[in_folder.map_or_else(|| self.find(catalog, name).map(|found| found[0]), Ok)?];
-        if note.is_raw() { Ok(note) } else { Err(Error::NotRaw(note.page_id())) }
+        let in_folder =
+            catalog.resolve_by_path("", &format!("{RAW}{}", tidy.trim_start_matches(RAW)));
+        let note = &catalog
+            [in_folder.map_or_else(|| self.find(catalog, name).map(|found| found[0]), Ok)?];
+        if note.is_raw() {
+            Ok(note)
+        } else {
+            Err(Error::NotRaw(note.page_id()))
+        }
     }
 }
 

@@ -11,22 +11,33 @@ use crate::{PageId, Result, id, names};
 pub(crate) fn cite(page: &mut String, raw_file: &str) {
     let raw = PageId::of_file(raw_file);
     let sources = Section::Sources.range(page).unwrap_or_default();
-    if !markdown::links(page).iter().any(|link| sources.contains(&link.range.start) && link.target == *raw) {
-        Section::Sources.append(page, &format!("资料：{}", names::wikilink(&raw, id::last_segment(&raw))));
+    if !markdown::links(page)
+        .iter()
+        .any(|link| sources.contains(&link.range.start) && link.target == *raw)
+    {
+        Section::Sources.append(
+            page,
+            &format!("资料：{}", names::wikilink(&raw, id::last_segment(&raw))),
+        );
     }
 }
 
 /// Lists `target` under the relations of the page at `file`, unless it is there.
 pub(crate) fn relate(catalog: &Catalog, file: &str, page: &mut String, target: Slot) {
     let relations = Section::Relations.range(page).unwrap_or_default();
-    if !links_to(catalog, file, page, target).iter().any(|link| relations.contains(&link.range.start)) {
+    if !links_to(catalog, file, page, target)
+        .iter()
+        .any(|link| relations.contains(&link.range.start))
+    {
         Section::Relations.append(page, &catalog[target].wikilink());
     }
 }
 
 fn links_to(catalog: &Catalog, file: &str, page: &str, target: Slot) -> Vec<Link> {
     let mut links = markdown::links(page);
-    links.retain(|link| link.syntax != Syntax::Url && catalog.resolve(file, &link.target) == Some(target));
+    links.retain(|link| {
+        link.syntax != Syntax::Url && catalog.resolve(file, &link.target) == Some(target)
+    });
     links
 }
 
@@ -38,9 +49,14 @@ fn edit_linking_pages(
     mut edit: impl FnMut(&Note, &str, Vec<Link>) -> String,
 ) -> Result<Vec<PageId>> {
     let mut changed = Vec::new();
-    let sources = before.backlinks(target).into_iter().map(|slot| &before[slot]);
+    let sources = before
+        .backlinks(target)
+        .into_iter()
+        .map(|slot| &before[slot]);
     for note in sources.filter(|note| note.category.is_page()) {
-        let Some(page) = plan.read_if_editable(&note.file)? else { continue };
+        let Some(page) = plan.read_if_editable(&note.file)? else {
+            continue;
+        };
         let edited = edit(note, &page, links_to(before, &note.file, &page, target));
         if edited != page {
             plan.put(&note.file, Some(edited))?;
@@ -99,7 +115,10 @@ pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Resul
             };
             page = markdown::splice(
                 &page,
-                remaining.iter().map(|link| (link.range.clone(), in_words(link))).collect(),
+                remaining
+                    .iter()
+                    .map(|link| (link.range.clone(), in_words(link)))
+                    .collect(),
             );
         }
         page

@@ -57,7 +57,10 @@ impl Vault {
     /// When this returns, all of that has been synced to disk. No model is involved.
     pub fn save(&self, note: &str, source: Source) -> Result<Saved> {
         if text::longer_than(note, MAX_NOTE_CHARS) {
-            return Err(Error::TooLong { what: "note", limit: MAX_NOTE_CHARS });
+            return Err(Error::TooLong {
+                what: "note",
+                limit: MAX_NOTE_CHARS,
+            });
         }
         if note.trim_start_matches('\u{FEFF}').trim().is_empty() {
             return Err(Error::Empty("note"));
@@ -72,22 +75,45 @@ impl Vault {
     }
 }
 
-pub(crate) fn plan_save(plan: &mut Plan<'_>, note: &str, source: Source, draft: &Draft) -> Result<Saved> {
+pub(crate) fn plan_save(
+    plan: &mut Plan<'_>,
+    note: &str,
+    source: Source,
+    draft: &Draft,
+) -> Result<Saved> {
     let catalog = plan.catalog();
     let mut existing = None;
-    if let Some(page) = draft.names.iter().find_map(|name| catalog.page_titled(name)) {
-        existing = plan.read_if_editable(&page.file)?.map(|text| (page.file.clone(), text));
+    if let Some(page) = draft
+        .names
+        .iter()
+        .find_map(|name| catalog.page_titled(name))
+    {
+        existing = plan
+            .read_if_editable(&page.file)?
+            .map(|text| (page.file.clone(), text));
     }
     let created = existing.is_none();
     let (file, mut page) = existing.unwrap_or_else(|| {
-        (plan.free_file(&format!("{WIKI}{}/", draft.category), &draft.title), draft.page())
+        (
+            plan.free_file(&format!("{WIKI}{}/", draft.category), &draft.title),
+            draft.page(),
+        )
     });
 
     let raw = plan.free_file(RAW, &draft.note_title);
     let stamp = clock::stamp();
-    let front =
-        front_matter::render(&[("title", &draft.note_title), ("saved", &stamp), ("source", source.name())]);
-    plan.put(&raw, Some(format!("{front}\n# {}\n\n{note}", markdown::inert(&draft.note_title))))?;
+    let front = front_matter::render(&[
+        ("title", &draft.note_title),
+        ("saved", &stamp),
+        ("source", source.name()),
+    ]);
+    plan.put(
+        &raw,
+        Some(format!(
+            "{front}\n# {}\n\n{note}",
+            markdown::inert(&draft.note_title)
+        )),
+    )?;
 
     relink::cite(&mut page, &raw);
     front_matter::set(&mut page, "updated", &stamp);
@@ -97,11 +123,19 @@ pub(crate) fn plan_save(plan: &mut Plan<'_>, note: &str, source: Source, draft: 
     let job = Job::new(&draft.note_title, &raw, file.clone(), record);
     plan.put_record(&job.file(Shelf::Queue), &job)?;
     plan.log(None)?;
-    Ok(Saved { title: job.title, raw_path: raw, wiki_path: PageId::of_file(&file), created, job: job.id })
+    Ok(Saved {
+        title: job.title,
+        raw_path: raw,
+        wiki_path: PageId::of_file(&file),
+        created,
+        job: job.id,
+    })
 }
 
 /// The saved text inside a raw note's file.
 pub(crate) fn saved_text(raw_file: &str) -> &str {
     let body = &raw_file[front_matter::body_start(raw_file)..];
-    body.strip_prefix("\n# ").and_then(|rest| rest.split_once("\n\n")).map_or(body, |(_, text)| text)
+    body.strip_prefix("\n# ")
+        .and_then(|rest| rest.split_once("\n\n"))
+        .map_or(body, |(_, text)| text)
 }

@@ -55,7 +55,10 @@ impl Vault {
         let root = self.root();
         let (lock, catalog) = self.begin_reading()?;
         let queued = Shelf::Queue.files(root)?;
-        let running = lock.organizer_is_running(root)?.then(|| Running::read(root, &queued)).flatten();
+        let running = lock
+            .organizer_is_running(root)?
+            .then(|| Running::read(root, &queued))
+            .flatten();
         let queue = Queue {
             pending: queued.len() - usize::from(running.is_some()),
             held: Shelf::Held.files(root)?.len(),
@@ -70,7 +73,12 @@ impl Vault {
         Ok(Status {
             root: root.to_owned(),
             revision: format!("{revision:016x}"),
-            stats: Stats { pages: counts.total(), links: catalog.pairs(), raw, counts },
+            stats: Stats {
+                pages: counts.total(),
+                links: catalog.pairs(),
+                raw,
+                counts,
+            },
             queue,
             undo,
         })

@@ -18,7 +18,10 @@ fn is_caseless_and_composed(c: char) -> bool {
 
 pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
     // Leaving out the commonest characters saves two table look-ups on each.
-    match is_nfc_quick(text.chars().filter(|&c| !c.is_ascii() && !is_caseless_and_composed(c))) {
+    match is_nfc_quick(
+        text.chars()
+            .filter(|&c| !c.is_ascii() && !is_caseless_and_composed(c)),
+    ) {
         IsNormalized::Yes => Cow::Borrowed(text),
         _ => Cow::Owned(text.nfc().collect()),
     }
@@ -26,7 +29,10 @@ pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
 
 /// The form in which file names are compared: composed and in lower case.
 pub(crate) fn fold(text: &str) -> String {
-    if text.chars().all(|c| c.is_ascii() || is_caseless_and_composed(c)) {
+    if text
+        .chars()
+        .all(|c| c.is_ascii() || is_caseless_and_composed(c))
+    {
         text.to_ascii_lowercase()
     } else {
         nfc(text).to_lowercase()
@@ -52,7 +58,9 @@ pub(crate) fn fingerprint(parts: &[&str]) -> u64 {
 }
 
 pub(crate) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ")
 }
 
@@ -62,16 +70,30 @@ pub(crate) fn longer_than(text: &str, chars: usize) -> bool {
 
 /// At most `chars` characters, ending between words where that keeps half of them.
 pub(crate) fn head(text: &str, chars: usize) -> &str {
-    let Some((end, next)) = text.char_indices().nth(chars) else { return text };
+    let Some((end, next)) = text.char_indices().nth(chars) else {
+        return text;
+    };
     let in_word = |c: char| c.is_alphanumeric() && !is_unspaced(c);
-    let whole_words = if in_word(next) { text[..end].trim_end_matches(in_word) } else { &text[..end] };
-    if whole_words.len() * 2 >= end { whole_words.trim_end() } else { &text[..end] }
+    let whole_words = if in_word(next) {
+        text[..end].trim_end_matches(in_word)
+    } else {
+        &text[..end]
+    };
+    if whole_words.len() * 2 >= end {
+        whole_words.trim_end()
+    } else {
+        &text[..end]
+    }
 }
 
 /// [`head`], with a mark where something was left out.
 pub(crate) fn clip(text: &str, chars: usize) -> String {
     let kept = head(text, chars);
-    if kept.len() < text.len() { format!("{kept}…") } else { text.to_owned() }
+    if kept.len() < text.len() {
+        format!("{kept}…")
+    } else {
+        text.to_owned()
+    }
 }
 
 /// Splits after each sentence and line. The pieces add up to the text.
@@ -80,8 +102,10 @@ pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let ends = |&(at, c): &(usize, char)| {
             let after = &rest[at + c.len_utf8()..];
-            let before_gap =
-                after.chars().next().is_none_or(|next| next.is_whitespace() || is_unspaced(next));
+            let before_gap = after
+                .chars()
+                .next()
+                .is_none_or(|next| next.is_whitespace() || is_unspaced(next));
             match c {
                 '\n' => true,
                 '。' | '！' | '？' => !after.starts_with(['”', '」', '）', '！', '？']),
@@ -90,7 +114,10 @@ pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
                 _ => false,
             }
         };
-        let end = rest.char_indices().find(ends).map_or(rest.len(), |(at, c)| at + c.len_utf8());
+        let end = rest
+            .char_indices()
+            .find(ends)
+            .map_or(rest.len(), |(at, c)| at + c.len_utf8());
         let (sentence, after) = rest.split_at(end);
         rest = after;
         (!sentence.is_empty()).then_some(sentence)
@@ -98,7 +125,10 @@ pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn ends_in_abbreviation(text: &str) -> bool {
-    let word = text.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    let word = text
+        .rsplit(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
     let initial = word.len() == 1 && word.starts_with(|c: char| c.is_ascii_alphabetic());
     initial || ["Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs"].contains(&word)
 }
@@ -107,7 +137,9 @@ fn ends_in_abbreviation(text: &str) -> bool {
 pub(crate) fn mentions(text: &str, words: &str) -> bool {
     let text = text.to_lowercase();
     words.split_whitespace().any(|word| match word.is_ascii() {
-        true => text.split(|c: char| !c.is_ascii_alphanumeric()).any(|found| found == word),
+        true => text
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(|found| found == word),
         false => text.contains(word),
     })
 }
@@ -116,10 +148,18 @@ pub(crate) fn mentions(text: &str, words: &str) -> bool {
 pub(crate) fn parts(mut text: &str, chars: usize) -> Vec<&str> {
     let mut parts = Vec::new();
     while let Some((limit, _)) = text.char_indices().nth(chars.max(1)) {
-        let after =
-            |mark: &str| text[..limit].rfind(mark).map(|at| at + mark.len()).filter(|end| end * 2 > limit);
-        let (part, rest) =
-            text.split_at(["\n\n", "\n", "。", ". ", " "].into_iter().find_map(after).unwrap_or(limit));
+        let after = |mark: &str| {
+            text[..limit]
+                .rfind(mark)
+                .map(|at| at + mark.len())
+                .filter(|end| end * 2 > limit)
+        };
+        let (part, rest) = text.split_at(
+            ["\n\n", "\n", "。", ". ", " "]
+                .into_iter()
+                .find_map(after)
+                .unwrap_or(limit),
+        );
         parts.push(part);
         text = rest;
     }
@@ -133,8 +173,13 @@ mod tests {
 
     #[test]
     fn sentences_end_in_both_languages() {
-        let found: Vec<_> = sentences("Dr. Lin uses v1.2. It works! 很好。真的？").map(str::trim).collect();
-        assert_eq!(found, ["Dr. Lin uses v1.2.", "It works!", "很好。", "真的？"]);
+        let found: Vec<_> = sentences("Dr. Lin uses v1.2. It works! 很好。真的？")
+            .map(str::trim)
+            .collect();
+        assert_eq!(
+            found,
+            ["Dr. Lin uses v1.2.", "It works!", "很好。", "真的？"]
+        );
     }
 
     #[test]

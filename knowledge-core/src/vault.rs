@@ -32,7 +32,11 @@ impl Vault {
 
     fn new(root: &Path, watch: bool) -> Result<Self> {
         let root = std::path::absolute(root).map_err(Error::io("open", root))?;
-        Ok(Self { root, scanner: Mutex::new(Scanner::new(watch)), engine: Mutex::new(None) })
+        Ok(Self {
+            root,
+            scanner: Mutex::new(Scanner::new(watch)),
+            engine: Mutex::new(None),
+        })
     }
 
     /// The folder, as an absolute path.
@@ -57,7 +61,10 @@ impl Vault {
 
     /// Works out changes under the write lock and commits them. `work` must not call the vault.
     /// It runs again if an editor saves one of its files before the commit.
-    pub(crate) fn write<T>(&self, mut work: impl FnMut(&mut Plan<'_>, &WriteLock) -> Result<T>) -> Result<T> {
+    pub(crate) fn write<T>(
+        &self,
+        mut work: impl FnMut(&mut Plan<'_>, &WriteLock) -> Result<T>,
+    ) -> Result<T> {
         let mut scanner = self.scanner();
         let lock = WriteLock::acquire(&self.root)?;
         let mut tries_left = 3;
@@ -81,19 +88,32 @@ impl Vault {
             return Ok(found);
         }
         let (view, ranking) = self.rank(crate::id::last_segment(&name), Scope::Everything, 3)?;
-        let similar = ranking.notes.iter().map(|&(slot, _)| view.catalog[slot].page_id()).collect();
+        let similar = ranking
+            .notes
+            .iter()
+            .map(|&(slot, _)| view.catalog[slot].page_id())
+            .collect();
         Err(Error::NotFound { name, similar })
     }
 
     /// A name less what people and models wrap it in: link brackets, a label, or the vault's own path.
     pub(crate) fn tidy_name(&self, name: &str) -> Result<String> {
         if text::longer_than(name, MAX_NAME_CHARS) {
-            return Err(Error::TooLong { what: "page name", limit: MAX_NAME_CHARS });
+            return Err(Error::TooLong {
+                what: "page name",
+                limit: MAX_NAME_CHARS,
+            });
         }
         let name = name.trim();
-        let linked = name.strip_prefix("[[").and_then(|rest| rest.strip_suffix("]]")?.split('|').next());
+        let linked = name
+            .strip_prefix("[[")
+            .and_then(|rest| rest.strip_suffix("]]")?.split('|').next());
         let name = linked.unwrap_or(name).trim();
-        let relative = Path::new(name).strip_prefix(&self.root).ok().and_then(Path::to_str).unwrap_or(name);
+        let relative = Path::new(name)
+            .strip_prefix(&self.root)
+            .ok()
+            .and_then(Path::to_str)
+            .unwrap_or(name);
         let tidy = relative.replace('\\', "/");
         if tidy.split('/').any(|segment| segment == "..") {
             return Err(Error::Outside(name.to_owned()));
@@ -107,6 +127,8 @@ impl Vault {
 
 impl std::fmt::Debug for Vault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Vault").field("root", &self.root).finish_non_exhaustive()
+        f.debug_struct("Vault")
+            .field("root", &self.root)
+            .finish_non_exhaustive()
     }
 }

@@ -9,7 +9,9 @@ use nebula_client::{ConnectOptions, Session};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let statement = std::env::args().nth(1).unwrap_or("RETURN $limit AS answer".into());
+    let statement = std::env::args()
+        .nth(1)
+        .unwrap_or("RETURN $limit AS answer".into());
     let defaults = ConnectOptions::default();
     let options = ConnectOptions {
         host: std::env::var("NEBULA_HOST").unwrap_or(defaults.host),
@@ -21,7 +23,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     for graph in session.graphs().await? {
         println!("{} has the type {}", graph.name, graph.graph_type);
     }
-    let response = session.execute_with(&statement, [("limit", 5.into())]).await?;
+    let response = session
+        .execute_with(&statement, [("limit", 5.into())])
+        .await?;
     print!("{}", response.rows()?);
 
     session.close().await;

@@ -63,7 +63,9 @@ pub use decode::path::{PathElementRef, PathRef};
 pub use decode::response::{Plan, Response, Summary};
 pub use decode::table::{Batch, ColumnIndex, ColumnInfo, Table};
 pub use decode::types::{DataType, ElementTypes, Fields};
-pub use render::payload::{GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty};
+pub use render::payload::{
+    GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty,
+};
 pub use render::subgraph::Subgraph;
 pub use render::table::TextTable;
 pub use schema::{EdgeType, GraphInfo, GraphSchema, MultiedgeKey, NodeType};

@@ -15,7 +15,9 @@ pub mod vector {
 
 impl std::fmt::Debug for graph::AuthRequest {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("AuthRequest").field("username", &self.username).finish_non_exhaustive()
+        f.debug_struct("AuthRequest")
+            .field("username", &self.username)
+            .finish_non_exhaustive()
     }
 }
 

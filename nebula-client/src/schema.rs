@@ -24,8 +24,12 @@ pub struct GraphInfo {
 
 /// The value of the first of these columns that the row has. Server 5.0 used other names.
 fn text_of(row: Row<'_>, names: &[&str]) -> Result<String> {
-    let name = names.iter().find(|&&name| row.columns.iter().any(|column| column.name() == name));
-    Ok(row.try_get::<Option<String>>(*name.unwrap_or(&names[0]))?.unwrap_or_default())
+    let name = names
+        .iter()
+        .find(|&&name| row.columns.iter().any(|column| column.name() == name));
+    Ok(row
+        .try_get::<Option<String>>(*name.unwrap_or(&names[0]))?
+        .unwrap_or_default())
 }
 
 impl GraphInfo {
@@ -110,7 +114,11 @@ pub enum MultiedgeKey {
 impl MultiedgeKey {
     /// The key's properties, if it has any.
     pub fn properties(&self) -> &[String] {
-        if let Self::Properties(names) = self { names } else { &[] }
+        if let Self::Properties(names) = self {
+            names
+        } else {
+            &[]
+        }
     }
 }
 
@@ -118,13 +126,31 @@ impl GraphSchema {
     /// Reads the result of `DESC GRAPH TYPE` for the type of `graph`.
     pub fn from_rows(graph: GraphInfo, rows: &Rows) -> Result<Self> {
         const KEY: &str = "primary_key/multiedge_key";
-        let mut schema = Self { graph, nodes: Vec::new(), edges: Vec::new() };
+        let mut schema = Self {
+            graph,
+            nodes: Vec::new(),
+            edges: Vec::new(),
+        };
         for row in rows {
-            let list = |column| row.try_get::<Option<Vec<String>>>(column).map(Option::unwrap_or_default);
-            let (name, labels, properties) =
-                (row.try_get("type_name")?, list("labels")?, list("properties")?);
-            if row.try_get::<&str>("entity_type")?.eq_ignore_ascii_case("node") {
-                schema.nodes.push(NodeType { name, labels, primary_key: list(KEY)?, properties });
+            let list = |column| {
+                row.try_get::<Option<Vec<String>>>(column)
+                    .map(Option::unwrap_or_default)
+            };
+            let (name, labels, properties) = (
+                row.try_get("type_name")?,
+                list("labels")?,
+                list("properties")?,
+            );
+            if row
+                .try_get::<&str>("entity_type")?
+                .eq_ignore_ascii_case("node")
+            {
+                schema.nodes.push(NodeType {
+                    name,
+                    labels,
+                    primary_key: list(KEY)?,
+                    properties,
+                });
                 continue;
             }
             let multiedge_key = match row.try_get::<&Value>(KEY)? {
@@ -166,9 +192,9 @@ impl GraphSchema {
 fn ends<'a>(pattern: &'a str, edge: &str) -> Option<(&'a str, &'a str, bool)> {
     let inner = pattern.trim().strip_prefix('(')?.strip_suffix(')')?;
     let split = |open: &str, close: &str| {
-        let (left, right) = ["", "`"]
-            .iter()
-            .find_map(|quote| inner.split_once(&format!("){open}[{quote}{edge}{quote}]{close}(")))?;
+        let (left, right) = ["", "`"].iter().find_map(|quote| {
+            inner.split_once(&format!("){open}[{quote}{edge}{quote}]{close}("))
+        })?;
         Some((left.trim_matches('`'), right.trim_matches('`')))
     };
     (split("-", "->").map(|(left, right)| (left, right, true)))
@@ -185,7 +211,10 @@ mod tests {
         assert_eq!(ends("(A)-[E]->(B)", "E"), Some(("A", "B", true)));
         assert_eq!(ends("(A)<-[E]-(B)", "E"), Some(("B", "A", true)));
         assert_eq!(ends("(A)~[E]~(A)", "E"), Some(("A", "A", false)));
-        assert_eq!(ends("(人 (x))-[`a]b`]->(`B c`)", "a]b"), Some(("人 (x)", "B c", true)));
+        assert_eq!(
+            ends("(人 (x))-[`a]b`]->(`B c`)", "a]b"),
+            Some(("人 (x)", "B c", true))
+        );
         assert_eq!(ends("A to B", "E"), None);
     }
 }

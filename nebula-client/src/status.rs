@@ -53,7 +53,10 @@ pub enum StatusKind {
 
 impl Status {
     pub(crate) fn from_proto(status: &common::Status) -> Self {
-        Self { code: text(&status.code), message: text(&status.message) }
+        Self {
+            code: text(&status.code),
+            message: text(&status.message),
+        }
     }
 
     /// Whether the code is `00000`. Class `01` is a warning in ISO GQL, but here it is a failure.
@@ -93,7 +96,9 @@ impl Status {
             StatusKind::AccountBlocked => {
                 "An administrator must enable or unlock the user, or reset its password."
             }
-            StatusKind::ProtocolRefused => "This client speaks the protocol of NebulaGraph 5.0 to 5.3.",
+            StatusKind::ProtocolRefused => {
+                "This client speaks the protocol of NebulaGraph 5.0 to 5.3."
+            }
             StatusKind::SessionNotFound => "The session expired or was killed. Connect again.",
             StatusKind::SessionBusy => {
                 "The previous statement is still running. Wait for it, or connect again."
@@ -102,7 +107,9 @@ impl Status {
                 "Start the query with `USE <graph>`, or first run `SESSION SET GRAPH <graph>`."
             }
             StatusKind::GraphNotFound => "`SHOW GRAPHS` lists the graphs.",
-            StatusKind::GraphTypeNotFound => "The graph_type column of `SHOW GRAPHS` has each graph's type.",
+            StatusKind::GraphTypeNotFound => {
+                "The graph_type column of `SHOW GRAPHS` has each graph's type."
+            }
             StatusKind::Syntax => {
                 "The server takes ISO GQL, not nGQL or Cypher: compare with `=`, write `-[]->{1,3}` for hops and \
                  `RETURN ... NEXT` for WITH, and put reserved words in backquotes."
@@ -115,12 +122,16 @@ impl Status {
             StatusKind::OutOfMemory | StatusKind::Cancelled => {
                 "Narrow the query: filter sooner, bound the hops, add a LIMIT."
             }
-            StatusKind::LeaderChanged => "The cluster is changing leaders. A read can be run again.",
+            StatusKind::LeaderChanged => {
+                "The cluster is changing leaders. A read can be run again."
+            }
             StatusKind::Success => return None,
             StatusKind::Other => match self.code.as_str() {
                 "42N47" => "A CALL must go on to `RETURN` or `FINISH`.",
                 "42N57" | "42N48" => "Send session settings and DDL alone, one for each request.",
-                "NS208" => "Properties are strictly typed. Pass the right type, or use `CAST(x AS <type>)`.",
+                "NS208" => {
+                    "Properties are strictly typed. Pass the right type, or use `CAST(x AS <type>)`."
+                }
                 "NS248" => "After DISTINCT or grouping, sort by the returned aliases.",
                 "G1000" => "The node still has edges. `DETACH DELETE` removes them too.",
                 _ => return None,

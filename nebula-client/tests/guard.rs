@@ -114,7 +114,10 @@ fn everything_else_may_write() {
         "MATCH (n) /* /* */ ' */ DELETE n // '",
         "MATCH (n) # '\n DELETE n // '",
     ] {
-        assert!(matches!(classify(write, &[]), Effect::MayWrite { .. }), "{write}");
+        assert!(
+            matches!(classify(write, &[]), Effect::MayWrite { .. }),
+            "{write}"
+        );
     }
 }
 

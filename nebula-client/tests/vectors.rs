@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 
 use nebula_client::{
-    Date, DateTime, Duration, Edge, Node, PathElement, Plan, Point, Record, Response, Shape, Time, Value,
+    Date, DateTime, Duration, Edge, Node, PathElement, Plan, Point, Record, Response, Shape, Time,
+    Value,
 };
 use serde_json::{Value as Json, json};
 
@@ -20,11 +21,20 @@ fn normalize(expected: &Json) -> Json {
         match json {
             Json::String(text) if narrow => float(text.parse::<f32>().unwrap().into()),
             Json::String(text) => float(text.parse().unwrap()),
-            _ => json.as_array().unwrap().iter().map(|item| floats(item, narrow)).collect(),
+            _ => json
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|item| floats(item, narrow))
+                .collect(),
         }
     }
     let fields = |json: &Json| -> Json {
-        json.as_object().unwrap().iter().map(|(name, value)| (name, normalize(value))).collect()
+        json.as_object()
+            .unwrap()
+            .iter()
+            .map(|(name, value)| (name, normalize(value)))
+            .collect()
     };
     match expected {
         Json::Array(items) => items.iter().map(normalize).collect(),
@@ -52,7 +62,12 @@ fn date(date: Date) -> Vec<i64> {
 }
 
 fn time(time: Time) -> Vec<i64> {
-    vec![time.hour.into(), time.minute.into(), time.second.into(), time.microsecond.into()]
+    vec![
+        time.hour.into(),
+        time.minute.into(),
+        time.second.into(),
+        time.microsecond.into(),
+    ]
 }
 
 fn datetime(datetime: DateTime) -> Vec<i64> {
@@ -60,7 +75,10 @@ fn datetime(datetime: DateTime) -> Vec<i64> {
 }
 
 fn fields(record: &Record) -> Json {
-    record.iter().map(|(name, value)| (name, tagged(value))).collect()
+    record
+        .iter()
+        .map(|(name, value)| (name, tagged(value)))
+        .collect()
 }
 
 fn node(node: &Node) -> Json {
@@ -110,7 +128,9 @@ fn tagged(value: &Value) -> Json {
             json!({"zoned_datetime": ([datetime(zoned.datetime), vec![zoned.offset_minutes.into()]].concat())})
         }
         Value::Duration(Duration::Months(months)) => json!({"duration_months": months.to_string()}),
-        Value::Duration(Duration::Microseconds(micros)) => json!({"duration_micros": micros.to_string()}),
+        Value::Duration(Duration::Microseconds(micros)) => {
+            json!({"duration_micros": micros.to_string()})
+        }
         Value::List(items) => json!({"list": all(items)}),
         Value::Set(items) => json!({"set": all(items)}),
         Value::Map(entries) => {
@@ -147,13 +167,21 @@ fn plan(operator: &Plan) -> Json {
 fn check(path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let same = |what: &str, actual: Json, expected: &Json| match actual == *expected {
         true => Ok(()),
-        false => Err(format!("{what} is {:.500}, not {:.500}", actual.to_string(), expected.to_string())),
+        false => Err(format!(
+            "{what} is {:.500}, not {:.500}",
+            actual.to_string(),
+            expected.to_string()
+        )),
     };
     let expected: Json = serde_json::from_slice(&std::fs::read(path.with_extension("json"))?)?;
     let response = Response::decode(std::fs::read(path)?)?;
     same("the status", json!(response.status), &expected["status"])?;
     same("the cursor", json!(response.cursor), &expected["cursor"])?;
-    same("has_table", json!(response.table.is_some()), &expected["has_table"])?;
+    same(
+        "has_table",
+        json!(response.table.is_some()),
+        &expected["has_table"],
+    )?;
     let summary = &response.summary;
     let actual = json!({
         "total_server_time_us": summary.server_time.as_micros(), "affected_nodes": summary.affected_nodes,
@@ -165,16 +193,39 @@ fn check(path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let rows = response.rows()?;
-    let list = |key: &str| expected[key].as_array().ok_or(format!("the JSON has no {key}"));
-    let names = list("columns")?.iter().map(|column| column["name"].clone()).collect();
-    same("the column names", rows.columns().iter().map(|column| column.name()).collect(), &names)?;
-    same("the row count", rows.len().into(), &list("rows")?.len().into())?;
+    let list = |key: &str| {
+        expected[key]
+            .as_array()
+            .ok_or(format!("the JSON has no {key}"))
+    };
+    let names = list("columns")?
+        .iter()
+        .map(|column| column["name"].clone())
+        .collect();
+    same(
+        "the column names",
+        rows.columns().iter().map(|column| column.name()).collect(),
+        &names,
+    )?;
+    same(
+        "the row count",
+        rows.len().into(),
+        &list("rows")?.len().into(),
+    )?;
     for (number, row) in rows.iter().enumerate() {
         for (position, (value, column)) in row.values().iter().zip(rows.columns()).enumerate() {
             let place = format!("row {number} of {:?}", column.name());
-            same(&place, tagged(value), &normalize(&expected["rows"][number][position]))?;
+            same(
+                &place,
+                tagged(value),
+                &normalize(&expected["rows"][number][position]),
+            )?;
             if let text @ Json::String(_) = &expected["text"][number][position] {
-                same(&format!("the text in {place}"), value.to_string().into(), text)?;
+                same(
+                    &format!("the text in {place}"),
+                    value.to_string().into(),
+                    text,
+                )?;
             }
         }
     }
@@ -189,15 +240,18 @@ fn vectors() {
         Some(folder) => PathBuf::from(std::env::var_os("PWD").unwrap_or_default()).join(folder),
         None => Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vectors"),
     };
-    let entries = std::fs::read_dir(&folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
+    let entries =
+        std::fs::read_dir(&folder).unwrap_or_else(|error| panic!("{}: {error}", folder.display()));
     let mut paths: Vec<_> = entries
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension() == Some("bin".as_ref()))
         .collect();
     paths.sort();
     assert!(!paths.is_empty(), "{} has no vectors", folder.display());
-    let failures: Vec<_> =
-        paths.iter().filter_map(|path| Some(format!("{}: {}", path.display(), check(path).err()?))).collect();
+    let failures: Vec<_> = paths
+        .iter()
+        .filter_map(|path| Some(format!("{}: {}", path.display(), check(path).err()?)))
+        .collect();
     assert!(
         failures.is_empty(),
         "{} of {} vectors failed:\n{}",

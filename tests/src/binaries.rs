@@ -18,18 +18,30 @@ static EXECUTABLES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(build);
 
 fn build() -> HashMap<String, PathBuf> {
     let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("../Cargo.toml");
-    let build = escargot::CargoBuild::new().manifest_path(manifest).current_release().arg("--bins");
+    let build = escargot::CargoBuild::new()
+        .manifest_path(manifest)
+        .current_release()
+        .arg("--bins");
     // Cargo sets these for a test. Build scripts watch them, and would run again after every outer build.
     let set_for_test = std::env::vars_os().map(|(key, _)| key).filter(|key| {
-        ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|prefix| key.to_string_lossy().starts_with(prefix))
+        ["CARGO_PKG_", "CARGO_MANIFEST_"]
+            .iter()
+            .any(|prefix| key.to_string_lossy().starts_with(prefix))
     });
     let build = set_for_test.fold(build, |build, key| build.env_remove(key));
-    let enabled: Vec<_> = PRODUCTS.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect();
+    let enabled: Vec<_> = PRODUCTS
+        .iter()
+        .filter(|(_, on)| *on)
+        .map(|(name, _)| *name)
+        .collect();
     let build = if enabled.len() == PRODUCTS.len() {
         // The selection of `cargo test --workspace`, so that its dependencies are reused.
         build.args(["--workspace", "--tests"])
     } else {
-        build.package("dsh-graphs").no_default_features().features(enabled.join(","))
+        build
+            .package("dsh-graphs")
+            .no_default_features()
+            .features(enabled.join(","))
     };
     let mut executables = HashMap::new();
     for message in build.exec().expect("cargo starts") {
@@ -46,15 +58,24 @@ fn build() -> HashMap<String, PathBuf> {
 
 /// The path of an up-to-date binary of this workspace.
 pub fn binary(name: &str) -> &'static Path {
-    EXECUTABLES.get(name).unwrap_or_else(|| panic!("no binary {name} was built"))
+    EXECUTABLES
+        .get(name)
+        .unwrap_or_else(|| panic!("no binary {name} was built"))
 }
 
 /// A command for a binary, with `home` as its home and working folder and no DSH settings inherited.
 pub fn command(name: &str, home: &Path) -> Command {
     let mut command = Command::new(binary(name));
-    command.current_dir(home).env("HOME", home).env("USERPROFILE", home).env("RUST_BACKTRACE", "0");
+    command
+        .current_dir(home)
+        .env("HOME", home)
+        .env("USERPROFILE", home)
+        .env("RUST_BACKTRACE", "0");
     for (key, _) in std::env::vars_os() {
-        if ["DSH_", "XDG_"].iter().any(|prefix| key.to_string_lossy().starts_with(prefix)) {
+        if ["DSH_", "XDG_"]
+            .iter()
+            .any(|prefix| key.to_string_lossy().starts_with(prefix))
+        {
             command.env_remove(key);
         }
     }
@@ -97,7 +118,13 @@ impl Run {
 /// Runs a command to its end.
 #[track_caller]
 pub fn run(command: &mut Command) -> Run {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Run { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    Run {
+        code: output.status.code(),
+        stdout: text(&output.stdout),
+        stderr: text(&output.stderr),
+    }
 }

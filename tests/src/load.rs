@@ -20,7 +20,11 @@ pub trait Workload {
     type Expectation;
 
     /// The parameters of the next `tools/call`. This is also the place to change a file or kill a peer.
-    fn next_call(&mut self, number: usize, random: &mut fastrand::Rng) -> (Value, Self::Expectation);
+    fn next_call(
+        &mut self,
+        number: usize,
+        random: &mut fastrand::Rng,
+    ) -> (Value, Self::Expectation);
 
     /// Panics if the whole JSON-RPC response is wrong.
     fn check(&mut self, expectation: Self::Expectation, response: &Value);
@@ -43,7 +47,11 @@ pub fn sustain_load<W: Workload>(client: &mut McpClient, workload: &mut W) {
             client.notify("notifications/cancelled", json!({"requestId": id}));
             cancelled.extend(waiting.remove_entry(&id));
         }
-        let allowed = if number + 1 == CALLS { 0 } else { IN_FLIGHT - 1 };
+        let allowed = if number + 1 == CALLS {
+            0
+        } else {
+            IN_FLIGHT - 1
+        };
         while waiting.len() > allowed {
             take_answer(client, workload, &mut waiting, &mut cancelled);
         }
@@ -64,31 +72,51 @@ fn take_answer<W: Workload>(
     if message.get("method").is_some() {
         return;
     }
-    let id = message["id"].as_u64().unwrap_or_else(|| panic!("an answer to no call: {message}"));
+    let id = message["id"]
+        .as_u64()
+        .unwrap_or_else(|| panic!("an answer to no call: {message}"));
     if let Some(expectation) = waiting.remove(&id) {
         return workload.check(expectation, &message);
     }
-    let expectation = cancelled.remove(&id).unwrap_or_else(|| panic!("a second answer: {message}"));
+    let expectation = cancelled
+        .remove(&id)
+        .unwrap_or_else(|| panic!("a second answer: {message}"));
     // A cancelled call may fail or stay silent, but not be wrong.
-    if message.get("result").is_some_and(|result| result["isError"] != true) {
+    if message
+        .get("result")
+        .is_some_and(|result| result["isError"] != true)
+    {
         workload.check(expectation, &message);
     }
 }
 
 fn resident_kilobytes(pid: u32) -> u64 {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status")).expect("the server runs");
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).expect("the server runs");
-    line.trim_end_matches("kB").trim().parse().expect("a number of kilobytes")
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:"))
+        .expect("the server runs");
+    line.trim_end_matches("kB")
+        .trim()
+        .parse()
+        .expect("a number of kilobytes")
 }
 
 #[expect(clippy::print_stderr, reason = "the figures are read with --nocapture")]
 fn assert_flat(kilobytes: &[u64]) {
     let median = |quarter: usize| {
-        let mut samples = kilobytes.chunks(kilobytes.len() / 4).nth(quarter).expect("four quarters").to_vec();
+        let mut samples = kilobytes
+            .chunks(kilobytes.len() / 4)
+            .nth(quarter)
+            .expect("four quarters")
+            .to_vec();
         samples.sort_unstable();
         samples[samples.len() / 2]
     };
     let (early, late) = (median(1), median(3));
     eprintln!("resident memory: {early} kB in the second quarter, {late} kB in the last");
-    assert!(late <= early + SLACK_KILOBYTES, "memory grew: {kilobytes:?} kB");
+    assert!(
+        late <= early + SLACK_KILOBYTES,
+        "memory grew: {kilobytes:?} kB"
+    );
 }

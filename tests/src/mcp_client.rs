@@ -36,9 +36,15 @@ impl ToolResult {
     #[track_caller]
     pub fn from_response(response: &Value) -> Self {
         let result = &response["result"];
-        let blocks = result["content"].as_array().unwrap_or_else(|| panic!("no tool result: {response}"));
+        let blocks = result["content"]
+            .as_array()
+            .unwrap_or_else(|| panic!("no tool result: {response}"));
         Self {
-            text: blocks.iter().filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n"),
+            text: blocks
+                .iter()
+                .filter_map(|block| block["text"].as_str())
+                .collect::<Vec<_>>()
+                .join("\n"),
             structured: result["structuredContent"].clone(),
             is_error: result["isError"] == true,
         }
@@ -62,14 +68,26 @@ impl ToolResult {
 impl McpClient {
     /// Starts a server and says nothing yet.
     pub fn spawn(command: &mut Command) -> Self {
-        let mut server =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("the server starts");
+        let mut server = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("the server starts");
         let stdout = BufReader::new(server.stdout.take().expect("stdout is piped"));
         let (sender, incoming) = channel();
         std::thread::spawn(move || {
-            stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            stdout
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|line| sender.send(line))
         });
-        Self { server, incoming, unclaimed: Vec::new(), next_id: 0, handshake: Value::Null }
+        Self {
+            server,
+            incoming,
+            unclaimed: Vec::new(),
+            next_id: 0,
+            handshake: Value::Null,
+        }
     }
 
     /// Starts a server and shakes hands as DSH does.
@@ -81,8 +99,7 @@ impl McpClient {
     pub fn start_with(command: &mut Command, capabilities: Value) -> Self {
         let mut client = Self::spawn(command);
         let info = json!({"name": "test", "version": "0"});
-        let params =
-            json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": info});
+        let params = json!({"protocolVersion": "2025-11-25", "capabilities": capabilities, "clientInfo": info});
         client.handshake = client.request("initialize", params)["result"].take();
         client.notify("notifications/initialized", json!({}));
         client
@@ -96,7 +113,9 @@ impl McpClient {
     /// Writes one message.
     pub fn write(&mut self, message: &impl std::fmt::Display) {
         let stdin = self.server.stdin.as_mut().expect("stdin is open");
-        stdin.write_all(format!("{message}\n").as_bytes()).expect("the server reads");
+        stdin
+            .write_all(format!("{message}\n").as_bytes())
+            .expect("the server reads");
     }
 
     /// Sends a notification.
@@ -119,8 +138,12 @@ impl McpClient {
             return self.unclaimed.remove(position);
         }
         loop {
-            let line = self.incoming.recv_timeout(PATIENCE).expect("the server answers");
-            let message = serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON: {line}"));
+            let line = self
+                .incoming
+                .recv_timeout(PATIENCE)
+                .expect("the server answers");
+            let message =
+                serde_json::from_str(&line).unwrap_or_else(|_| panic!("not JSON: {line}"));
             if wanted(&message) {
                 return message;
             }
@@ -149,14 +172,21 @@ impl McpClient {
     /// The names of the listed tools.
     pub fn tool_names(&mut self) -> Vec<String> {
         let response = self.request("tools/list", json!({}));
-        let tools = response["result"]["tools"].as_array().expect("a list of tools");
-        tools.iter().filter_map(|tool| tool["name"].as_str().map(String::from)).collect()
+        let tools = response["result"]["tools"]
+            .as_array()
+            .expect("a list of tools");
+        tools
+            .iter()
+            .filter_map(|tool| tool["name"].as_str().map(String::from))
+            .collect()
     }
 
     /// Calls a tool.
     #[track_caller]
     pub fn call(&mut self, tool: &str, arguments: Value) -> ToolResult {
-        ToolResult::from_response(&self.request("tools/call", json!({"name": tool, "arguments": arguments})))
+        ToolResult::from_response(
+            &self.request("tools/call", json!({"name": tool, "arguments": arguments})),
+        )
     }
 
     /// Closes the server's stdin and waits for it to exit.

@@ -10,7 +10,8 @@ pub const ERAS: [&str; 2] = ["legacy", "modern"];
 
 #[track_caller]
 fn below(variable: &str, relative: &str) -> PathBuf {
-    let folder = std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable}, as .ci/run does"));
+    let folder =
+        std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable}, as .ci/run does"));
     let path = Path::new(&folder).join(relative);
     assert!(path.exists(), "{} is missing; see .ci/run", path.display());
     path
@@ -42,8 +43,10 @@ pub fn node(home: &Path) -> Command {
 pub fn inspect(server: &Command, era: &str, request: &[&str]) -> Value {
     let home = tempfile::tempdir().expect("a scratch home");
     let text = |value: &std::ffi::OsStr| value.to_string_lossy().into_owned();
-    let env: serde_json::Map<_, _> =
-        server.get_envs().filter_map(|(key, value)| Some((text(key), text(value?).into()))).collect();
+    let env: serde_json::Map<_, _> = server
+        .get_envs()
+        .filter_map(|(key, value)| Some((text(key), text(value?).into())))
+        .collect();
     let entry = json!({
         "command": text(server.get_program()),
         "args": server.get_args().map(text).collect::<Vec<_>>(),
@@ -51,10 +54,26 @@ pub fn inspect(server: &Command, era: &str, request: &[&str]) -> Value {
         "env": env,
     });
     let config = home.path().join("servers.json");
-    std::fs::write(&config, json!({"mcpServers": {"tested": entry}}).to_string()).expect("a writable home");
+    std::fs::write(
+        &config,
+        json!({"mcpServers": {"tested": entry}}).to_string(),
+    )
+    .expect("a writable home");
 
     let mut inspector = node(home.path());
-    inspector.arg(peer("inspector/node_modules/.bin/mcp-inspector")).args(["--cli", "--config"]).arg(config);
-    inspector.args(["--server", "tested", "--protocol-era", era, "--format", "json"]).args(request);
+    inspector
+        .arg(peer("inspector/node_modules/.bin/mcp-inspector"))
+        .args(["--cli", "--config"])
+        .arg(config);
+    inspector
+        .args([
+            "--server",
+            "tested",
+            "--protocol-era",
+            era,
+            "--format",
+            "json",
+        ])
+        .args(request);
     crate::run(&mut inspector).json()["result"].take()
 }

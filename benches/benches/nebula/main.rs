@@ -23,18 +23,31 @@ fn main() {
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1))
         .configure_from_args();
-    let scale = std::env::var("NEBULA_BENCH_SCALE").map_or(1.0, |scale| scale.parse().expect("a number"));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+    let scale =
+        std::env::var("NEBULA_BENCH_SCALE").map_or(1.0, |scale| scale.parse().expect("a number"));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .expect("a runtime");
 
-    let shapes = if std::env::var_os("NEBULA_BENCH_UNUSUAL").is_some() { unusual::ALL } else { shapes::ALL };
+    let shapes = if std::env::var_os("NEBULA_BENCH_UNUSUAL").is_some() {
+        unusual::ALL
+    } else {
+        shapes::ALL
+    };
     for &(name, rows, shape) in shapes {
         let bytes = shape((f64::from(rows) * scale) as u32).encode();
         if let Some(folder) = std::env::var_os("NEBULA_BENCH_SAVE") {
-            std::fs::write(std::path::Path::new(&folder).join(format!("{name}.bin")), &bytes)
-                .expect("a folder");
+            std::fs::write(
+                std::path::Path::new(&folder).join(format!("{name}.bin")),
+                &bytes,
+            )
+            .expect("a folder");
         }
         let mut group = criterion.benchmark_group(name);
-        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Bytes(bytes.len() as u64));
+        group
+            .sampling_mode(SamplingMode::Flat)
+            .throughput(Throughput::Bytes(bytes.len() as u64));
         macro_rules! time {
             ($id:literal, $work:expr) => {
                 group.bench_function($id, |bencher| {
@@ -42,7 +55,12 @@ fn main() {
                 })
             };
         }
-        let table = || Response::decode(black_box(bytes.clone())).unwrap().table.unwrap();
+        let table = || {
+            Response::decode(black_box(bytes.clone()))
+                .unwrap()
+                .table
+                .unwrap()
+        };
 
         let mut copy = bytes.to_vec();
         time!("copy", black_box(&mut copy).copy_from_slice(&bytes));
@@ -53,20 +71,33 @@ fn main() {
         let mut out = Vec::new();
         time!("json", {
             out.clear();
-            table().row_batches().for_each(|rows| serde_json::to_writer(&mut out, &rows.unwrap()).unwrap());
+            table()
+                .row_batches()
+                .for_each(|rows| serde_json::to_writer(&mut out, &rows.unwrap()).unwrap());
         });
         time!("table", {
             let table = table();
             let mut text = TextTable::new(table.columns());
-            table.row_batches().for_each(|rows| text.extend(&rows.unwrap()));
+            table
+                .row_batches()
+                .for_each(|rows| text.extend(&rows.unwrap()));
             out.clear();
             write!(out, "{text}").unwrap();
         });
 
         let answer = bytes.clone();
         let server = FakeServer::start(ServerOptions::default(), move |_| answer.clone().into());
-        let session = runtime.block_on(Session::connect(server.connect_options(), PASSWORD)).unwrap();
-        time!("loopback", runtime.block_on(session.execute("RETURN 1")).unwrap().rows().unwrap());
+        let session = runtime
+            .block_on(Session::connect(server.connect_options(), PASSWORD))
+            .unwrap();
+        time!(
+            "loopback",
+            runtime
+                .block_on(session.execute("RETURN 1"))
+                .unwrap()
+                .rows()
+                .unwrap()
+        );
         group.finish();
     }
     criterion.final_summary();

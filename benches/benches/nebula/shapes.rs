@@ -23,7 +23,13 @@ pub fn column<T: Into<Value>>(
 ) -> Vec<Value> {
     let mut random = Rng::with_seed(seed);
     (0..rows)
-        .map(|_| if random.u8(..100) < null_percent { Value::Null } else { value(&mut random).into() })
+        .map(|_| {
+            if random.u8(..100) < null_percent {
+                Value::Null
+            } else {
+                value(&mut random).into()
+            }
+        })
         .collect()
 }
 
@@ -38,11 +44,16 @@ pub fn datetime(random: &mut Rng) -> DateTime {
         second: random.u8(..60),
         microsecond: random.u32(..1_000_000),
     };
-    DateTime { date: date(random), time }
+    DateTime {
+        date: date(random),
+        time,
+    }
 }
 
 pub fn ascii(random: &mut Rng, lengths: std::ops::RangeInclusive<usize>) -> String {
-    (0..random.usize(lengths)).map(|_| random.lowercase()).collect()
+    (0..random.usize(lengths))
+        .map(|_| random.lowercase())
+        .collect()
 }
 
 fn scalars(rows: u32) -> ResultBuilder {
@@ -62,7 +73,9 @@ fn strings(rows: u32) -> ResultBuilder {
         0..=2 => ascii(random, 1..=12),
         3..=5 => ascii(random, 13..=60),
         6 | 7 => ascii(random, 61..=300),
-        _ => (0..random.usize(2..=50)).map(|_| random.char('\u{4E00}'..='\u{9FA5}')).collect(),
+        _ => (0..random.usize(2..=50))
+            .map(|_| random.char('\u{4E00}'..='\u{9FA5}'))
+            .collect(),
     };
     ResultBuilder::new()
         .column("short", column(rows, 1, 0, |random| ascii(random, 3..=12)))
@@ -87,8 +100,10 @@ fn nodes(rows: u32) -> ResultBuilder {
 }
 
 fn paths(rows: u32) -> ResultBuilder {
-    let (person, knows) =
-        (element_type("social", "Person", &["Person"]), element_type("social", "Knows", &["Knows"]));
+    let (person, knows) = (
+        element_type("social", "Person", &["Person"]),
+        element_type("social", "Knows", &["Knows"]),
+    );
     let path = |random: &mut Rng| {
         let people = [(); 4].map(|()| {
             let number = random.u32(..);
@@ -101,8 +116,15 @@ fn paths(rows: u32) -> ResultBuilder {
         });
         let mut elements = vec![PathElement::Node(people[0].clone())];
         for [from, to] in people.array_windows() {
-            let hop =
-                edge(&knows, from, to, [("since", date(random).into()), ("weight", random.f64().into())]);
+            let hop = edge(
+                &knows,
+                from,
+                to,
+                [
+                    ("since", date(random).into()),
+                    ("weight", random.f64().into()),
+                ],
+            );
             elements.extend([PathElement::Edge(hop), PathElement::Node(to.clone())]);
         }
         Value::Path(elements.into())
@@ -111,7 +133,8 @@ fn paths(rows: u32) -> ResultBuilder {
 }
 
 fn embeddings(rows: u32) -> ResultBuilder {
-    let embedding = |random: &mut Rng| Value::Vector((0..768).map(|_| random.f32() - 0.5).collect());
+    let embedding =
+        |random: &mut Rng| Value::Vector((0..768).map(|_| random.f32() - 0.5).collect());
     ResultBuilder::new()
         .column("id", (0..rows).map(i64::from))
         .column("embedding", column(rows, 1, 0, embedding))

@@ -3,7 +3,8 @@
 use std::hint::black_box;
 
 use nebula_client::{
-    Column, DataType, Date, DateTime, DecodeError, PathElementRef, RecordRef, Scalar, Table, ValueRef,
+    Column, DataType, Date, DateTime, DecodeError, PathElementRef, RecordRef, Scalar, Table,
+    ValueRef,
 };
 
 type Checksum = Result<u64, DecodeError>;
@@ -16,7 +17,10 @@ pub fn table(table: &Table) -> Checksum {
 }
 
 #[inline(always)]
-fn fold<T>(items: impl Iterator<Item = Result<T, DecodeError>>, visit: impl Fn(T) -> Checksum) -> Checksum {
+fn fold<T>(
+    items: impl Iterator<Item = Result<T, DecodeError>>,
+    visit: impl Fn(T) -> Checksum,
+) -> Checksum {
     let mut checksum = 0;
     for item in items {
         checksum ^= visit(item?)?;
@@ -25,7 +29,9 @@ fn fold<T>(items: impl Iterator<Item = Result<T, DecodeError>>, visit: impl Fn(T
 }
 
 fn scalars<T: Scalar>(column: &Column<'_>, bits: impl Fn(T) -> u64) -> Checksum {
-    Ok(column.values()?.fold(0, |checksum, value| checksum ^ value.map_or(0, &bits)))
+    Ok(column
+        .values()?
+        .fold(0, |checksum, value| checksum ^ value.map_or(0, &bits)))
 }
 
 fn column(column: &Column<'_>) -> Checksum {
@@ -36,19 +42,27 @@ fn column(column: &Column<'_>) -> Checksum {
         DataType::Float32 => scalars(column, |number: f32| number.to_bits().into()),
         DataType::Float64 => scalars(column, f64::to_bits),
         DataType::Date => scalars(column, date),
-        DataType::LocalDateTime => {
-            scalars(column, |datetime: DateTime| date(datetime.date) ^ datetime.time.microseconds() as u64)
-        }
+        DataType::LocalDateTime => scalars(column, |datetime: DateTime| {
+            date(datetime.date) ^ datetime.time.microseconds() as u64
+        }),
         DataType::String => fold(column.strings()?, |each| Ok(each.map_or(0, text))),
         DataType::Vector(_) => fold(column.embeddings()?, |vector| {
             Ok(vector
-                .map_or(0, |vector| vector.iter().fold(0, |checksum, number| checksum ^ number.to_bits()))
+                .map_or(0, |vector| {
+                    vector
+                        .iter()
+                        .fold(0, |checksum, number| checksum ^ number.to_bits())
+                })
                 .into())
         }),
         DataType::Node(_) => fold(column.nodes()?, |node| {
-            node.map_or(Ok(0), |node| Ok(node.id as u64 ^ properties(node.properties)?))
+            node.map_or(Ok(0), |node| {
+                Ok(node.id as u64 ^ properties(node.properties)?)
+            })
         }),
-        DataType::Path { .. } => fold(column.paths()?, |path| path.map_or(Ok(0), |path| fold(path, element))),
+        DataType::Path { .. } => fold(column.paths()?, |path| {
+            path.map_or(Ok(0), |path| fold(path, element))
+        }),
         _ => fold(column.iter(), any),
     }
 }

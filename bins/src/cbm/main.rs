@@ -75,8 +75,14 @@ fn main() -> ExitCode {
 }
 
 fn bridge(source: Source) -> Bridge {
-    let cache = etcetera::choose_base_strategy().ok().map(|folders| folders.cache_dir());
+    let cache = etcetera::choose_base_strategy()
+        .ok()
+        .map(|folders| folders.cache_dir());
     let options = BridgeOptions::default().cache_dir(cache.map(|cache| cache.join("dsh-cbm")));
-    let options = if dsh::is_hosted() { plugin::offer(options) } else { options };
+    let options = if dsh::is_hosted() {
+        plugin::offer(options)
+    } else {
+        options
+    };
     Bridge::new(move || source.load(), options)
 }

@@ -27,7 +27,12 @@ pub const PLUGIN: Plugin = Plugin {
     browser: embed!["dsh/browser/cbm.js"],
     files: Vec::new,
     // Indexing a large repository can take an hour.
-    stock: Stock { server_name: SERVER, variables: &[], secret_key: None, call_timeout_ms: 14_400_000 },
+    stock: Stock {
+        server_name: SERVER,
+        variables: &[],
+        secret_key: None,
+        call_timeout_ms: 14_400_000,
+    },
 };
 
 /// Stands in for each value of `env`, since values may be secrets and stay out of the browser.
@@ -46,11 +51,24 @@ struct Form {
 
 impl Form {
     fn of(settings: &Settings) -> Self {
-        let lines: Vec<_> = settings.env.keys().map(|name| format!("{name}={KEPT}")).collect();
+        let lines: Vec<_> = settings
+            .env
+            .keys()
+            .map(|name| format!("{name}={KEPT}"))
+            .collect();
         Self {
             exe_path: settings.exe_path.display().to_string(),
-            cwd: settings.cwd.as_ref().map(|folder| folder.display().to_string()).unwrap_or_default(),
-            extra_args: settings.extra_args.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "),
+            cwd: settings
+                .cwd
+                .as_ref()
+                .map(|folder| folder.display().to_string())
+                .unwrap_or_default(),
+            extra_args: settings
+                .extra_args
+                .iter()
+                .map(|word| quoted(word))
+                .collect::<Vec<_>>()
+                .join(" "),
             env: lines.join("\n"),
             enabled: settings.enabled,
         }
@@ -60,14 +78,23 @@ impl Form {
     /// secret that an expression supplies.
     fn variables(&self, saved: &Value, current: &Settings) -> anyhow::Result<Value> {
         let mut variables = Map::new();
-        for (line, number) in self.env.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-            let (name, value) =
-                line.split_once('=').with_context(|| format!("env: line {number} is not NAME=value"))?;
+        for (line, number) in self
+            .env
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !line.trim().is_empty())
+        {
+            let (name, value) = line
+                .split_once('=')
+                .with_context(|| format!("env: line {number} is not NAME=value"))?;
             let (name, value) = (name.trim(), value.trim());
             if value == KEPT && current.env.contains_key(name) {
                 variables.extend(saved.get(name).map(|value| (name.into(), value.clone())));
             } else {
-                ensure!(!value.contains(KEPT), "env: line {number} needs its whole value typed again");
+                ensure!(
+                    !value.contains(KEPT),
+                    "env: line {number} needs its whole value typed again"
+                );
                 variables.insert(name.into(), value.into());
             }
         }
@@ -77,7 +104,9 @@ impl Form {
 
 /// A word that `split_arguments` reads back.
 fn quoted(word: &str) -> String {
-    if !word.is_empty() && !word.contains(|letter: char| letter.is_whitespace() || "'\"".contains(letter)) {
+    if !word.is_empty()
+        && !word.contains(|letter: char| letter.is_whitespace() || "'\"".contains(letter))
+    {
         return word.into();
     }
     format!("'{}'", word.replace('\'', "'\"'\"'"))
@@ -112,7 +141,9 @@ pub fn offer(options: BridgeOptions) -> BridgeOptions {
     let message = |error: anyhow::Error| format!("{error:#}");
     options
         .method("dsh/card", |bridge, _| async move { Ok(card(&bridge)) })
-        .method("dsh/edit", move |bridge, form| std::future::ready(edited(&bridge, form).map_err(message)))
+        .method("dsh/edit", move |bridge, form| {
+            std::future::ready(edited(&bridge, form).map_err(message))
+        })
         .method("dsh/adopt", move |bridge, section| async move {
             saved::ensure(&section).map_err(message)?;
             bridge.reload().await;
@@ -129,6 +160,9 @@ mod tests {
     #[test]
     fn arguments_come_back_from_the_form_unchanged() {
         let words = ["--plain", "", "a b", r"C:\My Tools\", r#"it's "so""#];
-        assert_eq!(cbm_bridge::split_arguments(&words.map(super::quoted).join(" ")).unwrap(), words);
+        assert_eq!(
+            cbm_bridge::split_arguments(&words.map(super::quoted).join(" ")).unwrap(),
+            words
+        );
     }
 }

@@ -22,18 +22,23 @@ const VERSION: u64 = 1;
 /// Our own file, then DSH's. None unless the plugin started us.
 pub fn files() -> Vec<PathBuf> {
     let home = dsh::is_hosted().then(dsh::home).and_then(Result::ok);
-    home.into_iter().flat_map(|home| [home.join(OWN_FILE), home.join("settings.yaml")]).collect()
+    home.into_iter()
+        .flat_map(|home| [home.join(OWN_FILE), home.join("settings.yaml")])
+        .collect()
 }
 
 /// The section, or null.
 pub fn read() -> anyhow::Result<Value> {
-    let Some(file) = files().into_iter().find(|file| file.is_file()) else { return Ok(Value::Null) };
+    let Some(file) = files().into_iter().find(|file| file.is_file()) else {
+        return Ok(Value::Null);
+    };
     section_of(&file).with_context(|| format!("cannot use {}", file.display()))
 }
 
 /// The section as the card edits it; empty if there is none.
 pub fn read_object() -> anyhow::Result<Map<String, serde_json::Value>> {
-    let section: Option<_> = serde_yaml::from_value(read()?).context("cannot use the saved settings")?;
+    let section: Option<_> =
+        serde_yaml::from_value(read()?).context("cannot use the saved settings")?;
     Ok(section.unwrap_or_default())
 }
 
@@ -48,8 +53,13 @@ pub fn ensure(section: &serde_json::Value) -> anyhow::Result<()> {
 
 fn section_of(file: &Path) -> anyhow::Result<Value> {
     let document = verbatim::read_yaml(file, |document| document[SECTION].clone())?;
-    let is_known =
-        !file.ends_with(OWN_FILE) || document.get("version").is_none_or(|version| *version == VERSION);
-    anyhow::ensure!(is_known, "it was written by a newer release; upgrade dsh-cbm, or remove the file");
+    let is_known = !file.ends_with(OWN_FILE)
+        || document
+            .get("version")
+            .is_none_or(|version| *version == VERSION);
+    anyhow::ensure!(
+        is_known,
+        "it was written by a newer release; upgrade dsh-cbm, or remove the file"
+    );
     Ok(document[SECTION].clone())
 }

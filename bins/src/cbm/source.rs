@@ -26,13 +26,22 @@ impl Source {
     pub fn load(&self) -> Configuration {
         let file = self.file.as_deref();
         match read(file).with_context(|| config::failure(file)) {
-            Ok(Loaded { mut settings, warnings }) => {
+            Ok(Loaded {
+                mut settings,
+                warnings,
+            }) => {
                 if let Some((program, arguments)) = self.command_line.split_first() {
                     (settings.exe_path, settings.extra_args) = (program.into(), arguments.to_vec());
                 }
-                Configuration { settings: Ok(settings), warnings }
+                Configuration {
+                    settings: Ok(settings),
+                    warnings,
+                }
             }
-            Err(error) => Configuration { settings: Err(format!("{error:#}")), warnings: Vec::new() },
+            Err(error) => Configuration {
+                settings: Err(format!("{error:#}")),
+                warnings: Vec::new(),
+            },
         }
     }
 
@@ -44,19 +53,30 @@ impl Source {
 
 fn read(file: Option<&Path>) -> anyhow::Result<Loaded<Settings>> {
     // A pipe would be empty at the next reload, which would silently bring in the defaults.
-    let is_regular = file.map(Path::metadata).transpose()?.is_none_or(|metadata| metadata.is_file());
+    let is_regular = file
+        .map(Path::metadata)
+        .transpose()?
+        .is_none_or(|metadata| metadata.is_file());
     anyhow::ensure!(is_regular, "it is not a regular file");
     let document = file.map(|file| verbatim::read_yaml(file, |document| section(document).0));
     let (document, warning) = section(document.transpose()?.unwrap_or_default());
-    let document = [dsh::row_config()?, saved::read()?].into_iter().fold(document, config::overlay);
+    let document = [dsh::row_config()?, saved::read()?]
+        .into_iter()
+        .fold(document, config::overlay);
     let mut loaded: Loaded<Settings> = config::from_yaml(document)?;
     loaded.warnings.extend(warning);
     // A host starts us in any folder, so a relative path can only mean one beside the file.
-    let Some(file) = file.map(Path::to_owned).or_else(|| saved::files().pop()) else { return Ok(loaded) };
+    let Some(file) = file.map(Path::to_owned).or_else(|| saved::files().pop()) else {
+        return Ok(loaded);
+    };
     let folder = std::path::absolute(file)?.with_file_name("");
     let Settings { exe_path, cwd, .. } = &mut loaded.settings;
     let program_path = (exe_path.components().count() > 1).then_some(exe_path);
-    for path in program_path.into_iter().chain(cwd).filter(|path| !path.starts_with("~")) {
+    for path in program_path
+        .into_iter()
+        .chain(cwd)
+        .filter(|path| !path.starts_with("~"))
+    {
         *path = folder.join(&path).components().collect();
     }
     Ok(loaded)
@@ -67,8 +87,16 @@ fn section(mut document: Value) -> (Value, Option<String>) {
     let is_section = |(key, value): (&Value, &Value)| key != "env" && value.is_mapping();
     if let Some(section) = document.get_mut(SECTION) {
         (std::mem::take(section), None)
-    } else if document.as_mapping().is_some_and(|keys| !keys.is_empty() && keys.iter().all(is_section)) {
-        (Value::Null, Some(format!("the file has no `{SECTION}:` section, so the defaults are used")))
+    } else if document
+        .as_mapping()
+        .is_some_and(|keys| !keys.is_empty() && keys.iter().all(is_section))
+    {
+        (
+            Value::Null,
+            Some(format!(
+                "the file has no `{SECTION}:` section, so the defaults are used"
+            )),
+        )
     } else {
         (document, None)
     }

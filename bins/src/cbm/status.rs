@@ -26,7 +26,11 @@ pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     report.children.clear();
 
     let dsh = Registration::of(&super::plugin::PLUGIN);
-    if json { cli::print_json(&dsh.beside(&report)) } else { cli::print(format_args!("{report}\n{dsh}")) }?;
+    if json {
+        cli::print_json(&dsh.beside(&report))
+    } else {
+        cli::print(format_args!("{report}\n{dsh}"))
+    }?;
     match report.state {
         State::Ready | State::Disabled => Ok(()),
         state => match report.config_error.or(report.error) {

@@ -4,7 +4,9 @@ use std::fmt;
 use std::path::Path;
 
 use dsh_graphs::{config, dsh};
-use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_yaml::Value;
 
 /// Like [`config::read_yaml`], but a number or a boolean that would not print as written is a string.

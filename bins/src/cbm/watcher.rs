@@ -27,13 +27,19 @@ struct Snapshot {
 impl Snapshot {
     fn of(file: &Path) -> Option<Self> {
         let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
-        Some(Self { modified: metadata.modified().ok(), text: config::read_text(file).ok() })
+        Some(Self {
+            modified: metadata.modified().ok(),
+            text: config::read_text(file).ok(),
+        })
     }
 }
 
 impl Watcher {
     pub fn new(files: Vec<PathBuf>) -> Self {
-        Self { seen: look(&files), files }
+        Self {
+            seen: look(&files),
+            files,
+        }
     }
 
     /// Waits until a file has been saved or removed.

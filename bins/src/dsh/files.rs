@@ -27,7 +27,9 @@ pub fn replace_file(path: &Path, text: &str) -> anyhow::Result<()> {
 /// Copies a file to `<file>.bak-N`, with the first free N. A missing file needs no copy.
 pub fn back_up(path: &Path) -> anyhow::Result<Option<PathBuf>> {
     let mut names = (1..).map(|number| path.with_added_extension(format!("bak-{number}")));
-    let Some(copy) = names.find(|name| !name.exists()).filter(|_| path.exists()) else { return Ok(None) };
+    let Some(copy) = names.find(|name| !name.exists()).filter(|_| path.exists()) else {
+        return Ok(None);
+    };
     fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
     Ok(Some(copy))
 }

@@ -46,15 +46,27 @@ enum Form {
 
 /// Runs the subcommand. A `config` file is named in what is written, so the server reads it at each start.
 pub fn run(plugin: &Plugin, command: Command, config: Option<&Path>) -> anyhow::Result<()> {
-    let Install { profile, bundle, print } = match command {
+    let Install {
+        profile,
+        bundle,
+        print,
+    } = match command {
         Command::Install(install) => install,
         Command::Uninstall { profile } => return uninstall(plugin, profile.as_deref()),
     };
     if let Some(file) = config {
-        config::read_yaml(file).with_context(|| format!("cannot use the config {}", file.display()))?;
+        config::read_yaml(file)
+            .with_context(|| format!("cannot use the config {}", file.display()))?;
     }
-    let (binary, config_file) = (absolute(&std::env::current_exe()?)?, config.map(absolute).transpose()?);
-    let row = Row { package: &plugin.package(), binary: &binary, config_file: config_file.as_deref() };
+    let (binary, config_file) = (
+        absolute(&std::env::current_exe()?)?,
+        config.map(absolute).transpose()?,
+    );
+    let row = Row {
+        package: &plugin.package(),
+        binary: &binary,
+        config_file: config_file.as_deref(),
+    };
     match (print, bundle) {
         (Some(Form::Row), _) => cli::print(stock::patch_entry(plugin, row)?),
         (Some(Form::Json), _) => cli::print_json(&stock::mcp_servers(plugin, row)),
@@ -65,16 +77,25 @@ pub fn run(plugin: &Plugin, command: Command, config: Option<&Path>) -> anyhow::
 
 fn absolute(path: &Path) -> anyhow::Result<String> {
     let path = std::path::absolute(path)?;
-    Ok(path.to_str().with_context(|| format!("the path {} is not Unicode", path.display()))?.into())
+    Ok(path
+        .to_str()
+        .with_context(|| format!("the path {} is not Unicode", path.display()))?
+        .into())
 }
 
 fn write_bundle(plugin: &Plugin, row: Row<'_>, folder: &Path) -> anyhow::Result<()> {
     let is_empty = std::fs::read_dir(folder).map_or(true, |mut entries| entries.next().is_none());
     let is_ours = package::manifest(folder)["name"] == row.package;
-    ensure!(is_empty || is_ours, "{} holds other files; name a new folder", folder.display());
+    ensure!(
+        is_empty || is_ours,
+        "{} holds other files; name a new folder",
+        folder.display()
+    );
     package::write(plugin, row, folder)?;
     let folder = folder.display();
-    cli::print(format_args!("Wrote {folder}. Add it with:\n  dsh plugin --profile web add \"link:{folder}\""))
+    cli::print(format_args!(
+        "Wrote {folder}. Add it with:\n  dsh plugin --profile web add \"link:{folder}\""
+    ))
 }
 
 fn install(plugin: &Plugin, row: Row<'_>, profile: Option<&str>) -> anyhow::Result<()> {
@@ -82,40 +103,79 @@ fn install(plugin: &Plugin, row: Row<'_>, profile: Option<&str>) -> anyhow::Resu
     let target = Layer::new(&home, profile)?;
     let _lock = files::lock(&layers::packages(&home))?;
     let patch = target.patch()?;
-    for layer in Layer::all(&home).iter().filter(|layer| layer.meets(&target)) {
+    for layer in Layer::all(&home)
+        .iter()
+        .filter(|layer| layer.meets(&target))
+    {
         refuse_duplicates(plugin, &home, layer, &target)?;
     }
 
     let (file, before) = (target.patch_file(), patch.text().to_owned());
-    let patch = patch.with(row).with_context(|| format!("cannot edit {}", file.display()))?;
+    let patch = patch
+        .with(row)
+        .with_context(|| format!("cannot edit {}", file.display()))?;
     // The package comes first, since DSH does not boot from a row without one.
     package::write(plugin, row, &layers::packages(&home).join(row.package))?;
     let scope = profile.map_or("every profile".into(), |name| format!("the profile {name}"));
     let outcome = if patch.text() == before {
-        format!("{} is already registered for {scope} in {}.", plugin.program(), file.display())
+        format!(
+            "{} is already registered for {scope} in {}.",
+            plugin.program(),
+            file.display()
+        )
     } else {
-        format!("Registered {} for {scope} in {}.{}", plugin.program(), file.display(), save(&file, &patch)?)
+        format!(
+            "Registered {} for {scope} in {}.{}",
+            plugin.program(),
+            file.display(),
+            save(&file, &patch)?
+        )
     };
     cli::print(format_args!(
         "{outcome}\nIts settings go under that row's `config`. If DSH is running, restart it."
     ))
 }
 
-fn refuse_duplicates(plugin: &Plugin, home: &Path, layer: &Layer, target: &Layer) -> anyhow::Result<()> {
+fn refuse_duplicates(
+    plugin: &Plugin,
+    home: &Path,
+    layer: &Layer,
+    target: &Layer,
+) -> anyhow::Result<()> {
     let (patch, name) = (layer.patch()?, plugin.package());
     for mount in layer.mounts(plugin, home)? {
         // Even a disabled row of ours holds the id.
-        let is_harmless = if mount.kind == Kind::Row { layer == target } else { mount.disabled };
+        let is_harmless = if mount.kind == Kind::Row {
+            layer == target
+        } else {
+            mount.disabled
+        };
         if !is_harmless {
-            let subject = if mount.binary.is_some() { "it is already " } else { "" };
+            let subject = if mount.binary.is_some() {
+                "it is already "
+            } else {
+                ""
+            };
             let (found, removal) = (mount.describe(plugin), mount.removal(plugin));
-            bail!("{subject}{found}, and DSH cannot load the tools twice. First {removal}; your data stays");
+            bail!(
+                "{subject}{found}, and DSH cannot load the tools twice. First {removal}; your data stays"
+            );
         }
     }
     let file = layer.patch_file();
-    let is_id_taken = patch.inserted().iter().any(|row| row["id"] == *name && row["name"] != *name);
-    ensure!(!is_id_taken, "another row in {} has the id {name}; give it another", file.display());
-    if patch.overrides().any(|entry| entry["name"] == plugin.replaces && !entry["config"].is_null()) {
+    let is_id_taken = patch
+        .inserted()
+        .iter()
+        .any(|row| row["id"] == *name && row["name"] != *name);
+    ensure!(
+        !is_id_taken,
+        "another row in {} has the id {name}; give it another",
+        file.display()
+    );
+    if patch
+        .overrides()
+        .any(|entry| entry["name"] == plugin.replaces && !entry["config"].is_null())
+    {
         cli::note(format_args!(
             "warning: {} has settings for {}. To keep them, copy them into the `config` of the row {name}.",
             file.display(),
@@ -128,13 +188,20 @@ fn refuse_duplicates(plugin: &Plugin, home: &Path, layer: &Layer, target: &Layer
 fn uninstall(plugin: &Plugin, profile: Option<&str>) -> anyhow::Result<()> {
     let (home, name) = (super::home()?, plugin.package());
     let target = Layer::new(&home, profile)?;
-    let _lock = home.exists().then(|| files::lock(&layers::packages(&home))).transpose()?;
+    let _lock = home
+        .exists()
+        .then(|| files::lock(&layers::packages(&home)))
+        .transpose()?;
     let (mut lines, mut is_still_needed) = (Vec::new(), false);
     for layer in Layer::all(&home) {
         let (mut mounts, file) = (layer.mounts(plugin, &home)?, layer.patch_file());
-        if (profile.is_none() || layer == target) && mounts.iter().any(|mount| mount.kind == Kind::Row) {
-            let patch =
-                layer.patch()?.without(&name).with_context(|| format!("cannot edit {}", file.display()))?;
+        if (profile.is_none() || layer == target)
+            && mounts.iter().any(|mount| mount.kind == Kind::Row)
+        {
+            let patch = layer
+                .patch()?
+                .without(&name)
+                .with_context(|| format!("cannot edit {}", file.display()))?;
             lines.push(format!(
                 "Removed {} from {}.{}",
                 plugin.program(),
@@ -154,10 +221,15 @@ fn uninstall(plugin: &Plugin, profile: Option<&str>) -> anyhow::Result<()> {
     }
     let folder = layers::packages(&home).join(&name);
     if !is_still_needed && folder.exists() {
-        std::fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+        std::fs::remove_dir_all(&folder)
+            .with_context(|| format!("cannot remove {}", folder.display()))?;
     }
     if lines.is_empty() {
-        lines.push(format!("{} is not registered in {}.", plugin.program(), home.display()));
+        lines.push(format!(
+            "{} is not registered in {}.",
+            plugin.program(),
+            home.display()
+        ));
     }
     cli::print(lines.join("\n"))
 }
@@ -166,5 +238,7 @@ fn uninstall(plugin: &Plugin, profile: Option<&str>) -> anyhow::Result<()> {
 fn save(file: &Path, patch: &Patch) -> anyhow::Result<String> {
     let backup = files::back_up(file)?;
     files::replace_file(file, patch.text())?;
-    Ok(backup.map(|copy| format!("\nThe file as it was is kept as {}.", copy.display())).unwrap_or_default())
+    Ok(backup
+        .map(|copy| format!("\nThe file as it was is kept as {}.", copy.display()))
+        .unwrap_or_default())
 }

@@ -57,8 +57,16 @@ pub fn packages(home: &Path) -> PathBuf {
 
 impl Layer {
     pub fn new(home: &Path, profile: Option<&str>) -> anyhow::Result<Self> {
-        let Some(name) = profile else { return Ok(Self { profile: None, folder: home.into() }) };
-        let layer = Self { profile: Some(name.into()), folder: home.join("profiles").join(name) };
+        let Some(name) = profile else {
+            return Ok(Self {
+                profile: None,
+                folder: home.into(),
+            });
+        };
+        let layer = Self {
+            profile: Some(name.into()),
+            folder: home.join("profiles").join(name),
+        };
         ensure!(
             BUILT_IN_PROFILES.contains(&name) || Self::all(home).contains(&layer),
             "there is no profile `{name}` in {}",
@@ -69,14 +77,21 @@ impl Layer {
 
     /// The home, then each profile.
     pub fn all(home: &Path) -> Vec<Self> {
-        let entries = std::fs::read_dir(home.join("profiles")).into_iter().flatten().flatten();
-        let folders = entries.filter(|entry| entry.path().is_dir() && entry.path() != packages(home));
+        let entries = std::fs::read_dir(home.join("profiles"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let folders =
+            entries.filter(|entry| entry.path().is_dir() && entry.path() != packages(home));
         let mut layers: Vec<_> = folders
             .map(|entry| Self {
                 profile: Some(entry.file_name().to_string_lossy().into()),
                 folder: entry.path(),
             })
-            .chain([Self { profile: None, folder: home.into() }])
+            .chain([Self {
+                profile: None,
+                folder: home.into(),
+            }])
             .collect();
         layers.sort_by(|a, b| a.profile.cmp(&b.profile));
         layers
@@ -123,10 +138,16 @@ impl Layer {
                         .or_else(|| package::binary(&packages(home).join(&name))),
                 ),
                 found if found == plugin.replaces => (Kind::ReplacedRow, None),
-                stock::BRIDGE if stock::serves(plugin, config) => (Kind::StockRow, path(&config["command"])),
+                stock::BRIDGE if stock::serves(plugin, config) => {
+                    (Kind::StockRow, path(&config["command"]))
+                }
                 _ => return None,
             };
-            let settings = if kind == Kind::Row { hosted_keys(config) } else { Vec::new() };
+            let settings = if kind == Kind::Row {
+                hosted_keys(config)
+            } else {
+                Vec::new()
+            };
             Some(Mount {
                 disabled: row["disabled"] == true,
                 settings,
@@ -135,12 +156,16 @@ impl Layer {
         });
 
         let manifest = package::manifest(&self.folder);
-        let bundles = manifest["dsh"]["profile"]["bundles"].as_array().into_iter().flatten();
+        let bundles = manifest["dsh"]["profile"]["bundles"]
+            .as_array()
+            .into_iter()
+            .flatten();
         let bundles = bundles.filter_map(|bundle| {
             let (kind, binary) = match bundle.as_str()? {
-                found if found == name => {
-                    (Kind::Bundle, package::binary(&self.folder.join("node_modules").join(&name)))
-                }
+                found if found == name => (
+                    Kind::Bundle,
+                    package::binary(&self.folder.join("node_modules").join(&name)),
+                ),
                 found if found == plugin.replaces => (Kind::ReplacedBundle, None),
                 _ => return None,
             };
@@ -154,7 +179,9 @@ fn hosted_keys(config: &Value) -> Vec<String> {
     let is_path = |key: &Value| key == "binary" || key == "configFile";
     let settings = config.as_mapping().into_iter().flatten();
     let hosted = settings.filter(|(key, value)| !is_path(key) || is_expression(value));
-    hosted.filter_map(|(key, _)| key.as_str().map(String::from)).collect()
+    hosted
+        .filter_map(|(key, _)| key.as_str().map(String::from))
+        .collect()
 }
 
 impl Mount {
@@ -168,12 +195,20 @@ impl Mount {
                 format!("the TypeScript plugin {} is", plugin.replaces)
             }
         };
-        format!("{what} in {}{}", self.file.display(), if self.disabled { " (disabled)" } else { "" })
+        format!(
+            "{what} in {}{}",
+            self.file.display(),
+            if self.disabled { " (disabled)" } else { "" }
+        )
     }
 
     /// How the user takes it out.
     pub fn removal(&self, plugin: &Plugin) -> String {
-        let profile = self.profile.as_ref().map(|name| format!(" --profile {name}")).unwrap_or_default();
+        let profile = self
+            .profile
+            .as_ref()
+            .map(|name| format!(" --profile {name}"))
+            .unwrap_or_default();
         match self.kind {
             Kind::Row => format!("run `{} uninstall{profile}`", plugin.program()),
             Kind::Bundle => format!("run `dsh plugin{profile} remove {}`", plugin.package()),

@@ -53,8 +53,14 @@ pub struct Wiring {
 
 impl Wiring {
     /// Tools and a prompt section, and nothing more.
-    pub const TOOLS: Self =
-        Self { prompt_order: 110, route: None, command: None, skill: None, settings: None, relayed: None };
+    pub const TOOLS: Self = Self {
+        prompt_order: 110,
+        route: None,
+        command: None,
+        skill: None,
+        settings: None,
+        relayed: None,
+    };
 }
 
 /// A command that the user types in a session. It runs as `dsh/command`.
@@ -108,7 +114,9 @@ pub fn is_hosted() -> bool {
 
 /// The `config` of the plugin's row, or null if this process is not hosted.
 pub fn row_config() -> anyhow::Result<serde_yaml::Value> {
-    let Ok(json) = std::env::var(ROW_VARIABLE) else { return Ok(serde_yaml::Value::Null) };
+    let Ok(json) = std::env::var(ROW_VARIABLE) else {
+        return Ok(serde_yaml::Value::Null);
+    };
     Ok(serde_json::from_str(&json)?)
 }
 
@@ -116,7 +124,9 @@ pub fn row_config() -> anyhow::Result<serde_yaml::Value> {
 pub fn home() -> anyhow::Result<PathBuf> {
     let home = match std::env::var_os("DSH_HOME").filter(|home| !home.is_empty()) {
         Some(named) => expand_home(named.as_ref()),
-        None => std::env::home_dir().context("there is no home folder; set DSH_HOME")?.join(".dsh"),
+        None => std::env::home_dir()
+            .context("there is no home folder; set DSH_HOME")?
+            .join(".dsh"),
     };
     Ok(std::path::absolute(home)?)
 }

@@ -31,8 +31,13 @@ const HOST: [(&str, &str); 11] = host_files![
 /// Every file but the manifest and the patch, which name the binary.
 fn sources(plugin: &Plugin) -> Vec<(String, String)> {
     let host = HOST.map(|(name, text)| (name.to_owned(), text));
-    let files = host.into_iter().chain((plugin.files)()).map(|(name, text)| (name, text.to_owned()));
-    files.chain([("client.js".into(), client(plugin))]).collect()
+    let files = host
+        .into_iter()
+        .chain((plugin.files)())
+        .map(|(name, text)| (name, text.to_owned()));
+    files
+        .chain([("client.js".into(), client(plugin))])
+        .collect()
 }
 
 /// DSH loads one classic script and lends it React, so the modules are joined.
@@ -58,12 +63,15 @@ pub fn write(plugin: &Plugin, row: Row<'_>, folder: &Path) -> anyhow::Result<()>
         "dsh": {"bundle": {"patch": format!("./{PATCH_FILE}")}, "client": {"platform": "web", "inject": []}},
         "dshGraphs": {"program": plugin.program(), "binary": row.binary, "wiring": plugin.wiring},
     });
-    let named = [(PATCH_FILE.into(), row.block()), ("package.json".into(), format!("{manifest:#}\n"))];
+    let named = [
+        (PATCH_FILE.into(), row.block()),
+        ("package.json".into(), format!("{manifest:#}\n")),
+    ];
     for (name, text) in sources(plugin).into_iter().chain(named) {
         let path = folder.join(name);
         if !holds(&path, &text) {
-            let written =
-                std::fs::create_dir_all(path.with_file_name("")).and_then(|()| std::fs::write(&path, text));
+            let written = std::fs::create_dir_all(path.with_file_name(""))
+                .and_then(|()| std::fs::write(&path, text));
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
     }
@@ -72,7 +80,9 @@ pub fn write(plugin: &Plugin, row: Row<'_>, folder: &Path) -> anyhow::Result<()>
 
 /// Whether the package's code is what this binary would write. The skill is the user's to edit.
 pub fn is_current(plugin: &Plugin, folder: &Path) -> bool {
-    sources(plugin).iter().all(|(name, text)| !name.ends_with(".js") || holds(&folder.join(name), text))
+    sources(plugin)
+        .iter()
+        .all(|(name, text)| !name.ends_with(".js") || holds(&folder.join(name), text))
 }
 
 fn holds(path: &Path, text: &str) -> bool {
@@ -87,5 +97,7 @@ pub fn manifest(folder: &Path) -> Value {
 
 /// The binary that the package starts when its row names none.
 pub fn binary(folder: &Path) -> Option<PathBuf> {
-    manifest(folder)["dshGraphs"]["binary"].as_str().map(Into::into)
+    manifest(folder)["dshGraphs"]["binary"]
+        .as_str()
+        .map(Into::into)
 }

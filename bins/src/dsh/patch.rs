@@ -28,17 +28,26 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     fn settings(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        [("binary", self.binary)].into_iter().chain(self.config_file.map(|file| ("configFile", file)))
+        [("binary", self.binary)]
+            .into_iter()
+            .chain(self.config_file.map(|file| ("configFile", file)))
     }
 
     pub(super) fn block(&self) -> String {
-        let settings: String =
-            self.settings().map(|(key, value)| format!("        {key}: {}\n", json!(value))).collect();
-        format!("- insert:\n    - id: {0}\n      name: {0}\n      config:\n{settings}", self.package)
+        let settings: String = self
+            .settings()
+            .map(|(key, value)| format!("        {key}: {}\n", json!(value)))
+            .collect();
+        format!(
+            "- insert:\n    - id: {0}\n      name: {0}\n      config:\n{settings}",
+            self.package
+        )
     }
 
     fn entry(&self) -> Value {
-        serde_yaml::from_str::<Vec<Value>>(&self.block()).expect("JSON strings are YAML").remove(0)
+        serde_yaml::from_str::<Vec<Value>>(&self.block())
+            .expect("JSON strings are YAML")
+            .remove(0)
     }
 }
 
@@ -60,7 +69,11 @@ impl Patch {
 
     /// The rows that it adds to DSH, with those inside groups.
     pub fn inserted(&self) -> Vec<&Value> {
-        let mut rows: Vec<_> = self.entries.iter().flat_map(|entry| list(&entry["insert"])).collect();
+        let mut rows: Vec<_> = self
+            .entries
+            .iter()
+            .flat_map(|entry| list(&entry["insert"]))
+            .collect();
         let mut next = 0;
         while let Some(&row) = rows.get(next) {
             rows.extend(list(&row["config"]));
@@ -71,14 +84,22 @@ impl Patch {
 
     /// The entries that change a row from elsewhere.
     pub fn overrides(&self) -> impl Iterator<Item = &Value> {
-        self.entries.iter().filter(|entry| entry["insert"].is_null())
+        self.entries
+            .iter()
+            .filter(|entry| entry["insert"].is_null())
     }
 
     /// With the row added or, if it is there, with its paths brought up to date and the rest kept.
     /// A path that the user has made an expression is kept too.
     pub fn with(self, row: Row<'_>) -> anyhow::Result<Self> {
-        if self.inserted().iter().any(|found| found["name"] == row.package) {
-            row.settings().try_fold(self, |patch, (key, value)| patch.set(row.package, key, value))
+        if self
+            .inserted()
+            .iter()
+            .any(|found| found["name"] == row.package)
+        {
+            row.settings().try_fold(self, |patch, (key, value)| {
+                patch.set(row.package, key, value)
+            })
         } else {
             self.append(row)
         }
@@ -86,19 +107,28 @@ impl Patch {
 
     fn append(self, row: Row<'_>) -> anyhow::Result<Self> {
         let (lines, newline) = (self.lines(), self.newline());
-        let margin = lines.iter().find(|line| is_item(line)).map_or(0, |line| indent(line));
-        let block: String =
-            row.block().lines().map(|line| format!("{:margin$}{line}{newline}", "")).collect();
+        let margin = lines
+            .iter()
+            .find(|line| is_item(line))
+            .map_or(0, |line| indent(line));
+        let block: String = row
+            .block()
+            .lines()
+            .map(|line| format!("{:margin$}{line}{newline}", ""))
+            .collect();
         let at_end = if self.text.is_empty() || self.text.ends_with(['\n', '\r']) {
             format!("{}{block}", self.text)
         } else {
             format!("{}{newline}{}", self.text, block.trim_end())
         };
-        let inside = lines.iter().enumerate().filter_map(|(at, line)| match line.trim_end() {
-            "[]" => Some(splice(&lines, at, at + 1, &block)),
-            "..." => Some(splice(&lines, at, at, &block)),
-            _ => None,
-        });
+        let inside = lines
+            .iter()
+            .enumerate()
+            .filter_map(|(at, line)| match line.trim_end() {
+                "[]" => Some(splice(&lines, at, at + 1, &block)),
+                "..." => Some(splice(&lines, at, at, &block)),
+                _ => None,
+            });
         let entry = row.entry();
         let appended = [&self.entries[..], std::slice::from_ref(&entry)].concat();
         choose(&appended, std::iter::once(at_end).chain(inside)).or_else(|_| {
@@ -113,7 +143,11 @@ impl Patch {
 
     fn set(self, package: &str, key: &str, value: &str) -> anyhow::Result<Self> {
         let mut wanted = self.entries.clone();
-        let row = wanted.iter_mut().flat_map(inserted_by).flatten().find(|row| row["name"] == package);
+        let row = wanted
+            .iter_mut()
+            .flat_map(inserted_by)
+            .flatten()
+            .find(|row| row["name"] == package);
         let row = row.context(BY_HAND)?;
         ensure!(
             matches!(row["config"], Value::Mapping(_) | Value::Null),
@@ -125,16 +159,22 @@ impl Patch {
         }
         let (lines, newline, new) = (self.lines(), self.newline(), json!(value).to_string());
         let near = lines_near(&lines, package);
-        let spellings = [json!(old).to_string(), old.as_str().unwrap_or("null").to_owned()];
-        let in_place = spellings.iter().filter(|old| !old.is_empty()).flat_map(|old| {
-            let (lines, new) = (&lines, &new);
-            near.iter().flat_map(move |&at| {
-                lines[at].match_indices(old).map(move |(from, _)| {
-                    let (before, after) = (&lines[at][..from], &lines[at][from + old.len()..]);
-                    splice(lines, at, at + 1, &format!("{before}{new}{after}"))
+        let spellings = [
+            json!(old).to_string(),
+            old.as_str().unwrap_or("null").to_owned(),
+        ];
+        let in_place = spellings
+            .iter()
+            .filter(|old| !old.is_empty())
+            .flat_map(|old| {
+                let (lines, new) = (&lines, &new);
+                near.iter().flat_map(move |&at| {
+                    lines[at].match_indices(old).map(move |(from, _)| {
+                        let (before, after) = (&lines[at][..from], &lines[at][from + old.len()..]);
+                        splice(lines, at, at + 1, &format!("{before}{new}{after}"))
+                    })
                 })
-            })
-        });
+            });
         let by_line = near.iter().flat_map(|&at| {
             let margin = indent(lines[at]);
             let setting = format!("{:margin$}{key}: {new}{newline}", "");
@@ -151,45 +191,65 @@ impl Patch {
     /// Without the package's row. A list that this empties becomes `[]`, since DSH cannot boot from a blank file.
     pub fn without(self, package: &str) -> anyhow::Result<Self> {
         let is_ours = |row: &Value| row["name"] == package;
-        let found = self.entries.iter().position(|entry| list(&entry["insert"]).iter().any(is_ours));
+        let found = self
+            .entries
+            .iter()
+            .position(|entry| list(&entry["insert"]).iter().any(is_ours));
         let Some(position) = found else {
             ensure!(!self.inserted().into_iter().any(is_ours), BY_HAND);
             return Ok(self);
         };
         let mut wanted = self.entries.clone();
         let rows = inserted_by(&mut wanted[position]).expect("the row was found in it");
-        rows.remove(rows.iter().position(is_ours).expect("the row was found in it"));
+        rows.remove(
+            rows.iter()
+                .position(is_ours)
+                .expect("the row was found in it"),
+        );
         if rows.is_empty() {
             wanted.remove(position);
         }
 
         let (lines, newline) = (self.lines(), self.newline());
-        let filler = if wanted.is_empty() { format!("[]{newline}") } else { String::new() };
-        let blocks = lines_near(&lines, package).into_iter().filter(|&at| is_item(lines[at])).map(|from| {
-            let content = (from + 1..lines.len()).filter(|&at| !is_remark(lines[at]));
-            let to =
-                content.take_while(|&at| indent(lines[at]) > indent(lines[from])).last().unwrap_or(from) + 1;
-            let text = splice(&lines, from, to, &filler);
-            match self.text.ends_with('\n') || to < lines.len() {
-                true => text,
-                false => text.strip_suffix(newline).unwrap_or(&text).to_owned(),
-            }
-        });
-        let in_brackets = self.text.replacen(&flow_item(&self.entries[position]), "", 1);
+        let filler = if wanted.is_empty() {
+            format!("[]{newline}")
+        } else {
+            String::new()
+        };
+        let blocks = lines_near(&lines, package)
+            .into_iter()
+            .filter(|&at| is_item(lines[at]))
+            .map(|from| {
+                let content = (from + 1..lines.len()).filter(|&at| !is_remark(lines[at]));
+                let to = content
+                    .take_while(|&at| indent(lines[at]) > indent(lines[from]))
+                    .last()
+                    .unwrap_or(from)
+                    + 1;
+                let text = splice(&lines, from, to, &filler);
+                match self.text.ends_with('\n') || to < lines.len() {
+                    true => text,
+                    false => text.strip_suffix(newline).unwrap_or(&text).to_owned(),
+                }
+            });
+        let in_brackets = self
+            .text
+            .replacen(&flow_item(&self.entries[position]), "", 1);
         choose(&wanted, std::iter::once(in_brackets).chain(blocks))?.without(package)
     }
 
     /// A byte order mark counts as a line, so that it outlives the first real one.
     fn lines(&self) -> Vec<&str> {
-        let (mark, text) =
-            self.text.split_at(self.text.len() - self.text.trim_start_matches('\u{feff}').len());
+        let (mark, text) = self
+            .text
+            .split_at(self.text.len() - self.text.trim_start_matches('\u{feff}').len());
         let mut lines = vec![mark];
         let mut rest = text;
         while !rest.is_empty() {
             // YAML also ends a line at a carriage return alone.
-            let end = rest
-                .find(['\r', '\n'])
-                .map_or(rest.len(), |at| at + 1 + usize::from(rest[at..].starts_with("\r\n")));
+            let end = rest.find(['\r', '\n']).map_or(rest.len(), |at| {
+                at + 1 + usize::from(rest[at..].starts_with("\r\n"))
+            });
             lines.push(&rest[..end]);
             rest = &rest[end..];
         }
@@ -197,14 +257,19 @@ impl Patch {
     }
 
     fn newline(&self) -> &'static str {
-        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+        if self.text.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        }
     }
 }
 
 /// Each is parsed whole, so trying every line of a file would take quadratic time.
 const MAX_PROPOSALS: usize = 300;
 
-const BY_HAND: &str = "its layout does not allow a safe edit, so it is unchanged; edit the row by hand";
+const BY_HAND: &str =
+    "its layout does not allow a safe edit, so it is unchanged; edit the row by hand";
 
 fn choose(wanted: &[Value], proposals: impl Iterator<Item = String>) -> anyhow::Result<Patch> {
     proposals
@@ -216,11 +281,17 @@ fn choose(wanted: &[Value], proposals: impl Iterator<Item = String>) -> anyhow::
 
 /// The numbers of all lines, those nearest to a mention of the package first.
 fn lines_near(lines: &[&str], package: &str) -> Vec<usize> {
-    let mentions: Vec<_> = (0..lines.len()).filter(|&at| lines[at].contains(package)).collect();
+    let mentions: Vec<_> = (0..lines.len())
+        .filter(|&at| lines[at].contains(package))
+        .collect();
     let mut numbers: Vec<_> = (0..lines.len()).collect();
     numbers.sort_by_cached_key(|&at| {
         let next = mentions.partition_point(|&mention| mention < at);
-        mentions[next.saturating_sub(1)..].iter().take(2).map(|mention| mention.abs_diff(at)).min()
+        mentions[next.saturating_sub(1)..]
+            .iter()
+            .take(2)
+            .map(|mention| mention.abs_diff(at))
+            .min()
     });
     numbers
 }
@@ -258,7 +329,11 @@ fn is_remark(line: &str) -> bool {
 mod tests {
     use super::*;
 
-    const ROW: Row<'_> = Row { package: "ours", binary: "C:\\My \"Tools\"\\a #1.exe", config_file: None };
+    const ROW: Row<'_> = Row {
+        package: "ours",
+        binary: "C:\\My \"Tools\"\\a #1.exe",
+        config_file: None,
+    };
 
     fn parse(text: &str) -> Patch {
         Patch::parse(text.into()).unwrap()
@@ -280,9 +355,18 @@ mod tests {
             "[\n  {\"id\": \"a\", \"config\": {\"list\": []}}\n]\n",
         ] {
             let added = parse(text).with(ROW).unwrap();
-            assert_eq!(added.inserted()[0]["config"]["binary"], ROW.binary, "{text:?}");
+            assert_eq!(
+                added.inserted()[0]["config"]["binary"],
+                ROW.binary,
+                "{text:?}"
+            );
             assert_eq!(parse(added.text()).with(ROW).unwrap().text(), added.text());
-            let moved = added.with(Row { binary: "/new", ..ROW }).unwrap();
+            let moved = added
+                .with(Row {
+                    binary: "/new",
+                    ..ROW
+                })
+                .unwrap();
             assert_eq!(moved.inserted()[0]["config"]["binary"], "/new");
             assert_eq!(moved.without("ours").unwrap().text(), text);
         }
@@ -291,23 +375,49 @@ mod tests {
     #[test]
     fn a_blank_file_becomes_an_empty_list() {
         for text in ["", "# nothing\n"] {
-            assert_eq!(parse(text).with(ROW).unwrap().without("ours").unwrap().text(), format!("{text}[]\n"));
+            assert_eq!(
+                parse(text)
+                    .with(ROW)
+                    .unwrap()
+                    .without("ours")
+                    .unwrap()
+                    .text(),
+                format!("{text}[]\n")
+            );
         }
     }
 
     #[test]
     fn a_row_that_the_user_has_edited_keeps_the_edits() {
-        let before =
-            "- insert:\n  - name: ours\n    id: mine\n    config:\n      # why\n      port: !!js 1 + 1\n";
+        let before = "- insert:\n  - name: ours\n    id: mine\n    config:\n      # why\n      port: !!js 1 + 1\n";
         let after = "  # theirs\n  - id: other\n    name: other\n";
         let patch = parse(&format!("{before}      binary: /old # here\n{after}"));
-        let patch = patch.with(Row { binary: "/new", ..ROW }).unwrap();
-        assert_eq!(patch.text(), format!("{before}      binary: \"/new\" # here\n{after}"));
-        let patch = patch.with(Row { binary: "/new", config_file: Some("/c.yml"), ..ROW }).unwrap();
+        let patch = patch
+            .with(Row {
+                binary: "/new",
+                ..ROW
+            })
+            .unwrap();
+        assert_eq!(
+            patch.text(),
+            format!("{before}      binary: \"/new\" # here\n{after}")
+        );
+        let patch = patch
+            .with(Row {
+                binary: "/new",
+                config_file: Some("/c.yml"),
+                ..ROW
+            })
+            .unwrap();
         assert_eq!(patch.inserted()[0]["config"]["configFile"], "/c.yml");
-        assert_eq!(patch.without("ours").unwrap().text(), format!("- insert:\n{after}"));
+        assert_eq!(
+            patch.without("ours").unwrap().text(),
+            format!("- insert:\n{after}")
+        );
 
-        let bare = parse("- insert:\n  - id: ours\n    name: ours\n").with(ROW).unwrap();
+        let bare = parse("- insert:\n  - id: ours\n    name: ours\n")
+            .with(ROW)
+            .unwrap();
         assert_eq!(bare.inserted()[0]["config"]["binary"], ROW.binary);
     }
 
@@ -326,7 +436,13 @@ mod tests {
     fn a_row_is_found_among_more_lines_than_can_be_tried() {
         let others = "- id: other\n  disabled: true\n".repeat(MAX_PROPOSALS);
         let patch = parse(&format!("{others}{}{others}", ROW.block()));
-        let patch = patch.with(Row { binary: "/new", config_file: Some("/c.yml"), ..ROW }).unwrap();
+        let patch = patch
+            .with(Row {
+                binary: "/new",
+                config_file: Some("/c.yml"),
+                ..ROW
+            })
+            .unwrap();
         assert_eq!(patch.inserted()[0]["config"]["configFile"], "/c.yml");
         assert_eq!(patch.without("ours").unwrap().text(), others.repeat(2));
     }

@@ -36,9 +36,8 @@ impl Registration {
             Ok(home) => {
                 for layer in Layer::all(&home) {
                     match layer.mounts(plugin, &home) {
-                        Ok(found) => {
-                            mounts.extend(found.into_iter().map(|mount| check(plugin, &home, mount)))
-                        }
+                        Ok(found) => mounts
+                            .extend(found.into_iter().map(|mount| check(plugin, &home, mount))),
                         Err(error) => problems.push(format!("{error:#}")),
                     }
                 }
@@ -63,20 +62,36 @@ impl Registration {
         Both { status, dsh: self }
     }
 
-    fn describe(&self, Checked { mount, is_this_binary, has_stale_files }: &Checked) -> String {
+    fn describe(
+        &self,
+        Checked {
+            mount,
+            is_this_binary,
+            has_stale_files,
+        }: &Checked,
+    ) -> String {
         let install = match (mount.kind, &mount.profile) {
             (Kind::Bundle, _) => "install --bundle DIR".into(),
             (Kind::StockRow, _) => "install --print".into(),
             (_, Some(profile)) => format!("install --profile {profile}"),
             (_, None) => "install".into(),
         };
-        let (place, remedy) =
-            (mount.describe(self.plugin), format!("run `{} {install}`", self.plugin.program()));
+        let (place, remedy) = (
+            mount.describe(self.plugin),
+            format!("run `{} {install}`", self.plugin.program()),
+        );
         match &mount.binary {
             None => place,
             Some(other) if !is_this_binary => {
-                let fault = if other.exists() { "another binary" } else { "a missing file" };
-                format!("{place}, but points at {fault}, {}; {remedy}", other.display())
+                let fault = if other.exists() {
+                    "another binary"
+                } else {
+                    "a missing file"
+                };
+                format!(
+                    "{place}, but points at {fault}, {}; {remedy}",
+                    other.display()
+                )
             }
             Some(_) if *has_stale_files => {
                 format!("{place}, but its files are missing or out of date; {remedy}")
@@ -100,7 +115,11 @@ fn check(plugin: &Plugin, home: &Path, mount: Mount) -> Checked {
     };
     Checked {
         is_this_binary: this.is_some()
-            && mount.binary.as_ref().and_then(|path| path.canonicalize().ok()) == this,
+            && mount
+                .binary
+                .as_ref()
+                .and_then(|path| path.canonicalize().ok())
+                == this,
         has_stale_files: packages
             .is_some_and(|folder| !package::is_current(plugin, &folder.join(plugin.package()))),
         mount,
@@ -110,10 +129,14 @@ fn check(plugin: &Plugin, home: &Path, mount: Mount) -> Checked {
 /// A width pads the label, to line up with the rest of a status.
 impl fmt::Display for Registration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let absent =
-            (!self.registered).then(|| format!("not registered; run `{} install`", self.plugin.program()));
+        let absent = (!self.registered)
+            .then(|| format!("not registered; run `{} install`", self.plugin.program()));
         let mounts = self.mounts.iter().map(|checked| self.describe(checked));
-        let lines: Vec<_> = absent.into_iter().chain(mounts).chain(self.problems.iter().cloned()).collect();
+        let lines: Vec<_> = absent
+            .into_iter()
+            .chain(mounts)
+            .chain(self.problems.iter().cloned())
+            .collect();
         let label = format!("{:1$}", "DSH: ", f.width().unwrap_or(0));
         write!(f, "{label}{}", lines.join(&format!("\n{label}")))
     }

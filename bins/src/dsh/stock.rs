@@ -14,7 +14,14 @@ use crate::config;
 pub const BRIDGE: &str = "@deepseek-ai/dsh-mcp-client";
 
 fn arguments(row: Row<'_>) -> Vec<&str> {
-    ["serve"].into_iter().chain(row.config_file.into_iter().flat_map(|file| ["--config", file])).collect()
+    ["serve"]
+        .into_iter()
+        .chain(
+            row.config_file
+                .into_iter()
+                .flat_map(|file| ["--config", file]),
+        )
+        .collect()
 }
 
 /// The entry for a host that reads `mcpServers`.
@@ -24,7 +31,12 @@ pub fn mcp_servers(plugin: &Plugin, row: Row<'_>) -> serde_json::Value {
 
 /// The entry for `cordis.patch.yml`.
 pub fn patch_entry(plugin: &Plugin, row: Row<'_>) -> anyhow::Result<String> {
-    let Stock { server_name, variables, secret_key, call_timeout_ms } = plugin.stock;
+    let Stock {
+        server_name,
+        variables,
+        secret_key,
+        call_timeout_ms,
+    } = plugin.stock;
     let mut text = format!(
         "- insert:\n    - id: mcp-{server_name}\n      name: '{BRIDGE}'\n      config:\n        \
          serverName: {server_name}\n        transport: stdio\n        command: {}\n        args: {}\n        \
@@ -32,9 +44,16 @@ pub fn patch_entry(plugin: &Plugin, row: Row<'_>) -> anyhow::Result<String> {
         json!(row.binary),
         json!(arguments(row)),
     );
-    let secret =
-        secret_key.zip(row.config_file).map(|(key, file)| secret_name(key, file)).transpose()?.flatten();
-    for name in variables.iter().copied().chain(secret.as_deref().filter(|name| !variables.contains(name))) {
+    let secret = secret_key
+        .zip(row.config_file)
+        .map(|(key, file)| secret_name(key, file))
+        .transpose()?
+        .flatten();
+    for name in variables
+        .iter()
+        .copied()
+        .chain(secret.as_deref().filter(|name| !variables.contains(name)))
+    {
         // DSH does not boot if an expression yields no string.
         write!(text, "\n          {name}: !!js process.env.{name} ?? ''")?;
     }
@@ -42,20 +61,34 @@ pub fn patch_entry(plugin: &Plugin, row: Row<'_>) -> anyhow::Result<String> {
 }
 
 fn secret_name(key: &str, file: &str) -> anyhow::Result<Option<String>> {
-    let config = config::read_yaml(file.as_ref()).with_context(|| format!("cannot use the config {file}"))?;
-    let Some(name) = config[key].as_str().filter(|name| !name.is_empty()) else { return Ok(None) };
-    let is_name = name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+    let config = config::read_yaml(file.as_ref())
+        .with_context(|| format!("cannot use the config {file}"))?;
+    let Some(name) = config[key].as_str().filter(|name| !name.is_empty()) else {
+        return Ok(None);
+    };
+    let is_name = name
+        .chars()
+        .all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
         && !name.starts_with(|letter: char| letter.is_ascii_digit());
-    ensure!(is_name, "`{key}` in {file} must be the name of an environment variable");
+    ensure!(
+        is_name,
+        "`{key}` in {file} must be the name of an environment variable"
+    );
     Ok(Some(name.into()))
 }
 
 /// Whether a stock row runs this binary, or gives its tools the names that the plugin would.
 pub fn serves(plugin: &Plugin, config: &Value) -> bool {
-    let program = config["command"].as_str().and_then(|command| Path::new(command).file_stem());
-    let has_our_names =
-        plugin.wiring.relayed.as_ref().is_some_and(|relayed| config["serverName"] == relayed.server);
+    let program = config["command"]
+        .as_str()
+        .and_then(|command| Path::new(command).file_stem());
+    let has_our_names = plugin
+        .wiring
+        .relayed
+        .as_ref()
+        .is_some_and(|relayed| config["serverName"] == relayed.server);
     // dsh-cbm may supervise any number of other servers.
     has_our_names
-        || (plugin.wiring.relayed.is_none() && program.is_some_and(|name| *name == *plugin.program()))
+        || (plugin.wiring.relayed.is_none()
+            && program.is_some_and(|name| *name == *plugin.program()))
 }

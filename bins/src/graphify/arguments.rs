@@ -125,7 +125,9 @@ impl Ask {
     pub fn map_names(mut self, change: impl Fn(&str) -> Option<String>) -> Self {
         let names = match &mut self {
             Self::Query { .. } => Vec::new(),
-            Self::Node(named) | Self::Callers(named) | Self::Callees(named) => vec![&mut named.name],
+            Self::Node(named) | Self::Callers(named) | Self::Callees(named) => {
+                vec![&mut named.name]
+            }
             Self::Path { from, to, .. } => vec![from, to],
             Self::Impact { names, .. } => names.iter_mut().collect(),
         };

@@ -33,9 +33,18 @@ pub fn run(
     };
     // Only the command line can name the embedded engine, since that permits replacing another's graph.
     let configured = Some(projects.settings.engine).filter(|&engine| engine == Engine::Graphify);
-    let &BuildArguments { code_only, force, no_viz, .. } = arguments;
-    let options =
-        |engine: Option<Engine>| BuildOptions { engine: engine.or(configured), code_only, force, no_viz };
+    let &BuildArguments {
+        code_only,
+        force,
+        no_viz,
+        ..
+    } = arguments;
+    let options = |engine: Option<Engine>| BuildOptions {
+        engine: engine.or(configured),
+        code_only,
+        force,
+        no_viz,
+    };
     let outcome = match job {
         Job::Build(engine) => project.build(options(engine), control)?,
         Job::Update => project.update(options(None), control)?,
@@ -49,7 +58,9 @@ pub fn run(
     };
     // Graphify draws its own.
     let wants_page = matches!(job, Job::Build(_)) && !no_viz && graph.engine() == Engine::Embedded;
-    let page = wants_page.then(|| view::write_file(&project, graph, control)).transpose()?;
+    let page = wants_page
+        .then(|| view::write_file(&project, graph, control))
+        .transpose()?;
     let seconds = started.elapsed().as_secs_f64();
     let mut text = format!(
         "{verb} {}: {} nodes, {} edges, {} communities ({} engine, {seconds:.2} s)",
@@ -63,10 +74,17 @@ pub fn run(
         write!(text, "\nParsed {parsed} of {total} files.")?;
     }
     if let count @ 1.. = graph.problems().len() {
-        write!(text, "\nFiles not indexed whole: {count}. `dsh-graphify status` lists them.")?;
+        write!(
+            text,
+            "\nFiles not indexed whole: {count}. `dsh-graphify status` lists them."
+        )?;
     }
     if let Some(backup) = &outcome.backup {
-        write!(text, "\nThe graph that was there is kept as {}", backup.display())?;
+        write!(
+            text,
+            "\nThe graph that was there is kept as {}",
+            backup.display()
+        )?;
     }
     if !outcome.log.is_empty() {
         write!(text, "\n{}", outcome.log)?;

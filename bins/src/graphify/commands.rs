@@ -22,7 +22,14 @@ use super::settings::Settings;
 use super::status::Status;
 use super::{export, remedies, view};
 
-pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Result<()> {
+pub fn run(
+    Arguments {
+        folder,
+        config,
+        json,
+        command,
+    }: Arguments,
+) -> anyhow::Result<()> {
     if let Command::Dsh(command) = command {
         return dsh::run(&PLUGIN, command, config.as_deref());
     }
@@ -41,26 +48,53 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
     let reply = match command {
         Command::Ask(ask) => watched(|control| {
             let project = projects.find(workspace, None)?;
-            let (question, budget) =
-                question(ask.map_names(|name| from_root(name, workspace, &project.location().root)));
+            let (question, budget) = question(
+                ask.map_names(|name| from_root(name, workspace, &project.location().root)),
+            );
             let current = projects.current(&project, control, &mut drop)?;
-            let answer =
-                |budget| question.answer(&Subject { project: &project, current: &current, budget, control });
+            let answer = |budget| {
+                question.answer(&Subject {
+                    project: &project,
+                    current: &current,
+                    budget,
+                    control,
+                })
+            };
             framed(&project, &current, budget, Framing::Apart, answer)
         })?,
         Command::Build { options, engine } => watched(|control| {
-            building::run(projects, workspace, Job::Build(engine.map(Into::into)), &options, control)
+            building::run(
+                projects,
+                workspace,
+                Job::Build(engine.map(Into::into)),
+                &options,
+                control,
+            )
         })?,
         Command::Update(options) => {
             watched(|control| building::run(projects, workspace, Job::Update, &options, control))?
         }
-        Command::Export { format: Format::Gql, repository, graph: target } => {
+        Command::Export {
+            format: Format::Gql,
+            repository,
+            graph: target,
+        } => {
             let project = projects.find(workspace, None)?;
             let current = watched(|control| Ok(projects.current(&project, control, &mut drop)?))?;
             remedies::notice(&current).into_iter().for_each(cli::note);
-            let folder = project.location().root.file_name().unwrap_or_default().to_string_lossy();
+            let folder = project
+                .location()
+                .root
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy();
             return cli::write(|out| {
-                export::gql(&current.graph, repository.as_deref().unwrap_or(&folder), &target, out)
+                export::gql(
+                    &current.graph,
+                    repository.as_deref().unwrap_or(&folder),
+                    &target,
+                    out,
+                )
             });
         }
         Command::View { port } => {
@@ -71,14 +105,24 @@ pub fn run(Arguments { folder, config, json, command }: Arguments) -> anyhow::Re
         Command::Status => {
             let status = Status::of(projects, &*projects.find(workspace, None)?, &warnings);
             let dsh = Registration::of(&PLUGIN);
-            Reply::new(format!("{}\n{dsh}", status.to_string().trim_end()), &dsh.beside(&status))?
+            Reply::new(
+                format!("{}\n{dsh}", status.to_string().trim_end()),
+                &dsh.beside(&status),
+            )?
         }
         Command::Serve | Command::Dsh(_) => unreachable!("run above"),
     };
     print(reply, json)
 }
 
-fn print(Reply { text, structured, is_error }: Reply, json: bool) -> anyhow::Result<()> {
+fn print(
+    Reply {
+        text,
+        structured,
+        is_error,
+    }: Reply,
+    json: bool,
+) -> anyhow::Result<()> {
     let facts = structured.unwrap_or_default();
     facts["notice"].as_str().into_iter().for_each(cli::note);
     let text = cli::printable(&text);
@@ -93,7 +137,9 @@ fn print(Reply { text, structured, is_error }: Reply, json: bool) -> anyhow::Res
 /// Runs work that may index, with a progress bar on a terminal. A signal stops it, and Graphify with it.
 fn watched<T>(work: impl FnOnce(&Control<'_>) -> anyhow::Result<T>) -> anyhow::Result<T> {
     let style = ProgressStyle::with_template("Indexing {wide_bar} {pos}/{len} files")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::no_length()
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     let progress = |_, total: usize| {
         bar.set_length(total as u64);
         bar.inc(1);
@@ -117,15 +163,29 @@ fn watched<T>(work: impl FnOnce(&Control<'_>) -> anyhow::Result<T>) -> anyhow::R
 
 /// A name that starts with a path from the user's folder, as the graph has it. Any other stays as it is.
 fn from_root(name: &str, folder: &Path, root: &Path) -> Option<String> {
-    let (path, rest) =
-        name.split_at(name.find(':').filter(|_| !folder.join(name).exists()).unwrap_or(name.len()));
-    let real = folder.join(path).canonicalize().ok().filter(|_| path.contains(['/', '.']))?;
-    Some(format!("./{}{rest}", real.strip_prefix(root.canonicalize().ok()?).ok()?.display()))
+    let (path, rest) = name.split_at(
+        name.find(':')
+            .filter(|_| !folder.join(name).exists())
+            .unwrap_or(name.len()),
+    );
+    let real = folder
+        .join(path)
+        .canonicalize()
+        .ok()
+        .filter(|_| path.contains(['/', '.']))?;
+    Some(format!(
+        "./{}{rest}",
+        real.strip_prefix(root.canonicalize().ok()?).ok()?.display()
+    ))
 }
 
 fn question(ask: Ask) -> (Question, Budget) {
     let (question, size) = match ask {
-        Ask::Query { question, depth, size } => (
+        Ask::Query {
+            question,
+            depth,
+            size,
+        } => (
             Question::QueryGraph {
                 question: question.join(" "),
                 depth,
@@ -135,16 +195,46 @@ fn question(ask: Ask) -> (Question, Budget) {
             },
             size,
         ),
-        Ask::Node(Named { name, size }) => (Question::GetNode { label: Some(name), node_id: None }, size),
-        Ask::Callers(Named { name, size }) => (Question::Callers(name), size),
-        Ask::Callees(Named { name, size }) => (Question::Callees(name), size),
-        Ask::Path { from, to, max_hops, undirected, size } => (
-            Question::ShortestPath { source: from, target: to, max_hops, undirected: Some(undirected) },
+        Ask::Node(Named { name, size }) => (
+            Question::GetNode {
+                label: Some(name),
+                node_id: None,
+            },
             size,
         ),
-        Ask::Impact { names, base, depth, size } => {
-            (Question::GetImpact { targets: Some(names), base, depth }, size)
-        }
+        Ask::Callers(Named { name, size }) => (Question::Callers(name), size),
+        Ask::Callees(Named { name, size }) => (Question::Callees(name), size),
+        Ask::Path {
+            from,
+            to,
+            max_hops,
+            undirected,
+            size,
+        } => (
+            Question::ShortestPath {
+                source: from,
+                target: to,
+                max_hops,
+                undirected: Some(undirected),
+            },
+            size,
+        ),
+        Ask::Impact {
+            names,
+            base,
+            depth,
+            size,
+        } => (
+            Question::GetImpact {
+                targets: Some(names),
+                base,
+                depth,
+            },
+            size,
+        ),
     };
-    (question, Budget::tokens(size.token_budget.try_into().unwrap_or(usize::MAX)))
+    (
+        question,
+        Budget::tokens(size.token_budget.try_into().unwrap_or(usize::MAX)),
+    )
 }

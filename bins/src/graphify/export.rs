@@ -29,12 +29,19 @@ const RELATION_COLUMNS: [(&str, &str); 5] = [
 
 /// Each column, with its name in backquotes, as `each` writes it.
 fn listed(columns: &[(&str, &str)], each: impl Fn(String, &str) -> String) -> String {
-    columns.iter().map(|(name, ty)| each(quote_name(name), ty)).collect::<Vec<_>>().join(", ")
+    columns
+        .iter()
+        .map(|(name, ty)| each(quote_name(name), ty))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 pub fn gql(graph: &Graph, repository: &str, target: &str, out: &mut dyn Write) -> io::Result<()> {
-    let (name, graph_type, quoted) =
-        (quote_name(target), quote_name(&format!("{target}_type")), quote_string(repository));
+    let (name, graph_type, quoted) = (
+        quote_name(target),
+        quote_name(&format!("{target}_type")),
+        quote_string(repository),
+    );
     let [symbol_type, relation_type] = [&SYMBOL_COLUMNS[..], &RELATION_COLUMNS]
         .map(|columns| listed(columns, |name, ty| format!("{name} {ty}")));
     writeln!(
@@ -46,7 +53,13 @@ pub fn gql(graph: &Graph, repository: &str, target: &str, out: &mut dyn Write) -
          USE {name} MATCH (s@CodeSymbol) WHERE s.`repository` = {quoted} DETACH DELETE s;"
     )?;
     // The length keeps `a` + `b/c` apart from `a/b` + `c`.
-    let uid = |node| quote_string(&format!("{}:{repository}/{}", repository.len(), graph[node].id));
+    let uid = |node| {
+        quote_string(&format!(
+            "{}:{repository}/{}",
+            repository.len(),
+            graph[node].id
+        ))
+    };
     let assigned = |columns| listed(columns, |name, _| format!("{name}: r.{name}"));
 
     let symbols = graph.nodes().map(|(id, node)| {
@@ -58,26 +71,55 @@ pub fn gql(graph: &Graph, repository: &str, target: &str, out: &mut dyn Write) -
             &node.doc,
         ]
         .map(quote_string);
-        let (start, end, community) =
-            (node.lines.name.to_string(), node.lines.last.to_string(), node.community.map_or(-1, i64::from));
-        vec![uid(id), quoted.clone(), name, kind, file, start, end, signature, doc, community.to_string()]
+        let (start, end, community) = (
+            node.lines.name.to_string(),
+            node.lines.last.to_string(),
+            node.community.map_or(-1, i64::from),
+        );
+        vec![
+            uid(id),
+            quoted.clone(),
+            name,
+            kind,
+            file,
+            start,
+            end,
+            signature,
+            doc,
+            community.to_string(),
+        ]
     });
-    let insert =
-        format!("USE {name} FOR r IN t INSERT OR REPLACE (@CodeSymbol{{{}}})", assigned(&SYMBOL_COLUMNS));
+    let insert = format!(
+        "USE {name} FOR r IN t INSERT OR REPLACE (@CodeSymbol{{{}}})",
+        assigned(&SYMBOL_COLUMNS)
+    );
     batches(&SYMBOL_COLUMNS, symbols, &insert, out)?;
 
     let relations = graph.edges().map(|(source, target, edge)| {
         let (relation, context) = graph.words(edge);
-        let words =
-            [relation, context, &edge.confidence.to_string(), graph.path(edge.file)].map(quote_string);
-        words.into_iter().chain([edge.line.to_string(), uid(source), uid(target)]).collect()
+        let words = [
+            relation,
+            context,
+            &edge.confidence.to_string(),
+            graph.path(edge.file),
+        ]
+        .map(quote_string);
+        words
+            .into_iter()
+            .chain([edge.line.to_string(), uid(source), uid(target)])
+            .collect()
     });
     let insert = format!(
         "USE {name} FOR r IN t MATCH (a@CodeSymbol{{`uid`: r.`src`}}) MATCH (b@CodeSymbol{{`uid`: r.`dst`}}) \
          INSERT OR REPLACE (a)-[@CodeRelation{{{}}}]->(b)",
         assigned(&RELATION_COLUMNS)
     );
-    batches(&[&RELATION_COLUMNS[..], &[("src", ""), ("dst", "")]].concat(), relations, &insert, out)
+    batches(
+        &[&RELATION_COLUMNS[..], &[("src", ""), ("dst", "")]].concat(),
+        relations,
+        &insert,
+        out,
+    )
 }
 
 fn batches(
@@ -93,7 +135,11 @@ fn batches(
         for (position, row) in rows.by_ref().take(BATCH).enumerate() {
             out.write_all(if position == 0 { b"\n  {" } else { b",\n  {" })?;
             for (column, (name, value)) in names.iter().zip(row).enumerate() {
-                write!(out, "{}{name}: {value}", if column == 0 { "" } else { ", " })?;
+                write!(
+                    out,
+                    "{}{name}: {value}",
+                    if column == 0 { "" } else { ", " }
+                )?;
             }
             out.write_all(b"}")?;
         }

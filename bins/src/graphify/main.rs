@@ -23,7 +23,10 @@ use clap::Parser;
 fn main() -> std::process::ExitCode {
     dsh_graphs::cli::run(|| {
         let arguments = arguments::Arguments::parse();
-        if matches!(arguments.command, arguments::Command::Serve | arguments::Command::View { .. }) {
+        if matches!(
+            arguments.command,
+            arguments::Command::Serve | arguments::Command::View { .. }
+        ) {
             allocator::save_memory();
         }
         commands::run(arguments).map_err(remedies::explain)

@@ -48,7 +48,8 @@ pub fn slash(
     input: &str,
     control: &Control<'_>,
 ) -> anyhow::Result<Reply> {
-    let mut words = cbm_bridge::split_arguments(input).map_err(|_| anyhow!("a quote is never closed"))?;
+    let mut words =
+        cbm_bridge::split_arguments(input).map_err(|_| anyhow!("a quote is never closed"))?;
     if !matches!(words.first().map(String::as_str), Some("build" | "update")) {
         words.insert(0, "build".into());
     }
@@ -57,7 +58,10 @@ pub fn slash(
         Ok(Command::Update(options)) => (Job::Update, options),
         Ok(_) => unreachable!("the first word is one of the two"),
         Err(usage) => {
-            return Ok(Reply { is_error: usage.use_stderr(), ..Reply::text(usage.to_string().trim_end()) });
+            return Ok(Reply {
+                is_error: usage.use_stderr(),
+                ..Reply::text(usage.to_string().trim_end())
+            });
         }
     };
     options.path = options.path.as_deref().map(dsh::expand_home);

@@ -2,7 +2,9 @@
 
 use anyhow::ensure;
 use dsh_graphs::mcp::Reply;
-use graphify_core::{Answer, Budget, Control, Current, Engine, PathOptions, Project, Traversal, Walk};
+use graphify_core::{
+    Answer, Budget, Control, Current, Engine, PathOptions, Project, Traversal, Walk,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -112,11 +114,16 @@ pub fn framed(
     let root = project.location().root.to_string_lossy();
     // A notice that would crowd out the answer keeps only its first part.
     let fitting = |notice: &String| match notice.split_once(". ") {
-        Some((gist, _)) if budget.less(notice).less(notice) == Budget::tokens(0) => format!("{gist}]\n"),
+        Some((gist, _)) if budget.less(notice).less(notice) == Budget::tokens(0) => {
+            format!("{gist}]\n")
+        }
         _ => format!("{notice}\n"),
     };
     let (before, after) = match framing {
-        Framing::Inline => (notice.as_ref().map(fitting).unwrap_or_default(), format!("\nProject: {root}")),
+        Framing::Inline => (
+            notice.as_ref().map(fitting).unwrap_or_default(),
+            format!("\nProject: {root}"),
+        ),
         Framing::Apart => Default::default(),
     };
     let mut reply = answer(budget.less(&before).less(&after))?;
@@ -131,47 +138,90 @@ pub fn framed(
 impl Question {
     pub fn source(&self) -> Source {
         match self {
-            Self::GetImpact { targets, .. } if targets.as_ref().is_none_or(Vec::is_empty) => Source::Git,
+            Self::GetImpact { targets, .. } if targets.as_ref().is_none_or(Vec::is_empty) => {
+                Source::Git
+            }
             Self::ListPrs(_) | Self::TriagePrs(_) | Self::GetPrImpact { .. } => Source::GitHub,
             _ => Source::Graph,
         }
     }
 
     pub fn answer(self, subject: &Subject<'_>) -> anyhow::Result<Reply> {
-        let &Subject { project, current, budget, control } = subject;
+        let &Subject {
+            project,
+            current,
+            budget,
+            control,
+        } = subject;
         let graph = &*current.graph;
         let name = |label: Option<String>, id: Option<String>| {
-            id.filter(|id| !id.is_empty())
-                .or(label)
-                .ok_or_else(|| anyhow::anyhow!("`label` is required: the name of a symbol or a file"))
+            id.filter(|id| !id.is_empty()).or(label).ok_or_else(|| {
+                anyhow::anyhow!("`label` is required: the name of a symbol or a file")
+            })
         };
         reply(match self {
-            Self::QueryGraph { question, mode, depth, context_filter, demote_docs } => {
-                ensure!(!question.trim().is_empty(), "the question is empty; give a name or a few words");
-                let (mode, contexts) = (mode.unwrap_or_default(), context_filter.unwrap_or_default());
+            Self::QueryGraph {
+                question,
+                mode,
+                depth,
+                context_filter,
+                demote_docs,
+            } => {
+                ensure!(
+                    !question.trim().is_empty(),
+                    "the question is empty; give a name or a few words"
+                );
+                let (mode, contexts) =
+                    (mode.unwrap_or_default(), context_filter.unwrap_or_default());
                 graph.ask(
                     &question,
-                    &Walk { mode, depth, contexts, ranks_all_alike: demote_docs == Some(false) },
+                    &Walk {
+                        mode,
+                        depth,
+                        contexts,
+                        ranks_all_alike: demote_docs == Some(false),
+                    },
                     budget,
                 )
             }
             Self::GetNode { label, node_id } => graph.describe(&name(label, node_id)?, budget),
-            Self::GetNeighbors { label, node_id, relation_filter } => {
-                graph.neighbours(&name(label, node_id)?, &relation_filter.unwrap_or_default(), budget)
-            }
+            Self::GetNeighbors {
+                label,
+                node_id,
+                relation_filter,
+            } => graph.neighbours(
+                &name(label, node_id)?,
+                &relation_filter.unwrap_or_default(),
+                budget,
+            ),
             Self::Callers(name) => graph.callers(&name, budget),
             Self::Callees(name) => graph.callees(&name, budget),
-            Self::ShortestPath { source, target, max_hops, undirected } => {
+            Self::ShortestPath {
+                source,
+                target,
+                max_hops,
+                undirected,
+            } => {
                 let max_hops = max_hops.unwrap_or(PathOptions::default().max_hops);
                 graph.shortest_path(
                     &source,
                     &target,
-                    PathOptions { max_hops, undirected: undirected == Some(true) },
+                    PathOptions {
+                        max_hops,
+                        undirected: undirected == Some(true),
+                    },
                     budget,
                 )
             }
-            Self::GetImpact { targets: Some(targets), base, depth } if !targets.is_empty() => {
-                ensure!(base.is_none_or(|base| base.is_empty()), "give either targets or a base, not both");
+            Self::GetImpact {
+                targets: Some(targets),
+                base,
+                depth,
+            } if !targets.is_empty() => {
+                ensure!(
+                    base.is_none_or(|base| base.is_empty()),
+                    "give either targets or a base, not both"
+                );
                 graph.impact_of_names(&targets, depth, budget)
             }
             Self::GetImpact { base, depth, .. } => {
@@ -183,9 +233,10 @@ impl Question {
                 change.depth = depth;
                 graph.impact(&change, budget)
             }
-            Self::GodNodes { top_n, exclude_hubs_percentile } => {
-                graph.hubs(top_n.unwrap_or(10), exclude_hubs_percentile, budget)
-            }
+            Self::GodNodes {
+                top_n,
+                exclude_hubs_percentile,
+            } => graph.hubs(top_n.unwrap_or(10), exclude_hubs_percentile, budget),
             Self::GetCommunity { community_id } => graph.community(community_id, budget),
             Self::GraphStats {} => return page(Page::Stats, subject),
             Self::GraphifyProjectResource { resource } => return page(resource, subject),
@@ -199,24 +250,52 @@ impl Question {
 }
 
 pub fn reply(answer: Answer) -> anyhow::Result<Reply> {
-    Ok(Reply { is_error: !answer.found, ..Reply::new(answer.to_string(), &answer)? })
+    Ok(Reply {
+        is_error: !answer.found,
+        ..Reply::new(answer.to_string(), &answer)?
+    })
 }
 
-fn page(page: Page, &Subject { project, current, budget, .. }: &Subject<'_>) -> anyhow::Result<Reply> {
+fn page(
+    page: Page,
+    &Subject {
+        project,
+        current,
+        budget,
+        ..
+    }: &Subject<'_>,
+) -> anyhow::Result<Reply> {
     let graph = &*current.graph;
     // Graphify's own pages may have names and summaries that a model wrote.
-    let graphifys = |name| (graph.engine() == Engine::Graphify).then(|| project.page(name)).flatten();
+    let graphifys = |name| {
+        (graph.engine() == Engine::Graphify)
+            .then(|| project.page(name))
+            .flatten()
+    };
     let (text, facts) = match page {
         Page::GodNodes => return reply(graph.hubs(10, None, budget)),
         Page::Stats | Page::Audit => {
             let stats = graph.stats();
             (stats.to_string(), json!(stats))
         }
-        Page::Report => (graphifys("GRAPH_REPORT.md").unwrap_or_else(|| graph.report()), Value::Null),
-        Page::Wiki => (graphifys("wiki/index.md").unwrap_or_else(|| graph.wiki()), Value::Null),
+        Page::Report => (
+            graphifys("GRAPH_REPORT.md").unwrap_or_else(|| graph.report()),
+            Value::Null,
+        ),
+        Page::Wiki => (
+            graphifys("wiki/index.md").unwrap_or_else(|| graph.wiki()),
+            Value::Null,
+        ),
         Page::Surprises => (graph.surprises(), Value::Null),
         Page::Questions => (graph.questions(), Value::Null),
     };
     let text = budget.cut(text.trim_end());
-    Reply::new(&text, &if facts.is_null() { json!({ "markdown": text }) } else { facts })
+    Reply::new(
+        &text,
+        &if facts.is_null() {
+            json!({ "markdown": text })
+        } else {
+            facts
+        },
+    )
 }

@@ -52,12 +52,12 @@ pub fn for_freshness(freshness: &Freshness, engine: Engine) -> Option<String> {
     match (freshness.state, &freshness.auto_update_block_reason, engine) {
         (State::Fresh, ..) => None,
         (_, None, _) => Some(format!("Run {UPDATE}.")),
-        (_, Some(why), Engine::Embedded) => {
-            Some(format!("It was not updated: {why}. Fix that, or run {UPDATE}."))
-        }
-        (_, Some(why), Engine::Graphify) => {
-            Some(format!("It cannot update itself: {why}. Run {BUILD}, or {UPDATE} for code alone."))
-        }
+        (_, Some(why), Engine::Embedded) => Some(format!(
+            "It was not updated: {why}. Fix that, or run {UPDATE}."
+        )),
+        (_, Some(why), Engine::Graphify) => Some(format!(
+            "It cannot update itself: {why}. Run {BUILD}, or {UPDATE} for code alone."
+        )),
     }
 }
 
@@ -70,5 +70,8 @@ pub fn notice(current: &Current) -> Option<String> {
         "FRESHNESS UNKNOWN"
     };
     let remedy = for_freshness(freshness, current.graph.engine())?;
-    Some(format!("[{what}: {}. {remedy} Until then, check answers against the source.]", freshness.reason))
+    Some(format!(
+        "[{what}: {}. {remedy} Until then, check answers against the source.]",
+        freshness.reason
+    ))
 }

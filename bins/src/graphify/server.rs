@@ -55,12 +55,18 @@ impl Server {
 
     fn prefixed(&self, name: &str) -> String {
         let prefix = &self.settings().tool_prefix;
-        if name.starts_with(prefix) { name.into() } else { format!("{prefix}{name}") }
+        if name.starts_with(prefix) {
+            name.into()
+        } else {
+            format!("{prefix}{name}")
+        }
     }
 
     /// One of our tools, by its name with or without the prefix.
     fn own_tool(&self, name: &str) -> Option<Tool> {
-        tools::all().into_iter().find(|tool| tool.name == name || self.prefixed(&tool.name) == name)
+        tools::all()
+            .into_iter()
+            .find(|tool| tool.name == name || self.prefixed(&tool.name) == name)
     }
 
     async fn project(
@@ -76,7 +82,12 @@ impl Server {
         let workspace = context.workspace(self.settings().cwd.as_deref()).await?;
         Ok(self.projects.find(
             &workspace,
-            Some(arguments.get("project_path").and_then(Value::as_str).unwrap_or_default()),
+            Some(
+                arguments
+                    .get("project_path")
+                    .and_then(Value::as_str)
+                    .unwrap_or_default(),
+            ),
         )?)
     }
 
@@ -88,19 +99,29 @@ impl Server {
     ) -> anyhow::Result<(Current, Turn)> {
         let deadline = self.settings().update_deadline();
         let turn = self.turns.take(project.location()).await?;
-        let (cancellation, (sender, ready)) = (context.cancellation(), tokio::sync::oneshot::channel());
+        let (cancellation, (sender, ready)) =
+            (context.cancellation(), tokio::sync::oneshot::channel());
         let held = (self.writing.clone().read_owned().await, turn.clone());
         tokio::task::spawn_blocking(move || {
-            let control =
-                Control { is_cancelled: Some(&|| cancellation.is_cancelled()), deadline, progress: None };
+            let control = Control {
+                is_cancelled: Some(&|| cancellation.is_cancelled()),
+                deadline,
+                progress: None,
+            };
             let mut sender = Some(sender);
             // The first one counts, and a caller that has gone needs none.
-            let mut deliver = |current| _ = sender.take().map(|sender| sender.send(current).is_ok());
-            let stored = self.projects.current(&project, &control, &mut |current| deliver(Ok(current)));
+            let mut deliver =
+                |current| _ = sender.take().map(|sender| sender.send(current).is_ok());
+            let stored = self
+                .projects
+                .current(&project, &control, &mut |current| deliver(Ok(current)));
             deliver(stored);
             drop(held);
         });
-        Ok((ready.await.context("internal error; please report it")??, turn))
+        Ok((
+            ready.await.context("internal error; please report it")??,
+            turn,
+        ))
     }
 
     async fn ask(
@@ -112,17 +133,30 @@ impl Server {
     ) -> anyhow::Result<Reply> {
         let source = question.source();
         // Taken before the check, so that the graph is not old by the time that it is compared with a diff.
-        let git_turn =
-            if source == Source::Git { Some(self.git_turns.take(project.location()).await?) } else { None };
+        let git_turn = if source == Source::Git {
+            Some(self.git_turns.take(project.location()).await?)
+        } else {
+            None
+        };
         let (current, turn) = self.current(project.clone(), context).await?;
-        let (turn, cancellation) =
-            ((source == Source::Graph).then_some(turn).or(git_turn), context.cancellation());
+        let (turn, cancellation) = (
+            (source == Source::Graph).then_some(turn).or(git_turn),
+            context.cancellation(),
+        );
         blocking(move || {
             let _turn = turn;
-            let control =
-                &Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
-            let answer =
-                |budget| question.answer(&Subject { project: &project, current: &current, budget, control });
+            let control = &Control {
+                is_cancelled: Some(&|| cancellation.is_cancelled()),
+                ..Control::default()
+            };
+            let answer = |budget| {
+                question.answer(&Subject {
+                    project: &project,
+                    current: &current,
+                    budget,
+                    control,
+                })
+            };
             framed(&project, &current, budget, Framing::Inline, answer)
         })
         .await
@@ -136,7 +170,11 @@ impl Server {
     ) -> anyhow::Result<Reply> {
         if tool == "graphify_call" {
             tool = String::deserialize(&arguments["name"])?;
-            arguments = arguments.remove("arguments").map(Map::deserialize).transpose()?.unwrap_or_default();
+            arguments = arguments
+                .remove("arguments")
+                .map(Map::deserialize)
+                .transpose()?
+                .unwrap_or_default();
             let Some(own) = self.own_tool(&tool) else {
                 return self.call_upstream(&tool, arguments, context).await;
             };
@@ -146,12 +184,24 @@ impl Server {
             );
             (arguments, tool) = (own.check(arguments)?, own.name);
         }
-        let (project, budget) = (self.project(&arguments, context).await?, budget(&arguments)?);
+        let (project, budget) = (
+            self.project(&arguments, context).await?,
+            budget(&arguments)?,
+        );
         match &*tool {
-            "graphify_status" => self.status(project, arguments.get("probe") != Some(&false.into())).await,
+            "graphify_status" => {
+                self.status(project, arguments.get("probe") != Some(&false.into()))
+                    .await
+            }
             "graphify_capabilities" => self.capabilities(&project).await,
             "graphify_resource" => {
-                self.resource(project, arguments["uri"].as_str().unwrap_or_default(), budget, context).await
+                self.resource(
+                    project,
+                    arguments["uri"].as_str().unwrap_or_default(),
+                    budget,
+                    context,
+                )
+                .await
             }
             _ => {
                 let question = serde_path_to_error::deserialize(json!({ tool: arguments }))
@@ -194,14 +244,22 @@ impl Server {
 
     async fn capabilities(&self, project: &Project) -> anyhow::Result<Reply> {
         let mut tools: Vec<_> = self.tools().iter().map(Tool::definition).collect();
-        let mut resources: Vec<_> = tools::resources().into_iter().map(|resource| resource.uri).collect();
+        let mut resources: Vec<_> = tools::resources()
+            .into_iter()
+            .map(|resource| resource.uri)
+            .collect();
         let further = async {
             let upstream = self.upstream.server(self.settings(), project.location())?;
-            anyhow::Ok((upstream.tools().await?, upstream.resources().await.unwrap_or_default()))
+            anyhow::Ok((
+                upstream.tools().await?,
+                upstream.resources().await.unwrap_or_default(),
+            ))
         };
         let graphify = match further.await {
             Ok((their_tools, their_resources)) => {
-                let new_tools = their_tools.into_iter().filter(|tool| self.own_tool(&tool.name).is_none());
+                let new_tools = their_tools
+                    .into_iter()
+                    .filter(|tool| self.own_tool(&tool.name).is_none());
                 tools.extend(new_tools.map(|tool| json!({"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema})));
                 let new_resources: Vec<_> = their_resources
                     .into_iter()
@@ -225,7 +283,11 @@ impl Server {
                 ["name", "description"].map(|key| tool[key].as_str().unwrap_or_default());
             write!(text, "\n  {name}({}): {description}", names.join(", "))?;
         }
-        write!(text, "\nResources: {}\nGraphify's own server: {graphify}", resources.join(", "))?;
+        write!(
+            text,
+            "\nResources: {}\nGraphify's own server: {graphify}",
+            resources.join(", ")
+        )?;
         Reply::new(
             Budget::tokens(2500).cut(&text),
             &json!({"tools": tools, "resources": resources, "graphify": graphify}),
@@ -239,16 +301,38 @@ impl Server {
         budget: Budget,
         context: &Context,
     ) -> anyhow::Result<Reply> {
-        if let Some(Ok(resource)) = uri.strip_prefix("graphify://").map(|name| Page::deserialize(json!(name)))
+        if let Some(Ok(resource)) = uri
+            .strip_prefix("graphify://")
+            .map(|name| Page::deserialize(json!(name)))
         {
-            return self.ask(project, Question::GraphifyProjectResource { resource }, budget, context).await;
+            return self
+                .ask(
+                    project,
+                    Question::GraphifyProjectResource { resource },
+                    budget,
+                    context,
+                )
+                .await;
         }
-        let unknown = || anyhow!("there is no resource {uri:.100}; graphify_capabilities lists them");
-        let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
+        let unknown =
+            || anyhow!("there is no resource {uri:.100}; graphify_capabilities lists them");
+        let upstream = self
+            .upstream
+            .server(self.settings(), project.location())
+            .map_err(|_| unknown())?;
         let current = self.current(project.clone(), context).await?.0;
-        upstream.resources().await?.iter().find(|listed| listed.uri == uri).ok_or_else(unknown)?;
-        let text: Vec<_> =
-            upstream.read_resource(uri).await?.into_iter().filter_map(|part| part.text).collect();
+        upstream
+            .resources()
+            .await?
+            .iter()
+            .find(|listed| listed.uri == uri)
+            .ok_or_else(unknown)?;
+        let text: Vec<_> = upstream
+            .read_resource(uri)
+            .await?
+            .into_iter()
+            .filter_map(|part| part.text)
+            .collect();
         framed(&project, &current, budget, Framing::Inline, |budget| {
             Ok(Reply::text(budget.cut(&text.join("\n"))))
         })
@@ -264,20 +348,42 @@ impl Server {
         // The server is started on the confined project's graph, so no path of the caller's reaches it.
         let project = self.project(&arguments, context).await?;
         arguments.remove("project_path");
-        let upstream = self.upstream.server(self.settings(), project.location()).map_err(|_| unknown())?;
+        let upstream = self
+            .upstream
+            .server(self.settings(), project.location())
+            .map_err(|_| unknown())?;
         let current = self.current(project.clone(), context).await?.0;
-        upstream.tools().await?.iter().find(|listed| listed.name == name).ok_or_else(unknown)?;
+        upstream
+            .tools()
+            .await?
+            .iter()
+            .find(|listed| listed.name == name)
+            .ok_or_else(unknown)?;
         let result = upstream.call_tool(name, arguments.into()).await?;
         let answer = |budget: Budget| {
-            Ok(Reply { is_error: result.is_error, ..Reply::text(budget.cut(&result.text())) })
+            Ok(Reply {
+                is_error: result.is_error,
+                ..Reply::text(budget.cut(&result.text()))
+            })
         };
-        framed(&project, &current, Budget::tokens(tools::MAX_TOKENS), Framing::Inline, answer)
+        framed(
+            &project,
+            &current,
+            Budget::tokens(tools::MAX_TOKENS),
+            Framing::Inline,
+            answer,
+        )
     }
 }
 
 fn budget(arguments: &Map<String, Value>) -> anyhow::Result<Budget> {
-    let Some(tokens) = arguments.get("token_budget") else { return Ok(Budget::default()) };
-    let tokens = tokens.as_u64().filter(|&tokens| tokens > 0).context("`token_budget` must be above 0")?;
+    let Some(tokens) = arguments.get("token_budget") else {
+        return Ok(Budget::default());
+    };
+    let tokens = tokens
+        .as_u64()
+        .filter(|&tokens| tokens > 0)
+        .context("`token_budget` must be above 0")?;
     Ok(Budget::tokens(tokens.min(tools::MAX_TOKENS as u64) as usize))
 }
 
@@ -285,7 +391,8 @@ impl Service for Server {
     const NAME: &'static str = "dsh-graphify";
 
     fn instructions(&self) -> Option<String> {
-        let named = |text: String, tool: &Tool| text.replace(&tool.name, &self.prefixed(&tool.name));
+        let named =
+            |text: String, tool: &Tool| text.replace(&tool.name, &self.prefixed(&tool.name));
         self.settings()
             .enable_prompt_section
             .then(|| tools::all().iter().fold(tools::INSTRUCTIONS.into(), named))
@@ -296,23 +403,40 @@ impl Service for Server {
         if self.settings().tool_mode == ToolMode::Compact {
             tools.truncate(tools::COMPACT);
         }
-        tools.iter_mut().for_each(|tool| tool.name = self.prefixed(&tool.name));
+        tools
+            .iter_mut()
+            .for_each(|tool| tool.name = self.prefixed(&tool.name));
         tools
     }
 
-    async fn call(self: Arc<Self>, Call { tool, arguments, context }: Call) -> anyhow::Result<Reply> {
+    async fn call(
+        self: Arc<Self>,
+        Call {
+            tool,
+            arguments,
+            context,
+        }: Call,
+    ) -> anyhow::Result<Reply> {
         let tool = self.own_tool(&tool).map_or(tool, |own| own.name);
-        self.run(tool, arguments, &context).await.map_err(remedies::explain)
+        self.run(tool, arguments, &context)
+            .await
+            .map_err(remedies::explain)
     }
 
     fn resources(&self) -> Vec<Resource> {
         tools::resources()
     }
 
-    async fn read_resource(self: Arc<Self>, uri: String, context: Context) -> anyhow::Result<String> {
+    async fn read_resource(
+        self: Arc<Self>,
+        uri: String,
+        context: Context,
+    ) -> anyhow::Result<String> {
         let read = async {
             let project = self.project(&Map::new(), &context).await?;
-            self.clone().resource(project, &uri, Budget::tokens(tools::MAX_TOKENS), &context).await
+            self.clone()
+                .resource(project, &uri, Budget::tokens(tools::MAX_TOKENS), &context)
+                .await
         };
         Ok(read.await.map_err(remedies::explain)?.text)
     }
@@ -322,12 +446,19 @@ impl Service for Server {
         if let Some(error) = &self.config_error {
             bail!("{error}");
         }
-        let workspace = request.context.workspace(self.settings().cwd.as_deref()).await?;
-        let (input, cancellation) =
-            (String::deserialize(&request.params["input"])?, request.context.cancellation());
+        let workspace = request
+            .context
+            .workspace(self.settings().cwd.as_deref())
+            .await?;
+        let (input, cancellation) = (
+            String::deserialize(&request.params["input"])?,
+            request.context.cancellation(),
+        );
         let reply = blocking(move || {
-            let control =
-                Control { is_cancelled: Some(&|| cancellation.is_cancelled()), ..Control::default() };
+            let control = Control {
+                is_cancelled: Some(&|| cancellation.is_cancelled()),
+                ..Control::default()
+            };
             plugin::slash(&self.projects, &workspace, &input, &control)
         });
         let Reply { text, is_error, .. } = reply.await.map_err(remedies::explain)?;
@@ -336,7 +467,9 @@ impl Service for Server {
 
     async fn shutdown(self: Arc<Self>) {
         // A write that is cut off loses nothing, but has to be done again.
-        let _ =
-            tokio::join!(self.upstream.stop(), tokio::time::timeout(SHUTDOWN_GRACE, self.writing.write()));
+        let _ = tokio::join!(
+            self.upstream.stop(),
+            tokio::time::timeout(SHUTDOWN_GRACE, self.writing.write())
+        );
     }
 }

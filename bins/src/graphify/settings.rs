@@ -64,13 +64,20 @@ impl Default for Settings {
 
 impl Default for FreshnessSettings {
     fn default() -> Self {
-        Self { mode: None, update_timeout_ms: 120_000 }
+        Self {
+            mode: None,
+            update_timeout_ms: 120_000,
+        }
     }
 }
 
 impl Settings {
     pub fn locator(&self) -> Locator {
-        Locator { graph_path: self.graph_path.clone(), climbs: self.auto_detect, ..Locator::default() }
+        Locator {
+            graph_path: self.graph_path.clone(),
+            climbs: self.auto_detect,
+            ..Locator::default()
+        }
     }
 
     pub fn graphify(&self) -> Graphify {

@@ -3,7 +3,9 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
-use graphify_core::{Control, Engine, Error, Freshness, GitState, Launch, Mode, Project, State, Stats};
+use graphify_core::{
+    Control, Engine, Error, Freshness, GitState, Launch, Mode, Project, State, Stats,
+};
 use serde::Serialize;
 
 use super::projects::Projects;
@@ -57,37 +59,56 @@ impl Status {
         let current = project.current(Some(Mode::Warn), &Control::default());
         let graph = current.as_ref().ok().map(|current| &*current.graph);
         let engine = graph.map_or(settings.engine, graphify_core::Graph::engine);
-        let freshness = current.as_ref().ok().and_then(|current| current.freshness.clone());
-        let (mode, runtime) =
-            (settings.freshness.mode.unwrap_or(Mode::default_for(engine)), settings.graphify().cli());
+        let freshness = current
+            .as_ref()
+            .ok()
+            .and_then(|current| current.freshness.clone());
+        let (mode, runtime) = (
+            settings.freshness.mode.unwrap_or(Mode::default_for(engine)),
+            settings.graphify().cli(),
+        );
 
         let mut problems = Vec::new();
         let mut note = |problem: String, remedy: String| problems.push(Problem { problem, remedy });
-        warnings.iter().for_each(|warning| note(warning.clone(), "Correct the config.".into()));
+        warnings
+            .iter()
+            .for_each(|warning| note(warning.clone(), "Correct the config.".into()));
         if runtime.is_none() && [engine, settings.engine].contains(&Engine::Graphify) {
             note(
-                "Graphify is not installed. Its graphs can be queried, but not built or updated".into(),
+                "Graphify is not installed. Its graphs can be queried, but not built or updated"
+                    .into(),
                 remedies::install(&settings.graphify()),
             );
         }
         match (&current, &freshness) {
-            (Err(Error::NoGraph { .. }), _) if projects.builds_unasked(project) => {
-                note("there is no graph yet".into(), "The first question builds it.".into())
-            }
+            (Err(Error::NoGraph { .. }), _) if projects.builds_unasked(project) => note(
+                "there is no graph yet".into(),
+                "The first question builds it.".into(),
+            ),
             (Err(error), _) => note(
                 error.explain(),
-                remedies::for_error(error).unwrap_or_else(|| "Check the file's permissions.".into()),
+                remedies::for_error(error)
+                    .unwrap_or_else(|| "Check the file's permissions.".into()),
             ),
-            (_, Some(freshness)) if let Some(remedy) = remedies::for_freshness(freshness, engine) => {
+            (_, Some(freshness))
+                if let Some(remedy) = remedies::for_freshness(freshness, engine) =>
+            {
                 let heals = mode == Mode::Auto && freshness.auto_update_block_reason.is_none();
                 note(
                     "the graph may not match the files".into(),
-                    if heals { "The next question updates it.".into() } else { remedy },
+                    if heals {
+                        "The next question updates it.".into()
+                    } else {
+                        remedy
+                    },
                 );
             }
             _ => {}
         }
-        let overall = match (&current, freshness.as_ref().map(|freshness| freshness.state)) {
+        let overall = match (
+            &current,
+            freshness.as_ref().map(|freshness| freshness.state),
+        ) {
             (Ok(_) | Err(Error::NoGraph { .. }), _)
                 if settings.engine == Engine::Graphify && runtime.is_none() =>
             {
@@ -99,7 +120,9 @@ impl Status {
             (_, Some(State::Stale)) => Overall::Stale,
             _ => Overall::Unknown,
         };
-        let changes = freshness.as_ref().map_or(&[][..], |freshness| &freshness.changes);
+        let changes = freshness
+            .as_ref()
+            .map_or(&[][..], |freshness| &freshness.changes);
         let mut partial: Vec<_> = graph.iter().flat_map(|graph| graph.problems()).collect();
         // What is missing altogether matters more than a syntax error.
         partial.sort_by_key(|(_, problem)| !problem.to_string().starts_with("skipped"));
@@ -112,7 +135,11 @@ impl Status {
             stats: graph.map(graphify_core::Graph::stats),
             freshness_mode: mode,
             changed_files_count: changes.len(),
-            changed_files_sample: changes.iter().take(5).map(|change| change.path.clone()).collect(),
+            changed_files_sample: changes
+                .iter()
+                .take(5)
+                .map(|change| change.path.clone())
+                .collect(),
             git: project.git_state(),
             runtime,
             mcp_state: "not needed".into(),
@@ -141,7 +168,15 @@ impl Display for Status {
                 " ({} engine, {} files, {} nodes, {} edges)",
                 self.engine, stats.files, stats.nodes, stats.edges
             )?,
-            None => writeln!(f, " ({})", if self.graph_exists { "unusable" } else { "missing" })?,
+            None => writeln!(
+                f,
+                " ({})",
+                if self.graph_exists {
+                    "unusable"
+                } else {
+                    "missing"
+                }
+            )?,
         }
         if let Some(freshness) = &self.freshness {
             freshness
@@ -155,18 +190,36 @@ impl Display for Status {
                 freshness.reason
             )?;
             let evidence: Vec<_> = freshness.evidence.iter().map(ToString::to_string).collect();
-            let evidence = if evidence.is_empty() { "none".into() } else { evidence.join(" and ") };
-            writeln!(f, "  Evidence: {evidence}; mode: {}", word(&self.freshness_mode))?;
+            let evidence = if evidence.is_empty() {
+                "none".into()
+            } else {
+                evidence.join(" and ")
+            };
+            writeln!(
+                f,
+                "  Evidence: {evidence}; mode: {}",
+                word(&self.freshness_mode)
+            )?;
         }
         match &self.git {
             Some(git) => {
-                let commit =
-                    git.commit.as_ref().map_or("no commit".into(), |commit| format!("commit {commit:.7}"));
-                let branch = git.branch.as_ref().map(|branch| format!(" ({branch})")).unwrap_or_default();
+                let commit = git
+                    .commit
+                    .as_ref()
+                    .map_or("no commit".into(), |commit| format!("commit {commit:.7}"));
+                let branch = git
+                    .branch
+                    .as_ref()
+                    .map(|branch| format!(" ({branch})"))
+                    .unwrap_or_default();
                 writeln!(
                     f,
                     "• Git Repository: {commit}{branch}, {}",
-                    if git.is_clean { "clean" } else { "with changes" }
+                    if git.is_clean {
+                        "clean"
+                    } else {
+                        "with changes"
+                    }
                 )?;
             }
             None => writeln!(f, "• Git Repository: none")?,
@@ -189,7 +242,10 @@ impl Display for Status {
                 String::new()
             };
             write!(f, "\nFiles not indexed whole: {count}{which}")?;
-            self.files_not_indexed_whole.iter().take(LISTED).try_for_each(|file| write!(f, "\n  {file}"))?;
+            self.files_not_indexed_whole
+                .iter()
+                .take(LISTED)
+                .try_for_each(|file| write!(f, "\n  {file}"))?;
         }
         Ok(())
     }

@@ -21,11 +21,19 @@ Write NAME as f, Class.method or path::f.
 const NAME: &str = "A symbol or file: f, Class.method, module.f, path::f, path:line or an id";
 
 pub fn all() -> Vec<Tool> {
-    let project = || Param::string("project_path", "Another project inside the workspace. Usually left out");
+    let project = || {
+        Param::string(
+            "project_path",
+            "Another project inside the workspace. Usually left out",
+        )
+    };
     let budget = || {
         Param::integer(
             "token_budget",
-            format!("Most tokens in the answer (default {})", Budget::DEFAULT_TOKENS),
+            format!(
+                "Most tokens in the answer (default {})",
+                Budget::DEFAULT_TOKENS
+            ),
         )
     };
     let graph_tool = |name: &str, description: &str, mut params: Vec<Param>| {
@@ -39,7 +47,15 @@ pub fn all() -> Vec<Tool> {
         ]
     };
     let repo = || Param::string("repo", "owner/name; the project's own by default");
-    let pulls = || vec![Param::string("base", "The base branch; the repository's default otherwise"), repo()];
+    let pulls = || {
+        vec![
+            Param::string(
+                "base",
+                "The base branch; the repository's default otherwise",
+            ),
+            repo(),
+        ]
+    };
     vec![
         graph_tool(
             "query_graph",
@@ -48,8 +64,14 @@ pub fn all() -> Vec<Tool> {
             vec![
                 Param::string("question", "A question, keywords or a name").required(),
                 Param::choice("mode", "Order of what is near the matches", &["bfs", "dfs"]),
-                Param::integer("depth", "How many edges around the matches to list, up to 6"),
-                Param::strings("context_filter", "Follow only these edges, such as call or import"),
+                Param::integer(
+                    "depth",
+                    "How many edges around the matches to list, up to 6",
+                ),
+                Param::strings(
+                    "context_filter",
+                    "Follow only these edges, such as call or import",
+                ),
                 Param::boolean(
                     "demote_docs",
                     "Rank tests, docs and examples below product code (default true)",
@@ -66,7 +88,10 @@ pub fn all() -> Vec<Tool> {
             "Everything one edge from a symbol: callers, callees, members, subtypes, imports.",
             label()
                 .into_iter()
-                .chain([Param::string("relation_filter", "Only relations containing this, such as call")])
+                .chain([Param::string(
+                    "relation_filter",
+                    "Only relations containing this, such as call",
+                )])
                 .collect(),
         ),
         graph_tool(
@@ -127,12 +152,23 @@ pub fn all() -> Vec<Tool> {
             "The members of one group of closely linked code.",
             vec![Param::integer("community_id", "From get_node or the report").required()],
         ),
-        Tool::new("graph_stats", "Counts of files, nodes, edges and communities.", [project()]),
-        graph_tool("list_prs", "Open pull requests with their CI and review state. Needs gh.", pulls()),
+        Tool::new(
+            "graph_stats",
+            "Counts of files, nodes, edges and communities.",
+            [project()],
+        ),
+        graph_tool(
+            "list_prs",
+            "Open pull requests with their CI and review state. Needs gh.",
+            pulls(),
+        ),
         graph_tool(
             "get_pr_impact",
             "What depends on a pull request's changes, and which tests to run. Needs gh.",
-            vec![Param::integer("pr_number", "The pull request").required(), repo()],
+            vec![
+                Param::integer("pr_number", "The pull request").required(),
+                repo(),
+            ],
         ),
         graph_tool(
             "triage_prs",
@@ -147,7 +183,10 @@ pub fn all() -> Vec<Tool> {
         Tool::new(
             "graphify_call",
             "Calls a tool that graphify_capabilities lists.",
-            [Param::string("name", "The tool").required(), Param::object("arguments", "Its arguments")],
+            [
+                Param::string("name", "The tool").required(),
+                Param::object("arguments", "Its arguments"),
+            ],
         ),
         graph_tool(
             "graphify_resource",
@@ -159,7 +198,10 @@ pub fn all() -> Vec<Tool> {
 
 pub fn resources() -> Vec<Resource> {
     let pages = [
-        ("report", "Counts, hubs, communities and files that were not indexed whole"),
+        (
+            "report",
+            "Counts, hubs, communities and files that were not indexed whole",
+        ),
         ("wiki", "An article per community"),
         ("stats", "Counts of files, nodes, edges and communities"),
         ("god-nodes", "The ten most connected definitions"),

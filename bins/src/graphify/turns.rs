@@ -26,11 +26,14 @@ impl Turns {
         });
 
         let mut queues = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        queues.get(project).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let queue = Arc::new(Semaphore::new(*AT_ONCE));
-            queues.retain(|_, queue| queue.strong_count() > 0);
-            queues.insert(project.clone(), Arc::downgrade(&queue));
-            queue
-        })
+        queues
+            .get(project)
+            .and_then(Weak::upgrade)
+            .unwrap_or_else(|| {
+                let queue = Arc::new(Semaphore::new(*AT_ONCE));
+                queues.retain(|_, queue| queue.strong_count() > 0);
+                queues.insert(project.clone(), Arc::downgrade(&queue));
+                queue
+            })
     }
 }

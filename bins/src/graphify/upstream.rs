@@ -13,9 +13,16 @@ pub struct Upstream(Mutex<Option<(cbm_bridge::Settings, Arc<Supervisor>)>>);
 
 impl Upstream {
     /// Graphify is looked for on every call, so installing it needs no restart.
-    pub fn server(&self, settings: &Settings, location: &Location) -> Result<Arc<Supervisor>, Error> {
+    pub fn server(
+        &self,
+        settings: &Settings,
+        location: &Location,
+    ) -> Result<Arc<Supervisor>, Error> {
         let launch = settings.graphify().server().ok_or(Error::GraphifyMissing)?;
-        let arguments = launch.args.into_iter().chain([location.graph.to_string_lossy().into()]);
+        let arguments = launch
+            .args
+            .into_iter()
+            .chain([location.graph.to_string_lossy().into()]);
         let mut wanted = cbm_bridge::Settings::command(launch.program, arguments);
         wanted.cwd = Some(location.root.clone());
         wanted.call_timeout = settings.call_timeout();

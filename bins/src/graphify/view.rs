@@ -15,7 +15,12 @@ use super::remedies;
 const PAGE: Page = Page {
     title: "Code graph",
     style: embed!["web/code/code.css"],
-    modules: embed!["web/code/model.js", "web/code/pictures.js", "web/code/panel.js", "web/code/main.js"],
+    modules: embed![
+        "web/code/model.js",
+        "web/code/pictures.js",
+        "web/code/panel.js",
+        "web/code/main.js"
+    ],
     has_api: false,
 };
 
@@ -26,25 +31,33 @@ pub fn serve(
     port: u16,
     json: bool,
 ) -> anyhow::Result<()> {
-    web::serve(port, "/", json, move |request: &Request| match (&*request.method, &*request.path) {
-        ("GET", "/") => match projects.current(&project, &Control::default(), &mut drop) {
-            Ok(current) => {
-                let notice = remedies::notice(&current);
-                Response::html(PAGE.render(&data(
-                    &current.graph,
-                    project.location(),
-                    Origin::Served { notice },
-                )))
-            }
-            Err(error) => Response::error(500, remedies::explain(error.into())),
-        },
-        (_, "/") => Response::error(405, "use GET"),
-        _ => Response::error(404, "there is no such route"),
+    web::serve(port, "/", json, move |request: &Request| {
+        match (&*request.method, &*request.path) {
+            ("GET", "/") => match projects.current(&project, &Control::default(), &mut drop) {
+                Ok(current) => {
+                    let notice = remedies::notice(&current);
+                    Response::html(PAGE.render(&data(
+                        &current.graph,
+                        project.location(),
+                        Origin::Served { notice },
+                    )))
+                }
+                Err(error) => Response::error(500, remedies::explain(error.into())),
+            },
+            (_, "/") => Response::error(405, "use GET"),
+            _ => Response::error(404, "there is no such route"),
+        }
     })
 }
 
-pub fn write_file(project: &Project, graph: &Graph, control: &Control<'_>) -> Result<PathBuf, Error> {
-    project.write_picture(control, |out| PAGE.write(out, &data(graph, project.location(), Origin::File)))
+pub fn write_file(
+    project: &Project,
+    graph: &Graph,
+    control: &Control<'_>,
+) -> Result<PathBuf, Error> {
+    project.write_picture(control, |out| {
+        PAGE.write(out, &data(graph, project.location(), Origin::File))
+    })
 }
 
 enum Origin {
@@ -75,7 +88,9 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Se
             files.entry(file).or_insert_with(|| graph.path(node.file));
         }
         if let Some(community) = node.community {
-            communities.entry(community).or_insert_with(|| graph.community_name(community));
+            communities
+                .entry(community)
+                .or_insert_with(|| graph.community_name(community));
         }
     }
     let nodes = Rows(|| {
@@ -96,7 +111,11 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Se
     let edges = Rows(|| {
         graph.edges().filter_map(|(source, target, edge)| {
             let relation = match edge.relation {
-                Relation::Calls | Relation::CallsIndirectly if edge.confidence == Confidence::Ambiguous => 1,
+                Relation::Calls | Relation::CallsIndirectly
+                    if edge.confidence == Confidence::Ambiguous =>
+                {
+                    1
+                }
                 _ if edge.confidence == Confidence::Ambiguous => return None,
                 Relation::Documents if graph[source].kind == Kind::Rationale => return None,
                 Relation::Calls | Relation::CallsIndirectly => 0,
@@ -109,12 +128,25 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Se
             Some([source.index(), target.index(), relation, edge.line as usize])
         })
     });
-    let project = location.root.file_name().unwrap_or_default().to_string_lossy().into();
+    let project = location
+        .root
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into();
     let (is_snapshot, notice) = match origin {
         Origin::File => (true, None),
         Origin::Served { notice } => (false, notice),
     };
-    Data { project, is_snapshot, notice, files, communities, nodes, edges }
+    Data {
+        project,
+        is_snapshot,
+        notice,
+        files,
+        communities,
+        nodes,
+        edges,
+    }
 }
 
 /// Serializes the items of an iterator without collecting them.

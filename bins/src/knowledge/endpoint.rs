@@ -25,22 +25,40 @@ pub struct Endpoint {
 
 impl Endpoint {
     pub fn new(base_url: &str, settings: &Settings) -> anyhow::Result<Self> {
-        let url = Url::parse(base_url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
-        let mut url =
-            url.context("`baseUrl` must start with http:// or https://, as in http://localhost:11434/v1")?;
-        let base = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+        let url = Url::parse(base_url)
+            .ok()
+            .filter(|url| ["http", "https"].contains(&url.scheme()));
+        let mut url = url.context(
+            "`baseUrl` must start with http:// or https://, as in http://localhost:11434/v1",
+        )?;
+        let base = url
+            .path()
+            .trim_end_matches('/')
+            .trim_end_matches("/chat/completions")
+            .to_owned();
         // Ollama serves only under /v1, and the other servers there too.
-        url.set_path(&format!("{}/chat/completions", if base.is_empty() { "/v1" } else { &base }));
-        let model = settings.model.clone().context("`baseUrl` is set, so `model` must be too")?;
-        let provider =
-            settings.provider.clone().unwrap_or_else(|| url.host_str().unwrap_or_default().to_owned());
+        url.set_path(&format!(
+            "{}/chat/completions",
+            if base.is_empty() { "/v1" } else { &base }
+        ));
+        let model = settings
+            .model
+            .clone()
+            .context("`baseUrl` is set, so `model` must be too")?;
+        let provider = settings
+            .provider
+            .clone()
+            .unwrap_or_else(|| url.host_str().unwrap_or_default().to_owned());
         ensure!(
             settings.max_tokens > 0 && settings.timeout_ms > 0,
             "`maxTokens` and `timeoutMs` must be above 0"
         );
 
         let timeout = Duration::from_millis(settings.timeout_ms);
-        #[allow(deprecated, reason = "the other provider needs cmake on some platforms")]
+        #[allow(
+            deprecated,
+            reason = "the other provider needs cmake on some platforms"
+        )]
         let ring = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(ring));
         let config = ureq::Agent::config_builder()
@@ -62,12 +80,20 @@ impl Endpoint {
     }
 
     fn post(&self, body: &Value) -> Result<(u16, String), ModelError> {
-        let mut request = self.agent.post(self.url.as_str()).content_type("application/json");
+        let mut request = self
+            .agent
+            .post(self.url.as_str())
+            .content_type("application/json");
         if let Some(key) = &self.key {
             request = request.header("Authorization", format!("Bearer {key}"));
         }
-        let mut response = request.send(body.to_string()).map_err(|error| self.classify(error))?;
-        let text = response.body_mut().read_to_string().map_err(|error| self.classify(error))?;
+        let mut response = request
+            .send(body.to_string())
+            .map_err(|error| self.classify(error))?;
+        let text = response
+            .body_mut()
+            .read_to_string()
+            .map_err(|error| self.classify(error))?;
         Ok((response.status().as_u16(), text))
     }
 
@@ -82,21 +108,35 @@ impl Endpoint {
             Error::Timeout(Timeout::Connect | Timeout::Resolve) => unreachable(),
             Error::Timeout(_) => failure::timed_out(self.timeout_ms),
             Error::Io(io)
-                if !matches!(io.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof) =>
+                if !matches!(
+                    io.kind(),
+                    BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof
+                ) =>
             {
                 unreachable()
             }
-            Error::HostNotFound | Error::ConnectionFailed | Error::Rustls(_) | Error::Tls(_) => unreachable(),
+            Error::HostNotFound | Error::ConnectionFailed | Error::Rustls(_) | Error::Tls(_) => {
+                unreachable()
+            }
             _ => ModelError::Passing(format!("the call to {origin} broke off: {error}")),
         }
     }
 
     fn refusal(&self, status: u16, body: &str) -> ModelError {
         let parsed: Value = serde_json::from_str(body).unwrap_or_default();
-        let said = parsed["error"]["message"].as_str().or(parsed["error"].as_str()).unwrap_or(body);
+        let said = parsed["error"]["message"]
+            .as_str()
+            .or(parsed["error"].as_str())
+            .unwrap_or(body);
         // Some servers quote the key, and this goes into log.md.
-        let said = self.key.as_ref().map_or(said.to_owned(), |key| said.replace(key, "[key]"));
-        failure::of_status(status, format!("the model's server answered {status}: {said}"))
+        let said = self
+            .key
+            .as_ref()
+            .map_or(said.to_owned(), |key| said.replace(key, "[key]"));
+        failure::of_status(
+            status,
+            format!("the model's server answered {status}: {said}"),
+        )
     }
 }
 
@@ -124,15 +164,18 @@ impl Model for Endpoint {
         if !(200..300).contains(&status) || choice.is_null() {
             return Err(self.refusal(status, &body));
         }
-        let written = choice["message"]["content"].as_str().unwrap_or_default().to_owned();
+        let written = choice["message"]["content"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
         match choice["finish_reason"].as_str() {
             Some("length") => Err(failure::cut_off(written, self.max_tokens)),
-            Some("content_filter") => {
-                Err(ModelError::Rejected("the model's provider filtered the reply".into()))
-            }
-            Some("insufficient_system_resource") => {
-                Err(ModelError::Passing("the model's provider is overloaded".into()))
-            }
+            Some("content_filter") => Err(ModelError::Rejected(
+                "the model's provider filtered the reply".into(),
+            )),
+            Some("insufficient_system_resource") => Err(ModelError::Passing(
+                "the model's provider is overloaded".into(),
+            )),
             _ => Ok(written),
         }
     }
@@ -140,7 +183,9 @@ impl Model for Endpoint {
 
 /// Changes the field that a server complains of, where servers differ. Each can change only once.
 fn accommodate(request: &mut Value, complaint: &str) -> bool {
-    let Some(fields) = request.as_object_mut() else { return false };
+    let Some(fields) = request.as_object_mut() else {
+        return false;
+    };
     if complaint.contains("max_completion_tokens")
         && let Some(limit) = fields.remove("max_tokens")
     {
@@ -152,10 +197,22 @@ fn accommodate(request: &mut Value, complaint: &str) -> bool {
 
 fn read_key(variable: &str) -> anyhow::Result<String> {
     // A key that was pasted here by mistake must not be repeated in a message.
-    let is_name = variable.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    ensure!(is_name, "`apiKeyRef` must be the name of an environment variable, not the key itself");
-    let key = std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-    let shown = if variable.contains(|c: char| c.is_ascii_lowercase()) { "a variable" } else { variable };
+    let is_name = variable
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || c == '_');
+    ensure!(
+        is_name,
+        "`apiKeyRef` must be the name of an environment variable, not the key itself"
+    );
+    let key = std::env::var(variable)
+        .ok()
+        .map(|key| key.trim().to_owned())
+        .filter(|key| !key.is_empty());
+    let shown = if variable.contains(|c: char| c.is_ascii_lowercase()) {
+        "a variable"
+    } else {
+        variable
+    };
     key.with_context(|| format!("`apiKeyRef` names {shown}, which is not set"))
 }
 

@@ -11,7 +11,9 @@ pub fn cut_off(written: String, max_tokens: u32) -> ModelError {
 
 pub fn timed_out(timeout_ms: u64) -> ModelError {
     let limit = Duration::from_millis(timeout_ms);
-    ModelError::Passing(format!("the model did not answer within {limit:?}; raise timeoutMs"))
+    ModelError::Passing(format!(
+        "the model did not answer within {limit:?}; raise timeoutMs"
+    ))
 }
 
 pub fn of_status(status: u16, message: String) -> ModelError {

@@ -13,7 +13,11 @@ use super::settings::Settings;
 pub const PLUGIN: Plugin = Plugin {
     product: "knowledge",
     replaces: "dsh-knowledge-graph",
-    wiring: Wiring { prompt_order: 160, route: Some("/knowledge-graph"), ..Wiring::TOOLS },
+    wiring: Wiring {
+        prompt_order: 160,
+        route: Some("/knowledge-graph"),
+        ..Wiring::TOOLS
+    },
     browser: embed!["dsh/browser/saving.js", "dsh/browser/knowledge.js"],
     files: Vec::new,
     stock: Stock {
@@ -43,8 +47,11 @@ struct Completion {
 
 impl HostModel {
     fn selection(&self) -> anyhow::Result<ModelName> {
-        let Settings { provider, model, .. } = &self.settings;
-        self.host.ask("dsh/model", json!({"provider": provider, "model": model}))
+        let Settings {
+            provider, model, ..
+        } = &self.settings;
+        self.host
+            .ask("dsh/model", json!({"provider": provider, "model": model}))
     }
 }
 
@@ -54,7 +61,11 @@ impl Model for HostModel {
     }
 
     fn complete(&self, Prompt { system, user }: &Prompt) -> Result<String, ModelError> {
-        let Settings { max_tokens, timeout_ms, .. } = self.settings;
+        let Settings {
+            max_tokens,
+            timeout_ms,
+            ..
+        } = self.settings;
         let asked = self.selection().and_then(|ModelName { provider, model }| {
             let call = json!({
                 "provider": provider, "model": model, "system": system, "user": user,
@@ -62,8 +73,13 @@ impl Model for HostModel {
             });
             self.host.ask("dsh/complete", call)
         });
-        let Completion { text, finish, code, status, problem } =
-            asked.map_err(|error| ModelError::Unavailable(format!("{error:#}")))?;
+        let Completion {
+            text,
+            finish,
+            code,
+            status,
+            problem,
+        } = asked.map_err(|error| ModelError::Unavailable(format!("{error:#}")))?;
         Err(match (&*finish, &*code, status) {
             ("stop", ..) => return Ok(text),
             ("max-tokens", ..) => failure::cut_off(text, max_tokens),

@@ -39,20 +39,33 @@ impl Server {
         root: Option<&Path>,
         host_model: Option<SharedModel>,
     ) -> Self {
-        let opened =
-            settings.and_then(|settings| Ok((Arc::new(Vault::watched(settings.root(root)?)?), settings)));
+        let opened = settings
+            .and_then(|settings| Ok((Arc::new(Vault::watched(settings.root(root)?)?), settings)));
         let worker = opened.as_ref().ok().and_then(|(vault, settings)| {
-            let model =
-                settings.model(host_model).inspect_err(|error| tracing::warn!("jobs will wait: {error:#}"));
-            Some(Worker::start(vault.clone(), model.ok()??, settings.organize_options()))
+            let model = settings
+                .model(host_model)
+                .inspect_err(|error| tracing::warn!("jobs will wait: {error:#}"));
+            Some(Worker::start(
+                vault.clone(),
+                model.ok()??,
+                settings.organize_options(),
+            ))
         });
-        let vault = opened.map(|(vault, _)| vault).map_err(|error| format!("{error:#}"));
-        Self { vault: vault.inspect_err(|error| tracing::error!("{error}")), worker, warm_up: Once::new() }
+        let vault = opened
+            .map(|(vault, _)| vault)
+            .map_err(|error| format!("{error:#}"));
+        Self {
+            vault: vault.inspect_err(|error| tracing::error!("{error}")),
+            worker,
+            warm_up: Once::new(),
+        }
     }
 
     /// The vault, or why there is none.
     pub fn vault(&self) -> anyhow::Result<&Arc<Vault>> {
-        self.vault.as_ref().map_err(|error| anyhow!("{error}. Ask the user to fix it and restart the server"))
+        self.vault
+            .as_ref()
+            .map_err(|error| anyhow!("{error}. Ask the user to fix it and restart the server"))
     }
 
     /// The background organizer, if there is a model.
@@ -96,7 +109,8 @@ impl Service for Server {
                 "knowledge_read",
                 "Read a wiki page, a raw note, index.md or log.md.",
                 [
-                    Param::string("path", "A path such as wiki/概念/潮汐缓存, or a title.").required(),
+                    Param::string("path", "A path such as wiki/概念/潮汐缓存, or a title.")
+                        .required(),
                     offset(),
                 ],
             ),
@@ -104,8 +118,11 @@ impl Service for Server {
                 "knowledge_search",
                 "Ranked search of titles, summaries, bodies and raw notes, with the matching passages.",
                 [
-                    Param::string("query", "Keywords or a whole question, in English, Chinese or both.")
-                        .required(),
+                    Param::string(
+                        "query",
+                        "Keywords or a whole question, in English, Chinese or both.",
+                    )
+                    .required(),
                     Param::integer("limit", "How many results, 1 to 30. Default 8."),
                 ],
             ),
@@ -113,7 +130,10 @@ impl Service for Server {
                 "knowledge_graph",
                 "List the pages around one page and the links between them.",
                 [
-                    Param::string("path", "The centre's path or title. Default: the most linked page."),
+                    Param::string(
+                        "path",
+                        "The centre's path or title. Default: the most linked page.",
+                    ),
                     Param::integer("depth", "How many links to follow, 1 to 5. Default 2."),
                     offset(),
                 ],
@@ -122,7 +142,9 @@ impl Service for Server {
     }
 
     async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {
-        request.forward_to(move |request| super::web::respond(&self, request)).await
+        request
+            .forward_to(move |request| super::web::respond(&self, request))
+            .await
     }
 
     async fn call(self: Arc<Self>, call: Call) -> anyhow::Result<Reply> {
@@ -132,8 +154,13 @@ impl Service for Server {
             let vault = vault.clone();
             std::thread::spawn(move || vault.warm_up());
         });
-        let Answer { text, facts } = mcp::blocking(move || answer(&vault, &call.tool, arguments)).await?;
-        Ok(Reply { text, structured: Some(facts), is_error: false })
+        let Answer { text, facts } =
+            mcp::blocking(move || answer(&vault, &call.tool, arguments)).await?;
+        Ok(Reply {
+            text,
+            structured: Some(facts),
+            is_error: false,
+        })
     }
 }
 
@@ -168,7 +195,10 @@ fn answer(vault: &Vault, tool: &str, arguments: Arguments) -> anyhow::Result<Ans
         ),
     };
     answer.map_err(|error| match error {
-        Error::NotFound { .. } | Error::Outside(_) | Error::NotANode(_) | Error::Empty("page name") => {
+        Error::NotFound { .. }
+        | Error::Outside(_)
+        | Error::NotANode(_)
+        | Error::Empty("page name") => {
             anyhow!("{error}. Take a path from knowledge_index or knowledge_search.")
         }
         Error::Empty(_) | Error::TooLong { .. } => anyhow!("{error}. Pass a few words."),

@@ -56,12 +56,29 @@ impl Settings {
     pub fn root(&self, flag: Option<&Path>) -> anyhow::Result<PathBuf> {
         let expand = |path: &Path| {
             let path = dsh::expand_home(path);
-            ensure!(!path.starts_with("~"), "there is no home folder for the `~` in {}", path.display());
+            ensure!(
+                !path.starts_with("~"),
+                "there is no home folder for the `~` in {}",
+                path.display()
+            );
             Ok(path)
         };
-        let in_dsh_home = |path: PathBuf| Ok(if path.is_absolute() { path } else { dsh::home()?.join(path) });
-        let configured = self.root_dir.as_deref().filter(|path| !path.as_os_str().is_empty());
-        match (flag, configured, env::var_os("DSH_KNOWLEDGE_DIR").filter(|path| !path.is_empty())) {
+        let in_dsh_home = |path: PathBuf| {
+            Ok(if path.is_absolute() {
+                path
+            } else {
+                dsh::home()?.join(path)
+            })
+        };
+        let configured = self
+            .root_dir
+            .as_deref()
+            .filter(|path| !path.as_os_str().is_empty());
+        match (
+            flag,
+            configured,
+            env::var_os("DSH_KNOWLEDGE_DIR").filter(|path| !path.is_empty()),
+        ) {
             (Some(flag), ..) => expand(flag),
             (_, Some(configured), _) => in_dsh_home(expand(configured)?),
             (.., Some(variable)) => expand(variable.as_ref()),
@@ -71,14 +88,24 @@ impl Settings {
 
     /// The configured endpoint, or else the model that the host offers.
     pub fn model(&self, host: Option<SharedModel>) -> anyhow::Result<Option<SharedModel>> {
-        Ok(match self.base_url.as_deref().map(str::trim).filter(|url| !url.is_empty()) {
-            Some(base_url) => Some(Arc::new(Endpoint::new(base_url, self)?)),
-            None => host,
-        })
+        Ok(
+            match self
+                .base_url
+                .as_deref()
+                .map(str::trim)
+                .filter(|url| !url.is_empty())
+            {
+                Some(base_url) => Some(Arc::new(Endpoint::new(base_url, self)?)),
+                None => host,
+            },
+        )
     }
 
     /// How the organizer is to run.
     pub fn organize_options(&self) -> OrganizeOptions {
-        OrganizeOptions { part_chars: self.part_chars.max(200), ..OrganizeOptions::default() }
+        OrganizeOptions {
+            part_chars: self.part_chars.max(200),
+            ..OrganizeOptions::default()
+        }
     }
 }

@@ -24,7 +24,10 @@ impl Worker {
     /// Starts the thread.
     pub fn start(vault: Arc<Vault>, model: SharedModel, options: OrganizeOptions) -> Self {
         let (wake, woken) = channel();
-        let worker = Self { wake, model: model.clone() };
+        let worker = Self {
+            wake,
+            model: model.clone(),
+        };
         std::thread::spawn(move || work(&vault, &model, &options, &woken));
         worker
     }
@@ -61,8 +64,11 @@ fn work(vault: &Vault, model: &SharedModel, options: &OrganizeOptions, woken: &R
         if let Some(trouble) = trouble.as_ref().filter(|_| trouble != last_trouble) {
             tracing::warn!("the organizer is waiting: {trouble}");
         }
-        if woken.recv_timeout(if trouble.is_some() { AFTER_TROUBLE } else { POLL })
-            == Err(RecvTimeoutError::Disconnected)
+        if woken.recv_timeout(if trouble.is_some() {
+            AFTER_TROUBLE
+        } else {
+            POLL
+        }) == Err(RecvTimeoutError::Disconnected)
         {
             return;
         }

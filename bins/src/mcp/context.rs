@@ -25,10 +25,18 @@ pub struct Context {
 impl Context {
     /// The folder that the call is about: `_meta["dsh/cwd"]`, `configured`, the host's first root, or ours.
     pub async fn workspace(&self, configured: Option<&Path>) -> std::io::Result<PathBuf> {
-        let session = self.request.meta.get("dsh/cwd").and_then(|cwd| cwd.as_str()).map(Path::new);
+        let session = self
+            .request
+            .meta
+            .get("dsh/cwd")
+            .and_then(|cwd| cwd.as_str())
+            .map(Path::new);
         match session.or(configured) {
             Some(folder) => std::path::absolute(folder),
-            None => self.host_root().await.map_or_else(std::env::current_dir, Ok),
+            None => self
+                .host_root()
+                .await
+                .map_or_else(std::env::current_dir, Ok),
         }
     }
 
@@ -46,15 +54,26 @@ impl Context {
         }
     }
 
-    #[expect(deprecated, reason = "hosts of the handshake era name their workspace only through roots")]
+    #[expect(
+        deprecated,
+        reason = "hosts of the handshake era name their workspace only through roots"
+    )]
     async fn host_root(&self) -> Option<PathBuf> {
         let host = self.request.peer.peer_info()?;
         host.capabilities.roots.as_ref()?;
         let mut known = self.root.lock().await;
         if known.is_none() {
             let listed = tokio::time::timeout(ROOTS_TIMEOUT, self.request.peer.list_roots()).await;
-            let roots = listed.ok().and_then(Result::ok).map(|listed| listed.roots).unwrap_or_default();
-            *known = Some(roots.iter().find_map(|root| url::Url::parse(&root.uri).ok()?.to_file_path().ok()));
+            let roots = listed
+                .ok()
+                .and_then(Result::ok)
+                .map(|listed| listed.roots)
+                .unwrap_or_default();
+            *known = Some(
+                roots
+                    .iter()
+                    .find_map(|root| url::Url::parse(&root.uri).ok()?.to_file_path().ok()),
+            );
         }
         known.clone().flatten()
     }

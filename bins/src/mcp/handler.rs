@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
-    ErrorCode, Implementation, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ResourceContents,
-    ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
+    CustomResult, ErrorCode, Implementation, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    ResourceContents, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -20,7 +20,11 @@ use crate::{cli, dsh, signals};
 /// Serves on stdio until stdin closes or a signal asks to stop.
 pub fn serve<S: Service>(service: S) -> anyhow::Result<()> {
     let service = Arc::new(service);
-    let handler = Handler { tools: service.tools(), service: service.clone(), root: KnownRoot::default() };
+    let handler = Handler {
+        tools: service.tools(),
+        service: service.clone(),
+        root: KnownRoot::default(),
+    };
     cli::block_on(async {
         let outcome = tokio::select! {
             served = converse(handler) => served,
@@ -51,15 +55,26 @@ struct Handler<S> {
 }
 
 impl<S: Service> Handler<S> {
-    async fn run_tool(&self, request: CallToolRequestParams, context: Context) -> anyhow::Result<Reply> {
+    async fn run_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> anyhow::Result<Reply> {
         let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
             let names: Vec<_> = self.tools.iter().map(|tool| tool.name.as_str()).collect();
             anyhow::bail!("there is no such tool. Call one of: {}", names.join(", "));
         };
         let arguments = tool.check(request.arguments.unwrap_or_default())?;
         let cancellation = context.cancellation();
-        let call = self.service.clone().call(Call { tool: tool.name.clone(), arguments, context });
-        cancellation.run_until_cancelled(call).await.unwrap_or_else(|| anyhow::bail!("cancelled"))
+        let call = self.service.clone().call(Call {
+            tool: tool.name.clone(),
+            arguments,
+            context,
+        });
+        cancellation
+            .run_until_cancelled(call)
+            .await
+            .unwrap_or_else(|| anyhow::bail!("cancelled"))
     }
 }
 
@@ -78,7 +93,9 @@ impl<S: Service> ServerHandler for Handler<S> {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(typed(self.tools.iter().map(Tool::definition).collect())?))
+        Ok(ListToolsResult::with_all_items(typed(
+            self.tools.iter().map(Tool::definition).collect(),
+        )?))
     }
 
     async fn call_tool(
@@ -86,9 +103,19 @@ impl<S: Service> ServerHandler for Handler<S> {
         params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let reply = self.run_tool(params, Context { request, root: self.root.clone() }).await;
-        let reply =
-            reply.unwrap_or_else(|error| Reply { is_error: true, ..Reply::text(format!("{error:#}")) });
+        let reply = self
+            .run_tool(
+                params,
+                Context {
+                    request,
+                    root: self.root.clone(),
+                },
+            )
+            .await;
+        let reply = reply.unwrap_or_else(|error| Reply {
+            is_error: true,
+            ..Reply::text(format!("{error:#}"))
+        });
         let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
         result.structured_content = reply.structured;
         result.is_error = Some(reply.is_error);
@@ -100,7 +127,9 @@ impl<S: Service> ServerHandler for Handler<S> {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        Ok(ListResourcesResult::with_all_items(typed(json!(self.service.resources()))?))
+        Ok(ListResourcesResult::with_all_items(typed(json!(
+            self.service.resources()
+        ))?))
     }
 
     async fn read_resource(
@@ -108,13 +137,31 @@ impl<S: Service> ServerHandler for Handler<S> {
         ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        let Some(resource) = self.service.resources().into_iter().find(|resource| resource.uri == uri) else {
-            return Err(ErrorData::resource_not_found("there is no such resource; see resources/list", None));
+        let Some(resource) = self
+            .service
+            .resources()
+            .into_iter()
+            .find(|resource| resource.uri == uri)
+        else {
+            return Err(ErrorData::resource_not_found(
+                "there is no such resource; see resources/list",
+                None,
+            ));
         };
-        let text =
-            self.service.clone().read_resource(uri, Context { request, root: self.root.clone() }).await;
+        let text = self
+            .service
+            .clone()
+            .read_resource(
+                uri,
+                Context {
+                    request,
+                    root: self.root.clone(),
+                },
+            )
+            .await;
         let text = text.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
-        let contents = ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type);
+        let contents =
+            ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type);
         Ok(ReadResourceResult::new(vec![contents]).into())
     }
 
@@ -124,16 +171,28 @@ impl<S: Service> ServerHandler for Handler<S> {
         request: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
         if method == unreadable::METHOD {
-            let reason = params.unwrap_or_default()["reason"].as_str().unwrap_or_default().to_owned();
+            let reason = params.unwrap_or_default()["reason"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned();
             return Err(ErrorData::invalid_params(reason, None));
         }
         if !(method.starts_with("dsh/") && dsh::is_hosted()) {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None));
         }
-        let context = Context { request, root: self.root.clone() };
-        let answer =
-            self.service.clone().private(Private { method, params: params.unwrap_or_default(), context });
-        answer.await.map(CustomResult).map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
+        let context = Context {
+            request,
+            root: self.root.clone(),
+        };
+        let answer = self.service.clone().private(Private {
+            method,
+            params: params.unwrap_or_default(),
+            context,
+        });
+        answer
+            .await
+            .map(CustomResult)
+            .map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
     }
 
     async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
@@ -142,5 +201,6 @@ impl<S: Service> ServerHandler for Handler<S> {
 }
 
 fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
-    serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    serde_json::from_value(value)
+        .map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }

@@ -49,7 +49,10 @@ pub trait Service: Send + Sync + 'static {
     }
 
     /// Answers a `dsh/*` method. Only the DSH plugin's module can call these.
-    fn private(self: Arc<Self>, request: Private) -> impl Future<Output = anyhow::Result<Value>> + Send {
+    fn private(
+        self: Arc<Self>,
+        request: Private,
+    ) -> impl Future<Output = anyhow::Result<Value>> + Send {
         async move { Err(request.unknown()) }
     }
 
@@ -94,12 +97,20 @@ impl Private {
         site: impl FnOnce(&crate::web::Request) -> crate::web::Response + Send + 'static,
     ) -> anyhow::Result<Value> {
         anyhow::ensure!(self.method == "dsh/http", self.unknown());
-        blocking(move || Ok(serde_json::to_value(site(&serde_json::from_value(self.params)?))?)).await
+        blocking(move || {
+            Ok(serde_json::to_value(site(&serde_json::from_value(
+                self.params,
+            )?))?)
+        })
+        .await
     }
 
     /// The error for a method that this binary lacks.
     pub fn unknown(&self) -> anyhow::Error {
-        anyhow::anyhow!("there is no method {}; run this binary's `install` again", self.method)
+        anyhow::anyhow!(
+            "there is no method {}; run this binary's `install` again",
+            self.method
+        )
     }
 }
 
@@ -117,12 +128,19 @@ pub struct Reply {
 impl Reply {
     /// An answer that is text alone.
     pub fn text(text: impl Into<String>) -> Self {
-        Self { text: text.into(), structured: None, is_error: false }
+        Self {
+            text: text.into(),
+            structured: None,
+            is_error: false,
+        }
     }
 
     /// An answer with its facts, which must serialize as an object.
     pub fn new(text: impl Into<String>, facts: &impl serde::Serialize) -> anyhow::Result<Self> {
-        Ok(Self { structured: Some(serde_json::to_value(facts)?), ..Self::text(text) })
+        Ok(Self {
+            structured: Some(serde_json::to_value(facts)?),
+            ..Self::text(text)
+        })
     }
 }
 
@@ -144,5 +162,7 @@ pub struct Resource {
 pub async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
 ) -> anyhow::Result<T> {
-    tokio::task::spawn_blocking(work).await.context("internal error; please report it")?
+    tokio::task::spawn_blocking(work)
+        .await
+        .context("internal error; please report it")?
 }

@@ -42,18 +42,35 @@ impl Tool {
         description: impl Into<String>,
         params: impl Into<Vec<Param>>,
     ) -> Self {
-        Self { name: name.into(), description: description.into(), params: params.into(), read_only: true }
+        Self {
+            name: name.into(),
+            description: description.into(),
+            params: params.into(),
+            read_only: true,
+        }
     }
 
     /// Marks a tool that may change something.
     pub fn writing(self) -> Self {
-        Self { read_only: false, ..self }
+        Self {
+            read_only: false,
+            ..self
+        }
     }
 
     /// The entry in `tools/list`.
     pub fn definition(&self) -> Value {
-        let properties: Map<_, _> = self.params.iter().map(|p| (p.name.to_owned(), p.schema())).collect();
-        let required: Vec<_> = self.params.iter().filter(|p| p.required).map(|p| p.name).collect();
+        let properties: Map<_, _> = self
+            .params
+            .iter()
+            .map(|p| (p.name.to_owned(), p.schema()))
+            .collect();
+        let required: Vec<_> = self
+            .params
+            .iter()
+            .filter(|p| p.required)
+            .map(|p| p.name)
+            .collect();
         json!({
             "name": self.name,
             "description": self.description,
@@ -70,31 +87,54 @@ impl Tool {
                 let name: String = name.chars().take(60).collect();
                 match spelling::nearest(&name, self.params.iter().map(|param| param.name)) {
                     Some(meant) => {
-                        bail!("unknown argument `{name}`; did you mean `{meant}`? {}", self.usage())
+                        bail!(
+                            "unknown argument `{name}`; did you mean `{meant}`? {}",
+                            self.usage()
+                        )
                     }
                     None => bail!("unknown argument `{name}`. {}", self.usage()),
                 }
             };
             let Some(value) = param.kind.admit(value) else {
-                bail!("`{name}` must be {}. {}", param.kind.expectation(), self.usage());
+                bail!(
+                    "`{name}` must be {}. {}",
+                    param.kind.expectation(),
+                    self.usage()
+                );
             };
             checked.insert(name, value);
         }
-        if let Some(param) = self.params.iter().find(|p| p.required && !checked.contains_key(p.name)) {
+        if let Some(param) = self
+            .params
+            .iter()
+            .find(|p| p.required && !checked.contains_key(p.name))
+        {
             bail!("`{}` is required. {}", param.name, self.usage());
         }
         Ok(checked)
     }
 
     fn usage(&self) -> String {
-        let params = self.params.iter().map(|p| format!("{}{}", p.name, if p.required { "" } else { "?" }));
-        format!("Call {}({}).", self.name, params.collect::<Vec<_>>().join(", "))
+        let params = self
+            .params
+            .iter()
+            .map(|p| format!("{}{}", p.name, if p.required { "" } else { "?" }));
+        format!(
+            "Call {}({}).",
+            self.name,
+            params.collect::<Vec<_>>().join(", ")
+        )
     }
 }
 
 impl Param {
     fn optional(name: &'static str, description: impl Into<String>, kind: Kind) -> Self {
-        Self { name, description: description.into(), kind, required: false }
+        Self {
+            name,
+            description: description.into(),
+            kind,
+            required: false,
+        }
     }
 
     /// A text.
@@ -138,7 +178,10 @@ impl Param {
 
     /// Marks an argument that every call must give.
     pub fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self {
+            required: true,
+            ..self
+        }
     }
 
     fn schema(&self) -> Value {
@@ -162,22 +205,30 @@ impl Kind {
         match (self, value) {
             (Self::String, text @ Value::String(_)) => Some(text),
             (Self::String, Value::Number(number)) => Some(number.to_string().into()),
-            (Self::Choice(words), Value::String(text)) => {
-                words.iter().find(|word| word.eq_ignore_ascii_case(&text)).map(|&word| word.into())
-            }
-            (Self::Integer, Value::Number(number)) if number.is_f64() => {
-                number.as_f64().filter(|float| float.fract() == 0.0).map(|float| (float as i64).into())
-            }
+            (Self::Choice(words), Value::String(text)) => words
+                .iter()
+                .find(|word| word.eq_ignore_ascii_case(&text))
+                .map(|&word| word.into()),
+            (Self::Integer, Value::Number(number)) if number.is_f64() => number
+                .as_f64()
+                .filter(|float| float.fract() == 0.0)
+                .map(|float| (float as i64).into()),
             (Self::Integer | Self::Number, value @ Value::Number(_))
             | (Self::Boolean, value @ Value::Bool(_))
             | (Self::Object, value @ Value::Object(_)) => Some(value),
-            (Self::Strings, Value::Array(items)) => items.iter().all(Value::is_string).then(|| items.into()),
-            (Self::Strings, Value::String(text)) => {
-                Some(serde_json::from_str::<Vec<String>>(&text).unwrap_or_else(|_| vec![text]).into())
+            (Self::Strings, Value::Array(items)) => {
+                items.iter().all(Value::is_string).then(|| items.into())
             }
-            (_, Value::String(text)) => {
-                self.admit(serde_json::from_str(&text).ok().filter(|parsed: &Value| !parsed.is_string())?)
-            }
+            (Self::Strings, Value::String(text)) => Some(
+                serde_json::from_str::<Vec<String>>(&text)
+                    .unwrap_or_else(|_| vec![text])
+                    .into(),
+            ),
+            (_, Value::String(text)) => self.admit(
+                serde_json::from_str(&text)
+                    .ok()
+                    .filter(|parsed: &Value| !parsed.is_string())?,
+            ),
             _ => None,
         }
     }
@@ -206,14 +257,21 @@ mod tests {
             Param::strings("filter", ""),
             Param::choice("mode", "", &["bfs", "dfs"]),
         ];
-        let Value::Object(arguments) = arguments else { unreachable!() };
-        Tool::new("ask", "", params).check(arguments).map(Value::from).map_err(|error| error.to_string())
+        let Value::Object(arguments) = arguments else {
+            unreachable!()
+        };
+        Tool::new("ask", "", params)
+            .check(arguments)
+            .map(Value::from)
+            .map_err(|error| error.to_string())
     }
 
     #[test]
     fn slips_with_one_meaning_are_taken() {
         assert_eq!(
-            check(json!({"question": 404, "depth": "2", "filter": "call", "mode": "DFS", "other": null})),
+            check(
+                json!({"question": 404, "depth": "2", "filter": "call", "mode": "DFS", "other": null})
+            ),
             Ok(json!({"question": "404", "depth": 2, "filter": ["call"], "mode": "dfs"}))
         );
     }
@@ -221,11 +279,19 @@ mod tests {
     #[test]
     fn other_slips_say_how_to_call() {
         let usage = "Call ask(question, depth?, filter?, mode?).";
-        assert_eq!(check(json!({})), Err(format!("`question` is required. {usage}")));
-        assert_eq!(check(json!({"depth": 1.5})), Err(format!("`depth` must be a whole number. {usage}")));
+        assert_eq!(
+            check(json!({})),
+            Err(format!("`question` is required. {usage}"))
+        );
+        assert_eq!(
+            check(json!({"depth": 1.5})),
+            Err(format!("`depth` must be a whole number. {usage}"))
+        );
         assert_eq!(
             check(json!({"questions": "x"})),
-            Err(format!("unknown argument `questions`; did you mean `question`? {usage}"))
+            Err(format!(
+                "unknown argument `questions`; did you mean `question`? {usage}"
+            ))
         );
     }
 }

@@ -19,7 +19,12 @@ pub fn replaced(input: impl AsyncRead + Unpin + Send + 'static) -> DuplexStream 
     tokio::spawn(async move {
         loop {
             let mut line = Vec::new();
-            if (&mut input).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? == 0 {
+            if (&mut input)
+                .take(MAX_LINE_BYTES)
+                .read_until(b'\n', &mut line)
+                .await?
+                == 0
+            {
                 return std::io::Result::Ok(());
             }
             ours.write_all(&replacement(&line).unwrap_or(line)).await?;
@@ -45,7 +50,12 @@ fn replacement(line: &[u8]) -> Option<Vec<u8>> {
 
     let error = serde_json::from_slice::<Value>(line).err()?;
     let Envelope { id, method, params } = serde_json::from_slice(line).ok()?;
-    let params =
-        json!({"_meta": params.meta, "reason": format!("cannot read this {method} request: {error}")});
-    Some(format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": METHOD, "params": params})).into())
+    let params = json!({"_meta": params.meta, "reason": format!("cannot read this {method} request: {error}")});
+    Some(
+        format!(
+            "{}\n",
+            json!({"jsonrpc": "2.0", "id": id, "method": METHOD, "params": params})
+        )
+        .into(),
+    )
 }

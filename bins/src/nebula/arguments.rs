@@ -102,7 +102,8 @@ fn parameter(text: &str) -> Result<(String, Value), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     let value = serde_json::from_str::<serde_json::Value>(value)
         .map_or_else(|_| value.into(), |json| Value::from(&json));
-    nebula_client::gql::with_parameters("", [(name, Value::Null)]).map_err(|error| error.to_string())?;
+    nebula_client::gql::with_parameters("", [(name, Value::Null)])
+        .map_err(|error| error.to_string())?;
     Ok((name.into(), value))
 }
 

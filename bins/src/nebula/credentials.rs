@@ -34,7 +34,9 @@ struct Resolved {
 /// Whether `text` could name a variable.
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| !first.is_ascii_digit())
-        && text.chars().all(|part| part.is_ascii_alphanumeric() || part == '_')
+        && text
+            .chars()
+            .all(|part| part.is_ascii_alphanumeric() || part == '_')
 }
 
 /// The reference, if it plainly is a variable's name. Anything else may be the password itself.
@@ -45,12 +47,19 @@ pub fn shown(reference: &str) -> Option<&str> {
 
 /// The password, if any of those places has it.
 pub fn find(reference: &str) -> anyhow::Result<Option<SecretString>> {
-    let resolved = Host::get().map(|host| host.ask("dsh/secret", serde_json::json!({"name": reference})));
-    if let Some(Resolved { secret: Some(password) }) = resolved.transpose()? {
+    let resolved =
+        Host::get().map(|host| host.ask("dsh/secret", serde_json::json!({"name": reference})));
+    if let Some(Resolved {
+        secret: Some(password),
+    }) = resolved.transpose()?
+    {
         return Ok(Some(password));
     }
     // A host that forwards a variable that it lacks passes an empty one.
-    if let Some(password) = std::env::var(reference).ok().filter(|password| !password.is_empty()) {
+    if let Some(password) = std::env::var(reference)
+        .ok()
+        .filter(|password| !password.is_empty())
+    {
         return Ok(Some(password.into()));
     }
     let Some(path) = file() else { return Ok(None) };
@@ -87,9 +96,15 @@ fn read(path: &Path) -> anyhow::Result<Secrets> {
     // Read as strings, so that a password such as 0123 keeps its digits.
     match serde_yaml::from_str::<Option<Nested>>(&text).map_err(invalid)? {
         None => Ok(Secrets::new()),
-        Some(Nested { version: None, refs: None }) => serde_yaml::from_str(&text).map_err(invalid),
+        Some(Nested {
+            version: None,
+            refs: None,
+        }) => serde_yaml::from_str(&text).map_err(invalid),
         Some(Nested { version, refs }) => {
-            ensure!(version.is_none_or(|version| version == "1"), "only its format version 1 is known");
+            ensure!(
+                version.is_none_or(|version| version == "1"),
+                "only its format version 1 is known"
+            );
             Ok(refs.unwrap_or_default())
         }
     }

@@ -13,7 +13,9 @@ pub fn explain_connect(error: Error, tls: Option<TlsMode>) -> anyhow::Error {
             "Plaintext is the fallback only on loopback. To send the password unencrypted to this host, \
              the user must add this line to the config: `tls: auto`"
         }
-        Error::NoTls { .. } => "`tls: on` forbids plaintext. The config line `tls: auto` allows it.",
+        Error::NoTls { .. } => {
+            "`tls: on` forbids plaintext. The config line `tls: auto` allows it."
+        }
         Error::Handshake { .. } => {
             "For a private authority, set `caFile`. If the certificate has another name, set `serverName`."
         }
@@ -54,8 +56,10 @@ fn with_hint(error: Error, hint: &str) -> anyhow::Error {
     let full = format!("{:#}", anyhow::Error::new(error));
     let kept = &full[..full.floor_char_boundary(MAX_MESSAGE_BYTES)];
     let message = printable(kept);
-    let (cut, gap) =
-        (if kept.len() < full.len() { "…" } else { "" }, if hint.is_empty() { "" } else { "\n" });
+    let (cut, gap) = (
+        if kept.len() < full.len() { "…" } else { "" },
+        if hint.is_empty() { "" } else { "\n" },
+    );
     anyhow::anyhow!("{message}{cut}{gap}{hint}")
 }
 
@@ -65,7 +69,16 @@ mod tests {
 
     #[test]
     fn a_refused_fallback_names_the_config_line() {
-        let error = explain_connect(Error::NoTls { address: "db:9669".into() }, None).to_string();
-        assert!(error.starts_with("db:9669 does not speak TLS") && error.ends_with("`tls: auto`"), "{error}");
+        let error = explain_connect(
+            Error::NoTls {
+                address: "db:9669".into(),
+            },
+            None,
+        )
+        .to_string();
+        assert!(
+            error.starts_with("db:9669 does not speak TLS") && error.ends_with("`tls: auto`"),
+            "{error}"
+        );
     }
 }

@@ -4,8 +4,12 @@ use dsh_graphs::embed;
 use dsh_graphs::web::Page;
 use serde::Serialize;
 
-const PAGE: Page =
-    Page { title: "NebulaGraph", style: "", modules: embed!["web/nebula/main.js"], has_api: false };
+const PAGE: Page = Page {
+    title: "NebulaGraph",
+    style: "",
+    modules: embed!["web/nebula/main.js"],
+    has_api: false,
+};
 
 /// One self-contained page that draws a [`GraphPayload`](nebula_client::GraphPayload), or its JSON. It
 /// runs in an iframe with `sandbox="allow-scripts"`. `caption` is plain text, such as the statement.

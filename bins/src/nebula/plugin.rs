@@ -13,9 +13,19 @@ const ROUTE: &str = "/dsh-nebula";
 pub const PLUGIN: Plugin = Plugin {
     product: "nebula",
     replaces: "dsh-nebula",
-    wiring: Wiring { prompt_order: 120, route: Some(ROUTE), skill: Some(skill::NAME), ..Wiring::TOOLS },
+    wiring: Wiring {
+        prompt_order: 120,
+        route: Some(ROUTE),
+        skill: Some(skill::NAME),
+        ..Wiring::TOOLS
+    },
     browser: embed!["dsh/browser/nebula.js"],
-    files: || skill::PAGES.iter().map(|page| (format!("{}/{}", skill::NAME, page.path), page.text)).collect(),
+    files: || {
+        skill::PAGES
+            .iter()
+            .map(|page| (format!("{}/{}", skill::NAME, page.path), page.text))
+            .collect()
+    },
     stock: Stock {
         server_name: "nebula",
         variables: &["NEBULA_PASSWORD"],
@@ -36,7 +46,9 @@ pub fn respond(request: &Request) -> Response {
         return Response::error(404, "there is no such route");
     }
     match serde_json::from_str(&request.body) {
-        Ok(Card { payload, caption }) => Response::ok(&json!({"html": page::html(&payload, &caption)})),
+        Ok(Card { payload, caption }) => {
+            Response::ok(&json!({"html": page::html(&payload, &caption)}))
+        }
         Err(error) => Response::error(400, format_args!("bad body: {error}")),
     }
 }

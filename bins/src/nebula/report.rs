@@ -17,7 +17,11 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Whether it takes about a millisecond at most to read and format. Rows count too, since constants take no room.
 pub fn is_small(response: &Response) -> bool {
-    response.message_len <= 16 << 10 && response.table.as_ref().is_none_or(|table| table.len() <= 100)
+    response.message_len <= 16 << 10
+        && response
+            .table
+            .as_ref()
+            .is_none_or(|table| table.len() <= 100)
 }
 
 /// Runs `work` on another thread unless it is small. In a burst of calls each would start a thread, which keeps 2 MB.
@@ -25,7 +29,11 @@ pub async fn render<T: Send + 'static>(
     is_small: bool,
     work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
 ) -> anyhow::Result<T> {
-    if is_small { work() } else { blocking(work).await }
+    if is_small {
+        work()
+    } else {
+        blocking(work).await
+    }
 }
 
 /// A result as JSON.
@@ -87,10 +95,23 @@ pub fn summary_text(response: &Response) -> String {
         ("Warnings", summary.warnings),
     ];
     text.extend(
-        counts.iter().filter(|(_, count)| *count != 0).map(|(name, count)| format!("{name}: {count}\n")),
+        counts
+            .iter()
+            .filter(|(_, count)| *count != 0)
+            .map(|(name, count)| format!("{name}: {count}\n")),
     );
-    text.extend(summary.exported_paths.iter().map(|path| format!("Exported to: {path:?}\n")));
-    text.extend(summary.log.lines().map(|line| format!("Log: {}\n", printable(line))));
+    text.extend(
+        summary
+            .exported_paths
+            .iter()
+            .map(|path| format!("Exported to: {path:?}\n")),
+    );
+    text.extend(
+        summary
+            .log
+            .lines()
+            .map(|line| format!("Log: {}\n", printable(line))),
+    );
     if !response.cursor.is_empty() {
         text += &format!("Cursor: {:?}\n", response.cursor);
     }
@@ -104,21 +125,32 @@ pub async fn graph(
     response: &Arc<Response>,
     session: Option<&Session>,
 ) -> anyhow::Result<Option<GraphPayload>> {
-    let drawable =
-        |columns: &[ColumnInfo]| columns.iter().any(|column| column.data_type().may_hold_elements());
-    let Some(table) = response.table.as_ref().filter(|table| drawable(table.columns())) else {
+    let drawable = |columns: &[ColumnInfo]| {
+        columns
+            .iter()
+            .any(|column| column.data_type().may_hold_elements())
+    };
+    let Some(table) = response
+        .table
+        .as_ref()
+        .filter(|table| drawable(table.columns()))
+    else {
         return Ok(None);
     };
     let shared = response.clone();
     let rows = render(is_small(response), move || {
-        Ok(shared.table.as_ref().map(|table| table.first_rows(GRAPH_ROWS)).transpose()?)
+        Ok(shared
+            .table
+            .as_ref()
+            .map(|table| table.first_rows(GRAPH_ROWS))
+            .transpose()?)
     });
     let rows = rows.await?.unwrap_or_default();
     let mut payload = match session {
         Some(session) => session.graph_payload(&rows).await,
-        None => {
-            Some(Subgraph::new(&rows)).filter(|found| !found.is_empty()).map(|found| found.to_payload(&[]))
-        }
+        None => Some(Subgraph::new(&rows))
+            .filter(|found| !found.is_empty())
+            .map(|found| found.to_payload(&[])),
     };
     if let Some(payload) = &mut payload {
         payload.truncated |= rows.len() < table.len();

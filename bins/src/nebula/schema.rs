@@ -23,7 +23,10 @@ pub struct SchemaReport {
 impl SchemaReport {
     /// Whether it takes about a millisecond at most to format.
     pub fn is_small(&self) -> bool {
-        let types = self.schema.as_ref().map_or(0, |schema| schema.nodes.len() + schema.edges.len());
+        let types = self
+            .schema
+            .as_ref()
+            .map_or(0, |schema| schema.nodes.len() + schema.edges.len());
         self.graphs.len() + types <= 50
     }
 
@@ -34,17 +37,28 @@ impl SchemaReport {
             named => named,
         };
         let schema = match graph {
-            Some(graph) => Some(Arc::unwrap_or_clone(session.schema(&graph).await.map_err(explain)?)),
+            Some(graph) => Some(Arc::unwrap_or_clone(
+                session.schema(&graph).await.map_err(explain)?,
+            )),
             None => None,
         };
-        Ok(Self { graphs: session.graphs().await.map_err(explain)?, schema })
+        Ok(Self {
+            graphs: session.graphs().await.map_err(explain)?,
+            schema,
+        })
     }
 }
 
 impl std::fmt::Display for SchemaReport {
     /// One line for each type, written as the pattern that matches it.
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Some(GraphSchema { graph, nodes, edges, .. }) = &self.schema else {
+        let Some(GraphSchema {
+            graph,
+            nodes,
+            edges,
+            ..
+        }) = &self.schema
+        else {
             if self.graphs.is_empty() {
                 return writeln!(f, "The server has no graphs.");
             }
@@ -61,9 +75,16 @@ impl std::fmt::Display for SchemaReport {
             count(nodes.len(), "node type")
         );
         let describe = |labels: &[String], key: String, properties: &[String]| {
-            let parts = [("labels", labels.join(", ")), ("key", key), ("properties", properties.join(", "))];
+            let parts = [
+                ("labels", labels.join(", ")),
+                ("key", key),
+                ("properties", properties.join(", ")),
+            ];
             let given = parts.iter().filter(|(_, list)| !list.is_empty());
-            given.map(|(name, list)| format!("{name}: {list}")).collect::<Vec<_>>().join("; ")
+            given
+                .map(|(name, list)| format!("{name}: {list}"))
+                .collect::<Vec<_>>()
+                .join("; ")
         };
         for node in nodes {
             writeln!(
@@ -75,7 +96,11 @@ impl std::fmt::Display for SchemaReport {
         }
         writeln!(text, "{}:", count(edges.len(), "edge type"))?;
         for edge in edges {
-            let (open, close) = if edge.directed { ("-", "->") } else { ("~", "~") };
+            let (open, close) = if edge.directed {
+                ("-", "->")
+            } else {
+                ("~", "~")
+            };
             let pattern = match edge.source.as_str() {
                 "" => edge.pattern.clone(),
                 source => format!("(@{source}){open}[@{}]{close}(@{})", edge.name, edge.target),
@@ -84,10 +109,18 @@ impl std::fmt::Display for SchemaReport {
                 MultiedgeKey::Properties(names) => names.join(", "),
                 word => format!("({word:?})"),
             };
-            writeln!(text, "  {pattern}  {}", describe(&edge.labels, key, &edge.properties))?;
+            writeln!(
+                text,
+                "  {pattern}  {}",
+                describe(&edge.labels, key, &edge.properties)
+            )?;
         }
-        let others: Vec<_> =
-            self.graphs.iter().map(|other| other.name.as_str()).filter(|name| *name != graph.name).collect();
+        let others: Vec<_> = self
+            .graphs
+            .iter()
+            .map(|other| other.name.as_str())
+            .filter(|name| *name != graph.name)
+            .collect();
         if !others.is_empty() {
             writeln!(text, "Other graphs: {}", others.join(", "))?;
         }

@@ -29,7 +29,13 @@ pub struct Settings {
     #[serde(deserialize_with = "reference", serialize_with = "shown_reference")]
     pub password_ref: String,
     /// Whether the config has a password in it. The value is not kept.
-    #[serde(rename = "password", alias = "Password", alias = "passwd", alias = "pass", alias = "pwd")]
+    #[serde(
+        rename = "password",
+        alias = "Password",
+        alias = "passwd",
+        alias = "pass",
+        alias = "pwd"
+    )]
     #[serde(deserialize_with = "is_present", skip_serializing)]
     pub has_password: bool,
     /// Unset allows plaintext only to a server on loopback that has no TLS.
@@ -114,7 +120,13 @@ impl Settings {
             loaded.warnings.push(PASSWORD_KEY_WARNING.into());
         }
         let folder = path.and_then(Path::parent).unwrap_or(Path::new(""));
-        let Self { ca_file, cert_file, key_file, server_name, .. } = &mut loaded.settings;
+        let Self {
+            ca_file,
+            cert_file,
+            key_file,
+            server_name,
+            ..
+        } = &mut loaded.settings;
         server_name.take_if(|name| name.is_empty());
         for file in [ca_file, cert_file, key_file] {
             *file = file

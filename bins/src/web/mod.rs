@@ -37,7 +37,9 @@ impl Request {
 }
 
 fn parameter(query: &str, name: &str) -> Option<String> {
-    url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value.into())
+    url::form_urlencoded::parse(query.as_bytes())
+        .find(|(key, _)| key == name)
+        .map(|(_, value)| value.into())
 }
 
 /// An answer. A transport sends it with [`HEADERS`].
@@ -67,7 +69,11 @@ pub const HEADERS: [(&str, &str); 5] = [
 impl Response {
     /// A page.
     pub fn html(body: String) -> Self {
-        Self { status: 200, content_type: "text/html; charset=utf-8", body }
+        Self {
+            status: 200,
+            content_type: "text/html; charset=utf-8",
+            body,
+        }
     }
 
     /// `{"ok": true}` and the fields of `facts`.
@@ -87,15 +93,25 @@ impl Response {
 
     /// `{"ok": false, "error": message}`.
     pub fn error(status: u16, message: impl std::fmt::Display) -> Self {
-        Self::json(status, json!({"ok": false, "error": format!("{message:#}")}).to_string())
+        Self::json(
+            status,
+            json!({"ok": false, "error": format!("{message:#}")}).to_string(),
+        )
     }
 
     /// The refusal of a body over [`MAX_BODY_BYTES`].
     pub fn too_large() -> Self {
-        Self::error(413, format_args!("the request is larger than {} MiB", MAX_BODY_BYTES >> 20))
+        Self::error(
+            413,
+            format_args!("the request is larger than {} MiB", MAX_BODY_BYTES >> 20),
+        )
     }
 
     fn json(status: u16, body: String) -> Self {
-        Self { status, content_type: "application/json; charset=utf-8", body }
+        Self {
+            status,
+            content_type: "application/json; charset=utf-8",
+            body,
+        }
     }
 }

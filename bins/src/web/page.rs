@@ -53,7 +53,8 @@ impl Page {
     /// The whole page, which needs no other file.
     pub fn render(&self, data: &impl Serialize) -> String {
         let mut html = Vec::new();
-        self.write(&mut html, data).expect("a page's data is plain JSON");
+        self.write(&mut html, data)
+            .expect("a page's data is plain JSON");
         String::from_utf8(html).expect("its parts are UTF-8")
     }
 
@@ -77,7 +78,9 @@ impl Page {
              <body>\n<noscript>This page needs JavaScript.</noscript>\n\
              <script type=\"application/json\" id=\"data\">"
         )?;
-        data.serialize(&mut serde_json::Serializer::with_formatter(&mut *out, NoTags))?;
+        data.serialize(&mut serde_json::Serializer::with_formatter(
+            &mut *out, NoTags,
+        ))?;
         writeln!(out, "</script>\n<script type=\"module\">{script}</script>")
     }
 }
@@ -86,7 +89,11 @@ impl Page {
 struct NoTags;
 
 impl serde_json::ser::Formatter for NoTags {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
         let mut rest = fragment;
         while let Some((before, after)) = rest.split_once('<') {
             write!(out, "{before}\\u003c")?;

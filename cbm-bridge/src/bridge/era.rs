@@ -29,7 +29,9 @@ pub(super) enum Era {
 impl Era {
     /// Takes the modern envelope out of a request's `_meta`, if it has one. Fails with the error to send.
     pub fn unwrap_envelope(meta: &mut Object) -> Result<Option<Self>, Json> {
-        let Some(requested) = meta.read::<String>(VERSION_KEY) else { return Ok(None) };
+        let Some(requested) = meta.read::<String>(VERSION_KEY) else {
+            return Ok(None);
+        };
         for key in ENVELOPE_KEYS {
             meta.remove(key);
         }
@@ -46,8 +48,11 @@ impl Era {
 
     /// Frames a reply, adding what a modern host requires and a legacy server leaves out.
     pub fn reply(self, id: &Json, method: &str, outcome: Result<Json, Json>) -> Frame {
-        const ADDED: [(&str, &str); 3] =
-            [("resultType", "\"complete\""), ("ttlMs", "0"), ("cacheScope", "\"private\"")];
+        const ADDED: [(&str, &str); 3] = [
+            ("resultType", "\"complete\""),
+            ("ttlMs", "0"),
+            ("cacheScope", "\"private\""),
+        ];
         let is_cacheable =
             method.ends_with("/list") || matches!(method, "resources/read" | "server/discover");
         match (self, outcome) {
@@ -81,8 +86,10 @@ impl Era {
     /// A handshake cannot be amended, and the settings can bring in another server at any time. So all
     /// lists are declared, and a server that has never run is given the benefit of the doubt.
     fn capabilities(self, server: Option<&ServerInfo>) -> Value {
-        let assumed = || json!({ "logging": {}, "completions": {}, "resources": { "subscribe": true } });
-        let mut capabilities = server.map_or_else(assumed, |server| server.capabilities.clone().into());
+        let assumed =
+            || json!({ "logging": {}, "completions": {}, "resources": { "subscribe": true } });
+        let mut capabilities =
+            server.map_or_else(assumed, |server| server.capabilities.clone().into());
         for list in ["tools", "prompts", "resources"] {
             if !capabilities[list].is_object() {
                 capabilities[list] = json!({});

@@ -26,15 +26,18 @@ pub(super) struct Memory {
 
 impl Memory {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, latest: Mutex::default() }
+        Self {
+            folder,
+            latest: Mutex::default(),
+        }
     }
 
     pub fn recall(&self, settings: &Settings) -> Option<Arc<ServerInfo>> {
         let name = file_name(settings);
         let mut latest = lock(&self.latest);
         if latest.as_ref().is_none_or(|(known, _)| *known != name) {
-            let stored =
-                read(&self.folder.as_ref()?.join(&name)).filter(|stored| stored.version == VERSION)?;
+            let stored = read(&self.folder.as_ref()?.join(&name))
+                .filter(|stored| stored.version == VERSION)?;
             *latest = Some((name, Arc::new(serde_json::from_value(stored.server).ok()?)));
         }
         latest.as_ref().map(|(_, server)| Arc::clone(server))
@@ -48,7 +51,10 @@ impl Memory {
         if let Some(folder) = &self.folder
             && let Err(error) = write(folder, &name, server)
         {
-            tracing::warn!("cannot remember the server's instructions in {}: {error}", folder.display());
+            tracing::warn!(
+                "cannot remember the server's instructions in {}: {error}",
+                folder.display()
+            );
         }
         *lock(&self.latest) = Some((name, Arc::clone(server)));
     }
@@ -72,7 +78,9 @@ fn read(path: &Path) -> Option<Stored> {
 fn write(folder: &Path, name: &str, server: &ServerInfo) -> io::Result<()> {
     let path = folder.join(name);
     if read(&path).is_some_and(|stored| stored.version > VERSION) {
-        return Err(io::Error::other(format!("{name} was written by a newer release")));
+        return Err(io::Error::other(format!(
+            "{name} was written by a newer release"
+        )));
     }
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
@@ -89,7 +97,10 @@ mod tests {
     use super::*;
 
     fn server() -> Arc<ServerInfo> {
-        Arc::new(ServerInfo { instructions: Some("Search first.".to_owned()), ..ServerInfo::default() })
+        Arc::new(ServerInfo {
+            instructions: Some("Search first.".to_owned()),
+            ..ServerInfo::default()
+        })
     }
 
     #[test]
@@ -97,7 +108,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let memory = || Memory::new(Some(folder.path().join("new")));
         memory().remember(&Settings::command("a", ["b"]), &server());
-        assert_eq!(memory().recall(&Settings::command("a", ["b"])), Some(server()));
+        assert_eq!(
+            memory().recall(&Settings::command("a", ["b"])),
+            Some(server())
+        );
         assert_eq!(memory().recall(&Settings::command("ab", [""; 0])), None);
     }
 

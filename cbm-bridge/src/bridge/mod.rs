@@ -36,7 +36,10 @@ pub struct Configuration {
 
 impl From<Settings> for Configuration {
     fn from(settings: Settings) -> Self {
-        Self { settings: Ok(settings), warnings: Vec::new() }
+        Self {
+            settings: Ok(settings),
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -81,13 +84,19 @@ impl Loaded {
 
     /// Defaults are no stand-in for unreadable settings, which may have disabled or confined the server.
     fn effective(&self) -> Settings {
-        self.settings.clone().unwrap_or_else(|| Settings { enabled: false, ..Settings::default() })
+        self.settings.clone().unwrap_or_else(|| Settings {
+            enabled: false,
+            ..Settings::default()
+        })
     }
 }
 
 impl Bridge {
     /// Makes a bridge. `load` gives its settings now, and again at each reload and restart.
-    pub fn new(load: impl Fn() -> Configuration + Send + Sync + 'static, options: BridgeOptions) -> Self {
+    pub fn new(
+        load: impl Fn() -> Configuration + Send + Sync + 'static,
+        options: BridgeOptions,
+    ) -> Self {
         let mut loaded = Loaded::default();
         loaded.update(load());
         Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
@@ -119,7 +128,10 @@ impl Bridge {
     ) -> io::Result<()> {
         match Session::serve(self.clone(), input, output).await {
             Err(error)
-                if matches!(error.kind(), io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset) =>
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset
+                ) =>
             {
                 Ok(())
             }
@@ -204,6 +216,9 @@ impl Shared {
 
 impl fmt::Debug for Bridge {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Bridge").field(&self.report()).finish()
+        formatter
+            .debug_tuple("Bridge")
+            .field(&self.report())
+            .finish()
     }
 }

@@ -36,9 +36,9 @@ impl Filter {
             TOOLS_CHANGED => self.tools_list_changed,
             PROMPTS_CHANGED => self.prompts_list_changed,
             RESOURCES_CHANGED => self.resources_list_changed,
-            "notifications/resources/updated" => {
-                params.read("uri").is_some_and(|uri| self.resource_subscriptions.contains(&uri))
-            }
+            "notifications/resources/updated" => params
+                .read("uri")
+                .is_some_and(|uri| self.resource_subscriptions.contains(&uri)),
             _ => false,
         }
     }
@@ -74,8 +74,10 @@ impl Notices {
 
     pub fn subscribe(&mut self, id: Json, filter: Filter) {
         let params = Object::of(Some(&json!({ "notifications": filter }).into()));
-        self.outbox
-            .send(Frame::notification("notifications/subscriptions/acknowledged", tagged(params, &id)));
+        self.outbox.send(Frame::notification(
+            "notifications/subscriptions/acknowledged",
+            tagged(params, &id),
+        ));
         self.subscriptions.push((id, filter));
     }
 
@@ -87,7 +89,8 @@ impl Notices {
         for (id, filter) in &self.subscriptions {
             let params = Object::of(params.as_ref());
             if filter.admits(method, &params) {
-                self.outbox.offer(Frame::notification(method, tagged(params, id)));
+                self.outbox
+                    .offer(Frame::notification(method, tagged(params, id)));
             }
         }
         if self.is_legacy_host {
@@ -96,7 +99,11 @@ impl Notices {
     }
 
     pub fn note_fetched(&mut self, kind: ListKind) {
-        let method = if kind == ListKind::Prompts { PROMPTS_CHANGED } else { RESOURCES_CHANGED };
+        let method = if kind == ListKind::Prompts {
+            PROMPTS_CHANGED
+        } else {
+            RESOURCES_CHANGED
+        };
         if !self.fetched.contains(&method) {
             self.fetched.push(method);
         }
@@ -104,7 +111,11 @@ impl Notices {
 
     /// Announces what differs under `status`, and returns the requests to repeat if the process is new.
     pub fn catch_up(&mut self, status: &Status) -> Vec<Request> {
-        if self.tools.replace(Arc::clone(&status.tools)).is_some_and(|told| told != status.tools) {
+        if self
+            .tools
+            .replace(Arc::clone(&status.tools))
+            .is_some_and(|told| told != status.tools)
+        {
             self.announce(TOOLS_CHANGED, None);
         }
         if std::mem::replace(&mut self.pid, status.pid) == status.pid {
@@ -113,7 +124,11 @@ impl Notices {
         for method in std::mem::take(&mut self.fetched) {
             self.announce(method, None);
         }
-        self.standing.values().filter(|_| status.pid.is_some()).cloned().collect()
+        self.standing
+            .values()
+            .filter(|_| status.pid.is_some())
+            .cloned()
+            .collect()
     }
 }
 

@@ -24,7 +24,10 @@ impl BridgeOptions {
     /// Where to remember each server's instructions, so that the next handshake can carry them before
     /// the server has started. Without a folder nothing is written, and they last as long as the bridge.
     pub fn cache_dir(self, folder: Option<PathBuf>) -> Self {
-        Self { cache_dir: folder, ..self }
+        Self {
+            cache_dir: folder,
+            ..self
+        }
     }
 
     /// Answers the JSON-RPC method `name` with `handler` instead of relaying it. The handler gets the
@@ -37,8 +40,10 @@ impl BridgeOptions {
     where
         F: Future<Output = Result<Value, String>> + Send + 'static,
     {
-        self.methods
-            .insert(name.to_owned(), Box::new(move |bridge, params| Box::pin(handler(bridge, params))));
+        self.methods.insert(
+            name.to_owned(),
+            Box::new(move |bridge, params| Box::pin(handler(bridge, params))),
+        );
         self
     }
 }

@@ -62,7 +62,8 @@ impl OwnTool {
 pub(super) fn join(tools: &Listing) -> Listing {
     let mut all = tools.clone();
     all.items.retain(|(name, _)| OwnTool::named(name).is_none());
-    all.items.extend(OwnTool::ALL.map(|tool| (tool.name().to_owned(), tool.definition())));
+    all.items
+        .extend(OwnTool::ALL.map(|tool| (tool.name().to_owned(), tool.definition())));
     all
 }
 

@@ -72,8 +72,19 @@ pub(super) struct View {
 impl Pool {
     pub fn new(settings: Settings, listener: Listener) -> Arc<Self> {
         let home = canonical(Path::new("."));
-        let members = Members { settings, home, running: Vec::new(), leaving: 0, relaunching: false };
-        Arc::new(Self { members: Mutex::new(members), gate: Arc::default(), freed: Notify::new(), listener })
+        let members = Members {
+            settings,
+            home,
+            running: Vec::new(),
+            leaving: 0,
+            relaunching: false,
+        };
+        Arc::new(Self {
+            members: Mutex::new(members),
+            gate: Arc::default(),
+            freed: Notify::new(),
+            listener,
+        })
     }
 
     pub fn settings(&self) -> Settings {
@@ -138,18 +149,31 @@ impl Pool {
             (member.workspace.clone(), status)
         };
         let workspace = members.workspace(target);
-        let state = if members.settings.enabled { State::Idle } else { State::Disabled };
+        let state = if members.settings.enabled {
+            State::Idle
+        } else {
+            State::Disabled
+        };
         let focus = members.find(&workspace).map(describe);
         View {
             settings: members.settings.clone(),
-            focus: focus.unwrap_or((workspace, Status { state, ..Status::default() })),
+            focus: focus.unwrap_or((
+                workspace,
+                Status {
+                    state,
+                    ..Status::default()
+                },
+            )),
             all: members.running.iter().map(describe).collect(),
         }
     }
 
     /// Holds back all new calls.
     pub async fn exclusive(self: &Arc<Self>) -> Exclusive {
-        Exclusive { pool: Arc::clone(self), _gate: Arc::clone(&self.gate).write_owned().await }
+        Exclusive {
+            pool: Arc::clone(self),
+            _gate: Arc::clone(&self.gate).write_owned().await,
+        }
     }
 
     pub async fn shutdown(self: &Arc<Self>) {
@@ -176,15 +200,24 @@ impl Pool {
     fn admit(self: &Arc<Self>, target: &Target) -> Result<Option<Arc<Member>>, Error> {
         let mut members = lock(&self.members);
         let workspace = members.workspace(target);
-        let member = if let Some(at) = members.running.iter().position(|member| member.workspace == workspace)
+        let member = if let Some(at) = members
+            .running
+            .iter()
+            .position(|member| member.workspace == workspace)
         {
             members.running.remove(at)
-        } else if matches!(target, Target::At(_)) && members.settings.cwd.is_none() && !workspace.is_dir() {
+        } else if matches!(target, Target::At(_))
+            && members.settings.cwd.is_none()
+            && !workspace.is_dir()
+        {
             return Err(Error::Unavailable(Cause::NoSuchFolder(workspace).into()));
         } else if members.running.len() + members.leaving < members.settings.max_children.get() {
             self.new_member(&members.settings, workspace, 0)
         } else {
-            let unused = members.running.iter().position(|member| lock(&member.usage).leases == 0);
+            let unused = members
+                .running
+                .iter()
+                .position(|member| lock(&member.usage).leases == 0);
             if let (Some(at), 0) = (unused, members.leaving) {
                 self.retire(&mut members, at);
             }
@@ -201,14 +234,28 @@ impl Pool {
         workspace: PathBuf,
         earlier_starts: u32,
     ) -> Arc<Member> {
-        let own = Settings { cwd: Some(workspace.clone()), ..settings.clone() };
+        let own = Settings {
+            cwd: Some(workspace.clone()),
+            ..settings.clone()
+        };
         let (listener, heard) = (Arc::clone(&self.listener), own.clone());
         let supervisor = Supervisor::with_listener(own, move |event| listener(&heard, event));
-        let usage = Mutex::new(Usage { leases: 0, last: Instant::now() });
-        let member = Arc::new(Member { workspace, supervisor, earlier_starts, usage });
+        let usage = Mutex::new(Usage {
+            leases: 0,
+            last: Instant::now(),
+        });
+        let member = Arc::new(Member {
+            workspace,
+            supervisor,
+            earlier_starts,
+            usage,
+        });
         if !settings.idle_timeout.is_zero() {
-            let retirement =
-                retire_when_idle(Arc::downgrade(self), Arc::downgrade(&member), settings.idle_timeout);
+            let retirement = retire_when_idle(
+                Arc::downgrade(self),
+                Arc::downgrade(&member),
+                settings.idle_timeout,
+            );
             let mut status = member.supervisor.watch();
             tokio::spawn(async move {
                 tokio::select! {
@@ -237,12 +284,24 @@ async fn retire_when_idle(pool: Weak<Pool>, member: Weak<Member>, limit: Duratio
     let mut left = limit;
     loop {
         sleep(left).await;
-        let (Some(pool), Some(member)) = (pool.upgrade(), member.upgrade()) else { return };
+        let (Some(pool), Some(member)) = (pool.upgrade(), member.upgrade()) else {
+            return;
+        };
         let mut members = lock(&pool.members);
-        let Some(at) = members.running.iter().position(|other| Arc::ptr_eq(other, &member)) else { return };
+        let Some(at) = members
+            .running
+            .iter()
+            .position(|other| Arc::ptr_eq(other, &member))
+        else {
+            return;
+        };
         let usage = lock(&member.usage);
         let is_needed = usage.leases > 0 || at + 1 == members.running.len() || members.relaunching;
-        left = if is_needed { limit } else { limit.saturating_sub(usage.last.elapsed()) };
+        left = if is_needed {
+            limit
+        } else {
+            limit.saturating_sub(usage.last.elapsed())
+        };
         if left.is_zero() {
             return pool.retire(&mut members, at);
         }
@@ -255,15 +314,21 @@ impl Members {
             (Some(_), _, Some(only)) => only.workspace.clone(),
             (Some(folder), _, None) => Launch::absolute(folder),
             // A known workspace is canonical already, which spares a system call for each of its parts.
-            (None, Target::At(folder), _) if let Some(known) = self.find(folder) => known.workspace.clone(),
+            (None, Target::At(folder), _) if let Some(known) = self.find(folder) => {
+                known.workspace.clone()
+            }
             (None, Target::At(folder), _) => canonical(folder),
-            (None, Target::Any, Some(latest)) if self.find(&self.home).is_none() => latest.workspace.clone(),
+            (None, Target::Any, Some(latest)) if self.find(&self.home).is_none() => {
+                latest.workspace.clone()
+            }
             (None, Target::Any | Target::Home, _) => self.home.clone(),
         }
     }
 
     fn find(&self, workspace: &Path) -> Option<&Arc<Member>> {
-        self.running.iter().find(|member| member.workspace == workspace)
+        self.running
+            .iter()
+            .find(|member| member.workspace == workspace)
     }
 }
 
@@ -276,7 +341,10 @@ fn canonical(folder: &Path) -> PathBuf {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         let mut usage = lock(&self.member.usage);
-        *usage = Usage { leases: usage.leases - 1, last: Instant::now() };
+        *usage = Usage {
+            leases: usage.leases - 1,
+            last: Instant::now(),
+        };
         if usage.leases == 0 {
             self.pool.freed.notify_waiters();
         }
@@ -298,12 +366,21 @@ impl Exclusive {
         let mut members = lock(&self.pool.members);
         let mut old = std::mem::take(&mut members.running);
         let has_moved = members.settings.cwd != settings.cwd;
-        let kept = if has_moved { 1 } else { settings.max_children.get() };
+        let kept = if has_moved {
+            1
+        } else {
+            settings.max_children.get()
+        };
         (members.settings, members.relaunching) = (settings, false);
         for old in old.drain(old.len().saturating_sub(kept)..) {
-            let workspace = if has_moved { members.workspace(&Target::Home) } else { old.workspace.clone() };
+            let workspace = if has_moved {
+                members.workspace(&Target::Home)
+            } else {
+                old.workspace.clone()
+            };
             let status = old.supervisor.status();
-            let starts = old.earlier_starts + status.restarts + u32::from(status.executable.is_some());
+            let starts =
+                old.earlier_starts + status.restarts + u32::from(status.executable.is_some());
             let member = self.pool.new_member(&members.settings, workspace, starts);
             member.supervisor.start();
             members.running.push(member);
@@ -312,8 +389,11 @@ impl Exclusive {
     }
 
     async fn stop_all(&self) {
-        let stops: Vec<_> =
-            lock(&self.pool.members).running.iter().map(|member| member.supervisor.stop()).collect();
+        let stops: Vec<_> = lock(&self.pool.members)
+            .running
+            .iter()
+            .map(|member| member.supervisor.stop())
+            .collect();
         for stopped in stops {
             stopped.await;
         }

@@ -70,10 +70,20 @@ pub struct ChildReport {
 
 impl Report {
     pub(super) fn new(loaded: &Loaded, view: View) -> Self {
-        let View { settings: mut config, focus: (workspace, status), all } = view;
+        let View {
+            settings: mut config,
+            focus: (workspace, status),
+            all,
+        } = view;
         let secrets = Secrets::of(&config);
-        config.extra_args.iter_mut().for_each(|argument| *argument = secrets.hide(argument));
-        config.env.values_mut().for_each(|value| HIDDEN.clone_into(value));
+        config
+            .extra_args
+            .iter_mut()
+            .for_each(|argument| *argument = secrets.hide(argument));
+        config
+            .env
+            .values_mut()
+            .for_each(|value| HIDDEN.clone_into(value));
         let is_unconfigured = loaded.settings.is_none();
         let failure = status.last_failure.as_ref();
         let text = |path: &Path| path.display().to_string();
@@ -83,9 +93,16 @@ impl Report {
             pid: status.pid,
         };
         Self {
-            state: if is_unconfigured { State::Error } else { status.state },
+            state: if is_unconfigured {
+                State::Error
+            } else {
+                status.state
+            },
             tool_count: status.tool_names().len(),
-            server: status.server.as_ref().map(|server| format!("{} {}", server.name, server.version)),
+            server: status
+                .server
+                .as_ref()
+                .map(|server| format!("{} {}", server.name, server.version)),
             executable: status.executable.as_deref().map(text),
             workspace: text(&workspace),
             pid: status.pid,
@@ -97,17 +114,23 @@ impl Report {
                 failure => failure.map(|failure| failure.cause.to_string()),
             },
             stderr_tail: failure.map_or_else(|| status.stderr(), |failure| failure.stderr.clone()),
-            retry_in_ms: status
-                .retry_at
-                .and_then(|at| at.saturating_duration_since(Instant::now()).as_millis().try_into().ok()),
+            retry_in_ms: status.retry_at.and_then(|at| {
+                at.saturating_duration_since(Instant::now())
+                    .as_millis()
+                    .try_into()
+                    .ok()
+            }),
             calls: status.activity(),
             config_error: loaded.problem.clone(),
             warnings: loaded.warnings.clone(),
             children: all.iter().filter(|_| config.enabled).map(child).collect(),
             next_step: match &loaded.problem {
-                Some(_) if is_unconfigured => "Fix the config. It is read again when it is saved.".to_owned(),
+                Some(_) if is_unconfigured => {
+                    "Fix the config. It is read again when it is saved.".to_owned()
+                }
                 Some(_) => {
-                    "Fix the config. Until it is saved again, the previous settings stay in force.".to_owned()
+                    "Fix the config. Until it is saved again, the previous settings stay in force."
+                        .to_owned()
                 }
                 None => next_step(&status, &config),
             },
@@ -118,14 +141,24 @@ impl Report {
 
 fn next_step(status: &Status, settings: &Settings) -> String {
     let is_slow = |call: &Activity| call.seconds >= SLOW_CALL_SECONDS;
-    match (status.state, &status.last_failure, status.activity().into_iter().find(is_slow)) {
+    match (
+        status.state,
+        &status.last_failure,
+        status.activity().into_iter().find(is_slow),
+    ) {
         (State::Disabled, ..) => "Set `enabled: true` in the config.".to_owned(),
         (State::Idle, ..) => "Nothing. The server starts with the first call.".to_owned(),
         (State::Ready, _, Some(call)) if settings.long_running_tools.contains(&call.name) => {
-            format!("Wait for {} to finish. Other calls may have to wait for it too.", call.name)
+            format!(
+                "Wait for {} to finish. Other calls may have to wait for it too.",
+                call.name
+            )
         }
         (State::Ready, _, Some(call)) => {
-            format!("If {} never returns, call codebase_memory_restart.", call.name)
+            format!(
+                "If {} never returns, call codebase_memory_restart.",
+                call.name
+            )
         }
         (State::Ready, ..) => "Nothing. The tools are ready.".to_owned(),
         (_, Some(failure), _) => remedy(&failure.cause).to_owned(),
@@ -144,7 +177,9 @@ fn remedy(cause: &Cause) -> &'static str {
             "Install the server, or set exePath to its full path; arguments belong in extraArgs. A running bridge \
              finds it without a restart."
         }
-        Cause::NotExecutable(_) => "Set exePath to the program itself, and allow it to run (chmod +x).",
+        Cause::NotExecutable(_) => {
+            "Set exePath to the program itself, and allow it to run (chmod +x)."
+        }
         Cause::NoSuchFolder(_) => "Create that folder, or set cwd to one that exists.",
         Cause::Spawn { .. } => {
             "Check that the file was built for this system and that its interpreter is installed."
@@ -169,7 +204,10 @@ impl fmt::Display for Report {
             match value.len() - shown.len() {
                 _ if value.is_empty() => Ok(()),
                 0 => writeln!(formatter, "{label}: {shown}"),
-                cut => writeln!(formatter, "{label}: {shown}... ({cut} more bytes in the JSON form)"),
+                cut => writeln!(
+                    formatter,
+                    "{label}: {shown}... ({cut} more bytes in the JSON form)"
+                ),
             }
         };
         let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
@@ -181,18 +219,35 @@ impl fmt::Display for Report {
         line("pid", &list(&mut self.pid.iter().map(u32::to_string)))?;
         line("restarts", &self.restarts.to_string())?;
         line(
-            if self.state == State::Error { "error" } else { "last error" },
+            if self.state == State::Error {
+                "error"
+            } else {
+                "last error"
+            },
             self.error.as_deref().unwrap_or_default(),
         )?;
         line(
             "next attempt",
-            &list(&mut self.retry_in_ms.iter().map(|ms| format!("in {} s", ms.div_ceil(1000)))),
+            &list(
+                &mut self
+                    .retry_in_ms
+                    .iter()
+                    .map(|ms| format!("in {} s", ms.div_ceil(1000))),
+            ),
         )?;
         line(
             "running",
-            &list(&mut self.calls.iter().map(|call| format!("{} ({} s)", call.name, call.seconds))),
+            &list(
+                &mut self
+                    .calls
+                    .iter()
+                    .map(|call| format!("{} ({} s)", call.name, call.seconds)),
+            ),
         )?;
-        line("config error", self.config_error.as_deref().unwrap_or_default())?;
+        line(
+            "config error",
+            self.config_error.as_deref().unwrap_or_default(),
+        )?;
         line("config warning", &self.warnings.join("; "))?;
 
         let named = config.exe_path.display().to_string();
@@ -200,18 +255,45 @@ impl fmt::Display for Report {
             Some(found) => line("exePath", &format!("{named} ({found})"))?,
             None => line("exePath", &named)?,
         }
-        line("extraArgs", &list(&mut config.extra_args.iter().map(|argument| format!("\"{argument}\""))))?;
-        let origin = if config.cwd.is_some() { "configured" } else { "the workspace" };
+        line(
+            "extraArgs",
+            &list(
+                &mut config
+                    .extra_args
+                    .iter()
+                    .map(|argument| format!("\"{argument}\"")),
+            ),
+        )?;
+        let origin = if config.cwd.is_some() {
+            "configured"
+        } else {
+            "the workspace"
+        };
         line("cwd", &format!("{} ({origin})", self.workspace))?;
-        line("env", &list(&mut config.env.iter().map(|(name, value)| format!("{name}={value}"))))?;
-        let others = self.children.iter().filter(|child| child.workspace != self.workspace);
+        line(
+            "env",
+            &list(
+                &mut config
+                    .env
+                    .iter()
+                    .map(|(name, value)| format!("{name}={value}")),
+            ),
+        )?;
+        let others = self
+            .children
+            .iter()
+            .filter(|child| child.workspace != self.workspace);
         line(
             "other workspaces",
             &list(&mut others.map(|child| format!("{} ({})", child.workspace, child.state))),
         )?;
 
         if !self.stderr_tail.is_empty() {
-            writeln!(formatter, "stderr:\n  {}", self.stderr_tail.replace('\n', "\n  "))?;
+            writeln!(
+                formatter,
+                "stderr:\n  {}",
+                self.stderr_tail.replace('\n', "\n  ")
+            )?;
         }
         write!(formatter, "next: {}", self.next_step)
     }

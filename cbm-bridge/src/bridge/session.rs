@@ -100,26 +100,41 @@ impl Session {
         self.spawn(async move {
             session.know_home().await;
             let request = &request;
-            let _ =
-                session.pool().with(&Target::Any, |server| async move { server.send(request).await }).await;
+            let _ = session
+                .pool()
+                .with(
+                    &Target::Any,
+                    |server| async move { server.send(request).await },
+                )
+                .await;
         });
     }
 
     async fn read(self: &Arc<Self>, input: impl AsyncRead + Unpin) -> io::Result<()> {
         let mut lines = LineReader::new(input);
         let refuse = |id: Option<Json>, code, message: &str| {
-            self.outbox.send(Frame::error(&id.unwrap_or_else(|| Value::Null.into()), code, message));
+            self.outbox.send(Frame::error(
+                &id.unwrap_or_else(|| Value::Null.into()),
+                code,
+                message,
+            ));
         };
         while let Some(line) = lines.next().await? {
             match line {
                 Line::Whole(line) if line.trim_ascii().is_empty() => {}
                 Line::Whole(line) => match Message::parse(&line) {
                     Ok(message) => self.receive(message),
-                    Err(Rejection::NotJson) => {
-                        refuse(request_id(&line), code::PARSE_ERROR, "The line is not valid JSON")
-                    }
+                    Err(Rejection::NotJson) => refuse(
+                        request_id(&line),
+                        code::PARSE_ERROR,
+                        "The line is not valid JSON",
+                    ),
                     Err(Rejection::NotMessage { id }) => {
-                        refuse(id, code::INVALID_REQUEST, "Expected one JSON-RPC message on each line");
+                        refuse(
+                            id,
+                            code::INVALID_REQUEST,
+                            "Expected one JSON-RPC message on each line",
+                        );
                     }
                 },
                 Line::Oversized(ends) => {
@@ -149,9 +164,15 @@ impl Session {
             },
             Message::Notification { method, params } => match method.as_str() {
                 "notifications/cancelled" => self.cancel(Object::of(params.as_ref())),
-                "notifications/initialized" | "notifications/roots/list_changed" => self.ask_for_roots(),
+                "notifications/initialized" | "notifications/roots/list_changed" => {
+                    self.ask_for_roots()
+                }
                 _ => {
-                    if let Some(server) = self.pool().lasting_status().and_then(|status| status.connection) {
+                    if let Some(server) = self
+                        .pool()
+                        .lasting_status()
+                        .and_then(|status| status.connection)
+                    {
                         server.notify(&method, params);
                     }
                 }
@@ -181,7 +202,9 @@ impl Session {
                 self.expect_roots(&Object::of(incoming.params.get("capabilities")));
                 self.start_server();
             }
-            "ping" => self.outbox.send(incoming.era.reply(&id, method, Ok(json!({}).into()))),
+            "ping" => self
+                .outbox
+                .send(incoming.era.reply(&id, method, Ok(json!({}).into()))),
             "subscriptions/listen" => match incoming.params.read("notifications") {
                 Some(filter) => self.listen(id, filter),
                 None => self.outbox.send(Frame::error(
@@ -198,7 +221,11 @@ impl Session {
         let key = call_key(&id);
         let mut calls = lock(&self.calls);
         if calls.contains_key(&key) {
-            return self.outbox.send(Frame::error(&id, code::INVALID_REQUEST, "This id is still in use"));
+            return self.outbox.send(Frame::error(
+                &id,
+                code::INVALID_REQUEST,
+                "This id is still in use",
+            ));
         }
         let cancellation = Arc::clone(&incoming.request.cancellation);
         let (session, own_key) = (Arc::clone(self), key.clone());
@@ -217,7 +244,9 @@ impl Session {
     }
 
     fn cancel(&self, notice: Object) {
-        let Some(id) = notice.get("requestId").cloned() else { return };
+        let Some(id) = notice.get("requestId").cloned() else {
+            return;
+        };
         lock(&self.notices).unsubscribe(&id);
         if let Some(running) = lock(&self.calls).remove(&call_key(&id)) {
             let _ = running.cancellation.set(notice);
@@ -227,7 +256,10 @@ impl Session {
 
     fn listen(self: &Arc<Self>, id: Json, filter: Filter) {
         for uri in &filter.resource_subscriptions {
-            self.stand(uri, Request::new("resources/subscribe", Some(json!({ "uri": uri }).into())));
+            self.stand(
+                uri,
+                Request::new("resources/subscribe", Some(json!({ "uri": uri }).into())),
+            );
         }
         lock(&self.notices).subscribe(id, filter);
         self.start_server();
@@ -236,7 +268,9 @@ impl Session {
     /// Makes a request of the running server, and of each one that follows it.
     pub fn stand(self: &Arc<Self>, key: &str, request: Request) {
         self.catch_up();
-        lock(&self.notices).standing.insert(key.to_owned(), request.clone());
+        lock(&self.notices)
+            .standing
+            .insert(key.to_owned(), request.clone());
         if self.pool().lasting_status().is_some() {
             self.tell_server(request);
         }
@@ -248,7 +282,10 @@ impl Session {
             // Lets the reply to the handshake out first.
             tokio::task::yield_now().await;
             session.know_home().await;
-            let _ = session.pool().with(&Target::Any, |_| async { Ok(()) }).await;
+            let _ = session
+                .pool()
+                .with(&Target::Any, |_| async { Ok(()) })
+                .await;
         });
     }
 
@@ -263,7 +300,9 @@ impl Session {
     pub fn catch_up(self: &Arc<Self>) {
         if let Some(status) = self.pool().lasting_status() {
             let standing = lock(&self.notices).catch_up(&status);
-            standing.into_iter().for_each(|request| self.tell_server(request));
+            standing
+                .into_iter()
+                .for_each(|request| self.tell_server(request));
         }
     }
 
@@ -277,7 +316,9 @@ impl Session {
 /// The same for every spelling of a string id, and exact for a number of any size.
 fn call_key(id: &Json) -> String {
     match id.as_bytes() {
-        [b'"', ..] => id.parse::<Value>().map_or_else(|_| id.to_string(), |text| text.to_string()),
+        [b'"', ..] => id
+            .parse::<Value>()
+            .map_or_else(|_| id.to_string(), |text| text.to_string()),
         _ => id.to_string(),
     }
 }

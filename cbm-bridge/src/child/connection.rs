@@ -14,7 +14,8 @@ use super::ledger::{Entry, Ledger};
 use super::tail::Tail;
 use crate::supervisor::{Event, Listener};
 use crate::wire::{
-    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Piece, code, reply_id, salvage,
+    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Piece, code, reply_id,
+    salvage,
 };
 use crate::{Error, Json, Settings, lock};
 
@@ -72,7 +73,10 @@ impl Connection {
     pub async fn wait_for_room(&self) {
         let may_go = |exchange: &Exchange| exchange.closed || exchange.ledger.has_room();
         while !may_go(&lock(&self.exchange)) {
-            if timeout(LATE_REPLY_GRACE, self.room.notified()).await.is_err() {
+            if timeout(LATE_REPLY_GRACE, self.room.notified())
+                .await
+                .is_err()
+            {
                 lock(&self.exchange).ledger.forget_cancelled();
             }
         }
@@ -101,7 +105,12 @@ impl Connection {
         };
         exchange.ledger.open.insert(id, entry);
         self.outbox.send(frame);
-        Ok(Call { connection: self, id, reply, cancellation: Arc::clone(&request.cancellation) })
+        Ok(Call {
+            connection: self,
+            id,
+            reply,
+            cancellation: Arc::clone(&request.cancellation),
+        })
     }
 
     pub fn notify(&self, method: &str, params: Option<Json>) {
@@ -135,9 +144,16 @@ impl Connection {
     }
 
     pub fn activity(&self) -> Vec<Activity> {
-        let describe =
-            |entry: &Entry| Activity { name: entry.name.clone(), seconds: entry.sent.elapsed().as_secs() };
-        lock(&self.exchange).ledger.open.values().map(describe).collect()
+        let describe = |entry: &Entry| Activity {
+            name: entry.name.clone(),
+            seconds: entry.sent.elapsed().as_secs(),
+        };
+        lock(&self.exchange)
+            .ledger
+            .open
+            .values()
+            .map(describe)
+            .collect()
     }
 
     pub fn stderr(&self) -> String {
@@ -167,7 +183,9 @@ impl Connection {
                         Piece::Junk(text) => self.skip(&text, "is not valid JSON"),
                     }),
                 },
-                Line::Oversized(ends) => self.skip(&ends, &format!("is longer than {MAX_LINE_BYTES} bytes")),
+                Line::Oversized(ends) => {
+                    self.skip(&ends, &format!("is longer than {MAX_LINE_BYTES} bytes"))
+                }
             }
             // One read can hold thousands of lines, and a flood must not starve other tasks.
             tokio::task::coop::consume_budget().await;
@@ -184,7 +202,9 @@ impl Connection {
     fn receive(&self, message: Message) {
         match message {
             Message::Response { id, outcome } => match (id.parse(), outcome) {
-                (Ok(id @ 1..), outcome) => self.answer(id, outcome.map_err(|error| Error::Rpc(error.into()))),
+                (Ok(id @ 1..), outcome) => {
+                    self.answer(id, outcome.map_err(|error| Error::Rpc(error.into())))
+                }
                 // An error that belongs to no request is how some start-up failures are reported.
                 (_, Err(error)) => self.tail().push_stdout(error.as_bytes()),
                 (_, Ok(_)) => {}
@@ -215,11 +235,16 @@ impl Connection {
 
     fn progress(&self, params: Json) {
         let members = Object::of(Some(&params));
-        let Some(token) = members.get("progressToken") else { return };
+        let Some(token) = members.get("progressToken") else {
+            return;
+        };
         let mut exchange = lock(&self.exchange);
         exchange.ignored = 0;
         let on_progress = exchange.ledger.open.values_mut().find_map(|entry| {
-            let (_, on_progress) = entry.progress.as_ref().filter(|(own, _)| own.same_value(token))?;
+            let (_, on_progress) = entry
+                .progress
+                .as_ref()
+                .filter(|(own, _)| own.same_value(token))?;
             entry.quiet_since = Instant::now();
             Some(Arc::clone(on_progress))
         });
@@ -232,7 +257,9 @@ impl Connection {
     fn cancel(&self, id: u32, notice: Option<&Object>) {
         let mut exchange = lock(&self.exchange);
         let quiet = exchange.ledger.quiet_since(id).map(|since| since.elapsed());
-        let Some(entry) = exchange.ledger.cancel(id) else { return };
+        let Some(entry) = exchange.ledger.cancel(id) else {
+            return;
+        };
         self.send_cancellation(id, &entry, notice);
         self.room.notify_one();
 
@@ -277,7 +304,8 @@ impl Call<'_> {
                 return reply.unwrap_or(Err(Error::Interrupted));
             }
             let quiet_since = lock(&self.connection.exchange).ledger.quiet_since(self.id);
-            left = limit.saturating_sub(quiet_since.map_or(Duration::ZERO, |since| since.elapsed()));
+            left =
+                limit.saturating_sub(quiet_since.map_or(Duration::ZERO, |since| since.elapsed()));
             if left.is_zero() {
                 return Err(Error::Timeout(limit));
             }

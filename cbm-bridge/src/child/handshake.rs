@@ -10,7 +10,8 @@ use crate::wire::Object;
 use crate::{Cause, Error};
 
 /// The revisions that open with `initialize`, newest first.
-pub(crate) const LEGACY_VERSIONS: &[&str] = &["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
+pub(crate) const LEGACY_VERSIONS: &[&str] =
+    &["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 /// What a server said about itself in the handshake.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,8 +37,12 @@ pub(crate) async fn handshake(connection: &Connection) -> Result<(ServerInfo, Li
         "capabilities": {},
         "clientInfo": { "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") },
     });
-    let result = ask(Request::new("initialize", Some(params.into()))).await.map_err(refused)?;
-    let result = result.object().ok_or_else(|| refused(Error::BadReply("is not an object".to_owned())))?;
+    let result = ask(Request::new("initialize", Some(params.into())))
+        .await
+        .map_err(refused)?;
+    let result = result
+        .object()
+        .ok_or_else(|| refused(Error::BadReply("is not an object".to_owned())))?;
     let identity = Object::of(result.get("serverInfo"));
     let shown = |key| printable(&identity.read::<String>(key).unwrap_or_default());
     let server = ServerInfo {
@@ -47,5 +52,10 @@ pub(crate) async fn handshake(connection: &Connection) -> Result<(ServerInfo, Li
         capabilities: result.read("capabilities").unwrap_or_default(),
     };
     connection.notify("notifications/initialized", None);
-    Ok((server, Listing::fetch(ListKind::Tools, ask).await.map_err(refused)?))
+    Ok((
+        server,
+        Listing::fetch(ListKind::Tools, ask)
+            .await
+            .map_err(refused)?,
+    ))
 }

@@ -29,8 +29,16 @@ impl Launch {
         }
         // A launcher script's interpreter often lies beside it.
         folders.extend(executable.parent().map(Path::to_owned));
-        let modified = executable.metadata().and_then(|metadata| metadata.modified()).ok();
-        Ok(Self { executable, cwd, modified, path: join(&folders) })
+        let modified = executable
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok();
+        Ok(Self {
+            executable,
+            cwd,
+            modified,
+            path: join(&folders),
+        })
     }
 
     /// Expands a leading `~` and anchors the path at this process's folder.
@@ -59,29 +67,58 @@ impl Launch {
 fn locate(program: &Path, folders: &[PathBuf]) -> Result<PathBuf, Cause> {
     // `which` also tries PATHEXT, and so finds the `.cmd` shims that npm makes on Windows.
     if program.file_name() == Some(program.as_os_str()) {
-        let found = which::which_in_global(program, Some(join(folders))).ok().and_then(|mut all| all.next());
+        let found = which::which_in_global(program, Some(join(folders)))
+            .ok()
+            .and_then(|mut all| all.next());
         return found.ok_or_else(|| {
-            let unusable = folders.iter().map(|folder| folder.join(program)).find(|path| path.is_file());
-            unusable.map_or_else(|| Cause::NotOnPath(program.to_owned()), Cause::NotExecutable)
+            let unusable = folders
+                .iter()
+                .map(|folder| folder.join(program))
+                .find(|path| path.is_file());
+            unusable.map_or_else(
+                || Cause::NotOnPath(program.to_owned()),
+                Cause::NotExecutable,
+            )
         });
     }
     let path = Launch::absolute(program);
-    which::which_in(&path, None::<&OsStr>, &path)
-        .map_err(|_| if path.exists() { Cause::NotExecutable(path) } else { Cause::NoSuchFile(path) })
+    which::which_in(&path, None::<&OsStr>, &path).map_err(|_| {
+        if path.exists() {
+            Cause::NotExecutable(path)
+        } else {
+            Cause::NoSuchFile(path)
+        }
+    })
 }
 
 /// `PATH`, then the folders that a program started from a desktop does not have on it.
 fn search_folders(settings: &Settings) -> Vec<PathBuf> {
-    let path = settings.env.get("PATH").map(OsString::from).or_else(|| env::var_os("PATH"));
+    let path = settings
+        .env
+        .get("PATH")
+        .map(OsString::from)
+        .or_else(|| env::var_os("PATH"));
     let listed = env::split_paths(path.as_deref().unwrap_or_default());
-    let usual = platform::usual_folders().into_iter().filter(|folder| folder.is_dir());
+    let usual = platform::usual_folders()
+        .into_iter()
+        .filter(|folder| folder.is_dir());
     // A relative entry would run programs out of whichever repository the server is started in.
-    listed.chain(usual).filter(|folder| folder.is_absolute()).collect()
+    listed
+        .chain(usual)
+        .filter(|folder| folder.is_absolute())
+        .collect()
 }
 
 fn join(folders: &[PathBuf]) -> OsString {
     let usable = |(at, folder): &(usize, &PathBuf)| {
         !folders[..*at].contains(folder) && env::join_paths([folder]).is_ok()
     };
-    env::join_paths(folders.iter().enumerate().filter(usable).map(|(_, folder)| folder)).unwrap_or_default()
+    env::join_paths(
+        folders
+            .iter()
+            .enumerate()
+            .filter(usable)
+            .map(|(_, folder)| folder),
+    )
+    .unwrap_or_default()
 }

@@ -73,13 +73,18 @@ impl Ledger {
     /// When the timeout of call `id` began to run; `None` while it is or may be behind a long call.
     pub fn quiet_since(&self, id: u32) -> Option<Instant> {
         let excused = self.open.range(..=id).any(|(_, entry)| entry.is_long);
-        self.open.get(&id).filter(|_| !excused).map(|entry| entry.quiet_since)
+        self.open
+            .get(&id)
+            .filter(|_| !excused)
+            .map(|entry| entry.quiet_since)
     }
 
     /// A server that works in order only now gets to the calls that were sent after this one.
     fn restart_timeouts_after(&mut self, id: u32) {
         let now = Instant::now();
-        self.open.range_mut(id..).for_each(|(_, later)| later.quiet_since = now);
+        self.open
+            .range_mut(id..)
+            .for_each(|(_, later)| later.quiet_since = now);
     }
 }
 
@@ -90,15 +95,24 @@ mod tests {
     fn send(ledger: &mut Ledger, is_long: bool) -> u32 {
         let (id, now) = (ledger.next_id(), Instant::now());
         let reply = oneshot::channel().0;
-        let entry =
-            Entry { name: String::new(), is_long, sent: now, quiet_since: now, progress: None, reply };
+        let entry = Entry {
+            name: String::new(),
+            is_long,
+            sent: now,
+            quiet_since: now,
+            progress: None,
+            reply,
+        };
         ledger.open.insert(id, entry);
         id
     }
 
     #[test]
     fn ids_stay_within_positive_32_bit_integers() {
-        let mut ledger = Ledger { last_id: 2_147_483_646, ..Ledger::default() };
+        let mut ledger = Ledger {
+            last_id: 2_147_483_646,
+            ..Ledger::default()
+        };
         assert_eq!([ledger.next_id(), ledger.next_id()], [2_147_483_647, 1]);
         assert_eq!(Ledger::default().next_id(), 1);
     }

@@ -33,13 +33,23 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn spawn(launch: &Launch, settings: &Arc<Settings>, listener: Listener) -> Result<Self, Cause> {
+    pub fn spawn(
+        launch: &Launch,
+        settings: &Arc<Settings>,
+        listener: Listener,
+    ) -> Result<Self, Cause> {
         let mut command = launch.command(settings);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true);
         let (mut child, group) = Group::spawn(&mut command).map_err(|error| Cause::Spawn {
             path: launch.executable.clone(),
             reason: match error.kind() {
-                io::ErrorKind::NotFound => "the interpreter or loader that it names is missing".to_owned(),
+                io::ErrorKind::NotFound => {
+                    "the interpreter or loader that it names is missing".to_owned()
+                }
                 _ => error.to_string(),
             },
         })?;
@@ -89,7 +99,11 @@ impl Process {
 
     /// Waits for the process, and for any behind it, which show themselves by holding its pipes open.
     async fn gone(&mut self) {
-        let _ = tokio::join!(self.child.wait(), self.reading.join_next(), self.collecting.join_next());
+        let _ = tokio::join!(
+            self.child.wait(),
+            self.reading.join_next(),
+            self.collecting.join_next()
+        );
     }
 }
 
@@ -98,7 +112,10 @@ async fn collect(mut stderr: ChildStderr, connection: Arc<Connection>) {
     while let Ok(1..) = stderr.read_buf(&mut chunk).await {
         tracing::debug!(
             "stderr: {}",
-            connection.tail().secrets.hide(String::from_utf8_lossy(&chunk).trim_end())
+            connection
+                .tail()
+                .secrets
+                .hide(String::from_utf8_lossy(&chunk).trim_end())
         );
         connection.tail().push(&chunk);
         chunk.clear();

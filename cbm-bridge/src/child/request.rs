@@ -24,7 +24,11 @@ pub(crate) struct Request {
 
 impl Request {
     pub fn new(method: &str, params: Option<Json>) -> Self {
-        Self { method: method.to_owned(), params, ..Self::default() }
+        Self {
+            method: method.to_owned(),
+            params,
+            ..Self::default()
+        }
     }
 
     /// The tool, or else the method.
@@ -36,7 +40,10 @@ impl Request {
     pub fn check_size(&self) -> Result<(), Error> {
         match Frame::request(u32::MAX, &self.method, self.params.clone()).len() {
             ..=MAX_REQUEST_BYTES => Ok(()),
-            bytes => Err(Error::TooLarge { bytes, limit: MAX_REQUEST_BYTES }),
+            bytes => Err(Error::TooLarge {
+                bytes,
+                limit: MAX_REQUEST_BYTES,
+            }),
         }
     }
 }

@@ -15,12 +15,17 @@ pub(super) struct Tail {
 
 impl Tail {
     pub fn new(settings: &Settings) -> Self {
-        Self { bytes: Vec::new(), secrets: Secrets::of(settings) }
+        Self {
+            bytes: Vec::new(),
+            secrets: Secrets::of(settings),
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(&bytes[bytes.len().saturating_sub(KEPT_BYTES)..]);
-        self.bytes.drain(..self.bytes.len().saturating_sub(KEPT_BYTES));
+        self.bytes
+            .extend_from_slice(&bytes[bytes.len().saturating_sub(KEPT_BYTES)..]);
+        self.bytes
+            .drain(..self.bytes.len().saturating_sub(KEPT_BYTES));
     }
 
     /// Notes text that arrived on stdout in place of a message.
@@ -28,7 +33,9 @@ impl Tail {
         if self.bytes.last().is_some_and(|last| *last != b'\n') {
             self.push(b"\n");
         }
-        let text = self.secrets.hide(&String::from_utf8_lossy(&text[..text.len().min(KEPT_BYTES)]));
+        let text = self.secrets.hide(&String::from_utf8_lossy(
+            &text[..text.len().min(KEPT_BYTES)],
+        ));
         self.push(format!("[stdout] {}\n", &text[..text.floor_char_boundary(300)]).as_bytes());
     }
 
@@ -49,7 +56,10 @@ impl Tail {
 
 /// The text is printed on terminals, which would obey the server's escape sequences.
 pub(super) fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !matches!(character, '\n' | '\t'), "")
+    text.replace(
+        |character: char| character.is_control() && !matches!(character, '\n' | '\t'),
+        "",
+    )
 }
 
 #[cfg(test)]
@@ -66,12 +76,24 @@ mod tests {
 
     #[test]
     fn configured_values_are_hidden_even_when_split_across_reads() {
-        let env = [("API_KEY", "hunter2"), ("LICENCE", "abcd-efgh"), ("CBM_WORKERS", "2")];
-        let env = env.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-        let mut tail = Tail::new(&Settings { env, ..Settings::default() });
+        let env = [
+            ("API_KEY", "hunter2"),
+            ("LICENCE", "abcd-efgh"),
+            ("CBM_WORKERS", "2"),
+        ];
+        let env = env
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .into();
+        let mut tail = Tail::new(&Settings {
+            env,
+            ..Settings::default()
+        });
         tail.push(b"2 workers refused hun");
         tail.push(b"ter2");
         tail.push_stdout(b"licence abcd-efgh");
-        assert_eq!(tail.text(), "2 workers refused [hidden]\n[stdout] licence [hidden]");
+        assert_eq!(
+            tail.text(),
+            "2 workers refused [hidden]\n[stdout] licence [hidden]"
+        );
     }
 }

@@ -40,7 +40,12 @@ impl Json {
     /// The items, if this is an array.
     pub(crate) fn items(&self) -> Option<Vec<Json>> {
         let items: Vec<&RawValue> = serde_json::from_slice(&self.0).ok()?;
-        Some(items.into_iter().map(|item| Self::within(&self.0, item)).collect())
+        Some(
+            items
+                .into_iter()
+                .map(|item| Self::within(&self.0, item))
+                .collect(),
+        )
     }
 
     /// The members, if this is an object.
@@ -50,7 +55,8 @@ impl Json {
 
     /// Whether two ids or tokens are the same, however each is escaped.
     pub(crate) fn same_value(&self, other: &Json) -> bool {
-        self == other || matches!((self.parse::<Value>(), other.parse::<Value>()), (Ok(a), Ok(b)) if a == b)
+        self == other
+            || matches!((self.parse::<Value>(), other.parse::<Value>()), (Ok(a), Ok(b)) if a == b)
     }
 
     fn within(buffer: &Bytes, value: &RawValue) -> Self {
@@ -101,7 +107,10 @@ impl Object {
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.0.iter().rfind(|(name, _)| name == key).map(|(_, value)| value)
+        self.0
+            .iter()
+            .rfind(|(name, _)| name == key)
+            .map(|(_, value)| value)
     }
 
     /// The member `key`, if it is there and has the shape of `T`.
@@ -110,7 +119,10 @@ impl Object {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<Json> {
-        self.0.extract_if(.., |(name, _)| name == key).last().map(|(_, value)| value)
+        self.0
+            .extract_if(.., |(name, _)| name == key)
+            .last()
+            .map(|(_, value)| value)
     }
 
     pub fn set(&mut self, key: &str, value: impl Into<Json>) {

@@ -34,7 +34,12 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
 
     /// The limit must leave room for the two ends that are kept of a longer line.
     pub fn with_limit(source: R, limit: usize) -> Self {
-        Self { source, buffer: BytesMut::new(), limit, has_ended: false }
+        Self {
+            source,
+            buffer: BytesMut::new(),
+            limit,
+            has_ended: false,
+        }
     }
 
     /// Whether the latest line was ended by the end of the stream, not by a newline.
@@ -74,7 +79,11 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
             self.buffer = BytesMut::from(&self.buffer[..]);
         }
         Ok(Some(if oversized || length > self.limit {
-            Line::Oversized([&line[..KEPT_BYTES], &line[length - KEPT_BYTES..]].concat().into())
+            Line::Oversized(
+                [&line[..KEPT_BYTES], &line[length - KEPT_BYTES..]]
+                    .concat()
+                    .into(),
+            )
         } else {
             Line::Whole(line)
         }))
@@ -91,8 +100,13 @@ mod tests {
     async fn lines_do_not_depend_on_how_the_stream_is_cut() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..40 {
-            let lines: Vec<Vec<u8>> =
-                (0..8).map(|_| (0..random.usize(1..3000)).map(|_| random.u8(b' '..)).collect()).collect();
+            let lines: Vec<Vec<u8>> = (0..8)
+                .map(|_| {
+                    (0..random.usize(1..3000))
+                        .map(|_| random.u8(b' '..))
+                        .collect()
+                })
+                .collect();
             let (mut writer, source) = tokio::io::duplex(random.usize(1..4000));
             let stream = lines.join(&b'\n');
             tokio::spawn(async move { writer.write_all(&stream).await });
@@ -101,9 +115,11 @@ mod tests {
             for line in lines {
                 let expected = match line.len() {
                     ..=1000 => Line::Whole(line.into()),
-                    long => {
-                        Line::Oversized([&line[..KEPT_BYTES], &line[long - KEPT_BYTES..]].concat().into())
-                    }
+                    long => Line::Oversized(
+                        [&line[..KEPT_BYTES], &line[long - KEPT_BYTES..]]
+                            .concat()
+                            .into(),
+                    ),
                 };
                 assert_eq!(reader.next().await.unwrap(), Some(expected));
             }

@@ -6,9 +6,19 @@ use super::{Json, Object};
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Message {
-    Request { id: Json, method: String, params: Option<Json> },
-    Notification { method: String, params: Option<Json> },
-    Response { id: Json, outcome: Result<Json, Json> },
+    Request {
+        id: Json,
+        method: String,
+        params: Option<Json>,
+    },
+    Notification {
+        method: String,
+        params: Option<Json>,
+    },
+    Response {
+        id: Json,
+        outcome: Result<Json, Json>,
+    },
 }
 
 /// Why a line is not exactly one message.
@@ -24,15 +34,23 @@ impl Message {
         let text = simdutf8::basic::from_utf8(line).map_err(|_| Rejection::NotJson)?;
         let text = text.trim_start_matches('\u{feff}');
         match Object::parse_prefix(line, text) {
-            Ok((object, length)) if text[length..].trim_ascii().is_empty() => Self::from_object(&object)
-                .ok_or_else(|| Rejection::NotMessage { id: object.get("id").cloned() }),
+            Ok((object, length)) if text[length..].trim_ascii().is_empty() => {
+                Self::from_object(&object).ok_or_else(|| Rejection::NotMessage {
+                    id: object.get("id").cloned(),
+                })
+            }
             Err(error) if error.is_data() => Err(Rejection::NotMessage { id: None }),
             _ => Err(Rejection::NotJson),
         }
     }
 
     pub(super) fn from_object(object: &Object) -> Option<Self> {
-        let present = |key| object.get(key).filter(|value| value.as_bytes() != b"null").cloned();
+        let present = |key| {
+            object
+                .get(key)
+                .filter(|value| value.as_bytes() != b"null")
+                .cloned()
+        };
         if let Some(method) = object.get("method") {
             let (method, params) = (method.parse().ok()?, present("params"));
             return Some(match present("id") {
@@ -44,7 +62,10 @@ impl Message {
             Some(error) => Err(error),
             None => Ok(object.get("result")?.clone()),
         };
-        Some(Self::Response { id: object.get("id")?.clone(), outcome })
+        Some(Self::Response {
+            id: object.get("id")?.clone(),
+            outcome,
+        })
     }
 }
 
@@ -57,6 +78,12 @@ mod tests {
     #[test]
     fn a_null_error_beside_a_result_is_a_success() {
         let parsed = Message::parse(&r#"{"id":1,"result":{},"error":null}"#.into());
-        assert_eq!(parsed, Ok(Message::Response { id: json!(1).into(), outcome: Ok(json!({}).into()) }));
+        assert_eq!(
+            parsed,
+            Ok(Message::Response {
+                id: json!(1).into(),
+                outcome: Ok(json!({}).into())
+            })
+        );
     }
 }

@@ -22,11 +22,20 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn request(id: u32, method: &str, params: Option<Json>) -> Self {
-        Self::with_params(format!(r#"{{"jsonrpc":"2.0","id":{id},"method":{}"#, Value::from(method)), params)
+        Self::with_params(
+            format!(
+                r#"{{"jsonrpc":"2.0","id":{id},"method":{}"#,
+                Value::from(method)
+            ),
+            params,
+        )
     }
 
     pub fn notification(method: &str, params: Option<Json>) -> Self {
-        Self::with_params(format!(r#"{{"jsonrpc":"2.0","method":{}"#, Value::from(method)), params)
+        Self::with_params(
+            format!(r#"{{"jsonrpc":"2.0","method":{}"#, Value::from(method)),
+            params,
+        )
     }
 
     pub fn response(id: &Json, outcome: Result<Json, Json>) -> Self {
@@ -34,7 +43,10 @@ impl Frame {
             Ok(result) => ("result", result),
             Err(error) => ("error", error),
         };
-        Self { head: format!(r#"{{"jsonrpc":"2.0","id":{id},"{key}":"#), payload: payload.into_bytes() }
+        Self {
+            head: format!(r#"{{"jsonrpc":"2.0","id":{id},"{key}":"#),
+            payload: payload.into_bytes(),
+        }
     }
 
     pub fn error(id: &Json, code: i64, message: &str) -> Self {
@@ -46,14 +58,22 @@ impl Frame {
         // Searching for the name is far cheaper than parsing, and almost always settles it.
         let has = |key: &str| {
             memchr::memmem::find(result.as_bytes(), key.as_bytes()).is_some()
-                && result.object().is_some_and(|object| object.get(key).is_some())
+                && result
+                    .object()
+                    .is_some_and(|object| object.get(key).is_some())
         };
         let missing = defaults.iter().filter(|(key, _)| !has(key));
-        let added: Vec<String> = missing.map(|(key, value)| format!(r#""{key}":{value}"#)).collect();
+        let added: Vec<String> = missing
+            .map(|(key, value)| format!(r#""{key}":{value}"#))
+            .collect();
         let mut frame = Self::response(id, Ok(result));
         if !added.is_empty() && frame.payload.starts_with(b"{") {
             frame.payload.advance(1);
-            let comma = if frame.payload.trim_ascii_start().starts_with(b"}") { "" } else { "," };
+            let comma = if frame.payload.trim_ascii_start().starts_with(b"}") {
+                ""
+            } else {
+                ","
+            };
             frame.head.extend(["{", &added.join(","), comma]);
         }
         frame
@@ -63,7 +83,10 @@ impl Frame {
         if params.is_some() {
             head.push_str(r#","params":"#);
         }
-        Self { head, payload: params.map(Json::into_bytes).unwrap_or_default() }
+        Self {
+            head,
+            payload: params.map(Json::into_bytes).unwrap_or_default(),
+        }
     }
 
     /// The length on the wire.
@@ -89,7 +112,10 @@ impl Outbox {
     pub fn new<W: AsyncWrite + Unpin>(sink: W) -> (Self, impl Future<Output = io::Result<()>>) {
         let (queue, mut frames) = mpsc::unbounded_channel::<Option<Frame>>();
         let backlog = Arc::new(AtomicUsize::new(0));
-        let outbox = Self { queue, backlog: Arc::clone(&backlog) };
+        let outbox = Self {
+            queue,
+            backlog: Arc::clone(&backlog),
+        };
         let writing = async move {
             // Small messages that wait together leave in one write. Large ones bypass the buffer.
             let mut sink = BufWriter::new(sink);
@@ -129,14 +155,21 @@ mod tests {
     use super::*;
 
     fn with_default(result: Value) -> Value {
-        let frame = Frame::result_with(&json!(1).into(), result.into(), &[("resultType", "\"complete\"")]);
+        let frame = Frame::result_with(
+            &json!(1).into(),
+            result.into(),
+            &[("resultType", "\"complete\"")],
+        );
         serde_json::from_reader::<_, Value>(frame.bytes().reader()).unwrap()["result"].take()
     }
 
     #[test]
     fn defaults_are_added_only_where_the_top_level_lacks_them() {
         assert_eq!(with_default(json!({})), json!({"resultType": "complete"}));
-        assert_eq!(with_default(json!({"resultType": "task"})), json!({"resultType": "task"}));
+        assert_eq!(
+            with_default(json!({"resultType": "task"})),
+            json!({"resultType": "task"})
+        );
         assert_eq!(
             with_default(json!({"a": {"resultType": 1}})),
             json!({"resultType": "complete", "a": {"resultType": 1}})

@@ -52,9 +52,10 @@ impl Baseline {
         match serde_json::from_slice::<Self>(&bytes) {
             Ok(baseline) if baseline.version == VERSION => Ok(Some(baseline)),
             _ => match serde_json::from_slice(&bytes) {
-                Ok(Versioned { version }) if version > VERSION => {
-                    Err(Error::NewerFormat { path: path.into(), version })
-                }
+                Ok(Versioned { version }) if version > VERSION => Err(Error::NewerFormat {
+                    path: path.into(),
+                    version,
+                }),
                 _ => Ok(None),
             },
         }
@@ -62,6 +63,8 @@ impl Baseline {
 
     /// Writes the baseline as JSON, atomically and durably.
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        atomic::write(path, Durability::Synced, |file| file.write_all(&serde_json::to_vec(self)?))
+        atomic::write(path, Durability::Synced, |file| {
+            file.write_all(&serde_json::to_vec(self)?)
+        })
     }
 }

@@ -17,7 +17,9 @@ impl Digest {
 
     /// The hash of a file's bytes.
     pub fn of_file(path: &std::path::Path) -> std::io::Result<Self> {
-        Ok(Self::finish(blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?))
+        Ok(Self::finish(
+            blake3::Hasher::new().update_reader(std::fs::File::open(path)?)?,
+        ))
     }
 
     pub(crate) fn finish(hasher: &blake3::Hasher) -> Self {
@@ -83,23 +85,37 @@ impl Snapshot {
 
     /// Every file, in the order of the paths.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Content)> {
-        self.0.iter().map(|(path, content)| (path.as_str(), content))
+        self.0
+            .iter()
+            .map(|(path, content)| (path.as_str(), content))
     }
 
     /// What differs in `now`, in the order of the paths. Only an empty list means fresh.
     pub fn changes_to(&self, now: &Self) -> Vec<Change> {
-        let (mut before, mut now, mut changes) = (self.iter().peekable(), now.iter().peekable(), Vec::new());
-        while let Some(path) = [before.peek(), now.peek()].into_iter().flatten().map(|(path, _)| *path).min()
+        let (mut before, mut now, mut changes) =
+            (self.iter().peekable(), now.iter().peekable(), Vec::new());
+        while let Some(path) = [before.peek(), now.peek()]
+            .into_iter()
+            .flatten()
+            .map(|(path, _)| *path)
+            .min()
         {
-            let [old, new] = [&mut before, &mut now].map(|side| side.next_if(|(next, _)| *next == path));
-            let kind = match (old.map(|(_, content)| content), new.map(|(_, content)| content)) {
+            let [old, new] =
+                [&mut before, &mut now].map(|side| side.next_if(|(next, _)| *next == path));
+            let kind = match (
+                old.map(|(_, content)| content),
+                new.map(|(_, content)| content),
+            ) {
                 (_, Some(Content::Unreadable(cause))) => ChangeKind::Unreadable(cause.clone()),
                 (Some(old), Some(new)) if old == new => continue,
                 (Some(_), Some(_)) => ChangeKind::Modified,
                 (Some(_), None) => ChangeKind::Removed,
                 (None, _) => ChangeKind::Added,
             };
-            changes.push(Change { path: path.to_owned(), kind });
+            changes.push(Change {
+                path: path.to_owned(),
+                kind,
+            });
         }
         changes
     }

@@ -27,7 +27,11 @@ impl Stamp {
     /// A file as new as `now` gets none: it could be written again within the same tick.
     pub fn settled(metadata: &Metadata, now: SystemTime) -> Option<Self> {
         let stamp = Self::of(metadata)?;
-        let tick = if stamp.changed.1 == 0 { COARSE_TICK } else { FINE_TICK };
+        let tick = if stamp.changed.1 == 0 {
+            COARSE_TICK
+        } else {
+            FINE_TICK
+        };
         (last_change(metadata)?.checked_add(tick)? < now).then_some(stamp)
     }
 
@@ -35,9 +39,16 @@ impl Stamp {
     pub fn of(metadata: &Metadata) -> Option<Self> {
         use std::os::unix::fs::MetadataExt;
 
-        let (modified, changed) =
-            ((metadata.mtime(), metadata.mtime_nsec()), (metadata.ctime(), metadata.ctime_nsec()));
-        Some(Self { size: metadata.len(), inode: metadata.ino(), modified, changed })
+        let (modified, changed) = (
+            (metadata.mtime(), metadata.mtime_nsec()),
+            (metadata.ctime(), metadata.ctime_nsec()),
+        );
+        Some(Self {
+            size: metadata.len(),
+            inode: metadata.ino(),
+            modified,
+            changed,
+        })
     }
 
     /// Without a change time, a write that restores the modification time would go unseen. So nothing is skipped.
@@ -50,7 +61,10 @@ impl Stamp {
 /// The later of when a file was written and when it was created, moved or had its times set.
 pub fn last_change(metadata: &Metadata) -> Option<SystemTime> {
     let changed = Stamp::of(metadata).and_then(|stamp| {
-        let since_epoch = Duration::new(stamp.changed.0.try_into().ok()?, stamp.changed.1.try_into().ok()?);
+        let since_epoch = Duration::new(
+            stamp.changed.0.try_into().ok()?,
+            stamp.changed.1.try_into().ok()?,
+        );
         SystemTime::UNIX_EPOCH.checked_add(since_epoch)
     });
     metadata.modified().ok().max(changed)
@@ -71,5 +85,9 @@ pub fn is_absent(error: &std::io::Error) -> bool {
 /// What tells a file or a folder from any copy of it, and stays the same while its content changes.
 #[cfg(feature = "indexer")]
 pub fn identity(metadata: &Metadata) -> String {
-    format!("{:?} {:?}", Stamp::of(metadata).map(|stamp| stamp.inode), metadata.created().ok())
+    format!(
+        "{:?} {:?}",
+        Stamp::of(metadata).map(|stamp| stamp.inode),
+        metadata.created().ok()
+    )
 }

@@ -75,7 +75,15 @@ impl Tree {
     /// The files in scope as they are now. One that cannot be read is [`Content::Unreadable`].
     pub fn scan(&mut self) -> Result<Arc<Snapshot>, Error> {
         std::fs::read_dir(&self.root).map_err(Error::reading(&self.root))?;
-        let (root, Memory { witnesses, global_rules: rules, files, .. }) = (&self.root, &mut self.memory);
+        let (
+            root,
+            Memory {
+                witnesses,
+                global_rules: rules,
+                files,
+                ..
+            },
+        ) = (&self.root, &mut self.memory);
         let now = SystemTime::now();
         let (is_same_listing, findings) = rayon::join(
             || {
@@ -84,7 +92,10 @@ impl Tree {
                 };
                 !witnesses.is_empty()
                     && *rules == global_rules()
-                    && witnesses.par_iter().map_init(PathBuf::new, holds).all(|holds| holds)
+                    && witnesses
+                        .par_iter()
+                        .map_init(PathBuf::new, holds)
+                        .all(|holds| holds)
             },
             || refresh(files, root, now),
         );
@@ -94,33 +105,62 @@ impl Tree {
         if !is_same_listing || findings != Finding::Same {
             (self.snapshot, self.has_learned) = (None, true);
         }
-        let files =
-            self.memory.files.iter().filter_map(|seen| Some((seen.path.clone(), seen.content.clone()?)));
-        Ok(self.snapshot.get_or_insert_with(|| Arc::new(files.collect())).clone())
+        let files = self
+            .memory
+            .files
+            .iter()
+            .filter_map(|seen| Some((seen.path.clone(), seen.content.clone()?)));
+        Ok(self
+            .snapshot
+            .get_or_insert_with(|| Arc::new(files.collect()))
+            .clone())
     }
 
     /// Walks the tree. The files that are known have just been looked at, so only others are now.
     fn list_again(&mut self, now: SystemTime) {
         let (root, listing) = (&self.root, walk(&self.root, &*self.scope));
-        let mut known: FxHashMap<_, _> =
-            self.memory.files.drain(..).map(|seen| (seen.path, (seen.stamp, seen.content))).collect();
+        let mut known: FxHashMap<_, _> = self
+            .memory
+            .files
+            .drain(..)
+            .map(|seen| (seen.path, (seen.stamp, seen.content)))
+            .collect();
         let (mut files, mut new) = (Vec::with_capacity(listing.files.len()), Vec::new());
         for path in listing.files {
             match known.remove(&path) {
-                Some((stamp, content @ Some(_))) => files.push(Seen { path, stamp, content }),
-                _ => new.push(Seen { path, stamp: None, content: None }),
+                Some((stamp, content @ Some(_))) => files.push(Seen {
+                    path,
+                    stamp,
+                    content,
+                }),
+                _ => new.push(Seen {
+                    path,
+                    stamp: None,
+                    content: None,
+                }),
             }
         }
         refresh(&mut new, root, now);
         // A pinned file that is missing may be in a folder that no walk looks at.
         let missing: Vec<_> = new.extract_if(.., |seen| seen.content.is_none()).collect();
-        let witnesses =
-            listing.witnesses.into_par_iter().chain(missing.into_par_iter().map(|seen| seen.path.into()));
+        let witnesses = listing
+            .witnesses
+            .into_par_iter()
+            .chain(missing.into_par_iter().map(|seen| seen.path.into()));
         let witnesses =
             witnesses.map(|path| witness_state(&root.join(&path), now).map(|stamp| (path, stamp)));
-        let witnesses = witnesses.collect::<Option<_>>().filter(|_| listing.failures.is_empty());
-        let failed = |(path, cause)| Seen { path, stamp: None, content: Some(Content::Unreadable(cause)) };
-        files.extend(new.into_iter().chain(listing.failures.into_iter().map(failed)));
+        let witnesses = witnesses
+            .collect::<Option<_>>()
+            .filter(|_| listing.failures.is_empty());
+        let failed = |(path, cause)| Seen {
+            path,
+            stamp: None,
+            content: Some(Content::Unreadable(cause)),
+        };
+        files.extend(
+            new.into_iter()
+                .chain(listing.failures.into_iter().map(failed)),
+        );
         files.sort_by(|a, b| a.path.cmp(&b.path));
         self.memory = Memory {
             root: root.clone(),
@@ -147,8 +187,14 @@ enum Finding {
 }
 
 fn refresh(files: &mut [Seen], root: &Path, now: SystemTime) -> Finding {
-    let look = |path: &mut PathBuf, seen: &mut Seen| seen.refresh(below(path, root, seen.path.as_ref()), now);
-    files.par_iter_mut().map_init(PathBuf::new, look).max().unwrap_or(Finding::Same)
+    let look = |path: &mut PathBuf, seen: &mut Seen| {
+        seen.refresh(below(path, root, seen.path.as_ref()), now)
+    };
+    files
+        .par_iter_mut()
+        .map_init(PathBuf::new, look)
+        .max()
+        .unwrap_or(Finding::Same)
 }
 
 impl Seen {
@@ -164,17 +210,24 @@ impl Seen {
         };
         (self.stamp, self.content) = match looked {
             Ok((stamp, content)) => (stamp, Some(content)),
-            Err(error) => (None, (!is_absent(&error)).then(|| Content::unreadable(&error))),
+            Err(error) => (
+                None,
+                (!is_absent(&error)).then(|| Content::unreadable(&error)),
+            ),
         };
-        if self.content.is_some() { Finding::Touched } else { Finding::Gone }
+        if self.content.is_some() {
+            Finding::Touched
+        } else {
+            Finding::Gone
+        }
     }
 }
 
 fn content_of(path: &Path, metadata: &Metadata) -> io::Result<Content> {
     match metadata {
-        _ if metadata.is_symlink() => {
-            Ok(Content::Link(Digest::of(path.read_link()?.as_os_str().as_encoded_bytes())))
-        }
+        _ if metadata.is_symlink() => Ok(Content::Link(Digest::of(
+            path.read_link()?.as_os_str().as_encoded_bytes(),
+        ))),
         _ if metadata.is_file() => Digest::of_file(path).map(Content::File),
         _ => Err(io::ErrorKind::NotFound.into()),
     }

@@ -49,42 +49,69 @@ impl Listing {
 pub fn walk(root: &Path, scope: &dyn Scope) -> Listing {
     let repository = Repository::discover(root).ok();
     let mut walker = WalkBuilder::new(root);
-    walker.hidden(false).ignore(false).add_custom_ignore_filename(OWN_RULES);
+    walker
+        .hidden(false)
+        .ignore(false)
+        .add_custom_ignore_filename(OWN_RULES);
     // Outside a repository a .gitignore still counts, but not one above the root.
-    walker.require_git(repository.is_some()).parents(repository.is_some());
+    walker
+        .require_git(repository.is_some())
+        .parents(repository.is_some());
     let mut listing = run(&walker, root, scope);
     listing.files.extend_from_slice(scope.pinned());
     listing.sort();
 
     // Git's rules do not hide what git tracks. A second walk goes only to those files, by our rules alone.
     let nested = std::mem::take(&mut listing.nested);
-    let (mut hidden, judged) = (FxHashSet::default(), FxHashSet::from_iter(listing.witnesses.clone()));
-    for repository in repository.into_iter().chain(nested.iter().flat_map(Repository::open)) {
-        listing
-            .witnesses
-            .extend([repository.commondir().join("info/exclude"), repository.path().join("index")]);
+    let (mut hidden, judged) = (
+        FxHashSet::default(),
+        FxHashSet::from_iter(listing.witnesses.clone()),
+    );
+    for repository in repository
+        .into_iter()
+        .chain(nested.iter().flat_map(Repository::open))
+    {
+        listing.witnesses.extend([
+            repository.commondir().join("info/exclude"),
+            repository.path().join("index"),
+        ]);
         // Whether content could make a file matter follows from its path, so none is opened here.
-        let may_matter =
-            |path: &str| scope.includes(path) || scope.includes_by_content(path, "".as_ref()).is_some();
+        let may_matter = |path: &str| {
+            scope.includes(path) || scope.includes_by_content(path, "".as_ref()).is_some()
+        };
         let is_hidden = |path: &String| {
             listing.files.binary_search(path).is_err()
                 && may_matter(path)
                 && !judged.contains(Path::new(path))
         };
-        for path in tracked(&repository, root).into_iter().flatten().filter(is_hidden) {
+        for path in tracked(&repository, root)
+            .into_iter()
+            .flatten()
+            .filter(is_hidden)
+        {
             hidden.extend(root.join(path).ancestors().map(PathBuf::from));
         }
     }
     if !hidden.is_empty() {
-        walker.git_ignore(false).git_exclude(false).git_global(false);
-        listing.append(run(walker.filter_entry(move |entry| hidden.contains(entry.path())), root, scope));
+        walker
+            .git_ignore(false)
+            .git_exclude(false)
+            .git_global(false);
+        listing.append(run(
+            walker.filter_entry(move |entry| hidden.contains(entry.path())),
+            root,
+            scope,
+        ));
         listing.sort();
     }
 
     for above in root.ancestors().skip(1) {
-        listing
-            .witnesses
-            .extend(IGNORE_FILES.iter().chain(&[".git/info/exclude"]).map(|name| above.join(name)));
+        listing.witnesses.extend(
+            IGNORE_FILES
+                .iter()
+                .chain(&[".git/info/exclude"])
+                .map(|name| above.join(name)),
+        );
     }
     listing.witnesses.extend(global_rules());
     listing
@@ -93,7 +120,10 @@ pub fn walk(root: &Path, scope: &dyn Scope) -> Listing {
 fn run(walker: &WalkBuilder, root: &Path, scope: &dyn Scope) -> Listing {
     let (sender, received) = mpsc::channel();
     walker.build_parallel().run(|| {
-        let mut part = Part { listing: Listing::default(), sender: sender.clone() };
+        let mut part = Part {
+            listing: Listing::default(),
+            sender: sender.clone(),
+        };
         Box::new(move |entry| match entry {
             Ok(entry) => visit(root, scope, &entry, &mut part.listing),
             Err(error) => {
@@ -110,13 +140,26 @@ fn run(walker: &WalkBuilder, root: &Path, scope: &dyn Scope) -> Listing {
 
 /// The paths from `root` of the files in a repository's index.
 fn tracked(repository: &Repository, root: &Path) -> Option<Vec<String>> {
-    let (work_tree, root) =
-        (dunce::canonicalize(repository.workdir()?).ok()?, dunce::canonicalize(root).ok()?);
-    let [above, below] = [root.strip_prefix(&work_tree), work_tree.strip_prefix(&root)].map(|between| {
-        between.into_iter().flatten().map(|name| format!("{}/", name.display())).collect::<String>()
-    });
+    let (work_tree, root) = (
+        dunce::canonicalize(repository.workdir()?).ok()?,
+        dunce::canonicalize(root).ok()?,
+    );
+    let [above, below] =
+        [root.strip_prefix(&work_tree), work_tree.strip_prefix(&root)].map(|between| {
+            between
+                .into_iter()
+                .flatten()
+                .map(|name| format!("{}/", name.display()))
+                .collect::<String>()
+        });
     let path = |entry: git2::IndexEntry| {
-        Some([&below, str::from_utf8(&entry.path).ok()?.strip_prefix(&above)?].concat())
+        Some(
+            [
+                &below,
+                str::from_utf8(&entry.path).ok()?.strip_prefix(&above)?,
+            ]
+            .concat(),
+        )
     };
     Some(repository.index().ok()?.iter().filter_map(path).collect())
 }
@@ -140,24 +183,35 @@ impl Drop for Part {
 }
 
 fn portable(relative: &Path) -> String {
-    relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    relative
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing) -> WalkState {
     let (Ok(relative), Some(kind)) = (entry.path().strip_prefix(root), entry.file_type()) else {
         return WalkState::Continue;
     };
-    let is_excluded = entry.depth() > 0 && NEVER_ENTERED.iter().any(|name| entry.file_name() == *name);
+    let is_excluded =
+        entry.depth() > 0 && NEVER_ENTERED.iter().any(|name| entry.file_name() == *name);
     if is_excluded && entry.file_name() == ".git" {
         listing.witnesses.push(relative.join("info/exclude"));
-        listing.nested.extend(entry.path().parent().filter(|_| entry.depth() > 1).map(PathBuf::from));
+        listing.nested.extend(
+            entry
+                .path()
+                .parent()
+                .filter(|_| entry.depth() > 1)
+                .map(PathBuf::from),
+        );
     }
     if is_excluded {
         return WalkState::Skip;
     }
     if entry.depth() > 0 && (kind.is_dir() || kind.is_symlink()) && !scope.enters(entry.path()) {
         // What is directly in it may be why it is skipped.
-        listing.witnesses.extend((kind.is_dir()).then(|| relative.into()));
+        listing
+            .witnesses
+            .extend((kind.is_dir()).then(|| relative.into()));
         return WalkState::Skip;
     }
     if kind.is_dir() || entry.depth() == 0 {
@@ -175,7 +229,9 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
     {
         match relative.to_str() {
             Some(_) => listing.files.push(path),
-            None => listing.failures.push((path, "its name is not UTF-8".into())),
+            None => listing
+                .failures
+                .push((path, "its name is not UTF-8".into())),
         }
     }
     WalkState::Continue
@@ -183,10 +239,12 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
 
 fn is_included(scope: &dyn Scope, path: &str, entry: &DirEntry, listing: &mut Listing) -> bool {
     scope.includes(path)
-        || scope.includes_by_content(path, entry.path()).is_some_and(|is_included| {
-            listing.witnesses.push(path.into());
-            is_included
-        })
+        || scope
+            .includes_by_content(path, entry.path())
+            .is_some_and(|is_included| {
+                listing.witnesses.push(path.into());
+                is_included
+            })
 }
 
 /// The walker passes over rules that it cannot read, and would then list what they hide.
@@ -205,8 +263,10 @@ fn check_rules(path: &Path) -> Result<(), String> {
 
 fn note_failure(root: &Path, error: &ignore::Error, listing: &mut Listing) {
     // A malformed ignore pattern is passed over, as git does. What has vanished needs no listing.
-    let Some(cause) =
-        error.io_error().map(std::io::Error::kind).filter(|kind| *kind != std::io::ErrorKind::NotFound)
+    let Some(cause) = error
+        .io_error()
+        .map(std::io::Error::kind)
+        .filter(|kind| *kind != std::io::ErrorKind::NotFound)
     else {
         return;
     };

@@ -113,22 +113,30 @@ impl Graph {
 
     /// Every edge, with its source and target.
     pub fn edges(&self) -> impl Iterator<Item = (NodeId, NodeId, &Edge)> {
-        self.inner.raw_edges().iter().map(|edge| (edge.source(), edge.target(), &edge.weight))
+        self.inner
+            .raw_edges()
+            .iter()
+            .map(|edge| (edge.source(), edge.target(), &edge.weight))
     }
 
     /// The edges that leave a node, each with its target.
     pub fn outgoing(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Edge)> {
-        self.inner.edges_directed(node, Direction::Outgoing).map(|edge| (edge.target(), edge.weight()))
+        self.inner
+            .edges_directed(node, Direction::Outgoing)
+            .map(|edge| (edge.target(), edge.weight()))
     }
 
     /// The edges that reach a node, each with its source.
     pub fn incoming(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Edge)> {
-        self.inner.edges_directed(node, Direction::Incoming).map(|edge| (edge.source(), edge.weight()))
+        self.inner
+            .edges_directed(node, Direction::Incoming)
+            .map(|edge| (edge.source(), edge.weight()))
     }
 
     /// A file's path from the project's root, with `/` separators; empty for none.
     pub fn path(&self, file: Option<FileId>) -> &str {
-        file.and_then(|file| self.paths.get(file.0 as usize)).map_or("", |path| path)
+        file.and_then(|file| self.paths.get(file.0 as usize))
+            .map_or("", |path| path)
     }
 
     /// An edge's `relation` and `context` as the graph's file has them.
@@ -162,7 +170,9 @@ impl Graph {
     /// For each node, how many edges it has that are no guess.
     pub(crate) fn degrees(&self) -> Vec<u32> {
         let mut degrees = vec![0; self.inner.node_count()];
-        for (source, target, _) in self.edges().filter(|(.., edge)| edge.confidence != Confidence::Ambiguous)
+        for (source, target, _) in self
+            .edges()
+            .filter(|(.., edge)| edge.confidence != Confidence::Ambiguous)
         {
             degrees[source.index()] += 1;
             degrees[target.index()] += 1;
@@ -172,7 +182,10 @@ impl Graph {
 
     #[cfg(feature = "indexer")]
     pub(crate) fn own_wordings() -> Vec<(Box<str>, Box<str>)> {
-        Wording::OWN.iter().map(|&(relation, context)| (relation.into(), context.into())).collect()
+        Wording::OWN
+            .iter()
+            .map(|&(relation, context)| (relation.into(), context.into()))
+            .collect()
     }
 }
 

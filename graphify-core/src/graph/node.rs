@@ -55,7 +55,9 @@ impl Node {
 
     /// Its name without what it is defined in.
     pub fn name(&self) -> &str {
-        self.qualified_name.get(self.name_start as usize..).unwrap_or_default()
+        self.qualified_name
+            .get(self.name_start as usize..)
+            .unwrap_or_default()
     }
 
     /// The label in Graphify's style: `Class`, `function()`, `.method()`, `macro!`.
@@ -85,7 +87,10 @@ pub struct Lines {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "most variants are the word that programmers use")]
+#[expect(
+    missing_docs,
+    reason = "most variants are the word that programmers use"
+)]
 pub enum Kind {
     File,
     Module,
@@ -120,17 +125,26 @@ pub enum Kind {
 impl Kind {
     /// Whether it can have members and subtypes.
     pub fn is_type(self) -> bool {
-        matches!(self, Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Type)
+        matches!(
+            self,
+            Self::Class | Self::Struct | Self::Interface | Self::Trait | Self::Enum | Self::Type
+        )
     }
 
     /// Whether it has a body that runs.
     pub fn is_callable(self) -> bool {
-        matches!(self, Self::Function | Self::Method | Self::Constructor | Self::Property | Self::Macro)
+        matches!(
+            self,
+            Self::Function | Self::Method | Self::Constructor | Self::Property | Self::Macro
+        )
     }
 
     /// Whether it is a definition in source code.
     pub fn is_code(self) -> bool {
-        !matches!(self, Self::File | Self::Section | Self::Package | Self::Rationale | Self::Concept)
+        !matches!(
+            self,
+            Self::File | Self::Section | Self::Package | Self::Rationale | Self::Concept
+        )
     }
 }
 
@@ -147,16 +161,23 @@ pub(crate) fn is_test_path(path: &str) -> bool {
     let mut outer = "";
     let in_test_folder = folders.split('/').any(|folder| {
         // `test` alone is also the name of shipped packages, such as django/test.
-        let is_tests = matches!(folder, "tests" | "__tests__" | "spec" | "testdata" | "Tests" | "e2e")
-            || folder == "test" && (matches!(outer, "" | "src") || !name.ends_with(".py"))
-            || [".Tests", ".Test", "_tests"].iter().any(|suffix| folder.ends_with(suffix));
+        let is_tests = matches!(
+            folder,
+            "tests" | "__tests__" | "spec" | "testdata" | "Tests" | "e2e"
+        ) || folder == "test"
+            && (matches!(outer, "" | "src") || !name.ends_with(".py"))
+            || [".Tests", ".Test", "_tests"]
+                .iter()
+                .any(|suffix| folder.ends_with(suffix));
         outer = folder;
         is_tests
     });
     in_test_folder
         || matches!(stem, "conftest" | "tests")
         || stem.starts_with("test_")
-        || ["_test", "_tests", ".test", ".spec", "_spec", "Test", "Tests"]
-            .iter()
-            .any(|suffix| stem.ends_with(suffix))
+        || [
+            "_test", "_tests", ".test", ".spec", "_spec", "Test", "Tests",
+        ]
+        .iter()
+        .any(|suffix| stem.ends_with(suffix))
 }

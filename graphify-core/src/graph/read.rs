@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::records::{Document, EdgeRecord, NodeRecord, for_each_record, line_of};
-use super::{Edge, Engine, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording, is_test_path, seal};
+use super::{
+    Edge, Engine, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording, is_test_path, seal,
+};
 use crate::query::fold;
 use crate::{Error, bounded};
 
@@ -36,10 +38,11 @@ impl Graph {
     /// Reads the bytes of a `graph.json`. `path` is only for messages.
     pub fn from_json(bytes: &[u8], path: &Path) -> Result<Self, Error> {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let document: Document<'_> = serde_json::from_str(&text).map_err(|error| match error.is_eof() {
-            true => Error::invalid(path, format!("it is cut short: {error}")),
-            false => Error::invalid(path, error),
-        })?;
+        let document: Document<'_> =
+            serde_json::from_str(&text).map_err(|error| match error.is_eof() {
+                true => Error::invalid(path, format!("it is cut short: {error}")),
+                false => Error::invalid(path, error),
+            })?;
         // A newer format may have changed anything else, so this comes first.
         let format = document.graph["dsh_graphify_format"].as_u64().unwrap_or(0);
         if format > FORMAT.into() {
@@ -48,22 +51,32 @@ impl Graph {
                 version: format.try_into().unwrap_or(u32::MAX),
             });
         }
-        let nodes = document.nodes.ok_or_else(|| Error::invalid(path, "it has no `nodes`"))?;
+        let nodes = document
+            .nodes
+            .ok_or_else(|| Error::invalid(path, "it has no `nodes`"))?;
         let edges = document
             .links
             .or(document.edges)
             .ok_or_else(|| Error::invalid(path, "it has no `links` or `edges`"))?;
         let mut loader = Loader::default();
-        loader.graph.engine =
-            if seal::is_sealed(text.as_bytes()) { Engine::Embedded } else { Engine::Graphify };
+        loader.graph.engine = if seal::is_sealed(text.as_bytes()) {
+            Engine::Embedded
+        } else {
+            Engine::Graphify
+        };
         loader.graph.was_ours = format > 0;
         loader.graph.is_code_only = document.graph["code_only"] == true;
-        loader.graph.problems = Deserialize::deserialize(&document.graph["problems"]).unwrap_or_default();
-        let within = |list| move |error| Error::invalid(path, format!("{error} of its list of {list}"));
+        loader.graph.problems =
+            Deserialize::deserialize(&document.graph["problems"]).unwrap_or_default();
+        let within =
+            |list| move |error| Error::invalid(path, format!("{error} of its list of {list}"));
         for_each_record(nodes, |record| loader.add_node(record)).map_err(within("nodes"))?;
         for_each_record(edges, |record| loader.add_edge(record)).map_err(within("edges"))?;
         if loader.graph.wordings.len() > MAX_WORDINGS {
-            return Err(Error::invalid(path, format!("it has over {MAX_WORDINGS} kinds of edge")));
+            return Err(Error::invalid(
+                path,
+                format!("it has over {MAX_WORDINGS} kinds of edge"),
+            ));
         }
         Ok(loader.finish())
     }
@@ -108,7 +121,11 @@ impl<'a> Loader<'a> {
         let mut node = match &record.dsh {
             Some(details) => Node {
                 name_start: details.owner.len() as u32,
-                lines: Lines { first: details.lines.0, name: line, last: details.lines.1 },
+                lines: Lines {
+                    first: details.lines.0,
+                    name: line,
+                    last: details.lines.1,
+                },
                 signature: (*details.signature).into(),
                 doc: (*details.doc).into(),
                 keywords: (*details.keywords).into(),
@@ -116,26 +133,42 @@ impl<'a> Loader<'a> {
                 is_test: details.test,
                 ..Node::new(details.kind, &[&*details.owner, &details.name].concat())
             },
-            None => Node { lines: Lines { first: line, name: line, last: 0 }, ..from_label(&record) },
+            None => Node {
+                lines: Lines {
+                    first: line,
+                    name: line,
+                    last: 0,
+                },
+                ..from_label(&record)
+            },
         };
         node.id = (*record.id.0).into();
         node.file = self.file(record.source_file.0);
-        self.graph.modelled.extend(node.file.filter(|_| record.origin.0 != "ast"));
+        self.graph
+            .modelled
+            .extend(node.file.filter(|_| record.origin.0 != "ast"));
         node.community = record.community.0.parse().ok();
-        if let Some(community) = node.community.filter(|_| !record.community_name.0.is_empty()) {
+        if let Some(community) = node
+            .community
+            .filter(|_| !record.community_name.0.is_empty())
+        {
             self.graph
                 .community_names
                 .entry(community)
                 .or_insert_with(|| printable(&record.community_name.0).into());
         }
-        self.nodes.insert(record.id.0, self.graph.inner.add_node(node));
+        self.nodes
+            .insert(record.id.0, self.graph.inner.add_node(node));
     }
 
     /// In the raw shape an edge may end at something that has no node.
     fn end(&mut self, id: Cow<'a, str>) -> NodeId {
         let graph = &mut self.graph.inner;
         let stub = |id: &Cow<'_, str>| {
-            graph.add_node(Node { id: (**id).into(), ..Node::new(Kind::Package, &printable(id)) })
+            graph.add_node(Node {
+                id: (**id).into(),
+                ..Node::new(Kind::Package, &printable(id))
+            })
         };
         *self.nodes.entry(id).or_insert_with_key(stub)
     }
@@ -148,24 +181,38 @@ impl<'a> Loader<'a> {
         let (source, target) = (self.end(source.0), self.end(target.0));
         let relation = Relation::of(&fold(&record.relation.0), &fold(&record.context.0));
         let wordings = &mut self.graph.wordings;
-        let wording =
-            *self.wordings.entry((record.relation.0, record.context.0)).or_insert_with_key(|words| {
-                wordings.push((printable(&words.0.to_lowercase()), printable(&words.1.to_lowercase())));
+        let wording = *self
+            .wordings
+            .entry((record.relation.0, record.context.0))
+            .or_insert_with_key(|words| {
+                wordings.push((
+                    printable(&words.0.to_lowercase()),
+                    printable(&words.1.to_lowercase()),
+                ));
                 Wording(u16::try_from(wordings.len() - 1).unwrap_or(u16::MAX))
             });
         let file = self.file(record.source_file.0).or(self.graph[source].file);
-        let edge =
-            Edge { relation, wording, confidence: record.confidence, file, line: record.source_location };
+        let edge = Edge {
+            relation,
+            wording,
+            confidence: record.confidence,
+            file,
+            line: record.source_location,
+        };
         self.graph.inner.add_edge(source, target, edge);
     }
 
     /// Recovers from Graphify's edges what its nodes do not say: owners and documentation.
     fn finish(mut self) -> Graph {
         let graph = &mut self.graph;
-        for index in
-            graph.inner.edge_indices().filter(|_| graph.engine == Engine::Graphify).collect::<Vec<_>>()
+        for index in graph
+            .inner
+            .edge_indices()
+            .filter(|_| graph.engine == Engine::Graphify)
+            .collect::<Vec<_>>()
         {
-            let Some((source, target)) = graph.inner.edge_endpoints(index).filter(|(a, b)| a != b) else {
+            let Some((source, target)) = graph.inner.edge_endpoints(index).filter(|(a, b)| a != b)
+            else {
                 continue;
             };
             let is_method = graph.words(&graph.inner[index]).0 == "method";
@@ -186,7 +233,11 @@ impl<'a> Loader<'a> {
 }
 
 fn from_label(record: &NodeRecord<'_>) -> Node {
-    let label = if record.label.0.is_empty() { &record.id.0 } else { &record.label.0 };
+    let label = if record.label.0.is_empty() {
+        &record.id.0
+    } else {
+        &record.label.0
+    };
     let path = record.source_file.0.replace('\\', "/");
     let (kind, name) = match (&*fold(&record.file_type.0), label.strip_suffix("()")) {
         ("rationale", _) => (Kind::Rationale, &**label),
@@ -196,9 +247,13 @@ fn from_label(record: &NodeRecord<'_>) -> Node {
         }
         ("document", _) => (Kind::Section, &**label),
         ("concept" | "paper" | "image", _) => (Kind::Concept, &**label),
-        (_, Some(name)) => name.strip_prefix('.').map_or((Kind::Function, name), |name| (Kind::Method, name)),
+        (_, Some(name)) => name
+            .strip_prefix('.')
+            .map_or((Kind::Function, name), |name| (Kind::Method, name)),
         _ if record.is_class == Some(true) => (Kind::Class, &**label),
-        _ => label.strip_suffix('!').map_or((Kind::Other, &**label), |name| (Kind::Macro, name)),
+        _ => label
+            .strip_suffix('!')
+            .map_or((Kind::Other, &**label), |name| (Kind::Macro, name)),
     };
     Node {
         doc: printable(&record.rationale.0),
@@ -209,5 +264,8 @@ fn from_label(record: &NodeRecord<'_>) -> Node {
 
 /// At most 256 characters, on one line.
 fn printable(text: &str) -> Box<str> {
-    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(256).collect()
+    text.chars()
+        .map(|letter| if letter.is_control() { ' ' } else { letter })
+        .take(256)
+        .collect()
 }

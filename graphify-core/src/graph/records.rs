@@ -166,7 +166,9 @@ pub fn for_each_record<'a, T: Deserialize<'a>>(
 
 /// 81 of `L81` or `L81-L90`.
 pub fn line_of(location: &str) -> u32 {
-    let digits =
-        location.trim_start_matches(['L', 'l']).split(|letter: char| !letter.is_ascii_digit()).next();
+    let digits = location
+        .trim_start_matches(['L', 'l'])
+        .split(|letter: char| !letter.is_ascii_digit())
+        .next();
     digits.and_then(|digits| digits.parse().ok()).unwrap_or(0)
 }

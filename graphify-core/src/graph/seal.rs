@@ -13,8 +13,12 @@ pub fn ending(body: blake3::Hash) -> String {
 
 pub fn is_sealed(json: &[u8]) -> bool {
     let json = json.trim_ascii_end();
-    let split = json.len().checked_sub(OPENING.len() + 2 * blake3::OUT_LEN + CLOSING.len());
-    split.map(|split| json.split_at(split)).is_some_and(|(body, seal)| {
-        seal.starts_with(OPENING.as_bytes()) && seal == ending(blake3::hash(body)).as_bytes()
-    })
+    let split = json
+        .len()
+        .checked_sub(OPENING.len() + 2 * blake3::OUT_LEN + CLOSING.len());
+    split
+        .map(|split| json.split_at(split))
+        .is_some_and(|(body, seal)| {
+            seal.starts_with(OPENING.as_bytes()) && seal == ending(blake3::hash(body)).as_bytes()
+        })
 }

@@ -68,8 +68,17 @@ impl<W: Write> Hashing<W> {
         let (mut ready, mut skipped_comma): (Vec<Vec<u8>>, _) = (Vec::new(), 1);
         for group in records.chunks(BATCH * BATCHES_AT_ONCE).chain([&[][..]]) {
             let (written, next) = rayon::join(
-                || ready.iter().try_for_each(|bytes| self.put(&bytes[std::mem::take(&mut skipped_comma)..])),
-                || group.par_chunks(BATCH).map(serialize_batch).collect::<io::Result<_>>(),
+                || {
+                    ready.iter().try_for_each(|bytes| {
+                        self.put(&bytes[std::mem::take(&mut skipped_comma)..])
+                    })
+                },
+                || {
+                    group
+                        .par_chunks(BATCH)
+                        .map(serialize_batch)
+                        .collect::<io::Result<_>>()
+                },
             );
             written?;
             ready = next?;
@@ -81,32 +90,62 @@ impl<W: Write> Hashing<W> {
 impl Graph {
     /// Writes the graph, sealed as ours, and returns the hash of the bytes. The same graph gives the same bytes.
     pub fn write(&self, out: impl Write + Send) -> io::Result<Digest> {
-        let mut out = Hashing { out, hasher: blake3::Hasher::new() };
-        let attributes =
-            json!({"code_only": self.is_code_only, "dsh_graphify_format": FORMAT, "problems": self.problems});
-        out.put(format!(r#"{{"directed":true,"multigraph":true,"graph":{attributes},"nodes":["#).as_bytes())?;
-        out.put_all(self.inner.raw_nodes(), |node, bytes| self.write_node(&node.weight, bytes))?;
+        let mut out = Hashing {
+            out,
+            hasher: blake3::Hasher::new(),
+        };
+        let attributes = json!({"code_only": self.is_code_only, "dsh_graphify_format": FORMAT, "problems": self.problems});
+        out.put(
+            format!(r#"{{"directed":true,"multigraph":true,"graph":{attributes},"nodes":["#)
+                .as_bytes(),
+        )?;
+        out.put_all(self.inner.raw_nodes(), |node, bytes| {
+            self.write_node(&node.weight, bytes)
+        })?;
         out.put(br#"],"links":["#)?;
 
         // Edges are most of the file, so what they repeat is escaped once.
         let quoted = |text: &str| json!(text).to_string();
-        let ids: Vec<_> = self.inner.raw_nodes().par_iter().map(|node| quoted(&node.weight.id)).collect();
+        let ids: Vec<_> = self
+            .inner
+            .raw_nodes()
+            .par_iter()
+            .map(|node| quoted(&node.weight.id))
+            .collect();
         let paths: Vec<_> = self.paths.iter().map(|path| quoted(path)).collect();
-        let words = self.wordings.iter().map(|(relation, context)| match &**context {
-            "" => format!(r#","relation":{}"#, quoted(relation)),
-            _ => format!(r#","relation":{},"context":{}"#, quoted(relation), quoted(context)),
-        });
+        let words = self
+            .wordings
+            .iter()
+            .map(|(relation, context)| match &**context {
+                "" => format!(r#","relation":{}"#, quoted(relation)),
+                _ => format!(
+                    r#","relation":{},"context":{}"#,
+                    quoted(relation),
+                    quoted(context)
+                ),
+            });
         let words: Vec<_> = words.collect();
         out.put_all(self.inner.raw_edges(), |link, bytes| {
             let edge = &link.weight;
             let confidence = match edge.confidence {
-                Confidence::Extracted => r#","confidence":"EXTRACTED","_origin":"ast","source_file":"#,
-                Confidence::Inferred => r#","confidence":"INFERRED","_origin":"ast","source_file":"#,
-                Confidence::Ambiguous => r#","confidence":"AMBIGUOUS","_origin":"ast","source_file":"#,
+                Confidence::Extracted => {
+                    r#","confidence":"EXTRACTED","_origin":"ast","source_file":"#
+                }
+                Confidence::Inferred => {
+                    r#","confidence":"INFERRED","_origin":"ast","source_file":"#
+                }
+                Confidence::Ambiguous => {
+                    r#","confidence":"AMBIGUOUS","_origin":"ast","source_file":"#
+                }
             };
             let (source, target) = (&ids[link.source().index()], &ids[link.target().index()]);
-            let words = words.get(usize::from(edge.wording.0)).map_or("", String::as_str);
-            let path = edge.file.and_then(|file| paths.get(file.0 as usize)).map_or(r#""""#, String::as_str);
+            let words = words
+                .get(usize::from(edge.wording.0))
+                .map_or("", String::as_str);
+            let path = edge
+                .file
+                .and_then(|file| paths.get(file.0 as usize))
+                .map_or(r#""""#, String::as_str);
             for part in [
                 r#"{"source":"#,
                 source,
@@ -129,29 +168,42 @@ impl Graph {
 
     fn write_node(&self, node: &Node, bytes: &mut Vec<u8>) -> io::Result<()> {
         let (label, path) = (node.label(), self.path(node.file));
-        let is_document =
-            node.kind == Kind::Section || node.kind == Kind::File && crate::index::is_document(path);
+        let is_document = node.kind == Kind::Section
+            || node.kind == Kind::File && crate::index::is_document(path);
         let record = NodeRecord {
             id: &node.id,
             label: &label,
             norm_label: &fold(&label),
             file_type: if is_document { "document" } else { "code" },
             source_file: path,
-            source_location: &node.file.map(|_| format!("L{}", node.lines.name)).unwrap_or_default(),
+            source_location: &node
+                .file
+                .map(|_| format!("L{}", node.lines.name))
+                .unwrap_or_default(),
             community: node.community,
-            community_name: node.community.and_then(|community| self.community_name(community)),
+            community_name: node
+                .community
+                .and_then(|community| self.community_name(community)),
             package_type: (node.kind == Kind::Package).then_some(if node.file.is_some() {
                 "package"
             } else {
                 "external"
             }),
-            node_kind: is_document.then_some(if node.kind == Kind::File { "page" } else { "heading" }),
+            node_kind: is_document.then_some(if node.kind == Kind::File {
+                "page"
+            } else {
+                "heading"
+            }),
             origin: "ast",
             dsh: Details {
                 kind: node.kind,
                 name: node.name().into(),
                 lines: (node.lines.first, node.lines.last),
-                owner: node.qualified_name.get(..node.name_start as usize).unwrap_or_default().into(),
+                owner: node
+                    .qualified_name
+                    .get(..node.name_start as usize)
+                    .unwrap_or_default()
+                    .into(),
                 signature: (*node.signature).into(),
                 doc: (*node.doc).into(),
                 keywords: (*node.keywords).into(),

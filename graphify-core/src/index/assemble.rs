@@ -17,12 +17,17 @@ const ROOM_FOR_PACKAGES: usize = 2048;
 ///
 /// The facts are taken apart as the graph grows, so that both are not in memory at once.
 pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
-    let (mut unresolved, mut packages) =
-        (FxHashMap::<_, u32>::default(), FxHashMap::<Box<str>, u32>::default());
+    let (mut unresolved, mut packages) = (
+        FxHashMap::<_, u32>::default(),
+        FxHashMap::<Box<str>, u32>::default(),
+    );
     let (mut links, mut prototypes) = (Vec::with_capacity(files.len()), Vec::new());
     for (file, linked) in files.iter().zip(link(&files)) {
         let family = file.rules().family;
-        linked.unresolved.iter().for_each(|&name| *unresolved.entry((family, name)).or_default() += 1);
+        linked
+            .unresolved
+            .iter()
+            .for_each(|&name| *unresolved.entry((family, name)).or_default() += 1);
         prototypes.extend_from_slice(&linked.prototypes);
         let pending = linked.links.iter().map(|link| {
             let next = packages.len() as u32;
@@ -42,37 +47,61 @@ pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
     }
     merge_prototypes(&mut files, &prototypes);
     let mut package_names = vec![""; packages.len()];
-    packages.iter().for_each(|(name, &position)| package_names[position as usize] = name);
-    files.par_iter_mut().for_each(|file| (file.facts.exprs, file.facts.references) = Default::default());
+    packages
+        .iter()
+        .for_each(|(name, &position)| package_names[position as usize] = name);
+    files
+        .par_iter_mut()
+        .for_each(|file| (file.facts.exprs, file.facts.references) = Default::default());
 
     let mut builder = Builder::default();
     builder.graph.paths = files.iter().map(|file| file.path.clone()).collect();
     builder.graph.wordings = Graph::own_wordings();
     builder.graph.is_code_only = is_code_only;
-    builder.graph.problems =
-        files.iter().filter_map(|file| Some((file.path.to_string(), file.facts.problem.clone()?))).collect();
-    builder.relations =
-        Wording::OWN.iter().map(|(relation, context)| Relation::of(relation, context)).collect();
-    let cards = files.iter().flat_map(|file| &file.facts.defs).filter(|def| def.card.is_some()).count();
+    builder.graph.problems = files
+        .iter()
+        .filter_map(|file| Some((file.path.to_string(), file.facts.problem.clone()?)))
+        .collect();
+    builder.relations = Wording::OWN
+        .iter()
+        .map(|(relation, context)| Relation::of(relation, context))
+        .collect();
+    let cards = files
+        .iter()
+        .flat_map(|file| &file.facts.defs)
+        .filter(|def| def.card.is_some())
+        .count();
     builder.ids.reserve(cards);
-    builder.graph.inner.reserve_exact_nodes(cards + ROOM_FOR_PACKAGES);
+    builder
+        .graph
+        .inner
+        .reserve_exact_nodes(cards + ROOM_FOR_PACKAGES);
     for (file, index) in files.iter_mut().zip(0..) {
-        let (family, place, is_test) = (file.rules().family, Symbol::of(&file.path), file.is_test());
+        let (family, place, is_test) =
+            (file.rules().family, Symbol::of(&file.path), file.is_test());
         let manifest = file.facts.manifest.as_ref();
-        let is_shown =
-            manifest.is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler);
+        let is_shown = manifest
+            .is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler);
         let add = |def: Def| {
-            let card = def.card.filter(|_| def.form != Form::Extension && is_shown)?;
+            let card = def
+                .card
+                .filter(|_| def.form != Form::Extension && is_shown)?;
             let calls = unresolved.get(&(family, def.name)).copied().unwrap_or(0);
             Some(builder.add_node(
                 place.child(Symbol::of(&card.qualified_name)),
                 node(*card, FileId(index), is_test, calls),
             ))
         };
-        let places = std::mem::take(&mut file.facts.defs).into_iter().map(add).collect();
+        let places = std::mem::take(&mut file.facts.defs)
+            .into_iter()
+            .map(add)
+            .collect();
         builder.places.push(places);
     }
-    builder.graph.inner.reserve_exact_edges(links.iter().map(Vec::len).sum::<usize>() + ROOM_FOR_PACKAGES);
+    builder
+        .graph
+        .inner
+        .reserve_exact_edges(links.iter().map(Vec::len).sum::<usize>() + ROOM_FOR_PACKAGES);
     builder.add_manifests(&files);
     links
         .into_iter()
@@ -88,14 +117,20 @@ fn merge_prototypes(files: &mut [SourceFile], pairs: &[(DefRef, DefRef)]) {
     }
 
     for &(prototype, definition) in pairs {
-        let lent = card(files, prototype).as_ref().map(|card| (card.doc.clone(), card.keywords.clone()));
-        if let Some((card, lent)) =
-            card(files, definition).as_mut().filter(|card| card.doc.is_empty()).zip(lent)
+        let lent = card(files, prototype)
+            .as_ref()
+            .map(|card| (card.doc.clone(), card.keywords.clone()));
+        if let Some((card, lent)) = card(files, definition)
+            .as_mut()
+            .filter(|card| card.doc.is_empty())
+            .zip(lent)
         {
             (card.doc, card.keywords) = lent;
         }
     }
-    pairs.iter().for_each(|&(prototype, _)| *card(files, prototype) = None);
+    pairs
+        .iter()
+        .for_each(|&(prototype, _)| *card(files, prototype) = None);
 }
 
 /// A link that no longer borrows from the facts.
@@ -160,7 +195,10 @@ impl<'a> Builder<'a> {
         if let Some(&known) = self.packages.get(name) {
             return known;
         }
-        let node = self.add_node(Symbol::of("/").child(Symbol::of(name)), Node::new(Kind::Package, name));
+        let node = self.add_node(
+            Symbol::of("/").child(Symbol::of(name)),
+            Node::new(Kind::Package, name),
+        );
         *self.packages.entry(name).or_insert(node)
     }
 
@@ -185,13 +223,18 @@ impl<'a> Builder<'a> {
     fn add_manifests(&mut self, files: &'a [SourceFile]) {
         let mut dependents = Vec::new();
         for (source, index) in files.iter().zip(0..) {
-            let (Some(manifest), Some(mut owner)) = (&source.facts.manifest, self.place(DefRef::file(index)))
+            let (Some(manifest), Some(mut owner)) =
+                (&source.facts.manifest, self.place(DefRef::file(index)))
             else {
                 continue;
             };
             let file = FileId(index);
             if !manifest.name.is_empty() {
-                let lines = Lines { first: 1, name: 1, last: 1 };
+                let lines = Lines {
+                    first: 1,
+                    name: 1,
+                    last: 1,
+                };
                 let node = Node {
                     file: Some(file),
                     lines,
@@ -199,7 +242,13 @@ impl<'a> Builder<'a> {
                     ..Node::new(Kind::Package, &manifest.name)
                 };
                 let package = self.add_node(Symbol::of(&source.path).child(Symbol::of("/")), node);
-                self.add_edge((owner, package), Wording::CONTAINS, Confidence::Extracted, file, 1);
+                self.add_edge(
+                    (owner, package),
+                    Wording::CONTAINS,
+                    Confidence::Extracted,
+                    file,
+                    1,
+                );
                 self.packages.entry(&manifest.name).or_insert(package);
                 owner = package;
             }
@@ -208,7 +257,13 @@ impl<'a> Builder<'a> {
         for (owner, file, manifest) in dependents {
             for (name, line) in &manifest.dependencies {
                 let dependency = self.package(name);
-                self.add_edge((owner, dependency), Wording::DEPENDS_ON, Confidence::Extracted, file, *line);
+                self.add_edge(
+                    (owner, dependency),
+                    Wording::DEPENDS_ON,
+                    Confidence::Extracted,
+                    file,
+                    *line,
+                );
             }
         }
     }

@@ -18,7 +18,10 @@ impl Imports {
             })
         };
         let is_required = |expr| matches!(steps(facts, expr).last(), Some(Expr::Module(_)));
-        let imports = facts.defs.iter().filter(|def| def.form == Form::Alias || is_required(def.value));
+        let imports = facts
+            .defs
+            .iter()
+            .filter(|def| def.form == Form::Alias || is_required(def.value));
         Self(imports.map(|def| (def.name, source(def.value))).collect())
     }
 
@@ -26,8 +29,11 @@ impl Imports {
     ///
     /// The graph cannot tell, since no edge leads from a function to an outside package.
     pub fn users_of_changes(self, new: &SourceFile) -> impl Iterator<Item = u32> {
-        let changed: FxHashSet<_> =
-            self.0.symmetric_difference(&Self::of(new).0).map(|&(name, _)| name).collect();
+        let changed: FxHashSet<_> = self
+            .0
+            .symmetric_difference(&Self::of(new).0)
+            .map(|&(name, _)| name)
+            .collect();
         let uses_changed = move |expr| match steps(&new.facts, expr).last() {
             Some(Expr::Name { name, .. }) => changed.contains(name),
             Some(Expr::Def(def)) => changed.contains(&new.facts.def(*def).name),

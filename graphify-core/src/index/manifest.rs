@@ -39,14 +39,19 @@ pub struct Manifest {
 impl Manifest {
     /// The paths that the aliases make of an import specifier, best first.
     pub fn aliased(&self, specifier: &str) -> impl Iterator<Item = String> {
-        let (plain, starred) =
-            self.aliases.split_at(self.aliases.partition_point(|(own, _)| !own.contains('*')));
+        let (plain, starred) = self
+            .aliases
+            .split_at(self.aliases.partition_point(|(own, _)| !own.contains('*')));
         let from = plain.partition_point(|(pattern, _)| **pattern < *specifier);
-        let exact = plain[from..].iter().take_while(move |(pattern, _)| pattern == specifier);
-        exact.map(|(_, path)| path.clone()).chain(starred.iter().filter_map(|(pattern, path)| {
-            let (prefix, suffix) = pattern.split_once('*')?;
-            Some(path.replace('*', specifier.strip_prefix(prefix)?.strip_suffix(suffix)?))
-        }))
+        let exact = plain[from..]
+            .iter()
+            .take_while(move |(pattern, _)| pattern == specifier);
+        exact
+            .map(|(_, path)| path.clone())
+            .chain(starred.iter().filter_map(|(pattern, path)| {
+                let (prefix, suffix) = pattern.split_once('*')?;
+                Some(path.replace('*', specifier.strip_prefix(prefix)?.strip_suffix(suffix)?))
+            }))
     }
 }
 
@@ -58,7 +63,9 @@ pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
         "pom.xml" => Ecosystem::Maven,
         "package.json" => Ecosystem::Npm,
         "pyproject.toml" | "requirements.txt" => Ecosystem::Python,
-        name if name.ends_with(".json") && (name.starts_with("tsconfig") || name == "jsconfig.json") => {
+        name if name.ends_with(".json")
+            && (name.starts_with("tsconfig") || name == "jsconfig.json") =>
+        {
             Ecosystem::Compiler
         }
         _ => return None,
@@ -67,11 +74,22 @@ pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
 
 pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
     let mut facts = Facts::of_file(path, source.lines().count() as u32);
-    let (name, import_name, dependencies, entries, aliases, alias_base, extends) = Default::default();
-    let mut manifest =
-        Manifest { ecosystem, name, import_name, dependencies, entries, aliases, alias_base, extends };
+    let (name, import_name, dependencies, entries, aliases, alias_base, extends) =
+        Default::default();
+    let mut manifest = Manifest {
+        ecosystem,
+        name,
+        import_name,
+        dependencies,
+        entries,
+        aliases,
+        alias_base,
+        extends,
+    };
     let line_at = |offset: usize| {
-        memchr::memchr_iter(b'\n', source.as_bytes().get(..offset).unwrap_or_default()).count() as u32 + 1
+        memchr::memchr_iter(b'\n', source.as_bytes().get(..offset).unwrap_or_default()).count()
+            as u32
+            + 1
     };
     let names = match path.rsplit('.').next() {
         Some("json") => jsonc_parser::parse_to_serde_value(source, &Default::default())
@@ -94,11 +112,19 @@ pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
     // The parsers keep no positions, so a dependency's line is the first that has it as a word.
     let mut lines = rustc_hash::FxHashMap::default();
     for (line, number) in source.lines().zip(1..) {
-        for word in line.split(|letter: char| !letter.is_alphanumeric() && !"-_./@".contains(letter)) {
+        for word in
+            line.split(|letter: char| !letter.is_alphanumeric() && !"-_./@".contains(letter))
+        {
             lines.entry(word).or_insert(number);
         }
     }
-    let line_of = |name: &str| name.rsplit(':').next().and_then(|word| lines.get(word)).copied().unwrap_or(1);
+    let line_of = |name: &str| {
+        name.rsplit(':')
+            .next()
+            .and_then(|word| lines.get(word))
+            .copied()
+            .unwrap_or(1)
+    };
     manifest.dependencies = names
         .into_iter()
         .filter(|name| !name.is_empty())
@@ -113,7 +139,10 @@ fn text(value: &Value) -> Option<String> {
 }
 
 fn keys(table: &Value) -> impl Iterator<Item = String> {
-    table.as_object().into_iter().flat_map(|table| table.keys().cloned())
+    table
+        .as_object()
+        .into_iter()
+        .flat_map(|table| table.keys().cloned())
 }
 
 /// Every string in a value, however nested.
@@ -132,7 +161,10 @@ fn aliases(table: &Value) -> Vec<(String, String)> {
         .flat_map(|(pattern, paths)| texts(paths).into_iter().map(|path| (pattern.clone(), path)))
         .collect();
     aliases.sort_by_cached_key(|(pattern, _)| {
-        (Reverse(pattern.find('*').unwrap_or(usize::MAX)), pattern.clone())
+        (
+            Reverse(pattern.find('*').unwrap_or(usize::MAX)),
+            pattern.clone(),
+        )
     });
     aliases
 }
@@ -150,21 +182,35 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
         Ecosystem::Cargo => {
             manifest.import_name = text(&document["lib"]["name"]);
             manifest.entries = texts(&document["lib"]["path"]);
-            let targets = document["target"].as_object().into_iter().flat_map(|targets| targets.values());
-            let owners = [document, &document["workspace"]].into_iter().chain(targets);
+            let targets = document["target"]
+                .as_object()
+                .into_iter()
+                .flat_map(|targets| targets.values());
+            let owners = [document, &document["workspace"]]
+                .into_iter()
+                .chain(targets);
             owners
                 .flat_map(|owner| {
-                    ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &owner[key])
+                    ["dependencies", "dev-dependencies", "build-dependencies"]
+                        .map(|key| &owner[key])
                 })
                 .flat_map(keys)
                 .collect()
         }
         Ecosystem::Python => {
             let project = &document["project"];
-            let listed =
-                [&project["dependencies"], &project["optional-dependencies"], &document["dependency-groups"]];
-            let listed = listed.into_iter().flat_map(texts).map(|line| requirement(&line));
-            listed.chain(keys(&document["tool"]["poetry"]["dependencies"])).collect()
+            let listed = [
+                &project["dependencies"],
+                &project["optional-dependencies"],
+                &document["dependency-groups"],
+            ];
+            let listed = listed
+                .into_iter()
+                .flat_map(texts)
+                .map(|line| requirement(&line));
+            listed
+                .chain(keys(&document["tool"]["poetry"]["dependencies"]))
+                .collect()
         }
         Ecosystem::Compiler => {
             let options = &document["compilerOptions"];
@@ -180,9 +226,17 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
         _ => {
             manifest.aliases = aliases(&document["imports"]);
             let exports = document["exports"].get(".").unwrap_or(&document["exports"]);
-            let entries = [&document["source"], exports, &document["module"], &document["main"]];
-            manifest.entries =
-                entries.into_iter().flat_map(texts).filter(|entry| !entry.ends_with(".d.ts")).collect();
+            let entries = [
+                &document["source"],
+                exports,
+                &document["module"],
+                &document["main"],
+            ];
+            manifest.entries = entries
+                .into_iter()
+                .flat_map(texts)
+                .filter(|entry| !entry.ends_with(".d.ts"))
+                .collect();
             let tables = [
                 "dependencies",
                 "devDependencies",
@@ -191,7 +245,10 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
                 "require",
                 "require-dev",
             ];
-            tables.into_iter().flat_map(|key| keys(&document[key])).collect()
+            tables
+                .into_iter()
+                .flat_map(|key| keys(&document[key]))
+                .collect()
         }
     }
 }
@@ -199,16 +256,25 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
 /// `name` of `name[extra]>=1.0`; empty for a comment, an option or a URL.
 fn requirement(line: &str) -> String {
     let line = line.trim_start();
-    let end =
-        line.find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter)).unwrap_or(line.len());
+    let end = line
+        .find(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter))
+        .unwrap_or(line.len());
     let is_name = line.starts_with(char::is_alphanumeric) && !line[end..].starts_with([':', '+']);
-    if is_name { line[..end].to_owned() } else { String::new() }
+    if is_name {
+        line[..end].to_owned()
+    } else {
+        String::new()
+    }
 }
 
 fn go_module(source: &str, manifest: &mut Manifest) -> Vec<String> {
     let (mut required, mut is_in_block) = (Vec::new(), false);
     for line in source.lines() {
-        match line.split_whitespace().map(|word| word.trim_matches('"')).collect::<Vec<_>>()[..] {
+        match line
+            .split_whitespace()
+            .map(|word| word.trim_matches('"'))
+            .collect::<Vec<_>>()[..]
+        {
             ["module", name, ..] => manifest.name = name.into(),
             ["require", "(", ..] => is_in_block = true,
             [")", ..] => is_in_block = false,
@@ -222,11 +288,24 @@ fn go_module(source: &str, manifest: &mut Manifest) -> Vec<String> {
 
 fn maven(pom: &roxmltree::Document<'_>, manifest: &mut Manifest) -> Vec<String> {
     manifest.name = coordinates(pom.root_element());
-    pom.descendants().filter(|element| element.has_tag_name("dependency")).map(coordinates).collect()
+    pom.descendants()
+        .filter(|element| element.has_tag_name("dependency"))
+        .map(coordinates)
+        .collect()
 }
 
 /// `group:artifact` of a Maven project or dependency.
 fn coordinates(element: roxmltree::Node<'_, '_>) -> String {
-    let part = |name| element.children().find(|child| child.has_tag_name(name))?.text();
-    ["groupId", "artifactId"].into_iter().filter_map(part).map(str::trim).collect::<Vec<_>>().join(":")
+    let part = |name| {
+        element
+            .children()
+            .find(|child| child.has_tag_name(name))?
+            .text()
+    };
+    ["groupId", "artifactId"]
+        .into_iter()
+        .filter_map(part)
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(":")
 }

@@ -9,7 +9,11 @@ use super::reader::{Doc, one_line};
 use super::symbol::Symbol;
 use crate::graph::{Kind, Lines};
 
-pub static RULES: Rules = Rules { family: "markdown", find_module, ..Rules::PLAIN };
+pub static RULES: Rules = Rules {
+    family: "markdown",
+    find_module,
+    ..Rules::PLAIN
+};
 
 const MAX_TITLE: usize = 120;
 /// Enough of a section's text for its summary and keywords.
@@ -17,15 +21,20 @@ const MAX_PROSE: usize = 1500;
 
 pub fn is_document(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "markdown", "mdx", "qmd"].iter().any(|known| known.eq_ignore_ascii_case(extension))
+    ["md", "markdown", "mdx", "qmd"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 pub fn read(path: &str, source: &str) -> Facts {
     let ends: Vec<_> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();
     let line_at = |offset: usize| ends.partition_point(|&end| end < offset) as u32 + 1;
     let last_line = line_at(source.trim_end().len());
-    let mut outline =
-        Outline { facts: Facts::of_file(path, last_line), open: Vec::new(), text: String::new() };
+    let mut outline = Outline {
+        facts: Facts::of_file(path, last_line),
+        open: Vec::new(),
+        text: String::new(),
+    };
     let mut is_verbatim = false;
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
     for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
@@ -38,15 +47,26 @@ pub fn read(path: &str, source: &str) -> Facts {
             Event::Start(Tag::Link { dest_url, .. }) if !dest_url.contains(':') => {
                 let target = dest_url.split(['#', '?']).next().unwrap_or_default();
                 outline.refer(
-                    Expr::Module(percent_encoding::percent_decode_str(target).decode_utf8_lossy().into()),
+                    Expr::Module(
+                        percent_encoding::percent_decode_str(target)
+                            .decode_utf8_lossy()
+                            .into(),
+                    ),
                     line,
                 );
             }
             Event::Code(code) => {
                 outline.say(&code);
-                let name = code.split('(').next().unwrap_or_default().replace("::", ".").replace('#', ".");
+                let name = code
+                    .split('(')
+                    .next()
+                    .unwrap_or_default()
+                    .replace("::", ".")
+                    .replace('#', ".");
                 if name.len() > 2
-                    && name.chars().all(|letter| letter.is_alphanumeric() || "_.$".contains(letter))
+                    && name
+                        .chars()
+                        .all(|letter| letter.is_alphanumeric() || "_.$".contains(letter))
                 {
                     outline.refer(Expr::Mention(name.into()), line);
                 }
@@ -74,7 +94,9 @@ struct Outline {
 
 impl Outline {
     fn current(&self) -> DefId {
-        self.open.last().map_or(DefId::FILE, |&(_, section)| section)
+        self.open
+            .last()
+            .map_or(DefId::FILE, |&(_, section)| section)
     }
 
     fn card(&mut self, section: DefId) -> impl Iterator<Item = &mut Box<Card>> {
@@ -90,7 +112,12 @@ impl Outline {
     fn refer(&mut self, expr: Expr, line: u32) {
         let id = ExprId(self.facts.exprs.len() as u32);
         self.facts.exprs.push(expr);
-        self.facts.references.push(Reference { expr: id, from: self.current(), line, role: Role::Link });
+        self.facts.references.push(Reference {
+            expr: id,
+            from: self.current(),
+            line,
+            role: Role::Link,
+        });
     }
 
     /// Ends the sections that a heading of `level` ends.
@@ -98,7 +125,8 @@ impl Outline {
         let doc = Doc::new([&*std::mem::take(&mut self.text)]);
         self.card(self.current()).for_each(|card| doc.fill(card));
         while let Some((_, section)) = self.open.pop_if(|(open, _)| *open >= level) {
-            self.card(section).for_each(|card| card.lines.last = last_line);
+            self.card(section)
+                .for_each(|card| card.lines.last = last_line);
         }
     }
 
@@ -108,21 +136,36 @@ impl Outline {
             return;
         }
         let mut section = Def::new(Symbol::ANONYMOUS, Form::Variable, self.current());
-        section.card =
-            Some(Card::new(Kind::Section, "", &title, Lines { first: line, name: line, last: line }));
+        section.card = Some(Card::new(
+            Kind::Section,
+            "",
+            &title,
+            Lines {
+                first: line,
+                name: line,
+                last: line,
+            },
+        ));
         let id = DefId(self.facts.defs.len() as u32);
         self.facts.defs.push(section);
         self.open.push((level, id));
         // What the heading itself names belongs to its section.
-        let in_heading =
-            self.facts.references.iter_mut().rev().take_while(|reference| reference.line == line);
+        let in_heading = self
+            .facts
+            .references
+            .iter_mut()
+            .rev()
+            .take_while(|reference| reference.line == line);
         in_heading.for_each(|reference| reference.from = id);
     }
 }
 
 fn find_module(layout: &Layout<'_>, document: u32, link: &str) -> Option<Target> {
     let beside = (!link.starts_with('/')).then(|| folder_of(layout.path(document)));
-    let paths = beside.into_iter().chain([""]).filter_map(|folder| join(folder, link));
+    let paths = beside
+        .into_iter()
+        .chain([""])
+        .filter_map(|folder| join(folder, link));
     paths
         .filter(|_| !link.is_empty())
         .find_map(|path| layout.first_file(&path, &["", ".md", "/README.md", "/index.md"]))

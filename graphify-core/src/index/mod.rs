@@ -42,14 +42,23 @@ static POOL: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build());
 
 fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
-    Ok(POOL.as_ref().map_err(|error| Error::Threads(error.to_string()))?.install(work))
+    Ok(POOL
+        .as_ref()
+        .map_err(|error| Error::Threads(error.to_string()))?
+        .install(work))
 }
 
 /// Indexes a folder in memory, and writes nothing.
 ///
 /// [`Project`](crate::Project) also stores the graph and keeps it fresh.
 pub fn index(root: &Path) -> Result<Graph, Error> {
-    let snapshot = Tree::new(root, Sources { is_code_only: false }).scan()?;
+    let snapshot = Tree::new(
+        root,
+        Sources {
+            is_code_only: false,
+        },
+    )
+    .scan()?;
     let (files, _) = read_files(root, &snapshot, Vec::new(), &Control::default())?;
     link_files(files, false, None)
 }
@@ -64,11 +73,19 @@ pub fn read_files(
     let is_current = |file: &SourceFile| {
         matches!(file.content, Content::File(_)) && snapshot.get(&file.path) == Some(&file.content)
     };
-    let mut known: FxHashMap<_, _> =
-        known.into_iter().filter(is_current).map(|file| (file.path.clone(), file)).collect();
-    let pending: Vec<_> =
-        snapshot.iter().map(|(path, content)| (path, content, known.remove(path))).collect();
-    let (total, done) = (pending.iter().filter(|(.., known)| known.is_none()).count(), AtomicUsize::new(0));
+    let mut known: FxHashMap<_, _> = known
+        .into_iter()
+        .filter(is_current)
+        .map(|file| (file.path.clone(), file))
+        .collect();
+    let pending: Vec<_> = snapshot
+        .iter()
+        .map(|(path, content)| (path, content, known.remove(path)))
+        .collect();
+    let (total, done) = (
+        pending.iter().filter(|(.., known)| known.is_none()).count(),
+        AtomicUsize::new(0),
+    );
     let read = |(path, content, known): (&str, &Content, Option<SourceFile>)| match known {
         Some(file) if file.facts.is_consistent() => Ok(file),
         _ => {
@@ -78,12 +95,26 @@ pub fn read_files(
             Ok(file)
         }
     };
-    Ok((in_pool(|| pending.into_par_iter().with_max_len(8).map(read).collect::<Result<_, Error>>())??, total))
+    Ok((
+        in_pool(|| {
+            pending
+                .into_par_iter()
+                .with_max_len(8)
+                .map(read)
+                .collect::<Result<_, Error>>()
+        })??,
+        total,
+    ))
 }
 
 /// The facts of files that are not on disk.
 pub fn parse_files(files: &[(String, Vec<u8>)]) -> Result<Vec<SourceFile>, Error> {
-    in_pool(|| files.par_iter().map(|(path, bytes)| SourceFile::from_bytes(path, bytes)).collect())
+    in_pool(|| {
+        files
+            .par_iter()
+            .map(|(path, bytes)| SourceFile::from_bytes(path, bytes))
+            .collect()
+    })
 }
 
 /// Links files into a graph. Its communities are those of `previous`, if there is one.

@@ -22,26 +22,42 @@ pub struct Sources {
 
 impl Scope for Sources {
     fn name(&self) -> String {
-        let extensions: Vec<_> =
-            languages::ALL.iter().flat_map(|language| language.extensions).copied().collect();
-        format!("embedded {} {} {}", super::VERSION, self.is_code_only, extensions.join(" "))
+        let extensions: Vec<_> = languages::ALL
+            .iter()
+            .flat_map(|language| language.extensions)
+            .copied()
+            .collect();
+        format!(
+            "embedded {} {} {}",
+            super::VERSION,
+            self.is_code_only,
+            extensions.join(" ")
+        )
     }
 
     fn enters(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let has_build_file = || BUILD_FILES.split(' ').any(|file| folder.with_file_name(file).exists());
+        let has_build_file = || {
+            BUILD_FILES
+                .split(' ')
+                .any(|file| folder.with_file_name(file).exists())
+        };
         let has = |product| folder.join(product).exists();
         // setuptools copies a package to build/lib.
         let is_copy = || {
             has("lib")
-                && ["setup.py", "pyproject.toml"].iter().any(|file| folder.with_file_name(file).exists())
+                && ["setup.py", "pyproject.toml"]
+                    .iter()
+                    .any(|file| folder.with_file_name(file).exists())
         };
         let is_skipped = match &*name {
             "build" => has_build_file() && (BUILD_PRODUCTS.split(' ').any(has) || is_copy()),
             // Where agents keep further checkouts of the same repository.
             _ if folder.with_file_name("").ends_with("worktrees") => folder.join(".git").is_file(),
             name if OUTPUT_FOLDERS.contains(&name) => has_build_file(),
-            name => SKIPPED_FOLDERS.split_whitespace().any(|skipped| skipped == name),
+            name => SKIPPED_FOLDERS
+                .split_whitespace()
+                .any(|skipped| skipped == name),
         };
         !is_skipped
     }
@@ -53,7 +69,11 @@ impl Scope for Sources {
     }
 
     fn includes_by_content(&self, path: &str, file: &Path) -> Option<bool> {
-        let is_script = || script::extension_of_file(file).and_then(languages::with_extension).is_some();
+        let is_script = || {
+            script::extension_of_file(file)
+                .and_then(languages::with_extension)
+                .is_some()
+        };
         script::lacks_extension(path).then(is_script)
     }
 }

@@ -27,17 +27,26 @@ pub fn lacks_extension(path: &str) -> bool {
 pub fn extension(bytes: &[u8]) -> Option<&'static str> {
     let (start, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(MAX_LINE)]);
     let line = start.strip_prefix("#!")?.split(['\n', '\r']).next()?;
-    let words = line.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('='));
-    let program = words.filter_map(|word| word.rsplit('/').next()).find(|program| *program != "env")?;
+    let words = line
+        .split_whitespace()
+        .filter(|word| !word.starts_with('-') && !word.contains('='));
+    let program = words
+        .filter_map(|word| word.rsplit('/').next())
+        .find(|program| *program != "env")?;
     let program = program.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
-    let (extension, _) =
-        INTERPRETERS.iter().find(|(_, names)| names.split(' ').any(|name| name == program))?;
+    let (extension, _) = INTERPRETERS
+        .iter()
+        .find(|(_, names)| names.split(' ').any(|name| name == program))?;
     Some(extension)
 }
 
 /// As [`extension`], for a file on disk.
 pub fn extension_of_file(file: &Path) -> Option<&'static str> {
     let mut start = Vec::with_capacity(MAX_LINE);
-    std::fs::File::open(file).ok()?.take(MAX_LINE as u64).read_to_end(&mut start).ok()?;
+    std::fs::File::open(file)
+        .ok()?
+        .take(MAX_LINE as u64)
+        .read_to_end(&mut start)
+        .ok()?;
     extension(&start)
 }

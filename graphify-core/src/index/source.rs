@@ -40,7 +40,10 @@ impl SourceFile {
     pub fn read(root: &Path, path: &str, seen: &Content) -> Self {
         let (content, facts) = match seen {
             Content::Link(_) => (seen.clone(), Facts::skipped(Problem::Symlink)),
-            Content::Unreadable(cause) => (seen.clone(), Facts::skipped(Problem::Unreadable(cause.clone()))),
+            Content::Unreadable(cause) => (
+                seen.clone(),
+                Facts::skipped(Problem::Unreadable(cause.clone())),
+            ),
             Content::File(_) if is_secret(path) => (seen.clone(), Facts::skipped(Problem::Secret)),
             Content::File(_) => match read_within_limit(&root.join(path)) {
                 Ok(Some(bytes)) => return Self::from_bytes(path, &bytes),
@@ -48,7 +51,13 @@ impl SourceFile {
                 Err(error) => return Self::read(root, path, &Content::unreadable(&error)),
             },
         };
-        Self { path: path.into(), content, facts, usual_path: None, is_test: is_test_path(path) }
+        Self {
+            path: path.into(),
+            content,
+            facts,
+            usual_path: None,
+            is_test: is_test_path(path),
+        }
     }
 
     pub fn from_bytes(path: &str, bytes: &[u8]) -> Self {
@@ -57,7 +66,13 @@ impl SourceFile {
         if let Some(card) = facts.defs.first_mut().and_then(|file| file.card.as_mut()) {
             card.qualified_name = name_of(path).into();
         }
-        Self { path: path.into(), content, facts, usual_path, is_test: is_test_path(path) }
+        Self {
+            path: path.into(),
+            content,
+            facts,
+            usual_path,
+            is_test: is_test_path(path),
+        }
     }
 
     /// The path with the extension that its language usually has.
@@ -72,17 +87,30 @@ impl SourceFile {
             return;
         }
         let key = |def: &Def, parent: DefId| {
-            (parent, def.name, def.card.as_ref().map(|card| card.qualified_name.clone()))
+            (
+                parent,
+                def.name,
+                def.card.as_ref().map(|card| card.qualified_name.clone()),
+            )
         };
         let defs = &mut self.facts.defs;
-        let mut known: FxHashMap<_, _> =
-            defs.iter().zip(0..).skip(1).map(|(def, index)| (key(def, def.parent), DefId(index))).collect();
+        let mut known: FxHashMap<_, _> = defs
+            .iter()
+            .zip(0..)
+            .skip(1)
+            .map(|(def, index)| (key(def, def.parent), DefId(index)))
+            .collect();
         let mut places = vec![DefId::FILE];
         for def in old.facts.defs.into_iter().skip(1) {
             let parent = places[def.parent.0 as usize];
             places.push(*known.entry(key(&def, parent)).or_insert_with(|| {
                 let operands = vec![ExprId::UNKNOWN; def.operands.len()];
-                defs.push(Def { parent, value: ExprId::UNKNOWN, operands, ..def });
+                defs.push(Def {
+                    parent,
+                    value: ExprId::UNKNOWN,
+                    operands,
+                    ..def
+                });
                 DefId(defs.len() as u32 - 1)
             }));
         }
@@ -100,7 +128,8 @@ impl SourceFile {
 /// `None` if that is `path` itself.
 fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
     if script::lacks_extension(path) {
-        let extension = script::extension(bytes).filter(|&own| languages::with_extension(own).is_some())?;
+        let extension =
+            script::extension(bytes).filter(|&own| languages::with_extension(own).is_some())?;
         return Some(format!("{path}.{extension}").into());
     }
     let (stem, extension) = path.rsplit_once('.')?;
@@ -109,7 +138,8 @@ fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
         _ if extension == "C" && cfg!(feature = "lang-cpp") => "cpp".into(),
         // TypeScript's grammar reads most of Flow's annotations.
         "js" | "jsx"
-            if memchr::memmem::find(&bytes[..bytes.len().min(MAX_PREAMBLE)], b" @flow").is_some() =>
+            if memchr::memmem::find(&bytes[..bytes.len().min(MAX_PREAMBLE)], b" @flow")
+                .is_some() =>
         {
             "tsx".into()
         }
@@ -128,8 +158,12 @@ fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
 /// Source code is indexed whatever its name, since no value of a variable enters the graph.
 fn is_secret(path: &str) -> bool {
     let name = name_of(path).to_lowercase();
-    let is_telling =
-        |word| matches!(word, "secret" | "secrets" | "credential" | "credentials" | "password" | "passwords");
+    let is_telling = |word| {
+        matches!(
+            word,
+            "secret" | "secrets" | "credential" | "credentials" | "password" | "passwords"
+        )
+    };
     name.starts_with(".env")
         || markdown::is_document(path) && name.split(['.', '-', '_', ' ']).any(is_telling)
 }
@@ -137,7 +171,8 @@ fn is_secret(path: &str) -> bool {
 /// Long lines of data, such as an embedded image, do not count: the code beside them is worth reading.
 fn is_minified(path: &str, text: &str) -> bool {
     let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
-    let has_long_lines = text.len() > 10 * MINIFIED_LINE && text.len() > (count(b'\n') + 1) * MINIFIED_LINE;
+    let has_long_lines =
+        text.len() > 10 * MINIFIED_LINE && text.len() > (count(b'\n') + 1) * MINIFIED_LINE;
     name_of(path).to_ascii_lowercase().contains(".min.")
         || has_long_lines
             && (text.len() > MAX_LONG_LINED_BYTES
@@ -149,7 +184,11 @@ fn parse(path: &str, bytes: &[u8]) -> Facts {
     if text.contains('\0') {
         return Facts::skipped(Problem::Binary);
     }
-    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
+    let text = if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        text
+    };
     let mut facts = match (languages::of(path), manifest::ecosystem_of(path)) {
         (Some(_), _) if is_minified(path, &text) => Facts::skipped(Problem::Minified),
         (Some(language), _) => Reader::read_file(language, path, &text),

@@ -44,10 +44,16 @@ impl Grammar {
             };
             (name.into(), class)
         });
-        let kinds = kinds.chain([("ERROR".into(), Class::Named), ("".into(), Class::Token)]).collect();
+        let kinds = kinds
+            .chain([("ERROR".into(), Class::Named), ("".into(), Class::Token)])
+            .collect();
         let fields = (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id));
         let fields = fields.map(|name| name.unwrap_or_default().into()).collect();
-        Self { language, kinds, fields }
+        Self {
+            language,
+            kinds,
+            fields,
+        }
     }
 }
 
@@ -90,9 +96,12 @@ impl<'t> Tree<'t> {
                 }
             };
             let mut read = |offset: usize, _| {
-                let piece = source.as_bytes().get(offset..source.ceil_char_boundary(offset + PIECE_BYTES));
+                let piece = source
+                    .as_bytes()
+                    .get(offset..source.ceil_char_boundary(offset + PIECE_BYTES));
                 let piece = piece.unwrap_or_default();
-                reads_left.update(|left| left.saturating_sub(usize::from(piece.len() >= PIECE_BYTES)));
+                reads_left
+                    .update(|left| left.saturating_sub(usize::from(piece.len() >= PIECE_BYTES)));
                 piece
             };
             parser.parse_with_options(
@@ -101,7 +110,9 @@ impl<'t> Tree<'t> {
                 Some(ParseOptions::new().progress_callback(&mut spend)),
             )
         })?;
-        let line_starts = memchr::memchr_iter(b'\n', source.as_bytes()).map(|end| end as u32 + 1).collect();
+        let line_starts = memchr::memchr_iter(b'\n', source.as_bytes())
+            .map(|end| end as u32 + 1)
+            .collect();
         let mut tree = Self {
             grammar,
             source,
@@ -118,8 +129,13 @@ impl<'t> Tree<'t> {
     fn flatten(&mut self, parsed: &tree_sitter::Tree) {
         let absent_kind = self.grammar.kinds.len() as u16 - 1;
         let has_error = parsed.root_node().has_error();
-        self.entries.reserve(parsed.root_node().descendant_count() + 1);
-        self.entries.push(Entry { kind: absent_kind, after: 1, ..Entry::default() });
+        self.entries
+            .reserve(parsed.root_node().descendant_count() + 1);
+        self.entries.push(Entry {
+            kind: absent_kind,
+            after: 1,
+            ..Entry::default()
+        });
         let mut cursor = parsed.walk();
         let (mut parent, mut previous, mut depth) = (0, 0, 0);
         loop {
@@ -130,7 +146,15 @@ impl<'t> Tree<'t> {
             }
             let kind = node.kind_id().min(absent_kind - 1);
             let field = cursor.field_id().map_or(0, u16::from);
-            self.entries.push(Entry { kind, field, start, end, after: index + 1, parent, previous });
+            self.entries.push(Entry {
+                kind,
+                field,
+                start,
+                end,
+                after: index + 1,
+                parent,
+                previous,
+            });
             previous = index;
             if node.child_count() > 0 {
                 if depth == MAX_DEPTH {
@@ -153,7 +177,10 @@ impl<'t> Tree<'t> {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { tree: self, index: 1 }
+        Node {
+            tree: self,
+            index: 1,
+        }
     }
 
     fn line_at(&self, offset: u32) -> u32 {
@@ -217,7 +244,10 @@ impl<'t> Node<'t> {
     }
 
     pub fn text(self) -> &'t str {
-        self.tree.source.get(self.start() as usize..self.end() as usize).unwrap_or_default()
+        self.tree
+            .source
+            .get(self.start() as usize..self.end() as usize)
+            .unwrap_or_default()
     }
 
     /// The text before `later`, or all of it if that is absent.
@@ -227,8 +257,15 @@ impl<'t> Node<'t> {
         while later.previous().is_comment() {
             later = later.previous();
         }
-        let end = if later.exists() { later.start() } else { self.end() };
-        self.tree.source.get(self.start() as usize..end as usize).unwrap_or_default()
+        let end = if later.exists() {
+            later.start()
+        } else {
+            self.end()
+        };
+        self.tree
+            .source
+            .get(self.start() as usize..end as usize)
+            .unwrap_or_default()
     }
 
     pub fn start(self) -> u32 {
@@ -249,7 +286,8 @@ impl<'t> Node<'t> {
     }
 
     pub fn last_line(self) -> u32 {
-        self.tree.line_at(self.start() + self.text().trim_end().len() as u32)
+        self.tree
+            .line_at(self.start() + self.text().trim_end().len() as u32)
     }
 
     pub fn parent(self) -> Self {
@@ -258,7 +296,11 @@ impl<'t> Node<'t> {
 
     /// The parent, if it is of this kind. Any other may have thousands of children to look through.
     pub fn parent_if(self, kind: &str) -> Self {
-        if self.parent().kind() == kind { self.parent() } else { self.absent() }
+        if self.parent().kind() == kind {
+            self.parent()
+        } else {
+            self.absent()
+        }
     }
 
     /// The sibling before this one, be it a token or a comment.
@@ -311,17 +353,22 @@ impl<'t> Node<'t> {
     }
 
     pub fn fields(self, name: &'static str) -> impl Iterator<Item = Self> + Clone {
-        self.children().filter(move |child| child.field_name() == name)
+        self.children()
+            .filter(move |child| child.field_name() == name)
     }
 
     /// The child that fills a field, be it named or a token.
     pub fn field(self, name: &str) -> Self {
-        self.all_children().find(|child| child.field_name() == name).unwrap_or(self.absent())
+        self.all_children()
+            .find(|child| child.field_name() == name)
+            .unwrap_or(self.absent())
     }
 
     /// The first child of a kind, be it named or a token.
     pub fn child(self, kind: &str) -> Self {
-        self.all_children().find(|child| child.kind() == kind).unwrap_or(self.absent())
+        self.all_children()
+            .find(|child| child.kind() == kind)
+            .unwrap_or(self.absent())
     }
 
     pub fn has(self, kind: &str) -> bool {

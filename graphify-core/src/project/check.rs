@@ -40,20 +40,37 @@ impl Project {
         })?;
         let freshness = self
             .check(&stored, look)
-            .unwrap_or_else(|error| Freshness::unknown(error.explain()).blocked(Some("the check failed")))
-            .blocked((!self.location.is_standard()).then_some("the graph is not at graphify-out/graph.json"));
+            .unwrap_or_else(|error| {
+                Freshness::unknown(error.explain()).blocked(Some("the check failed"))
+            })
+            .blocked(
+                (!self.location.is_standard())
+                    .then_some("the graph is not at graphify-out/graph.json"),
+            );
         Ok((stored, freshness))
     }
 
     /// While the graph loads, the baseline tells what to scan, if it is an embedded graph's.
     fn scan_ahead(&self, look: Look) -> Option<Arc<Snapshot>> {
         let baseline = self.any_baseline(look).ok()??;
-        let mut scopes = [false, true].map(|is_code_only| Sources { is_code_only }).into_iter();
-        self.scan_sources(scopes.find(|scope| scope.name() == baseline.scope)?.is_code_only, look).ok()
+        let mut scopes = [false, true]
+            .map(|is_code_only| Sources { is_code_only })
+            .into_iter();
+        self.scan_sources(
+            scopes
+                .find(|scope| scope.name() == baseline.scope)?
+                .is_code_only,
+            look,
+        )
+        .ok()
     }
 
     /// The files that the embedded indexer reads, as they are now.
-    pub(super) fn scan_sources(&self, is_code_only: bool, look: Look) -> Result<Arc<Snapshot>, Error> {
+    pub(super) fn scan_sources(
+        &self,
+        is_code_only: bool,
+        look: Look,
+    ) -> Result<Arc<Snapshot>, Error> {
         let scope = Sources { is_code_only };
         self.scan(&scope.name(), || scope, look)
     }
@@ -61,16 +78,32 @@ impl Project {
     fn check(&self, stored: &Stored, look: Look) -> Result<Freshness, Error> {
         let (graph, baseline) = (&stored.graph, self.baseline(stored.digest, look)?);
         let (now, records) = match graph.engine() {
-            Engine::Embedded => (self.scan_sources(graph.is_code_only, look)?, Some(Vec::new())),
-            Engine::Graphify => (graphify::capture(self, Some(stored), look)?, graphify::record_stamps(self)),
+            Engine::Embedded => (
+                self.scan_sources(graph.is_code_only, look)?,
+                Some(Vec::new()),
+            ),
+            Engine::Graphify => (
+                graphify::capture(self, Some(stored), look)?,
+                graphify::record_stamps(self),
+            ),
         };
-        let grounds = Grounds { graph: stored.digest, baseline, now, records };
+        let grounds = Grounds {
+            graph: stored.digest,
+            baseline,
+            now,
+            records,
+        };
         let mut last = lock(&self.verdict);
         if let Some((_, freshness)) = last.as_ref().filter(|(known, _)| known.are(&grounds)) {
             return Ok(freshness.clone());
         }
         let freshness = match graph.engine() {
-            Engine::Embedded => judge(&grounds, &Sources { is_code_only: graph.is_code_only }),
+            Engine::Embedded => judge(
+                &grounds,
+                &Sources {
+                    is_code_only: graph.is_code_only,
+                },
+            ),
             Engine::Graphify => graphify::judge(self, graph, &grounds),
         };
         Ok(last.insert((grounds, freshness)).1.clone())
@@ -81,7 +114,11 @@ fn judge(Grounds { baseline, now, .. }: &Grounds, scope: &Sources) -> Freshness 
     let reason = match baseline {
         Some(baseline) if baseline.scope == scope.name() => {
             let changes = baseline.files.changes_to(now);
-            return Freshness::from_changes(changes, vec![Evidence::Baseline], Some(baseline.made_at));
+            return Freshness::from_changes(
+                changes,
+                vec![Evidence::Baseline],
+                Some(baseline.made_at),
+            );
         }
         Some(_) => "another release of the indexer built it",
         None => "its baseline is missing or belongs to another graph",

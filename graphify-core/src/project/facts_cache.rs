@@ -24,7 +24,11 @@ pub struct Cached {
 }
 
 fn version(file: &SourceFile) -> Option<(Box<str>, Digest)> {
-    if let Content::File(digest) = file.content { Some((file.path.clone(), digest)) } else { None }
+    if let Content::File(digest) = file.content {
+        Some((file.path.clone(), digest))
+    } else {
+        None
+    }
 }
 
 pub fn read(store: &Store) -> Cached {
@@ -35,8 +39,10 @@ pub fn read(store: &Store) -> Cached {
 }
 
 pub fn write(store: &Store, files: &[SourceFile], base: &FxHashSet<(Box<str>, Digest)>) {
-    let recent: Vec<_> =
-        files.iter().filter(|file| version(file).is_some_and(|version| !base.contains(&version))).collect();
+    let recent: Vec<_> = files
+        .iter()
+        .filter(|file| version(file).is_some_and(|version| !base.contains(&version)))
+        .collect();
     if recent.len() * REBASE_SHARE > files.len() {
         encode(store, BASE, &files.iter().collect::<Vec<_>>());
         encode(store, RECENT, &[]);
@@ -48,20 +54,31 @@ pub fn write(store: &Store, files: &[SourceFile], base: &FxHashSet<(Box<str>, Di
 fn decode(store: &Store, name: &str) -> Option<Vec<SourceFile>> {
     let bytes = store.read_bytes(name, "")?;
     let (lengths, mut rest) = postcard::take_from_bytes::<Vec<usize>>(&bytes).ok()?;
-    let groups: Vec<_> = lengths.into_iter().map(|length| rest.split_off(..length)).collect::<Option<_>>()?;
-    let groups: Option<Vec<Vec<SourceFile>>> =
-        groups.into_par_iter().map(|group| postcard::from_bytes(group).ok()).collect();
+    let groups: Vec<_> = lengths
+        .into_iter()
+        .map(|length| rest.split_off(..length))
+        .collect::<Option<_>>()?;
+    let groups: Option<Vec<Vec<SourceFile>>> = groups
+        .into_par_iter()
+        .map(|group| postcard::from_bytes(group).ok())
+        .collect();
     Some(groups?.into_iter().flatten().collect())
 }
 
 fn encode(store: &Store, name: &str, files: &[&SourceFile]) -> Option<()> {
-    let groups: Vec<_> =
-        files.par_chunks(GROUP).map(|group| postcard::to_stdvec(group).ok()).collect::<Option<_>>()?;
+    let groups: Vec<_> = files
+        .par_chunks(GROUP)
+        .map(|group| postcard::to_stdvec(group).ok())
+        .collect::<Option<_>>()?;
     let lengths = postcard::to_stdvec(&groups.iter().map(Vec::len).collect::<Vec<_>>()).ok()?;
     store.write_bytes(
         name,
         "",
-        &[&lengths].into_iter().chain(&groups).map(Vec::as_slice).collect::<Vec<_>>(),
+        &[&lengths]
+            .into_iter()
+            .chain(&groups)
+            .map(Vec::as_slice)
+            .collect::<Vec<_>>(),
     );
     Some(())
 }

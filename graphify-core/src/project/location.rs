@@ -34,13 +34,21 @@ pub struct Locator {
 
 impl Default for Locator {
     fn default() -> Self {
-        Self { graph_path: None, climbs: true, home: std::env::home_dir() }
+        Self {
+            graph_path: None,
+            climbs: true,
+            home: std::env::home_dir(),
+        }
     }
 }
 
 fn real_folder(path: &Path) -> Result<PathBuf, Error> {
     let real = dunce::canonicalize(path).map_err(Error::reading(path))?;
-    Ok(if real.is_dir() { real } else { real.parent().unwrap_or(&real).into() })
+    Ok(if real.is_dir() {
+        real
+    } else {
+        real.parent().unwrap_or(&real).into()
+    })
 }
 
 fn is_submodule(folder: &Path) -> bool {
@@ -56,7 +64,10 @@ impl Location {
     }
 
     fn standard(root: PathBuf) -> Self {
-        Self { graph: root.join(OUTPUT_FOLDER).join(GRAPH_FILE), root }
+        Self {
+            graph: root.join(OUTPUT_FOLDER).join(GRAPH_FILE),
+            root,
+        }
     }
 
     /// The folder that holds the graph.
@@ -86,38 +97,61 @@ impl Locator {
         if let Some(configured) = &self.graph_path {
             return Ok(Self::configured(&start, &start.join(configured)));
         }
-        let folders = || start.ancestors().take(if self.climbs { usize::MAX } else { 1 });
+        let folders = || {
+            start
+                .ancestors()
+                .take(if self.climbs { usize::MAX } else { 1 })
+        };
         let work_tree = folders().find(|folder| folder.join(".git").exists());
         // A clone or a worktree is a project of its own, whatever it lies in. A submodule is part of its parent.
         let border = folders().find(|folder| folder.join(".git").exists() && !is_submodule(folder));
-        let inside = folders().take_while(|folder| border.is_none_or(|border| folder.starts_with(border)));
+        let inside =
+            folders().take_while(|folder| border.is_none_or(|border| folder.starts_with(border)));
         let is_too_far = |folder: &Path| folder != start && self.is_home(folder);
-        let candidates =
-            inside.take_while(|folder| !is_too_far(folder)).map(|folder| Location::standard(folder.into()));
-        let Some(found) = candidates.into_iter().find(|location| location.graph.symlink_metadata().is_ok())
+        let candidates = inside
+            .take_while(|folder| !is_too_far(folder))
+            .map(|folder| Location::standard(folder.into()));
+        let Some(found) = candidates
+            .into_iter()
+            .find(|location| location.graph.symlink_metadata().is_ok())
         else {
             return Ok(Location::standard(
-                work_tree.filter(|tree| !self.is_home(tree)).unwrap_or(&start).into(),
+                work_tree
+                    .filter(|tree| !self.is_home(tree))
+                    .unwrap_or(&start)
+                    .into(),
             ));
         };
         // The marker of a copied project still names the original, so it may only narrow the root.
         let narrowed = found
             .marked_root()
             .filter(|root| root.starts_with(&found.root) && !root.starts_with(found.folder()));
-        Ok(Location { root: narrowed.unwrap_or(found.root), graph: found.graph })
+        Ok(Location {
+            root: narrowed.unwrap_or(found.root),
+            graph: found.graph,
+        })
     }
 
     fn configured(start: &Path, path: &Path) -> Location {
         let path = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let graph = match path.extension() {
             Some(extension) if extension.eq_ignore_ascii_case("json") && !path.is_dir() => path,
-            _ if path.join(GRAPH_FILE).exists() || path.ends_with(OUTPUT_FOLDER) => path.join(GRAPH_FILE),
+            _ if path.join(GRAPH_FILE).exists() || path.ends_with(OUTPUT_FOLDER) => {
+                path.join(GRAPH_FILE)
+            }
             _ => Location::standard(path).graph,
         };
-        let unrooted = Location { root: start.into(), graph };
+        let unrooted = Location {
+            root: start.into(),
+            graph,
+        };
         let folder = unrooted.folder();
         let beside = folder.parent().filter(|_| folder.ends_with(OUTPUT_FOLDER));
-        let implied = beside.unwrap_or(if folder.starts_with(start) { start } else { folder });
+        let implied = beside.unwrap_or(if folder.starts_with(start) {
+            start
+        } else {
+            folder
+        });
         Location {
             root: unrooted.marked_root().unwrap_or_else(|| implied.into()),
             graph: unrooted.graph.clone(),
@@ -138,10 +172,15 @@ impl Locator {
         let is_inside = |real: &Path| real.starts_with(&workspace) || real.starts_with(&own.root);
         let require_inside = |path: &Path| {
             // What does not exist is judged by the nearest folder that does, so a refusal reveals nothing.
-            let real = path.ancestors().find_map(|existing| dunce::canonicalize(existing).ok());
+            let real = path
+                .ancestors()
+                .find_map(|existing| dunce::canonicalize(existing).ok());
             match allows_outside || real.is_some_and(|real| is_inside(&real)) {
                 true => Ok(()),
-                false => Err(Error::OutsideWorkspace { path: path.into(), workspace: workspace.clone() }),
+                false => Err(Error::OutsideWorkspace {
+                    path: path.into(),
+                    workspace: workspace.clone(),
+                }),
             }
         };
         let asked = workspace.join(path);
@@ -149,7 +188,11 @@ impl Locator {
         if self.graph_path.is_some() && real_folder(&asked)?.starts_with(&own.root) {
             return Ok(own);
         }
-        let found = Self { graph_path: None, ..self.clone() }.locate(&asked)?;
+        let found = Self {
+            graph_path: None,
+            ..self.clone()
+        }
+        .locate(&asked)?;
         if found != own {
             require_inside(&found.root)?;
         }

@@ -61,7 +61,11 @@ pub enum Mode {
 impl Mode {
     /// An embedded update is quick enough to run unasked, and Graphify's is not.
     pub fn default_for(engine: Engine) -> Self {
-        if engine == Engine::Embedded { Self::Auto } else { Self::Warn }
+        if engine == Engine::Embedded {
+            Self::Auto
+        } else {
+            Self::Warn
+        }
     }
 }
 
@@ -116,7 +120,19 @@ impl Project {
     pub fn new(location: Location, graphify: Graphify) -> Self {
         let (digest, loaded, baseline, tree, verdict, update, hashes, waiting) = Default::default();
         let store = Store::new(&location);
-        Self { location, graphify, store, digest, loaded, baseline, tree, verdict, update, hashes, waiting }
+        Self {
+            location,
+            graphify,
+            store,
+            digest,
+            loaded,
+            baseline,
+            tree,
+            verdict,
+            update,
+            hashes,
+            waiting,
+        }
     }
 
     /// Where it is.
@@ -142,22 +158,38 @@ impl Project {
         preview: &mut dyn FnMut(Current),
     ) -> Result<Current, Error> {
         if mode == Some(Mode::Off) {
-            return Ok(Current { graph: self.stored(Look::caching())?.graph, freshness: None });
+            return Ok(Current {
+                graph: self.stored(Look::caching())?.graph,
+                freshness: None,
+            });
         }
         let is_due = |freshness: &Freshness| {
             freshness.state != State::Fresh && freshness.auto_update_block_reason.is_none()
         };
-        let update = if mode == Some(Mode::Warn) { Update::None } else { lock(&self.update).clone() };
+        let update = if mode == Some(Mode::Warn) {
+            Update::None
+        } else {
+            lock(&self.update).clone()
+        };
         match update {
             Update::None => {
                 let (Stored { graph, .. }, freshness) = self.look(Look::caching())?;
-                if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto || !is_due(&freshness) {
-                    return Ok(Current { graph, freshness: Some(freshness) });
+                if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto
+                    || !is_due(&freshness)
+                {
+                    return Ok(Current {
+                        graph,
+                        freshness: Some(freshness),
+                    });
                 }
             }
             Update::Writing(unwritten) => {
                 let current = self.check_unwritten(&unwritten)?;
-                if current.freshness.as_ref().is_some_and(|freshness| !is_due(freshness)) {
+                if current
+                    .freshness
+                    .as_ref()
+                    .is_some_and(|freshness| !is_due(freshness))
+                {
                     return Ok(current);
                 }
             }
@@ -170,16 +202,26 @@ impl Project {
             if !is_due(&looked.1) {
                 return Ok(looked);
             }
-            self.refresh(looked, look, BuildOptions::default(), Some(preview), lock, control)?;
+            self.refresh(
+                looked,
+                look,
+                BuildOptions::default(),
+                Some(preview),
+                lock,
+                control,
+            )?;
             self.look(Look::caching())
         });
         let (Stored { graph, .. }, freshness) = updated.or_else(|error| {
             let (stored, freshness) = self.look(Look::caching())?;
-            let failure =
-                (freshness.state != State::Fresh).then(|| format!("the update failed: {}", error.explain()));
+            let failure = (freshness.state != State::Fresh)
+                .then(|| format!("the update failed: {}", error.explain()));
             Ok::<_, Error>((stored, freshness.blocked(failure)))
         })?;
-        Ok(Current { graph, freshness: Some(freshness) })
+        Ok(Current {
+            graph,
+            freshness: Some(freshness),
+        })
     }
 
     /// Builds a first graph with the embedded engine, unless another caller just has.
@@ -200,17 +242,27 @@ impl Project {
         let locked = self.lock_for_writing(control);
         self.waiting.fetch_sub(1, Ordering::SeqCst);
         let is_unwanted = || {
-            control.is_cancelled.is_some_and(|is_cancelled| is_cancelled())
+            control
+                .is_cancelled
+                .is_some_and(|is_cancelled| is_cancelled())
                 && self.waiting.load(Ordering::SeqCst) == 0
         };
-        work(&locked?, &Control { is_cancelled: Some(&is_unwanted), ..*control })
+        work(
+            &locked?,
+            &Control {
+                is_cancelled: Some(&is_unwanted),
+                ..*control
+            },
+        )
     }
 
     fn lock_for_writing(&self, control: &Control<'_>) -> Result<store::Lock, Error> {
         if self.location.is_standard() {
             self.store.lock(control)
         } else {
-            Err(Error::CustomGraph { path: self.location.graph.clone() })
+            Err(Error::CustomGraph {
+                path: self.location.graph.clone(),
+            })
         }
     }
 
@@ -228,25 +280,42 @@ impl Project {
         let (built_by, existing) = match self.stored(Look::read_only()) {
             // Someone edited our graph. That is no wish to have Graphify send the project to a model.
             Ok(Stored { graph, .. })
-                if graph.was_ours && graph.engine() == Engine::Graphify && options.engine.is_none() =>
+                if graph.was_ours
+                    && graph.engine() == Engine::Graphify
+                    && options.engine.is_none() =>
             {
-                return Err(Error::ForeignGraph { path: self.location.graph.clone() });
+                return Err(Error::ForeignGraph {
+                    path: self.location.graph.clone(),
+                });
             }
             Ok(stored) => (
                 Some(stored.graph.engine()),
                 Some(stored).filter(|stored| stored.graph.engine() == Engine::Embedded),
             ),
             Err(Error::NoGraph { .. }) => (None, None),
-            Err(Error::InvalidGraph { .. }) if options.engine.is_some() => (Some(Engine::Graphify), None),
+            Err(Error::InvalidGraph { .. }) if options.engine.is_some() => {
+                (Some(Engine::Graphify), None)
+            }
             Err(error) => return Err(error),
         };
         match options.engine.or(built_by).unwrap_or_default() {
             Engine::Embedded => {
-                let (is_code_only, replaces_foreign) = (options.code_only, options.engine.is_some());
-                self.index(Plan { existing, is_code_only, replaces_foreign, ..Plan::default() }, control)
+                let (is_code_only, replaces_foreign) =
+                    (options.code_only, options.engine.is_some());
+                self.index(
+                    Plan {
+                        existing,
+                        is_code_only,
+                        replaces_foreign,
+                        ..Plan::default()
+                    },
+                    control,
+                )
             }
             Engine::Graphify if options.engine.is_none() && self.graphify.cli().is_none() => {
-                Err(Error::ForeignGraph { path: self.location.graph.clone() })
+                Err(Error::ForeignGraph {
+                    path: self.location.graph.clone(),
+                })
             }
             Engine::Graphify => graphify::build(self, options, built_by, lock, control),
         }
@@ -260,12 +329,20 @@ impl Project {
             // An update never runs a language model.
             Err(Error::NoGraph { .. }) => {
                 let code_only = options.code_only || options.engine == Some(Engine::Graphify);
-                return self.build_locked(BuildOptions { code_only, ..options }, &lock, control);
+                return self.build_locked(
+                    BuildOptions {
+                        code_only,
+                        ..options
+                    },
+                    &lock,
+                    control,
+                );
             }
             looked => looked?,
         };
-        let narrows =
-            options.code_only && stored.graph.engine() == Engine::Embedded && !stored.graph.is_code_only;
+        let narrows = options.code_only
+            && stored.graph.engine() == Engine::Embedded
+            && !stored.graph.is_code_only;
         if freshness.state == State::Fresh && !narrows {
             return Ok(Outcome {
                 graph: stored.graph,
@@ -290,7 +367,10 @@ impl Project {
         if stored.graph.engine() == Engine::Graphify {
             return graphify::update(self, &stored, &freshness, options, lock, control);
         }
-        let (is_code_only, is_forced) = (options.code_only || stored.graph.is_code_only, options.force);
+        let (is_code_only, is_forced) = (
+            options.code_only || stored.graph.is_code_only,
+            options.force,
+        );
         self.index(
             Plan {
                 existing: Some(stored),

@@ -15,9 +15,11 @@ impl Project {
     ///
     /// Only a regular file that is really in that folder is read.
     pub fn page(&self, relative: &str) -> Option<String> {
-        let [folder, page] =
-            [self.location.folder().into(), self.store.file(relative)].map(dunce::canonicalize::<PathBuf>);
-        let page = page.ok().filter(|page| folder.is_ok_and(|folder| page.starts_with(folder)))?;
+        let [folder, page] = [self.location.folder().into(), self.store.file(relative)]
+            .map(dunce::canonicalize::<PathBuf>);
+        let page = page
+            .ok()
+            .filter(|page| folder.is_ok_and(|folder| page.starts_with(folder)))?;
         bounded::text(&page, MAX_SOURCE_BYTES)
     }
 

@@ -30,15 +30,33 @@ pub fn tail(output: &[u8]) -> String {
 /// Returns only once the program has really ended.
 ///
 /// `held` becomes its standard input. A lock on that file then lasts as long as the program, even if we are killed.
-pub fn run(mut command: Command, held: Option<&File>, control: &Control<'_>) -> Result<Output, Error> {
-    let words = [command.get_program()].into_iter().chain(command.get_args().take(2));
-    let name = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-    let failed = |cause: String| Error::Command { command: name.clone(), cause };
+pub fn run(
+    mut command: Command,
+    held: Option<&File>,
+    control: &Control<'_>,
+) -> Result<Output, Error> {
+    let words = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args().take(2));
+    let name = words
+        .map(|word| word.to_string_lossy())
+        .collect::<Vec<_>>()
+        .join(" ");
+    let failed = |cause: String| Error::Command {
+        command: name.clone(),
+        cause,
+    };
     let start = || {
         // Files rather than pipes: nothing has to be drained, and a leftover grandchild cannot hold us up.
         let outputs = [tempfile::tempfile()?, tempfile::tempfile()?];
-        command.stdin(held.map(File::try_clone).transpose()?.map_or_else(Stdio::null, Stdio::from));
-        command.stdout(outputs[0].try_clone()?).stderr(outputs[1].try_clone()?);
+        command.stdin(
+            held.map(File::try_clone)
+                .transpose()?
+                .map_or_else(Stdio::null, Stdio::from),
+        );
+        command
+            .stdout(outputs[0].try_clone()?)
+            .stderr(outputs[1].try_clone()?);
         std::io::Result::Ok((spawn(command)?, outputs))
     };
     let (mut child, outputs) = start().map_err(|error| failed(error.to_string()))?;
@@ -58,15 +76,22 @@ pub fn run(mut command: Command, held: Option<&File>, control: &Control<'_>) -> 
     };
     let [stdout, stderr] = outputs.map(|mut file| {
         let mut bytes = Vec::new();
-        file.rewind().and_then(|()| file.take(MAX_OUTPUT + 1).read_to_end(&mut bytes)).map(|_| bytes)
+        file.rewind()
+            .and_then(|()| file.take(MAX_OUTPUT + 1).read_to_end(&mut bytes))
+            .map(|_| bytes)
     });
-    let [stdout, stderr] = [stdout, stderr].map(|bytes| bytes.map_err(|error| failed(error.to_string())));
+    let [stdout, stderr] =
+        [stdout, stderr].map(|bytes| bytes.map_err(|error| failed(error.to_string())));
     let (stdout, stderr) = (stdout?, stderr?);
     match status.success() {
-        true => Ok(Output { is_cut: stdout.len() as u64 > MAX_OUTPUT, stdout }),
-        false => {
-            Err(failed(format!("{status}\n{}", tail(if stderr.is_empty() { &stdout } else { &stderr }))))
-        }
+        true => Ok(Output {
+            is_cut: stdout.len() as u64 > MAX_OUTPUT,
+            stdout,
+        }),
+        false => Err(failed(format!(
+            "{status}\n{}",
+            tail(if stderr.is_empty() { &stdout } else { &stderr })
+        ))),
     }
 }
 
@@ -83,7 +108,9 @@ fn stop(child: &mut dyn ChildWrapper) {
 
 #[cfg(unix)]
 fn spawn(command: Command) -> std::io::Result<Box<dyn ChildWrapper>> {
-    CommandWrap::from(command).wrap(process_wrap::std::ProcessGroup::leader()).spawn()
+    CommandWrap::from(command)
+        .wrap(process_wrap::std::ProcessGroup::leader())
+        .spawn()
 }
 
 #[cfg(unix)]
@@ -94,7 +121,9 @@ fn ask_to_stop(child: &dyn ChildWrapper) -> bool {
 
 #[cfg(windows)]
 fn spawn(command: Command) -> std::io::Result<Box<dyn ChildWrapper>> {
-    CommandWrap::from(command).wrap(process_wrap::std::JobObject).spawn()
+    CommandWrap::from(command)
+        .wrap(process_wrap::std::JobObject)
+        .spawn()
 }
 
 #[cfg(windows)]

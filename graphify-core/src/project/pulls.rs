@@ -70,9 +70,17 @@ impl std::fmt::Display for Pull {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "#{} [", self.number)?;
         self.status.serialize(&mut *f)?;
-        write!(f, "] {} (by {}, {} into {}, CI ", self.title, self.author, self.head, self.base)?;
+        write!(
+            f,
+            "] {} (by {}, {} into {}, CI ",
+            self.title, self.author, self.head, self.base
+        )?;
         self.checks.serialize(&mut *f)?;
-        if self.review.is_empty() { write!(f, ")") } else { write!(f, ", {})", self.review) }
+        if self.review.is_empty() {
+            write!(f, ")")
+        } else {
+            write!(f, ", {})", self.review)
+        }
     }
 }
 
@@ -95,10 +103,11 @@ impl Listed {
     fn judge(self, base: &str) -> Pull {
         // A check run has a status and a conclusion, and a commit status has a state.
         let outcome = |word: &Value| match word.as_str().unwrap_or_default() {
-            "FAILURE" | "ERROR" | "CANCELLED" | "TIMED_OUT" | "ACTION_REQUIRED" | "STARTUP_FAILURE" => {
-                Checks::Failure
+            "FAILURE" | "ERROR" | "CANCELLED" | "TIMED_OUT" | "ACTION_REQUIRED"
+            | "STARTUP_FAILURE" => Checks::Failure,
+            "QUEUED" | "IN_PROGRESS" | "PENDING" | "EXPECTED" | "WAITING" | "REQUESTED" => {
+                Checks::Pending
             }
-            "QUEUED" | "IN_PROGRESS" | "PENDING" | "EXPECTED" | "WAITING" | "REQUESTED" => Checks::Pending,
             "SUCCESS" => Checks::Success,
             _ => Checks::None,
         };
@@ -107,14 +116,19 @@ impl Listed {
             .iter()
             .flatten()
             .flat_map(|check| ["status", "conclusion", "state"].map(|key| &check[key]));
-        let (checks, review) =
-            (words.map(outcome).max().unwrap_or(Checks::None), self.review_decision.unwrap_or_default());
+        let (checks, review) = (
+            words.map(outcome).max().unwrap_or(Checks::None),
+            self.review_decision.unwrap_or_default(),
+        );
         let status = match (checks, &*review) {
             _ if self.base_ref_name != base => PullStatus::WrongBase,
             (Checks::Failure, _) => PullStatus::CiFail,
             (_, "CHANGES_REQUESTED") => PullStatus::ChangesReq,
             _ if self.is_draft => PullStatus::Draft,
-            _ if self.updated_at.is_some_and(|updated| updated < jiff::Timestamp::now() - STALE_AFTER) => {
+            _ if self
+                .updated_at
+                .is_some_and(|updated| updated < jiff::Timestamp::now() - STALE_AFTER) =>
+            {
                 PullStatus::Stale
             }
             (_, "APPROVED") => PullStatus::Approved,
@@ -149,21 +163,32 @@ impl Project {
         // With a host in front, gh would send the user's token there.
         let is_name = |name: &str| {
             name.starts_with(|first| first != '-')
-                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+                && name
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
         };
         match repository {
             Some(given)
-                if !given.split_once('/').is_some_and(|(owner, name)| is_name(owner) && is_name(name)) =>
+                if !given
+                    .split_once('/')
+                    .is_some_and(|(owner, name)| is_name(owner) && is_name(name)) =>
             {
                 Err(failed(format!("{given:?} is not of the form owner/name")))
             }
-            _ => Ok(GitHub { project: self, repository, control: *control }),
+            _ => Ok(GitHub {
+                project: self,
+                repository,
+                control: *control,
+            }),
         }
     }
 }
 
 fn failed(cause: String) -> Error {
-    Error::Command { command: "gh".into(), cause }
+    Error::Command {
+        command: "gh".into(),
+        cause,
+    }
 }
 
 impl GitHub<'_> {
@@ -179,20 +204,31 @@ impl GitHub<'_> {
             .env("GH_PROMPT_DISABLED", "1")
             .env("NO_COLOR", "1");
         if let Some(repository) = self.repository {
-            command.args((arguments[0] == "pr").then_some("--repo")).arg(repository);
+            command
+                .args((arguments[0] == "pr").then_some("--repo"))
+                .arg(repository);
         }
         // Either would have it colour its output and page it.
-        command.env_remove("GH_FORCE_TTY").env_remove("CLICOLOR_FORCE");
+        command
+            .env_remove("GH_FORCE_TTY")
+            .env_remove("CLICOLOR_FORCE");
         match process::run(
             command,
             None,
-            &Control { deadline: Some(Instant::now() + TIMEOUT), ..self.control },
+            &Control {
+                deadline: Some(Instant::now() + TIMEOUT),
+                ..self.control
+            },
         ) {
-            Ok(output) if output.is_cut => {
-                Err(failed(format!("it printed over {} MiB", process::MAX_OUTPUT >> 20)))
-            }
+            Ok(output) if output.is_cut => Err(failed(format!(
+                "it printed over {} MiB",
+                process::MAX_OUTPUT >> 20
+            ))),
             Ok(output) => Ok(output.stdout),
-            Err(Error::TimedOut) => Err(failed(format!("it gave no answer in {} s", TIMEOUT.as_secs()))),
+            Err(Error::TimedOut) => Err(failed(format!(
+                "it gave no answer in {} s",
+                TIMEOUT.as_secs()
+            ))),
             Err(error) => Err(error),
         }
     }
@@ -207,7 +243,9 @@ impl GitHub<'_> {
 
     /// The branch that pull requests are meant for: GitHub's default, or the remote's head, or `main`.
     pub fn default_base(&self) -> String {
-        let on_github = self.json::<Value>(&["repo", "view", "--json", "defaultBranchRef"]).ok();
+        let on_github = self
+            .json::<Value>(&["repo", "view", "--json", "defaultBranchRef"])
+            .ok();
         let on_github =
             on_github.and_then(|view| view["defaultBranchRef"]["name"].as_str().map(String::from));
         let remote_head = || {
@@ -217,7 +255,9 @@ impl GitHub<'_> {
                 .strip_prefix("refs/remotes/origin/")
                 .map(String::from)
         };
-        on_github.or_else(remote_head).unwrap_or_else(|| "main".into())
+        on_github
+            .or_else(remote_head)
+            .unwrap_or_else(|| "main".into())
     }
 
     /// The newest open pull requests, by status.
@@ -232,29 +272,43 @@ impl GitHub<'_> {
             "--json",
             FIELDS,
         ])?;
-        let mut pulls: Vec<_> = listed.into_iter().map(|listed| listed.judge(base)).collect();
+        let mut pulls: Vec<_> = listed
+            .into_iter()
+            .map(|listed| listed.judge(base))
+            .collect();
         pulls.sort_by_key(|pull| pull.status);
         Ok(pulls)
     }
 
     /// One pull request.
     pub fn pull(&self, number: u64, base: &str) -> Result<Pull, Error> {
-        Ok(Listed { number, ..self.json(&["pr", "view", &number.to_string(), "--json", FIELDS])? }
-            .judge(base))
+        Ok(Listed {
+            number,
+            ..self.json(&["pr", "view", &number.to_string(), "--json", FIELDS])?
+        }
+        .judge(base))
     }
 
     /// What a pull request changes in `graph`, which describes its head if that is checked out and else its base.
     pub fn change(&self, pull: &Pull, graph: &Graph) -> Result<Impact, Error> {
         let patch = self.run(&["pr", "diff", &pull.number.to_string()])?;
         let repository = self.project.repository().ok();
-        let head = repository.as_ref().and_then(|(repository, _)| repository.head().ok()?.target());
-        let side =
-            if head.is_some_and(|head| head.to_string() == pull.head_commit) { Side::New } else { Side::Old };
+        let head = repository
+            .as_ref()
+            .and_then(|(repository, _)| repository.head().ok()?.target());
+        let side = if head.is_some_and(|head| head.to_string() == pull.head_commit) {
+            Side::New
+        } else {
+            Side::Old
+        };
         let prefix = repository.map(|(_, prefix)| prefix).unwrap_or_default();
         if patch.trim_ascii().is_empty() {
             return Ok(Impact::default());
         }
-        let patch: String = String::from_utf8_lossy(&patch).split_terminator('\n').map(for_libgit2).collect();
+        let patch: String = String::from_utf8_lossy(&patch)
+            .split_terminator('\n')
+            .map(for_libgit2)
+            .collect();
         let diff = git2::Diff::from_buffer(patch.as_bytes()).map_err(Error::git)?;
         Ok(graph.change_at(&changed_lines(&diff, &prefix, side, false)?))
     }
@@ -262,18 +316,38 @@ impl GitHub<'_> {
 
 /// A line of a diff, with its line end. Git leaves a name with a space unquoted, and libgit2 then refuses it.
 fn for_libgit2(line: &str) -> String {
-    let quoted = |name: &str| if name.starts_with('"') { name.into() } else { format!("\"{name}\"") };
+    let quoted = |name: &str| {
+        if name.starts_with('"') {
+            name.into()
+        } else {
+            format!("\"{name}\"")
+        }
+    };
     let moved = ["rename from ", "rename to ", "copy from ", "copy to "];
-    if let Some((key, name)) = moved.iter().find_map(|key| Some((key, line.strip_prefix(key)?))) {
+    if let Some((key, name)) = moved
+        .iter()
+        .find_map(|key| Some((key, line.strip_prefix(key)?)))
+    {
         return format!("{key}{}\n", quoted(name));
     }
     if let Some(names) = line.strip_prefix("diff --git ") {
         // Both names may hold what stands between them.
-        let gaps: Vec<_> = names.match_indices(" b/").chain(names.match_indices(" \"b/")).collect();
+        let gaps: Vec<_> = names
+            .match_indices(" b/")
+            .chain(names.match_indices(" \"b/"))
+            .collect();
         if let Some(&(gap, _)) = gaps.get(gaps.len() / 2) {
-            return format!("diff --git {} {}\n", quoted(&names[..gap]), quoted(&names[gap + 1..]));
+            return format!(
+                "diff --git {} {}\n",
+                quoted(&names[..gap]),
+                quoted(&names[gap + 1..])
+            );
         }
     }
     // This repeats the names, and says no more than that there are no hunks.
-    if line.starts_with("Binary files ") { String::new() } else { format!("{line}\n") }
+    if line.starts_with("Binary files ") {
+        String::new()
+    } else {
+        format!("{line}\n")
+    }
 }

@@ -27,7 +27,9 @@ pub struct Lock {
 
 impl Store {
     pub fn new(location: &Location) -> Self {
-        Self { folder: location.folder().into() }
+        Self {
+            folder: location.folder().into(),
+        }
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
@@ -53,22 +55,33 @@ impl Store {
                 ".gitignore\n.dsh-*\nbackup-*\n"
             };
             ignore(&self.folder, rules)?;
-            File::options().read(true).append(true).create(true).open(&path)
+            File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(&path)
         };
         let file = open().map_err(Error::writing(&self.folder))?;
         loop {
             match file.try_lock() {
                 Ok(()) => break,
                 Err(TryLockError::Error(error)) => return Err(Error::writing(&path)(error)),
-                Err(TryLockError::WouldBlock) => control.check().map(|()| std::thread::sleep(LOCK_POLL))?,
+                Err(TryLockError::WouldBlock) => {
+                    control.check().map(|()| std::thread::sleep(LOCK_POLL))?
+                }
             }
         }
         // A killed process leaves these. One that is writing a cache just now does without it.
-        let folders =
-            [self.folder.clone(), self.file(CACHE_FOLDER)].into_iter().filter(|folder| !folder.is_symlink());
+        let folders = [self.folder.clone(), self.file(CACHE_FOLDER)]
+            .into_iter()
+            .filter(|folder| !folder.is_symlink());
         let entries = folders.flat_map(std::fs::read_dir).flatten().flatten();
-        for partial in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(atomic::PREFIX))
-        {
+        for partial in entries.filter(|entry| {
+            entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(atomic::PREFIX)
+        }) {
             remove(&partial.path())?;
         }
         Ok(Lock { file })
@@ -77,11 +90,17 @@ impl Store {
     /// The bytes of a cache that was written by this release, under this key, and is whole.
     pub fn read_bytes(&self, name: &str, key: &str) -> Option<Vec<u8>> {
         let path = self.file(CACHE_FOLDER).join(name);
-        path.symlink_metadata().ok().filter(std::fs::Metadata::is_file)?;
+        path.symlink_metadata()
+            .ok()
+            .filter(std::fs::Metadata::is_file)?;
         let (mut file, mut header, mut bytes) = (File::open(path).ok()?, [0; 128], Vec::new());
         file.read_exact(&mut header).ok()?;
-        header.starts_with(self.label(key)?.as_bytes()).then(|| file.read_to_end(&mut bytes).ok())??;
-        header.ends_with(Digest::of(&bytes).to_string().as_bytes()).then_some(bytes)
+        header
+            .starts_with(self.label(key)?.as_bytes())
+            .then(|| file.read_to_end(&mut bytes).ok())??;
+        header
+            .ends_with(Digest::of(&bytes).to_string().as_bytes())
+            .then_some(bytes)
     }
 
     pub fn read<T: DeserializeOwned>(&self, name: &str, key: &str) -> Option<T> {
@@ -121,7 +140,11 @@ impl Store {
 
 /// A repository could ship a link here, and so have us write anywhere.
 fn refuse_link(path: &Path) -> io::Result<()> {
-    if path.is_symlink() { Err(io::Error::other("it is a symbolic link")) } else { Ok(()) }
+    if path.is_symlink() {
+        Err(io::Error::other("it is a symbolic link"))
+    } else {
+        Ok(())
+    }
 }
 
 fn make_folder(path: &Path) -> io::Result<()> {

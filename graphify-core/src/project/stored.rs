@@ -31,16 +31,25 @@ pub struct Look {
 
 impl Look {
     pub fn caching() -> Self {
-        Self { began: Instant::now(), writes_caches: true }
+        Self {
+            began: Instant::now(),
+            writes_caches: true,
+        }
     }
 
     /// One that leaves no stamps behind.
     pub fn read_only() -> Self {
-        Self { began: Instant::now(), writes_caches: false }
+        Self {
+            began: Instant::now(),
+            writes_caches: false,
+        }
     }
 
     pub fn keeping_stamps(self) -> Self {
-        Self { writes_caches: true, ..self }
+        Self {
+            writes_caches: true,
+            ..self
+        }
     }
 }
 
@@ -62,7 +71,9 @@ impl<T: Clone> Stamped<T> {
     ) -> Result<T, Error> {
         let now = Instant::now();
         match &self.0 {
-            Some((known, made, value)) if stamp.is_some() && *known == stamp || *made > look.began => {
+            Some((known, made, value))
+                if stamp.is_some() && *known == stamp || *made > look.began =>
+            {
                 Ok(value.clone())
             }
             _ => make().inspect(|value| self.0 = Some((stamp, now, value.clone()))),
@@ -91,8 +102,10 @@ impl Project {
             _ => Error::reading(path)(error),
         })?;
         lock(&self.digest).get(stamp, look, || {
-            if let Some((_, digest)) =
-                self.store.read::<(Stamp, Digest)>(STAMP_CACHE, "").filter(|(known, _)| Some(*known) == stamp)
+            if let Some((_, digest)) = self
+                .store
+                .read::<(Stamp, Digest)>(STAMP_CACHE, "")
+                .filter(|(known, _)| Some(*known) == stamp)
             {
                 return Ok(digest);
             }
@@ -112,15 +125,21 @@ impl Project {
         let (path, digest) = (&self.location.graph, self.graph_digest(look)?);
         // The old graph goes before the new one is read, so that both are not in memory at once.
         let kept = loaded.take().filter(|known| known.digest == digest);
-        let cached =
-            || Some(Stored { graph: Arc::new(self.store.read(GRAPH_CACHE, &digest.to_string())?), digest });
+        let cached = || {
+            Some(Stored {
+                graph: Arc::new(self.store.read(GRAPH_CACHE, &digest.to_string())?),
+                digest,
+            })
+        };
         let stored = match kept.or_else(cached) {
             Some(stored) => stored,
             None => {
                 // The file may have been replaced since it was hashed, so what is read is hashed again.
                 let bytes = Graph::read_bytes(path)?;
-                let stored =
-                    Stored { graph: Arc::new(Graph::from_json(&bytes, path)?), digest: Digest::of(&bytes) };
+                let stored = Stored {
+                    graph: Arc::new(Graph::from_json(&bytes, path)?),
+                    digest: Digest::of(&bytes),
+                };
                 drop(bytes);
                 self.cache_graph(&stored);
                 stored
@@ -137,19 +156,27 @@ impl Project {
     }
 
     pub(super) fn cache_graph(&self, stored: &Stored) {
-        self.store.write(GRAPH_CACHE, &stored.digest.to_string(), &*stored.graph);
+        self.store
+            .write(GRAPH_CACHE, &stored.digest.to_string(), &*stored.graph);
     }
 
     /// Our baseline, whichever graph it is for.
     pub(super) fn any_baseline(&self, look: Look) -> Result<Option<Arc<Baseline>>, Error> {
         let path = self.store.baseline();
-        lock(&self.baseline)
-            .get(stamp(&path).ok().flatten(), look, || Ok(Baseline::read(&path)?.map(Arc::new)))
+        lock(&self.baseline).get(stamp(&path).ok().flatten(), look, || {
+            Ok(Baseline::read(&path)?.map(Arc::new))
+        })
     }
 
     /// Our baseline, if it is the one of this very graph.
-    pub(super) fn baseline(&self, graph: Digest, look: Look) -> Result<Option<Arc<Baseline>>, Error> {
-        Ok(self.any_baseline(look)?.filter(|baseline| baseline.artifact == graph))
+    pub(super) fn baseline(
+        &self,
+        graph: Digest,
+        look: Look,
+    ) -> Result<Option<Arc<Baseline>>, Error> {
+        Ok(self
+            .any_baseline(look)?
+            .filter(|baseline| baseline.artifact == graph))
     }
 
     /// The files of a scope as they are now. `key` differs whenever the scope may.
@@ -165,7 +192,11 @@ impl Project {
             None => {
                 let memory: Memory = self.store.read(TREE_CACHE, "").unwrap_or_default();
                 let tree = Tree::new(&self.location.root, scope()).remembering(memory);
-                known.insert(Scanned { key: key.into(), tree, last: None })
+                known.insert(Scanned {
+                    key: key.into(),
+                    tree,
+                    last: None,
+                })
             }
         };
         let snapshot = match last {

@@ -77,15 +77,32 @@ impl Freshness {
         evidence: Vec<Evidence>,
         indexed: Option<jiff::Timestamp>,
     ) -> Self {
-        let named: Vec<_> = changes.iter().take(NAMED).map(ToString::to_string).collect();
+        let named: Vec<_> = changes
+            .iter()
+            .take(NAMED)
+            .map(ToString::to_string)
+            .collect();
         let (state, reason) = match changes.len() {
             0 => (State::Fresh, "every file is as it was indexed".into()),
             1..=NAMED => (State::Stale, named.join(", ")),
-            count => (State::Stale, format!("{} and {} more", named.join(", "), count - NAMED)),
+            count => (
+                State::Stale,
+                format!("{} and {} more", named.join(", "), count - NAMED),
+            ),
         };
-        let unreadable = changes.iter().find(|change| matches!(change.kind, ChangeKind::Unreadable(_)));
-        let auto_update_block_reason = unreadable.map(|change| format!("{change} could not be captured"));
-        Self { state, reason, evidence, changes, last_indexed_time: indexed, auto_update_block_reason }
+        let unreadable = changes
+            .iter()
+            .find(|change| matches!(change.kind, ChangeKind::Unreadable(_)));
+        let auto_update_block_reason =
+            unreadable.map(|change| format!("{change} could not be captured"));
+        Self {
+            state,
+            reason,
+            evidence,
+            changes,
+            last_indexed_time: indexed,
+            auto_update_block_reason,
+        }
     }
 
     pub(super) fn blocked(mut self, reason: Option<impl Into<String>>) -> Self {

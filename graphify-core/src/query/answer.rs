@@ -24,12 +24,16 @@ impl Budget {
 
     /// A token counts as three bytes.
     pub fn tokens(tokens: usize) -> Self {
-        Self { bytes: tokens.saturating_mul(3) }
+        Self {
+            bytes: tokens.saturating_mul(3),
+        }
     }
 
     /// What is left after other text.
     pub fn less(self, text: &str) -> Self {
-        Self { bytes: self.bytes.saturating_sub(text.len()) }
+        Self {
+            bytes: self.bytes.saturating_sub(text.len()),
+        }
     }
 
     /// Cuts any text at the end of a line, and says so.
@@ -41,11 +45,18 @@ impl Budget {
             "\n[Cut to fit; the whole is {} tokens. Raise the token budget.]",
             text.len().div_ceil(3)
         );
-        let Some(room) = self.bytes.checked_sub(notice.len()).filter(|&room| room > notice.len()) else {
+        let Some(room) = self
+            .bytes
+            .checked_sub(notice.len())
+            .filter(|&room| room > notice.len())
+        else {
             return text[..text.floor_char_boundary(self.bytes)].to_owned();
         };
         let kept = &text[..text.floor_char_boundary(room)];
-        format!("{}{notice}", kept.rsplit_once('\n').map_or(kept, |(lines, _)| lines))
+        format!(
+            "{}{notice}",
+            kept.rsplit_once('\n').map_or(kept, |(lines, _)| lines)
+        )
     }
 
     /// More rows than this cannot fit, so they need not be made.
@@ -136,21 +147,35 @@ pub struct Row {
 
 impl Answer {
     pub(super) fn new(sections: impl IntoIterator<Item = Section>) -> Self {
-        Self { found: true, sections: sections.into_iter().collect(), truncated: false, limit: None }
+        Self {
+            found: true,
+            sections: sections.into_iter().collect(),
+            truncated: false,
+            limit: None,
+        }
     }
 
     /// Drops rows until the text fits. Sections share the room, so a long list cannot crowd out the next.
     pub fn fit(mut self, budget: Budget) -> Self {
         self.limit = Some(budget);
-        self.truncated = self.sections.iter().any(|section| section.rows.len() < section.total);
+        self.truncated = self
+            .sections
+            .iter()
+            .any(|section| section.rows.len() < section.total);
         if length(&self.unlimited()) <= budget.bytes {
             return self;
         }
         self.truncated = true;
         let mut room = budget.bytes.saturating_sub(CUT_NOTICE.len());
-        let rows: Vec<_> =
-            self.sections.iter_mut().map(|section| std::mem::take(&mut section.rows)).collect();
-        let mut rows: Vec<_> = rows.into_iter().map(|rows| rows.into_iter().peekable()).collect();
+        let rows: Vec<_> = self
+            .sections
+            .iter_mut()
+            .map(|section| std::mem::take(&mut section.rows))
+            .collect();
+        let mut rows: Vec<_> = rows
+            .into_iter()
+            .map(|rows| rows.into_iter().peekable())
+            .collect();
         let mut spend = |cost: usize| room.checked_sub(cost).map(|left| room = left).is_some();
         let (mut opened, mut is_growing) = (0, true);
         while std::mem::take(&mut is_growing) {
@@ -159,7 +184,9 @@ impl Answer {
                     opened += 1;
                 }
                 for _ in 0..if position < opened { section.share } else { 0 } {
-                    let Some(row) = rows.next_if(|row| spend(length(row))) else { break };
+                    let Some(row) = rows.next_if(|row| spend(length(row))) else {
+                        break;
+                    };
                     section.rows.push(row);
                     is_growing = true;
                 }
@@ -171,8 +198,14 @@ impl Answer {
 
     fn unlimited(&self) -> impl Display {
         fmt::from_fn(|f| {
-            self.sections.iter().try_for_each(|section| section.fmt(f))?;
-            if self.truncated { f.write_str(CUT_NOTICE) } else { Ok(()) }
+            self.sections
+                .iter()
+                .try_for_each(|section| section.fmt(f))?;
+            if self.truncated {
+                f.write_str(CUT_NOTICE)
+            } else {
+                Ok(())
+            }
         })
     }
 }
@@ -185,9 +218,13 @@ impl Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = self.unlimited().to_string();
         // Only a budget too small for the first title is still exceeded here.
-        let end = self.limit.map_or(text.len(), |limit| text.floor_char_boundary(limit.bytes));
+        let end = self
+            .limit
+            .map_or(text.len(), |limit| text.floor_char_boundary(limit.bytes));
         let kept = if end < text.len() {
-            text[..end].rsplit_once('\n').map_or(&text[..end], |(lines, _)| lines)
+            text[..end]
+                .rsplit_once('\n')
+                .map_or(&text[..end], |(lines, _)| lines)
         } else {
             &text
         };
@@ -222,7 +259,10 @@ impl Section {
     }
 
     pub(super) fn about(self, subject: Symbol) -> Self {
-        Self { subject: Some(subject), ..self }
+        Self {
+            subject: Some(subject),
+            ..self
+        }
     }
 
     pub(super) fn with_share(self, share: usize) -> Self {
@@ -230,7 +270,8 @@ impl Section {
     }
 
     pub(super) fn with_note(mut self, note: impl Into<String>) -> Self {
-        self.notes.extend(Some(note.into()).filter(|note| !note.is_empty()));
+        self.notes
+            .extend(Some(note.into()).filter(|note| !note.is_empty()));
         self
     }
 
@@ -246,7 +287,9 @@ impl Display for Section {
         if self.total > self.rows.len() {
             writeln!(f, "  … {} more rows", self.total - self.rows.len())?;
         }
-        self.notes.iter().try_for_each(|note| writeln!(f, "  {note}"))
+        self.notes
+            .iter()
+            .try_for_each(|note| writeln!(f, "  {note}"))
     }
 }
 
@@ -269,11 +312,17 @@ impl Display for Symbol {
 
 impl Row {
     pub(super) fn related(self, relation: impl Into<String>) -> Self {
-        Self { relation: relation.into(), ..self }
+        Self {
+            relation: relation.into(),
+            ..self
+        }
     }
 
     pub(super) fn detailed(self, detail: impl Into<String>) -> Self {
-        Self { detail: detail.into(), ..self }
+        Self {
+            detail: detail.into(),
+            ..self
+        }
     }
 }
 
@@ -329,16 +378,29 @@ impl Graph {
 
     pub(super) fn row(&self, id: NodeId) -> Row {
         let (relation, confidence, sites, detail, edges) = Default::default();
-        Row { symbol: self.symbol(id), relation, confidence, sites, detail, edges }
+        Row {
+            symbol: self.symbol(id),
+            relation,
+            confidence,
+            sites,
+            detail,
+            edges,
+        }
     }
 
     /// A row with enough to tell what the symbol is for.
     pub(super) fn summary_row(&self, id: NodeId) -> Row {
         let node = &self[id];
-        let summary = if node.doc.is_empty() { &node.signature } else { &node.doc };
+        let summary = if node.doc.is_empty() {
+            &node.signature
+        } else {
+            &node.doc
+        };
         let kept = summary.floor_char_boundary(90);
         let ending = if kept < summary.len() { "…" } else { "" };
-        self.row(id).related(node.kind.to_string()).detailed(format!("{}{ending}", &summary[..kept]))
+        self.row(id)
+            .related(node.kind.to_string())
+            .detailed(format!("{}{ending}", &summary[..kept]))
     }
 }
 
@@ -351,7 +413,11 @@ pub(super) fn within_limit(text: &str, what: &str, budget: Budget) -> Result<(),
         "The {what} has {} bytes, and the limit is {MAX_ASKED}. Give a name or a few words.",
         text.len()
     );
-    Err(Answer { found: false, ..Answer::new([Section::new("refused", title)]) }.fit(budget))
+    Err(Answer {
+        found: false,
+        ..Answer::new([Section::new("refused", title)])
+    }
+    .fit(budget))
 }
 
 /// `1 caller`, `2 callers`.

@@ -19,7 +19,13 @@ impl Graph {
     /// How many nodes depend on a change, and how many of those are tests.
     pub fn blast_radius(&self, change: &Impact) -> (usize, usize) {
         let dependents = self.dependents(change);
-        (dependents.len(), dependents.iter().filter(|dependent| self[dependent.node].is_test).count())
+        (
+            dependents.len(),
+            dependents
+                .iter()
+                .filter(|dependent| self[dependent.node].is_test)
+                .count(),
+        )
     }
 
     /// Nearest first.
@@ -27,11 +33,19 @@ impl Graph {
         let members = if change.is_exact {
             Vec::new()
         } else {
-            self.closure(&change.changed, Relation::Contains, |owner| self.outgoing(owner))
+            self.closure(&change.changed, Relation::Contains, |owner| {
+                self.outgoing(owner)
+            })
         };
-        let starts = change.changed.iter().copied().chain(members.into_iter().map(|(member, _)| member));
-        let mut pending: VecDeque<_> =
-            starts.map(|node| (node, 0)).chain(change.orphaned.iter().map(|(node, _)| (*node, 1))).collect();
+        let starts = change
+            .changed
+            .iter()
+            .copied()
+            .chain(members.into_iter().map(|(member, _)| member));
+        let mut pending: VecDeque<_> = starts
+            .map(|node| (node, 0))
+            .chain(change.orphaned.iter().map(|(node, _)| (*node, 1)))
+            .collect();
         let mut seen: FxHashSet<_> = pending.iter().map(|&(node, _)| node).collect();
         // A node that a guess reached first is still followed once a sure edge reaches it.
         let mut followed = seen.clone();
@@ -57,7 +71,10 @@ impl Graph {
                     // These follow a change to the thing itself, but not one further down.
                     Relation::Imports if distance > 0 || self[via].kind != Kind::File => continue,
                     Relation::Overrides if distance > 0 => continue,
-                    _ if edge.confidence == Confidence::Ambiguous && distance > 0 && !self[node].is_test => {
+                    _ if edge.confidence == Confidence::Ambiguous
+                        && distance > 0
+                        && !self[node].is_test =>
+                    {
                         continue;
                     }
                     relation => {
@@ -67,7 +84,12 @@ impl Graph {
                     }
                 };
                 if seen.insert(node) {
-                    dependents.push(Dependent { node, distance: distance + 1, via, edge: Some(edge) });
+                    dependents.push(Dependent {
+                        node,
+                        distance: distance + 1,
+                        via,
+                        edge: Some(edge),
+                    });
                 }
                 if goes_on && followed.insert(node) {
                     pending.push_back((node, distance + 1));

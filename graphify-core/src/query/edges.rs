@@ -16,28 +16,41 @@ pub(super) struct Neighbour<'g> {
 
 impl Graph {
     /// One entry per node: product code first, then in the order of the source.
-    pub(super) fn gather<'g>(&self, edges: impl Iterator<Item = (NodeId, &'g Edge)>) -> Vec<Neighbour<'g>> {
+    pub(super) fn gather<'g>(
+        &self,
+        edges: impl Iterator<Item = (NodeId, &'g Edge)>,
+    ) -> Vec<Neighbour<'g>> {
         let mut gathered: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (node, edge) in edges.filter(|(node, _)| self[*node].kind != Kind::Rationale) {
             gathered.entry(node).or_default().push(edge);
         }
-        let mut gathered: Vec<_> =
-            gathered.into_iter().map(|(node, edges)| Neighbour { node, edges }).collect();
+        let mut gathered: Vec<_> = gathered
+            .into_iter()
+            .map(|(node, edges)| Neighbour { node, edges })
+            .collect();
         gathered.sort_by_cached_key(|neighbour| {
             let node = &self[neighbour.node];
-            (node.is_test, node.file.is_none() || is_aside(self.path(node.file)))
+            (
+                node.is_test,
+                node.file.is_none() || is_aside(self.path(node.file)),
+            )
         });
         gathered
     }
 
     /// A row that points at the sites in the neighbour's file.
     pub(super) fn site_row(&self, neighbour: Neighbour<'_>) -> Row {
-        let in_its_file =
-            neighbour.edges.iter().filter(|edge| edge.line > 0 && edge.file == self[neighbour.node].file);
+        let in_its_file = neighbour
+            .edges
+            .iter()
+            .filter(|edge| edge.line > 0 && edge.file == self[neighbour.node].file);
         let mut sites: Vec<_> = in_its_file.map(|edge| edge.line).collect();
         sites.sort_unstable();
         sites.dedup();
-        Row { sites, ..self.target_row(neighbour) }
+        Row {
+            sites,
+            ..self.target_row(neighbour)
+        }
     }
 
     /// A row that points at the neighbour's definition.
@@ -49,10 +62,17 @@ impl Graph {
 
     /// The edge's relation as an answer names it: every kind of direct call is "calls".
     pub(super) fn verb(&self, edge: &Edge) -> &str {
-        if edge.relation == Relation::Calls { "calls" } else { self.words(edge).0 }
+        if edge.relation == Relation::Calls {
+            "calls"
+        } else {
+            self.words(edge).0
+        }
     }
 
-    pub(super) fn incoming_to<'g>(&'g self, nodes: &'g [NodeId]) -> impl Iterator<Item = (NodeId, &'g Edge)> {
+    pub(super) fn incoming_to<'g>(
+        &'g self,
+        nodes: &'g [NodeId],
+    ) -> impl Iterator<Item = (NodeId, &'g Edge)> {
         nodes.iter().flat_map(|&node| self.incoming(node))
     }
 

@@ -27,35 +27,61 @@ pub struct Impact {
 
 impl Graph {
     /// What may break if the named symbols or files change.
-    pub fn impact_of_names(&self, names: &[String], depth: Option<usize>, budget: Budget) -> Answer {
-        match names.iter().map(|name| self.require(name, budget)).collect::<Result<Vec<_>, _>>() {
-            Ok(changed) => {
-                self.impact(&Impact { changed: changed.concat(), depth, ..Impact::default() }, budget)
-            }
+    pub fn impact_of_names(
+        &self,
+        names: &[String],
+        depth: Option<usize>,
+        budget: Budget,
+    ) -> Answer {
+        match names
+            .iter()
+            .map(|name| self.require(name, budget))
+            .collect::<Result<Vec<_>, _>>()
+        {
+            Ok(changed) => self.impact(
+                &Impact {
+                    changed: changed.concat(),
+                    depth,
+                    ..Impact::default()
+                },
+                budget,
+            ),
             Err(miss) => miss,
         }
     }
 
     /// What may break with a change, and the tests to run.
     pub fn impact(&self, change: &Impact, budget: Budget) -> Answer {
-        if change.changed.is_empty() && change.orphaned.is_empty() && change.unknown_files.is_empty() {
+        if change.changed.is_empty()
+            && change.orphaned.is_empty()
+            && change.unknown_files.is_empty()
+        {
             return Answer::new([Section::new(
                 "changed",
                 "Nothing has changed. Name symbols or files to see what depends on them.",
             )])
             .fit(budget);
         }
-        let (tests, product): (Vec<_>, Vec<_>) =
-            self.dependents(change).into_iter().partition(|dependent| self[dependent.node].is_test);
-        let (direct, indirect): (Vec<_>, Vec<_>) =
-            product.into_iter().partition(|dependent| dependent.distance == 1);
+        let (tests, product): (Vec<_>, Vec<_>) = self
+            .dependents(change)
+            .into_iter()
+            .partition(|dependent| self[dependent.node].is_test);
+        let (direct, indirect): (Vec<_>, Vec<_>) = product
+            .into_iter()
+            .partition(|dependent| dependent.distance == 1);
         let own_tests = change
             .changed
             .iter()
             .chain(change.orphaned.iter().map(|(node, _)| node))
             .filter(|&&node| self[node].is_test);
-        let tests =
-            own_tests.map(|&node| Dependent { node, distance: 0, via: node, edge: None }).chain(tests);
+        let tests = own_tests
+            .map(|&node| Dependent {
+                node,
+                distance: 0,
+                via: node,
+                edge: None,
+            })
+            .chain(tests);
         let tests = self.test_section(tests, budget);
 
         let title = format!(
@@ -66,18 +92,35 @@ impl Graph {
         );
         let mut changed =
             Section::new("changed", title).listing(&change.changed, budget, |&node| self.row(node));
-        let doubted = change.changed.iter().find(|&&node| self.may_lack_callers(node));
+        let doubted = change
+            .changed
+            .iter()
+            .find(|&&node| self.may_lack_callers(node));
         changed = changed.with_note(doubted.map(|&node| self.doubt(node)).unwrap_or_default());
         if let [first, rest @ ..] = &change.unknown_files[..] {
-            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-            changed = changed.with_note(format!("Also changed, but not in the graph: {first}{more}."));
+            let more = if rest.is_empty() {
+                String::new()
+            } else {
+                format!(" and {} more", rest.len())
+            };
+            changed = changed.with_note(format!(
+                "Also changed, but not in the graph: {first}{more}."
+            ));
         }
-        let orphaned = Section::new("orphaned", "These still use something that was removed or renamed:")
-            .listing(&change.orphaned, budget, |(node, gone)| {
-                self.row(*node).detailed(format!("uses {gone}"))
-            });
-        let row = |Dependent { node, via, edge, .. }: Dependent<'_>| {
-            let sites = edge.filter(|edge| edge.relation != Relation::Contains).into_iter().collect();
+        let orphaned = Section::new(
+            "orphaned",
+            "These still use something that was removed or renamed:",
+        )
+        .listing(&change.orphaned, budget, |(node, gone)| {
+            self.row(*node).detailed(format!("uses {gone}"))
+        });
+        let row = |Dependent {
+                       node, via, edge, ..
+                   }: Dependent<'_>| {
+            let sites = edge
+                .filter(|edge| edge.relation != Relation::Contains)
+                .into_iter()
+                .collect();
             let word = edge.map_or("", |edge| self.words(edge).0);
             let guess = edge
                 .filter(|edge| edge.confidence == Confidence::Ambiguous)
@@ -86,8 +129,8 @@ impl Graph {
                 .detailed(format!("{word} {}{guess}", self[via].name()))
         };
         let direct = Section::new("direct", "Direct dependents:").listing(direct, budget, row);
-        let indirect =
-            Section::new("indirect", "Indirect dependents, nearest first:").listing(indirect, budget, row);
+        let indirect = Section::new("indirect", "Indirect dependents, nearest first:")
+            .listing(indirect, budget, row);
         let sections = [
             Some(changed),
             orphaned.with_share(4).unless_empty(),
@@ -99,12 +142,18 @@ impl Graph {
     }
 
     /// One row per file, the nearest first.
-    fn test_section<'g>(&self, tests: impl Iterator<Item = Dependent<'g>>, budget: Budget) -> Section {
+    fn test_section<'g>(
+        &self,
+        tests: impl Iterator<Item = Dependent<'g>>,
+        budget: Budget,
+    ) -> Section {
         let (mut files, mut positions): (Vec<Vec<NodeId>>, _) = (Vec::new(), FxHashMap::default());
         let mut seen = FxHashSet::default();
         for test in tests {
             // Helpers defined inside a test are run by running that test.
-            let owners = self.closure(&[test.node], Relation::Contains, |member| self.incoming(member));
+            let owners = self.closure(&[test.node], Relation::Contains, |member| {
+                self.incoming(member)
+            });
             let test = owners
                 .iter()
                 .map(|&(owner, _)| owner)
@@ -127,7 +176,10 @@ impl Graph {
         files.sort_by_cached_key(|tests| !tests.iter().any(is_runnable));
         let title = match files.len() {
             0 => "No test reaches it by a resolved edge.".into(),
-            count => format!("Tests to run, in {}, nearest first:", counted(count, "file")),
+            count => format!(
+                "Tests to run, in {}, nearest first:",
+                counted(count, "file")
+            ),
         };
         let row = |mut tests: Vec<NodeId>| {
             if tests.iter().any(is_runnable) {
@@ -151,6 +203,8 @@ impl Graph {
                 format!("also {}", others.join(", "))
             })
         };
-        Section::new("tests", title).listing(files, budget, row).with_share(2)
+        Section::new("tests", title)
+            .listing(files, budget, row)
+            .with_share(2)
     }
 }

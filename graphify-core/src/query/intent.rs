@@ -9,7 +9,11 @@ use super::{Impact, PathOptions, Walk};
 use crate::graph::{Graph, Kind, NodeId};
 
 fn has(words: &[Word], among: &[&str]) -> bool {
-    words.iter().any(|word| among.iter().any(|wanted| wanted.eq_ignore_ascii_case(&word.text)))
+    words.iter().any(|word| {
+        among
+            .iter()
+            .any(|wanted| wanted.eq_ignore_ascii_case(&word.text))
+    })
 }
 
 impl Graph {
@@ -19,7 +23,9 @@ impl Graph {
             return refusal;
         }
         let words = words_of(question);
-        let structural = CUES.iter().find_map(|&(cue, _)| self.structural(cue, &words, walk, budget));
+        let structural = CUES
+            .iter()
+            .find_map(|&(cue, _)| self.structural(cue, &words, walk, budget));
         structural
             .or_else(|| self.definitions(&words, walk, budget))
             .unwrap_or_else(|| self.matches(question, walk, budget))
@@ -32,8 +38,9 @@ impl Graph {
         match cue {
             Cue::Framing => return None,
             Cue::Overview => {
-                let is_general =
-                    topics.iter().all(|&at| matches!(&*words[at].text, "main" | "overall" | "key"));
+                let is_general = topics
+                    .iter()
+                    .all(|&at| matches!(&*words[at].text, "main" | "overall" | "key"));
                 return is_general.then(|| self.overview(budget));
             }
             Cue::Path => return self.path_of(words, &topics, budget),
@@ -52,7 +59,8 @@ impl Graph {
         let (position, subjects) = match self.subject(words, &topics, budget)? {
             Ok(subject) => subject,
             Err(miss) => {
-                return (!matches!(cue, Cue::Makes | Cue::Members | Cue::Supertypes)).then_some(miss);
+                return (!matches!(cue, Cue::Makes | Cue::Members | Cue::Supertypes))
+                    .then_some(miss);
             }
         };
         // "X calls", or "called by X", against "calls X" and "X is called".
@@ -63,11 +71,17 @@ impl Graph {
         } else {
             position < verb
         };
-        let is_noun = verb_text.ends_with("sses") || verb_text.ends_with("ions") || verb_text == "子类";
+        let is_noun =
+            verb_text.ends_with("sses") || verb_text.ends_with("ions") || verb_text == "子类";
         Some(match cue {
-            Cue::Impact => {
-                self.impact(&Impact { changed: subjects, depth: walk.depth, ..Impact::default() }, budget)
-            }
+            Cue::Impact => self.impact(
+                &Impact {
+                    changed: subjects,
+                    depth: walk.depth,
+                    ..Impact::default()
+                },
+                budget,
+            ),
             Cue::Makes | Cue::Members | Cue::Supertypes if !kind.is_type() => return None,
             Cue::Makes => self.callers_of(&subjects, budget),
             Cue::Members => self.neighbours_of(&subjects, "method", budget),
@@ -84,7 +98,9 @@ impl Graph {
             Cue::Calls if has(words, &["make", "makes", "made"]) && !has(words, &["to"]) => {
                 self.callees_of(&subjects, budget)
             }
-            Cue::Calls if is_actor && !has(words, &["site", "sites"]) => self.callees_of(&subjects, budget),
+            Cue::Calls if is_actor && !has(words, &["site", "sites"]) => {
+                self.callees_of(&subjects, budget)
+            }
             _ => self.callers_of(&subjects, budget),
         })
     }
@@ -117,12 +133,15 @@ impl Graph {
             _ => Vec::new(),
         };
         let is_name = |&at: &usize| {
-            let is_capital =
-                at > 0 && text(at).starts_with(char::is_uppercase) && !self.resolve(text(at)).is_empty();
+            let is_capital = at > 0
+                && text(at).starts_with(char::is_uppercase)
+                && !self.resolve(text(at)).is_empty();
             words[at].is_code || is_capital || topics.len() == 1 && has(words, &["who", "谁"])
         };
-        let resolved =
-            spellings.iter().map(|(at, name)| (*at, self.resolve(name))).find(|(_, found)| !found.is_empty());
+        let resolved = spellings
+            .iter()
+            .map(|(at, name)| (*at, self.resolve(name)))
+            .find(|(_, found)| !found.is_empty());
         let (position, mut found) = match resolved {
             Some(resolved) => resolved,
             // With many more words, the name is only a part of what is asked.
@@ -135,7 +154,11 @@ impl Graph {
                 _ => return None,
             },
         };
-        for (hint, kind) in [("function", Kind::Function), ("method", Kind::Method), ("class", Kind::Class)] {
+        for (hint, kind) in [
+            ("function", Kind::Function),
+            ("method", Kind::Method),
+            ("class", Kind::Class),
+        ] {
             if has(words, &[hint]) && found.iter().any(|&node| self[node].kind == kind) {
                 found.retain(|&node| self[node].kind == kind);
             }
@@ -145,35 +168,53 @@ impl Graph {
 
     /// Describes the symbols of a question that is nothing but their names.
     fn definitions(&self, words: &[Word], walk: &Walk, budget: Budget) -> Option<Answer> {
-        let names: Vec<_> = words.iter().filter(|word| word.is_topic || words.len() == 1).collect();
-        let is_name =
-            |word: &&Word| word.is_code || word.text.starts_with(char::is_uppercase) || names.len() == 1;
+        let names: Vec<_> = words
+            .iter()
+            .filter(|word| word.is_topic || words.len() == 1)
+            .collect();
+        let is_name = |word: &&Word| {
+            word.is_code || word.text.starts_with(char::is_uppercase) || names.len() == 1
+        };
         let is_plain = walk.depth.is_none()
             && walk.contexts.is_empty()
-            && words.iter().all(|word| word.cue.is_none_or(|cue| cue == Cue::Framing) || words.len() == 1);
+            && words
+                .iter()
+                .all(|word| word.cue.is_none_or(|cue| cue == Cue::Framing) || words.len() == 1);
         if !is_plain || !(1..=4).contains(&names.len()) || !names.iter().all(is_name) {
             return None;
         }
         let is_exact = |word: &Word, node: NodeId| {
-            word.is_code || self[node].name() == word.text && self[node].kind.is_code() && !self[node].is_test
+            word.is_code
+                || self[node].name() == word.text
+                    && self[node].kind.is_code()
+                    && !self[node].is_test
         };
         let resolve = |word: &&Word| {
             Some(self.resolve(&word.text))
                 .filter(|found| found.first().is_some_and(|&node| is_exact(word, node)))
         };
         let subjects: Vec<_> = names.iter().map(resolve).collect::<Option<_>>()?;
-        let mut descriptions: Vec<_> =
-            subjects.iter().map(|subject| self.description(subject, budget).into_iter()).collect();
+        let mut descriptions: Vec<_> = subjects
+            .iter()
+            .map(|subject| self.description(subject, budget).into_iter())
+            .collect();
         let mut sections: Vec<_> = descriptions.iter_mut().filter_map(Iterator::next).collect();
         if let ([word], [subject]) = (&names[..], &subjects[..]) {
             let hits = self
                 .hits(&word.text, walk)
                 .into_iter()
                 .filter(|hit| !subject.contains(hit) && self[*hit].name() != word.text);
-            let similar =
-                Section::new("matches", "Also matching:")
-                    .listing(hits.take(MAX_HITS / 2), budget, |node| self.summary_row(node));
-            sections.extend(descriptions.into_iter().flatten().chain(similar.unless_empty()));
+            let similar = Section::new("matches", "Also matching:").listing(
+                hits.take(MAX_HITS / 2),
+                budget,
+                |node| self.summary_row(node),
+            );
+            sections.extend(
+                descriptions
+                    .into_iter()
+                    .flatten()
+                    .chain(similar.unless_empty()),
+            );
         } else {
             // With several subjects, the most telling list of each is enough.
             sections.extend(descriptions.into_iter().flat_map(|lists| lists.take(2)));

@@ -15,7 +15,10 @@ pub type ChangedLines = BTreeMap<String, Vec<RangeInclusive<u32>>>;
 impl Graph {
     /// The change that these lines make: the innermost definitions that hold them, or else their files.
     pub fn change_at(&self, lines: &ChangedLines) -> Impact {
-        let mut impact = Impact { is_exact: true, ..Impact::default() };
+        let mut impact = Impact {
+            is_exact: true,
+            ..Impact::default()
+        };
         let files = self.nodes_in(|path| lines.contains_key(path));
         for (path, lines) in lines {
             let nodes = files.get(&**path).map_or(&[][..], Vec::as_slice);
@@ -24,7 +27,9 @@ impl Graph {
                 continue;
             };
             impact.changed.extend(self.holders(nodes, lines));
-            impact.changed.extend(self.users_of_imports(file, nodes, lines));
+            impact
+                .changed
+                .extend(self.users_of_imports(file, nodes, lines));
         }
         impact.changed.sort_unstable();
         impact.changed.dedup();
@@ -32,11 +37,16 @@ impl Graph {
     }
 
     /// The nodes of the wanted files, by path.
-    pub(super) fn nodes_in(&self, is_wanted: impl Fn(&str) -> bool) -> FxHashMap<&str, Vec<NodeId>> {
+    pub(super) fn nodes_in(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> FxHashMap<&str, Vec<NodeId>> {
         let wanted: Vec<_> = self.paths.iter().map(|path| is_wanted(path)).collect();
         let mut files = FxHashMap::<_, Vec<_>>::default();
         for (id, node) in self.nodes() {
-            if node.file.is_some_and(|file| wanted.get(file.0 as usize) == Some(&true))
+            if node
+                .file
+                .is_some_and(|file| wanted.get(file.0 as usize) == Some(&true))
                 && node.kind != Kind::Rationale
             {
                 files.entry(self.path(node.file)).or_default().push(id);
@@ -52,8 +62,12 @@ impl Graph {
         let within = |range: &RangeInclusive<u32>| {
             stretches.get(started(range.start()).saturating_sub(1)..started(range.end()))
         };
-        let mut holders: Vec<_> =
-            lines.iter().filter_map(within).flatten().filter_map(|&(_, holder)| holder).collect();
+        let mut holders: Vec<_> = lines
+            .iter()
+            .filter_map(within)
+            .flatten()
+            .filter_map(|&(_, holder)| holder)
+            .collect();
         holders.sort_unstable();
         holders.dedup();
         holders
@@ -63,7 +77,11 @@ impl Graph {
     fn stretches(&self, nodes: &[NodeId]) -> Vec<(u32, Option<NodeId>)> {
         let mut nodes = nodes.to_vec();
         nodes.sort_by_key(|&id| {
-            (self[id].lines.first, self[id].kind != Kind::File, Reverse(self[id].lines.last))
+            (
+                self[id].lines.first,
+                self[id].kind != Kind::File,
+                Reverse(self[id].lines.last),
+            )
         });
         let first = |id: NodeId| self[id].lines.first;
         let last = |id: NodeId| match self[id].lines.last {
@@ -74,13 +92,17 @@ impl Graph {
                 .map_or(u32::MAX, |&next| first(next) - 1),
             last => last,
         };
-        let mut borders: Vec<_> =
-            nodes.iter().flat_map(|&id| [first(id), last(id).saturating_add(1)]).collect();
+        let mut borders: Vec<_> = nodes
+            .iter()
+            .flat_map(|&id| [first(id), last(id).saturating_add(1)])
+            .collect();
         borders.sort_unstable();
         borders.dedup();
         let (mut coming, mut open) = (nodes.iter().copied().peekable(), Vec::new());
         let innermost = |line| {
-            open.extend(std::iter::from_fn(|| coming.next_if(|&id| first(id) <= line)));
+            open.extend(std::iter::from_fn(|| {
+                coming.next_if(|&id| first(id) <= line)
+            }));
             while open.pop_if(|id| last(*id) < line).is_some() {}
             (line, open.last().copied())
         };
@@ -88,14 +110,25 @@ impl Graph {
     }
 
     /// A changed import changes what the file's definitions mean by that name.
-    fn users_of_imports(&self, file: NodeId, nodes: &[NodeId], lines: &[RangeInclusive<u32>]) -> Vec<NodeId> {
+    fn users_of_imports(
+        &self,
+        file: NodeId,
+        nodes: &[NodeId],
+        lines: &[RangeInclusive<u32>],
+    ) -> Vec<NodeId> {
         let changed = self.outgoing(file).filter(|(_, edge)| {
-            edge.relation == Relation::Imports && lines.iter().any(|range| range.contains(&edge.line))
+            edge.relation == Relation::Imports
+                && lines.iter().any(|range| range.contains(&edge.line))
         });
         let imported: FxHashSet<_> = changed.map(|(target, _)| target).collect();
-        let are_modules = imported.iter().all(|&target| self[target].kind == Kind::File);
-        let modules: FxHashSet<_> =
-            imported.iter().filter(|_| are_modules).map(|&module| self[module].file).collect();
+        let are_modules = imported
+            .iter()
+            .all(|&target| self[target].kind == Kind::File);
+        let modules: FxHashSet<_> = imported
+            .iter()
+            .filter(|_| are_modules)
+            .map(|&module| self[module].file)
+            .collect();
         let uses_import = |&node: &NodeId| {
             self.outgoing(node).any(|(used, edge)| {
                 edge.is_use() && (imported.contains(&used) || modules.contains(&self[used].file))

@@ -47,7 +47,10 @@ struct Shown<'g> {
 impl Graph {
     pub(super) fn hits(&self, question: &str, walk: &Walk) -> Vec<NodeId> {
         let hits = self.ranked(question, MAX_HITS, walk.ranks_all_alike);
-        hits.iter().filter(|hit| hit.1 >= RELEVANT * hits[0].1).map(|&(node, _)| node).collect()
+        hits.iter()
+            .filter(|hit| hit.1 >= RELEVANT * hits[0].1)
+            .map(|&(node, _)| node)
+            .collect()
     }
 
     pub(super) fn matches(&self, question: &str, walk: &Walk, budget: Budget) -> Answer {
@@ -57,10 +60,16 @@ impl Graph {
             .take(MAX_LOOKUPS)
             .flat_map(|word| self.resolve(&word.text).into_iter().take(2));
         let mut seen = FxHashSet::default();
-        let hits: Vec<_> =
-            named.chain(self.hits(question, walk)).filter(|&node| seen.insert(node)).take(MAX_HITS).collect();
+        let hits: Vec<_> = named
+            .chain(self.hits(question, walk))
+            .filter(|&node| seen.insert(node))
+            .take(MAX_HITS)
+            .collect();
         if hits.is_empty() {
-            return self.require(question, budget).err().unwrap_or_else(|| self.describe(question, budget));
+            return self
+                .require(question, budget)
+                .err()
+                .unwrap_or_else(|| self.describe(question, budget));
         }
         let around = self.surroundings(&hits, walk, budget);
         // One list, so that a cut takes the least important rows whatever they are.
@@ -74,26 +83,44 @@ impl Graph {
             };
             let row = self.with_edges(row, all[position], &above, walk);
             above.nodes.insert(all[position]);
-            *above.namesakes.entry(self[all[position]].name()).or_default() += 1;
+            *above
+                .namesakes
+                .entry(self[all[position]].name())
+                .or_default() += 1;
             row
         };
-        Answer::new([Section::new("matches", "Best matches first:").listing(0..all.len(), budget, row)])
-            .fit(budget)
+        Answer::new([Section::new("matches", "Best matches first:").listing(
+            0..all.len(),
+            budget,
+            row,
+        )])
+        .fit(budget)
     }
 
     fn admits(&self, walk: &Walk, edge: &Edge) -> bool {
         let (relation, context) = self.words(edge);
         walk.contexts.is_empty()
-            || walk.contexts.iter().any(|wanted| wanted == context || relation.starts_with(wanted.as_str()))
+            || walk
+                .contexts
+                .iter()
+                .any(|wanted| wanted == context || relation.starts_with(wanted.as_str()))
     }
 
     /// What is near the best hits.
     fn surroundings(&self, hits: &[NodeId], walk: &Walk, budget: Budget) -> Vec<NodeId> {
         let is_asked = walk.depth.is_some() || !walk.contexts.is_empty();
-        let (depth, per_node) = if is_asked { (walk.depth.unwrap_or(1).min(6), usize::MAX) } else { (1, 2) };
+        let (depth, per_node) = if is_asked {
+            (walk.depth.unwrap_or(1).min(6), usize::MAX)
+        } else {
+            (1, 2)
+        };
         let mut pending: VecDeque<_> = hits.iter().take(3).map(|&hit| (hit, 0)).collect();
-        let (mut seen, mut around): (FxHashSet<_>, _) = (hits.iter().copied().collect(), Vec::new());
-        while let Some((node, distance)) = pending.pop_front().filter(|_| around.len() <= budget.rows()) {
+        let (mut seen, mut around): (FxHashSet<_>, _) =
+            (hits.iter().copied().collect(), Vec::new());
+        while let Some((node, distance)) = pending
+            .pop_front()
+            .filter(|_| around.len() <= budget.rows())
+        {
             around.extend((distance > 0).then_some(node));
             let is_followed = |edge: &Edge| {
                 self.admits(walk, edge)
@@ -116,7 +143,10 @@ impl Graph {
                 .collect();
             match walk.mode {
                 Traversal::Bfs => pending.extend(next),
-                Traversal::Dfs => next.into_iter().rev().for_each(|next| pending.push_front(next)),
+                Traversal::Dfs => next
+                    .into_iter()
+                    .rev()
+                    .for_each(|next| pending.push_front(next)),
             }
         }
         around
@@ -124,8 +154,10 @@ impl Graph {
 
     /// Adds, for each row above and each direction, the most telling edge.
     fn with_edges(&self, mut row: Row, node: NodeId, above: &Shown<'_>, walk: &Walk) -> Row {
-        let edges =
-            self.outgoing(node).map(|edge| (true, edge)).chain(self.incoming(node).map(|edge| (false, edge)));
+        let edges = self
+            .outgoing(node)
+            .map(|edge| (true, edge))
+            .chain(self.incoming(node).map(|edge| (false, edge)));
         let mut edges: Vec<_> = edges
             .filter(|(_, (other, edge))| above.nodes.contains(other) && self.admits(walk, edge))
             .collect();
@@ -135,13 +167,24 @@ impl Graph {
         edges.dedup_by_key(|&mut (is_outgoing, (other, _))| (other, is_outgoing));
         for (is_outgoing, (other, edge)) in edges {
             let word = self.verb(edge);
-            let guess = if edge.confidence == Confidence::Ambiguous { "?" } else { "" };
-            let arrow =
-                if is_outgoing { format!("--{word}{guess}-->") } else { format!("<--{word}{guess}--") };
+            let guess = if edge.confidence == Confidence::Ambiguous {
+                "?"
+            } else {
+                ""
+            };
+            let arrow = if is_outgoing {
+                format!("--{word}{guess}-->")
+            } else {
+                format!("<--{word}{guess}--")
+            };
             let is_unique = above.namesakes[self[other].name()] == 1;
             row.edges.push(format!(
                 "{arrow} {}",
-                if is_unique { self[other].name() } else { &self[other].qualified_name }
+                if is_unique {
+                    self[other].name()
+                } else {
+                    &self[other].qualified_name
+                }
             ));
         }
         row

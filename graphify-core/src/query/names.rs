@@ -18,25 +18,40 @@ const MAX_COMPARED: usize = 300;
 pub struct NameIndex(Vec<u32>);
 
 fn key(name: &str) -> u32 {
-    let folded = if name.is_ascii() { name.into() } else { fold(name) };
-    folded
-        .bytes()
-        .fold(0, |key: u32, byte| key.wrapping_mul(31).wrapping_add(byte.to_ascii_lowercase().into()))
+    let folded = if name.is_ascii() {
+        name.into()
+    } else {
+        fold(name)
+    };
+    folded.bytes().fold(0, |key: u32, byte| {
+        key.wrapping_mul(31)
+            .wrapping_add(byte.to_ascii_lowercase().into())
+    })
 }
 
 impl Graph {
     fn keyed(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        let keys = self
-            .names
-            .get_or_init(|| NameIndex(self.inner.node_weights().map(|node| key(node.name())).collect()));
+        let keys = self.names.get_or_init(|| {
+            NameIndex(
+                self.inner
+                    .node_weights()
+                    .map(|node| key(node.name()))
+                    .collect(),
+            )
+        });
         let wanted = key(name);
-        keys.0.iter().enumerate().filter(move |&(_, &key)| key == wanted).map(|(index, _)| NodeId::new(index))
+        keys.0
+            .iter()
+            .enumerate()
+            .filter(move |&(_, &key)| key == wanted)
+            .map(|(index, _)| NodeId::new(index))
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
         let folded = fold(name).into_owned();
-        self.keyed(name)
-            .filter(move |&node| fold(self[node].name()) == folded && self[node].kind != Kind::Rationale)
+        self.keyed(name).filter(move |&node| {
+            fold(self[node].name()) == folded && self[node].kind != Kind::Rationale
+        })
     }
 
     /// The nodes that `name` can mean, the likeliest first.
@@ -56,18 +71,28 @@ impl Graph {
         }
         // Graphify's ids look like names, so they are tried last.
         if found.is_empty() {
-            found.extend(self.nodes().find(|(_, node)| *node.id == *name).map(|(id, _)| id));
+            found.extend(
+                self.nodes()
+                    .find(|(_, node)| *node.id == *name)
+                    .map(|(id, _)| id),
+            );
         }
         if found.is_empty() {
             let folder = format!("{}/", name.trim_end_matches('/'));
             let folder = folder.trim_start_matches("./");
-            let files = self
-                .nodes()
-                .filter(|(_, node)| node.kind == Kind::File && self.path(node.file).starts_with(folder));
+            let files = self.nodes().filter(|(_, node)| {
+                node.kind == Kind::File && self.path(node.file).starts_with(folder)
+            });
             found.extend(files.map(|(id, _)| id));
         }
         let popularity = self.popularity();
-        found.sort_by_key(|&node| (self[node].name_start > 0, Reverse(popularity[node.index()]), node));
+        found.sort_by_key(|&node| {
+            (
+                self[node].name_start > 0,
+                Reverse(popularity[node.index()]),
+                node,
+            )
+        });
         found
     }
 
@@ -75,17 +100,24 @@ impl Graph {
         let path = path.replace('\\', "/");
         let path = path.trim_start_matches("./");
         let ends_in = |long: &str, short: &str| {
-            long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            long.strip_suffix(short)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
         };
         let is_meant = |node: &NodeId| {
             let own = self.path(self[*node].file);
             self[*node].kind == Kind::File
                 && (ends_in(&fold(own), &fold(path)) || path.starts_with('/') && ends_in(path, own))
         };
-        let files = self.named(path.rsplit('/').next().unwrap_or(path)).filter(is_meant).collect();
+        let files = self
+            .named(path.rsplit('/').next().unwrap_or(path))
+            .filter(is_meant)
+            .collect();
         best(files, |&file| {
             let own = self.path(self[file].file);
-            (own == path, if path.starts_with('/') { own.len() } else { 0 })
+            (
+                own == path,
+                if path.starts_with('/') { own.len() } else { 0 },
+            )
         })
     }
 
@@ -94,48 +126,78 @@ impl Graph {
             return Some(self.files(name));
         };
         let (files, rest) = (self.files(path), rest.trim_start_matches(':'));
-        let paths: FxHashSet<_> = files.iter().map(|&file| self.path(self[file].file)).collect();
+        let paths: FxHashSet<_> = files
+            .iter()
+            .map(|&file| self.path(self[file].file))
+            .collect();
         let is_inside = |node: NodeId| paths.contains(self.path(self[node].file));
         files.first()?;
         Some(match rest.trim_start_matches('L').parse() {
             Ok(line) => {
                 let nodes = self.nodes_in(|path| paths.contains(path));
-                nodes.values().flat_map(|nodes| self.holders(nodes, &[line..=line])).collect()
+                nodes
+                    .values()
+                    .flat_map(|nodes| self.holders(nodes, &[line..=line]))
+                    .collect()
             }
             Err(_) => self.by_qualified_name(rest, is_inside),
         })
     }
 
     fn by_qualified_name(&self, name: &str, is_wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-        let bare =
-            name.split_once('(').map_or(name, |(bare, _)| bare).trim_end_matches('!').replace("->", ".");
-        let mut segments: Vec<_> =
-            bare.split(['.', ':', '\\', '/']).filter(|segment| !segment.is_empty()).collect();
+        let bare = name
+            .split_once('(')
+            .map_or(name, |(bare, _)| bare)
+            .trim_end_matches('!')
+            .replace("->", ".");
+        let mut segments: Vec<_> = bare
+            .split(['.', ':', '\\', '/'])
+            .filter(|segment| !segment.is_empty())
+            .collect();
         // `Class#method`, but not JavaScript's private `#name`.
-        if let Some((owner, member)) =
-            segments.last().and_then(|last| last.split_once('#')).filter(|(owner, _)| !owner.is_empty())
+        if let Some((owner, member)) = segments
+            .last()
+            .and_then(|last| last.split_once('#'))
+            .filter(|(owner, _)| !owner.is_empty())
         {
             segments.pop();
             segments.extend([owner, member]);
         }
-        let Some((&last, qualifiers)) = segments.split_last() else { return Vec::new() };
+        let Some((&last, qualifiers)) = segments.split_last() else {
+            return Vec::new();
+        };
         // A project's own name starts an import path, but is in no path on disk.
         let is_own_package = |name: &str| {
             self.named(&name.replace('_', "-"))
                 .chain(self.named(name))
                 .any(|node| self[node].kind == Kind::Package && self[node].file.is_some())
         };
-        let is_rooted = qualifiers.first().is_some_and(|&first| first == "crate" || is_own_package(first));
+        let is_rooted = qualifiers
+            .first()
+            .is_some_and(|&first| first == "crate" || is_own_package(first));
         let below_root = |node: NodeId| {
             let fit = self.qualifies(node, qualifiers.get(1..).filter(|_| is_rooted)?)?;
             let is_root = |file: NodeId| self[file].name() == "lib.rs";
-            let is_exported =
-                self.incoming(node).any(|(file, edge)| edge.relation == Relation::Imports && is_root(file));
-            Some(if qualifiers.len() > 1 || is_exported { fit } else { fit.min(Fit::Around) })
+            let is_exported = self
+                .incoming(node)
+                .any(|(file, edge)| edge.relation == Relation::Imports && is_root(file));
+            Some(if qualifiers.len() > 1 || is_exported {
+                fit
+            } else {
+                fit.min(Fit::Around)
+            })
         };
-        let fit = |node: NodeId| self.qualifies(node, qualifiers).or_else(|| below_root(node));
-        let qualified = self.named(last).filter_map(|node| Some((node, last, fit(node)?)));
-        let whole = self.named(name).filter(|_| name != last).map(|node| (node, name, Fit::Direct));
+        let fit = |node: NodeId| {
+            self.qualifies(node, qualifiers)
+                .or_else(|| below_root(node))
+        };
+        let qualified = self
+            .named(last)
+            .filter_map(|node| Some((node, last, fit(node)?)));
+        let whole = self
+            .named(name)
+            .filter(|_| name != last)
+            .map(|node| (node, name, Fit::Direct));
         let standing = |&(node, typed, fit): &(NodeId, &str, Fit)| {
             let node = &self[node];
             let is_definition = node.kind.is_code() && node.file.is_some();
@@ -149,14 +211,22 @@ impl Graph {
                 node.file.is_some(),
             )
         };
-        let found = best(qualified.chain(whole).filter(|&(node, ..)| is_wanted(node)).collect(), standing);
+        let found = best(
+            qualified
+                .chain(whole)
+                .filter(|&(node, ..)| is_wanted(node))
+                .collect(),
+            standing,
+        );
         match qualifiers {
             // A receiver, as in `self.save` or `c.JSON`, says only that it is a member.
             [receiver] if found.is_empty() && self.is_variable(receiver) => {
                 let members = self.named(last).filter(|&node| {
                     is_wanted(node) && self[node].name_start > 0 && self[node].kind.is_callable()
                 });
-                best(members.collect(), |&node| (self[node].name() == last, !self[node].is_test))
+                best(members.collect(), |&node| {
+                    (self[node].name() == last, !self[node].is_test)
+                })
             }
             [.., owner] if found.is_empty() => self.inherited(owner, last),
             _ => found.into_iter().map(|(node, ..)| node).collect(),
@@ -165,8 +235,11 @@ impl Graph {
 
     /// Whether a word can only be a variable: it is no type, module or package.
     fn is_variable(&self, word: &str) -> bool {
-        let is_module =
-            || self.paths.iter().any(|path| path.split(['/', '.']).any(|segment| segment == word));
+        let is_module = || {
+            self.paths
+                .iter()
+                .any(|path| path.split(['/', '.']).any(|segment| segment == word))
+        };
         let is_scope = |node: NodeId| {
             self[node].name() == word && (self[node].kind.is_type() || !self[node].kind.is_code())
         };
@@ -176,37 +249,58 @@ impl Graph {
     /// How well `qualifiers` describe where a node is: they must occur in its path and owners, in order.
     fn qualifies(&self, node: NodeId, qualifiers: &[&str]) -> Option<Fit> {
         let node = &self[node];
-        let (path, owner) = (self.path(node.file), node.qualified_name.get(..node.name_start as usize)?);
+        let (path, owner) = (
+            self.path(node.file),
+            node.qualified_name.get(..node.name_start as usize)?,
+        );
         let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-        let place = || stem.split('/').chain(owner.split('.')).filter(|segment| !segment.is_empty());
+        let place = || {
+            stem.split('/')
+                .chain(owner.split('.'))
+                .filter(|segment| !segment.is_empty())
+        };
         let occurs = |is_same: fn(&str, &str) -> bool| {
             let mut place = place();
-            qualifiers.iter().all(|qualifier| place.any(|segment| is_same(segment, qualifier)))
+            qualifiers
+                .iter()
+                .all(|qualifier| place.any(|segment| is_same(segment, qualifier)))
         };
-        let names_owner =
-            qualifiers.is_empty() || owner.is_empty() || place().next_back() == qualifiers.last().copied();
+        let names_owner = qualifiers.is_empty()
+            || owner.is_empty()
+            || place().next_back() == qualifiers.last().copied();
         match occurs(|segment, qualifier| segment == qualifier) {
             true if names_owner => Some(Fit::Direct),
             true => Some(Fit::Around),
-            false => occurs(|segment, qualifier| fold(segment).replace('-', "_") == fold(qualifier))
-                .then_some(Fit::Folded),
+            false => {
+                occurs(|segment, qualifier| fold(segment).replace('-', "_") == fold(qualifier))
+                    .then_some(Fit::Folded)
+            }
         }
     }
 
     /// The member `name` of the nearest supertype of `owner` that has one.
     fn inherited(&self, owner: &str, name: &str) -> Vec<NodeId> {
-        let mut types: Vec<_> = self.named(owner).filter(|&node| self[node].kind.is_type()).collect();
+        let mut types: Vec<_> = self
+            .named(owner)
+            .filter(|&node| self[node].kind.is_type())
+            .collect();
         let (mut next, mut seen) = (0, types.iter().copied().collect::<FxHashSet<_>>());
         while let Some(&ty) = types.get(next) {
-            let members = self
-                .outgoing(ty)
-                .filter(|(member, edge)| edge.relation == Relation::Contains && self[*member].name() == name);
+            let members = self.outgoing(ty).filter(|(member, edge)| {
+                edge.relation == Relation::Contains && self[*member].name() == name
+            });
             let members: Vec<_> = members.map(|(member, _)| member).collect();
             if !members.is_empty() {
                 return members;
             }
-            let bases = self.outgoing(ty).filter(|(_, edge)| edge.relation == Relation::Inherits);
-            types.extend(bases.map(|(base, _)| base).filter(|&base| seen.insert(base)));
+            let bases = self
+                .outgoing(ty)
+                .filter(|(_, edge)| edge.relation == Relation::Inherits);
+            types.extend(
+                bases
+                    .map(|(base, _)| base)
+                    .filter(|&base| seen.insert(base)),
+            );
             next += 1;
         }
         Vec::new()
@@ -220,30 +314,47 @@ impl Graph {
             return Ok(found);
         }
         let name = &name[..name.floor_char_boundary(MAX_COMPARED)];
-        let last = name.trim_end_matches("()").rsplit(['.', ':', '/']).next().unwrap_or(name);
+        let last = name
+            .trim_end_matches("()")
+            .rsplit(['.', ':', '/'])
+            .next()
+            .unwrap_or(name);
         let wanted = fold(last);
         let tolerance = (wanted.len() / 4).clamp(1, 3);
         let spelled_alike = self.inner.node_indices().filter_map(|id| {
             let node = &self[id];
-            let is_candidate = node.kind.is_code() && node.name().len().abs_diff(last.len()) <= tolerance;
-            let distance = is_candidate.then(|| strsim::osa_distance(&fold(node.name()), &wanted))?;
+            let is_candidate =
+                node.kind.is_code() && node.name().len().abs_diff(last.len()) <= tolerance;
+            let distance =
+                is_candidate.then(|| strsim::osa_distance(&fold(node.name()), &wanted))?;
             (distance <= tolerance).then_some((distance, node.is_test, id))
         });
         let mut spelled_alike: Vec<_> = spelled_alike.collect();
         spelled_alike.sort_unstable();
-        let mut near: Vec<_> =
-            spelled_alike.into_iter().take(NEAR_MATCHES / 2).map(|(.., node)| node).collect();
+        let mut near: Vec<_> = spelled_alike
+            .into_iter()
+            .take(NEAR_MATCHES / 2)
+            .map(|(.., node)| node)
+            .collect();
         for hit in self.hits(name, &Walk::default()) {
             if near.len() < NEAR_MATCHES && !near.contains(&hit) {
                 near.push(hit);
             }
         }
-        let advice = if near.is_empty() { "Search the source as text instead." } else { "Near matches:" };
+        let advice = if near.is_empty() {
+            "Search the source as text instead."
+        } else {
+            "Near matches:"
+        };
         let section = Section::new(
             "near_matches",
-            format!("Nothing in the graph is named `{}`. {advice}", name.escape_debug()),
+            format!(
+                "Nothing in the graph is named `{}`. {advice}",
+                name.escape_debug()
+            ),
         );
-        let mut answer = Answer::new([section.listing(near, budget, |node| self.summary_row(node))]);
+        let mut answer =
+            Answer::new([section.listing(near, budget, |node| self.summary_row(node))]);
         answer.found = false;
         Err(answer.fit(budget))
     }

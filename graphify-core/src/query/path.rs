@@ -19,7 +19,10 @@ pub struct PathOptions {
 
 impl Default for PathOptions {
     fn default() -> Self {
-        Self { max_hops: 8, undirected: false }
+        Self {
+            max_hops: 8,
+            undirected: false,
+        }
     }
 }
 
@@ -55,8 +58,17 @@ fn cost(edge: &Edge, is_forward: bool, reach: Reach) -> Option<u32> {
 
 impl Graph {
     /// The best way from `source` to `target`. An ambiguous name stands for all of its definitions.
-    pub fn shortest_path(&self, source: &str, target: &str, options: PathOptions, budget: Budget) -> Answer {
-        match self.require(source, budget).and_then(|sources| Ok((sources, self.require(target, budget)?))) {
+    pub fn shortest_path(
+        &self,
+        source: &str,
+        target: &str,
+        options: PathOptions,
+        budget: Budget,
+    ) -> Answer {
+        match self
+            .require(source, budget)
+            .and_then(|sources| Ok((sources, self.require(target, budget)?)))
+        {
             Ok((sources, targets)) => self.path_between(&sources, &targets, options, budget),
             Err(miss) => miss,
         }
@@ -71,7 +83,12 @@ impl Graph {
     ) -> Answer {
         let attempts = [
             (sources, targets, Reach::Calls, ""),
-            (targets, sources, Reach::Calls, "No calls lead that way; this is the way back."),
+            (
+                targets,
+                sources,
+                Reach::Calls,
+                "No calls lead that way; this is the way back.",
+            ),
             (
                 sources,
                 targets,
@@ -85,15 +102,18 @@ impl Graph {
                 "No chain of resolved calls was found; this path ignores direction.",
             ),
         ];
-        let mut allowed =
-            attempts.into_iter().filter(|attempt| options.undirected || attempt.2 != Reach::AnyWay);
+        let mut allowed = attempts
+            .into_iter()
+            .filter(|attempt| options.undirected || attempt.2 != Reach::AnyWay);
         let found = allowed.find_map(|(from, to, reach, note)| {
             Some((self.cheapest(from, to, reach, options.max_hops)?, note))
         });
         let Some(((start, hops), note)) = found else {
             let (source, target) = (self.symbol(sources[0]), self.symbol(targets[0]));
-            let title =
-                format!("No path of at most {} from {source} to {target}.", counted(options.max_hops, "hop"));
+            let title = format!(
+                "No path of at most {} from {source} to {target}.",
+                counted(options.max_hops, "hop")
+            );
             let advice = if options.undirected {
                 "Allow more hops."
             } else {
@@ -110,7 +130,14 @@ impl Graph {
         );
         let steps = [None].into_iter().chain(hops.into_iter().map(Some));
         let section = Section::new("path", title).listing(steps, budget, |hop| {
-            let Some(Hop { to, edge, is_forward }) = hop else { return self.row(start) };
+            let Some(Hop {
+                to,
+                edge,
+                is_forward,
+            }) = hop
+            else {
+                return self.row(start);
+            };
             let mut row = self.row(to).related(match (edge.relation, is_forward) {
                 (Relation::Overrides, false) => "--dispatches_to-->".into(),
                 (Relation::Calls, true) => "--calls-->".into(),
@@ -118,11 +145,18 @@ impl Graph {
                 (_, false) => format!("<--{}--", self.words(edge).0),
             });
             row.confidence = Some(edge.confidence);
-            let guess =
-                if edge.confidence == Confidence::Ambiguous { ", by name alone (AMBIGUOUS)" } else { "" };
+            let guess = if edge.confidence == Confidence::Ambiguous {
+                ", by name alone (AMBIGUOUS)"
+            } else {
+                ""
+            };
             match edge.relation {
                 Relation::Overrides | Relation::Contains => row,
-                _ => row.detailed(format!("at {}:{}{guess}", self.shown_path(edge.file), edge.line)),
+                _ => row.detailed(format!(
+                    "at {}:{}{guess}",
+                    self.shown_path(edge.file),
+                    edge.line
+                )),
             }
         });
         Answer::new([section.with_note(note)]).fit(budget)
@@ -140,7 +174,9 @@ impl Graph {
         // Each entry is a node and the entry that it was reached from.
         let mut trail: Vec<(NodeId, Option<(usize, Hop<'_>)>)> =
             sources.iter().map(|&source| (source, None)).collect();
-        let mut pending: BinaryHeap<_> = (0..trail.len()).map(|entry| Reverse((0, 0, entry))).collect();
+        let mut pending: BinaryHeap<_> = (0..trail.len())
+            .map(|entry| Reverse((0, 0, entry)))
+            .collect();
         let mut fewest_hops = FxHashMap::default();
         while let Some(Reverse((spent, hops, mut entry))) = pending.pop() {
             let node = trail[entry].0;
@@ -161,10 +197,16 @@ impl Graph {
                 continue;
             }
             fewest_hops.insert(node, hops);
-            let forward = self.outgoing(node).map(|(to, edge)| Hop { to, edge, is_forward: true });
-            for hop in
-                forward.chain(self.incoming(node).map(|(to, edge)| Hop { to, edge, is_forward: false }))
-            {
+            let forward = self.outgoing(node).map(|(to, edge)| Hop {
+                to,
+                edge,
+                is_forward: true,
+            });
+            for hop in forward.chain(self.incoming(node).map(|(to, edge)| Hop {
+                to,
+                edge,
+                is_forward: false,
+            })) {
                 if let Some(cost) = cost(hop.edge, hop.is_forward, reach) {
                     pending.push(Reverse((
                         spent + cost + 4 * u32::from(self[hop.to].is_test),

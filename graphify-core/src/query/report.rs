@@ -12,26 +12,42 @@ const TOP: usize = 10;
 const REPORTED_COMMUNITIES: usize = 25;
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
-    let lines: String = items.into_iter().map(|item| format!("- {item}\n")).collect();
-    if lines.is_empty() { "None.\n".into() } else { lines }
+    let lines: String = items
+        .into_iter()
+        .map(|item| format!("- {item}\n"))
+        .collect();
+    if lines.is_empty() {
+        "None.\n".into()
+    } else {
+        lines
+    }
 }
 
 impl Graph {
     fn mention(&self, node: NodeId) -> String {
-        format!("`{}` {}", self[node].qualified_name.replace('`', "'"), self.symbol(node).place())
+        format!(
+            "`{}` {}",
+            self[node].qualified_name.replace('`', "'"),
+            self.symbol(node).place()
+        )
     }
 
     /// Communities with product code first, each group by falling size.
     fn ranked_communities(&self) -> Vec<(u32, Vec<NodeId>)> {
         let mut communities: Vec<_> = self.communities().into_iter().collect();
         communities.sort_by_cached_key(|(_, members)| {
-            (Reverse(members.iter().filter(|&&node| !self[node].is_test).count()), Reverse(members.len()))
+            (
+                Reverse(members.iter().filter(|&&node| !self[node].is_test).count()),
+                Reverse(members.len()),
+            )
         });
         communities
     }
 
     fn community_title(&self, number: u32, members: &[NodeId]) -> String {
-        let name = self.community_name(number).unwrap_or(&self[members[0]].qualified_name);
+        let name = self
+            .community_name(number)
+            .unwrap_or(&self[members[0]].qualified_name);
         format!("{number}. {name} ({})", counted(members.len(), "node"))
     }
 
@@ -42,11 +58,21 @@ impl Graph {
             .into_iter()
             .take(TOP)
             .map(|(node, degree)| format!("{}, {degree} edges", self.mention(node)));
-        let communities =
-            self.ranked_communities().into_iter().take(REPORTED_COMMUNITIES).map(|(number, members)| {
-                let leading: Vec<_> =
-                    members.iter().take(3).map(|&node| format!("`{}`", self[node].name())).collect();
-                format!("{}: {}", self.community_title(number, &members), leading.join(", "))
+        let communities = self
+            .ranked_communities()
+            .into_iter()
+            .take(REPORTED_COMMUNITIES)
+            .map(|(number, members)| {
+                let leading: Vec<_> = members
+                    .iter()
+                    .take(3)
+                    .map(|&node| format!("`{}`", self[node].name()))
+                    .collect();
+                format!(
+                    "{}: {}",
+                    self.community_title(number, &members),
+                    leading.join(", ")
+                )
             });
         format!(
             "# Graph report\n\n{}\n## Most connected\n\n{}\n## Largest communities\n\n{}\n## Surprising connections\n\n{}\n## Files not indexed whole\n\n{}",
@@ -54,7 +80,11 @@ impl Graph {
             list(hubs),
             list(communities),
             self.surprises(),
-            list(self.problems.iter().map(|(path, problem)| format!("{}: {problem}", path.escape_debug()))),
+            list(
+                self.problems
+                    .iter()
+                    .map(|(path, problem)| format!("{}: {problem}", path.escape_debug()))
+            ),
         )
     }
 
@@ -63,8 +93,12 @@ impl Graph {
         let crossings = self.crossings();
         let article = |(number, members): (u32, Vec<NodeId>)| {
             let mut files: BTreeMap<_, usize> = BTreeMap::new();
-            members.iter().for_each(|&node| *files.entry(self[node].file).or_default() += 1);
-            let files = files.into_iter().map(|(file, count)| (self.shown_path(file), count));
+            members
+                .iter()
+                .for_each(|&node| *files.entry(self[node].file).or_default() += 1);
+            let files = files
+                .into_iter()
+                .map(|(file, count)| (self.shown_path(file), count));
             let used = crossings
                 .range((number, 0)..=(number, u32::MAX))
                 .map(|(&(_, other), &(count, _))| (other, count));
@@ -72,15 +106,29 @@ impl Graph {
                 "" => self.mention(node),
                 doc => format!("{}: {doc}", self.mention(node)),
             });
-            let (title, files, used) =
-                (self.community_title(number, &members), leading(files), leading(used));
-            let used = if used.is_empty() { used } else { format!(" Uses communities {used}.") };
-            format!("\n## {title}\n\nMostly in {files}.{used}\n\n{}", list(symbols))
+            let (title, files, used) = (
+                self.community_title(number, &members),
+                leading(files),
+                leading(used),
+            );
+            let used = if used.is_empty() {
+                used
+            } else {
+                format!(" Uses communities {used}.")
+            };
+            format!(
+                "\n## {title}\n\nMostly in {files}.{used}\n\n{}",
+                list(symbols)
+            )
         };
         let articles: String = self.ranked_communities().into_iter().map(article).collect();
         format!(
             "# Wiki\n{}",
-            if articles.is_empty() { "\nThis graph has no communities.\n" } else { &articles }
+            if articles.is_empty() {
+                "\nThis graph has no communities.\n"
+            } else {
+                &articles
+            }
         )
     }
 
@@ -89,12 +137,18 @@ impl Graph {
         let places: Vec<_> = self
             .inner
             .node_weights()
-            .map(|node| node.community.filter(|_| node.file.is_some() && !node.is_test))
+            .map(|node| {
+                node.community
+                    .filter(|_| node.file.is_some() && !node.is_test)
+            })
             .collect();
         let mut crossings = FxHashMap::default();
         for (position, (source, target, edge)) in self.edges().enumerate() {
-            let pair = places[source.index()].zip(places[target.index()]).filter(|(from, to)| from != to);
-            if let Some(pair) = pair.filter(|_| edge.is_use() && edge.relation != Relation::Imports) {
+            let pair = places[source.index()]
+                .zip(places[target.index()])
+                .filter(|(from, to)| from != to);
+            if let Some(pair) = pair.filter(|_| edge.is_use() && edge.relation != Relation::Imports)
+            {
                 crossings.entry(pair).or_insert((0, position)).0 += 1;
             }
         }
@@ -105,11 +159,16 @@ impl Graph {
     pub fn surprises(&self) -> String {
         let edges = self.inner.raw_edges();
         let folders = |node: NodeId| self.path(self[node].file).split('/');
-        let mut rare: Vec<_> =
-            self.crossings().into_values().map(|(count, position)| (count, &edges[position])).collect();
+        let mut rare: Vec<_> = self
+            .crossings()
+            .into_values()
+            .map(|(count, position)| (count, &edges[position]))
+            .collect();
         rare.sort_by_cached_key(|&(count, edge)| {
-            let shared =
-                folders(edge.source()).zip(folders(edge.target())).take_while(|(a, b)| a == b).count();
+            let shared = folders(edge.source())
+                .zip(folders(edge.target()))
+                .take_while(|(a, b)| a == b)
+                .count();
             (count, shared, self.popularity()[edge.target().index()])
         });
         let describe = |(_, edge): (usize, &petgraph::graph::Edge<_>)| {
@@ -127,17 +186,29 @@ impl Graph {
     pub fn questions(&self) -> String {
         let hubs = self.ranked_hubs();
         let name = |node: NodeId| &self[node].qualified_name;
-        let risks = hubs.iter().take(4).map(|&(node, _)| format!("What breaks if `{}` changes?", name(node)));
-        let has_subtypes =
-            |node: NodeId| self.incoming(node).any(|(_, edge)| edge.relation == Relation::Inherits);
+        let risks = hubs
+            .iter()
+            .take(4)
+            .map(|&(node, _)| format!("What breaks if `{}` changes?", name(node)));
+        let has_subtypes = |node: NodeId| {
+            self.incoming(node)
+                .any(|(_, edge)| edge.relation == Relation::Inherits)
+        };
         let families = hubs.iter().filter(|&&(node, _)| has_subtypes(node)).take(3);
-        let families = families.map(|&(node, _)| format!("What are the subclasses of `{}`?", name(node)));
+        let families =
+            families.map(|&(node, _)| format!("What are the subclasses of `{}`?", name(node)));
         let mut asked = FxHashSet::default();
         let guesses = self.edges().filter(|(source, target, edge)| {
-            edge.confidence == Confidence::Ambiguous && !self[*source].is_test && asked.insert(*target)
+            edge.confidence == Confidence::Ambiguous
+                && !self[*source].is_test
+                && asked.insert(*target)
         });
         let guesses = guesses.map(|(source, target, _)| {
-            format!("Does {} really use {}?", self.mention(source), self.mention(target))
+            format!(
+                "Does {} really use {}?",
+                self.mention(source),
+                self.mention(target)
+            )
         });
         list(risks.chain(families).chain(guesses).take(TOP))
     }
@@ -147,5 +218,10 @@ impl Graph {
 fn leading<K: ToString>(counts: impl IntoIterator<Item = (K, usize)>) -> String {
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
-    counts.iter().take(3).map(|(key, _)| key.to_string()).collect::<Vec<_>>().join(", ")
+    counts
+        .iter()
+        .take(3)
+        .map(|(key, _)| key.to_string())
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -13,7 +13,13 @@ const OWNER: u8 = 2;
 const DOC: u8 = 4;
 const PATH: u8 = 8;
 const PROSE: u8 = 16;
-const WEIGHTS: [(u8, f32); 5] = [(NAME, 3.0), (DOC, 1.8), (OWNER, 1.5), (PATH, 1.3), (PROSE, 0.7)];
+const WEIGHTS: [(u8, f32); 5] = [
+    (NAME, 3.0),
+    (DOC, 1.8),
+    (OWNER, 1.5),
+    (PATH, 1.3),
+    (PROSE, 0.7),
+];
 /// What a synonym is worth beside the word itself.
 const RELATED: f32 = 0.6;
 const MAX_TERMS: usize = 24;
@@ -47,14 +53,28 @@ impl SearchIndex {
         for mut part in parts {
             lengths.append(&mut part.lengths);
             for (term, number) in part.terms {
-                index.postings.entry(term).or_default().append(&mut part.postings[number]);
+                index
+                    .postings
+                    .entry(term)
+                    .or_default()
+                    .append(&mut part.postings[number]);
             }
         }
-        let places: Vec<_> = graph.paths.iter().map(|path| if is_aside(path) { 0.6 } else { 1.0 }).collect();
-        let priors = graph.nodes().zip(graph.popularity()).map(|((_, node), &uses)| {
-            let place = node.file.and_then(|file| places.get(file.0 as usize)).unwrap_or(&0.3);
-            place * kind_prior(node.kind) * (1.0 + 0.05 * (uses as f32).ln_1p())
-        });
+        let places: Vec<_> = graph
+            .paths
+            .iter()
+            .map(|path| if is_aside(path) { 0.6 } else { 1.0 })
+            .collect();
+        let priors = graph
+            .nodes()
+            .zip(graph.popularity())
+            .map(|((_, node), &uses)| {
+                let place = node
+                    .file
+                    .and_then(|file| places.get(file.0 as usize))
+                    .unwrap_or(&0.3);
+                place * kind_prior(node.kind) * (1.0 + 0.05 * (uses as f32).ln_1p())
+            });
         index.priors = priors.zip(lengths).collect();
         index
     }
@@ -116,13 +136,24 @@ impl<'g> Builder<'g> {
     }
 
     fn add(&mut self, graph: &'g Graph, index: u32, node: &'g Node) {
-        let owner = node.qualified_name.get(..node.name_start as usize).unwrap_or_default();
-        let name = if node.kind == Kind::File { without_extension(node.name()) } else { node.name() };
+        let owner = node
+            .qualified_name
+            .get(..node.name_start as usize)
+            .unwrap_or_default();
+        let name = if node.kind == Kind::File {
+            without_extension(node.name())
+        } else {
+            node.name()
+        };
         let signature = if node.is_test { "" } else { &*node.signature };
         let mut length = 0_u8;
-        for (text, place) in
-            [(name, NAME), (owner, OWNER), (&node.doc, DOC), (&node.keywords, PROSE), (signature, PROSE)]
-        {
+        for (text, place) in [
+            (name, NAME),
+            (owner, OWNER),
+            (&node.doc, DOC),
+            (&node.keywords, PROSE),
+            (signature, PROSE),
+        ] {
             split(text, |word| {
                 length = length.saturating_add(u8::from(place == NAME));
                 let term = self.number(word);
@@ -134,7 +165,9 @@ impl<'g> Builder<'g> {
         let (path, mut terms) = (graph.path(node.file), std::mem::take(&mut self.path.1));
         if path != self.path.0 {
             terms.clear();
-            split(without_extension(path), |word| terms.push(self.number(word)));
+            split(without_extension(path), |word| {
+                terms.push(self.number(word))
+            });
         }
         terms.iter().for_each(|&term| self.post(term, index, PATH));
         self.path = (path, terms);
@@ -147,22 +180,33 @@ fn without_extension(path: &str) -> &str {
 
 /// The best place counts in full, and the others a little.
 fn weight(places: u8) -> f32 {
-    let mut weights = WEIGHTS.iter().filter(|(place, _)| places & place != 0).map(|(_, weight)| weight);
-    weights.next().map_or(0.0, |best| best + 0.2 * weights.sum::<f32>())
+    let mut weights = WEIGHTS
+        .iter()
+        .filter(|(place, _)| places & place != 0)
+        .map(|(_, weight)| weight);
+    weights
+        .next()
+        .map_or(0.0, |best| best + 0.2 * weights.sum::<f32>())
 }
 
 fn terms_of(question: &str) -> Vec<String> {
     let topic = UNSPACED_FILLER
         .split_whitespace()
-        .fold(question.to_owned(), |text, filler| text.replace(filler, " "));
+        .fold(question.to_owned(), |text, filler| {
+            text.replace(filler, " ")
+        });
     let mut terms = Vec::new();
     for (text, keeps_filler) in [(&*topic, false), (question, true)] {
         for token in text.split_whitespace() {
             let mut words = Vec::new();
             split(token, |word| words.push(word));
             // Inside a name such as `get_user`, a filler word is part of the topic.
-            let is_name = token.contains('_') || words.len() > 1 && token.chars().all(char::is_alphabetic);
-            for word in words.into_iter().filter(|word| keeps_filler || is_name || !is_filler(word)).map(term)
+            let is_name =
+                token.contains('_') || words.len() > 1 && token.chars().all(char::is_alphabetic);
+            for word in words
+                .into_iter()
+                .filter(|word| keeps_filler || is_name || !is_filler(word))
+                .map(term)
             {
                 if !terms.contains(&word) && terms.len() < MAX_TERMS {
                     terms.push(word);
@@ -194,7 +238,12 @@ impl Graph {
         self.ranked(question, limit, false)
     }
 
-    pub(super) fn ranked(&self, question: &str, limit: usize, ranks_all_alike: bool) -> Vec<(NodeId, f32)> {
+    pub(super) fn ranked(
+        &self,
+        question: &str,
+        limit: usize,
+        ranks_all_alike: bool,
+    ) -> Vec<(NodeId, f32)> {
         let index = self.search_index();
         let rarity = |count: usize| (1.0 + index.priors.len() as f32 / (1 + count) as f32).ln();
         let postings = |term: &str| index.postings.get(term).map_or(&[][..], Vec::as_slice);
@@ -216,28 +265,41 @@ impl Graph {
         for wanted in &terms {
             let mut others = related(wanted);
             others.extend(
-                compounds.iter().filter(|(_, parts)| parts.contains(wanted)).map(|(whole, _)| whole.clone()),
+                compounds
+                    .iter()
+                    .filter(|(_, parts)| parts.contains(wanted))
+                    .map(|(whole, _)| whole.clone()),
             );
             let counts = others.iter().map(|other| postings(other).len());
-            let Some(count) =
-                Some(postings(wanted).len()).into_iter().chain(counts.max()).find(|&count| count > 0)
+            let Some(count) = Some(postings(wanted).len())
+                .into_iter()
+                .chain(counts.max())
+                .find(|&count| count > 0)
             else {
                 continue;
             };
             // A rare synonym says no more than the word that was asked for.
             let worth = rarity(count);
             whole += worth;
-            let trust = |other| if compounds.iter().any(|(whole, _)| whole == other) { 1.0 } else { RELATED };
-            for (form, trust) in
-                [(wanted, 1.0_f32)].into_iter().chain(others.iter().map(|other| (other, trust(other))))
+            let trust = |other| {
+                if compounds.iter().any(|(whole, _)| whole == other) {
+                    1.0
+                } else {
+                    RELATED
+                }
+            };
+            for (form, trust) in [(wanted, 1.0_f32)]
+                .into_iter()
+                .chain(others.iter().map(|other| (other, trust(other))))
             {
                 let form_worth = trust * worth.min(rarity(postings(form).len()));
                 for &(node, places) in postings(form) {
                     let tally = best.entry(node).or_default();
                     let points = form_worth * weight(places);
                     tally.points = tally.points.max(points) + 0.2 * tally.points.min(points);
-                    tally.covered =
-                        tally.covered.max(worth * trust.sqrt() * if places == PROSE { 0.7 } else { 1.0 });
+                    tally.covered = tally
+                        .covered
+                        .max(worth * trust.sqrt() * if places == PROSE { 0.7 } else { 1.0 });
                     tally.name_words += if places & NAME == 0 { 0.0 } else { trust };
                 }
             }
@@ -248,11 +310,17 @@ impl Graph {
                 tally.name_words += found.name_words;
             }
         }
-        let test_prior = if terms.iter().any(|term| term == "test") { 1.0 } else { 0.3 };
+        let test_prior = if terms.iter().any(|term| term == "test") {
+            1.0
+        } else {
+            0.3
+        };
         let score = |(node, tally): (u32, Tally)| {
             let id = NodeId::new(node as usize);
-            let (&(prior, name_length), node) =
-                index.priors.get(id.index()).zip(self.inner.node_weight(id))?;
+            let (&(prior, name_length), node) = index
+                .priors
+                .get(id.index())
+                .zip(self.inner.node_weight(id))?;
             let name_share = (tally.name_words / f32::from(name_length)).min(1.0);
             let prior = if ranks_all_alike {
                 prior.ceil().min(1.0)
@@ -261,8 +329,11 @@ impl Graph {
             } else {
                 prior
             };
-            Some((id, tally.points * tally.covered / whole * (1.0 + 0.5 * name_share) * prior))
-                .filter(|hit| hit.1 > 0.0)
+            Some((
+                id,
+                tally.points * tally.covered / whole * (1.0 + 0.5 * name_share) * prior,
+            ))
+            .filter(|hit| hit.1 > 0.0)
         };
         let mut hits: Vec<_> = tallies.into_iter().filter_map(score).collect();
         let order = |a: &(NodeId, f32), b: &(NodeId, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));

@@ -32,15 +32,25 @@ impl Graph {
         let mut asked: Vec<_> = groups.iter().map(|group| ask(group).into_iter()).collect();
         let mut sections: Vec<_> = asked.iter_mut().filter_map(Iterator::next).collect();
         sections.extend(asked.into_iter().flatten());
-        sections.extend(self.candidates(&others, "more of that name", budget).unless_empty());
+        sections.extend(
+            self.candidates(&others, "more of that name", budget)
+                .unless_empty(),
+        );
         Answer::new(sections).fit(budget)
     }
 
     pub(super) fn candidates(&self, nodes: &[NodeId], what: &str, budget: Budget) -> Section {
         let shown = nodes.len().min(MAX_CANDIDATES);
-        let which = if shown < nodes.len() { format!("; the {shown} most used") } else { String::new() };
-        let title =
-            format!("{} {what}{which}. Ask for one as Class.name, path::name or path:line:", nodes.len());
-        Section::new("candidates", title).listing(&nodes[..shown], budget, |&node| self.summary_row(node))
+        let which = if shown < nodes.len() {
+            format!("; the {shown} most used")
+        } else {
+            String::new()
+        };
+        let title = format!(
+            "{} {what}{which}. Ask for one as Class.name, path::name or path:line:",
+            nodes.len()
+        );
+        Section::new("candidates", title)
+            .listing(&nodes[..shown], budget, |&node| self.summary_row(node))
     }
 }

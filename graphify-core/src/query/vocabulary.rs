@@ -73,7 +73,10 @@ pub fn is_filler(word: &str) -> bool {
 /// Other terms for the same thing.
 pub fn related(wanted: &str) -> Vec<String> {
     static GROUPS: LazyLock<FxHashMap<String, &str>> = LazyLock::new(|| {
-        SYNONYMS.iter().flat_map(|group| group.split(' ').map(move |word| (term(word), *group))).collect()
+        SYNONYMS
+            .iter()
+            .flat_map(|group| group.split(' ').map(move |word| (term(word), *group)))
+            .collect()
     });
     let group = match wanted.parse() {
         // Code seldom has an HTTP status in a name; it speaks of what the status is.
@@ -81,5 +84,9 @@ pub fn related(wanted: &str) -> Vec<String> {
         Ok(400..600) => "http error exception",
         _ => GROUPS.get(wanted).copied().unwrap_or_default(),
     };
-    group.split_whitespace().map(term).filter(|other| other != wanted).collect()
+    group
+        .split_whitespace()
+        .map(term)
+        .filter(|other| other != wanted)
+        .collect()
 }

@@ -9,7 +9,11 @@ use unicode_normalization::char::is_combining_mark;
 /// Lower case and without accents.
 pub fn fold(text: &str) -> Cow<'_, str> {
     if !text.is_ascii() {
-        text.nfkd().filter(|&letter| !is_combining_mark(letter)).flat_map(char::to_lowercase).nfc().collect()
+        text.nfkd()
+            .filter(|&letter| !is_combining_mark(letter))
+            .flat_map(char::to_lowercase)
+            .nfc()
+            .collect()
     } else if text.bytes().any(|letter| letter.is_ascii_uppercase()) {
         text.to_ascii_lowercase().into()
     } else {
@@ -51,8 +55,14 @@ pub fn split<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
         Class::Gap => {}
         Class::Unspaced => {
             let run = &text[from..to];
-            let ends = run.char_indices().map(|(at, _)| at).skip(2).chain([run.len()]);
-            run.char_indices().zip(ends).for_each(|((at, _), end)| each(&run[at..end]));
+            let ends = run
+                .char_indices()
+                .map(|(at, _)| at)
+                .skip(2)
+                .chain([run.len()]);
+            run.char_indices()
+                .zip(ends)
+                .for_each(|((at, _), end)| each(&run[at..end]));
         }
         _ => each(&text[from..to]),
     };
@@ -100,7 +110,10 @@ const IRREGULAR: [(&str, &str); 15] = [
 /// The form in which a word is compared.
 pub fn term(word: &str) -> String {
     let folded = fold(word);
-    let regular = IRREGULAR.iter().find(|(past, _)| *past == folded).map_or(&*folded, |(_, present)| present);
+    let regular = IRREGULAR
+        .iter()
+        .find(|(past, _)| *past == folded)
+        .map_or(&*folded, |(_, present)| present);
     let stem = Stemmer::create(Algorithm::English).stem(regular);
     // The stemmer keeps `handler` apart from `handle`, but in code the doer and the deed are one topic.
     match stem.strip_suffix("er") {
@@ -121,17 +134,31 @@ mod tests {
 
     #[test]
     fn names_split_into_words() {
-        assert_eq!(words("parseHTTPServer_v2"), ["parse", "HTTP", "Server", "v", "2"]);
-        assert_eq!(words("listURLs for 404s"), ["list", "URLs", "for", "404", "s"]);
-        assert_eq!(words("页面路由Table 图"), ["页面", "面路", "路由", "Table", "图"]);
+        assert_eq!(
+            words("parseHTTPServer_v2"),
+            ["parse", "HTTP", "Server", "v", "2"]
+        );
+        assert_eq!(
+            words("listURLs for 404s"),
+            ["list", "URLs", "for", "404", "s"]
+        );
+        assert_eq!(
+            words("页面路由Table 图"),
+            ["页面", "面路", "路由", "Table", "图"]
+        );
     }
 
     #[test]
     fn forms_of_a_word_are_one_term() {
-        for forms in
-            [["handled", "Handler", "handles"], ["signed", "signing", "signer"], ["Café", "cafe", "CAFES"]]
-        {
-            assert!(forms.iter().all(|form| term(form) == term(forms[0])), "{forms:?}");
+        for forms in [
+            ["handled", "Handler", "handles"],
+            ["signed", "signing", "signer"],
+            ["Café", "cafe", "CAFES"],
+        ] {
+            assert!(
+                forms.iter().all(|form| term(form) == term(forms[0])),
+                "{forms:?}"
+            );
         }
     }
 }

@@ -33,15 +33,22 @@ macro_rules! cases {
 
 fn check(case: &Case) {
     let graph = index(case.files);
-    let set =
-        |list: &str| list.split_terminator(',').map(|item| item.trim().to_owned()).collect::<BTreeSet<_>>();
-    let [imports, inherits, calls] =
-        [Relation::Imports, Relation::Inherits, Relation::Calls].map(|relation| edges(&graph, relation));
+    let set = |list: &str| {
+        list.split_terminator(',')
+            .map(|item| item.trim().to_owned())
+            .collect::<BTreeSet<_>>()
+    };
+    let [imports, inherits, calls] = [Relation::Imports, Relation::Inherits, Relation::Calls]
+        .map(|relation| edges(&graph, relation));
     assert_eq!(
         [definitions(&graph), imports, inherits, calls],
         [case.defines, case.imports, case.inherits, case.calls].map(set)
     );
-    assert!(graph.nodes().all(|(_, node)| !node.signature.contains("hunter2")));
+    assert!(
+        graph
+            .nodes()
+            .all(|(_, node)| !node.signature.contains("hunter2"))
+    );
 }
 
 #[test]
@@ -51,7 +58,9 @@ fn a_prototype_lends_its_doc_to_the_definition() {
         ("a.c", "int open_it(void) { return 0; }\n"),
     ]);
     let functions = graph.nodes().filter(|(_, node)| node.kind.is_code());
-    let found: Vec<_> = functions.map(|(_, node)| (graph.path(node.file), &*node.doc)).collect();
+    let found: Vec<_> = functions
+        .map(|(_, node)| (graph.path(node.file), &*node.doc))
+        .collect();
     assert_eq!(found, [("a.c", "Opens it.")]);
 }
 

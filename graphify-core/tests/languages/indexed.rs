@@ -23,11 +23,13 @@ pub fn edges(graph: &Graph, relation: Relation) -> BTreeSet<String> {
     let sure = graph
         .edges()
         .filter(|(.., edge)| edge.relation == relation && edge.confidence != Confidence::Ambiguous);
-    sure.map(|(from, to, _)| format!("{} > {}", name(graph, from), name(graph, to))).collect()
+    sure.map(|(from, to, _)| format!("{} > {}", name(graph, from), name(graph, to)))
+        .collect()
 }
 
 /// Each definition, as `kind name`.
 pub fn definitions(graph: &Graph) -> BTreeSet<String> {
     let code = graph.nodes().filter(|(_, node)| node.kind.is_code());
-    code.map(|(_, node)| format!("{} {}", node.kind, node.qualified_name)).collect()
+    code.map(|(_, node)| format!("{} {}", node.kind, node.qualified_name))
+        .collect()
 }

@@ -49,7 +49,11 @@ impl Rig {
         let cli_args = vec![self.tools.path("graphify").to_string_lossy().into()];
         Project::new(
             Locator::default().locate(&self.folder.root).unwrap(),
-            Graphify { cli_command: Some("sh".into()), cli_args, ..Graphify::default() },
+            Graphify {
+                cli_command: Some("sh".into()),
+                cli_args,
+                ..Graphify::default()
+            },
         )
     }
 
@@ -57,7 +61,11 @@ impl Rig {
         let project = self.open();
         project
             .build(
-                BuildOptions { engine: Some(Engine::Graphify), code_only, ..BuildOptions::default() },
+                BuildOptions {
+                    engine: Some(Engine::Graphify),
+                    code_only,
+                    ..BuildOptions::default()
+                },
                 &Control::default(),
             )
             .unwrap();
@@ -76,13 +84,25 @@ impl Rig {
 
     /// Leaves what the TypeScript plugin would after its build.
     fn plugin_index(&self, edit: impl FnOnce(&mut Value)) {
-        let modified = self.folder.path("graphify-out/graph.json").metadata().unwrap().modified().unwrap();
-        let time = modified.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_secs_f64() * 1000.0;
-        let git =
-            json!({"head": self.folder.git("rev-parse HEAD"), "baselineComplete": true, "indexedPaths": {}});
+        let modified = self
+            .folder
+            .path("graphify-out/graph.json")
+            .metadata()
+            .unwrap()
+            .modified()
+            .unwrap();
+        let time = modified
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap()
+            .as_secs_f64()
+            * 1000.0;
+        let git = json!({"head": self.folder.git("rev-parse HEAD"), "baselineComplete": true, "indexedPaths": {}});
         let mut index = json!({"version": 3, "graphMtimeMs": time, "git": git});
         edit(&mut index);
-        self.folder.write("graphify-out/.dsh-graphify-index.json", format!("{index:#}"));
+        self.folder.write(
+            "graphify-out/.dsh-graphify-index.json",
+            format!("{index:#}"),
+        );
         settle();
     }
 }
@@ -91,15 +111,28 @@ impl Rig {
 fn the_manifest_alone_tells_fresh_from_stale_but_allows_no_auto_update() {
     let rig = Rig::new();
     let project = rig.build(true);
-    assert_eq!((check(&project).state, check(&project).evidence), (State::Fresh, vec![Evidence::Manifest]));
+    assert_eq!(
+        (check(&project).state, check(&project).evidence),
+        (State::Fresh, vec![Evidence::Manifest])
+    );
     rig.folder.write("data.csv", "2");
     rig.folder.commit();
     assert_eq!(changes(&project), [""; 0]);
     rig.folder.write_keeping_time("a.py", "eno");
     rig.folder.remove("sub/b.py");
     rig.folder.write("new.sql", "");
-    assert_eq!(changes(&project), ["a.py (modified)", "new.sql (added)", "sub/b.py (removed)"]);
-    assert!(current(&project).freshness.unwrap().auto_update_block_reason.unwrap().contains("no full build"));
+    assert_eq!(
+        changes(&project),
+        ["a.py (modified)", "new.sql (added)", "sub/b.py (removed)"]
+    );
+    assert!(
+        current(&project)
+            .freshness
+            .unwrap()
+            .auto_update_block_reason
+            .unwrap()
+            .contains("no full build")
+    );
     assert_eq!(rig.runs(), ["ROOT --code-only"]);
 }
 
@@ -122,11 +155,21 @@ fn the_plugins_index_counts_dirty_files_and_must_agree_with_the_manifest() {
     assert_eq!(changes(&project), ["a.py (modified)"]);
 
     rig.folder.remove("graphify-out/manifest.json");
-    assert_eq!((changes(&project), check(&project).evidence), (vec![], vec![Evidence::PluginIndex]));
+    assert_eq!(
+        (changes(&project), check(&project).evidence),
+        (vec![], vec![Evidence::PluginIndex])
+    );
     rig.folder.git("checkout .");
     rig.folder.git("update-index --assume-unchanged sub/b.py");
     rig.folder.write("sub/b.py", "owt");
-    assert_eq!(changes(&project), ["README.md (added)", "a.py (modified)", "sub/b.py (modified)"]);
+    assert_eq!(
+        changes(&project),
+        [
+            "README.md (added)",
+            "a.py (modified)",
+            "sub/b.py (modified)"
+        ]
+    );
 }
 
 #[test]
@@ -146,7 +189,13 @@ fn an_old_incomplete_or_unrelated_index_is_no_evidence() {
     for flaw in flaws {
         rig.plugin_index(flaw);
         let freshness = current(&project).freshness.unwrap();
-        assert_eq!((freshness.state, freshness.auto_update_block_reason.is_some()), (State::Unknown, true));
+        assert_eq!(
+            (
+                freshness.state,
+                freshness.auto_update_block_reason.is_some()
+            ),
+            (State::Unknown, true)
+        );
     }
 }
 
@@ -155,7 +204,8 @@ fn a_replaced_graph_is_unknown_by_every_record() {
     let rig = Rig::new();
     let project = rig.build(false);
     rig.plugin_index(|_| {});
-    rig.folder.write("graphify-out/graph.json", r#"{"nodes": [], "links": []}"#);
+    rig.folder
+        .write("graphify-out/graph.json", r#"{"nodes": [], "links": []}"#);
     assert_eq!(check(&project).state, State::Unknown);
 }
 
@@ -164,24 +214,52 @@ fn a_graph_swapped_just_after_graphify_wrote_its_own_is_unknown() {
     let rig = Rig::new();
     let project = rig.build(true);
     let path = |name| rig.folder.path(&format!("graphify-out/{name}"));
-    let seconds = |time: SystemTime| time.duration_since(SystemTime::UNIX_EPOCH).unwrap().as_secs_f64();
+    let seconds = |time: SystemTime| {
+        time.duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap()
+            .as_secs_f64()
+    };
     let set_time = |name, time| {
-        std::fs::File::options().write(true).open(path(name)).unwrap().set_modified(time).unwrap()
+        std::fs::File::options()
+            .write(true)
+            .open(path(name))
+            .unwrap()
+            .set_modified(time)
+            .unwrap()
     };
     let state_if = |source_time: f64, graph_is_later_by: u64| {
         let written = SystemTime::now();
         let mut manifest: Value =
             serde_json::from_str(&rig.folder.read("graphify-out/manifest.json")).unwrap();
-        (manifest["a.py"]["mtime"], manifest["a.py"]["seen"]) = (source_time.into(), seconds(written).into());
-        rig.folder.write("graphify-out/manifest.json", manifest.to_string());
+        (manifest["a.py"]["mtime"], manifest["a.py"]["seen"]) =
+            (source_time.into(), seconds(written).into());
+        rig.folder
+            .write("graphify-out/manifest.json", manifest.to_string());
         set_time("manifest.json", written);
-        set_time("graph.json", written + Duration::from_millis(graph_is_later_by));
+        set_time(
+            "graph.json",
+            written + Duration::from_millis(graph_is_later_by),
+        );
         settle();
         check(&project).state
     };
-    let in_place = seconds(rig.folder.path("a.py").metadata().unwrap().modified().unwrap());
-    assert_eq!([state_if(in_place, 0), state_if(in_place, 1)], [State::Fresh, State::Unknown]);
-    assert_eq!(state_if(in_place - 60.0, 1), State::Fresh, "a copy writes its files in any order");
+    let in_place = seconds(
+        rig.folder
+            .path("a.py")
+            .metadata()
+            .unwrap()
+            .modified()
+            .unwrap(),
+    );
+    assert_eq!(
+        [state_if(in_place, 0), state_if(in_place, 1)],
+        [State::Fresh, State::Unknown]
+    );
+    assert_eq!(
+        state_if(in_place - 60.0, 1),
+        State::Fresh,
+        "a copy writes its files in any order"
+    );
 }
 
 #[test]
@@ -190,7 +268,12 @@ fn auto_update_takes_code_and_refuses_documents() {
     let project = rig.build(false);
     rig.folder.rename("a.py", "c.py");
     assert_eq!(
-        project.current(None, &Control::default()).unwrap().freshness.unwrap().state,
+        project
+            .current(None, &Control::default())
+            .unwrap()
+            .freshness
+            .unwrap()
+            .state,
         State::Stale,
         "warn is the default"
     );
@@ -207,7 +290,12 @@ fn auto_update_takes_code_and_refuses_documents() {
 
     project
         .update(
-            BuildOptions { code_only: true, force: true, no_viz: true, engine: None },
+            BuildOptions {
+                code_only: true,
+                force: true,
+                no_viz: true,
+                engine: None,
+            },
             &Control::default(),
         )
         .unwrap();
@@ -230,9 +318,14 @@ fn a_code_only_build_drops_the_baselines() {
 #[test]
 fn an_edit_during_the_run_is_stale_even_if_it_was_undone() {
     let rig = Rig::new();
-    rig.tools
-        .write("graphify.hook", "sleep 0.05; printf later > a.py; printf one > a.py; printf new > new.py");
-    assert_eq!(changes(&rig.build(false)), ["a.py (modified)", "new.py (modified)"]);
+    rig.tools.write(
+        "graphify.hook",
+        "sleep 0.05; printf later > a.py; printf one > a.py; printf new > new.py",
+    );
+    assert_eq!(
+        changes(&rig.build(false)),
+        ["a.py (modified)", "new.py (modified)"]
+    );
 }
 
 #[test]
@@ -240,7 +333,10 @@ fn a_file_that_graphify_failed_on_is_never_fresh_and_not_retried_in_a_loop() {
     let rig = Rig::new();
     rig.folder.write("a.py", "fail");
     let project = rig.build(false);
-    assert_eq!(current(&project).freshness.unwrap().reason, "a.py (Graphify did not index it)");
+    assert_eq!(
+        current(&project).freshness.unwrap().reason,
+        "a.py (Graphify did not index it)"
+    );
     assert_eq!(rig.runs().len(), 1);
     rig.folder.write("a.py", "fixed");
     assert_eq!(current(&project).freshness.unwrap().state, State::Fresh);
@@ -264,7 +360,10 @@ fn a_link_that_leaves_the_root_fails_the_capture() {
     let rig = Rig::new();
     rig.folder.link("out", &rig.tools.root);
     let freshness = current(&rig.build(false)).freshness.unwrap();
-    assert_eq!((freshness.state, &*freshness.reason), (State::Stale, "out (a link that leaves the project)"));
+    assert_eq!(
+        (freshness.state, &*freshness.reason),
+        (State::Stale, "out (a link that leaves the project)")
+    );
     assert_eq!(rig.runs().len(), 1);
 }
 
@@ -273,14 +372,25 @@ fn a_run_that_times_out_is_ended_before_the_lock_is_released() {
     let rig = Rig::new();
     let project = rig.build(false);
     rig.folder.write("a.py", "slow");
-    rig.tools.write("graphify.hook", r#"trap '' TERM; echo $$ > "$0.pid"; sleep 600"#);
+    rig.tools.write(
+        "graphify.hook",
+        r#"trap '' TERM; echo $$ > "$0.pid"; sleep 600"#,
+    );
     let has_hung = || rig.tools.path("graphify.pid").exists();
     let control = Control {
         is_cancelled: Some(&has_hung),
         deadline: Some(Instant::now() + Duration::from_secs(100)),
         progress: None,
     };
-    assert_eq!(project.current(Some(Mode::Auto), &control).unwrap().freshness.unwrap().state, State::Stale);
+    assert_eq!(
+        project
+            .current(Some(Mode::Auto), &control)
+            .unwrap()
+            .freshness
+            .unwrap()
+            .state,
+        State::Stale
+    );
     let probe = std::process::Command::new("sh")
         .args(["-c", &format!("kill -0 {}", rig.tools.read("graphify.pid"))])
         .output()
@@ -294,9 +404,13 @@ fn a_run_that_times_out_is_ended_before_the_lock_is_released() {
 fn a_failed_switch_to_graphify_keeps_the_embedded_graph() {
     let rig = Rig::new();
     rig.folder.build();
-    rig.tools.write("graphify.hook", "echo no API key >&2; exit 1");
+    rig.tools
+        .write("graphify.hook", "echo no API key >&2; exit 1");
     let built = rig.open().build(
-        BuildOptions { engine: Some(Engine::Graphify), ..BuildOptions::default() },
+        BuildOptions {
+            engine: Some(Engine::Graphify),
+            ..BuildOptions::default()
+        },
         &Control::default(),
     );
     assert!(
@@ -310,9 +424,11 @@ fn a_failed_switch_to_graphify_keeps_the_embedded_graph() {
 fn a_document_that_only_the_parser_has_read_again_stays_stale() {
     let rig = Rig::new();
     let project = rig.build(true);
-    let mut manifest: Value = serde_json::from_str(&rig.folder.read("graphify-out/manifest.json")).unwrap();
+    let mut manifest: Value =
+        serde_json::from_str(&rig.folder.read("graphify-out/manifest.json")).unwrap();
     manifest["README.md"]["semantic_hash"] = "".into();
-    rig.folder.write("graphify-out/manifest.json", manifest.to_string());
+    rig.folder
+        .write("graphify-out/manifest.json", manifest.to_string());
     assert_eq!(changes(&project), ["README.md (modified)"]);
 }
 
@@ -320,10 +436,15 @@ fn a_document_that_only_the_parser_has_read_again_stays_stale() {
 fn an_edited_graph_of_ours_is_not_handed_to_graphify_unasked() {
     let rig = Rig::new();
     rig.folder.build();
-    rig.folder
-        .write("graphify-out/graph.json", rig.folder.read("graphify-out/graph.json").replace(",", ", "));
+    rig.folder.write(
+        "graphify-out/graph.json",
+        rig.folder
+            .read("graphify-out/graph.json")
+            .replace(",", ", "),
+    );
     assert!(matches!(
-        rig.open().build(BuildOptions::default(), &Control::default()),
+        rig.open()
+            .build(BuildOptions::default(), &Control::default()),
         Err(Error::ForeignGraph { .. })
     ));
     assert!(!rig.tools.path("graphify.log").exists());

@@ -17,8 +17,13 @@ pub struct Folder {
 impl Folder {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let guard = tempfile::tempdir().unwrap();
-        let folder = Self { root: guard.path().canonicalize().unwrap(), _guard: guard };
-        files.iter().for_each(|(path, text)| folder.write(path, text));
+        let folder = Self {
+            root: guard.path().canonicalize().unwrap(),
+            _guard: guard,
+        };
+        files
+            .iter()
+            .for_each(|(path, text)| folder.write(path, text));
         folder
     }
 
@@ -43,7 +48,12 @@ impl Folder {
     pub fn write_keeping_time(&self, relative: &str, text: &str) {
         let time = self.path(relative).metadata().unwrap().modified().unwrap();
         self.write(relative, text);
-        File::options().write(true).open(self.path(relative)).unwrap().set_modified(time).unwrap();
+        File::options()
+            .write(true)
+            .open(self.path(relative))
+            .unwrap()
+            .set_modified(time)
+            .unwrap();
     }
 
     pub fn read(&self, relative: &str) -> String {
@@ -51,7 +61,9 @@ impl Folder {
     }
 
     pub fn remove(&self, relative: &str) {
-        fs::remove_file(self.path(relative)).or_else(|_| fs::remove_dir_all(self.path(relative))).unwrap();
+        fs::remove_file(self.path(relative))
+            .or_else(|_| fs::remove_dir_all(self.path(relative)))
+            .unwrap();
     }
 
     pub fn rename(&self, from: &str, to: &str) {
@@ -65,14 +77,23 @@ impl Folder {
 
     pub fn git(&self, arguments: &str) -> String {
         let output = Command::new("git")
-            .args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"])
+            .args([
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.invalid",
+            ])
             .args(arguments.split(' '))
             .current_dir(&self.root)
             .env("GIT_CONFIG_GLOBAL", "/dev/null")
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .output()
             .unwrap();
-        assert!(output.status.success(), "git {arguments}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "git {arguments}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap().trim().into()
     }
 
@@ -87,12 +108,17 @@ impl Folder {
     }
 
     pub fn open_at(&self, relative: &str) -> Project {
-        Project::new(Location::at(&self.path(relative)).unwrap(), Graphify::default())
+        Project::new(
+            Location::at(&self.path(relative)).unwrap(),
+            Graphify::default(),
+        )
     }
 
     pub fn build(&self) -> Project {
         let project = self.open();
-        project.build(BuildOptions::default(), &Control::default()).unwrap();
+        project
+            .build(BuildOptions::default(), &Control::default())
+            .unwrap();
         project
     }
 
@@ -107,21 +133,34 @@ pub fn settle() {
 }
 
 pub fn check(project: &Project) -> Freshness {
-    project.current(Some(Mode::Warn), &Control::default()).unwrap().freshness.unwrap()
+    project
+        .current(Some(Mode::Warn), &Control::default())
+        .unwrap()
+        .freshness
+        .unwrap()
 }
 
 pub fn changes(project: &Project) -> Vec<String> {
     let freshness = check(project);
-    assert_ne!(freshness.state, graphify_core::State::Unknown, "{}", freshness.reason);
+    assert_ne!(
+        freshness.state,
+        graphify_core::State::Unknown,
+        "{}",
+        freshness.reason
+    );
     freshness.changes.iter().map(ToString::to_string).collect()
 }
 
 pub fn current(project: &Project) -> Current {
-    project.current(Some(Mode::Auto), &Control::default()).unwrap()
+    project
+        .current(Some(Mode::Auto), &Control::default())
+        .unwrap()
 }
 
 pub fn update(project: &Project) -> Outcome {
-    project.update(BuildOptions::default(), &Control::default()).unwrap()
+    project
+        .update(BuildOptions::default(), &Control::default())
+        .unwrap()
 }
 
 /// Everything about a graph but its communities.
@@ -138,7 +177,12 @@ pub fn contents(graph: &Graph) -> BTreeSet<String> {
     });
     let edges = graph.edges().map(|(source, target, edge)| {
         let (source, target, file) = (&graph[source].id, &graph[target].id, graph.path(edge.file));
-        format!("{source} {:?} {target} {} {file}:{}", graph.words(edge), edge.confidence, edge.line)
+        format!(
+            "{source} {:?} {target} {} {file}:{}",
+            graph.words(edge),
+            edge.confidence,
+            edge.line
+        )
     });
     nodes.chain(edges).collect()
 }

@@ -21,30 +21,90 @@ type Step = fn(&Folder);
 /// What happens before the build, what happens after it, and the changes that must be reported.
 const CASES: &[(&str, Step, Step, &[&str])] = &[
     ("untouched", |_| {}, |_| {}, &[]),
-    ("dirty when indexed", |f| f.write("a.py", "x = 1\n"), |_| {}, &[]),
-    ("edit", |_| {}, |f| f.write("a.py", "x = 1\n"), &["a.py (modified)"]),
-    ("same size and time", |_| {}, |f| f.write_keeping_time("a.py", "def z(): pass\n"), &["a.py (modified)"]),
-    ("edit and restore", |_| {}, |f| (f.write("a.py", "x"), f.write("a.py", FILES[0].1)).1, &[]),
-    ("new untracked file", |_| {}, |f| f.write("pkg/new dir/ü 🙂.py", ""), &["pkg/new dir/ü 🙂.py (added)"]),
+    (
+        "dirty when indexed",
+        |f| f.write("a.py", "x = 1\n"),
+        |_| {},
+        &[],
+    ),
+    (
+        "edit",
+        |_| {},
+        |f| f.write("a.py", "x = 1\n"),
+        &["a.py (modified)"],
+    ),
+    (
+        "same size and time",
+        |_| {},
+        |f| f.write_keeping_time("a.py", "def z(): pass\n"),
+        &["a.py (modified)"],
+    ),
+    (
+        "edit and restore",
+        |_| {},
+        |f| (f.write("a.py", "x"), f.write("a.py", FILES[0].1)).1,
+        &[],
+    ),
+    (
+        "new untracked file",
+        |_| {},
+        |f| f.write("pkg/new dir/ü 🙂.py", ""),
+        &["pkg/new dir/ü 🙂.py (added)"],
+    ),
     (
         "deleted code and document",
         |_| {},
         |f| (f.remove("a.py"), f.remove("README.md")).1,
         &["README.md (removed)", "a.py (removed)"],
     ),
-    ("renamed file", |_| {}, |f| f.rename("a.py", "c.py"), &["a.py (removed)", "c.py (added)"]),
-    ("renamed folder", |_| {}, |f| f.rename("pkg", "lib"), &["lib/b.py (added)", "pkg/b.py (removed)"]),
-    ("a file that is never read", |_| {}, |f| f.write("data.csv", "2\n"), &[]),
-    ("new commit", |_| {}, |f| (f.write("a.py", "x = 1\n"), f.commit()).1, &["a.py (modified)"]),
-    ("committing what was indexed", |f| f.write("a.py", "x = 1\n"), Folder::commit, &[]),
-    ("staging", |f| f.write("a.py", "x = 1\n"), |f| _ = f.git("add -A"), &[]),
+    (
+        "renamed file",
+        |_| {},
+        |f| f.rename("a.py", "c.py"),
+        &["a.py (removed)", "c.py (added)"],
+    ),
+    (
+        "renamed folder",
+        |_| {},
+        |f| f.rename("pkg", "lib"),
+        &["lib/b.py (added)", "pkg/b.py (removed)"],
+    ),
+    (
+        "a file that is never read",
+        |_| {},
+        |f| f.write("data.csv", "2\n"),
+        &[],
+    ),
+    (
+        "new commit",
+        |_| {},
+        |f| (f.write("a.py", "x = 1\n"), f.commit()).1,
+        &["a.py (modified)"],
+    ),
+    (
+        "committing what was indexed",
+        |f| f.write("a.py", "x = 1\n"),
+        Folder::commit,
+        &[],
+    ),
+    (
+        "staging",
+        |f| f.write("a.py", "x = 1\n"),
+        |f| _ = f.git("add -A"),
+        &[],
+    ),
     (
         "staging and unstaging an edit",
         |_| {},
         |f| _ = (f.write("a.py", ""), f.git("add -A"), f.git("reset -q")),
         &["a.py (modified)"],
     ),
-    ("new branch at the same commit", |_| {}, |f| _ = f.git("switch -q -c other"), &[]),
+    (
+        "new branch at the same commit",
+        |_| {},
+        |f| _ = f.git("switch -q -c other"),
+        &[],
+    ),
     (
         "older commit",
         |f| (f.write("a.py", "x = 1\n"), f.commit()).1,
@@ -82,9 +142,24 @@ const CASES: &[(&str, Step, Step, &[&str])] = &[
         &["a.py (modified)"],
     ),
     ("nested repository, untouched", nest, |_| {}, &[]),
-    ("new file in a nested repository", nest, |f| f.write("inner/new.py", ""), &["inner/new.py (added)"]),
-    ("a large uncommitted diff", |f| f.write("a.py", "# filler\n".repeat(130_000)), |_| {}, &[]),
-    ("newly ignored", |_| {}, |f| f.write(".graphifyignore", "pkg/\n"), &["pkg/b.py (removed)"]),
+    (
+        "new file in a nested repository",
+        nest,
+        |f| f.write("inner/new.py", ""),
+        &["inner/new.py (added)"],
+    ),
+    (
+        "a large uncommitted diff",
+        |f| f.write("a.py", "# filler\n".repeat(130_000)),
+        |_| {},
+        &[],
+    ),
+    (
+        "newly ignored",
+        |_| {},
+        |f| f.write(".graphifyignore", "pkg/\n"),
+        &["pkg/b.py (removed)"],
+    ),
     (
         "rules edited in place",
         |f| (f.write("u.py", ""), f.write(".gitignore", "u.py\n")).1,
@@ -97,7 +172,12 @@ const CASES: &[(&str, Step, Step, &[&str])] = &[
         |f| f.write(".git/info/exclude", "a.py\nu.py\n"),
         &["u.py (removed)"],
     ),
-    ("tracked but ignored, edited", ignore_pkg, |f| f.write("pkg/b.py", ""), &["pkg/b.py (modified)"]),
+    (
+        "tracked but ignored, edited",
+        ignore_pkg,
+        |f| f.write("pkg/b.py", ""),
+        &["pkg/b.py (modified)"],
+    ),
     (
         "ignored and no longer tracked",
         ignore_pkg,
@@ -110,7 +190,12 @@ const CASES: &[(&str, Step, Step, &[&str])] = &[
         |f| f.write("pkg/b.py", ""),
         &["pkg/b.py (added)"],
     ),
-    ("an ignored file", |f| f.write(".gitignore", "gen/\n"), |f| f.write("gen/x.py", ""), &[]),
+    (
+        "an ignored file",
+        |f| f.write(".gitignore", "gen/\n"),
+        |f| f.write("gen/x.py", ""),
+        &[],
+    ),
     (
         "a file that does not parse",
         |f| f.write("a.py", "def ((("),
@@ -123,7 +208,12 @@ const CASES: &[(&str, Step, Step, &[&str])] = &[
         |f| f.link("l.py", "c.py"),
         &["l.py (modified)"],
     ),
-    ("link that leaves the root", |f| f.link("out.py", "../elsewhere.py"), |_| {}, &[]),
+    (
+        "link that leaves the root",
+        |f| f.link("out.py", "../elsewhere.py"),
+        |_| {},
+        &[],
+    ),
     (
         "file replaced by a folder",
         |_| {},
@@ -149,13 +239,22 @@ fn each_kind_of_change_gets_the_right_verdict() {
         .collect();
     let projects: Vec<_> = folders.iter().map(Folder::build).collect();
     settle();
-    for (((name, _, after, expected), folder), project) in CASES.iter().zip(&folders).zip(&projects) {
+    for (((name, _, after, expected), folder), project) in CASES.iter().zip(&folders).zip(&projects)
+    {
         // This check leaves trusted stamps behind, in memory and on disk.
         assert_eq!(changes(project), [""; 0], "{name}");
         after(folder);
-        assert_eq!(changes(&folder.open()), *expected, "{name}, in a new process");
+        assert_eq!(
+            changes(&folder.open()),
+            *expected,
+            "{name}, in a new process"
+        );
         assert_eq!(changes(project), *expected, "{name}");
-        assert_eq!(current(project).freshness.unwrap().state, State::Fresh, "{name}");
+        assert_eq!(
+            current(project).freshness.unwrap().state,
+            State::Fresh,
+            "{name}"
+        );
     }
 }
 
@@ -175,7 +274,11 @@ fn without_git_old_times_vendored_and_deep_files_count() {
     folder.write("gen.py", "");
     assert_eq!(
         changes(&project),
-        [format!("{deep} (modified)"), "gone.py (removed)".into(), "vendor/v.py (modified)".into()]
+        [
+            format!("{deep} (modified)"),
+            "gone.py (removed)".into(),
+            "vendor/v.py (modified)".into()
+        ]
     );
 }
 
@@ -184,7 +287,9 @@ fn a_project_in_a_monorepo_sees_only_its_own_changes() {
     let folder = Folder::committed(&[("app/a.py", "a = 1\n"), ("other/b.py", "b = 1\n")]);
     folder.write("app/b.py", "");
     let project = folder.open_at("app");
-    project.build(BuildOptions::default(), &Control::default()).unwrap();
+    project
+        .build(BuildOptions::default(), &Control::default())
+        .unwrap();
     folder.write("other/b.py", "b = 2\n");
     folder.git("commit -q -a -m elsewhere");
     settle();
@@ -197,8 +302,18 @@ fn a_project_in_a_monorepo_sees_only_its_own_changes() {
 #[test]
 fn an_edit_during_the_build_is_not_taken_for_indexed() {
     let folder = Folder::new(&[("a.py", "def old(): pass\n")]);
-    let (project, edit) = (folder.open(), |_, _| folder.write_keeping_time("a.py", "def new(): pass\n"));
-    project.build(BuildOptions::default(), &Control { progress: Some(&edit), ..Control::default() }).unwrap();
+    let (project, edit) = (folder.open(), |_, _| {
+        folder.write_keeping_time("a.py", "def new(): pass\n")
+    });
+    project
+        .build(
+            BuildOptions::default(),
+            &Control {
+                progress: Some(&edit),
+                ..Control::default()
+            },
+        )
+        .unwrap();
     assert_eq!(changes(&project), ["a.py (modified)"]);
 }
 
@@ -221,8 +336,17 @@ fn what_cannot_be_captured_is_never_fresh_and_never_updated_unasked() {
     use std::os::unix::ffi::OsStrExt;
 
     let folder = Folder::new(&FILES);
-    if std::fs::write(folder.root.join(std::ffi::OsStr::from_bytes(b"caf\xe9.py")), "").is_err() {
-        assert_eq!(std::env::consts::OS, "macos", "only its file system refuses such a name");
+    if std::fs::write(
+        folder.root.join(std::ffi::OsStr::from_bytes(b"caf\xe9.py")),
+        "",
+    )
+    .is_err()
+    {
+        assert_eq!(
+            std::env::consts::OS,
+            "macos",
+            "only its file system refuses such a name"
+        );
         return;
     }
     let project = folder.build();
@@ -230,7 +354,12 @@ fn what_cannot_be_captured_is_never_fresh_and_never_updated_unasked() {
     let current = current(&project);
     let freshness = current.freshness.unwrap();
     assert_eq!(freshness.state, State::Stale);
-    assert!(freshness.auto_update_block_reason.unwrap().contains("its name is not UTF-8"));
+    assert!(
+        freshness
+            .auto_update_block_reason
+            .unwrap()
+            .contains("its name is not UTF-8")
+    );
     assert!(current.graph.resolve("z").is_empty());
 }
 
@@ -238,9 +367,13 @@ fn what_cannot_be_captured_is_never_fresh_and_never_updated_unasked() {
 fn a_baseline_that_cannot_be_written_leaves_the_graph_unknown() {
     let folder = Folder::new(&FILES);
     let block = |_, _| folder.write("graphify-out/.dsh-baseline.json/in the way", "");
-    let built = folder
-        .open()
-        .build(BuildOptions::default(), &Control { progress: Some(&block), ..Control::default() });
+    let built = folder.open().build(
+        BuildOptions::default(),
+        &Control {
+            progress: Some(&block),
+            ..Control::default()
+        },
+    );
     assert!(matches!(built, Err(Error::Write { .. })), "{built:?}");
     assert_eq!(check(&folder.open()).state, State::Unknown);
 }
@@ -250,42 +383,76 @@ fn a_newer_baseline_is_refused_and_left_alone() {
     let folder = Folder::new(&FILES);
     let project = folder.build();
     folder.write("graphify-out/.dsh-baseline.json", r#"{"version": 2}"#);
-    assert!(current(&project).freshness.unwrap().reason.contains("only a newer release can read"));
+    assert!(
+        current(&project)
+            .freshness
+            .unwrap()
+            .reason
+            .contains("only a newer release can read")
+    );
     assert!(matches!(
         project.build(BuildOptions::default(), &Control::default()),
         Err(Error::NewerFormat { version: 2, .. })
     ));
-    assert_eq!(folder.read("graphify-out/.dsh-baseline.json"), r#"{"version": 2}"#);
+    assert_eq!(
+        folder.read("graphify-out/.dsh-baseline.json"),
+        r#"{"version": 2}"#
+    );
 }
 
 #[test]
 fn the_first_formats_keep_opening() {
     let samples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats/1");
-    let baseline = Baseline::read(&samples.join("baseline.json")).unwrap().unwrap();
+    let baseline = Baseline::read(&samples.join("baseline.json"))
+        .unwrap()
+        .unwrap();
     assert_eq!(
         baseline.artifact,
         graphify_core::freshness::Digest::of_file(&samples.join("graph.json")).unwrap()
     );
     assert_eq!(
-        baseline.files.iter().map(|(path, _)| path).collect::<Vec<_>>(),
+        baseline
+            .files
+            .iter()
+            .map(|(path, _)| path)
+            .collect::<Vec<_>>(),
         ["broken.py", "link.py", "shop.py"]
     );
 
     let graph = graphify_core::Graph::read(&samples.join("graph.json")).unwrap();
-    assert_eq!((graph.engine(), graph.problems().len()), (graphify_core::Engine::Embedded, 2));
+    assert_eq!(
+        (graph.engine(), graph.problems().len()),
+        (graphify_core::Engine::Embedded, 2)
+    );
     let total = &graph[graph.resolve("Cart.total")[0]];
-    assert_eq!((&*total.signature, &*total.doc, total.lines.last), ("def total(self)", "Adds it all up.", 4));
-    assert!(graph.callers("total", Default::default()).to_string().contains("checkout shop.py:7"));
+    assert_eq!(
+        (&*total.signature, &*total.doc, total.lines.last),
+        ("def total(self)", "Adds it all up.", 4)
+    );
+    assert!(
+        graph
+            .callers("total", Default::default())
+            .to_string()
+            .contains("checkout shop.py:7")
+    );
 }
 
 #[test]
 fn modes_decide_whether_to_check_and_to_update() {
     let folder = Folder::new(&FILES);
-    assert!(matches!(folder.open().current(None, &Control::default()), Err(Error::NoGraph { .. })));
+    assert!(matches!(
+        folder.open().current(None, &Control::default()),
+        Err(Error::NoGraph { .. })
+    ));
     let project = folder.build();
     folder.write("README.md", "# Two\n");
-    let state =
-        |mode| project.current(mode, &Control::default()).unwrap().freshness.map(|freshness| freshness.state);
+    let state = |mode| {
+        project
+            .current(mode, &Control::default())
+            .unwrap()
+            .freshness
+            .map(|freshness| freshness.state)
+    };
     assert_eq!(
         [Some(Mode::Off), Some(Mode::Warn), None].map(state),
         [None, Some(State::Stale), Some(State::Fresh)]
@@ -295,7 +462,10 @@ fn modes_decide_whether_to_check_and_to_update() {
 const PATHS: [&str; 4] = ["a.py", "b.py", "pkg/a.py", "pkg/deep/c.md"];
 
 fn rehash(folder: &Folder) -> BTreeMap<&'static str, Vec<u8>> {
-    PATHS.into_iter().filter_map(|path| Some((path, std::fs::read(folder.path(path)).ok()?))).collect()
+    PATHS
+        .into_iter()
+        .filter_map(|path| Some((path, std::fs::read(folder.path(path)).ok()?)))
+        .collect()
 }
 
 proptest! {

@@ -4,10 +4,14 @@ use graphify_core::{Budget, Control, Project};
 
 use crate::folder::{Folder, current};
 
-const LIB: &str = "def low():\n    return 1\n\ndef mid():\n    return low()\n\ndef apart():\n    return 2\n";
+const LIB: &str =
+    "def low():\n    return 1\n\ndef mid():\n    return low()\n\ndef apart():\n    return 2\n";
 const FILES: [(&str, &str); 4] = [
     ("app/lib.py", LIB),
-    ("app/top.py", "import lib\ndef top():\n    lib.mid()\ndef other():\n    lib.apart()\n"),
+    (
+        "app/top.py",
+        "import lib\ndef top():\n    lib.mid()\ndef other():\n    lib.apart()\n",
+    ),
     (
         "app/tests/test_top.py",
         "from top import *\ndef helper():\n    top()\ndef test_top():\n    helper()\ndef test_other():\n    other()\n",
@@ -17,13 +21,21 @@ const FILES: [(&str, &str); 4] = [
 
 fn impact(project: &Project, base: Option<&str>) -> Vec<String> {
     let current = current(project);
-    let answer = current
-        .graph
-        .impact(&project.change_since(&current, base, &Control::default()).unwrap(), Budget::default());
+    let answer = current.graph.impact(
+        &project
+            .change_since(&current, base, &Control::default())
+            .unwrap(),
+        Budget::default(),
+    );
     answer
         .sections
         .iter()
-        .flat_map(|section| section.rows.iter().map(|row| format!("{} {}", section.kind, row.symbol.name)))
+        .flat_map(|section| {
+            section
+                .rows
+                .iter()
+                .map(|row| format!("{} {}", section.kind, row.symbol.name))
+        })
         .collect()
 }
 
@@ -40,7 +52,12 @@ fn changed_lines_lead_to_their_symbols_dependents_and_tests() {
     folder.write("elsewhere/lib.py", "");
     assert_eq!(impact(&project, None), [""; 0]);
 
-    let expected = ["changed low", "direct mid", "tests test_top", "indirect top"];
+    let expected = [
+        "changed low",
+        "direct mid",
+        "tests test_top",
+        "indirect top",
+    ];
     folder.write("app/lib.py", LIB.replace("return 1", "x = 1\n    return x"));
     assert_eq!(impact(&project, None), expected);
     folder.git("switch -q -c work");
@@ -48,20 +65,36 @@ fn changed_lines_lead_to_their_symbols_dependents_and_tests() {
     assert_eq!(impact(&project, None), [""; 0]);
     assert_eq!(impact(&project, Some("main")), expected);
 
-    folder.write("app/lib.py", folder.read("app/lib.py").replace("    x = 1\n", ""));
-    assert_eq!(impact(&project, None), expected, "a line that was only deleted");
-    assert!(project.change_since(&current(&project), Some("--nothing"), &Control::default()).is_err());
+    folder.write(
+        "app/lib.py",
+        folder.read("app/lib.py").replace("    x = 1\n", ""),
+    );
+    assert_eq!(
+        impact(&project, None),
+        expected,
+        "a line that was only deleted"
+    );
+    assert!(
+        project
+            .change_since(&current(&project), Some("--nothing"), &Control::default())
+            .is_err()
+    );
 }
 
 #[test]
 fn the_users_of_what_was_renamed_or_deleted_are_found() {
     let (folder, project) = project();
     folder.write("app/lib.py", LIB.replace("def apart", "def renamed"));
-    assert_eq!(impact(&project, None), ["changed renamed", "orphaned other", "tests test_other"]);
+    assert_eq!(
+        impact(&project, None),
+        ["changed renamed", "orphaned other", "tests test_other"]
+    );
     folder.remove("app/lib.py");
     let found = impact(&project, None);
     assert!(
-        ["orphaned top", "orphaned other"].iter().all(|row| found.contains(&row.to_string())),
+        ["orphaned top", "orphaned other"]
+            .iter()
+            .all(|row| found.contains(&row.to_string())),
         "{found:?}"
     );
 }
@@ -75,8 +108,22 @@ fn a_deleted_decorator_and_a_changed_import_count_beside_other_changes() {
         ("slow.py", "def enc(): pass\n"),
     ]);
     let project = folder.build();
-    folder.write("m.py", module.replace("fast", "slow").replace("@guarded\n", "").replace('1', "2"));
-    assert_eq!(impact(&project, None), ["changed m.py", "changed get", "changed view", "changed lonely"]);
+    folder.write(
+        "m.py",
+        module
+            .replace("fast", "slow")
+            .replace("@guarded\n", "")
+            .replace('1', "2"),
+    );
+    assert_eq!(
+        impact(&project, None),
+        [
+            "changed m.py",
+            "changed get",
+            "changed view",
+            "changed lonely"
+        ]
+    );
 }
 
 #[test]
@@ -88,7 +135,9 @@ fn a_guess_hides_no_sure_dependent_and_fixtures_lead_to_their_tests() {
         ("tests/test_m.py", "def test_uses(thing): pass\ndef test_calls(thing): thing.zork()\ndef test_other(make): pass\n"),
     ])
     .graph();
-    let text = graph.impact_of_names(&["A.zork".into()], None, Budget::default()).to_string();
+    let text = graph
+        .impact_of_names(&["A.zork".into()], None, Budget::default())
+        .to_string();
     assert!(
         text.contains("nearest first:\n  test_calls tests/test_m.py:2 - also test_uses\n")
             && text.contains("make m.py:8"),
@@ -123,7 +172,12 @@ fn a_changed_import_of_an_outside_package_leads_to_its_users() {
             "import json\n",
             "import sys\n",
         ),
-        ("m.ts", "import { get } from 'a'\nfunction user() { get() }\nfunction other() {}\n", "'a'", "'b'"),
+        (
+            "m.ts",
+            "import { get } from 'a'\nfunction user() { get() }\nfunction other() {}\n",
+            "'a'",
+            "'b'",
+        ),
         (
             "m.js",
             "const http = require('a')\nfunction user() { http.get() }\nfunction other() {}\n",
@@ -136,7 +190,12 @@ fn a_changed_import_of_an_outside_package_leads_to_its_users() {
             "math/",
             "crypto/",
         ),
-        ("m.rs", "use std::sync::Mutex;\nfn user(_: Mutex<u8>) {}\nfn other() {}\n", "std::", "tokio::"),
+        (
+            "m.rs",
+            "use std::sync::Mutex;\nfn user(_: Mutex<u8>) {}\nfn other() {}\n",
+            "std::",
+            "tokio::",
+        ),
         (
             "M.java",
             "import a.Date;\nclass M {\n  void user() { new Date(); }\n  void other() {}\n}\n",
@@ -148,7 +207,11 @@ fn a_changed_import_of_an_outside_package_leads_to_its_users() {
         let project = folder.build();
         folder.write(path, text.replace(from, to));
         let found = impact(&project, None);
-        let has = |name| found.iter().any(|row| row.starts_with("changed") && row.ends_with(name));
+        let has = |name| {
+            found
+                .iter()
+                .any(|row| row.starts_with("changed") && row.ends_with(name))
+        };
         assert!(has("user") && !has("other"), "{text}: {found:?}");
     }
 }

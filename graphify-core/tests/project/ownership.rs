@@ -11,7 +11,10 @@ const FOREIGN: &str = r#"{"nodes": [{"id": "idea", "label": "Paid idea"}], "link
 fn alone(folder: &Folder) -> Project {
     Project::new(
         Location::at(&folder.root).unwrap(),
-        Graphify { cli_command: Some("/nowhere".into()), ..Graphify::default() },
+        Graphify {
+            cli_command: Some("/nowhere".into()),
+            ..Graphify::default()
+        },
     )
 }
 
@@ -29,7 +32,10 @@ fn a_graph_stays_ours_without_its_cache_or_its_baseline() {
     folder.remove("graphify-out/.dsh-baseline.json");
     assert_eq!(check(&folder.open()).state, State::Unknown);
     let healed = current(&folder.open());
-    assert_eq!((healed.graph.engine(), healed.freshness.unwrap().state), (Engine::Embedded, State::Fresh));
+    assert_eq!(
+        (healed.graph.engine(), healed.freshness.unwrap().state),
+        (Engine::Embedded, State::Fresh)
+    );
 }
 
 #[test]
@@ -42,14 +48,20 @@ fn damaged_caches_are_passed_over() {
         |bytes: &mut Vec<u8>| bytes.truncate(bytes.len() / 2),
         |bytes: &mut Vec<u8>| bytes.iter_mut().skip(130).for_each(|byte| *byte ^= 1),
     ] {
-        for entry in std::fs::read_dir(folder.path("graphify-out/.dsh-cache")).unwrap().flatten() {
+        for entry in std::fs::read_dir(folder.path("graphify-out/.dsh-cache"))
+            .unwrap()
+            .flatten()
+        {
             let mut bytes = std::fs::read(entry.path()).unwrap();
             damage(&mut bytes);
             std::fs::write(entry.path(), bytes).unwrap();
         }
         folder.write("a.py", folder.read("a.py") + "# more\n");
         let updated = current(&folder.open()).graph;
-        assert_eq!((updated.stats().edges, contents(&updated).len()), (3, built.len()));
+        assert_eq!(
+            (updated.stats().edges, contents(&updated).len()),
+            (3, built.len())
+        );
     }
 }
 
@@ -61,16 +73,47 @@ fn any_other_file_is_kept_until_the_embedded_engine_is_named() {
     for other in [FOREIGN, &edited, &edited[..50], "[]"] {
         folder.write(GRAPH, other);
         let (project, control) = (alone(&folder), Control::default());
-        assert!(project.build(BuildOptions { force: true, ..BuildOptions::default() }, &control).is_err());
-        assert!(project.update(BuildOptions { force: true, ..BuildOptions::default() }, &control).is_err());
-        let _ =
-            (project.current(Some(graphify_core::Mode::Auto), &control), project.build_if_missing(&control));
+        assert!(
+            project
+                .build(
+                    BuildOptions {
+                        force: true,
+                        ..BuildOptions::default()
+                    },
+                    &control
+                )
+                .is_err()
+        );
+        assert!(
+            project
+                .update(
+                    BuildOptions {
+                        force: true,
+                        ..BuildOptions::default()
+                    },
+                    &control
+                )
+                .is_err()
+        );
+        let _ = (
+            project.current(Some(graphify_core::Mode::Auto), &control),
+            project.build_if_missing(&control),
+        );
         assert_eq!(folder.read(GRAPH), other);
 
         let outcome = project
-            .build(BuildOptions { engine: Some(Engine::Embedded), ..BuildOptions::default() }, &control)
+            .build(
+                BuildOptions {
+                    engine: Some(Engine::Embedded),
+                    ..BuildOptions::default()
+                },
+                &control,
+            )
             .unwrap();
-        assert_eq!(std::fs::read_to_string(outcome.backup.unwrap()).unwrap(), other);
+        assert_eq!(
+            std::fs::read_to_string(outcome.backup.unwrap()).unwrap(),
+            other
+        );
         assert_eq!(outcome.graph.engine(), Engine::Embedded);
     }
 }
@@ -79,9 +122,13 @@ fn any_other_file_is_kept_until_the_embedded_engine_is_named() {
 fn a_graph_that_appears_during_a_build_is_kept() {
     let folder = Folder::new(&[("a.py", "")]);
     let appear = |_, _| folder.write(GRAPH, FOREIGN);
-    let built = folder
-        .open()
-        .build(BuildOptions::default(), &Control { progress: Some(&appear), ..Control::default() });
+    let built = folder.open().build(
+        BuildOptions::default(),
+        &Control {
+            progress: Some(&appear),
+            ..Control::default()
+        },
+    );
     assert!(matches!(built, Err(Error::ForeignGraph { .. })));
     assert_eq!(folder.read(GRAPH), FOREIGN);
 }
@@ -91,7 +138,10 @@ fn a_newer_graph_is_refused_even_when_the_engine_is_named() {
     let newer = r#"{"graph": {"dsh_graphify_format": 2, "code_only": "partly"}, "symbols": {}}"#;
     let folder = Folder::new(&[(GRAPH, newer)]);
     let built = folder.open().build(
-        BuildOptions { engine: Some(Engine::Embedded), ..BuildOptions::default() },
+        BuildOptions {
+            engine: Some(Engine::Embedded),
+            ..BuildOptions::default()
+        },
         &Control::default(),
     );
     assert!(matches!(built, Err(Error::NewerFormat { version: 2, .. })));
@@ -107,7 +157,10 @@ fn reading_a_committed_graph_leaves_git_clean() {
 
 #[test]
 fn nothing_is_written_or_read_through_a_link() {
-    let (folder, outside) = (Folder::new(&[("a.py", "")]), Folder::new(&[("private.md", "private")]));
+    let (folder, outside) = (
+        Folder::new(&[("a.py", "")]),
+        Folder::new(&[("private.md", "private")]),
+    );
     folder.link("graphify-out", &outside.root);
     assert!(
         folder
@@ -130,7 +183,10 @@ fn caches_that_came_with_a_copy_are_not_used() {
     let folder = Folder::new(&[("a.py", "def a(): pass\n"), ("b.py", "")]);
     folder.build();
     folder.rename("graphify-out/.dsh-cache", "graphify-out/original");
-    for entry in std::fs::read_dir(folder.path("graphify-out/original")).unwrap().flatten() {
+    for entry in std::fs::read_dir(folder.path("graphify-out/original"))
+        .unwrap()
+        .flatten()
+    {
         let copy = format!("graphify-out/.dsh-cache/{}", entry.file_name().display());
         folder.write(&copy, std::fs::read(entry.path()).unwrap());
     }
@@ -145,21 +201,48 @@ fn caches_that_came_with_a_copy_are_not_used() {
 fn what_a_killed_process_left_half_written_is_swept() {
     let folder = Folder::new(&[("a.py", "")]);
     let project = folder.build();
-    let partials = ["graphify-out/.dsh-partial-1", "graphify-out/.dsh-cache/.dsh-partial-2"];
-    partials.iter().for_each(|partial| folder.write(partial, "half"));
-    project.write_picture(&Control::default(), |out| std::io::Write::write_all(out, b"drawn")).unwrap();
+    let partials = [
+        "graphify-out/.dsh-partial-1",
+        "graphify-out/.dsh-cache/.dsh-partial-2",
+    ];
+    partials
+        .iter()
+        .for_each(|partial| folder.write(partial, "half"));
+    project
+        .write_picture(&Control::default(), |out| {
+            std::io::Write::write_all(out, b"drawn")
+        })
+        .unwrap();
     assert_eq!(folder.read("graphify-out/graph.html"), "drawn");
-    assert!(partials.iter().all(|partial| !folder.path(partial).exists()));
+    assert!(
+        partials
+            .iter()
+            .all(|partial| !folder.path(partial).exists())
+    );
 }
 
 #[test]
 fn a_record_that_is_no_regular_file_is_not_waited_for() {
     let folder = Folder::new(&[(GRAPH, FOREIGN)]);
-    let records = [".graphify_root", ".dsh-baseline.json", "manifest.json", ".dsh-graphify-index.json"];
-    let made =
-        std::process::Command::new("mkfifo").args(records).current_dir(folder.path("graphify-out")).status();
+    let records = [
+        ".graphify_root",
+        ".dsh-baseline.json",
+        "manifest.json",
+        ".dsh-graphify-index.json",
+    ];
+    let made = std::process::Command::new("mkfifo")
+        .args(records)
+        .current_dir(folder.path("graphify-out"))
+        .status();
     assert!(made.unwrap().success());
-    let location = graphify_core::Locator::default().locate(&folder.root).unwrap();
+    let location = graphify_core::Locator::default()
+        .locate(&folder.root)
+        .unwrap();
     let freshness = check(&Project::new(location, Graphify::default()));
-    assert!(freshness.reason.ends_with(".dsh-baseline.json: it is not a regular file"), "{freshness:?}");
+    assert!(
+        freshness
+            .reason
+            .ends_with(".dsh-baseline.json: it is not a regular file"),
+        "{freshness:?}"
+    );
 }

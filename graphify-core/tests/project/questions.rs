@@ -46,7 +46,10 @@ def 路由(): ...
 class Candidate: ...
 "#,
     ),
-    ("shop/views.py", "def render(): ...\ndef page():\n    render()\nclass CandidateForm: ...\n"),
+    (
+        "shop/views.py",
+        "def render(): ...\ndef page():\n    render()\nclass CandidateForm: ...\n",
+    ),
     ("shop/__init__.py", ""),
     (
         "tests/test_orders.py",
@@ -56,7 +59,9 @@ class Candidate: ...
 ];
 
 fn ask(graph: &Graph, question: &str) -> String {
-    graph.ask(question, &Walk::default(), Budget::default()).to_string()
+    graph
+        .ask(question, &Walk::default(), Budget::default())
+        .to_string()
 }
 
 #[test]
@@ -78,7 +83,9 @@ fn answers_read_as_they_should() {
         "give me an overview",
     ];
     insta::assert_snapshot!(
-        questions.map(|question| format!("> {question}\n{}", ask(&graph, question))).join("\n\n")
+        questions
+            .map(|question| format!("> {question}\n{}", ask(&graph, question)))
+            .join("\n\n")
     );
 }
 
@@ -109,22 +116,46 @@ fn one_question_can_be_put_in_many_ways() {
                 "checkout 调用了哪些函数",
             ],
         ),
-        ("superclasses of DiskStore", &["what does DiskStore inherit from", "base class of DiskStore"]),
-        ("who calls Store.load", &["who calls (*Store).load", "who calls self.load"]),
+        (
+            "superclasses of DiskStore",
+            &[
+                "what does DiskStore inherit from",
+                "base class of DiskStore",
+            ],
+        ),
+        (
+            "who calls Store.load",
+            &["who calls (*Store).load", "who calls self.load"],
+        ),
         ("what methods does Store have", &["members of Store"]),
-        ("what is the architecture", &["What are the main entry points and god nodes in this repository?"]),
+        (
+            "what is the architecture",
+            &["What are the main entry points and god nodes in this repository?"],
+        ),
         (
             "subclasses of Store",
-            &["what extends Store", "Which classes inherit from Store?", "Store的子类有哪些"],
+            &[
+                "what extends Store",
+                "Which classes inherit from Store?",
+                "Store的子类有哪些",
+            ],
         ),
-        ("what breaks if write_file changes", &["impact of changing write_file", "修改write_file会影响什么"]),
+        (
+            "what breaks if write_file changes",
+            &["impact of changing write_file", "修改write_file会影响什么"],
+        ),
         (
             "path from checkout to write_file",
-            &["how does checkout reach write_file", "从checkout到write_file的调用链"],
+            &[
+                "how does checkout reach write_file",
+                "从checkout到write_file的调用链",
+            ],
         ),
     ];
     for (plain, others) in ways {
-        others.iter().for_each(|other| assert_eq!(ask(&graph, other), ask(&graph, plain), "{other}"));
+        others
+            .iter()
+            .for_each(|other| assert_eq!(ask(&graph, other), ask(&graph, plain), "{other}"));
     }
 }
 
@@ -132,7 +163,11 @@ fn one_question_can_be_put_in_many_ways() {
 fn names_resolve_in_every_form() {
     let graph = Folder::new(&SHOP).graph();
     let places = |name: &str| {
-        graph.resolve(name).into_iter().map(|node| graph.symbol(node).place()).collect::<Vec<_>>()
+        graph
+            .resolve(name)
+            .into_iter()
+            .map(|node| graph.symbol(node).place())
+            .collect::<Vec<_>>()
     };
     let id = graph.symbol(graph.resolve("DiskStore.save")[0]).id;
     let names = [
@@ -145,14 +180,23 @@ fn names_resolve_in_every_form() {
         "CachedDiskStore.save",
         &id,
     ];
-    names.iter().for_each(|name| assert_eq!(places(name), ["shop/store.py:7"], "{name}"));
+    names
+        .iter()
+        .for_each(|name| assert_eq!(places(name), ["shop/store.py:7"], "{name}"));
     assert_eq!(places("tests/"), ["tests/test_orders.py:1"]);
-    let neighbours = |filter| graph.neighbours("checkout", filter, Budget::default()).to_string();
+    let neighbours = |filter| {
+        graph
+            .neighbours("checkout", filter, Budget::default())
+            .to_string()
+    };
     assert_eq!(neighbours("callers"), neighbours("call"));
     assert!(neighbours("friends").contains("Its relations are: calls, contains, references."));
     assert_eq!(places("views.render"), ["shop/views.py:1"]);
     assert_eq!(places("./shop/views.py"), ["shop/views.py:1"]);
-    assert_eq!((places("render").len(), places("Store.render").len()), (2, 0));
+    assert_eq!(
+        (places("render").len(), places("Store.render").len()),
+        (2, 0)
+    );
 }
 
 #[test]
@@ -169,34 +213,71 @@ fn search_splits_stems_and_reads_chinese_and_docs() {
     ];
     assert_eq!(
         questions.map(first),
-        ["CachedDiskStore", "validate_order", "路由", "validate_order", "write_file", "write_file"]
+        [
+            "CachedDiskStore",
+            "validate_order",
+            "路由",
+            "validate_order",
+            "write_file",
+            "write_file"
+        ]
     );
-    assert!(["Candidate ", "CandidateForm "].iter().all(|name| ask(&graph, "candidate").contains(name)));
+    assert!(
+        ["Candidate ", "CandidateForm "]
+            .iter()
+            .all(|name| ask(&graph, "candidate").contains(name))
+    );
     assert!(ask(&graph, "validate_order是做什么的").contains("validate_order"));
 }
 
 #[test]
 fn the_budget_is_hard_and_a_cut_keeps_the_edges_of_what_is_shown() {
-    let leaves: String = (0..60).map(|leaf| format!("def leaf_{leaf}_é():\n    centre()\n")).collect();
+    let leaves: String = (0..60)
+        .map(|leaf| format!("def leaf_{leaf}_é():\n    centre()\n"))
+        .collect();
     let graph = Folder::new(&[("star.py", &format!("def centre(): pass\n{leaves}"))]).graph();
     let walks = [
         Walk::default(),
-        Walk { depth: Some(3), ..Walk::default() },
-        Walk { depth: Some(2), mode: Traversal::Dfs, contexts: vec!["call".into()], ..Walk::default() },
+        Walk {
+            depth: Some(3),
+            ..Walk::default()
+        },
+        Walk {
+            depth: Some(2),
+            mode: Traversal::Dfs,
+            contexts: vec!["call".into()],
+            ..Walk::default()
+        },
     ];
     for tokens in [1, 7, 30, 100, 300, 800] {
-        for (question, walk) in ["centre", "who calls centre", "leaf", "what breaks if centre changes", "zzz"]
-            .iter()
-            .flat_map(|q| walks.iter().map(move |w| (q, w)))
+        for (question, walk) in [
+            "centre",
+            "who calls centre",
+            "leaf",
+            "what breaks if centre changes",
+            "zzz",
+        ]
+        .iter()
+        .flat_map(|q| walks.iter().map(move |w| (q, w)))
         {
-            let text = graph.ask(question, walk, Budget::tokens(tokens)).to_string();
+            let text = graph
+                .ask(question, walk, Budget::tokens(tokens))
+                .to_string();
             assert!(text.len() <= tokens * 3, "{question} in {tokens}: {text}");
         }
     }
     let cut = graph.ask("centre", &walks[2], Budget::tokens(300));
     let rows = &cut.sections[0].rows;
-    assert!(cut.truncated && rows.len() > 8 && cut.to_string().contains(" more rows\n[Cut to fit."), "{cut}");
-    assert!(rows[1..].iter().all(|row| row.edges == ["--calls--> centre"]), "{cut}");
+    assert!(
+        cut.truncated && rows.len() > 8 && cut.to_string().contains(" more rows\n[Cut to fit."),
+        "{cut}"
+    );
+    assert!(
+        rows[1..]
+            .iter()
+            .all(|row| row.edges == ["--calls--> centre"]),
+        "{cut}"
+    );
 }
 
 #[test]
@@ -207,8 +288,15 @@ fn a_path_takes_calls_over_a_shorter_way_and_keeps_to_its_limit() {
     )])
     .graph();
     let path = |target, max_hops, undirected| {
-        let answer =
-            graph.shortest_path("a", target, PathOptions { max_hops, undirected }, Budget::default());
+        let answer = graph.shortest_path(
+            "a",
+            target,
+            PathOptions {
+                max_hops,
+                undirected,
+            },
+            Budget::default(),
+        );
         answer.sections[0]
             .rows
             .iter()
@@ -218,7 +306,10 @@ fn a_path_takes_calls_over_a_shorter_way_and_keeps_to_its_limit() {
     assert_eq!(path("d", 8, false), "a--calls-->b--calls-->c--calls-->d");
     assert_eq!(path("d", 2, false), "a--references-->d");
     assert_eq!(path("alone", 8, false), "");
-    assert_eq!(path("alone", 8, true), "a<--contains--m.py--contains-->alone");
+    assert_eq!(
+        path("alone", 8, true),
+        "a<--contains--m.py--contains-->alone"
+    );
 }
 
 #[test]
@@ -232,8 +323,12 @@ fn overviews_name_the_core_of_the_project() {
             .contains("CachedDiskStore shop/store.py:10")
     );
     assert!(!graph.community(999, Budget::default()).found);
-    let hubs =
-        |percentile| graph.hubs(1, percentile, Budget::default()).sections[0].rows[0].symbol.name.clone();
+    let hubs = |percentile| {
+        graph.hubs(1, percentile, Budget::default()).sections[0].rows[0]
+            .symbol
+            .name
+            .clone()
+    };
     assert_eq!(hubs(None), "Store");
     assert_ne!(hubs(Some(50.0)), "Store");
     insta::assert_snapshot!([graph.report(), graph.wiki(), graph.questions()].join("\n"));
@@ -247,7 +342,10 @@ fn a_question_or_a_name_past_the_limit_is_refused() {
         let asked = graph.ask(&padded(length), &Walk::default(), Budget::default());
         for answer in [asked, graph.callers(&padded(length), Budget::default())] {
             assert_eq!(
-                (answer.found, !answer.to_string().contains("the limit is 4096")),
+                (
+                    answer.found,
+                    !answer.to_string().contains("the limit is 4096")
+                ),
                 (is_answered, is_answered)
             );
         }

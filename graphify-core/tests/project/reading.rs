@@ -44,18 +44,32 @@ fn direction_owners_and_docs_are_recovered() {
     let graph = read(clustered().to_string()).unwrap();
     assert_eq!(graph.engine(), Engine::Graphify);
     let run = &graph[graph.resolve("App.run")[0]];
-    assert_eq!((run.kind, &*run.doc, run.lines.name), (Kind::Method, "Runs it.", 5));
-    assert_eq!(graph.resolve("src_app_app_run"), graph.resolve("src/app.py::run"));
+    assert_eq!(
+        (run.kind, &*run.doc, run.lines.name),
+        (Kind::Method, "Runs it.", 5)
+    );
+    assert_eq!(
+        graph.resolve("src_app_app_run"),
+        graph.resolve("src/app.py::run")
+    );
     insta::assert_snapshot!(graph.callers("helper", Budget::default()), @r"
     1 caller of helper (function, src/app.py:12):
       App.run src/app.py:9
       Graphify does not count the calls it could not resolve, so there may be more.
     ");
     assert!(
-        graph.callers("run", Budget::default()).to_string().starts_with("0 callers"),
+        graph
+            .callers("run", Budget::default())
+            .to_string()
+            .starts_with("0 callers"),
         "`links` wins over `edges`"
     );
-    assert!(graph.callers("inner", Budget::default()).to_string().starts_with("1 caller"));
+    assert!(
+        graph
+            .callers("inner", Budget::default())
+            .to_string()
+            .starts_with("1 caller")
+    );
     assert_eq!(graph.resolve("src/app.py:8"), graph.resolve("run"));
 }
 
@@ -69,7 +83,10 @@ fn the_raw_shape_keeps_parallel_and_dangling_edges() {
     )
     .unwrap();
     assert_eq!(
-        graph.edges().map(|(.., edge)| graph.words(edge).0).collect::<Vec<_>>(),
+        graph
+            .edges()
+            .map(|(.., edge)| graph.words(edge).0)
+            .collect::<Vec<_>>(),
         ["calls", "invented", "imports"]
     );
     assert_eq!((graph.stats().nodes, graph.stats().communities), (3, 0));
@@ -78,14 +95,27 @@ fn the_raw_shape_keeps_parallel_and_dangling_edges() {
 #[test]
 fn a_graph_reads_alike_however_it_was_saved() {
     let pretty = format!("{:#}\n", clustered());
-    let utf16 = format!("\u{feff}{pretty}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let windows = pretty.replace('\n', "\r\n").replace("src/app.py", r"src\\app.py");
+    let utf16 = format!("\u{feff}{pretty}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let windows = pretty
+        .replace('\n', "\r\n")
+        .replace("src/app.py", r"src\\app.py");
     let recased = pretty
         .replace("EXTRACTED", "Extracted")
         .replace("\"calls", "\"CALLS")
         .replace("\"method", "\"Method");
-    for saved in [windows.into_bytes(), recased.into_bytes(), format!("\u{feff}{pretty}").into(), utf16] {
-        assert_eq!(contents(&read(saved).unwrap()), contents(&read(&pretty).unwrap()));
+    for saved in [
+        windows.into_bytes(),
+        recased.into_bytes(),
+        format!("\u{feff}{pretty}").into(),
+        utf16,
+    ] {
+        assert_eq!(
+            contents(&read(saved).unwrap()),
+            contents(&read(&pretty).unwrap())
+        );
     }
 }
 
@@ -108,28 +138,46 @@ fn what_is_no_graph_gets_a_message_that_names_the_cause() {
 #[test]
 fn long_and_odd_paths_are_read_as_they_were_written() {
     let long = format!("{}a.py", "a-rather-long-folder/".repeat(20));
-    let folder = Folder::new(&[(&long, "def deep(): pass\n"), ("back\\slash.py", ""), ("new\nline.py", "")]);
+    let folder = Folder::new(&[
+        (&long, "def deep(): pass\n"),
+        ("back\\slash.py", ""),
+        ("new\nline.py", ""),
+    ]);
     let (built, mut bytes) = (folder.graph(), Vec::new());
     built.write(&mut bytes).unwrap();
     let graph = read(bytes).unwrap();
     assert_eq!(contents(&graph), contents(&built));
-    assert!(graph.describe(&format!("{long}::deep"), Budget::default()).found);
+    assert!(
+        graph
+            .describe(&format!("{long}::deep"), Budget::default())
+            .found
+    );
 }
 
 #[test]
 fn a_graph_past_a_limit_is_refused() {
-    let edges =
-        |count| (0..count).map(|kind| json!({"source": "a", "target": "b", "relation": format!("r{kind}")}));
+    let edges = |count| {
+        (0..count).map(|kind| json!({"source": "a", "target": "b", "relation": format!("r{kind}")}))
+    };
     let with_kinds =
         |count| read(json!({"nodes": [], "links": edges(count).collect::<Vec<_>>()}).to_string());
     let most = with_kinds(65_536).unwrap();
     assert_eq!(most.words(most.edges().last().unwrap().2).0, "r65535");
-    assert!(with_kinds(65_537).unwrap_err().ends_with("over 65536 kinds of edge"));
+    assert!(
+        with_kinds(65_537)
+            .unwrap_err()
+            .ends_with("over 65536 kinds of edge")
+    );
 
     let folder = Folder::new(&[]);
     std::fs::File::create(folder.path("graph.json"))
         .unwrap()
         .set_len(graphify_core::MAX_GRAPH_BYTES + 1)
         .unwrap();
-    assert!(Graph::read(&folder.path("graph.json")).unwrap_err().explain().contains("over the limit"));
+    assert!(
+        Graph::read(&folder.path("graph.json"))
+            .unwrap_err()
+            .explain()
+            .contains("over the limit")
+    );
 }

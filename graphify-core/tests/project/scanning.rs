@@ -29,18 +29,34 @@ fn ignore_rules_dependencies_and_build_output_are_left_out() {
     let graph = folder.graph();
     let indexed: Vec<_> = names
         .into_iter()
-        .filter(|name| graph.nodes().any(|(_, node)| graph.path(node.file) == *name))
+        .filter(|name| {
+            graph
+                .nodes()
+                .any(|(_, node)| graph.path(node.file) == *name)
+        })
         .collect();
     assert_eq!(
         indexed,
-        ["kept.py", "sub/git.py", "src/build/plan.py", ".github/run.py", "UPPER.PY", "build/release.js"]
+        [
+            "kept.py",
+            "sub/git.py",
+            "src/build/plan.py",
+            ".github/run.py",
+            "UPPER.PY",
+            "build/release.js"
+        ]
     );
 }
 
 #[test]
 fn what_git_tracks_is_indexed_unless_our_own_rules_hide_it() {
-    let tracked =
-        ["app/gen/a.py", "app/gen/own.py", "app/gen/node_modules/i.js", "app/b.gen.py", "other/gen/c.py"];
+    let tracked = [
+        "app/gen/a.py",
+        "app/gen/own.py",
+        "app/gen/node_modules/i.js",
+        "app/b.gen.py",
+        "other/gen/c.py",
+    ];
     let folder = Folder::committed(&tracked.map(|name| (name, "x = 1\n")));
     folder.write("app/inner/d.gen.py", "");
     folder.git("-C app/inner init -q");
@@ -52,16 +68,29 @@ fn what_git_tracks_is_indexed_unless_our_own_rules_hide_it() {
     folder.write(".gitignore", "gen/\n*.gen.py\n");
     folder.write("app/.graphifyignore", "own.py\n");
     let graph = graphify_core::index(&folder.path("app")).unwrap();
-    let files: BTreeSet<_> = graph.nodes().map(|(_, node)| graph.path(node.file)).collect();
-    assert_eq!(files, ["b.gen.py", "gen/a.py", "gen/run", "inner/d.gen.py"].into());
+    let files: BTreeSet<_> = graph
+        .nodes()
+        .map(|(_, node)| graph.path(node.file))
+        .collect();
+    assert_eq!(
+        files,
+        ["b.gen.py", "gen/a.py", "gen/run", "inner/d.gen.py"].into()
+    );
 }
 
 #[test]
 fn rules_in_utf16_are_named() {
     let folder = Folder::new(&[("a.py", "")]);
-    let rules: Vec<_> = "\u{feff}a.py\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let rules: Vec<_> = "\u{feff}a.py\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     folder.write(".graphifyignore", rules);
-    assert!(folder.graph().problems()[".graphifyignore"].to_string().contains("save it as UTF-8"));
+    assert!(
+        folder.graph().problems()[".graphifyignore"]
+            .to_string()
+            .contains("save it as UTF-8")
+    );
 }
 
 #[test]
@@ -78,15 +107,28 @@ fn bad_files_are_listed_and_give_what_they_can() {
     folder.write("huge.js", "1".repeat(50 << 20));
     folder.write(
         "nested.py",
-        format!("def shallow(): pass\nx = {}{}\n", "(\n".repeat(10_000), ")\n".repeat(10_000)),
+        format!(
+            "def shallow(): pass\nx = {}{}\n",
+            "(\n".repeat(10_000),
+            ")\n".repeat(10_000)
+        ),
     );
     folder.link("linked.py", outside.path("x.py"));
     folder.link("linked", &outside.root);
-    assert!(std::process::Command::new("mkfifo").arg(folder.path("pipe.py")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo")
+            .arg(folder.path("pipe.py"))
+            .status()
+            .unwrap()
+            .success()
+    );
 
     let graph = folder.graph();
-    let problems: Vec<_> =
-        graph.problems().iter().map(|(path, problem)| format!("{path}: {problem}")).collect();
+    let problems: Vec<_> = graph
+        .problems()
+        .iter()
+        .map(|(path, problem)| format!("{path}: {problem}"))
+        .collect();
     insta::assert_snapshot!(problems.join("\n"), @r"
     .env.py: skipped: may hold secrets
     binary.js: skipped: binary
@@ -107,13 +149,17 @@ fn bad_files_are_listed_and_give_what_they_can() {
 
 #[test]
 fn source_reads_alike_however_it_was_saved() {
-    let source = "class Größe:\n    \"\"\"Doc.\"\"\"\n    def f(self,\n          x): pass\n\nGröße().f(1)\n";
+    let source =
+        "class Größe:\n    \"\"\"Doc.\"\"\"\n    def f(self,\n          x): pass\n\nGröße().f(1)\n";
     let read = |bytes: Vec<u8>| {
         let folder = Folder::new(&[]);
         folder.write("a.py", bytes);
         contents(&folder.graph())
     };
-    let utf16 = format!("\u{feff}{source}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16 = format!("\u{feff}{source}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for saved in [
         source.replace('\n', "\r\n").into(),
         source.replace('\n', "\r").into(),
@@ -131,8 +177,14 @@ fn documents_and_manifests_are_in_the_graph() {
             "README.md",
             "# Guide\nSee [the code](src/my%20app.py).\n## Running\nCall `start_server()`.\n```\n# no heading\n```\n",
         ),
-        ("src/my app.py", "import requests\ndef start_server(): pass\n"),
-        ("pyproject.toml", "[project]\nname = \"shop\"\ndependencies = [\n  \"requests>=2\",\n]\n"),
+        (
+            "src/my app.py",
+            "import requests\ndef start_server(): pass\n",
+        ),
+        (
+            "pyproject.toml",
+            "[project]\nname = \"shop\"\ndependencies = [\n  \"requests>=2\",\n]\n",
+        ),
     ]);
     let graph = folder.graph();
     let edge = |(source, target, edge): (_, _, &graphify_core::Edge)| {

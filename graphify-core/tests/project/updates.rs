@@ -11,7 +11,10 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::folder::{Folder, check, contents, current, settle, update};
 
 fn communities(graph: &Graph) -> BTreeMap<String, Option<u32>> {
-    graph.nodes().map(|(_, node)| (node.id.to_string(), node.community)).collect()
+    graph
+        .nodes()
+        .map(|(_, node)| (node.id.to_string(), node.community))
+        .collect()
 }
 
 fn many_files() -> Folder {
@@ -31,12 +34,23 @@ fn only_what_changed_is_parsed_and_communities_stay() {
     let folder = many_files();
     let before = current(&folder.build()).graph;
     for round in 0..3 {
-        folder.write(&format!("m{round}.py"), folder.read(&format!("m{round}.py")) + "def added(): pass\n");
+        folder.write(
+            &format!("m{round}.py"),
+            folder.read(&format!("m{round}.py")) + "def added(): pass\n",
+        );
         let outcome = update(&folder.open());
         assert_eq!(outcome.files, Some((1, 40)));
         let now = communities(&outcome.graph);
-        assert!(communities(&before).iter().all(|(id, community)| now[id] == *community));
-        assert_eq!(now.values().max(), communities(&before).values().max(), "a new function joins its file");
+        assert!(
+            communities(&before)
+                .iter()
+                .all(|(id, community)| now[id] == *community)
+        );
+        assert_eq!(
+            now.values().max(),
+            communities(&before).values().max(),
+            "a new function joins its file"
+        );
     }
 }
 
@@ -64,7 +78,10 @@ fn an_update_with_no_change_rewrites_nothing() {
 fn the_same_tree_gives_the_same_bytes() {
     let [first, second] = [many_files(), many_files()].map(|folder| {
         folder.build();
-        (folder.read("graphify-out/graph.json"), folder.read("graphify-out/GRAPH_REPORT.md"))
+        (
+            folder.read("graphify-out/graph.json"),
+            folder.read("graphify-out/GRAPH_REPORT.md"),
+        )
     });
     assert!(first == second);
 }
@@ -86,13 +103,27 @@ fn a_collapse_that_deletions_do_not_explain_needs_force() {
     (0..30).for_each(|number| folder.write(&format!("m{number}.py"), [0; 64]));
     let refused = current(&project);
     assert_eq!(refused.graph.resolve("f0").len(), 1);
-    assert!(refused.freshness.unwrap().auto_update_block_reason.unwrap().contains("would shrink from 80 to"));
+    assert!(
+        refused
+            .freshness
+            .unwrap()
+            .auto_update_block_reason
+            .unwrap()
+            .contains("would shrink from 80 to")
+    );
     assert!(matches!(
         project.update(BuildOptions::default(), &Control::default()),
         Err(Error::Collapse { .. })
     ));
-    let forced =
-        project.update(BuildOptions { force: true, ..BuildOptions::default() }, &Control::default()).unwrap();
+    let forced = project
+        .update(
+            BuildOptions {
+                force: true,
+                ..BuildOptions::default()
+            },
+            &Control::default(),
+        )
+        .unwrap();
     assert!(forced.graph.resolve("f0").is_empty());
 }
 
@@ -100,7 +131,10 @@ fn a_collapse_that_deletions_do_not_explain_needs_force() {
 fn a_file_that_outgrows_the_limit_costs_only_its_own_nodes() {
     let folder = many_files();
     let project = folder.build();
-    folder.write("m39.py", "x = 1\n".repeat(graphify_core::MAX_SOURCE_BYTES as usize / 6 + 1));
+    folder.write(
+        "m39.py",
+        "x = 1\n".repeat(graphify_core::MAX_SOURCE_BYTES as usize / 6 + 1),
+    );
     let graph = current(&project).graph;
     assert_eq!(
         (graph.stats().nodes, graph.problems()["m39.py"].to_string()),
@@ -112,7 +146,15 @@ fn a_file_that_outgrows_the_limit_costs_only_its_own_nodes() {
 fn a_code_only_graph_stays_so_until_it_is_built_again() {
     let folder = Folder::new(&[("a.py", ""), ("README.md", "# Title\n")]);
     let project = folder.open();
-    project.build(BuildOptions { code_only: true, ..BuildOptions::default() }, &Control::default()).unwrap();
+    project
+        .build(
+            BuildOptions {
+                code_only: true,
+                ..BuildOptions::default()
+            },
+            &Control::default(),
+        )
+        .unwrap();
     folder.write("README.md", "# Other\n");
     assert_eq!(check(&project).state, State::Fresh);
     folder.write("a.py", "x = 1\n");
@@ -132,10 +174,20 @@ fn callers_share_one_update_and_each_sees_a_whole_graph() {
             let (own, shared, count) = (folder.open(), &shared, &count);
             scope.spawn(move || {
                 let project = if caller % 2 == 0 { &own } else { shared };
-                let current =
-                    project.current(None, &Control { progress: Some(count), ..Control::default() }).unwrap();
+                let current = project
+                    .current(
+                        None,
+                        &Control {
+                            progress: Some(count),
+                            ..Control::default()
+                        },
+                    )
+                    .unwrap();
                 assert_eq!(
-                    (current.graph.resolve("added").len(), current.freshness.unwrap().state),
+                    (
+                        current.graph.resolve("added").len(),
+                        current.freshness.unwrap().state
+                    ),
                     (1, State::Fresh)
                 );
             });
@@ -151,15 +203,26 @@ fn a_graph_that_is_still_being_written_is_checked_and_answered_from() {
     folder.write("m1.py", "def added(): pass\n");
     let mut meanwhile = Vec::new();
     let mut preview = |_| {
-        let impatient = Control { deadline: Some(Instant::now()), ..Control::default() };
+        let impatient = Control {
+            deadline: Some(Instant::now()),
+            ..Control::default()
+        };
         for _ in 0..2 {
             let current = project.current(None, &impatient).unwrap();
-            meanwhile.push((current.graph.resolve("added").len(), current.freshness.unwrap().state));
+            meanwhile.push((
+                current.graph.resolve("added").len(),
+                current.freshness.unwrap().state,
+            ));
             folder.write("m2.py", "");
         }
     };
-    project.current_with_preview(None, &Control::default(), &mut preview).unwrap();
-    assert_eq!((meanwhile[0], meanwhile[1].1), ((1, State::Fresh), State::Stale));
+    project
+        .current_with_preview(None, &Control::default(), &mut preview)
+        .unwrap();
+    assert_eq!(
+        (meanwhile[0], meanwhile[1].1),
+        ((1, State::Fresh), State::Stale)
+    );
 }
 
 #[test]
@@ -167,8 +230,11 @@ fn one_callers_cancellation_does_not_stop_anothers_update() {
     let folder = many_files();
     let project = folder.build();
     folder.write("m1.py", "def added(): pass\n");
-    let (has_begun, is_cancelled, has_other_waited) =
-        (AtomicBool::new(false), AtomicBool::new(false), AtomicBool::new(false));
+    let (has_begun, is_cancelled, has_other_waited) = (
+        AtomicBool::new(false),
+        AtomicBool::new(false),
+        AtomicBool::new(false),
+    );
     let wait_for = |flag: &AtomicBool| {
         std::iter::repeat_with(std::thread::yield_now).find(|()| flag.load(Ordering::SeqCst))
     };
@@ -183,7 +249,11 @@ fn one_callers_cancellation_does_not_stop_anothers_update() {
             project
                 .current(
                     None,
-                    &Control { progress: Some(&hold), is_cancelled: Some(&cancelled), deadline: None },
+                    &Control {
+                        progress: Some(&hold),
+                        is_cancelled: Some(&cancelled),
+                        deadline: None,
+                    },
                 )
                 .unwrap();
         });
@@ -194,9 +264,20 @@ fn one_callers_cancellation_does_not_stop_anothers_update() {
             false
         };
         let must_not_parse = |_, _| panic!("the first caller's update was thrown away");
-        let control =
-            Control { progress: Some(&must_not_parse), is_cancelled: Some(&waiting), deadline: None };
-        assert_eq!(project.current(None, &control).unwrap().graph.resolve("added").len(), 1);
+        let control = Control {
+            progress: Some(&must_not_parse),
+            is_cancelled: Some(&waiting),
+            deadline: None,
+        };
+        assert_eq!(
+            project
+                .current(None, &control)
+                .unwrap()
+                .graph
+                .resolve("added")
+                .len(),
+            1
+        );
     });
 }
 
@@ -205,21 +286,55 @@ fn a_timeout_or_a_lone_cancellation_leaves_the_old_graph_and_says_so() {
     let folder = many_files();
     let project = folder.build();
     folder.write("m1.py", "def added(): pass\n");
-    let late = Control { deadline: Some(Instant::now()), ..Control::default() };
-    for (control, cause) in
-        [(late, "too long"), (Control { is_cancelled: Some(&|| true), ..Control::default() }, "cancelled")]
-    {
+    let late = Control {
+        deadline: Some(Instant::now()),
+        ..Control::default()
+    };
+    for (control, cause) in [
+        (late, "too long"),
+        (
+            Control {
+                is_cancelled: Some(&|| true),
+                ..Control::default()
+            },
+            "cancelled",
+        ),
+    ] {
         let current = project.current(Some(Mode::Auto), &control).unwrap();
         assert!(current.graph.resolve("added").is_empty());
-        assert!(current.freshness.unwrap().auto_update_block_reason.unwrap().contains(cause));
+        assert!(
+            current
+                .freshness
+                .unwrap()
+                .auto_update_block_reason
+                .unwrap()
+                .contains(cause)
+        );
     }
 }
 
 /// Versions of files whose meaning depends on each other.
 const VERSIONS: [(&str, [&str; 3]); 8] = [
-    ("pkg/__init__.py", ["", "from .base import *\n", "from .other import Base\n"]),
-    ("pkg/base.py", ["class Base:\n  def run(self): pass\n", "class Base: pass\n", "def Base(): pass\n"]),
-    ("pkg/other.py", ["class Base:\n  def run(self): pass\n", "from .base import Base\n", "def ((("]),
+    (
+        "pkg/__init__.py",
+        ["", "from .base import *\n", "from .other import Base\n"],
+    ),
+    (
+        "pkg/base.py",
+        [
+            "class Base:\n  def run(self): pass\n",
+            "class Base: pass\n",
+            "def Base(): pass\n",
+        ],
+    ),
+    (
+        "pkg/other.py",
+        [
+            "class Base:\n  def run(self): pass\n",
+            "from .base import Base\n",
+            "def (((",
+        ],
+    ),
     (
         "main.py",
         [
@@ -228,10 +343,34 @@ const VERSIONS: [(&str, [&str; 3]); 8] = [
             "def f(x): x.run()\n",
         ],
     ),
-    ("web/a.ts", ["export function f() {}", "export { g as f } from '@/b'", "export const f = 1"]),
-    ("web/b.ts", ["import { f } from './a'; export function g() { f() }", "export class g {}", "// nothing"]),
-    ("tsconfig.json", ["{}", r#"{"compilerOptions": {"paths": {"@/*": ["web/*"]}}}"#, "{"]),
-    ("README.md", ["# `Base`\n", "[main](main.py)\n", "# A\n# A\n"]),
+    (
+        "web/a.ts",
+        [
+            "export function f() {}",
+            "export { g as f } from '@/b'",
+            "export const f = 1",
+        ],
+    ),
+    (
+        "web/b.ts",
+        [
+            "import { f } from './a'; export function g() { f() }",
+            "export class g {}",
+            "// nothing",
+        ],
+    ),
+    (
+        "tsconfig.json",
+        [
+            "{}",
+            r#"{"compilerOptions": {"paths": {"@/*": ["web/*"]}}}"#,
+            "{",
+        ],
+    ),
+    (
+        "README.md",
+        ["# `Base`\n", "[main](main.py)\n", "# A\n# A\n"],
+    ),
 ];
 
 proptest! {

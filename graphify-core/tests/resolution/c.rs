@@ -28,8 +28,15 @@ LIB_END
 ",
     );
     assert!(graph.problems().is_empty(), "{:?}", graph.problems());
-    for name in ["Box.Box", "Box.operator bool", "Box.grown", "Box.size", "Box.narrow", "twice", "Colour.RED"]
-    {
+    for name in [
+        "Box.Box",
+        "Box.operator bool",
+        "Box.grown",
+        "Box.size",
+        "Box.narrow",
+        "twice",
+        "Colour.RED",
+    ] {
         node(&graph, name);
     }
 }
@@ -52,5 +59,7 @@ template <> Packet third<Packet>(Packet a) { return a; }
 struct Fourth { void fifth() {} };
 ",
     );
-    ["first", "second", "third", "Fourth.fifth"].into_iter().for_each(|name| _ = node(&graph, name));
+    ["first", "second", "third", "Fourth.fifth"]
+        .into_iter()
+        .for_each(|name| _ = node(&graph, name));
 }

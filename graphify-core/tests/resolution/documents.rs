@@ -16,7 +16,10 @@ See [the code](../b%20c.py#L1).
 Call `unique()` or `twin`.
 ",
     );
-    assert_eq!(edges(&graph, "references"), ["Guide > b c.py", "Use > unique"]);
+    assert_eq!(
+        edges(&graph, "references"),
+        ["Guide > b c.py", "Use > unique"]
+    );
 }
 
 #[test]
@@ -41,6 +44,12 @@ project = { name = "wheel", dependencies = ["click[x]>=8"] }
     );
     assert_eq!(
         edges(&graph, "depends_on"),
-        ["crate > libc", "jar > g:a", "m > a.com/b", "web > @a/b", "wheel > click"]
+        [
+            "crate > libc",
+            "jar > g:a",
+            "m > a.com/b",
+            "web > @a/b",
+            "wheel > click"
+        ]
     );
 }

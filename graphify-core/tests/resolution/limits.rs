@@ -26,7 +26,9 @@ const O: &str = "hunter2";
 lazy_static! { static ref P: String = "hunter2".into(); }
 "#,
     );
-    "A B C D E F G H I J K L Q S Z.M Z.N T.U O P".split(' ').for_each(|name| _ = node(&graph, name));
+    "A B C D E F G H I J K L Q S Z.M Z.N T.U O P"
+        .split(' ')
+        .for_each(|name| _ = node(&graph, name));
     let mut written = Vec::new();
     graph.write(&mut written).unwrap();
     assert!(!String::from_utf8(written).unwrap().contains("hunter2"));
@@ -60,17 +62,28 @@ class A { @Get("/users") @User(password = "hunter2") void java() {} }
     );
     for (name, signature) in [
         ("py", r#"def py(a: 'T', key="…", b=get("…"), c="", d=3)"#),
-        ("ts", r#"function ts(mode: 'a' | 'b', { key = "…" }, c: string = "…")"#),
-        ("A.java", r#"@Get("/users") @User(password = "…") void java()"#),
+        (
+            "ts",
+            r#"function ts(mode: 'a' | 'b', { key = "…" }, c: string = "…")"#,
+        ),
+        (
+            "A.java",
+            r#"@Get("/users") @User(password = "…") void java()"#,
+        ),
     ] {
-        let mut named =
-            graph.nodes().filter(|(_, node)| &*node.qualified_name == name && node.kind.is_code());
+        let mut named = graph
+            .nodes()
+            .filter(|(_, node)| &*node.qualified_name == name && node.kind.is_code());
         assert_eq!(&*named.next().unwrap().1.signature, signature);
     }
     "Py rb php Kt swift cpp Cs"
         .split(' ')
         .for_each(|name| assert!(node(&graph, name).signature.contains('…')));
-    assert!(graph.nodes().all(|(_, node)| !node.signature.contains("hunter2")));
+    assert!(
+        graph
+            .nodes()
+            .all(|(_, node)| !node.signature.contains("hunter2"))
+    );
 }
 
 #[test]

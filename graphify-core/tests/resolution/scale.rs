@@ -9,7 +9,9 @@ fn times(count: usize, text: impl Fn(usize) -> String) -> String {
 #[test]
 fn a_barrel_brings_its_modules_names_and_those_that_they_bring() {
     let exports = times(100, |number| format!("export * from './m{number}'\n"));
-    let modules = times(100, |number| format!("\n--- m{number}.ts\nexport function f{number}() {{}}"));
+    let modules = times(100, |number| {
+        format!("\n--- m{number}.ts\nexport function f{number}() {{}}")
+    });
     check(&format!(
         "
 --- index.ts
@@ -56,14 +58,23 @@ void go(void) {{ init(); }} ==> p{number}/a.c::init"
 #[test]
 fn a_choice_among_too_many_overloads_is_not_called_sure() {
     let project = |count: usize| {
-        let overloads = times(count, |number| format!("struct T{number} {{}}; void put(T{number} a) {{}}\n"));
-        crate::index(&format!("\n--- a.cpp\n{overloads}void use(T{} a) {{ put(a); }}", count - 1))
+        let overloads = times(count, |number| {
+            format!("struct T{number} {{}}; void put(T{number} a) {{}}\n")
+        });
+        crate::index(&format!(
+            "\n--- a.cpp\n{overloads}void use(T{} a) {{ put(a); }}",
+            count - 1
+        ))
     };
     let sure_lines = |count| {
         let graph = project(count);
-        let calls = graph.edges().filter(|(.., edge)| graph.words(edge).0 == "calls");
-        let sure = calls.filter(|(.., edge)| edge.confidence != graphify_core::Confidence::Ambiguous);
-        sure.map(|(_, to, _)| graph[to].lines.name).collect::<Vec<_>>()
+        let calls = graph
+            .edges()
+            .filter(|(.., edge)| graph.words(edge).0 == "calls");
+        let sure =
+            calls.filter(|(.., edge)| edge.confidence != graphify_core::Confidence::Ambiguous);
+        sure.map(|(_, to, _)| graph[to].lines.name)
+            .collect::<Vec<_>>()
     };
     assert_eq!([sure_lines(500), sure_lines(600)], [vec![500], vec![]]);
 }

@@ -88,7 +88,10 @@ merge() ==> merge
 ",
     );
     assert_eq!(edges(&graph, "indirect_call"), ["main.js > merge"]);
-    assert_eq!(node(&graph, "res.send").signature.as_ref(), "res.send = function send()");
+    assert_eq!(
+        node(&graph, "res.send").signature.as_ref(),
+        "res.send = function send()"
+    );
 }
 
 const TWO_TYPES: &str = "

@@ -54,7 +54,11 @@ pub(crate) fn read_legible(root: &Path, file: &str) -> Result<String> {
 /// The files that are not Markdown.
 pub(crate) fn attachments(root: &Path) -> Result<Vec<String>> {
     let mut files = Vec::new();
-    walk(root, |_, _| {}, |file, _| files.extend(id::without_extension(&file).is_none().then_some(file)))?;
+    walk(
+        root,
+        |_, _| {},
+        |file, _| files.extend(id::without_extension(&file).is_none().then_some(file)),
+    )?;
     Ok(files)
 }
 
@@ -75,7 +79,9 @@ pub(super) fn walk(
         };
         for entry in entries.flatten() {
             let name = entry.file_name();
-            let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else { continue };
+            let Some(name) = name.to_str().filter(|name| !name.starts_with('.')) else {
+                continue;
+            };
             match entry.file_type() {
                 Ok(kind) if kind.is_dir() => folders.push([&folder, name, "/"].concat()),
                 Ok(kind) if kind.is_file() => visit([&folder, name].concat(), &entry),

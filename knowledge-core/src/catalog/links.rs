@@ -29,8 +29,12 @@ impl Catalog {
             let mut dangling = Vec::new();
             for (from, note) in self.slots().zip(self.notes()) {
                 let resolve = |target| {
-                    let to = plain_names.get(target).copied().or_else(|| self.resolve(&note.file, target));
-                    dangling.extend((to.is_none() && dangling.last() != Some(&from)).then_some(from));
+                    let to = plain_names
+                        .get(target)
+                        .copied()
+                        .or_else(|| self.resolve(&note.file, target));
+                    dangling
+                        .extend((to.is_none() && dangling.last() != Some(&from)).then_some(from));
                     to
                 };
                 for to in note.targets().filter_map(resolve).filter(|&to| to != from) {
@@ -41,15 +45,25 @@ impl Catalog {
                     }
                 }
             }
-            Links { graph, degrees, dangling, pairs: OnceLock::new() }
+            Links {
+                graph,
+                degrees,
+                dangling,
+                pairs: OnceLock::new(),
+            }
         })
     }
 
     /// Targets that mean one note from anywhere: its id, and a file name that no other note shares.
     /// Nearly every link is one of these, and needs no folding.
     fn plain_names(&self) -> HashMap<&str, Slot, RandomState> {
-        let mut names = HashMap::with_capacity_and_hasher(2 * self.rows.len(), RandomState::default());
-        let sole = self.stems().0.chunk_by(|a, b| a.0 == b.0).filter(|twins| twins.len() == 1);
+        let mut names =
+            HashMap::with_capacity_and_hasher(2 * self.rows.len(), RandomState::default());
+        let sole = self
+            .stems()
+            .0
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|twins| twins.len() == 1);
         let mut is_sole = vec![false; self.rows.len()];
         sole.for_each(|only| is_sole[only[0].1.index()] = true);
         for (slot, note) in self.slots().zip(self.notes()) {
@@ -67,8 +81,9 @@ impl Catalog {
     pub fn unresolved(&self) -> impl Iterator<Item = (&Note, Vec<&str>)> {
         self.links().dangling.iter().map(|&slot| {
             let (note, mut seen) = (&self[slot], HashSet::new());
-            let is_dead =
-                |target: &&str| seen.insert(target.to_string()) && self.resolve(&note.file, target).is_none();
+            let is_dead = |target: &&str| {
+                seen.insert(target.to_string()) && self.resolve(&note.file, target).is_none()
+            };
             (note, note.targets().filter(is_dead).collect())
         })
     }
@@ -84,12 +99,19 @@ impl Catalog {
 
     /// The notes that link here, each once.
     pub fn backlinks(&self, slot: Slot) -> Vec<Slot> {
-        distinct(self.links().graph.neighbors_directed(slot, Direction::Incoming))
+        distinct(
+            self.links()
+                .graph
+                .neighbors_directed(slot, Direction::Incoming),
+        )
     }
 
     /// The node at the other end of every link from or to a note.
     pub fn neighbours(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        self.links().graph.neighbors_undirected(slot).filter(|&other| self.is_node(other))
+        self.links()
+            .graph
+            .neighbors_undirected(slot)
+            .filter(|&other| self.is_node(other))
     }
 
     /// How many written links start or end at a node.
@@ -99,7 +121,10 @@ impl Catalog {
 
     /// How many pairs of nodes are linked.
     pub fn pairs(&self) -> usize {
-        *self.links().pairs.get_or_init(|| self.pairs_among(self.nodes(), |slot| self.is_node(slot)))
+        *self
+            .links()
+            .pairs
+            .get_or_init(|| self.pairs_among(self.nodes(), |slot| self.is_node(slot)))
     }
 
     pub fn pairs_among(
@@ -111,7 +136,8 @@ impl Catalog {
         let graph = &self.links().graph;
         let ends = members.flat_map(|from| graph.neighbors(from).map(move |to| (from, to)));
         let among = ends.filter(|&(_, to)| is_member(to));
-        distinct(among.map(|(a, b)| (a.min(b).index() as u64) << 32 | a.max(b).index() as u64)).len()
+        distinct(among.map(|(a, b)| (a.min(b).index() as u64) << 32 | a.max(b).index() as u64))
+            .len()
     }
 }
 
@@ -129,15 +155,24 @@ mod tests {
     #[test]
     fn plain_names_agree_with_the_full_rules() {
         let mut random = fastrand::Rng::with_seed(5);
-        let (folders, stems) =
-            (["", "a/", "a/b/", "资料/", "wiki/"], ["x", "X", "y", "y.md", "#y", "x#y", "x y"]);
+        let (folders, stems) = (
+            ["", "a/", "a/b/", "资料/", "wiki/"],
+            ["x", "X", "y", "y.md", "#y", "x#y", "x y"],
+        );
         for _ in 0..500 {
-            let mut file =
-                || format!("{}{}.md", random.choice(folders).unwrap(), random.choice(stems).unwrap());
+            let mut file = || {
+                format!(
+                    "{}{}.md",
+                    random.choice(folders).unwrap(),
+                    random.choice(stems).unwrap()
+                )
+            };
             let catalog = Catalog::new((0..5).map(|_| Note::parse(&file(), "")));
             for (name, slot) in catalog.plain_names() {
                 assert!(
-                    catalog.notes().all(|from| catalog.resolve(&from.file, name) == Some(slot)),
+                    catalog
+                        .notes()
+                        .all(|from| catalog.resolve(&from.file, name) == Some(slot)),
                     "{name}"
                 );
             }

@@ -33,7 +33,12 @@ struct Row {
 
 impl Row {
     fn new(note: Note) -> Self {
-        Self { keys: note.keys, version: note.version, category: note.category, note: Arc::new(note) }
+        Self {
+            keys: note.keys,
+            version: note.version,
+            category: note.category,
+            note: Arc::new(note),
+        }
     }
 }
 
@@ -49,7 +54,10 @@ impl Table {
 
     fn get(&self, key: u64) -> impl Iterator<Item = Slot> + use<'_> {
         let from = self.0.partition_point(|&(other, _)| other < key);
-        self.0[from..].iter().take_while(move |&&(other, _)| other == key).map(|&(_, slot)| slot)
+        self.0[from..]
+            .iter()
+            .take_while(move |&&(other, _)| other == key)
+            .map(|&(_, slot)| slot)
     }
 }
 
@@ -72,19 +80,36 @@ impl Catalog {
         let mut rows: Vec<Row> = notes.into_iter().map(Row::new).collect();
         rows.sort_by(|a, b| id::path_order(&a.note.file, &b.note.file));
         rows.dedup_by(|a, b| a.note.file == b.note.file);
-        Self { rows, ..Self::default() }
+        Self {
+            rows,
+            ..Self::default()
+        }
     }
 
     /// The catalog after these changes. It is copied only if someone else still reads it.
     pub fn with(self: Arc<Self>, changes: Changes) -> Arc<Self> {
         // Most edits change only words, and then the link graph still holds.
         let keeps_links = changes.iter().all(|(file, new)| {
-            self.note(file).zip(new.as_ref()).is_some_and(|(old, new)| old.links_like(new))
+            self.note(file)
+                .zip(new.as_ref())
+                .is_some_and(|(old, new)| old.links_like(new))
         });
-        let links = if keeps_links { self.links.clone() } else { Arc::default() };
-        let edits = self.placed(changes.into_iter().map(|(file, note)| (file, note.map(Row::new))));
+        let links = if keeps_links {
+            self.links.clone()
+        } else {
+            Arc::default()
+        };
+        let edits = self.placed(
+            changes
+                .into_iter()
+                .map(|(file, note)| (file, note.map(Row::new))),
+        );
         let rows = Arc::try_unwrap(self).map_or_else(|shared| shared.rows.clone(), |own| own.rows);
-        Arc::new(Self { rows: edited(rows.into_iter(), edits), links, ..Self::default() })
+        Arc::new(Self {
+            rows: edited(rows.into_iter(), edits),
+            links,
+            ..Self::default()
+        })
     }
 
     pub fn notes(&self) -> impl ExactSizeIterator<Item = &Note> {
@@ -93,17 +118,24 @@ impl Catalog {
 
     /// The notes as they will be after these changes, without the cost of a new catalog.
     pub fn notes_with<'a>(&'a self, changes: &'a Changes) -> Vec<&'a Note> {
-        edited(self.notes(), self.placed(changes.iter().map(|(file, note)| (file, note.as_ref()))))
+        edited(
+            self.notes(),
+            self.placed(changes.iter().map(|(file, note)| (file, note.as_ref()))),
+        )
     }
 
     fn placed<T>(&self, changes: impl Iterator<Item = (impl AsRef<str>, T)>) -> Vec<(Place, T)> {
         let mut changes: Vec<_> = changes.collect();
         changes.sort_unstable_by(|(a, _), (b, _)| id::path_order(a.as_ref(), b.as_ref()));
-        changes.into_iter().map(|(file, new)| (self.place(file.as_ref()), new)).collect()
+        changes
+            .into_iter()
+            .map(|(file, new)| (self.place(file.as_ref()), new))
+            .collect()
     }
 
     fn place(&self, file: &str) -> Place {
-        self.rows.binary_search_by(|row| id::path_order(&row.note.file, file))
+        self.rows
+            .binary_search_by(|row| id::path_order(&row.note.file, file))
     }
 
     pub fn slots(&self) -> impl ExactSizeIterator<Item = Slot> + use<> {
@@ -123,7 +155,10 @@ impl Catalog {
     }
 
     pub fn in_category(&self, category: Category) -> impl Iterator<Item = &Note> {
-        self.rows.iter().filter(move |row| row.category == category).map(|row| &*row.note)
+        self.rows
+            .iter()
+            .filter(move |row| row.category == category)
+            .map(|row| &*row.note)
     }
 
     /// Each note's version, in the order of the slots.
@@ -132,7 +167,10 @@ impl Catalog {
     }
 
     pub fn at_version(&self, version: u64) -> Option<Slot> {
-        self.versions.get_or_init(|| Table::new(self, |row| row.version)).get(version).next()
+        self.versions
+            .get_or_init(|| Table::new(self, |row| row.version))
+            .get(version)
+            .next()
     }
 
     /// Whether a note has this id in any letter case or Unicode form. For one question, a pass beats a table.
@@ -144,8 +182,13 @@ impl Catalog {
     /// The wiki page with this title or, failing that, this file name.
     pub fn page_titled(&self, title: &str) -> Option<&Note> {
         let key = key_of(title);
-        let fitting = self.rows.iter().filter(|row| row.keys.names(key) && row.category.is_page());
-        fitting.min_by_key(|row| row.keys.title != key).map(|row| &*row.note)
+        let fitting = self
+            .rows
+            .iter()
+            .filter(|row| row.keys.names(key) && row.category.is_page());
+        fitting
+            .min_by_key(|row| row.keys.title != key)
+            .map(|row| &*row.note)
     }
 }
 

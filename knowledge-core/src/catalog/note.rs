@@ -27,13 +27,21 @@ pub(super) struct Stamp {
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         let (changed, inode) = platform::identity(metadata);
-        Self { size: metadata.len(), changed, inode }
+        Self {
+            size: metadata.len(),
+            changed,
+            inode,
+        }
     }
 
     /// A file that changed within the current tick of its file system's clock can change again and
     /// keep its stamp, so such a stamp is not remembered.
     pub fn if_settled(self) -> Option<Self> {
-        let nanos = self.changed.duration_since(SystemTime::UNIX_EPOCH).ok()?.subsec_nanos();
+        let nanos = self
+            .changed
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .ok()?
+            .subsec_nanos();
         let tick = Duration::from_millis(if nanos % 10_000_000 == 0 { 2500 } else { 50 });
         (self.changed.elapsed().ok()? > tick).then_some(self)
     }
@@ -91,19 +99,26 @@ impl Note {
         let path = id::without_extension(file).unwrap_or(file);
         let stem = id::last_segment(path);
         let category = match path.strip_prefix(WIKI) {
-            Some(inside) => (front.text("category").and_then(|name| Category::of_page(&name)))
-                .or_else(|| Category::of_page(inside.split_once('/')?.0))
-                .unwrap_or(Category::Concept),
+            Some(inside) => (front
+                .text("category")
+                .and_then(|name| Category::of_page(&name)))
+            .or_else(|| Category::of_page(inside.split_once('/')?.0))
+            .unwrap_or(Category::Concept),
             None if path.starts_with(RAW) => Category::Raw,
             None => Category::Note,
         };
         // Further down one of the user's own notes, a first-level heading names a section.
         let is_title = |heading: &Heading<'_>| {
             category != Category::Note
-                || content[front_matter::body_start(content)..heading.range.start].trim().is_empty()
+                || content[front_matter::body_start(content)..heading.range.start]
+                    .trim()
+                    .is_empty()
         };
-        let first_heading =
-            || markdown::headings(content).find(|heading| heading.level == HeadingLevel::H1).filter(is_title);
+        let first_heading = || {
+            markdown::headings(content)
+                .find(|heading| heading.level == HeadingLevel::H1)
+                .filter(is_title)
+        };
         let title = (front.text("title").map(|title| text::one_line(&title)))
             .or_else(|| first_heading().map(|heading| markdown::plain_line(heading.words)))
             .filter(|title| !title.is_empty())
@@ -113,7 +128,11 @@ impl Note {
             .or_else(|| front.text("description"))
             .map_or_else(|| opening(content), |text| markdown::plain_line(&text));
         // A raw note quotes someone else's text, so its brackets are not links of this vault.
-        let links = if category == Category::Raw { Vec::new() } else { markdown::links(content) };
+        let links = if category == Category::Raw {
+            Vec::new()
+        } else {
+            markdown::links(content)
+        };
         let internal = links.iter().filter(|link| link.syntax != Syntax::Url);
         Self {
             file: file.to_owned(),
@@ -121,10 +140,16 @@ impl Note {
             summary: text::clip(&summary, MAX_SUMMARY_CHARS),
             aliases: front.list("aliases"),
             version: text::fingerprint(&[file, content]),
-            keys: Keys { title: key_of(&title), stem: key_of(stem), path: path_key(path) },
+            keys: Keys {
+                title: key_of(&title),
+                stem: key_of(stem),
+                path: path_key(path),
+            },
             title: text::clip(&text::nfc(&title), MAX_TITLE_CHARS),
             size: content.len(),
-            targets: internal.flat_map(|link| [link.target.as_str(), "\n"]).collect(),
+            targets: internal
+                .flat_map(|link| [link.target.as_str(), "\n"])
+                .collect(),
             flaw: None,
             stamp: None,
             index_line: OnceLock::new(),
@@ -160,8 +185,19 @@ impl Note {
     /// Its line in index.md, kept because every save writes them all.
     pub fn index_line(&self) -> &str {
         self.index_line.get_or_init(|| {
-            let summary = if self.summary.is_empty() { "（无摘要）" } else { &self.summary };
-            ["- ", &self.wikilink(), " — ", &markdown::inert(summary), "\n"].concat()
+            let summary = if self.summary.is_empty() {
+                "（无摘要）"
+            } else {
+                &self.summary
+            };
+            [
+                "- ",
+                &self.wikilink(),
+                " — ",
+                &markdown::inert(summary),
+                "\n",
+            ]
+            .concat()
         })
     }
 
@@ -177,7 +213,14 @@ impl Note {
 
 /// Stands in for a summary: the definition, or else the first prose.
 fn opening(content: &str) -> String {
-    let definition = Section::Definition.range(content).map(|_| Section::Definition.text(content));
-    let source = definition.as_deref().unwrap_or(&content[front_matter::body_start(content)..]);
-    text::clip(&text::one_line(&markdown::prose(text::head(source, 4000))), 120)
+    let definition = Section::Definition
+        .range(content)
+        .map(|_| Section::Definition.text(content));
+    let source = definition
+        .as_deref()
+        .unwrap_or(&content[front_matter::body_start(content)..]);
+    text::clip(
+        &text::one_line(&markdown::prose(text::head(source, 4000))),
+        120,
+    )
 }

@@ -23,7 +23,9 @@ impl Catalog {
             let mut table = Table::new(self, |row| row.keys.stem);
             // A raw note often has its page's name and a shorter path, but a bare name means the page.
             for twins in table.0.chunk_by_mut(|a, b| a.0 == b.0) {
-                twins.sort_by_cached_key(|&(_, slot)| (self[slot].is_raw(), self[slot].id().chars().count()));
+                twins.sort_by_cached_key(|&(_, slot)| {
+                    (self[slot].is_raw(), self[slot].id().chars().count())
+                });
             }
             table
         })
@@ -31,24 +33,35 @@ impl Catalog {
 
     /// Every note whose folded id is, or ends in, this path.
     fn ending_in(&self, path: &str) -> impl Iterator<Item = Slot> {
-        self.stems().get(key_of(id::last_segment(path))).filter(move |&slot| {
-            let id = text::fold(self[slot].id());
-            id.strip_suffix(path).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-        })
+        self.stems()
+            .get(key_of(id::last_segment(path)))
+            .filter(move |&slot| {
+                let id = text::fold(self[slot].id());
+                id.strip_suffix(path)
+                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            })
     }
 
     /// [`Catalog::page_titled`], for many questions.
     fn by_title(&self, title: &str) -> Option<Slot> {
         let key = key_of(title);
-        let titles = self.titles.get_or_init(|| Table::new(self, |row| row.keys.title));
-        titles.get(key).chain(self.stems().get(key)).find(|&slot| self.category(slot).is_page())
+        let titles = self
+            .titles
+            .get_or_init(|| Table::new(self, |row| row.keys.title));
+        titles
+            .get(key)
+            .chain(self.stems().get(key))
+            .find(|&slot| self.category(slot).is_page())
     }
 
     /// Where a link in the file `from` leads: as in Obsidian, or else to the wiki page with that title.
     pub fn resolve(&self, from: &str, target: &str) -> Option<Slot> {
         self.resolve_by_path(from, target).or_else(|| {
             let mut titles = readings(target).filter(|path| !path.starts_with(RAW));
-            titles.find_map(|path| self.by_title(path).or_else(|| self.by_title(id::last_segment(path))))
+            titles.find_map(|path| {
+                self.by_title(path)
+                    .or_else(|| self.by_title(id::last_segment(path)))
+            })
         })
     }
 
@@ -65,14 +78,19 @@ impl Catalog {
             } else if let Some(rooted) = path.strip_prefix('/') {
                 self.by_id(rooted, written)
             } else {
-                self.by_id(&path, written).or_else(beside).or_else(|| self.ending_in(&path).next())
+                self.by_id(&path, written)
+                    .or_else(beside)
+                    .or_else(|| self.ending_in(&path).next())
             }
         })
     }
 
     /// Where two files differ only in case or composition, the one that is spelled as `written` wins.
     fn by_id(&self, folded: &str, written: &str) -> Option<Slot> {
-        let twins = self.paths.get_or_init(|| Table::new(self, |row| row.keys.path)).get(path_key(folded));
+        let twins = self
+            .paths
+            .get_or_init(|| Table::new(self, |row| row.keys.path))
+            .get(path_key(folded));
         twins.min_by_key(|&slot| self[slot].id() != written)
     }
 
@@ -89,7 +107,8 @@ impl Catalog {
         let by_title = |title: &str| {
             let key = key_of(title);
             let is_named = |slot: &Slot| {
-                self[*slot].keys.names(key) || self[*slot].aliases.iter().any(|alias| key_of(alias) == key)
+                self[*slot].keys.names(key)
+                    || self[*slot].aliases.iter().any(|alias| key_of(alias) == key)
             };
             self.slots().filter(is_named).collect::<Vec<_>>()
         };
@@ -115,11 +134,20 @@ mod tests {
 
     #[test]
     fn links_resolve_as_in_obsidian_and_then_by_title() {
-        let files =
-            ["Top.md", "a/Top.md", "a/Same.md", "long/Same.md", "x/y/Deep.MD", "Cafe\u{301}.md", "资料/R.md"];
-        let notes = files.iter().map(|file| Note::parse(file, "---\naliases: [Nick]\n---\n# Heading\n"));
-        let pages =
-            [("wiki/概念/R.md", "# Real title"), ("wiki/概念/C#.md", "")].map(|(f, t)| Note::parse(f, t));
+        let files = [
+            "Top.md",
+            "a/Top.md",
+            "a/Same.md",
+            "long/Same.md",
+            "x/y/Deep.MD",
+            "Cafe\u{301}.md",
+            "资料/R.md",
+        ];
+        let notes = files
+            .iter()
+            .map(|file| Note::parse(file, "---\naliases: [Nick]\n---\n# Heading\n"));
+        let pages = [("wiki/概念/R.md", "# Real title"), ("wiki/概念/C#.md", "")]
+            .map(|(f, t)| Note::parse(f, t));
         let catalog = Catalog::new(notes.chain(pages));
         for (from, target, expected) in [
             ("a/Same.md", "Top", Some("Top.md")),
@@ -139,7 +167,9 @@ mod tests {
             ("Top.md", "Heading", None),
             ("Top.md", "资料/Real title", None),
         ] {
-            let found = catalog.resolve(from, target).map(|slot| catalog[slot].file.as_str());
+            let found = catalog
+                .resolve(from, target)
+                .map(|slot| catalog[slot].file.as_str());
             assert_eq!(found, expected, "[[{target}]] in {from}");
         }
     }

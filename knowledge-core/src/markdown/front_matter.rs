@@ -13,7 +13,9 @@ pub(crate) struct FrontMatter(pub Map<String, Value>);
 /// The range of the YAML, and where the body starts.
 pub(super) fn locate(text: &str) -> (Option<Range<usize>>, usize) {
     let start = text.len() - text.trim_start_matches('\u{FEFF}').len();
-    let Some(("---", opening)) = lines(text, start..text.len()).next() else { return (None, start) };
+    let Some(("---", opening)) = lines(text, start..text.len()).next() else {
+        return (None, start);
+    };
     let after_opening = || lines(text, opening.end..text.len());
     let mut in_body = false;
     for (line, range) in after_opening() {
@@ -26,7 +28,10 @@ pub(super) fn locate(text: &str) -> (Option<Range<usize>>, usize) {
         }
         in_body |= line.starts_with("# ");
     }
-    match after_opening().take_while(|(line, _)| entry(line).is_some()).last() {
+    match after_opening()
+        .take_while(|(line, _)| entry(line).is_some())
+        .last()
+    {
         Some((_, last)) => (Some(opening.end..last.end), last.end),
         None => (None, start),
     }
@@ -47,10 +52,15 @@ impl FrontMatter {
     pub fn of(text: &str) -> Self {
         let yaml = locate(text).0.map_or("", |range| &text[range]);
         // Our own blocks are JSON strings throughout, which parse far faster than YAML.
-        let as_json = |line| entry(line).and_then(|(key, value)| Some((key.to_owned(), json_string(value)?)));
+        let as_json =
+            |line| entry(line).and_then(|(key, value)| Some((key.to_owned(), json_string(value)?)));
         let line_by_line = || {
-            let unquoted = |value: &str| json_string(value).unwrap_or(value.trim_matches(['"', '\'']).into());
-            yaml.lines().filter_map(entry).map(|(key, value)| (key.to_owned(), unquoted(value))).collect()
+            let unquoted =
+                |value: &str| json_string(value).unwrap_or(value.trim_matches(['"', '\'']).into());
+            yaml.lines()
+                .filter_map(entry)
+                .map(|(key, value)| (key.to_owned(), unquoted(value)))
+                .collect()
         };
         let own: Option<Map<_, _>> = yaml.lines().map(as_json).collect();
         Self(
@@ -61,7 +71,14 @@ impl FrontMatter {
 
     /// As in Obsidian, a key's letter case does not count.
     fn get(&self, key: &str) -> Option<&Value> {
-        self.0.get(key).or_else(|| Some(self.0.iter().find(|(other, _)| other.eq_ignore_ascii_case(key))?.1))
+        self.0.get(key).or_else(|| {
+            Some(
+                self.0
+                    .iter()
+                    .find(|(other, _)| other.eq_ignore_ascii_case(key))?
+                    .1,
+            )
+        })
     }
 
     /// A value that is a text or a number, and not blank.
@@ -99,7 +116,9 @@ fn is_tame(yaml: &str) -> bool {
 }
 
 fn json_string(written: &str) -> Option<Value> {
-    serde_json::from_str::<String>(written).ok().map(Value::from)
+    serde_json::from_str::<String>(written)
+        .ok()
+        .map(Value::from)
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -112,19 +131,26 @@ fn scalar(value: &Value) -> Option<String> {
 
 /// A value as JSON and YAML both read it, in which no brackets and quotes add up to a link.
 fn quoted(value: &str) -> String {
-    Value::from(value).to_string().replace("[[", r"\u005b\u005b")
+    Value::from(value)
+        .to_string()
+        .replace("[[", r"\u005b\u005b")
 }
 
 /// A new block, closing line included.
 pub(crate) fn render(entries: &[(&str, &str)]) -> String {
-    let entries: String = entries.iter().map(|&(key, value)| format!("{key}: {}\n", quoted(value))).collect();
+    let entries: String = entries
+        .iter()
+        .map(|&(key, value)| format!("{key}: {}\n", quoted(value)))
+        .collect();
     format!("---\n{entries}---\n")
 }
 
 /// Sets one key and leaves every other byte. Nothing changes if the note has no block, or if the user has
 /// made more of the key than one plain value, such as a list or a value with a comment.
 pub(crate) fn set(text: &mut String, key: &str, value: &str) {
-    let (Some(yaml), body_start) = locate(text) else { return };
+    let (Some(yaml), body_start) = locate(text) else {
+        return;
+    };
     let mut front = FrontMatter::of(text);
     let mut range = yaml.end..yaml.end;
     {
@@ -133,10 +159,15 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
             .skip_while(|(line, _)| entry(line).is_none_or(|(found, _)| found != key));
         match (front.get(key), rest.next()) {
             (None, None) if !text[yaml].trim_start().starts_with('{') => {}
-            (Some(current @ (Value::Null | Value::Number(_) | Value::String(_))), Some((line, whole))) => {
+            (
+                Some(current @ (Value::Null | Value::Number(_) | Value::String(_))),
+                Some((line, whole)),
+            ) => {
                 let written = entry(line).map_or("", |(_, written)| written);
                 let is_plain = json_string(written).is_some() || !written.contains(['#', '\r']);
-                let goes_on = rest.next().is_some_and(|(next, _)| next.starts_with([' ', '\t', '-']));
+                let goes_on = rest
+                    .next()
+                    .is_some_and(|(next, _)| next.starts_with([' ', '\t', '-']));
                 if current == value || !is_plain || goes_on {
                     return;
                 }
@@ -146,7 +177,11 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
         }
     }
     let ending = line_ending(text);
-    let lead = if text[..range.start].ends_with('\n') { "" } else { ending };
+    let lead = if text[..range.start].ends_with('\n') {
+        ""
+    } else {
+        ending
+    };
     let mut edited = text.clone();
     edited.replace_range(range, &format!("{lead}{key}: {}{ending}", quoted(value)));
     // YAML has more forms than lines can tell apart, so the edit stands only if it reads back as meant.
@@ -169,14 +204,21 @@ mod tests {
             "--- \ntitle: \"A: b\"\nbody",
             "---\ntitle: >\n  A:\n  b\n---\nbody",
         ] {
-            assert_eq!(FrontMatter::of(text).text("title").as_deref(), Some("A: b"), "{text}");
+            assert_eq!(
+                FrontMatter::of(text).text("title").as_deref(),
+                Some("A: b"),
+                "{text}"
+            );
             assert_eq!(&text[body_start(text)..], "body");
         }
     }
 
     #[test]
     fn a_block_nested_without_end_is_read_line_by_line() {
-        let text = format!("---\ntitle: T\na: {}\n---\n", "\"[[".repeat(9) + &"[".repeat(100_000));
+        let text = format!(
+            "---\ntitle: T\na: {}\n---\n",
+            "\"[[".repeat(9) + &"[".repeat(100_000)
+        );
         assert_eq!(FrontMatter::of(&text).text("title").as_deref(), Some("T"));
     }
 
@@ -186,12 +228,20 @@ mod tests {
         let mut text = render(&[("title", value)]);
         set(&mut text, "summary", value);
         assert!(crate::markdown::links(&text).is_empty());
-        assert!(["title", "summary"].iter().all(|key| FrontMatter::of(&text).0[*key] == value));
+        assert!(
+            ["title", "summary"]
+                .iter()
+                .all(|key| FrontMatter::of(&text).0[*key] == value)
+        );
     }
 
     #[test]
     fn aliases_are_not_expanded() {
-        let text = format!("---\nTitle: T\na: &a {}\nb: [{}]\n---\n", "x".repeat(999), "*a,".repeat(999));
+        let text = format!(
+            "---\nTitle: T\na: &a {}\nb: [{}]\n---\n",
+            "x".repeat(999),
+            "*a,".repeat(999)
+        );
         let front = FrontMatter::of(&text);
         assert!(front.text("title").is_some() && front.list("b").concat().len() < text.len());
     }

@@ -8,7 +8,8 @@ use pulldown_cmark::{Event, LinkType, Tag};
 use super::{MAX_NESTING, events, front_matter, parser};
 use crate::id;
 
-const UNSAFE_IN_DESTINATION: &AsciiSet = &CONTROLS.add(b' ').add(b'(').add(b')').add(b'%').add(b'&');
+const UNSAFE_IN_DESTINATION: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'(').add(b')').add(b'%').add(b'&');
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -38,7 +39,18 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
     let mut enclosing_ends = Vec::new();
     for (event, range) in events(text) {
         let Event::Start(
-            Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
+            Tag::Link {
+                link_type,
+                dest_url,
+                id,
+                ..
+            }
+            | Tag::Image {
+                link_type,
+                dest_url,
+                id,
+                ..
+            },
         ) = event
         else {
             continue;
@@ -57,23 +69,39 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
             true => range.clone(),
             false => {
                 let parsed = definitions.get_or_insert_with(|| parser(&text[body_start..]));
-                let span = parsed.reference_definitions().get(&id).map_or(0..0, |found| found.span.clone());
+                let span = parsed
+                    .reference_definitions()
+                    .get(&id)
+                    .map_or(0..0, |found| found.span.clone());
                 span.start + body_start..span.end + body_start
             }
         };
         let path = dest_url.split('#').next().unwrap_or_default();
         let after_label = holder.start + text[holder.clone()].rfind(']').unwrap_or(0);
-        let path_start = text[after_label..holder.end].find(path).map(|at| after_label + at);
+        let path_start = text[after_label..holder.end]
+            .find(path)
+            .map(|at| after_label + at);
         let written = text[range.clone()].trim_start_matches('!');
-        let label_end = written.rfind("](").or(written.rfind("][")).or(written.rfind(']'));
+        let label_end = written
+            .rfind("](")
+            .or(written.rfind("]["))
+            .or(written.rfind(']'));
         let external = link_type == LinkType::Email || is_url(&dest_url);
         links.push(Link {
-            syntax: if external { Syntax::Url } else { Syntax::Markdown },
+            syntax: if external {
+                Syntax::Url
+            } else {
+                Syntax::Markdown
+            },
             target: match external {
                 true => dest_url.to_string(),
-                false => percent_decode_str(&dest_url).decode_utf8_lossy().into_owned(),
+                false => percent_decode_str(&dest_url)
+                    .decode_utf8_lossy()
+                    .into_owned(),
             },
-            label: label_end.and_then(|end| written.get(1..end)).map(str::to_owned),
+            label: label_end
+                .and_then(|end| written.get(1..end))
+                .map(str::to_owned),
             path_range: path_start.map(|start| start..start + path.len()),
             range,
         });
@@ -82,8 +110,14 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
 }
 
 fn is_url(destination: &str) -> bool {
-    let is_scheme = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "+.-".contains(c));
-    destination.starts_with("//") || destination.split_once(':').is_some_and(|(name, _)| is_scheme(name))
+    let is_scheme = |name: &str| {
+        name.chars()
+            .all(|c| c.is_ascii_alphanumeric() || "+.-".contains(c))
+    };
+    destination.starts_with("//")
+        || destination
+            .split_once(':')
+            .is_some_and(|(name, _)| is_scheme(name))
 }
 
 fn wikilink(text: &str, range: Range<usize>) -> Option<Link> {
@@ -111,10 +145,15 @@ fn quoted_links(text: &str, yaml: Range<usize>) -> Vec<Link> {
     let quotes = ['"', '\''];
     // The last opening before each closing, so that no stretch is searched twice.
     let mut from = yaml.start;
-    let spans = text[yaml.clone()].match_indices("]]").filter_map(|(at, _)| {
-        let (after_previous, end) = (std::mem::replace(&mut from, yaml.start + at + 2), yaml.start + at + 2);
-        Some(after_previous + text[after_previous..end].rfind("[[")?..end)
-    });
+    let spans = text[yaml.clone()]
+        .match_indices("]]")
+        .filter_map(|(at, _)| {
+            let (after_previous, end) = (
+                std::mem::replace(&mut from, yaml.start + at + 2),
+                yaml.start + at + 2,
+            );
+            Some(after_previous + text[after_previous..end].rfind("[[")?..end)
+        });
     spans
         .filter(|span| text[..span.start].ends_with(quotes))
         .filter_map(|span| wikilink(text, span))
@@ -125,9 +164,16 @@ fn quoted_links(text: &str, yaml: Range<usize>) -> Vec<Link> {
 impl Link {
     /// The words that a reader sees.
     pub fn words(&self) -> &str {
-        let path = self.target.split('#').next().filter(|path| !path.is_empty()).unwrap_or(&self.target);
+        let path = self
+            .target
+            .split('#')
+            .next()
+            .filter(|path| !path.is_empty())
+            .unwrap_or(&self.target);
         let name = id::last_segment(path);
-        self.label.as_deref().unwrap_or(id::without_extension(name).unwrap_or(name))
+        self.label
+            .as_deref()
+            .unwrap_or(id::without_extension(name).unwrap_or(name))
     }
 
     /// The edit that points the link at another page, keeping its heading and label.
@@ -141,7 +187,10 @@ impl Link {
                 });
                 (range.clone(), encoded.collect::<String>() + ".md")
             }
-            (None, _) => (self.range.clone(), crate::names::wikilink(page, self.words())),
+            (None, _) => (
+                self.range.clone(),
+                crate::names::wikilink(page, self.words()),
+            ),
         }
     }
 }
@@ -152,7 +201,11 @@ mod tests {
     use crate::markdown::splice;
 
     fn targets(text: &str) -> Vec<String> {
-        links(text).into_iter().filter(|link| link.syntax != Syntax::Url).map(|link| link.target).collect()
+        links(text)
+            .into_iter()
+            .filter(|link| link.syntax != Syntax::Url)
+            .map(|link| link.target)
+            .collect()
     }
 
     #[test]
@@ -160,7 +213,10 @@ mod tests {
         let text = "---\nup: \"[[Up]]\"\nnot: [[Bare]]\n---\n[[A|x]] ![[B#^id]] [c](My%20Note.md) <https://a.b> [d][r]\n\n\
             | t |\n|---|\n| [[D\\|label]] |\n\n`[[no]]` \\[\\[no]] <!-- [[no]] --> $[[no]]$ %%[[E]]%% [[a]b]]\n\n\
             ```\n[[no]]\n```\n\n[r]: Ref.md\n";
-        assert_eq!(targets(text), ["Up", "A", "B#^id", "My Note.md", "Ref.md", "D", "E", "a]b"]);
+        assert_eq!(
+            targets(text),
+            ["Up", "A", "B#^id", "My Note.md", "Ref.md", "D", "E", "a]b"]
+        );
     }
 
     #[test]
@@ -172,7 +228,10 @@ mod tests {
     #[test]
     fn retargeting_keeps_headings_and_labels() {
         let text = "[[Old#H|x]] ![[Old]] [Old.md](Old.md#H \"t\") [y][r]\n\n[r]: Old.md\n";
-        let edits = links(text).iter().map(|link| link.retarget("wiki/新 page")).collect();
+        let edits = links(text)
+            .iter()
+            .map(|link| link.retarget("wiki/新 page"))
+            .collect();
         assert_eq!(
             splice(text, edits),
             "[[wiki/新 page#H|x]] ![[wiki/新 page]] [Old.md](wiki/新%20page.md#H \"t\") [y][r]\n\n[r]: wiki/新%20page.md\n"

@@ -35,8 +35,13 @@ fn events(text: &str) -> impl Iterator<Item = (Event<'_>, Range<usize>)> {
 
 /// Where each `<` of a text's HTML is.
 pub(crate) fn tag_starts(text: &str) -> impl Iterator<Item = usize> {
-    let html = events(text).filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
-    html.flat_map(|(_, range)| text[range.clone()].match_indices('<').map(move |(at, _)| range.start + at))
+    let html =
+        events(text).filter(|(event, _)| matches!(event, Event::Html(_) | Event::InlineHtml(_)));
+    html.flat_map(|(_, range)| {
+        text[range.clone()]
+            .match_indices('<')
+            .map(move |(at, _)| range.start + at)
+    })
 }
 
 /// The whole lines of each list item at any depth, an item before those nested in it.
@@ -44,8 +49,14 @@ pub(crate) fn list_items(text: &str) -> Vec<Range<usize>> {
     let items = events(text).filter(|(event, _)| matches!(event, Event::Start(Tag::Item)));
     let whole_lines = |(_, range): (_, Range<usize>)| {
         let item = &text[range.clone()];
-        let (first, last) = (range.end - item.trim_start().len(), range.start + item.trim_end().len());
-        line_start(text, first)..text[last..].find('\n').map_or(text.len(), |at| last + at + 1)
+        let (first, last) = (
+            range.end - item.trim_start().len(),
+            range.start + item.trim_end().len(),
+        );
+        line_start(text, first)
+            ..text[last..]
+                .find('\n')
+                .map_or(text.len(), |at| last + at + 1)
     };
     items.map(whole_lines).collect()
 }
@@ -57,25 +68,39 @@ pub(crate) fn item_at(items: &[Range<usize>], at: usize) -> Option<Range<usize>>
 
 pub(crate) fn code_blocks(body: &str) -> impl Iterator<Item = Range<usize>> {
     let events = parser(body).into_offset_iter();
-    events.filter_map(|(event, range)| matches!(event, Event::Start(Tag::CodeBlock(_))).then_some(range))
+    events.filter_map(|(event, range)| {
+        matches!(event, Event::Start(Tag::CodeBlock(_))).then_some(range)
+    })
 }
 
 /// Where the line that holds this byte starts.
 fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind('\n').map_or(text.len() - text.trim_start_matches('\u{FEFF}').len(), |end| end + 1)
+    text[..at].rfind('\n').map_or(
+        text.len() - text.trim_start_matches('\u{FEFF}').len(),
+        |end| end + 1,
+    )
 }
 
 /// The line ending that the text already uses.
 fn line_ending(text: &str) -> &'static str {
-    if text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" }
+    if text
+        .split_once('\n')
+        .is_some_and(|(line, _)| line.ends_with('\r'))
+    {
+        "\r\n"
+    } else {
+        "\n"
+    }
 }
 
 /// The lines of a range, each with its own range, line ending included.
 fn lines(text: &str, within: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
-    text[within.clone()].split_inclusive('\n').scan(within.start, |at, line| {
-        *at += line.len();
-        Some((line.trim_end(), *at - line.len()..*at))
-    })
+    text[within.clone()]
+        .split_inclusive('\n')
+        .scan(within.start, |at, line| {
+            *at += line.len();
+            Some((line.trim_end(), *at - line.len()..*at))
+        })
 }
 
 /// Replaces ranges. One that overlaps an earlier one is skipped.
@@ -96,8 +121,16 @@ pub(crate) fn splice(text: &str, mut edits: Vec<(Range<usize>, String)>) -> Stri
 pub(crate) fn without_bullet(line: &str) -> &str {
     let line = line.trim();
     let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[&str] = if numbered.len() < line.len() { &[". ", ") "] } else { &["- ", "* ", "+ "] };
-    marks.iter().find_map(|mark| numbered.strip_prefix(mark)).unwrap_or(line).trim_start()
+    let marks: &[&str] = if numbered.len() < line.len() {
+        &[". ", ") "]
+    } else {
+        &["- ", "* ", "+ "]
+    };
+    marks
+        .iter()
+        .find_map(|mark| numbered.strip_prefix(mark))
+        .unwrap_or(line)
+        .trim_start()
 }
 
 #[cfg(test)]
@@ -114,12 +147,20 @@ mod tests {
             .collect();
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..1500 {
-            let text: String = (0..random.usize(..24)).map(|_| *random.choice(&pieces).unwrap()).collect();
+            let text: String = (0..random.usize(..24))
+                .map(|_| *random.choice(&pieces).unwrap())
+                .collect();
             let exercise = || {
                 Note::parse("wiki/a.md", &text);
                 Draft::of(&text).page();
                 searchable(&text);
-                splice(&text, links(&text).iter().map(|link| link.retarget(link.words())).collect());
+                splice(
+                    &text,
+                    links(&text)
+                        .iter()
+                        .map(|link| link.retarget(link.words()))
+                        .collect(),
+                );
                 let mut page = text.clone();
                 front_matter::set(&mut page, "title", "x");
                 for section in Section::ALL {

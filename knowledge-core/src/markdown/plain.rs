@@ -26,13 +26,20 @@ pub(crate) fn prose(body: &str) -> String {
 /// What a search should find in a body: its words and addresses, less the lines that every page has.
 pub(crate) fn searchable(body: &str) -> String {
     let words = render(body, Keep::WordsAndAddresses);
-    words.split_inclusive('\n').filter(|line| !Section::is_boilerplate(line.trim_end())).collect()
+    words
+        .split_inclusive('\n')
+        .filter(|line| !Section::is_boilerplate(line.trim_end()))
+        .collect()
 }
 
 /// A title or summary as one line of plain text.
 pub(crate) fn plain_line(line: &str) -> String {
     let has_markup = line.contains(['[', '`', '\\']) || line.contains("**");
-    if has_markup { text::one_line(&plain(line)) } else { text::one_line(line) }
+    if has_markup {
+        text::one_line(&plain(line))
+    } else {
+        text::one_line(line)
+    }
 }
 
 fn render(body: &str, keep: Keep) -> String {
@@ -41,16 +48,32 @@ fn render(body: &str, keep: Keep) -> String {
     let mut open_links = Vec::new();
     for event in parser(body) {
         match event {
-            Event::Text(words) | Event::Code(words) | Event::Html(words) | Event::InlineHtml(words) => {
+            Event::Text(words)
+            | Event::Code(words)
+            | Event::Html(words)
+            | Event::InlineHtml(words) => {
                 out.push_str(&words);
             }
             Event::InlineMath(math) | Event::DisplayMath(math) => out.extend(["$", &math, "$"]),
             Event::SoftBreak | Event::HardBreak => out.push('\n'),
-            Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) => {
+            Event::Start(
+                Tag::Link {
+                    link_type,
+                    dest_url,
+                    ..
+                }
+                | Tag::Image {
+                    link_type,
+                    dest_url,
+                    ..
+                },
+            ) => {
                 open_links.push((link_type, dest_url, out.len()));
             }
             Event::End(end @ (TagEnd::Link | TagEnd::Image)) => match open_links.pop() {
-                Some((_, _, start)) if end == TagEnd::Image && keep == Keep::Prose => out.truncate(start),
+                Some((_, _, start)) if end == TagEnd::Image && keep == Keep::Prose => {
+                    out.truncate(start)
+                }
                 Some((LinkType::WikiLink { has_pothole: false }, target, start)) => {
                     out.truncate(start);
                     out.push_str(id::last_segment(&target));
@@ -62,11 +85,15 @@ fn render(body: &str, keep: Keep) -> String {
                 }
                 _ => {}
             },
-            Event::Start(Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::List(_)) => {
+            Event::Start(
+                Tag::Heading { .. } | Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::List(_),
+            ) => {
                 end_line(&mut out);
                 block_start = out.len();
             }
-            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock) if keep == Keep::Prose => {
+            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock)
+                if keep == Keep::Prose =>
+            {
                 out.truncate(block_start);
             }
             Event::End(TagEnd::TableCell) => out.push(' '),
@@ -88,8 +115,9 @@ fn end_line(out: &mut String) {
 pub(crate) fn inert(line: &str) -> String {
     let opens_block = line.starts_with(['#', '>', '~', '-', '=', '+', '*', '_']);
     // Without an early exit the compiler tests many bytes at once, and a save does this for every page.
-    let has_mark =
-        line.bytes().fold(false, |found, byte| found | matches!(byte, b'[' | b'<' | b'\\' | b'`' | b'%'));
+    let has_mark = line.bytes().fold(false, |found, byte| {
+        found | matches!(byte, b'[' | b'<' | b'\\' | b'`' | b'%')
+    });
     if !opens_block && !has_mark {
         return line.to_owned();
     }
@@ -111,15 +139,24 @@ mod tests {
 
     #[test]
     fn markup_goes_and_identifiers_stay() {
-        let body =
-            "# T\n\n**Set** `ebb_interval` in [[wiki/事物/Lanternfish]] or [[x|here]].\n\n```\ncode\n```\n";
-        assert_eq!(plain(body), "T\nSet ebb_interval in Lanternfish or here.\ncode\n");
+        let body = "# T\n\n**Set** `ebb_interval` in [[wiki/事物/Lanternfish]] or [[x|here]].\n\n```\ncode\n```\n";
+        assert_eq!(
+            plain(body),
+            "T\nSet ebb_interval in Lanternfish or here.\ncode\n"
+        );
         assert_eq!(prose(body), "Set ebb_interval in Lanternfish or here.\n");
     }
 
     #[test]
     fn inert_text_reads_back_unchanged() {
-        for line in ["# a", "[[x]] ![y](http://z)", "<!-- c", "``` rust", "C:\\dir\\[x]", "---"] {
+        for line in [
+            "# a",
+            "[[x]] ![y](http://z)",
+            "<!-- c",
+            "``` rust",
+            "C:\\dir\\[x]",
+            "---",
+        ] {
             assert_eq!(plain(&inert(line)).trim_end(), line);
         }
     }

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, HeadingLevel, Tag};
 
-use super::{events, front_matter, inert, line_ending, line_start, lines, plain_line, without_bullet};
+use super::{
+    events, front_matter, inert, line_ending, line_start, lines, plain_line, without_bullet,
+};
 
 /// A heading that is not inside a list or quote.
 pub(crate) struct Heading<'a> {
@@ -32,11 +34,26 @@ fn outermost(text: &str) -> impl Iterator<Item = (Tag<'_>, Range<usize>)> {
 
 pub(crate) fn headings(text: &str) -> impl Iterator<Item = Heading<'_>> {
     outermost(text).filter_map(|(tag, range)| {
-        let Tag::Heading { level, .. } = tag else { return None };
-        let words = text[range.clone()].lines().next()?.trim().trim_start_matches('#').trim_start();
+        let Tag::Heading { level, .. } = tag else {
+            return None;
+        };
+        let words = text[range.clone()]
+            .lines()
+            .next()?
+            .trim()
+            .trim_start_matches('#')
+            .trim_start();
         let unclosed = words.trim_end_matches('#');
-        let words = if unclosed.ends_with(' ') { unclosed.trim_end() } else { words };
-        Some(Heading { level, words, range })
+        let words = if unclosed.ends_with(' ') {
+            unclosed.trim_end()
+        } else {
+            words
+        };
+        Some(Heading {
+            level,
+            words,
+            range,
+        })
     })
 }
 
@@ -44,15 +61,19 @@ pub(crate) fn headings(text: &str) -> impl Iterator<Item = Heading<'_>> {
 fn usable_end(text: &str) -> usize {
     let probe = format!("{text}\n\n# probe");
     match outermost(&probe).last() {
-        Some((Tag::CodeBlock(_) | Tag::HtmlBlock, range)) => line_start(text, range.start.min(text.len())),
+        Some((Tag::CodeBlock(_) | Tag::HtmlBlock, range)) => {
+            line_start(text, range.start.min(text.len()))
+        }
         _ => text.len(),
     }
 }
 
 /// Changes the title in the front matter, and in the first heading if that says the same.
 pub(crate) fn retitle(text: &mut String, old: &str, new: &str) {
-    let first =
-        headings(text).next().filter(|heading| plain_line(heading.words) == old).map(|heading| heading.range);
+    let first = headings(text)
+        .next()
+        .filter(|heading| plain_line(heading.words) == old)
+        .map(|heading| heading.range);
     if let Some(range) = first {
         let ending = line_ending(text);
         text.replace_range(range, &format!("# {}{ending}", inert(new)));
@@ -70,8 +91,13 @@ pub(crate) enum Section {
 }
 
 impl Section {
-    pub const ALL: [Self; 5] =
-        [Self::Definition, Self::KeyPoints, Self::Sources, Self::Relations, Self::Conflicts];
+    pub const ALL: [Self; 5] = [
+        Self::Definition,
+        Self::KeyPoints,
+        Self::Sources,
+        Self::Relations,
+        Self::Conflicts,
+    ];
 
     pub fn heading(self) -> &'static str {
         match self {
@@ -111,25 +137,39 @@ impl Section {
     pub fn range(self, text: &str) -> Option<Range<usize>> {
         let mut from_here = headings(text).skip_while(|heading| Self::of(heading) != Some(self));
         let start = from_here.next()?.range.end;
-        Some(start..from_here.next().map_or_else(|| usable_end(text).max(start), |next| next.range.start))
+        Some(
+            start
+                ..from_here
+                    .next()
+                    .map_or_else(|| usable_end(text).max(start), |next| next.range.start),
+        )
     }
 
     /// The lines that say something, each with its range, line ending included.
     pub fn lines(self, text: &str) -> Vec<(&str, Range<usize>)> {
         let all = lines(text, self.range(text).unwrap_or_default());
-        all.filter(|(line, _)| !line.is_empty() && !Self::is_placeholder(line)).collect()
+        all.filter(|(line, _)| !line.is_empty() && !Self::is_placeholder(line))
+            .collect()
     }
 
     /// The lines without their bullets.
     pub fn items(self, text: &str) -> Vec<String> {
-        self.lines(text).into_iter().map(|(line, _)| without_bullet(line).to_owned()).collect()
+        self.lines(text)
+            .into_iter()
+            .map(|(line, _)| without_bullet(line).to_owned())
+            .collect()
     }
 
     /// The section as free text, with LF line endings.
     pub fn text(self, text: &str) -> String {
         let lines = self.lines(text);
-        let span = lines.first().zip(lines.last()).map(|((_, first), (_, last))| first.start..last.end);
-        text[span.unwrap_or_default()].trim_end().replace("\r\n", "\n")
+        let span = lines
+            .first()
+            .zip(lines.last())
+            .map(|((_, first), (_, last))| first.start..last.end);
+        text[span.unwrap_or_default()]
+            .trim_end()
+            .replace("\r\n", "\n")
     }
 
     /// Adds a bullet, or a paragraph to a section of free text. The section is created if need be.
@@ -137,27 +177,45 @@ impl Section {
         let ending = line_ending(text);
         let is_list = !matches!(self, Self::Definition | Self::Conflicts);
         let block = format!("{}{item}\n", if is_list { "- " } else { "" }).replace('\n', ending);
-        let Some(range) = self.range(text) else { return self.create(text, &block) };
-        let filled: Vec<_> = lines(text, range.clone()).filter(|(line, _)| !line.is_empty()).collect();
+        let Some(range) = self.range(text) else {
+            return self.create(text, &block);
+        };
+        let filled: Vec<_> = lines(text, range.clone())
+            .filter(|(line, _)| !line.is_empty())
+            .collect();
         if let Some((_, placeholder)) = filled.iter().find(|(line, _)| Self::is_placeholder(line)) {
             let placeholder = placeholder.clone();
             return text.replace_range(placeholder, &block);
         }
-        let continues_list =
-            is_list && filled.last().is_some_and(|(line, _)| without_bullet(line) != line.trim());
+        let continues_list = is_list
+            && filled
+                .last()
+                .is_some_and(|(line, _)| without_bullet(line) != line.trim());
         let at = filled.last().map_or(range.start, |(_, last)| last.end);
-        let unended = if text[..at].ends_with('\n') { "" } else { ending };
+        let unended = if text[..at].ends_with('\n') {
+            ""
+        } else {
+            ending
+        };
         let gap_before = if continues_list { "" } else { ending };
-        let gap_after = if at == range.end && at < text.len() { ending } else { "" };
+        let gap_after = if at == range.end && at < text.len() {
+            ending
+        } else {
+            ""
+        };
         text.insert_str(at, &[unended, gap_before, &block, gap_after].concat());
     }
 
     fn create(self, text: &mut String, block: &str) {
         let ending = line_ending(text);
         let section = format!("## {}{ending}{ending}{block}", self.heading());
-        let later = headings(text).find(|heading| Self::of(heading).is_some_and(|other| other > self));
+        let later =
+            headings(text).find(|heading| Self::of(heading).is_some_and(|other| other > self));
         let open_block = || Some(usable_end(text)).filter(|&end| end < text.len());
-        match later.map(|heading| line_start(text, heading.range.start)).or_else(open_block) {
+        match later
+            .map(|heading| line_start(text, heading.range.start))
+            .or_else(open_block)
+        {
             Some(at) => text.insert_str(at, &(section + ending)),
             None => {
                 while !text.is_empty() && !text.ends_with(&ending.repeat(2)) {
@@ -172,10 +230,13 @@ impl Section {
     pub fn remove(self, text: &mut String, mut range: Range<usize>) {
         let ending = line_ending(text);
         let section = self.range(text).unwrap_or_default();
-        let is_blank = |outside: Range<usize>| text.get(outside).is_some_and(|rest| rest.trim().is_empty());
+        let is_blank =
+            |outside: Range<usize>| text.get(outside).is_some_and(|rest| rest.trim().is_empty());
         let emptied = is_blank(section.start..range.start) && is_blank(range.end..section.end);
-        let filler =
-            self.placeholder().filter(|_| emptied).map(|placeholder| format!("{placeholder}{ending}"));
+        let filler = self
+            .placeholder()
+            .filter(|_| emptied)
+            .map(|placeholder| format!("{placeholder}{ending}"));
         if filler.is_none()
             && text[..range.start].ends_with(&ending.repeat(2))
             && text[range.end..].starts_with(ending)
@@ -187,10 +248,15 @@ impl Section {
 
     /// Where these lines stand in the section, whole and together.
     pub fn find(self, text: &str, block: &str) -> Option<Range<usize>> {
-        let wanted: Vec<&str> = block.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        let wanted: Vec<&str> = block
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty())
+            .collect();
         let present = self.lines(text);
-        let found =
-            present.windows(wanted.len().max(1)).find(|run| run.iter().map(|(line, _)| line).eq(&wanted))?;
+        let found = present
+            .windows(wanted.len().max(1))
+            .find(|run| run.iter().map(|(line, _)| line).eq(&wanted))?;
         Some(found[0].1.start..found[found.len() - 1].1.end)
     }
 }
@@ -202,7 +268,8 @@ mod tests {
     #[test]
     fn a_heading_must_match_whole_and_be_no_code() {
         let mut text =
-            "## 关联分析\n\nmine\n\n```\n## 关联\n```\n\n## 关联\n\n- （暂无）\n\n## Mine\n".to_owned();
+            "## 关联分析\n\nmine\n\n```\n## 关联\n```\n\n## 关联\n\n- （暂无）\n\n## Mine\n"
+                .to_owned();
         let expected = text.replace("- （暂无）\n", "- a\n- b\n");
         Relations.append(&mut text, "a");
         Relations.append(&mut text, "b");
@@ -225,7 +292,10 @@ mod tests {
             let mut text = format!("## 关键点\n\n- a\n\n{open}");
             KeyPoints.append(&mut text, "b");
             Relations.append(&mut text, "c");
-            assert_eq!(text, format!("## 关键点\n\n- a\n- b\n\n## 关联\n\n- c\n\n{open}"));
+            assert_eq!(
+                text,
+                format!("## 关键点\n\n- a\n- b\n\n## 关联\n\n- c\n\n{open}")
+            );
         }
     }
 

@@ -12,7 +12,8 @@ use super::statements::{differs_in_one_place, gist, likeness, passages, restates
 use crate::{Prompt, text};
 
 const INSTRUCTIONS: &str = include_str!("corrections.txt");
-const CORRECTING: &str = "correction corrected erratum changed instead 更正 纠正 勘误 改为 改成 不再";
+const CORRECTING: &str =
+    "correction corrected erratum changed instead 更正 纠正 勘误 改为 改成 不再";
 const STATEMENT_CHARS: usize = 400;
 
 /// An old statement, and a new one that looks like it.
@@ -24,17 +25,36 @@ pub(super) struct Doubt {
 /// For each new statement, the old one that it most resembles, unless the model has dealt with that.
 pub(super) fn doubts(proposal: &Proposal, seen: &Excerpt) -> Vec<Doubt> {
     let points = seen.key_points.iter().map(String::as_str);
-    let mut old: Vec<&str> = points.chain(passages(&seen.definition)).map(str::trim).collect();
+    let mut old: Vec<&str> = points
+        .chain(passages(&seen.definition))
+        .map(str::trim)
+        .collect();
     let known: Vec<String> = old.iter().copied().map(gist).collect();
-    let settled: Vec<String> =
-        proposal.statements().chain(proposal.outdated.iter().map(String::as_str)).map(gist).collect();
-    old.retain(|old| !settled.contains(&gist(old)) && !proposal.statements().any(|new| restates(new, old)));
+    let settled: Vec<String> = proposal
+        .statements()
+        .chain(proposal.outdated.iter().map(String::as_str))
+        .map(gist)
+        .collect();
+    old.retain(|old| {
+        !settled.contains(&gist(old)) && !proposal.statements().any(|new| restates(new, old))
+    });
 
     let mut doubts: Vec<Doubt> = Vec::new();
-    for new in proposal.statements().filter(|new| !known.contains(&gist(new))) {
-        let alike = old.iter().filter_map(|old| Some((likeness(new, old)?, *old))).max();
-        if let Some((_, old)) = alike.filter(|(_, old)| doubts.iter().all(|doubt| doubt.old != *old)) {
-            doubts.push(Doubt { old: old.to_owned(), new: new.to_owned() });
+    for new in proposal
+        .statements()
+        .filter(|new| !known.contains(&gist(new)))
+    {
+        let alike = old
+            .iter()
+            .filter_map(|old| Some((likeness(new, old)?, *old)))
+            .max();
+        if let Some((_, old)) =
+            alike.filter(|(_, old)| doubts.iter().all(|doubt| doubt.old != *old))
+        {
+            doubts.push(Doubt {
+                old: old.to_owned(),
+                new: new.to_owned(),
+            });
         }
     }
     doubts
@@ -43,8 +63,15 @@ pub(super) fn doubts(proposal: &Proposal, seen: &Excerpt) -> Vec<Doubt> {
 impl Doubt {
     /// Two statements that are both true. A weak model says that anything is replaced, and this shows it up.
     pub fn control() -> Prompt {
-        let (old, new) = ("Node 1 listens on port 8001.", "Node 2 listens on port 8002.");
-        Self { old: old.into(), new: new.into() }.prompt(new)
+        let (old, new) = (
+            "Node 1 listens on port 8001.",
+            "Node 2 listens on port 8002.",
+        );
+        Self {
+            old: old.into(),
+            new: new.into(),
+        }
+        .prompt(new)
     }
 
     /// Whether the note and the statements bear out a verdict of "replaces" from any model.
@@ -54,7 +81,10 @@ impl Doubt {
 
     pub fn prompt(&self, note: &str) -> Prompt {
         let [old, new] = [&self.old, &self.new].map(|words| text::clip(words, STATEMENT_CHARS));
-        Prompt { system: INSTRUCTIONS, user: format!("<note>\n{note}\n</note>\nOld: {old}\nNew: {new}") }
+        Prompt {
+            system: INSTRUCTIONS,
+            user: format!("<note>\n{note}\n</note>\nOld: {old}\nNew: {new}"),
+        }
     }
 }
 
@@ -67,6 +97,9 @@ pub(super) enum Verdict {
 
 impl Verdict {
     pub fn parse(written: &str) -> Option<Self> {
-        Self::deserialize(&reply::find_object(written, "verdict", Value::is_string).ok()?["verdict"]).ok()
+        Self::deserialize(
+            &reply::find_object(written, "verdict", Value::is_string).ok()?["verdict"],
+        )
+        .ok()
     }
 }

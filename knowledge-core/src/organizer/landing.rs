@@ -4,7 +4,9 @@ use super::session::{Exchange, Session};
 use crate::history::{self, Action, Operation};
 use crate::queue::{self, Job, Shelf};
 use crate::store::Plan;
-use crate::{JobStatus, ModelName, Outcome, PageChange, Result, TouchedPage, clock, markdown, text};
+use crate::{
+    JobStatus, ModelName, Outcome, PageChange, Result, TouchedPage, clock, markdown, text,
+};
 
 /// Applies the replies to the pages as they are now, so an edit made during the calls is merged with, not over.
 pub(super) fn land(
@@ -15,7 +17,9 @@ pub(super) fn land(
     model: &ModelName,
 ) -> Result<Outcome> {
     let mut session = Session::new(job, note, &plan.catalog());
-    exchanges.iter().try_for_each(|exchange| session.apply(plan, exchange))?;
+    exchanges
+        .iter()
+        .try_for_each(|exchange| session.apply(plan, exchange))?;
     session.retire_draft(plan)?;
     let outcome = outcome(job, model.clone(), session.touched_pages(plan));
     let operation = Operation {
@@ -26,22 +30,54 @@ pub(super) fn land(
     };
     history::record(plan, operation, Some(job.clone()))?;
 
-    let said = exchanges.iter().map(|exchange| &exchange.reply.log).find(|log| !log.is_empty()).cloned();
-    let said =
-        said.unwrap_or_else(|| format!("整理《{}》，更新 {} 个页面", job.title, session.written().count()));
+    let said = exchanges
+        .iter()
+        .map(|exchange| &exchange.reply.log)
+        .find(|log| !log.is_empty())
+        .cloned();
+    let said = said.unwrap_or_else(|| {
+        format!(
+            "整理《{}》，更新 {} 个页面",
+            job.title,
+            session.written().count()
+        )
+    });
     let pages: Vec<String> = outcome.pages.iter().map(log_entry).collect();
-    let pages = if pages.is_empty() { "（无改动）".to_owned() } else { pages.join("、") };
-    close(plan, job, &outcome, &format!("{} → {pages}", markdown::inert(&said)))?;
+    let pages = if pages.is_empty() {
+        "（无改动）".to_owned()
+    } else {
+        pages.join("、")
+    };
+    close(
+        plan,
+        job,
+        &outcome,
+        &format!("{} → {pages}", markdown::inert(&said)),
+    )?;
     Ok(outcome)
 }
 
 /// Holds the job, and leaves its draft.
-pub(super) fn fail(plan: &mut Plan<'_>, job: &Job, model: &ModelName, reason: &str) -> Result<Outcome> {
+pub(super) fn fail(
+    plan: &mut Plan<'_>,
+    job: &Job,
+    model: &ModelName,
+    reason: &str,
+) -> Result<Outcome> {
     let reason = text::clip(&text::one_line(reason), 180);
     let line = markdown::inert(&format!("整理失败《{}》：{reason}", job.title));
-    plan.put_record(&job.file(Shelf::Held), &Job { held: Some(reason.clone()), ..job.clone() })?;
-    let outcome =
-        Outcome { status: JobStatus::Failed, error: Some(reason), ..outcome(job, model.clone(), Vec::new()) };
+    plan.put_record(
+        &job.file(Shelf::Held),
+        &Job {
+            held: Some(reason.clone()),
+            ..job.clone()
+        },
+    )?;
+    let outcome = Outcome {
+        status: JobStatus::Failed,
+        error: Some(reason),
+        ..outcome(job, model.clone(), Vec::new())
+    };
     close(plan, job, &outcome, &line)?;
     Ok(outcome)
 }
@@ -57,7 +93,15 @@ fn log_entry(page: &TouchedPage) -> String {
 
 fn outcome(job: &Job, model: ModelName, pages: Vec<TouchedPage>) -> Outcome {
     let (id, title) = (job.id.clone(), job.title.clone());
-    Outcome { id, title, status: JobStatus::Done, pages, at: clock::epoch_millis(), model, error: None }
+    Outcome {
+        id,
+        title,
+        status: JobStatus::Done,
+        pages,
+        at: clock::epoch_millis(),
+        model,
+        error: None,
+    }
 }
 
 /// Takes the job off the queue in the same commit that records how it ended.

@@ -33,7 +33,8 @@ pub(super) fn clear_draft(page: &mut String, draft: &Authored, proposal: Option<
     if proposal.is_none_or(|new| !new.points.is_empty() || !new.definition.is_empty()) {
         for point in &draft.points {
             if let Some(range) = Section::KeyPoints.find(page, &format!("- {point}"))
-                && markdown::item_at(&markdown::list_items(page), range.start) == Some(range.clone())
+                && markdown::item_at(&markdown::list_items(page), range.start)
+                    == Some(range.clone())
             {
                 Section::KeyPoints.remove(page, range);
             }
@@ -59,14 +60,22 @@ impl Merge<'_> {
 
         self.merge_summary(page, authored);
         let defined = self.merge_definition(page, authored);
-        let news: Vec<&str> = new_points.iter().map(String::as_str).chain(passages(&defined)).collect();
+        let news: Vec<&str> = new_points
+            .iter()
+            .map(String::as_str)
+            .chain(passages(&defined))
+            .collect();
         let disputed = self.retire_outdated(page, authored, &news);
         for point in new_points {
             Section::KeyPoints.append(page, &point);
             authored.points.push(point);
         }
         for supplement in &self.proposal.supplements {
-            if !Section::Sources.items(page).iter().any(|item| gist(item) == gist(supplement)) {
+            if !Section::Sources
+                .items(page)
+                .iter()
+                .any(|item| gist(item) == gist(supplement))
+            {
                 Section::Sources.append(page, supplement);
             }
         }
@@ -104,7 +113,9 @@ impl Merge<'_> {
         let mut placed = String::new();
         for sentence in passages(&new).into_iter().map(str::trim) {
             let restated = statements::of_definition(page).into_iter().find(|old| {
-                restates(sentence, &old.words) && seen.contains(&old.words) && wrote(authored, &old.words)
+                restates(sentence, &old.words)
+                    && seen.contains(&old.words)
+                    && wrote(authored, &old.words)
             });
             if let Some(old) = restated {
                 let reworded = page[old.range.clone()].replacen(&old.words, sentence, 1);
@@ -116,7 +127,10 @@ impl Merge<'_> {
         if !rest.is_empty() {
             Section::Definition.append(page, &rest);
         }
-        let (present, written) = (Section::Definition.text(page), format!("{}\n{new}", authored.definition));
+        let (present, written) = (
+            Section::Definition.text(page),
+            format!("{}\n{new}", authored.definition),
+        );
         let mut ours: Vec<&str> = passages(&written).into_iter().map(str::trim).collect();
         ours.retain(|sentence| !sentence.is_empty() && present.contains(sentence));
         authored.definition = ours.join("\n");
@@ -124,10 +138,24 @@ impl Merge<'_> {
     }
 
     /// Removes the statements that the model names as outdated, and returns those that must stay on record.
-    fn retire_outdated(&self, page: &mut String, authored: &mut Authored, news: &[&str]) -> Vec<String> {
-        let Proposal { outdated, superseded, conflicts, .. } = self.proposal;
+    fn retire_outdated(
+        &self,
+        page: &mut String,
+        authored: &mut Authored,
+        news: &[&str],
+    ) -> Vec<String> {
+        let Proposal {
+            outdated,
+            superseded,
+            conflicts,
+            ..
+        } = self.proposal;
         let repeated: Vec<String> = self.proposal.statements().map(gist).collect();
-        let mut outdated: Vec<String> = outdated.iter().chain(superseded).map(|words| gist(words)).collect();
+        let mut outdated: Vec<String> = outdated
+            .iter()
+            .chain(superseded)
+            .map(|words| gist(words))
+            .collect();
         outdated.retain(|named| !repeated.contains(named));
 
         let mut disputed = Vec::new();
@@ -148,5 +176,7 @@ impl Merge<'_> {
 
 fn wrote(authored: &Authored, words: &str) -> bool {
     let points = authored.points.iter().map(String::as_str);
-    points.chain(passages(&authored.definition)).any(|ours| ours.trim() == words)
+    points
+        .chain(passages(&authored.definition))
+        .any(|ours| ours.trim() == words)
 }

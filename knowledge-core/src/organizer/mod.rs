@@ -40,7 +40,10 @@ pub struct OrganizeOptions {
 
 impl Default for OrganizeOptions {
     fn default() -> Self {
-        Self { part_chars: 6000, retry_pauses: vec![Duration::from_secs(1), Duration::from_secs(4)] }
+        Self {
+            part_chars: 6000,
+            retry_pauses: vec![Duration::from_secs(1), Duration::from_secs(4)],
+        }
     }
 }
 
@@ -95,7 +98,9 @@ impl Vault {
                 Ok(outcome) => outcome,
                 Err(Setback::NoModel(reason)) => return Ok(Drained::NoModel(reason)),
                 Err(Setback::Vault(error)) if is_out_of_space(&error) => return Err(error),
-                Err(Setback::Vault(error)) => self.fail(&job, model, &error.describe(self.root()))?,
+                Err(Setback::Vault(error)) => {
+                    self.fail(&job, model, &error.describe(self.root()))?
+                }
                 Err(Setback::Failed(reason)) => self.fail(&job, model, &reason)?,
             };
             if report(&outcome).is_break() {
@@ -117,9 +122,16 @@ impl Vault {
         Ok(Some(job))
     }
 
-    fn run(&self, job: &Job, model: &dyn Model, options: &OrganizeOptions) -> Result<Outcome, Setback> {
+    fn run(
+        &self,
+        job: &Job,
+        model: &dyn Model,
+        options: &OrganizeOptions,
+    ) -> Result<Outcome, Setback> {
         let catalog = self.catalog()?;
-        let raw = catalog.note(&job.raw).ok_or_else(|| Setback::Failed(format!("{} is gone", job.raw)))?;
+        let raw = catalog
+            .note(&job.raw)
+            .ok_or_else(|| Setback::Failed(format!("{} is gone", job.raw)))?;
         let raw = catalog::read_legible(self.root(), &raw.file)?;
         let note = save::saved_text(&raw);
 
@@ -128,11 +140,22 @@ impl Vault {
         let mut rehearsal = Plan::new(self.root(), catalog);
         let mut exchanges = Vec::new();
         let parts = text::parts(note, options.part_chars);
-        for (at, &text) in parts.iter().enumerate().filter(|(_, text)| !text.trim().is_empty()) {
+        for (at, &text) in parts
+            .iter()
+            .enumerate()
+            .filter(|(_, text)| !text.trim().is_empty())
+        {
             let (view, ranking) = self.rank(text, Scope::WikiPages, prompt::LISTED)?;
-            let found: Vec<String> =
-                ranking.notes.iter().map(|&(slot, _)| view.catalog[slot].file.clone()).collect();
-            let part = Part { text, number: at + 1, of: parts.len() };
+            let found: Vec<String> = ranking
+                .notes
+                .iter()
+                .map(|&(slot, _)| view.catalog[slot].file.clone())
+                .collect();
+            let part = Part {
+                text,
+                number: at + 1,
+                of: parts.len(),
+            };
             let (prompt, shown) = prompt::compose(&mut rehearsal, &session, &part, &found)?;
             let reply = Reply::parse(&ask(model, &prompt, options)?).map_err(Setback::Failed)?;
             let mut exchange = Exchange { shown, reply };
@@ -142,8 +165,13 @@ impl Vault {
             }
             exchanges.push(exchange);
         }
-        if exchanges.iter().all(|exchange| exchange.reply.pages.is_empty()) {
-            return Err(Setback::Failed("the model proposed no page with anything on it".into()));
+        if exchanges
+            .iter()
+            .all(|exchange| exchange.reply.pages.is_empty())
+        {
+            return Err(Setback::Failed(
+                "the model proposed no page with anything on it".into(),
+            ));
         }
         let name = model.name();
         Ok(self.write(|plan, _| landing::land(plan, job, note, &exchanges, &name))?)
@@ -172,9 +200,23 @@ fn settle_doubts(
         Err(other) => Err(other),
     };
     let mut questions = 0..MAX_DOUBTS;
-    for proposal in exchange.reply.pages.iter_mut().filter(|proposal| proposal.conflicts.is_empty()) {
-        let Some(seen) = exchange.shown.values().find(|seen| seen.is_meant_by(proposal)) else { continue };
-        for (doubt, _) in corrections::doubts(proposal, seen).into_iter().zip(&mut questions) {
+    for proposal in exchange
+        .reply
+        .pages
+        .iter_mut()
+        .filter(|proposal| proposal.conflicts.is_empty())
+    {
+        let Some(seen) = exchange
+            .shown
+            .values()
+            .find(|seen| seen.is_meant_by(proposal))
+        else {
+            continue;
+        };
+        for (doubt, _) in corrections::doubts(proposal, seen)
+            .into_iter()
+            .zip(&mut questions)
+        {
             if verdict(doubt.prompt(note))? == Some(Verdict::Replaces)
                 && (doubt.is_evident(note) || verdict(Doubt::control())? == Some(Verdict::Adds))
             {
@@ -207,12 +249,32 @@ fn ask(model: &dyn Model, prompt: &Prompt, options: &OrganizeOptions) -> Result<
 /// A job of one part, with no search and no model.
 #[cfg(feature = "fuzzing")]
 pub(crate) fn land_reply(plan: &mut Plan<'_>, job: &Job, note: &str, written: &str) -> Result<()> {
-    let Ok(mut reply) = Reply::parse(written) else { return Ok(()) };
+    let Ok(mut reply) = Reply::parse(written) else {
+        return Ok(());
+    };
     let session = Session::new(job, note, &plan.catalog());
-    let (_, shown) = prompt::compose(plan, &session, &Part { text: note, number: 1, of: 1 }, &[])?;
+    let (_, shown) = prompt::compose(
+        plan,
+        &session,
+        &Part {
+            text: note,
+            number: 1,
+            of: 1,
+        },
+        &[],
+    )?;
     for (proposal, seen) in reply.pages.iter_mut().zip(shown.values()) {
-        proposal.superseded =
-            corrections::doubts(proposal, seen).into_iter().map(|doubt| doubt.old).collect();
+        proposal.superseded = corrections::doubts(proposal, seen)
+            .into_iter()
+            .map(|doubt| doubt.old)
+            .collect();
     }
-    landing::land(plan, job, note, &[Exchange { shown, reply }], &ModelName::default()).map(drop)
+    landing::land(
+        plan,
+        job,
+        note,
+        &[Exchange { shown, reply }],
+        &ModelName::default(),
+    )
+    .map(drop)
 }

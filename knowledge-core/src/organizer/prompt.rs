@@ -60,15 +60,21 @@ impl Excerpt {
         let mut room = POINTS_CHARS;
         let mut key_points = Section::KeyPoints.items(&page);
         key_points.reverse();
-        key_points
-            .retain(|point| room.checked_sub(point.chars().count() + 4).map(|left| room = left).is_some());
+        key_points.retain(|point| {
+            room.checked_sub(point.chars().count() + 4)
+                .map(|left| room = left)
+                .is_some()
+        });
         key_points.reverse();
         Self {
             path: note.page_id(),
             title: note.title.clone(),
             category: note.category,
             draft: draft.is_some(),
-            summary: text::clip(&FrontMatter::of(&page).text("summary").unwrap_or_default(), 300),
+            summary: text::clip(
+                &FrontMatter::of(&page).text("summary").unwrap_or_default(),
+                300,
+            ),
             definition: text::clip(&Section::Definition.text(&page), DEFINITION_CHARS),
             key_points,
             conflicts: text::clip(&Section::Conflicts.text(&page), CONFLICTS_CHARS),
@@ -95,9 +101,14 @@ pub(super) fn compose(
     let mut user = String::from("Existing pages that may relate, one to a line:\n");
     let mut shown = Shown::new();
     for note in pages.iter().take(SHOWN) {
-        let Some(page) = plan.read_if_editable(&note.file)? else { continue };
+        let Some(page) = plan.read_if_editable(&note.file)? else {
+            continue;
+        };
         let excerpt = Excerpt::of(session, note, &page);
-        user.extend([serde_json::to_string(&excerpt).unwrap_or_default().as_str(), "\n"]);
+        user.extend([
+            serde_json::to_string(&excerpt).unwrap_or_default().as_str(),
+            "\n",
+        ]);
         shown.insert(note.file.clone(), excerpt);
     }
     if pages.len() > SHOWN {
@@ -111,10 +122,23 @@ pub(super) fn compose(
             text::clip(&note.summary, 60)
         ));
     }
-    let which = if part.of > 1 { format!(", part {} of {}", part.number, part.of) } else { String::new() };
+    let which = if part.of > 1 {
+        format!(", part {} of {}", part.number, part.of)
+    } else {
+        String::new()
+    };
     let (raw, language) = (PageId::of_file(&session.job.raw), language(part.text));
-    user.push_str(&format!("\nThe note ({raw}{which}):\n<note>\n{}\n</note>\n\n{language}", part.text));
-    Ok((Prompt { system: INSTRUCTIONS, user }, shown))
+    user.push_str(&format!(
+        "\nThe note ({raw}{which}):\n<note>\n{}\n</note>\n\n{language}",
+        part.text
+    ));
+    Ok((
+        Prompt {
+            system: INSTRUCTIONS,
+            user,
+        },
+        shown,
+    ))
 }
 
 /// Most relevant first: the note's own page, what its earlier parts wrote, search results in turn
@@ -128,18 +152,28 @@ fn candidates<'a>(
     let pages = || catalog.notes().filter(|note| note.category.is_page());
     let folded = text::fold(part);
     // Hardly a title opens with bytes that the note has, which spares a search of the note for each.
-    let stretches: HashSet<&[u8], foldhash::fast::RandomState> = folded.as_bytes().windows(4).collect();
+    let stretches: HashSet<&[u8], foldhash::fast::RandomState> =
+        folded.as_bytes().windows(4).collect();
     let is_named = |note: &&Note| {
         let title = text::fold(&note.title);
-        title.as_bytes().get(..4).is_some_and(|opening| stretches.contains(opening))
+        title
+            .as_bytes()
+            .get(..4)
+            .is_some_and(|opening| stretches.contains(opening))
             && folded.contains(&title)
     };
     let mut named: Vec<&Note> = pages().filter(is_named).collect();
     named.sort_by_key(|note| std::cmp::Reverse(note.title.len()));
     let found: Vec<&Note> = found.iter().filter_map(|file| catalog.note(file)).collect();
-    let in_turn = (0..LISTED).flat_map(|rank| [found.get(rank), named.get(rank)]).flatten().copied();
-    let own =
-        session.home().into_iter().chain(session.written().take(2)).filter_map(|file| catalog.note(file));
+    let in_turn = (0..LISTED)
+        .flat_map(|rank| [found.get(rank), named.get(rank)])
+        .flatten()
+        .copied();
+    let own = session
+        .home()
+        .into_iter()
+        .chain(session.written().take(2))
+        .filter_map(|file| catalog.note(file));
     let mut chosen: Vec<&Note> = Vec::new();
     for note in own.chain(in_turn).chain(pages().take(LISTED)) {
         if chosen.len() < LISTED && !chosen.iter().any(|other| other.file == note.file) {
@@ -151,9 +185,15 @@ fn candidates<'a>(
 
 /// Said last and in that language, because small models drift to the language of the pages around the note.
 fn language(part: &str) -> &'static str {
-    let han = part.chars().filter(|c| ('\u{4E00}'..='\u{9FFF}').contains(c)).count();
+    let han = part
+        .chars()
+        .filter(|c| ('\u{4E00}'..='\u{9FFF}').contains(c))
+        .count();
     let has_kana = part.contains(|c| ('\u{3041}'..='\u{30FA}').contains(&c));
-    let words = part.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()).count();
+    let words = part
+        .split(|c: char| !c.is_ascii_alphabetic())
+        .filter(|word| !word.is_empty())
+        .count();
     if han > words / 2 && !has_kana {
         "只输出 JSON，每个页面只写一次，内容用中文书写。"
     } else {

@@ -16,7 +16,10 @@ use crate::{Category, Error, PageChange, PageId, Result, TouchedPage, clock, nam
 
 /// The record of which words on a page the organizer wrote.
 pub(crate) fn authored_file(page_file: &str) -> String {
-    store::state_file(&format!("authored/{:016x}.json", text::fingerprint(&[page_file])))
+    store::state_file(&format!(
+        "authored/{:016x}.json",
+        text::fingerprint(&[page_file])
+    ))
 }
 
 /// A reply, with what the model saw when it gave it.
@@ -42,7 +45,15 @@ impl<'a> Session<'a> {
     pub fn new(job: &'a Job, note: &'a str, catalog: &Catalog) -> Self {
         let home = job.page(catalog).map(|page| page.file.clone());
         let draft = job.draft.as_ref().filter(|_| home.is_some());
-        Self { job, note, home, draft, written: Vec::new(), created: Vec::new(), removed: None }
+        Self {
+            job,
+            note,
+            home,
+            draft,
+            written: Vec::new(),
+            created: Vec::new(),
+            removed: None,
+        }
     }
 
     pub fn home(&self) -> Option<&str> {
@@ -65,7 +76,8 @@ impl<'a> Session<'a> {
             let (file, seen) = match self.existing_page(&catalog, proposal) {
                 // Small models give a page twice, and the news may be in either.
                 Some(page)
-                    if let Some(&(_, _, seen)) = placed.iter().find(|(file, ..)| *file == page.file) =>
+                    if let Some(&(_, _, seen)) =
+                        placed.iter().find(|(file, ..)| *file == page.file) =>
                 {
                     (page.file.clone(), seen)
                 }
@@ -74,7 +86,13 @@ impl<'a> Session<'a> {
                     (self.refile_draft(plan, page, proposal, seen)?, seen)
                 }
                 // The user deleted or renamed it during the call.
-                None if exchange.shown.values().any(|seen| seen.is_meant_by(proposal)) => continue,
+                None if exchange
+                    .shown
+                    .values()
+                    .any(|seen| seen.is_meant_by(proposal)) =>
+                {
+                    continue;
+                }
                 None if !proposal.has_text() => continue,
                 None => (self.create_page(plan, proposal)?, None),
             };
@@ -89,9 +107,12 @@ impl<'a> Session<'a> {
 
     /// A path wins, except that a draft which is given the title of another page yields to that page.
     fn existing_page<'c>(&self, catalog: &'c Catalog, proposal: &Proposal) -> Option<&'c Note> {
-        let slot =
-            (!proposal.path.is_empty()).then(|| catalog.resolve_by_path("", bare(&proposal.path))).flatten();
-        let by_path = slot.map(|slot| &catalog[slot]).filter(|note| note.category.is_page());
+        let slot = (!proposal.path.is_empty())
+            .then(|| catalog.resolve_by_path("", bare(&proposal.path)))
+            .flatten();
+        let by_path = slot
+            .map(|slot| &catalog[slot])
+            .filter(|note| note.category.is_page());
         match by_path {
             Some(page) if self.draft_at(&page.file).is_none() => Some(page),
             _ => catalog.page_titled(&proposal.title).or(by_path),
@@ -99,8 +120,15 @@ impl<'a> Session<'a> {
     }
 
     fn category(&self, catalog: &Catalog, proposal: &Proposal) -> Category {
-        let of_home = || self.home().and_then(|file| catalog.note(file)).map(|page| page.category);
-        let category = proposal.category.or_else(of_home).unwrap_or(Category::Concept);
+        let of_home = || {
+            self.home()
+                .and_then(|file| catalog.note(file))
+                .map(|page| page.category)
+        };
+        let category = proposal
+            .category
+            .or_else(of_home)
+            .unwrap_or(Category::Concept);
         category.corrected(&proposal.title, &proposal.definition)
     }
 
@@ -121,7 +149,8 @@ impl<'a> Session<'a> {
         proposal: &Proposal,
         seen: Option<&Excerpt>,
     ) -> Result<String> {
-        let (Some(draft), Some(mut page)) = (self.draft_at(&note.file), plan.read(&note.file)?) else {
+        let (Some(draft), Some(mut page)) = (self.draft_at(&note.file), plan.read(&note.file)?)
+        else {
             return Ok(note.file.clone());
         };
         let before = plan.catalog();
@@ -139,7 +168,9 @@ impl<'a> Session<'a> {
             == text::fold(&note.file);
         let in_place = is_home || keeps_name && id::folder(&note.file) == folder;
         let file = plan.free_file(&folder, &proposal.title);
-        let Some(old) = before.slot(&note.file).filter(|&slot| !in_place && can_move(&before, slot, &file))
+        let Some(old) = before
+            .slot(&note.file)
+            .filter(|&slot| !in_place && can_move(&before, slot, &file))
         else {
             plan.put(&note.file, Some(page))?;
             return Ok(note.file.clone());
@@ -161,14 +192,25 @@ impl<'a> Session<'a> {
         file: &str,
         merge: Merge<'_>,
     ) -> Result<()> {
-        let original = plan.read(file)?.ok_or_else(|| Error::Edited(file.to_owned()))?;
+        let original = plan
+            .read(file)?
+            .ok_or_else(|| Error::Edited(file.to_owned()))?;
         let mut page = original.clone();
         relink::cite(&mut page, &self.job.raw);
-        let evidence = Evidence { catalog, file, page: &page, note: self.note };
+        let evidence = Evidence {
+            catalog,
+            file,
+            page: &page,
+            note: self.note,
+        };
 
         let draft = self.draft_at(file);
         // With no record, every word is taken to be the user's.
-        let authored: Authored = plan.read_record(&authored_file(file)).ok().flatten().unwrap_or_default();
+        let authored: Authored = plan
+            .read_record(&authored_file(file))
+            .ok()
+            .flatten()
+            .unwrap_or_default();
         let merged_with = |proposal: &Proposal| {
             let (mut page, mut authored) = (page.clone(), authored.clone());
             if let Some(draft) = draft {
@@ -186,10 +228,16 @@ impl<'a> Session<'a> {
         }
         plan.put_record(&authored_file(file), &authored)?;
 
-        let related = proposal.relations.iter().filter_map(|name| catalog.resolve(file, bare(name)));
-        let related: Vec<Slot> =
-            related.filter(|&slot| !catalog[slot].is_raw() && catalog[slot].file != file).collect();
-        related.iter().for_each(|&other| relink::relate(catalog, file, &mut page, other));
+        let related = proposal
+            .relations
+            .iter()
+            .filter_map(|name| catalog.resolve(file, bare(name)));
+        let related: Vec<Slot> = related
+            .filter(|&slot| !catalog[slot].is_raw() && catalog[slot].file != file)
+            .collect();
+        related
+            .iter()
+            .for_each(|&other| relink::relate(catalog, file, &mut page, other));
         if page != original {
             front_matter::set(&mut page, "updated", &clock::stamp());
         }
@@ -198,8 +246,14 @@ impl<'a> Session<'a> {
             self.written.push(file.to_owned());
         }
 
-        for other in related.into_iter().map(|slot| &catalog[slot]).filter(|other| other.category.is_page()) {
-            if let (Some(mut page), Some(this)) = (plan.read_if_editable(&other.file)?, catalog.slot(file)) {
+        for other in related
+            .into_iter()
+            .map(|slot| &catalog[slot])
+            .filter(|other| other.category.is_page())
+        {
+            if let (Some(mut page), Some(this)) =
+                (plan.read_if_editable(&other.file)?, catalog.slot(file))
+            {
                 relink::relate(catalog, &other.file, &mut page, this);
                 plan.put(&other.file, Some(page))?;
             }
@@ -209,12 +263,18 @@ impl<'a> Session<'a> {
 
     /// Removes a draft that no proposal wanted and nobody has touched, since other pages now hold its note.
     pub fn retire_draft(&mut self, plan: &mut Plan<'_>) -> Result<()> {
-        let (Some(draft), Some(file), Some(heir)) = (self.draft, &self.home, self.written.first()) else {
+        let (Some(draft), Some(file), Some(heir)) = (self.draft, &self.home, self.written.first())
+        else {
             return Ok(());
         };
         let before = plan.catalog();
-        let is_pristine = plan.read_if_editable(file)?.is_some_and(|page| draft.is(&page));
-        if let Some(slot) = before.slot(file).filter(|&slot| is_pristine && can_move(&before, slot, heir)) {
+        let is_pristine = plan
+            .read_if_editable(file)?
+            .is_some_and(|page| draft.is(&page));
+        if let Some(slot) = before
+            .slot(file)
+            .filter(|&slot| is_pristine && can_move(&before, slot, heir))
+        {
             plan.put(file, None)?;
             relink::follow(plan, &before, slot, heir)?;
             self.removed = Some(touched(&before[slot], PageChange::Removed));
@@ -230,7 +290,11 @@ impl<'a> Session<'a> {
             .filter_map(|change| Some((change.file.as_str(), catalog.note(&change.file)?)))
             .collect();
         let kind = |note: &Note| {
-            if self.created.contains(&note.file) { PageChange::Created } else { PageChange::Changed }
+            if self.created.contains(&note.file) {
+                PageChange::Created
+            } else {
+                PageChange::Changed
+            }
         };
         let mut pages: Vec<TouchedPage> = self
             .written()
@@ -238,31 +302,50 @@ impl<'a> Session<'a> {
             .map(|note| touched(note, kind(note)))
             .collect();
         pages.extend(
-            changed.into_values().map(|note| touched(note, PageChange::Linked)).chain(self.removed.clone()),
+            changed
+                .into_values()
+                .map(|note| touched(note, PageChange::Linked))
+                .chain(self.removed.clone()),
         );
         pages
     }
 }
 
 fn touched(note: &Note, change: PageChange) -> TouchedPage {
-    TouchedPage { path: note.page_id(), title: note.title.clone(), category: note.category, change }
+    TouchedPage {
+        path: note.page_id(),
+        title: note.title.clone(),
+        category: note.category,
+        change,
+    }
 }
 
 /// Links in the user's own notes cannot be edited to follow, and a page's relative links would not travel.
 fn can_move(catalog: &Catalog, slot: Slot, to: &str) -> bool {
     let new_name = text::fold(id::last_segment(&PageId::of_file(to)));
-    let still_arrives =
-        |target: &str| text::fold(&PageId::of_file(target.split('#').next().unwrap_or(target))) == new_name;
+    let still_arrives = |target: &str| {
+        text::fold(&PageId::of_file(target.split('#').next().unwrap_or(target))) == new_name
+    };
     let can_follow = |source: &Note| {
-        let mut here = source.targets().filter(|target| catalog.resolve(&source.file, target) == Some(slot));
+        let mut here = source
+            .targets()
+            .filter(|target| catalog.resolve(&source.file, target) == Some(slot));
         source.category.is_page() || here.all(still_arrives)
     };
-    catalog.backlinks(slot).into_iter().all(|source| can_follow(&catalog[source]))
-        && !catalog[slot].targets().any(|target| target.starts_with('.'))
+    catalog
+        .backlinks(slot)
+        .into_iter()
+        .all(|source| can_follow(&catalog[source]))
+        && !catalog[slot]
+            .targets()
+            .any(|target| target.starts_with('.'))
 }
 
 /// A target that a model may have written as a whole link.
 pub(super) fn bare(target: &str) -> &str {
-    let inner = target.trim().trim_start_matches("[[").trim_end_matches("]]");
+    let inner = target
+        .trim()
+        .trim_start_matches("[[")
+        .trim_end_matches("]]");
     inner.split('|').next().unwrap_or(inner).trim()
 }

@@ -30,11 +30,17 @@ pub(super) fn of_definition(page: &str) -> Vec<Statement> {
         let mut range = from..past_spaces(from + words.len());
         // One that fills its lines takes their ending with it.
         if page[..from].ends_with('\n') {
-            let ending = ["\n", "\r\n"].into_iter().find(|ending| page[range.end..].starts_with(ending));
+            let ending = ["\n", "\r\n"]
+                .into_iter()
+                .find(|ending| page[range.end..].starts_with(ending));
             range.end += ending.map_or(0, str::len);
         }
         if !gist(words).is_empty() {
-            found.push(Statement { section, words: words.to_owned(), range });
+            found.push(Statement {
+                section,
+                words: words.to_owned(),
+                range,
+            });
         }
         start += passage.len();
     }
@@ -48,10 +54,21 @@ pub(super) fn named(page: &str, gists: &[String]) -> Vec<Statement> {
     let section = Section::KeyPoints;
     let within = section.range(page).unwrap_or_default();
     let lines = section.lines(page).into_iter().map(|(_, range)| range);
-    let points = lines.chain(items.iter().filter(|item| within.contains(&item.start)).cloned());
-    let points = points.map(|range| Statement { section, words: item_words(&page[range.clone()]), range });
+    let points = lines.chain(
+        items
+            .iter()
+            .filter(|item| within.contains(&item.start))
+            .cloned(),
+    );
+    let points = points.map(|range| Statement {
+        section,
+        words: item_words(&page[range.clone()]),
+        range,
+    });
     let mut found: Vec<Statement> = points.chain(of_definition(page)).collect();
-    found.retain(|old| Some(gist(&old.words)).is_some_and(|gist| !gist.is_empty() && gists.contains(&gist)));
+    found.retain(|old| {
+        Some(gist(&old.words)).is_some_and(|gist| !gist.is_empty() && gists.contains(&gist))
+    });
     for old in &mut found {
         if let Some(item) = markdown::item_at(&items, old.range.start) {
             (old.words, old.range) = (item_words(&page[item.clone()]), item);
@@ -67,10 +84,18 @@ fn item_words(item: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let mut lines = item.trim_end().lines();
     let first = markdown::without_bullet(lines.next().unwrap_or_default());
-    let shared =
-        lines.clone().filter(|line| !line.trim().is_empty()).map(indent).filter(|&width| width > 0).min();
+    let shared = lines
+        .clone()
+        .filter(|line| !line.trim().is_empty())
+        .map(indent)
+        .filter(|&width| width > 0)
+        .min();
     let rest = lines.map(|line| &line[indent(line).min(shared.unwrap_or(0))..]);
-    [first].into_iter().chain(rest).collect::<Vec<_>>().join("\n")
+    [first]
+        .into_iter()
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// Splits into sentences, but keeps a block of code whole. The pieces add up to the text.
@@ -100,7 +125,8 @@ pub(super) fn restates(new: &str, old: &str) -> bool {
     }
     let (new, old) = (words(new), words(old));
     let denials = |words: &[String]| {
-        let denies = |word: &&String| word.ends_with("n't") || NEGATIONS.split(' ').any(|no| no == *word);
+        let denies =
+            |word: &&String| word.ends_with("n't") || NEGATIONS.split(' ').any(|no| no == *word);
         words.iter().filter(denies).count()
     };
     let mut ahead = new.iter().take(old.len() + MAX_INSERTED);
@@ -112,30 +138,47 @@ pub(super) fn restates(new: &str, old: &str) -> bool {
 
 /// How many words two statements share, if that is most of the shorter one.
 pub(super) fn likeness(new: &str, old: &str) -> Option<usize> {
-    let [new, old] = [new, old].map(|statement| words(statement).into_iter().collect::<HashSet<_>>());
-    Some(new.intersection(&old).count()).filter(|shared| *shared > 1 && shared * 2 > new.len().min(old.len()))
+    let [new, old] =
+        [new, old].map(|statement| words(statement).into_iter().collect::<HashSet<_>>());
+    Some(new.intersection(&old).count())
+        .filter(|shared| *shared > 1 && shared * 2 > new.len().min(old.len()))
 }
 
 /// Whether the words of `old` that `new` lacks stand together, as one value does.
 pub(super) fn differs_in_one_place(new: &str, old: &str) -> bool {
     let new = words(new);
-    words(old).split(|word| new.contains(word)).filter(|lacking| !lacking.is_empty()).count() == 1
+    words(old)
+        .split(|word| new.contains(word))
+        .filter(|lacking| !lacking.is_empty())
+        .count()
+        == 1
 }
 
 /// Words as they stand between spaces, so that 5 is not 5.5, and single characters where there are no spaces.
 fn words(sentence: &str) -> Vec<String> {
     let mut spaced = String::new();
     for c in text::fold(&markdown::plain_line(sentence)).chars() {
-        if text::is_unspaced(c) { spaced.extend([' ', c, ' ']) } else { spaced.push(c) }
+        if text::is_unspaced(c) {
+            spaced.extend([' ', c, ' '])
+        } else {
+            spaced.push(c)
+        }
     }
-    let bare = spaced.split_whitespace().map(|word| word.trim_end_matches(|c| ".,;!。，；！".contains(c)));
-    bare.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    let bare = spaced
+        .split_whitespace()
+        .map(|word| word.trim_end_matches(|c| ".,;!。，；！".contains(c)));
+    bare.filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// `proposed` without the sentences and blocks of code that `present` already has.
 pub(super) fn new_sentences(proposed: &str, present: &str) -> String {
-    let known: HashSet<String> =
-        passages(present).into_iter().map(gist).filter(|gist| !gist.is_empty()).collect();
+    let known: HashSet<String> = passages(present)
+        .into_iter()
+        .map(gist)
+        .filter(|gist| !gist.is_empty())
+        .collect();
     let mut new = String::new();
     for passage in passages(proposed) {
         if !known.contains(&gist(passage)) {
@@ -144,7 +187,11 @@ pub(super) fn new_sentences(proposed: &str, present: &str) -> String {
             new.push('\n');
         }
     }
-    if gist(&new).is_empty() { String::new() } else { new.trim().to_owned() }
+    if gist(&new).is_empty() {
+        String::new()
+    } else {
+        new.trim().to_owned()
+    }
 }
 
 #[cfg(test)]
@@ -157,7 +204,11 @@ mod tests {
             ("张三的弟弟是后端工程师。", "张三是后端工程师。", false),
             ("It can hold 5.5 GB.", "It can hold 5 GB.", false),
             ("The job is not done.", "The job is done.", false),
-            ("Wren is a tool that reads a queue.", "Wren is a queue.", false),
+            (
+                "Wren is a tool that reads a queue.",
+                "Wren is a queue.",
+                false,
+            ),
         ] {
             assert_eq!(super::restates(new, old), expected, "{new}");
         }

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use tantivy::schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions,
+};
 use tantivy::{Document, TantivyDocument, doc};
 
 use crate::catalog::{self, Catalog, Note, Slot};
@@ -17,7 +19,9 @@ pub(super) const TEXT: Field = Field::from_field_id(1);
 /// A word that only wiki pages are indexed with.
 pub(super) const PAGE_MARK: &str = "0wiki0page";
 /// Front matter that says nothing of the subject, or is indexed apart.
-const BOOKKEEPING: [&str; 7] = ["title", "summary", "aliases", "category", "updated", "saved", "source"];
+const BOOKKEEPING: [&str; 7] = [
+    "title", "summary", "aliases", "category", "updated", "saved", "source",
+];
 
 /// A word that stands for a whole title, so that a query which is a title finds its page first.
 pub(super) fn title_mark(key: u64) -> String {
@@ -25,11 +29,15 @@ pub(super) fn title_mark(key: u64) -> String {
 }
 
 pub(super) fn schema() -> Schema {
-    let indexing =
-        TextFieldIndexing::default().set_tokenizer(SPLITTER).set_index_option(IndexRecordOption::WithFreqs);
+    let indexing = TextFieldIndexing::default()
+        .set_tokenizer(SPLITTER)
+        .set_index_option(IndexRecordOption::WithFreqs);
     let mut schema = Schema::builder();
     schema.add_u64_field(VERSION_NAME, FAST | INDEXED);
-    schema.add_text_field("text", TextOptions::default().set_indexing_options(indexing));
+    schema.add_text_field(
+        "text",
+        TextOptions::default().set_indexing_options(indexing),
+    );
     schema.build()
 }
 
@@ -43,11 +51,19 @@ pub(super) struct Batch {
 
 impl Batch {
     pub fn new(root: PathBuf, catalog: Arc<Catalog>) -> Arc<Self> {
-        Arc::new(Self { root, catalog, outdated: Mutex::default() })
+        Arc::new(Self {
+            root,
+            catalog,
+            outdated: Mutex::default(),
+        })
     }
 
     pub fn pending(self: &Arc<Self>, slot: Slot) -> Pending {
-        Pending { batch: self.clone(), slot, read: OnceLock::new() }
+        Pending {
+            batch: self.clone(),
+            slot,
+            read: OnceLock::new(),
+        }
     }
 
     pub fn outdated(&self) -> MutexGuard<'_, Vec<u64>> {
@@ -75,7 +91,9 @@ impl Document for Pending {
             }
             document(note, &content)
         };
-        self.read.get_or_init(|| Box::new(read())).iter_fields_and_values()
+        self.read
+            .get_or_init(|| Box::new(read()))
+            .iter_fields_and_values()
     }
 }
 
@@ -83,13 +101,17 @@ impl Document for Pending {
 /// one list of postings to walk for each term.
 fn document(note: &Note, content: &str) -> TantivyDocument {
     let stem = (note.keys.title != note.keys.stem).then(|| id::last_segment(note.id()));
-    let names =
-        [note.title.as_str(); 2].into_iter().chain(stem).chain(note.aliases.iter().map(String::as_str));
+    let names = [note.title.as_str(); 2]
+        .into_iter()
+        .chain(stem)
+        .chain(note.aliases.iter().map(String::as_str));
     let mut lines: Vec<String> = names.map(|name| text::nfc(name).into_owned()).collect();
     let front = FrontMatter::of(content);
     let words = searchable_words(content, &front);
     // A summary that only repeats the opening would count those words twice.
-    let summary = front.text("summary").map(|summary| text::nfc(&summary).into_owned());
+    let summary = front
+        .text("summary")
+        .map(|summary| text::nfc(&summary).into_owned());
     lines.extend(summary.filter(|summary| !words.contains(summary.as_str())));
     lines.push(words);
     if !note.is_raw() {
@@ -105,7 +127,11 @@ fn document(note: &Note, content: &str) -> TantivyDocument {
 /// The body as plain text, then the user's own properties, one to a line.
 pub(super) fn searchable_words(content: &str, front: &FrontMatter) -> String {
     let mut words = markdown::searchable(&content[front_matter::body_start(content)..]);
-    for key in front.0.keys().filter(|key| !BOOKKEEPING.contains(&&*key.to_ascii_lowercase())) {
+    for key in front
+        .0
+        .keys()
+        .filter(|key| !BOOKKEEPING.contains(&&*key.to_ascii_lowercase()))
+    {
         words.extend([&markdown::plain_line(&front.list(key).join(", ")), "\n"]);
     }
     text::nfc(&words).into_owned()

@@ -48,8 +48,10 @@ impl Engine {
             return Ok(engine);
         }
         let directory = RamDirectory::create();
-        let settings =
-            tantivy::IndexSettings { docstore_compress_dedicated_thread: false, ..Default::default() };
+        let settings = tantivy::IndexSettings {
+            docstore_compress_dedicated_thread: false,
+            ..Default::default()
+        };
         Index::create(directory.clone(), document::schema(), settings)?;
         Self::over(directory)
     }
@@ -92,7 +94,10 @@ impl Engine {
                 self.synced_with = Arc::downgrade(catalog);
             }
         }
-        Ok(View { searcher: self.searcher.clone(), catalog: catalog.clone() })
+        Ok(View {
+            searcher: self.searcher.clone(),
+            catalog: catalog.clone(),
+        })
     }
 
     fn update(
@@ -103,11 +108,14 @@ impl Engine {
         new: &[Slot],
     ) -> tantivy::Result<()> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads =
-            (new.iter().map(|&slot| catalog[slot].size).sum::<usize>() >> 20).clamp(1, cores.min(4));
-        let options = IndexWriterOptions::builder().num_worker_threads(threads).num_merge_threads(1);
-        let mut writer: IndexWriter<Pending> =
-            self.index.writer_with_options(options.memory_budget_per_thread(MEMORY_PER_THREAD).build())?;
+        let threads = (new.iter().map(|&slot| catalog[slot].size).sum::<usize>() >> 20)
+            .clamp(1, cores.min(4));
+        let options = IndexWriterOptions::builder()
+            .num_worker_threads(threads)
+            .num_merge_threads(1);
+        let mut writer: IndexWriter<Pending> = self
+            .index
+            .writer_with_options(options.memory_budget_per_thread(MEMORY_PER_THREAD).build())?;
         let mut policy = LogMergePolicy::default();
         // By default any segment under 10,000 documents counts as small, and a few edits would merge the whole vault.
         policy.set_min_layer_size(8);
@@ -127,7 +135,8 @@ impl Engine {
         writer.wait_merging_threads()?;
         self.searcher = searcher(&self.index)?;
         self.versions.retain(|version| !gone.contains(version));
-        self.versions.extend(new.iter().map(|&slot| catalog[slot].version));
+        self.versions
+            .extend(new.iter().map(|&slot| catalog[slot].version));
         self.outdated = std::mem::take(&mut batch.outdated());
         self.outdated.sort_unstable();
         Ok(())
@@ -136,17 +145,31 @@ impl Engine {
     fn save(&self, root: &Path) {
         let mut files = self.index.directory().list_managed_files();
         files.extend(["meta.json".into(), ".managed.json".into()]);
-        let blocks = files.iter().filter(|file| self.directory.exists(file).unwrap_or(false)).map(|file| {
-            let mut block = postcard::to_stdvec(&file.to_string_lossy()).map_err(io::Error::other)?;
-            block.extend_from_slice(&self.directory.open_read(file).map_err(io::Error::other)?.read_bytes()?);
-            Ok(block)
-        });
+        let blocks = files
+            .iter()
+            .filter(|file| self.directory.exists(file).unwrap_or(false))
+            .map(|file| {
+                let mut block =
+                    postcard::to_stdvec(&file.to_string_lossy()).map_err(io::Error::other)?;
+                block.extend_from_slice(
+                    &self
+                        .directory
+                        .open_read(file)
+                        .map_err(io::Error::other)?
+                        .read_bytes()?,
+                );
+                Ok(block)
+            });
         cache::save(root, CACHE, blocks);
     }
 }
 
 fn searcher(index: &Index) -> tantivy::Result<Searcher> {
-    Ok(index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher())
+    Ok(index
+        .reader_builder()
+        .reload_policy(ReloadPolicy::Manual)
+        .try_into()?
+        .searcher())
 }
 
 fn versions(searcher: &Searcher) -> tantivy::Result<Versions> {

@@ -40,12 +40,19 @@ impl Vault {
             return Err(Error::Empty("query"));
         }
         if text::longer_than(query, MAX_QUERY_CHARS) {
-            return Err(Error::TooLong { what: "query", limit: MAX_QUERY_CHARS });
+            return Err(Error::TooLong {
+                what: "query",
+                limit: MAX_QUERY_CHARS,
+            });
         }
         let (view, ranking) = self.rank(query, Scope::Everything, limit)?;
         let hits = ranking.notes.iter().map(|&(slot, score)| {
             let note = &view.catalog[slot];
-            Hit { entry: note.entry(), score, snippet: self.snippet(note, &ranking) }
+            Hit {
+                entry: note.entry(),
+                score,
+                snippet: self.snippet(note, &ranking),
+            }
         });
         Ok(hits.collect())
     }
@@ -57,7 +64,9 @@ impl Vault {
 
     pub(crate) fn rank(&self, query: &str, scope: Scope, limit: usize) -> Result<(View, Ranking)> {
         let view = self.view()?;
-        let ranking = view.rank(query, scope, limit.min(view.catalog.slots().len())).map_err(failed)?;
+        let ranking = view
+            .rank(query, scope, limit.min(view.catalog.slots().len()))
+            .map_err(failed)?;
         Ok((view, ranking))
     }
 
@@ -77,7 +86,9 @@ impl Vault {
     fn snippet(&self, note: &Note, ranking: &Ranking) -> String {
         let (content, _) = catalog::read_note(self.root(), &note.file).unwrap_or_default();
         let words = document::searchable_words(&content, &FrontMatter::of(&content));
-        let below_title = words.strip_prefix(&note.title).and_then(|rest| rest.strip_prefix('\n'));
+        let below_title = words
+            .strip_prefix(&note.title)
+            .and_then(|rest| rest.strip_prefix('\n'));
         snippet::snippet(below_title.unwrap_or(&words), &ranking.terms)
     }
 }

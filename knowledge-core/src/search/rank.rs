@@ -50,12 +50,20 @@ impl View {
         let subject = without_question_words(&query);
         let words = Some(query_terms(&subject)).filter(|words| !words.is_empty());
         let words = words.unwrap_or_else(|| query_terms(&query));
-        let mut titles =
-            vec![catalog::key_of(&query), catalog::key_of(subject.trim_end_matches(['?', '？', ' ']))];
+        let mut titles = vec![
+            catalog::key_of(&query),
+            catalog::key_of(subject.trim_end_matches(['?', '？', ' '])),
+        ];
         titles.dedup();
-        let mut counted = self.count(words.iter().cloned().chain(titles.into_iter().map(title_mark)))?;
+        let mut counted = self.count(
+            words
+                .iter()
+                .cloned()
+                .chain(titles.into_iter().map(title_mark)),
+        )?;
         if counted.iter().all(|(_, word)| is_filler(word)) {
-            let characters = self.count(paired_characters(&subject).into_iter().map(str::to_owned))?;
+            let characters =
+                self.count(paired_characters(&subject).into_iter().map(str::to_owned))?;
             if !characters.is_empty() {
                 counted = characters;
             }
@@ -69,17 +77,29 @@ impl View {
             counted.truncate(MAX_TERMS);
         }
 
-        let mut notes =
-            self.best(counted.iter().map(|(_, word)| term(word)).collect(), scope, limit.max(RERANKED))?;
-        for (slot, score) in notes.iter_mut().filter(|(slot, _)| !self.catalog[*slot].is_raw()) {
+        let mut notes = self.best(
+            counted.iter().map(|(_, word)| term(word)).collect(),
+            scope,
+            limit.max(RERANKED),
+        )?;
+        for (slot, score) in notes
+            .iter_mut()
+            .filter(|(slot, _)| !self.catalog[*slot].is_raw())
+        {
             let title = query_terms(&self.catalog[*slot].title);
-            let named = title.iter().filter(|word| words.binary_search(word).is_ok()).count();
+            let named = title
+                .iter()
+                .filter(|word| words.binary_search(word).is_ok())
+                .count();
             *score *= 1.0 + NAMED_GAIN * named as f32 / title.len().max(1) as f32;
         }
         notes.sort_by(|(a, a_score), (b, b_score)| b_score.total_cmp(a_score).then(a.cmp(b)));
         notes.truncate(limit);
         let total = self.searcher.num_docs() as f32;
-        let terms = counted.into_iter().map(|(notes, word)| (word, (total / notes as f32).ln_1p())).collect();
+        let terms = counted
+            .into_iter()
+            .map(|(notes, word)| (word, (total / notes as f32).ln_1p()))
+            .collect();
         Ok(Ranking { notes, terms })
     }
 
@@ -94,17 +114,27 @@ impl View {
     }
 
     /// The notes that score highest in BM25 for any of the terms.
-    fn best(&self, terms: Vec<Term>, scope: Scope, limit: usize) -> tantivy::Result<Vec<(Slot, f32)>> {
+    fn best(
+        &self,
+        terms: Vec<Term>,
+        scope: Scope,
+        limit: usize,
+    ) -> tantivy::Result<Vec<(Slot, f32)>> {
         let mut query: Box<dyn Query> = Box::new(BooleanQuery::new_multiterms_query(terms));
         if scope == Scope::WikiPages {
             let is_page = Box::new(TermQuery::new(term(PAGE_MARK), IndexRecordOption::Basic));
-            query =
-                Box::new(BooleanQuery::intersection(vec![query, Box::new(BoostQuery::new(is_page, 0.0))]));
+            query = Box::new(BooleanQuery::intersection(vec![
+                query,
+                Box::new(BoostQuery::new(is_page, 0.0)),
+            ]));
         }
         let segments = self.searcher.segment_readers().iter();
-        let versions: Vec<_> =
-            segments.map(|segment| segment.fast_fields().u64(VERSION_NAME)).collect::<Result<_, _>>()?;
-        let found = self.searcher.search(&query, &TopDocs::with_limit(limit).order_by_score())?;
+        let versions: Vec<_> = segments
+            .map(|segment| segment.fast_fields().u64(VERSION_NAME))
+            .collect::<Result<_, _>>()?;
+        let found = self
+            .searcher
+            .search(&query, &TopDocs::with_limit(limit).order_by_score())?;
         let slots = found.into_iter().filter_map(|(score, address)| {
             let version = versions[address.segment_ord as usize].first(address.doc_id)?;
             Some((self.catalog.at_version(version)?, score))

@@ -18,11 +18,16 @@ pub(super) fn snippet(words: &str, terms: &[(String, f32)]) -> String {
     let found: Vec<(usize, usize)> = pieces(words)
         // Stemming is the dear part, and it keeps a word's first letter.
         .filter(|(_, range)| {
-            initials.get(usize::from(words.as_bytes()[range.start].to_ascii_lowercase())) != Some(&false)
+            initials.get(usize::from(
+                words.as_bytes()[range.start].to_ascii_lowercase(),
+            )) != Some(&false)
         })
         .filter_map(|(piece, range)| {
             piece.term(&words[range.clone()], &mut term);
-            terms.iter().position(|(wanted, _)| *wanted == term).map(|which| (range.start, which))
+            terms
+                .iter()
+                .position(|(wanted, _)| *wanted == term)
+                .map(|which| (range.start, which))
         })
         .collect();
 
@@ -30,11 +35,19 @@ pub(super) fn snippet(words: &str, terms: &[(String, f32)]) -> String {
     let (mut inside, mut weight, mut first) = (vec![0_usize; terms.len()], 0.0_f32, 0);
     for &(at, which) in &found {
         inside[which] += 1;
-        weight += if inside[which] == 1 { terms[which].1 } else { 0.0 };
+        weight += if inside[which] == 1 {
+            terms[which].1
+        } else {
+            0.0
+        };
         while at - found[first].0 > WINDOW_BYTES {
             let left = found[first].1;
             inside[left] -= 1;
-            weight -= if inside[left] == 0 { terms[left].1 } else { 0.0 };
+            weight -= if inside[left] == 0 {
+                terms[left].1
+            } else {
+                0.0
+            };
             first += 1;
         }
         if weight > best_weight + 0.001 {
@@ -47,7 +60,16 @@ pub(super) fn snippet(words: &str, terms: &[(String, f32)]) -> String {
     let after_break = lead.rfind('\n').or(lead.find(' ').filter(|_| earliest > 0));
     let start = earliest + after_break.map_or(0, |at| at + 1);
     let rest = words[start..].trim_end();
-    let kept = text::clip(rest, rest[..rest.floor_char_boundary(SNIPPET_BYTES)].chars().count());
+    let kept = text::clip(
+        rest,
+        rest[..rest.floor_char_boundary(SNIPPET_BYTES)]
+            .chars()
+            .count(),
+    );
     let mid_line = start > 0 && !words[..start].ends_with('\n');
-    format!("{}{}", if mid_line { "…" } else { "" }, text::one_line(&kept))
+    format!(
+        "{}{}",
+        if mid_line { "…" } else { "" },
+        text::one_line(&kept)
+    )
 }

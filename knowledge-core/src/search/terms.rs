@@ -32,7 +32,12 @@ pub(super) struct Pieces<'a> {
 }
 
 pub(super) fn pieces(text: &str) -> Pieces<'_> {
-    Pieces { text, at: 0, in_run: false, pair: None }
+    Pieces {
+        text,
+        at: 0,
+        in_run: false,
+        pair: None,
+    }
 }
 
 fn is_in_word(c: char) -> bool {
@@ -64,11 +69,15 @@ impl Iterator for Pieces<'_> {
                 return Some((Piece::Character { alone }, start..self.at));
             }
             if is_in_word(c) {
-                self.at += rest.as_str().find(|c| !is_in_word(c)).unwrap_or(rest.as_str().len());
+                self.at += rest
+                    .as_str()
+                    .find(|c| !is_in_word(c))
+                    .unwrap_or(rest.as_str().len());
                 // C++ and C# are not C.
                 let after = &self.text[self.at..];
-                let mark =
-                    ["++", "#"].into_iter().find(|mark| self.at - start == 1 && after.starts_with(mark));
+                let mark = ["++", "#"]
+                    .into_iter()
+                    .find(|mark| self.at - start == 1 && after.starts_with(mark));
                 self.at += mark.filter(|_| c.is_ascii_alphabetic()).map_or(0, str::len);
                 return Some((Piece::Word, start..self.at));
             }
@@ -88,7 +97,9 @@ impl Piece {
             term.push_str(written);
             term.make_ascii_lowercase();
         } else {
-            let unaccented = written.nfkd().filter(|c| !('\u{300}'..='\u{36F}').contains(c));
+            let unaccented = written
+                .nfkd()
+                .filter(|c| !('\u{300}'..='\u{36F}').contains(c));
             term.extend(unaccented.flat_map(char::to_lowercase));
         }
         if term.len() > 3
@@ -102,7 +113,8 @@ impl Piece {
 
 /// The distinct terms to look for. A character that is part of a pair would only add noise.
 pub(super) fn query_terms(query: &str) -> Vec<String> {
-    let telling = pieces(query).filter(|(piece, _)| !matches!(piece, Piece::Character { alone: false }));
+    let telling =
+        pieces(query).filter(|(piece, _)| !matches!(piece, Piece::Character { alone: false }));
     let mut terms: Vec<String> = telling
         .map(|(piece, range)| {
             let mut term = String::new();
@@ -117,14 +129,19 @@ pub(super) fn query_terms(query: &str) -> Vec<String> {
 
 /// Whether a term is made only of characters that do the work of grammar.
 pub(super) fn is_filler(term: &str) -> bool {
-    term.chars()
-        .all(|c| "的地得了着过是在有和与或也都就还不我你您他她它们这那哪谁什么怎吗呢吧啊个些叫".contains(c))
+    term.chars().all(|c| {
+        "的地得了着过是在有和与或也都就还不我你您他她它们这那哪谁什么怎吗呢吧啊个些叫".contains(c)
+    })
 }
 
 /// The characters that [`query_terms`] gives only in pairs. One may be a word by itself.
 pub(super) fn paired_characters(query: &str) -> BTreeSet<&str> {
-    let paired = pieces(query).filter(|(piece, _)| matches!(piece, Piece::Character { alone: false }));
-    paired.map(|(_, range)| &query[range]).filter(|character| !is_filler(character)).collect()
+    let paired =
+        pieces(query).filter(|(piece, _)| matches!(piece, Piece::Character { alone: false }));
+    paired
+        .map(|(_, range)| &query[range])
+        .filter(|character| !is_filler(character))
+        .collect()
 }
 
 /// The query less the words that only make it a question. They are rare in notes, so BM25 would
@@ -146,13 +163,18 @@ pub(super) fn without_question_words(query: &str) -> String {
     ];
     const ENGLISH: &str =
         "how what when where which who whom whose why do does did can could should i me my we our";
-    let is_asking =
-        |word: &str| ENGLISH.split(' ').any(|asking| asking.eq_ignore_ascii_case(word.trim_end_matches('?')));
+    let is_asking = |word: &str| {
+        ENGLISH
+            .split(' ')
+            .any(|asking| asking.eq_ignore_ascii_case(word.trim_end_matches('?')))
+    };
     let kept: Vec<&str> = query
         .split_whitespace()
         .filter(|word| !is_asking(word) || word.len() > 1 && *word == word.to_uppercase())
         .collect();
-    CHINESE.into_iter().fold(kept.join(" "), |query, asking| query.replace(asking, " "))
+    CHINESE
+        .into_iter()
+        .fold(kept.join(" "), |query, asking| query.replace(asking, " "))
 }
 
 /// The same splitting, as tantivy wants it.
@@ -169,13 +191,18 @@ impl Tokenizer for Splitter {
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> Stream<'a> {
         self.0.reset();
-        Stream { pieces: pieces(text), token: &mut self.0 }
+        Stream {
+            pieces: pieces(text),
+            token: &mut self.0,
+        }
     }
 }
 
 impl TokenStream for Stream<'_> {
     fn advance(&mut self) -> bool {
-        let Some((piece, range)) = self.pieces.next() else { return false };
+        let Some((piece, range)) = self.pieces.next() else {
+            return false;
+        };
         piece.term(&self.pieces.text[range], &mut self.token.text);
         self.token.position = self.token.position.wrapping_add(1);
         true
@@ -196,7 +223,9 @@ mod tests {
     fn a_mixed_query_gives_stems_and_pairs() {
         assert_eq!(
             super::query_terms("Tuning ebb_interval 迁移计划？猫 Café ＡＢ C++"),
-            ["ab", "c++", "cafe", "ebb", "interval", "tune", "猫", "移计", "计划", "迁移"]
+            [
+                "ab", "c++", "cafe", "ebb", "interval", "tune", "猫", "移计", "计划", "迁移"
+            ]
         );
     }
 }

@@ -30,7 +30,12 @@ impl Backlog {
     /// Whether rewriting the cache now costs less than it saves. If so, the count starts over.
     pub fn take_if_due(&mut self, catalog: &Catalog) -> bool {
         let due = self.0 > Self::NEGLIGIBLE
-            && self.0 > catalog.notes().map(|note| note.size).fold(0, usize::saturating_add) / 300;
+            && self.0
+                > catalog
+                    .notes()
+                    .map(|note| note.size)
+                    .fold(0, usize::saturating_add)
+                    / 300;
         if due {
             self.0 = 0;
         }
@@ -39,26 +44,44 @@ impl Backlog {
 }
 
 /// Loads a cache on a thread of its own while `work` looks at the disk.
-pub(crate) fn load_during<W, L: Send>(work: impl FnOnce() -> W, load: impl FnOnce() -> L + Send) -> (W, L) {
+pub(crate) fn load_during<W, L: Send>(
+    work: impl FnOnce() -> W,
+    load: impl FnOnce() -> L + Send,
+) -> (W, L) {
     std::thread::scope(|scope| {
         let loading = scope.spawn(load);
-        (work(), loading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        (
+            work(),
+            loading
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        )
     })
 }
 
 /// Hands each block to `take`. `None` means that what it was given must be thrown away.
-pub(crate) fn load(root: &Path, name: &str, mut take: impl FnMut(&[u8]) -> Option<()>) -> Option<()> {
+pub(crate) fn load(
+    root: &Path,
+    name: &str,
+    mut take: impl FnMut(&[u8]) -> Option<()>,
+) -> Option<()> {
     let mut file = File::open(locate(root, &state_file(&format!("cache/{name}"))).ok()?).ok()?;
     let file_size = file.metadata().ok()?.len();
     let mut header = [0; HEADER.len()];
-    file.read_exact(&mut header).ok().filter(|()| header == HEADER.as_bytes())?;
+    file.read_exact(&mut header)
+        .ok()
+        .filter(|()| header == HEADER.as_bytes())?;
     let (mut block, mut hasher) = (Vec::new(), blake3::Hasher::new());
     loop {
         let (mut length, mut checksum) = ([0; 8], [0; blake3::OUT_LEN]);
-        file.read_exact(&mut length).and_then(|()| file.read_exact(&mut checksum)).ok()?;
+        file.read_exact(&mut length)
+            .and_then(|()| file.read_exact(&mut checksum))
+            .ok()?;
         let length = Some(u64::from_le_bytes(length)).filter(|&length| length < file_size)?;
         block.resize(usize::try_from(length).ok()?, 0);
-        file.read_exact(&mut block).ok().filter(|()| hasher.update(&block).finalize() == checksum)?;
+        file.read_exact(&mut block)
+            .ok()
+            .filter(|()| hasher.update(&block).finalize() == checksum)?;
         if block.is_empty() {
             return Some(());
         }
@@ -89,11 +112,15 @@ pub(crate) fn save(root: &Path, name: &str, blocks: impl IntoIterator<Item = io:
 
 /// Removes the half-written caches of killed processes.
 fn remove_abandoned(folder: &Path) -> io::Result<()> {
-    for entry in
-        fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
+    for entry in fs::read_dir(folder)?
+        .flatten()
+        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
     {
-        let age =
-            entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+        let age = entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .ok()
+            .and_then(|at| at.elapsed().ok());
         if age > Some(Duration::from_secs(60)) {
             _ = fs::remove_file(entry.path());
         }

@@ -33,9 +33,14 @@ impl Change {
     fn target(&self, root: &Path) -> Result<PathBuf> {
         let is_record = self.file.starts_with(&state_file("")) && self.file.ends_with(".json");
         let is_page = self.file.starts_with(WIKI) && id::without_extension(&self.file).is_some();
-        let ours = is_page || is_record || self.file == "log.md" && self.file == Ledger::Log.file(root);
+        let ours =
+            is_page || is_record || self.file == "log.md" && self.file == Ledger::Log.file(root);
         let new_raw_note = self.file.starts_with(RAW) && self.before.is_none();
-        if ours || new_raw_note { locate(root, &self.file) } else { Err(Error::Protected(self.file.clone())) }
+        if ours || new_raw_note {
+            locate(root, &self.file)
+        } else {
+            Err(Error::Protected(self.file.clone()))
+        }
     }
 }
 
@@ -52,7 +57,10 @@ pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&[&str]>) ->
         if roll_back(root, changes).is_ok() {
             _ = clear_staging(root);
         }
-        created.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
+        created
+            .iter()
+            .rev()
+            .for_each(|folder| _ = fs::remove_dir(folder));
         return outcome;
     }
     // The commit stands now, and whatever is left to do the next writer does.
@@ -60,7 +68,12 @@ pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&[&str]>) ->
     Ok(())
 }
 
-fn stage(root: &Path, changes: &[Change], index: Option<&[&str]>, created: &mut Vec<PathBuf>) -> Result<()> {
+fn stage(
+    root: &Path,
+    changes: &[Change],
+    index: Option<&[&str]>,
+    created: &mut Vec<PathBuf>,
+) -> Result<()> {
     let staging = locate(root, &state_file(STAGING))?;
     create_folders(&staging, created)?;
     for (step, change) in changes.iter().enumerate() {
@@ -95,7 +108,9 @@ fn write_synced(path: &Path, pieces: &[&str], replaces: &Path, read_only: bool) 
         file.set_permissions(permissions)?;
     }
     let mut buffered = BufWriter::with_capacity(128 << 10, &file);
-    pieces.iter().try_for_each(|piece| buffered.write_all(piece.as_bytes()))?;
+    pieces
+        .iter()
+        .try_for_each(|piece| buffered.write_all(piece.as_bytes()))?;
     buffered.flush()?;
     file.sync_all()
 }
@@ -108,7 +123,9 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
         }
         let target = root.join(&change.file);
         match change.after {
-            Some(_) => fs::rename(staged(root, step), &target).map_err(Error::io("write", &target))?,
+            Some(_) => {
+                fs::rename(staged(root, step), &target).map_err(Error::io("write", &target))?
+            }
             None => fs::remove_file(&target).map_err(Error::io("remove", &target))?,
         }
     }
@@ -116,14 +133,21 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
 }
 
 fn sync_folders(root: &Path, changes: &[Change]) -> Result<()> {
-    let folders: BTreeSet<PathBuf> =
-        changes.iter().map(|change| root.join(id::folder(&change.file))).collect();
+    let folders: BTreeSet<PathBuf> = changes
+        .iter()
+        .map(|change| root.join(id::folder(&change.file)))
+        .collect();
     let mut present = folders.iter().filter(|folder| folder.is_dir());
     present.try_for_each(|folder| platform::sync_folder(folder).map_err(Error::io("sync", folder)))
 }
 
 fn was_applied(root: &Path, step: usize, change: &Change) -> bool {
-    !if change.after.is_some() { staged(root, step) } else { root.join(&change.file) }.exists()
+    !if change.after.is_some() {
+        staged(root, step)
+    } else {
+        root.join(&change.file)
+    }
+    .exists()
 }
 
 /// Restores each file that still holds what the commit put there. One that was edited since is the user's.
@@ -140,9 +164,8 @@ fn roll_back(root: &Path, changes: &[Change]) -> Result<()> {
         let restored = root.join(state_file(&format!("{STAGING}/restored")));
         _ = fs::remove_file(&restored);
         match &change.before {
-            Some(text) => {
-                write_synced(&restored, &[text], &target, false).and_then(|()| fs::rename(&restored, &target))
-            }
+            Some(text) => write_synced(&restored, &[text], &target, false)
+                .and_then(|()| fs::rename(&restored, &target)),
             None => fs::remove_file(&target),
         }
         .map_err(Error::io("restore", &target))?;
@@ -164,7 +187,9 @@ fn clear_staging(root: &Path) -> Result<()> {
     let staging = locate(root, &state_file(STAGING))?;
     let journal = root.join(state_file(JOURNAL));
     super::if_present(fs::remove_file(&journal)).map_err(Error::io("remove", &journal))?;
-    let Ok(leftovers) = fs::read_dir(&staging) else { return Ok(()) };
+    let Ok(leftovers) = fs::read_dir(&staging) else {
+        return Ok(());
+    };
     leftovers
         .flatten()
         .try_for_each(|left| fs::remove_file(left.path()).map_err(Error::io("clear", &staging)))
@@ -185,7 +210,11 @@ pub(super) fn recover(root: &Path) -> Result<()> {
     if changes.iter().any(|change| change.target(root).is_err()) {
         return Err(Error::Damaged(state_file(JOURNAL)));
     }
-    if changes.iter().enumerate().all(|(step, change)| was_applied(root, step, change)) {
+    if changes
+        .iter()
+        .enumerate()
+        .all(|(step, change)| was_applied(root, step, change))
+    {
         sync_folders(root, &changes)?;
         return finish(root);
     }
@@ -228,8 +257,16 @@ mod tests {
             let vault = interrupted(steps);
             recover(vault.path()).unwrap();
             for change in changes() {
-                let expected = if steps == 3 { change.after } else { change.before };
-                assert_eq!(read_exact(vault.path(), &change.file).unwrap(), expected, "after {steps} steps");
+                let expected = if steps == 3 {
+                    change.after
+                } else {
+                    change.before
+                };
+                assert_eq!(
+                    read_exact(vault.path(), &change.file).unwrap(),
+                    expected,
+                    "after {steps} steps"
+                );
             }
             assert_eq!(vault.path().join("index.md").exists(), steps == 3);
             assert!(!is_interrupted(vault.path()));
@@ -241,8 +278,14 @@ mod tests {
         let vault = interrupted(2);
         fs::write(vault.path().join("wiki/changed.md"), "mine").unwrap();
         recover(vault.path()).unwrap();
-        assert_eq!(fs::read_to_string(vault.path().join("wiki/changed.md")).unwrap(), "mine");
-        assert_eq!(fs::read_to_string(vault.path().join("wiki/removed.md")).unwrap(), "old");
+        assert_eq!(
+            fs::read_to_string(vault.path().join("wiki/changed.md")).unwrap(),
+            "mine"
+        );
+        assert_eq!(
+            fs::read_to_string(vault.path().join("wiki/removed.md")).unwrap(),
+            "old"
+        );
     }
 
     #[test]
@@ -250,8 +293,17 @@ mod tests {
         let vault = interrupted(0);
         recover(vault.path()).unwrap();
         fs::write(vault.path().join("wiki/removed.md"), "mine").unwrap();
-        assert!(matches!(commit(vault.path(), &changes(), None), Err(Error::Edited(_))));
-        assert_eq!(fs::read_to_string(vault.path().join("wiki/changed.md")).unwrap(), "old");
-        assert_eq!(fs::read_to_string(vault.path().join("wiki/removed.md")).unwrap(), "mine");
+        assert!(matches!(
+            commit(vault.path(), &changes(), None),
+            Err(Error::Edited(_))
+        ));
+        assert_eq!(
+            fs::read_to_string(vault.path().join("wiki/changed.md")).unwrap(),
+            "old"
+        );
+        assert_eq!(
+            fs::read_to_string(vault.path().join("wiki/removed.md")).unwrap(),
+            "mine"
+        );
     }
 }

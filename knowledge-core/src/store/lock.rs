@@ -29,7 +29,9 @@ pub(crate) struct OrganizerLock {
 impl ReadLock {
     /// Creates nothing: a vault that was never written to needs no lock.
     pub fn acquire(root: &Path) -> Result<Self> {
-        let Some(file) = locate(root, &state_file(WRITE_LOCK)).ok().and_then(|path| File::open(path).ok())
+        let Some(file) = locate(root, &state_file(WRITE_LOCK))
+            .ok()
+            .and_then(|path| File::open(path).ok())
         else {
             return check_format(root).map(|_| Self { _file: None });
         };
@@ -40,7 +42,9 @@ impl ReadLock {
         }
         drop(file);
         // A vault that cannot be repaired, such as a read-only one, can still be read.
-        Ok(Self { _file: WriteLock::acquire(root).ok().map(|lock| lock.file) })
+        Ok(Self {
+            _file: WriteLock::acquire(root).ok().map(|lock| lock.file),
+        })
     }
 
     pub fn organizer_is_running(&self, root: &Path) -> Result<bool> {
@@ -93,7 +97,12 @@ fn was_granted(attempt: Result<(), TryLockError>, root: &Path) -> Result<bool> {
 
 fn open_lock(root: &Path, name: &str) -> Result<File> {
     let path = locate(root, &state_file(name))?;
-    File::options().write(true).create(true).truncate(false).open(&path).map_err(Error::io("write", &path))
+    File::options()
+        .write(true)
+        .create(true)
+        .truncate(false)
+        .open(&path)
+        .map_err(Error::io("write", &path))
 }
 
 /// Refuses a newer format, and tells whether the format is on record.

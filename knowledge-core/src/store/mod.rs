@@ -49,7 +49,9 @@ fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 pub(crate) fn read_exact(root: &Path, file: &str) -> Result<Option<String>> {
     let path = locate(root, file)?;
     let bytes = if_present(fs::read(&path)).map_err(Error::io("read", &path))?;
-    bytes.map(|bytes| String::from_utf8(bytes).map_err(|_| Error::NotUtf8(file.to_owned()))).transpose()
+    bytes
+        .map(|bytes| String::from_utf8(bytes).map_err(|_| Error::NotUtf8(file.to_owned())))
+        .transpose()
 }
 
 pub(crate) fn read_record<T: DeserializeOwned>(root: &Path, file: &str) -> Result<Option<T>> {
@@ -68,17 +70,24 @@ pub(crate) fn list_records(root: &Path, folder: &str) -> Result<Vec<String>> {
     let folder = state_file(folder);
     let path = locate(root, &folder)?;
     let entries = if_present(fs::read_dir(&path)).map_err(Error::io("list", &path))?;
-    let names =
-        entries.into_iter().flatten().flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let mut files: Vec<String> =
-        names.filter(|name| name.ends_with(".json")).map(|name| format!("{folder}/{name}")).collect();
+    let names = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok());
+    let mut files: Vec<String> = names
+        .filter(|name| name.ends_with(".json"))
+        .map(|name| format!("{folder}/{name}"))
+        .collect();
     files.sort_unstable();
     Ok(files)
 }
 
 /// Creates a folder and those above it, durably, and adds the new ones to `created`.
 fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> Result<()> {
-    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else { return Ok(()) };
+    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else {
+        return Ok(());
+    };
     create_folders(parent, created)?;
     match fs::create_dir(folder) {
         Err(_) if folder.is_dir() => return Ok(()),
@@ -93,5 +102,9 @@ fn create_state_folder(root: &Path) -> Result<()> {
     let mut created = Vec::new();
     create_folders(&locate(root, STATE_FOLDER)?, &mut created)?;
     let ignore = root.join(state_file(".gitignore"));
-    if created.is_empty() { Ok(()) } else { fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore)) }
+    if created.is_empty() {
+        Ok(())
+    } else {
+        fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore))
+    }
 }

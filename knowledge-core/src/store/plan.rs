@@ -23,7 +23,12 @@ pub(crate) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(root: &'a Path, catalog: Arc<Catalog>) -> Self {
-        Self { root, catalog, stale: BTreeSet::new(), files: BTreeMap::new() }
+        Self {
+            root,
+            catalog,
+            stale: BTreeSet::new(),
+            files: BTreeMap::new(),
+        }
     }
 
     /// The catalog as it will be after the commit.
@@ -37,10 +42,16 @@ impl<'a> Plan<'a> {
 
     fn take_stale(&mut self) -> Changes {
         let parse = |file: String| {
-            let note = self.files[&file].after.as_deref().map(|text| Note::parse(&file, text));
+            let note = self.files[&file]
+                .after
+                .as_deref()
+                .map(|text| Note::parse(&file, text));
             (file, note)
         };
-        std::mem::take(&mut self.stale).into_iter().map(parse).collect()
+        std::mem::take(&mut self.stale)
+            .into_iter()
+            .map(parse)
+            .collect()
     }
 
     fn change(&mut self, file: &str) -> Result<&mut Change> {
@@ -49,11 +60,17 @@ impl<'a> Plan<'a> {
         Ok(match self.files.entry(file.to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unread) => {
-                if let Some(flaw @ Flaw::TooLarge) = self.catalog.note(file).and_then(|note| note.flaw) {
+                if let Some(flaw @ Flaw::TooLarge) =
+                    self.catalog.note(file).and_then(|note| note.flaw)
+                {
                     return Err(flaw.error(file));
                 }
                 let text = read_exact(self.root, file)?;
-                unread.insert(Change { file: file.to_owned(), before: text.clone(), after: text })
+                unread.insert(Change {
+                    file: file.to_owned(),
+                    before: text.clone(),
+                    after: text,
+                })
             }
         })
     }
@@ -84,7 +101,9 @@ impl<'a> Plan<'a> {
     }
 
     pub fn read_record<T: DeserializeOwned>(&mut self, file: &str) -> Result<Option<T>> {
-        self.read(file)?.map(|json| parse_record(file, &json)).transpose()
+        self.read(file)?
+            .map(|json| parse_record(file, &json))
+            .transpose()
     }
 
     pub fn put_record(&mut self, file: &str, record: &impl Serialize) -> Result<()> {
@@ -112,27 +131,40 @@ impl<'a> Plan<'a> {
     pub fn log(&mut self, line: Option<&str>) -> Result<()> {
         let file = Ledger::Log.file(self.root);
         if line.is_some() || !self.root.join(&file).exists() {
-            let log = self.change(&file)?.after.get_or_insert_with(|| format!("{}\n", ledger::LOG_HEADING));
+            let log = self
+                .change(&file)?
+                .after
+                .get_or_insert_with(|| format!("{}\n", ledger::LOG_HEADING));
             if let Some(line) = line {
                 let unended = if log.ends_with('\n') { "" } else { "\n" };
-                log.push_str(&format!("{unended}- {} · {}\n", clock::stamp(), text::one_line(line)));
+                log.push_str(&format!(
+                    "{unended}- {} · {}\n",
+                    clock::stamp(),
+                    text::one_line(line)
+                ));
             }
         }
         Ok(())
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
-        self.files.values().filter(|change| change.before != change.after)
+        self.files
+            .values()
+            .filter(|change| change.before != change.after)
     }
 
     /// Lands every change, with a new index.md if a page is among them.
     pub fn commit(mut self, _lock: &WriteLock) -> Result<()> {
         let log = Ledger::Log.file(self.root);
-        let pages_changed =
-            self.changes().any(|change| change.file.starts_with(id::WIKI) && change.file != log);
+        let pages_changed = self
+            .changes()
+            .any(|change| change.file.starts_with(id::WIKI) && change.file != log);
         let stale = self.take_stale();
-        let changes: Vec<Change> =
-            self.files.into_values().filter(|change| change.before != change.after).collect();
+        let changes: Vec<Change> = self
+            .files
+            .into_values()
+            .filter(|change| change.before != change.after)
+            .collect();
         if pages_changed {
             ledger::with_index(self.catalog.notes_with(&stale).into_iter(), |index| {
                 commit::commit(self.root, &changes, Some(index))

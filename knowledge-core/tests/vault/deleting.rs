@@ -10,7 +10,10 @@ fn vault() -> Fixture {
     Fixture::with(&[
         ("wiki/概念/Tide.md", "# The Tide\n"),
         ("wiki/事物/Port.md", LINKING),
-        ("wiki/事物/Pier.md", "## 关联\r\n\r\n- [[Port]]\r\n- [[Tide]]\r\n- [[Tide]] matters here\r\n"),
+        (
+            "wiki/事物/Pier.md",
+            "## 关联\r\n\r\n- [[Port]]\r\n- [[Tide]]\r\n- [[Tide]] matters here\r\n",
+        ),
         ("wiki/事物/Unrelated.md", "odd   spacing"),
         ("Mine.md", "[[Tide]]"),
     ])
@@ -20,14 +23,23 @@ fn vault() -> Fixture {
 fn a_delete_cleans_links_in_the_wiki_and_can_be_undone() {
     let vault = vault();
     let before = vault.notes();
-    assert_eq!(vault.delete("wiki/概念/Tide.md").unwrap().cleaned, ["wiki/事物/Pier", "wiki/事物/Port"]);
+    assert_eq!(
+        vault.delete("wiki/概念/Tide.md").unwrap().cleaned,
+        ["wiki/事物/Pier", "wiki/事物/Port"]
+    );
     assert_eq!(
         vault.text("wiki/事物/Port.md"),
         "---\ntags: [mine]\n---\n# Port\n\nSee The Tide, the water, it, `[[Tide]]`.\n\n## 关联分析\n\nmine\n\n## 关联\n\n- （暂无）\n"
     );
-    assert_eq!(vault.text("wiki/事物/Pier.md"), "## 关联\r\n\r\n- [[Port]]\r\n- Tide matters here\r\n");
     assert_eq!(
-        (&*vault.text("Mine.md"), &*vault.text("wiki/事物/Unrelated.md")),
+        vault.text("wiki/事物/Pier.md"),
+        "## 关联\r\n\r\n- [[Port]]\r\n- Tide matters here\r\n"
+    );
+    assert_eq!(
+        (
+            &*vault.text("Mine.md"),
+            &*vault.text("wiki/事物/Unrelated.md")
+        ),
         ("[[Tide]]", "odd   spacing")
     );
     assert_eq!(
@@ -61,9 +73,16 @@ fn only_a_wiki_page_that_is_clearly_named_is_deleted() {
     std::os::unix::fs::symlink(vault.root().join("资料"), vault.root().join("wiki/link")).unwrap();
     let before = vault.files();
     let through_link = raw.replace("资料", "wiki/link");
-    for name in
-        [&*raw, &format!("wiki/../{raw}"), &through_link, "Mine", "index.md", "wiki/人物/Tide", "Pier", ""]
-    {
+    for name in [
+        &*raw,
+        &format!("wiki/../{raw}"),
+        &through_link,
+        "Mine",
+        "index.md",
+        "wiki/人物/Tide",
+        "Pier",
+        "",
+    ] {
         assert!(vault.delete(name).is_err(), "{name}");
     }
     assert_eq!(vault.files(), before);
@@ -75,7 +94,10 @@ fn a_delete_is_refused_while_the_organizer_runs() {
     vault.note("Kelp is a plant.");
     let outcomes = vault.drain(|_| {
         assert!(matches!(vault.delete("Tide"), Err(Error::OrganizerRunning)));
-        assert_eq!(vault.status().unwrap().queue.running.unwrap().title, "Kelp is a plant");
+        assert_eq!(
+            vault.status().unwrap().queue.running.unwrap().title,
+            "Kelp is a plant"
+        );
         reply(json!([{"title": "Kelp", "summary": "Filed"}]))
     });
     assert_eq!(outcomes.len(), 1);
@@ -90,7 +112,10 @@ fn deleting_a_draft_withdraws_its_job_and_keeps_its_note() {
     assert_eq!(vault.queued().unwrap(), 0);
     assert!(vault.text(&saved.raw_path).ends_with("Kelp is a plant."));
     vault.undo().unwrap();
-    assert_eq!(vault.check().unwrap().waiting[0].page, Some(saved.wiki_path));
+    assert_eq!(
+        vault.check().unwrap().waiting[0].page,
+        Some(saved.wiki_path)
+    );
 }
 
 #[test]
@@ -119,7 +144,13 @@ fn a_link_within_a_link_goes_too() {
 fn a_line_of_code_that_looks_like_a_relation_stays() {
     let vault = vault();
     let quoted = "```\n- [[Tide]]\n```\n\n<!--\n- [[Tide]]\n-->\n";
-    vault.put("wiki/事物/Pier.md", format!("## 关联\n\n- [[Tide]]\n\n{quoted}"));
+    vault.put(
+        "wiki/事物/Pier.md",
+        format!("## 关联\n\n- [[Tide]]\n\n{quoted}"),
+    );
     vault.delete("Tide").unwrap();
-    assert_eq!(vault.text("wiki/事物/Pier.md"), format!("## 关联\n\n{quoted}"));
+    assert_eq!(
+        vault.text("wiki/事物/Pier.md"),
+        format!("## 关联\n\n{quoted}")
+    );
 }

@@ -7,7 +7,9 @@ use std::ops::{ControlFlow, Deref};
 use std::path::Path;
 use std::time::Duration;
 
-use knowledge_core::{Model, ModelError, ModelName, OrganizeOptions, Outcome, Prompt, Saved, Source, Vault};
+use knowledge_core::{
+    Model, ModelError, ModelName, OrganizeOptions, Outcome, Prompt, Saved, Source, Vault,
+};
 use serde_json::{Value, json};
 
 pub const STATE_FOLDER: &str = ".dsh-knowledge";
@@ -28,8 +30,13 @@ impl Deref for Fixture {
 impl Fixture {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let fixture = Self { vault: Vault::watched(folder.path().join("vault")).unwrap(), _folder: folder };
-        files.iter().for_each(|(file, text)| fixture.put(file, text));
+        let fixture = Self {
+            vault: Vault::watched(folder.path().join("vault")).unwrap(),
+            _folder: folder,
+        };
+        files
+            .iter()
+            .for_each(|(file, text)| fixture.put(file, text));
         fixture
     }
 
@@ -66,25 +73,39 @@ impl Fixture {
 
     /// Every file but the two generated ones.
     pub fn notes(&self) -> BTreeMap<String, Vec<u8>> {
-        self.files().into_iter().filter(|(file, _)| file != "index.md" && file != "log.md").collect()
+        self.files()
+            .into_iter()
+            .filter(|(file, _)| file != "index.md" && file != "log.md")
+            .collect()
     }
 
     pub fn pages(&self) -> Vec<String> {
-        self.files().into_keys().filter(|file| file.starts_with("wiki/")).collect()
+        self.files()
+            .into_keys()
+            .filter(|file| file.starts_with("wiki/"))
+            .collect()
     }
 
     pub fn found(&self, query: &str) -> Vec<String> {
-        self.search(query, 10).unwrap().into_iter().map(|hit| hit.entry.path.to_string()).collect()
+        self.search(query, 10)
+            .unwrap()
+            .into_iter()
+            .map(|hit| hit.entry.path.to_string())
+            .collect()
     }
 
     pub fn drain(&self, answer: impl FnMut(&Prompt) -> Result<String, ModelError>) -> Vec<Outcome> {
-        let options = OrganizeOptions { retry_pauses: vec![Duration::ZERO; 2], ..Default::default() };
+        let options = OrganizeOptions {
+            retry_pauses: vec![Duration::ZERO; 2],
+            ..Default::default()
+        };
         let mut outcomes = Vec::new();
         let report = |outcome: &Outcome| {
             outcomes.push(outcome.clone());
             ControlFlow::Continue(())
         };
-        self.organize(&Scripted(RefCell::new(answer)), &options, report).unwrap();
+        self.organize(&Scripted(RefCell::new(answer)), &options, report)
+            .unwrap();
         outcomes
     }
 
@@ -101,12 +122,17 @@ impl Fixture {
 fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let mut files = BTreeMap::new();
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (name, kind) = (entry.file_name().into_string().unwrap(), entry.file_type().unwrap());
+        let (name, kind) = (
+            entry.file_name().into_string().unwrap(),
+            entry.file_type().unwrap(),
+        );
         if kind.is_file() {
             files.insert(name, fs::read(entry.path()).unwrap());
         } else if kind.is_dir() && name != STATE_FOLDER {
             files.extend(
-                files_in(&entry.path()).into_iter().map(|(file, bytes)| (format!("{name}/{file}"), bytes)),
+                files_in(&entry.path())
+                    .into_iter()
+                    .map(|(file, bytes)| (format!("{name}/{file}"), bytes)),
             );
         }
     }
@@ -121,7 +147,10 @@ struct Scripted<F>(RefCell<F>);
 
 impl<F: FnMut(&Prompt) -> Result<String, ModelError>> Model for Scripted<F> {
     fn name(&self) -> ModelName {
-        ModelName { provider: "test".into(), model: "scripted".into() }
+        ModelName {
+            provider: "test".into(),
+            model: "scripted".into(),
+        }
     }
 
     fn complete(&self, prompt: &Prompt) -> Result<String, ModelError> {
@@ -133,7 +162,9 @@ impl<F: FnMut(&Prompt) -> Result<String, ModelError>> Model for Scripted<F> {
 pub fn unstamped(text: &str) -> String {
     let shape = "0000-00-00 00:00";
     let is_stamp = |found: &&str| found.replace(|c: char| c.is_ascii_digit(), "0") == shape;
-    let stamps = (0..text.len()).filter_map(|at| text.get(at..at + shape.len())).filter(is_stamp);
+    let stamps = (0..text.len())
+        .filter_map(|at| text.get(at..at + shape.len()))
+        .filter(is_stamp);
     stamps.fold(text.to_owned(), |text, stamp| text.replace(stamp, "STAMP"))
 }
 
@@ -141,7 +172,13 @@ pub fn unstamped(text: &str) -> String {
 #[track_caller]
 pub fn assert_keeps_lines(before: &str, after: &str, except: &[&str]) {
     let mut rest = after.split_inclusive('\n');
-    for line in before.split_inclusive('\n').filter(|line| !except.iter().any(|part| line.contains(part))) {
-        assert!(rest.any(|kept| kept == line), "{line:?} is lost from:\n{after}");
+    for line in before
+        .split_inclusive('\n')
+        .filter(|line| !except.iter().any(|part| line.contains(part)))
+    {
+        assert!(
+            rest.any(|kept| kept == line),
+            "{line:?} is lost from:\n{after}"
+        );
     }
 }

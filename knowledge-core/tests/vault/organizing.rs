@@ -18,7 +18,14 @@ fn with_gateway() -> Fixture {
 }
 
 fn note_in(prompt: &Prompt) -> &str {
-    prompt.user.split_once("<note>\n").unwrap().1.rsplit_once("\n</note>").unwrap().0
+    prompt
+        .user
+        .split_once("<note>\n")
+        .unwrap()
+        .1
+        .rsplit_once("\n</note>")
+        .unwrap()
+        .0
 }
 
 #[test]
@@ -39,8 +46,16 @@ fn what_a_reply_leaves_out_and_what_the_user_wrote_stay() {
     let vault = with_gateway();
     vault.edit(GATEWAY, "updated:", "tags: [mine]\nupdated:");
     vault.edit(GATEWAY, "\"A proxy.\"", "My summary");
-    vault.edit(GATEWAY, "is a proxy.\n", "is a proxy.\nI call it the door.\n");
-    vault.edit(GATEWAY, "in Rust\n", "in Rust\n  - my aside\n\n### Mine\n\n```\n## 关联\n```\n");
+    vault.edit(
+        GATEWAY,
+        "is a proxy.\n",
+        "is a proxy.\nI call it the door.\n",
+    );
+    vault.edit(
+        GATEWAY,
+        "in Rust\n",
+        "in Rust\n  - my aside\n\n### Mine\n\n```\n## 关联\n```\n",
+    );
     let before = vault.text(GATEWAY);
     vault.file_as(
         "We learned that Gateway caches.",
@@ -48,18 +63,27 @@ fn what_a_reply_leaves_out_and_what_the_user_wrote_stay() {
                 "definition": "Gateway is a caching proxy.", "keyPoints": ["It caches", "written in rust."]}]),
     );
     assert_eq!(vault.pages(), [GATEWAY]);
-    assert_keeps_lines(&before, &vault.text(GATEWAY), &["updated:", "Gateway is a proxy."]);
+    assert_keeps_lines(
+        &before,
+        &vault.text(GATEWAY),
+        &["updated:", "Gateway is a proxy."],
+    );
     let page = vault.read("Gateway").unwrap();
-    assert_eq!(page.definition, "Gateway is a caching proxy.\nI call it the door.");
-    assert_eq!(page.key_points, ["The port is 80", "Written in Rust", "my aside", "It caches"]);
+    assert_eq!(
+        page.definition,
+        "Gateway is a caching proxy.\nI call it the door."
+    );
+    assert_eq!(
+        page.key_points,
+        ["The port is 80", "Written in Rust", "my aside", "It caches"]
+    );
     assert_eq!((page.supplements.len(), &*page.conflicts), (2, ""));
 }
 
 #[test]
 fn a_correction_replaces_the_outdated_point() {
     let vault = with_gateway();
-    let pages =
-        json!([{"title": "Gateway", "keyPoints": ["The port is 8080"], "outdated": ["the port is 80."]}]);
+    let pages = json!([{"title": "Gateway", "keyPoints": ["The port is 8080"], "outdated": ["the port is 80."]}]);
     vault.file_as("Correction: the Gateway port is 8080.", pages);
     let page = vault.read("Gateway").unwrap();
     assert_eq!(page.key_points, ["Written in Rust", "The port is 8080"]);
@@ -69,24 +93,40 @@ fn a_correction_replaces_the_outdated_point() {
 #[test]
 fn a_correction_that_the_model_does_not_name_is_asked_about() {
     let rejected = Err(ModelError::Rejected("no".into()));
-    for (verdict, is_replaced) in
-        [(Ok("replaces"), true), (Ok("adds"), false), (Ok("maybe"), false), (rejected, false)]
-    {
+    for (verdict, is_replaced) in [
+        (Ok("replaces"), true),
+        (Ok("adds"), false),
+        (Ok("maybe"), false),
+        (rejected, false),
+    ] {
         let vault = with_gateway();
         vault.note("Gateway is a tool that moved to 8080.");
         let mut questions = Vec::new();
         vault.drain(|prompt| match prompt.user.split_once("</note>\nOld: ") {
-            None => reply(json!([{"title": "Gateway", "keyPoints": ["The port is now 8080", "Bo runs it"]}])),
-            Some((_, control)) if control.starts_with("Node") => Ok(r#"{"verdict": "adds"}"#.into()),
+            None => reply(
+                json!([{"title": "Gateway", "keyPoints": ["The port is now 8080", "Bo runs it"]}]),
+            ),
+            Some((_, control)) if control.starts_with("Node") => {
+                Ok(r#"{"verdict": "adds"}"#.into())
+            }
             Some((_, question)) => {
                 questions.push(question.to_owned());
-                verdict.clone().map(|verdict| json!({"verdict": verdict}).to_string())
+                verdict
+                    .clone()
+                    .map(|verdict| json!({"verdict": verdict}).to_string())
             }
         });
         assert_eq!(questions, ["The port is 80\nNew: The port is now 8080"]);
         let page = vault.read("Gateway").unwrap();
         assert_eq!(page.key_points.len(), if is_replaced { 3 } else { 4 });
-        assert_eq!(page.conflicts, if is_replaced { "Earlier statement: The port is 80" } else { "" });
+        assert_eq!(
+            page.conflicts,
+            if is_replaced {
+                "Earlier statement: The port is 80"
+            } else {
+                ""
+            }
+        );
     }
 }
 
@@ -94,32 +134,58 @@ fn a_correction_that_the_model_does_not_name_is_asked_about() {
 fn a_reply_that_goes_round_until_it_is_cut_off_lands_what_each_round_says() {
     let vault = with_gateway();
     vault.note("Gateway is a tool whose port has changed to 8080.");
-    let page =
-        |path, point| json!({"path": path, "title": "Gateway", "keyPoints": [point, "Written in Rust"]});
-    let (echo, news) =
-        (page("wiki/事物/Gateway", "The port is 80"), page("wiki/概念/Gateway", "The port is 8080"));
+    let page = |path, point| json!({"path": path, "title": "Gateway", "keyPoints": [point, "Written in Rust"]});
+    let (echo, news) = (
+        page("wiki/事物/Gateway", "The port is 80"),
+        page("wiki/概念/Gateway", "The port is 8080"),
+    );
     let written = format!(r#"{{"pages": [{echo}, {news}, {{"title": "Gateway", "category": "概"#);
     vault.drain(|prompt| match prompt.user.contains("\nOld: ") {
         true => Ok(r#"{"verdict": "replaces"}"#.into()),
-        false => Err(ModelError::CutOff { written: written.clone(), reason: "cut off".into() }),
+        false => Err(ModelError::CutOff {
+            written: written.clone(),
+            reason: "cut off".into(),
+        }),
     });
-    assert_eq!(vault.read("Gateway").unwrap().key_points, ["Written in Rust", "The port is 8080"]);
+    assert_eq!(
+        vault.read("Gateway").unwrap().key_points,
+        ["Written in Rust", "The port is 8080"]
+    );
 }
 
 #[test]
 fn a_model_that_calls_everything_replaced_is_believed_only_of_a_plain_correction() {
     for (note, new, is_replaced) in [
-        ("Correction: Orion serves on 81.", "Door A serves on port 81", true),
-        ("Orion also serves on 81.", "Door A serves on port 81", false),
-        ("Correction: Orion has a door B.", "Door B serves on port 81", false),
+        (
+            "Correction: Orion serves on 81.",
+            "Door A serves on port 81",
+            true,
+        ),
+        (
+            "Orion also serves on 81.",
+            "Door A serves on port 81",
+            false,
+        ),
+        (
+            "Correction: Orion has a door B.",
+            "Door B serves on port 81",
+            false,
+        ),
     ] {
-        let vault = Fixture::with(&[("wiki/事物/Orion.md", "## 关键点\n\n- Door A serves on port 80\n")]);
+        let vault = Fixture::with(&[(
+            "wiki/事物/Orion.md",
+            "## 关键点\n\n- Door A serves on port 80\n",
+        )]);
         vault.note(note);
         vault.drain(|prompt| match prompt.user.contains("\nOld: ") {
             true => Ok(r#"{"verdict": "replaces"}"#.into()),
             false => reply(json!([{"title": "Orion", "keyPoints": [new]}])),
         });
-        assert_eq!(!vault.read("Orion").unwrap().conflicts.is_empty(), is_replaced, "{note}");
+        assert_eq!(
+            !vault.read("Orion").unwrap().conflicts.is_empty(),
+            is_replaced,
+            "{note}"
+        );
     }
 }
 
@@ -131,7 +197,10 @@ fn a_point_with_no_successor_like_it_stays_on_record() {
         "Gateway",
         json!([{"title": "Gateway", "keyPoints": ["The port is 81"], "outdated": outdated}]),
     );
-    assert_eq!(vault.read("Gateway").unwrap().conflicts, "Earlier statement: Written in Rust");
+    assert_eq!(
+        vault.read("Gateway").unwrap().conflicts,
+        "Earlier statement: Written in Rust"
+    );
 }
 
 #[test]
@@ -139,10 +208,12 @@ fn titles_with_nothing_under_them_make_no_page_and_take_no_draft() {
     let vault = Fixture::with(&[]);
     vault.note("Kelp is a plant that Mara studies.");
     let before = vault.notes();
-    let empty =
-        |title| json!({"title": title, "category": "tool", "summary": "", "keyPoints": [], "conflicts": ""});
+    let empty = |title| json!({"title": title, "category": "tool", "summary": "", "keyPoints": [], "conflicts": ""});
     let outcomes = vault.drain(|_| reply(json!([empty("Kelp"), empty("Mara")])));
-    assert_eq!((outcomes[0].status, vault.notes()), (JobStatus::Failed, before));
+    assert_eq!(
+        (outcomes[0].status, vault.notes()),
+        (JobStatus::Failed, before)
+    );
 
     vault.retry().unwrap();
     vault.drain(|_| {
@@ -164,9 +235,16 @@ fn pieces_that_are_each_sound_make_no_link_together() {
 #[test]
 fn a_model_s_rule_does_not_close_front_matter_that_was_left_open() {
     let vault = Fixture::with(&[("wiki/概念/Kelp.md", "---\ntags: mine\n\nMy words.\n")]);
-    vault.file_as("Kelp", json!([{"title": "Kelp", "definition": "A plant.\n\n---\n\nIt grows."}]));
+    vault.file_as(
+        "Kelp",
+        json!([{"title": "Kelp", "definition": "A plant.\n\n---\n\nIt grows."}]),
+    );
     let page = vault.read("Kelp").unwrap();
-    assert!(page.body.contains("My words.") && page.definition == "A plant. It grows.", "{}", page.content);
+    assert!(
+        page.body.contains("My words.") && page.definition == "A plant. It grows.",
+        "{}",
+        page.content
+    );
 }
 
 #[test]
@@ -177,14 +255,25 @@ fn a_similar_point_is_no_correction() {
             "Revenue in 2024 was 7 million",
             "Orion made 7 million, not counting tax.",
         ),
-        ("Node 1 listens on port 8001", "Node 2 listens on port 8002", "Orion now has node 2 on 8002."),
-        ("张三负责支付系统的后端开发", "张三负责订单系统的后端开发", "其实张三还负责订单系统的后端开发"),
+        (
+            "Node 1 listens on port 8001",
+            "Node 2 listens on port 8002",
+            "Orion now has node 2 on 8002.",
+        ),
+        (
+            "张三负责支付系统的后端开发",
+            "张三负责订单系统的后端开发",
+            "其实张三还负责订单系统的后端开发",
+        ),
     ] {
         let vault = Fixture::with(&[]);
         vault.file_as("Orion", json!([{"title": "Orion", "keyPoints": [old]}]));
         vault.file_as(note, json!([{"title": "Orion", "keyPoints": [new]}]));
         let page = vault.read("Orion").unwrap();
-        assert_eq!((page.key_points, &*page.conflicts), (vec![old.to_owned(), new.to_owned()], ""));
+        assert_eq!(
+            (page.key_points, &*page.conflicts),
+            (vec![old.to_owned(), new.to_owned()], "")
+        );
     }
 }
 
@@ -214,19 +303,28 @@ fn a_hand_written_page_keeps_its_summary_and_whole_list_items() {
 fn a_definition_loses_only_what_is_outdated_or_restated() {
     let vault = Fixture::with(&[]);
     let define = |definition: &str, outdated: &[&str]| {
-        vault.file_as("Wren", json!([{"title": "Wren", "definition": definition, "outdated": outdated}]));
+        vault.file_as(
+            "Wren",
+            json!([{"title": "Wren", "definition": definition, "outdated": outdated}]),
+        );
         let page = vault.read("Wren").unwrap();
         assert_eq!(page.conflicts, "");
         page.definition
     };
     define("Wren is a queue. It holds 5 GB. Bo wrote it.", &[]);
-    assert_eq!(define("It has a UI.", &[]), "Wren is a queue. It holds 5 GB. Bo wrote it.\n\nIt has a UI.");
+    assert_eq!(
+        define("It has a UI.", &[]),
+        "Wren is a queue. It holds 5 GB. Bo wrote it.\n\nIt has a UI."
+    );
     assert_eq!(
         define("Wren is a fast queue. It holds 9 GB.", &["It holds 5 GB."]),
         "Wren is a fast queue. Bo wrote it.\n\nIt has a UI.\n\nIt holds 9 GB."
     );
     let with_code = define("Run:\n\n```sh\nwren\n```", &[]);
-    assert_eq!(define("Run:\n\n```sh\nwren\n```\n\nDone.", &[]), format!("{with_code}\n\nDone."));
+    assert_eq!(
+        define("Run:\n\n```sh\nwren\n```\n\nDone.", &[]),
+        format!("{with_code}\n\nDone.")
+    );
 }
 
 #[test]
@@ -237,32 +335,43 @@ fn an_invented_address_reaches_no_section() {
     vault.file_as("Kelp is a plant, says kelp.test/a", pages);
     let page = vault.read("Kelp").unwrap();
     assert_eq!(
-        [&page.entry.summary, &page.definition, &page.key_points[0], &page.conflicts],
+        [
+            &page.entry.summary,
+            &page.definition,
+            &page.key_points[0],
+            &page.conflicts
+        ],
         ["See …, … and https://kelp.test/a."; 4]
     );
 }
 
 #[test]
 fn the_user_s_outdated_words_move_under_the_contradictions() {
-    let page = "# 网关\n\n## 定义\n\n网关是代理。端口是 80。它很快。\n\n## 关键点\n\n- 超时是 5 秒\n";
+    let page =
+        "# 网关\n\n## 定义\n\n网关是代理。端口是 80。它很快。\n\n## 关键点\n\n- 超时是 5 秒\n";
     let vault = Fixture::with(&[("wiki/事物/网关.md", page)]);
     let pages = json!([{"title": "网关", "keyPoints": ["端口是 8080", "超时是 9 秒"], "outdated": ["端口是 80", "超时是 5 秒"]}]);
     vault.file_as("更正：网关的端口是 8080，超时是 9 秒。", pages);
     let page = vault.read("网关").unwrap();
     assert_eq!(page.definition, "网关是代理。它很快。");
     assert_eq!(page.key_points, ["端口是 8080", "超时是 9 秒"]);
-    assert_eq!(page.conflicts, "此前的说法：端口是 80。\n\n此前的说法：超时是 5 秒");
+    assert_eq!(
+        page.conflicts,
+        "此前的说法：端口是 80。\n\n此前的说法：超时是 5 秒"
+    );
 }
 
 #[test]
 fn a_real_conflict_keeps_both_sides() {
     let vault = with_gateway();
-    let pages =
-        json!([{"title": "Gateway", "outdated": [], "conflicts": "One source says 80, a talk says 81."}]);
+    let pages = json!([{"title": "Gateway", "outdated": [], "conflicts": "One source says 80, a talk says 81."}]);
     vault.file_as("A talk said that Gateway uses 81.", pages.clone());
     vault.file_as("Another talk said so about Gateway.", pages);
     let page = vault.read("Gateway").unwrap();
-    assert_eq!((&*page.conflicts, page.key_points.len()), ("One source says 80, a talk says 81.", 2));
+    assert_eq!(
+        (&*page.conflicts, page.key_points.len()),
+        ("One source says 80, a talk says 81.", 2)
+    );
 }
 
 #[test]
@@ -282,16 +391,37 @@ fn inventions_and_scaffolding_do_not_reach_the_vault() {
             {"path": "资料/Kelp is a plant", "title": "kelp", "keyPoints": ["Repeated page"]},
         ]),
     );
-    assert_eq!(vault.pages(), [GATEWAY, "wiki/概念/Kelp.md", "wiki/概念/Reef.md"]);
-    let kelp = vault.read("Kelp").unwrap();
-    assert_eq!(kelp.definition, r"Near Atlantis and [[Gateway]]. \<img src=x>");
-    assert_eq!(kelp.key_points, ["[Read](https://kelp.test/a) or this", "Repeated page"]);
-    assert_eq!(kelp.supplements, ["资料：[[资料/Kelp is a plant|Kelp is a plant]]", "https://kelp.test/a"]);
     assert_eq!(
-        kelp.relations.iter().map(|link| &*link.target).collect::<Vec<_>>(),
+        vault.pages(),
+        [GATEWAY, "wiki/概念/Kelp.md", "wiki/概念/Reef.md"]
+    );
+    let kelp = vault.read("Kelp").unwrap();
+    assert_eq!(
+        kelp.definition,
+        r"Near Atlantis and [[Gateway]]. \<img src=x>"
+    );
+    assert_eq!(
+        kelp.key_points,
+        ["[Read](https://kelp.test/a) or this", "Repeated page"]
+    );
+    assert_eq!(
+        kelp.supplements,
+        [
+            "资料：[[资料/Kelp is a plant|Kelp is a plant]]",
+            "https://kelp.test/a"
+        ]
+    );
+    assert_eq!(
+        kelp.relations
+            .iter()
+            .map(|link| &*link.target)
+            .collect::<Vec<_>>(),
         ["wiki/事物/Gateway", "Mine"]
     );
-    assert_eq!(vault.read("Gateway").unwrap().relations[0].target, "wiki/概念/Kelp");
+    assert_eq!(
+        vault.read("Gateway").unwrap().relations[0].target,
+        "wiki/概念/Kelp"
+    );
     assert_eq!(vault.read("Reef").unwrap().key_points, ["Kept"]);
     assert_eq!(vault.text("Mine.md"), "mine");
     assert!(vault.text("资料/Kelp is a plant.md").ends_with(note));
@@ -301,7 +431,10 @@ fn inventions_and_scaffolding_do_not_reach_the_vault() {
 #[test]
 fn a_misfiled_draft_moves_and_links_follow() {
     let vault = Fixture::with(&[]);
-    assert_eq!(vault.note("Kelp was born in 2030.").wiki_path, "wiki/人物/Kelp was born in 2030");
+    assert_eq!(
+        vault.note("Kelp was born in 2030.").wiki_path,
+        "wiki/人物/Kelp was born in 2030"
+    );
     let links = "[[wiki/人物/Kelp was born in 2030|a]] [[Kelp was born in 2030#定义]] [b](../人物/Kelp%20was%20born%20in%202030.md)";
     vault.put("wiki/概念/Sea.md", links);
     let before = vault.notes();
@@ -317,17 +450,35 @@ fn a_misfiled_draft_moves_and_links_follow() {
 
     vault.undo().unwrap();
     assert_eq!(vault.notes(), before);
-    assert_eq!(vault.status().unwrap().queue.recent[0].status, JobStatus::Undone);
-    assert_eq!((vault.queued().unwrap(), vault.retry().unwrap(), vault.queued().unwrap()), (0, 1, 1));
+    assert_eq!(
+        vault.status().unwrap().queue.recent[0].status,
+        JobStatus::Undone
+    );
+    assert_eq!(
+        (
+            vault.queued().unwrap(),
+            vault.retry().unwrap(),
+            vault.queued().unwrap()
+        ),
+        (0, 1, 1)
+    );
 }
 
 #[test]
 fn a_draft_stays_put_if_a_move_would_break_a_link_in_the_user_s_notes() {
-    for (link, file) in [("[[wiki/概念/Kelp]]", "wiki/概念/Kelp.md"), ("[[Kelp]]", "wiki/事物/Kelp.md")]
-    {
+    for (link, file) in [
+        ("[[wiki/概念/Kelp]]", "wiki/概念/Kelp.md"),
+        ("[[Kelp]]", "wiki/事物/Kelp.md"),
+    ] {
         let vault = Fixture::with(&[("Mine.md", link)]);
-        vault.file_as("Kelp is a plant.", json!([{"title": "Kelp", "category": "事物", "summary": "Filed"}]));
-        assert_eq!((vault.pages(), vault.text("Mine.md")), (vec![file.to_owned()], link.to_owned()));
+        vault.file_as(
+            "Kelp is a plant.",
+            json!([{"title": "Kelp", "category": "事物", "summary": "Filed"}]),
+        );
+        assert_eq!(
+            (vault.pages(), vault.text("Mine.md")),
+            (vec![file.to_owned()], link.to_owned())
+        );
         assert_eq!(vault.read("Kelp").unwrap().entry.category.name(), "事物");
     }
 }
@@ -335,11 +486,22 @@ fn a_draft_stays_put_if_a_move_would_break_a_link_in_the_user_s_notes() {
 #[test]
 fn the_log_tells_created_from_changed_pages() {
     let vault = with_gateway();
-    vault.put("wiki/概念/Sea.md", "# Sea\n\n## 关联分析\n\nmine\n\n## 关联\n\n- （暂无）\n");
+    vault.put(
+        "wiki/概念/Sea.md",
+        "# Sea\n\n## 关联分析\n\nmine\n\n## 关联\n\n- （暂无）\n",
+    );
     let pages = json!([{"title": "Relay", "category": "事物", "summary": "Filed", "relations": ["Sea"]}, {"title": "Gateway", "keyPoints": ["Feeds Relay"]}]);
     let outcome = vault.file_as("We set up a relay.", pages);
     let changes: Vec<_> = outcome.pages.iter().map(|page| page.change).collect();
-    assert_eq!(changes, [PageChange::Created, PageChange::Changed, PageChange::Linked, PageChange::Removed]);
+    assert_eq!(
+        changes,
+        [
+            PageChange::Created,
+            PageChange::Changed,
+            PageChange::Linked,
+            PageChange::Removed
+        ]
+    );
     assert_eq!(
         unstamped(vault.text("log.md").lines().last().unwrap()),
         "- STAMP · 整理《We set up a relay》，更新 2 个页面 → [[wiki/事物/Relay]]（新建）、[[wiki/事物/Gateway]]（更新）、\
@@ -369,9 +531,15 @@ fn edits_made_during_the_call_stand() {
     });
     assert_eq!(vault.pages(), [GATEWAY, "wiki/概念/Kelp.md"]);
     let gateway = vault.read("Gateway").unwrap();
-    assert_eq!(gateway.key_points, ["The port is 80", "My point", "Near kelp"]);
+    assert_eq!(
+        gateway.key_points,
+        ["The port is 80", "My point", "Near kelp"]
+    );
     assert_eq!(gateway.definition, "My definition.");
-    assert_eq!(vault.read("Kelp").unwrap().key_points, ["Mine too", "Grows"]);
+    assert_eq!(
+        vault.read("Kelp").unwrap().key_points,
+        ["Mine too", "Grows"]
+    );
 }
 
 #[test]
@@ -391,20 +559,55 @@ fn a_failure_is_logged_and_held_and_the_next_job_runs() {
             _ => Err(ModelError::Passing("busy [[x]]".into())),
         }
     });
-    assert_eq!(asked, ["Truncated", "Flaky", "Flaky", "Flaky", "Down", "Down", "Down", "Empty"]);
-    let failed: Vec<_> = outcomes.iter().map(|outcome| outcome.status == JobStatus::Failed).collect();
+    assert_eq!(
+        asked,
+        [
+            "Truncated",
+            "Flaky",
+            "Flaky",
+            "Flaky",
+            "Down",
+            "Down",
+            "Down",
+            "Empty"
+        ]
+    );
+    let failed: Vec<_> = outcomes
+        .iter()
+        .map(|outcome| outcome.status == JobStatus::Failed)
+        .collect();
     assert_eq!(failed, [true, false, true, true]);
-    assert_eq!((vault.text("wiki/概念/Truncated.md"), vault.pages().len()), (draft, 4));
-    assert!(vault.text("log.md").contains("整理失败《Truncated》：the model's reply stops half way\n"));
+    assert_eq!(
+        (vault.text("wiki/概念/Truncated.md"), vault.pages().len()),
+        (draft, 4)
+    );
+    assert!(
+        vault
+            .text("log.md")
+            .contains("整理失败《Truncated》：the model's reply stops half way\n")
+    );
     assert_eq!(vault.status().unwrap().queue.recent[0].title, "Empty");
-    assert_eq!(vault.check().unwrap().waiting.iter().filter(|note| note.held.is_some()).count(), 3);
+    assert_eq!(
+        vault
+            .check()
+            .unwrap()
+            .waiting
+            .iter()
+            .filter(|note| note.held.is_some())
+            .count(),
+        3
+    );
 }
 
 #[test]
 fn without_a_model_the_jobs_wait() {
     let vault = Fixture::with(&[]);
     vault.note("Kelp is a plant.");
-    assert!(vault.drain(|_| Err(ModelError::Unavailable("none selected".into()))).is_empty());
+    assert!(
+        vault
+            .drain(|_| Err(ModelError::Unavailable("none selected".into())))
+            .is_empty()
+    );
     assert_eq!(vault.status().unwrap().queue.pending, 1);
     assert!(vault.found("plant").contains(&"wiki/概念/Kelp".to_owned()));
 }
@@ -426,7 +629,9 @@ fn only_one_organizer_runs_and_it_takes_notes_saved_meanwhile() {
 #[test]
 fn a_long_note_goes_in_parts_that_land_together() {
     let vault = Fixture::with(&[]);
-    let note: String = (0..900).map(|number| format!("潮汐的第 {number} 条记录在这里。\n")).collect();
+    let note: String = (0..900)
+        .map(|number| format!("潮汐的第 {number} 条记录在这里。\n"))
+        .collect();
     vault.note(&note);
     let before = vault.notes();
     for last_part_fails in [true, false] {
@@ -447,8 +652,14 @@ fn a_long_note_goes_in_parts_that_land_together() {
         assert_eq!(vault.notes() == before, last_part_fails);
         vault.retry().unwrap();
     }
-    assert_eq!(vault.read("潮汐").unwrap().key_points, ["要点 1", "要点 2", "要点 3"]);
-    assert_eq!(vault.read("潮汐").unwrap().definition, "第 1 段。\n\n第 2 段。\n\n第 3 段。");
+    assert_eq!(
+        vault.read("潮汐").unwrap().key_points,
+        ["要点 1", "要点 2", "要点 3"]
+    );
+    assert_eq!(
+        vault.read("潮汐").unwrap().definition,
+        "第 1 段。\n\n第 2 段。\n\n第 3 段。"
+    );
     assert_eq!(vault.pages().len(), 1);
 }
 
@@ -461,8 +672,11 @@ fn the_prompt_is_bounded_and_has_the_related_page() {
     let points = "- a long point that goes on and on about entries\n".repeat(20);
     for number in 0..400 {
         let size = if number < 10 { 40 } else { 1 };
-        let page =
-            format!("## 定义\n\n{}\n\n## 关键点\n\n{}", "words ".repeat(20 * size), points.repeat(size));
+        let page = format!(
+            "## 定义\n\n{}\n\n## 关键点\n\n{}",
+            "words ".repeat(20 * size),
+            points.repeat(size)
+        );
         vault.put(&format!("wiki/事件/Event {number}.md"), page);
     }
     vault.note("Cold entries now survive one more ebb.");
@@ -477,12 +691,19 @@ fn the_prompt_is_bounded_and_has_the_related_page() {
 #[test]
 fn a_raw_note_from_the_plugin_can_be_queued() {
     let vault = Fixture::with(&[
-        ("资料/Kelp.md", "---\ntitle: \"Kelp\"\n---\n\n# Kelp\n\nIt grows.\n"),
+        (
+            "资料/Kelp.md",
+            "---\ntitle: \"Kelp\"\n---\n\n# Kelp\n\nIt grows.\n",
+        ),
         ("wiki/概念/Kelp.md", ""),
     ]);
     assert!(vault.enqueue(&["Kelp", "wiki/概念/Kelp"]).is_err());
     assert_eq!(vault.queued().unwrap(), 0);
     (0..2).for_each(|_| vault.enqueue(&["Kelp", "资料/Kelp.md"]).unwrap());
-    let outcomes = vault.drain(|prompt| reply(json!([{"title": "Kelp", "keyPoints": [note_in(prompt)]}])));
-    assert_eq!((outcomes.len(), vault.read("Kelp").unwrap().key_points), (1, vec!["It grows.".to_owned()]));
+    let outcomes =
+        vault.drain(|prompt| reply(json!([{"title": "Kelp", "keyPoints": [note_in(prompt)]}])));
+    assert_eq!(
+        (outcomes.len(), vault.read("Kelp").unwrap().key_points),
+        (1, vec!["It grows.".to_owned()])
+    );
 }

@@ -22,10 +22,23 @@ fn format_1_rolls_back_its_journal_and_keeps_its_queue() {
     let vault = format_1();
     assert!(vault.pages().contains(&"wiki/概念/Buoy.md".to_owned()));
     let queue = vault.status().unwrap().queue;
-    assert_eq!(vault.pages(), ["wiki/事物/Kelp.md", "wiki/概念/Otter.md", "wiki/概念/Pier.md"]);
+    assert_eq!(
+        vault.pages(),
+        [
+            "wiki/事物/Kelp.md",
+            "wiki/概念/Otter.md",
+            "wiki/概念/Pier.md"
+        ]
+    );
     let recent: Vec<_> = queue.recent.iter().map(|outcome| outcome.status).collect();
-    assert_eq!(recent, [JobStatus::Failed, JobStatus::Done, JobStatus::Done]);
-    assert_eq!((queue.pending, queue.held, vault.retry().unwrap()), (1, 1, 1));
+    assert_eq!(
+        recent,
+        [JobStatus::Failed, JobStatus::Done, JobStatus::Done]
+    );
+    assert_eq!(
+        (queue.pending, queue.held, vault.retry().unwrap()),
+        (1, 1, 1)
+    );
 
     vault.drain(|_| {
         reply(
@@ -35,17 +48,23 @@ fn format_1_rolls_back_its_journal_and_keeps_its_queue() {
     // The drafts were known to be untouched, and the point to be the organizer's.
     assert_eq!(vault.pages(), ["wiki/事物/Kelp.md"]);
     let kelp = vault.read("Kelp").unwrap();
-    assert_eq!((kelp.key_points, &*kelp.conflicts), (vec!["Grows 50 cm a day".to_owned()], ""));
+    assert_eq!(
+        (kelp.key_points, &*kelp.conflicts),
+        (vec!["Grows 50 cm a day".to_owned()], "")
+    );
 }
 
 #[test]
 fn format_1_undoes_its_history() {
     let vault = format_1();
     assert!(matches!(vault.undo_if("another"), Err(Error::NotLast)));
-    let undone =
-        [vault.undo_if("wiki/概念/潮汐"), vault.undo(), vault.undo()].map(|undone| undone.unwrap().action);
+    let undone = [vault.undo_if("wiki/概念/潮汐"), vault.undo(), vault.undo()]
+        .map(|undone| undone.unwrap().action);
     assert_eq!(undone, [Action::Delete, Action::Organize, Action::Organize]);
-    assert_eq!(vault.read("wiki/概念/Kelp").unwrap().definition, "Kelp is a seaweed. It grows 30 cm a day.");
+    assert_eq!(
+        vault.read("wiki/概念/Kelp").unwrap().definition,
+        "Kelp is a seaweed. It grows 30 cm a day."
+    );
 }
 
 #[test]
@@ -61,21 +80,36 @@ fn a_newer_format_is_refused_untouched() {
         vault.undo().err(),
         vault.retry().err(),
     ] {
-        assert!(matches!(refusal, Some(Error::NewerFormat(_))), "{refusal:?}");
+        assert!(
+            matches!(refusal, Some(Error::NewerFormat(_))),
+            "{refusal:?}"
+        );
     }
     assert_eq!((vault.files(), vault.state()), before);
 }
 
 #[test]
 fn a_record_cannot_reach_a_file_that_is_not_ours() {
-    for file in ["Mine.md", "log.md", "资料/R.md", "wiki/../Mine.md", "wiki/picture.png"] {
-        let files =
-            [("Mine.md", "mine"), ("log.md", "mine"), ("资料/R.md", "mine"), ("wiki/picture.png", "mine")];
+    for file in [
+        "Mine.md",
+        "log.md",
+        "资料/R.md",
+        "wiki/../Mine.md",
+        "wiki/picture.png",
+    ] {
+        let files = [
+            ("Mine.md", "mine"),
+            ("log.md", "mine"),
+            ("资料/R.md", "mine"),
+            ("wiki/picture.png", "mine"),
+        ];
         let vault = Fixture::with(&files);
         let operation = json!({"action": "delete", "id": "", "title": "", "pages": []});
-        let record =
-            json!({"operation": operation, "changes": [{"file": file, "before": "x", "after": "mine"}]});
-        vault.put(&format!("{STATE_FOLDER}/history/0000000001.json"), record.to_string());
+        let record = json!({"operation": operation, "changes": [{"file": file, "before": "x", "after": "mine"}]});
+        vault.put(
+            &format!("{STATE_FOLDER}/history/0000000001.json"),
+            record.to_string(),
+        );
         assert!(vault.undo().is_err(), "{file}");
         assert!(files.iter().all(|(file, text)| vault.text(file) == *text));
     }
@@ -84,8 +118,15 @@ fn a_record_cannot_reach_a_file_that_is_not_ours() {
 #[test]
 fn a_copy_of_a_job_is_named_as_the_trouble() {
     let vault = format_1();
-    let (file, job) = vault.state().into_iter().find(|(file, _)| file.starts_with("held/")).unwrap();
-    let copy = format!("{STATE_FOLDER}/{}", file.replace(".json", " (conflict).json"));
+    let (file, job) = vault
+        .state()
+        .into_iter()
+        .find(|(file, _)| file.starts_with("held/"))
+        .unwrap();
+    let copy = format!(
+        "{STATE_FOLDER}/{}",
+        file.replace(".json", " (conflict).json")
+    );
     vault.put(&copy, job);
     assert!(matches!(vault.retry(), Err(Error::Damaged(file)) if file == copy));
 }

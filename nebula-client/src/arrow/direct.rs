@@ -33,7 +33,12 @@ pub(super) fn convert(
     plan: &Plan<'_>,
     budget: &mut Budget,
 ) -> Result<Option<ArrayRef>> {
-    let flat = Flat { vector: &column.vector, source, arrow: &plan.arrow, rows: column.len };
+    let flat = Flat {
+        vector: &column.vector,
+        source,
+        arrow: &plan.arrow,
+        rows: column.len,
+    };
     budget.charge(source.vector_data.len(), column.vector.cx)?;
     macro_rules! primitives {
         (@ $arrow:ty) => { flat.numbers::<$arrow>() };
@@ -50,7 +55,8 @@ pub(super) fn convert(
         (Layout::Bool, _) => flat.booleans(),
         (Layout::String(strings) | Layout::Decimal(strings), _) => flat.strings(strings),
         (Layout::Embedding { bytes }, Arrow::FixedSizeList(item, dimension)) => {
-            let coordinates = PrimitiveArray::<Float32Type>::new(flat.native(flat.slots(*bytes)?), None);
+            let coordinates =
+                PrimitiveArray::<Float32Type>::new(flat.native(flat.slots(*bytes)?), None);
             let array = FixedSizeListArray::try_new_with_length(
                 item.clone(),
                 *dimension,
@@ -77,21 +83,39 @@ impl<'a> Flat<'a> {
     /// The wire's bitmaps are Arrow's.
     fn nulls(&self) -> Result<Option<NullBuffer>> {
         self.vector.is_present(self.rows - 1)?;
-        let Presence::Bits(bits) = self.vector.presence else { return Ok(None) };
-        Ok(Some(BooleanBuffer::new(share(&self.source.null_bit_map, bits), 0, self.rows).into()))
+        let Presence::Bits(bits) = self.vector.presence else {
+            return Ok(None);
+        };
+        Ok(Some(
+            BooleanBuffer::new(share(&self.source.null_bit_map, bits), 0, self.rows).into(),
+        ))
     }
 
     fn native<T: Fixed + ArrowNativeType>(&self, bytes: &[u8]) -> ScalarBuffer<T> {
         let cx = self.vector.cx;
         if cx.little_endian != cfg!(target_endian = "little") || bytes.is_empty() {
-            return bytes.chunks_exact(T::SIZE).map(|slot| T::read(slot, cx)).collect::<Vec<_>>().into();
+            return bytes
+                .chunks_exact(T::SIZE)
+                .map(|slot| T::read(slot, cx))
+                .collect::<Vec<_>>()
+                .into();
         }
         let aligned = bytes.as_ptr().cast::<T>().is_aligned();
-        if aligned { share(&self.source.vector_data, bytes) } else { Buffer::from_slice_ref(bytes) }.into()
+        if aligned {
+            share(&self.source.vector_data, bytes)
+        } else {
+            Buffer::from_slice_ref(bytes)
+        }
+        .into()
     }
 
-    fn primitives<A: ArrowPrimitiveType>(&self, values: ScalarBuffer<A::Native>) -> Result<ArrayRef> {
-        Ok(Arc::new(PrimitiveArray::<A>::new(values, self.nulls()?).with_data_type(self.arrow.clone())))
+    fn primitives<A: ArrowPrimitiveType>(
+        &self,
+        values: ScalarBuffer<A::Native>,
+    ) -> Result<ArrayRef> {
+        Ok(Arc::new(
+            PrimitiveArray::<A>::new(values, self.nulls()?).with_data_type(self.arrow.clone()),
+        ))
     }
 
     fn numbers<A: ArrowPrimitiveType<Native: Fixed>>(&self) -> Result<ArrayRef> {
@@ -99,7 +123,10 @@ impl<'a> Flat<'a> {
     }
 
     /// Null slots are converted too: a loop without a branch is faster, and `convert` never panics.
-    fn mapped<A: ArrowPrimitiveType, T: Fixed>(&self, convert: impl Fn(T) -> A::Native) -> Result<ArrayRef> {
+    fn mapped<A: ArrowPrimitiveType, T: Fixed>(
+        &self,
+        convert: impl Fn(T) -> A::Native,
+    ) -> Result<ArrayRef> {
         let (slots, cx) = (self.slots(T::SIZE)?.chunks_exact(T::SIZE), self.vector.cx);
         let mut values = vec![A::Native::default(); self.rows];
         // With the loop in sight, the compiler tests the byte order once instead of for each value.
@@ -112,11 +139,19 @@ impl<'a> Flat<'a> {
     fn booleans(&self) -> Result<ArrayRef> {
         let (slots, cx) = (self.slots(bool::SIZE)?, self.vector.cx);
         let pack = |eight: &[u8]| {
-            let flags = eight.iter().map(|byte| bool::read(std::slice::from_ref(byte), cx));
-            flags.rev().fold(0u8, |bits, flag| bits << 1 | u8::from(flag))
+            let flags = eight
+                .iter()
+                .map(|byte| bool::read(std::slice::from_ref(byte), cx));
+            flags
+                .rev()
+                .fold(0u8, |bits, flag| bits << 1 | u8::from(flag))
         };
         let (whole, rest) = slots.as_chunks::<8>();
-        let bits: Vec<_> = whole.iter().map(|eight| pack(eight)).chain([pack(rest)]).collect();
+        let bits: Vec<_> = whole
+            .iter()
+            .map(|eight| pack(eight))
+            .chain([pack(rest)])
+            .collect();
         let values = BooleanBuffer::new(bits.into(), 0, self.rows);
         Ok(Arc::new(BooleanArray::new(values, self.nulls()?)))
     }
@@ -128,19 +163,30 @@ impl<'a> Flat<'a> {
         for (row, view) in views.iter_mut().enumerate() {
             if self.vector.is_present(row)? {
                 let (text, place) = strings.locate(row, cx)?;
-                let bytes = text.map_err(|_| cx.mismatch("a string that is not UTF-8", "text"))?.as_bytes();
+                let bytes = text
+                    .map_err(|_| cx.mismatch("a string that is not UTF-8", "text"))?
+                    .as_bytes();
                 *view = match place {
                     Place::Inline => make_view(bytes, 0, 0),
                     Place::Chunk { chunk, offset } => make_view(bytes, chunk, offset),
                 };
             }
         }
-        let chunks: Vec<Buffer> =
-            self.source.nested_vectors.iter().map(|chunk| chunk.vector_data.clone().into()).collect();
+        let chunks: Vec<Buffer> = self
+            .source
+            .nested_vectors
+            .iter()
+            .map(|chunk| chunk.vector_data.clone().into())
+            .collect();
         let nulls = self.nulls()?;
-        #[expect(unsafe_code, reason = "checking every string again doubles the time of this conversion")]
+        #[expect(
+            unsafe_code,
+            reason = "checking every string again doubles the time of this conversion"
+        )]
         // SAFETY: each view is empty, or was made by `make_view` from text that `locate` found to be UTF-8
         // and within that very chunk, at that offset. There is one view and one null bit for each row.
-        Ok(Arc::new(unsafe { StringViewArray::new_unchecked(views.into(), chunks.into(), nulls) }))
+        Ok(Arc::new(unsafe {
+            StringViewArray::new_unchecked(views.into(), chunks.into(), nulls)
+        }))
     }
 }

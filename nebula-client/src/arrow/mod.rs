@@ -35,7 +35,11 @@ impl Table {
     /// | `ANY`, or a property that types give different types | JSON text |
     pub fn arrow_schema(&self) -> SchemaRef {
         let fields = self.columns().iter().map(|column| {
-            Field::new(column.name(), schema::Plan::new(column.data_type(), &column.cx).arrow, true)
+            Field::new(
+                column.name(),
+                schema::Plan::new(column.data_type(), &column.cx).arrow,
+                true,
+            )
         });
         Arc::new(Schema::new(fields.collect::<Vec<_>>()))
     }
@@ -45,28 +49,37 @@ impl Table {
     /// Long strings and null bitmaps stay in the received buffer, as do numbers that happen to be aligned.
     pub fn to_arrow(&self) -> Result<Vec<RecordBatch>> {
         let (schema, mut budget) = (self.arrow_schema(), self.budget());
-        let plans: Vec<_> =
-            self.columns().iter().map(|column| schema::Plan::new(column.data_type(), &column.cx)).collect();
+        let plans: Vec<_> = self
+            .columns()
+            .iter()
+            .map(|column| schema::Plan::new(column.data_type(), &column.cx))
+            .collect();
         let mut batches = Vec::with_capacity(self.batches().len());
         for batch in self.batches() {
             let mut arrays = Vec::with_capacity(plans.len());
             for (position, plan) in plans.iter().enumerate() {
                 let column = batch.prepare(position, &mut budget)?;
-                arrays.push(match direct::convert(&column, &batch.vectors[position], plan, &mut budget)? {
-                    Some(array) => array,
-                    None => budget.with_scratch(
-                        |budget| gather::Gather { budget, cx: column.vector.cx }.column(&column, plan),
-                        |array| array.get_array_memory_size(),
-                    )?,
-                });
+                arrays.push(
+                    match direct::convert(&column, &batch.vectors[position], plan, &mut budget)? {
+                        Some(array) => array,
+                        None => budget.with_scratch(
+                            |budget| {
+                                gather::Gather {
+                                    budget,
+                                    cx: column.vector.cx,
+                                }
+                                .column(&column, plan)
+                            },
+                            |array| array.get_array_memory_size(),
+                        )?,
+                    },
+                );
             }
             let options = RecordBatchOptions::new().with_row_count(Some(batch.len()));
             let batch = RecordBatch::try_new_with_options(schema.clone(), arrays, &options);
-            batches.push(
-                batch.map_err(|error| {
-                    DecodeError::new(None, DecodeErrorKind::Conversion(error.to_string()))
-                })?,
-            );
+            batches.push(batch.map_err(|error| {
+                DecodeError::new(None, DecodeErrorKind::Conversion(error.to_string()))
+            })?);
         }
         Ok(batches)
     }

@@ -42,15 +42,19 @@ impl Gather<'_> {
     }
 
     pub fn maps(&mut self, values: &[ValueRef<'_>], plan: &Plan<'_>) -> Result<ArrayRef> {
-        let Arrow::LargeList(entry) = &plan.arrow else { return Err(self.unfit()) };
+        let Arrow::LargeList(entry) = &plan.arrow else {
+            return Err(self.unfit());
+        };
         let maps = select!(self, values, ValueRef::Map(map) => map);
         self.lists(
             &maps,
             |map| map.iter(),
             |gather, entries| {
                 let (keys, values): (Vec<_>, Vec<_>) = entries.iter().copied().unzip();
-                let children =
-                    vec![gather.array(&keys, &plan.children[0])?, gather.array(&values, &plan.children[1])?];
+                let children = vec![
+                    gather.array(&keys, &plan.children[0])?,
+                    gather.array(&values, &plan.children[1])?,
+                ];
                 gather.structure(entry.data_type(), children, &vec![Some(()); entries.len()])
             },
         )
@@ -85,7 +89,9 @@ impl Gather<'_> {
         plan: &Plan<'_>,
     ) -> Result<ArrayRef> {
         let rows = records.len();
-        let mut cells = self.budget.vec(rows.saturating_mul(positions.len()), self.cx)?;
+        let mut cells = self
+            .budget
+            .vec(rows.saturating_mul(positions.len()), self.cx)?;
         cells.resize(rows * positions.len(), ValueRef::Null);
         let names: Vec<_> = if let Arrow::Struct(fields) = &plan.arrow {
             fields.iter().map(|field| field.name()).collect()
@@ -128,16 +134,25 @@ impl Gather<'_> {
         described: &[Option<(&ElementType, RecordRef<'_>)>],
         plan: &Plan<'_>,
     ) -> Result<ArrayRef> {
-        let (types, records): (Vec<_>, Vec<_>) = described.iter().map(|described| described.unzip()).unzip();
+        let (types, records): (Vec<_>, Vec<_>) =
+            described.iter().map(|described| described.unzip()).unzip();
         children.push(self.strings(types.iter().map(|known| known.map(|known| &*known.graph)))?);
-        children.push(self.strings(types.iter().map(|known| known.map(|known| known.name.as_str())))?);
+        children.push(
+            self.strings(
+                types
+                    .iter()
+                    .map(|known| known.map(|known| known.name.as_str())),
+            )?,
+        );
         children.push(self.lists(
             &types,
             |&known| known.labels.iter().map(|label| Ok(Some(label.as_str()))),
             |gather, labels| gather.strings(labels.iter().copied()),
         )?);
         let properties = &plan.children[0];
-        let Source::Fields(positions) = &properties.source else { return Err(self.unfit()) };
+        let Source::Fields(positions) = &properties.source else {
+            return Err(self.unfit());
+        };
         children.push(self.records(&records, positions, properties)?);
         self.structure(&plan.arrow, children, described)
     }
@@ -156,7 +171,11 @@ impl Gather<'_> {
             integers(&edges, |edge| edge.rank),
             Arc::new(BooleanArray::from(each(&edges, |edge| edge.directed))),
         ];
-        self.elements(identity, &each(&edges, |edge| (&**edge.element_type, edge.properties)), plan)
+        self.elements(
+            identity,
+            &each(&edges, |edge| (&**edge.element_type, edge.properties)),
+            plan,
+        )
     }
 }
 

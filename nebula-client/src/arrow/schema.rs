@@ -47,7 +47,12 @@ pub(super) fn item(arrow: Arrow) -> Arc<Field> {
 }
 
 fn structure<'a>(fields: impl IntoIterator<Item = (&'a str, Arrow)>) -> Arrow {
-    Arrow::Struct(fields.into_iter().map(|(name, arrow)| Field::new(name, arrow, true)).collect())
+    Arrow::Struct(
+        fields
+            .into_iter()
+            .map(|(name, arrow)| Field::new(name, arrow, true))
+            .collect(),
+    )
 }
 
 impl<'a> Plan<'a> {
@@ -59,7 +64,10 @@ impl<'a> Plan<'a> {
             DataType::List(item) | DataType::Set(item) => vec![Self::new(item, cx)],
             DataType::Map(key, value) => vec![Self::new(key, cx), Self::new(value, cx)],
             DataType::Path { nodes, edges } => {
-                vec![Self::element(Source::Node, nodes, cx), Self::element(Source::Edge, edges, cx)]
+                vec![
+                    Self::element(Source::Node, nodes, cx),
+                    Self::element(Source::Edge, edges, cx),
+                ]
             }
             _ => Vec::new(),
         };
@@ -82,27 +90,37 @@ impl<'a> Plan<'a> {
             DataType::LocalTime | DataType::ZonedTime => Arrow::Time64(TimeUnit::Microsecond),
             DataType::LocalDateTime => Arrow::Timestamp(TimeUnit::Microsecond, None),
             DataType::ZonedDateTime => {
-                let (sign, minutes) =
-                    (if cx.offset_minutes < 0 { '-' } else { '+' }, cx.offset_minutes.unsigned_abs());
+                let (sign, minutes) = (
+                    if cx.offset_minutes < 0 { '-' } else { '+' },
+                    cx.offset_minutes.unsigned_abs(),
+                );
                 Arrow::Timestamp(
                     TimeUnit::Microsecond,
                     Some(format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60).into()),
                 )
             }
             // Polars does not read Arrow's interval type.
-            DataType::Duration => {
-                structure([("months", Arrow::Int64), ("time", Arrow::Duration(TimeUnit::Microsecond))])
-            }
+            DataType::Duration => structure([
+                ("months", Arrow::Int64),
+                ("time", Arrow::Duration(TimeUnit::Microsecond)),
+            ]),
             DataType::List(_) | DataType::Set(_) => list(child(0)),
             // Arrow's own map type forbids null keys.
             DataType::Map(..) => list(structure([("key", child(0)), ("value", child(1))])),
-            DataType::Path { .. } => structure([("nodes", list(child(0))), ("edges", list(child(1)))]),
-            DataType::Vector(dimension) => {
-                Arrow::FixedSizeList(item(Arrow::Float32), (*dimension).try_into().unwrap_or(i32::MAX))
+            DataType::Path { .. } => {
+                structure([("nodes", list(child(0))), ("edges", list(child(1)))])
             }
+            DataType::Vector(dimension) => Arrow::FixedSizeList(
+                item(Arrow::Float32),
+                (*dimension).try_into().unwrap_or(i32::MAX),
+            ),
             _ => Arrow::Utf8View,
         };
-        Self { source: Source::Plain(data_type), arrow, children }
+        Self {
+            source: Source::Plain(data_type),
+            arrow,
+            children,
+        }
     }
 
     fn fields(owners: impl IntoIterator<Item = &'a Fields>, cx: &Context) -> Self {
@@ -118,10 +136,21 @@ impl<'a> Plan<'a> {
                 Some(_) => {}
             }
         }
-        let children: Vec<_> = merged.iter().map(|(_, data_type)| Self::new(data_type, cx)).collect();
-        let arrow =
-            structure(merged.iter().zip(&children).map(|((name, _), child)| (*name, child.arrow.clone())));
-        Self { source: Source::Fields(positions), arrow, children }
+        let children: Vec<_> = merged
+            .iter()
+            .map(|(_, data_type)| Self::new(data_type, cx))
+            .collect();
+        let arrow = structure(
+            merged
+                .iter()
+                .zip(&children)
+                .map(|((name, _), child)| (*name, child.arrow.clone())),
+        );
+        Self {
+            source: Source::Fields(positions),
+            arrow,
+            children,
+        }
     }
 
     fn element(source: Source<'a>, types: &'a ElementTypes, cx: &Context) -> Self {
@@ -141,6 +170,10 @@ impl<'a> Plan<'a> {
             ("labels", Arrow::LargeList(item(Arrow::Utf8View))),
             ("properties", properties.arrow.clone()),
         ];
-        Self { source, arrow: structure(identity.into_iter().chain(description)), children: vec![properties] }
+        Self {
+            source,
+            arrow: structure(identity.into_iter().chain(description)),
+            children: vec![properties],
+        }
     }
 }

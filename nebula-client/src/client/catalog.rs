@@ -31,7 +31,8 @@ impl Catalog {
     }
 
     fn current(&mut self) -> Arc<Cached> {
-        self.cached.take_if(|cached| cached.since.elapsed() > FRESH_FOR);
+        self.cached
+            .take_if(|cached| cached.since.elapsed() > FRESH_FOR);
         let empty = || {
             Arc::new(Cached {
                 since: Instant::now(),
@@ -49,7 +50,11 @@ impl Session {
     /// This and [`schema`](Self::schema) are cached for a minute, or until this session writes.
     pub async fn graphs(&self) -> Result<Vec<GraphInfo>, Error> {
         let cached = self.catalog().current();
-        let fetch = async || Ok(GraphInfo::from_rows(&self.execute("SHOW GRAPHS").await?.rows()?)?);
+        let fetch = async || {
+            Ok(GraphInfo::from_rows(
+                &self.execute("SHOW GRAPHS").await?.rows()?,
+            )?)
+        };
         cached.graphs.get_or_try_init(fetch).await.cloned()
     }
 
@@ -58,7 +63,9 @@ impl Session {
         if let Some(working) = self.working_graph() {
             return Ok(Some(working));
         }
-        Ok(<[_; 1]>::try_from(self.graphs().await?).ok().map(|[only]| only.name))
+        Ok(<[_; 1]>::try_from(self.graphs().await?)
+            .ok()
+            .map(|[only]| only.name))
     }
 
     /// The node and edge types of a graph, from `DESC GRAPH TYPE`. The working graph does not change.
@@ -81,12 +88,18 @@ impl Session {
             return Ok(schema.clone());
         }
         // A type from another catalog schema is given as a path.
-        let parts = info
-            .graph_type
-            .split('/')
-            .map(|part| if part.is_empty() { String::new() } else { quote_name(part) });
+        let parts = info.graph_type.split('/').map(|part| {
+            if part.is_empty() {
+                String::new()
+            } else {
+                quote_name(part)
+            }
+        });
         let rows = self
-            .execute(&format!("DESC GRAPH TYPE {}", parts.collect::<Vec<_>>().join("/")))
+            .execute(&format!(
+                "DESC GRAPH TYPE {}",
+                parts.collect::<Vec<_>>().join("/")
+            ))
             .await?
             .rows()?;
         let schema = Arc::new(GraphSchema::from_rows(info.clone(), &rows)?);

@@ -29,16 +29,24 @@ enum Security {
 }
 
 fn may_fall_back(mode: Option<TlsMode>, peer: IpAddr) -> bool {
-    mode.map_or(peer.to_canonical().is_loopback(), |mode| mode == TlsMode::Auto)
+    mode.map_or(peer.to_canonical().is_loopback(), |mode| {
+        mode == TlsMode::Auto
+    })
 }
 
 impl Dialer {
     /// Also gives the first connection.
     pub async fn negotiate(options: &ConnectOptions) -> Result<(Self, Box<dyn Stream>), Error> {
         let mode = options.tls.mode;
-        let security =
-            if mode == Some(TlsMode::Off) { Security::Off } else { Security::Tls(Tls::new(options)?) };
-        let mut dialer = Self { options: options.clone(), security };
+        let security = if mode == Some(TlsMode::Off) {
+            Security::Off
+        } else {
+            Security::Tls(Tls::new(options)?)
+        };
+        let mut dialer = Self {
+            options: options.clone(),
+            security,
+        };
         let (tcp, peer) = dialer.open().await?;
         let stream = match dialer.secure(tcp).await {
             Err(Error::NoTls { .. }) if may_fall_back(mode, peer.ip()) => {
@@ -67,8 +75,15 @@ impl Dialer {
             Security::Fallback(peer) => TcpStream::connect(peer).await,
             _ => TcpStream::connect((self.options.bare_host(), self.options.port)).await,
         };
-        let ready = tcp.and_then(|tcp| tcp.set_nodelay(true).and(tcp.peer_addr()).map(|peer| (tcp, peer)));
-        ready.map_err(|source| Error::Unreachable { address: self.options.address(), source })
+        let ready = tcp.and_then(|tcp| {
+            tcp.set_nodelay(true)
+                .and(tcp.peer_addr())
+                .map(|peer| (tcp, peer))
+        });
+        ready.map_err(|source| Error::Unreachable {
+            address: self.options.address(),
+            source,
+        })
     }
 
     async fn secure(&self, tcp: TcpStream) -> Result<Box<dyn Stream>, Error> {
@@ -96,7 +111,11 @@ impl Dialer {
             ),
         };
         let address = self.options.address();
-        Err(if speaks_tls { Error::Handshake { address, source } } else { Error::NoTls { address } })
+        Err(if speaks_tls {
+            Error::Handshake { address, source }
+        } else {
+            Error::NoTls { address }
+        })
     }
 }
 
@@ -107,8 +126,16 @@ mod tests {
     #[test]
     fn unset_falls_back_on_loopback_alone() {
         let allowed = |mode, peer: &str| may_fall_back(mode, peer.parse().unwrap());
-        assert!(["127.0.0.1", "127.8.0.1", "::1", "::ffff:127.0.0.1"].iter().all(|peer| allowed(None, peer)));
-        assert!(!["192.0.2.1", "2001:db8::1", "::ffff:192.0.2.1"].iter().any(|peer| allowed(None, peer)));
+        assert!(
+            ["127.0.0.1", "127.8.0.1", "::1", "::ffff:127.0.0.1"]
+                .iter()
+                .all(|peer| allowed(None, peer))
+        );
+        assert!(
+            !["192.0.2.1", "2001:db8::1", "::ffff:192.0.2.1"]
+                .iter()
+                .any(|peer| allowed(None, peer))
+        );
         assert!(allowed(Some(TlsMode::Auto), "192.0.2.1"));
         assert!(!allowed(Some(TlsMode::On), "127.0.0.1"));
     }

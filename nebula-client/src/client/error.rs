@@ -66,7 +66,9 @@ pub enum Error {
     Timeout(Duration),
     /// The server had lost the session. The next statement logs in again, but this one is not sent again: it may
     /// write, was part of a transaction, or has lost two sessions.
-    #[error("the server lost the session, with any open transaction, and did not run this statement")]
+    #[error(
+        "the server lost the session, with any open transaction, and did not run this statement"
+    )]
     NotReplayed,
     /// After a new login, one of the session's settings failed. Later statements would not mean what the
     /// caller expects, so they all fail.
@@ -93,6 +95,10 @@ pub enum Error {
 impl Error {
     /// The server's status, if the server refused.
     pub fn status(&self) -> Option<&Status> {
-        if let Self::Status(status) = self { Some(status) } else { None }
+        if let Self::Status(status) = self {
+            Some(status)
+        } else {
+            None
+        }
     }
 }

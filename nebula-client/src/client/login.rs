@@ -30,7 +30,12 @@ impl Login {
         // says which one to close.
         let task = tokio::spawn(deadline.run(async move {
             let (id, server_version) = transport.authenticate(&user, password, deadline).await?;
-            Ok(Self { transport, id, is_open: true, server_version })
+            Ok(Self {
+                transport,
+                id,
+                is_open: true,
+                server_version,
+            })
         }));
         task.await.unwrap_or(Err(Error::Closed))
     }
@@ -51,15 +56,22 @@ impl Login {
     }
 
     fn start_closing(&mut self) -> Option<JoinHandle<()>> {
-        let runtime =
-            tokio::runtime::Handle::try_current().ok().filter(|_| std::mem::take(&mut self.is_open))?;
-        let (transport, id, deadline) = (self.transport.clone(), self.id, Deadline::after(CLOSE_TIMEOUT));
+        let runtime = tokio::runtime::Handle::try_current()
+            .ok()
+            .filter(|_| std::mem::take(&mut self.is_open))?;
+        let (transport, id, deadline) = (
+            self.transport.clone(),
+            self.id,
+            Deadline::after(CLOSE_TIMEOUT),
+        );
         // The server expires a session that this does not reach.
-        Some(
-            runtime.spawn(async move {
-                drop(deadline.run(send(&transport, id, "SESSION CLOSE", deadline)).await)
-            }),
-        )
+        Some(runtime.spawn(async move {
+            drop(
+                deadline
+                    .run(send(&transport, id, "SESSION CLOSE", deadline))
+                    .await,
+            )
+        }))
     }
 }
 

@@ -42,7 +42,10 @@ impl Default for ConnectOptions {
 impl ConnectOptions {
     /// The host, without the brackets of an IPv6 address.
     pub(crate) fn bare_host(&self) -> &str {
-        self.host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(&self.host)
+        self.host
+            .strip_prefix('[')
+            .and_then(|host| host.strip_suffix(']'))
+            .unwrap_or(&self.host)
     }
 
     /// `host:port`, with brackets around an IPv6 address.
@@ -81,7 +84,8 @@ pub enum TlsMode {
     Off,
 }
 
-type Fetch = dyn Fn() -> Pin<Box<dyn Future<Output = Result<SecretString, BoxError>> + Send>> + Send + Sync;
+type Fetch =
+    dyn Fn() -> Pin<Box<dyn Future<Output = Result<SecretString, BoxError>> + Send>> + Send + Sync;
 
 /// A password, or a way to get one. It is zeroed once the login has been sent.
 ///

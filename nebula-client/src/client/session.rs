@@ -53,7 +53,10 @@ impl State {
 
 impl Session {
     /// Connects and logs in.
-    pub async fn connect(options: ConnectOptions, password: impl Into<Password>) -> Result<Self, Error> {
+    pub async fn connect(
+        options: ConnectOptions,
+        password: impl Into<Password>,
+    ) -> Result<Self, Error> {
         let (secret, password) = match password.into().0 {
             Supply::Once(secret) => (secret, None),
             Supply::OnDemand(fetch) => (fetch().await.map_err(Error::Password)?, Some(fetch)),
@@ -122,15 +125,26 @@ impl Session {
         statement: &str,
         parameters: impl IntoIterator<Item = (impl AsRef<str>, Value)>,
     ) -> Result<Response, Error> {
-        self.execute(&gql::with_parameters(statement, parameters)?).await
+        self.execute(&gql::with_parameters(statement, parameters)?)
+            .await
     }
 
     /// Runs one statement, with a timeout of its own. The wait for earlier statements counts.
-    pub async fn execute_within(&self, statement: &str, timeout: Duration) -> Result<Response, Error> {
+    pub async fn execute_within(
+        &self,
+        statement: &str,
+        timeout: Duration,
+    ) -> Result<Response, Error> {
         let deadline = Deadline::after(timeout);
-        let work = async { self.run(&mut *self.turn.lock().await, statement, deadline).await };
-        let outcome =
-            self.closing.run_until_cancelled(deadline.run(work)).await.unwrap_or(Err(Error::Closed));
+        let work = async {
+            self.run(&mut *self.turn.lock().await, statement, deadline)
+                .await
+        };
+        let outcome = self
+            .closing
+            .run_until_cancelled(deadline.run(work))
+            .await
+            .unwrap_or(Err(Error::Closed));
         // A peer that has vanished, as after a sleep or behind a firewall, looks like a slow one.
         if let Err(Error::Timeout(_)) = outcome {
             self.transport.renew();
@@ -142,7 +156,12 @@ impl Session {
         self.password.is_some() && state.settings.are_complete()
     }
 
-    async fn run(&self, state: &mut State, statement: &str, deadline: Deadline) -> Result<Response, Error> {
+    async fn run(
+        &self,
+        state: &mut State,
+        statement: &str,
+        deadline: Deadline,
+    ) -> Result<Response, Error> {
         let effect = gql::classify(statement, &[]);
         let may_write = matches!(effect, Effect::MayWrite { .. });
         if may_write {
@@ -184,7 +203,8 @@ impl Session {
             (Some(login), _) => login,
             (None, Some(fetch)) if !self.is_closed() => {
                 let secret = fetch().await.map_err(Error::Password)?;
-                let login = Login::new(&self.transport, &self.options.user, secret, deadline).await?;
+                let login =
+                    Login::new(&self.transport, &self.options.user, secret, deadline).await?;
                 state.settings.start_over();
                 state.in_doubt = false;
                 state.login.insert(login)
@@ -199,7 +219,12 @@ impl Session {
             match status.kind() {
                 StatusKind::Success => state.settings.note_applied(),
                 StatusKind::SessionNotFound => return Err(Error::Status(status)),
-                _ => return Err(Error::NotRestored { statement: setting.into(), status }),
+                _ => {
+                    return Err(Error::NotRestored {
+                        statement: setting.into(),
+                        status,
+                    });
+                }
             }
         }
         state.in_doubt |= *effect == Effect::Setting;
@@ -247,6 +272,8 @@ impl Session {
 
 impl fmt::Debug for Session {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Session").field("options", &self.options).finish_non_exhaustive()
+        f.debug_struct("Session")
+            .field("options", &self.options)
+            .finish_non_exhaustive()
     }
 }

@@ -13,7 +13,10 @@ pub(super) struct Settings {
 
 impl Settings {
     pub fn new() -> Self {
-        Self { kept: Some(Vec::new()), applied: 0 }
+        Self {
+            kept: Some(Vec::new()),
+            applied: 0,
+        }
     }
 
     pub fn are_complete(&self) -> bool {
@@ -26,7 +29,11 @@ impl Settings {
         let slot = constant_slot(statement);
         // What it replaces is dropped unless a later setting may have read it: its graph may be gone by the
         // next login.
-        let unread = kept.iter().enumerate().rev().take_while(|(_, (_, earlier))| earlier.is_some());
+        let unread = kept
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, (_, earlier))| earlier.is_some());
         if let Some((replaced, _)) = { unread }.find(|(_, (_, earlier))| *earlier == slot) {
             kept.remove(replaced);
         }
@@ -54,14 +61,24 @@ mod tests {
 
     fn kept(settings: &[&str]) -> Vec<String> {
         let mut all = Settings::new();
-        settings.iter().for_each(|setting| all.record(&format!("SESSION {setting}")));
-        all.kept.unwrap().into_iter().map(|(setting, _)| setting.replace("SESSION ", "")).collect()
+        settings
+            .iter()
+            .for_each(|setting| all.record(&format!("SESSION {setting}")));
+        all.kept
+            .unwrap()
+            .into_iter()
+            .map(|(setting, _)| setting.replace("SESSION ", ""))
+            .collect()
     }
 
     #[test]
     fn a_setting_replaces_one_that_nothing_has_read() {
-        let round =
-            ["SET GRAPH g", "SET VALUE $a = [1, 'x', NULL]", "SET VALUE $b = 2", "SET TIME ZONE 'UTC'"];
+        let round = [
+            "SET GRAPH g",
+            "SET VALUE $a = [1, 'x', NULL]",
+            "SET VALUE $b = 2",
+            "SET TIME ZONE 'UTC'",
+        ];
         assert_eq!(kept(&round.repeat(2000)), round);
         assert_eq!(
             kept(&["SET GRAPH g", "SET VALUE $a = 1", "RESET GRAPH"]),
@@ -75,7 +92,11 @@ mod tests {
             &["SET VALUE $a = 1", "SET VALUE $a = $a + 1"][..],
             &["SET VALUE $a = 1", "SET VALUE $b = $a", "SET VALUE $a = 2"],
             &["SET VALUE $a = 1", "SET VALUE IF NOT EXISTS $a = 2"],
-            &["SET GRAPH g", "SET VALUE $n = VALUE { MATCH (n) RETURN count(n) }", "SET GRAPH h"],
+            &[
+                "SET GRAPH g",
+                "SET VALUE $n = VALUE { MATCH (n) RETURN count(n) }",
+                "SET GRAPH h",
+            ],
             &["SET GRAPH g", "SET GRAPH CURRENT_GRAPH"],
         ] {
             assert_eq!(kept(settings), settings);

@@ -16,7 +16,10 @@ static SYSTEM_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
     Arc::new(roots)
 });
 
-#[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with only a C compiler")]
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but it builds with only a C compiler"
+)]
 pub(crate) fn provider() -> Arc<crypto::CryptoProvider> {
     Arc::new(crypto::ring::default_provider())
 }
@@ -38,23 +41,30 @@ impl Tls {
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .with_root_certificates(roots);
-        let mut config = match (&tls.cert_file, &tls.key_file) {
-            (None, None) => builder.with_no_client_auth(),
-            (Some(cert), Some(key)) => {
-                let chain = load(cert, certificates)?;
-                load(key, |pem| {
-                    Ok(builder.with_client_auth_cert(chain, PrivateKeyDer::from_pem_slice(pem)?)?)
-                })?
-            }
-            _ => {
-                return Err(Error::Options("a client certificate and its key must be given together".into()));
-            }
-        };
+        let mut config =
+            match (&tls.cert_file, &tls.key_file) {
+                (None, None) => builder.with_no_client_auth(),
+                (Some(cert), Some(key)) => {
+                    let chain = load(cert, certificates)?;
+                    load(key, |pem| {
+                        Ok(builder
+                            .with_client_auth_cert(chain, PrivateKeyDer::from_pem_slice(pem)?)?)
+                    })?
+                }
+                _ => {
+                    return Err(Error::Options(
+                        "a client certificate and its key must be given together".into(),
+                    ));
+                }
+            };
         config.alpn_protocols = vec![b"h2".into()];
         let name = tls.server_name.as_deref().unwrap_or(options.bare_host());
         let server_name = ServerName::try_from(name.to_owned())
             .map_err(|_| Error::Options(format!("{name:?} is not a host name or an IP address")))?;
-        Ok(Self { connector: Arc::new(config).into(), server_name })
+        Ok(Self {
+            connector: Arc::new(config).into(),
+            server_name,
+        })
     }
 }
 
@@ -63,16 +73,25 @@ fn load<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, BoxError>) -> Res
         let pem = secrecy::zeroize::Zeroizing::new(pem);
         parse(pem.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&pem))
     });
-    parsed.map_err(|source| Error::TlsFile { path: path.into(), source })
+    parsed.map_err(|source| Error::TlsFile {
+        path: path.into(),
+        source,
+    })
 }
 
 fn certificates(pem: &[u8]) -> Result<Vec<CertificateDer<'static>>, BoxError> {
     let chain: Vec<_> = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>()?;
-    if chain.is_empty() { Err("it holds no PEM certificate".into()) } else { Ok(chain) }
+    if chain.is_empty() {
+        Err("it holds no PEM certificate".into())
+    } else {
+        Ok(chain)
+    }
 }
 
 fn roots(pem: &[u8]) -> Result<RootCertStore, BoxError> {
     let mut roots = RootCertStore::empty();
-    certificates(pem)?.into_iter().try_for_each(|certificate| roots.add(certificate))?;
+    certificates(pem)?
+        .into_iter()
+        .try_for_each(|certificate| roots.add(certificate))?;
     Ok(roots)
 }

@@ -35,7 +35,10 @@ pub(super) struct Deadline {
 impl Deadline {
     pub fn after(timeout: Duration) -> Self {
         const NEVER: Duration = Duration::from_hours(24 * 365);
-        Self { at: Instant::now() + timeout.min(NEVER), timeout }
+        Self {
+            at: Instant::now() + timeout.min(NEVER),
+            timeout,
+        }
     }
 
     pub fn allows(self, wait: Duration) -> bool {
@@ -43,7 +46,9 @@ impl Deadline {
     }
 
     pub async fn run<T>(self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-        tokio::time::timeout_at(self.at, work).await.unwrap_or(Err(Error::Timeout(self.timeout)))
+        tokio::time::timeout_at(self.at, work)
+            .await
+            .unwrap_or(Err(Error::Timeout(self.timeout)))
     }
 }
 
@@ -57,7 +62,11 @@ pub(super) struct Transport {
 }
 
 /// It uses `first`, if there is one, before it dials.
-fn channel(endpoint: &Endpoint, dialer: Arc<Dialer>, mut first: Option<Box<dyn Stream>>) -> Channel {
+fn channel(
+    endpoint: &Endpoint,
+    dialer: Arc<Dialer>,
+    mut first: Option<Box<dyn Stream>>,
+) -> Channel {
     endpoint.connect_with_connector_lazy(tower::service_fn(move |_| {
         let (first, dialer) = (first.take(), dialer.clone());
         async move {
@@ -72,7 +81,12 @@ fn channel(endpoint: &Endpoint, dialer: Arc<Dialer>, mut first: Option<Box<dyn S
 impl Transport {
     pub async fn connect(options: &ConnectOptions) -> Result<Self, Error> {
         let address = options.address();
-        let invalid = |_| Error::Options(format!("{:?} is not a host name or an IP address", options.host));
+        let invalid = |_| {
+            Error::Options(format!(
+                "{:?} is not a host name or an IP address",
+                options.host
+            ))
+        };
         let [plain, secure] =
             ["http", "https"].map(|scheme| format!("{scheme}://{address}").parse::<http::Uri>());
         let (plain, secure) = (plain.map_err(invalid)?, secure.map_err(invalid)?);
@@ -86,7 +100,12 @@ impl Transport {
             .max_frame_size(FRAME);
         let dialer = Arc::new(dialer);
         let channel = Arc::new(channel(&endpoint, dialer.clone(), Some(stream)).into());
-        Ok(Self { endpoint: endpoint.into(), channel, dialer, address })
+        Ok(Self {
+            endpoint: endpoint.into(),
+            channel,
+            dialer,
+            address,
+        })
     }
 
     fn channel(&self) -> MutexGuard<'_, Channel> {
@@ -98,34 +117,53 @@ impl Transport {
         *self.channel() = channel(&self.endpoint, self.dialer.clone(), None);
     }
 
-    async fn call(&self, method: &'static str, message: Bytes, deadline: Deadline) -> Result<Bytes, Error> {
+    async fn call(
+        &self,
+        method: &'static str,
+        message: Bytes,
+        deadline: Deadline,
+    ) -> Result<Bytes, Error> {
         let mut grpc = Grpc::new(self.channel().clone()).max_decoding_message_size(MAX_MESSAGE);
-        grpc.ready().await.map_err(|error| self.failed(error.to_string(), &error))?;
+        grpc.ready()
+            .await
+            .map_err(|error| self.failed(error.to_string(), &error))?;
         let mut request = tonic::Request::new(message);
         // So that the server can give up when we do.
         request.set_timeout(deadline.at - Instant::now() + Duration::from_millis(1));
-        match grpc.unary(request, PathAndQuery::from_static(method), Raw).await {
+        match grpc
+            .unary(request, PathAndQuery::from_static(method), Raw)
+            .await
+        {
             Ok(response) => Ok(response.into_inner()),
             Err(status)
-                if status.code() == tonic::Code::DeadlineExceeded || Instant::now() >= deadline.at =>
+                if status.code() == tonic::Code::DeadlineExceeded
+                    || Instant::now() >= deadline.at =>
             {
                 Err(Error::Timeout(deadline.timeout))
             }
-            Err(status) => Err(self.failed(format!("{:?} {}", status.code(), status.message()), &status)),
+            Err(status) => {
+                Err(self.failed(format!("{:?} {}", status.code(), status.message()), &status))
+            }
         }
     }
 
     /// The outer layers only say "transport error", so the innermost cause is given where there is one.
     fn failed(&self, summary: String, error: &(dyn std::error::Error + 'static)) -> Error {
-        let (address, causes) =
-            (self.address.clone(), || std::iter::successors(error.source(), |cause| cause.source()));
-        if let Some(Error::Unreachable { source, .. }) = causes().find_map(|cause| cause.downcast_ref()) {
+        let (address, causes) = (self.address.clone(), || {
+            std::iter::successors(error.source(), |cause| cause.source())
+        });
+        if let Some(Error::Unreachable { source, .. }) =
+            causes().find_map(|cause| cause.downcast_ref())
+        {
             return Error::Unreachable {
                 address,
                 source: std::io::Error::new(source.kind(), source.to_string()),
             };
         }
-        Error::Transport { address, cause: causes().last().map_or(summary, ToString::to_string) }
+        Error::Transport {
+            address,
+            cause: causes().last().map_or(summary, ToString::to_string),
+        }
     }
 
     /// Gives the session's id and the server's version.
@@ -137,19 +175,33 @@ impl Transport {
     ) -> Result<(i64, String), Error> {
         let password = password.expose_secret();
         // A server could quote what it was sent.
-        let redact =
-            |message: String| if password.is_empty() { message } else { message.replace(password, "***") };
-        let reply = match self.call(AUTHENTICATE, login_request(user, password), deadline).await {
+        let redact = |message: String| {
+            if password.is_empty() {
+                message
+            } else {
+                message.replace(password, "***")
+            }
+        };
+        let reply = match self
+            .call(AUTHENTICATE, login_request(user, password), deadline)
+            .await
+        {
             Err(Error::Transport { address, cause }) => {
-                return Err(Error::Transport { address, cause: redact(cause) });
+                return Err(Error::Transport {
+                    address,
+                    cause: redact(cause),
+                });
             }
             reply => reply?,
         };
-        let reply =
-            graph::AuthResponse::decode(reply).map_err(|error| self.failed(error.to_string(), &error))?;
+        let reply = graph::AuthResponse::decode(reply)
+            .map_err(|error| self.failed(error.to_string(), &error))?;
         let status = Status::from_proto(&reply.status.unwrap_or_default());
         if !status.is_success() {
-            return Err(Error::Status(Status { message: redact(status.message), ..status }));
+            return Err(Error::Status(Status {
+                message: redact(status.message),
+                ..status
+            }));
         }
         Ok((reply.session_id, text(&reply.version)))
     }
@@ -160,9 +212,14 @@ impl Transport {
         statement: &str,
         deadline: Deadline,
     ) -> Result<Response, Error> {
-        let request =
-            graph::ExecuteRequest { session_id, stmt: Bytes::copy_from_slice(statement.as_bytes()) };
-        Ok(Response::decode(self.call(EXECUTE, request.encode_to_vec().into(), deadline).await?)?)
+        let request = graph::ExecuteRequest {
+            session_id,
+            stmt: Bytes::copy_from_slice(statement.as_bytes()),
+        };
+        Ok(Response::decode(
+            self.call(EXECUTE, request.encode_to_vec().into(), deadline)
+                .await?,
+        )?)
     }
 }
 

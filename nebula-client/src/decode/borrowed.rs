@@ -62,7 +62,11 @@ impl<'a> VectorRef<'a> {
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = f32> + use<'a> {
         let cx = self.cx;
-        self.bytes.as_chunks::<4>().0.iter().map(move |bytes| f32::read(bytes, cx))
+        self.bytes
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .map(move |bytes| f32::read(bytes, cx))
     }
 
     /// A copy of the coordinates.

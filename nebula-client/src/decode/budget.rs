@@ -19,7 +19,10 @@ impl Budget {
 
     pub fn new(total: usize) -> Self {
         // No allocation can be larger, and asking for one would panic.
-        Self { total, left: total.min(isize::MAX as usize) }
+        Self {
+            total,
+            left: total.min(isize::MAX as usize),
+        }
     }
 
     #[inline]

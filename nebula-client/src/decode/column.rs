@@ -79,7 +79,9 @@ impl<'a> Column<'a> {
     /// The values of a column of booleans, numbers or temporal values. `T` must be the column's exact type.
     pub fn values<T: Scalar>(&self) -> Result<Values<'a, T>> {
         self.expect(T::CODE)?;
-        let Vector { cx, data, presence, .. } = self.vector;
+        let Vector {
+            cx, data, presence, ..
+        } = self.vector;
         let (stride, needed) = match (presence, &self.vector.layout) {
             (Presence::None, _) => (0, 0),
             (_, Layout::Const(_)) => (0, T::SIZE),
@@ -87,13 +89,21 @@ impl<'a> Column<'a> {
         };
         let data = data.get(..needed).ok_or_else(|| self.vector.too_short())?;
         self.vector.is_present(self.len.saturating_sub(1))?;
-        Ok(Values { data, stride, presence, rows: 0..self.len, cx, item: PhantomData })
+        Ok(Values {
+            data,
+            stride,
+            presence,
+            rows: 0..self.len,
+            cx,
+            item: PhantomData,
+        })
     }
 
     /// The values of a STRING or DECIMAL column. One that is not UTF-8 is an error here;
     /// [`iter`](Self::iter) gives its bytes.
     pub fn strings(&self) -> Result<impl ExactSizeIterator<Item = Result<Option<&'a str>>>> {
-        self.expect(Code::Decimal).or_else(|_| self.expect(Code::String))?;
+        self.expect(Code::Decimal)
+            .or_else(|_| self.expect(Code::String))?;
         let (vector, cx) = (&self.vector, self.vector.cx);
         Ok((0..self.len).map(move |row| {
             if !vector.is_present(row)? {
@@ -103,7 +113,8 @@ impl<'a> Column<'a> {
                 Layout::String(strings) | Layout::Decimal(strings) => strings.get(row, cx)?,
                 _ => check_utf8(Reader::new(vector.data, cx).short_bytes()?),
             };
-            text.map(Some).map_err(|_| cx.mismatch("a string that is not UTF-8", "text"))
+            text.map(Some)
+                .map_err(|_| cx.mismatch("a string that is not UTF-8", "text"))
         }))
     }
 
@@ -150,7 +161,9 @@ impl<T: Scalar> Iterator for Values<'_, T> {
     fn fold<B, F: FnMut(B, Option<T>) -> B>(mut self, mut folded: B, mut step: F) -> B {
         if let (Presence::All, true) = (self.presence, self.stride == T::SIZE) {
             let slots = self.data[self.rows.start * T::SIZE..].chunks_exact(T::SIZE);
-            return slots.fold(folded, |folded, slot| step(folded, Some(T::read(slot, self.cx))));
+            return slots.fold(folded, |folded, slot| {
+                step(folded, Some(T::read(slot, self.cx)))
+            });
         }
         for value in &mut self {
             folded = step(folded, value);

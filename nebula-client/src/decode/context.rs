@@ -28,11 +28,16 @@ impl Context {
 
     #[cold]
     pub(crate) fn mismatch(&self, found: impl std::fmt::Display, wanted: &str) -> DecodeError {
-        self.error(DecodeErrorKind::Conversion(format!("cannot read {found} as {wanted}")))
+        self.error(DecodeErrorKind::Conversion(format!(
+            "cannot read {found} as {wanted}"
+        )))
     }
 
     pub(crate) fn element_type(&self, entity: Entity, key: TypeKey) -> Result<&Arc<ElementType>> {
-        self.catalog.0.get(&(entity, key)).ok_or_else(|| self.unknown_element_type())
+        self.catalog
+            .0
+            .get(&(entity, key))
+            .ok_or_else(|| self.unknown_element_type())
     }
 
     #[cold]
@@ -63,16 +68,27 @@ impl Catalog {
         let mut types = BTreeMap::new();
         for schema in graphs {
             let graph: Arc<str> = text(&schema.graph_name).into();
-            let nodes =
-                schema.node_type.iter().map(|t| (Entity::Node, t.node_type_id, &t.node_type_name, &t.label));
-            let edges =
-                schema.edge_type.iter().map(|t| (Entity::Edge, t.edge_type_id, &t.edge_type_name, &t.label));
+            let nodes = schema
+                .node_type
+                .iter()
+                .map(|t| (Entity::Node, t.node_type_id, &t.node_type_name, &t.label));
+            let edges = schema
+                .edge_type
+                .iter()
+                .map(|t| (Entity::Edge, t.edge_type_id, &t.edge_type_name, &t.label));
             for (entity, id, name, labels) in nodes.chain(edges) {
-                let key = TypeKey { graph: schema.graph_id, id: id.cast_unsigned() };
+                let key = TypeKey {
+                    graph: schema.graph_id,
+                    id: id.cast_unsigned(),
+                };
                 let labels = labels.iter().map(|label| text(label)).collect();
                 types.insert(
                     (entity, key),
-                    Arc::new(ElementType { graph: graph.clone(), name: text(name), labels }),
+                    Arc::new(ElementType {
+                        graph: graph.clone(),
+                        name: text(name),
+                        labels,
+                    }),
                 );
             }
         }

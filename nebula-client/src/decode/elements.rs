@@ -58,15 +58,25 @@ impl<'a> NodeRef<'a> {
         describe: impl FnOnce(TypeKey) -> Result<Described<'a>>,
     ) -> Result<Self> {
         let id = i64::read(header, cx);
-        let key = TypeKey { graph: i32::read(&header[8..], cx), id: (id.cast_unsigned() >> 48) as u32 };
+        let key = TypeKey {
+            graph: i32::read(&header[8..], cx),
+            id: (id.cast_unsigned() >> 48) as u32,
+        };
         let (element_type, properties) = describe(key)?;
-        Ok(Self { id, element_type, properties })
+        Ok(Self {
+            id,
+            element_type,
+            properties,
+        })
     }
 
     pub(crate) fn read(reader: &mut Reader<'a>, depth: usize) -> Result<Self> {
         let (header, cx) = (reader.take(PACKED_NODE_HEADER)?, reader.cx);
         Self::new(header, cx, |key| {
-            Ok((cx.element_type(Entity::Node, key)?, RecordRef::read(reader, depth)?))
+            Ok((
+                cx.element_type(Entity::Node, key)?,
+                RecordRef::read(reader, depth)?,
+            ))
         })
     }
 }
@@ -80,9 +90,16 @@ impl<'a> EdgeRef<'a> {
     ) -> Result<Self> {
         let (first, second) = (i64::read(header, cx), i64::read(&header[8..], cx));
         let type_and_direction = u32::read(&header[28..], cx);
-        let key = TypeKey { graph: i32::read(&header[24..], cx), id: type_and_direction & 0x3FFF_FFFF };
+        let key = TypeKey {
+            graph: i32::read(&header[24..], cx),
+            id: type_and_direction & 0x3FFF_FFFF,
+        };
         let direction = type_and_direction >> 30;
-        let (source, target) = if direction == 1 { (second, first) } else { (first, second) };
+        let (source, target) = if direction == 1 {
+            (second, first)
+        } else {
+            (first, second)
+        };
         let (element_type, properties) = describe(key)?;
         Ok(Self {
             source,
@@ -97,7 +114,10 @@ impl<'a> EdgeRef<'a> {
     pub(crate) fn read(reader: &mut Reader<'a>, depth: usize) -> Result<Self> {
         let (header, cx) = (reader.take(EDGE_SLOT)?, reader.cx);
         Self::new(header, cx, |key| {
-            Ok((cx.element_type(Entity::Edge, key)?, RecordRef::read(reader, depth)?))
+            Ok((
+                cx.element_type(Entity::Edge, key)?,
+                RecordRef::read(reader, depth)?,
+            ))
         })
     }
 }
@@ -115,7 +135,9 @@ impl<'a> ElementVector<'a> {
     ) -> Result<Self> {
         let mut meta = Reader::new(&source.special_meta_data, cx);
         // A name can appear twice, for types that give it different value types.
-        let names = (0..meta.count()?).map(|_| meta.name()).collect::<Result<Vec<_>>>()?;
+        let names = (0..meta.count()?)
+            .map(|_| meta.name())
+            .collect::<Result<Vec<_>>>()?;
         // Types share children. Checking a shared string vector's UTF-8 once is enough.
         let mut strings = HashMap::<usize, Strings<'a>>::new();
         let mut entries = Vec::new();
@@ -124,14 +146,25 @@ impl<'a> ElementVector<'a> {
             let mut fields = Vec::new();
             for _ in 0..meta.count()? {
                 let child = meta.count()?;
-                let name = *names.get(child).ok_or_else(|| cx.malformed("a property has no name"))?;
+                let name = *names
+                    .get(child)
+                    .ok_or_else(|| cx.malformed("a property has no name"))?;
                 budget.charge(name.len(), cx)?;
-                let data_type = types.0.get(&key).and_then(|properties| properties.get(name));
+                let data_type = types
+                    .0
+                    .get(&key)
+                    .and_then(|properties| properties.get(name));
                 let vector = match (data_type, strings.get(&child)) {
                     (Some(DataType::String), Some(shared)) => {
                         budget.charge(size_of_val(&shared.chunks[..]), cx)?;
                         let layout = |_: &mut Budget| Ok(Layout::String(shared.clone()));
-                        Vector::with_layout(&source.nested_vectors[child], Code::String, budget, cx, layout)?
+                        Vector::with_layout(
+                            &source.nested_vectors[child],
+                            Code::String,
+                            budget,
+                            cx,
+                            layout,
+                        )?
                     }
                     _ => Vector::child(source, child, data_type, budget, cx)?,
                 };
@@ -164,11 +197,15 @@ impl<'a> ElementVector<'a> {
 
     #[inline(always)]
     pub fn node(&self, owner: &Vector<'_>, row: usize) -> Result<NodeRef<'_>> {
-        NodeRef::new(owner.slot(row, NODE_SLOT)?, owner.cx, |key| self.describe(key, row, owner.cx))
+        NodeRef::new(owner.slot(row, NODE_SLOT)?, owner.cx, |key| {
+            self.describe(key, row, owner.cx)
+        })
     }
 
     #[inline(always)]
     pub fn edge(&self, owner: &Vector<'_>, row: usize) -> Result<EdgeRef<'_>> {
-        EdgeRef::new(owner.slot(row, EDGE_SLOT)?, owner.cx, |key| self.describe(key, row, owner.cx))
+        EdgeRef::new(owner.slot(row, EDGE_SLOT)?, owner.cx, |key| {
+            self.describe(key, row, owner.cx)
+        })
     }
 }

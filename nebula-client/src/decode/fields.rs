@@ -21,10 +21,17 @@ pub(crate) struct FieldVectors<'a> {
 
 impl<'a> FieldVectors<'a> {
     pub fn new(fields: Vec<(&str, Vector<'a>)>, budget: &mut Budget, cx: &Context) -> Result<Self> {
-        let cost = fields.iter().map(|(name, _)| name.len() + size_of::<crate::Value>()).sum();
+        let cost = fields
+            .iter()
+            .map(|(name, _)| name.len() + size_of::<crate::Value>())
+            .sum();
         budget.charge(cost, cx)?;
         let names = fields.iter().map(|&(name, _)| name.into()).collect();
-        Ok(Self { names, cost, vectors: fields.into_iter().map(|(_, vector)| vector).collect() })
+        Ok(Self {
+            names,
+            cost,
+            vectors: fields.into_iter().map(|(_, vector)| vector).collect(),
+        })
     }
 
     /// The k-th name in the metadata belongs to child k, whatever the order in the type.
@@ -38,7 +45,10 @@ impl<'a> FieldVectors<'a> {
         let mut fields = Vec::new();
         for child in 0..types.iter().len() {
             let name = meta.name()?;
-            fields.push((name, Vector::child(source, child, types.get(name), budget, cx)?));
+            fields.push((
+                name,
+                Vector::child(source, child, types.get(name), budget, cx)?,
+            ));
         }
         Self::new(fields, budget, cx)
     }
@@ -50,8 +60,14 @@ pub struct RecordRef<'a>(pub(crate) RecordSource<'a>);
 
 #[derive(Clone, Copy)]
 pub(crate) enum RecordSource<'a> {
-    Flat { fields: &'a FieldVectors<'a>, row: usize },
-    Packed { reader: Reader<'a>, len: usize },
+    Flat {
+        fields: &'a FieldVectors<'a>,
+        row: usize,
+    },
+    Packed {
+        reader: Reader<'a>,
+        len: usize,
+    },
 }
 
 impl<'a> RecordRef<'a> {
@@ -62,7 +78,10 @@ impl<'a> RecordRef<'a> {
 
     pub(crate) fn read(reader: &mut Reader<'a>, depth: usize) -> Result<Self> {
         let len = reader.short_count()?;
-        let record = Self(RecordSource::Packed { reader: *reader, len });
+        let record = Self(RecordSource::Packed {
+            reader: *reader,
+            len,
+        });
         for _ in 0..len {
             read_field(reader, depth + 1)?;
         }
@@ -87,7 +106,9 @@ impl<'a> RecordRef<'a> {
     pub fn get(&self, name: &str) -> Result<Option<ValueRef<'a>>> {
         if let RecordSource::Flat { fields, row } = self.0 {
             let position = fields.names.iter().position(|known| known == name);
-            return position.map(|position| fields.vectors[position].get(row)).transpose();
+            return position
+                .map(|position| fields.vectors[position].get(row))
+                .transpose();
         }
         for field in self.iter() {
             let (known, value) = field?;
@@ -103,18 +124,24 @@ impl<'a> RecordRef<'a> {
     pub fn iter(&self) -> impl Iterator<Item = Result<(&'a str, ValueRef<'a>)>> + use<'a> {
         let mut source = self.0;
         (0..self.len()).map(move |position| match &mut source {
-            RecordSource::Flat { fields, row } => {
-                Ok((fields.names[position].as_str(), fields.vectors[position].get(*row)?))
-            }
+            RecordSource::Flat { fields, row } => Ok((
+                fields.names[position].as_str(),
+                fields.vectors[position].get(*row)?,
+            )),
             RecordSource::Packed { reader, .. } => read_field(reader, 0),
         })
     }
 
     /// Calls `visit` with each name and value. In a hot loop this is faster than [`iter`](Self::iter).
     #[inline(always)]
-    pub fn try_for_each(&self, mut visit: impl FnMut(&'a str, ValueRef<'a>) -> Result<()>) -> Result<()> {
+    pub fn try_for_each(
+        &self,
+        mut visit: impl FnMut(&'a str, ValueRef<'a>) -> Result<()>,
+    ) -> Result<()> {
         let RecordSource::Flat { fields, row } = self.0 else {
-            return self.iter().try_for_each(|field| field.and_then(|(name, value)| visit(name, value)));
+            return self
+                .iter()
+                .try_for_each(|field| field.and_then(|(name, value)| visit(name, value)));
         };
         for (name, vector) in fields.names.iter().zip(&fields.vectors) {
             vector.visit(

@@ -54,9 +54,18 @@ impl Fixed for Date {
     #[inline(always)]
     fn read(bytes: &[u8], cx: &Context) -> Self {
         // One load, so that a loop over dates can be vectorized.
-        let packed = u32::from_le_bytes(*bytes.first_chunk().expect("the caller checks the length"));
-        let year = if cx.little_endian { packed as i16 } else { (packed as i16).swap_bytes() };
-        Self { year: year.into(), month: (packed >> 16) as u8, day: (packed >> 24) as u8 }
+        let packed =
+            u32::from_le_bytes(*bytes.first_chunk().expect("the caller checks the length"));
+        let year = if cx.little_endian {
+            packed as i16
+        } else {
+            (packed as i16).swap_bytes()
+        };
+        Self {
+            year: year.into(),
+            month: (packed >> 16) as u8,
+            day: (packed >> 24) as u8,
+        }
     }
 }
 
@@ -66,7 +75,12 @@ impl Fixed for Time {
 
     #[inline(always)]
     fn read(bytes: &[u8], cx: &Context) -> Self {
-        Self { hour: bytes[0], minute: bytes[1], second: bytes[2], microsecond: u32::read(&bytes[4..], cx) }
+        Self {
+            hour: bytes[0],
+            minute: bytes[1],
+            second: bytes[2],
+            microsecond: u32::read(&bytes[4..], cx),
+        }
     }
 }
 
@@ -80,8 +94,17 @@ impl Fixed for DateTime {
         let bits = |from: u32, count: u32| ((packed >> from) & ((1 << count) - 1)) as u8;
         let microsecond = (packed >> 42) as u32;
         Self {
-            date: Date { year: (packed as i16).into(), month: bits(16, 4), day: bits(20, 5) },
-            time: Time { hour: bits(25, 5), minute: bits(30, 6), second: bits(36, 6), microsecond },
+            date: Date {
+                year: (packed as i16).into(),
+                month: bits(16, 4),
+                day: bits(20, 5),
+            },
+            time: Time {
+                hour: bits(25, 5),
+                minute: bits(30, 6),
+                second: bits(36, 6),
+                microsecond,
+            },
         }
     }
 }
@@ -97,7 +120,10 @@ impl Fixed for ZonedTime {
         let mut utc = Time::read(bytes, cx);
         // The official clients allow for negative hours, and for 24.
         utc.hour = utc.hour.cast_signed().unsigned_abs() % 24;
-        Self { time: utc.add_minutes(cx.offset_minutes).0, offset_minutes: cx.offset_minutes }
+        Self {
+            time: utc.add_minutes(cx.offset_minutes).0,
+            offset_minutes: cx.offset_minutes,
+        }
     }
 }
 
@@ -108,7 +134,10 @@ impl Fixed for ZonedDateTime {
     #[inline]
     fn read(bytes: &[u8], cx: &Context) -> Self {
         let datetime = DateTime::read(bytes, cx).add_minutes(cx.offset_minutes);
-        Self { datetime, offset_minutes: cx.offset_minutes }
+        Self {
+            datetime,
+            offset_minutes: cx.offset_minutes,
+        }
     }
 }
 
@@ -119,7 +148,11 @@ impl Fixed for Duration {
     #[inline(always)]
     fn read(bytes: &[u8], cx: &Context) -> Self {
         let packed = i64::read(bytes, cx);
-        if packed & 1 == 1 { Self::Months(packed >> 1) } else { Self::Microseconds(packed >> 1) }
+        if packed & 1 == 1 {
+            Self::Months(packed >> 1)
+        } else {
+            Self::Microseconds(packed >> 1)
+        }
     }
 }
 

@@ -35,32 +35,50 @@ impl<'a> GeographyRef<'a> {
             }
             _ => return Err(cx.malformed("a geography is not a point, a line string or a polygon")),
         };
-        Ok(Self { shape, srid, boundaries, points: reader.take_items(count, 16)?.as_chunks().0, cx })
+        Ok(Self {
+            shape,
+            srid,
+            boundaries,
+            points: reader.take_items(count, 16)?.as_chunks().0,
+            cx,
+        })
     }
 
     /// Every point of the shape, ring after ring.
     pub fn points(&self) -> impl ExactSizeIterator<Item = Point> + use<'a> {
         let cx = self.cx;
-        self.points
-            .iter()
-            .map(move |bytes| Point { longitude: f64::read(bytes, cx), latitude: f64::read(&bytes[8..], cx) })
+        self.points.iter().map(move |bytes| Point {
+            longitude: f64::read(bytes, cx),
+            latitude: f64::read(&bytes[8..], cx),
+        })
     }
 
     /// A copy that owns its points.
     pub fn to_geography(&self) -> Geography {
         let ring = |ends: &[[u8; 4]]| {
-            let range = u32::read(&ends[0], self.cx) as usize..u32::read(&ends[1], self.cx) as usize;
-            Self { points: &self.points[range], ..*self }.points().collect()
+            let range =
+                u32::read(&ends[0], self.cx) as usize..u32::read(&ends[1], self.cx) as usize;
+            Self {
+                points: &self.points[range],
+                ..*self
+            }
+            .points()
+            .collect()
         };
         let shape = match self.shape {
             POINT => Shape::Point(self.points().next().unwrap_or_default()),
             LINE_STRING => Shape::LineString(self.points().collect()),
             _ => Shape::Polygon(self.boundaries.windows(2).map(ring).collect()),
         };
-        Geography { srid: self.srid, shape }
+        Geography {
+            srid: self.srid,
+            shape,
+        }
     }
 
     pub(crate) fn owned_size(&self) -> usize {
-        size_of::<Geography>() + size_of_val(self.points) + self.boundaries.len() * size_of::<Vec<Point>>()
+        size_of::<Geography>()
+            + size_of_val(self.points)
+            + self.boundaries.len() * size_of::<Vec<Point>>()
     }
 }

@@ -27,16 +27,29 @@ enum Source<'a> {
 
 impl<'a> ListRef<'a> {
     pub(crate) fn flat(items: &'a Vector<'a>, (start, len): (usize, usize)) -> Self {
-        Self { len, source: Source::Flat { items, start } }
+        Self {
+            len,
+            source: Source::Flat { items, start },
+        }
     }
 
     /// Reads a packed list, whose count is 16 bits wide, or a packed set, whose count is 32.
     pub(crate) fn read(reader: &mut Reader<'a>, container: Code, depth: usize) -> Result<Self> {
         let code = reader.code();
-        let len = if container == Code::List { reader.short_count()? } else { reader.count()? };
+        let len = if container == Code::List {
+            reader.short_count()?
+        } else {
+            reader.count()?
+        };
         // An empty list's item type need not be one that has values.
         let code = if len == 0 { Code::Null } else { code? };
-        let list = Self { len, source: Source::Packed { reader: *reader, code } };
+        let list = Self {
+            len,
+            source: Source::Packed {
+                reader: *reader,
+                code,
+            },
+        };
         let presence = Presence::Bits(reader.take(len.div_ceil(8))?);
         if code != Code::Null {
             for _ in (0..len).filter(|&index| presence.get(index) == Some(true)) {
@@ -83,30 +96,54 @@ pub struct MapRef<'a> {
 
 impl<'a> MapRef<'a> {
     pub(crate) fn flat([keys, values]: &'a [Vector<'a>; 2], (start, len): (usize, usize)) -> Self {
-        Self { len, keys: Source::Flat { items: keys, start }, values: Source::Flat { items: values, start } }
+        Self {
+            len,
+            keys: Source::Flat { items: keys, start },
+            values: Source::Flat {
+                items: values,
+                start,
+            },
+        }
     }
 
     pub(crate) fn read(reader: &mut Reader<'a>, depth: usize) -> Result<Self> {
         let keys = ListRef::read(reader, Code::Set, depth)?;
         let values = ListRef::read(reader, Code::Set, depth)?;
         if keys.len != values.len {
-            return Err(reader.cx.malformed("a map has unequal numbers of keys and values"));
+            return Err(reader
+                .cx
+                .malformed("a map has unequal numbers of keys and values"));
         }
-        Ok(Self { len: keys.len, keys: keys.source, values: values.source })
+        Ok(Self {
+            len: keys.len,
+            keys: keys.source,
+            values: values.source,
+        })
     }
 
     /// The keys, in the server's order.
     pub fn keys(&self) -> ListRef<'a> {
-        ListRef { len: self.len, source: self.keys }
+        ListRef {
+            len: self.len,
+            source: self.keys,
+        }
     }
 
     /// The values, in the order of their keys.
     pub fn values(&self) -> ListRef<'a> {
-        ListRef { len: self.len, source: self.values }
+        ListRef {
+            len: self.len,
+            source: self.values,
+        }
     }
 
     /// Each key with its value.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Result<(ValueRef<'a>, ValueRef<'a>)>> + use<'a> {
-        self.keys().iter().zip(self.values().iter()).map(|(key, value)| Ok((key?, value?)))
+    pub fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Result<(ValueRef<'a>, ValueRef<'a>)>> + use<'a> {
+        self.keys()
+            .iter()
+            .zip(self.values().iter())
+            .map(|(key, value)| Ok((key?, value?)))
     }
 }

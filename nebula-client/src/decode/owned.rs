@@ -55,8 +55,12 @@ impl Budget {
     #[inline(never)]
     fn own_composite(&mut self, value: &ValueRef<'_>, cx: &Context) -> Result<Value> {
         Ok(match *value {
-            ValueRef::Bytes(bytes) => self.charge(bytes.len(), cx).map(|()| Value::Bytes(bytes.into()))?,
-            ValueRef::Decimal(text) => self.charge(text.len(), cx).map(|()| Value::Decimal(text.into()))?,
+            ValueRef::Bytes(bytes) => self
+                .charge(bytes.len(), cx)
+                .map(|()| Value::Bytes(bytes.into()))?,
+            ValueRef::Decimal(text) => self
+                .charge(text.len(), cx)
+                .map(|()| Value::Decimal(text.into()))?,
             ValueRef::List(items) => Value::List(self.own_list(items, cx)?),
             ValueRef::Set(items) => Value::Set(self.own_list(items, cx)?),
             ValueRef::Map(map) => {
@@ -70,8 +74,12 @@ impl Budget {
             ValueRef::Record(record) => {
                 Value::Record(self.boxed(cx, |budget| budget.own_record(record, cx))?)
             }
-            ValueRef::Node(node) => Value::Node(self.boxed(cx, |budget| budget.own_node(node, cx))?),
-            ValueRef::Edge(edge) => Value::Edge(self.boxed(cx, |budget| budget.own_edge(edge, cx))?),
+            ValueRef::Node(node) => {
+                Value::Node(self.boxed(cx, |budget| budget.own_node(node, cx))?)
+            }
+            ValueRef::Edge(edge) => {
+                Value::Edge(self.boxed(cx, |budget| budget.own_edge(edge, cx))?)
+            }
             ValueRef::Path(path) => Value::Path(self.own_path(path, cx)?),
             ValueRef::Vector(vector) => {
                 self.charge(vector.bytes.len(), cx)?;
@@ -86,7 +94,11 @@ impl Budget {
     }
 
     #[inline(always)]
-    fn boxed<T>(&mut self, cx: &Context, own: impl FnOnce(&mut Self) -> Result<T>) -> Result<Box<T>> {
+    fn boxed<T>(
+        &mut self,
+        cx: &Context,
+        own: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Box<T>> {
         self.charge(size_of::<T>(), cx)?;
         own(self).map(Box::new)
     }
@@ -110,37 +122,60 @@ impl Budget {
         for (null, vector) in values.iter_mut().zip(&fields.vectors) {
             self.fill(null, vector, row)?;
         }
-        Ok(Record { names: fields.names.clone(), values })
+        Ok(Record {
+            names: fields.names.clone(),
+            values,
+        })
     }
 
     #[inline(never)]
     fn own_packed_record(&mut self, record: RecordRef<'_>, cx: &Context) -> Result<Record> {
-        let (mut names, mut values) = (self.vec::<Text>(record.len(), cx)?, self.vec(record.len(), cx)?);
+        let (mut names, mut values) = (
+            self.vec::<Text>(record.len(), cx)?,
+            self.vec(record.len(), cx)?,
+        );
         // The names move into a shared allocation, with its two counts.
-        self.charge(record.len() * size_of::<Text>() + 2 * size_of::<usize>(), cx)?;
+        self.charge(
+            record.len() * size_of::<Text>() + 2 * size_of::<usize>(),
+            cx,
+        )?;
         for field in record.iter() {
             let (name, value) = field?;
             names.push(self.text(name, cx)?);
             values.push(self.own(value, cx)?);
         }
-        Ok(Record { names: names.into(), values: values.into() })
+        Ok(Record {
+            names: names.into(),
+            values: values.into(),
+        })
     }
 
     /// The names are shared, but text and JSON repeat them for each element.
     #[inline(always)]
     fn share(&mut self, element_type: &Arc<ElementType>, cx: &Context) -> Result<Arc<ElementType>> {
-        self.charge(element_type.text_len(), cx).map(|()| element_type.clone())
+        self.charge(element_type.text_len(), cx)
+            .map(|()| element_type.clone())
     }
 
     #[inline(always)]
     fn own_node(&mut self, node: NodeRef<'_>, cx: &Context) -> Result<Node> {
         let properties = self.own_record(node.properties, cx)?;
-        Ok(Node { id: node.id, element_type: self.share(node.element_type, cx)?, properties })
+        Ok(Node {
+            id: node.id,
+            element_type: self.share(node.element_type, cx)?,
+            properties,
+        })
     }
 
     #[inline(always)]
     fn own_edge(&mut self, edge: EdgeRef<'_>, cx: &Context) -> Result<Edge> {
-        let EdgeRef { source, target, rank, directed, .. } = edge;
+        let EdgeRef {
+            source,
+            target,
+            rank,
+            directed,
+            ..
+        } = edge;
         let properties = self.own_record(edge.properties, cx)?;
         Ok(Edge {
             source,

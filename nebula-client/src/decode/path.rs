@@ -60,8 +60,9 @@ impl<'a> PathVector<'a> {
                     Entity::Node => (pair, Code::Node, Layout::Node),
                     Entity::Edge => (pair | NEXT_IS_EDGE, Code::Edge, Layout::Edge),
                 };
-                let flat =
-                    |budget: &mut Budget| ElementVector::new(elements, entity, types, budget, cx).map(layout);
+                let flat = |budget: &mut Budget| {
+                    ElementVector::new(elements, entity, types, budget, cx).map(layout)
+                };
                 entries.push(Entry {
                     key,
                     elements: Vector::with_layout(elements, code, budget, cx, flat)?,
@@ -76,8 +77,12 @@ impl<'a> PathVector<'a> {
     #[inline]
     pub fn get(&self, owner: &Vector<'_>, row: usize) -> Result<PathRef<'_>> {
         let (slot, cx) = (owner.slot(row, 16)?, self.cx);
-        let link = u64::from(u16::read(&slot[4..], cx)) << 32 | u64::from(u32::read(&slot[8..], cx));
-        Ok(PathRef { left: u32::read(slot, cx) as usize, source: Source::Flat { paths: self, link } })
+        let link =
+            u64::from(u16::read(&slot[4..], cx)) << 32 | u64::from(u32::read(&slot[8..], cx));
+        Ok(PathRef {
+            left: u32::read(slot, cx) as usize,
+            source: Source::Flat { paths: self, link },
+        })
     }
 
     /// The element that `link` points to. The link is replaced by that element's own.
@@ -86,11 +91,17 @@ impl<'a> PathVector<'a> {
         let (key, position) = (*link & KEY_BITS, *link as u32 as usize);
         let entry = match &self.entries[..] {
             // A scan's branches are predicted, where a search waits for each comparison.
-            few @ ([] | [_] | [_, _] | [_, _, _] | [_, _, _, _]) => few.iter().find(|entry| entry.key == key),
-            many => many.binary_search_by_key(&key, |entry| entry.key).ok().map(|found| &many[found]),
+            few @ ([] | [_] | [_, _] | [_, _, _] | [_, _, _, _]) => {
+                few.iter().find(|entry| entry.key == key)
+            }
+            many => many
+                .binary_search_by_key(&key, |entry| entry.key)
+                .ok()
+                .map(|found| &many[found]),
         };
-        let Entry { elements, links, .. } =
-            entry.ok_or_else(|| self.cx.malformed("a path links to a missing vector"))?;
+        let Entry {
+            elements, links, ..
+        } = entry.ok_or_else(|| self.cx.malformed("a path links to a missing vector"))?;
         let stride = usize::from(!matches!(links.layout, Layout::Const(_)));
         *link = u64::read(links.slot(position * stride, 8)?, self.cx);
         match &elements.layout {
@@ -124,14 +135,20 @@ pub struct PathRef<'a> {
 
 #[derive(Clone, Copy)]
 enum Source<'a> {
-    Flat { paths: &'a PathVector<'a>, link: u64 },
+    Flat {
+        paths: &'a PathVector<'a>,
+        link: u64,
+    },
     Packed(Reader<'a>),
 }
 
 impl<'a> PathRef<'a> {
     pub(crate) fn read(reader: &mut Reader<'a>, depth: usize) -> Result<Self> {
         let left = reader.short_count()?;
-        let path = Self { left, source: Source::Packed(*reader) };
+        let path = Self {
+            left,
+            source: Source::Packed(*reader),
+        };
         for _ in 0..left {
             read_element(reader, depth + 1)?;
         }
@@ -160,6 +177,8 @@ fn read_element<'a>(reader: &mut Reader<'a>, depth: usize) -> Result<PathElement
     match reader.code()? {
         Code::Node => NodeRef::read(reader, depth).map(PathElementRef::Node),
         Code::Edge => EdgeRef::read(reader, depth).map(PathElementRef::Edge),
-        _ => Err(reader.cx.malformed("a path holds something other than nodes and edges")),
+        _ => Err(reader
+            .cx
+            .malformed("a path holds something other than nodes and edges")),
     }
 }

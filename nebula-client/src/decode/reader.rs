@@ -18,7 +18,9 @@ impl<'a> Reader<'a> {
 
     #[inline]
     pub fn take(&mut self, len: usize) -> Result<&'a [u8]> {
-        self.rest.split_off(..len).ok_or_else(|| self.cx.malformed("a value runs past the end of its data"))
+        self.rest
+            .split_off(..len)
+            .ok_or_else(|| self.cx.malformed("a value runs past the end of its data"))
     }
 
     /// `count` items of `size` bytes each.

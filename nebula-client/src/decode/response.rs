@@ -33,12 +33,16 @@ impl Response {
     pub fn decode(bytes: impl Into<Bytes>) -> Result<Self> {
         let bytes = bytes.into();
         let message_len = bytes.len();
-        let not_a_response = |cause: String| DecodeError::new(None, DecodeErrorKind::Protobuf(cause));
-        let message =
-            graph::ExecuteResponse::decode(bytes).map_err(|error| not_a_response(error.to_string()))?;
-        let status = message.status.ok_or_else(|| not_a_response("it has no status".into()))?;
-        let table =
-            message.result.and_then(|result| Some(Table::new(result.meta?, result.batch, message_len)));
+        let not_a_response =
+            |cause: String| DecodeError::new(None, DecodeErrorKind::Protobuf(cause));
+        let message = graph::ExecuteResponse::decode(bytes)
+            .map_err(|error| not_a_response(error.to_string()))?;
+        let status = message
+            .status
+            .ok_or_else(|| not_a_response("it has no status".into()))?;
+        let table = message
+            .result
+            .and_then(|result| Some(Table::new(result.meta?, result.batch, message_len)));
         Ok(Self {
             status: Status::from_proto(&status),
             table: table.transpose()?,
@@ -50,7 +54,9 @@ impl Response {
 
     /// Every row, as owned values. A response without a table has no rows and no columns.
     pub fn rows(&self) -> Result<Rows> {
-        self.table.as_ref().map_or_else(|| Ok(Rows::default()), Table::rows)
+        self.table
+            .as_ref()
+            .map_or_else(|| Ok(Rows::default()), Table::rows)
     }
 }
 
@@ -80,7 +86,10 @@ pub struct Summary {
 
 impl Summary {
     fn new(summary: graph::Summary) -> Self {
-        let microseconds = summary.elapsed_time.unwrap_or_default().total_server_time_us;
+        let microseconds = summary
+            .elapsed_time
+            .unwrap_or_default()
+            .total_server_time_us;
         let stats = summary.query_stats.unwrap_or_default();
         Self {
             server_time: Duration::from_micros(microseconds.try_into().unwrap_or(0)),
@@ -91,7 +100,10 @@ impl Summary {
             warnings: summary.num_warnings,
             log: text(&summary.log_stream),
             explain_type: text(&summary.explain_type),
-            plan: summary.plan_info.filter(|plan| *plan != graph::PlanInfo::default()).map(Plan::new),
+            plan: summary
+                .plan_info
+                .filter(|plan| *plan != graph::PlanInfo::default())
+                .map(Plan::new),
         }
     }
 }

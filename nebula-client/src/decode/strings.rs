@@ -21,7 +21,8 @@ pub(crate) fn string_value(text: MaybeText<'_>) -> ValueRef<'_> {
 }
 
 pub(crate) fn decimal_value<'a>(text: MaybeText<'a>, cx: &Context) -> Result<ValueRef<'a>> {
-    text.map(ValueRef::Decimal).map_err(|_| cx.malformed("a decimal is not text"))
+    text.map(ValueRef::Decimal)
+        .map_err(|_| cx.malformed("a decimal is not text"))
 }
 
 /// Bytes that many strings are cut from. Checking UTF-8 once for all of them is several times faster
@@ -35,7 +36,10 @@ pub(crate) struct Store<'a> {
 impl<'a> Store<'a> {
     fn new(bytes: &'a [u8]) -> Self {
         // This variant gives up at the first bad byte.
-        Self { bytes, text: simdutf8::compat::from_utf8(bytes).ok() }
+        Self {
+            bytes,
+            text: simdutf8::compat::from_utf8(bytes).ok(),
+        }
     }
 
     #[inline(always)]
@@ -49,7 +53,10 @@ impl<'a> Store<'a> {
 }
 
 /// Where one string's bytes are.
-#[cfg_attr(not(feature = "arrow"), expect(dead_code, reason = "Arrow views point to the same place"))]
+#[cfg_attr(
+    not(feature = "arrow"),
+    expect(dead_code, reason = "Arrow views point to the same place")
+)]
 pub(crate) enum Place {
     Inline,
     Chunk { chunk: u32, offset: u32 },
@@ -69,13 +76,22 @@ impl<'a> Strings<'a> {
             chunks.push(Store::new(&chunk.vector_data));
         }
         budget.charge(source.vector_data.len(), cx)?;
-        Ok(Self { slots: Store::new(&source.vector_data), chunks })
+        Ok(Self {
+            slots: Store::new(&source.vector_data),
+            chunks,
+        })
     }
 
     #[inline(always)]
     pub fn locate(&self, index: usize, cx: &Context) -> Result<(MaybeText<'a>, Place)> {
         let missing = || cx.malformed("a string lies outside its chunk");
-        let slot = self.slots.bytes.as_chunks::<SLOT>().0.get(index).ok_or_else(missing)?;
+        let slot = self
+            .slots
+            .bytes
+            .as_chunks::<SLOT>()
+            .0
+            .get(index)
+            .ok_or_else(missing)?;
         let len = u32::read(slot, cx) as usize;
         let (store, start, place) = if len <= MAX_INLINE {
             (&self.slots, index * SLOT + 4, Place::Inline)

@@ -46,21 +46,31 @@ pub trait ColumnIndex {
 impl ColumnIndex for usize {
     #[inline]
     fn position(&self, columns: &[ColumnInfo]) -> Result<usize> {
-        if *self < columns.len() { Ok(*self) } else { Err(no_such_column(self, columns)) }
+        if *self < columns.len() {
+            Ok(*self)
+        } else {
+            Err(no_such_column(self, columns))
+        }
     }
 }
 
 impl ColumnIndex for &str {
     #[inline]
     fn position(&self, columns: &[ColumnInfo]) -> Result<usize> {
-        columns.iter().position(|column| column.name() == *self).ok_or_else(|| no_such_column(self, columns))
+        columns
+            .iter()
+            .position(|column| column.name() == *self)
+            .ok_or_else(|| no_such_column(self, columns))
     }
 }
 
 #[cold]
 fn no_such_column(wanted: &dyn fmt::Debug, columns: &[ColumnInfo]) -> DecodeError {
     let names: Vec<_> = columns.iter().map(ColumnInfo::name).collect();
-    DecodeError::new(None, DecodeErrorKind::NoSuchColumn(format!("{wanted:?}; it has {names:?}")))
+    DecodeError::new(
+        None,
+        DecodeErrorKind::NoSuchColumn(format!("{wanted:?}; it has {names:?}")),
+    )
 }
 
 /// The rows of a result, still in the server's columnar form.
@@ -76,7 +86,11 @@ pub struct Table {
 }
 
 fn row_count(batch: &VectorBatch) -> usize {
-    batch.vectors.first().and_then(|first| first.common_meta_data).map_or(0, |meta| meta.num_records as usize)
+    batch
+        .vectors
+        .first()
+        .and_then(|first| first.common_meta_data)
+        .map_or(0, |meta| meta.num_records as usize)
 }
 
 impl Table {
@@ -94,8 +108,11 @@ impl Table {
             return malformed("the number of batches is not the one announced");
         }
         let catalog = Arc::new(Catalog::new(&meta.graph_schema));
-        let columns =
-            row_type.column_names.into_iter().zip(&row_type.column_types).map(|(name, descriptor)| {
+        let columns = row_type
+            .column_names
+            .into_iter()
+            .zip(&row_type.column_types)
+            .map(|(name, descriptor)| {
                 let cx = Context {
                     column: name.into(),
                     little_endian: meta.is_little_endian,
@@ -111,13 +128,19 @@ impl Table {
         batches.retain(|batch| row_count(batch) > 0);
         for batch in &batches {
             if let Some(missing) = columns.get(batch.vectors.len()) {
-                return Err(missing.cx.malformed("a batch has no vector for this column"));
+                return Err(missing
+                    .cx
+                    .malformed("a batch has no vector for this column"));
             }
             if batch.vectors.len() > columns.len() {
                 return malformed("a batch has more vectors than the table has columns");
             }
         }
-        Ok(Self { columns, batches, output_budget: Budget::default_for(message_len) })
+        Ok(Self {
+            columns,
+            batches,
+            output_budget: Budget::default_for(message_len),
+        })
     }
 
     /// The columns, in order.
@@ -127,7 +150,10 @@ impl Table {
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.batches.iter().map(row_count).fold(0, usize::saturating_add)
+        self.batches
+            .iter()
+            .map(row_count)
+            .fold(0, usize::saturating_add)
     }
 
     /// Whether there are no rows.
@@ -149,7 +175,11 @@ impl Table {
 
     /// The batches that the server sent, usually of 1,024 rows. Empty ones are left out.
     pub fn batches(&self) -> impl ExactSizeIterator<Item = Batch<'_>> {
-        self.batches.iter().map(|batch| Batch { table: self, vectors: &batch.vectors, len: row_count(batch) })
+        self.batches.iter().map(|batch| Batch {
+            table: self,
+            vectors: &batch.vectors,
+            len: row_count(batch),
+        })
     }
 
     /// Every row, as owned values.
@@ -205,13 +235,19 @@ impl Table {
             }
             left -= taken;
         }
-        Ok(Rows { columns: self.columns.clone(), values })
+        Ok(Rows {
+            columns: self.columns.clone(),
+            values,
+        })
     }
 }
 
 impl fmt::Debug for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Table").field("columns", &self.columns).field("rows", &self.len()).finish()
+        f.debug_struct("Table")
+            .field("columns", &self.columns)
+            .field("rows", &self.len())
+            .finish()
     }
 }
 
@@ -232,7 +268,10 @@ impl<'a> Batch<'a> {
 
     /// One column, by name or position.
     pub fn column(&self, index: impl ColumnIndex) -> Result<Column<'a>> {
-        self.prepare(index.position(&self.table.columns)?, &mut self.table.budget())
+        self.prepare(
+            index.position(&self.table.columns)?,
+            &mut self.table.budget(),
+        )
     }
 
     pub(crate) fn prepare(&self, position: usize, budget: &mut Budget) -> Result<Column<'a>> {
@@ -241,6 +280,10 @@ impl<'a> Batch<'a> {
         if !matches!(kind, CONST | FLAT) && !matches!(info.data_type, DataType::Null) {
             return Err(info.cx.error(DecodeErrorKind::UnsupportedVector(kind)));
         }
-        Ok(Column { info, vector: Vector::new(source, &info.data_type, budget, &info.cx)?, len: self.len })
+        Ok(Column {
+            info,
+            vector: Vector::new(source, &info.data_type, budget, &info.cx)?,
+            len: self.len,
+        })
     }
 }

@@ -118,12 +118,15 @@ pub struct Fields {
 impl Fields {
     /// The type of one field.
     pub fn get(&self, name: &str) -> Option<&DataType> {
-        self.position(name).map(|position| &self.in_order[position].1)
+        self.position(name)
+            .map(|position| &self.in_order[position].1)
     }
 
     /// Names and types, in the server's order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &DataType)> {
-        self.in_order.iter().map(|(name, data_type)| (name.as_str(), data_type))
+        self.in_order
+            .iter()
+            .map(|(name, data_type)| (name.as_str(), data_type))
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
@@ -159,7 +162,10 @@ impl ElementTypes {
 
     fn parse_more(mut self, reader: &mut Reader<'_>, entity: Entity, depth: usize) -> Result<Self> {
         for _ in 0..reader.count()? {
-            self.0.entry(reader.type_key(entity)?).or_default().parse_more(reader, depth)?;
+            self.0
+                .entry(reader.type_key(entity)?)
+                .or_default()
+                .parse_more(reader, depth)?;
         }
         Ok(self)
     }
@@ -264,7 +270,10 @@ impl fmt::Display for DataType {
             Self::Map(key, value) => write!(f, "<{key},{value}>"),
             Self::Vector(dimension) => write!(f, "<{dimension}>"),
             Self::Record(fields) => {
-                let fields: Vec<_> = fields.iter().map(|(name, field)| format!("{name}:{field}")).collect();
+                let fields: Vec<_> = fields
+                    .iter()
+                    .map(|(name, field)| format!("{name}:{field}"))
+                    .collect();
                 write!(f, "{{{}}}", fields.join(","))
             }
             _ => Ok(()),

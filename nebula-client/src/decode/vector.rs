@@ -75,7 +75,9 @@ pub(crate) struct Vector<'a> {
 }
 
 pub(crate) fn content_type(source: &NestedVector) -> u32 {
-    source.common_meta_data.map_or(0, |meta| meta.vector_content_type)
+    source
+        .common_meta_data
+        .map_or(0, |meta| meta.vector_content_type)
 }
 
 impl<'a> Vector<'a> {
@@ -87,7 +89,12 @@ impl<'a> Vector<'a> {
         cx: &'a Context,
     ) -> Result<Self> {
         if matches!(data_type, DataType::Null) {
-            return Ok(Self { cx, data: &[], presence: Presence::None, layout: Layout::Const(Code::Null) });
+            return Ok(Self {
+                cx,
+                data: &[],
+                presence: Presence::None,
+                layout: Layout::Const(Code::Null),
+            });
         }
         Self::with_layout(source, data_type.code(), budget, cx, |budget| {
             Layout::flat(source, data_type, budget, cx)
@@ -112,11 +119,22 @@ impl<'a> Vector<'a> {
             _ if is_const => Presence::None,
             bits => Presence::Bits(bits),
         };
-        let layout = match if is_const { Ok(Layout::Const(code)) } else { flat(budget) } {
-            Err(error) if matches!(error.kind(), DecodeErrorKind::OverBudget(_)) => return Err(error),
+        let layout = match if is_const {
+            Ok(Layout::Const(code))
+        } else {
+            flat(budget)
+        } {
+            Err(error) if matches!(error.kind(), DecodeErrorKind::OverBudget(_)) => {
+                return Err(error);
+            }
             layout => layout.unwrap_or_else(Layout::Broken),
         };
-        Ok(Self { cx, data: &source.vector_data, presence, layout })
+        Ok(Self {
+            cx,
+            data: &source.vector_data,
+            presence,
+            layout,
+        })
     }
 
     /// Child `index` of `parent`. Its type is `None` when the descriptor does not give one.
@@ -134,17 +152,26 @@ impl<'a> Vector<'a> {
             (_, None) => (Presence::All, "a field is not in the column's type"),
         };
         budget.charge(size_of::<Self>(), cx)?;
-        Ok(Self { cx, data: &[], presence, layout: Layout::Broken(cx.malformed(fault)) })
+        Ok(Self {
+            cx,
+            data: &[],
+            presence,
+            layout: Layout::Broken(cx.malformed(fault)),
+        })
     }
 
     #[inline(always)]
     pub fn is_present(&self, index: usize) -> Result<bool> {
-        self.presence.get(index).ok_or_else(|| self.cx.malformed("a null bitmap is too short"))
+        self.presence
+            .get(index)
+            .ok_or_else(|| self.cx.malformed("a null bitmap is too short"))
     }
 
     #[inline(always)]
     pub fn slot(&self, index: usize, size: usize) -> Result<&'a [u8]> {
-        let slot = index.checked_mul(size).and_then(|start| self.data.get(start..)?.get(..size));
+        let slot = index
+            .checked_mul(size)
+            .and_then(|start| self.data.get(start..)?.get(..size));
         slot.ok_or_else(|| self.too_short())
     }
 
@@ -157,7 +184,10 @@ impl<'a> Vector<'a> {
     #[inline]
     fn pair(&self, index: usize) -> Result<(usize, usize)> {
         let slot = self.slot(index, 8)?;
-        Ok((u32::read(slot, self.cx) as usize, u32::read(&slot[4..], self.cx) as usize))
+        Ok((
+            u32::read(slot, self.cx) as usize,
+            u32::read(&slot[4..], self.cx) as usize,
+        ))
     }
 
     #[inline(always)]
@@ -168,7 +198,11 @@ impl<'a> Vector<'a> {
     /// `visit` is inlined once for each scalar type, so its own `match` folds away and the value never
     /// passes through memory.
     #[inline(always)]
-    pub fn visit<'v, R>(&'v self, index: usize, visit: impl FnOnce(ValueRef<'v>) -> Result<R>) -> Result<R> {
+    pub fn visit<'v, R>(
+        &'v self,
+        index: usize,
+        visit: impl FnOnce(ValueRef<'v>) -> Result<R>,
+    ) -> Result<R> {
         // A null row's slot may hold anything, so it is never looked at.
         if !self.is_present(index)? {
             return visit(ValueRef::Null);
@@ -201,9 +235,10 @@ impl<'a> Vector<'a> {
             Layout::Node(nodes) => ValueRef::Node(nodes.node(self, index)?),
             Layout::Edge(edges) => ValueRef::Edge(edges.edge(self, index)?),
             Layout::Path(paths) => ValueRef::Path(paths.get(self, index)?),
-            Layout::Embedding { bytes } => {
-                ValueRef::Vector(VectorRef { bytes: self.slot(index, *bytes)?, cx })
-            }
+            Layout::Embedding { bytes } => ValueRef::Vector(VectorRef {
+                bytes: self.slot(index, *bytes)?,
+                cx,
+            }),
             Layout::Geography { chunks } => {
                 ValueRef::Geography(GeographyRef::read(&mut self.follow(index, chunks)?)?)
             }
@@ -228,8 +263,13 @@ impl<'a> Vector<'a> {
     /// The bytes that a slot of chunk and offset points to.
     fn follow(&self, index: usize, chunks: &'a [NestedVector]) -> Result<Reader<'a>> {
         let (chunk, offset) = self.pair(index)?;
-        let bytes = chunks.get(chunk).and_then(|chunk| chunk.vector_data.get(offset..));
-        Ok(Reader::new(bytes.ok_or_else(|| self.cx.malformed("a value lies outside its chunk"))?, self.cx))
+        let bytes = chunks
+            .get(chunk)
+            .and_then(|chunk| chunk.vector_data.get(offset..));
+        Ok(Reader::new(
+            bytes.ok_or_else(|| self.cx.malformed("a value lies outside its chunk"))?,
+            self.cx,
+        ))
     }
 }
 
@@ -240,7 +280,8 @@ impl<'a> Layout<'a> {
         budget: &mut Budget,
         cx: &'a Context,
     ) -> Result<Self> {
-        let mut child = |index, data_type| Vector::child(source, index, Some(data_type), budget, cx);
+        let mut child =
+            |index, data_type| Vector::child(source, index, Some(data_type), budget, cx);
         macro_rules! flat {
             ($($variant:ident: $type:ty),*) => {
                 match data_type {

@@ -31,13 +31,16 @@ pub fn classify(statement: &str, also_read_only: &[String]) -> Effect {
     for (number, mut tokens) in readings(statement).enumerate() {
         // The server would refuse the statement if it read it so, but what comes before still counts.
         if tokens.pop_if(|last| last.kind == Kind::Unclosed).is_some() && number == 0 {
-            return Effect::MayWrite { reason: "it has a string or a comment that never ends".into() };
+            return Effect::MayWrite {
+                reason: "it has a string or a comment that never ends".into(),
+            };
         }
         match judge(statement, &tokens, also_read_only) {
             Ok(judged) if number == 0 => effect = judged,
             Ok(_) => {}
             Err(reason) if number > 0 && statement.contains("--") => {
-                let reason = format!("{reason}, unless `--` starts a comment there (`//` always does)");
+                let reason =
+                    format!("{reason}, unless `--` starts a comment there (`//` always does)");
                 return Effect::MayWrite { reason };
             }
             Err(reason) => return Effect::MayWrite { reason },
@@ -50,13 +53,20 @@ fn is_setting(tokens: &[Token<'_>]) -> bool {
     matches!(tokens, [session, verb, ..] if session.is("SESSION") && verb.is_any(&["SET", "RESET"]))
 }
 
-fn judge(statement: &str, tokens: &[Token<'_>], also_read_only: &[String]) -> Result<Effect, String> {
+fn judge(
+    statement: &str,
+    tokens: &[Token<'_>],
+    also_read_only: &[String],
+) -> Result<Effect, String> {
     let setting = is_setting(tokens);
     if !setting {
         check_start(after_prologue(tokens)?)?;
     }
     for (at, token) in tokens.iter().enumerate().skip(if setting { 2 } else { 0 }) {
-        let (previous, after) = (at.checked_sub(1).map(|before| &tokens[before]), &tokens[at + 1..]);
+        let (previous, after) = (
+            at.checked_sub(1).map(|before| &tokens[before]),
+            &tokens[at + 1..],
+        );
         let next_is = |texts: &[&str]| after.first().is_some_and(|next| next.is_any(texts));
         match token.kind {
             Kind::Symbol if token.is(";") && is_setting(after) => {
@@ -72,7 +82,8 @@ fn judge(statement: &str, tokens: &[Token<'_>], also_read_only: &[String]) -> Re
             Kind::Word if is_name(&tokens[..at], token, after) => {}
             // A set's literal or type, and `SHOW CREATE`.
             Kind::Word if token.is("SET") && next_is(&["{", "<"]) => {}
-            Kind::Word if token.is("CREATE") && previous.is_some_and(|before| before.is("SHOW")) => {}
+            Kind::Word
+                if token.is("CREATE") && previous.is_some_and(|before| before.is("SHOW")) => {}
             Kind::Word if token.is_any(WRITES) => {
                 return Err(format!("it contains {}", token.text.to_uppercase()));
             }
@@ -81,11 +92,16 @@ fn judge(statement: &str, tokens: &[Token<'_>], also_read_only: &[String]) -> Re
             }
             Kind::Word if token.is("CALL") => check_call(after, also_read_only)?,
             // It can also be a variable, as in `next IS NULL`.
-            Kind::Word if token.is("NEXT") && next_is(&["YIELD", "AS", "IS", "IN", "AND", "OR", "WHERE"]) => {
-            }
+            Kind::Word
+                if token.is("NEXT")
+                    && next_is(&["YIELD", "AS", "IS", "IN", "AND", "OR", "WHERE"]) => {}
             Kind::Word if token.is_any(SEPARATORS) => match after {
-                [quantifier, part @ ..] if quantifier.is_any(&["ALL", "DISTINCT"]) => check_start(part)?,
-                [next, ..] if next.kind == Kind::Word || next.is_any(&["{", "("]) => check_start(after)?,
+                [quantifier, part @ ..] if quantifier.is_any(&["ALL", "DISTINCT"]) => {
+                    check_start(part)?
+                }
+                [next, ..] if next.kind == Kind::Word || next.is_any(&["{", "("]) => {
+                    check_start(after)?
+                }
                 _ => {}
             },
             _ => {}
@@ -94,21 +110,33 @@ fn judge(statement: &str, tokens: &[Token<'_>], also_read_only: &[String]) -> Re
     if let Some(word) = unknown_word(statement, tokens) {
         return Err(format!("{} is not part of a known read", shorten(word)));
     }
-    Ok(if setting { Effect::Setting } else { Effect::Read })
+    Ok(if setting {
+        Effect::Setting
+    } else {
+        Effect::Read
+    })
 }
 
 fn is_number(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
     match text.strip_prefix("0x") {
-        Some(hex) => hex.chars().all(|digit| digit.is_ascii_hexdigit() || digit == '_'),
+        Some(hex) => hex
+            .chars()
+            .all(|digit| digit.is_ascii_hexdigit() || digit == '_'),
         // Exponents, suffixes and the prefixes of other bases. They spell no keyword.
-        None => text.chars().all(|part| part.is_ascii_digit() || "._edfmlubo".contains(part)),
+        None => text
+            .chars()
+            .all(|part| part.is_ascii_digit() || "._edfmlubo".contains(part)),
     }
 }
 
 /// Skips what can only open a whole statement.
 fn after_prologue<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<&'t [Token<'a>], String> {
-    match &tokens[tokens.iter().take_while(|token| token.is_any(PROLOGUE)).count()..] {
+    match &tokens[tokens
+        .iter()
+        .take_while(|token| token.is_any(PROLOGUE))
+        .count()..]
+    {
         rest @ [first, ..] if first.kind == Kind::Parameter => {
             after_parameters(rest).ok_or_else(|| "no known read follows its parameters".into())
         }
@@ -130,7 +158,12 @@ fn check_start(mut tokens: &[Token<'_>]) -> Result<(), String> {
             [first, ..] if first.is_any(WRITES) => {
                 return Err(format!("it contains {}", first.text.to_uppercase()));
             }
-            [first, ..] => return Err(format!("{} does not start a known read", shorten(first.text))),
+            [first, ..] => {
+                return Err(format!(
+                    "{} does not start a known read",
+                    shorten(first.text)
+                ));
+            }
         };
     }
     Err("it nests too deeply".into())
@@ -160,16 +193,34 @@ fn after_parameters<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> 
 
 fn check_call(tokens: &[Token<'_>], also_read_only: &[String]) -> Result<(), String> {
     // An inline subquery, perhaps after a list of variables. Its tokens are judged like all others.
-    if tokens.first().is_some_and(|first| first.is_any(&["{", "("])) {
-        let body = tokens.iter().take_while(|token| !token.is("CALL")).position(|token| token.is("{"));
-        return body.map_or_else(|| Err("a CALL has no body".into()), |body| check_start(&tokens[body..]));
+    if tokens
+        .first()
+        .is_some_and(|first| first.is_any(&["{", "("]))
+    {
+        let body = tokens
+            .iter()
+            .take_while(|token| !token.is("CALL"))
+            .position(|token| token.is("{"));
+        return body.map_or_else(
+            || Err("a CALL has no body".into()),
+            |body| check_start(&tokens[body..]),
+        );
     }
-    let name: String = tokens[..name_len(tokens)].iter().map(|token| token.text.trim_matches('`')).collect();
-    let mut known = READ_ONLY_PROCEDURES.iter().copied().chain(also_read_only.iter().map(String::as_str));
+    let name: String = tokens[..name_len(tokens)]
+        .iter()
+        .map(|token| token.text.trim_matches('`'))
+        .collect();
+    let mut known = READ_ONLY_PROCEDURES
+        .iter()
+        .copied()
+        .chain(also_read_only.iter().map(String::as_str));
     if known.any(|known| known.eq_ignore_ascii_case(&name)) {
         return Ok(());
     }
-    Err(format!("it calls {}, which is not listed as read-only", shorten(&name)))
+    Err(format!(
+        "it calls {}, which is not listed as read-only",
+        shorten(&name)
+    ))
 }
 
 fn shorten(text: &str) -> String {

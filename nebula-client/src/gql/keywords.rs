@@ -2,15 +2,15 @@
 
 /// The words that a reading statement can start with.
 pub(super) const READ_STARTS: &[&str] = &[
-    "MATCH", "OPTIONAL", "RETURN", "FOR", "LET", "FILTER", "ORDER", "OFFSET", "SKIP", "LIMIT", "SELECT",
-    "FINISH", "CALL", "SHOW", "DESC", "DESCRIBE", "VALUE", "TABLE", "BINDING",
+    "MATCH", "OPTIONAL", "RETURN", "FOR", "LET", "FILTER", "ORDER", "OFFSET", "SKIP", "LIMIT",
+    "SELECT", "FINISH", "CALL", "SHOW", "DESC", "DESCRIBE", "VALUE", "TABLE", "BINDING",
 ];
 
 /// Words that change something wherever they stand as keywords.
 pub(super) const WRITES: &[&str] = &[
-    "INSERT", "SET", "REMOVE", "DELETE", "DETACH", "NODETACH", "UPDATE", "UPSERT", "MERGE", "CREATE",
-    "ALTER", "DROP", "TRUNCATE", "RENAME", "GRANT", "REVOKE", "KILL", "SUBMIT", "IMPORT", "EXPORT", "COMMIT",
-    "ROLLBACK",
+    "INSERT", "SET", "REMOVE", "DELETE", "DETACH", "NODETACH", "UPDATE", "UPSERT", "MERGE",
+    "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME", "GRANT", "REVOKE", "KILL", "SUBMIT", "IMPORT",
+    "EXPORT", "COMMIT", "ROLLBACK",
 ];
 
 /// What can only open a whole statement.

@@ -11,7 +11,9 @@ use crate::render::text::{non_finite_name, push_float};
 #[non_exhaustive]
 pub enum LiteralError {
     /// A parameter's name is not an identifier.
-    #[error("{0:?} is not a parameter name: use letters, digits and `_`, and do not start with a digit")]
+    #[error(
+        "{0:?} is not a parameter name: use letters, digits and `_`, and do not start with a digit"
+    )]
     Name(String),
     /// The value has no literal.
     #[error("{0} cannot be a parameter")]
@@ -57,7 +59,9 @@ fn literal(value: &Value) -> Result<String, LiteralError> {
         Value::Null => "NULL".into(),
         // Its digits alone, without the sign, would overflow.
         Value::Int64(i64::MIN) => format!("CAST(\"{value}\" AS INT64)"),
-        Value::UInt64(number) if i64::try_from(*number).is_err() => format!("CAST(\"{value}\" AS UINT64)"),
+        Value::UInt64(number) if i64::try_from(*number).is_err() => {
+            format!("CAST(\"{value}\" AS UINT64)")
+        }
         Value::Float32(number) => float(*number, 'f', "FLOAT32"),
         Value::Float64(number) => float(*number, 'd', "FLOAT64"),
         Value::String(text) => quote_string(text),
@@ -72,19 +76,26 @@ fn literal(value: &Value) -> Result<String, LiteralError> {
         Value::List(items) => format!("[{}]", list(items)?),
         Value::Set(items) => format!("SET{{{}}}", list(items)?),
         Value::Map(entries) => {
-            let entries =
-                entries.iter().map(|(key, value)| Ok(format!("{}: {}", literal(key)?, literal(value)?)));
+            let entries = entries
+                .iter()
+                .map(|(key, value)| Ok(format!("{}: {}", literal(key)?, literal(value)?)));
             format!("MAP{{{}}}", join(entries.collect())?)
         }
         Value::Record(record) => {
-            let fields =
-                record.iter().map(|(name, value)| Ok(format!("{}: {}", quote_name(name), literal(value)?)));
+            let fields = record
+                .iter()
+                .map(|(name, value)| Ok(format!("{}: {}", quote_name(name), literal(value)?)));
             format!("RECORD{{{}}}", join(fields.collect())?)
         }
         Value::Vector(vector) => {
             format!(
                 "VECTOR({})",
-                join(vector.iter().map(|&number| Ok(float(number, 'f', "FLOAT32"))).collect())?
+                join(
+                    vector
+                        .iter()
+                        .map(|&number| Ok(float(number, 'f', "FLOAT32")))
+                        .collect()
+                )?
             )
         }
         Value::Bytes(_) => return Err(LiteralError::Unsupported("a string that is not UTF-8")),
@@ -126,13 +137,18 @@ pub fn with_parameters(
     if parameters.peek().is_none() {
         return Ok(statement.into());
     }
-    let mentions = readings(statement).flatten().filter(|token| token.kind == Kind::Parameter);
+    let mentions = readings(statement)
+        .flatten()
+        .filter(|token| token.kind == Kind::Parameter);
     let mentioned: HashSet<_> = mentions.map(|token| &token.text[1..]).collect();
     let mut definitions = Vec::new();
     for (name, value) in parameters {
         let name = name.as_ref();
         let bare = name.strip_prefix('$').unwrap_or(name);
-        if !tokenize(bare).next().is_some_and(|word| word.kind == Kind::Word && word.text == bare) {
+        if !tokenize(bare)
+            .next()
+            .is_some_and(|word| word.kind == Kind::Word && word.text == bare)
+        {
             return Err(LiteralError::Name(name.into()));
         }
         if mentioned.contains(bare) {
@@ -150,7 +166,10 @@ pub fn with_parameters(
         Some(token) if token.kind == Kind::Parameter => (", ", after),
         _ => (" ", after),
     };
-    Ok(format!("{before}PARAMETERS {}{joint}{after}", definitions.join(", ")))
+    Ok(format!(
+        "{before}PARAMETERS {}{joint}{after}",
+        definitions.join(", ")
+    ))
 }
 
 #[cfg(test)]
@@ -161,13 +180,33 @@ mod tests {
     #[test]
     fn any_text_stays_one_token_under_every_reading() {
         let mut random = fastrand::Rng::with_seed(2);
-        let pieces =
-            ["\"", "'", "`", "\\", "\n", "\r", "\0", "//", "/*", "--", "#", "@", ";", " DELETE n ", "林"];
+        let pieces = [
+            "\"",
+            "'",
+            "`",
+            "\\",
+            "\n",
+            "\r",
+            "\0",
+            "//",
+            "/*",
+            "--",
+            "#",
+            "@",
+            ";",
+            " DELETE n ",
+            "林",
+        ];
         for _ in 0..3000 {
-            let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text: String = (0..random.usize(..6))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
             for quoted in [quote_string(&text), quote_name(&text)] {
                 for tokens in readings(&quoted) {
-                    let tokens: Vec<_> = tokens.iter().map(|token| (token.kind, token.text)).collect();
+                    let tokens: Vec<_> = tokens
+                        .iter()
+                        .map(|token| (token.kind, token.text))
+                        .collect();
                     assert_eq!(tokens, [(Kind::Quoted, &*quoted)]);
                 }
             }
@@ -181,9 +220,20 @@ mod tests {
             (f32::NEG_INFINITY.into(), "CAST(\"-Infinity\" AS FLOAT32)"),
             (u64::MAX.into(), "CAST(\"18446744073709551615\" AS UINT64)"),
             (vec![Some(-1), None].into(), "[-1, NULL]"),
-            ([("a b", true)].into_iter().collect::<Record>().into(), "RECORD{`a b`: true}"),
+            (
+                [("a b", true)].into_iter().collect::<Record>().into(),
+                "RECORD{`a b`: true}",
+            ),
             (Value::Vector([1.0, 0.5].into()), "VECTOR(1.0f, 0.5f)"),
-            (Date { year: 2024, month: 5, day: 14 }.into(), "date(\"2024-05-14\", \"%Y-%m-%d\")"),
+            (
+                Date {
+                    year: 2024,
+                    month: 5,
+                    day: 14,
+                }
+                .into(),
+                "date(\"2024-05-14\", \"%Y-%m-%d\")",
+            ),
         ] {
             assert_eq!(literal(&value).unwrap(), expected);
         }
@@ -192,11 +242,26 @@ mod tests {
     #[test]
     fn the_clause_goes_where_the_grammar_wants_it() {
         let bind = |statement| with_parameters(statement, [("$a", 1.into())]).unwrap();
-        assert_eq!(bind("/*+ hint */ PROFILE RETURN $a"), "/*+ hint */ PROFILE PARAMETERS $a = 1 RETURN $a");
-        assert_eq!(bind("parameters $b = 2 RETURN $a"), "PARAMETERS $a = 1, $b = 2 RETURN $a");
-        assert_eq!(bind("$b = 2 RETURN $a"), "PARAMETERS $a = 1, $b = 2 RETURN $a");
-        assert_eq!(bind("MATCH (m)--(n {a: $a})"), "PARAMETERS $a = 1 MATCH (m)--(n {a: $a})");
-        for unmentioned in ["SESSION SET VALUE $ab = 1", "CREATE USER u WITH PASSWORD 'p$a' // $a"] {
+        assert_eq!(
+            bind("/*+ hint */ PROFILE RETURN $a"),
+            "/*+ hint */ PROFILE PARAMETERS $a = 1 RETURN $a"
+        );
+        assert_eq!(
+            bind("parameters $b = 2 RETURN $a"),
+            "PARAMETERS $a = 1, $b = 2 RETURN $a"
+        );
+        assert_eq!(
+            bind("$b = 2 RETURN $a"),
+            "PARAMETERS $a = 1, $b = 2 RETURN $a"
+        );
+        assert_eq!(
+            bind("MATCH (m)--(n {a: $a})"),
+            "PARAMETERS $a = 1 MATCH (m)--(n {a: $a})"
+        );
+        for unmentioned in [
+            "SESSION SET VALUE $ab = 1",
+            "CREATE USER u WITH PASSWORD 'p$a' // $a",
+        ] {
             assert_eq!(bind(unmentioned), unmentioned);
         }
         for name in ["", "1a", "a = 1 DROP", "a b"] {

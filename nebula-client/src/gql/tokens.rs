@@ -69,7 +69,12 @@ impl Reading {
 
 /// The tokens of `text` in the likeliest reading, without space and comments.
 pub(super) fn tokenize(text: &str) -> Tokens<'_> {
-    Tokens { text, start: 0, opens_statement: true, reading: Reading::default() }
+    Tokens {
+        text,
+        start: 0,
+        opens_statement: true,
+        reading: Reading::default(),
+    }
 }
 
 /// The tokens of `text` in each reading that can give others, the likeliest first. Most texts have one.
@@ -79,7 +84,13 @@ pub(super) fn readings(text: &str) -> impl Iterator<Item = Vec<Token<'_>>> {
         if done.iter().any(|reading| reading.covers(flags)) {
             return None;
         }
-        let mut tokens = Tokens { reading: Reading { flags, consulted: 0 }, ..tokenize(text) };
+        let mut tokens = Tokens {
+            reading: Reading {
+                flags,
+                consulted: 0,
+            },
+            ..tokenize(text)
+        };
         let all = tokens.by_ref().collect();
         done.push(tokens.reading);
         Some(all)
@@ -103,7 +114,11 @@ impl<'a> Iterator for Tokens<'a> {
             self.start += len;
             if let Some(kind) = kind {
                 self.opens_statement = rest.starts_with(';');
-                return Some(Token { kind, text: &rest[..len], start });
+                return Some(Token {
+                    kind,
+                    text: &rest[..len],
+                    start,
+                });
             }
         }
     }
@@ -113,8 +128,9 @@ impl Tokens<'_> {
     /// The kind and length of the token that `rest` starts with. Space and comments have no kind.
     fn measure(&mut self, first: char, rest: &str) -> (Option<Kind>, usize) {
         let reading = &mut self.reading;
-        let closed =
-            |kind, len: Option<usize>| len.map_or((Some(Kind::Unclosed), rest.len()), |len| (kind, len));
+        let closed = |kind, len: Option<usize>| {
+            len.map_or((Some(Kind::Unclosed), rest.len()), |len| (kind, len))
+        };
         match first {
             _ if first.is_whitespace() || first == '\u{FEFF}' => (None, first.len_utf8()),
             '/' if rest.starts_with("//") => (None, line_len(rest, reading)),
@@ -138,7 +154,10 @@ impl Tokens<'_> {
                 };
                 closed(Some(Kind::Quoted), quoted_len(rest.as_bytes(), is_raw))
             }
-            '$' => (Some(Kind::Parameter), 1 + len_while(&rest[1..], is_word_part)),
+            '$' => (
+                Some(Kind::Parameter),
+                1 + len_while(&rest[1..], is_word_part),
+            ),
             // The point belongs to the number, so that in `1. DELETE n` the word is not a property name.
             '0'..='9' => (Some(Kind::Number), number_len(rest)),
             _ if is_word_part(first) => (Some(Kind::Word), len_while(rest, is_word_part)),
@@ -152,23 +171,36 @@ fn is_word_part(character: char) -> bool {
 }
 
 fn len_while(text: &str, mut keep: impl FnMut(char) -> bool) -> usize {
-    text.find(|character| !keep(character)).unwrap_or(text.len())
+    text.find(|character| !keep(character))
+        .unwrap_or(text.len())
 }
 
 /// It ends before the `..` of a slice.
 fn number_len(text: &str) -> usize {
-    let ends_at =
-        |at: usize, part: char| if part == '.' { text[at..].starts_with("..") } else { !is_word_part(part) };
-    text.char_indices().find(|&(at, part)| ends_at(at, part)).map_or(text.len(), |(at, _)| at)
+    let ends_at = |at: usize, part: char| {
+        if part == '.' {
+            text[at..].starts_with("..")
+        } else {
+            !is_word_part(part)
+        }
+    };
+    text.char_indices()
+        .find(|&(at, part)| ends_at(at, part))
+        .map_or(text.len(), |(at, _)| at)
 }
 
 /// After `--`, a space and then a word is prose. Anything else could go on a pattern or a sum.
 fn is_prose(after: &str) -> bool {
-    after.starts_with(' ') && after.trim_start_matches(' ').starts_with(char::is_alphabetic)
+    after.starts_with(' ')
+        && after
+            .trim_start_matches(' ')
+            .starts_with(char::is_alphabetic)
 }
 
 fn line_len(text: &str, reading: &mut Reading) -> usize {
-    len_while(text, |end| end != '\n' && (end != '\r' || reading.has(Reading::ONLY_LINE_FEEDS)))
+    len_while(text, |end| {
+        end != '\n' && (end != '\r' || reading.has(Reading::ONLY_LINE_FEEDS))
+    })
 }
 
 fn comment_len(text: &str, reading: &mut Reading) -> Option<usize> {

@@ -5,13 +5,17 @@ use super::tokens::{Kind, Token};
 
 /// Whether the next word is the name of a property, a label, a type or a temporary graph.
 fn ends_in_mark(before: &[Token<'_>]) -> bool {
-    before.last().is_some_and(|last| last.is_any(&[".", ":", "@", "#"]))
+    before
+        .last()
+        .is_some_and(|last| last.is_any(&[".", ":", "@", "#"]))
 }
 
 /// Whether the tokens around `word` leave it no way to be a keyword.
 pub(super) fn is_name(before: &[Token<'_>], word: &Token<'_>, after: &[Token<'_>]) -> bool {
     let is_plain = |token: &Token<'_>| matches!(token.kind, Kind::Word | Kind::Quoted);
-    let in_pattern = before.last().is_some_and(|last| last.is_any(&["(", "[", ":", "@", "|", "&", "!"]));
+    let in_pattern = before
+        .last()
+        .is_some_and(|last| last.is_any(&["(", "[", ":", "@", "|", "&", "!"]));
     let is_item = match before {
         [.., clause, by] if by.is("BY") => clause.is_any(&["ORDER", "GROUP"]),
         [earlier @ .., last] => last.is_any(&["RETURN", "AS", ","]) && !ends_in_mark(earlier),
@@ -22,9 +26,9 @@ pub(super) fn is_name(before: &[Token<'_>], word: &Token<'_>, after: &[Token<'_>
         _ if ends_in_mark(before) && (!word.is("CALL") || before[before.len() - 1].is(".")) => true,
         // No clause goes on like this: `{delete: 1}`, `(c:Call)`, `commit.id`.
         [next, ..] if next.is_any(&[":", ",", ")", "]"]) => true,
-        [point, name, rest @ ..] if point.is(".") && is_plain(name) => {
-            !rest.first().is_some_and(|next| next.is_any(&["(", ".", "/"]))
-        }
+        [point, name, rest @ ..] if point.is(".") && is_plain(name) => !rest
+            .first()
+            .is_some_and(|next| next.is_any(&["(", ".", "/"])),
         // `(commit@Commit)`, `[:CALL|USE]`, `(c:Call {id: 1})`.
         [next, ..] if in_pattern && next.is_any(&["@", "|", "&", "WHERE", "IS"]) => true,
         [brace, key, colon, ..] if in_pattern && brace.is("{") => is_plain(key) && colon.is(":"),
@@ -35,12 +39,16 @@ pub(super) fn is_name(before: &[Token<'_>], word: &Token<'_>, after: &[Token<'_>
 }
 
 fn leads_on(word: &Token<'_>) -> bool {
-    [READ_STARTS, PROLOGUE, SEPARATORS, JOINING].iter().any(|words| word.is_any(words))
+    [READ_STARTS, PROLOGUE, SEPARATORS, JOINING]
+        .iter()
+        .any(|words| word.is_any(words))
 }
 
 /// Whether these tokens end in a complete value or name.
 pub(super) fn ends_value(tokens: &[Token<'_>]) -> bool {
-    let Some((last, before)) = tokens.split_last() else { return false };
+    let Some((last, before)) = tokens.split_last() else {
+        return false;
+    };
     match last.kind {
         Kind::Word => {
             ends_in_mark(before) && !before[before.len() - 1].is(":")
@@ -84,7 +92,9 @@ pub(super) fn unknown_word<'a>(statement: &str, tokens: &[Token<'a>]) -> Option<
 
 fn opens_part(before: &[Token<'_>]) -> bool {
     let mut recent = before.iter().rev().take(8);
-    before.last().is_none_or(|last| last.is_any(&[";", "{", "NEXT"]) || last.is_any(PROLOGUE))
+    before
+        .last()
+        .is_none_or(|last| last.is_any(&[";", "{", "NEXT"]) || last.is_any(PROLOGUE))
         || recent
             .position(|token| token.is("USE"))
             .is_some_and(|len| name_len(&before[before.len() - len..]) == len)

@@ -38,7 +38,9 @@ impl Serialize for Value {
             Self::Int8(number) => number.serialize(serializer),
             Self::Int16(number) => number.serialize(serializer),
             Self::Int32(number) => number.serialize(serializer),
-            Self::Int64(number) if number.unsigned_abs() > MAX_SAFE => Id(*number).serialize(serializer),
+            Self::Int64(number) if number.unsigned_abs() > MAX_SAFE => {
+                Id(*number).serialize(serializer)
+            }
             Self::Int64(number) => number.serialize(serializer),
             Self::UInt8(number) => number.serialize(serializer),
             Self::UInt16(number) => number.serialize(serializer),
@@ -118,7 +120,10 @@ impl Serialize for PathElement {
 /// `{"name": ..., "type": ...}`
 impl Serialize for ColumnInfo {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map([("name", self.name()), ("type", &self.data_type().to_string())])
+        serializer.collect_map([
+            ("name", self.name()),
+            ("type", &self.data_type().to_string()),
+        ])
     }
 }
 

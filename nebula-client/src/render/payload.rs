@@ -115,7 +115,10 @@ impl GraphDetails {
             key: key.to_vec(),
             properties: properties
                 .iter()
-                .map(|name| GraphProperty { name: name.clone(), value: None })
+                .map(|name| GraphProperty {
+                    name: name.clone(),
+                    value: None,
+                })
                 .collect(),
             more_properties: 0,
         }
@@ -132,7 +135,15 @@ impl GraphPayload {
     ) -> Self {
         let truncated = nodes.len() < total_nodes || edges.len() < total_edges;
         let lite = nodes.len() > LITE_ABOVE_NODES || edges.len() > LITE_ABOVE_EDGES;
-        Self { kind, nodes, edges, total_nodes, total_edges, truncated, lite }
+        Self {
+            kind,
+            nodes,
+            edges,
+            total_nodes,
+            total_edges,
+            truncated,
+            lite,
+        }
     }
 }
 
@@ -143,29 +154,47 @@ impl GraphSchema {
             id: node.name.clone(),
             label: node.name.clone(),
             placeholder: false,
-            details: GraphDetails::of_type(&node.name, &node.labels, &node.primary_key, &node.properties),
+            details: GraphDetails::of_type(
+                &node.name,
+                &node.labels,
+                &node.primary_key,
+                &node.properties,
+            ),
         });
         let nodes: Vec<_> = nodes.collect();
         let drawn: HashSet<_> = nodes.iter().map(|node| &node.id).collect();
-        let kept =
-            self.edges.iter().filter(|edge| drawn.contains(&edge.source) && drawn.contains(&edge.target));
-        let edges = kept.take(MAX_EDGES).enumerate().map(|(number, edge)| GraphEdge {
-            id: format!("e{number}"),
-            source: edge.source.clone(),
-            target: edge.target.clone(),
-            directed: edge.directed,
-            label: match &edge.multiedge_key {
-                MultiedgeKey::Properties(names) => format!("{} ({})", edge.name, names.join(", ")),
-                MultiedgeKey::Unique | MultiedgeKey::Auto => edge.name.clone(),
-            },
-            details: GraphDetails::of_type(
-                &edge.name,
-                &edge.labels,
-                edge.multiedge_key.properties(),
-                &edge.properties,
-            ),
-        });
+        let kept = self
+            .edges
+            .iter()
+            .filter(|edge| drawn.contains(&edge.source) && drawn.contains(&edge.target));
+        let edges = kept
+            .take(MAX_EDGES)
+            .enumerate()
+            .map(|(number, edge)| GraphEdge {
+                id: format!("e{number}"),
+                source: edge.source.clone(),
+                target: edge.target.clone(),
+                directed: edge.directed,
+                label: match &edge.multiedge_key {
+                    MultiedgeKey::Properties(names) => {
+                        format!("{} ({})", edge.name, names.join(", "))
+                    }
+                    MultiedgeKey::Unique | MultiedgeKey::Auto => edge.name.clone(),
+                },
+                details: GraphDetails::of_type(
+                    &edge.name,
+                    &edge.labels,
+                    edge.multiedge_key.properties(),
+                    &edge.properties,
+                ),
+            });
         let edges = edges.collect();
-        GraphPayload::new(GraphKind::Schema, nodes, edges, self.nodes.len(), self.edges.len())
+        GraphPayload::new(
+            GraphKind::Schema,
+            nodes,
+            edges,
+            self.nodes.len(),
+            self.edges.len(),
+        )
     }
 }

@@ -3,8 +3,19 @@ use crate::{Plan, Summary, TextTable};
 impl Summary {
     /// The plan as a table whose first column draws the tree. After `PROFILE` it has the measurements too.
     pub fn plan_table(&self) -> Option<TextTable> {
-        const HEADERS: [&str; 6] = ["plan", "details", "time(ms)", "rows", "memory(KiB)", "blocked(ms)"];
-        let columns = if self.explain_type.starts_with("profile") { HEADERS.len() } else { 2 };
+        const HEADERS: [&str; 6] = [
+            "plan",
+            "details",
+            "time(ms)",
+            "rows",
+            "memory(KiB)",
+            "blocked(ms)",
+        ];
+        let columns = if self.explain_type.starts_with("profile") {
+            HEADERS.len()
+        } else {
+            2
+        };
         let mut table = TextTable::with_headers(HEADERS.into_iter().take(columns));
         push_operator(&mut table, self.plan.as_ref()?, "", "");
         Some(table)
@@ -22,9 +33,17 @@ fn push_operator(table: &mut TextTable, plan: &Plan, branch: &str, stem: &str) {
         plan.blocked_ms.to_string(),
     ]);
     for (index, child) in plan.children.iter().enumerate() {
-        let (fork, below) =
-            if index + 1 == plan.children.len() { ("└─", "  ") } else { ("├─", "│ ") };
-        push_operator(table, child, &format!("{stem}{fork}"), &format!("{stem}{below}"));
+        let (fork, below) = if index + 1 == plan.children.len() {
+            ("└─", "  ")
+        } else {
+            ("├─", "│ ")
+        };
+        push_operator(
+            table,
+            child,
+            &format!("{stem}{fork}"),
+            &format!("{stem}{below}"),
+        );
     }
 }
 
@@ -42,9 +61,16 @@ mod tests {
         };
         let plan = operator(
             "Join",
-            vec![operator("Filter", vec![operator("Scan", vec![])]), operator("Seek", vec![])],
+            vec![
+                operator("Filter", vec![operator("Scan", vec![])]),
+                operator("Seek", vec![]),
+            ],
         );
-        let summary = Summary { explain_type: "explain".into(), plan: Some(plan), ..Summary::default() };
+        let summary = Summary {
+            explain_type: "explain".into(),
+            plan: Some(plan),
+            ..Summary::default()
+        };
         let expected = "\
 +----------+---------+
 | plan     | details |

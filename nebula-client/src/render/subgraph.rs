@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::payload::{
-    GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty, MAX_EDGES, MAX_NODES,
+    GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty, MAX_EDGES,
+    MAX_NODES,
 };
 use crate::{Edge, ElementType, GraphSchema, Node, PathElement, Record, Rows, Value};
 
@@ -54,10 +55,13 @@ impl<'a> Subgraph<'a> {
                 PathElement::Node(node) => self.add_node(node),
                 PathElement::Edge(edge) => self.add_edge(edge),
             }),
-            Value::List(items) | Value::Set(items) => items.iter().for_each(|item| self.visit(item)),
-            Value::Map(entries) => {
-                entries.iter().flat_map(|(key, value)| [key, value]).for_each(|item| self.visit(item))
+            Value::List(items) | Value::Set(items) => {
+                items.iter().for_each(|item| self.visit(item))
             }
+            Value::Map(entries) => entries
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(|item| self.visit(item)),
             Value::Record(record) => record.values.iter().for_each(|field| self.visit(field)),
             _ => {}
         }
@@ -76,12 +80,16 @@ impl<'a> Subgraph<'a> {
     }
 
     fn add_edge(&mut self, edge: &'a Edge) {
-        let mut ends = [edge.source, edge.target].map(|id| self.position((&edge.element_type.graph, id)));
+        let mut ends =
+            [edge.source, edge.target].map(|id| self.position((&edge.element_type.graph, id)));
         if !edge.directed {
             // It is matched once from each end.
             ends.sort_unstable();
         }
-        if self.seen_edges.insert((&edge.element_type.name, ends, edge.rank)) {
+        if self
+            .seen_edges
+            .insert((&edge.element_type.name, ends, edge.rank))
+        {
             self.edges.push((edge, ends));
         }
     }
@@ -89,44 +97,88 @@ impl<'a> Subgraph<'a> {
     /// The graph to draw. A node whose graph is not among `schemas` is labelled with its internal id.
     pub fn to_payload(&self, schemas: &[Arc<GraphSchema>]) -> GraphPayload {
         let schema = |graph: &str| schemas.iter().find(|schema| schema.graph.name == graph);
-        let nodes = self.nodes.iter().take(MAX_NODES).map(|&((graph, id), node)| {
-            let (label, details) =
-                node.map_or_else(Default::default, |Node { element_type, properties, .. }| {
-                    let node_type = schema(graph).and_then(|schema| schema.node_type(&element_type.name));
-                    let key = node_type.map_or(&[][..], |node_type| &node_type.primary_key);
-                    let label = key_values(key, properties).map(|values| values.join(":"));
-                    (label, GraphDetails::of_element(element_type, key, properties))
-                });
-            let label = label.unwrap_or_else(|| id.to_string());
-            GraphNode { id: format!("{graph}/{id}"), label, placeholder: node.is_none(), details }
-        });
+        let nodes = self
+            .nodes
+            .iter()
+            .take(MAX_NODES)
+            .map(|&((graph, id), node)| {
+                let (label, details) = node.map_or_else(
+                    Default::default,
+                    |Node {
+                         element_type,
+                         properties,
+                         ..
+                     }| {
+                        let node_type =
+                            schema(graph).and_then(|schema| schema.node_type(&element_type.name));
+                        let key = node_type.map_or(&[][..], |node_type| &node_type.primary_key);
+                        let label = key_values(key, properties).map(|values| values.join(":"));
+                        (
+                            label,
+                            GraphDetails::of_element(element_type, key, properties),
+                        )
+                    },
+                );
+                let label = label.unwrap_or_else(|| id.to_string());
+                GraphNode {
+                    id: format!("{graph}/{id}"),
+                    label,
+                    placeholder: node.is_none(),
+                    details,
+                }
+            });
         let nodes: Vec<_> = nodes.collect();
-        let kept =
-            self.edges.iter().filter(|(_, ends)| ends.iter().all(|&end| end < nodes.len())).take(MAX_EDGES);
+        let kept = self
+            .edges
+            .iter()
+            .filter(|(_, ends)| ends.iter().all(|&end| end < nodes.len()))
+            .take(MAX_EDGES);
         let edges = kept.enumerate().map(|(number, (edge, ends))| {
-            let Edge { element_type, properties, .. } = edge;
+            let Edge {
+                element_type,
+                properties,
+                ..
+            } = edge;
             let edge_type =
                 schema(&element_type.graph).and_then(|schema| schema.edge_type(&element_type.name));
             let key = edge_type.map_or(&[][..], |edge_type| edge_type.multiedge_key.properties());
             let mut label = element_type.name.clone();
             if let Some(values) = key_values(key, properties) {
-                let pairs: Vec<_> =
-                    key.iter().zip(values).map(|(name, value)| format!("{name}={value}")).collect();
+                let pairs: Vec<_> = key
+                    .iter()
+                    .zip(values)
+                    .map(|(name, value)| format!("{name}={value}"))
+                    .collect();
                 label = format!("{label} ({})", pairs.join(", "));
             }
             let [source, target] = ends.map(|end| nodes[end].id.clone());
             let details = GraphDetails::of_element(element_type, key, properties);
-            GraphEdge { id: format!("e{number}"), source, target, directed: edge.directed, label, details }
+            GraphEdge {
+                id: format!("e{number}"),
+                source,
+                target,
+                directed: edge.directed,
+                label,
+                details,
+            }
         });
         let edges = edges.collect();
-        GraphPayload::new(GraphKind::Data, nodes, edges, self.nodes.len(), self.edges.len())
+        GraphPayload::new(
+            GraphKind::Data,
+            nodes,
+            edges,
+            self.nodes.len(),
+            self.edges.len(),
+        )
     }
 }
 
 /// `None` unless the key has properties and all of them are there.
 fn key_values(key: &[String], properties: &Record) -> Option<Vec<String>> {
-    let values: Vec<_> =
-        key.iter().map(|name| properties.get(name).map(short_text)).collect::<Option<_>>()?;
+    let values: Vec<_> = key
+        .iter()
+        .map(|name| properties.get(name).map(short_text))
+        .collect::<Option<_>>()?;
     (!values.is_empty()).then_some(values)
 }
 
@@ -152,7 +204,10 @@ impl GraphDetails {
             labels: element_type.labels.clone(),
             key: key.to_vec(),
             properties: shown
-                .map(|(name, value)| GraphProperty { name: name.into(), value: Some(short_text(value)) })
+                .map(|(name, value)| GraphProperty {
+                    name: name.into(),
+                    value: Some(short_text(value)),
+                })
                 .collect(),
             more_properties: properties.len().saturating_sub(MAX_PROPERTIES),
         }

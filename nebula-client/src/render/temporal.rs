@@ -42,13 +42,23 @@ impl Ascii {
         if minutes == 0 {
             self.push(b"Z");
         } else {
-            let (sign, minutes) = (if minutes < 0 { b"-" } else { b"+" }, minutes.unsigned_abs());
-            self.push(sign).padded::<2>(minutes / 60).push(b":").padded::<2>(minutes % 60);
+            let (sign, minutes) = (
+                if minutes < 0 { b"-" } else { b"+" },
+                minutes.unsigned_abs(),
+            );
+            self.push(sign)
+                .padded::<2>(minutes / 60)
+                .push(b":")
+                .padded::<2>(minutes % 60);
         }
     }
 
     fn part(&mut self, amount: i64, unit: &[u8]) -> &mut Self {
-        if amount == 0 { self } else { self.number(amount).push(unit) }
+        if amount == 0 {
+            self
+        } else {
+            self.number(amount).push(unit)
+        }
     }
 }
 
@@ -56,7 +66,10 @@ pub(crate) trait Temporal {
     fn write(&self, out: &mut Ascii);
 
     fn text(&self) -> Ascii {
-        let mut out = Ascii { bytes: [0; 72], len: 0 };
+        let mut out = Ascii {
+            bytes: [0; 72],
+            len: 0,
+        };
         self.write(&mut out);
         out
     }
@@ -66,14 +79,25 @@ impl Temporal for Date {
     fn write(&self, out: &mut Ascii) {
         // The sign counts towards the year's four characters.
         let year = self.year.unsigned_abs();
-        let out = if self.year < 0 { out.push(b"-").padded::<3>(year) } else { out.padded::<4>(year) };
-        out.push(b"-").padded::<2>(self.month).push(b"-").padded::<2>(self.day);
+        let out = if self.year < 0 {
+            out.push(b"-").padded::<3>(year)
+        } else {
+            out.padded::<4>(year)
+        };
+        out.push(b"-")
+            .padded::<2>(self.month)
+            .push(b"-")
+            .padded::<2>(self.day);
     }
 }
 
 impl Temporal for Time {
     fn write(&self, out: &mut Ascii) {
-        out.padded::<2>(self.hour).push(b":").padded::<2>(self.minute).push(b":").padded::<2>(self.second);
+        out.padded::<2>(self.hour)
+            .push(b":")
+            .padded::<2>(self.minute)
+            .push(b":")
+            .padded::<2>(self.second);
         out.push(b".").padded::<6>(self.microsecond);
     }
 }
@@ -107,14 +131,22 @@ impl Temporal for Duration {
         const DAY: i64 = 24 * HOUR;
         match *self {
             Self::Months(0) => out.push(b"P0M"),
-            Self::Months(months) => out.push(b"P").part(months / 12, b"Y").part(months % 12, b"M"),
+            Self::Months(months) => out
+                .push(b"P")
+                .part(months / 12, b"Y")
+                .part(months % 12, b"M"),
             Self::Microseconds(0) => out.push(b"PT0S"),
             Self::Microseconds(total) => {
                 out.push(b"P").part(total / DAY, b"D");
                 if total % DAY != 0 {
-                    out.push(b"T").part(total % DAY / HOUR, b"H").part(total % HOUR / MINUTE, b"M");
+                    out.push(b"T")
+                        .part(total % DAY / HOUR, b"H")
+                        .part(total % HOUR / MINUTE, b"M");
                 }
-                let (seconds, fraction) = (total % MINUTE / SECOND, (total % SECOND).unsigned_abs() as u32);
+                let (seconds, fraction) = (
+                    total % MINUTE / SECOND,
+                    (total % SECOND).unsigned_abs() as u32,
+                );
                 if fraction == 0 {
                     out.part(seconds, b"S")
                 } else {

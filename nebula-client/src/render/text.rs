@@ -44,20 +44,22 @@ pub(crate) fn push_value(out: &mut String, value: &Value, quoting: Quoting) {
         Value::LocalDateTime(datetime) => out.push_str(datetime.text().as_str()),
         Value::ZonedDateTime(datetime) => out.push_str(datetime.text().as_str()),
         Value::Duration(duration) => out.push_str(duration.text().as_str()),
-        Value::List(items) => {
-            push_joined(out, ["[", ",", "]"], items, |out, item| push_value(out, item, nested))
-        }
-        Value::Set(items) => {
-            push_joined(out, ["{", ",", "}"], items, |out, item| push_value(out, item, nested))
-        }
-        Value::Vector(vector) => {
-            push_joined(out, ["[", ",", "]"], vector, |out, number| push_float(out, *number))
-        }
+        Value::List(items) => push_joined(out, ["[", ",", "]"], items, |out, item| {
+            push_value(out, item, nested)
+        }),
+        Value::Set(items) => push_joined(out, ["{", ",", "}"], items, |out, item| {
+            push_value(out, item, nested)
+        }),
+        Value::Vector(vector) => push_joined(out, ["[", ",", "]"], vector, |out, number| {
+            push_float(out, *number)
+        }),
         Value::Map(entries) => {
             let keys: Vec<_> = entries.iter().map(|(key, _)| key.to_string()).collect();
             push_fields(
                 out,
-                keys.iter().map(String::as_str).zip(entries.iter().map(|(_, value)| value)),
+                keys.iter()
+                    .map(String::as_str)
+                    .zip(entries.iter().map(|(_, value)| value)),
                 nested,
             );
         }
@@ -128,7 +130,11 @@ pub(crate) fn push_float(out: &mut String, number: impl zmij::Float + Into<f64> 
 }
 
 fn push_string(out: &mut String, text: &str, quoting: Quoting) {
-    if quoting != Quoting::Now || !text.bytes().any(|byte| matches!(byte, b' ' | b'"' | 0x07..=0x0D)) {
+    if quoting != Quoting::Now
+        || !text
+            .bytes()
+            .any(|byte| matches!(byte, b' ' | b'"' | 0x07..=0x0D))
+    {
         return out.push_str(text);
     }
     out.push('"');
@@ -151,7 +157,11 @@ pub(crate) fn push_escaped(out: &mut String, control: char) {
     }
 }
 
-fn push_fields<'a>(out: &mut String, fields: impl Iterator<Item = (&'a str, &'a Value)>, quoting: Quoting) {
+fn push_fields<'a>(
+    out: &mut String,
+    fields: impl Iterator<Item = (&'a str, &'a Value)>,
+    quoting: Quoting,
+) {
     let mut fields: Vec<_> = fields.collect();
     fields.sort_by_key(|&(name, _)| name);
     push_joined(out, ["{", ",", "}"], fields, |out, (name, value)| {
@@ -172,7 +182,9 @@ fn push_element(
     push_integer(out, number);
     out.push('@');
     out.push_str(&element_type.name);
-    push_joined(out, [":", "&", ""], &element_type.labels, |out, label| out.push_str(label));
+    push_joined(out, [":", "&", ""], &element_type.labels, |out, label| {
+        out.push_str(label)
+    });
     push_fields(out, properties.iter(), quoting);
 }
 
@@ -189,7 +201,13 @@ fn push_arrow(out: &mut String, edge: &Edge, forward: bool, quoting: Quoting) {
         (true, false) => ("<-[", "]-"),
     };
     out.push_str(open);
-    push_element(out, edge.rank, &edge.element_type, &edge.properties, quoting);
+    push_element(
+        out,
+        edge.rank,
+        &edge.element_type,
+        &edge.properties,
+        quoting,
+    );
     out.push_str(close);
 }
 
@@ -208,9 +226,12 @@ fn push_path(out: &mut String, path: &[PathElement], quoting: Quoting) {
                 push_node(out, node, Quoting::Never);
                 previous = Some(node.id);
             }
-            PathElement::Edge(edge) => {
-                push_arrow(out, edge, previous.is_none_or(|id| id == edge.source), quoting)
-            }
+            PathElement::Edge(edge) => push_arrow(
+                out,
+                edge,
+                previous.is_none_or(|id| id == edge.source),
+                quoting,
+            ),
         }
     }
 }
@@ -218,17 +239,30 @@ fn push_path(out: &mut String, path: &[PathElement], quoting: Quoting) {
 fn push_geography(out: &mut String, geography: &Geography) {
     let push_points = |out: &mut String, points: &[Point]| {
         push_joined(out, ["(", ", ", ")"], points, |out, point| {
-            push_joined(out, ["", " ", ""], [point.longitude, point.latitude], push_float);
+            push_joined(
+                out,
+                ["", " ", ""],
+                [point.longitude, point.latitude],
+                push_float,
+            );
         });
     };
     match &geography.shape {
-        Shape::Point(point) => {
-            push_joined(out, ["POINT", "", ""], [std::slice::from_ref(point)], push_points)
+        Shape::Point(point) => push_joined(
+            out,
+            ["POINT", "", ""],
+            [std::slice::from_ref(point)],
+            push_points,
+        ),
+        Shape::LineString(points) => {
+            push_joined(out, ["LINESTRING", "", ""], [&points[..]], push_points)
         }
-        Shape::LineString(points) => push_joined(out, ["LINESTRING", "", ""], [&points[..]], push_points),
-        Shape::Polygon(rings) => {
-            push_joined(out, ["POLYGON(", ", ", ")"], rings.iter().map(Vec::as_slice), push_points)
-        }
+        Shape::Polygon(rings) => push_joined(
+            out,
+            ["POLYGON(", ", ", ")"],
+            rings.iter().map(Vec::as_slice),
+            push_points,
+        ),
     }
 }
 
@@ -269,11 +303,19 @@ mod tests {
     fn floats_are_plain_digits_that_read_back() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let (wide, narrow) = (f64::from_bits(random.u64(..)), f32::from_bits(random.u32(..)));
+            let (wide, narrow) = (
+                f64::from_bits(random.u64(..)),
+                f32::from_bits(random.u32(..)),
+            );
             if wide.is_finite() && narrow.is_finite() {
-                let (wide_text, narrow_text) =
-                    (Value::Float64(wide).to_string(), Value::Float32(narrow).to_string());
-                assert_eq!((wide_text.parse(), narrow_text.parse()), (Ok(wide), Ok(narrow)));
+                let (wide_text, narrow_text) = (
+                    Value::Float64(wide).to_string(),
+                    Value::Float32(narrow).to_string(),
+                );
+                assert_eq!(
+                    (wide_text.parse(), narrow_text.parse()),
+                    (Ok(wide), Ok(narrow))
+                );
                 for text in [wide_text, narrow_text] {
                     assert!(text.contains('.') && !text.contains('e'), "{text}");
                 }
@@ -285,7 +327,10 @@ mod tests {
     fn the_console_quotes_only_nested_strings_that_need_it() {
         assert_eq!(Value::from("a b").to_console_string(), "a b");
         let list = Value::from(vec!["plain", "a b", "say \"hi\"", "tab\there\\"]);
-        assert_eq!(list.to_console_string(), r#"[plain,"a b","say \"hi\"","tab\there\\"]"#);
+        assert_eq!(
+            list.to_console_string(),
+            r#"[plain,"a b","say \"hi\"","tab\there\\"]"#
+        );
         let record = Value::from([("two words", "x")].into_iter().collect::<Record>());
         assert_eq!(record.to_console_string(), r#"{"two words":x}"#);
     }

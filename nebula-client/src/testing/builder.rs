@@ -50,21 +50,38 @@ impl ResultBuilder {
             batch_size: 1024,
             big_endian: false,
             offset_minutes: 0,
-            status: common::Status { code: code.to_owned().into(), message: message.to_owned().into() },
+            status: common::Status {
+                code: code.to_owned().into(),
+                message: message.to_owned().into(),
+            },
             stats: graph::QueryStats::default(),
         }
     }
 
     /// Adds a column of flat vectors.
-    pub fn column(mut self, name: &str, values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+    pub fn column(
+        mut self,
+        name: &str,
+        values: impl IntoIterator<Item = impl Into<Value>>,
+    ) -> Self {
         let values: Vec<_> = values.into_iter().map(Into::into).collect();
-        self.columns.push(Column { name: name.into(), rows: values.len(), values, is_const: false });
+        self.columns.push(Column {
+            name: name.into(),
+            rows: values.len(),
+            values,
+            is_const: false,
+        });
         self
     }
 
     /// Adds a column of const vectors, in which one value stands for every row.
     pub fn const_column(mut self, name: &str, value: impl Into<Value>, rows: usize) -> Self {
-        self.columns.push(Column { name: name.into(), values: vec![value.into()], rows, is_const: true });
+        self.columns.push(Column {
+            name: name.into(),
+            values: vec![value.into()],
+            rows,
+            is_const: true,
+        });
         self
     }
 
@@ -80,13 +97,20 @@ impl ResultBuilder {
 
     /// Sets the session's offset from UTC, in which zoned values will be read.
     pub fn time_zone(self, offset_minutes: i32) -> Self {
-        Self { offset_minutes, ..self }
+        Self {
+            offset_minutes,
+            ..self
+        }
     }
 
     /// Sets the counts that a write reports.
     pub fn affected(self, nodes: i64, edges: i64) -> Self {
         Self {
-            stats: graph::QueryStats { num_affected_nodes: nodes, num_affected_edges: edges, ..self.stats },
+            stats: graph::QueryStats {
+                num_affected_nodes: nodes,
+                num_affected_edges: edges,
+                ..self.stats
+            },
             ..self
         }
     }
@@ -99,7 +123,10 @@ impl ResultBuilder {
     /// property names, or a const or ANY value with more than 65,535 items or bytes.
     pub fn encode(&self) -> Bytes {
         let summary = graph::Summary {
-            elapsed_time: Some(graph::ElapsedTime { total_server_time_us: 1234, ..Default::default() }),
+            elapsed_time: Some(graph::ElapsedTime {
+                total_server_time_us: 1234,
+                ..Default::default()
+            }),
             query_stats: Some(self.stats.clone()),
             ..Default::default()
         };
@@ -114,8 +141,14 @@ impl ResultBuilder {
     }
 
     fn table(&self, rows: usize) -> vector::VectorResultTable {
-        let mut encoder = Encoder { types: Registry::default(), big_endian: self.big_endian };
-        let mut row_type = vector::RowType { num_columns: self.columns.len() as u32, ..Default::default() };
+        let mut encoder = Encoder {
+            types: Registry::default(),
+            big_endian: self.big_endian,
+        };
+        let mut row_type = vector::RowType {
+            num_columns: self.columns.len() as u32,
+            ..Default::default()
+        };
         let mut batches = vec![vector::VectorBatch::default(); rows.div_ceil(self.batch_size)];
         for column in &self.columns {
             assert_eq!(column.rows, rows, "the length of column {}", column.name);
@@ -141,7 +174,11 @@ impl ResultBuilder {
             is_little_endian: !self.big_endian,
             graph_schema: encoder.types.graph_schemas(),
         };
-        vector::VectorResultTable { data_layout_version: Bytes::new(), meta: Some(meta), batch: batches }
+        vector::VectorResultTable {
+            data_layout_version: Bytes::new(),
+            meta: Some(meta),
+            batch: batches,
+        }
     }
 }
 
@@ -162,7 +199,11 @@ pub fn node<const N: usize>(
     properties: [(&str, Value); N],
 ) -> Node {
     let id = i64::from(type_id) << 48 | i64::from(number);
-    Node { id, element_type: element_type.clone(), properties: Record::from_iter(properties) }
+    Node {
+        id,
+        element_type: element_type.clone(),
+        properties: Record::from_iter(properties),
+    }
 }
 
 /// A directed edge of rank 0.
@@ -173,5 +214,12 @@ pub fn edge<const N: usize>(
     properties: [(&str, Value); N],
 ) -> Edge {
     let (element_type, properties) = (element_type.clone(), Record::from_iter(properties));
-    Edge { source: source.id, target: target.id, rank: 0, directed: true, element_type, properties }
+    Edge {
+        source: source.id,
+        target: target.id,
+        rank: 0,
+        directed: true,
+        element_type,
+        properties,
+    }
 }

@@ -26,7 +26,11 @@ struct Parts {
 }
 
 impl Parts {
-    fn finish(self, kind: u8, present: impl ExactSizeIterator<Item = bool> + Clone) -> NestedVector {
+    fn finish(
+        self,
+        kind: u8,
+        present: impl ExactSizeIterator<Item = bool> + Clone,
+    ) -> NestedVector {
         let no_nulls = present.clone().all(|present| present);
         NestedVector {
             num_nested_vectors: self.children.len() as u32,
@@ -36,7 +40,12 @@ impl Parts {
             }),
             special_meta_data: self.meta.bytes.into(),
             vector_data: self.data.bytes.into(),
-            null_bit_map: if no_nulls { Vec::new() } else { bitmap(present) }.into(),
+            null_bit_map: if no_nulls {
+                Vec::new()
+            } else {
+                bitmap(present)
+            }
+            .into(),
             nested_vectors: self.children,
         }
     }
@@ -48,7 +57,11 @@ struct Chunks(Vec<Vec<u8>>);
 impl Chunks {
     /// Gives the chunk and the offset.
     fn push(&mut self, bytes: &[u8]) -> (usize, usize) {
-        if self.0.last().is_none_or(|last| last.len() + bytes.len() > CHUNK_BYTES) {
+        if self
+            .0
+            .last()
+            .is_none_or(|last| last.len() + bytes.len() > CHUNK_BYTES)
+        {
             self.0.push(Vec::new());
         }
         let chunk = self.0.len() - 1;
@@ -58,7 +71,10 @@ impl Chunks {
 }
 
 fn store(bytes: Vec<u8>) -> NestedVector {
-    NestedVector { vector_data: bytes.into(), ..Default::default() }
+    NestedVector {
+        vector_data: bytes.into(),
+        ..Default::default()
+    }
 }
 
 fn slot_size(data_type: &DataType) -> usize {
@@ -77,16 +93,25 @@ fn slot_size(data_type: &DataType) -> usize {
 }
 
 fn field<'a>(record: Option<&'a Record>, name: &str) -> &'a Value {
-    record.and_then(|record| record.get(name)).unwrap_or(const { &Value::Null })
+    record
+        .and_then(|record| record.get(name))
+        .unwrap_or(const { &Value::Null })
 }
 
 impl Encoder {
     pub fn writer(&self) -> Writer {
-        Writer { bytes: Vec::new(), big_endian: self.big_endian }
+        Writer {
+            bytes: Vec::new(),
+            big_endian: self.big_endian,
+        }
     }
 
     fn parts(&self) -> Parts {
-        Parts { data: self.writer(), meta: self.writer(), children: Vec::new() }
+        Parts {
+            data: self.writer(),
+            meta: self.writer(),
+            children: Vec::new(),
+        }
     }
 
     pub fn constant(&mut self, value: &Value, rows: usize) -> NestedVector {
@@ -98,33 +123,44 @@ impl Encoder {
     pub fn flat(&mut self, data_type: &DataType, values: Vec<&Value>) -> NestedVector {
         let all = || values.iter().copied();
         let parts = match data_type {
-            DataType::Node(types) => {
-                self.elements(Entity::Node, types, &all().map(Element::of).collect::<Vec<_>>())
-            }
-            DataType::Edge(types) => {
-                self.elements(Entity::Edge, types, &all().map(Element::of).collect::<Vec<_>>())
-            }
+            DataType::Node(types) => self.elements(
+                Entity::Node,
+                types,
+                &all().map(Element::of).collect::<Vec<_>>(),
+            ),
+            DataType::Edge(types) => self.elements(
+                Entity::Edge,
+                types,
+                &all().map(Element::of).collect::<Vec<_>>(),
+            ),
             DataType::Path { nodes, edges } => self.paths(nodes, edges, &values),
             _ => {
                 let mut parts = self.slots(data_type, &values);
                 match data_type {
-                    DataType::List(item) | DataType::Set(item) => {
-                        parts.children.push(self.flat(item, all().flat_map(items).collect()))
-                    }
+                    DataType::List(item) | DataType::Set(item) => parts
+                        .children
+                        .push(self.flat(item, all().flat_map(items).collect())),
                     DataType::Map(key, value) => parts.children.extend([
                         self.flat(key, all().flat_map(entries).map(|(key, _)| key).collect()),
-                        self.flat(value, all().flat_map(entries).map(|(_, value)| value).collect()),
+                        self.flat(
+                            value,
+                            all().flat_map(entries).map(|(_, value)| value).collect(),
+                        ),
                     ]),
                     DataType::Record(fields) => fields.iter().for_each(|(name, field_type)| {
                         parts.meta.name(name);
-                        parts.children.push(self.flat(
-                            field_type,
-                            all().map(|value| field(<&Record>::from_value(value), name)).collect(),
-                        ));
+                        parts.children.push(
+                            self.flat(
+                                field_type,
+                                all()
+                                    .map(|value| field(<&Record>::from_value(value), name))
+                                    .collect(),
+                            ),
+                        );
                     }),
-                    DataType::Any => {
-                        parts.children.insert(0, store(all().map(|value| value.code() as u8).collect()))
-                    }
+                    DataType::Any => parts
+                        .children
+                        .insert(0, store(all().map(|value| value.code() as u8).collect())),
                     _ => {}
                 }
                 parts
@@ -142,7 +178,8 @@ impl Encoder {
                 (_, Value::Null) | (DataType::Record(_), _) => out,
                 _ if value.has_fixed_size() => out.packed(value, &mut self.types),
                 (DataType::Any | DataType::Geography, _) => {
-                    let (chunk, offset) = chunks.push(&self.writer().packed(value, &mut self.types).bytes);
+                    let (chunk, offset) =
+                        chunks.push(&self.writer().packed(value, &mut self.types).bytes);
                     out.count(chunk).count(offset)
                 }
                 (DataType::String | DataType::Decimal, _) => {
@@ -153,7 +190,10 @@ impl Encoder {
                         out.count(text.len()).raw(text)
                     } else {
                         let (chunk, offset) = chunks.push(text);
-                        out.count(text.len()).raw(&text[..4]).count(offset).count(chunk)
+                        out.count(text.len())
+                            .raw(&text[..4])
+                            .count(offset)
+                            .count(chunk)
                     }
                 }
                 (_, Value::Vector(vector)) => out.floats(vector),
@@ -169,7 +209,12 @@ impl Encoder {
         parts
     }
 
-    fn elements(&mut self, entity: Entity, types: &ElementTypes, elements: &[Option<Element<'_>>]) -> Parts {
+    fn elements(
+        &mut self,
+        entity: Entity,
+        types: &ElementTypes,
+        elements: &[Option<Element<'_>>],
+    ) -> Parts {
         let mut parts = self.parts();
         let keyed: Vec<_> = elements
             .iter()
@@ -177,7 +222,10 @@ impl Encoder {
             .collect();
         for (row, element) in keyed.iter().enumerate() {
             element.map(|(element, key)| parts.data.element_header(element, key));
-            parts.data.bytes.resize((row + 1) * if entity == Entity::Node { 16 } else { 32 }, 0);
+            parts
+                .data
+                .bytes
+                .resize((row + 1) * if entity == Entity::Node { 16 } else { 32 }, 0);
         }
         // Types share a child where they agree on a property's name and type.
         let mut children = Vec::new();
@@ -189,17 +237,23 @@ impl Encoder {
         parts.meta.count(children.len());
         for &(name, data_type) in &children {
             parts.meta.name(name);
-            let owners = keyed
-                .iter()
-                .map(|element| element.filter(|(_, key)| types.0[key].get(name) == Some(data_type)));
-            let values = owners.map(|owner| field(owner.map(|(element, _)| element.properties()), name));
+            let owners = keyed.iter().map(|element| {
+                element.filter(|(_, key)| types.0[key].get(name) == Some(data_type))
+            });
+            let values =
+                owners.map(|owner| field(owner.map(|(element, _)| element.properties()), name));
             parts.children.push(self.flat(data_type, values.collect()));
         }
         parts.meta.count(types.0.len());
         for (key, fields) in &types.0 {
             parts.meta.type_key(entity, *key).count(fields.iter().len());
             for property in fields.iter() {
-                parts.meta.count(children.iter().take_while(|child| **child != property).count());
+                parts.meta.count(
+                    children
+                        .iter()
+                        .take_while(|child| **child != property)
+                        .count(),
+                );
             }
         }
         parts
@@ -219,31 +273,48 @@ impl Encoder {
             // Each step's entry, and the link that points to it.
             let placed = steps(path).map(|step| {
                 let wanted = (step.entity(), self.types.key(step));
-                let entry = pairs.iter().take_while(|(known, ..)| *known != wanted).count();
+                let entry = pairs
+                    .iter()
+                    .take_while(|(known, ..)| *known != wanted)
+                    .count();
                 let (_, pair, elements, _) = &mut pairs[entry];
                 elements.push(Some(step));
                 (
                     entry,
                     *pair << 32
                         | (elements.len() as u64 - 1)
-                        | if wanted.0 == Entity::Edge { NEXT_IS_EDGE } else { 0 },
+                        | if wanted.0 == Entity::Edge {
+                            NEXT_IS_EDGE
+                        } else {
+                            0
+                        },
                 )
             });
             let placed: Vec<_> = placed.collect();
             for (at, (entry, _)) in placed.iter().enumerate() {
-                pairs[*entry].3.push(Value::UInt64(placed.get(at + 1).map_or(LAST, |next| next.1)));
+                pairs[*entry].3.push(Value::UInt64(
+                    placed.get(at + 1).map_or(LAST, |next| next.1),
+                ));
             }
-            let [first, last] = [placed.first(), placed.last()].map(|end| end.map_or(0, |end| end.1));
-            parts.data.count(placed.len()).number((first >> 32) as u16).number((last >> 32) as u16);
+            let [first, last] =
+                [placed.first(), placed.last()].map(|end| end.map_or(0, |end| end.1));
+            parts
+                .data
+                .count(placed.len())
+                .number((first >> 32) as u16)
+                .number((last >> 32) as u16);
             parts.data.number(first as u32).number(last as u32);
         }
         for ((entity, key), _, elements, links) in pairs {
             let types = if entity == Entity::Node { nodes } else { edges };
             let only = ElementTypes([(key, types.0[&key].clone())].into());
+            parts.children.push(
+                self.elements(entity, &only, &elements)
+                    .finish(FLAT, elements.iter().map(|_| true)),
+            );
             parts
                 .children
-                .push(self.elements(entity, &only, &elements).finish(FLAT, elements.iter().map(|_| true)));
-            parts.children.push(self.flat(&DataType::UInt64, links.iter().collect()));
+                .push(self.flat(&DataType::UInt64, links.iter().collect()));
         }
         parts
     }

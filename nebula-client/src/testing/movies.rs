@@ -5,14 +5,35 @@ use crate::{Date, Edge, Node, PathElement, Value};
 
 /// Three actors, whose key is `id`, and two movies, whose key is `title` and `year`.
 pub fn nodes() -> [Node; 5] {
-    let (actor, movie) =
-        (element_type("movie", "Actor", &["Person"]), element_type("movie", "Movie", &["Movie"]));
+    let (actor, movie) = (
+        element_type("movie", "Actor", &["Person"]),
+        element_type("movie", "Movie", &["Movie"]),
+    );
     let actor = |id: u32, name: &str, year: Option<i32>| {
-        let born = year.map(|year| Date { year, month: 3, day: 9 });
-        node(&actor, 1024, id, [("id", i64::from(id).into()), ("name", name.into()), ("born", born.into())])
+        let born = year.map(|year| Date {
+            year,
+            month: 3,
+            day: 9,
+        });
+        node(
+            &actor,
+            1024,
+            id,
+            [
+                ("id", i64::from(id).into()),
+                ("name", name.into()),
+                ("born", born.into()),
+            ],
+        )
     };
-    let movie =
-        |id, title: &str, year: i32| node(&movie, 1025, id, [("title", title.into()), ("year", year.into())]);
+    let movie = |id, title: &str, year: i32| {
+        node(
+            &movie,
+            1025,
+            id,
+            [("title", title.into()), ("year", year.into())],
+        )
+    };
     [
         actor(1, "Ada Quill", Some(1970)),
         actor(2, "林小满", None),
@@ -24,10 +45,16 @@ pub fn nodes() -> [Node; 5] {
 
 /// Four `Act` edges, whose multiedge key is `role`, and an undirected `Knows` edge, which is `Unique`.
 pub fn edges() -> [Edge; 5] {
-    let (act, knows) = (element_type("movie", "Act", &["Act"]), element_type("movie", "Knows", &["Knows"]));
+    let (act, knows) = (
+        element_type("movie", "Act", &["Act"]),
+        element_type("movie", "Knows", &["Knows"]),
+    );
     let [ada, lin, tomas, tide, north] = &nodes();
     let act = |actor, movie, role: &str| edge(&act, actor, movie, [("role", role.into())]);
-    let knows = Edge { directed: false, ..edge(&knows, ada, lin, []) };
+    let knows = Edge {
+        directed: false,
+        ..edge(&knows, ada, lin, [])
+    };
     [
         act(ada, tide, "lead"),
         act(lin, tide, "pilot"),
@@ -38,29 +65,71 @@ pub fn edges() -> [Edge; 5] {
 }
 
 fn paths() -> impl Iterator<Item = Value> {
-    let end = |id| nodes().into_iter().find(|node| node.id == id).map(PathElement::Node);
-    let path = move |edge: Edge| [end(edge.source), Some(PathElement::Edge(edge.clone())), end(edge.target)];
-    edges().into_iter().map(move |edge| Value::Path(path(edge).into_iter().flatten().collect()))
+    let end = |id| {
+        nodes()
+            .into_iter()
+            .find(|node| node.id == id)
+            .map(PathElement::Node)
+    };
+    let path = move |edge: Edge| {
+        [
+            end(edge.source),
+            Some(PathElement::Edge(edge.clone())),
+            end(edge.target),
+        ]
+    };
+    edges()
+        .into_iter()
+        .map(move |edge| Value::Path(path(edge).into_iter().flatten().collect()))
 }
 
 /// The result of `SHOW GRAPHS`, for graphs that all have the type `movie_type`.
 pub fn show_graphs(names: &[&str]) -> ResultBuilder {
-    let same =
-        [("graph_type", "movie_type"), ("schema", "/default_schema"), ("owner", "root"), ("extra", "")];
+    let same = [
+        ("graph_type", "movie_type"),
+        ("schema", "/default_schema"),
+        ("owner", "root"),
+        ("extra", ""),
+    ];
     let named = ResultBuilder::new().column("name", names.iter().copied());
-    same.into_iter().fold(named, |result, (column, value)| result.column(column, names.iter().map(|_| value)))
+    same.into_iter().fold(named, |result, (column, value)| {
+        result.column(column, names.iter().map(|_| value))
+    })
 }
 
 fn describe() -> ResultBuilder {
-    let keys: [Value; 4] =
-        [vec!["id"].into(), vec!["title", "year"].into(), vec!["role"].into(), "Unique".into()];
+    let keys: [Value; 4] = [
+        vec!["id"].into(),
+        vec!["title", "year"].into(),
+        vec!["role"].into(),
+        "Unique".into(),
+    ];
     ResultBuilder::new()
         .column("entity_type", ["Node", "Node", "Edge", "Edge"])
         .column("type_name", ["Actor", "Movie", "Act", "Knows"])
-        .column("type_pattern", ["(Actor)", "(Movie)", "(Actor)-[Act]->(Movie)", "(Actor)~[Knows]~(Actor)"])
-        .column("labels", ["Person", "Movie", "Act", "Knows"].map(|label| vec![label]))
+        .column(
+            "type_pattern",
+            [
+                "(Actor)",
+                "(Movie)",
+                "(Actor)-[Act]->(Movie)",
+                "(Actor)~[Knows]~(Actor)",
+            ],
+        )
+        .column(
+            "labels",
+            ["Person", "Movie", "Act", "Knows"].map(|label| vec![label]),
+        )
         .column("primary_key/multiedge_key", keys)
-        .column("properties", [vec!["id", "name", "born"], vec!["title", "year"], vec!["role"], vec![]])
+        .column(
+            "properties",
+            [
+                vec!["id", "name", "born"],
+                vec!["title", "year"],
+                vec!["role"],
+                vec![],
+            ],
+        )
 }
 
 /// Answers by the look of a statement.

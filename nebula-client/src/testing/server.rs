@@ -38,7 +38,12 @@ pub struct ServerOptions {
 impl Default for ServerOptions {
     fn default() -> Self {
         let address = (IpAddr::V4(Ipv4Addr::LOCALHOST), 0).into();
-        Self { address, certificates: None, require_client_certificate: false, password: PASSWORD.into() }
+        Self {
+            address,
+            certificates: None,
+            require_client_certificate: false,
+            password: PASSWORD.into(),
+        }
     }
 }
 
@@ -103,7 +108,10 @@ impl FakeServer {
     /// # Panics
     ///
     /// If it cannot.
-    pub fn start(options: ServerOptions, answer: impl Fn(&str) -> Answer + Send + Sync + 'static) -> Self {
+    pub fn start(
+        options: ServerOptions,
+        answer: impl Fn(&str) -> Answer + Send + Sync + 'static,
+    ) -> Self {
         Self::start_by_session(options, move |_, statement| answer(statement))
     }
 
@@ -115,9 +123,10 @@ impl FakeServer {
         let listener = std::net::TcpListener::bind(options.address).expect("the address is free");
         listener.set_nonblocking(true).expect("the socket is open");
         let address = listener.local_addr().expect("the socket is bound");
-        let acceptor = options
-            .certificates
-            .map(|tls| tls.acceptor(options.require_client_certificate).expect("the certificates are ours"));
+        let acceptor = options.certificates.map(|tls| {
+            tls.acceptor(options.require_client_certificate)
+                .expect("the certificates are ours")
+        });
         let shared = Shared {
             password: options.password,
             answer: Box::new(answer),
@@ -125,12 +134,21 @@ impl FakeServer {
             ledger: Mutex::default(),
         };
         let (shared, stop) = (Arc::new(shared), CancellationToken::new());
-        let serving = stop.clone().run_until_cancelled_owned(shared.clone().accept(listener, acceptor));
+        let serving = stop
+            .clone()
+            .run_until_cancelled_owned(shared.clone().accept(listener, acceptor));
         let thread = std::thread::spawn(|| {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build();
             runtime.expect("a runtime starts").block_on(serving);
         });
-        Self { address, shared, stop, thread: Some(thread) }
+        Self {
+            address,
+            shared,
+            stop,
+            thread: Some(thread),
+        }
     }
 
     /// Where it listens.
@@ -192,13 +210,18 @@ impl Shared {
         loop {
             let (tcp, _) = listener.accept().await?;
             let (shared, acceptor) = (self.clone(), acceptor.clone());
-            tokio::spawn(self.ledger().connections.clone().run_until_cancelled_owned(async move {
-                tcp.set_nodelay(true)?;
-                match acceptor {
-                    Some(acceptor) => shared.serve(acceptor.accept(tcp).await?).await,
-                    None => shared.serve(tcp).await,
-                }
-            }));
+            tokio::spawn(
+                self.ledger()
+                    .connections
+                    .clone()
+                    .run_until_cancelled_owned(async move {
+                        tcp.set_nodelay(true)?;
+                        match acceptor {
+                            Some(acceptor) => shared.serve(acceptor.accept(tcp).await?).await,
+                            None => shared.serve(tcp).await,
+                        }
+                    }),
+            );
         }
     }
 
@@ -206,20 +229,21 @@ impl Shared {
         self: Arc<Self>,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     ) -> std::io::Result<()> {
-        let service = hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
-            let (shared, method) = (self.clone(), request.uri().path().to_owned());
-            let call = tower::service_fn(move |request: tonic::Request<Bytes>| {
-                shared.clone().call(method.clone(), request.into_inner())
+        let service =
+            hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
+                let (shared, method) = (self.clone(), request.uri().path().to_owned());
+                let call = tower::service_fn(move |request: tonic::Request<Bytes>| {
+                    shared.clone().call(method.clone(), request.into_inner())
+                });
+                async move {
+                    Ok::<_, Infallible>(
+                        tonic::server::Grpc::new(Raw)
+                            .max_decoding_message_size(usize::MAX)
+                            .unary(call, request)
+                            .await,
+                    )
+                }
             });
-            async move {
-                Ok::<_, Infallible>(
-                    tonic::server::Grpc::new(Raw)
-                        .max_decoding_message_size(usize::MAX)
-                        .unary(call, request)
-                        .await,
-                )
-            }
-        });
         let connection = hyper::server::conn::http2::Builder::new(TokioExecutor::new())
             .serve_connection(TokioIo::new(stream), service);
         connection.await.map_err(std::io::Error::other)
@@ -230,7 +254,8 @@ impl Shared {
         method: String,
         message: Bytes,
     ) -> Result<tonic::Response<Bytes>, tonic::Status> {
-        let invalid = |error: prost::DecodeError| tonic::Status::invalid_argument(error.to_string());
+        let invalid =
+            |error: prost::DecodeError| tonic::Status::invalid_argument(error.to_string());
         let reply = match method.as_str() {
             AUTHENTICATE => self.authenticate(&Message::decode(message).map_err(invalid)?),
             // A task of its own, because a server goes on with a statement when its client has left.
@@ -243,13 +268,18 @@ impl Shared {
     }
 
     fn authenticate(&self, request: &graph::AuthRequest) -> Bytes {
-        let auth_info: serde_json::Value = serde_json::from_slice(&request.auth_info).unwrap_or_default();
+        let auth_info: serde_json::Value =
+            serde_json::from_slice(&request.auth_info).unwrap_or_default();
         let mut ledger = self.ledger();
         ledger.logins += 1;
         // Real ids use all 64 bits, and do not come again after a restart.
         let session_id = RandomState::new().hash_one(()).cast_signed();
         let (code, message) = match auth_info["password"].as_str() {
-            _ if request.client_info.as_ref().is_none_or(|info| info.protocol_version != "5.0.0") => {
+            _ if request
+                .client_info
+                .as_ref()
+                .is_none_or(|info| info.protocol_version != "5.0.0") =>
+            {
                 ("NE002", "Unknown protocol".into())
             }
             Some(password) if password == self.password => {
@@ -257,10 +287,25 @@ impl Shared {
                 ("00000", String::new())
             }
             // As careless as a server could be, so that tests show that clients do not pass it on.
-            password => ("NH007", format!("Invalid username or password: {}", password.unwrap_or_default())),
+            password => (
+                "NH007",
+                format!(
+                    "Invalid username or password: {}",
+                    password.unwrap_or_default()
+                ),
+            ),
         };
-        let status = Some(common::Status { code: code.into(), message: message.into() });
-        graph::AuthResponse { status, session_id, version: "5.3.0-fake".into() }.encode_to_vec().into()
+        let status = Some(common::Status {
+            code: code.into(),
+            message: message.into(),
+        });
+        graph::AuthResponse {
+            status,
+            session_id,
+            version: "5.3.0-fake".into(),
+        }
+        .encode_to_vec()
+        .into()
     }
 
     async fn execute(
@@ -273,9 +318,16 @@ impl Shared {
         }
         let answer = (self.answer)(session_id, &statement);
         if let Answer::Held(_) = answer {
-            self.released.acquire().await.expect("the semaphore is never closed").forget();
+            self.released
+                .acquire()
+                .await
+                .expect("the semaphore is never closed")
+                .forget();
         }
-        self.ledger().sessions.entry(session_id).and_modify(|busy| *busy = false);
+        self.ledger()
+            .sessions
+            .entry(session_id)
+            .and_modify(|busy| *busy = false);
         match answer {
             Answer::Now(bytes) | Answer::Held(bytes) => bytes,
             Answer::HangUp => {

@@ -33,7 +33,11 @@ impl<'a> Element<'a> {
     }
 
     pub fn entity(self) -> Entity {
-        if matches!(self, Self::Node(_)) { Entity::Node } else { Entity::Edge }
+        if matches!(self, Self::Node(_)) {
+            Entity::Node
+        } else {
+            Entity::Edge
+        }
     }
 
     pub fn properties(self) -> &'a Record {
@@ -44,21 +48,40 @@ impl<'a> Element<'a> {
 
 /// The items of a list or set. Anything else has none.
 pub(super) fn items(value: &Value) -> &[Value] {
-    if let Value::List(items) | Value::Set(items) = value { items } else { &[] }
+    if let Value::List(items) | Value::Set(items) = value {
+        items
+    } else {
+        &[]
+    }
 }
 
 pub(super) fn entries(value: &Value) -> &[(Value, Value)] {
-    if let Value::Map(entries) = value { entries } else { &[] }
+    if let Value::Map(entries) = value {
+        entries
+    } else {
+        &[]
+    }
 }
 
 pub(super) fn steps(value: &Value) -> impl ExactSizeIterator<Item = Element<'_>> {
-    (if let Value::Path(path) = value { &path[..] } else { &[] }).iter().map(Element::of_path)
+    (if let Value::Path(path) = value {
+        &path[..]
+    } else {
+        &[]
+    })
+    .iter()
+    .map(Element::of_path)
 }
 
 /// The one type of all the values that are not null, or else ANY.
 pub(super) fn common_code<'a>(values: impl IntoIterator<Item = &'a Value>) -> Code {
-    let codes = values.into_iter().filter(|value| !value.is_null()).map(Value::code);
-    codes.reduce(|common, code| if common == code { code } else { Code::Any }).unwrap_or(Code::Null)
+    let codes = values
+        .into_iter()
+        .filter(|value| !value.is_null())
+        .map(Value::code);
+    codes
+        .reduce(|common, code| if common == code { code } else { Code::Any })
+        .unwrap_or(Code::Null)
 }
 
 /// Gives ids to graphs and types as they are met.
@@ -70,11 +93,17 @@ pub(super) struct Registry {
 
 impl Registry {
     pub fn key(&mut self, element: Element<'_>) -> TypeKey {
-        let (Element::Node(Node { element_type, .. }) | Element::Edge(Edge { element_type, .. })) = element;
+        let (Element::Node(Node { element_type, .. }) | Element::Edge(Edge { element_type, .. })) =
+            element;
         if !self.graphs.contains(&element_type.graph) {
             self.graphs.push(element_type.graph.clone());
         }
-        let graph = self.graphs.iter().take_while(|known| **known != element_type.graph).count() as i32 + 1;
+        let graph = self
+            .graphs
+            .iter()
+            .take_while(|known| **known != element_type.graph)
+            .count() as i32
+            + 1;
         let id = match element {
             Element::Node(node) => (node.id.cast_unsigned() >> 48) as u32,
             Element::Edge(_) => {
@@ -86,8 +115,14 @@ impl Registry {
             }
         };
         let key = TypeKey { graph, id };
-        let known = self.types.entry((element.entity(), key)).or_insert_with(|| element_type.clone());
-        assert!(known == element_type, "the top 16 bits of a node's id must tell its type");
+        let known = self
+            .types
+            .entry((element.entity(), key))
+            .or_insert_with(|| element_type.clone());
+        assert!(
+            known == element_type,
+            "the top 16 bits of a node's id must tell its type"
+        );
         key
     }
 
@@ -99,23 +134,39 @@ impl Registry {
         };
         let mut schemas: Vec<_> = (1..).zip(&self.graphs).map(schema).collect();
         for ((entity, key), element_type) in &self.types {
-            let (schema, id, name) =
-                (&mut schemas[key.graph as usize - 1], key.id as i32, element_type.name.clone().into());
-            let label = element_type.labels.iter().map(|label| label.clone().into()).collect();
+            let (schema, id, name) = (
+                &mut schemas[key.graph as usize - 1],
+                key.id as i32,
+                element_type.name.clone().into(),
+            );
+            let label = element_type
+                .labels
+                .iter()
+                .map(|label| label.clone().into())
+                .collect();
             match entity {
-                Entity::Node => {
-                    schema.node_type.push(NodeType { node_type_id: id, node_type_name: name, label })
-                }
-                Entity::Edge => {
-                    schema.edge_type.push(EdgeType { edge_type_id: id, edge_type_name: name, label })
-                }
+                Entity::Node => schema.node_type.push(NodeType {
+                    node_type_id: id,
+                    node_type_name: name,
+                    label,
+                }),
+                Entity::Edge => schema.edge_type.push(EdgeType {
+                    edge_type_id: id,
+                    edge_type_name: name,
+                    label,
+                }),
             }
         }
         schemas
     }
 
     pub fn infer<'a>(&mut self, values: impl IntoIterator<Item = &'a Value>) -> DataType {
-        self.infer_present(values.into_iter().filter(|value| !value.is_null()).collect())
+        self.infer_present(
+            values
+                .into_iter()
+                .filter(|value| !value.is_null())
+                .collect(),
+        )
     }
 
     fn infer_present(&mut self, values: Vec<&Value>) -> DataType {
@@ -164,7 +215,10 @@ impl Registry {
         }
         let mut fields = Fields::default();
         for (position, name) in names.iter().enumerate() {
-            fields.entry(name, self.infer(records.iter().map(|record| &record.values[position])));
+            fields.entry(
+                name,
+                self.infer(records.iter().map(|record| &record.values[position])),
+            );
         }
         Some(fields)
     }
@@ -176,10 +230,20 @@ impl Registry {
     ) -> ElementTypes {
         let mut by_type = BTreeMap::<_, Vec<_>>::new();
         for element in elements.filter(|element| element.entity() == entity) {
-            by_type.entry(self.key(element)).or_default().push(element.properties());
+            by_type
+                .entry(self.key(element))
+                .or_default()
+                .push(element.properties());
         }
-        let mut fields =
-            |records: Vec<_>| self.fields(&records).expect("elements of one type have the same properties");
-        ElementTypes(by_type.into_iter().map(|(key, records)| (key, fields(records))).collect())
+        let mut fields = |records: Vec<_>| {
+            self.fields(&records)
+                .expect("elements of one type have the same properties")
+        };
+        ElementTypes(
+            by_type
+                .into_iter()
+                .map(|(key, records)| (key, fields(records)))
+                .collect(),
+        )
     }
 }

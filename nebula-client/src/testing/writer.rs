@@ -5,7 +5,8 @@ use crate::decode::context::{Entity, TypeKey};
 use crate::decode::geography::{LINE_STRING, POINT, POLYGON};
 use crate::decode::types::Code;
 use crate::{
-    DataType, Date, DateTime, Duration, ElementTypes, Fields, Geography, Point, Record, Shape, Time, Value,
+    DataType, Date, DateTime, Duration, ElementTypes, Fields, Geography, Point, Record, Shape,
+    Time, Value,
 };
 
 /// Bytes in one byte order.
@@ -17,7 +18,9 @@ pub(super) struct Writer {
 
 pub(super) fn bitmap(present: impl ExactSizeIterator<Item = bool>) -> Vec<u8> {
     let mut bits = vec![0; present.len().div_ceil(8)];
-    present.enumerate().for_each(|(index, present)| bits[index / 8] |= u8::from(present) << (index % 8));
+    present
+        .enumerate()
+        .for_each(|(index, present)| bits[index / 8] |= u8::from(present) << (index % 8));
     bits
 }
 
@@ -54,7 +57,11 @@ impl Writer {
 
     pub fn type_key(&mut self, entity: Entity, key: TypeKey) -> &mut Self {
         self.number(key.graph);
-        if entity == Entity::Node { self.number(key.id as u16) } else { self.number(key.id) }
+        if entity == Entity::Node {
+            self.number(key.id as u16)
+        } else {
+            self.number(key.id)
+        }
     }
 
     pub fn descriptor(&mut self, data_type: &DataType) -> &mut Self {
@@ -67,7 +74,9 @@ impl Writer {
             DataType::Node(types) => self.element_types(Entity::Node, types),
             DataType::Edge(types) => self.element_types(Entity::Edge, types),
             DataType::Path { nodes, edges } => {
-                self.count(2).code(Code::Node).element_types(Entity::Node, nodes);
+                self.count(2)
+                    .code(Code::Node)
+                    .element_types(Entity::Node, nodes);
                 self.code(Code::Edge).element_types(Entity::Edge, edges)
             }
             DataType::Vector(dimension) => self.number(*dimension).code(Code::Float32),
@@ -78,23 +87,43 @@ impl Writer {
     fn field_types(&mut self, fields: &Fields) -> &mut Self {
         fields
             .iter()
-            .fold(self.count(fields.iter().len()), |out, (name, field)| out.name(name).descriptor(field))
+            .fold(self.count(fields.iter().len()), |out, (name, field)| {
+                out.name(name).descriptor(field)
+            })
     }
 
     fn element_types(&mut self, entity: Entity, types: &ElementTypes) -> &mut Self {
-        types.0.iter().fold(self.count(types.0.len()), |out, (key, fields)| {
-            out.type_key(entity, *key).field_types(fields)
-        })
+        types
+            .0
+            .iter()
+            .fold(self.count(types.0.len()), |out, (key, fields)| {
+                out.type_key(entity, *key).field_types(fields)
+            })
     }
 
     fn time(&mut self, time: Time) -> &mut Self {
-        self.raw(&[time.hour, time.minute, time.second, 0]).number(time.microsecond)
+        self.raw(&[time.hour, time.minute, time.second, 0])
+            .number(time.microsecond)
     }
 
-    fn datetime(&mut self, DateTime { date: Date { year, month, day }, time }: DateTime) -> &mut Self {
-        let parts = [(month, 16), (day, 20), (time.hour, 25), (time.minute, 30), (time.second, 36)];
+    fn datetime(
+        &mut self,
+        DateTime {
+            date: Date { year, month, day },
+            time,
+        }: DateTime,
+    ) -> &mut Self {
+        let parts = [
+            (month, 16),
+            (day, 20),
+            (time.hour, 25),
+            (time.minute, 30),
+            (time.second, 36),
+        ];
         let ends = u64::from(year as u16) | u64::from(time.microsecond) << 42;
-        self.number(parts.iter().fold(ends, |packed, &(part, shift)| packed | u64::from(part) << shift))
+        self.number(parts.iter().fold(ends, |packed, &(part, shift)| {
+            packed | u64::from(part) << shift
+        }))
     }
 
     pub fn floats(&mut self, vector: &[f32]) -> &mut Self {
@@ -102,17 +131,24 @@ impl Writer {
     }
 
     fn points<'a>(&mut self, points: impl IntoIterator<Item = &'a Point>) -> &mut Self {
-        points.into_iter().fold(self, |out, point| out.number(point.longitude).number(point.latitude))
+        points.into_iter().fold(self, |out, point| {
+            out.number(point.longitude).number(point.latitude)
+        })
     }
 
     fn geography(&mut self, Geography { srid, shape }: &Geography) -> &mut Self {
         match shape {
             Shape::Point(point) => self.number(POINT).number(*srid).points([point]),
-            Shape::LineString(points) => {
-                self.number(LINE_STRING).number(*srid).count(points.len()).points(points)
-            }
+            Shape::LineString(points) => self
+                .number(LINE_STRING)
+                .number(*srid)
+                .count(points.len())
+                .points(points),
             Shape::Polygon(rings) => {
-                self.number(POLYGON).number(*srid).count(rings.len()).count(0);
+                self.number(POLYGON)
+                    .number(*srid)
+                    .count(rings.len())
+                    .count(0);
                 let mut end = 0;
                 for ring in rings {
                     end += ring.len();
@@ -165,27 +201,46 @@ impl Writer {
             Value::LocalTime(time) => self.time(*time),
             Value::ZonedTime(zoned) => self.time(zoned.time.add_minutes(-zoned.offset_minutes).0),
             Value::LocalDateTime(datetime) => self.datetime(*datetime),
-            Value::ZonedDateTime(zoned) => self.datetime(zoned.datetime.add_minutes(-zoned.offset_minutes)),
+            Value::ZonedDateTime(zoned) => {
+                self.datetime(zoned.datetime.add_minutes(-zoned.offset_minutes))
+            }
             Value::Duration(Duration::Months(months)) => self.number(months << 1 | 1),
             Value::Duration(Duration::Microseconds(microseconds)) => self.number(microseconds << 1),
             Value::List(items) => self.packed_items(Code::List, items.iter().collect(), types),
             Value::Set(items) => self.packed_items(Code::Set, items.iter().collect(), types),
             Value::Map(entries) => self
-                .packed_items(Code::Set, entries.iter().map(|(key, _)| key).collect(), types)
-                .packed_items(Code::Set, entries.iter().map(|(_, value)| value).collect(), types),
+                .packed_items(
+                    Code::Set,
+                    entries.iter().map(|(key, _)| key).collect(),
+                    types,
+                )
+                .packed_items(
+                    Code::Set,
+                    entries.iter().map(|(_, value)| value).collect(),
+                    types,
+                ),
             Value::Record(record) => self.packed_fields(record, types),
             Value::Node(node) => self.packed_element(Element::Node(node), types),
             Value::Edge(edge) => self.packed_element(Element::Edge(edge), types),
             Value::Path(path) => steps(value).fold(self.short_count(path.len()), |out, step| {
-                out.code(if step.entity() == Entity::Node { Code::Node } else { Code::Edge })
-                    .packed_element(step, types)
+                out.code(if step.entity() == Entity::Node {
+                    Code::Node
+                } else {
+                    Code::Edge
+                })
+                .packed_element(step, types)
             }),
             Value::Vector(vector) => self.short_count(vector.len()).floats(vector),
             Value::Geography(geography) => self.geography(geography),
         }
     }
 
-    fn packed_items(&mut self, container: Code, items: Vec<&Value>, types: &mut Registry) -> &mut Self {
+    fn packed_items(
+        &mut self,
+        container: Code,
+        items: Vec<&Value>,
+        types: &mut Registry,
+    ) -> &mut Self {
         let code = common_code(items.iter().copied());
         self.code(code);
         if container == Code::List {
@@ -204,12 +259,15 @@ impl Writer {
     }
 
     fn packed_fields(&mut self, record: &Record, types: &mut Registry) -> &mut Self {
-        record.iter().fold(self.short_count(record.len()), |out, (name, value)| {
-            out.name(name).code(value.code()).packed(value, types)
-        })
+        record
+            .iter()
+            .fold(self.short_count(record.len()), |out, (name, value)| {
+                out.name(name).code(value.code()).packed(value, types)
+            })
     }
 
     fn packed_element(&mut self, element: Element<'_>, types: &mut Registry) -> &mut Self {
-        self.element_header(element, types.key(element)).packed_fields(element.properties(), types)
+        self.element_header(element, types.key(element))
+            .packed_fields(element.properties(), types)
     }
 }

@@ -2,8 +2,8 @@
 
 use crate::decode::fixed::with_fixed_types;
 use crate::{
-    Date, DateTime, Duration, Edge, Geography, Node, PathElement, Record, Time, Value, ZonedDateTime,
-    ZonedTime,
+    Date, DateTime, Duration, Edge, Geography, Node, PathElement, Record, Time, Value,
+    ZonedDateTime, ZonedTime,
 };
 
 /// A type that [`Row::get`](crate::Row::get) can return.
@@ -72,13 +72,20 @@ impl<'a> FromValue<'a> for &'a Value {
 
 impl<'a, T: FromValue<'a>> FromValue<'a> for Option<T> {
     fn from_value(value: &'a Value) -> Option<Self> {
-        if value.is_null() { Some(None) } else { T::from_value(value).map(Some) }
+        if value.is_null() {
+            Some(None)
+        } else {
+            T::from_value(value).map(Some)
+        }
     }
 }
 
 impl<'a, T: FromValue<'a>> FromValue<'a> for Vec<T> {
     fn from_value(value: &'a Value) -> Option<Self> {
-        <&[Value]>::from_value(value)?.iter().map(T::from_value).collect()
+        <&[Value]>::from_value(value)?
+            .iter()
+            .map(T::from_value)
+            .collect()
     }
 }
 
@@ -115,7 +122,10 @@ impl From<&serde_json::Value> for Value {
             Json::Null => Self::Null,
             Json::Bool(flag) => Self::Bool(*flag),
             Json::Number(number) => {
-                let integer = number.as_i64().map(Self::Int64).or(number.as_u64().map(Self::UInt64));
+                let integer = number
+                    .as_i64()
+                    .map(Self::Int64)
+                    .or(number.as_u64().map(Self::UInt64));
                 integer.unwrap_or_else(|| number.as_f64().into())
             }
             Json::String(text) => text.as_str().into(),

@@ -52,7 +52,9 @@ impl<'a> Part<'a> {
 }
 
 fn fields(record: &Record) -> impl Iterator<Item = (Part<'_>, Part<'_>)> {
-    record.iter().map(|(name, value)| (Part::Name(name), Part::of(value)))
+    record
+        .iter()
+        .map(|(name, value)| (Part::Name(name), Part::of(value)))
 }
 
 impl<'a> IntoDeserializer<'a, DecodeError> for Part<'a> {
@@ -91,11 +93,15 @@ impl<'a> Deserializer<'a> for Part<'a> {
             Value::List(items) | Value::Set(items) => {
                 SeqDeserializer::new(items.iter().map(Self::of)).deserialize_any(visitor)
             }
-            Value::Vector(vector) => SeqDeserializer::new(vector.iter().copied()).deserialize_any(visitor),
-            Value::Map(entries) => {
-                MapDeserializer::new(entries.iter().map(|(key, value)| (Self::of(key), Self::of(value))))
-                    .deserialize_any(visitor)
+            Value::Vector(vector) => {
+                SeqDeserializer::new(vector.iter().copied()).deserialize_any(visitor)
             }
+            Value::Map(entries) => MapDeserializer::new(
+                entries
+                    .iter()
+                    .map(|(key, value)| (Self::of(key), Self::of(value))),
+            )
+            .deserialize_any(visitor),
             Value::Record(record) => MapDeserializer::new(fields(record)).deserialize_any(visitor),
             Value::Path(path) => {
                 let elements = path.iter().map(|element| match element {
@@ -112,15 +118,20 @@ impl<'a> Deserializer<'a> for Part<'a> {
     }
 
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
-        if matches!(self, Self::Value(Value::Null)) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if matches!(self, Self::Value(Value::Null)) {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     /// A literal such as `3.3` is a DECIMAL, which a float field should take.
     fn deserialize_f64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value> {
         match self {
-            Self::Value(Value::Decimal(text)) => {
-                visitor.visit_f64(text.parse().map_err(<DecodeError as serde::de::Error>::custom)?)
-            }
+            Self::Value(Value::Decimal(text)) => visitor.visit_f64(
+                text.parse()
+                    .map_err(<DecodeError as serde::de::Error>::custom)?,
+            ),
             _ => self.deserialize_any(visitor),
         }
     }
@@ -129,7 +140,11 @@ impl<'a> Deserializer<'a> for Part<'a> {
         self.deserialize_f64(visitor)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
         visitor.visit_newtype_struct(self)
     }
 
@@ -143,7 +158,9 @@ impl<'a> Deserializer<'a> for Part<'a> {
             return self.deserialize_any(visitor);
         };
         let attributes = wanted.iter().filter_map(|&name| {
-            let attribute = self.attribute(name).filter(|_| properties.get(name).is_none())?;
+            let attribute = self
+                .attribute(name)
+                .filter(|_| properties.get(name).is_none())?;
             Some((Self::Name(name), attribute))
         });
         MapDeserializer::new(fields(properties).chain(attributes)).deserialize_any(visitor)
@@ -156,7 +173,9 @@ impl<'a> Deserializer<'a> for Part<'a> {
         visitor: V,
     ) -> Result<V::Value> {
         match self {
-            Self::Value(Value::String(name)) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
+            Self::Value(Value::String(name)) => {
+                visitor.visit_enum(BorrowedStrDeserializer::new(name))
+            }
             Self::Name(name) => visitor.visit_enum(BorrowedStrDeserializer::new(name)),
             _ => self.deserialize_any(visitor),
         }
@@ -183,13 +202,18 @@ impl<'a> MapAccess<'a> for Cells<'a> {
     type Error = DecodeError;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>> {
-        self.row.columns.get(self.next).map(|column| seed.deserialize(Part::Name(column.name()))).transpose()
+        self.row
+            .columns
+            .get(self.next)
+            .map(|column| seed.deserialize(Part::Name(column.name())))
+            .transpose()
     }
 
     fn next_value_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<T::Value> {
         let (column, value) = (&self.row.columns[self.next], &self.row.values[self.next]);
         self.next += 1;
-        seed.deserialize(Part::of(value)).map_err(|error| error.in_column(&column.cx.column))
+        seed.deserialize(Part::of(value))
+            .map_err(|error| error.in_column(&column.cx.column))
     }
 }
 
@@ -197,7 +221,9 @@ impl<'a> SeqAccess<'a> for Cells<'a> {
     type Error = DecodeError;
 
     fn next_element_seed<T: DeserializeSeed<'a>>(&mut self, seed: T) -> Result<Option<T::Value>> {
-        (self.next < self.row.values.len()).then(|| self.next_value_seed(seed)).transpose()
+        (self.next < self.row.values.len())
+            .then(|| self.next_value_seed(seed))
+            .transpose()
     }
 }
 
@@ -225,7 +251,11 @@ impl<'a> Deserializer<'a> for Row<'a> {
         self.deserialize_seq(visitor)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'a>>(self, _: &'static str, visitor: V) -> Result<V::Value> {
+    fn deserialize_newtype_struct<V: Visitor<'a>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value> {
         self.deserialize_seq(visitor)
     }
 

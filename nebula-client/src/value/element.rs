@@ -17,7 +17,13 @@ impl ElementType {
     /// About what it adds to the text or JSON of each element.
     #[inline]
     pub(crate) fn text_len(&self) -> usize {
-        self.graph.len() + self.name.len() + self.labels.iter().map(|label| label.len() + 1).sum::<usize>()
+        self.graph.len()
+            + self.name.len()
+            + self
+                .labels
+                .iter()
+                .map(|label| label.len() + 1)
+                .sum::<usize>()
     }
 }
 
@@ -68,7 +74,10 @@ pub struct Record {
 impl Record {
     /// The field of this name.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.names.iter().position(|known| known == name).map(|position| &self.values[position])
+        self.names
+            .iter()
+            .position(|known| known == name)
+            .map(|position| &self.values[position])
     }
 
     /// Each name with its value.
@@ -89,9 +98,14 @@ impl Record {
 
 impl<N: Into<Text>, V: Into<Value>> FromIterator<(N, V)> for Record {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(fields: I) -> Self {
-        let (names, values): (Vec<_>, Vec<_>) =
-            fields.into_iter().map(|(name, value)| (name.into(), value.into())).unzip();
-        Self { names: names.into(), values: values.into() }
+        let (names, values): (Vec<_>, Vec<_>) = fields
+            .into_iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .unzip();
+        Self {
+            names: names.into(),
+            values: values.into(),
+        }
     }
 }
 

@@ -37,7 +37,10 @@ impl Rows {
 
     /// Each row, in order.
     pub fn iter(&self) -> RowIter<'_> {
-        RowIter { columns: &self.columns, rows: self.values.chunks_exact(self.columns.len().max(1)) }
+        RowIter {
+            columns: &self.columns,
+            rows: self.values.chunks_exact(self.columns.len().max(1)),
+        }
     }
 
     /// Keeps the first `len` rows.
@@ -80,7 +83,10 @@ impl<'a> Iterator for RowIter<'a> {
     }
 
     fn nth(&mut self, skipped: usize) -> Option<Row<'a>> {
-        self.rows.nth(skipped).map(|values| Row { columns: self.columns, values })
+        self.rows.nth(skipped).map(|values| Row {
+            columns: self.columns,
+            values,
+        })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -125,7 +131,9 @@ impl<'a> Row<'a> {
                 Some(number) => format!("{} {number}", value.type_name()),
                 None => value.type_name().to_owned(),
             };
-            self.columns[position].cx.mismatch(found, std::any::type_name::<T>())
+            self.columns[position]
+                .cx
+                .mismatch(found, std::any::type_name::<T>())
         })
     }
 

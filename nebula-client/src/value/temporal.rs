@@ -12,7 +12,8 @@ const DAY_SHIFT: i32 = 146_097 * 100 + 719_468;
 const MONTHS: [(u16, u16); 16] = {
     let (mut months, mut after_march) = ([(0, 0); 16], 0);
     while after_march < 12 {
-        months[(after_march + 2) % 12 + 1] = (after_march as u16 / 10, (153 * after_march as u16 + 2) / 5);
+        months[(after_march + 2) % 12 + 1] =
+            (after_march as u16 / 10, (153 * after_march as u16 + 2) / 5);
         after_march += 1;
     }
     months
@@ -21,7 +22,9 @@ const MONTHS: [(u16, u16); 16] = {
 /// The last day of February of `year`, in days since 1970-01-01.
 const fn before_march(year: i32) -> i32 {
     let year = year.wrapping_add(YEAR_SHIFT).cast_unsigned();
-    let days = (year.wrapping_mul(1461) / 4).wrapping_sub(year / 100).wrapping_add(year / 400);
+    let days = (year.wrapping_mul(1461) / 4)
+        .wrapping_sub(year / 100)
+        .wrapping_add(year / 400);
     days.cast_signed().wrapping_sub(DAY_SHIFT + 1)
 }
 
@@ -64,7 +67,8 @@ impl Date {
     pub fn from_unix_days(days: i32) -> Self {
         let days = i64::from(days) + i64::from(DAY_SHIFT);
         let (era, day_of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
-        let year_of_era = (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
+        let year_of_era =
+            (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
         let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);
         let months_after_march = (5 * day_of_year + 2) / 153;
         let month = (months_after_march + 2) % 12 + 1;
@@ -93,7 +97,8 @@ impl Time {
     /// Microseconds since midnight.
     #[inline(always)]
     pub fn microseconds(self) -> i64 {
-        let seconds = u32::from(self.hour) * 3600 + u32::from(self.minute) * 60 + u32::from(self.second);
+        let seconds =
+            u32::from(self.hour) * 3600 + u32::from(self.minute) * 60 + u32::from(self.second);
         i64::from(seconds) * 1_000_000 + i64::from(self.microsecond)
     }
 
@@ -102,7 +107,11 @@ impl Time {
     pub(crate) fn add_minutes(self, minutes: i32) -> (Self, i32) {
         let total = i64::from(self.hour) * 60 + i64::from(self.minute) + i64::from(minutes);
         let of_day = total.rem_euclid(MINUTES_PER_DAY);
-        let time = Self { hour: (of_day / 60) as u8, minute: (of_day % 60) as u8, ..self };
+        let time = Self {
+            hour: (of_day / 60) as u8,
+            minute: (of_day % 60) as u8,
+            ..self
+        };
         (time, total.div_euclid(MINUTES_PER_DAY) as i32)
     }
 }
@@ -128,10 +137,14 @@ impl DateTime {
     #[inline]
     pub(crate) fn add_minutes(self, minutes: i32) -> Self {
         match self.time.add_minutes(minutes) {
-            (time, 0) => Self { date: self.date, time },
-            (time, days) => {
-                Self { date: Date::from_unix_days(self.date.unix_days().wrapping_add(days)), time }
-            }
+            (time, 0) => Self {
+                date: self.date,
+                time,
+            },
+            (time, days) => Self {
+                date: Date::from_unix_days(self.date.unix_days().wrapping_add(days)),
+                time,
+            },
         }
     }
 }
@@ -158,7 +171,9 @@ impl ZonedDateTime {
     /// Microseconds since 1970-01-01T00:00:00Z.
     #[inline]
     pub fn unix_microseconds(self) -> i64 {
-        self.datetime.unix_microseconds().wrapping_sub(i64::from(self.offset_minutes) * 60_000_000)
+        self.datetime
+            .unix_microseconds()
+            .wrapping_sub(i64::from(self.offset_minutes) * 60_000_000)
     }
 }
 
@@ -183,19 +198,51 @@ mod tests {
 
     #[test]
     fn days_follow_the_calendar() {
-        let mut days = Date { year: -401, month: 1, day: 1 }.unix_days();
+        let mut days = Date {
+            year: -401,
+            month: 1,
+            day: 1,
+        }
+        .unix_days();
         for year in -401..2401 {
             let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-            for (month, length) in
-                (1..).zip([31, 28 + u8::from(leap), 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
-            {
+            for (month, length) in (1..).zip([
+                31,
+                28 + u8::from(leap),
+                31,
+                30,
+                31,
+                30,
+                31,
+                31,
+                30,
+                31,
+                30,
+                31,
+            ]) {
                 for date in (1..=length).map(|day| Date { year, month, day }) {
                     assert_eq!((date.unix_days(), Date::from_unix_days(days)), (days, date));
                     days += 1;
                 }
             }
         }
-        assert_eq!(Date { year: 1970, month: 1, day: 1 }.unix_days(), 0);
-        assert_eq!(Date { year: -9999, month: 1, day: 1 }.unix_days(), -4_371_587);
+        assert_eq!(
+            Date {
+                year: 1970,
+                month: 1,
+                day: 1
+            }
+            .unix_days(),
+            0
+        );
+        assert_eq!(
+            Date {
+                year: -9999,
+                month: 1,
+                day: 1
+            }
+            .unix_days(),
+            -4_371_587
+        );
     }
 }

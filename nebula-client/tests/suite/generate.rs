@@ -20,7 +20,10 @@ pub fn result(seed: u64) -> (ResultBuilder, Vec<Vec<Value>>) {
         .batch_size(random.usize(1..24))
         .big_endian(random.bool())
         .time_zone(offset_minutes);
-    let mut generator = Generator { random: random.fork(), offset_minutes };
+    let mut generator = Generator {
+        random: random.fork(),
+        offset_minutes,
+    };
     let mut columns = Vec::new();
     for position in 0..random.usize(1..4) {
         let (name, kind) = (format!("c{position}"), random.u64(..));
@@ -43,7 +46,8 @@ impl Generator {
         if self.random.u8(..8) == 0 {
             return Value::Null;
         }
-        let (inner, len, offset_minutes) = (kind / KINDS, self.random.usize(..4), self.offset_minutes);
+        let (inner, len, offset_minutes) =
+            (kind / KINDS, self.random.usize(..4), self.offset_minutes);
         let bits = self.random.u64(..);
         match kind % if depth == 0 { SCALAR_KINDS } else { KINDS } {
             0 => self.random.bool().into(),
@@ -62,18 +66,33 @@ impl Generator {
             13 => self.datetime().date.into(),
             14 => self.datetime().time.into(),
             15 => self.datetime().into(),
-            16 => ZonedTime { time: self.datetime().time, offset_minutes }.into(),
-            17 => ZonedDateTime { datetime: self.datetime(), offset_minutes }.into(),
+            16 => ZonedTime {
+                time: self.datetime().time,
+                offset_minutes,
+            }
+            .into(),
+            17 => ZonedDateTime {
+                datetime: self.datetime(),
+                offset_minutes,
+            }
+            .into(),
             18 => [Duration::Months, Duration::Microseconds][len % 2](bits as i64 >> 1).into(),
             19 => Value::Vector((0..inner % 5).map(|_| self.random.f32()).collect()),
             20 => self.geography().into(),
             21 => Value::List((0..len).map(|_| self.value(inner, depth - 1)).collect()),
             22 => Value::Set((0..len).map(|_| self.value(inner, depth - 1)).collect()),
             23 => Value::Map(
-                (0..len).map(|_| (self.value(inner, 0), self.value(inner / 7, depth - 1))).collect(),
+                (0..len)
+                    .map(|_| (self.value(inner, 0), self.value(inner / 7, depth - 1)))
+                    .collect(),
             ),
             24 => (0..inner % 3)
-                .map(|field| (format!("字段 {field}"), self.value(inner / (field + 1), depth - 1)))
+                .map(|field| {
+                    (
+                        format!("字段 {field}"),
+                        self.value(inner / (field + 1), depth - 1),
+                    )
+                })
                 .collect::<Record>()
                 .into(),
             25 => self.node(inner).into(),
@@ -106,13 +125,21 @@ impl Generator {
             second: random.u8(..60),
             microsecond: random.u32(..1_000_000),
         };
-        DateTime { date: Date::from_unix_days(random.i32(-4_371_000..2_932_000)), time }
+        DateTime {
+            date: Date::from_unix_days(random.i32(-4_371_000..2_932_000)),
+            time,
+        }
     }
 
     fn geography(&mut self) -> Geography {
         let (shape, random) = (self.random.u8(..3), &mut self.random);
         let mut points = |len| {
-            (0..len).map(|_| Point { longitude: random.f64(), latitude: -random.f64() }).collect::<Vec<_>>()
+            (0..len)
+                .map(|_| Point {
+                    longitude: random.f64(),
+                    latitude: -random.f64(),
+                })
+                .collect::<Vec<_>>()
         };
         let shape = match shape {
             0 => Shape::Point(points(1)[0]),
@@ -125,9 +152,16 @@ impl Generator {
     /// Types share `name`, and give `p` different types.
     fn node(&mut self, kind: u64) -> Node {
         let (number, graph) = (self.random.u16(..4), ["g", "h"][self.random.usize(..2)]);
-        let properties = [("name", self.value(11, 0)), ("p", self.value(kind / u64::from(number + 1), 0))];
+        let properties = [
+            ("name", self.value(11, 0)),
+            ("p", self.value(kind / u64::from(number + 1), 0)),
+        ];
         node(
-            &element_type(graph, &format!("N{number}"), &["A", "B"][..usize::from(number % 3)]),
+            &element_type(
+                graph,
+                &format!("N{number}"),
+                &["A", "B"][..usize::from(number % 3)],
+            ),
             number * 20_000,
             self.random.u32(..),
             properties,
@@ -142,6 +176,10 @@ impl Generator {
             &ends[1],
             [("w", self.value(kind / (number + 1), 0))],
         );
-        Edge { rank: self.random.i64(..), directed: self.random.bool(), ..edge }
+        Edge {
+            rank: self.random.i64(..),
+            directed: self.random.bool(),
+            ..edge
+        }
     }
 }

@@ -8,7 +8,12 @@ use nebula_client::{ConnectOptions, Date, Record, Session, TlsOptions, Value};
 
 async fn one(session: &Session, statement: &str, parameter: Value) -> Value {
     let response = session.execute_with(statement, [("x", parameter)]).await;
-    response.unwrap_or_else(|error| panic!("{statement}: {error}")).rows().unwrap().into_values().remove(0)
+    response
+        .unwrap_or_else(|error| panic!("{statement}: {error}"))
+        .rows()
+        .unwrap()
+        .into_values()
+        .remove(0)
 }
 
 #[tokio::test]
@@ -27,8 +32,9 @@ async fn live_server_agrees() {
         },
         ..defaults
     };
-    let session =
-        Session::connect(options, variable("PASSWORD").expect("set NEBULA_PASSWORD")).await.unwrap();
+    let session = Session::connect(options, variable("PASSWORD").expect("set NEBULA_PASSWORD"))
+        .await
+        .unwrap();
 
     let parameters: [Value; 7] = [
         "a \"quoted\" \\ line\n林\u{1}".into(),
@@ -37,17 +43,27 @@ async fn live_server_agrees() {
         vec![Some(1), None].into(),
         [("a b", true)].into_iter().collect::<Record>().into(),
         Value::Vector([1.0, 0.5].into()),
-        Date { year: 2024, month: 2, day: 29 }.into(),
+        Date {
+            year: 2024,
+            month: 2,
+            day: 29,
+        }
+        .into(),
     ];
     for parameter in parameters {
         assert_eq!(
-            one(&session, "RETURN $x AS x", parameter.clone()).await.to_string(),
+            one(&session, "RETURN $x AS x", parameter.clone())
+                .await
+                .to_string(),
             parameter.to_string()
         );
     }
 
     // The official clients disagree on whether zoned values travel in UTC.
-    session.execute("SESSION SET TIME ZONE \"Asia/Shanghai\"").await.unwrap();
+    session
+        .execute("SESSION SET TIME ZONE \"Asia/Shanghai\"")
+        .await
+        .unwrap();
     let zoned = one(
         &session,
         "RETURN zoned_datetime($x, \"%Y-%m-%dT%H:%M:%S %z\") AS x",
@@ -63,12 +79,27 @@ async fn live_server_agrees() {
         .rows()
         .unwrap();
     assert!(
-        flat.len() == 5000 && flat.iter().all(|row| row.get::<i64>("i").to_string() == row.get::<&str>("s"))
+        flat.len() == 5000
+            && flat
+                .iter()
+                .all(|row| row.get::<i64>("i").to_string() == row.get::<&str>("s"))
     );
 
-    for graph in session.graphs().await.unwrap().iter().filter(|graph| !graph.name.starts_with('#')).take(3) {
+    for graph in session
+        .graphs()
+        .await
+        .unwrap()
+        .iter()
+        .filter(|graph| !graph.name.starts_with('#'))
+        .take(3)
+    {
         let schema = session.schema(&graph.name).await.unwrap();
-        assert!(schema.edges.iter().all(|edge| schema.node_type(&edge.source).is_some()));
+        assert!(
+            schema
+                .edges
+                .iter()
+                .all(|edge| schema.node_type(&edge.source).is_some())
+        );
         let statement = format!(
             "USE {} MATCH p = ()-[]->() RETURN p LIMIT 100",
             nebula_client::gql::quote_name(&graph.name)

@@ -21,10 +21,16 @@ fn table(result: &ResultBuilder) -> Table {
 /// The bytes of every conformance vector, by name.
 fn vectors() -> Vec<(String, Vec<u8>)> {
     let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/vectors")).unwrap();
-    let paths =
-        entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("bin".as_ref()));
+    let paths = entries
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension() == Some("bin".as_ref()));
     let mut vectors: Vec<_> = paths
-        .map(|path| (path.file_stem().unwrap().to_string_lossy().into(), std::fs::read(path).unwrap()))
+        .map(|path| {
+            (
+                path.file_stem().unwrap().to_string_lossy().into(),
+                std::fs::read(path).unwrap(),
+            )
+        })
         .collect();
     vectors.sort();
     vectors

@@ -7,7 +7,9 @@ fn values_come_back_as_they_were_encoded() {
     for seed in 0..2000 {
         let (result, columns) = generate::result(seed);
         let table = table(&result);
-        let rows = table.rows().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let rows = table
+            .rows()
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         for (position, expected) in columns.iter().enumerate() {
             let actual: Vec<&Value> = rows.iter().map(|row| row.get(position)).collect();
             assert_eq!(actual, expected.iter().collect::<Vec<_>>(), "seed {seed}");

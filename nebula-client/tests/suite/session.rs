@@ -10,10 +10,14 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 
 /// The session can log in again.
-pub async fn connect(answer: impl Fn(&str) -> Answer + Send + Sync + 'static) -> (FakeServer, Session) {
+pub async fn connect(
+    answer: impl Fn(&str) -> Answer + Send + Sync + 'static,
+) -> (FakeServer, Session) {
     let server = FakeServer::start(ServerOptions::default(), answer);
     let password = Password::from_fn(async || Ok::<_, Infallible>(PASSWORD.into()));
-    let session = Session::connect(server.connect_options(), password).await.unwrap();
+    let session = Session::connect(server.connect_options(), password)
+        .await
+        .unwrap();
     (server, session)
 }
 
@@ -31,22 +35,32 @@ async fn until(condition: impl Fn() -> bool) {
             tokio::time::sleep(Duration::from_millis(2)).await;
         }
     };
-    tokio::time::timeout(Duration::from_secs(60), waiting).await.unwrap();
+    tokio::time::timeout(Duration::from_secs(60), waiting)
+        .await
+        .unwrap();
 }
 
 #[tokio::test]
 async fn logs_in_runs_and_closes() {
     let (server, session) = connect(movies::answer).await;
     assert_eq!(session.server_version(), "5.3.0-fake");
-    let response =
-        session.execute_with("LET a = $who RETURN 1", [("who", "\" DELETE n //".into())]).await.unwrap();
+    let response = session
+        .execute_with("LET a = $who RETURN 1", [("who", "\" DELETE n //".into())])
+        .await
+        .unwrap();
     assert_eq!(response.rows().unwrap().into_values(), [1.into()]);
     session.close().await;
     session.close().await;
-    assert!(matches!(session.execute("RETURN 1").await, Err(Error::Closed)));
+    assert!(matches!(
+        session.execute("RETURN 1").await,
+        Err(Error::Closed)
+    ));
     assert_eq!(
         server.statements(),
-        [r#"PARAMETERS $who = "\" DELETE n //" LET a = $who RETURN 1"#, "SESSION CLOSE"]
+        [
+            r#"PARAMETERS $who = "\" DELETE n //" LET a = $who RETURN 1"#,
+            "SESSION CLOSE"
+        ]
     );
 }
 
@@ -64,24 +78,44 @@ async fn failures_are_typed_and_never_show_the_password() {
     let status = error.status().unwrap();
     assert!(status.kind() == StatusKind::Syntax && status.hint().unwrap().contains("ISO GQL"));
 
-    let error = Session::connect(server.connect_options(), "wrong-s3cr3t").await.unwrap_err();
+    let error = Session::connect(server.connect_options(), "wrong-s3cr3t")
+        .await
+        .unwrap_err();
     assert_eq!(error.status().unwrap().kind(), StatusKind::BadCredentials);
-    let shown = format!("{error} {error:?} {session:?} {:?}", Password::from(PASSWORD));
+    let shown = format!(
+        "{error} {error:?} {session:?} {:?}",
+        Password::from(PASSWORD)
+    );
     assert!(!shown.contains("s3cr3t"), "{shown}");
 }
 
 #[tokio::test]
 async fn takes_a_result_over_4_mib_over_ipv6() {
-    let large = ResultBuilder::new().column("s", vec!["x".repeat(1 << 20); 6]).encode();
-    let options = ServerOptions { address: "[::1]:0".parse().unwrap(), ..ServerOptions::default() };
+    let large = ResultBuilder::new()
+        .column("s", vec!["x".repeat(1 << 20); 6])
+        .encode();
+    let options = ServerOptions {
+        address: "[::1]:0".parse().unwrap(),
+        ..ServerOptions::default()
+    };
     let server = FakeServer::start(options, move |_| large.clone().into());
     for host in ["::1", "[::1]"] {
-        let session =
-            Session::connect(ConnectOptions { host: host.into(), ..server.connect_options() }, PASSWORD)
-                .await
-                .unwrap();
+        let session = Session::connect(
+            ConnectOptions {
+                host: host.into(),
+                ..server.connect_options()
+            },
+            PASSWORD,
+        )
+        .await
+        .unwrap();
         let rows = session.execute("RETURN s").await.unwrap().rows().unwrap();
-        assert_eq!(rows.iter().map(|row| row.get::<&str>(0).len()).sum::<usize>(), 6 << 20);
+        assert_eq!(
+            rows.iter()
+                .map(|row| row.get::<&str>(0).len())
+                .sum::<usize>(),
+            6 << 20
+        );
     }
 }
 
@@ -106,7 +140,10 @@ async fn callers_queue_in_order() {
 #[tokio::test]
 async fn a_slow_statement_times_out() {
     let (_server, session) = connect(holding_slow).await;
-    let error = session.execute_within("RETURN slow", Duration::from_millis(50)).await.unwrap_err();
+    let error = session
+        .execute_within("RETURN slow", Duration::from_millis(50))
+        .await
+        .unwrap_err();
     assert_eq!(error.to_string(), "no answer within 50 ms");
 }
 
@@ -121,25 +158,46 @@ async fn the_next_statement_waits_for_an_abandoned_one() {
         until(|| server.refused_as_busy() > 0).await;
         server.release();
     };
-    tokio::join!(session.execute("INSERT (n)"), release).0.unwrap();
+    tokio::join!(session.execute("INSERT (n)"), release)
+        .0
+        .unwrap();
     assert_eq!(server.statements(), ["RETURN slow", "INSERT (n)"]);
 }
 
 #[tokio::test]
 async fn a_lost_session_gets_its_settings_back_and_the_read_runs() {
-    let (server, session) =
-        connect(|statement| movies::answer(statement.strip_suffix("nowhere").map_or(statement, |_| "?")))
-            .await;
-    let kept = ["SESSION SET GRAPH movie", "SESSION SET VALUE $a = 1", "SESSION RESET $a"];
-    for statement in
-        ["SESSION SET GRAPH old", kept[0], "SESSION SET GRAPH nowhere", "INSERT (n)", kept[1], kept[2]]
-    {
-        assert_eq!(session.execute(statement).await.is_ok(), !statement.ends_with("nowhere"));
+    let (server, session) = connect(|statement| {
+        movies::answer(statement.strip_suffix("nowhere").map_or(statement, |_| "?"))
+    })
+    .await;
+    let kept = [
+        "SESSION SET GRAPH movie",
+        "SESSION SET VALUE $a = 1",
+        "SESSION RESET $a",
+    ];
+    for statement in [
+        "SESSION SET GRAPH old",
+        kept[0],
+        "SESSION SET GRAPH nowhere",
+        "INSERT (n)",
+        kept[1],
+        kept[2],
+    ] {
+        assert_eq!(
+            session.execute(statement).await.is_ok(),
+            !statement.ends_with("nowhere")
+        );
     }
     server.expire_sessions();
     session.execute("RETURN 1").await.unwrap();
-    assert_eq!(server.statements()[6..], [&kept[..], &["RETURN 1"]].concat());
-    assert_eq!((server.logins(), session.working_graph().as_deref()), (2, Some("movie")));
+    assert_eq!(
+        server.statements()[6..],
+        [&kept[..], &["RETURN 1"]].concat()
+    );
+    assert_eq!(
+        (server.logins(), session.working_graph().as_deref()),
+        (2, Some("movie"))
+    );
 }
 
 #[tokio::test]
@@ -154,7 +212,10 @@ async fn a_setting_that_was_given_up_on_has_no_effect() {
     let mut later = server.statements().split_off(2);
     later.retain(|statement| statement != "SESSION CLOSE");
     assert_eq!(later, ["SESSION SET GRAPH movie", "RETURN 1"]);
-    assert_eq!((server.logins(), session.working_graph().as_deref()), (2, Some("movie")));
+    assert_eq!(
+        (server.logins(), session.working_graph().as_deref()),
+        (2, Some("movie"))
+    );
 }
 
 #[tokio::test]
@@ -164,7 +225,11 @@ async fn a_login_that_was_given_up_on_leaves_no_session() {
     let mut running = Box::pin(session.execute("RETURN 1"));
     // Once the login has arrived, the call is never polled again.
     let step = |cx: &mut Context<'_>| {
-        if server.logins() == 2 { Poll::Ready(()) } else { running.as_mut().poll(cx).map(drop) }
+        if server.logins() == 2 {
+            Poll::Ready(())
+        } else {
+            running.as_mut().poll(cx).map(drop)
+        }
     };
     std::future::poll_fn(step).await;
     drop(running);
@@ -175,7 +240,10 @@ async fn a_login_that_was_given_up_on_leaves_no_session() {
 async fn a_session_with_too_many_settings_is_not_restored_in_part() {
     let (server, session) = connect(movies::answer).await;
     for number in 1..=1001 {
-        session.execute(&format!("SESSION SET VALUE $p{number} = 1")).await.unwrap();
+        session
+            .execute(&format!("SESSION SET VALUE $p{number} = 1"))
+            .await
+            .unwrap();
         if number == 1000 {
             server.expire_sessions();
         }
@@ -183,21 +251,30 @@ async fn a_session_with_too_many_settings_is_not_restored_in_part() {
     assert_eq!(server.statements().len(), 2001);
     server.expire_sessions();
     let error = session.execute("RETURN 1").await.unwrap_err();
-    assert_eq!((error.status().unwrap().kind(), server.logins()), (StatusKind::SessionNotFound, 2));
+    assert_eq!(
+        (error.status().unwrap().kind(), server.logins()),
+        (StatusKind::SessionNotFound, 2)
+    );
 }
 
 #[tokio::test]
 async fn a_connection_that_went_silent_is_replaced() {
     let server = FakeServer::start(ServerOptions::default(), movies::answer);
     let relay = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let mut options = ConnectOptions { port: relay.local_addr().unwrap().port(), ..server.connect_options() };
+    let mut options = ConnectOptions {
+        port: relay.local_addr().unwrap().port(),
+        ..server.connect_options()
+    };
     options.tls.mode = Some(TlsMode::Off);
     let (address, silence) = (server.address(), Arc::new(Notify::new()));
     let silenced = silence.clone();
     tokio::spawn(async move {
         let mut left_open = Vec::new();
         loop {
-            let mut ends = (relay.accept().await.unwrap().0, TcpStream::connect(address).await.unwrap());
+            let mut ends = (
+                relay.accept().await.unwrap().0,
+                TcpStream::connect(address).await.unwrap(),
+            );
             tokio::select! {
                 biased;
                 () = silenced.notified() => left_open.push(ends),
@@ -207,36 +284,51 @@ async fn a_connection_that_went_silent_is_replaced() {
     });
     let session = Session::connect(options, PASSWORD).await.unwrap();
     silence.notify_one();
-    let unanswered = session.execute_within("RETURN 1", Duration::from_millis(50)).await;
+    let unanswered = session
+        .execute_within("RETURN 1", Duration::from_millis(50))
+        .await;
     assert!(matches!(unanswered, Err(Error::Timeout(_))));
     session.execute("RETURN 1").await.unwrap();
 }
 
 #[tokio::test]
 async fn a_write_is_never_sent_twice() {
-    let (server, session) =
-        connect(
-            |statement| if statement == "INSERT (cut)" { Answer::HangUp } else { movies::answer(statement) },
-        )
-        .await;
-    assert!(matches!(session.execute("INSERT (cut)").await, Err(Error::Transport { .. })));
+    let (server, session) = connect(|statement| {
+        if statement == "INSERT (cut)" {
+            Answer::HangUp
+        } else {
+            movies::answer(statement)
+        }
+    })
+    .await;
+    assert!(matches!(
+        session.execute("INSERT (cut)").await,
+        Err(Error::Transport { .. })
+    ));
     session.execute("RETURN 1").await.unwrap();
     server.expire_sessions();
-    assert!(matches!(session.execute("INSERT (lost)").await, Err(Error::NotReplayed)));
+    assert!(matches!(
+        session.execute("INSERT (lost)").await,
+        Err(Error::NotReplayed)
+    ));
     session.execute("INSERT (next)").await.unwrap();
-    assert_eq!(server.statements(), ["INSERT (cut)", "RETURN 1", "INSERT (next)"]);
+    assert_eq!(
+        server.statements(),
+        ["INSERT (cut)", "RETURN 1", "INSERT (next)"]
+    );
 }
 
 #[tokio::test]
 async fn a_read_survives_a_broken_connection() {
     let first = AtomicBool::new(true);
-    let (server, session) =
-        connect(
-            move |statement| {
-                if first.swap(false, Ordering::SeqCst) { Answer::HangUp } else { movies::answer(statement) }
-            },
-        )
-        .await;
+    let (server, session) = connect(move |statement| {
+        if first.swap(false, Ordering::SeqCst) {
+            Answer::HangUp
+        } else {
+            movies::answer(statement)
+        }
+    })
+    .await;
     session.execute("RETURN 1").await.unwrap();
     assert_eq!((server.statements().len(), server.logins()), (2, 1));
 }
@@ -246,32 +338,56 @@ async fn a_lost_transaction_is_reported() {
     let (server, session) = connect(|_| ResultBuilder::new().encode().into()).await;
     session.execute("START TRANSACTION").await.unwrap();
     server.expire_sessions();
-    assert!(matches!(session.execute("RETURN 1").await, Err(Error::NotReplayed)));
+    assert!(matches!(
+        session.execute("RETURN 1").await,
+        Err(Error::NotReplayed)
+    ));
 }
 
 #[tokio::test]
 async fn nothing_runs_in_a_session_that_lacks_its_settings() {
     let dropped = Arc::new(AtomicBool::new(false));
     let gone = dropped.clone();
-    let (server, session) =
-        connect(move |statement| movies::answer(if gone.load(Ordering::SeqCst) { "?" } else { statement }))
-            .await;
+    let (server, session) = connect(move |statement| {
+        movies::answer(if gone.load(Ordering::SeqCst) {
+            "?"
+        } else {
+            statement
+        })
+    })
+    .await;
     session.execute("SESSION SET GRAPH movie").await.unwrap();
     dropped.store(true, Ordering::SeqCst);
     server.expire_sessions();
     for statement in ["RETURN 1", "INSERT (n)"] {
-        assert!(matches!(session.execute(statement).await, Err(Error::NotRestored { .. })));
+        assert!(matches!(
+            session.execute(statement).await,
+            Err(Error::NotRestored { .. })
+        ));
     }
-    assert!(server.statements().iter().all(|statement| statement == "SESSION SET GRAPH movie"));
+    assert!(
+        server
+            .statements()
+            .iter()
+            .all(|statement| statement == "SESSION SET GRAPH movie")
+    );
 }
 
 #[tokio::test]
 async fn a_plain_password_is_not_kept_for_another_login() {
     let server = FakeServer::start(ServerOptions::default(), movies::answer);
-    let session = Session::connect(server.connect_options(), PASSWORD).await.unwrap();
+    let session = Session::connect(server.connect_options(), PASSWORD)
+        .await
+        .unwrap();
     server.expire_sessions();
     assert_eq!(
-        session.execute("RETURN 1").await.unwrap_err().status().unwrap().kind(),
+        session
+            .execute("RETURN 1")
+            .await
+            .unwrap_err()
+            .status()
+            .unwrap()
+            .kind(),
         StatusKind::SessionNotFound
     );
     assert_eq!(server.logins(), 1);
@@ -280,12 +396,24 @@ async fn a_plain_password_is_not_kept_for_another_login() {
 #[tokio::test]
 async fn the_schema_is_cached_until_a_write() {
     let (server, session) = connect(movies::answer).await;
-    assert_eq!(session.default_graph().await.unwrap().as_deref(), Some("movie"));
+    assert_eq!(
+        session.default_graph().await.unwrap().as_deref(),
+        Some("movie")
+    );
     let schema = session.schema("movie").await.unwrap();
-    assert_eq!(schema.node_type("Movie").unwrap().primary_key, ["title", "year"]);
-    assert_eq!(schema.edge_type("Knows").unwrap().multiedge_key, MultiedgeKey::Unique);
+    assert_eq!(
+        schema.node_type("Movie").unwrap().primary_key,
+        ["title", "year"]
+    );
+    assert_eq!(
+        schema.edge_type("Knows").unwrap().multiedge_key,
+        MultiedgeKey::Unique
+    );
     session.schema("movie").await.unwrap();
-    assert_eq!((server.statements().len(), session.working_graph()), (2, None));
+    assert_eq!(
+        (server.statements().len(), session.working_graph()),
+        (2, None)
+    );
     session.execute("INSERT (n)").await.unwrap();
     session.schema("movie").await.unwrap();
     assert_eq!(server.statements().len(), 5);
@@ -302,8 +430,14 @@ fn the_catalog_vectors_read_as_typed_values() {
         (&*graphs[1].name, &*graphs[1].graph_type, &*graphs[1].extra),
         ("#movie", "movie_type", "distributed:false")
     );
-    let schema =
-        nebula_client::GraphSchema::from_rows(graphs[0].clone(), &crate::vector(46).rows().unwrap()).unwrap();
-    assert_eq!(schema.node_type("Movie").unwrap().primary_key, ["id", "name"]);
+    let schema = nebula_client::GraphSchema::from_rows(
+        graphs[0].clone(),
+        &crate::vector(46).rows().unwrap(),
+    )
+    .unwrap();
+    assert_eq!(
+        schema.node_type("Movie").unwrap().primary_key,
+        ["id", "name"]
+    );
     assert!(schema.edges.len() > 1 && schema.edges.iter().all(|edge| !edge.source.is_empty()));
 }

@@ -19,12 +19,23 @@ fn secured(names: &[&str], require_client_certificate: bool) -> Secured {
         require_client_certificate,
         ..ServerOptions::default()
     };
-    Secured { server: FakeServer::start(options, movies::answer), files, _folder: folder }
+    Secured {
+        server: FakeServer::start(options, movies::answer),
+        files,
+        _folder: folder,
+    }
 }
 
 /// Whether it is encrypted, and whether it fell back.
 async fn connect(server: &FakeServer, tls: TlsOptions) -> Result<(bool, bool), Error> {
-    let session = Session::connect(ConnectOptions { tls, ..server.connect_options() }, PASSWORD).await?;
+    let session = Session::connect(
+        ConnectOptions {
+            tls,
+            ..server.connect_options()
+        },
+        PASSWORD,
+    )
+    .await?;
     session.execute("RETURN 1").await?;
     Ok((session.is_encrypted(), session.tls_fallback()))
 }
@@ -32,8 +43,19 @@ async fn connect(server: &FakeServer, tls: TlsOptions) -> Result<(bool, bool), E
 #[tokio::test]
 async fn a_plaintext_server_is_used_unless_tls_is_on() {
     let server = FakeServer::start(ServerOptions::default(), movies::answer);
-    let with = |mode| connect(&server, TlsOptions { mode, ..TlsOptions::default() });
-    assert!(matches!(with(Some(TlsMode::On)).await, Err(Error::NoTls { .. })));
+    let with = |mode| {
+        connect(
+            &server,
+            TlsOptions {
+                mode,
+                ..TlsOptions::default()
+            },
+        )
+    };
+    assert!(matches!(
+        with(Some(TlsMode::On)).await,
+        Err(Error::NoTls { .. })
+    ));
     assert_eq!(server.logins(), 0);
     assert_eq!(with(None).await.unwrap(), (false, true));
     assert_eq!(with(Some(TlsMode::Auto)).await.unwrap(), (false, true));
@@ -42,38 +64,110 @@ async fn a_plaintext_server_is_used_unless_tls_is_on() {
 
 #[tokio::test]
 async fn a_private_authority_is_trusted_only_when_given() {
-    let Secured { server, files, _folder } = secured(&["127.0.0.1"], false);
+    let Secured {
+        server,
+        files,
+        _folder,
+    } = secured(&["127.0.0.1"], false);
     for mode in NOT_OFF {
-        let untrusted = connect(&server, TlsOptions { mode, ..TlsOptions::default() }).await;
-        assert!(matches!(untrusted, Err(Error::Handshake { .. })), "{untrusted:?}");
-        let trusting = TlsOptions { mode, ca_file: files.ca_file.clone(), ..TlsOptions::default() };
+        let untrusted = connect(
+            &server,
+            TlsOptions {
+                mode,
+                ..TlsOptions::default()
+            },
+        )
+        .await;
+        assert!(
+            matches!(untrusted, Err(Error::Handshake { .. })),
+            "{untrusted:?}"
+        );
+        let trusting = TlsOptions {
+            mode,
+            ca_file: files.ca_file.clone(),
+            ..TlsOptions::default()
+        };
         assert_eq!(connect(&server, trusting).await.unwrap(), (true, false));
     }
-    let plaintext = connect(&server, TlsOptions { mode: Some(TlsMode::Off), ..files }).await;
-    assert!(matches!(plaintext, Err(Error::Transport { .. })), "{plaintext:?}");
+    let plaintext = connect(
+        &server,
+        TlsOptions {
+            mode: Some(TlsMode::Off),
+            ..files
+        },
+    )
+    .await;
+    assert!(
+        matches!(plaintext, Err(Error::Transport { .. })),
+        "{plaintext:?}"
+    );
     assert_eq!(server.logins(), NOT_OFF.len());
 }
 
 #[tokio::test]
 async fn the_certificate_must_have_the_server_name() {
-    let Secured { server, files, _folder } = secured(&["graphd.test"], false);
-    assert!(matches!(connect(&server, files.clone()).await, Err(Error::Handshake { .. })));
+    let Secured {
+        server,
+        files,
+        _folder,
+    } = secured(&["graphd.test"], false);
+    assert!(matches!(
+        connect(&server, files.clone()).await,
+        Err(Error::Handshake { .. })
+    ));
     assert_eq!(
-        connect(&server, TlsOptions { server_name: Some("graphd.test".into()), ..files }).await.unwrap(),
+        connect(
+            &server,
+            TlsOptions {
+                server_name: Some("graphd.test".into()),
+                ..files
+            }
+        )
+        .await
+        .unwrap(),
         (true, false)
     );
 }
 
 #[tokio::test]
 async fn mutual_tls_needs_the_client_certificate() {
-    let Secured { server, files, _folder } = secured(&["127.0.0.1"], true);
-    let anonymous = connect(&server, TlsOptions { cert_file: None, key_file: None, ..files.clone() }).await;
-    assert!(matches!(anonymous, Err(Error::Transport { .. })), "{anonymous:?}");
+    let Secured {
+        server,
+        files,
+        _folder,
+    } = secured(&["127.0.0.1"], true);
+    let anonymous = connect(
+        &server,
+        TlsOptions {
+            cert_file: None,
+            key_file: None,
+            ..files.clone()
+        },
+    )
+    .await;
+    assert!(
+        matches!(anonymous, Err(Error::Transport { .. })),
+        "{anonymous:?}"
+    );
     assert!(matches!(
-        connect(&server, TlsOptions { key_file: None, ..files.clone() }).await,
+        connect(
+            &server,
+            TlsOptions {
+                key_file: None,
+                ..files.clone()
+            }
+        )
+        .await,
         Err(Error::Options(_))
     ));
-    let swapped = connect(&server, TlsOptions { ca_file: files.key_file.clone(), ..files.clone() }).await;
+    let swapped = connect(
+        &server,
+        TlsOptions {
+            ca_file: files.key_file.clone(),
+            ..files.clone()
+        },
+    )
+    .await;
     assert!(matches!(swapped, Err(Error::TlsFile { .. })));
     assert_eq!(server.logins(), 0);
     assert_eq!(connect(&server, files).await.unwrap(), (true, false));
@@ -82,13 +176,19 @@ async fn mutual_tls_needs_the_client_certificate() {
 #[tokio::test]
 async fn a_tls_server_that_hangs_up_is_not_tried_in_plaintext() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let options = ConnectOptions { port: listener.local_addr().unwrap().port(), ..ConnectOptions::default() };
+    let options = ConnectOptions {
+        port: listener.local_addr().unwrap().port(),
+        ..ConnectOptions::default()
+    };
     let server = std::thread::spawn(move || {
         let mut stream = listener.accept().unwrap().0;
         stream.write_all(&[22, 3, 3]).unwrap();
         stream.shutdown(std::net::Shutdown::Write).unwrap();
         std::io::copy(&mut stream, &mut std::io::sink())
     });
-    assert!(matches!(Session::connect(options, PASSWORD).await, Err(Error::Handshake { .. })));
+    assert!(matches!(
+        Session::connect(options, PASSWORD).await,
+        Err(Error::Handshake { .. })
+    ));
     assert!(server.join().is_ok());
 }

@@ -10,7 +10,10 @@ fn a_binary_that_is_installed_later_is_found_and_announced() {
     let rig = Rig::with(json!({}), json!({"exePath": "late-server"}));
     let mut client = rig.serve();
     assert_eq!(client.tool_names(), [STATUS, RESTART]);
-    assert_contains(client.call("act", json!({})).failure(), &["`late-server` was not found", "exePath"]);
+    assert_contains(
+        client.call("act", json!({})).failure(),
+        &["`late-server` was not found", "exePath"],
+    );
     assert_eq!(status(&mut client)["state"], "error");
 
     rig.install_server(".local/bin/late-server");
@@ -22,7 +25,10 @@ fn a_binary_that_is_installed_later_is_found_and_announced() {
 fn a_call_straight_after_the_install_works() {
     let rig = Rig::with(json!({}), json!({"exePath": "~/tools/server"}));
     let mut client = rig.serve();
-    assert_contains(client.call("act", json!({})).failure(), &["tools/server does not exist"]);
+    assert_contains(
+        client.call("act", json!({})).failure(),
+        &["tools/server does not exist"],
+    );
     rig.install_server("tools/server");
     client.call("act", json!({})).success();
 }
@@ -31,18 +37,25 @@ fn a_call_straight_after_the_install_works() {
 fn a_short_path_still_finds_the_server_its_interpreter_and_the_system_tools() {
     let rig = Rig::with(json!({}), json!({"exePath": "gui-server"}));
     rig.install(".npm-global/bin/gui-server", "#!/usr/bin/env fake-node\n");
-    rig.install(".nvm/versions/node/v9.0.0/bin/fake-node", "#!/bin/sh\nexit 9\n");
+    rig.install(
+        ".nvm/versions/node/v9.0.0/bin/fake-node",
+        "#!/bin/sh\nexit 9\n",
+    );
     rig.install(
         ".nvm/versions/node/v22.1.0/bin/fake-node",
         &format!("#!/bin/sh\nsort /dev/null && exec '{FAKE}' \"$2\"\n"),
     );
-    assert_eq!(run(rig.command("status").arg("--json").env("PATH", "/nowhere")).json()["state"], "ready");
+    assert_eq!(
+        run(rig.command("status").arg("--json").env("PATH", "/nowhere")).json()["state"],
+        "ready"
+    );
 }
 
 #[test]
 fn path_comes_first_and_a_workspace_cannot_supply_the_server() {
     let rig = Rig::with(json!({}), json!({"exePath": "twin"}));
-    let [wanted, ..] = ["on-path/twin", ".local/bin/twin", "twin"].map(|name| rig.install_server(name));
+    let [wanted, ..] =
+        ["on-path/twin", ".local/bin/twin", "twin"].map(|name| rig.install_server(name));
     let path = format!(".::{}", rig.path("on-path").display());
     assert_eq!(
         run(rig.command("status").arg("--json").env("PATH", path)).json()["executable"],
@@ -59,12 +72,21 @@ fn each_kind_of_bad_binary_is_named() {
     let rig = Rig::new(json!({}));
     rig.open("plain-file");
     rig.install("orphan-script", "#!/no/such/interpreter\n");
-    rig.install("no-server", "#!/bin/sh\necho 'usage: no-server FILE'\nexit 2\n");
+    rig.install(
+        "no-server",
+        "#!/bin/sh\necho 'usage: no-server FILE'\nexit 2\n",
+    );
     for (settings, expected) in [
-        (json!({"exePath": "./plain-file"}), "is not an executable file"),
+        (
+            json!({"exePath": "./plain-file"}),
+            "is not an executable file",
+        ),
         (json!({"exePath": rig.home}), "is not an executable file"),
         (json!({"exePath": "./orphan-script"}), "interpreter"),
-        (json!({"exePath": "./no-server"}), "[stdout] usage: no-server FILE"),
+        (
+            json!({"exePath": "./no-server"}),
+            "[stdout] usage: no-server FILE",
+        ),
         (json!({"cwd": "gone"}), "gone is not a folder"),
     ] {
         rig.configure(settings);
@@ -83,12 +105,18 @@ fn spaces_and_backslashes_reach_the_server() {
         rig.script
     ));
     run(rig.command("status").current_dir("/")).success();
-    assert_eq!(rig.starts()[0]["args"], json!([r"--root=C:\a b\c", r"D:\x"]));
+    assert_eq!(
+        rig.starts()[0]["args"],
+        json!([r"--root=C:\a b\c", r"D:\x"])
+    );
 }
 
 #[test]
 fn the_environment_is_scrubbed_and_env_is_merged_over_it() {
-    let rig = Rig::with(json!({}), json!({"env": {"GITHUB_TOKEN": "given", "CBM_WORKERS": 2}}));
+    let rig = Rig::with(
+        json!({}),
+        json!({"env": {"GITHUB_TOKEN": "given", "CBM_WORKERS": 2}}),
+    );
     let inherited = [
         ("OPENAI_API_KEY", "leak"),
         ("DSH_HOME", "leak"),
@@ -100,9 +128,19 @@ fn the_environment_is_scrubbed_and_env_is_merged_over_it() {
     client.tool_names();
 
     let env = &rig.starts()[0]["env"];
-    assert!(env.as_object().unwrap().values().all(|value| value != "leak"));
+    assert!(
+        env.as_object()
+            .unwrap()
+            .values()
+            .all(|value| value != "leak")
+    );
     assert_eq!(
-        json!([env["GITHUB_TOKEN"], env["CBM_WORKERS"], env["CBM_CACHE_DIR"], env["HOME"]]),
+        json!([
+            env["GITHUB_TOKEN"],
+            env["CBM_WORKERS"],
+            env["CBM_CACHE_DIR"],
+            env["HOME"]
+        ]),
         json!(["given", "2", "/cache", rig.home])
     );
     let status = client.call(STATUS, json!({}));

@@ -20,11 +20,20 @@ async fn tools_and_resources_are_listed_called_and_read() {
 
     let tools = server.tools().await.unwrap();
     assert_eq!(
-        (tools.len(), tools[0].name.as_str(), &tools[0].other["x-new"]),
+        (
+            tools.len(),
+            tools[0].name.as_str(),
+            &tools[0].other["x-new"]
+        ),
         (5, "act", &json!({"a": [1]}))
     );
     assert_eq!(server.resources().await.unwrap()[2].uri, "fake://2");
-    assert_eq!(server.read_resource("fake://2").await.unwrap()[0].text.as_deref(), Some("content"));
+    assert_eq!(
+        server.read_resource("fake://2").await.unwrap()[0]
+            .text
+            .as_deref(),
+        Some("content")
+    );
     assert!(
         matches!(server.request("x/unknown", json!({})).await, Err(Error::Rpc(error)) if error.code == -32601)
     );
@@ -32,15 +41,26 @@ async fn tools_and_resources_are_listed_called_and_read() {
     let calls = (0..100).map(|n| {
         let server = server.clone();
         async move {
-            server.call_tool("act", json!({"text": n.to_string()})).await.unwrap().text() == n.to_string()
+            server
+                .call_tool("act", json!({"text": n.to_string()}))
+                .await
+                .unwrap()
+                .text()
+                == n.to_string()
         }
     });
-    assert_eq!(calls.collect::<tokio::task::JoinSet<_>>().join_all().await, [true; 100]);
+    assert_eq!(
+        calls.collect::<tokio::task::JoinSet<_>>().join_all().await,
+        [true; 100]
+    );
 
     let (sender, progress) = std::sync::mpsc::channel();
-    let call = json!({"name": "act", "arguments": {"progress": 3}, "_meta": {"progressToken": "t"}});
+    let call =
+        json!({"name": "act", "arguments": {"progress": 3}, "_meta": {"progressToken": "t"}});
     server
-        .request_with_progress("tools/call", call, move |params| sender.send(params).unwrap())
+        .request_with_progress("tools/call", call, move |params| {
+            sender.send(params).unwrap()
+        })
         .await
         .unwrap();
     assert_eq!(progress.try_iter().count(), 3);
@@ -57,24 +77,43 @@ async fn every_transition_is_published_in_order() {
         }
     });
 
-    let Err(Error::Crashed(failure)) = server.call_tool("act", json!({"stderr": "bye", "exit": 5})).await
+    let Err(Error::Crashed(failure)) = server
+        .call_tool("act", json!({"stderr": "bye", "exit": 5}))
+        .await
     else {
         panic!("the call survived");
     };
     assert!(
-        matches!(failure.cause, Cause::Exited(exit) if exit.code() == Some(5)) && failure.stderr == "bye"
+        matches!(failure.cause, Cause::Exited(exit) if exit.code() == Some(5))
+            && failure.stderr == "bye"
     );
-    server.watch().wait_for(|status| status.state == State::Ready).await.unwrap();
+    server
+        .watch()
+        .wait_for(|status| status.state == State::Ready)
+        .await
+        .unwrap();
     server.restart();
     assert_eq!(server.ready().await.unwrap().restarts, 2);
     server.stop().await;
     assert!(!rig.starts().iter().any(|start| exists(&start["pid"])));
-    server.configure(Settings { enabled: false, ..settings(&rig) });
+    server.configure(Settings {
+        enabled: false,
+        ..settings(&rig)
+    });
     assert!(matches!(server.tools().await, Err(Error::Disabled)));
 
     states.lock().unwrap().dedup();
-    let expected =
-        ["connecting", "ready", "error", "connecting", "ready", "connecting", "ready", "idle", "disabled"];
+    let expected = [
+        "connecting",
+        "ready",
+        "error",
+        "connecting",
+        "ready",
+        "connecting",
+        "ready",
+        "idle",
+        "disabled",
+    ];
     assert_eq!(json!(*states.lock().unwrap()), json!(expected));
 }
 
@@ -95,8 +134,12 @@ async fn dropping_a_call_cancels_it_and_dropping_the_supervisor_ends_the_server(
 fn dropping_the_runtime_ends_a_server_behind_a_launcher() {
     let rig = Rig::new(json!({"lingerMs": 300_000}));
     let launcher = rig.install("launch", &format!("#!/bin/sh\n'{FAKE}' \"$@\"\nexit\n"));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let server = runtime.block_on(async { Supervisor::new(Settings::command(launcher, [&rig.script])) });
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
+    let server =
+        runtime.block_on(async { Supervisor::new(Settings::command(launcher, [&rig.script])) });
     runtime.block_on(server.ready()).unwrap();
     drop(runtime);
     eventually(|| !exists(&rig.starts()[0]["pid"]));
@@ -105,7 +148,10 @@ fn dropping_the_runtime_ends_a_server_behind_a_launcher() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn an_embedded_bridge_takes_methods_of_its_own_and_settings_from_anywhere() {
     let rig = Rig::new(json!({}));
-    let stored = Arc::new(Mutex::new(Settings { enabled: false, ..settings(&rig) }));
+    let stored = Arc::new(Mutex::new(Settings {
+        enabled: false,
+        ..settings(&rig)
+    }));
     let edited = Arc::clone(&stored);
     let options = BridgeOptions::default().method("app/enable", move |bridge, params| {
         edited.lock().unwrap().enabled = params["on"] == true;
@@ -120,10 +166,17 @@ async fn an_embedded_bridge_takes_methods_of_its_own_and_settings_from_anywhere(
     let serving = tokio::spawn(async move { serving.serve(input, output).await });
 
     let mut host = BufReader::new(host);
-    let request = json!({"jsonrpc": "2.0", "id": 1, "method": "app/enable", "params": {"on": true}});
-    host.write_all(format!("{request}\n").as_bytes()).await.unwrap();
-    let reply: Value = serde_json::from_str(&host.lines().next_line().await.unwrap().unwrap()).unwrap();
-    assert_eq!(json!([reply["result"]["state"], reply["result"]["toolCount"]]), json!(["ready", 2]));
+    let request =
+        json!({"jsonrpc": "2.0", "id": 1, "method": "app/enable", "params": {"on": true}});
+    host.write_all(format!("{request}\n").as_bytes())
+        .await
+        .unwrap();
+    let reply: Value =
+        serde_json::from_str(&host.lines().next_line().await.unwrap().unwrap()).unwrap();
+    assert_eq!(
+        json!([reply["result"]["state"], reply["result"]["toolCount"]]),
+        json!(["ready", 2])
+    );
     serving.await.unwrap().unwrap();
     bridge.shutdown().await;
     assert!(!exists(&rig.starts()[0]["pid"]));

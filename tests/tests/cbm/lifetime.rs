@@ -8,7 +8,10 @@ use crate::rig::*;
 /// A server that ignores both the end of its stdin and SIGTERM, behind a launcher that forwards nothing.
 fn stubborn() -> (Rig, McpClient) {
     let rig = Rig::new(json!({"lingerMs": 300_000}));
-    let launcher = rig.install("launch", &format!("#!/bin/sh\n(trap '' TERM; exec '{FAKE}' \"$@\")\nexit\n"));
+    let launcher = rig.install(
+        "launch",
+        &format!("#!/bin/sh\n(trap '' TERM; exec '{FAKE}' \"$@\")\nexit\n"),
+    );
     rig.configure(json!({ "exePath": launcher }));
     let mut client = rig.serve();
     client.call("act", json!({})).success();
@@ -74,7 +77,11 @@ fn fifty_reloads_leave_one_server() {
     }
     client.call("act", json!({})).success();
     assert_eq!(status(&mut client)["restarts"], 50);
-    assert!(rig.starts().iter().all(|start| start["rivals"] == json!([])));
+    assert!(
+        rig.starts()
+            .iter()
+            .all(|start| start["rivals"] == json!([]))
+    );
     #[cfg(target_os = "linux")]
     assert_eq!(children(client.pid()).len(), 2, "the server and its guard");
 
@@ -98,7 +105,10 @@ fn a_shared_daemon_and_another_bridges_server_are_left_alone() {
     assert!(client.close().success());
 
     assert!(
-        signal("TERM", std::fs::read_to_string(rig.path("daemon")).unwrap().trim()),
+        signal(
+            "TERM",
+            std::fs::read_to_string(rig.path("daemon")).unwrap().trim()
+        ),
         "the daemon had gone"
     );
     other.call("act", json!({})).success();

@@ -10,10 +10,15 @@ fn a_request_that_would_end_the_real_server_is_refused_without_queueing() {
     let rig = Rig::new(json!({}));
     let mut client = rig.serve();
     for _ in 0..4 {
-        client.send("tools/call", json!({"name": "index_repository", "arguments": {"silent": true}}));
+        client.send(
+            "tools/call",
+            json!({"name": "index_repository", "arguments": {"silent": true}}),
+        );
     }
     eventually(|| rig.read("tools/call").len() == 4);
-    let text = client.call("act", json!({"padding": "x".repeat(10 << 20)})).failure();
+    let text = client
+        .call("act", json!({"padding": "x".repeat(10 << 20)}))
+        .failure();
     assert_contains(text, &["the limit is 10485760"]);
     assert_eq!(rig.read("tools/call").len(), 4);
 }
@@ -22,17 +27,30 @@ fn a_request_that_would_end_the_real_server_is_refused_without_queueing() {
 fn a_request_too_long_to_read_is_refused_under_its_own_id() {
     let rig = Rig::new(json!({}));
     let mut client = rig.serve();
-    let refusal = client.request("tools/call", json!({"name": "act", "padding": "x".repeat(64 << 20)}));
-    assert_contains(&refusal["error"]["message"], &["longer than 67108864 bytes"]);
+    let refusal = client.request(
+        "tools/call",
+        json!({"name": "act", "padding": "x".repeat(64 << 20)}),
+    );
+    assert_contains(
+        &refusal["error"]["message"],
+        &["longer than 67108864 bytes"],
+    );
     client.call("act", json!({})).success();
 }
 
 #[test]
 fn payloads_of_any_depth_pass() {
     let rig = Rig::new(json!({}));
-    let result = format!("{{\"deep\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    let result = format!(
+        "{{\"deep\":{}{}}}",
+        "[".repeat(100_000),
+        "]".repeat(100_000)
+    );
     let call = json!({"name": "act", "arguments": {"result": result}});
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     let reply = runtime.block_on(async {
         cbm_bridge::Supervisor::new(cbm_bridge::Settings::command(FAKE, [&rig.script]))
             .request("tools/call", call)
@@ -46,10 +64,16 @@ fn a_config_that_is_too_long_or_too_deep_is_refused() {
     let rig = Rig::new(json!({}));
     for (content, problem) in [
         ("# a log\n".repeat(140_000), "larger than 1 MiB"),
-        (format!("env: {}{}", "[".repeat(200), "]".repeat(200)), "recursion limit"),
+        (
+            format!("env: {}{}", "[".repeat(200), "]".repeat(200)),
+            "recursion limit",
+        ),
     ] {
         rig.save(content);
-        assert_contains(run(&mut rig.command("status")).failure(), &["cbm.yaml", problem]);
+        assert_contains(
+            run(&mut rig.command("status")).failure(),
+            &["cbm.yaml", problem],
+        );
     }
 }
 
@@ -57,5 +81,8 @@ fn a_config_that_is_too_long_or_too_deep_is_refused() {
 fn a_servers_refusal_is_cut_and_cannot_drive_the_terminal() {
     let rig = Rig::new(json!({"refusal": format!("\x1b[2Jno licence{}", ".".repeat(50_000))}));
     let message = run(&mut rig.command("status")).failure();
-    assert!(message.contains("no licence") && !message.contains('\x1b') && message.len() < 2200, "{message}");
+    assert!(
+        message.contains("no licence") && !message.contains('\x1b') && message.len() < 2200,
+        "{message}"
+    );
 }

@@ -39,20 +39,35 @@ impl Workload for Mixed<'_> {
     fn next_call(&mut self, number: usize, random: &mut fastrand::Rng) -> (Value, Expected) {
         let is_due = |period| number % period == period - 1;
         if is_due(CALLS_PER_KILL)
-            && let Some(server) = self.answering.take().filter(|pid| children(self.bridge).contains(pid))
+            && let Some(server) = self
+                .answering
+                .take()
+                .filter(|pid| children(self.bridge).contains(pid))
         {
             self.kills += usize::from(signal("KILL", server));
         }
         if is_due(CALLS_PER_SAVE) {
-            self.rig.configure(json!({"maxChildren": MAX_CHILDREN, "env": {"ROUND": number}}));
+            self.rig
+                .configure(json!({"maxChildren": MAX_CHILDREN, "env": {"ROUND": number}}));
             self.relaunches += 1;
         }
 
         // The third workspace is one too many, so each call from it displaces a server.
-        let workspace = self.workspaces[if random.u32(..300) == 0 { 2 } else { random.usize(..2) }].clone();
+        let workspace = self.workspaces[if random.u32(..300) == 0 {
+            2
+        } else {
+            random.usize(..2)
+        }]
+        .clone();
         let meta = json!({"dsh/cwd": workspace, "progressToken": number});
         let own = |name| {
-            (json!({"name": name, "_meta": meta}), Expected { text: None, workspace: workspace.clone() })
+            (
+                json!({"name": name, "_meta": meta}),
+                Expected {
+                    text: None,
+                    workspace: workspace.clone(),
+                },
+            )
         };
         if is_due(CALLS_PER_RESTART) {
             self.relaunches += 1;
@@ -67,21 +82,36 @@ impl Workload for Mixed<'_> {
             _ => json!({}),
         };
         script["text"] = format!("答 {number}").into();
-        let long = script["textBytes"].as_u64().map(|bytes| "x".repeat(bytes as usize));
+        let long = script["textBytes"]
+            .as_u64()
+            .map(|bytes| "x".repeat(bytes as usize));
         let text = long.or_else(|| script["text"].as_str().map(String::from));
-        (json!({"name": "act", "arguments": script, "_meta": meta}), Expected { text, workspace })
+        (
+            json!({"name": "act", "arguments": script, "_meta": meta}),
+            Expected { text, workspace },
+        )
     }
 
     fn check(&mut self, expected: Expected, response: &Value) {
         let result = ToolResult::from_response(response);
         match expected.text {
-            None => assert_eq!(result.structured["workspace"], json!(expected.workspace), "{response}"),
+            None => assert_eq!(
+                result.structured["workspace"],
+                json!(expected.workspace),
+                "{response}"
+            ),
             Some(_)
-                if result.text.starts_with("the server failed during the call: it was ended by signal 9") =>
+                if result
+                    .text
+                    .starts_with("the server failed during the call: it was ended by signal 9") =>
             {
                 self.crashed += 1;
             }
-            Some(_) if result.text.starts_with("the server was stopped or restarted during the call") => {
+            Some(_)
+                if result
+                    .text
+                    .starts_with("the server was stopped or restarted during the call") =>
+            {
                 self.interrupted += 1;
             }
             Some(text) => {
@@ -112,14 +142,23 @@ fn no_answer_is_wrong_and_no_call_runs_twice_while_servers_are_killed() {
         interrupted: 0,
     };
     sustain_load(&mut client, &mut load);
-    let Mixed { kills, relaunches, crashed, interrupted, .. } = load;
+    let Mixed {
+        kills,
+        relaunches,
+        crashed,
+        interrupted,
+        ..
+    } = load;
     eprintln!("{kills} kills failed {crashed} calls, and {relaunches} relaunches {interrupted}");
     assert!(kills >= 10 && (1..=kills * CALLS_AT_A_SERVER).contains(&crashed));
     assert!(interrupted <= relaunches * MAX_CHILDREN * CALLS_AT_A_SERVER);
 
     let mut seen = HashSet::new();
     for call in rig.read("tools/call") {
-        assert!(seen.insert(call["params"]["arguments"]["text"].to_string()), "sent twice: {call}");
+        assert!(
+            seen.insert(call["params"]["arguments"]["text"].to_string()),
+            "sent twice: {call}"
+        );
     }
     eventually(|| children(client.pid()).len() <= 2 * MAX_CHILDREN);
     assert!(client.close().success());

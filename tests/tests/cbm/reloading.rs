@@ -21,14 +21,30 @@ fn a_section_of_dshs_settings_is_followed_and_the_other_sections_are_not() {
 
     rig.save(document("light", "  exepath: x\n"));
     let status = status_when(&mut client, |status| status["warnings"] != json!([]));
-    assert_contains(&status["warnings"], &["`exepath`", "the nearest is `exePath`"]);
-    assert_eq!(json!([status["state"], status["restarts"]]), json!(["ready", 0]));
+    assert_contains(
+        &status["warnings"],
+        &["`exepath`", "the nearest is `exePath`"],
+    );
+    assert_eq!(
+        json!([status["state"], status["restarts"]]),
+        json!(["ready", 0])
+    );
 
-    fs::write(rig.path("cbm.yaml"), document("light", "  enabled: false\n")).unwrap();
+    fs::write(
+        rig.path("cbm.yaml"),
+        document("light", "  enabled: false\n"),
+    )
+    .unwrap();
     notification(&mut client, "notifications/tools/list_changed");
     assert_eq!(client.tool_names(), [STATUS, RESTART]);
-    assert_contains(client.call("act", json!({})).failure(), &["disabled", "enabled: true"]);
-    assert_contains(client.call(RESTART, json!({})).success(), &["state: disabled"]);
+    assert_contains(
+        client.call("act", json!({})).failure(),
+        &["disabled", "enabled: true"],
+    );
+    assert_contains(
+        client.call(RESTART, json!({})).success(),
+        &["state: disabled"],
+    );
     assert!(!exists(&rig.starts()[0]["pid"]));
 
     rig.save(document("light", ""));
@@ -41,18 +57,23 @@ fn a_broken_or_missing_file_keeps_the_running_settings() {
     let rig = Rig::new(json!({}));
     let mut client = rig.serve();
     client.tool_names();
-    for (content, problem) in
-        [("exePath: [unclosed\n", "line 2"), ("extraArgs: it's\n", "quote is never closed")]
-    {
+    for (content, problem) in [
+        ("exePath: [unclosed\n", "line 2"),
+        ("extraArgs: it's\n", "quote is never closed"),
+    ] {
         rig.save(content);
-        status_when(&mut client, |status| status["configError"].to_string().contains(problem));
+        status_when(&mut client, |status| {
+            status["configError"].to_string().contains(problem)
+        });
         assert_contains(
             client.call(STATUS, json!({})).success(),
             &["state: ready", "cbm.yaml", "Fix the config"],
         );
     }
     fs::remove_file(rig.path("cbm.yaml")).unwrap();
-    status_when(&mut client, |status| status["configError"].to_string().contains("No such file"));
+    status_when(&mut client, |status| {
+        status["configError"].to_string().contains("No such file")
+    });
     client.call("act", json!({})).success();
 
     rig.configure(json!({}));
@@ -67,7 +88,10 @@ fn a_file_that_is_broken_from_the_start_runs_nothing_until_it_is_fixed() {
     let mut client = rig.serve();
     assert_eq!(client.tool_names(), [STATUS, RESTART]);
     assert_eq!(status(&mut client)["state"], "error");
-    assert_contains(client.call("act", json!({})).failure(), &["enabled: expected true or false"]);
+    assert_contains(
+        client.call("act", json!({})).failure(),
+        &["enabled: expected true or false"],
+    );
 
     rig.configure(json!({}));
     notification(&mut client, "notifications/tools/list_changed");
@@ -81,7 +105,10 @@ fn a_restart_straight_after_a_save_uses_the_new_settings() {
     client.tool_names();
     rig.configure(json!({"cwd": rig.folder("moved")}));
     let report = client.call(RESTART, json!({})).structured;
-    assert_eq!(json!([report["state"], report["workspace"]]), json!(["ready", rig.path("moved")]));
+    assert_eq!(
+        json!([report["state"], report["workspace"]]),
+        json!(["ready", rig.path("moved")])
+    );
 }
 
 #[test]

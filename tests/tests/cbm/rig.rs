@@ -34,7 +34,11 @@ impl Rig {
         if script["startAfter"] == true {
             script["startAfter"] = json!(home.join("start"));
         }
-        let rig = Self { _folder: folder, home, script: script.to_string() };
+        let rig = Self {
+            _folder: folder,
+            home,
+            script: script.to_string(),
+        };
         rig.configure(settings);
         rig
     }
@@ -56,7 +60,10 @@ impl Rig {
     /// Settings that run the scripted server, with `changes` on top.
     pub fn settings(&self, changes: Value) -> Value {
         let mut settings = json!({"exePath": FAKE, "extraArgs": [self.script]});
-        settings.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        settings
+            .as_object_mut()
+            .unwrap()
+            .extend(changes.as_object().unwrap().clone());
         settings
     }
 
@@ -89,7 +96,9 @@ impl Rig {
 
     pub fn command(&self, subcommand: &str) -> Command {
         let mut command = command("dsh-cbm", &self.home);
-        command.args([subcommand, "--config"]).arg(self.path("cbm.yaml"));
+        command
+            .args([subcommand, "--config"])
+            .arg(self.path("cbm.yaml"));
         if subcommand == "serve" {
             command.stderr(fs::File::create(self.path("log")).map(Stdio::from).unwrap());
         }
@@ -106,7 +115,10 @@ impl Rig {
 
     /// The messages with this method that any of the servers has read.
     pub fn read(&self, method: &str) -> Vec<Value> {
-        self.journal("read").into_iter().filter(|message| message["method"] == method).collect()
+        self.journal("read")
+            .into_iter()
+            .filter(|message| message["method"] == method)
+            .collect()
     }
 
     pub fn journal(&self, kind: &str) -> Vec<Value> {
@@ -170,9 +182,13 @@ pub fn exists(pid: impl std::fmt::Display) -> bool {
 pub fn children(pid: u32) -> Vec<String> {
     let stats = fs::read_dir("/proc").unwrap().flatten();
     let stats = stats.filter_map(|entry| fs::read_to_string(entry.path().join("stat")).ok());
-    let is_child =
-        |stat: &String| stat.rsplit_once(") ").unwrap().1.split(' ').nth(1) == Some(&pid.to_string());
-    stats.filter(is_child).map(|stat| stat.split(' ').next().unwrap().to_owned()).collect()
+    let is_child = |stat: &String| {
+        stat.rsplit_once(") ").unwrap().1.split(' ').nth(1) == Some(&pid.to_string())
+    };
+    stats
+        .filter(is_child)
+        .map(|stat| stat.split(' ').next().unwrap().to_owned())
+        .collect()
 }
 
 #[track_caller]

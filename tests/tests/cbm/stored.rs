@@ -14,7 +14,11 @@ const INSTRUCTIONS: &str = include_str!("samples/instructions.v1.json");
 fn hosted(rig: &Rig) -> McpClient {
     let mut serve = command("dsh-cbm", &rig.home);
     McpClient::start(
-        serve.arg("serve").env("DSH_HOME", &rig.home).env("DSH_GRAPHS_ROW", "{}").env("DSH_LOG", "off"),
+        serve
+            .arg("serve")
+            .env("DSH_HOME", &rig.home)
+            .env("DSH_GRAPHS_ROW", "{}")
+            .env("DSH_LOG", "off"),
     )
 }
 
@@ -33,7 +37,10 @@ fn saved_settings_of_format_1_are_read() {
     let rig = Rig::new(json!({}));
     fs::write(rig.path("dsh-cbm.yaml"), SETTINGS).unwrap();
     let status = status(&mut hosted(&rig));
-    assert_eq!(json!([status["state"], status["warnings"]]), json!(["disabled", []]));
+    assert_eq!(
+        json!([status["state"], status["warnings"]]),
+        json!(["disabled", []])
+    );
     assert_eq!(
         ["cwd", "exePath", "extraArgs", "env"].map(|key| status["config"][key].clone()),
         [
@@ -48,11 +55,25 @@ fn saved_settings_of_format_1_are_read() {
 #[test]
 fn settings_are_saved_in_format_1_for_their_owner_alone() {
     let rig = Rig::new(json!({}));
-    fs::write(rig.path("settings.yaml"), "version: 9\ncodebase-memory-mcp: {enabled: false}\n").unwrap();
-    assert_eq!(hosted(&rig).request("dsh/adopt", section())["result"]["form"]["cwd"], "~/my project");
+    fs::write(
+        rig.path("settings.yaml"),
+        "version: 9\ncodebase-memory-mcp: {enabled: false}\n",
+    )
+    .unwrap();
+    assert_eq!(
+        hosted(&rig).request("dsh/adopt", section())["result"]["form"]["cwd"],
+        "~/my project"
+    );
 
-    let lines = |text: &str| text.lines().map(String::from).collect::<std::collections::BTreeSet<_>>();
-    assert_eq!(lines(&fs::read_to_string(rig.path("dsh-cbm.yaml")).unwrap()), lines(SETTINGS));
+    let lines = |text: &str| {
+        text.lines()
+            .map(String::from)
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(
+        lines(&fs::read_to_string(rig.path("dsh-cbm.yaml")).unwrap()),
+        lines(SETTINGS)
+    );
     let metadata = rig.path("dsh-cbm.yaml").metadata().unwrap();
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&metadata) & 0o077, 0);
 }
@@ -63,21 +84,44 @@ fn saved_settings_of_a_newer_format_are_refused_and_left_alone() {
     let newer = SETTINGS.replace("version: 1", "version: 2");
     fs::write(rig.path("dsh-cbm.yaml"), &newer).unwrap();
     let mut client = hosted(&rig);
-    assert_contains(&status(&mut client)["configError"], &["dsh-cbm.yaml", "newer release"]);
-    assert_contains(&client.request("dsh/adopt", json!({"enabled": true}))["error"], &["newer release"]);
+    assert_contains(
+        &status(&mut client)["configError"],
+        &["dsh-cbm.yaml", "newer release"],
+    );
+    assert_contains(
+        &client.request("dsh/adopt", json!({"enabled": true}))["error"],
+        &["newer release"],
+    );
     assert_eq!(fs::read_to_string(rig.path("dsh-cbm.yaml")).unwrap(), newer);
 }
 
 #[test]
 fn a_saved_section_that_json_cannot_hold_fails_the_edit() {
     let rig = Rig::new(json!({}));
-    fs::write(rig.path("dsh-cbm.yaml"), "codebase-memory-mcp: {enabled: false, env: {[a]: b}}").unwrap();
-    assert_contains(&hosted(&rig).request("dsh/adopt", section())["error"], &["the saved settings"]);
+    fs::write(
+        rig.path("dsh-cbm.yaml"),
+        "codebase-memory-mcp: {enabled: false, env: {[a]: b}}",
+    )
+    .unwrap();
+    assert_contains(
+        &hosted(&rig).request("dsh/adopt", section())["error"],
+        &["the saved settings"],
+    );
 }
 
 #[test]
 fn instructions_of_format_1_are_read() {
-    let rig = Rig::with(json!({}), json!({"exePath": "no-such-server", "extraArgs": "--a"}));
-    fs::write(rig.folder(".cache/dsh-cbm").join("395e81495efa532b.json"), INSTRUCTIONS).unwrap();
-    assert_eq!(rig.serve().handshake["instructions"], "Search the graph first.");
+    let rig = Rig::with(
+        json!({}),
+        json!({"exePath": "no-such-server", "extraArgs": "--a"}),
+    );
+    fs::write(
+        rig.folder(".cache/dsh-cbm").join("395e81495efa532b.json"),
+        INSTRUCTIONS,
+    )
+    .unwrap();
+    assert_eq!(
+        rig.serve().handshake["instructions"],
+        "Search the graph first."
+    );
 }

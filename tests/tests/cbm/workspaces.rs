@@ -8,7 +8,10 @@ use serde_json::{Value, json};
 use crate::rig::*;
 
 fn begin_in(client: &mut McpClient, workspace: &Path, script: Value) -> u64 {
-    client.send("tools/call", json!({"name": "act", "arguments": script, "_meta": {"dsh/cwd": workspace}}))
+    client.send(
+        "tools/call",
+        json!({"name": "act", "arguments": script, "_meta": {"dsh/cwd": workspace}}),
+    )
 }
 
 /// The folder of the server that answers a call from `workspace`.
@@ -34,10 +37,19 @@ fn each_workspace_has_its_own_server_however_it_is_spelled() {
     }
     eventually(|| rig.starts().len() == 3);
 
-    let status = client.request("tools/call", json!({"name": STATUS, "_meta": {"dsh/cwd": a}}));
-    assert_contains(ToolResult::from_response(&status).success(), &["/a (the workspace)", "项目 b ("]);
+    let status = client.request(
+        "tools/call",
+        json!({"name": STATUS, "_meta": {"dsh/cwd": a}}),
+    );
+    assert_contains(
+        ToolResult::from_response(&status).success(),
+        &["/a (the workspace)", "项目 b ("],
+    );
     let id = begin_in(&mut client, &rig.path("gone"), json!({}));
-    assert_contains(ToolResult::from_response(&client.response(id)).failure(), &["gone is not a folder"]);
+    assert_contains(
+        ToolResult::from_response(&client.response(id)).failure(),
+        &["gone is not a folder"],
+    );
     assert_eq!(rig.starts().len(), 3);
 }
 
@@ -52,18 +64,25 @@ fn a_configured_cwd_wins() {
 
     rig.configure(json!({}));
     client.call(RESTART, json!({})).success();
-    assert_eq!(served_from(&mut client, &rig.path("a")), json!(rig.path("a")));
+    assert_eq!(
+        served_from(&mut client, &rig.path("a")),
+        json!(rig.path("a"))
+    );
 }
 
 #[test]
 fn the_hosts_first_root_is_the_default_workspace() {
     let rig = Rig::new(json!({}));
-    let mut client =
-        McpClient::start_with(&mut rig.command("serve"), json!({"roots": {"listChanged": true}}));
+    let mut client = McpClient::start_with(
+        &mut rig.command("serve"),
+        json!({"roots": {"listChanged": true}}),
+    );
     for name in ["my project", "next"] {
         let uri = format!("file://{}", rig.folder(name).display()).replace(' ', "%20");
         let asked = client.receive(|message| message["method"] == "roots/list");
-        client.write(&json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"roots": [{"uri": uri}]}}));
+        client.write(
+            &json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"roots": [{"uri": uri}]}}),
+        );
         assert_eq!(default_folder(&mut client), json!(rig.path(name)));
         client.notify("notifications/roots/list_changed", json!({}));
     }
@@ -76,11 +95,15 @@ fn the_hosts_first_root_is_the_default_workspace() {
 
 #[test]
 fn at_the_limit_the_least_recently_used_server_makes_room_but_never_a_busy_one() {
-    let rig = Rig::with(json!({"noteRivals": true, "lingerMs": 100}), json!({"maxChildren": 2}));
+    let rig = Rig::with(
+        json!({"noteRivals": true, "lingerMs": 100}),
+        json!({"maxChildren": 2}),
+    );
     let [a, b, c] = ["a", "b", "c"].map(|name| rig.folder(name));
     let mut client = rig.serve();
     client.tool_names();
-    let busy = [&a, &b].map(|workspace| begin_in(&mut client, workspace, json!({"waitFor": rig.path("go")})));
+    let busy = [&a, &b]
+        .map(|workspace| begin_in(&mut client, workspace, json!({"waitFor": rig.path("go")})));
     eventually(|| rig.read("tools/call").len() == 2);
 
     let waiting = begin_in(&mut client, &c, json!({}));
@@ -90,7 +113,11 @@ fn at_the_limit_the_least_recently_used_server_makes_room_but_never_a_busy_one()
     for id in busy.into_iter().chain([waiting]) {
         ToolResult::from_response(&client.response(id)).success();
     }
-    assert!(rig.starts().iter().all(|start| start["rivals"].as_array().unwrap().len() < 2));
+    assert!(
+        rig.starts()
+            .iter()
+            .all(|start| start["rivals"].as_array().unwrap().len() < 2)
+    );
 }
 
 #[test]
@@ -100,9 +127,17 @@ fn idle_servers_are_stopped_except_the_one_used_last() {
     default_folder(&mut client);
     served_from(&mut client, &rig.folder("a"));
     served_from(&mut client, &rig.folder("b"));
-    eventually(|| rig.starts().iter().map(|start| exists(&start["pid"])).eq([false, false, true]));
+    eventually(|| {
+        rig.starts()
+            .iter()
+            .map(|start| exists(&start["pid"]))
+            .eq([false, false, true])
+    });
     assert_eq!(client.tool_names().len(), 4);
-    assert_eq!(served_from(&mut client, &rig.path("a")), json!(rig.path("a")));
+    assert_eq!(
+        served_from(&mut client, &rig.path("a")),
+        json!(rig.path("a"))
+    );
     assert!(client.unclaimed().is_empty());
 }
 
@@ -113,12 +148,21 @@ fn on_a_change_all_old_servers_have_gone_before_any_new_one_starts() {
     default_folder(&mut client);
     served_from(&mut client, &rig.folder("a"));
     rig.configure(json!({"extraArgs": [rig.script, "new"]}));
-    status_when(&mut client, |status| status["state"] == "connecting" || status["restarts"] == 1);
+    status_when(&mut client, |status| {
+        status["state"] == "connecting" || status["restarts"] == 1
+    });
     served_from(&mut client, &rig.folder("b"));
 
     eventually(|| rig.starts().len() == 5);
     for start in &rig.starts()[2..] {
         assert_eq!(start["args"], json!(["new"]));
-        assert!(start["rivals"].as_array().unwrap().iter().all(|args| *args == json!(["new"])), "{start}");
+        assert!(
+            start["rivals"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|args| *args == json!(["new"])),
+            "{start}"
+        );
     }
 }

@@ -9,17 +9,33 @@ use nebula_client::testing::{FakeServer, ServerOptions, movies};
 const PASSWORD: &str = "tidalKumquat77";
 
 fn scenario(name: &str) {
-    let options = ServerOptions { password: PASSWORD.into(), ..ServerOptions::default() };
-    let (home, nebula) = (tempfile::tempdir().unwrap(), FakeServer::start(options, movies::answer));
+    let options = ServerOptions {
+        password: PASSWORD.into(),
+        ..ServerOptions::default()
+    };
+    let (home, nebula) = (
+        tempfile::tempdir().unwrap(),
+        FakeServer::start(options, movies::answer),
+    );
     let outcome = run(node(home.path())
         .arg("--test-reporter=spec")
         .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/dsh/e2e/{name}.test.js")))
         .env("DSH_GRAPHS_BINARIES", binary("dsh-cbm").parent().unwrap())
         .env("NEBULA_PORT", nebula.address().port().to_string())
         .env("NEBULA_PASSWORD", PASSWORD));
-    assert_eq!(outcome.code, Some(0), "{}\n{}", outcome.stdout, outcome.stderr);
+    assert_eq!(
+        outcome.code,
+        Some(0),
+        "{}\n{}",
+        outcome.stdout,
+        outcome.stderr
+    );
     assert!(nebula.logins() > 0);
-    assert_eq!(nebula.open_sessions(), 0, "unloading closes the database's sessions");
+    assert_eq!(
+        nebula.open_sessions(),
+        0,
+        "unloading closes the database's sessions"
+    );
 }
 
 #[test]

@@ -15,7 +15,10 @@ fn a_request_that_cannot_be_parsed_is_still_answered() {
             ));
             let answer = server.response(id);
             let message = answer["error"]["message"].as_str().unwrap();
-            assert!(message.starts_with("cannot read this tools/call request"), "{answer}");
+            assert!(
+                message.starts_with("cannot read this tools/call request"),
+                "{answer}"
+            );
         }
         assert!(!server.tool_names().is_empty());
     }

@@ -29,9 +29,15 @@ impl Edits<'_> {
         let version = self.versions[module];
         self.rig.write(
             "draft",
-            &format!("def hub_{module}(): pass\ndef v{version}_of_{module}():\n    hub_{module}()\n"),
+            &format!(
+                "def hub_{module}(): pass\ndef v{version}_of_{module}():\n    hub_{module}()\n"
+            ),
         );
-        std::fs::rename(self.rig.home.join("draft"), self.rig.root().join(format!("m{module}.py"))).unwrap();
+        std::fs::rename(
+            self.rig.home.join("draft"),
+            self.rig.root().join(format!("m{module}.py")),
+        )
+        .unwrap();
     }
 }
 
@@ -54,17 +60,49 @@ impl Workload for Edits<'_> {
         let (hub, version) = (format!("hub_{module}"), self.versions[module]);
         let caller = Expected::Caller { module, version };
         let (tool, arguments, expected) = match random.u32(..20) {
-            0..5 => ("query_graph", json!({"question": format!("who calls {hub}")}), caller),
+            0..5 => (
+                "query_graph",
+                json!({"question": format!("who calls {hub}")}),
+                caller,
+            ),
             5..8 => ("get_node", json!({"label": hub}), caller),
             8..10 => ("get_neighbors", json!({"label": hub}), caller),
             10..12 => ("get_impact", json!({"targets": [hub]}), caller),
-            12..14 => ("get_node", json!({"label": format!("v{}_of_{module}", version - 1)}), Expected::Miss),
-            14 => ("shortest_path", json!({"source": "main", "target": "load"}), Expected::Text("in 1 hop")),
-            15 => ("query_graph", json!({"question": "settings on disk"}), Expected::Text("load app.py:1")),
-            16 => ("graph_stats", json!({}), Expected::Text("Files: 7\nNodes: 21\nEdges: 21")),
-            17 => ("graphify_project_resource", json!({"resource": "report"}), Expected::Text("- Nodes: 21")),
-            18 => ("get_impact", json!({}), Expected::Text("Changing 12 symbols")),
-            _ => ("graphify_status", json!({}), Expected::Text("7 files, 21 nodes")),
+            12..14 => (
+                "get_node",
+                json!({"label": format!("v{}_of_{module}", version - 1)}),
+                Expected::Miss,
+            ),
+            14 => (
+                "shortest_path",
+                json!({"source": "main", "target": "load"}),
+                Expected::Text("in 1 hop"),
+            ),
+            15 => (
+                "query_graph",
+                json!({"question": "settings on disk"}),
+                Expected::Text("load app.py:1"),
+            ),
+            16 => (
+                "graph_stats",
+                json!({}),
+                Expected::Text("Files: 7\nNodes: 21\nEdges: 21"),
+            ),
+            17 => (
+                "graphify_project_resource",
+                json!({"resource": "report"}),
+                Expected::Text("- Nodes: 21"),
+            ),
+            18 => (
+                "get_impact",
+                json!({}),
+                Expected::Text("Changing 12 symbols"),
+            ),
+            _ => (
+                "graphify_status",
+                json!({}),
+                Expected::Text("7 files, 21 nodes"),
+            ),
         };
         (json!({"name": tool, "arguments": arguments}), expected)
     }
@@ -90,7 +128,10 @@ impl Workload for Edits<'_> {
 #[ignore = "a load test"]
 fn every_answer_is_as_new_as_the_files_were_when_it_was_asked_for() {
     let rig = Rig::new();
-    let mut edits = Edits { rig: &rig, versions: [1; MODULES] };
+    let mut edits = Edits {
+        rig: &rig,
+        versions: [1; MODULES],
+    };
     (0..MODULES).for_each(|module| edits.save(module));
     rig.run(&["build"]).success();
     let mut server = rig.serve("");

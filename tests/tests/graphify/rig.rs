@@ -19,13 +19,18 @@ impl Rig {
     /// With the repository `my app`, which has `app.py`.
     pub fn new() -> Self {
         let guard = tempfile::tempdir().unwrap();
-        let rig = Self { home: guard.path().canonicalize().unwrap(), _guard: guard };
+        let rig = Self {
+            home: guard.path().canonicalize().unwrap(),
+            _guard: guard,
+        };
         rig.repository("my app", &[("app.py", APP)]);
         rig
     }
 
     pub fn repository(&self, name: &str, files: &[(&str, &str)]) -> PathBuf {
-        files.iter().for_each(|(path, text)| self.write(&format!("{name}/{path}"), text));
+        files
+            .iter()
+            .for_each(|(path, text)| self.write(&format!("{name}/{path}"), text));
         for step in ["init -q -b main", "add -A", "commit -q -m first"] {
             self.git(name, step);
         }
@@ -34,9 +39,17 @@ impl Rig {
 
     pub fn git(&self, folder: &str, arguments: &str) -> String {
         let mut git = Command::new("git");
-        git.args(["-c", "user.name=test", "-c", "user.email=test@example.invalid"])
-            .args(arguments.split(' '));
-        run(git.current_dir(self.home.join(folder)).env("HOME", &self.home)).success()
+        git.args([
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ])
+        .args(arguments.split(' '));
+        run(git
+            .current_dir(self.home.join(folder))
+            .env("HOME", &self.home))
+        .success()
     }
 
     pub fn root(&self) -> PathBuf {
@@ -57,9 +70,16 @@ impl Rig {
     pub fn script(&self, name: &str, body: &str) {
         // Another process copies it: a file that we had open for writing could be busy in a sibling test's fork.
         self.write("draft", &format!("#!/bin/sh\n{body}\n"));
-        std::fs::set_permissions(self.home.join("draft"), std::fs::Permissions::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(
+            self.home.join("draft"),
+            std::fs::Permissions::from_mode(0o755),
+        )
+        .unwrap();
         std::fs::create_dir_all(self.home.join("bin")).unwrap();
-        run(Command::new("cp").arg(self.home.join("draft")).arg(self.home.join("bin").join(name))).success();
+        run(Command::new("cp")
+            .arg(self.home.join("draft"))
+            .arg(self.home.join("bin").join(name)))
+        .success();
     }
 
     /// A command in the repository, with nothing of the user's in its environment.
@@ -67,7 +87,11 @@ impl Rig {
         let mut path = OsString::from(self.home.join("bin"));
         path.push(":/usr/bin:/bin");
         let mut command = command("dsh-graphify", &self.home);
-        command.env_clear().env("HOME", &self.home).env("PATH", path).env("DO_NOT_TRACK", "1");
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("PATH", path)
+            .env("DO_NOT_TRACK", "1");
         command.current_dir(self.root()).args(arguments);
         command
     }
@@ -88,6 +112,10 @@ impl Rig {
 
     pub fn copy_in(&self, folder: &Path) {
         std::fs::remove_dir_all(self.root()).unwrap();
-        run(Command::new("cp").arg("-R").arg(folder.join(".")).arg(self.root())).success();
+        run(Command::new("cp")
+            .arg("-R")
+            .arg(folder.join("."))
+            .arg(self.root()))
+        .success();
     }
 }

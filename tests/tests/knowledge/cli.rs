@@ -28,37 +28,71 @@ fn a_note_is_saved_found_read_deleted_and_brought_back() {
         home.run(&["graph", "Kelp", "--json"]).json()["edges"],
         json!([{"source": "Sea", "target": "wiki/概念/Kelp", "weight": 1}])
     );
-    assert_eq!(home.run(&["index", "--category", "note", "--json"]).json()["entries"][0]["path"], "Sea");
+    assert_eq!(
+        home.run(&["index", "--category", "note", "--json"]).json()["entries"][0]["path"],
+        "Sea"
+    );
     assert_eq!(
         home.run(&["check"]).success(),
         "Broken links: 1\n  Sea -> Atlantis\nOrphans: 0\nWaiting drafts: 1\n  wiki/概念/Kelp <- 资料/Kelp is a plant\n"
     );
     home.run(&["check", "--strict"]).failure();
-    assert!(home.run(&["organize"]).failure().contains("no model is configured"));
+    assert!(
+        home.run(&["organize"])
+            .failure()
+            .contains("no model is configured")
+    );
 
     home.run(&["delete", "Kelp"]).success();
-    assert!(home.run(&["read", "wiki/概念/Kelp"]).failure().contains("there is no page"));
-    assert_eq!(home.run(&["undo"]).success(), "Undid the deletion of wiki/概念/Kelp\n  wiki/概念/Kelp\n");
+    assert!(
+        home.run(&["read", "wiki/概念/Kelp"])
+            .failure()
+            .contains("there is no page")
+    );
+    assert_eq!(
+        home.run(&["undo"]).success(),
+        "Undid the deletion of wiki/概念/Kelp\n  wiki/概念/Kelp\n"
+    );
     let status = home.run(&["status", "--json"]).json();
-    assert_eq!((&status["stats"]["pages"], &status["queue"]["pending"]), (&json!(2), &json!(1)));
+    assert_eq!(
+        (&status["stats"]["pages"], &status["queue"]["pending"]),
+        (&json!(2), &json!(1))
+    );
     assert_eq!(home.run(&["graph", "--depth", "6"]).code, Some(2));
 }
 
 #[test]
 fn files_and_standard_input_are_saved_byte_for_byte() {
     let home = Home::new();
-    let (note, path) = ("\u{FEFF}def f():\r\n\treturn  1\r\n\r\n\r\n", home.path().join("note"));
+    let (note, path) = (
+        "\u{FEFF}def f():\r\n\treturn  1\r\n\r\n\r\n",
+        home.path().join("note"),
+    );
     fs::write(&path, note).unwrap();
-    let from_stdin = run(home.command(&["save", "--json"]).stdin(File::open(&path).unwrap()));
-    for saved in [from_stdin.json(), home.run(&["save", "--file", "note", "--json"]).json()] {
-        assert!(home.text(saved["rawPath"].as_str().unwrap()).ends_with(note));
+    let from_stdin = run(home
+        .command(&["save", "--json"])
+        .stdin(File::open(&path).unwrap()));
+    for saved in [
+        from_stdin.json(),
+        home.run(&["save", "--file", "note", "--json"]).json(),
+    ] {
+        assert!(
+            home.text(saved["rawPath"].as_str().unwrap())
+                .ends_with(note)
+        );
     }
     let before = home.files();
-    for (content, message) in
-        [(&b"caf\xE9"[..], "not UTF-8"), (b"", "is empty"), (&[b'a'; 3_000_000], "longer than")]
-    {
+    for (content, message) in [
+        (&b"caf\xE9"[..], "not UTF-8"),
+        (b"", "is empty"),
+        (&[b'a'; 3_000_000], "longer than"),
+    ] {
         fs::write(&path, content).unwrap();
-        assert!(home.run(&["save", "--file", "note"]).failure().contains(message));
+        assert!(
+            home.run(&["save", "--file", "note"])
+                .failure()
+                .contains(message)
+        );
     }
     assert_eq!(home.files(), before);
 }
@@ -68,8 +102,15 @@ fn the_root_comes_from_the_flag_the_config_or_the_environment() {
     let home = Home::new();
     let expect = |flag: &[&str], variables: &[(&str, &str)], root: &str| {
         let mut command = home.command(&[&["status", "--json"], flag].concat());
-        command.envs(variables.iter().map(|(name, folder)| (name, home.path().join(folder))));
-        assert_eq!(run(&mut command).json()["root"], json!(home.path().join(root)));
+        command.envs(
+            variables
+                .iter()
+                .map(|(name, folder)| (name, home.path().join(folder))),
+        );
+        assert_eq!(
+            run(&mut command).json()["root"],
+            json!(home.path().join(root))
+        );
     };
     let both = [("DSH_HOME", "dsh"), ("DSH_KNOWLEDGE_DIR", "variable")];
     expect(&[], &both[..1], "dsh/knowledge");
@@ -77,7 +118,11 @@ fn the_root_comes_from_the_flag_the_config_or_the_environment() {
     home.configure("rootDir: notes");
     expect(&[], &both, "dsh/notes");
     expect(&["--root", "~/flag"], &both, "flag");
-    assert!(home.run(&["search", "x", "--root", "typo"]).failure().contains("there is no folder"));
+    assert!(
+        home.run(&["search", "x", "--root", "typo"])
+            .failure()
+            .contains("there is no folder")
+    );
     home.configure("rootdir: notes");
     assert!(home.run(&["status"]).stderr.contains("`rootDir`"));
 }

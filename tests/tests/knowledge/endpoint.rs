@@ -15,50 +15,108 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
             let page = json!({"pages": [{"title": "Fenced", "definition": "Run:\n\n```sh\nls\n```"}], "log": "Added it"});
             Response::Says(format!("Here you are:\n```json\n{page}\n```"), "stop")
         }
-        ("Truncated", _) => Response::Says(r#"{"pages": [{"title": "One"}, {"title": "Tw"#.into(), "length"),
+        ("Truncated", _) => Response::Says(
+            r#"{"pages": [{"title": "One"}, {"title": "Tw"#.into(),
+            "length",
+        ),
         ("Empty", _) => Response::Says(String::new(), "stop"),
         ("Limited", 0) => Response::Status(429, String::new()),
         ("Dropped", 0) => Response::HangUp,
-        ("Refused", _) => {
-            Response::Status(403, json!({"error": {"message": "bad key sk-secret"}}).to_string())
-        }
+        ("Refused", _) => Response::Status(
+            403,
+            json!({"error": {"message": "bad key sk-secret"}}).to_string(),
+        ),
         ("Picky", 0) => Response::Status(400, "response_format is not supported".into()),
         _ => filed(request),
     });
     let home = Home::new();
-    home.configure(&format!("{}apiKeyRef: TEST_KEY\nmaxTokens: 123", model.config));
-    for note in ["Fenced", "Truncated", "Empty", "Limited", "Dropped", "Refused", "Picky"] {
+    home.configure(&format!(
+        "{}apiKeyRef: TEST_KEY\nmaxTokens: 123",
+        model.config
+    ));
+    for note in [
+        "Fenced",
+        "Truncated",
+        "Empty",
+        "Limited",
+        "Dropped",
+        "Refused",
+        "Picky",
+    ] {
         home.run(&["save", note]).success();
     }
     assert!(model.requests().is_empty());
-    assert!(home.run(&["organize"]).failure().contains("TEST_KEY, which is not set"));
+    assert!(
+        home.run(&["organize"])
+            .failure()
+            .contains("TEST_KEY, which is not set")
+    );
 
-    let organized = run(home.command(&["organize", "--json"]).env("TEST_KEY", "sk-secret"));
-    assert!(organized.stderr.contains("3 of 7 jobs failed"), "{organized:?}");
+    let organized = run(home
+        .command(&["organize", "--json"])
+        .env("TEST_KEY", "sk-secret"));
+    assert!(
+        organized.stderr.contains("3 of 7 jobs failed"),
+        "{organized:?}"
+    );
     let results = serde_json::from_str::<Value>(&organized.stdout).unwrap()["results"].take();
-    let errors: Vec<_> =
-        results.as_array().unwrap().iter().filter_map(|result| result["error"].as_str()).collect();
+    let errors: Vec<_> = results
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|result| result["error"].as_str())
+        .collect();
     let cut_off = "the model's reply was cut off at 123 tokens; raise maxTokens";
     assert_eq!(
         errors,
-        [cut_off, "the model's reply is empty", "the model's server answered 403: bad key [key]"]
+        [
+            cut_off,
+            "the model's reply is empty",
+            "the model's server answered 403: bad key [key]"
+        ]
     );
-    assert!(home.text("log.md").contains(&format!("整理失败《Truncated》：{cut_off}\n")));
-    assert!(home.text("log.md").contains(" · Added it → [[wiki/概念/Fenced]]（新建）\n"));
-    assert!(home.text("wiki/概念/Fenced.md").contains("Run:\n\n```sh\nls\n```\n"));
-    assert!(home.run(&["status"]).success().contains("0 waiting, 3 held"));
+    assert!(
+        home.text("log.md")
+            .contains(&format!("整理失败《Truncated》：{cut_off}\n"))
+    );
+    assert!(
+        home.text("log.md")
+            .contains(" · Added it → [[wiki/概念/Fenced]]（新建）\n")
+    );
+    assert!(
+        home.text("wiki/概念/Fenced.md")
+            .contains("Run:\n\n```sh\nls\n```\n")
+    );
+    assert!(
+        home.run(&["status"])
+            .success()
+            .contains("0 waiting, 3 held")
+    );
 
     let first = &model.requests()[0];
-    assert!(first.head.starts_with("post /v1/chat/completions ") && first.head.contains("bearer sk-secret"));
-    assert_eq!((&first.body["model"], &first.body["max_tokens"]), (&json!("scripted"), &json!(123)));
+    assert!(
+        first.head.starts_with("post /v1/chat/completions ")
+            && first.head.contains("bearer sk-secret")
+    );
+    assert_eq!(
+        (&first.body["model"], &first.body["max_tokens"]),
+        (&json!("scripted"), &json!(123))
+    );
 }
 
 #[test]
 fn jobs_wait_while_the_key_is_wrong() {
-    let (home, model) = (Home::new(), ScriptedModel::start(|_, _| Response::Status(401, "bad key".into())));
+    let (home, model) = (
+        Home::new(),
+        ScriptedModel::start(|_, _| Response::Status(401, "bad key".into())),
+    );
     home.configure(&model.config);
     home.run(&["save", "Kelp"]).success();
-    assert!(home.run(&["organize"]).failure().contains("answered 401: bad key. Jobs waiting: 1"));
+    assert!(
+        home.run(&["organize"])
+            .failure()
+            .contains("answered 401: bad key. Jobs waiting: 1")
+    );
     assert_eq!(home.text("log.md"), "# 知识日志\n");
 }
 
@@ -67,7 +125,11 @@ fn a_slow_model_times_out_and_the_job_can_be_retried() {
     let (home, silent) = (Home::new(), ScriptedModel::start(|_, _| Response::Silence));
     home.configure(&format!("{}timeoutMs: 1000", silent.config));
     home.run(&["save", "Slow"]).success();
-    assert!(home.run(&["organize"]).stdout.contains("did not answer within 1s"));
+    assert!(
+        home.run(&["organize"])
+            .stdout
+            .contains("did not answer within 1s")
+    );
 
     home.configure(&ScriptedModel::start(|request, _| filed(request)).config);
     assert_eq!(home.run(&["organize"]).success(), "Nothing is waiting.\n");
@@ -87,14 +149,33 @@ fn a_server_organizes_what_others_save_and_its_death_frees_the_queue() {
     home.configure(&model.config);
     let mut server = home.serve();
     home.run(&["save", "Kelp"]).success();
-    wait_until(|| server.call("knowledge_read", json!({"path": "Kelp"})).success().contains("- Filed"));
+    wait_until(|| {
+        server
+            .call("knowledge_read", json!({"path": "Kelp"}))
+            .success()
+            .contains("- Filed")
+    });
 
     home.run(&["save", "Stuck"]).success();
     wait_until(|| model.requests().len() == 2);
-    server.call("knowledge_search", json!({"query": "stuck"})).success();
-    assert!(home.run(&["organize"]).success().starts_with("Another process"));
-    assert!(home.run(&["delete", "Kelp"]).failure().contains("the organizer is running"));
+    server
+        .call("knowledge_search", json!({"query": "stuck"}))
+        .success();
+    assert!(
+        home.run(&["organize"])
+            .success()
+            .starts_with("Another process")
+    );
+    assert!(
+        home.run(&["delete", "Kelp"])
+            .failure()
+            .contains("the organizer is running")
+    );
     assert!(home.run(&["status"]).success().contains("Running: Stuck"));
     drop(server);
-    assert!(home.run(&["organize"]).success().starts_with("Organized \"Stuck\""));
+    assert!(
+        home.run(&["organize"])
+            .success()
+            .starts_with("Organized \"Stuck\"")
+    );
 }

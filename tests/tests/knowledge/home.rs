@@ -51,7 +51,8 @@ impl Home {
 
     #[track_caller]
     pub fn text(&self, file: &str) -> String {
-        fs::read_to_string(self.vault().join(file)).unwrap_or_else(|error| panic!("{file}: {error}"))
+        fs::read_to_string(self.vault().join(file))
+            .unwrap_or_else(|error| panic!("{file}: {error}"))
     }
 
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
@@ -69,7 +70,9 @@ pub fn files_in(folder: &Path) -> BTreeMap<String, Vec<u8>> {
         }
         match entry.path().is_dir() {
             true => files.extend(
-                files_in(&entry.path()).into_iter().map(|(file, bytes)| (format!("{name}/{file}"), bytes)),
+                files_in(&entry.path())
+                    .into_iter()
+                    .map(|(file, bytes)| (format!("{name}/{file}"), bytes)),
             ),
             false => drop(files.insert(name, fs::read(entry.path()).unwrap())),
         }

@@ -16,7 +16,13 @@ pub struct Request {
 impl Request {
     pub fn note(&self) -> &str {
         let prompt = self.body["messages"][1]["content"].as_str().unwrap();
-        prompt.split_once("<note>\n").unwrap().1.rsplit_once("\n</note>").unwrap().0
+        prompt
+            .split_once("<note>\n")
+            .unwrap()
+            .1
+            .rsplit_once("\n</note>")
+            .unwrap()
+            .0
     }
 }
 
@@ -43,7 +49,10 @@ impl ScriptedModel {
     /// `script` gets each request, and how many came before it with the same note.
     pub fn start(script: impl Fn(&Request, usize) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let config = format!("baseUrl: http://{}/v1\nmodel: scripted\n", listener.local_addr().unwrap());
+        let config = format!(
+            "baseUrl: http://{}/v1\nmodel: scripted\n",
+            listener.local_addr().unwrap()
+        );
         let (requests, script) = (Arc::<Mutex<Vec<Request>>>::default(), Arc::new(script));
         let seen = requests.clone();
         std::thread::spawn(move || {
@@ -52,7 +61,10 @@ impl ScriptedModel {
                 std::thread::spawn(move || {
                     let request = read_request(&stream)?;
                     let mut seen = seen.lock().unwrap();
-                    let repeats = seen.iter().filter(|earlier| earlier.note() == request.note()).count();
+                    let repeats = seen
+                        .iter()
+                        .filter(|earlier| earlier.note() == request.note())
+                        .count();
                     seen.push(request.clone());
                     drop(seen);
                     respond(stream, script(&request, repeats))
@@ -74,20 +86,37 @@ fn read_request(stream: &TcpStream) -> Option<Request> {
         reader.read_line(&mut head).ok().filter(|&read| read > 0)?;
     }
     let head = head.to_lowercase();
-    let mut body = vec![0; head.split_once("content-length: ")?.1.lines().next()?.parse().ok()?];
+    let mut body = vec![
+        0;
+        head.split_once("content-length: ")?
+            .1
+            .lines()
+            .next()?
+            .parse()
+            .ok()?
+    ];
     reader.read_exact(&mut body).ok()?;
-    Some(Request { head, body: serde_json::from_slice(&body).ok()? })
+    Some(Request {
+        head,
+        body: serde_json::from_slice(&body).ok()?,
+    })
 }
 
 fn respond(mut stream: TcpStream, response: Response) -> Option<()> {
     let (status, body) = match response {
-        Response::Says(text, finish) => {
-            (200, json!({"choices": [{"message": {"content": text}, "finish_reason": finish}]}).to_string())
-        }
+        Response::Says(text, finish) => (
+            200,
+            json!({"choices": [{"message": {"content": text}, "finish_reason": finish}]})
+                .to_string(),
+        ),
         Response::Status(status, body) => (status, body),
         Response::Silence => return stream.read(&mut [0]).ok().map(drop),
         Response::HangUp => return None,
     };
-    write!(stream, "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())
-        .ok()
+    write!(
+        stream,
+        "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+    .ok()
 }

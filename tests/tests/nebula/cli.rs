@@ -20,19 +20,30 @@ Graph movie of type movie_type
 fn query_prints_the_table_and_closes_its_session() {
     let site = Site::movies("");
     let ran = run(&mut site.command(&["query", "MATCH (n) RETURN n;", "--graph", "movie"]));
-    assert!(ran.stderr.contains("not encrypted") && ran.stderr.contains("5 rows in"), "{ran:?}");
+    assert!(
+        ran.stderr.contains("not encrypted") && ran.stderr.contains("5 rows in"),
+        "{ran:?}"
+    );
     let printed = ran.success();
     assert!(
-        printed.contains(r#"| (288230376151711745@Actor:Person{born:1970-03-09,id:1,name:"Ada Quill"})  |"#),
+        printed.contains(
+            r#"| (288230376151711745@Actor:Person{born:1970-03-09,id:1,name:"Ada Quill"})  |"#
+        ),
         "{printed}"
     );
     assert!(
-        printed.contains("| (288230376151711746@Actor:Person{born:null,id:2,name:林小满})             |"),
+        printed.contains(
+            "| (288230376151711746@Actor:Person{born:null,id:2,name:林小满})             |"
+        ),
         "{printed}"
     );
     assert_eq!(
         site.server.statements(),
-        ["SESSION SET GRAPH `movie`", "MATCH (n) RETURN n", "SESSION CLOSE"]
+        [
+            "SESSION SET GRAPH `movie`",
+            "MATCH (n) RETURN n",
+            "SESSION CLOSE"
+        ]
     );
 }
 
@@ -46,7 +57,10 @@ fn query_prints_json_and_json_lines() {
     );
     assert_eq!(document["rows"][0][0]["id"], "288230376151711745");
     let lines = run(&mut site.command(&["query", "RETURN n", "--format", "jsonl"])).success();
-    let rows: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let rows: Vec<Value> = lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!((rows.len(), &rows[4]["n"]), (5, &document["rows"][4][0]));
 }
 
@@ -54,39 +68,66 @@ fn query_prints_json_and_json_lines() {
 fn every_format_keeps_the_order_of_many_batches() {
     let site = Site::new(ServerOptions::default(), "", |statement| {
         let rows = if statement == "RETURN none" { 0 } else { 5000 };
-        ResultBuilder::new().batch_size(7).column("n", 0..rows).encode().into()
+        ResultBuilder::new()
+            .batch_size(7)
+            .column("n", 0..rows)
+            .encode()
+            .into()
     });
     let query = |gql, format| run(&mut site.command(&["query", gql, "--format", format]));
-    assert_eq!(query("RETURN n", "json").json()["rows"], (0..5000).map(|n| json!([n])).collect::<Value>());
+    assert_eq!(
+        query("RETURN n", "json").json()["rows"],
+        (0..5000).map(|n| json!([n])).collect::<Value>()
+    );
     assert_eq!(query("RETURN none", "json").json()["rows"], json!([]));
     assert_eq!(
         query("RETURN n", "jsonl").success(),
-        (0..5000).map(|n| format!("{{\"n\":{n}}}\n")).collect::<String>()
+        (0..5000)
+            .map(|n| format!("{{\"n\":{n}}}\n"))
+            .collect::<String>()
     );
     assert!(
-        query("RETURN n", "table")
-            .success()
-            .contains(&(0..5000).map(|n| format!("| {n:<4} |\n")).collect::<String>())
+        query("RETURN n", "table").success().contains(
+            &(0..5000)
+                .map(|n| format!("| {n:<4} |\n"))
+                .collect::<String>()
+        )
     );
 }
 
 #[test]
 fn a_script_may_write_and_stops_at_the_first_failure() {
     let site = Site::movies("");
-    let script =
-        "\u{FEFF}SESSION SET VALUE $size = 1;\r\nINSERT (@A{s: $s, n: $n});\r\nnonsense;\r\nINSERT (@B);\r\n";
-    site.write("script.gql", script.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    let ran =
-        run(&mut site.command(&["query", "--file", "script.gql", "--param", "s=a;\"b", "--param", "n=[1]"]));
-    assert_eq!(ran.stdout, "Affected nodes: 1\n");
-    assert!(
-        ran.failure()
-            .contains("error: stopped at statement 3 of 4: [42001] syntax error\nThe server takes ISO GQL")
+    let script = "\u{FEFF}SESSION SET VALUE $size = 1;\r\nINSERT (@A{s: $s, n: $n});\r\nnonsense;\r\nINSERT (@B);\r\n";
+    site.write(
+        "script.gql",
+        script
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
     );
+    let ran = run(&mut site.command(&[
+        "query",
+        "--file",
+        "script.gql",
+        "--param",
+        "s=a;\"b",
+        "--param",
+        "n=[1]",
+    ]));
+    assert_eq!(ran.stdout, "Affected nodes: 1\n");
+    assert!(ran.failure().contains(
+        "error: stopped at statement 3 of 4: [42001] syntax error\nThe server takes ISO GQL"
+    ));
     let insert = r#"PARAMETERS $s = "a;\"b", $n = [1] INSERT (@A{s: $s, n: $n})"#;
     assert_eq!(
         site.server.statements(),
-        ["SESSION SET VALUE $size = 1", insert, "nonsense", "SESSION CLOSE"]
+        [
+            "SESSION SET VALUE $size = 1",
+            insert,
+            "nonsense",
+            "SESSION CLOSE"
+        ]
     );
 }
 
@@ -102,7 +143,10 @@ fn the_console_reads_statements_from_a_pipe() {
         run(site.command(&["console"]).stdin(input)).success(),
         format!("{{\"1\":1}}\n{SCHEMA}Affected nodes: 1\n")
     );
-    assert_eq!(site.server.statements()[0], "MATCH (x {s: ';'})\n\n  RETURN 1");
+    assert_eq!(
+        site.server.statements()[0],
+        "MATCH (x {s: ';'})\n\n  RETURN 1"
+    );
     assert!(site.server.open_sessions() == 0 && !site.home.path().join(".dsh").exists());
 }
 
@@ -114,15 +158,26 @@ fn schema_describes_the_only_graph() {
         run(&mut site.command(&["schema", "movie", "--json"])).json()["edges"][0]["multiedgeKey"],
         json!(["role"])
     );
-    assert!(run(&mut site.command(&["schema", "film"])).failure().contains(r#"the graphs are ["movie"]"#));
+    assert!(
+        run(&mut site.command(&["schema", "film"]))
+            .failure()
+            .contains(r#"the graphs are ["movie"]"#)
+    );
 }
 
 #[test]
 fn decode_needs_no_server() {
     let site = Site::movies("");
     let decode = |path: &str| run(&mut site.command(&["decode", path]));
-    assert_eq!(decode(&vector("42_no_table")).success(), "Affected nodes: 2\nAffected edges: 1\n");
-    assert!(decode(&vector("43_error_status")).failure().contains("[NS003]"));
+    assert_eq!(
+        decode(&vector("42_no_table")).success(),
+        "Affected nodes: 2\nAffected edges: 1\n"
+    );
+    assert!(
+        decode(&vector("43_error_status"))
+            .failure()
+            .contains("[NS003]")
+    );
     let profile = decode(&vector("44_profile_cursor")).success();
     assert!(
         profile.contains("| 1  |")
@@ -131,12 +186,17 @@ fn decode_needs_no_server() {
     );
 
     let bytes = std::fs::read(vector("44_profile_cursor")).unwrap();
-    site.write("framed", [&[0][..], &(bytes.len() as u32).to_be_bytes(), &bytes].concat());
+    site.write(
+        "framed",
+        [&[0][..], &(bytes.len() as u32).to_be_bytes(), &bytes].concat(),
+    );
     assert_eq!(decode("framed").success(), profile);
     for junk in [&bytes[..60], b"", b"hello"] {
         site.write("junk", junk);
         assert!(
-            decode("junk").failure().contains("cannot decode junk: not a NebulaGraph v5 ExecuteResponse")
+            decode("junk")
+                .failure()
+                .contains("cannot decode junk: not a NebulaGraph v5 ExecuteResponse")
         );
     }
     assert_eq!(site.server.logins(), 0);
@@ -148,7 +208,11 @@ fn a_closed_pipe_is_no_error() {
     let site = Site::new(ServerOptions::default(), "", move |_| large.clone().into());
     for format in ["table", "json", "jsonl"] {
         let mut command = site.command(&["query", "RETURN n; RETURN n", "--format", format]);
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         drop(child.stdout.take());
         assert!(child.wait().unwrap().success(), "{format}");
     }
@@ -168,19 +232,40 @@ fn tls_files_are_relative_to_the_config() {
         "tls: on\ncaFile: ca.pem\ncertFile: client.pem\nkeyFile: client.key",
         movies::answer,
     );
-    certificates.write_client_files(&site.home.path().join("config")).unwrap();
-    assert!(run(&mut site.command(&["query", "RETURN 1"])).failure().contains("set `serverName`"));
+    certificates
+        .write_client_files(&site.home.path().join("config"))
+        .unwrap();
+    assert!(
+        run(&mut site.command(&["query", "RETURN 1"]))
+            .failure()
+            .contains("set `serverName`")
+    );
     let status = run(&mut site.command(&["status", "--server-name", "graphd.test"])).success();
-    assert!(status.contains("Login:    NebulaGraph 5.3.0-fake as root, with TLS"), "{status}");
+    assert!(
+        status.contains("Login:    NebulaGraph 5.3.0-fake as root, with TLS"),
+        "{status}"
+    );
 }
 
 #[test]
 fn status_says_what_is_wrong() {
     let site = Site::movies("alowWrites: true");
-    let ran = run(site.command(&["status", "--json"]).env_remove("NEBULA_PASSWORD"));
+    let ran = run(site
+        .command(&["status", "--json"])
+        .env_remove("NEBULA_PASSWORD"));
     let status: Value = serde_json::from_str(&ran.stdout).unwrap();
     assert_eq!(ran.code, Some(1));
-    assert!(status["problem"].as_str().unwrap().starts_with("NEBULA_PASSWORD is not set"));
-    assert!(status["warnings"][0].as_str().unwrap().ends_with("`allowWrites`"));
+    assert!(
+        status["problem"]
+            .as_str()
+            .unwrap()
+            .starts_with("NEBULA_PASSWORD is not set")
+    );
+    assert!(
+        status["warnings"][0]
+            .as_str()
+            .unwrap()
+            .ends_with("`allowWrites`")
+    );
     assert_eq!(run(&mut site.command(&["query"])).code, Some(2));
 }

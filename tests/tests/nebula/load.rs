@@ -25,16 +25,24 @@ type Writes = Arc<Mutex<HashMap<String, usize>>>;
 /// Each session has a working graph and a `$connection`, which the answer to a probe repeats.
 fn start_server(address: SocketAddr, writes: Writes) -> FakeServer {
     let sessions = Mutex::new(HashMap::<i64, [Option<String>; 2]>::new());
-    let [paths, graphs] = [movies::answer("RETURN p"), movies::show_graphs(&GRAPHS).encode().into()];
+    let [paths, graphs] = [
+        movies::answer("RETURN p"),
+        movies::show_graphs(&GRAPHS).encode().into(),
+    ];
     FakeServer::start_by_session(
-        ServerOptions { address, ..ServerOptions::default() },
+        ServerOptions {
+            address,
+            ..ServerOptions::default()
+        },
         move |id, statement| {
             let mut sessions = sessions.lock().unwrap();
             let [graph, connection] = sessions.entry(id).or_default();
             let mut result = ResultBuilder::new();
             match statement.split(' ').collect::<Vec<_>>()[..] {
                 ["SESSION", "SET", "GRAPH", name] => *graph = Some(name.into()),
-                ["SESSION", "SET", "VALUE", "$connection", "=", value] => *connection = Some(value.into()),
+                ["SESSION", "SET", "VALUE", "$connection", "=", value] => {
+                    *connection = Some(value.into())
+                }
                 ["PARAMETERS", "$call", "=", call, "RETURN", "$call"] => {
                     let call: i32 = call.parse().unwrap();
                     result = result
@@ -83,11 +91,20 @@ impl Workload for Database {
         } else if self.server.is_none() {
             self.server = Some(start_server(self.address, self.writes.clone()));
         }
-        let (connection, graph) = (random.usize(..CONNECTIONS), GRAPHS[random.usize(..GRAPHS.len())]);
+        let (connection, graph) = (
+            random.usize(..CONNECTIONS),
+            GRAPHS[random.usize(..GRAPHS.len())],
+        );
         let (kind, gql) = match random.u8(..20) {
             0..=8 => (Kind::Probe { connection }, "RETURN $call".into()),
-            9..=11 => (Kind::Setting { graph: Some(graph) }, format!("SESSION SET GRAPH {graph}")),
-            12 => (Kind::Setting { graph: None }, format!("SESSION SET VALUE $connection = {connection}")),
+            9..=11 => (
+                Kind::Setting { graph: Some(graph) },
+                format!("SESSION SET GRAPH {graph}"),
+            ),
+            12 => (
+                Kind::Setting { graph: None },
+                format!("SESSION SET VALUE $connection = {connection}"),
+            ),
             13..=15 => (Kind::Write, format!("INSERT (n{number})")),
             16 | 17 => (Kind::Paths, "RETURN p".into()),
             18 => (Kind::SyntaxError, "RETURN".into()),
@@ -107,33 +124,65 @@ impl Workload for Database {
     }
 
     fn check(&mut self, (number, kind): (usize, Kind), response: &Value) {
-        let ToolResult { text, structured, is_error } = ToolResult::from_response(response);
+        let ToolResult {
+            text,
+            structured,
+            is_error,
+        } = ToolResult::from_response(response);
         // A call that is sent just after a restart can still wait behind a dial that was refused.
-        let met_outage = self.last_outage.is_some_and(|last| number <= last + CALLS_WHILE_DOWN);
-        let has_written = || self.writes.lock().unwrap().contains_key(&format!("INSERT (n{number})"));
+        let met_outage = self
+            .last_outage
+            .is_some_and(|last| number <= last + CALLS_WHILE_DOWN);
+        let has_written = || {
+            self.writes
+                .lock()
+                .unwrap()
+                .contains_key(&format!("INSERT (n{number})"))
+        };
         match kind {
-            _ if is_error && text.starts_with("the connection to") => return assert!(met_outage, "{text}"),
+            _ if is_error && text.starts_with("the connection to") => {
+                return assert!(met_outage, "{text}");
+            }
             _ if is_error && text.starts_with("cannot reach") => {
                 return assert!(met_outage && !has_written(), "{text}");
             }
             _ if is_error && text.starts_with("the server lost the session, with") => {
-                return assert!(matches!(kind, Kind::Write) && self.last_outage.is_some() && !has_written());
+                return assert!(
+                    matches!(kind, Kind::Write) && self.last_outage.is_some() && !has_written()
+                );
             }
             Kind::SyntaxError => assert!(is_error && text.starts_with("[42001]"), "{text}"),
             _ if is_error => panic!("call {number}: {text}"),
             Kind::Probe { connection } => {
-                let row =
-                    |offset| json!([number + offset, connection.to_string(), structured["workingGraph"]]);
-                assert_eq!(structured["rows"], json!([0, 1, 2].map(row)), "call {number}");
+                let row = |offset| {
+                    json!([
+                        number + offset,
+                        connection.to_string(),
+                        structured["workingGraph"]
+                    ])
+                };
+                assert_eq!(
+                    structured["rows"],
+                    json!([0, 1, 2].map(row)),
+                    "call {number}"
+                );
             }
-            Kind::Setting { graph } => assert!(graph.is_none_or(|graph| structured["workingGraph"] == graph)),
+            Kind::Setting { graph } => {
+                assert!(graph.is_none_or(|graph| structured["workingGraph"] == graph))
+            }
             Kind::Write => {
-                assert!(structured["affectedNodes"] == 1 && has_written(), "call {number}: {text}")
+                assert!(
+                    structured["affectedNodes"] == 1 && has_written(),
+                    "call {number}: {text}"
+                )
             }
             Kind::Paths => {
                 assert!(text.ends_with("5 rows\nGraph: 5 nodes, 5 edges"), "{text}");
                 let label = &structured["graphPayload"]["nodes"][1]["label"];
-                assert!(label == "Low Tide:2004" || met_outage, "call {number}: {label}");
+                assert!(
+                    label == "Low Tide:2004" || met_outage,
+                    "call {number}: {label}"
+                );
             }
             Kind::Schema => assert_eq!(text, format!("{SCHEMA}Other graphs: sequel, remake")),
         }
@@ -152,22 +201,47 @@ fn answers_stay_right_while_the_database_restarts() {
     let server = Some(start_server(address, writes.clone()));
 
     let home = tempfile::tempdir().unwrap();
-    let config =
-        format!("{{host: 127.0.0.1, port: {}, timeoutMs: {TIMEOUT_MS}, allowWrites: true}}", address.port());
+    let config = format!(
+        "{{host: 127.0.0.1, port: {}, timeoutMs: {TIMEOUT_MS}, allowWrites: true}}",
+        address.port()
+    );
     std::fs::write(home.path().join("nebula.yaml"), config).unwrap();
     let mut serve = command("dsh-nebula", home.path());
-    let mut client =
-        McpClient::start(serve.args(["serve", "--config", "nebula.yaml"]).env("NEBULA_PASSWORD", PASSWORD));
+    let mut client = McpClient::start(
+        serve
+            .args(["serve", "--config", "nebula.yaml"])
+            .env("NEBULA_PASSWORD", PASSWORD),
+    );
     let connections: Vec<_> = (0..CONNECTIONS).map(|_| connect(&mut client)).collect();
     for (number, id) in connections.iter().enumerate() {
         let gql = format!("SESSION SET VALUE $connection = {number}");
-        client.call("nebula_execute", json!({"connectionId": id, "gql": gql})).success();
+        client
+            .call("nebula_execute", json!({"connectionId": id, "gql": gql}))
+            .success();
     }
 
-    let mut database = Database { address, server, writes, connections, last_outage: None, right_answers: 0 };
+    let mut database = Database {
+        address,
+        server,
+        writes,
+        connections,
+        last_outage: None,
+        right_answers: 0,
+    };
     sustain_load(&mut client, &mut database);
-    assert!(database.right_answers > 7000, "only {} calls were answered", database.right_answers);
-    assert!(database.writes.lock().unwrap().values().all(|&runs| runs == 1));
+    assert!(
+        database.right_answers > 7000,
+        "only {} calls were answered",
+        database.right_answers
+    );
+    assert!(
+        database
+            .writes
+            .lock()
+            .unwrap()
+            .values()
+            .all(|&runs| runs == 1)
+    );
 
     let server = database.server.expect("the run ends while it is up");
     until(|| server.open_sessions() <= CONNECTIONS);

@@ -30,8 +30,14 @@ impl Site {
         config: &str,
         answer: impl Fn(&str) -> Answer + Send + Sync + 'static,
     ) -> Self {
-        let site = Self { server: FakeServer::start(options, answer), home: tempfile::tempdir().unwrap() };
-        site.write("config/nebula.yaml", format!("port: {}\n{config}", site.server.address().port()));
+        let site = Self {
+            server: FakeServer::start(options, answer),
+            home: tempfile::tempdir().unwrap(),
+        };
+        site.write(
+            "config/nebula.yaml",
+            format!("port: {}\n{config}", site.server.address().port()),
+        );
         site
     }
 
@@ -43,7 +49,10 @@ impl Site {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = command("dsh-nebula", self.home.path());
-        command.args(arguments).args(["--config", "config/nebula.yaml"]).env("NEBULA_PASSWORD", PASSWORD);
+        command
+            .args(arguments)
+            .args(["--config", "config/nebula.yaml"])
+            .env("NEBULA_PASSWORD", PASSWORD);
         command
     }
 
@@ -54,7 +63,10 @@ impl Site {
 
 fn connect(client: &mut McpClient) -> String {
     let result = client.call("nebula_connect", json!({}));
-    result.structured["connectionId"].as_str().unwrap_or_else(|| panic!("{}", result.text)).into()
+    result.structured["connectionId"]
+        .as_str()
+        .unwrap_or_else(|| panic!("{}", result.text))
+        .into()
 }
 
 fn vector(name: &str) -> String {

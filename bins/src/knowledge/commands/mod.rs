@@ -37,9 +37,19 @@ impl Output {
     }
 }
 
-pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Result<()> {
+pub fn run(
+    Arguments {
+        root,
+        config,
+        json,
+        command,
+    }: Arguments,
+) -> anyhow::Result<()> {
     if let Command::Dsh(command) = command {
-        ensure!(root.is_none(), "the plugin takes its vault from `rootDir` in the config, not from --root");
+        ensure!(
+            root.is_none(),
+            "the plugin takes its vault from `rootDir` in the config, not from --root"
+        );
         return dsh::run(&PLUGIN, command, config.as_deref());
     }
     let settings = config::load::<Settings>(config.as_deref()).map(|loaded| loaded.settings);
@@ -50,11 +60,19 @@ pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Resu
     }
     let settings = settings?;
     // A watch pays for itself only where the vault is looked at again and again.
-    let open = if matches!(command, Command::Organize { .. }) { Vault::watched } else { Vault::open };
+    let open = if matches!(command, Command::Organize { .. }) {
+        Vault::watched
+    } else {
+        Vault::open
+    };
     // Freeing a large vault's tables note by note would only delay the exit.
     let vault: &Vault = Box::leak(Box::new(open(settings.root(root.as_deref())?)?));
     let may_be_new = root.is_none() || matches!(command, Command::Save { .. } | Command::Status);
-    ensure!(may_be_new || vault.root().exists(), "there is no folder {}", vault.root().display());
+    ensure!(
+        may_be_new || vault.root().exists(),
+        "there is no folder {}",
+        vault.root().display()
+    );
 
     let output = Output { json };
     let answer = |answer: knowledge_core::Result<Answer>| {
@@ -63,21 +81,41 @@ pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Resu
     };
     match command {
         Command::Save { text, file, source } => save::run(vault, text, file, source.into(), output),
-        Command::Search { query, limit } => {
-            answer(answers::search(vault, &query.join(" "), limit.into(), Budget::UNLIMITED))
-        }
+        Command::Search { query, limit } => answer(answers::search(
+            vault,
+            &query.join(" "),
+            limit.into(),
+            Budget::UNLIMITED,
+        )),
         Command::Read { page } => answer(answers::read(vault, &page, 0, Budget::UNLIMITED)),
-        Command::Index { category, offset, limit } => {
-            answer(answers::index(vault, category, offset, limit.unwrap_or(usize::MAX), Budget::UNLIMITED))
+        Command::Index {
+            category,
+            offset,
+            limit,
+        } => answer(answers::index(
+            vault,
+            category,
+            offset,
+            limit.unwrap_or(usize::MAX),
+            Budget::UNLIMITED,
+        )),
+        Command::Graph { page, depth } => answer(answers::graph(
+            vault,
+            page.as_deref(),
+            depth.into(),
+            0,
+            Budget::UNLIMITED,
+        )),
+        Command::Organize { notes, retry } => {
+            organize::run(vault, &settings, &notes, retry, output)
         }
-        Command::Graph { page, depth } => {
-            answer(answers::graph(vault, page.as_deref(), depth.into(), 0, Budget::UNLIMITED))
-        }
-        Command::Organize { notes, retry } => organize::run(vault, &settings, &notes, retry, output),
         Command::Delete { page } => {
             let deleted = vault.delete(&page)?;
-            let cleaned: String =
-                deleted.cleaned.iter().map(|page| format!("  removed links from {page}\n")).collect();
+            let cleaned: String = deleted
+                .cleaned
+                .iter()
+                .map(|page| format!("  removed links from {page}\n"))
+                .collect();
             output.print(
                 &format!(
                     "Deleted {}\n{cleaned}Raw notes are kept. `dsh-knowledge undo` brings it back.",
@@ -88,7 +126,11 @@ pub fn run(Arguments { root, config, json, command }: Arguments) -> anyhow::Resu
         }
         Command::Undo => {
             let undone = vault.undo()?;
-            let pages: String = undone.pages.iter().map(|page| format!("\n  {page}")).collect();
+            let pages: String = undone
+                .pages
+                .iter()
+                .map(|page| format!("\n  {page}"))
+                .collect();
             output.print(&format!("Undid {}{pages}", describe(&undone)), &undone)
         }
         Command::Check { strict } => check::run(vault, strict, output),

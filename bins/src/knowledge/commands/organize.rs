@@ -40,7 +40,9 @@ pub fn run(
 
     let pending = vault.queued()?;
     let closing = match drained {
-        Drained::Busy => "Another process is organizing this vault, and will take the waiting jobs.",
+        Drained::Busy => {
+            "Another process is organizing this vault, and will take the waiting jobs."
+        }
         Drained::Empty if results.is_empty() => "Nothing is waiting.",
         _ => "",
     };
@@ -53,7 +55,10 @@ pub fn run(
     if let Drained::NoModel(reason) = drained {
         bail!("{reason}. Jobs waiting: {pending}");
     }
-    let failed = results.iter().filter(|outcome| outcome.status == JobStatus::Failed).count();
+    let failed = results
+        .iter()
+        .filter(|outcome| outcome.status == JobStatus::Failed)
+        .count();
     ensure!(
         failed == 0,
         "{failed} of {} jobs failed. Their drafts stay, and `organize --retry` runs them again",
@@ -68,7 +73,11 @@ pub fn describe(outcome: &Outcome) -> String {
         JobStatus::Done => format!("Organized \"{}\"", outcome.title),
         JobStatus::Undone => format!("Undid \"{}\"", outcome.title),
         JobStatus::Failed => {
-            format!("Failed \"{}\": {}", outcome.title, outcome.error.as_deref().unwrap_or_default())
+            format!(
+                "Failed \"{}\": {}",
+                outcome.title,
+                outcome.error.as_deref().unwrap_or_default()
+            )
         }
     };
     let pages = outcome.pages.iter().map(|page| {

@@ -30,7 +30,10 @@ pub fn run(
     };
     let saved = vault.save(&note, source)?;
     let page = if saved.created { "Draft" } else { "Cited by" };
-    output.print(&format!("Saved {}\n{page} {}", saved.raw_path, saved.wiki_path), &saved)
+    output.print(
+        &format!("Saved {}\n{page} {}", saved.raw_path, saved.wiki_path),
+        &saved,
+    )
 }
 
 /// UTF-8 is kept byte for byte. UTF-16, as PowerShell writes it, becomes UTF-8.
@@ -38,7 +41,13 @@ fn read(source: impl Read) -> anyhow::Result<String> {
     let most_bytes = MAX_NOTE_CHARS * 4 + 3;
     let mut bytes = Vec::new();
     source.take(most_bytes as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= most_bytes, Error::TooLong { what: "note", limit: MAX_NOTE_CHARS });
+    ensure!(
+        bytes.len() <= most_bytes,
+        Error::TooLong {
+            what: "note",
+            limit: MAX_NOTE_CHARS
+        }
+    );
     String::from_utf8(bytes).or_else(|not_utf8| {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(not_utf8.as_bytes());
         ensure!(!malformed, "the note is not UTF-8; save it as UTF-8");

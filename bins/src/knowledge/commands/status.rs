@@ -23,9 +23,23 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
         Ok(model) => (model.map(|model| model.name()), None),
         Err(error) => (None, Some(format!("{error:#}"))),
     };
-    let Stats { pages, links, raw, counts } = &status.stats;
-    let Queue { pending, held, running, recent } = &status.queue;
-    let absent = if status.root.exists() { "" } else { " (the first save creates it)" };
+    let Stats {
+        pages,
+        links,
+        raw,
+        counts,
+    } = &status.stats;
+    let Queue {
+        pending,
+        held,
+        running,
+        recent,
+    } = &status.queue;
+    let absent = if status.root.exists() {
+        ""
+    } else {
+        " (the first save creates it)"
+    };
     let dsh = Registration::of(&PLUGIN);
     let mut lines = vec![
         format!("Vault:   {}{absent}", status.root.display()),
@@ -40,9 +54,21 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
         format!("Queue:   {pending} waiting, {held} held"),
     ];
     lines.extend(running.iter().map(|job| format!("Running: {}", job.title)));
-    lines.extend(status.undo.iter().map(|operation| format!("Undo:    {}", describe(operation))));
+    lines.extend(
+        status
+            .undo
+            .iter()
+            .map(|operation| format!("Undo:    {}", describe(operation))),
+    );
     lines.push(format!("{dsh:9}"));
     lines.extend((!recent.is_empty()).then(|| "\nRecent results:".to_owned()));
     lines.extend(recent.iter().take(5).map(organize::describe));
-    output.print(&lines.join("\n"), &dsh.beside(&Facts { status: &status, model, model_error }))
+    output.print(
+        &lines.join("\n"),
+        &dsh.beside(&Facts {
+            status: &status,
+            model,
+            model_error,
+        }),
+    )
 }

@@ -9,12 +9,19 @@ use crate::server::Server;
 use crate::settings::Settings;
 use crate::web::{PAGE_PATH, respond};
 
-pub fn run(settings: Settings, root: Option<&Path>, port: u16, output: Output) -> anyhow::Result<()> {
+pub fn run(
+    settings: Settings,
+    root: Option<&Path>,
+    port: u16,
+    output: Output,
+) -> anyhow::Result<()> {
     let server = Server::new(Ok(settings), root, None);
     let vault = server.vault()?.clone();
     if vault.root().exists() {
         // Any trouble shows at the first search.
         std::thread::spawn(move || vault.warm_up());
     }
-    web::serve(port, PAGE_PATH, output.json, move |request| respond(&server, request))
+    web::serve(port, PAGE_PATH, output.json, move |request| {
+        respond(&server, request)
+    })
 }

@@ -56,14 +56,25 @@ pub fn respond(server: &Server, request: &Request) -> Response {
         Some("api/delete") => ("POST", delete),
         Some("api/undo") => ("POST", undo),
         Some("api/retry") => ("POST", retry),
-        _ => return Response::error(404, format_args!("there is no such route; the page is at {PAGE_PATH}")),
+        _ => {
+            return Response::error(
+                404,
+                format_args!("there is no such route; the page is at {PAGE_PATH}"),
+            );
+        }
     };
     if request.method != method {
         return Response::error(405, format_args!("use {method}"));
     }
     match server.vault() {
-        Ok(vault) => route(&Site { vault, worker: server.worker() }, request)
-            .unwrap_or_else(|Refusal(refusal)| refusal),
+        Ok(vault) => route(
+            &Site {
+                vault,
+                worker: server.worker(),
+            },
+            request,
+        )
+        .unwrap_or_else(|Refusal(refusal)| refusal),
         Err(error) => Response::error(500, error),
     }
 }
@@ -74,7 +85,9 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NotFound { .. } => 404,
-            Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo | Error::NotLast => 409,
+            Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo | Error::NotLast => {
+                409
+            }
             Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged(_) | Error::Search(_) => 500,
             _ => 400,
         };
@@ -92,7 +105,8 @@ fn body<T: DeserializeOwned>(request: &Request) -> Result<T, Refusal> {
 
 fn status(site: &Site<'_>, _: &Request) -> Outcome {
     let status = site.vault.status()?;
-    let mut facts = serde_json::to_value(&status).map_err(|error| Refusal(Response::error(500, error)))?;
+    let mut facts =
+        serde_json::to_value(&status).map_err(|error| Refusal(Response::error(500, error)))?;
     facts["model"] = json!(site.worker.map(Worker::model));
     facts["queue"]["startedAt"] = json!(status.queue.running.map(|job| job.started_at));
     Ok(Response::ok(&facts))
@@ -116,7 +130,14 @@ fn graph(site: &Site<'_>, _: &Request) -> Outcome {
 
     let graph = site.vault.graph()?;
     Ok(Response::ok(&Facts {
-        nodes: graph.nodes.iter().map(|node| PathAndNode { path: &node.id, node }).collect(),
+        nodes: graph
+            .nodes
+            .iter()
+            .map(|node| PathAndNode {
+                path: &node.id,
+                node,
+            })
+            .collect(),
         edges: &graph.edges,
         generated_at: UNIX_EPOCH.elapsed().unwrap_or_default().as_millis(),
         root: site.vault.root(),
@@ -132,8 +153,10 @@ fn page(site: &Site<'_>, request: &Request) -> Outcome {
         backlinks: Vec<Entry>,
     }
 
-    let page =
-        site.vault.read(&request.parameter("path").unwrap_or_default()).map_err(|error| match error {
+    let page = site
+        .vault
+        .read(&request.parameter("path").unwrap_or_default())
+        .map_err(|error| match error {
             Error::Outside(_) => Refusal(Response::error(404, error)),
             other => other.into(),
         })?;
@@ -141,11 +164,17 @@ fn page(site: &Site<'_>, request: &Request) -> Outcome {
         Category::Index => Vec::new(),
         _ => site.vault.backlinks(&page.entry.path)?,
     };
-    Ok(Response::ok(&Facts { html: markdown::to_html(&page), page: &page, backlinks }))
+    Ok(Response::ok(&Facts {
+        html: markdown::to_html(&page),
+        page: &page,
+        backlinks,
+    }))
 }
 
 fn search(site: &Site<'_>, request: &Request) -> Outcome {
-    let hits = site.vault.search(&request.parameter("q").unwrap_or_default(), SEARCH_HITS)?;
+    let hits = site
+        .vault
+        .search(&request.parameter("q").unwrap_or_default(), SEARCH_HITS)?;
     Ok(Response::ok(&json!({"hits": hits})))
 }
 
@@ -169,7 +198,9 @@ fn delete(site: &Site<'_>, request: &Request) -> Outcome {
         path: String,
     }
 
-    Ok(Response::ok(&site.vault.delete(&body::<Target>(request)?.path)?))
+    Ok(Response::ok(
+        &site.vault.delete(&body::<Target>(request)?.path)?,
+    ))
 }
 
 fn undo(site: &Site<'_>, request: &Request) -> Outcome {
@@ -179,8 +210,9 @@ fn undo(site: &Site<'_>, request: &Request) -> Outcome {
     }
 
     // A job may have landed since the button was drawn.
-    let undone =
-        body::<Expected>(request)?.id.map_or_else(|| site.vault.undo(), |id| site.vault.undo_if(&id));
+    let undone = body::<Expected>(request)?
+        .id
+        .map_or_else(|| site.vault.undo(), |id| site.vault.undo_if(&id));
     Ok(Response::ok(&undone?))
 }
 

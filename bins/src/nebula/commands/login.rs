@@ -17,9 +17,12 @@ pub fn with_session(
 ) -> anyhow::Result<()> {
     cli::block_on(async {
         let options = settings.connect_options();
-        let (reference, prompt) =
-            (settings.password_ref.clone(), format!("Password for {}@{}: ", options.user, options.address()));
-        let password = Password::from_fn(move || std::future::ready(find_or_ask(&reference, &prompt)));
+        let (reference, prompt) = (
+            settings.password_ref.clone(),
+            format!("Password for {}@{}: ", options.user, options.address()),
+        );
+        let password =
+            Password::from_fn(move || std::future::ready(find_or_ask(&reference, &prompt)));
         let session = Session::connect(options, password)
             .await
             .map_err(|error| explain_connect(error, settings.tls))?;
@@ -33,7 +36,10 @@ pub fn with_session(
                 // The mark of a temporary graph stands outside the quotes.
                 let (mark, name) = graph.split_at(usize::from(graph.starts_with('#')));
                 session
-                    .execute(&format!("SESSION SET GRAPH {mark}{}", gql::quote_name(name)))
+                    .execute(&format!(
+                        "SESSION SET GRAPH {mark}{}",
+                        gql::quote_name(name)
+                    ))
                     .await
                     .map_err(explain)?;
             }

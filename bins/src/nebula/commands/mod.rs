@@ -27,25 +27,33 @@ use super::settings::Settings;
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     if let Command::Dsh(command) = arguments.command {
-        let has_flags = json!(arguments.connection.apply(Settings::default())) != json!(Settings::default());
-        anyhow::ensure!(!has_flags, "the plugin takes its connection from the config, not from flags");
+        let has_flags =
+            json!(arguments.connection.apply(Settings::default())) != json!(Settings::default());
+        anyhow::ensure!(
+            !has_flags,
+            "the plugin takes its connection from the config, not from flags"
+        );
         return dsh::run(&PLUGIN, command, arguments.config.as_deref());
     }
     let format = arguments.format();
     let loaded = Settings::load(arguments.config.as_deref());
-    let loaded =
-        loaded.map(|loaded| Loaded { settings: arguments.connection.apply(loaded.settings), ..loaded });
+    let loaded = loaded.map(|loaded| Loaded {
+        settings: arguments.connection.apply(loaded.settings),
+        ..loaded
+    });
     match arguments.command {
         Command::Serve => mcp::serve(Server::new(loaded.map(|loaded| loaded.settings))),
         Command::Dsh(_) => unreachable!("run above"),
         Command::Status => status::run(&loaded?, format),
         Command::Console { graph } => console::run(&loaded?.settings, graph.as_deref(), format),
         Command::Query(query) => query::run(&loaded?.settings, &query, format),
-        Command::Schema { graph, html } => login::with_session(&loaded?.settings, None, async |session| {
-            let report = login::interruptible(SchemaReport::fetch(session, graph)).await?;
-            let drawn = html.map_or(Ok(()), |file| html::schema(&file, &report));
-            drawn.and(output::schema(&report, format))
-        }),
+        Command::Schema { graph, html } => {
+            login::with_session(&loaded?.settings, None, async |session| {
+                let report = login::interruptible(SchemaReport::fetch(session, graph)).await?;
+                let drawn = html.map_or(Ok(()), |file| html::schema(&file, &report));
+                drawn.and(output::schema(&report, format))
+            })
+        }
         Command::Decode { file, html } => decode(&file, html.as_deref(), format),
     }
 }
@@ -68,7 +76,8 @@ fn decode(path: &Path, html: Option<&Path>, format: Format) -> anyhow::Result<()
     {
         bytes.drain(..5);
     }
-    let response = Response::decode(bytes).with_context(|| format!("cannot decode {}", path.display()))?;
+    let response =
+        Response::decode(bytes).with_context(|| format!("cannot decode {}", path.display()))?;
     if !response.status.is_success() {
         return Err(explain(Error::Status(response.status)));
     }

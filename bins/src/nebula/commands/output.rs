@@ -29,18 +29,32 @@ pub fn result(response: &Response, format: Format) -> anyhow::Result<()> {
         }
         Format::Json => {
             const END: &str = "]}";
-            let without_rows = serde_json::to_string(&ResultFacts::new(response, [(); 0], table.len()))?;
-            out.write_all(without_rows.strip_suffix(END).expect("the rows come last").as_bytes())?;
+            let without_rows =
+                serde_json::to_string(&ResultFacts::new(response, [(); 0], table.len()))?;
+            out.write_all(
+                without_rows
+                    .strip_suffix(END)
+                    .expect("the rows come last")
+                    .as_bytes(),
+            )?;
             // Every row is written with a comma before it, which the first does without.
             let mut skipped = 1;
-            let to_json =
-                |rows: &Rows| join(rows, b",", b"", |json, row| serde_json::to_writer(json, row.values()));
-            each_batch(table, to_json, |json| out.write_all(&json[std::mem::take(&mut skipped)..]))?;
+            let to_json = |rows: &Rows| {
+                join(rows, b",", b"", |json, row| {
+                    serde_json::to_writer(json, row.values())
+                })
+            };
+            each_batch(table, to_json, |json| {
+                out.write_all(&json[std::mem::take(&mut skipped)..])
+            })?;
             writeln!(out, "{END}")
         }
         Format::Jsonl => {
-            let to_lines =
-                |rows: &Rows| join(rows, b"", b"\n", |json, row| serde_json::to_writer(json, &row));
+            let to_lines = |rows: &Rows| {
+                join(rows, b"", b"\n", |json, row| {
+                    serde_json::to_writer(json, &row)
+                })
+            };
             each_batch(table, to_lines, |lines| out.write_all(&lines))
         }
     })?;
@@ -56,7 +70,10 @@ fn each_batch<T: Send>(
     format: impl Fn(&Rows) -> io::Result<T> + Sync,
     mut take: impl FnMut(T) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut batches = table.row_batches().map(|rows| rows.map_err(io::Error::other)).peekable();
+    let mut batches = table
+        .row_batches()
+        .map(|rows| rows.map_err(io::Error::other))
+        .peekable();
     while let Some(first) = batches.next() {
         // A small result starts no threads.
         if batches.peek().is_none() {

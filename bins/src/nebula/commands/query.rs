@@ -18,7 +18,11 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
         Some(path) => {
             let bytes = read_input(path)?;
             let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-            ensure!(!malformed && !text.contains('\0'), "{} is not UTF-8; save it as UTF-8", path.display());
+            ensure!(
+                !malformed && !text.contains('\0'),
+                "{} is not UTF-8; save it as UTF-8",
+                path.display()
+            );
             text.into_owned()
         }
         None => query.gql.clone().unwrap_or_default(),
@@ -28,12 +32,17 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
     login::with_session(settings, query.graph.as_deref(), async |session| {
         let mut drawing = (None, String::new());
         for (number, statement) in (1..).zip(&statements) {
-            let parameters = query.parameters.iter().map(|(name, value)| (name, value.clone()));
+            let parameters = query
+                .parameters
+                .iter()
+                .map(|(name, value)| (name, value.clone()));
             let statement = gql::with_parameters(statement, parameters)?;
             let outcome = login::interruptible(run_statement(session, &statement, format)).await;
             let response = match statements.len() {
                 1 => outcome?,
-                total => outcome.with_context(|| format!("stopped at statement {number} of {total}"))?,
+                total => {
+                    outcome.with_context(|| format!("stopped at statement {number} of {total}"))?
+                }
             };
             if query.html.is_some()
                 && let Some(payload) = login::interruptible(graph(&response, Some(session))).await?
@@ -41,7 +50,10 @@ pub fn run(settings: &Settings, query: &Query, format: Format) -> anyhow::Result
                 drawing = (Some(payload), statement);
             }
         }
-        query.html.as_ref().map_or(Ok(()), |file| html::result(file, drawing.0, &drawing.1))
+        query
+            .html
+            .as_ref()
+            .map_or(Ok(()), |file| html::result(file, drawing.0, &drawing.1))
     })
 }
 
@@ -57,8 +69,14 @@ pub async fn run_statement(
     // On another thread, so that Ctrl-C is heard while a long result prints.
     mcp::blocking(move || output::result(&printed, format)).await?;
     if format == Format::Table {
-        let outcome = response.table.as_ref().map_or("OK".into(), |table| count(table.len(), "row"));
-        cli::note(format_args!("{outcome} in {elapsed:.1?} (server {:.1?})", response.summary.server_time));
+        let outcome = response
+            .table
+            .as_ref()
+            .map_or("OK".into(), |table| count(table.len(), "row"));
+        cli::note(format_args!(
+            "{outcome} in {elapsed:.1?} (server {:.1?})",
+            response.summary.server_time
+        ));
     }
     Ok(response)
 }

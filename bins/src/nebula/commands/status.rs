@@ -24,14 +24,24 @@ struct Status<'a> {
 
 pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> anyhow::Result<()> {
     let login = cli::block_on(async {
-        let connecting =
-            Session::connect(settings.connect_options(), credentials::require(&settings.password_ref)?);
-        let session = connecting.await.map_err(|error| explain_connect(error, settings.tls))?;
+        let connecting = Session::connect(
+            settings.connect_options(),
+            credentials::require(&settings.password_ref)?,
+        );
+        let session = connecting
+            .await
+            .map_err(|error| explain_connect(error, settings.tls))?;
         session.close().await;
         Ok(Connected::new(&session))
     });
     let problem = login.as_ref().err().map(|error| format!("{error:#}"));
-    let status = Status { settings, warnings, login: login.ok(), problem, dsh: Registration::of(&PLUGIN) };
+    let status = Status {
+        settings,
+        warnings,
+        login: login.ok(),
+        problem,
+        dsh: Registration::of(&PLUGIN),
+    };
     match format {
         Format::Json => cli::print_json(&status)?,
         Format::Jsonl => cli::print(serde_json::to_string(&status)?)?,
@@ -41,7 +51,15 @@ pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> 
     Ok(())
 }
 
-fn describe(Status { settings, login, problem, dsh, .. }: &Status<'_>) -> String {
+fn describe(
+    Status {
+        settings,
+        login,
+        problem,
+        dsh,
+        ..
+    }: &Status<'_>,
+) -> String {
     let tls = match settings.tls {
         None => "required, except that a server on loopback may lack it",
         Some(TlsMode::On) => "required",
@@ -49,8 +67,16 @@ fn describe(Status { settings, login, problem, dsh, .. }: &Status<'_>) -> String
         Some(TlsMode::Off) => "off",
     };
     let address = settings.connect_options().address();
-    let targets: Vec<_> = [&address].into_iter().chain(&settings.allowed_hosts).map(String::as_str).collect();
-    let statements = if settings.allow_writes { "any statement" } else { "reads only" };
+    let targets: Vec<_> = [&address]
+        .into_iter()
+        .chain(&settings.allowed_hosts)
+        .map(String::as_str)
+        .collect();
+    let statements = if settings.allow_writes {
+        "any statement"
+    } else {
+        "reads only"
+    };
     let failed = || format!("failed: {}", problem.as_deref().unwrap_or_default());
     let login = login.as_ref().map_or_else(failed, Connected::to_string);
     format!(

@@ -22,7 +22,11 @@ pub struct Connections {
 
 impl Connections {
     pub fn new(limit: usize) -> Self {
-        Self { open: Mutex::default(), places: Arc::new(Semaphore::new(limit)), limit }
+        Self {
+            open: Mutex::default(),
+            places: Arc::new(Semaphore::new(limit)),
+            limit,
+        }
     }
 
     fn open(&self) -> MutexGuard<'_, Open> {
@@ -58,13 +62,15 @@ impl Connections {
 
     pub fn get(&self, id: &str) -> anyhow::Result<Arc<Session>> {
         let open = self.open();
-        open.get(id).map(|(session, _)| session.clone()).ok_or_else(|| match open.len() {
-            0 => anyhow!("there is no open connection. Call nebula_connect first."),
-            _ => anyhow!(
-                "there is no such connection. Call nebula_connect, or use one of: {}",
-                describe(&open)
-            ),
-        })
+        open.get(id)
+            .map(|(session, _)| session.clone())
+            .ok_or_else(|| match open.len() {
+                0 => anyhow!("there is no open connection. Call nebula_connect first."),
+                _ => anyhow!(
+                    "there is no such connection. Call nebula_connect, or use one of: {}",
+                    describe(&open)
+                ),
+            })
     }
 
     pub async fn close(&self, id: &str) -> anyhow::Result<()> {
@@ -86,7 +92,11 @@ impl Connections {
 
 fn describe(open: &Open) -> String {
     let each = open.iter().take(20).map(|(id, (session, _))| {
-        format!("{id} ({}@{})", session.options().user, session.options().address())
+        format!(
+            "{id} ({}@{})",
+            session.options().user,
+            session.options().address()
+        )
     });
     each.collect::<Vec<_>>().join(", ")
 }

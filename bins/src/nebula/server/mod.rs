@@ -87,8 +87,13 @@ impl std::fmt::Display for Connected {
 impl Server {
     /// A server with no connections yet.
     pub fn new(settings: anyhow::Result<Settings>) -> Self {
-        let limit = settings.as_ref().map_or(0, |settings| settings.max_connections.get());
-        Self { settings, connections: Connections::new(limit.into()) }
+        let limit = settings
+            .as_ref()
+            .map_or(0, |settings| settings.max_connections.get());
+        Self {
+            settings,
+            connections: Connections::new(limit.into()),
+        }
     }
 
     async fn connect(&self, settings: &Settings, request: ConnectRequest) -> anyhow::Result<Reply> {
@@ -113,13 +118,25 @@ impl Server {
         Reply::new(text, &facts)
     }
 
-    async fn execute(&self, settings: &Settings, id: &str, request: ExecuteRequest) -> anyhow::Result<Reply> {
+    async fn execute(
+        &self,
+        settings: &Settings,
+        id: &str,
+        request: ExecuteRequest,
+    ) -> anyhow::Result<Reply> {
         let session = self.connections.get(id)?;
         let statement = policy::admit_statement(settings, &request.gql, &request.parameters)?;
         let timeout = request
             .timeout_ms
-            .map_or(session.options().timeout, |millis| Duration::from_millis(millis.get()));
-        let response = Arc::new(session.execute_within(&statement, timeout).await.map_err(explain)?);
+            .map_or(session.options().timeout, |millis| {
+                Duration::from_millis(millis.get())
+            });
+        let response = Arc::new(
+            session
+                .execute_within(&statement, timeout)
+                .await
+                .map_err(explain)?,
+        );
         // Now, before the next call in the queue can change it.
         let working_graph = session.working_graph();
         let graph = report::graph(&response, Some(&session)).await?;
@@ -153,12 +170,16 @@ impl Service for Server {
             tools::EXECUTE => self.execute(settings, id, call.parse()?).await,
             tools::SCHEMA => {
                 let report =
-                    SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into)).await?;
+                    SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into))
+                        .await?;
                 report::render(report.is_small(), move || reply::schema(&report)).await
             }
             _disconnect => {
                 self.connections.close(id).await?;
-                Reply::new(format!("Closed {id}."), &json!({"connectionId": id, "closed": true}))
+                Reply::new(
+                    format!("Closed {id}."),
+                    &json!({"connectionId": id, "closed": true}),
+                )
             }
         }
     }
@@ -174,7 +195,12 @@ impl Service for Server {
     }
 
     async fn read_resource(self: Arc<Self>, uri: String, _: Context) -> anyhow::Result<String> {
-        Ok(skill::PAGES.iter().find(|page| page.uri() == uri).context("there is no such page")?.text.into())
+        Ok(skill::PAGES
+            .iter()
+            .find(|page| page.uri() == uri)
+            .context("there is no such page")?
+            .text
+            .into())
     }
 
     async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {

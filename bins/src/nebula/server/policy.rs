@@ -27,23 +27,34 @@ pub struct ConnectRequest {
 }
 
 fn refusal(what: impl std::fmt::Display, config_line: impl std::fmt::Display) -> anyhow::Error {
-    anyhow!("refused: {what}. To allow it, the user must put this line in the config: `{config_line}`")
+    anyhow!(
+        "refused: {what}. To allow it, the user must put this line in the config: `{config_line}`"
+    )
 }
 
 /// One spelling for each host. Names are not resolved, since whoever owns a name chooses its address.
 fn canonical(host: &str) -> String {
-    let bare = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')).unwrap_or(host);
-    bare.parse::<IpAddr>().map_or_else(|_| bare.to_ascii_lowercase(), |address| address.to_string())
+    let bare = host
+        .strip_prefix('[')
+        .and_then(|host| host.strip_suffix(']'))
+        .unwrap_or(host);
+    bare.parse::<IpAddr>()
+        .map_or_else(|_| bare.to_ascii_lowercase(), |address| address.to_string())
 }
 
 fn is_loopback(host: &str) -> bool {
     let host = canonical(host);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    host == "localhost"
+        || host
+            .parse::<IpAddr>()
+            .is_ok_and(|address| address.is_loopback())
 }
 
 /// `entry` is `host:port`, or a host alone, which allows any port.
 fn allows(entry: &str, host: &str, port: NonZeroU16) -> bool {
-    let with_port = entry.rsplit_once(':').filter(|(host, _)| !host.contains(':') || host.ends_with(']'));
+    let with_port = entry
+        .rsplit_once(':')
+        .filter(|(host, _)| !host.contains(':') || host.ends_with(']'));
     match with_port {
         Some((allowed, allowed_port)) => {
             canonical(allowed) == canonical(host) && allowed_port.parse() == Ok(port)
@@ -55,7 +66,8 @@ fn allows(entry: &str, host: &str, port: NonZeroU16) -> bool {
 /// The settings for a connection that the config allows.
 pub fn admit_connection(config: &Settings, request: ConnectRequest) -> anyhow::Result<Settings> {
     let given = |text: Option<String>, default: &String| {
-        text.filter(|text| !text.is_empty()).unwrap_or_else(|| default.clone())
+        text.filter(|text| !text.is_empty())
+            .unwrap_or_else(|| default.clone())
     };
     let mut wanted = Settings {
         host: given(request.host, &config.host),
@@ -77,11 +89,19 @@ pub fn admit_connection(config: &Settings, request: ConnectRequest) -> anyhow::R
     );
 
     let means_configured = canonical(&wanted.host) == "localhost" && is_loopback(&config.host);
-    if wanted.port == config.port && (means_configured || canonical(&wanted.host) == canonical(&config.host))
+    if wanted.port == config.port
+        && (means_configured || canonical(&wanted.host) == canonical(&config.host))
     {
         wanted.host = config.host.clone();
-    } else if !config.allowed_hosts.iter().any(|entry| allows(entry, &wanted.host, wanted.port)) {
-        let (address, configured) = (wanted.connect_options().address(), config.connect_options().address());
+    } else if !config
+        .allowed_hosts
+        .iter()
+        .any(|entry| allows(entry, &wanted.host, wanted.port))
+    {
+        let (address, configured) = (
+            wanted.connect_options().address(),
+            config.connect_options().address(),
+        );
         let hosts: Vec<_> = config.allowed_hosts.iter().chain([&address]).collect();
         return Err(refusal(
             format_args!("{address} is not the configured server, {configured}"),
@@ -108,7 +128,11 @@ pub fn admit_connection(config: &Settings, request: ConnectRequest) -> anyhow::R
         // There, `auto` is what unset does. It stays unset, so that the peer's real address decides.
         (None, Some(TlsMode::Auto)) if is_loopback(&wanted.host) => None,
         (_, Some(weaker)) => {
-            let word = if weaker == TlsMode::Off { "off" } else { "auto" };
+            let word = if weaker == TlsMode::Off {
+                "off"
+            } else {
+                "auto"
+            };
             return Err(refusal(
                 format_args!("tls {word} is weaker than the config's policy; leave it out"),
                 format_args!("tls: {word}"),
@@ -126,8 +150,15 @@ pub fn admit_statement(
 ) -> anyhow::Result<String> {
     check_size(gql)?;
     let statements = gql::split_statements(gql);
-    let text = if let [only] = statements[..] { only } else { gql };
-    let statement = gql::with_parameters(text, parameters.iter().map(|(name, json)| (name, json.into())))?;
+    let text = if let [only] = statements[..] {
+        only
+    } else {
+        gql
+    };
+    let statement = gql::with_parameters(
+        text,
+        parameters.iter().map(|(name, json)| (name, json.into())),
+    )?;
     check_size(&statement)?;
     check_effect(config, &statement)?;
     match statements.len() {
@@ -168,14 +199,15 @@ mod tests {
     /// The config line of the refusal, if there is one.
     fn refused(config: &Value, request: Value) -> Option<String> {
         let config = serde_json::from_value(config.clone()).unwrap();
-        let error = admit_connection(&config, serde_json::from_value(request).unwrap()).err()?.to_string();
+        let error = admit_connection(&config, serde_json::from_value(request).unwrap())
+            .err()?
+            .to_string();
         Some(error.rsplit('`').nth(1).unwrap().into())
     }
 
     #[test]
     fn only_configured_targets_pass() {
-        let config =
-            json!({"allowedHosts": ["DB.example", "192.0.2.1:9000", "[2001:db8::1]:9669", "2001:db8::2"]});
+        let config = json!({"allowedHosts": ["DB.example", "192.0.2.1:9000", "[2001:db8::1]:9669", "2001:db8::2"]});
         for (host, port) in [
             ("127.0.0.1", 9669),
             ("localhost", 9669),
@@ -184,7 +216,11 @@ mod tests {
             ("2001:DB8:0::1", 9669),
             ("[2001:db8::2]", 5),
         ] {
-            assert_eq!(refused(&config, json!({"host": host, "port": port})), None, "{host}");
+            assert_eq!(
+                refused(&config, json!({"host": host, "port": port})),
+                None,
+                "{host}"
+            );
         }
         for (host, port) in [
             ("127.0.0.1", 9670),
@@ -195,11 +231,16 @@ mod tests {
             ("2001:db8::1", 1),
         ] {
             assert!(
-                refused(&config, json!({"host": host, "port": port})).unwrap().starts_with("allowedHosts: "),
+                refused(&config, json!({"host": host, "port": port}))
+                    .unwrap()
+                    .starts_with("allowedHosts: "),
                 "{host}"
             );
         }
-        assert_eq!(refused(&json!({}), json!({"host": "::1"})).unwrap(), r#"allowedHosts: ["[::1]:9669"]"#);
+        assert_eq!(
+            refused(&json!({}), json!({"host": "::1"})).unwrap(),
+            r#"allowedHosts: ["[::1]:9669"]"#
+        );
         assert!(refused(&config, json!({"host": "db.example@other.example"})).is_some());
     }
 
@@ -207,12 +248,18 @@ mod tests {
     fn only_our_own_secrets_can_be_named() {
         let config = json!({"passwordRef": "GRAPH_PW"});
         assert_eq!(refused(&config, json!({"passwordRef": "GRAPH_PW"})), None);
-        assert_eq!(refused(&config, json!({"passwordRef": "NEBULA_OTHER"})), None);
+        assert_eq!(
+            refused(&config, json!({"passwordRef": "NEBULA_OTHER"})),
+            None
+        );
         assert_eq!(
             refused(&config, json!({"passwordRef": "DEEPSEEK_API_KEY"})).unwrap(),
             "passwordRef: DEEPSEEK_API_KEY"
         );
-        assert_eq!(refused(&config, json!({"passwordRef": "hunter2"})).unwrap(), "passwordRef: <the name>");
+        assert_eq!(
+            refused(&config, json!({"passwordRef": "hunter2"})).unwrap(),
+            "passwordRef: <the name>"
+        );
     }
 
     #[test]
@@ -226,7 +273,10 @@ mod tests {
         assert_eq!(passing(json!({"tls": "on"})), ["on"]);
         assert_eq!(passing(json!({"host": "db.example"})), ["on"]);
         assert_eq!(passing(json!({})), ["on", "auto"]);
-        assert_eq!(passing(json!({"tls": "auto", "host": "db.example"})), ["on", "auto"]);
+        assert_eq!(
+            passing(json!({"tls": "auto", "host": "db.example"})),
+            ["on", "auto"]
+        );
         assert_eq!(passing(json!({"tls": false})), ["on", "auto", "off"]);
     }
 }

@@ -29,18 +29,29 @@ pub fn result(
     working_graph: Option<String>,
 ) -> anyhow::Result<Reply> {
     let max_rows = max_rows.unwrap_or(DEFAULT_ROWS).min(MAX_ROWS);
-    let rows =
-        response.table.as_ref().map(|table| table.first_rows(max_rows)).transpose()?.unwrap_or_default();
+    let rows = response
+        .table
+        .as_ref()
+        .map(|table| table.first_rows(max_rows))
+        .transpose()?
+        .unwrap_or_default();
     let mut text = match &response.table {
         Some(table) if !table.columns().is_empty() => table_text(&rows, table.len()),
         _ => "OK\n".into(),
     };
     text += &cut(summary_text(response), SUMMARY_BYTES, "");
     if let Some(graph) = &graph {
-        let (nodes, edges) = (count(graph.nodes.len(), "node"), count(graph.edges.len(), "edge"));
+        let (nodes, edges) = (
+            count(graph.nodes.len(), "node"),
+            count(graph.edges.len(), "edge"),
+        );
         text += &format!(
             "Graph: {nodes}, {edges}{}\n",
-            if graph.truncated { " (a part of the result)" } else { "" }
+            if graph.truncated {
+                " (a part of the result)"
+            } else {
+                ""
+            }
         );
     }
     if let (Some(name), None) = (&working_graph, &response.table) {
@@ -74,7 +85,9 @@ fn fitting_rows(rows: &Rows) -> anyhow::Result<Vec<Value>> {
 /// Leaves out the largest facts until the rest fit.
 fn within_limit(mut text: String, mut facts: Value) -> anyhow::Result<Reply> {
     let fields = facts.as_object_mut().expect("the facts are a struct");
-    let sizes = fields.iter().map(|(key, value)| Ok((serde_json::to_vec(value)?.len(), key.clone())));
+    let sizes = fields
+        .iter()
+        .map(|(key, value)| Ok((serde_json::to_vec(value)?.len(), key.clone())));
     let mut sizes = sizes.collect::<anyhow::Result<BinaryHeap<_>>>()?;
     while sizes.iter().map(|(size, _)| size).sum::<usize>() > STRUCTURED_BYTES
         && let Some((_, key)) = sizes.pop()
@@ -82,21 +95,32 @@ fn within_limit(mut text: String, mut facts: Value) -> anyhow::Result<Reply> {
         fields.remove(&key);
         text += &format!("The structured result lacks `{key}`, which is too large.\n");
     }
-    Ok(Reply { structured: Some(facts), ..Reply::text(text.trim_end()) })
+    Ok(Reply {
+        structured: Some(facts),
+        ..Reply::text(text.trim_end())
+    })
 }
 
 fn table_text(rows: &Rows, total: usize) -> String {
     // A few cells may share most of the budget, so that one long value can be read.
-    let mut cell_bytes = (TABLE_BYTES / 2 / (rows.len() * rows.columns().len()).max(1)).max(CELL_BYTES);
+    let mut cell_bytes =
+        (TABLE_BYTES / 2 / (rows.len() * rows.columns().len()).max(1)).max(CELL_BYTES);
     let (table, shown) = loop {
         let mut table = TextTable::new(rows.columns()).cut_cells_at(cell_bytes);
-        let shown = rows.iter().take_while(|&row| table.push_within(row, TABLE_BYTES)).count();
+        let shown = rows
+            .iter()
+            .take_while(|&row| table.push_within(row, TABLE_BYTES))
+            .count();
         if shown > 0 || rows.is_empty() || cell_bytes < 16 {
             break (table, shown);
         }
         cell_bytes /= 2;
     };
-    let mut text = cut(table.to_string(), TABLE_BYTES, " Return fewer columns, with short aliases.");
+    let mut text = cut(
+        table.to_string(),
+        TABLE_BYTES,
+        " Return fewer columns, with short aliases.",
+    );
     text += &match shown {
         _ if shown == total => format!("{}\n", count(total, "row")),
         _ if shown == rows.len() => format!(
@@ -130,7 +154,13 @@ fn cut(text: String, max_bytes: usize, advice: &str) -> String {
     if text.len() <= max_bytes {
         return text;
     }
-    let (kept, rest) =
-        text.split_at(text[..text.floor_char_boundary(max_bytes)].rfind('\n').map_or(0, |end| end + 1));
-    format!("{kept}({} left out.{advice})\n", count(rest.lines().count(), "line"))
+    let (kept, rest) = text.split_at(
+        text[..text.floor_char_boundary(max_bytes)]
+            .rfind('\n')
+            .map_or(0, |end| end + 1),
+    );
+    format!(
+        "{kept}({} left out.{advice})\n",
+        count(rest.lines().count(), "line")
+    )
 }

@@ -34,8 +34,15 @@ pub fn all(settings: &Settings) -> Vec<Tool> {
                     credentials::shown(&settings.password_ref).unwrap_or("from the config")
                 ),
             ),
-            Param::choice("tls", "It may only be stricter than the config.", &["on", "auto", "off"]),
-            Param::integer("timeoutMs", format!("For each statement. Default {}.", settings.timeout_ms)),
+            Param::choice(
+                "tls",
+                "It may only be stricter than the config.",
+                &["on", "auto", "off"],
+            ),
+            Param::integer(
+                "timeoutMs",
+                format!("For each statement. Default {}.", settings.timeout_ms),
+            ),
         ],
     );
     let scope = if settings.allow_writes {
@@ -67,8 +74,20 @@ pub fn all(settings: &Settings) -> Vec<Tool> {
         SCHEMA,
         "List the graphs, and one graph's node and edge types with their labels, keys and properties. \
          Call it before writing a query. It does not change the working graph.",
-        [connection(), Param::string("graph", "Default: the working graph, or the only graph.")],
+        [
+            connection(),
+            Param::string("graph", "Default: the working graph, or the only graph."),
+        ],
     );
     let disconnect = Tool::new(DISCONNECT, "Close a session.", [connection()]);
-    vec![connect, if settings.allow_writes { execute.writing() } else { execute }, schema, disconnect]
+    vec![
+        connect,
+        if settings.allow_writes {
+            execute.writing()
+        } else {
+            execute
+        },
+        schema,
+        disconnect,
+    ]
 }

@@ -111,7 +111,9 @@ impl Expr {
     /// The name that a lookup ends in.
     pub fn name(&self) -> Option<Symbol> {
         match *self {
-            Self::Name { name, .. } | Self::Member { name, .. } | Self::Path { name, .. } => Some(name),
+            Self::Name { name, .. } | Self::Member { name, .. } | Self::Path { name, .. } => {
+                Some(name)
+            }
             _ => None,
         }
     }
@@ -123,23 +125,42 @@ impl Expr {
             Self::Name { scope: def, .. } | Self::Def(def) | Self::Passed { function: def, .. } => {
                 def.0 < defs
             }
-            Self::Member { object: operand, .. }
-            | Self::Path { object: operand, .. }
+            Self::Member {
+                object: operand, ..
+            }
+            | Self::Path {
+                object: operand, ..
+            }
             | Self::Instance(operand)
             | Self::ClassOf(operand)
             | Self::Outer(operand)
             | Self::Super(operand)
             | Self::Part { of: operand, .. }
             | Self::Keyword { value: operand, .. }
-            | Self::Parameter { function: operand, .. } => earlier(operand),
+            | Self::Parameter {
+                function: operand, ..
+            } => earlier(operand),
             Self::Either(first, second)
             | Self::Else(first, second)
-            | Self::Narrowed { of: first, ty: second, .. }
-            | Self::Argument { callee: second, first, .. } => earlier(first) && earlier(second),
-            Self::Builtin { arguments, .. } => arguments.iter().all(earlier),
-            Self::Generic { base: head, arguments } | Self::Call { callee: head, arguments } => {
-                earlier(head) && arguments.iter().all(earlier)
+            | Self::Narrowed {
+                of: first,
+                ty: second,
+                ..
             }
+            | Self::Argument {
+                callee: second,
+                first,
+                ..
+            } => earlier(first) && earlier(second),
+            Self::Builtin { arguments, .. } => arguments.iter().all(earlier),
+            Self::Generic {
+                base: head,
+                arguments,
+            }
+            | Self::Call {
+                callee: head,
+                arguments,
+            } => earlier(head) && arguments.iter().all(earlier),
         }
     }
 }

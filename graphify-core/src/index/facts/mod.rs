@@ -198,7 +198,10 @@ impl Def {
 
 impl Facts {
     pub fn skipped(problem: Problem) -> Self {
-        Self { problem: Some(problem), ..Self::default() }
+        Self {
+            problem: Some(problem),
+            ..Self::default()
+        }
     }
 
     pub fn def(&self, id: DefId) -> &Def {
@@ -211,17 +214,33 @@ impl Facts {
 
     /// What `expr` falls back to if it has a fallback, else itself.
     pub fn last_resort<'e>(&'e self, expr: &'e Expr) -> &'e Expr {
-        if let Expr::Else(_, fallback) = *expr { self.expr(fallback) } else { expr }
+        if let Expr::Else(_, fallback) = *expr {
+            self.expr(fallback)
+        } else {
+            expr
+        }
     }
 
     /// Whether every index points where it may. The linker relies on it, and a cache can hold anything.
     pub fn is_consistent(&self) -> bool {
         let (defs, exprs) = (self.defs.len() as u32, self.exprs.len() as u32);
         let sound = |(def, index): (&Def, u32)| {
-            def.parent.0 < index.max(1) && def.operands.iter().chain([&def.value]).all(|expr| expr.0 < exprs)
+            def.parent.0 < index.max(1)
+                && def
+                    .operands
+                    .iter()
+                    .chain([&def.value])
+                    .all(|expr| expr.0 < exprs)
         };
         self.defs.iter().zip(0..).all(sound)
-            && self.exprs.iter().zip(0..).all(|(expr, index)| expr.stays_within(index, defs))
-            && self.references.iter().all(|reference| reference.expr.0 < exprs && reference.from.0 < defs)
+            && self
+                .exprs
+                .iter()
+                .zip(0..)
+                .all(|(expr, index)| expr.stays_within(index, defs))
+            && self
+                .references
+                .iter()
+                .all(|reference| reference.expr.0 < exprs && reference.from.0 < defs)
     }
 }

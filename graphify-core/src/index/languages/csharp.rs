@@ -47,7 +47,9 @@ pub static CSHARP: Language = Language {
 
 fn prepare(source: &str) -> Option<String> {
     let mut text = source.contains("#if").then(|| Blanked::new(source))?;
-    text.flatten_conditionals(tokens(source), |last| matches!(last, ";" | "{" | "}" | "," | "]"));
+    text.flatten_conditionals(tokens(source), |last| {
+        matches!(last, ";" | "{" | "}" | "," | "]")
+    });
     text.finish()
 }
 
@@ -86,7 +88,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "invocation_expression" if n.field("function").field("name").text() == "ConfigureAwait" => {
             return x.read(n.field("function").field("expression"));
         }
-        "invocation_expression" => return x.call(n.field("function"), n.field("arguments").children()),
+        "invocation_expression" => {
+            return x.call(n.field("function"), n.field("arguments").children());
+        }
         "object_creation_expression" | "implicit_object_creation_expression" => {
             let ty = if n.field("type").exists() {
                 x.ty(n.field("type"))
@@ -97,14 +101,26 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 Expr::Instance(named) | Expr::Generic { base: named, .. } => named,
                 _ => x.intern(Expr::ClassOf(ty)),
             };
-            x.invoke(class, n.field("type").or(n.first()), n.child("argument_list").children());
+            x.invoke(
+                class,
+                n.field("type").or(n.first()),
+                n.child("argument_list").children(),
+            );
             for entry in n.child("initializer_expression").children() {
-                x.read(if entry.kind() == "assignment_expression" { entry.field("right") } else { entry });
+                x.read(if entry.kind() == "assignment_expression" {
+                    entry.field("right")
+                } else {
+                    entry
+                });
             }
             return ty;
         }
         "constructor_initializer" => {
-            let object = if n.has("base") { x.parent_instance() } else { x.this() };
+            let object = if n.has("base") {
+                x.parent_instance()
+            } else {
+                x.this()
+            };
             let constructor = x.member_named(object, "<init>");
             x.invoke(constructor, n, n.child("argument_list").children());
         }
@@ -113,7 +129,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.read(n.field("value").or(n.field("left")));
             return x.ty(n.field("type").or(n.field("right")));
         }
-        "argument" | "attribute_argument" => return x.read(n.all_children().last().unwrap_or(n.absent())),
+        "argument" | "attribute_argument" => {
+            return x.read(n.all_children().last().unwrap_or(n.absent()));
+        }
         "parenthesized_expression"
         | "await_expression"
         | "postfix_unary_expression"
@@ -132,11 +150,16 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 x.returns(n.last());
             });
         }
-        "block" | "for_statement" | "using_statement" | "catch_clause" | "switch_expression_arm" => {
-            _ = x.block(|x| x.children(n))
-        }
+        "block"
+        | "for_statement"
+        | "using_statement"
+        | "catch_clause"
+        | "switch_expression_arm" => _ = x.block(|x| x.children(n)),
         "foreach_statement" => x.block(|x| {
-            let (ty, item) = (x.ty(n.field("type")), x.part_of(n.field("right"), Part::Item));
+            let (ty, item) = (
+                x.ty(n.field("type")),
+                x.part_of(n.field("right"), Part::Item),
+            );
             x.local(n.field("left").text(), ty, item);
             x.read(n.field("body"));
         }),
@@ -167,14 +190,19 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
             let def = x.define(Kind::Type, name, n, n.absent());
             x.def(def).value = x.within(def, n, |x| x.lambda(n, |x| header(x, n)));
         }
-        "method_declaration" | "local_function_statement" => function(x, Kind::Function, name.text(), n),
+        "method_declaration" | "local_function_statement" => {
+            function(x, Kind::Function, name.text(), n)
+        }
         "constructor_declaration" => function(x, Kind::Constructor, name.text(), n),
         "destructor_declaration" => function(x, Kind::Method, &format!("~{}", name.text()), n),
         "operator_declaration" | "conversion_operator_declaration" => {
             function(
                 x,
                 Kind::Method,
-                &format!("operator {}", n.field("operator").or(n.field("type")).text()),
+                &format!(
+                    "operator {}",
+                    n.field("operator").or(n.field("type")).text()
+                ),
                 n,
             );
         }
@@ -183,16 +211,35 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
         "accessor_declaration" => _ = x.read(n.field("body")),
         "variable_declaration" => {
             let is_constant = n.parent().children().any(|word| word.text() == "const");
-            for declarator in n.children().filter(|child| child.kind() == "variable_declarator") {
-                let whole = if declarator == n.nth(1) { n.parent() } else { declarator };
-                let kind = if is_constant { Kind::Constant } else { Kind::Variable };
-                x.variable(kind, declarator.field("name"), whole, n.field("type"), declarator.nth(1));
+            for declarator in n
+                .children()
+                .filter(|child| child.kind() == "variable_declarator")
+            {
+                let whole = if declarator == n.nth(1) {
+                    n.parent()
+                } else {
+                    declarator
+                };
+                let kind = if is_constant {
+                    Kind::Constant
+                } else {
+                    Kind::Variable
+                };
+                x.variable(
+                    kind,
+                    declarator.field("name"),
+                    whole,
+                    n.field("type"),
+                    declarator.nth(1),
+                );
             }
         }
-        "namespace_declaration" | "file_scoped_namespace_declaration" => x.within(x.scope(), n, |x| {
-            x.enter_namespace(name.text().split('.'), Form::Namespace);
-            x.other_children(n, &[name]);
-        }),
+        "namespace_declaration" | "file_scoped_namespace_declaration" => {
+            x.within(x.scope(), n, |x| {
+                x.enter_namespace(name.text().split('.'), Form::Namespace);
+                x.other_children(n, &[name]);
+            })
+        }
         "using_directive" => {
             let target = x.absolute(n.last().text().split('.'));
             x.import(target, n.last().text(), n);
@@ -212,15 +259,25 @@ fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
     for parameter in n.child("type_parameter_list").children() {
         x.type_parameter(parameter.field("name"), std::iter::empty());
     }
-    for clause in n.children().filter(|child| child.kind() == "type_parameter_constraints_clause") {
-        x.type_parameter(clause.first(), clause.children().skip(1).flat_map(Node::children));
+    for clause in n
+        .children()
+        .filter(|child| child.kind() == "type_parameter_constraints_clause")
+    {
+        x.type_parameter(
+            clause.first(),
+            clause.children().skip(1).flat_map(Node::children),
+        );
     }
 }
 
 fn class(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) {
     x.class(kind, n, |x| {
         type_parameters(x, n);
-        for base in n.child("base_list").children().filter(|base| base.kind() != "argument_list") {
+        for base in n
+            .child("base_list")
+            .children()
+            .filter(|base| base.kind() != "argument_list")
+        {
             x.base(base.field("type").or(base));
         }
         for parameter in n.child("parameter_list").children() {
@@ -237,7 +294,12 @@ fn header(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
-    let parts = [n.child("constructor_initializer"), n.field("body"), n.field("accessors"), n.field("value")];
+    let parts = [
+        n.child("constructor_initializer"),
+        n.field("body"),
+        n.field("accessors"),
+        n.field("value"),
+    ];
     let body = parts.into_iter().fold(n.absent(), Node::or);
     let def = x.define_as(kind, name, n.field("name").or(n).line(), n, body);
     x.def(def).is_abstract = !body.exists();
@@ -252,7 +314,10 @@ fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
     let receiver = n.field("parameters").first();
     if is_receiver(receiver) {
         x.def(def).takes_receiver = true;
-        let (target, extension) = (x.lookup(plain(receiver.field("type")).text()), x.extension(""));
+        let (target, extension) = (
+            x.lookup(plain(receiver.field("type")).text()),
+            x.extension(""),
+        );
         x.within(extension, n, |x| {
             x.extend(target);
             let alias = x.hidden(Form::Alias, name);
@@ -269,12 +334,19 @@ fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
     if list.kind() == "implicit_parameter" {
         x.named_parameter(list, list.absent(), false);
     }
-    for parameter in list.children().filter(|parameter| parameter.kind() == "parameter") {
+    for parameter in list
+        .children()
+        .filter(|parameter| parameter.kind() == "parameter")
+    {
         if is_receiver(parameter) {
             let ty = x.ty_as(Role::ParameterType, parameter.field("type"));
             x.local(parameter.field("name").text(), ty, ty);
         } else {
-            x.named_parameter(parameter.field("name"), parameter.field("type"), parameter.has("="));
+            x.named_parameter(
+                parameter.field("name"),
+                parameter.field("type"),
+                parameter.has("="),
+            );
         }
     }
     if list.field("name").exists() {

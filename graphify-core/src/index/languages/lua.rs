@@ -17,7 +17,13 @@ pub static LUA: Language = Language {
         family: "lua",
         find_module: |layout, file, name| {
             let endings = [".lua", "/init.lua", ".luau", "/init.luau"];
-            search_path::find(layout, file, &name.replace('.', "/"), &["lua", "src", "lib"], &endings)
+            search_path::find(
+                layout,
+                file,
+                &name.replace('.', "/"),
+                &["lua", "src", "lib"],
+                &endings,
+            )
         },
         globals_are_members: true,
         library: &[(
@@ -54,7 +60,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "return_statement" => {
             let value = x.read(n.first().first());
             x.other_children(n.first(), &[n.first().first()]);
-            if x.in_code() { x.returns_value(value) } else { x.alias("default", value) }
+            if x.in_code() {
+                x.returns_value(value)
+            } else {
+                x.alias("default", value)
+            }
         }
         "for_statement" => x.block(|x| {
             let clause = n.field("clause");
@@ -71,7 +81,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 /// Declares a local without a value. At the top of a file, its assignment will define it.
 fn declare(x: &mut Reader<'_>, name: Node<'_>) {
-    let name = if x.in_code() { name.text().into() } else { format!("local {}", name.text()) };
+    let name = if x.in_code() {
+        name.text().into()
+    } else {
+        format!("local {}", name.text())
+    };
     x.local(&name, ExprId::UNKNOWN, ExprId::UNKNOWN);
 }
 
@@ -98,12 +112,15 @@ fn is_function(value: Node<'_>) -> bool {
 /// Whether a value is a table with functions in it, which its name then qualifies.
 fn has_functions(value: Node<'_>) -> bool {
     value.kind() == "table_constructor"
-        && value.children().any(|field| field.field("name").exists() && is_function(field.last()))
+        && value
+            .children()
+            .any(|field| field.field("name").exists() && is_function(field.last()))
 }
 
 /// Whether a value is another name for something that is defined elsewhere.
 fn is_alias(value: Node<'_>) -> bool {
-    matches!(value.kind(), "identifier" | "dot_index_expression") || value.field("name").text() == "require"
+    matches!(value.kind(), "identifier" | "dot_index_expression")
+        || value.field("name").text() == "require"
 }
 
 fn function(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, whole: Node<'_>) -> DefId {
@@ -112,7 +129,12 @@ fn function(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, whole: Node<'_>
     def
 }
 
-fn extend(x: &mut Reader<'_>, table: Node<'_>, whole: Node<'_>, read: impl FnOnce(&mut Reader<'_>)) {
+fn extend(
+    x: &mut Reader<'_>,
+    table: Node<'_>,
+    whole: Node<'_>,
+    read: impl FnOnce(&mut Reader<'_>),
+) {
     let target = if table.kind() == "identifier" && !x.is_local(table.text()) {
         x.lookup(table.text())
     } else {
@@ -139,7 +161,11 @@ fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, i
             x.def(def).is_global = is_global;
         } else if x.in_code() {
             let value = x.read(value);
-            if is_local { x.local(text, ExprId::UNKNOWN, value) } else { _ = x.assign(text, value) }
+            if is_local {
+                x.local(text, ExprId::UNKNOWN, value)
+            } else {
+                _ = x.assign(text, value)
+            }
         } else if is_alias(value) {
             let value = x.read(value);
             x.alias(text, value);
@@ -149,7 +175,9 @@ fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, i
     } else if target.kind() == "bracket_index_expression" {
         x.values([target, value].into_iter());
     } else if is_function(value) {
-        extend(x, table, whole, |x| _ = function(x, target.last(), value, whole));
+        extend(x, table, whole, |x| {
+            _ = function(x, target.last(), value, whole)
+        });
     } else if x.in_code() {
         let value = x.read(value);
         if table.text() == "self" {
@@ -158,7 +186,9 @@ fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, i
             _ = x.read(table)
         }
     } else if has_functions(value) {
-        extend(x, table, whole, |x| variable(x, target.last(), value, whole, false));
+        extend(x, table, whole, |x| {
+            variable(x, target.last(), value, whole, false)
+        });
     } else {
         let held = x.read(value);
         extend(x, table, whole, |x| member(x, target.last(), value, held));
@@ -166,7 +196,14 @@ fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, i
 }
 
 fn member(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, held: ExprId) {
-    let def = x.hidden(if is_alias(value) { Form::Alias } else { Form::Variable }, name.text());
+    let def = x.hidden(
+        if is_alias(value) {
+            Form::Alias
+        } else {
+            Form::Variable
+        },
+        name.text(),
+    );
     x.def(def).value = held;
 }
 
@@ -207,9 +244,9 @@ fn prototype(metatable: Node<'_>) -> Node<'_> {
 }
 
 fn table(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let has_code = n
-        .children()
-        .any(|field| field.field("name").exists() && (is_function(field.last()) || is_alias(field.last())));
+    let has_code = n.children().any(|field| {
+        field.field("name").exists() && (is_function(field.last()) || is_alias(field.last()))
+    });
     if !has_code && (n.first().exists() || n.parent().kind() != "expression_list") {
         return x.children(n);
     }

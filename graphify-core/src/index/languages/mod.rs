@@ -77,7 +77,11 @@ pub fn of(path: &str) -> Option<&'static Language> {
 }
 
 pub fn with_extension(extension: &str) -> Option<&'static Language> {
-    let has_it =
-        |language: &&Language| language.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension));
+    let has_it = |language: &&Language| {
+        language
+            .extensions
+            .iter()
+            .any(|own| own.eq_ignore_ascii_case(extension))
+    };
     ALL.iter().copied().find(has_it)
 }

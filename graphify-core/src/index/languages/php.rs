@@ -42,18 +42,27 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         | "nullsafe_member_access_expression"
         | "scoped_property_access_expression" => {
             let object = x.read(n.first());
-            return x.member_named(object, &format!("${}", n.last().text().trim_start_matches('$')));
+            return x.member_named(
+                object,
+                &format!("${}", n.last().text().trim_start_matches('$')),
+            );
         }
         "class_constant_access_expression" => {
             let class = x.type_name(n.first());
-            return if n.last().text() == "class" { class } else { x.path(class, n.last()) };
+            return if n.last().text() == "class" {
+                class
+            } else {
+                x.path(class, n.last())
+            };
         }
         "member_call_expression" | "nullsafe_member_call_expression" | "scoped_call_expression" => {
             let object = x.read(n.first());
             let callee = x.member(object, n.field("name"));
             return x.invoke(callee, n.field("name"), n.field("arguments").children());
         }
-        "function_call_expression" => return x.call(n.field("function"), n.field("arguments").children()),
+        "function_call_expression" => {
+            return x.call(n.field("function"), n.field("arguments").children());
+        }
         "object_creation_expression" if n.has("anonymous_class") => {
             x.read(n.last().child("arguments"));
             return class(x, Kind::Class, n.last());
@@ -69,13 +78,22 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "conditional_expression" => {
             let condition = x.read(n.first());
             let chosen = x.any_of(n.children().skip(1));
-            return if n.field("body").exists() { chosen } else { x.either(condition, chosen) };
+            return if n.field("body").exists() {
+                chosen
+            } else {
+                x.either(condition, chosen)
+            };
         }
         "assignment_expression" => return assignment(x, n),
         "foreach_statement" => {
             let (item, target) = (x.part_of(n.first(), Part::Stored), n.nth(1));
             x.local(
-                if target.kind() == "pair" { target.last() } else { target }.text(),
+                if target.kind() == "pair" {
+                    target.last()
+                } else {
+                    target
+                }
+                .text(),
                 ExprId::UNKNOWN,
                 item,
             );
@@ -112,20 +130,37 @@ fn named(x: &mut Reader<'_>, name: &str) -> ExprId {
 
 /// The type that the comment above `n` gives after `tag`: the one for `variable`, if that is not empty.
 fn documented(x: &mut Reader<'_>, n: Node<'_>, tag: &str, variable: &str) -> ExprId {
-    let comment = if n.previous().is_comment() { n.previous().text() } else { "" };
+    let comment = if n.previous().is_comment() {
+        n.previous().text()
+    } else {
+        ""
+    };
     let mut entries = comment.split(tag).skip(1).map(str::split_whitespace);
-    let written = entries
-        .find_map(|mut words| words.next().filter(|_| variable.is_empty() || words.next() == Some(variable)));
-    written.unwrap_or_default().split_terminator('|').take(8).fold(ExprId::UNKNOWN, |earlier, name| {
-        let element = name.strip_suffix("[]").or_else(|| name.strip_suffix('>')?.rsplit(['<', ',']).next());
-        let ty = match element.unwrap_or(name).trim_start_matches('?') {
-            "self" | "static" | "$this" => x.own_type(),
-            class => named(x, class),
-        };
-        let ty = x.instance(ty);
-        let ty = if element.is_some() { x.builtin(Symbol::SEQUENCE, &[ty]) } else { ty };
-        x.either(earlier, ty)
-    })
+    let written = entries.find_map(|mut words| {
+        words
+            .next()
+            .filter(|_| variable.is_empty() || words.next() == Some(variable))
+    });
+    written
+        .unwrap_or_default()
+        .split_terminator('|')
+        .take(8)
+        .fold(ExprId::UNKNOWN, |earlier, name| {
+            let element = name
+                .strip_suffix("[]")
+                .or_else(|| name.strip_suffix('>')?.rsplit(['<', ',']).next());
+            let ty = match element.unwrap_or(name).trim_start_matches('?') {
+                "self" | "static" | "$this" => x.own_type(),
+                class => named(x, class),
+            };
+            let ty = x.instance(ty);
+            let ty = if element.is_some() {
+                x.builtin(Symbol::SEQUENCE, &[ty])
+            } else {
+                ty
+            };
+            x.either(earlier, ty)
+        })
 }
 
 fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
@@ -140,7 +175,11 @@ fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "variable_name" if x.assign(target.text(), value) => {}
         "variable_name" => x.local(target.text(), ExprId::UNKNOWN, value),
         "member_access_expression" if target.first().text() == "$this" => {
-            x.field(&format!("${}", target.last().text()), ExprId::UNKNOWN, value);
+            x.field(
+                &format!("${}", target.last().text()),
+                ExprId::UNKNOWN,
+                value,
+            );
         }
         _ => _ = x.read(target),
     }
@@ -153,7 +192,9 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
             // A namespace without braces lasts until the next one.
             let statements: Vec<_> = n.children().collect();
             for run in statements.chunk_by(|_, next| next.kind() != "namespace_definition") {
-                x.within(DefId::FILE, n, |x| run.iter().for_each(|&statement| _ = x.read(statement)));
+                x.within(DefId::FILE, n, |x| {
+                    run.iter().for_each(|&statement| _ = x.read(statement))
+                });
             }
         }
         "namespace_definition" => {
@@ -161,21 +202,37 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
             x.children(n.field("body"));
         }
         "namespace_use_declaration" => {
-            for clause in
-                n.field("body").or(n).children().filter(|child| child.kind() == "namespace_use_clause")
+            for clause in n
+                .field("body")
+                .or(n)
+                .children()
+                .filter(|child| child.kind() == "namespace_use_clause")
             {
-                let path = [n.child("namespace_name"), clause.first()].map(Node::text).join("\\");
+                let path = [n.child("namespace_name"), clause.first()]
+                    .map(Node::text)
+                    .join("\\");
                 let segments = || path.split('\\').filter(|segment| !segment.is_empty());
                 let target = x.absolute(segments());
                 x.import(target, segments().next().unwrap_or_default(), clause);
-                x.alias(clause.field("alias").or(clause.first().last()).or(clause.first()).text(), target);
+                x.alias(
+                    clause
+                        .field("alias")
+                        .or(clause.first().last())
+                        .or(clause.first())
+                        .text(),
+                    target,
+                );
             }
         }
         "require_expression"
         | "require_once_expression"
         | "include_expression"
         | "include_once_expression" => {
-            if let Some(path) = n.descendants().filter(|part| part.kind() == "string_content").last() {
+            if let Some(path) = n
+                .descendants()
+                .filter(|part| part.kind() == "string_content")
+                .last()
+            {
                 let module = x.module(path.text());
                 x.import(module, "", n);
             }
@@ -185,24 +242,37 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
         "trait_declaration" => _ = class(x, Kind::Trait, n),
         "enum_declaration" => _ = class(x, Kind::Enum, n),
         "enum_case" => _ = x.define(Kind::Variant, n.field("name"), n, n.field("value")),
-        "use_declaration" => {
-            n.children().filter(|name| name.kind() != "use_list").for_each(|name| x.base(name))
-        }
+        "use_declaration" => n
+            .children()
+            .filter(|name| name.kind() != "use_list")
+            .for_each(|name| x.base(name)),
         "const_element" => {
-            let whole = if n.previous().kind() == "," { n } else { n.parent() };
+            let whole = if n.previous().kind() == "," {
+                n
+            } else {
+                n.parent()
+            };
             x.variable(Kind::Constant, n.first(), whole, n.absent(), n.nth(1));
         }
         "property_declaration" => {
-            let (hinted, declared) =
-                (documented(x, n, "@var", ""), x.ty_as(Role::FieldType, n.field("type")));
+            let (hinted, declared) = (
+                documented(x, n, "@var", ""),
+                x.ty_as(Role::FieldType, n.field("type")),
+            );
             let ty = x.either(declared, hinted);
-            for element in n.children().filter(|child| child.kind() == "property_element") {
+            for element in n
+                .children()
+                .filter(|child| child.kind() == "property_element")
+            {
                 x.field(element.field("name").text(), ty, ty);
             }
         }
         "function_definition" | "method_declaration" => {
-            let kind =
-                if n.field("name").text() == "__construct" { Kind::Constructor } else { Kind::Function };
+            let kind = if n.field("name").text() == "__construct" {
+                Kind::Constructor
+            } else {
+                Kind::Function
+            };
             x.function(kind, n, |x| header(x, n));
         }
         _ => _ = x.children(n),
@@ -223,8 +293,10 @@ fn class(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) -> ExprId {
 fn header(x: &mut Reader<'_>, n: Node<'_>) {
     for parameter in n.field("parameters").children().take(usize::from(u8::MAX)) {
         let name = parameter.field("name");
-        let (hinted, declared) =
-            (documented(x, n, "@param", name.text()), x.ty_as(Role::ParameterType, parameter.field("type")));
+        let (hinted, declared) = (
+            documented(x, n, "@param", name.text()),
+            x.ty_as(Role::ParameterType, parameter.field("type")),
+        );
         let ty = x.either(declared, hinted);
         if parameter.kind() == "variadic_parameter" {
             x.rest_parameter(name, ty);
@@ -236,8 +308,10 @@ fn header(x: &mut Reader<'_>, n: Node<'_>) {
             x.field(name.text(), ty, ty);
         }
     }
-    let (hinted, declared) =
-        (documented(x, n, "@return", ""), x.ty_as(Role::ReturnType, n.field("return_type")));
+    let (hinted, declared) = (
+        documented(x, n, "@return", ""),
+        x.ty_as(Role::ReturnType, n.field("return_type")),
+    );
     let ty = x.either(declared, hinted);
     x.result_of(ty);
 }

@@ -11,14 +11,18 @@ pub fn find(
     endings: &[&str],
 ) -> Option<Target> {
     let below = |folder: &str| layout.first_file(&join(folder, relative)?, endings);
-    Layout::ancestors(folder_of(layout.path(importer))).find_map(below).or_else(|| {
-        let is_root = |folder: &str| roots.contains(&name_of(folder));
-        let relative = join("", relative)?;
-        // A bare name says too little to be looked for everywhere.
-        ending_in(layout, importer, &relative, endings, is_root).or_else(|| {
-            relative.contains('/').then(|| ending_in(layout, importer, &relative, endings, |_| true))?
+    Layout::ancestors(folder_of(layout.path(importer)))
+        .find_map(below)
+        .or_else(|| {
+            let is_root = |folder: &str| roots.contains(&name_of(folder));
+            let relative = join("", relative)?;
+            // A bare name says too little to be looked for everywhere.
+            ending_in(layout, importer, &relative, endings, is_root).or_else(|| {
+                relative
+                    .contains('/')
+                    .then(|| ending_in(layout, importer, &relative, endings, |_| true))?
+            })
         })
-    })
 }
 
 /// The nearest file that is `relative` with one of `endings`, below a folder that `is_root`.
@@ -31,6 +35,9 @@ pub fn ending_in(
 ) -> Option<Target> {
     endings.iter().find_map(|ending| {
         let relative = [relative, ending].concat();
-        layout.files_ending(&relative, importer).find(|(folder, _)| is_root(folder)).map(|(_, file)| file)
+        layout
+            .files_ending(&relative, importer)
+            .find(|(folder, _)| is_root(folder))
+            .map(|(_, file)| file)
     })
 }

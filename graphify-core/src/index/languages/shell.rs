@@ -25,7 +25,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
         "function_definition" => _ = x.function(Kind::Function, n, |_| {}),
         "command" => command(x, n),
-        "variable_name" if n.parent().kind() == "declaration_command" && x.in_code() => variable(x, n, n),
+        "variable_name" if n.parent().kind() == "declaration_command" && x.in_code() => {
+            variable(x, n, n)
+        }
         "variable_name" if !x.is_local(&format!("${}", n.text())) => _ = x.free_name(n),
         "variable_assignment" => variable(x, n.field("name"), n),
         _ => _ = x.children(n),
@@ -39,10 +41,18 @@ fn variable(x: &mut Reader<'_>, name: Node<'_>, n: Node<'_>) {
         x.read(n.field("value"));
         if keyword == "local" {
             // Variables and commands do not hide each other.
-            x.local(&format!("${}", name.text()), ExprId::UNKNOWN, ExprId::UNKNOWN);
+            x.local(
+                &format!("${}", name.text()),
+                ExprId::UNKNOWN,
+                ExprId::UNKNOWN,
+            );
         }
     } else {
-        let kind = if keyword == "readonly" { Kind::Constant } else { Kind::Variable };
+        let kind = if keyword == "readonly" {
+            Kind::Constant
+        } else {
+            Kind::Variable
+        };
         x.variable(kind, name, n, n.absent(), n.field("value"));
     }
 }

@@ -19,9 +19,11 @@ impl Token<'_> {
 }
 
 fn directive_name(line: &str) -> Option<&str> {
-    let name = line.trim_start_matches([' ', '\t']).split(|c: char| !c.is_ascii_lowercase()).next()?;
-    let known =
-        "if ifdef ifndef elif elseif else endif define undef include pragma error warning region endregion";
+    let name = line
+        .trim_start_matches([' ', '\t'])
+        .split(|c: char| !c.is_ascii_lowercase())
+        .next()?;
+    let known = "if ifdef ifndef elif elseif else endif define undef include pragma error warning region endregion";
     known.split(' ').any(|known| known == name).then_some(name)
 }
 
@@ -36,8 +38,11 @@ pub fn tokens(source: &str) -> Vec<Token<'_>> {
         && let [first, ..] = *rest.as_bytes()
     {
         start = source.len() - rest.len();
-        let through =
-            |from: usize, end: &str| rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len());
+        let through = |from: usize, end: &str| {
+            rest[from..]
+                .find(end)
+                .map_or(rest.len(), |at| from + at + end.len())
+        };
         let length = match first {
             b'/' if rest.starts_with("//") => through(2, "\n"),
             b'/' if rest.starts_with("/*") => through(2, "*/"),
@@ -46,11 +51,21 @@ pub fn tokens(source: &str) -> Vec<Token<'_>> {
             b'"' | b'\'' => until(rest, first),
             b'#' if directive_name(&rest[1..]).is_some() => until(rest, b'\n'),
             // In `1'000` the quote starts no character.
-            b'0'..=b'9' => rest.bytes().take_while(|&byte| is_word(byte) || byte == b'\'').count(),
-            _ => rest.bytes().take_while(|&byte| is_word(byte)).count().max(1),
+            b'0'..=b'9' => rest
+                .bytes()
+                .take_while(|&byte| is_word(byte) || byte == b'\'')
+                .count(),
+            _ => rest
+                .bytes()
+                .take_while(|&byte| is_word(byte))
+                .count()
+                .max(1),
         };
         if first != b'/' || length == 1 {
-            found.push(Token { start, text: &rest[..length] });
+            found.push(Token {
+                start,
+                text: &rest[..length],
+            });
         }
         start += length;
     }
@@ -80,7 +95,10 @@ impl Blanked {
     }
 
     pub fn blank(&mut self, start: usize, end: usize) {
-        self.0[start..end].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        self.0[start..end]
+            .iter_mut()
+            .filter(|byte| **byte != b'\n')
+            .for_each(|byte| *byte = b' ');
     }
 
     pub fn finish(self) -> Option<String> {
@@ -110,7 +128,10 @@ impl Blanked {
                 }
                 Some("elif" | "elseif" | "else") => match dropping {
                     Some((level, true)) if level == open.len() => dropping = None,
-                    None if open.last().is_some_and(|&at| at != depth || !is_whole(last)) => {
+                    None if open
+                        .last()
+                        .is_some_and(|&at| at != depth || !is_whole(last)) =>
+                    {
                         dropping = Some((open.len(), false));
                     }
                     _ => {}
@@ -123,13 +144,24 @@ impl Blanked {
                 directive @ (None | Some("define" | "include")) => {
                     depth += i32::from(matches!(token.text, "{" | "("))
                         - i32::from(matches!(token.text, "}" | ")"));
-                    last = if directive.is_some() { last } else { token.text };
+                    last = if directive.is_some() {
+                        last
+                    } else {
+                        token.text
+                    };
                     kept.push(token);
                     continue;
                 }
                 _ => {}
             }
-            self.blank(if was_dropping { dropped_to } else { token.start }, token.end());
+            self.blank(
+                if was_dropping {
+                    dropped_to
+                } else {
+                    token.start
+                },
+                token.end(),
+            );
             dropped_to = token.end();
         }
         kept

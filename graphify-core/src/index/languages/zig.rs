@@ -20,7 +20,10 @@ pub static ZIG: Language = Language {
                 return layout.first_file(&join(folder_of(layout.path(file)), name)?, &[""]);
             }
             // A module that the build names is by custom name/name.zig.
-            layout.files_ending(&format!("{name}/{name}.zig"), file).next().map(|(_, found)| found)
+            layout
+                .files_ending(&format!("{name}/{name}.zig"), file)
+                .next()
+                .map(|(_, found)| found)
         },
         implicit_self: true,
         library: &[
@@ -35,7 +38,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
         "identifier" => return x.name(n),
         "field_expression" if n.field("object").exists() => return x.access(n, "object", "member"),
-        "field_expression" if n.parent().kind() == "call_expression" && n.field_name() == "function" => {
+        "field_expression"
+            if n.parent().kind() == "call_expression" && n.field_name() == "function" =>
+        {
             // `.init()` is a member of the type that is expected here.
             let expected = x.expected_of(n.parent()).unwrap_or(ExprId::UNKNOWN);
             return x.member(expected, n.field("member"));
@@ -66,11 +71,13 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "binary_expression" if n.has("orelse") => return x.any_of(n.children()),
         "slice_type" | "array_type" => return x.array_of(n.last()),
         "index_expression" => return x.index(n, n.field("object")),
-        "if_statement" | "if_expression" | "while_statement" | "while_expression" | "for_statement"
-        | "for_expression" => {
+        "if_statement" | "if_expression" | "while_statement" | "while_expression"
+        | "for_statement" | "for_expression" => {
             return x.block(|x| captures(x, n));
         }
-        "payload" => n.children().for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN)),
+        "payload" => n
+            .children()
+            .for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN)),
         "block" | "switch_case" => _ = x.block(|x| x.children(n)),
         "return_expression" => _ = x.returns(n.first()),
         "struct_declaration"
@@ -87,7 +94,8 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             let def = x.define(Kind::Variant, n.field("name"), n, n.child("="));
             // Unlike an enum's, it holds a value of its own type.
             x.def(def).form = Form::Variable;
-            x.def(def).value = x.on_behalf_of(def, n, |x| x.ty_as(Role::FieldType, n.field("type")));
+            x.def(def).value =
+                x.on_behalf_of(def, n, |x| x.ty_as(Role::FieldType, n.field("type")));
         }
         "container_field" => {
             let ty = x.ty_as(Role::FieldType, n.field("type"));
@@ -103,7 +111,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "using_namespace_declaration" => {
             let source = x.read(n.first());
-            if x.in_type() { x.inherit(source, n) } else { x.wildcard(source) }
+            if x.in_type() {
+                x.inherit(source, n)
+            } else {
+                x.wildcard(source)
+            }
         }
         _ => _ = x.children(n),
     }
@@ -119,7 +131,11 @@ fn captures(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             continue;
         }
         for (name, value) in child.children().zip(values.drain(..)) {
-            let value = if n.has("for") { x.part(value, Part::Item) } else { value };
+            let value = if n.has("for") {
+                x.part(value, Part::Item)
+            } else {
+                value
+            };
             x.local(name.text(), ExprId::UNKNOWN, value);
         }
     }
@@ -148,7 +164,11 @@ fn builtin(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 fn container(x: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, n: Node<'_>) -> ExprId {
     let is_errors = n.kind() == "error_set_declaration";
-    let kind = if is_errors || n.kind() == "enum_declaration" { Kind::Enum } else { Kind::Struct };
+    let kind = if is_errors || n.kind() == "enum_declaration" {
+        Kind::Enum
+    } else {
+        Kind::Struct
+    };
     let def = x.define(kind, name, whole, n.child("{"));
     x.within(def, whole, |x| {
         for member in n.children() {
@@ -172,7 +192,8 @@ fn is_path(mut n: Node<'_>) -> bool {
 fn variable(x: &mut Reader<'_>, n: Node<'_>) {
     let (name, ty) = (n.first(), n.field("type"));
     let value = if n.has("=") { n.last() } else { n.absent() };
-    let is_type = name.text().starts_with(char::is_uppercase) && name.text().contains(char::is_lowercase);
+    let is_type =
+        name.text().starts_with(char::is_uppercase) && name.text().contains(char::is_lowercase);
     if value.kind().ends_with("_declaration") {
         container(x, name, n, value);
     } else if n.has("const") && !ty.exists() && is_path(value) && (is_type || !x.in_code()) {
@@ -182,7 +203,17 @@ fn variable(x: &mut Reader<'_>, n: Node<'_>) {
         let def = x.define(Kind::Type, name, n, value);
         x.def(def).value = x.on_behalf_of(def, n, |x| x.ty(value));
     } else {
-        x.variable(if n.has("const") { Kind::Constant } else { Kind::Variable }, name, n, ty, value);
+        x.variable(
+            if n.has("const") {
+                Kind::Constant
+            } else {
+                Kind::Variable
+            },
+            name,
+            n,
+            ty,
+            value,
+        );
     }
 }
 
@@ -190,7 +221,11 @@ fn function(x: &mut Reader<'_>, n: Node<'_>) {
     x.function(Kind::Function, n, |x| {
         for (position, parameter) in n.child("parameters").children().enumerate() {
             // The first may be given as the receiver.
-            x.named_parameter(parameter.field("name"), parameter.field("type"), position == 0);
+            x.named_parameter(
+                parameter.field("name"),
+                parameter.field("type"),
+                position == 0,
+            );
         }
         x.result(n.field("type"));
     });

@@ -14,12 +14,24 @@ const MAX_NAMESAKES: usize = 64;
 impl Linker<'_, '_> {
     pub fn call(&mut self, from: DefRef, reference: &Reference) {
         let facts = self.table.facts(self.file);
-        let Expr::Call { callee, ref arguments } = *facts.expr(reference.expr) else { return };
-        let site = CallSite { from, arguments, line: reference.line };
+        let Expr::Call {
+            callee,
+            ref arguments,
+        } = *facts.expr(reference.expr)
+        else {
+            return;
+        };
+        let site = CallSite {
+            from,
+            arguments,
+            line: reference.line,
+        };
         let (rules, syntax) = (self.table.rules(self.file), facts.expr(callee));
         if let Expr::Path { object, name } = *syntax
             && rules.traits
-            && let Some(method) = self.resolver.implementation(self.file, object, name, arguments)
+            && let Some(method) = self
+                .resolver
+                .implementation(self.file, object, name, arguments)
         {
             return self.direct(site, &method);
         }
@@ -28,9 +40,15 @@ impl Linker<'_, '_> {
         let value = self.resolver.callee(self.file, callee, arguments.len());
         if is_borrowed
             || reference.role == Role::IndirectCall
-            || matches!(syntax, Expr::Call { .. } | Expr::Part { .. } | Expr::ClassOf(_))
+            || matches!(
+                syntax,
+                Expr::Call { .. } | Expr::Part { .. } | Expr::ClassOf(_)
+            )
         {
-            return value.alternatives().iter().for_each(|held| self.indirect(site, held.clone()));
+            return value
+                .alternatives()
+                .iter()
+                .for_each(|held| self.indirect(site, held.clone()));
         }
         match &value.alternatives()[0] {
             Value::Named(named) if self.is_forwarding(from, named) => {}
@@ -48,7 +66,10 @@ impl Linker<'_, '_> {
                 }
             }
             Value::Unknown => self.guess(site, syntax),
-            Value::Foreign { owner: Symbol::ANONYMOUS, .. } if self.is_script => self.guess(site, syntax),
+            Value::Foreign {
+                owner: Symbol::ANONYMOUS,
+                ..
+            } if self.is_script => self.guess(site, syntax),
             _ => {}
         }
     }
@@ -62,14 +83,21 @@ impl Linker<'_, '_> {
 
     /// Links to the method of each type that the receiver may have.
     fn each_receiver(&mut self, site: CallSite<'_>, receivers: &[Value], name: Symbol) {
-        let method = |receiver| match self.resolver.own_member(self.file, receiver, name, Want::Call)? {
-            Value::Named(method) => Some(method),
-            _ => None,
-        };
+        let method =
+            |receiver| match self
+                .resolver
+                .own_member(self.file, receiver, name, Want::Call)?
+            {
+                Value::Named(method) => Some(method),
+                _ => None,
+            };
         let methods: Vec<_> = receivers.iter().filter_map(method).collect();
         // After an interface, a class is one of the many that may implement it.
-        let promised =
-            methods.iter().position(|method| self.table.def(self.table.parent(method.defs[0])).is_abstract);
+        let promised = methods.iter().position(|method| {
+            self.table
+                .def(self.table.parent(method.defs[0]))
+                .is_abstract
+        });
         for (position, method) in methods.iter().enumerate() {
             if promised.is_none_or(|promised| position <= promised) {
                 self.direct(site, method);
@@ -97,10 +125,18 @@ impl Linker<'_, '_> {
                 }
             }
             form => {
-                self.add(site.from, End::Def(first), Wording::CALLS, confidence(named), site.line);
+                self.add(
+                    site.from,
+                    End::Def(first),
+                    Wording::CALLS,
+                    confidence(named),
+                    site.line,
+                );
                 let held = self.resolver.settle(Value::Named(named.clone().into()));
                 if form != Form::Type {
-                    held.alternatives().iter().for_each(|held| self.indirect(site, held.clone()));
+                    held.alternatives()
+                        .iter()
+                        .for_each(|held| self.indirect(site, held.clone()));
                 } else if let Some(constructors) = self.resolver.as_function(self.file, &held) {
                     self.best_overload(site, &constructors);
                 }
@@ -112,8 +148,12 @@ impl Linker<'_, '_> {
         let (table, file) = (self.table, self.file);
         let tied = self.resolver.overloads(file, function, site.arguments);
         let best = tied[0];
-        let is_free =
-            |def: DefRef| matches!(table.def(table.parent(def)).form, Form::Module | Form::Namespace);
+        let is_free = |def: DefRef| {
+            matches!(
+                table.def(table.parent(def)).form,
+                Form::Module | Form::Namespace
+            )
+        };
         // Free functions of one name, in files that are equally near, are rivals that only a build could decide.
         let is_rival = |other: DefRef| {
             other.file != best.file
@@ -133,7 +173,13 @@ impl Linker<'_, '_> {
         } else {
             confidence(function)
         };
-        self.add(site.from, End::Def(best), Wording::CALLS, certainty, site.line);
+        self.add(
+            site.from,
+            End::Def(best),
+            Wording::CALLS,
+            certainty,
+            site.line,
+        );
         let is_possible = |other: &&DefRef| {
             is_rival(**other)
                 || table.parent(**other) == table.parent(best)
@@ -141,9 +187,18 @@ impl Linker<'_, '_> {
         };
         let stand_ins =
             Some(table.excluded.stand_ins(table.def(best))).filter(|all| all.len() <= MAX_GUESSES);
-        let others = tied[1..].iter().filter(is_possible).chain(stand_ins.unwrap_or_default());
+        let others = tied[1..]
+            .iter()
+            .filter(is_possible)
+            .chain(stand_ins.unwrap_or_default());
         for &other in others.take(MAX_GUESSES) {
-            self.add(site.from, End::Def(other), Wording::CALLS, Confidence::Ambiguous, site.line);
+            self.add(
+                site.from,
+                End::Def(other),
+                Wording::CALLS,
+                Confidence::Ambiguous,
+                site.line,
+            );
         }
     }
 
@@ -161,14 +216,25 @@ impl Linker<'_, '_> {
             }
             _ => return,
         };
-        self.add(site.from, End::Def(target), Wording::INDIRECT_CALL, Confidence::Inferred, site.line);
+        self.add(
+            site.from,
+            End::Def(target),
+            Wording::INDIRECT_CALL,
+            Confidence::Inferred,
+            site.line,
+        );
     }
 
     /// Counts a call whose callee is unknown, and links it to the few functions that have its name.
     fn guess(&mut self, site: CallSite<'_>, callee: &Expr) {
         let table = self.table;
         let callee = table.facts(self.file).last_resort(callee);
-        let Some(name) = callee.name().filter(|&name| !table.by_name(name).is_empty()) else { return };
+        let Some(name) = callee
+            .name()
+            .filter(|&name| !table.by_name(name).is_empty())
+        else {
+            return;
+        };
         self.linked.unresolved.push(name);
         let has_receiver = matches!(callee, Expr::Member { .. });
         if table.library(self.file).everyday.contains(&name) {
@@ -177,7 +243,10 @@ impl Linker<'_, '_> {
         let is_test = |file: u32| table.layout.files[file as usize].is_test();
         let (family, may_reach_tests) = (table.rules(self.file).family, is_test(self.file));
         let fits = |candidate: &&DefRef| {
-            let (def, owner) = (table.def(**candidate), table.def(table.parent(**candidate)).form);
+            let (def, owner) = (
+                table.def(**candidate),
+                table.def(table.parent(**candidate)).form,
+            );
             let fits_form = match callee {
                 Expr::Name { .. } if !table.rules(self.file).implicit_self => owner == Form::Module,
                 _ => matches!(owner, Form::Type | Form::Extension | Form::Variable),
@@ -188,17 +257,32 @@ impl Linker<'_, '_> {
                 && (may_reach_tests || !is_test(candidate.file))
                 && (!table.rules(self.file).overloads || def.accepts(site.arguments.len()))
         };
-        let namesakes =
-            Some(table.by_name(name)).filter(|all| all.len() <= MAX_NAMESAKES).unwrap_or_default();
-        let candidates: Vec<_> = namesakes.iter().filter(fits).take(MAX_GUESSES + 1).collect();
+        let namesakes = Some(table.by_name(name))
+            .filter(|all| all.len() <= MAX_NAMESAKES)
+            .unwrap_or_default();
+        let candidates: Vec<_> = namesakes
+            .iter()
+            .filter(fits)
+            .take(MAX_GUESSES + 1)
+            .collect();
         let can_be_called = |def: &Def| {
-            !(has_receiver && def.reach == Reach::Inside) && site.arguments.len() >= usize::from(def.required)
+            !(has_receiver && def.reach == Reach::Inside)
+                && site.arguments.len() >= usize::from(def.required)
         };
         if candidates.len() > MAX_GUESSES {
             return;
         }
-        for candidate in candidates.into_iter().filter(|&&candidate| can_be_called(table.def(candidate))) {
-            self.add(site.from, End::Def(*candidate), Wording::CALLS, Confidence::Ambiguous, site.line);
+        for candidate in candidates
+            .into_iter()
+            .filter(|&&candidate| can_be_called(table.def(candidate)))
+        {
+            self.add(
+                site.from,
+                End::Def(*candidate),
+                Wording::CALLS,
+                Confidence::Ambiguous,
+                site.line,
+            );
         }
     }
 }

@@ -37,17 +37,21 @@ impl Callers {
             .collect();
         let calls = product().flat_map_iter(|(index, file)| {
             let names = &names;
-            file.facts.exprs.iter().zip(0..).filter_map(move |(expr, id)| match expr {
-                Expr::Call { callee, arguments } if !arguments.is_empty() => {
-                    let name = file
-                        .facts
-                        .last_resort(file.facts.expr(*callee))
-                        .name()
-                        .filter(|name| names.contains(name))?;
-                    Some((name, (index as u32, ExprId(id))))
-                }
-                _ => None,
-            })
+            file.facts
+                .exprs
+                .iter()
+                .zip(0..)
+                .filter_map(move |(expr, id)| match expr {
+                    Expr::Call { callee, arguments } if !arguments.is_empty() => {
+                        let name = file
+                            .facts
+                            .last_resort(file.facts.expr(*callee))
+                            .name()
+                            .filter(|name| names.contains(name))?;
+                        Some((name, (index as u32, ExprId(id))))
+                    }
+                    _ => None,
+                })
         });
         let mut callers = FxHashMap::<_, SmallVec<_>>::default();
         for (name, call) in calls.collect::<Vec<_>>() {
@@ -62,7 +66,14 @@ impl Callers {
 fn called_as(file: &SourceFile, function: DefId) -> (Symbol, bool) {
     let def = file.facts.def(function);
     let is_constructor = file.rules().constructor.map(Symbol::of) == Some(def.name);
-    (if is_constructor { file.facts.def(def.parent).name } else { def.name }, is_constructor)
+    (
+        if is_constructor {
+            file.facts.def(def.parent).name
+        } else {
+            def.name
+        },
+        is_constructor,
+    )
 }
 
 fn argument(facts: &Facts, arguments: &[ExprId], index: usize, name: Symbol) -> Option<ExprId> {
@@ -70,30 +81,56 @@ fn argument(facts: &Facts, arguments: &[ExprId], index: usize, name: Symbol) -> 
         Expr::Keyword { name, .. } => Some(name),
         _ => None,
     };
-    let named = arguments.iter().find(|argument| keyword(argument) == Some(name));
-    named.or(arguments.get(index).filter(|argument| keyword(argument).is_none())).copied()
+    let named = arguments
+        .iter()
+        .find(|argument| keyword(argument) == Some(name));
+    named
+        .or(arguments
+            .get(index)
+            .filter(|argument| keyword(argument).is_none()))
+        .copied()
 }
 
 impl Resolver<'_> {
     /// The project's type that the callers of `function` agree on for one of its parameters.
     pub fn passed(&mut self, function: DefRef, index: usize, name: Symbol) -> Value {
-        let (called, is_constructor) =
-            called_as(&self.table.layout.files[function.file as usize], function.id);
-        let Some(calls) = self.table.callers.0.get(&called).filter(|_| self.searches < MAX_SEARCHES) else {
+        let (called, is_constructor) = called_as(
+            &self.table.layout.files[function.file as usize],
+            function.id,
+        );
+        let Some(calls) = self
+            .table
+            .callers
+            .0
+            .get(&called)
+            .filter(|_| self.searches < MAX_SEARCHES)
+        else {
             return Value::Unknown;
         };
         self.searches += 1;
         let mut agreed = Value::Unknown;
         for &(file, call) in calls {
             let facts = self.table.facts(file);
-            let Expr::Call { callee, ref arguments } = *facts.expr(call) else { continue };
+            let Expr::Call {
+                callee,
+                ref arguments,
+            } = *facts.expr(call)
+            else {
+                continue;
+            };
             let Some(given) =
                 argument(facts, arguments, index, name).filter(|&given| given != ExprId::UNKNOWN)
             else {
                 continue;
             };
-            let Value::Named(named) = self.evaluate(file, callee, Want::Call) else { continue };
-            let target = if is_constructor { self.table.parent(function) } else { function };
+            let Value::Named(named) = self.evaluate(file, callee, Want::Call) else {
+                continue;
+            };
+            let target = if is_constructor {
+                self.table.parent(function)
+            } else {
+                function
+            };
             // `Base.method(self, x)` gives the receiver as an argument.
             let is_shifted = !named.is_inferred
                 && !is_constructor
@@ -110,6 +147,10 @@ impl Resolver<'_> {
             agreed = given.known().unwrap_or(agreed);
         }
         self.searches -= 1;
-        if matches!(agreed, Value::Instance { .. }) { agreed } else { Value::Unknown }
+        if matches!(agreed, Value::Instance { .. }) {
+            agreed
+        } else {
+            Value::Unknown
+        }
     }
 }

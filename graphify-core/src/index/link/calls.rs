@@ -25,12 +25,18 @@ impl Resolver<'_> {
             (Value::Named(named), &Expr::Member { object, name })
                 if rules.strict_arity && named.defs.iter().all(is_unfit) =>
             {
-                Value::Method { receiver: Rc::new(self.value(file, object)), name }
+                Value::Method {
+                    receiver: Rc::new(self.value(file, object)),
+                    name,
+                }
             }
             (Value::Named(named), &Expr::Name { name, .. })
                 if rules.strict_arity && rules.implicit_self && named.defs.iter().all(is_unfit) =>
             {
-                Value::Method { receiver: Rc::default(), name }
+                Value::Method {
+                    receiver: Rc::default(),
+                    name,
+                }
             }
             _ => found,
         }
@@ -43,11 +49,18 @@ impl Resolver<'_> {
         else {
             return None;
         };
-        let (def, facts) = (self.def(named.defs[0]), self.table.facts(named.defs[0].file));
-        let (&Expr::Instance(class) | &Expr::Call { callee: class, .. }) = facts.expr(def.value) else {
+        let (def, facts) = (
+            self.def(named.defs[0]),
+            self.table.facts(named.defs[0].file),
+        );
+        let (&Expr::Instance(class) | &Expr::Call { callee: class, .. }) = facts.expr(def.value)
+        else {
             return None;
         };
-        if def.form != Form::Function || *facts.expr(class) != Expr::Def(def.parent) || named.defs.len() > 1 {
+        if def.form != Form::Function
+            || *facts.expr(class) != Expr::Def(def.parent)
+            || named.defs.len() > 1
+        {
             return None;
         }
         match self.value(file, object) {
@@ -59,14 +72,24 @@ impl Resolver<'_> {
 
     /// What calling `callee` with these expressions of `file` returns.
     pub fn result(&mut self, file: u32, callee: Value, arguments: &[ExprId]) -> Value {
-        let callee = if matches!(callee, Value::Method { .. }) { callee } else { self.settle(callee) };
+        let callee = if matches!(callee, Value::Method { .. }) {
+            callee
+        } else {
+            self.settle(callee)
+        };
         self.deeper(|resolver| match &callee {
-            Value::Method { receiver, name } => resolver.library_method(file, receiver, *name, arguments),
-            Value::Foreign { name, owner } => resolver.library_function(file, *name, *owner, arguments),
-            Value::Class(instance) => resolver.constructed(file, instance, arguments),
-            Value::Union(alternatives) => {
-                Value::union(alternatives.iter().map(|one| resolver.result(file, one.clone(), arguments)))
+            Value::Method { receiver, name } => {
+                resolver.library_method(file, receiver, *name, arguments)
             }
+            Value::Foreign { name, owner } => {
+                resolver.library_function(file, *name, *owner, arguments)
+            }
+            Value::Class(instance) => resolver.constructed(file, instance, arguments),
+            Value::Union(alternatives) => Value::union(
+                alternatives
+                    .iter()
+                    .map(|one| resolver.result(file, one.clone(), arguments)),
+            ),
             _ => match resolver.as_function(file, &callee) {
                 Some(function) => resolver.returned(file, &function, arguments),
                 None => match &callee {
@@ -85,16 +108,27 @@ impl Resolver<'_> {
     }
 
     fn is_enum(&self, def: DefRef) -> bool {
-        self.def(def).card.as_ref().is_some_and(|card| card.kind == Kind::Enum)
+        self.def(def)
+            .card
+            .as_ref()
+            .is_some_and(|card| card.kind == Kind::Enum)
     }
 
     fn returned(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> Value {
         let chosen = self.overloads(file, function, arguments)[0];
         let returned = self.held_by(chosen);
-        let learnt = if self.is_open(&returned) { self.learn(file, chosen, arguments) } else { Vec::new() };
+        let learnt = if self.is_open(&returned) {
+            self.learn(file, chosen, arguments)
+        } else {
+            Vec::new()
+        };
         // A receiver knows its type's arguments. A type that is only named, as in `Cell::new(x)`, does not.
         let given = function.bindings.clone();
-        let bindings = if function.is_inferred { [given, learnt] } else { [learnt, given] };
+        let bindings = if function.is_inferred {
+            [given, learnt]
+        } else {
+            [learnt, given]
+        };
         self.substitute(&returned, &bindings.concat())
     }
 
@@ -121,11 +155,17 @@ impl Resolver<'_> {
             let chosen = self.overloads(file, &constructors, arguments)[0];
             let learnt = self.learn(file, chosen, arguments);
             let bound = |parameter: &DefRef| {
-                learnt.iter().find(|(bound, _)| bound == parameter).map(|(_, value)| value.clone())
+                learnt
+                    .iter()
+                    .find(|(bound, _)| bound == parameter)
+                    .map(|(_, value)| value.clone())
             };
             return Value::Instance {
                 def,
-                arguments: parameters.iter().map(|one| bound(one).unwrap_or_default()).collect(),
+                arguments: parameters
+                    .iter()
+                    .map(|one| bound(one).unwrap_or_default())
+                    .collect(),
             };
         }
         Value::clone(instance)
@@ -147,23 +187,33 @@ impl Resolver<'_> {
         let function = match value {
             Value::Named(_) => value.clone(),
             Value::Class(instance) => match self.table.rules(file).constructor {
-                Some(name) => self.in_instance(file, instance, Symbol::of(name), Want::Call, false)?,
+                Some(name) => {
+                    self.in_instance(file, instance, Symbol::of(name), Want::Call, false)?
+                }
                 None => {
-                    let Value::Instance { def, .. } = **instance else { return None };
-                    let defs = self.table.members_near(self.table.space(def), Symbol::CONSTRUCTOR, def.file);
+                    let Value::Instance { def, .. } = **instance else {
+                        return None;
+                    };
+                    let defs = self.table.members_near(
+                        self.table.space(def),
+                        Symbol::CONSTRUCTOR,
+                        def.file,
+                    );
                     self.choose(defs.iter().copied(), Want::Call)?
                 }
             },
-            Value::Instance { .. } => {
-                self.in_instance(file, value, Symbol::CALL, Want::Call, true).or_else(|| {
+            Value::Instance { .. } => self
+                .in_instance(file, value, Symbol::CALL, Want::Call, true)
+                .or_else(|| {
                     self.lineage_of(value)
                         .iter()
                         .find(|ancestor| matches!(ancestor, Value::Named(_)))
                         .cloned()
-                })?
-            }
+                })?,
             Value::Union(alternatives) => {
-                return alternatives.iter().find_map(|one| self.as_function(file, one));
+                return alternatives
+                    .iter()
+                    .find_map(|one| self.as_function(file, one));
             }
             _ => return None,
         };
@@ -186,23 +236,40 @@ impl Resolver<'_> {
             return self.library_callback(file, receiver, *name);
         }
         let callee = self.settle(callee);
-        let Some(function) = self.as_function(file, &callee) else { return Value::Unknown };
-        let fitting =
-            function.defs.iter().filter(|&&def| function.defs.len() == 1 || self.def(def).accepts(count));
+        let Some(function) = self.as_function(file, &callee) else {
+            return Value::Unknown;
+        };
+        let fitting = function
+            .defs
+            .iter()
+            .filter(|&&def| function.defs.len() == 1 || self.def(def).accepts(count));
         let fitting: SmallVec<[_; 2]> = fitting.copied().collect();
         let table = self.table;
         let mut function = Rc::unwrap_or_clone(function);
         // In `each(items, item => ..)` the first argument says what the lambda is given.
-        for &def in fitting.iter().filter(|def| !table.type_parameters(**def).is_empty()) {
-            let (declared, actual) = (self.declared_parameter(def, &function, 0), self.value(file, first));
+        for &def in fitting
+            .iter()
+            .filter(|def| !table.type_parameters(**def).is_empty())
+        {
+            let (declared, actual) = (
+                self.declared_parameter(def, &function, 0),
+                self.value(file, first),
+            );
             self.unify(&declared, &actual, &mut function.bindings, 0);
         }
-        Value::union(fitting.into_iter().map(|def| self.declared_parameter(def, &function, index)))
+        Value::union(
+            fitting
+                .into_iter()
+                .map(|def| self.declared_parameter(def, &function, index)),
+        )
     }
 
     fn declared_parameter(&mut self, this: DefRef, function: &Named, index: usize) -> Value {
         let def = self.def(this);
-        let Some(&parameter) = def.operands.get(index).or(def.operands.last().filter(|_| def.is_variadic))
+        let Some(&parameter) = def
+            .operands
+            .get(index)
+            .or(def.operands.last().filter(|_| def.is_variadic))
         else {
             return Value::Unknown;
         };
@@ -212,29 +279,39 @@ impl Resolver<'_> {
 
     /// What a lambda of the type `expected` is given at `index`.
     pub fn parameter(&mut self, file: u32, expected: &Value, index: usize) -> Value {
-        let given = expected.alternatives().iter().find_map(|expected| match expected {
-            Value::Callback(item) => Some(Value::clone(item)),
-            // A library's function type, such as `Consumer<T>`, or an optional one of the project's.
-            Value::Builtin { .. } => match expected.argument(0) {
-                held @ Value::Named(_) => {
-                    self.deeper(|resolver| resolver.parameter(file, &held, index)).known()
+        let given = expected
+            .alternatives()
+            .iter()
+            .find_map(|expected| match expected {
+                Value::Callback(item) => Some(Value::clone(item)),
+                // A library's function type, such as `Consumer<T>`, or an optional one of the project's.
+                Value::Builtin { .. } => match expected.argument(0) {
+                    held @ Value::Named(_) => self
+                        .deeper(|resolver| resolver.parameter(file, &held, index))
+                        .known(),
+                    _ => expected.argument(index).known(),
+                },
+                _ => {
+                    let function = self
+                        .as_function(file, expected)
+                        .or_else(|| self.sole_method(file, expected))?;
+                    self.declared_parameter(function.defs[0], &function, index)
+                        .known()
                 }
-                _ => expected.argument(index).known(),
-            },
-            _ => {
-                let function =
-                    self.as_function(file, expected).or_else(|| self.sole_method(file, expected))?;
-                self.declared_parameter(function.defs[0], &function, index).known()
-            }
-        });
+            });
         given.unwrap_or_default()
     }
 
     /// The abstract method of an interface that a lambda can implement.
     fn sole_method(&mut self, file: u32, interface: &Value) -> Option<Rc<Named>> {
-        let Value::Instance { def: owner, .. } = *interface else { return None };
-        let method =
-            self.table.methods(owner).map(|method| self.def(method)).find(|method| method.is_abstract)?;
+        let Value::Instance { def: owner, .. } = *interface else {
+            return None;
+        };
+        let method = self
+            .table
+            .methods(owner)
+            .map(|method| self.def(method))
+            .find(|method| method.is_abstract)?;
         let method = self.in_instance(file, interface, method.name, Want::Call, true)?;
         self.as_function(file, &method)
     }

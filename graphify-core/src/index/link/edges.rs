@@ -39,7 +39,10 @@ pub struct Linked<'a> {
 pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
     let table = Table::new(files);
     let linker = |file| Linker::new(&table, file, files).run();
-    let mut linked: Vec<_> = (0..files.len() as u32).into_par_iter().map(linker).collect();
+    let mut linked: Vec<_> = (0..files.len() as u32)
+        .into_par_iter()
+        .map(linker)
+        .collect();
     for link in interfaces::implementations(&table) {
         linked[link.from.file as usize].links.push(link);
     }
@@ -66,10 +69,17 @@ impl<'t, 'a> Linker<'t, 'a> {
             table,
             resolver,
             file,
-            packages: facts.packages.iter().map(|(import, package)| (*import, &**package)).collect(),
+            packages: facts
+                .packages
+                .iter()
+                .map(|(import, package)| (*import, &**package))
+                .collect(),
             is_script: table.rules(file).unseen_scopes
                 || table.rules(file).ambient_globals
-                    && facts.references.iter().all(|used| used.role != Role::Import),
+                    && facts
+                        .references
+                        .iter()
+                        .all(|used| used.role != Role::Import),
             seen: FxHashSet::with_capacity_and_hasher(expected / 2, Default::default()),
             linked: Linked::default(),
         }
@@ -82,8 +92,18 @@ impl<'t, 'a> Linker<'t, 'a> {
             } else if let Some(card) = def.card.as_ref().filter(|_| def.form != Form::Extension) {
                 let owner = self.holder(self.table.parent(this));
                 let is_method = def.form.is_callable() && self.table.def(owner).form == Form::Type;
-                let wording = if is_method { Wording::METHOD } else { Wording::CONTAINS };
-                self.add(owner, End::Def(this), wording, Confidence::Extracted, card.lines.name);
+                let wording = if is_method {
+                    Wording::METHOD
+                } else {
+                    Wording::CONTAINS
+                };
+                self.add(
+                    owner,
+                    End::Def(this),
+                    wording,
+                    Confidence::Extracted,
+                    card.lines.name,
+                );
                 self.overrides(this, card.lines.name);
             }
         }
@@ -97,9 +117,15 @@ impl<'t, 'a> Linker<'t, 'a> {
     fn holder(&self, mut this: DefRef) -> DefRef {
         loop {
             let def = self.table.def(this);
-            match self.table.extended(this).filter(|&extended| self.table.def(extended).card.is_some()) {
+            match self
+                .table
+                .extended(this)
+                .filter(|&extended| self.table.def(extended).card.is_some())
+            {
                 Some(extended) => return extended,
-                None if this.id == DefId::FILE || def.card.is_some() && def.form != Form::Extension => {
+                None if this.id == DefId::FILE
+                    || def.card.is_some() && def.form != Form::Extension =>
+                {
                     return this;
                 }
                 None => this = self.table.parent(this),
@@ -107,21 +133,39 @@ impl<'t, 'a> Linker<'t, 'a> {
         }
     }
 
-    pub fn add(&mut self, from: DefRef, to: End<'a>, wording: Wording, confidence: Confidence, line: u32) {
+    pub fn add(
+        &mut self,
+        from: DefRef,
+        to: End<'a>,
+        wording: Wording,
+        confidence: Confidence,
+        line: u32,
+    ) {
         let is_call = wording == Wording::CALLS;
         let has_node = !matches!(to, End::Def(def) if self.table.def(def).card.is_none());
         // Every call keeps its site; of other uses, the first is enough.
         if has_node
             && (is_call || to != End::Def(from))
-            && self.seen.insert((from, to, wording, if is_call { line } else { 0 }))
+            && self
+                .seen
+                .insert((from, to, wording, if is_call { line } else { 0 }))
         {
-            self.linked.links.push(Link { from, to, wording, confidence, line });
+            self.linked.links.push(Link {
+                from,
+                to,
+                wording,
+                confidence,
+                line,
+            });
         }
     }
 
     fn overrides(&mut self, method: DefRef, line: u32) {
-        let (def, owner, rules) =
-            (self.table.def(method), self.table.parent(method), self.table.rules(self.file));
+        let (def, owner, rules) = (
+            self.table.def(method),
+            self.table.parent(method),
+            self.table.rules(self.file),
+        );
         let is_constructor =
             def.name == Symbol::CONSTRUCTOR || rules.constructor.map(Symbol::of) == Some(def.name);
         if !def.form.is_callable()
@@ -137,7 +181,8 @@ impl<'t, 'a> Linker<'t, 'a> {
         }
         for base in bases {
             let Some(Value::Named(found)) =
-                self.resolver.in_instance(self.file, &base, def.name, Want::Call, true)
+                self.resolver
+                    .in_instance(self.file, &base, def.name, Want::Call, true)
             else {
                 continue;
             };
@@ -148,14 +193,25 @@ impl<'t, 'a> Linker<'t, 'a> {
             fitting.defs = found.defs.iter().filter(is_same).copied().collect();
             if !fitting.defs.is_empty() {
                 let overridden = self.resolver.overloads(self.file, &fitting, &def.operands)[0];
-                self.add(method, End::Def(overridden), Wording::OVERRIDES, Confidence::Extracted, line);
+                self.add(
+                    method,
+                    End::Def(overridden),
+                    Wording::OVERRIDES,
+                    Confidence::Extracted,
+                    line,
+                );
             }
         }
     }
 
     fn reference(&mut self, reference: &Reference) {
-        let Reference { expr, line, role, .. } = *reference;
-        let site = DefRef { file: self.file, id: reference.from };
+        let Reference {
+            expr, line, role, ..
+        } = *reference;
+        let site = DefRef {
+            file: self.file,
+            id: reference.from,
+        };
         let from = self.holder(site);
         let (wording, want) = match role {
             Role::Call | Role::IndirectCall => return self.call(from, reference),
@@ -171,19 +227,29 @@ impl<'t, 'a> Linker<'t, 'a> {
         if let Value::Named(named) = self.resolver.evaluate(self.file, expr, want)
             && (role == Role::Link || self.table.def(named.defs[0]).form != Form::Module)
         {
-            self.add(from, End::Def(named.defs[0]), wording, confidence(&named), line);
+            self.add(
+                from,
+                End::Def(named.defs[0]),
+                wording,
+                confidence(&named),
+                line,
+            );
         }
     }
 
     fn inherit(&mut self, site: DefRef, base: ExprId, line: u32) {
-        let Value::Instance { def: base, .. } = self.resolver.value(self.file, base).alternatives()[0] else {
+        let Value::Instance { def: base, .. } =
+            self.resolver.value(self.file, base).alternatives()[0]
+        else {
             return;
         };
         let from = self.holder(site);
         let wording = match self.table.def(from) {
             // The subtype has no node: it is anonymous, or from outside the project.
             _ if from != site && self.table.extended(site) != Some(from) => Wording::TYPE,
-            subtype if self.table.def(base).is_abstract && !subtype.is_abstract => Wording::IMPLEMENTS,
+            subtype if self.table.def(base).is_abstract && !subtype.is_abstract => {
+                Wording::IMPLEMENTS
+            }
             _ => Wording::INHERITS,
         };
         self.add(from, End::Def(base), wording, Confidence::Extracted, line);
@@ -209,13 +275,25 @@ impl<'t, 'a> Linker<'t, 'a> {
                     );
                 }
                 Value::Named(named) if is_target => {
-                    self.add(from, End::Def(named.defs[0]), Wording::IMPORTS, Confidence::Extracted, line);
+                    self.add(
+                        from,
+                        End::Def(named.defs[0]),
+                        Wording::IMPORTS,
+                        Confidence::Extracted,
+                        line,
+                    );
                 }
                 Value::Foreign { .. } | Value::Namespace(_)
                     if is_target && !matches!(source, Value::Named(_)) =>
                 {
                     if let Some(&package) = self.packages.get(&expr) {
-                        self.add(from, End::Package(package), Wording::IMPORTS, Confidence::Extracted, line);
+                        self.add(
+                            from,
+                            End::Package(package),
+                            Wording::IMPORTS,
+                            Confidence::Extracted,
+                            line,
+                        );
                     }
                 }
                 _ => {}
@@ -225,5 +303,9 @@ impl<'t, 'a> Linker<'t, 'a> {
 }
 
 pub fn confidence(named: &Named) -> Confidence {
-    if named.is_inferred { Confidence::Inferred } else { Confidence::Extracted }
+    if named.is_inferred {
+        Confidence::Inferred
+    } else {
+        Confidence::Extracted
+    }
 }

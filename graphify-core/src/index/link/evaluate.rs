@@ -29,7 +29,9 @@ impl Resolver<'_> {
             | Expr::Else(..) => want,
             _ => Want::Any,
         };
-        self.remember(Question::Expr(file, expr, want), |resolver| resolver.work_out(file, expr, want))
+        self.remember(Question::Expr(file, expr, want), |resolver| {
+            resolver.work_out(file, expr, want)
+        })
     }
 
     /// What an expression of `file` holds.
@@ -53,7 +55,12 @@ impl Resolver<'_> {
             Expr::Path { object, name } => {
                 let object = self.evaluate(file, object, Want::Type);
                 let object = self.settle(object);
-                self.member(file, &object, name, if want == Want::Value { Want::Any } else { want })
+                self.member(
+                    file,
+                    &object,
+                    name,
+                    if want == Want::Value { Want::Any } else { want },
+                )
             }
             Expr::Def(id) => Value::named(DefRef { file, id }),
             Expr::Root => Value::Namespace(Symbol::of(self.table.rules(file).family)),
@@ -61,60 +68,91 @@ impl Resolver<'_> {
                 Value::Named(inner) if inner.defs[0].id != DefId::FILE => {
                     Value::named(self.table.parent(inner.defs[0]))
                 }
-                Value::Named(inner) => {
-                    self.table.layout.outer_module(inner.defs[0].file).map(Value::named).unwrap_or_default()
-                }
+                Value::Named(inner) => self
+                    .table
+                    .layout
+                    .outer_module(inner.defs[0].file)
+                    .map(Value::named)
+                    .unwrap_or_default(),
                 _ => Value::Unknown,
             },
             Expr::Module(ref specifier) => match self.table.module(file, expr) {
                 Some(Target::File(module)) => Value::named(DefRef::file(module)),
                 Some(Target::Namespace(space)) => Value::Namespace(space),
-                None => Value::Foreign { name: Symbol::of(specifier), owner: Symbol::of(specifier) },
+                None => Value::Foreign {
+                    name: Symbol::of(specifier),
+                    owner: Symbol::of(specifier),
+                },
             },
             Expr::Mention(ref name) => self.mentioned(name),
             Expr::Instance(named) => {
                 let named = self.evaluate(file, named, Want::Type);
                 self.instance_of(file, named, &[])
             }
-            Expr::Generic { base, ref arguments } => {
-                let (base, arguments) = (self.evaluate(file, base, Want::Type), self.values(file, arguments));
+            Expr::Generic {
+                base,
+                ref arguments,
+            } => {
+                let (base, arguments) = (
+                    self.evaluate(file, base, Want::Type),
+                    self.values(file, arguments),
+                );
                 self.instance_of(file, base, &arguments)
             }
-            Expr::ClassOf(of) => {
-                Value::union(self.value(file, of).alternatives().iter().map(|value| match value {
+            Expr::ClassOf(of) => Value::union(self.value(file, of).alternatives().iter().map(
+                |value| match value {
                     Value::Instance { .. } => Value::Class(Rc::new(value.clone())),
                     other => other.clone(),
-                }))
-            }
-            Expr::Builtin { name, ref arguments } => {
-                Value::Builtin { name, arguments: self.values(file, arguments) }
-            }
-            Expr::Call { callee, ref arguments } => {
+                },
+            )),
+            Expr::Builtin {
+                name,
+                ref arguments,
+            } => Value::Builtin {
+                name,
+                arguments: self.values(file, arguments),
+            },
+            Expr::Call {
+                callee,
+                ref arguments,
+            } => {
                 let function = self.callee(file, callee, arguments.len());
                 self.own_result(file, callee, &function)
                     .unwrap_or_else(|| self.result(file, function, arguments))
             }
             Expr::Super(this) => Value::Super(Rc::new(self.value(file, this))),
-            Expr::Either(first, second) => {
-                Value::union([self.evaluate(file, first, want), self.evaluate(file, second, want)])
-            }
+            Expr::Either(first, second) => Value::union([
+                self.evaluate(file, first, want),
+                self.evaluate(file, second, want),
+            ]),
             Expr::Else(first, second) => {
                 let first = self.evaluate(file, first, want);
-                if self.settle(first.clone()).is_known() { first } else { self.evaluate(file, second, want) }
+                if self.settle(first.clone()).is_known() {
+                    first
+                } else {
+                    self.evaluate(file, second, want)
+                }
             }
             Expr::Narrowed { of, ty, is_one } => {
                 let (all, ty) = (self.value(file, of), self.value(file, ty));
                 self.narrowed(all, ty, is_one)
             }
             Expr::Keyword { value, .. } => self.value(file, value),
-            Expr::Passed { function, index, name } => {
-                self.passed(DefRef { file, id: function }, index.into(), name)
-            }
+            Expr::Passed {
+                function,
+                index,
+                name,
+            } => self.passed(DefRef { file, id: function }, index.into(), name),
             Expr::Part { of, part } => {
                 let whole = self.value(file, of);
                 self.part(file, &whole, part)
             }
-            Expr::Argument { callee, first, index, count } => {
+            Expr::Argument {
+                callee,
+                first,
+                index,
+                count,
+            } => {
                 let callee = self.callee(file, callee, count.into());
                 self.expected_argument(file, callee, first, index.into(), count.into())
             }
@@ -133,7 +171,9 @@ impl Resolver<'_> {
                 Value::union(alternatives.iter().map(|one| self.settle(one.clone())))
             }
             // A library's property, such as the first of a list.
-            Value::Method { receiver, name } => self.library_method(self.file, receiver, *name, &[]),
+            Value::Method { receiver, name } => {
+                self.library_method(self.file, receiver, *name, &[])
+            }
             _ => value,
         }
     }
@@ -149,9 +189,9 @@ impl Resolver<'_> {
                 self.substitute(&held, &named.bindings)
             }
             Form::Variant => Value::instance(self.table.parent(this)),
-            Form::Type | Form::TypeAlias | Form::TypeParam => {
-                Value::Class(Rc::new(self.instance_of(this.file, Value::Named(named.clone()), &[])))
-            }
+            Form::Type | Form::TypeAlias | Form::TypeParam => Value::Class(Rc::new(
+                self.instance_of(this.file, Value::Named(named.clone()), &[]),
+            )),
             _ => Value::Named(named.clone()),
         }
     }
@@ -159,7 +199,9 @@ impl Resolver<'_> {
     /// What a variable holds or a function returns, in terms of its own type parameters.
     pub fn held_by(&mut self, def: DefRef) -> Value {
         // Settling has no memory of its own, so variables that hold each other would go round in circles.
-        self.remember(Question::Held(def), |resolver| resolver.value(def.file, resolver.def(def).value))
+        self.remember(Question::Held(def), |resolver| {
+            resolver.value(def.file, resolver.def(def).value)
+        })
     }
 
     /// A value of the type that `named` denotes.
@@ -191,19 +233,25 @@ impl Resolver<'_> {
                         None => named,
                     },
                     Form::Function if def.card.is_none() => named,
-                    _ => Value::Instance { def: this, arguments: arguments.into() },
+                    _ => Value::Instance {
+                        def: this,
+                        arguments: arguments.into(),
+                    },
                 }
             }
             Value::Foreign { name, .. } => self.table.library(file).instance(*name, arguments),
             Value::Class(instance) => match **instance {
-                Value::Instance { def, .. } if !arguments.is_empty() => {
-                    Value::Instance { def, arguments: arguments.into() }
-                }
+                Value::Instance { def, .. } if !arguments.is_empty() => Value::Instance {
+                    def,
+                    arguments: arguments.into(),
+                },
                 _ => Value::clone(instance),
             },
-            Value::Union(alternatives) => {
-                Value::union(alternatives.iter().map(|one| self.instance_of(file, one.clone(), arguments)))
-            }
+            Value::Union(alternatives) => Value::union(
+                alternatives
+                    .iter()
+                    .map(|one| self.instance_of(file, one.clone(), arguments)),
+            ),
             _ => named,
         }
     }

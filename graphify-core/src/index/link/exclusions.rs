@@ -18,13 +18,22 @@ pub struct Excluded {
 impl Excluded {
     pub fn new(table: &Table<'_>) -> Self {
         let files = 0..table.layout.files.len() as u32;
-        let all =
-            files.clone().flat_map(|file| table.facts(file).exclusions.iter().map(move |one| (file, one)));
+        let all = files.clone().flat_map(|file| {
+            table
+                .facts(file)
+                .exclusions
+                .iter()
+                .map(move |one| (file, one))
+        });
         let macros: FxHashSet<_> = all
             .clone()
-            .filter_map(
-                |(_, exclusion)| if let Exclusion::Macro(name) = exclusion { Some(*name) } else { None },
-            )
+            .filter_map(|(_, exclusion)| {
+                if let Exclusion::Macro(name) = exclusion {
+                    Some(*name)
+                } else {
+                    None
+                }
+            })
             .collect();
         let ranges = all.filter_map(|(file, exclusion)| match exclusion {
             Exclusion::Defs(defs) => Some((file, defs.clone())),
@@ -32,11 +41,12 @@ impl Excluded {
             _ => None,
         });
         let (mut excluded, mut pending) = (Self::default(), ranges.collect::<Vec<_>>());
-        let part =
-            |file, def: &Def| match (def.form == Form::Submodule).then(|| table.module(file, def.value))? {
-                Some(Target::File(part)) => Some(part),
-                _ => None,
-            };
+        let part = |file, def: &Def| match (def.form == Form::Submodule)
+            .then(|| table.module(file, def.value))?
+        {
+            Some(Target::File(part)) => Some(part),
+            _ => None,
+        };
         // A file stays in the build while any declaration of it does.
         let mut declarations = FxHashMap::<u32, u32>::default();
         for file in files.filter(|_| !pending.is_empty()) {
@@ -46,18 +56,31 @@ impl Excluded {
         }
         while let Some((file, range)) = pending.pop() {
             for (this, def) in range.map_while(|id| {
-                Some((DefRef { file, id: DefId(id) }, table.facts(file).defs.get(id as usize)?))
+                Some((
+                    DefRef {
+                        file,
+                        id: DefId(id),
+                    },
+                    table.facts(file).defs.get(id as usize)?,
+                ))
             }) {
                 if !excluded.defs.insert(this) {
                     continue;
                 }
                 match (def.form, &def.card) {
                     _ if let Some(part) = part(file, def) => {
-                        let left = declarations.entry(part).and_modify(|count| *count -= 1).or_default();
+                        let left = declarations
+                            .entry(part)
+                            .and_modify(|count| *count -= 1)
+                            .or_default();
                         pending.extend((*left == 0).then_some((part, 0..u32::MAX)));
                     }
                     (Form::Function, Some(card)) => {
-                        excluded.functions.entry(Symbol::of(&card.qualified_name)).or_default().push(this);
+                        excluded
+                            .functions
+                            .entry(Symbol::of(&card.qualified_name))
+                            .or_default()
+                            .push(this);
                     }
                     _ => {}
                 }
@@ -70,12 +93,19 @@ impl Excluded {
     pub fn hides(&self, def: DefRef, user: u32) -> bool {
         !self.defs.is_empty()
             && self.defs.contains(&def)
-            && !self.defs.contains(&DefRef { file: user, id: DefId::FILE })
+            && !self.defs.contains(&DefRef {
+                file: user,
+                id: DefId::FILE,
+            })
     }
 
     /// The functions that may take the place of `function` in other builds.
     pub fn stand_ins(&self, function: &Def) -> &[DefRef] {
-        let card = function.card.as_ref().filter(|_| !self.functions.is_empty());
-        card.and_then(|card| self.functions.get(&Symbol::of(&card.qualified_name))).map_or(&[], |all| all)
+        let card = function
+            .card
+            .as_ref()
+            .filter(|_| !self.functions.is_empty());
+        card.and_then(|card| self.functions.get(&Symbol::of(&card.qualified_name)))
+            .map_or(&[], |all| all)
     }
 }

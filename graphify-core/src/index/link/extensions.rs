@@ -14,7 +14,9 @@ impl Table<'_> {
     pub fn add_extensions(&mut self) {
         let targets = |file: u32| {
             let mut resolver = Resolver::new(self, file);
-            let extensions = self.defs(file).filter(|(_, def)| def.form == Form::Extension);
+            let extensions = self
+                .defs(file)
+                .filter(|(_, def)| def.form == Form::Extension);
             let target = |(this, def): (DefRef, &Def)| {
                 let named = resolver.evaluate(file, def.value, Want::Type);
                 let extended = match &named {
@@ -37,23 +39,38 @@ impl Table<'_> {
                     Value::Namespace(space) if self.rules(file).file_scope == FileScope::Global => {
                         Some((this.id, (space, None)))
                     }
-                    Value::Builtin { name, .. } => Some((this.id, (self.builtin_space(file, name), None))),
+                    Value::Builtin { name, .. } => {
+                        Some((this.id, (self.builtin_space(file, name), None)))
+                    }
                     _ => None,
                 }
             };
             extensions.filter_map(target).collect::<FxHashMap<_, _>>()
         };
-        let targets: Vec<_> = (0..self.layout.files.len() as u32).into_par_iter().map(targets).collect();
-        for (targets, file) in targets.into_iter().zip(0..).filter(|(targets, _)| !targets.is_empty()) {
+        let targets: Vec<_> = (0..self.layout.files.len() as u32)
+            .into_par_iter()
+            .map(targets)
+            .collect();
+        for (targets, file) in targets
+            .into_iter()
+            .zip(0..)
+            .filter(|(targets, _)| !targets.is_empty())
+        {
             for (this, def) in self.defs(file) {
                 if let Some(&(space, extended)) = targets.get(&this.id) {
                     if !def.operands.is_empty() {
                         self.parts.entry(space).or_default().push(this);
                     }
-                    self.extended.extend(extended.map(|extended| (this, extended)));
+                    self.extended
+                        .extend(extended.map(|extended| (this, extended)));
                     self.holders.extend(extended);
-                } else if let Some((space, _)) = targets.get(&def.parent).filter(|_| !def.is_private) {
-                    self.members.entry(space.child(def.name)).or_default().push(this);
+                } else if let Some((space, _)) =
+                    targets.get(&def.parent).filter(|_| !def.is_private)
+                {
+                    self.members
+                        .entry(space.child(def.name))
+                        .or_default()
+                        .push(this);
                 }
             }
         }
@@ -61,18 +78,32 @@ impl Table<'_> {
 
     pub fn add_blankets(&mut self) {
         let is_blanket = |&(this, extended): &(&DefRef, &DefRef)| {
-            let is_bare = matches!(self.facts(this.file).expr(self.def(*this).value), Expr::Name { .. });
+            let is_bare = matches!(
+                self.facts(this.file).expr(self.def(*this).value),
+                Expr::Name { .. }
+            );
             is_bare && self.def(*extended).form == Form::TypeParam
         };
-        let mut extensions: Vec<_> = self.extended.iter().filter(is_blanket).map(|(this, _)| *this).collect();
+        let mut extensions: Vec<_> = self
+            .extended
+            .iter()
+            .filter(is_blanket)
+            .map(|(this, _)| *this)
+            .collect();
         extensions.sort();
         for extension in extensions {
-            let implemented = match Resolver::new(self, extension.file).declared_bases(extension).pop() {
+            let implemented = match Resolver::new(self, extension.file)
+                .declared_bases(extension)
+                .pop()
+            {
                 Some(Value::Instance { def, .. }) => def,
                 _ => continue,
             };
             for method in self.methods(implemented) {
-                self.blankets.entry(self.def(method).name).or_default().push(extension);
+                self.blankets
+                    .entry(self.def(method).name)
+                    .or_default()
+                    .push(extension);
             }
         }
     }

@@ -11,7 +11,12 @@ const MAX_NESTING: u32 = 5;
 
 impl Resolver<'_> {
     pub fn bind(&self, generic: DefRef, arguments: &[Value]) -> Bindings {
-        let pairs = self.table.type_parameters(generic).iter().copied().zip(arguments.iter().cloned());
+        let pairs = self
+            .table
+            .type_parameters(generic)
+            .iter()
+            .copied()
+            .zip(arguments.iter().cloned());
         pairs.filter(|(_, argument)| argument.is_known()).collect()
     }
 
@@ -30,7 +35,9 @@ impl Resolver<'_> {
     /// An extension names its type's parameters anew.
     pub fn bindings_of_extension(&mut self, extension: DefRef, instance: &Value) -> Bindings {
         let mut bindings = Vec::new();
-        if self.def(extension).form == Form::Extension && !self.table.type_parameters(extension).is_empty() {
+        if self.def(extension).form == Form::Extension
+            && !self.table.type_parameters(extension).is_empty()
+        {
             let declared = self.own_instance(extension);
             self.unify(&declared, instance, &mut bindings, 0);
         }
@@ -38,7 +45,13 @@ impl Resolver<'_> {
     }
 
     /// Learns from `actual` what the parameters in `declared` stand for.
-    pub fn unify(&mut self, declared: &Value, actual: &Value, bindings: &mut Bindings, nesting: u32) {
+    pub fn unify(
+        &mut self,
+        declared: &Value,
+        actual: &Value,
+        bindings: &mut Bindings,
+        nesting: u32,
+    ) {
         if nesting == MAX_NESTING || !actual.is_known() {
             return;
         }
@@ -53,7 +66,9 @@ impl Resolver<'_> {
                 }
                 bindings.push((*def, actual.clone()));
             }
-            (Value::Union(alternatives), _) => alternatives.iter().for_each(|one| descend(self, one, actual)),
+            (Value::Union(alternatives), _) => alternatives
+                .iter()
+                .for_each(|one| descend(self, one, actual)),
             (Value::Class(declared), Value::Class(actual)) => descend(self, declared, actual),
             (Value::Named(_), Value::Named(_) | Value::Class(_)) => {
                 let promised = self.result(self.file, declared.clone(), &[]);
@@ -64,10 +79,15 @@ impl Resolver<'_> {
                 let lineage = self.lineage_of(actual);
                 let is_builtin = |value: &Value| matches!(value, Value::Builtin { .. });
                 let same = lineage.iter().find(|ancestor| ancestor.is_like(declared));
-                let alike =
-                    same.or_else(|| lineage.iter().find(|actual| is_builtin(actual) && is_builtin(declared)));
-                for (declared, actual) in
-                    declared.arguments().iter().zip(alike.map_or(&[][..], Value::arguments))
+                let alike = same.or_else(|| {
+                    lineage
+                        .iter()
+                        .find(|actual| is_builtin(actual) && is_builtin(declared))
+                });
+                for (declared, actual) in declared
+                    .arguments()
+                    .iter()
+                    .zip(alike.map_or(&[][..], Value::arguments))
                 {
                     descend(self, declared, actual);
                 }
@@ -77,7 +97,11 @@ impl Resolver<'_> {
     }
 
     pub fn substitute(&self, value: &Value, bindings: &[(DefRef, Value)]) -> Value {
-        if bindings.is_empty() { value.clone() } else { replace(value, bindings, 0) }
+        if bindings.is_empty() {
+            value.clone()
+        } else {
+            replace(value, bindings, 0)
+        }
     }
 }
 
@@ -87,10 +111,15 @@ fn replace(value: &Value, bindings: &[(DefRef, Value)], nesting: u32) -> Value {
     }
     let inner = |value: &Value| replace(value, bindings, nesting + 1);
     match value {
-        Value::Instance { def, arguments } => match bindings.iter().find(|(parameter, _)| parameter == def) {
-            Some((_, bound)) => bound.clone(),
-            None => Value::Instance { def: *def, arguments: arguments.iter().map(inner).collect() },
-        },
+        Value::Instance { def, arguments } => {
+            match bindings.iter().find(|(parameter, _)| parameter == def) {
+                Some((_, bound)) => bound.clone(),
+                None => Value::Instance {
+                    def: *def,
+                    arguments: arguments.iter().map(inner).collect(),
+                },
+            }
+        }
         Value::Builtin { name, arguments } => {
             Value::holding(*name, arguments.iter().map(inner).collect::<Rc<_>>())
         }
@@ -98,9 +127,16 @@ fn replace(value: &Value, bindings: &[(DefRef, Value)], nesting: u32) -> Value {
         Value::Union(alternatives) => Value::union(alternatives.iter().map(inner)),
         // A function type is a definition, so it takes the bindings along.
         Value::Named(function) => {
-            let own = function.bindings.iter().map(|(parameter, bound)| (*parameter, inner(bound)));
+            let own = function
+                .bindings
+                .iter()
+                .map(|(parameter, bound)| (*parameter, inner(bound)));
             let bindings = own.chain(bindings.iter().cloned()).take(32).collect();
-            Value::Named(Rc::new(Named { bindings, defs: function.defs.clone(), ..**function }))
+            Value::Named(Rc::new(Named {
+                bindings,
+                defs: function.defs.clone(),
+                ..**function
+            }))
         }
         _ => value.clone(),
     }

@@ -19,9 +19,14 @@ pub fn implementations<'a>(table: &Table<'_>) -> Vec<Link<'a>> {
         let interfaces = table
             .defs(file)
             .filter(|(_, def)| def.form == Form::Type && def.is_abstract && def.card.is_some());
-        interfaces.flat_map(|(interface, _)| resolver.implementations_of(interface)).collect::<Vec<_>>()
+        interfaces
+            .flat_map(|(interface, _)| resolver.implementations_of(interface))
+            .collect::<Vec<_>>()
     };
-    files.filter(|&file| table.rules(file).structural_interfaces).flat_map_iter(in_file).collect()
+    files
+        .filter(|&file| table.rules(file).structural_interfaces)
+        .flat_map_iter(in_file)
+        .collect()
 }
 
 impl Resolver<'_> {
@@ -33,8 +38,10 @@ impl Resolver<'_> {
                 required.extend(table.methods(def));
             }
         }
-        let Some(rarest) =
-            required.iter().map(|&method| table.by_name(table.def(method).name)).min_by_key(|all| all.len())
+        let Some(rarest) = required
+            .iter()
+            .map(|&method| table.by_name(table.def(method).name))
+            .min_by_key(|all| all.len())
         else {
             return Vec::new();
         };
@@ -54,10 +61,15 @@ impl Resolver<'_> {
             .iter()
             .filter_map(|&method| table.extended(table.parent(method)))
         {
-            let provided: Option<Vec<_>> = required.iter().map(|&method| self.provider(ty, method)).collect();
+            let provided: Option<Vec<_>> = required
+                .iter()
+                .map(|&method| self.provider(ty, method))
+                .collect();
             for (&own, &method) in provided.iter().flatten().zip(&required) {
                 // A method that an embedded type provides is linked from that type.
-                if table.extended(table.parent(own)) == Some(ty) && table.parent(method) == interface {
+                if table.extended(table.parent(own)) == Some(ty)
+                    && table.parent(method) == interface
+                {
                     link(own, method, Wording::OVERRIDES);
                 }
             }
@@ -77,15 +89,23 @@ impl Resolver<'_> {
             return None;
         };
         let (own, def) = (found.defs[0], self.def(found.defs[0]));
-        let mut pairs = def.operands.iter().zip(&wanted.operands).chain([(&def.value, &wanted.value)]);
+        let mut pairs = def
+            .operands
+            .iter()
+            .zip(&wanted.operands)
+            .chain([(&def.value, &wanted.value)]);
         let agrees = pairs.all(|(&ours, &theirs)| {
-            let (ours, theirs) = (self.value(own.file, ours), self.value(required.file, theirs));
+            let (ours, theirs) = (
+                self.value(own.file, ours),
+                self.value(required.file, theirs),
+            );
             let is_comparable = |value: &Value| match value {
                 Value::Instance { def, .. } => self.def(*def).card.is_some(),
                 other => matches!(other, Value::Builtin { .. }),
             };
             ours.is_like(&theirs) || !is_comparable(&ours) || !is_comparable(&theirs)
         });
-        (agrees && def.form == Form::Function && def.operands.len() == wanted.operands.len()).then_some(own)
+        (agrees && def.form == Form::Function && def.operands.len() == wanted.operands.len())
+            .then_some(own)
     }
 }

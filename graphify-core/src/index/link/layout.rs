@@ -22,7 +22,12 @@ pub enum Target {
 
 impl Target {
     pub fn namespace<'s>(rules: &Rules, segments: impl IntoIterator<Item = &'s str>) -> Self {
-        Self::Namespace(segments.into_iter().map(Symbol::of).fold(Symbol::of(rules.family), Symbol::child))
+        Self::Namespace(
+            segments
+                .into_iter()
+                .map(Symbol::of)
+                .fold(Symbol::of(rules.family), Symbol::child),
+        )
     }
 
     /// A folder, in a language whose folders are modules.
@@ -32,8 +37,14 @@ impl Target {
 }
 
 pub fn folder_space(rules: &Rules, path: &str) -> Symbol {
-    let segments = path.split('/').filter(|segment| !segment.is_empty()).map(Symbol::of);
-    segments.fold(Symbol::of(rules.family).child(Symbol::of("/")), Symbol::child)
+    let segments = path
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .map(Symbol::of);
+    segments.fold(
+        Symbol::of(rules.family).child(Symbol::of("/")),
+        Symbol::child,
+    )
 }
 
 pub struct Layout<'a> {
@@ -51,28 +62,45 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub(super) fn new(files: &'a [SourceFile]) -> Self {
-        let indexed = || files.iter().zip(0..).filter(|(file, _)| !file.facts.defs.is_empty());
-        let (mut folders, mut folders_by_name) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
+        let indexed = || {
+            files
+                .iter()
+                .zip(0..)
+                .filter(|(file, _)| !file.facts.defs.is_empty())
+        };
+        let (mut folders, mut folders_by_name) =
+            (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
         for (file, _) in indexed() {
-            for folder in Self::ancestors(folder_of(&file.path)).take_while(|&folder| folders.insert(folder))
+            for folder in
+                Self::ancestors(folder_of(&file.path)).take_while(|&folder| folders.insert(folder))
             {
-                folders_by_name.entry(name_of(folder)).or_default().push(folder);
+                folders_by_name
+                    .entry(name_of(folder))
+                    .or_default()
+                    .push(folder);
             }
         }
-        let (mut by_path, mut files_by_name) = (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        let (mut by_path, mut files_by_name) =
+            (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
         for (file, index) in indexed() {
             // `import a` finds a.PY, but not a script that is called `a`.
             let usual = Some(file.usual_path()).filter(|usual| *usual != &*file.path);
-            for path in
-                usual.filter(|usual| usual.eq_ignore_ascii_case(&file.path)).into_iter().chain([&*file.path])
+            for path in usual
+                .filter(|usual| usual.eq_ignore_ascii_case(&file.path))
+                .into_iter()
+                .chain([&*file.path])
             {
                 by_path.insert(path, index);
                 files_by_name.entry(name_of(path)).or_default().push(path);
             }
         }
-        let manifests =
-            files.iter().filter_map(|file| Some((folder_of(&file.path), file.facts.manifest.as_deref()?)));
-        let named = manifests.clone().rev().map(|(folder, own)| ((own.ecosystem, &*own.name), folder));
+        let manifests = files
+            .iter()
+            .filter_map(|file| Some((folder_of(&file.path), file.facts.manifest.as_deref()?)));
+        let named = manifests
+            .clone()
+            .rev()
+            .map(|(folder, own)| ((own.ecosystem, &*own.name), folder));
         let mut layout = Self {
             files,
             by_path,
@@ -84,11 +112,20 @@ impl<'a> Layout<'a> {
             outer_modules: FxHashMap::default(),
         };
         for (file, index) in indexed() {
-            for def in file.facts.defs.iter().filter(|def| def.form == Form::Submodule) {
+            for def in file
+                .facts
+                .defs
+                .iter()
+                .filter(|def| def.form == Form::Submodule)
+            {
                 if let Expr::Module(specifier) = file.facts.expr(def.value)
-                    && let Some(Target::File(part)) = (file.rules().find_module)(&layout, index, specifier)
+                    && let Some(Target::File(part)) =
+                        (file.rules().find_module)(&layout, index, specifier)
                 {
-                    layout.outer_modules.entry(part).or_insert(DefRef { file: index, id: def.parent });
+                    layout.outer_modules.entry(part).or_insert(DefRef {
+                        file: index,
+                        id: def.parent,
+                    });
                 }
             }
         }
@@ -102,7 +139,9 @@ impl<'a> Layout<'a> {
 
     /// `folder` and each folder above it, the root last.
     pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-        std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+        std::iter::successors(Some(folder), |folder| {
+            (!folder.is_empty()).then(|| folder_of(folder))
+        })
     }
 
     /// The first file that is `stem` with one of `endings`.
@@ -110,7 +149,10 @@ impl<'a> Layout<'a> {
         let mut path = stem.to_owned();
         endings.iter().find_map(|ending| {
             path.replace_range(stem.len().., ending);
-            self.by_path.get(path.trim_start_matches('/')).copied().map(Target::File)
+            self.by_path
+                .get(path.trim_start_matches('/'))
+                .copied()
+                .map(Target::File)
         })
     }
 
@@ -120,12 +162,22 @@ impl<'a> Layout<'a> {
 
     /// The folders called `name`, those nearest to the file `near` first.
     pub fn folders_named(&self, name: &str, near: u32) -> impl Iterator<Item = &'a str> {
-        nearest_first(self.folders_by_name.get(name).map_or(&[], Vec::as_slice), self.path(near))
+        nearest_first(
+            self.folders_by_name.get(name).map_or(&[], Vec::as_slice),
+            self.path(near),
+        )
     }
 
     /// The files whose paths end in `relative`, each with the folder that it starts from, the nearest first.
-    pub fn files_ending(&self, relative: &str, near: u32) -> impl Iterator<Item = (&'a str, Target)> {
-        let namesakes = self.files_by_name.get(name_of(relative)).map_or(&[][..], Vec::as_slice);
+    pub fn files_ending(
+        &self,
+        relative: &str,
+        near: u32,
+    ) -> impl Iterator<Item = (&'a str, Target)> {
+        let namesakes = self
+            .files_by_name
+            .get(name_of(relative))
+            .map_or(&[][..], Vec::as_slice);
         nearest_first(namesakes, self.path(near)).filter_map(move |path| {
             let start = path.strip_suffix(relative)?;
             let folder = start.strip_suffix('/').or(start.is_empty().then_some(""))?;
@@ -140,13 +192,21 @@ impl<'a> Layout<'a> {
 
     /// What the manifest `file` says, and its folder.
     pub fn manifest(&self, file: Target) -> Option<(&'a str, &'a Manifest)> {
-        let Target::File(file) = file else { return None };
-        Some((folder_of(self.path(file)), self.files[file as usize].facts.manifest.as_deref()?))
+        let Target::File(file) = file else {
+            return None;
+        };
+        Some((
+            folder_of(self.path(file)),
+            self.files[file as usize].facts.manifest.as_deref()?,
+        ))
     }
 
     /// Each manifest of an ecosystem, with its folder.
     pub fn manifests(&self, ecosystem: Ecosystem) -> impl Iterator<Item = (&'a str, &'a Manifest)> {
-        self.manifests.iter().copied().filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
+        self.manifests
+            .iter()
+            .copied()
+            .filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
     }
 
     pub(super) fn outer_module(&self, file: u32) -> Option<DefRef> {
@@ -155,8 +215,13 @@ impl<'a> Layout<'a> {
 
     /// The file from which a chain of module declarations leads to `file`.
     pub fn outermost_module(&self, file: u32) -> u32 {
-        let outward =
-            std::iter::successors(Some(DefRef { file, id: DefId::FILE }), |def| self.outer_module(def.file));
+        let outward = std::iter::successors(
+            Some(DefRef {
+                file,
+                id: DefId::FILE,
+            }),
+            |def| self.outer_module(def.file),
+        );
         outward.take(MAX_CHAIN).last().map_or(file, |def| def.file)
     }
 
@@ -165,6 +230,11 @@ impl<'a> Layout<'a> {
         let shared = closeness(self.path(from), self.path(to));
         let (here, there) = (&self.files[from as usize], &self.files[to as usize]);
         let enters_tests = there.is_test() && !here.is_test();
-        (from != to, there.facts.is_conditional, enters_tests, -(shared as isize))
+        (
+            from != to,
+            there.facts.is_conditional,
+            enters_tests,
+            -(shared as isize),
+        )
     }
 }

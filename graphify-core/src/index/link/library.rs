@@ -26,12 +26,23 @@ pub struct Library {
 impl Library {
     pub fn new(rules: &'static Rules) -> Self {
         let (types, methods, functions, iterates, indexes, forwards, everyday) = Default::default();
-        let mut library = Self { rules, types, methods, functions, iterates, indexes, forwards, everyday };
+        let mut library = Self {
+            rules,
+            types,
+            methods,
+            functions,
+            iterates,
+            indexes,
+            forwards,
+            everyday,
+        };
         for &(meaning, names) in rules.library {
             let names = names.split_whitespace().map(Symbol::of);
             match meaning {
                 Meaning::Method(effect) => library.methods.extend(names.map(|name| (name, effect))),
-                Meaning::Function(effect) => library.functions.extend(names.map(|name| (name, effect))),
+                Meaning::Function(effect) => {
+                    library.functions.extend(names.map(|name| (name, effect)))
+                }
                 Meaning::Iterates => library.iterates.extend(names),
                 Meaning::Indexes => library.indexes.extend(names),
                 Meaning::Forwards => library.forwards.extend(names),
@@ -78,31 +89,62 @@ impl Resolver<'_> {
             (Value::Union(alternatives), _) => {
                 Value::union(alternatives.iter().map(|one| self.part(file, one, part)))
             }
-            (Value::Builtin { name: Symbol::OPTIONAL, .. }, Part::Unwrapped) => whole.argument(0),
-            (Value::Builtin { name: Symbol::OPTIONAL, .. }, Part::Nth(1)) => whole.argument(1),
+            (
+                Value::Builtin {
+                    name: Symbol::OPTIONAL,
+                    ..
+                },
+                Part::Unwrapped,
+            ) => whole.argument(0),
+            (
+                Value::Builtin {
+                    name: Symbol::OPTIONAL,
+                    ..
+                },
+                Part::Nth(1),
+            ) => whole.argument(1),
             (_, Part::Unwrapped) => whole.clone(),
-            (Value::Builtin { name: Symbol::PREDICATE, .. }, Part::Tested) => {
+            (
+                Value::Builtin {
+                    name: Symbol::PREDICATE,
+                    ..
+                },
+                Part::Tested,
+            ) => {
                 let tested = whole.argument(0);
                 // A shape adds to what is known of a value, where a named type replaces it.
                 let is_named = |one: &&Value| matches!(one, Value::Instance { def, .. } if self.def(*def).card.is_some());
                 Value::union(tested.alternatives().iter().filter(is_named).cloned())
             }
             (_, Part::Tested) => Value::Unknown,
-            (Value::Builtin { name: Symbol::MAP, .. }, _) => match part {
-                Part::Item if !library.rules.iterates_keys => pair(whole.argument(0), whole.argument(1)),
+            (
+                Value::Builtin {
+                    name: Symbol::MAP, ..
+                },
+                _,
+            ) => match part {
+                Part::Item if !library.rules.iterates_keys => {
+                    pair(whole.argument(0), whole.argument(1))
+                }
                 Part::Stored => whole.argument(1),
                 _ => whole.argument(0),
             },
             (Value::Builtin { .. }, Part::Key) => Value::Unknown,
-            (Value::Builtin { name: Symbol::TUPLE, arguments }, _) if arguments.len() > 1 => match part {
+            (
+                Value::Builtin {
+                    name: Symbol::TUPLE,
+                    arguments,
+                },
+                _,
+            ) if arguments.len() > 1 => match part {
                 Part::Nth(position) => whole.argument(position.into()),
                 Part::Item => Value::union(arguments.iter().cloned()),
                 _ => Value::Unknown,
             },
             (Value::Builtin { .. }, _) => whole.argument(0),
-            (Value::Instance { .. }, _) => {
-                self.deeper(|resolver| resolver.part_of_instance(file, whole, part)).unwrap_or_default()
-            }
+            (Value::Instance { .. }, _) => self
+                .deeper(|resolver| resolver.part_of_instance(file, whole, part))
+                .unwrap_or_default(),
             _ => Value::Unknown,
         }
     }
@@ -111,22 +153,35 @@ impl Resolver<'_> {
         let library = self.table.library(file);
         let own = match part {
             Part::Nth(position) => {
-                let field =
-                    self.in_instance(file, instance, Symbol::of(&position.to_string()), Want::Value, true);
+                let field = self.in_instance(
+                    file,
+                    instance,
+                    Symbol::of(&position.to_string()),
+                    Want::Value,
+                    true,
+                );
                 return field.map(|field| self.settle(field));
             }
-            Part::Stored => self.by_protocol(file, instance, &library.indexes).map(|(_, stored)| stored),
+            Part::Stored => self
+                .by_protocol(file, instance, &library.indexes)
+                .map(|(_, stored)| stored),
             Part::Item => match self.by_protocol(file, instance, &library.iterates) {
                 Some((0, next)) => Some(self.part(file, &next, Part::Unwrapped)),
-                Some((_, iterator)) if !iterator.is_like(instance) => Some(self.part(file, &iterator, part)),
+                Some((_, iterator)) if !iterator.is_like(instance) => {
+                    Some(self.part(file, &iterator, part))
+                }
                 _ => None,
             },
             _ => None,
         };
         own.and_then(Value::known).or_else(|| {
             let lineage = self.lineage_of(instance);
-            let containers = lineage.iter().filter(|ancestor| matches!(ancestor, Value::Builtin { .. }));
-            containers.map(|container| self.part(file, container, part)).find(Value::is_known)
+            let containers = lineage
+                .iter()
+                .filter(|ancestor| matches!(ancestor, Value::Builtin { .. }));
+            containers
+                .map(|container| self.part(file, container, part))
+                .find(Value::is_known)
         })
     }
 
@@ -138,7 +193,9 @@ impl Resolver<'_> {
         arguments: &[ExprId],
     ) -> Value {
         let effect = self.table.library(file).method(name);
-        effect.map(|effect| self.apply(file, effect, receiver, arguments)).unwrap_or_default()
+        effect
+            .map(|effect| self.apply(file, effect, receiver, arguments))
+            .unwrap_or_default()
     }
 
     pub fn library_function(
@@ -151,12 +208,18 @@ impl Resolver<'_> {
         let library = self.table.library(file);
         // `Box::new(x)` is `x`.
         let is_wrapper = matches!(library.types.get(&owner), Some(Meaning::Transparent));
-        let Some(effect) = is_wrapper.then_some(Effect::Same).or(library.functions.get(&name).copied())
+        let Some(effect) = is_wrapper
+            .then_some(Effect::Same)
+            .or(library.functions.get(&name).copied())
         else {
             return Value::Unknown;
         };
         let (first, rest) = arguments.split_first().unwrap_or((&ExprId::UNKNOWN, &[]));
-        let first = if effect == Effect::Opaque { Value::Unknown } else { self.value(file, *first) };
+        let first = if effect == Effect::Opaque {
+            Value::Unknown
+        } else {
+            self.value(file, *first)
+        };
         self.apply(file, effect, &first, rest)
     }
 
@@ -164,20 +227,34 @@ impl Resolver<'_> {
     pub fn library_callback(&mut self, file: u32, receiver: &Value, name: Symbol) -> Value {
         match self.table.library(file).method(name) {
             None | Some(Effect::Opaque) => Value::Unknown,
-            Some(Effect::Unwrap | Effect::Recover) => Value::Callback(Rc::new(receiver.argument(1))),
+            Some(Effect::Unwrap | Effect::Recover) => {
+                Value::Callback(Rc::new(receiver.argument(1)))
+            }
             Some(Effect::Lend) => Value::Callback(Rc::new(receiver.clone())),
             Some(_) => Value::Callback(Rc::new(self.part(file, receiver, Part::Item))),
         }
     }
 
-    fn apply(&mut self, file: u32, effect: Effect, receiver: &Value, arguments: &[ExprId]) -> Value {
+    fn apply(
+        &mut self,
+        file: u32,
+        effect: Effect,
+        receiver: &Value,
+        arguments: &[ExprId],
+    ) -> Value {
         let last = arguments.last().copied().unwrap_or(ExprId::UNKNOWN);
         let part = |resolver: &mut Self, part| resolver.part(file, receiver, part);
         let produced = |resolver: &mut Self| {
             let function = resolver.evaluate(file, last, Want::Call);
             resolver.result(file, function, &[])
         };
-        let is_optional = matches!(receiver, Value::Builtin { name: Symbol::OPTIONAL, .. });
+        let is_optional = matches!(
+            receiver,
+            Value::Builtin {
+                name: Symbol::OPTIONAL,
+                ..
+            }
+        );
         let alike = if is_optional { optional } else { sequence };
         match effect {
             Effect::Same | Effect::Recover => receiver.clone(),
@@ -189,7 +266,9 @@ impl Resolver<'_> {
             Effect::Stored => part(self, Part::Stored),
             // What is no container is in a cell, which stands for it.
             Effect::MaybeStored if matches!(receiver, Value::Instance { .. }) => {
-                part(self, Part::Stored).known().map_or_else(|| receiver.clone(), optional)
+                part(self, Part::Stored)
+                    .known()
+                    .map_or_else(|| receiver.clone(), optional)
             }
             Effect::MaybeStored => optional(part(self, Part::Stored)),
             Effect::Key => part(self, Part::Key),
@@ -199,13 +278,24 @@ impl Resolver<'_> {
             Effect::Enumerate => sequence(pair(Value::Unknown, part(self, Part::Item))),
             Effect::Zip => {
                 let other = self.value(file, last);
-                sequence(pair(part(self, Part::Item), self.part(file, &other, Part::Item)))
+                sequence(pair(
+                    part(self, Part::Item),
+                    self.part(file, &other, Part::Item),
+                ))
             }
             Effect::Map => alike(produced(self)),
             Effect::FlatMap | Effect::MaybeFlatMap | Effect::Flatten => {
-                let inner = if effect == Effect::Flatten { part(self, Part::Item) } else { produced(self) };
+                let inner = if effect == Effect::Flatten {
+                    part(self, Part::Item)
+                } else {
+                    produced(self)
+                };
                 let item = self.part(file, &inner, Part::Item);
-                if effect == Effect::MaybeFlatMap { optional(item) } else { alike(item) }
+                if effect == Effect::MaybeFlatMap {
+                    optional(item)
+                } else {
+                    alike(item)
+                }
             }
             Effect::Apply | Effect::Lend => produced(self),
             Effect::Opaque => Value::holding(Symbol::ANONYMOUS, []),

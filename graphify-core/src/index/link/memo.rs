@@ -57,13 +57,18 @@ impl Resolver<'_> {
         }
         self.deeper(|resolver| {
             let depth = resolver.memo.depth;
-            resolver.memo.answers.insert(question, Answer::Pending(depth));
+            resolver
+                .memo
+                .answers
+                .insert(question, Answer::Pending(depth));
             let value = work(resolver);
             let memo = &mut resolver.memo;
             memo.answers.insert(question, Answer::Known(value.clone()));
             if memo.cycle == Some(depth) {
                 memo.cycle = None;
-                memo.provisional.drain(..).for_each(|doubtful| _ = memo.answers.remove(&doubtful));
+                memo.provisional
+                    .drain(..)
+                    .for_each(|doubtful| _ = memo.answers.remove(&doubtful));
             } else if memo.cycle.is_some() {
                 memo.provisional.push(question);
             }
@@ -72,7 +77,11 @@ impl Resolver<'_> {
     }
 
     pub fn deeper<T: Default>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
-        self.memo.steps = if self.memo.depth == 0 { 0 } else { self.memo.steps + 1 };
+        self.memo.steps = if self.memo.depth == 0 {
+            0
+        } else {
+            self.memo.steps + 1
+        };
         if self.memo.depth == MAX_DEPTH || self.memo.steps > MAX_STEPS {
             return T::default();
         }

@@ -16,13 +16,22 @@ impl Resolver<'_> {
         let qualifier = qualifier.rsplit('.').next().unwrap_or_default();
         let fits = |def: &&DefRef| {
             let file = &self.table.layout.files[def.file as usize];
-            let card = self.def(**def).card.as_deref().filter(|card| !card.is_test && card.kind.is_code());
+            let card = self
+                .def(**def)
+                .card
+                .as_deref()
+                .filter(|card| !card.is_test && card.kind.is_code());
             card.is_some_and(|card| match card.qualified_name.rsplit('.').nth(1) {
                 Some(owner) => {
-                    owner == qualifier || qualifier.is_empty() && name.contains(|c: char| !c.is_lowercase())
+                    owner == qualifier
+                        || qualifier.is_empty() && name.contains(|c: char| !c.is_lowercase())
                 }
                 None => {
-                    qualifier.is_empty() || file.path.split(['/', '.']).any(|segment| segment == qualifier)
+                    qualifier.is_empty()
+                        || file
+                            .path
+                            .split(['/', '.'])
+                            .any(|segment| segment == qualifier)
                 }
             }) && !file.is_test()
         };

@@ -26,7 +26,10 @@ impl Table<'_> {
             found
         };
         let files = (0..self.layout.files.len() as u32).into_par_iter();
-        let found: Vec<_> = files.filter(|&file| self.rules(file).mixins).flat_map_iter(in_file).collect();
+        let found: Vec<_> = files
+            .filter(|&file| self.rules(file).mixins)
+            .flat_map_iter(in_file)
+            .collect();
         for (base, host) in found {
             self.hosts.entry(base).or_default().push(host);
         }
@@ -42,7 +45,9 @@ impl Resolver<'_> {
         let hosts = listed(self.table.hosts.get(&self.table.space(mixin)));
         let mut methods = nearest(hosts, mixin.file, MAX_HOSTS)
             .iter()
-            .filter_map(|&host| self.in_instance(host.file, &Value::instance(host), name, Want::Call, true));
+            .filter_map(|&host| {
+                self.in_instance(host.file, &Value::instance(host), name, Want::Call, true)
+            });
         let first = methods.next()?;
         methods.all(|other| other.is_like(&first)).then_some(first)
     }

@@ -53,7 +53,13 @@ struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     fn new(table: &'a Table<'a>, file: u32) -> Self {
-        Self { table, file, memo: Memo::default(), lineages: FxHashMap::default(), searches: 0 }
+        Self {
+            table,
+            file,
+            memo: Memo::default(),
+            lineages: FxHashMap::default(),
+            searches: 0,
+        }
     }
 
     fn def(&self, def: DefRef) -> &'a Def {

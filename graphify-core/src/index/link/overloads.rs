@@ -11,13 +11,24 @@ const MISMATCH: i32 = -100;
 
 impl Resolver<'_> {
     /// The definitions that fit the arguments best, in order of preference. Never empty.
-    pub fn overloads(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> SmallVec<[DefRef; 2]> {
+    pub fn overloads(
+        &mut self,
+        file: u32,
+        function: &Named,
+        arguments: &[ExprId],
+    ) -> SmallVec<[DefRef; 2]> {
         if function.defs.len() == 1 || !self.table.rules(file).overloads {
             return function.defs.clone();
         }
-        let given: Vec<_> = arguments.iter().map(|&argument| self.value(file, argument)).collect();
+        let given: Vec<_> = arguments
+            .iter()
+            .map(|&argument| self.value(file, argument))
+            .collect();
         let score = |&candidate: &DefRef| {
-            (self.labels_fit(file, candidate, arguments), self.score(candidate, &given))
+            (
+                self.labels_fit(file, candidate, arguments),
+                self.score(candidate, &given),
+            )
         };
         let scores: Vec<_> = function.defs.iter().map(score).collect();
         let best = scores.iter().max();
@@ -37,10 +48,14 @@ impl Resolver<'_> {
             _ => None,
         };
         let def = self.def(function);
-        let mut declared = def.operands.iter().map(|&parameter| label(function.file, parameter));
+        let mut declared = def
+            .operands
+            .iter()
+            .map(|&parameter| label(function.file, parameter));
         let is_lambda = |argument| matches!(self.table.facts(file).expr(argument), Expr::Def(_));
-        let fits =
-            |&argument: &ExprId| is_lambda(argument) || declared.any(|own| own == label(file, argument));
+        let fits = |&argument: &ExprId| {
+            is_lambda(argument) || declared.any(|own| own == label(file, argument))
+        };
         !self.table.rules(file).labelled_arguments
             || def.is_variadic
             || def.accepts(arguments.len()) && arguments.iter().all(fits)
@@ -53,7 +68,10 @@ impl Resolver<'_> {
             let missing = usize::from(def.required).checked_sub(given.len());
             return missing.map_or(i32::MIN, |missing| i32::MIN / 2 - missing as i32);
         }
-        let parameters = def.operands.iter().chain(def.operands.last().into_iter().cycle());
+        let parameters = def
+            .operands
+            .iter()
+            .chain(def.operands.last().into_iter().cycle());
         let fits = parameters.zip(given).map(|(&parameter, actual)| {
             let declared = self.value(candidate.file, parameter);
             self.fit(&declared, &actual.alternatives()[0])
@@ -73,7 +91,10 @@ impl Resolver<'_> {
                 Value::Instance { .. } | Value::Builtin { .. },
             ) => {
                 let lineage = self.lineage_of(actual);
-                match lineage.iter().position(|ancestor| ancestor.is_like(declared)) {
+                match lineage
+                    .iter()
+                    .position(|ancestor| ancestor.is_like(declared))
+                {
                     Some(steps) => 10 - steps.min(8) as i32,
                     // A library's hierarchy is not known, so one of its types may be another.
                     None if is_builtin(declared) && lineage.iter().any(is_builtin) => 0,

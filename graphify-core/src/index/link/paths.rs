@@ -30,7 +30,10 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
 /// Grows with the number of folders that two files share, and is largest if they are side by side.
 pub fn closeness(a: &str, b: &str) -> usize {
     let shared = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
-    let folders = a.as_bytes()[..shared].iter().filter(|&&byte| byte == b'/').count();
+    let folders = a.as_bytes()[..shared]
+        .iter()
+        .filter(|&&byte| byte == b'/')
+        .count();
     let goes_deeper = |path: &str| path.as_bytes()[shared..].contains(&b'/');
     folders + usize::from(!goes_deeper(a) && !goes_deeper(b))
 }
@@ -40,9 +43,15 @@ pub fn within<T>(sorted: &[T], path: impl Fn(&T) -> &str, folder: &str) -> Range
     if folder.is_empty() {
         return 0..sorted.len();
     }
-    let order =
-        |item: &T| path(item).bytes().chain([b'/']).take(folder.len() + 1).cmp(folder.bytes().chain([b'/']));
-    sorted.partition_point(|item| order(item).is_lt())..sorted.partition_point(|item| order(item).is_le())
+    let order = |item: &T| {
+        path(item)
+            .bytes()
+            .chain([b'/'])
+            .take(folder.len() + 1)
+            .cmp(folder.bytes().chain([b'/']))
+    };
+    sorted.partition_point(|item| order(item).is_lt())
+        ..sorted.partition_point(|item| order(item).is_le())
 }
 
 /// Sorted paths, those that share the most folders with the file `near` first.
@@ -50,7 +59,9 @@ pub fn nearest_first<'a>(sorted: &[&'a str], near: &str) -> impl Iterator<Item =
     let mut inner: Option<Range<usize>> = None;
     let rings = Layout::ancestors(folder_of(near)).flat_map(move |folder| {
         let outer = within(sorted, |path| path, folder);
-        let seen = inner.replace(outer.clone()).unwrap_or(outer.start..outer.start);
+        let seen = inner
+            .replace(outer.clone())
+            .unwrap_or(outer.start..outer.start);
         (outer.start..seen.start).chain(seen.end..outer.end)
     });
     rings.map(|position| sorted[position])

@@ -63,7 +63,9 @@ impl<'a> Table<'a> {
         let mut libraries: Vec<Library> = Vec::new();
         let library_of = files.iter().map(|file| {
             let rules = file.rules();
-            let known = libraries.iter().position(|library| std::ptr::eq(library.rules, rules));
+            let known = libraries
+                .iter()
+                .position(|library| std::ptr::eq(library.rules, rules));
             known.unwrap_or_else(|| {
                 libraries.push(Library::new(rules));
                 libraries.len() - 1
@@ -73,10 +75,15 @@ impl<'a> Table<'a> {
         let layout = Layout::new(files);
         let modules = files.par_iter().enumerate().map(|(index, file)| {
             let find = file.rules().find_module;
-            let targets = file.facts.exprs.iter().zip(0..).filter_map(|(expr, id)| match expr {
-                Expr::Module(specifier) => Some((id, find(&layout, index as u32, specifier)?)),
-                _ => None,
-            });
+            let targets = file
+                .facts
+                .exprs
+                .iter()
+                .zip(0..)
+                .filter_map(|(expr, id)| match expr {
+                    Expr::Module(specifier) => Some((id, find(&layout, index as u32, specifier)?)),
+                    _ => None,
+                });
             targets.collect()
         });
         let mut table = Self {
@@ -103,7 +110,11 @@ impl<'a> Table<'a> {
             table.add_file(file);
         }
         for (space, name, module) in table.global_modules().collect::<Vec<_>>() {
-            table.members.entry(space.child(name)).or_default().push(module);
+            table
+                .members
+                .entry(space.child(name))
+                .or_default()
+                .push(module);
         }
         table.wildcards = Wildcards::new(&table);
         table.excluded = Excluded::new(&table);
@@ -111,7 +122,9 @@ impl<'a> Table<'a> {
         table.add_extensions();
         // What extensions added came last, and `nearest` searches by file.
         let lists = table.members.values_mut().chain(table.parts.values_mut());
-        lists.filter(|defs| defs.len() > MAX_RIVALS).for_each(|defs| defs.sort_unstable());
+        lists
+            .filter(|defs| defs.len() > MAX_RIVALS)
+            .for_each(|defs| defs.sort_unstable());
         table.add_blankets();
         table.add_hosts();
         table
@@ -124,14 +137,30 @@ impl<'a> Table<'a> {
         {
             let path = self.layout.path(file);
             let module = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-            let module = module.strip_suffix(body).filter(|rest| rest.ends_with('/')).unwrap_or(module);
-            self.members.entry(folder_space(rules, module)).or_default().push(DefRef::file(file));
-            self.namespaces
-                .extend(Layout::ancestors(folder_of(path)).map(|folder| folder_space(rules, folder)));
+            let module = module
+                .strip_suffix(body)
+                .filter(|rest| rest.ends_with('/'))
+                .unwrap_or(module);
+            self.members
+                .entry(folder_space(rules, module))
+                .or_default()
+                .push(DefRef::file(file));
+            self.namespaces.extend(
+                Layout::ancestors(folder_of(path)).map(|folder| folder_space(rules, folder)),
+            );
         }
         let mut is_parent = vec![false; facts.defs.len()];
         for (def, index) in facts.defs.iter().zip(0..).skip(1) {
-            let (this, parent) = (DefRef { file, id: DefId(index) }, DefRef { file, id: def.parent });
+            let (this, parent) = (
+                DefRef {
+                    file,
+                    id: DefId(index),
+                },
+                DefRef {
+                    file,
+                    id: def.parent,
+                },
+            );
             let parent_form = self.def(parent).form;
             match def.form {
                 Form::Namespace | Form::Qualifier => _ = self.namespaces.insert(self.space(this)),
@@ -144,7 +173,9 @@ impl<'a> Table<'a> {
             if def.card.is_some() && def.form != Form::Extension && !def.is_prototype {
                 self.by_name.entry(def.name).or_default().push(this);
             }
-            if def.name == Symbol::ANONYMOUS || matches!(def.form, Form::Namespace | Form::Qualifier) {
+            if def.name == Symbol::ANONYMOUS
+                || matches!(def.form, Form::Namespace | Form::Qualifier)
+            {
                 continue;
             }
             if parent_form == Form::Variable {
@@ -156,9 +187,15 @@ impl<'a> Table<'a> {
                 false if def.is_private || is_in_package => own_space(parent),
                 false => self.space(parent),
             };
-            self.members.entry(space.child(def.name)).or_default().push(this);
+            self.members
+                .entry(space.child(def.name))
+                .or_default()
+                .push(this);
             if def.is_global && def.parent == DefId::FILE && rules.globals_are_members {
-                self.members.entry(own_space(parent).child(def.name)).or_default().push(this);
+                self.members
+                    .entry(own_space(parent).child(def.name))
+                    .or_default()
+                    .push(this);
             }
             is_parent[def.parent.0 as usize] = true;
         }
@@ -167,12 +204,21 @@ impl<'a> Table<'a> {
 
     /// The files that any file of a language can name, each with that language's space and its name there.
     pub fn global_modules(&self) -> impl Iterator<Item = (Symbol, Symbol, DefRef)> {
-        self.libraries.iter().map(|library| library.rules).flat_map(|rules| {
-            (rules.global_modules)(&self.layout).into_iter().filter_map(|(name, target)| match target {
-                Target::File(file) => Some((Symbol::of(rules.family), Symbol::of(&name), DefRef::file(file))),
-                Target::Namespace(_) => None,
+        self.libraries
+            .iter()
+            .map(|library| library.rules)
+            .flat_map(|rules| {
+                (rules.global_modules)(&self.layout)
+                    .into_iter()
+                    .filter_map(|(name, target)| match target {
+                        Target::File(file) => Some((
+                            Symbol::of(rules.family),
+                            Symbol::of(&name),
+                            DefRef::file(file),
+                        )),
+                        Target::Namespace(_) => None,
+                    })
             })
-        })
     }
 
     pub fn blankets(&self, name: Symbol) -> &[DefRef] {
@@ -182,7 +228,10 @@ impl<'a> Table<'a> {
     /// What the import specifier `expr` of `file` names, if that is in the project.
     pub fn module(&self, file: u32, expr: ExprId) -> Option<Target> {
         let modules = &self.modules[file as usize];
-        modules.binary_search_by_key(&expr.0, |&(id, _)| id).ok().map(|position| modules[position].1)
+        modules
+            .binary_search_by_key(&expr.0, |&(id, _)| id)
+            .ok()
+            .map(|position| modules[position].1)
     }
 
     pub fn facts(&self, file: u32) -> &'a Facts {
@@ -194,12 +243,19 @@ impl<'a> Table<'a> {
     }
 
     pub fn defs(&self, file: u32) -> impl Iterator<Item = (DefRef, &'a Def)> + use<'a> {
-        (0..).map(move |index| DefRef { file, id: DefId(index) }).zip(&self.facts(file).defs)
+        (0..)
+            .map(move |index| DefRef {
+                file,
+                id: DefId(index),
+            })
+            .zip(&self.facts(file).defs)
     }
 
     /// The functions written in the body of a type.
     pub fn methods(&self, owner: DefRef) -> impl Iterator<Item = DefRef> + use<'a> {
-        let inside = self.facts(owner.file).defs[owner.id.0 as usize + 1..].iter().zip(owner.id.0 + 1..);
+        let inside = self.facts(owner.file).defs[owner.id.0 as usize + 1..]
+            .iter()
+            .zip(owner.id.0 + 1..);
         let inside = inside.take_while(move |(def, _)| def.parent >= owner.id);
         let methods = inside.filter(move |(def, _)| {
             def.parent == owner.id && def.form == Form::Function && def.card.is_some()
@@ -225,8 +281,10 @@ impl<'a> Table<'a> {
             return self.file_spaces[this.file as usize];
         }
         let (def, rules) = (self.def(this), self.rules(this.file));
-        let is_open =
-            def.form == Form::Type && rules.open_types && def.name != Symbol::ANONYMOUS && !def.is_private;
+        let is_open = def.form == Form::Type
+            && rules.open_types
+            && def.name != Symbol::ANONYMOUS
+            && !def.is_private;
         if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
             self.space(self.parent(this)).child(def.name)
         } else {
@@ -236,7 +294,9 @@ impl<'a> Table<'a> {
 
     /// Where extensions of a type from outside the project put their members.
     pub fn builtin_space(&self, file: u32, name: Symbol) -> Symbol {
-        Symbol::of(self.rules(file).family).child(Symbol::of("<builtin>")).child(name)
+        Symbol::of(self.rules(file).family)
+            .child(Symbol::of("<builtin>"))
+            .child(name)
     }
 
     pub fn members(&self, space: Symbol, name: Symbol) -> &[DefRef] {
@@ -247,7 +307,15 @@ impl<'a> Table<'a> {
     pub fn members_near(&self, space: Symbol, name: Symbol, user: u32) -> &[DefRef] {
         let all = self.members(space, name);
         let are_overloads = all.len() > MAX_RIVALS && self.def(all[0]).form == Form::Function;
-        nearest(all, user, if are_overloads { MAX_OVERLOADS } else { MAX_RIVALS })
+        nearest(
+            all,
+            user,
+            if are_overloads {
+                MAX_OVERLOADS
+            } else {
+                MAX_RIVALS
+            },
+        )
     }
 
     /// The members of `scope` if any are written in it, which spares most lookups a trip to the large table.
@@ -260,7 +328,10 @@ impl<'a> Table<'a> {
     }
 
     pub fn namespace(&self, space: Symbol, name: Symbol) -> Option<Value> {
-        self.namespaces.get(&space.child(name)).copied().map(Value::Namespace)
+        self.namespaces
+            .get(&space.child(name))
+            .copied()
+            .map(Value::Namespace)
     }
 
     pub fn has_members(&self, def: DefRef) -> bool {
@@ -288,7 +359,9 @@ fn file_space((source, file): (&SourceFile, u32)) -> Symbol {
     let (rules, stem) = (source.rules(), name_of(&source.path).split('.').next());
     match rules.file_scope {
         FileScope::Global => Symbol::of(rules.family),
-        FileScope::Package(body) if stem == Some(body) => folder_space(rules, folder_of(&source.path)),
+        FileScope::Package(body) if stem == Some(body) => {
+            folder_space(rules, folder_of(&source.path))
+        }
         _ => own_space(DefRef::file(file)),
     }
 }
@@ -303,7 +376,12 @@ pub fn listed(defs: Option<&Defs>) -> &[DefRef] {
 
 /// At most `count` of some sorted definitions. Files are in the order of their paths, so neighbours are near.
 pub fn nearest(sorted: &[DefRef], file: u32, count: usize) -> &[DefRef] {
-    let Some(last_start) = sorted.len().checked_sub(count) else { return sorted };
-    let start = sorted.partition_point(|def| def.file < file).saturating_sub(count / 2).min(last_start);
+    let Some(last_start) = sorted.len().checked_sub(count) else {
+        return sorted;
+    };
+    let start = sorted
+        .partition_point(|def| def.file < file)
+        .saturating_sub(count / 2)
+        .min(last_start);
     &sorted[start..start + count]
 }

@@ -11,7 +11,9 @@ use crate::index::symbol::Symbol;
 impl Resolver<'_> {
     pub fn implements_trait(&self, method: DefRef) -> bool {
         let owner = self.def(self.table.parent(method));
-        owner.form == Form::Extension && !owner.operands.is_empty() && self.table.rules(method.file).traits
+        owner.form == Form::Extension
+            && !owner.operands.is_empty()
+            && self.table.rules(method.file).traits
     }
 
     /// Whether `method`, which the project adds to a library's type, can be called in `file`.
@@ -20,7 +22,9 @@ impl Resolver<'_> {
         if table.library(file).method(table.def(method).name).is_some() {
             return false;
         }
-        let Some(Value::Instance { def: implemented, .. }) = self.declared_bases(table.parent(method)).pop()
+        let Some(Value::Instance {
+            def: implemented, ..
+        }) = self.declared_bases(table.parent(method)).pop()
         else {
             return true;
         };
@@ -29,20 +33,32 @@ impl Resolver<'_> {
             let imports = |(this, def): (DefRef, &Def)| match def.form {
                 Form::Alias => table.facts(file).expr(def.value).name() == Some(name),
                 Form::Wildcard => {
-                    matches!(resolver.lookup(table.parent(this), name, Want::Type), Value::Named(_))
+                    matches!(
+                        resolver.lookup(table.parent(this), name, Want::Type),
+                        Value::Named(_)
+                    )
                 }
                 _ => false,
             };
-            if table.defs(file).any(imports) { Value::named(implemented) } else { Value::Unknown }
+            if table.defs(file).any(imports) {
+                Value::named(implemented)
+            } else {
+                Value::Unknown
+            }
         };
-        implemented.file == file || self.remember(Question::InScope(file, implemented), imported).is_known()
+        implemented.file == file
+            || self
+                .remember(Question::InScope(file, implemented), imported)
+                .is_known()
     }
 
     /// A method of a trait that is implemented for every type within some bounds.
     pub fn in_blankets(&mut self, file: u32, instance: &Value, name: Symbol) -> Option<Value> {
         let table = self.table;
         table.blankets(name).iter().find_map(|&extension| {
-            let Value::Instance { def: parameter, .. } = self.own_instance(extension) else { return None };
+            let Value::Instance { def: parameter, .. } = self.own_instance(extension) else {
+                return None;
+            };
             let (lineage, bounds) = (self.lineage_of(instance), self.declared_bases(parameter));
             // Nothing says which of a library's traits a library's type has.
             let is_met = |bound: &Value| match bound {
@@ -52,7 +68,9 @@ impl Resolver<'_> {
             if !bounds.iter().all(is_met) {
                 return None;
             }
-            let own = table.methods(extension).find(|&method| table.def(method).name == name);
+            let own = table
+                .methods(extension)
+                .find(|&method| table.def(method).name == name);
             match own {
                 Some(own) => Some(Value::Named(Rc::new(Named::new([own], true)))),
                 None => {
@@ -77,15 +95,23 @@ impl Resolver<'_> {
         if matches!(wanted, Value::Instance { def, .. } if !self.def(def).is_abstract) {
             return None;
         }
-        let Value::Instance { def: ty, .. } = self.value(file, receiver) else { return None };
+        let Value::Instance { def: ty, .. } = self.value(file, receiver) else {
+            return None;
+        };
         let table = self.table;
-        let mut methods = table.members_near(table.space(ty), name, file).iter().copied();
+        let mut methods = table
+            .members_near(table.space(ty), name, file)
+            .iter()
+            .copied();
         let method = methods.find(|&method| {
             let owner = table.parent(method);
             // One that takes no receiver, as `from` does, belongs to the type of its result.
             table.def(owner).form == Form::Extension
                 && table.def(method).operands.len() == rest.len()
-                && self.declared_bases(owner).iter().any(|base| base.is_like(&wanted))
+                && self
+                    .declared_bases(owner)
+                    .iter()
+                    .any(|base| base.is_like(&wanted))
         })?;
         Some(Named::new([method], true))
     }

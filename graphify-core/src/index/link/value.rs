@@ -18,7 +18,10 @@ pub struct DefRef {
 
 impl DefRef {
     pub fn file(file: u32) -> Self {
-        Self { file, id: DefId::FILE }
+        Self {
+            file,
+            id: DefId::FILE,
+        }
     }
 
     /// Another definition of the same file.
@@ -87,7 +90,12 @@ pub struct Named {
 
 impl Named {
     pub fn new(defs: impl IntoIterator<Item = DefRef>, is_inferred: bool) -> Self {
-        Self { defs: defs.into_iter().collect(), bindings: Vec::new(), is_inferred, is_partial: false }
+        Self {
+            defs: defs.into_iter().collect(),
+            bindings: Vec::new(),
+            is_inferred,
+            is_partial: false,
+        }
     }
 }
 
@@ -97,11 +105,17 @@ impl Value {
     }
 
     pub fn instance(def: DefRef) -> Self {
-        Self::Instance { def, arguments: Rc::default() }
+        Self::Instance {
+            def,
+            arguments: Rc::default(),
+        }
     }
 
     pub fn holding(name: Symbol, arguments: impl Into<Rc<[Self]>>) -> Self {
-        Self::Builtin { name, arguments: arguments.into() }
+        Self::Builtin {
+            name,
+            arguments: arguments.into(),
+        }
     }
 
     pub fn is_known(&self) -> bool {
@@ -114,13 +128,21 @@ impl Value {
 
     /// The alternatives of a union, or the value alone.
     pub fn alternatives(&self) -> &[Self] {
-        if let Self::Union(alternatives) = self { alternatives } else { std::slice::from_ref(self) }
+        if let Self::Union(alternatives) = self {
+            alternatives
+        } else {
+            std::slice::from_ref(self)
+        }
     }
 
     pub fn union(values: impl IntoIterator<Item = Self>) -> Self {
         let mut kept: SmallVec<[Self; 2]> = SmallVec::new();
         for value in values {
-            for alternative in value.alternatives().iter().filter(|alternative| alternative.is_known()) {
+            for alternative in value
+                .alternatives()
+                .iter()
+                .filter(|alternative| alternative.is_known())
+            {
                 let room = kept.len() < MAX_ALTERNATIVES;
                 match kept.iter_mut().find(|known| known.is_like(alternative)) {
                     Some(known) if !known.arguments().iter().any(Self::is_known) => {
@@ -131,7 +153,11 @@ impl Value {
                 }
             }
         }
-        if kept.len() > 1 { Self::Union(kept.into_iter().collect()) } else { kept.pop().unwrap_or_default() }
+        if kept.len() > 1 {
+            Self::Union(kept.into_iter().collect())
+        } else {
+            kept.pop().unwrap_or_default()
+        }
     }
 
     pub fn arguments(&self) -> &[Self] {

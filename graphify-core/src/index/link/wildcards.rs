@@ -41,18 +41,28 @@ impl Wildcards {
                     // It holds in its whole project, which is taken to be the folder of its file.
                     let project = within(files, |file| &file.path, folder_of(&source.path));
                     let users = project.map(|user| user as u32);
-                    for user in users.filter(|&user| table.rules(user).family == table.rules(file).family) {
-                        all.by_scope.entry(DefRef::file(user)).or_default().push(this);
+                    for user in
+                        users.filter(|&user| table.rules(user).family == table.rules(file).family)
+                    {
+                        all.by_scope
+                            .entry(DefRef::file(user))
+                            .or_default()
+                            .push(this);
                     }
                 } else if def.form == Form::Wildcard {
-                    all.by_scope.entry(table.parent(this)).or_default().push(this);
+                    all.by_scope
+                        .entry(table.parent(this))
+                        .or_default()
+                        .push(this);
                 }
                 all.names.insert(def.name);
             }
             // Files and folders are modules too.
-            all.names.extend(source.path.split(['/', '.']).map(Symbol::of));
+            all.names
+                .extend(source.path.split(['/', '.']).map(Symbol::of));
         }
-        all.names.extend(table.global_modules().map(|(_, name, _)| name));
+        all.names
+            .extend(table.global_modules().map(|(_, name, _)| name));
         all
     }
 
@@ -63,9 +73,15 @@ impl Wildcards {
     /// Those whose own source has the name come first.
     fn that_may_bring(&self, scope: DefRef, name: Symbol) -> impl Iterator<Item = DefRef> {
         let (all, sources) = (self.of(scope), listed(self.sources.get(&name)));
-        let (mut direct, rest) = match self.barrels.get(&scope).filter(|_| sources.len() < all.len()) {
+        let (mut direct, rest) = match self
+            .barrels
+            .get(&scope)
+            .filter(|_| sources.len() < all.len())
+        {
             Some(barrel) => {
-                let direct = sources.iter().filter_map(|source| barrel.by_module.get(source));
+                let direct = sources
+                    .iter()
+                    .filter_map(|source| barrel.by_module.get(source));
                 (direct.copied().collect(), &*barrel.open)
             }
             None => (Vec::new(), all),
@@ -78,16 +94,36 @@ impl Wildcards {
 impl Table<'_> {
     /// Finds out what the wildcards of barrels import, which takes a round of resolving.
     pub fn index_barrels(&mut self) {
-        let large = self.wildcards.by_scope.par_iter().filter(|(_, all)| all.len() > MAX_UNINDEXED);
-        let barrels: FxHashMap<_, _> = large.map(|(&scope, all)| (scope, self.barrel(scope, all))).collect();
-        let modules: FxHashSet<_> =
-            barrels.values().flat_map(|barrel| barrel.by_module.keys().copied()).collect();
-        for file in modules.iter().map(|module| module.file).collect::<FxHashSet<_>>() {
-            for (this, def) in self.defs(file).skip(1).filter(|(_, def)| def.reach != Reach::Inside) {
+        let large = self
+            .wildcards
+            .by_scope
+            .par_iter()
+            .filter(|(_, all)| all.len() > MAX_UNINDEXED);
+        let barrels: FxHashMap<_, _> = large
+            .map(|(&scope, all)| (scope, self.barrel(scope, all)))
+            .collect();
+        let modules: FxHashSet<_> = barrels
+            .values()
+            .flat_map(|barrel| barrel.by_module.keys().copied())
+            .collect();
+        for file in modules
+            .iter()
+            .map(|module| module.file)
+            .collect::<FxHashSet<_>>()
+        {
+            for (this, def) in self
+                .defs(file)
+                .skip(1)
+                .filter(|(_, def)| def.reach != Reach::Inside)
+            {
                 if let module = self.parent(this)
                     && modules.contains(&module)
                 {
-                    self.wildcards.sources.entry(def.name).or_default().push(module);
+                    self.wildcards
+                        .sources
+                        .entry(def.name)
+                        .or_default()
+                        .push(module);
                 }
             }
         }
@@ -95,7 +131,9 @@ impl Table<'_> {
     }
 
     fn as_module(&self, source: &Value) -> Option<DefRef> {
-        let Value::Named(named) = source else { return None };
+        let Value::Named(named) = source else {
+            return None;
+        };
         Some(named.defs[0]).filter(|&def| self.def(def).form == Form::Module)
     }
 
@@ -107,8 +145,11 @@ impl Table<'_> {
                 continue;
             };
             let is_first = *barrel.by_module.entry(module).or_insert(wildcard) == wildcard;
-            let is_open = !self.wildcards.of(module).is_empty() || self.space(module) != own_space(module);
-            barrel.open.extend((is_first && is_open).then_some(wildcard));
+            let is_open =
+                !self.wildcards.of(module).is_empty() || self.space(module) != own_space(module);
+            barrel
+                .open
+                .extend((is_first && is_open).then_some(wildcard));
         }
         barrel
     }
@@ -145,6 +186,7 @@ impl Resolver<'_> {
             }
             fallback.unwrap_or_default()
         };
-        self.remember(Question::Imported(scope, name, want), search).known()
+        self.remember(Question::Imported(scope, name, want), search)
+            .known()
     }
 }

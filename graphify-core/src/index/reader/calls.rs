@@ -13,8 +13,13 @@ impl Reader<'_> {
     ) -> ExprId {
         let is_indirect = callee.text().len() < 100 && self.is_local(callee.text());
         let function = self.read(callee);
-        let is_choice = callee.text().starts_with('(') && matches!(self.expr(function), Expr::Either(..));
-        let role = if is_indirect || is_choice { Role::IndirectCall } else { Role::Call };
+        let is_choice =
+            callee.text().starts_with('(') && matches!(self.expr(function), Expr::Either(..));
+        let role = if is_indirect || is_choice {
+            Role::IndirectCall
+        } else {
+            Role::Call
+        };
         self.apply(function, callee, arguments, role)
     }
 
@@ -42,15 +47,29 @@ impl Reader<'_> {
     ) -> ExprId {
         self.retract(callee);
         let count = arguments.clone().count() as u16;
-        let arguments = self.at(Place { role: Role::Value, ..self.place }, |reader| {
-            let mut first = ExprId::UNKNOWN;
-            let read = |(argument, index)| {
-                let value = reader.expecting(Expr::Argument { callee, first, index, count }, argument);
-                first = if index == 0 { value } else { first };
-                value
-            };
-            arguments.zip(0..u16::MAX).map(read).collect()
-        });
+        let arguments = self.at(
+            Place {
+                role: Role::Value,
+                ..self.place
+            },
+            |reader| {
+                let mut first = ExprId::UNKNOWN;
+                let read = |(argument, index)| {
+                    let value = reader.expecting(
+                        Expr::Argument {
+                            callee,
+                            first,
+                            index,
+                            count,
+                        },
+                        argument,
+                    );
+                    first = if index == 0 { value } else { first };
+                    value
+                };
+                arguments.zip(0..u16::MAX).map(read).collect()
+            },
+        );
         if callee == ExprId::UNKNOWN {
             return callee;
         }
@@ -76,8 +95,10 @@ impl Reader<'_> {
 
     /// The type that `value` must have, if the code around it says.
     pub fn expected_of(&mut self, value: Node<'_>) -> Option<ExprId> {
-        let (_, expected) =
-            self.expected.clone().filter(|(end, expr)| *end == value.end() && *expr != Expr::Unknown)?;
+        let (_, expected) = self
+            .expected
+            .clone()
+            .filter(|(end, expr)| *end == value.end() && *expr != Expr::Unknown)?;
         Some(self.intern(expected))
     }
 

@@ -23,18 +23,30 @@ struct Test {
 impl Reader<'_> {
     /// Whether `node` is a part of the condition being read.
     pub fn in_condition(&self, node: Node<'_>) -> bool {
-        self.conditions.current.is_some_and(|(start, end)| start <= node.start() && node.end() <= end)
+        self.conditions
+            .current
+            .is_some_and(|(start, end)| start <= node.start() && node.end() <= end)
     }
 
     /// Records that the expression `test` is true if the variable `subject` is a `ty`.
     pub fn type_test(&mut self, test: Node<'_>, subject: Node<'_>, ty: ExprId) {
         let name = Symbol::of(subject.text());
-        let Some(before) = self.locals.get(name) else { return };
-        let mut when_true = self.intern(Expr::Narrowed { of: before, ty, is_one: true });
+        let Some(before) = self.locals.get(name) else {
+            return;
+        };
+        let mut when_true = self.intern(Expr::Narrowed {
+            of: before,
+            ty,
+            is_one: true,
+        });
         let mut when_false = if before == ExprId::UNKNOWN {
             before
         } else {
-            self.intern(Expr::Narrowed { of: before, ty, is_one: false })
+            self.intern(Expr::Narrowed {
+                of: before,
+                ty,
+                is_one: false,
+            })
         };
         // What the next operand of `&&` or `||` can count on.
         let (mut next, mut whole) = (None, test);
@@ -58,10 +70,17 @@ impl Reader<'_> {
         }
         let now = if self.conditions.current == Some((whole.start(), whole.end())) {
             let test = match self.conditions.tests.pop_if(|earlier| earlier.name == name) {
-                Some(earlier) => {
-                    Test { when_true: self.either(earlier.when_true, when_true), when_false, ..earlier }
-                }
-                None => Test { name, before, when_true, when_false },
+                Some(earlier) => Test {
+                    when_true: self.either(earlier.when_true, when_true),
+                    when_false,
+                    ..earlier
+                },
+                None => Test {
+                    name,
+                    before,
+                    when_true,
+                    when_false,
+                },
             };
             self.conditions.tests.push(test);
             next.unwrap_or(before)
@@ -81,23 +100,40 @@ impl Reader<'_> {
         otherwise: impl FnOnce(&mut Self) -> ExprId,
     ) -> ExprId {
         let current = Some((condition.start(), condition.end()));
-        let outer = std::mem::replace(&mut self.conditions, Conditions { current, tests: Vec::new() });
+        let outer = std::mem::replace(
+            &mut self.conditions,
+            Conditions {
+                current,
+                tests: Vec::new(),
+            },
+        );
         self.read(condition);
         let tests = std::mem::replace(&mut self.conditions, outer).tests;
 
-        tests.iter().for_each(|test| self.locals.set(test.name, test.when_true));
+        tests
+            .iter()
+            .for_each(|test| self.locals.set(test.name, test.when_true));
         let first = self.branch(|reader| reader.read(then));
         let held = |reader: &Self| -> Vec<_> {
-            tests.iter().map(|test| reader.locals.get(test.name).unwrap_or(test.before)).collect()
+            tests
+                .iter()
+                .map(|test| reader.locals.get(test.name).unwrap_or(test.before))
+                .collect()
         };
         let after_then = held(self);
-        tests.iter().for_each(|test| self.locals.set(test.name, test.when_false));
+        tests
+            .iter()
+            .for_each(|test| self.locals.set(test.name, test.when_false));
         let second = self.branch(otherwise);
 
         if !tests.is_empty() && !leaves(then) {
             for ((test, after_then), after_else) in tests.iter().zip(after_then).zip(held(self)) {
                 let is_unchanged = (after_then, after_else) == (test.when_true, test.when_false);
-                let merged = if is_unchanged { test.before } else { self.either(after_then, after_else) };
+                let merged = if is_unchanged {
+                    test.before
+                } else {
+                    self.either(after_then, after_else)
+                };
                 self.locals.set(test.name, merged);
             }
         }
@@ -107,7 +143,11 @@ impl Reader<'_> {
 
 /// Whether the code after `code` is never reached from it.
 fn leaves(code: Node<'_>) -> bool {
-    let last = if code.kind().ends_with("block") { code.last() } else { code };
+    let last = if code.kind().ends_with("block") {
+        code.last()
+    } else {
+        code
+    };
     matches!(
         last.kind().strip_suffix("_statement"),
         Some("return" | "throw" | "raise" | "continue" | "break")

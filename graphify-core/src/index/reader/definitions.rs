@@ -17,15 +17,27 @@ impl Facts {
     /// The facts of a file that defines nothing yet.
     pub fn of_file(path: &str, last_line: u32) -> Self {
         let mut file = Def::new(Symbol::ANONYMOUS, Form::Module, DefId::FILE);
-        let lines = Lines { first: 1, name: 1, last: last_line };
+        let lines = Lines {
+            first: 1,
+            name: 1,
+            last: last_line,
+        };
         file.card = Some(Card::new(Kind::File, "", name_of(path), lines));
-        Self { defs: vec![file], exprs: vec![Expr::Unknown], ..Self::default() }
+        Self {
+            defs: vec![file],
+            exprs: vec![Expr::Unknown],
+            ..Self::default()
+        }
     }
 }
 
 impl Card {
     pub fn new(kind: Kind, qualifier: &str, name: &str, lines: Lines) -> Box<Self> {
-        let qualified_name = if qualifier.is_empty() { name.into() } else { [qualifier, name].join(".") };
+        let qualified_name = if qualifier.is_empty() {
+            name.into()
+        } else {
+            [qualifier, name].join(".")
+        };
         Box::new(Self {
             kind,
             name_start: (qualified_name.len() - name.len()) as u32,
@@ -47,7 +59,10 @@ impl Reader<'_> {
         if !self.in_type() && reach != Reach::Outside {
             self.locals.unbind(name);
         }
-        self.facts.defs.push(Def { reach, ..Def::new(name, form, scope) });
+        self.facts.defs.push(Def {
+            reach,
+            ..Def::new(name, form, scope)
+        });
         DefId(self.facts.defs.len() as u32 - 1)
     }
 
@@ -57,7 +72,14 @@ impl Reader<'_> {
     }
 
     /// As [`Self::define`], for a name that is not the text of one node.
-    pub fn define_as(&mut self, kind: Kind, name: &str, line: u32, whole: Node<'_>, body: Node<'_>) -> DefId {
+    pub fn define_as(
+        &mut self,
+        kind: Kind,
+        name: &str,
+        line: u32,
+        whole: Node<'_>,
+        body: Node<'_>,
+    ) -> DefId {
         let form = match kind {
             Kind::Class | Kind::Struct | Kind::Interface | Kind::Trait | Kind::Enum => Form::Type,
             Kind::Function | Kind::Method | Kind::Constructor | Kind::Macro => Form::Function,
@@ -67,7 +89,11 @@ impl Reader<'_> {
             Kind::Module => Form::Module,
             _ => Form::Variable,
         };
-        let kind = if kind == Kind::Function && self.in_type() { Kind::Method } else { kind };
+        let kind = if kind == Kind::Function && self.in_type() {
+            Kind::Method
+        } else {
+            kind
+        };
         let id = self.hidden(form, name);
         self.def(id).is_abstract = matches!(kind, Kind::Interface | Kind::Trait);
         if kind == Kind::Constructor && self.language.rules.constructor.is_none() {
@@ -79,37 +105,73 @@ impl Reader<'_> {
         id
     }
 
-    fn card(&self, kind: Kind, name: &str, line: u32, whole: Node<'_>, body: Node<'_>) -> Box<Card> {
+    fn card(
+        &self,
+        kind: Kind,
+        name: &str,
+        line: u32,
+        whole: Node<'_>,
+        body: Node<'_>,
+    ) -> Box<Card> {
         let name = &name[..name.floor_char_boundary(MAX_SIGNATURE)];
         let (doc, first) = Doc::above(whole, self.place.holder_start);
-        let lines = Lines { first: first.min(line), name: line, last: whole.last_line().max(line) };
+        let lines = Lines {
+            first: first.min(line),
+            name: line,
+            last: whole.last_line().max(line),
+        };
         let mut card = Card::new(kind, self.qualifier(), name, lines);
         card.signature = signature::of(kind, whole, body);
-        card.is_test = self.facts.def(self.place.holder).card.as_ref().is_some_and(|holder| holder.is_test);
+        card.is_test = self
+            .facts
+            .def(self.place.holder)
+            .card
+            .as_ref()
+            .is_some_and(|holder| holder.is_test);
         doc.fill(&mut card);
         card
     }
 
     fn qualifier(&self) -> &str {
-        let holder = self.facts.def(self.place.holder).card.as_ref().filter(|card| card.kind != Kind::File);
+        let holder = self
+            .facts
+            .def(self.place.holder)
+            .card
+            .as_ref()
+            .filter(|card| card.kind != Kind::File);
         let name = holder.map_or("", |card| &card.qualified_name);
         &name[name.floor_char_boundary(name.len().saturating_sub(MAX_QUALIFIER))..]
     }
 
     /// Sets a definition's documentation, where it is not the comment above it.
     pub fn document(&mut self, def: DefId, doc: &Doc) {
-        self.def(def).card.iter_mut().for_each(|card| doc.fill(card));
+        self.def(def)
+            .card
+            .iter_mut()
+            .for_each(|card| doc.fill(card));
     }
 
     /// Marks a definition, and all that is defined in it from now on, as test code.
     pub fn mark_test(&mut self, def: DefId) {
-        self.def(def).card.iter_mut().for_each(|card| card.is_test = true);
+        self.def(def)
+            .card
+            .iter_mut()
+            .for_each(|card| card.is_test = true);
     }
 
     /// Reads the inside of a definition whose syntax is `whole`.
-    pub fn within<T>(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn within<T>(
+        &mut self,
+        def: DefId,
+        whole: Node<'_>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let form = self.facts.def(def).form;
-        let mut place = Place { scope: def, reach: Reach::Anywhere, ..self.held_by(def, whole) };
+        let mut place = Place {
+            scope: def,
+            reach: Reach::Anywhere,
+            ..self.held_by(def, whole)
+        };
         place.is_local = matches!(form, Form::Function | Form::Property);
         let is_owner = matches!(form, Form::Type | Form::Extension);
         if is_owner {
@@ -124,19 +186,45 @@ impl Reader<'_> {
     }
 
     /// Reads syntax that belongs to a definition but is outside its scope, such as a decorator.
-    pub fn on_behalf_of<T>(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn on_behalf_of<T>(
+        &mut self,
+        def: DefId,
+        whole: Node<'_>,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.at(self.held_by(def, whole), read)
     }
 
     /// Reads syntax that the grammar has put in a function by mistake, in the nearest scope that `fits`.
-    pub fn hoisted<T>(&mut self, fits: impl Fn(Form) -> bool, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outward = |start| self.scopes_from(start).map(|scope| (scope, self.facts.def(scope)));
-        let scope =
-            outward(self.place.scope).find(|(_, def)| fits(def.form)).map_or(DefId::FILE, |(id, _)| id);
-        let holder = outward(scope).find(|(_, def)| def.card.is_some()).map_or(DefId::FILE, |(id, _)| id);
-        let owner = outward(scope).find(|(_, def)| def.form == Form::Type).map(|(id, _)| id);
+    pub fn hoisted<T>(
+        &mut self,
+        fits: impl Fn(Form) -> bool,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outward = |start| {
+            self.scopes_from(start)
+                .map(|scope| (scope, self.facts.def(scope)))
+        };
+        let scope = outward(self.place.scope)
+            .find(|(_, def)| fits(def.form))
+            .map_or(DefId::FILE, |(id, _)| id);
+        let holder = outward(scope)
+            .find(|(_, def)| def.card.is_some())
+            .map_or(DefId::FILE, |(id, _)| id);
+        let owner = outward(scope)
+            .find(|(_, def)| def.form == Form::Type)
+            .map(|(id, _)| id);
         let locals = std::mem::take(&mut self.locals);
-        let result = self.at(Place { scope, holder, owner, is_local: false, ..self.place }, read);
+        let result = self.at(
+            Place {
+                scope,
+                holder,
+                owner,
+                is_local: false,
+                ..self.place
+            },
+            read,
+        );
         self.locals = locals;
         result
     }
@@ -150,9 +238,12 @@ impl Reader<'_> {
 
     fn held_by(&self, def: DefId, whole: Node<'_>) -> Place {
         match self.facts.def(def).card {
-            Some(_) => {
-                Place { holder: def, holder_start: Some(whole.start()), role: Role::Value, ..self.place }
-            }
+            Some(_) => Place {
+                holder: def,
+                holder_start: Some(whole.start()),
+                role: Role::Value,
+                ..self.place
+            },
             None => self.place,
         }
     }
@@ -176,7 +267,10 @@ impl Reader<'_> {
         while let Expr::Instance(inner) | Expr::Generic { base: inner, .. } = *self.expr(named) {
             named = inner;
         }
-        if let Some(plain) = self.facts.references[before..].iter().position(|used| used.expr == named) {
+        if let Some(plain) = self.facts.references[before..]
+            .iter()
+            .position(|used| used.expr == named)
+        {
             self.facts.references.remove(before + plain);
         }
         self.inherit(base, node);
@@ -184,14 +278,25 @@ impl Reader<'_> {
 
     /// Reads supertypes, in which only the type's parameters are in scope and not its members.
     pub fn in_header<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.at(Place { header_of: Some(self.place.scope), ..self.place }, read)
+        self.at(
+            Place {
+                header_of: Some(self.place.scope),
+                ..self.place
+            },
+            read,
+        )
     }
 
     /// Adds a supertype that has been read already.
     pub fn inherit(&mut self, base: ExprId, site: Node<'_>) {
         let from = self.place.scope;
         self.def(from).operands.push(base);
-        self.facts.references.push(Reference { expr: base, from, line: site.line(), role: Role::Inherit });
+        self.facts.references.push(Reference {
+            expr: base,
+            from,
+            line: site.line(),
+            role: Role::Inherit,
+        });
     }
 
     /// Declares a type parameter of the definition that the reader is in, or adds bounds to it.
@@ -209,9 +314,18 @@ impl Reader<'_> {
     pub fn extension(&mut self, name: &str) -> DefId {
         let def = self.hidden(Form::Extension, "");
         // The card only names the members; the linker makes no node of it.
-        let mut card =
-            Card::new(Kind::Other, self.qualifier(), &one_line(name, MAX_SIGNATURE), Lines::default());
-        card.is_test = self.facts.def(self.place.holder).card.as_ref().is_some_and(|holder| holder.is_test);
+        let mut card = Card::new(
+            Kind::Other,
+            self.qualifier(),
+            &one_line(name, MAX_SIGNATURE),
+            Lines::default(),
+        );
+        card.is_test = self
+            .facts
+            .def(self.place.holder)
+            .card
+            .as_ref()
+            .is_some_and(|holder| holder.is_test);
         self.def(def).card = Some(card);
         def
     }
@@ -224,11 +338,19 @@ impl Reader<'_> {
     }
 
     /// Puts the rest of the current definition in a namespace. `outer` is the form of all but its last segment.
-    pub fn enter_namespace<'s>(&mut self, segments: impl IntoIterator<Item = &'s str>, outer: Form) {
+    pub fn enter_namespace<'s>(
+        &mut self,
+        segments: impl IntoIterator<Item = &'s str>,
+        outer: Form,
+    ) {
         let room = MAX_NAMESPACE_DEPTH.saturating_sub(self.scopes_from(self.place.scope).count());
         let mut segments = segments.into_iter().take(room).peekable();
         while let Some(segment) = segments.next() {
-            let form = if segments.peek().is_some() { outer } else { Form::Namespace };
+            let form = if segments.peek().is_some() {
+                outer
+            } else {
+                Form::Namespace
+            };
             self.place.scope = self.hidden(form, segment.trim());
         }
     }

@@ -19,19 +19,29 @@ pub struct Doc {
 impl Doc {
     /// From the text of comments or a docstring, markers and all.
     pub fn new<'s>(parts: impl IntoIterator<Item = &'s str>) -> Self {
-        let lines = parts.into_iter().flat_map(str::lines).take(MAX_LINES).map(without_markers);
-        let mut lines = lines.filter(|line| line.chars().any(char::is_alphanumeric) && !is_directive(line));
+        let lines = parts
+            .into_iter()
+            .flat_map(str::lines)
+            .take(MAX_LINES)
+            .map(without_markers);
+        let mut lines =
+            lines.filter(|line| line.chars().any(char::is_alphanumeric) && !is_directive(line));
         let summary = one_line(lines.next().unwrap_or_default(), MAX_SUMMARY);
         let mut keywords: Vec<&str> = Vec::new();
         let words = lines.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric()));
-        for word in words.filter(|word| (3..60).contains(&word.len()) && !crate::query::is_filler(word)) {
+        for word in
+            words.filter(|word| (3..60).contains(&word.len()) && !crate::query::is_filler(word))
+        {
             if keywords.len() == MAX_KEYWORDS {
                 break;
             } else if !keywords.contains(&word) {
                 keywords.push(word);
             }
         }
-        Self { summary, keywords: keywords.join(" ") }
+        Self {
+            summary,
+            keywords: keywords.join(" "),
+        }
     }
 
     /// The comment right above `definition`, and the line on which its attributes start.
@@ -39,9 +49,14 @@ impl Doc {
     /// Wrappers such as `export` are climbed, but not the definition that starts at `holder_start`.
     pub fn above(definition: Node<'_>, holder_start: Option<u32>) -> (Self, u32) {
         let is_templated = definition.parent().kind() == "template_declaration";
-        let definition = if is_templated { definition.parent() } else { definition };
+        let definition = if is_templated {
+            definition.parent()
+        } else {
+            definition
+        };
         let mut anchor = definition;
-        let follows_comment = |node: Node<'_>| node.previous().is_comment() || is_attribute(node.previous());
+        let follows_comment =
+            |node: Node<'_>| node.previous().is_comment() || is_attribute(node.previous());
         while !follows_comment(anchor)
             && anchor.parent().parent().exists()
             && anchor.parent().line() == definition.line()
@@ -52,7 +67,8 @@ impl Doc {
         let (mut comments, mut first_line) = (Vec::new(), definition.line());
         loop {
             let above = anchor.previous();
-            let trails_code = above.previous().exists() && above.previous().last_line() == above.line();
+            let trails_code =
+                above.previous().exists() && above.previous().last_line() == above.line();
             if is_attribute(above) {
                 first_line = above.line();
             } else if above.is_comment() && above.last_line() + 1 >= anchor.line() && !trails_code {
@@ -77,15 +93,32 @@ fn is_attribute(node: Node<'_>) -> bool {
 }
 
 fn without_markers(line: &str) -> &str {
-    let line = line.trim().trim_start_matches(['/', '*', '#', '!', '-', ':']).trim_end_matches("*/").trim();
-    line.trim_start_matches("@brief ").trim_start_matches("<summary>").trim_end_matches("</summary>")
+    let line = line
+        .trim()
+        .trim_start_matches(['/', '*', '#', '!', '-', ':'])
+        .trim_end_matches("*/")
+        .trim();
+    line.trim_start_matches("@brief ")
+        .trim_start_matches("<summary>")
+        .trim_end_matches("</summary>")
 }
 
 /// Whether a comment line speaks to a tool rather than to a reader.
 fn is_directive(line: &str) -> bool {
-    ["@", "go:", "+build", "eslint-", "nolint", "type: ", "noqa", "shellcheck ", "usr/bin/", "bin/"]
-        .iter()
-        .any(|prefix| line.starts_with(prefix))
+    [
+        "@",
+        "go:",
+        "+build",
+        "eslint-",
+        "nolint",
+        "type: ",
+        "noqa",
+        "shellcheck ",
+        "usr/bin/",
+        "bin/",
+    ]
+    .iter()
+    .any(|prefix| line.starts_with(prefix))
 }
 
 /// `text` with its white space collapsed, cut to about `limit` bytes.

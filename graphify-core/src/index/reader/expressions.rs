@@ -22,7 +22,9 @@ impl Reader<'_> {
     pub fn lookup(&mut self, name: &str) -> ExprId {
         let (name, mut scope) = (Symbol::of(name), self.place.scope);
         // A type's members are not in scope in its list of supertypes, and finding them would need that list.
-        if self.place.header_of == Some(scope) && !self.variables.contains_key(&(scope, type_key(name))) {
+        if self.place.header_of == Some(scope)
+            && !self.variables.contains_key(&(scope, type_key(name)))
+        {
             scope = self.facts.def(scope).parent;
         }
         self.intern(Expr::Name { name, scope })
@@ -36,7 +38,10 @@ impl Reader<'_> {
 
     /// `object.name`, without recording a use.
     pub fn member_named(&mut self, object: ExprId, name: &str) -> ExprId {
-        self.intern(Expr::Member { object, name: Symbol::of(name) })
+        self.intern(Expr::Member {
+            object,
+            name: Symbol::of(name),
+        })
     }
 
     /// Reads a node whose two fields are an object and the name of its member.
@@ -53,13 +58,18 @@ impl Reader<'_> {
 
     /// `object::name`, without recording a use.
     pub fn path_named(&mut self, object: ExprId, name: &str) -> ExprId {
-        self.intern(Expr::Path { object, name: Symbol::of(name) })
+        self.intern(Expr::Path {
+            object,
+            name: Symbol::of(name),
+        })
     }
 
     /// A name spelled out from the outermost namespace.
     pub fn absolute<'s>(&mut self, segments: impl IntoIterator<Item = &'s str>) -> ExprId {
         let root = self.intern(Expr::Root);
-        segments.into_iter().fold(root, |object, segment| self.path_named(object, segment.trim()))
+        segments.into_iter().fold(root, |object, segment| {
+            self.path_named(object, segment.trim())
+        })
     }
 
     pub fn module(&mut self, specifier: &str) -> ExprId {
@@ -68,7 +78,11 @@ impl Reader<'_> {
 
     /// Reads `node` as a type or a namespace, not as a value of it.
     pub fn type_name(&mut self, node: Node<'_>) -> ExprId {
-        let role = if self.in_annotation() { self.place.role } else { Role::Type };
+        let role = if self.in_annotation() {
+            self.place.role
+        } else {
+            Role::Type
+        };
         self.at(Place { role, ..self.place }, |reader| reader.read(node))
     }
 
@@ -102,13 +116,20 @@ impl Reader<'_> {
     }
 
     /// A value of `base<arguments>`.
-    pub fn generic<'t>(&mut self, base: Node<'_>, arguments: impl Iterator<Item = Node<'t>>) -> ExprId {
+    pub fn generic<'t>(
+        &mut self,
+        base: Node<'_>,
+        arguments: impl Iterator<Item = Node<'t>>,
+    ) -> ExprId {
         let (base, arguments) = (self.type_name(base), self.types(arguments));
         self.intern(Expr::Generic { base, arguments })
     }
 
     pub fn builtin(&mut self, name: Symbol, arguments: &[ExprId]) -> ExprId {
-        self.intern(Expr::Builtin { name, arguments: arguments.into() })
+        self.intern(Expr::Builtin {
+            name,
+            arguments: arguments.into(),
+        })
     }
 
     /// A value of a library type without type arguments, such as a string.
@@ -131,12 +152,20 @@ impl Reader<'_> {
 
     /// Reads a tuple of values, or in an annotation of types.
     pub fn tuple<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> ExprId {
-        let parts = if self.in_annotation() { self.types(nodes) } else { self.values(nodes) };
+        let parts = if self.in_annotation() {
+            self.types(nodes)
+        } else {
+            self.values(nodes)
+        };
         self.builtin(Symbol::TUPLE, &parts)
     }
 
     pub fn part(&mut self, of: ExprId, part: Part) -> ExprId {
-        if of == ExprId::UNKNOWN { of } else { self.intern(Expr::Part { of, part }) }
+        if of == ExprId::UNKNOWN {
+            of
+        } else {
+            self.intern(Expr::Part { of, part })
+        }
     }
 
     /// Reads `container`, and returns what it holds.
@@ -171,7 +200,11 @@ impl Reader<'_> {
     /// Reads alternatives: values, or in an annotation types.
     pub fn any_of<'t>(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) -> ExprId {
         nodes.into_iter().fold(ExprId::UNKNOWN, |earlier, node| {
-            let value = if self.in_annotation() { self.ty(node) } else { self.read(node) };
+            let value = if self.in_annotation() {
+                self.ty(node)
+            } else {
+                self.read(node)
+            };
             self.either(earlier, value)
         })
     }
@@ -179,7 +212,9 @@ impl Reader<'_> {
     /// The type whose method is being read, as a name.
     pub fn own_type(&mut self) -> ExprId {
         match self.place.owner {
-            Some(owner) if self.facts.def(owner).form == Form::Extension => self.facts.def(owner).value,
+            Some(owner) if self.facts.def(owner).form == Form::Extension => {
+                self.facts.def(owner).value
+            }
             Some(owner) => self.intern(Expr::Def(owner)),
             None => ExprId::UNKNOWN,
         }
@@ -226,15 +261,21 @@ impl Reader<'_> {
             ref other => *other == Expr::Unknown,
         };
         if !is_hopeless && self.noted.insert((expr, from, role)) {
-            self.facts.references.push(Reference { expr, from, line: site.line(), role });
+            self.facts.references.push(Reference {
+                expr,
+                from,
+                line: site.line(),
+                role,
+            });
         }
         expr
     }
 
     /// Takes back the plain use just recorded for `expr`, which has turned out to be more than that.
     pub(super) fn retract(&mut self, expr: ExprId) {
-        let is_use =
-            |last: &mut Reference| last.expr == expr && matches!(last.role, Role::Value | Role::Type);
+        let is_use = |last: &mut Reference| {
+            last.expr == expr && matches!(last.role, Role::Value | Role::Type)
+        };
         if let Some(last) = self.facts.references.pop_if(is_use) {
             self.noted.remove(&(last.expr, last.from, last.role));
         }

@@ -8,7 +8,12 @@ use crate::index::syntax::Node;
 
 impl Reader<'_> {
     /// Defines a function with a `name` and a `body` field, and reads its header and then its body.
-    pub fn function(&mut self, kind: Kind, node: Node<'_>, header: impl FnOnce(&mut Self)) -> DefId {
+    pub fn function(
+        &mut self,
+        kind: Kind,
+        node: Node<'_>,
+        header: impl FnOnce(&mut Self),
+    ) -> DefId {
         let body = node.field("body");
         let def = self.define(kind, node.field("name"), node, body);
         self.def(def).is_abstract = !body.exists();
@@ -23,7 +28,12 @@ impl Reader<'_> {
     pub fn function_body(&mut self, def: DefId, whole: Node<'_>, read: impl FnOnce(&mut Self)) {
         // Only the function that ends where the expected value does is that value.
         let expected = self.expected_of(whole);
-        let expected_result = expected.map(|callee| self.intern(Expr::Call { callee, arguments: [].into() }));
+        let expected_result = expected.map(|callee| {
+            self.intern(Expr::Call {
+                callee,
+                arguments: [].into(),
+            })
+        });
         self.within(def, whole, |reader| {
             let place = Place {
                 expected_function: expected,
@@ -56,7 +66,9 @@ impl Reader<'_> {
         function.operands.push(ty);
         function.required = function.required.saturating_add(u16::from(!is_optional));
         match self.place.expected_function {
-            Some(function) if ty == ExprId::UNKNOWN => self.intern(Expr::Parameter { function, index }),
+            Some(function) if ty == ExprId::UNKNOWN => {
+                self.intern(Expr::Parameter { function, index })
+            }
             _ => ty,
         }
     }
@@ -65,10 +77,17 @@ impl Reader<'_> {
     pub fn passed(&mut self, name: Node<'_>) -> ExprId {
         let function = self.place.scope;
         let def = self.facts.def(function);
-        match def.operands.len().checked_sub(1).filter(|_| def.card.is_some()) {
-            Some(index) => {
-                self.intern(Expr::Passed { function, index: index as u16, name: Symbol::of(name.text()) })
-            }
+        match def
+            .operands
+            .len()
+            .checked_sub(1)
+            .filter(|_| def.card.is_some())
+        {
+            Some(index) => self.intern(Expr::Passed {
+                function,
+                index: index as u16,
+                name: Symbol::of(name.text()),
+            }),
             None => ExprId::UNKNOWN,
         }
     }
@@ -76,7 +95,11 @@ impl Reader<'_> {
     /// Adds a parameter that is a plain name, and declares it.
     pub fn named_parameter(&mut self, name: Node<'_>, ty: Node<'_>, is_optional: bool) -> ExprId {
         let value = self.parameter(ty, is_optional);
-        self.local(name.text(), if ty.exists() { value } else { ExprId::UNKNOWN }, value);
+        self.local(
+            name.text(),
+            if ty.exists() { value } else { ExprId::UNKNOWN },
+            value,
+        );
         value
     }
 
@@ -98,7 +121,11 @@ impl Reader<'_> {
     /// As [`Self::result`], with a type that has been read already.
     pub fn result_of(&mut self, ty: ExprId) {
         if ty != ExprId::UNKNOWN {
-            self.place = Place { expected_result: ty, infers_result: false, ..self.place };
+            self.place = Place {
+                expected_result: ty,
+                infers_result: false,
+                ..self.place
+            };
             let scope = self.place.scope;
             self.def(scope).value = ty;
         }
@@ -114,7 +141,9 @@ impl Reader<'_> {
     /// As [`Self::returns`], with a value that has been read already.
     pub fn returns_value(&mut self, value: ExprId) {
         let scope = self.place.scope;
-        if self.place.infers_result && matches!(self.facts.def(scope).form, Form::Function | Form::Property) {
+        if self.place.infers_result
+            && matches!(self.facts.def(scope).form, Form::Function | Form::Property)
+        {
             self.def(scope).value = self.either(self.facts.def(scope).value, value);
         }
     }

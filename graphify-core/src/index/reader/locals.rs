@@ -82,7 +82,11 @@ impl Reader<'_> {
     /// Declares a local variable. Its type wins over its value; either may be unknown.
     pub fn local(&mut self, name: &str, ty: ExprId, value: ExprId) {
         let is_typed = ty != ExprId::UNKNOWN;
-        self.locals.push(Symbol::of(name), Some(if is_typed { ty } else { value }), is_typed);
+        self.locals.push(
+            Symbol::of(name),
+            Some(if is_typed { ty } else { value }),
+            is_typed,
+        );
     }
 
     /// What the local variable `name` holds.
@@ -96,8 +100,17 @@ impl Reader<'_> {
 
     /// Gives a local variable a new value, and says whether there was one of that name.
     pub fn assign(&mut self, name: &str, value: ExprId) -> bool {
-        let Some(&index) = self.locals.innermost.get(&Symbol::of(name)) else { return false };
-        let Local { value: Some(_), declared, .. } = self.locals.stack[index] else { return false };
+        let Some(&index) = self.locals.innermost.get(&Symbol::of(name)) else {
+            return false;
+        };
+        let Local {
+            value: Some(_),
+            declared,
+            ..
+        } = self.locals.stack[index]
+        else {
+            return false;
+        };
         self.locals.set_at(index, declared.unwrap_or(value));
         true
     }
@@ -124,7 +137,9 @@ impl Reader<'_> {
         self.locals.truncate(length.min(self.locals.stack.len()));
         self.locals.branch = outer;
         for (index, old, branch) in self.locals.overwritten.split_off(start) {
-            let Some(local) = self.locals.stack.get_mut(index) else { continue };
+            let Some(local) = self.locals.stack.get_mut(index) else {
+                continue;
+            };
             let new = local.value.replace(old).unwrap_or(old);
             local.branch = branch;
             let merged = self.either(new, old);
@@ -135,7 +150,13 @@ impl Reader<'_> {
 
     /// Reads code whose variables end with it.
     pub fn block<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.scoped(Place { is_local: true, ..self.place }, read)
+        self.scoped(
+            Place {
+                is_local: true,
+                ..self.place
+            },
+            read,
+        )
     }
 
     pub(super) fn scoped<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {

@@ -80,10 +80,16 @@ impl<'a> Reader<'a> {
         let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
             return Facts::skipped(Problem::Unparsable);
         };
-        let repaired = tree.error_line.and_then(|_| (language.rules.repair)(source));
-        let retried = repaired.as_ref().and_then(|source| Tree::parse(&language.grammar, source, 1));
+        let repaired = tree
+            .error_line
+            .and_then(|_| (language.rules.repair)(source));
+        let retried = repaired
+            .as_ref()
+            .and_then(|source| Tree::parse(&language.grammar, source, 1));
         let progress = |tree: &Tree<'_>| tree.error_line.unwrap_or(u32::MAX);
-        let tree = retried.filter(|retried| progress(retried) > progress(&tree)).unwrap_or(tree);
+        let tree = retried
+            .filter(|retried| progress(retried) > progress(&tree))
+            .unwrap_or(tree);
         let mut reader = Self {
             path,
             language,
@@ -111,7 +117,10 @@ impl<'a> Reader<'a> {
         };
         reader.read(tree.root());
         let mut facts = reader.facts;
-        facts.problem = tree.is_cut.then_some(Problem::TooDeep).or(tree.error_line.map(Problem::SyntaxError));
+        facts.problem = tree
+            .is_cut
+            .then_some(Problem::TooDeep)
+            .or(tree.error_line.map(Problem::SyntaxError));
         facts.defs.shrink_to_fit();
         facts.exprs.shrink_to_fit();
         facts.references.shrink_to_fit();
@@ -120,7 +129,11 @@ impl<'a> Reader<'a> {
 
     /// Hands a node to the language, and returns its value.
     pub fn read(&mut self, node: Node<'_>) -> ExprId {
-        if node.exists() { (self.language.read)(self, node) } else { ExprId::UNKNOWN }
+        if node.exists() {
+            (self.language.read)(self, node)
+        } else {
+            ExprId::UNKNOWN
+        }
     }
 
     /// Reads every child for what it defines and calls. The node itself has no known value.
@@ -131,7 +144,8 @@ impl<'a> Reader<'a> {
 
     /// Reads every child, and returns the value of the last.
     pub fn last_child(&mut self, node: Node<'_>) -> ExprId {
-        node.children().fold(ExprId::UNKNOWN, |_, child| self.read(child))
+        node.children()
+            .fold(ExprId::UNKNOWN, |_, child| self.read(child))
     }
 
     /// Reads every child but `taken`.
@@ -149,9 +163,11 @@ impl<'a> Reader<'a> {
         read: impl FnOnce(&mut Self, Node<'_>) -> ExprId,
     ) -> ExprId {
         let language = self.language;
-        let tree =
-            (self.reparse_depth < MAX_REPARSE_DEPTH).then(|| Tree::parse(&language.grammar, source, line));
-        let Some(tree) = tree.flatten() else { return ExprId::UNKNOWN };
+        let tree = (self.reparse_depth < MAX_REPARSE_DEPTH)
+            .then(|| Tree::parse(&language.grammar, source, line));
+        let Some(tree) = tree.flatten() else {
+            return ExprId::UNKNOWN;
+        };
         self.reparse_depth += 1;
         let value = read(self, tree.root());
         self.reparse_depth -= 1;
@@ -181,7 +197,10 @@ impl<'a> Reader<'a> {
 
     /// Whether the reader is directly in the body of a type or an extension.
     pub fn in_type(&self) -> bool {
-        matches!(self.facts.def(self.place.scope).form, Form::Type | Form::Extension | Form::Variant)
+        matches!(
+            self.facts.def(self.place.scope).form,
+            Form::Type | Form::Extension | Form::Variant
+        )
     }
 
     /// Whether the reader is in a function or a block, where declarations are local.
@@ -230,7 +249,13 @@ impl<'a> Reader<'a> {
 
     /// Reads definitions of a module that can be named only from `reach`.
     pub fn reaching<T>(&mut self, reach: Reach, read: impl FnOnce(&mut Self) -> T) -> T {
-        self.at(Place { reach, ..self.place }, read)
+        self.at(
+            Place {
+                reach,
+                ..self.place
+            },
+            read,
+        )
     }
 
     fn at<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {

@@ -12,13 +12,24 @@ const MAX_HEADER: usize = 4000;
 pub fn of(kind: Kind, whole: Node<'_>, body: Node<'_>) -> Box<str> {
     let source = whole.text_before(body);
     let source = &source[..source.floor_char_boundary(MAX_HEADER)];
-    let mut header = Header { source, start: whole.start() as usize, copied: 0, text: String::new() };
+    let mut header = Header {
+        source,
+        start: whole.start() as usize,
+        copied: 0,
+        text: String::new(),
+    };
     // What follows the `=` of a type is a type.
     if kind != Kind::Type && source.contains(['"', '\'', '`', '%', '#', '/']) {
         header.visit(whole, Position::Header);
     }
     header.text.push_str(&source[header.copied..]);
-    one_line(header.text.trim_end_matches([' ', '\t', '\n', '{', ':', '=', ';']), MAX_SIGNATURE).into()
+    one_line(
+        header
+            .text
+            .trim_end_matches([' ', '\t', '\n', '{', ':', '=', ';']),
+        MAX_SIGNATURE,
+    )
+    .into()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +52,10 @@ struct Header<'s> {
 impl Header<'_> {
     fn visit(&mut self, node: Node<'_>, outer: Position) {
         let end = self.start + self.source.len();
-        for child in node.all_children().take_while(|child| (child.start() as usize) < end) {
+        for child in node
+            .all_children()
+            .take_while(|child| (child.start() as usize) < end)
+        {
             let position = match child.kind() {
                 _ if outer == Position::Value || is_default(child) => Position::Value,
                 "annotation" | "decorator" | "attribute_list" => Position::Annotation,
@@ -62,15 +76,21 @@ impl Header<'_> {
 
     fn replace(&mut self, node: Node<'_>, with: &str) {
         let [start, end] = [node.start(), node.end()].map(|offset| offset as usize - self.start);
-        self.text.extend([self.source.get(self.copied..start).unwrap_or_default(), with]);
+        self.text.extend([
+            self.source.get(self.copied..start).unwrap_or_default(),
+            with,
+        ]);
         self.copied = self.source.floor_char_boundary(end);
     }
 }
 
 fn is_default(node: Node<'_>) -> bool {
-    let mut before = std::iter::successors(Some(node.previous()), |earlier| Some(earlier.previous()));
+    let mut before =
+        std::iter::successors(Some(node.previous()), |earlier| Some(earlier.previous()));
     !node.is_comment()
-        && (before.find(|earlier| !earlier.is_comment()).is_some_and(|earlier| earlier.kind() == "=")
+        && (before
+            .find(|earlier| !earlier.is_comment())
+            .is_some_and(|earlier| earlier.kind() == "=")
             || node.parent().kind() == "keyword_parameter")
 }
 

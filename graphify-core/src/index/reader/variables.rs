@@ -10,10 +10,24 @@ impl Reader<'_> {
     /// Declares a variable and reads its type and value: a local, a field or a node, by where it stands.
     ///
     /// The signature stops before the value, which may be a secret.
-    pub fn variable(&mut self, kind: Kind, name: Node<'_>, whole: Node<'_>, ty: Node<'_>, value: Node<'_>) {
+    pub fn variable(
+        &mut self,
+        kind: Kind,
+        name: Node<'_>,
+        whole: Node<'_>,
+        ty: Node<'_>,
+        value: Node<'_>,
+    ) {
         let def = self.variable_def(kind, name, whole, value);
         let (ty, value) = self.on_behalf_of(def.unwrap_or(self.place.holder), whole, |reader| {
-            let ty = reader.ty_as(if reader.in_type() { Role::FieldType } else { Role::Type }, ty);
+            let ty = reader.ty_as(
+                if reader.in_type() {
+                    Role::FieldType
+                } else {
+                    Role::Type
+                },
+                ty,
+            );
             (ty, reader.read_as(ty, value))
         });
         self.hold(def, name, ty, value);
@@ -45,7 +59,12 @@ impl Reader<'_> {
         let def = match kind {
             Kind::Variable if self.in_type() => self.hidden(Form::Variable, name.text()),
             // Other variables' values may come first, and a value that did not parse has no node.
-            _ => self.define(kind, name, whole, whole.child("=").or(value).or(whole.child("ERROR"))),
+            _ => self.define(
+                kind,
+                name,
+                whole,
+                whole.child("=").or(value).or(whole.child("ERROR")),
+            ),
         };
         self.variables.insert(key, (def, false));
         Some(def)
@@ -86,7 +105,11 @@ impl Reader<'_> {
         if !*is_typed {
             *is_typed = ty != ExprId::UNKNOWN;
             let (def, is_typed) = (*def, *is_typed);
-            self.def(def).value = if is_typed { ty } else { self.either(self.facts.def(def).value, value) };
+            self.def(def).value = if is_typed {
+                ty
+            } else {
+                self.either(self.facts.def(def).value, value)
+            };
         }
     }
 }

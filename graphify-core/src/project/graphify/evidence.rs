@@ -11,7 +11,9 @@ use serde_json::Value;
 
 use super::hashes::Algorithm;
 use super::scope::{self, GraphifyScope};
-use crate::freshness::{Change, ChangeKind, Content, Scope, Snapshot, Stamp, last_change, witness_state};
+use crate::freshness::{
+    Change, ChangeKind, Content, Scope, Snapshot, Stamp, last_change, witness_state,
+};
 use crate::graph::Graph;
 use crate::project::Project;
 use crate::project::pages::REPORT;
@@ -32,9 +34,17 @@ const ROUNDING: Duration = Duration::from_millis(1);
 
 /// While these stay the same, so does what the records say. `None` if one cannot be relied on.
 pub fn record_stamps(project: &Project) -> Option<Vec<Option<Stamp>>> {
-    let names = COMPANIONS.iter().chain(&[PLUGIN_INDEX, STAT_INDEX, BUILD_OPTIONS]);
-    let (paths, now) = (names.map(|name| project.store.file(name)), SystemTime::now());
-    paths.chain([project.location.graph.clone()]).map(|path| witness_state(&path, now)).collect()
+    let names = COMPANIONS
+        .iter()
+        .chain(&[PLUGIN_INDEX, STAT_INDEX, BUILD_OPTIONS]);
+    let (paths, now) = (
+        names.map(|name| project.store.file(name)),
+        SystemTime::now(),
+    );
+    paths
+        .chain([project.location.graph.clone()])
+        .map(|path| witness_state(&path, now))
+        .collect()
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
@@ -46,11 +56,17 @@ fn time_of(seconds: f64) -> Option<SystemTime> {
 }
 
 fn are_near(a: Option<SystemTime>, b: Option<SystemTime>, within: Duration) -> bool {
-    a.zip(b).is_some_and(|(a, b)| a.duration_since(b).unwrap_or_else(|before| before.duration()) < within)
+    a.zip(b).is_some_and(|(a, b)| {
+        a.duration_since(b)
+            .unwrap_or_else(|before| before.duration())
+            < within
+    })
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
-    path.metadata().and_then(|metadata| metadata.modified()).ok()
+    path.metadata()
+        .and_then(|metadata| metadata.modified())
+        .ok()
 }
 
 /// The hash of each file that someone indexed.
@@ -75,20 +91,36 @@ pub struct Times {
 impl Record {
     /// Graphify's manifest, unless the graph is not the one that it was written with.
     pub fn manifest(project: &Project, graph: &Graph) -> Option<Self> {
-        let (mut record, Times { newest_source, are_original }) = Self::any_manifest(project)?;
+        let (
+            mut record,
+            Times {
+                newest_source,
+                are_original,
+            },
+        ) = Self::any_manifest(project)?;
         // An update forgets what the model read of a changed document, but keeps the nodes that it made of it.
         for path in graph.modelled.iter().map(|&file| graph.path(Some(file))) {
-            if let Some((_, hash)) = record.files.get_mut(path).filter(|_| record.unread.contains(path)) {
+            if let Some((_, hash)) = record
+                .files
+                .get_mut(path)
+                .filter(|_| record.unread.contains(path))
+            {
                 hash.clear();
             }
         }
         let graph = modified(&project.location.graph)?;
-        let newest_companion =
-            COMPANIONS.iter().filter_map(|name| modified(&project.store.file(name))).max()?;
+        let newest_companion = COMPANIONS
+            .iter()
+            .filter_map(|name| modified(&project.store.file(name)))
+            .max()?;
         let graph_changed = last_change(&project.location.graph.metadata().ok()?)?;
         // An update that changes no node leaves the graph alone. An older graph put back has been touched since.
         let was_put_back = graph < newest_source && graph_changed > graph + WRITE_ORDER_SLACK;
-        let slack = if are_original { Duration::ZERO } else { WRITE_ORDER_SLACK };
+        let slack = if are_original {
+            Duration::ZERO
+        } else {
+            WRITE_ORDER_SLACK
+        };
         (graph <= newest_companion + slack && !was_put_back).then_some(record)
     }
 
@@ -106,9 +138,14 @@ impl Record {
 
         let path = project.store.file(MANIFEST);
         let entries: BTreeMap<String, Entry> = read_json(&path)?;
-        let newest = |time: fn(&Entry) -> f64| time_of(entries.values().map(time).fold(0.0, f64::max));
+        let newest =
+            |time: fn(&Entry) -> f64| time_of(entries.values().map(time).fold(0.0, f64::max));
         let has_its_time = |(path, entry): (&String, &Entry)| {
-            are_near(modified(&project.location.root.join(path)), time_of(entry.mtime), ROUNDING)
+            are_near(
+                modified(&project.location.root.join(path)),
+                time_of(entry.mtime),
+                ROUNDING,
+            )
         };
         let times = Times {
             newest_source: newest(|entry| entry.mtime)?,
@@ -118,17 +155,30 @@ impl Record {
         let is_unread = |(path, entry): &(&String, &Entry)| {
             scope::is_document(path) && entry.semantic_hash.as_ref().is_none_or(String::is_empty)
         };
-        let unread = entries.iter().filter(is_unread).map(|(path, _)| path.clone()).collect();
+        let unread = entries
+            .iter()
+            .filter(is_unread)
+            .map(|(path, _)| path.clone())
+            .collect();
         let hash = |(path, entry): (String, Entry)| {
             // A document is in the graph as the model last read it, whatever the parser has seen since.
-            let semantic = entry.semantic_hash.filter(|hash| !hash.is_empty() && scope::is_document(&path));
+            let semantic = entry
+                .semantic_hash
+                .filter(|hash| !hash.is_empty() && scope::is_document(&path));
             let path = Path::new(&path)
                 .strip_prefix(&project.location.root)
                 .map_or(path.clone(), |inside| inside.to_string_lossy().into());
-            (path, (Algorithm::Md5, semantic.or(entry.ast_hash).unwrap_or_default()))
+            (
+                path,
+                (
+                    Algorithm::Md5,
+                    semantic.or(entry.ast_hash).unwrap_or_default(),
+                ),
+            )
         };
         let key = |(path, entry): (String, Value)| {
-            let taken = SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["indexed_at_ns"].as_u64()?);
+            let taken =
+                SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["indexed_at_ns"].as_u64()?);
             let has_same_time = modified(&project.location.root.join(&path))?
                 == SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["mtime_ns"].as_u64()?);
             let key = entry["hashes"][path.to_lowercase()]
@@ -136,7 +186,8 @@ impl Record {
                 .filter(|_| has_same_time && scope::is_code(&path))?;
             Some((path, (key.to_owned(), taken)))
         };
-        let parsed: BTreeMap<String, Value> = read_json(&project.store.file(STAT_INDEX)).unwrap_or_default();
+        let parsed: BTreeMap<String, Value> =
+            read_json(&project.store.file(STAT_INDEX)).unwrap_or_default();
         let record = Self {
             files: entries.into_iter().map(hash).collect(),
             unread,
@@ -156,13 +207,23 @@ impl Record {
         let is_usable = index["version"] == 3
             && index["git"]["baselineComplete"] == true
             && are_near(modified(&project.location.graph), graph_time, ROUNDING);
-        let repository = git2::Repository::discover(&project.location.root).ok().filter(|_| is_usable)?;
-        let mut tree =
-            repository.revparse_single(index["git"]["head"].as_str()?).ok()?.peel_to_tree().ok()?;
+        let repository = git2::Repository::discover(&project.location.root)
+            .ok()
+            .filter(|_| is_usable)?;
+        let mut tree = repository
+            .revparse_single(index["git"]["head"].as_str()?)
+            .ok()?
+            .peel_to_tree()
+            .ok()?;
         let prefix = crate::project::diff::prefix(&repository, &project.location.root)?;
         if !prefix.is_empty() {
-            tree =
-                tree.get_path(Path::new(&prefix)).ok()?.to_object(&repository).ok()?.peel_to_tree().ok()?;
+            tree = tree
+                .get_path(Path::new(&prefix))
+                .ok()?
+                .to_object(&repository)
+                .ok()?
+                .peel_to_tree()
+                .ok()?;
         }
         let mut files = BTreeMap::new();
         let visit = |folder: &str, entry: &git2::TreeEntry<'_>| {
@@ -205,35 +266,53 @@ impl Record {
     pub fn matches(&self, project: &Project, path: &str, content: &Content) -> bool {
         let root = &project.location.root;
         let is = |algorithm, expected: &str| {
-            project.hashes.of(root, path, content, algorithm).is_some_and(|hash| hash == expected)
+            project
+                .hashes
+                .of(root, path, content, algorithm)
+                .is_some_and(|hash| hash == expected)
         };
         let was_parsed_since = |(key, taken): &(String, SystemTime)| {
             !is_newer(&root.join(path), *taken) || is(Algorithm::SaltedSha256, key)
         };
-        self.files.get(path).is_some_and(|(algorithm, hash)| match (algorithm, content) {
-            // Graphify hashes what a link leads to, and that file has an entry of its own.
-            (Algorithm::Md5, Content::Link(_)) => !is_newer(&root.join(path), self.written),
-            _ => {
-                is(*algorithm, hash) || *algorithm == Algorithm::GitBlob && is(Algorithm::GitBlobWithLf, hash)
-            }
-        }) && self.parsed.get(path).is_none_or(was_parsed_since)
+        self.files
+            .get(path)
+            .is_some_and(|(algorithm, hash)| match (algorithm, content) {
+                // Graphify hashes what a link leads to, and that file has an entry of its own.
+                (Algorithm::Md5, Content::Link(_)) => !is_newer(&root.join(path), self.written),
+                _ => {
+                    is(*algorithm, hash)
+                        || *algorithm == Algorithm::GitBlob && is(Algorithm::GitBlobWithLf, hash)
+                }
+            })
+            && self.parsed.get(path).is_none_or(was_parsed_since)
     }
 
-    pub fn changes_to(&self, project: &Project, scope: &GraphifyScope, now: &Snapshot) -> Vec<Change> {
+    pub fn changes_to(
+        &self,
+        project: &Project,
+        scope: &GraphifyScope,
+        now: &Snapshot,
+    ) -> Vec<Change> {
         let root = &project.location.root;
         let change = |(path, content): (&str, &Content)| {
-            let is_in_graph = scope.pinned().binary_search_by(|pinned| pinned.as_str().cmp(path)).is_ok();
+            let is_in_graph = scope
+                .pinned()
+                .binary_search_by(|pinned| pinned.as_str().cmp(path))
+                .is_ok();
             let kind = match content {
                 Content::Unreadable(cause) => ChangeKind::Unreadable(cause.clone()),
                 _ if self.has(path) => {
                     (!self.matches(project, path, content)).then_some(ChangeKind::Modified)?
                 }
                 _ if self.is_code_only && scope::is_document(path) && !is_in_graph => return None,
-                Content::File(_) if scope::must_be_indexed(path) && !is_in_graph => ChangeKind::Added,
+                Content::File(_) if scope::must_be_indexed(path) && !is_in_graph => {
+                    ChangeKind::Added
+                }
                 // No record lists everything. What was there already when it was written is no news.
                 _ => {
-                    let mut moved_with =
-                        Path::new(path).ancestors().filter(|part| !part.as_os_str().is_empty());
+                    let mut moved_with = Path::new(path)
+                        .ancestors()
+                        .filter(|part| !part.as_os_str().is_empty());
                     let is_known_folder = |folder: &Path| {
                         self.files
                             .range(format!("{}/", folder.display())..)
@@ -241,21 +320,25 @@ impl Record {
                             .is_some_and(|(next, _)| Path::new(next).starts_with(folder))
                     };
                     moved_with
-                        .any(|part| !is_known_folder(part) && is_newer(&root.join(part), self.written))
+                        .any(|part| {
+                            !is_known_folder(part) && is_newer(&root.join(part), self.written)
+                        })
                         .then_some(ChangeKind::Added)?
                 }
             };
-            Some(Change { path: path.into(), kind })
+            Some(Change {
+                path: path.into(),
+                kind,
+            })
         };
         let present: Vec<_> = now.iter().collect();
         let mut changes: Vec<_> = present.into_par_iter().filter_map(change).collect();
-        let is_gone = |path: &&String| now.get(path).is_none() && root.join(path).symlink_metadata().is_err();
-        changes.extend(
-            self.files
-                .keys()
-                .filter(is_gone)
-                .map(|path| Change { path: path.clone(), kind: ChangeKind::Removed }),
-        );
+        let is_gone =
+            |path: &&String| now.get(path).is_none() && root.join(path).symlink_metadata().is_err();
+        changes.extend(self.files.keys().filter(is_gone).map(|path| Change {
+            path: path.clone(),
+            kind: ChangeKind::Removed,
+        }));
         changes
     }
 }

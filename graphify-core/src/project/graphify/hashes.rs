@@ -52,10 +52,21 @@ impl Hashes {
     }
 
     /// `None` if the file no longer has the bytes that the scan saw.
-    pub fn of(&self, root: &Path, path: &str, content: &Content, algorithm: Algorithm) -> Option<String> {
-        let (Content::File(digest) | Content::Link(digest)) = *content else { return None };
+    pub fn of(
+        &self,
+        root: &Path,
+        path: &str,
+        content: &Content,
+        algorithm: Algorithm,
+    ) -> Option<String> {
+        let (Content::File(digest) | Content::Link(digest)) = *content else {
+            return None;
+        };
         let key = (path.to_owned(), algorithm);
-        if let Some((_, known)) = lock(&self.known).get(&key).filter(|(known, _)| *known == digest) {
+        if let Some((_, known)) = lock(&self.known)
+            .get(&key)
+            .filter(|(known, _)| *known == digest)
+        {
             return Some(known.clone());
         }
         let (full, blob) = (root.join(path), git2::ObjectType::Blob);
@@ -64,7 +75,10 @@ impl Hashes {
                 let target = full.read_link().ok()?.into_os_string().into_encoded_bytes();
                 match algorithm {
                     Algorithm::Sha256 => streamed::<Sha256>("symlink\0", &*target, "")?,
-                    _ => (Digest::of(&target), git2::Oid::hash_object(blob, &target).ok()?.to_string()),
+                    _ => (
+                        Digest::of(&target),
+                        git2::Oid::hash_object(blob, &target).ok()?.to_string(),
+                    ),
                 }
             }
             (_, Algorithm::Md5) => streamed::<Md5>("", open(&full)?, "")?,
@@ -79,7 +93,12 @@ impl Hashes {
             (_, Algorithm::GitBlobWithLf) => {
                 let bytes = bounded::read(&full, MAX_SOURCE_BYTES).ok()?;
                 let text = str::from_utf8(&bytes).ok()?.replace("\r\n", "\n");
-                (Digest::of(&bytes), git2::Oid::hash_object(blob, text.as_bytes()).ok()?.to_string())
+                (
+                    Digest::of(&bytes),
+                    git2::Oid::hash_object(blob, text.as_bytes())
+                        .ok()?
+                        .to_string(),
+                )
             }
         };
         (read == digest).then(|| lock(&self.known).insert(key, (digest, hash.clone())))?;
@@ -93,7 +112,11 @@ fn open(path: &Path) -> Option<impl BufRead> {
 }
 
 /// Our hash of some bytes, and another of them between two texts. Graphify also reads videos, so none is held whole.
-fn streamed<H: sha2::Digest>(before: &str, mut bytes: impl BufRead, after: &str) -> Option<(Digest, String)> {
+fn streamed<H: sha2::Digest>(
+    before: &str,
+    mut bytes: impl BufRead,
+    after: &str,
+) -> Option<(Digest, String)> {
     let (mut ours, mut theirs) = (blake3::Hasher::new(), H::new_with_prefix(before));
     while let part @ [_, ..] = bytes.fill_buf().ok()? {
         ours.update(part);
@@ -101,5 +124,8 @@ fn streamed<H: sha2::Digest>(before: &str, mut bytes: impl BufRead, after: &str)
         let length = part.len();
         bytes.consume(length);
     }
-    Some((Digest::finish(&ours), hex::encode(theirs.chain_update(after).finalize())))
+    Some((
+        Digest::finish(&ours),
+        hex::encode(theirs.chain_update(after).finalize()),
+    ))
 }

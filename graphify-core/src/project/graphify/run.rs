@@ -28,13 +28,25 @@ pub fn build(
     lock: &Lock,
     control: &Control<'_>,
 ) -> Result<Outcome, Error> {
-    let flags =
-        [(options.code_only, "--code-only"), (options.force, "--force"), (options.no_viz, "--no-viz")];
-    let flags = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| OsStr::new(flag));
-    let arguments: Vec<_> = [project.location.root.as_os_str()].into_iter().chain(flags).collect();
+    let flags = [
+        (options.code_only, "--code-only"),
+        (options.force, "--force"),
+        (options.no_viz, "--no-viz"),
+    ];
+    let flags = flags
+        .into_iter()
+        .filter(|(is_set, _)| *is_set)
+        .map(|(_, flag)| OsStr::new(flag));
+    let arguments: Vec<_> = [project.location.root.as_os_str()]
+        .into_iter()
+        .chain(flags)
+        .collect();
 
     // Graphify would merge our graph into its own, so ours steps aside, and comes back if the build fails.
-    let (graph, aside) = (&project.location.graph, project.store.file(".dsh-embedded.json"));
+    let (graph, aside) = (
+        &project.location.graph,
+        project.store.file(".dsh-embedded.json"),
+    );
     let is_switch = existing == Some(Engine::Embedded);
     project.graphify.cli().ok_or(Error::GraphifyMissing)?;
     if is_switch {
@@ -45,9 +57,13 @@ pub fn build(
     if is_switch && !graph.exists() {
         std::fs::rename(&aside, graph).map_err(Error::writing(graph))?;
     } else if is_switch {
-        [aside, project.store.file(REPORT), project.store.file(PICTURE)]
-            .iter()
-            .try_for_each(|ours| store::remove(ours))?;
+        [
+            aside,
+            project.store.file(REPORT),
+            project.store.file(PICTURE),
+        ]
+        .iter()
+        .try_for_each(|ours| store::remove(ours))?;
     }
     let mut ran = ran?;
     if options.code_only {
@@ -74,20 +90,30 @@ pub fn update(
     let earlier = project.baseline(stored.digest, Look::read_only())?;
     // Its update reads only code anyway, and rejects both --code-only and --no-viz.
     let force = options.force.then_some(OsStr::new("--force"));
-    let arguments: Vec<_> =
-        [OsStr::new("update"), project.location.root.as_os_str()].into_iter().chain(force).collect();
+    let arguments: Vec<_> = [OsStr::new("update"), project.location.root.as_os_str()]
+        .into_iter()
+        .chain(force)
+        .collect();
     let mut ran = run(project, &arguments, options, lock, control)?;
     if has_full_baseline(freshness) {
         // What is not code stays as the last full build saw it.
         let seen_then = |path: &str| match &earlier {
             Some(earlier) => earlier.files.get(path).cloned(),
-            None => Some(Content::File(Digest::of(b"whatever was there at the last full build"))),
+            None => Some(Content::File(Digest::of(
+                b"whatever was there at the last full build",
+            ))),
         };
-        let untouched = freshness.changes.iter().filter(|change| !scope::is_code(&change.path));
-        let untouched: Vec<_> =
-            untouched.map(|change| (change.path.clone(), seen_then(&change.path))).collect();
+        let untouched = freshness
+            .changes
+            .iter()
+            .filter(|change| !scope::is_code(&change.path));
+        let untouched: Vec<_> = untouched
+            .map(|change| (change.path.clone(), seen_then(&change.path)))
+            .collect();
         if let Some((path, _)) = untouched.first() {
-            ran.log.push_str(&format!("\nAn update reads only code. {path} takes a full build."));
+            ran.log.push_str(&format!(
+                "\nAn update reads only code. {path} takes a full build."
+            ));
         }
         record(project, &ran, untouched)?;
     }
@@ -123,28 +149,45 @@ fn run(
     let launch = project.graphify.cli().ok_or(Error::GraphifyMissing)?;
     project.any_baseline(Look::read_only())?;
     let started = SystemTime::now();
-    let before = capture(project, project.stored(Look::read_only()).ok().as_ref(), Look::read_only())?;
+    let before = capture(
+        project,
+        project.stored(Look::read_only()).ok().as_ref(),
+        Look::read_only(),
+    )?;
     expose_hidden_edits(project, &before)?;
 
     let mut command = Command::new(&launch.program);
-    command.args(&launch.args).args(arguments).current_dir(&project.location.root).env_remove("GRAPHIFY_OUT");
+    command
+        .args(&launch.args)
+        .args(arguments)
+        .current_dir(&project.location.root)
+        .env_remove("GRAPHIFY_OUT");
     let output = process::run(command, Some(&lock.file), control)?;
     if options.no_viz {
         store::remove(&project.store.file(PICTURE))?;
     }
-    Ok(Ran { started, before, stored: project.stored(Look::caching())?, log: process::tail(&output.stdout) })
+    Ok(Ran {
+        started,
+        before,
+        stored: project.stored(Look::caching())?,
+        log: process::tail(&output.stdout),
+    })
 }
 
 /// Graphify skips a file whose size and time are unchanged. Without the records of those, it reads it.
 fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
     let path = project.store.file(MANIFEST);
-    let (Some((record, _)), Some(mut entries)) =
-        (Record::any_manifest(project), evidence::read_json::<BTreeMap<String, Value>>(&path))
-    else {
+    let (Some((record, _)), Some(mut entries)) = (
+        Record::any_manifest(project),
+        evidence::read_json::<BTreeMap<String, Value>>(&path),
+    ) else {
         return Ok(());
     };
     let mut has_edits = false;
-    for (file, _) in now.iter().filter(|(file, content)| !record.matches(project, file, content)) {
+    for (file, _) in now
+        .iter()
+        .filter(|(file, content)| !record.matches(project, file, content))
+    {
         if let Some(Value::Object(entry)) = entries.get_mut(file) {
             entry.insert("mtime".into(), 0.into());
             entry.extend(scope::is_code(file).then(|| ("ast_hash".into(), "".into())));
@@ -155,7 +198,9 @@ fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
         [STAT_INDEX, ".graphify_build_state.json"]
             .iter()
             .try_for_each(|cache| store::remove(&project.store.file(cache)))?;
-        atomic::write(&path, Durability::Synced, |file| file.write_all(&serde_json::to_vec(&entries)?))?;
+        atomic::write(&path, Durability::Synced, |file| {
+            file.write_all(&serde_json::to_vec(&entries)?)
+        })?;
     }
     Ok(())
 }
@@ -169,15 +214,24 @@ fn record(
     let manifest = Record::any_manifest(project).map(|(manifest, _)| manifest);
     let after = capture(project, Some(&ran.stored), Look::read_only())?;
     let unsure = || Content::File(Digest::of(b"changed while it was being indexed"));
-    let is_touched = |path: &str| evidence::is_newer(&project.location.root.join(path), ran.started);
+    let is_touched =
+        |path: &str| evidence::is_newer(&project.location.root.join(path), ran.started);
     let seen = |(path, content): (&str, &Content)| {
-        let is_recorded =
-            manifest.as_ref().filter(|manifest| manifest.has(path) || scope::must_be_indexed(path));
-        let is_missed = is_recorded
-            .is_some_and(|manifest| scope::is_code(path) && !manifest.matches(project, path, content));
+        let is_recorded = manifest
+            .as_ref()
+            .filter(|manifest| manifest.has(path) || scope::must_be_indexed(path));
+        let is_missed = is_recorded.is_some_and(|manifest| {
+            scope::is_code(path) && !manifest.matches(project, path, content)
+        });
         let content = match content {
-            _ if is_touched(path) || ran.before.get(path).is_some_and(|before| before != content) => unsure(),
-            Content::File(_) if is_missed => Content::Unreadable("Graphify did not index it".into()),
+            _ if is_touched(path)
+                || ran.before.get(path).is_some_and(|before| before != content) =>
+            {
+                unsure()
+            }
+            Content::File(_) if is_missed => {
+                Content::Unreadable("Graphify did not index it".into())
+            }
             _ => content.clone(),
         };
         (path.to_owned(), content)
@@ -185,8 +239,11 @@ fn record(
     let vanished = ran.before.iter().filter(|(path, _)| {
         after.get(path).is_none() && project.location.root.join(path).symlink_metadata().is_err()
     });
-    let mut files: BTreeMap<_, _> =
-        after.iter().map(seen).chain(vanished.map(|(path, _)| (path.into(), unsure()))).collect();
+    let mut files: BTreeMap<_, _> = after
+        .iter()
+        .map(seen)
+        .chain(vanished.map(|(path, _)| (path.into(), unsure())))
+        .collect();
     for (path, content) in untouched {
         match content {
             Some(content) => files.insert(path, content),
@@ -194,5 +251,6 @@ fn record(
         };
     }
     let scope = GraphifyScope::new(&project.location, Some(&ran.stored.graph));
-    Baseline::new(ran.stored.digest, &scope, &files.into_iter().collect()).write(&project.store.baseline())
+    Baseline::new(ran.stored.digest, &scope, &files.into_iter().collect())
+        .write(&project.store.baseline())
 }

@@ -36,7 +36,9 @@ pub struct Launch {
 impl std::fmt::Display for Launch {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}", self.program.display())?;
-        self.args.iter().try_for_each(|argument| write!(f, " {argument}"))
+        self.args
+            .iter()
+            .try_for_each(|argument| write!(f, " {argument}"))
     }
 }
 
@@ -48,21 +50,38 @@ pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
         .into_iter()
         .chain(["/opt/homebrew/bin".into(), "/usr/local/bin".into()]);
     // A relative entry would run a program out of whatever repository is open.
-    let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute()).chain(usual);
+    let folders = std::env::split_paths(&path)
+        .filter(|folder| folder.is_absolute())
+        .chain(usual);
     let folders: OsString = std::env::join_paths(folders).ok()?;
-    which::which_in(program.as_ref(), Some(folders), std::env::current_dir().ok()?).ok()
+    which::which_in(
+        program.as_ref(),
+        Some(folders),
+        std::env::current_dir().ok()?,
+    )
+    .ok()
 }
 
 impl Graphify {
     /// Its command line, if it is installed or `uv` can fetch the configured release.
     pub fn cli(&self) -> Option<Launch> {
-        self.launch(self.cli_command.as_deref(), self.command.as_deref(), "graphify", &self.cli_args)
+        self.launch(
+            self.cli_command.as_deref(),
+            self.command.as_deref(),
+            "graphify",
+            &self.cli_args,
+        )
     }
 
     /// Its MCP server, on the same terms. It takes the graph's path as one more argument.
     pub fn server(&self) -> Option<Launch> {
         let cli = self.cli_command.as_deref().unwrap_or(Path::new("graphify"));
-        self.launch(self.command.as_deref(), Some(cli), "graphify-mcp", &self.args)
+        self.launch(
+            self.command.as_deref(),
+            Some(cli),
+            "graphify-mcp",
+            &self.args,
+        )
     }
 
     fn launch(
@@ -74,21 +93,40 @@ impl Graphify {
     ) -> Option<Launch> {
         let with = |program, first: &[&str]| Launch {
             program,
-            args: first.iter().map(|&word| word.into()).chain(args.iter().cloned()).collect(),
+            args: first
+                .iter()
+                .map(|&word| word.into())
+                .chain(args.iter().cloned())
+                .collect(),
         };
         if let Some(configured) = configured {
             return Some(with(find(configured)?, &[]));
         }
         // An installer may link only one of the two programs, while both are in its environment.
-        let beside = || find(dunce::canonicalize(find(sibling?)?).ok()?.with_file_name(name));
-        find(name).or_else(beside).map(|program| with(program, &[])).or_else(|| {
-            let package = format!("graphifyy[mcp]=={}", self.version.as_ref()?);
-            Some(with(find("uv")?, &["tool", "run", "--from", &package, name]))
-        })
+        let beside = || {
+            find(
+                dunce::canonicalize(find(sibling?)?)
+                    .ok()?
+                    .with_file_name(name),
+            )
+        };
+        find(name)
+            .or_else(beside)
+            .map(|program| with(program, &[]))
+            .or_else(|| {
+                let package = format!("graphifyy[mcp]=={}", self.version.as_ref()?);
+                Some(with(
+                    find("uv")?,
+                    &["tool", "run", "--from", &package, name],
+                ))
+            })
     }
 
     /// A command that installs it.
     pub fn install_command(&self) -> String {
-        format!("uv tool install 'graphifyy[mcp]=={}'", self.version.as_deref().unwrap_or(TESTED_GRAPHIFY))
+        format!(
+            "uv tool install 'graphifyy[mcp]=={}'",
+            self.version.as_deref().unwrap_or(TESTED_GRAPHIFY)
+        )
     }
 }

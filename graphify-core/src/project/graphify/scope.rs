@@ -22,11 +22,15 @@ const SKIPPED_FOLDERS: &str = "venv .venv node_modules __pycache__ dist build ta
 const DOUBTFUL_FOLDERS: &str = "env .env coverage out obj bin snapshots worktrees skills";
 
 fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
+    list.split_whitespace()
+        .any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 fn extension(path: &str) -> &str {
-    Path::new(path).extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+    Path::new(path)
+        .extension()
+        .and_then(|extension| extension.to_str())
+        .unwrap_or_default()
 }
 
 pub fn is_code(path: &str) -> bool {
@@ -63,8 +67,16 @@ impl GraphifyScope {
             .map(String::from)
             .collect();
         pinned.sort_unstable();
-        let own_file = location.graph.strip_prefix(&location.root).ok().map(PathBuf::from);
-        Self { pinned, own_folder: location.folder().into(), own_file }
+        let own_file = location
+            .graph
+            .strip_prefix(&location.root)
+            .ok()
+            .map(PathBuf::from);
+        Self {
+            pinned,
+            own_folder: location.folder().into(),
+            own_file,
+        }
     }
 }
 
@@ -87,7 +99,9 @@ impl Scope for GraphifyScope {
 
     fn enters(&self, folder: &Path) -> bool {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let is_skipped = SKIPPED_FOLDERS.split_whitespace().any(|skipped| skipped == name)
+        let is_skipped = SKIPPED_FOLDERS
+            .split_whitespace()
+            .any(|skipped| skipped == name)
             || name.ends_with("_venv")
             || name.ends_with(".egg-info");
         !is_skipped && folder != self.own_folder

@@ -79,7 +79,10 @@ impl TextTable {
     /// Cuts later cells to about this many bytes, ending them with `…`.
     #[must_use]
     pub fn cut_cells_at(self, max_cell_bytes: usize) -> Self {
-        Self { max_cell_bytes: max_cell_bytes.min(MAX_CELL_BYTES), ..self }
+        Self {
+            max_cell_bytes: max_cell_bytes.min(MAX_CELL_BYTES),
+            ..self
+        }
     }
 
     /// How many cells were cut.
@@ -105,19 +108,30 @@ impl TextTable {
 
     /// Adds the rows of `other`, which has the same columns. This lets several threads format one table.
     pub fn append(&mut self, other: Self) {
-        assert_eq!(self.widths.len(), other.widths.len(), "the tables have different columns");
-        self.earlier.push(std::mem::replace(&mut self.latest, other.latest));
+        assert_eq!(
+            self.widths.len(),
+            other.widths.len(),
+            "the tables have different columns"
+        );
+        self.earlier
+            .push(std::mem::replace(&mut self.latest, other.latest));
         self.earlier.extend(other.earlier);
         self.lines += other.lines - 1;
-        self.widths.iter_mut().zip(&other.widths).for_each(|(width, other)| *width = (*width).max(*other));
+        self.widths
+            .iter_mut()
+            .zip(&other.widths)
+            .for_each(|(width, other)| *width = (*width).max(*other));
         self.surplus += other.surplus;
         self.cut_cells += other.cut_cells;
     }
 
     /// Adds a row, unless the table would then print as more than `max_bytes`. Says whether it did.
     pub fn push_within(&mut self, row: Row<'_>, max_bytes: usize) -> bool {
-        let (text_len, cell_count, widths) =
-            (self.latest.text.len(), self.latest.cells.len(), self.widths.clone());
+        let (text_len, cell_count, widths) = (
+            self.latest.text.len(),
+            self.latest.cells.len(),
+            self.widths.clone(),
+        );
         let counts = (self.lines, self.surplus, self.cut_cells);
         self.push(row);
         let fits = self.printed_len() <= max_bytes;
@@ -140,7 +154,11 @@ impl TextTable {
     }
 
     /// `push` says whether it is sure to have written only printable ASCII.
-    fn push_cells<T>(&mut self, cells: impl IntoIterator<Item = T>, push: impl Fn(&mut String, T) -> bool) {
+    fn push_cells<T>(
+        &mut self,
+        cells: impl IntoIterator<Item = T>,
+        push: impl Fn(&mut String, T) -> bool,
+    ) {
         let (mut cells, mut row_lines) = (cells.into_iter(), 1);
         for column in 0..self.widths.len() {
             let all = &mut self.latest.text;
@@ -159,7 +177,11 @@ impl TextTable {
                 (self.measure(len, width), 1)
             };
             let len = (self.latest.text.len() - start) as u32;
-            self.latest.cells.push(Cell { len, width: width as u16, has_breaks: lines > 1 });
+            self.latest.cells.push(Cell {
+                len,
+                width: width as u16,
+                has_breaks: lines > 1,
+            });
             self.widths[column] = self.widths[column].max(width);
             row_lines = row_lines.max(lines);
         }
@@ -183,7 +205,11 @@ impl TextTable {
             let start = all.len();
             if may_hold_controls(line) {
                 line.chars().for_each(|part| {
-                    if part.is_control() { push_escaped(all, part) } else { all.push(part) }
+                    if part.is_control() {
+                        push_escaped(all, part)
+                    } else {
+                        all.push(part)
+                    }
                 });
             } else {
                 all.push_str(line);
@@ -199,16 +225,23 @@ impl TextTable {
 // Without an early exit, each of these is one vectorized pass.
 
 fn is_printable_ascii(text: &str) -> bool {
-    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+    text.bytes()
+        .fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 /// The control characters beyond ASCII start with 0xC2.
 fn may_hold_controls(text: &str) -> bool {
-    text.bytes().fold(false, |any, byte| any | matches!(byte, ..b' ' | 0x7F | 0xC2))
+    text.bytes().fold(false, |any, byte| {
+        any | matches!(byte, ..b' ' | 0x7F | 0xC2)
+    })
 }
 
 fn width_of(text: &str) -> usize {
-    if is_printable_ascii(text) { text.len() } else { text.width() }
+    if is_printable_ascii(text) {
+        text.len()
+    } else {
+        text.width()
+    }
 }
 
 impl<'a> Extend<Row<'a>> for TextTable {

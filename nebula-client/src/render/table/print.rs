@@ -10,15 +10,20 @@ impl fmt::Display for TextTable {
         if self.widths.is_empty() {
             return Ok(());
         }
-        let rule =
-            self.widths.iter().fold(String::from("+"), |rule, width| rule + &"-".repeat(width + 2) + "+")
-                + "\n";
+        let rule = self.widths.iter().fold(String::from("+"), |rule, width| {
+            rule + &"-".repeat(width + 2) + "+"
+        }) + "\n";
         f.write_str(&rule)?;
         self.write_block(&self.header, f)?;
         f.write_str(&rule)?;
         let mut body = self.earlier.iter().chain([&self.latest]);
-        body.clone().try_for_each(|block| self.write_block(block, f))?;
-        f.write_str(if body.all(|block| block.cells.is_empty()) { "" } else { &rule })
+        body.clone()
+            .try_for_each(|block| self.write_block(block, f))?;
+        f.write_str(if body.all(|block| block.cells.is_empty()) {
+            ""
+        } else {
+            &rule
+        })
     }
 }
 
@@ -33,7 +38,8 @@ impl TextTable {
             let room = padding + row.iter().map(|cell| cell.len as usize).sum::<usize>();
             let texts = row.iter().map(|cell| {
                 (
-                    rest.split_off(..cell.len as usize).expect("each cell has its text"),
+                    rest.split_off(..cell.len as usize)
+                        .expect("each cell has its text"),
                     usize::from(cell.width),
                 )
             });
@@ -51,18 +57,37 @@ impl TextTable {
 
     /// A row in which some cells have line breaks.
     fn push_lines<'a>(&self, out: &mut Vec<u8>, texts: impl Iterator<Item = &'a [u8]>) {
-        let lines = |text| simdutf8::basic::from_utf8(text).expect("a whole cell").split('\n').peekable();
+        let lines = |text| {
+            simdutf8::basic::from_utf8(text)
+                .expect("a whole cell")
+                .split('\n')
+                .peekable()
+        };
         let mut columns: Vec<_> = texts.map(lines).collect();
         while columns.iter_mut().any(|lines| lines.peek().is_some()) {
             let room = self.line_len()
-                + columns.iter_mut().filter_map(|lines| Some(lines.peek()?.len())).sum::<usize>();
-            let line = columns.iter_mut().map(|lines| lines.next().unwrap_or_default());
-            self.push_line(out, room, line.map(|text| (text.as_bytes(), width_of(text))));
+                + columns
+                    .iter_mut()
+                    .filter_map(|lines| Some(lines.peek()?.len()))
+                    .sum::<usize>();
+            let line = columns
+                .iter_mut()
+                .map(|lines| lines.next().unwrap_or_default());
+            self.push_line(
+                out,
+                room,
+                line.map(|text| (text.as_bytes(), width_of(text))),
+            );
         }
     }
 
     /// Lays texts of the given widths over `room` spaces, which takes one copy for each instead of three.
-    fn push_line<'a>(&self, out: &mut Vec<u8>, room: usize, cells: impl Iterator<Item = (&'a [u8], usize)>) {
+    fn push_line<'a>(
+        &self,
+        out: &mut Vec<u8>,
+        room: usize,
+        cells: impl Iterator<Item = (&'a [u8], usize)>,
+    ) {
         let mut at = out.len();
         out.resize(at + room, b' ');
         for ((text, width), column_width) in cells.zip(&self.widths) {

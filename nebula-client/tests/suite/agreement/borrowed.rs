@@ -6,9 +6,15 @@ type Result<T> = std::result::Result<T, DecodeError>;
 
 /// By their text, in which NaN equals itself.
 #[track_caller]
-fn assert_same<'a>(left: impl IntoIterator<Item = &'a Value>, right: impl IntoIterator<Item = &'a Value>) {
+fn assert_same<'a>(
+    left: impl IntoIterator<Item = &'a Value>,
+    right: impl IntoIterator<Item = &'a Value>,
+) {
     let (left, right) = (Vec::from_iter(left), Vec::from_iter(right));
-    assert!(left == right || format!("{left:?}") == format!("{right:?}"), "{left:?} is not {right:?}");
+    assert!(
+        left == right || format!("{left:?}") == format!("{right:?}"),
+        "{left:?} is not {right:?}"
+    );
 }
 
 pub fn check_rows(table: &Table, rows: &Rows) {
@@ -17,9 +23,15 @@ pub fn check_rows(table: &Table, rows: &Rows) {
         assert_same(column, rows.iter().map(|row| &row.values()[position]));
     }
     let values = || rows.iter().flat_map(|row| row.values());
-    let in_batches: Vec<_> = table.row_batches().flat_map(|rows| rows.unwrap().into_values()).collect();
+    let in_batches: Vec<_> = table
+        .row_batches()
+        .flat_map(|rows| rows.unwrap().into_values())
+        .collect();
     assert_same(&in_batches, values());
-    assert_same(&table.first_rows(3).unwrap().into_values(), values().take(3 * table.columns().len()));
+    assert_same(
+        &table.first_rows(3).unwrap().into_values(),
+        values().take(3 * table.columns().len()),
+    );
 }
 
 /// The values of each column, copied through the public API alone.
@@ -28,7 +40,10 @@ pub fn columns(table: &Table) -> Result<Vec<Vec<Value>>> {
     for batch in table.batches() {
         for (position, all) in columns.iter_mut().enumerate() {
             let column = batch.column(position)?;
-            let values: Vec<_> = column.iter().map(|value| own(value?)).collect::<Result<_>>()?;
+            let values: Vec<_> = column
+                .iter()
+                .map(|value| own(value?))
+                .collect::<Result<_>>()?;
             check_typed(&column, &values);
             all.extend(values);
         }
@@ -85,17 +100,44 @@ fn own_entry((key, value): (ValueRef<'_>, ValueRef<'_>)) -> Result<(Value, Value
 }
 
 fn own_record(record: RecordRef<'_>) -> Result<Record> {
-    record.iter().map(|field| field.and_then(|(name, value)| Ok((name, own(value)?)))).collect()
+    record
+        .iter()
+        .map(|field| field.and_then(|(name, value)| Ok((name, own(value)?))))
+        .collect()
 }
 
-fn own_node(NodeRef { id, element_type, properties }: NodeRef<'_>) -> Result<Node> {
-    Ok(Node { id, element_type: element_type.clone(), properties: own_record(properties)? })
+fn own_node(
+    NodeRef {
+        id,
+        element_type,
+        properties,
+    }: NodeRef<'_>,
+) -> Result<Node> {
+    Ok(Node {
+        id,
+        element_type: element_type.clone(),
+        properties: own_record(properties)?,
+    })
 }
 
 fn own_edge(edge: EdgeRef<'_>) -> Result<Edge> {
-    let EdgeRef { source, target, rank, directed, element_type, properties } = edge;
+    let EdgeRef {
+        source,
+        target,
+        rank,
+        directed,
+        element_type,
+        properties,
+    } = edge;
     let (element_type, properties) = (element_type.clone(), own_record(properties)?);
-    Ok(Edge { source, target, rank, directed, element_type, properties })
+    Ok(Edge {
+        source,
+        target,
+        rank,
+        directed,
+        element_type,
+        properties,
+    })
 }
 
 fn own_step(step: PathElementRef<'_>) -> Result<PathElement> {

@@ -14,7 +14,10 @@ fn is_over_budget(error: &DecodeError) -> bool {
 /// strings that are not UTF-8, values of another type than their column's, and missing slots of null rows.
 pub fn check(table: &Table) -> Result<(), DecodeError> {
     let (rows, batches) = (table.rows(), table.to_arrow());
-    for error in [rows.as_ref().err(), batches.as_ref().err()].into_iter().flatten() {
+    for error in [rows.as_ref().err(), batches.as_ref().err()]
+        .into_iter()
+        .flatten()
+    {
         assert!(error.column().is_some(), "{error}");
     }
     let rows = match rows {

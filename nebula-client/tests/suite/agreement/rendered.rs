@@ -18,20 +18,27 @@ pub fn check_rows(rows: &Rows) {
 
 fn check_items<T>(json: &Json, items: &[T], check: impl Fn(&Json, &T)) {
     assert_eq!(json.as_array().unwrap().len(), items.len());
-    items.iter().enumerate().for_each(|(index, item)| check(&json[index], item));
+    items
+        .iter()
+        .enumerate()
+        .for_each(|(index, item)| check(&json[index], item));
 }
 
 fn check_fields(json: &Json, record: &Record) {
     // Of two fields with one name, a JSON reader keeps the last.
     let fields: HashMap<_, _> = record.iter().collect();
     assert_eq!(json.as_object().unwrap().len(), fields.len());
-    fields.iter().for_each(|(name, value)| check_json(&json[name], value));
+    fields
+        .iter()
+        .for_each(|(name, value)| check_json(&json[name], value));
 }
 
 fn check_json(json: &Json, value: &Value) {
     match (value, json) {
         (Value::List(items) | Value::Set(items), _) => check_items(json, items, check_json),
-        (Value::Vector(vector), _) => check_items(json, vector, |json, &x| check_json(json, &x.into())),
+        (Value::Vector(vector), _) => {
+            check_items(json, vector, |json, &x| check_json(json, &x.into()))
+        }
         (Value::Map(entries), _) => check_items(json, entries, |pair, (key, value)| {
             check_items(pair, &[key, value], |json, value| check_json(json, value))
         }),
@@ -55,29 +62,48 @@ fn check_json(json: &Json, value: &Value) {
         }
         _ => {
             assert_eq!(json.to_string(), value.to_string());
-            assert!(json.as_f64().is_none_or(|number| number.abs() < 2f64.powi(53)), "{json}");
+            assert!(
+                json.as_f64()
+                    .is_none_or(|number| number.abs() < 2f64.powi(53)),
+                "{json}"
+            );
         }
     }
 }
 
 fn check_table(rows: &Rows) {
     let printed = rows.to_string();
-    assert!(!printed.contains(|part: char| part.is_control() && part != '\n'), "{printed:?}");
+    assert!(
+        !printed.contains(|part: char| part.is_control() && part != '\n'),
+        "{printed:?}"
+    );
 
     let mut rest = printed.as_str();
-    for text in rows.iter().flat_map(|row| row.values()).map(Value::to_console_string) {
+    for text in rows
+        .iter()
+        .flat_map(|row| row.values())
+        .map(Value::to_console_string)
+    {
         if !text.contains(char::is_control) {
-            rest =
-                rest.split_once(&format!("| {text} ")).unwrap_or_else(|| panic!("{text:?} in {printed}")).1;
+            rest = rest
+                .split_once(&format!("| {text} "))
+                .unwrap_or_else(|| panic!("{text:?} in {printed}"))
+                .1;
         }
     }
     let rule = printed.lines().next().unwrap_or_default().len();
     let mut plain = printed.lines().filter(|line| line.is_ascii());
-    assert!(rule > 1000 || plain.all(|line| line.len() == rule), "{printed}");
+    assert!(
+        rule > 1000 || plain.all(|line| line.len() == rule),
+        "{printed}"
+    );
 
     const LIMIT: usize = 600;
     let mut limited = TextTable::new(rows.columns()).cut_cells_at(40);
-    let kept = rows.iter().take_while(|&row| limited.push_within(row, LIMIT)).count();
+    let kept = rows
+        .iter()
+        .take_while(|&row| limited.push_within(row, LIMIT))
+        .count();
     assert!(kept == 0 || limited.to_string().len() <= LIMIT, "{limited}");
 }
 
@@ -85,5 +111,10 @@ fn check_payload(rows: &Rows) {
     let payload = Subgraph::new(rows).to_payload(&[]);
     let ids: HashSet<_> = payload.nodes.iter().map(|node| &node.id).collect();
     assert_eq!(ids.len(), payload.nodes.len());
-    assert!(payload.edges.iter().all(|edge| ids.contains(&edge.source) && ids.contains(&edge.target)));
+    assert!(
+        payload
+            .edges
+            .iter()
+            .all(|edge| ids.contains(&edge.source) && ids.contains(&edge.target))
+    );
 }

@@ -22,7 +22,11 @@ pub fn act(request: &Value) {
         ADDED_TOOLS.fetch_add(1, Ordering::SeqCst);
         send(&json!({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}));
     }
-    script["send"].as_array().into_iter().flatten().for_each(send);
+    script["send"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .for_each(send);
     wait_for(&script["waitFor"]);
     if let Some(code) = script["exit"].as_i64() {
         exit(code as i32);
@@ -37,12 +41,22 @@ pub fn act(request: &Value) {
     };
     let (cwd, pid) = (std::env::current_dir().unwrap(), std::process::id());
     let result = json!({"content": [{"type": "text", "text": text}], "cwd": cwd, "pid": pid});
-    let result = script["result"].as_str().map_or_else(|| result.to_string(), str::to_owned);
+    let result = script["result"]
+        .as_str()
+        .map_or_else(|| result.to_string(), str::to_owned);
     let junk = script["junk"].as_str().unwrap_or_default();
-    let reply = format!("{junk}{{\"jsonrpc\":\"2.0\",\"id\":{},\"result\":{result}}}\n", request["id"]);
+    let reply = format!(
+        "{junk}{{\"jsonrpc\":\"2.0\",\"id\":{},\"result\":{result}}}\n",
+        request["id"]
+    );
     let reply = &reply[..reply.len() - number("cutBytes") as usize];
     // A tilde stands for a byte that is not UTF-8.
-    write(&reply.bytes().map(|byte| if byte == b'~' { 0xff } else { byte }).collect::<Vec<_>>());
+    write(
+        &reply
+            .bytes()
+            .map(|byte| if byte == b'~' { 0xff } else { byte })
+            .collect::<Vec<_>>(),
+    );
     if let Some(code) = script["exitAfter"].as_i64() {
         exit(code as i32);
     }

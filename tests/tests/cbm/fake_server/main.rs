@@ -25,9 +25,17 @@ static ADDED_TOOLS: AtomicU64 = AtomicU64::new(0);
 fn main() {
     let earlier = note_start();
     wait_for(&SCRIPT["startAfter"]);
-    if SCRIPT["failStarts"].as_u64().is_some_and(|failures| earlier < failures) {
-        send(&json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32001, "message": "no daemon"}}));
-        complain(&format!("cannot reach the daemon: {}\n", env::var("LICENCE").unwrap_or_default()));
+    if SCRIPT["failStarts"]
+        .as_u64()
+        .is_some_and(|failures| earlier < failures)
+    {
+        send(
+            &json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32001, "message": "no daemon"}}),
+        );
+        complain(&format!(
+            "cannot reach the daemon: {}\n",
+            env::var("LICENCE").unwrap_or_default()
+        ));
         exit(1);
     }
     write(SCRIPT["banner"].as_str().unwrap_or_default().as_bytes());
@@ -49,7 +57,9 @@ fn main() {
             spawn(move || answer(&message));
         }
     }
-    sleep(Duration::from_millis(SCRIPT["lingerMs"].as_u64().unwrap_or(0)));
+    sleep(Duration::from_millis(
+        SCRIPT["lingerMs"].as_u64().unwrap_or(0),
+    ));
 }
 
 fn answer(request: &Value) {
@@ -76,17 +86,24 @@ fn answer(request: &Value) {
             let odd = SCRIPT["oddTools"].as_array().cloned().unwrap_or_default();
             page("tools", names.map(tool).chain(odd).collect(), params)
         }
-        "prompts/list" => page("prompts", (0..3).map(|n| json!({"name": format!("p{n}")})).collect(), params),
+        "prompts/list" => page(
+            "prompts",
+            (0..3).map(|n| json!({"name": format!("p{n}")})).collect(),
+            params,
+        ),
         "resources/list" => page(
             "resources",
-            (0..3).map(|n| json!({"uri": format!("fake://{n}"), "name": "r"})).collect(),
+            (0..3)
+                .map(|n| json!({"uri": format!("fake://{n}"), "name": "r"}))
+                .collect(),
             params,
         ),
         "resources/read" => json!({"contents": [{"uri": params["uri"], "text": "content"}]}),
         "resources/subscribe" | "resources/unsubscribe" | "logging/setLevel" => json!({}),
         "tools/call" => return calls::act(request),
         _ => {
-            let error = json!({"code": -32601, "message": "Method not found", "data": {"x-new": 1}});
+            let error =
+                json!({"code": -32601, "message": "Method not found", "data": {"x-new": 1}});
             return send(&json!({"jsonrpc": "2.0", "id": request["id"], "error": error}));
         }
     };
@@ -94,8 +111,12 @@ fn answer(request: &Value) {
 }
 
 fn page(member: &str, items: Vec<Value>, params: &Value) -> Value {
-    let size = SCRIPT["pageSize"].as_u64().map_or(items.len(), |size| size as usize);
-    let start = params["cursor"].as_str().map_or(0, |cursor| cursor.parse().unwrap());
+    let size = SCRIPT["pageSize"]
+        .as_u64()
+        .map_or(items.len(), |size| size as usize);
+    let start = params["cursor"]
+        .as_str()
+        .map_or(0, |cursor| cursor.parse().unwrap());
     let mut page =
         json!({ member: items.iter().skip(start).take(size).collect::<Vec<_>>(), "x-page": start });
     if let Some(cursor) = SCRIPT.get("stuckCursor") {
@@ -109,9 +130,13 @@ fn page(member: &str, items: Vec<Value>, params: &Value) -> Value {
 /// Returns how many starts came before this one.
 fn note_start() -> u64 {
     let journal = fs::read_to_string(SCRIPT["journal"].as_str().unwrap()).unwrap_or_default();
-    let starts = journal.lines().filter(|line| line.starts_with(r#"{"start""#));
+    let starts = journal
+        .lines()
+        .filter(|line| line.starts_with(r#"{"start""#));
     let entries = starts.filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let earlier: Vec<Value> = entries.filter_map(|entry| entry.get("start").cloned()).collect();
+    let earlier: Vec<Value> = entries
+        .filter_map(|entry| entry.get("start").cloned())
+        .collect();
     let is_alive = |start: &&Value| {
         SCRIPT["noteRivals"] == true
             && Command::new("sh")
@@ -132,8 +157,11 @@ fn note_start() -> u64 {
 }
 
 fn note(entry: Value) {
-    let mut journal =
-        OpenOptions::new().create(true).append(true).open(SCRIPT["journal"].as_str().unwrap()).unwrap();
+    let mut journal = OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(SCRIPT["journal"].as_str().unwrap())
+        .unwrap();
     journal.write_all(format!("{entry}\n").as_bytes()).unwrap();
 }
 

@@ -11,9 +11,15 @@ static USED: Mutex<Vec<Value>> = Mutex::new(Vec::new());
 
 pub fn answer(transcript: &str, request: &Value) {
     let text = std::fs::read_to_string(transcript).unwrap();
-    let lines: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines: Vec<Value> = text
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     let going = |direction: &'static str| {
-        lines.iter().filter(move |line| line["dir"] == direction).map(|line| &line["msg"])
+        lines
+            .iter()
+            .filter(move |line| line["dir"] == direction)
+            .map(|line| &line["msg"])
     };
 
     let mut used = USED.lock().unwrap();
@@ -22,9 +28,14 @@ pub fn answer(transcript: &str, request: &Value) {
             && (request["method"] == "initialize" || recorded["params"] == request["params"])
             && !used.contains(&recorded["id"])
     };
-    let recorded = going("send").find(same).unwrap_or_else(|| std::process::exit(70));
+    let recorded = going("send")
+        .find(same)
+        .unwrap_or_else(|| std::process::exit(70));
     used.push(recorded["id"].clone());
-    let mut reply = going("recv").find(|reply| reply["id"] == recorded["id"]).unwrap().clone();
+    let mut reply = going("recv")
+        .find(|reply| reply["id"] == recorded["id"])
+        .unwrap()
+        .clone();
     reply["id"] = request["id"].clone();
     send(&reply);
 }

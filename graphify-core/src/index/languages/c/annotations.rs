@@ -7,7 +7,8 @@ const SPECIFIERS: &str = "static extern inline const constexpr volatile virtual 
     noexcept override final throw template typename struct class union enum";
 const PRIMITIVES: &str = "void char short int long float double signed unsigned bool auto decltype";
 /// Words that start a declaration, so that a macro before one is not its type.
-const LEADERS: &str = "template class struct union enum typedef using explicit friend static_assert ~";
+const LEADERS: &str =
+    "template class struct union enum typedef using explicit friend static_assert ~";
 
 /// How many tokens a macro and its arguments take at the start of `tokens`.
 fn macro_length(tokens: &[Token<'_>]) -> Option<usize> {
@@ -25,16 +26,24 @@ fn macro_length(tokens: &[Token<'_>]) -> Option<usize> {
 }
 
 /// Blanks the macros before a keyword and in `template <..>`, and returns what follows those.
-pub fn strip_prefix<'d, 's>(text: &mut Blanked, mut declaration: &'d [Token<'s>]) -> &'d [Token<'s>] {
+pub fn strip_prefix<'d, 's>(
+    text: &mut Blanked,
+    mut declaration: &'d [Token<'s>],
+) -> &'d [Token<'s>] {
     loop {
         let mut start = 0;
         while let Some(length) = macro_length(&declaration[start..]) {
             start += length;
         }
-        let Some(leader) = declaration.get(start).filter(|word| is_in(LEADERS, word.text)) else {
+        let Some(leader) = declaration
+            .get(start)
+            .filter(|word| is_in(LEADERS, word.text))
+        else {
             return declaration;
         };
-        declaration[..start].iter().for_each(|token| text.blank(token.start, token.end()));
+        declaration[..start]
+            .iter()
+            .for_each(|token| text.blank(token.start, token.end()));
         declaration = &declaration[start..];
         if leader.text != "template" || declaration.get(1).is_none_or(|next| next.text != "<") {
             return declaration;
@@ -80,7 +89,9 @@ fn units<'s>(declaration: &[Token<'s>]) -> Vec<Unit<'s>> {
                 (unit.open, depth) = (Some(token.start), 1)
             }
             ("(" | "<" | "[", _) => depth += 1,
-            (")", Some(unit)) if depth == 1 && unit.open.is_some() && unit.end == unit.word.end() => {
+            (")", Some(unit))
+                if depth == 1 && unit.open.is_some() && unit.end == unit.word.end() =>
+            {
                 (unit.end, depth) = (token.end(), 0);
             }
             // A trailing result type.
@@ -91,18 +102,28 @@ fn units<'s>(declaration: &[Token<'s>]) -> Vec<Unit<'s>> {
             (":", _) if next != ":" && previous != ":" => break,
             (word, _) if !word.bytes().all(is_word) || is_in(SPECIFIERS, word) => {}
             (word, last) => {
-                let is_joined = previous == ":" || is_in(PRIMITIVES, word) && is_in(PRIMITIVES, previous);
+                let is_joined =
+                    previous == ":" || is_in(PRIMITIVES, word) && is_in(PRIMITIVES, previous);
                 if is_joined && last.is_some() {
                     units.pop();
                 }
                 let is_macro = is_macro(word) && !is_joined;
-                units.push(Unit { word: token, open: None, end: token.end(), is_macro });
+                units.push(Unit {
+                    word: token,
+                    open: None,
+                    end: token.end(),
+                    is_macro,
+                });
                 if word == "operator" {
                     // Its sign is no bracket, and its parameters come next.
                     rest.next();
-                    let open =
-                        rest.find(|(_, later)| later.text == "(").map_or(token.end(), |(_, open)| open.start);
-                    units.last_mut().into_iter().for_each(|unit| unit.open = Some(open));
+                    let open = rest
+                        .find(|(_, later)| later.text == "(")
+                        .map_or(token.end(), |(_, open)| open.start);
+                    units
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|unit| unit.open = Some(open));
                     depth = 1;
                 }
             }
@@ -120,43 +141,81 @@ pub fn strip<'s>(
     owner: &str,
 ) -> Option<&'s str> {
     let has = |words: &str| declaration.iter().any(|token| is_in(words, token.text));
-    if declaration.first().is_some_and(|first| first.text == "namespace") || has("\"C\"") && !has("(") {
+    if declaration
+        .first()
+        .is_some_and(|first| first.text == "namespace")
+        || has("\"C\"") && !has("(")
+    {
         return Some("");
     }
     let units = units(declaration);
     if let [call] = &units[..]
         && ending == ";"
         && call.word.text != owner
-        && declaration.last().is_some_and(|last| last.end() == call.end)
+        && declaration
+            .last()
+            .is_some_and(|last| last.end() == call.end)
         && strip_invocation(text, declaration, call).is_some()
     {
         return None;
     }
     let is_plain = |unit: &Unit<'_>| !unit.is_macro && !is_in(PRIMITIVES, unit.word.text);
-    let function = units.iter().position(|unit| is_plain(unit) && unit.open.is_some());
-    let has_members = ending != ";" && function.is_none() && has("class struct union") && !has("= enum");
+    let function = units
+        .iter()
+        .position(|unit| is_plain(unit) && unit.open.is_some());
+    let has_members =
+        ending != ";" && function.is_none() && has("class struct union") && !has("= enum");
     let is_stray = !matches!(ending, ";" | "{") && !has_members;
     let has_type = |at: usize| units[..at].iter().any(|unit| !unit.is_macro);
-    let variable = || units.iter().rposition(is_plain).filter(|&at| has_members || has_type(at));
-    let name = function.or_else(variable).unwrap_or(units.len().saturating_sub(1));
-    if function.is_none() && units.iter().any(|unit| !unit.is_macro && unit.open.is_some()) {
+    let variable = || {
+        units
+            .iter()
+            .rposition(is_plain)
+            .filter(|&at| has_members || has_type(at))
+    };
+    let name = function
+        .or_else(variable)
+        .unwrap_or(units.len().saturating_sub(1));
+    if function.is_none()
+        && units
+            .iter()
+            .any(|unit| !unit.is_macro && unit.open.is_some())
+    {
         // A pointer to a function: its name is inside the brackets.
-        units.iter().take_while(|unit| unit.is_macro).for_each(|unit| text.blank(unit.word.start, unit.end));
+        units
+            .iter()
+            .take_while(|unit| unit.is_macro)
+            .for_each(|unit| text.blank(unit.word.start, unit.end));
         return None;
     }
     // If only macros come before the name, one of them is the type.
     let is_linkage = |unit: &Unit<'_>| {
-        ["API", "EXPORT", "CALL", "INLINE"].iter().any(|part| unit.word.text.contains(part))
+        ["API", "EXPORT", "CALL", "INLINE"]
+            .iter()
+            .any(|part| unit.word.text.contains(part))
     };
-    let needs_type =
-        !has_members && !units.get(name).is_some_and(|name| has_no_result(declaration, name, owner));
-    let ty = (needs_type && !has_type(name))
-        .then(|| units[..name].iter().rposition(|unit| !is_linkage(unit)).or(name.checked_sub(1)));
-    let has_comma =
-        |from, to| declaration.iter().any(|token| token.text == "," && (from..to).contains(&token.start));
-    let wraps =
-        |at: usize| ty == Some(Some(at)) || at == name + 1 && matches!(units[at].word.text, "OF" | "__P");
-    for (at, unit) in units.iter().enumerate().filter(|(at, unit)| unit.is_macro && (is_stray || *at != name))
+    let needs_type = !has_members
+        && !units
+            .get(name)
+            .is_some_and(|name| has_no_result(declaration, name, owner));
+    let ty = (needs_type && !has_type(name)).then(|| {
+        units[..name]
+            .iter()
+            .rposition(|unit| !is_linkage(unit))
+            .or(name.checked_sub(1))
+    });
+    let has_comma = |from, to| {
+        declaration
+            .iter()
+            .any(|token| token.text == "," && (from..to).contains(&token.start))
+    };
+    let wraps = |at: usize| {
+        ty == Some(Some(at)) || at == name + 1 && matches!(units[at].word.text, "OF" | "__P")
+    };
+    for (at, unit) in units
+        .iter()
+        .enumerate()
+        .filter(|(at, unit)| unit.is_macro && (is_stray || *at != name))
     {
         match unit.open {
             // What has several arguments computes a type, and its name can stand for that.
@@ -176,11 +235,18 @@ pub fn strip<'s>(
 
 /// Leaves of a macro that is a whole declaration only what reads as a call with names for arguments.
 fn strip_invocation(text: &mut Blanked, declaration: &[Token<'_>], call: &Unit<'_>) -> Option<()> {
-    let open = call.open.filter(|&open| open < call.end - 1 && starts_as_macro(call.word.text))?;
+    let open = call
+        .open
+        .filter(|&open| open < call.end - 1 && starts_as_macro(call.word.text))?;
     text.blank(declaration.first()?.start, call.word.start);
-    let mut arguments = declaration.iter().filter(|token| token.start > open && token.end() < call.end);
-    let is_name = |word: &str| word.starts_with(|letter: char| letter.is_alphabetic() || letter == '_');
-    if !arguments.all(|token| token.text == "," || is_name(token.text) && !is_in(PRIMITIVES, token.text)) {
+    let mut arguments = declaration
+        .iter()
+        .filter(|token| token.start > open && token.end() < call.end);
+    let is_name =
+        |word: &str| word.starts_with(|letter: char| letter.is_alphabetic() || letter == '_');
+    if !arguments
+        .all(|token| token.text == "," || is_name(token.text) && !is_in(PRIMITIVES, token.text))
+    {
         text.blank(open + 1, call.end - 1);
     }
     Some(())
@@ -191,9 +257,12 @@ fn has_no_result(declaration: &[Token<'_>], name: &Unit<'_>, owner: &str) -> boo
     let (before, from) =
         declaration.split_at(declaration.partition_point(|token| token.start < name.word.start));
     match name.word.text {
-        "operator" => {
-            from.get(1).is_some_and(|next| next.text.bytes().all(is_word) && !is_in("new delete", next.text))
+        "operator" => from
+            .get(1)
+            .is_some_and(|next| next.text.bytes().all(is_word) && !is_in("new delete", next.text)),
+        word => {
+            name.open.is_some()
+                && (word == owner || before.iter().any(|earlier| earlier.text == word))
         }
-        word => name.open.is_some() && (word == owner || before.iter().any(|earlier| earlier.text == word)),
     }
 }

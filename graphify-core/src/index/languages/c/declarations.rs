@@ -12,8 +12,9 @@ use crate::index::syntax::Node;
 pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let name = n.field("name");
     if x.in_code() && !x.in_reparsed() && is_misplaced(n) {
-        let fits =
-            |form| matches!(form, Form::Module | Form::Namespace) || form == Form::Type && !n.starts_line();
+        let fits = |form| {
+            matches!(form, Form::Module | Form::Namespace) || form == Form::Type && !n.starts_line()
+        };
         return x.hoisted(fits, |x| read(x, n));
     }
     match n.kind() {
@@ -42,12 +43,21 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.children(n.field("body"));
         }),
         "namespace_alias_definition" => {
-            let target = x.absolute(n.last().text().split("::").filter(|segment| !segment.is_empty()));
+            let target = x.absolute(
+                n.last()
+                    .text()
+                    .split("::")
+                    .filter(|segment| !segment.is_empty()),
+            );
             x.alias(name.text(), target);
         }
         "using_declaration" if !x.in_type() => {
             let target = x.type_name(n.last());
-            if n.has("namespace") { x.wildcard(target) } else { x.alias(last_name(n.last()).text(), target) }
+            if n.has("namespace") {
+                x.wildcard(target)
+            } else {
+                x.alias(last_name(n.last()).text(), target)
+            }
         }
         "preproc_include" => {
             let path = n.field("path").text().trim_matches(['"', '<', '>']);
@@ -60,7 +70,8 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "preproc_def" | "preproc_function_def" => define(x, n),
         "friend_declaration" if n.first().kind() != "function_definition" => {}
         "field_initializer"
-            if !x.is_local(n.first().text()) && n.first().text().starts_with(char::is_uppercase) =>
+            if !x.is_local(n.first().text())
+                && n.first().text().starts_with(char::is_uppercase) =>
         {
             let base = x.lookup(last_name(n.first()).text());
             x.invoke(base, n.first(), n.last().children());
@@ -86,7 +97,9 @@ fn is_misplaced(n: Node<'_>) -> bool {
 }
 
 fn is_source(path: &str) -> bool {
-    [".c", ".cc", ".cpp", ".cxx"].iter().any(|ending| path.ends_with(ending))
+    [".c", ".cc", ".cpp", ".cxx"]
+        .iter()
+        .any(|ending| path.ends_with(ending))
 }
 
 /// Hides from other files what is static or a macro, unless it is in a header.
@@ -96,7 +109,11 @@ pub fn confine(x: &mut Reader<'_>, def: DefId, n: Node<'_>) {
 }
 
 pub fn template_parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n.parent_if("template_declaration").field("parameters").children() {
+    for parameter in n
+        .parent_if("template_declaration")
+        .field("parameters")
+        .children()
+    {
         if parameter.kind().contains("type_parameter") {
             x.type_parameter(parameter.first(), std::iter::empty());
         }
@@ -115,9 +132,13 @@ pub fn in_qualifier<T>(
         scopes.push(last_name(name.field("scope")).text());
         name = name.field("name");
     }
-    let Some((first, rest)) = scopes.split_first() else { return read(x, "") };
+    let Some((first, rest)) = scopes.split_first() else {
+        return read(x, "");
+    };
     let outermost = x.lookup(first);
-    let target = rest.iter().fold(outermost, |outer, inner| x.path_named(outer, inner));
+    let target = rest
+        .iter()
+        .fold(outermost, |outer, inner| x.path_named(outer, inner));
     let extension = x.extension(&scopes.join("."));
     x.within(extension, whole, |x| {
         x.extend(target);
@@ -152,16 +173,24 @@ fn record(x: &mut Reader<'_>, n: Node<'_>, name: Node<'_>) -> ExprId {
         x.within(def, n, |x| {
             template_parameters(x, n);
             let bases = n.child("base_class_clause").children();
-            bases.filter(|base| base.kind() != "access_specifier").for_each(|base| x.base(base));
+            bases
+                .filter(|base| base.kind() != "access_specifier")
+                .for_each(|base| x.base(base));
             if kind == Kind::Enum {
-                variants.extend(body.children().map(|member| (member, enumerator(x, Kind::Variant, member))));
+                variants.extend(
+                    body.children()
+                        .map(|member| (member, enumerator(x, Kind::Variant, member))),
+                );
             } else {
                 x.children(body);
             }
         });
         def
     });
-    for (member, variant) in variants.into_iter().filter(|_| !n.has("class") && !n.has("struct")) {
+    for (member, variant) in variants
+        .into_iter()
+        .filter(|_| !n.has("class") && !n.has("struct"))
+    {
         let alias = x.hidden(Form::Alias, member.field("name").text());
         x.def(alias).value = x.intern(Expr::Def(variant));
     }
@@ -181,7 +210,8 @@ fn typedef(x: &mut Reader<'_>, n: Node<'_>) {
     let tag = ty.field("name").or(declared(n.field("declarator")));
     let is_record = ty.field("body").exists();
     let defined = is_record.then(|| record(x, ty, tag));
-    let is_new = |name: &Node<'_>| !(is_record || ty.field("name").exists()) || name.text() != tag.text();
+    let is_new =
+        |name: &Node<'_>| !(is_record || ty.field("name").exists()) || name.text() != tag.text();
     for name in n.fields("declarator").map(declared).filter(is_new) {
         let def = x.define(Kind::Type, name, n, ty.field("body"));
         x.def(def).value = x.on_behalf_of(def, n, |x| match defined {
@@ -214,22 +244,36 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
             x.read(value);
         } else {
             let is_constant = has("constexpr") || has("const") && (has("static") || !x.in_type());
-            let kind = if is_constant { Kind::Constant } else { Kind::Variable };
+            let kind = if is_constant {
+                Kind::Constant
+            } else {
+                Kind::Variable
+            };
             // With several declarators or a body, the whole has other values in it.
             let is_alone = n.fields("declarator").nth(1).is_none() && defined.is_none();
             let def = x.define(kind, name, if is_alone { n } else { declarator }, value);
             confine(x, def, n);
-            let role = if x.in_type() { Role::FieldType } else { Role::Type };
+            let role = if x.in_type() {
+                Role::FieldType
+            } else {
+                Role::Type
+            };
             x.def(def).value = x.on_behalf_of(def, n, |x| {
                 let (ty, value) = (defined.unwrap_or_else(|| x.ty_as(role, ty)), x.read(value));
-                if ty == ExprId::UNKNOWN { value } else { in_arrays(x, declarator, ty) }
+                if ty == ExprId::UNKNOWN {
+                    value
+                } else {
+                    in_arrays(x, declarator, ty)
+                }
             });
         }
     }
 }
 
 fn has_specifier(n: Node<'_>, word: &str) -> bool {
-    n.children().take_while(|child| child.field_name() != "declarator").any(|child| child.text() == word)
+    n.children()
+        .take_while(|child| child.field_name() != "declarator")
+        .any(|child| child.text() == word)
 }
 
 pub fn local(x: &mut Reader<'_>, declarator: Node<'_>, ty: ExprId, value: ExprId) {
@@ -250,16 +294,31 @@ fn define(x: &mut Reader<'_>, n: Node<'_>) {
         // An include guard or a switch.
         return;
     }
-    let def =
-        x.define(if parameters.exists() { Kind::Macro } else { Kind::Constant }, n.field("name"), n, value);
+    let def = x.define(
+        if parameters.exists() {
+            Kind::Macro
+        } else {
+            Kind::Constant
+        },
+        n.field("name"),
+        n,
+        value,
+    );
     confine(x, def, n);
     x.def(def).is_global = !is_source(x.path);
     x.def(def).is_variadic = true;
     if value.text().contains('(') && parameters.exists() {
-        let code = format!("void f() {{ {}; }}", value.text().replace("\\\n", "\n").replace('#', ""));
+        let code = format!(
+            "void f() {{ {}; }}",
+            value.text().replace("\\\n", "\n").replace('#', "")
+        );
         x.function_body(def, n, |x| {
-            parameters.children().for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
-            x.reparse(&code, value.line(), |x, root| x.read(root.first().field("body")));
+            parameters
+                .children()
+                .for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
+            x.reparse(&code, value.line(), |x, root| {
+                x.read(root.first().field("body"))
+            });
         });
     }
 }

@@ -17,7 +17,9 @@ pub fn last_name(mut n: Node<'_>) -> Node<'_> {
 fn layers(declarator: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(Some(declarator), |layer| {
         let inner = match layer.kind() {
-            "reference_declarator" | "parenthesized_declarator" | "variadic_declarator" => layer.last(),
+            "reference_declarator" | "parenthesized_declarator" | "variadic_declarator" => {
+                layer.last()
+            }
             "attributed_declarator" => layer.first(),
             "operator_cast" => return None,
             _ => layer.field("declarator"),

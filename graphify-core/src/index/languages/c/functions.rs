@@ -12,7 +12,9 @@ use crate::index::syntax::Node;
 pub fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
     let (name, header, body) = (declared(declarator), signature(declarator), n.field("body"));
     let is_macro_call = !n.field("type").exists() && is_macro(name.text()) && !x.in_type();
-    if x.in_code() || !header.exists() || !body.exists() && !n.field("type").exists() && is_macro(name.text())
+    if x.in_code()
+        || !header.exists()
+        || !body.exists() && !n.field("type").exists() && is_macro(name.text())
     {
         // A macro that looks like a function: a loop, or a list of declarations.
         x.read(body);
@@ -25,9 +27,20 @@ pub fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
             plain => plain.text(),
         };
         let owner = x.scope();
-        let is_constructor = text == qualifier || x.in_type() && x.def(owner).name == Symbol::of(text);
-        let kind = if is_constructor { Kind::Constructor } else { Kind::Function };
-        let def = x.define_as(kind, text, name.line(), n, n.child("field_initializer_list").or(body));
+        let is_constructor =
+            text == qualifier || x.in_type() && x.def(owner).name == Symbol::of(text);
+        let kind = if is_constructor {
+            Kind::Constructor
+        } else {
+            Kind::Function
+        };
+        let def = x.define_as(
+            kind,
+            text,
+            name.line(),
+            n,
+            n.child("field_initializer_list").or(body),
+        );
         let is_pure = n.field("default_value").exists() || n.has("pure_virtual_clause");
         x.def(def).is_abstract = is_pure;
         x.def(def).is_prototype = !is_pure && n.kind() != "function_definition";
@@ -36,7 +49,12 @@ pub fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
         }
         x.function_body(def, n, |x| {
             template_parameters(x, n);
-            x.result(header.child("trailing_return_type").first().or(n.field("type")));
+            x.result(
+                header
+                    .child("trailing_return_type")
+                    .first()
+                    .or(n.field("type")),
+            );
             if is_macro_call && name.text().contains("TEST") {
                 let fixture = x.lookup(header.field("parameters").first().text());
                 x.wildcard(fixture);
@@ -49,12 +67,19 @@ pub fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
 }
 
 pub fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
-    for parameter in list.children().filter(|parameter| parameter.text() != "void") {
+    for parameter in list
+        .children()
+        .filter(|parameter| parameter.text() != "void")
+    {
         let name = declared(parameter.field("declarator").or(parameter));
         if parameter.kind().starts_with("variadic") {
             x.rest_parameter(name, ExprId::UNKNOWN);
         } else {
-            x.named_parameter(name, parameter.field("type"), parameter.field("default_value").exists());
+            x.named_parameter(
+                name,
+                parameter.field("type"),
+                parameter.field("default_value").exists(),
+            );
         }
     }
     if list.has("...") {

@@ -18,7 +18,11 @@ use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
 
 pub static C: Language = Language {
-    extensions: if cfg!(feature = "lang-cpp") { &["c"] } else { &["c", "h"] },
+    extensions: if cfg!(feature = "lang-cpp") {
+        &["c"]
+    } else {
+        &["c", "h"]
+    },
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_c::LANGUAGE.into())),
     read,
     rules: &RULES,
@@ -49,7 +53,10 @@ static RULES: Rules = Rules {
         (Meaning::Map, "map unordered_map multimap"),
         (Meaning::Method(Effect::Unwrap), "get value release lock"),
         (Meaning::Method(Effect::Stored), "at front back top"),
-        (Meaning::Method(Effect::MaybeItem), "begin cbegin rbegin find lower_bound upper_bound"),
+        (
+            Meaning::Method(Effect::MaybeItem),
+            "begin cbegin rbegin find lower_bound upper_bound",
+        ),
         (Meaning::Function(Effect::Same), "move forward"),
         (Meaning::Indexes, "operator[]"),
         (Meaning::Forwards, "operator->"),
@@ -63,8 +70,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "type_identifier" => return x.free_name(n),
         "this" => return x.this(),
         "qualified_identifier" => {
-            let root =
-                if n.field("scope").exists() { x.type_name(n.field("scope")) } else { x.intern(Expr::Root) };
+            let root = if n.field("scope").exists() {
+                x.type_name(n.field("scope"))
+            } else {
+                x.intern(Expr::Root)
+            };
             return qualified(x, root, n.field("name"));
         }
         "template_type" => return x.generic(n.field("name"), n.field("arguments").children()),
@@ -81,7 +91,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 object = x.part(object, Part::Unwrapped);
             }
             let member = x.member(object, last_name(field));
-            let Some(position) = ["first", "second"].iter().position(|name| *name == field.text()) else {
+            let Some(position) = ["first", "second"]
+                .iter()
+                .position(|name| *name == field.text())
+            else {
                 return member;
             };
             let part = x.part(object, Part::Nth(position as u16));
@@ -89,13 +102,19 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "call_expression" => return call(x, n.field("function"), n.field("arguments")),
         "new_expression" | "compound_literal_expression" => {
-            return construct(x, n.field("type"), n.field("arguments").or(n.field("value")));
+            return construct(
+                x,
+                n.field("type"),
+                n.field("arguments").or(n.field("value")),
+            );
         }
         "cast_expression" => {
             x.read(n.field("value"));
             return x.ty(n.field("type"));
         }
-        "pointer_expression" if n.has("*") => return x.part_of(n.field("argument"), Part::Unwrapped),
+        "pointer_expression" if n.has("*") => {
+            return x.part_of(n.field("argument"), Part::Unwrapped);
+        }
         "pointer_expression" | "parenthesized_expression" | "assignment_expression" => {
             return x.last_child(n);
         }
@@ -120,7 +139,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             _ = x.block(|x| x.children(n))
         }
         "for_range_loop" => x.block(|x| {
-            let (ty, item) = (x.ty(n.field("type")), x.part_of(n.field("right"), Part::Item));
+            let (ty, item) = (
+                x.ty(n.field("type")),
+                x.part_of(n.field("right"), Part::Item),
+            );
             declarations::local(x, n.field("declarator"), ty, item);
             x.read(n.field("body"));
         }),
@@ -137,8 +159,10 @@ fn qualified(x: &mut Reader<'_>, object: ExprId, name: Node<'_>) -> ExprId {
             qualified(x, scope, name.field("name"))
         }
         "template_type" => {
-            let (base, arguments) =
-                (x.path(object, name.field("name")), x.types(name.field("arguments").children()));
+            let (base, arguments) = (
+                x.path(object, name.field("name")),
+                x.types(name.field("arguments").children()),
+            );
             x.intern(Expr::Generic { base, arguments })
         }
         _ => x.path(object, last_name(name)),
@@ -163,7 +187,11 @@ fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
 
 fn construct(x: &mut Reader<'_>, ty: Node<'_>, arguments: Node<'_>) -> ExprId {
     let named = x.type_name(ty.field("type").or(ty));
-    let class = if let Expr::Generic { base, .. } = *x.expr(named) { base } else { named };
+    let class = if let Expr::Generic { base, .. } = *x.expr(named) {
+        base
+    } else {
+        named
+    };
     x.invoke(class, ty, arguments.children());
     x.instance(named)
 }

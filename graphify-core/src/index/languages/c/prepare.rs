@@ -13,12 +13,15 @@ pub fn is_in(list: &str, word: &str) -> bool {
 }
 
 pub fn is_macro(word: &str) -> bool {
-    word.len() > 2 && (word.starts_with("__") || word.bytes().all(|b| is_word(b) && !b.is_ascii_lowercase()))
+    word.len() > 2
+        && (word.starts_with("__") || word.bytes().all(|b| is_word(b) && !b.is_ascii_lowercase()))
 }
 
 /// Whether the first part of a name is in capitals, as in `DECLARE_bool`.
 pub fn starts_as_macro(word: &str) -> bool {
-    word.split('_').find(|part| !part.is_empty()).is_some_and(is_macro)
+    word.split('_')
+        .find(|part| !part.is_empty())
+        .is_some_and(is_macro)
 }
 
 pub fn prepare(source: &str) -> Option<String> {
@@ -36,8 +39,9 @@ pub fn prepare(source: &str) -> Option<String> {
             "{" if code_depth > 0 => code_depth += 1,
             "}" if code_depth > 0 => code_depth -= 1,
             word if code_depth > 0 => {
-                let is_invoked =
-                    || starts_as_macro(next) && all.get(index + 2).is_some_and(|own| own.text == "(");
+                let is_invoked = || {
+                    starts_as_macro(next) && all.get(index + 2).is_some_and(|own| own.text == "(")
+                };
                 if matches!(previous, ";" | "{" | "}")
                     && (is_macro(word) && is_in(STATEMENTS, next)
                         || matches!(word, "const" | "static") && is_invoked())
@@ -48,7 +52,12 @@ pub fn prepare(source: &str) -> Option<String> {
             ";" | "{" | "}" | "public" | "private" | "protected" | "namespace" => {
                 declaration.truncate(MAX_DECLARATION);
                 let rest = strip_prefix(&mut text, &declaration);
-                let opened = strip(&mut text, rest, token.text, owners.last().copied().unwrap_or_default());
+                let opened = strip(
+                    &mut text,
+                    rest,
+                    token.text,
+                    owners.last().copied().unwrap_or_default(),
+                );
                 opening = opened.filter(|name| !name.is_empty()).unwrap_or(opening);
                 code_depth = i32::from(token.text == "{" && opened.is_none());
                 match token.text {
@@ -57,22 +66,42 @@ pub fn prepare(source: &str) -> Option<String> {
                     _ => {}
                 }
                 // The bases of a class go on after `public`.
-                let is_open = token.text == "namespace" || opened.is_some() && token.text.starts_with('p');
+                let is_open =
+                    token.text == "namespace" || opened.is_some() && token.text.starts_with('p');
                 declaration.clear();
-                declaration.extend(is_open.then_some(Token { text: "namespace", ..token }));
+                declaration.extend(is_open.then_some(Token {
+                    text: "namespace",
+                    ..token
+                }));
             }
             ":" if declaration.is_empty() && next != ":" && previous != ":" => {}
             ":" if is_label(&declaration, next) => {
                 // In Qt's `public slots:` the colon is that of `public`.
-                let follows_access =
-                    matches!(all[index.saturating_sub(2)].text, "public" | "private" | "protected");
-                declaration.drain(..).for_each(|word| text.blank(word.start, word.end()));
-                text.blank(token.start, if follows_access { token.start } else { token.end() });
+                let follows_access = matches!(
+                    all[index.saturating_sub(2)].text,
+                    "public" | "private" | "protected"
+                );
+                declaration
+                    .drain(..)
+                    .for_each(|word| text.blank(word.start, word.end()));
+                text.blank(
+                    token.start,
+                    if follows_access {
+                        token.start
+                    } else {
+                        token.end()
+                    },
+                );
             }
             _ => declaration.push(token),
         }
     }
-    strip(&mut text, &declaration[..declaration.len().min(MAX_DECLARATION)], "}", "");
+    strip(
+        &mut text,
+        &declaration[..declaration.len().min(MAX_DECLARATION)],
+        "}",
+        "",
+    );
     text.finish()
 }
 
@@ -82,9 +111,17 @@ fn mend_directive(text: &mut Blanked, directive: Token<'_>) {
         text.blank(directive.start + continued.len(), directive.end());
     }
     let (body, mut from) = (&directive.text[1..], 0);
-    for inner in body.contains("/*").then(|| tokens(body)).into_iter().flatten() {
+    for inner in body
+        .contains("/*")
+        .then(|| tokens(body))
+        .into_iter()
+        .flatten()
+    {
         if !body[from..inner.start].contains('\n') {
-            text.blank(directive.start + 1 + from, directive.start + 1 + inner.start);
+            text.blank(
+                directive.start + 1 + from,
+                directive.start + 1 + inner.start,
+            );
         }
         from = inner.end();
     }

@@ -10,17 +10,33 @@ const OTHER_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios 
 
 /// Whether neither its name nor its first comments leave a file out of an ordinary build.
 pub fn is_built(path: &str, file: Node<'_>) -> bool {
-    let header = || file.all_children().take_while(|comment| comment.is_comment()).map(Node::text);
+    let header = || {
+        file.all_children()
+            .take_while(|comment| comment.is_comment())
+            .map(Node::text)
+    };
     let is_allowed = match header().find_map(|comment| comment.strip_prefix("//go:build ")) {
         Some(constraint) => holds(constraint),
         None => header()
             .filter_map(|comment| comment.strip_prefix("// +build "))
-            .all(|line| line.split_whitespace().any(|option| holds(&option.replace(',', " && ")))),
+            .all(|line| {
+                line.split_whitespace()
+                    .any(|option| holds(&option.replace(',', " && ")))
+            }),
     };
-    let stem = name_of(path).trim_end_matches(".go").trim_end_matches("_test");
-    let mut suffixes = stem.split_once('_').map_or("", |(_, rest)| rest).rsplit('_').take(2);
-    let is_elsewhere =
-        suffixes.any(|suffix| OTHER_PLATFORMS.split_whitespace().any(|platform| platform == suffix));
+    let stem = name_of(path)
+        .trim_end_matches(".go")
+        .trim_end_matches("_test");
+    let mut suffixes = stem
+        .split_once('_')
+        .map_or("", |(_, rest)| rest)
+        .rsplit('_')
+        .take(2);
+    let is_elsewhere = suffixes.any(|suffix| {
+        OTHER_PLATFORMS
+            .split_whitespace()
+            .any(|platform| platform == suffix)
+    });
     is_allowed && !is_elsewhere
 }
 
@@ -29,7 +45,10 @@ fn holds(constraint: &str) -> bool {
     // One entry per open parenthesis: an earlier alternative held, this one holds so far, it is negated.
     let mut groups = vec![(false, true, false)];
     let mut is_negated = false;
-    let spaced = constraint.replace('(', " ( ").replace(')', " ) ").replace('!', " ! ");
+    let spaced = constraint
+        .replace('(', " ( ")
+        .replace(')', " ) ")
+        .replace('!', " ! ");
     for token in spaced.split_whitespace() {
         let value = match token {
             "!" => {
@@ -40,10 +59,13 @@ fn holds(constraint: &str) -> bool {
                 groups.push((false, true, std::mem::take(&mut is_negated)));
                 continue;
             }
-            ")" => groups.pop().is_some_and(|(earlier, current, negated)| (earlier || current) != negated),
+            ")" => groups
+                .pop()
+                .is_some_and(|(earlier, current, negated)| (earlier || current) != negated),
             "&&" | "||" => true,
             tag => {
-                (DEFAULT_TAGS.contains(&tag) || tag.starts_with("go1.")) != std::mem::take(&mut is_negated)
+                (DEFAULT_TAGS.contains(&tag) || tag.starts_with("go1."))
+                    != std::mem::take(&mut is_negated)
             }
         };
         match groups.last_mut() {
@@ -52,5 +74,7 @@ fn holds(constraint: &str) -> bool {
             None => break,
         }
     }
-    groups.first().is_none_or(|&(earlier, current, _)| earlier || current)
+    groups
+        .first()
+        .is_none_or(|&(earlier, current, _)| earlier || current)
 }

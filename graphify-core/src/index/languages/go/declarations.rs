@@ -14,7 +14,11 @@ pub fn declare<'t>(
     values: Node<'t>,
 ) {
     let names: Vec<_> = names.collect();
-    let first = if values.kind() == "expression_list" { values.first() } else { values };
+    let first = if values.kind() == "expression_list" {
+        values.first()
+    } else {
+        values
+    };
     if names.len() > 1 && first.exists() && values.children().count() <= 1
         || values == first && first.exists()
     {
@@ -43,22 +47,33 @@ pub fn constants(x: &mut Reader<'_>, n: Node<'_>) {
         if spec.field("value").exists() {
             let first = spec.field("value").first();
             repeated = spec.field("type").or(first.field("function"));
-            declare(x, Kind::Constant, spec, spec.fields("name"), spec.field("value"));
+            declare(
+                x,
+                Kind::Constant,
+                spec,
+                spec.fields("name"),
+                spec.field("value"),
+            );
         } else {
-            spec.fields("name").for_each(|name| x.variable(Kind::Constant, name, spec, repeated, n.absent()));
+            spec.fields("name")
+                .for_each(|name| x.variable(Kind::Constant, name, spec, repeated, n.absent()));
         }
     }
 }
 
 fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
     for declaration in n.field("type_parameters").children() {
-        declaration.fields("name").for_each(|name| x.type_parameter(name, declaration.fields("type")));
+        declaration
+            .fields("name")
+            .for_each(|name| x.type_parameter(name, declaration.fields("type")));
     }
 }
 
 /// The names that a declaration gives one type, or one absent name.
 fn names<'t>(declaration: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-    [declaration.field("name")].into_iter().chain(declaration.fields("name").skip(1))
+    [declaration.field("name")]
+        .into_iter()
+        .chain(declaration.fields("name").skip(1))
 }
 
 pub fn signature(x: &mut Reader<'_>, n: Node<'_>) {
@@ -84,13 +99,20 @@ pub fn signature(x: &mut Reader<'_>, n: Node<'_>) {
             results.push(ty);
         }
     }
-    let all = if let [only] = *results { only } else { x.builtin(Symbol::TUPLE, &results) };
+    let all = if let [only] = *results {
+        only
+    } else {
+        x.builtin(Symbol::TUPLE, &results)
+    };
     x.result_of(all);
 }
 
 /// `T` of `*p.T[A]`.
 fn type_name(mut ty: Node<'_>) -> Node<'_> {
-    while matches!(ty.kind(), "pointer_type" | "generic_type" | "parenthesized_type" | "type_elem") {
+    while matches!(
+        ty.kind(),
+        "pointer_type" | "generic_type" | "parenthesized_type" | "type_elem"
+    ) {
         ty = ty.first();
     }
     ty.field("name").or(ty)
@@ -142,11 +164,18 @@ pub fn members(x: &mut Reader<'_>, n: Node<'_>) {
         if member.kind() == "method_elem" {
             x.function(Kind::Method, member, |x| signature(x, member));
         } else if member.field("name").exists() {
-            member.fields("name").for_each(|name| x.variable(Kind::Variable, name, member, ty, n.absent()));
+            member
+                .fields("name")
+                .for_each(|name| x.variable(Kind::Variable, name, member, ty, n.absent()));
         } else {
             x.base(ty.or(member));
             let owner = x.scope();
-            let embedded = x.def(owner).operands.last().copied().unwrap_or(ExprId::UNKNOWN);
+            let embedded = x
+                .def(owner)
+                .operands
+                .last()
+                .copied()
+                .unwrap_or(ExprId::UNKNOWN);
             x.store(owner, type_name(ty).text(), embedded, embedded);
         }
     }

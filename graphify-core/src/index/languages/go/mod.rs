@@ -28,7 +28,10 @@ pub static GO: Language = Language {
         library: &[
             (Meaning::Untyped, "any"),
             (Meaning::Function(Effect::Same), "append Clone"),
-            (Meaning::Function(Effect::Opaque), "Sprintf Errorf len string"),
+            (
+                Meaning::Function(Effect::Opaque),
+                "Sprintf Errorf len string",
+            ),
             (Meaning::Method(Effect::Stored), "Load"),
         ],
         ..Rules::PLAIN
@@ -99,7 +102,13 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             }
         }
         "short_var_declaration" | "receive_statement" if n.has(":=") => {
-            declare(x, Kind::Variable, n, n.field("left").children(), n.field("right"));
+            declare(
+                x,
+                Kind::Variable,
+                n,
+                n.field("left").children(),
+                n.field("right"),
+            );
         }
         "var_spec" => declare(x, Kind::Variable, n, n.fields("name"), n.field("value")),
         "const_declaration" => constants(x, n),

@@ -12,7 +12,12 @@ pub fn package(x: &mut Reader<'_>, n: Node<'_>) {
         x.mark_conditional();
     }
     x.document(DefId::FILE, &Doc::above(n, None).0);
-    let name = namespace(folder_of(x.path)) + if n.first().text().ends_with("_test") { " test" } else { "" };
+    let name = namespace(folder_of(x.path))
+        + if n.first().text().ends_with("_test") {
+            " test"
+        } else {
+            ""
+        };
     let declared = n.first().text();
     if declared != "main"
         && !declared.ends_with("_test")
@@ -35,10 +40,20 @@ pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
     let path = n.field("path").first().text();
     let module = x.module(path);
     x.import(module, path, n);
-    let is_version =
-        |segment: &&str| segment.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
-    let last = path.rsplit('/').find(|segment| !is_version(segment)).unwrap_or(path);
-    let implied = last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last);
+    let is_version = |segment: &&str| {
+        segment
+            .strip_prefix('v')
+            .is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    let last = path
+        .rsplit('/')
+        .find(|segment| !is_version(segment))
+        .unwrap_or(path);
+    let implied = last
+        .trim_start_matches("go-")
+        .split(['.', '-'])
+        .next()
+        .unwrap_or(last);
     match n.field("name").text() {
         "." => x.wildcard(module),
         "" => {
@@ -57,12 +72,24 @@ pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
 pub fn find_module(layout: &Layout<'_>, _importer: u32, path: &str) -> Option<Target> {
     let within = Layout::ancestors(path)
         .filter(|module| !module.is_empty())
-        .find_map(|module| join(layout.package(Ecosystem::Go, module)?, &path[module.len()..]));
+        .find_map(|module| {
+            join(
+                layout.package(Ecosystem::Go, module)?,
+                &path[module.len()..],
+            )
+        });
     // Without a go.mod, or in a vendor folder, a package is at the end of its import path.
-    let is_remote = path.split('/').next().is_some_and(|host| host.contains('.'));
+    let is_remote = path
+        .split('/')
+        .next()
+        .is_some_and(|host| host.contains('.'));
     let has_no_module = layout.manifests(Ecosystem::Go).next().is_none();
-    let tails = path.match_indices('/').map(|(slash, _)| path[slash + 1..].to_owned());
-    let guesses = [format!("vendor/{path}")].into_iter().chain(tails.filter(|_| is_remote && has_no_module));
+    let tails = path
+        .match_indices('/')
+        .map(|(slash, _)| path[slash + 1..].to_owned());
+    let guesses = [format!("vendor/{path}")]
+        .into_iter()
+        .chain(tails.filter(|_| is_remote && has_no_module));
     let mut folders = within.into_iter().chain(guesses);
     folders
         .find(|folder| layout.has_folder(folder))

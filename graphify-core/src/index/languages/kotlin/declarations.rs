@@ -37,14 +37,25 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.function_body(def, n, |x| signature_and_body(x, n));
         }),
         "secondary_constructor" => {
-            let (delegation, class) =
-                (n.child("constructor_delegation_call"), n.parent().parent().field("name"));
-            let def =
-                x.define_as(Kind::Constructor, class.text(), n.line(), n, delegation.or(n.child("block")));
+            let (delegation, class) = (
+                n.child("constructor_delegation_call"),
+                n.parent().parent().field("name"),
+            );
+            let def = x.define_as(
+                Kind::Constructor,
+                class.text(),
+                n.line(),
+                n,
+                delegation.or(n.child("block")),
+            );
             x.function_body(def, n, |x| {
                 parameters(x, n.child("function_value_parameters"));
                 if delegation.exists() {
-                    let object = if delegation.has("super") { x.parent_instance() } else { x.this() };
+                    let object = if delegation.has("super") {
+                        x.parent_instance()
+                    } else {
+                        x.this()
+                    };
                     let constructor = x.member_named(object, "<init>");
                     x.invoke(constructor, delegation, delegation.last().children());
                 }
@@ -62,12 +73,17 @@ fn package(x: &mut Reader<'_>, name: &str) {
     x.enter_namespace(name.split('.'), Form::Qualifier);
     // Java sees the functions of File.kt as those of a class FileKt.
     let stem = x.path.rsplit(['/', '.']).nth(1).unwrap_or_default();
-    let (package, class) = (x.absolute(name.split('.')), x.hidden(Form::Alias, &format!("{stem}Kt")));
+    let (package, class) = (
+        x.absolute(name.split('.')),
+        x.hidden(Form::Alias, &format!("{stem}Kt")),
+    );
     x.def(class).value = package;
 }
 
 fn has_modifier(n: Node<'_>, word: &str) -> bool {
-    n.child("modifiers").children().any(|modifier| modifier.text() == word)
+    n.child("modifiers")
+        .children()
+        .any(|modifier| modifier.text() == word)
 }
 
 fn is_type(n: Node<'_>) -> bool {
@@ -77,13 +93,25 @@ fn is_type(n: Node<'_>) -> bool {
 fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
     x.read(n.child("modifiers"));
     for parameter in n.child("type_parameters").children() {
-        x.type_parameter(parameter.child("identifier"), parameter.children().filter(|bound| is_type(*bound)));
+        x.type_parameter(
+            parameter.child("identifier"),
+            parameter.children().filter(|bound| is_type(*bound)),
+        );
     }
 }
 
 /// Reads a declaration as a member of the type that is written before its name, if there is one.
-fn on_receiver(x: &mut Reader<'_>, n: Node<'_>, name: Node<'_>, read: impl FnOnce(&mut Reader<'_>)) {
-    let Some(receiver) = n.children().take_while(|child| *child != name).find(|child| is_type(*child)) else {
+fn on_receiver(
+    x: &mut Reader<'_>,
+    n: Node<'_>,
+    name: Node<'_>,
+    read: impl FnOnce(&mut Reader<'_>),
+) {
+    let Some(receiver) = n
+        .children()
+        .take_while(|child| *child != name)
+        .find(|child| is_type(*child))
+    else {
         return read(x);
     };
     let extension = x.extension(receiver.text().split(['<', '?']).next().unwrap_or_default());
@@ -100,8 +128,10 @@ fn class(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         false if has_modifier(n, "enum") => Kind::Enum,
         false => Kind::Class,
     };
-    let (body, primary) =
-        (n.child("class_body").or(n.child("enum_class_body")), n.child("primary_constructor"));
+    let (body, primary) = (
+        n.child("class_body").or(n.child("enum_class_body")),
+        n.child("primary_constructor"),
+    );
     let def = x.define(kind, n.field("name"), n, body);
     x.within(def, n, |x| {
         type_parameters(x, n);
@@ -118,7 +148,11 @@ fn class(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.read(name.next().next());
         }
         for specifier in n.child("delegation_specifiers").children().map(Node::last) {
-            x.base(if is_type(specifier) { specifier } else { specifier.first() });
+            x.base(if is_type(specifier) {
+                specifier
+            } else {
+                specifier.first()
+            });
             if specifier.kind() == "constructor_invocation" {
                 let base = x.in_header(|x| x.lookup(specifier.first().first().text()));
                 x.invoke(base, specifier.first(), specifier.last().children());
@@ -136,20 +170,31 @@ fn property(x: &mut Reader<'_>, n: Node<'_>) {
         let value = x.read(n.last());
         return bind(x, n.child("multi_variable_declaration"), value);
     }
-    let (name, ty, value) =
-        (declared.child("identifier"), declared.child("identifier").next(), declared.next());
+    let (name, ty, value) = (
+        declared.child("identifier"),
+        declared.child("identifier").next(),
+        declared.next(),
+    );
     on_receiver(x, n, declared, |x| {
         if n.has("getter") || n.child("setter").has("function_body") {
             let def = x.define(Kind::Property, name, n, value);
             x.function_body(def, n, |x| {
                 x.result(ty);
-                x.local(n.child("setter").child("identifier").text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+                x.local(
+                    n.child("setter").child("identifier").text(),
+                    ExprId::UNKNOWN,
+                    ExprId::UNKNOWN,
+                );
                 for part in n.children().skip_while(|part| *part != value) {
                     x.returns(part.child("function_body").first().or(part));
                 }
             });
         } else {
-            let kind = if has_modifier(n, "const") { Kind::Constant } else { Kind::Variable };
+            let kind = if has_modifier(n, "const") {
+                Kind::Constant
+            } else {
+                Kind::Variable
+            };
             x.variable(kind, name, n, ty, value);
         }
     });
@@ -159,7 +204,11 @@ pub fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
     let list = n.child("function_value_parameters");
     type_parameters(x, n);
     parameters(x, list);
-    x.result(if is_type(list.next()) { list.next() } else { n.absent() });
+    x.result(if is_type(list.next()) {
+        list.next()
+    } else {
+        n.absent()
+    });
     x.returns(n.child("function_body").first());
 }
 

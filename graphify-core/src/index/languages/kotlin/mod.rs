@@ -25,21 +25,33 @@ pub static KOTLIN: Language = Language {
         repair,
         library: &[
             (Meaning::Transparent, "Lazy"),
-            (Meaning::Map, "Map MutableMap HashMap LinkedHashMap ConcurrentHashMap"),
+            (
+                Meaning::Map,
+                "Map MutableMap HashMap LinkedHashMap ConcurrentHashMap",
+            ),
             (
                 Meaning::Method(Effect::Same),
                 "filter filterNot filterNotNull sortedBy forEach onEach any all none count reversed",
             ),
-            (Meaning::Method(Effect::Items), "toList toMutableList toSet toTypedArray asSequence iterator"),
+            (
+                Meaning::Method(Effect::Items),
+                "toList toMutableList toSet toTypedArray asSequence iterator",
+            ),
             (
                 Meaning::Method(Effect::Item),
                 "first firstOrNull last lastOrNull single singleOrNull find next",
             ),
-            (Meaning::Method(Effect::Stored), "get getOrNull getValue getOrPut remove"),
+            (
+                Meaning::Method(Effect::Stored),
+                "get getOrNull getValue getOrPut remove",
+            ),
             (Meaning::Method(Effect::Values), "values"),
             (Meaning::Method(Effect::Map), "map mapNotNull"),
             (Meaning::Method(Effect::FlatMap), "flatMap"),
-            (Meaning::Function(Effect::Same), "requireNotNull checkNotNull"),
+            (
+                Meaning::Function(Effect::Same),
+                "requireNotNull checkNotNull",
+            ),
             (Meaning::Iterates, "next iterator"),
             (Meaning::Indexes, "get"),
         ],
@@ -53,10 +65,15 @@ fn prepare(source: &str) -> Option<String> {
     for pair in tokens(source).windows(2) {
         let (before, token) = (pair[0], pair[1]);
         let is_same_line = !source[before.end()..token.start].contains('\n');
-        in_header = is_same_line && (in_header || matches!(before.text, "class" | "interface" | "object"));
+        in_header =
+            is_same_line && (in_header || matches!(before.text, "class" | "interface" | "object"));
         if token.text == "{" {
             bodies.push(std::mem::take(&mut in_header));
-        } else if token.text == "}" && bodies.pop()? && is_same_line && !matches!(before.text, "{" | ";") {
+        } else if token.text == "}"
+            && bodies.pop()?
+            && is_same_line
+            && !matches!(before.text, "{" | ";")
+        {
             mended.extend([&source[copied..token.start], ";"]);
             copied = token.start;
         }
@@ -68,10 +85,13 @@ fn prepare(source: &str) -> Option<String> {
 fn repair(source: &str) -> Option<String> {
     let mut text = None;
     for pair in tokens(source).windows(2) {
-        if matches!(pair[0].text, "public" | "internal" | "protected" | "private")
-            && pair[1].text == "constructor"
+        if matches!(
+            pair[0].text,
+            "public" | "internal" | "protected" | "private"
+        ) && pair[1].text == "constructor"
         {
-            text.get_or_insert_with(|| Blanked::new(source)).blank(pair[0].start, pair[0].end());
+            text.get_or_insert_with(|| Blanked::new(source))
+                .blank(pair[0].start, pair[0].end());
         }
     }
     text?.finish()
@@ -93,10 +113,17 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "user_type" => {
             let first = x.free_name(n.first());
-            let names = n.children().skip(1).filter(|name| name.kind() == "identifier");
+            let names = n
+                .children()
+                .skip(1)
+                .filter(|name| name.kind() == "identifier");
             let base = names.fold(first, |outer, name| x.path(outer, name));
             let arguments = x.types(n.child("type_arguments").children());
-            return if arguments.is_empty() { base } else { x.intern(Expr::Generic { base, arguments }) };
+            return if arguments.is_empty() {
+                base
+            } else {
+                x.intern(Expr::Generic { base, arguments })
+            };
         }
         "nullable_type" | "type_projection" | "parenthesized_type" | "value_argument"
         | "annotated_lambda" => return x.read(n.last()),
@@ -110,11 +137,19 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "navigation_expression" => {
             let object = x.read(n.first());
-            return if n.has("::") { x.path(object, n.last()) } else { x.member(object, n.last()) };
+            return if n.has("::") {
+                x.path(object, n.last())
+            } else {
+                x.member(object, n.last())
+            };
         }
         "callable_reference" => {
             let name = x.lookup(n.last().text());
-            let object = if n.nth(1).exists() { x.read(n.first()) } else { return name };
+            let object = if n.nth(1).exists() {
+                x.read(n.first())
+            } else {
+                return name;
+            };
             return x.path(object, n.last());
         }
         "call_expression" => return call(x, n),
@@ -130,19 +165,30 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "is_expression" | "type_test" => {
             x.read(n.field("left"));
-            let (subject, ty) =
-                (n.parent_if("when_entry").parent().child("when_subject").first(), x.ty(n.last()));
+            let (subject, ty) = (
+                n.parent_if("when_entry")
+                    .parent()
+                    .child("when_subject")
+                    .first(),
+                x.ty(n.last()),
+            );
             x.narrow(n.field("left").or(subject), ty);
         }
         // The grammar binds a prefix tighter than a member, so `!a.b()` needs the value of `a`.
-        "unary_expression" | "parenthesized_expression" | "property_delegate" => return x.last_child(n),
+        "unary_expression" | "parenthesized_expression" | "property_delegate" => {
+            return x.last_child(n);
+        }
         "binary_expression" if n.has("?:") => return x.any_of(n.children()),
         "lambda_literal" => return lambda(x, n, None),
         "anonymous_function" => return x.lambda(n, |x| declarations::signature_and_body(x, n)),
         "block" | "when_expression" => _ = x.block(|x| x.children(n)),
         "for_statement" | "when_subject" if n.first().kind().ends_with("variable_declaration") => {
             let value = x.read(n.nth(1));
-            let value = if n.kind() == "for_statement" { x.part(value, Part::Item) } else { value };
+            let value = if n.kind() == "for_statement" {
+                x.part(value, Part::Item)
+            } else {
+                value
+            };
             bind(x, n.first(), value);
             x.other_children(n, &[n.first(), n.nth(1)]);
         }
@@ -193,14 +239,19 @@ fn lambda(x: &mut Reader<'_>, n: Node<'_>, lent: Option<Lent>) -> ExprId {
             }
         }
         x.other_children(n, &[list, n.last()]);
-        x.returns(if n.last() == list { n.absent() } else { n.last() });
+        x.returns(if n.last() == list {
+            n.absent()
+        } else {
+            n.last()
+        });
     })
 }
 
 fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     // `f(a) { }` is parsed as a call of `f(a)`.
     let trailing = n.child("annotated_lambda").last();
-    let head = if trailing.exists() && n.first().has("value_arguments") && !n.has("value_arguments") {
+    let head = if trailing.exists() && n.first().has("value_arguments") && !n.has("value_arguments")
+    {
         n.first()
     } else {
         n
@@ -217,20 +268,31 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             if trailing.exists() =>
         {
             let value = x.read(receiver);
-            let lent =
-                if matches!(scope, "apply" | "run" | "with") { Lent::This(value) } else { Lent::It(value) };
+            let lent = if matches!(scope, "apply" | "run" | "with") {
+                Lent::This(value)
+            } else {
+                Lent::It(value)
+            };
             let callee = lambda(x, trailing, Some(lent).filter(|_| receiver.exists()));
             if matches!(scope, "also" | "takeIf" | "apply") {
                 value
             } else {
-                x.intern(Expr::Call { callee, arguments: [].into() })
+                x.intern(Expr::Call {
+                    callee,
+                    arguments: [].into(),
+                })
             }
         }
         _ => {
-            let given = arguments.children().chain(trailing.exists().then_some(trailing));
+            let given = arguments
+                .children()
+                .chain(trailing.exists().then_some(trailing));
             // After `val size = size()`, the variable cannot be called and does not hide the function.
-            let held =
-                if callee.kind() == "identifier" { x.lookup_local(callee.text()) } else { ExprId::UNKNOWN };
+            let held = if callee.kind() == "identifier" {
+                x.lookup_local(callee.text())
+            } else {
+                ExprId::UNKNOWN
+            };
             if matches!(*x.expr(held), Expr::Call { callee: made_by, .. } if x.expr(made_by).name() == Some(Symbol::of(callee.text())))
             {
                 let function = x.lookup(callee.text());

@@ -13,15 +13,27 @@ pub fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             let shared = x.read(value);
             x.bind(Kind::Variable, target, ExprId::UNKNOWN, shared);
         } else if value.kind() == "call" && last_name(value) == "TypeVar" {
-            let bound =
-                value.field("arguments").children().filter(|given| given.field("name").text() == "bound");
+            let bound = value
+                .field("arguments")
+                .children()
+                .filter(|given| given.field("name").text() == "bound");
             x.type_parameter(target, bound);
         } else if last_name(ty.first()) == "TypeAlias" || is_type_expression(value) {
             let def = x.define(Kind::Type, target, n, n.absent());
             x.def(def).value = x.on_behalf_of(def, n, |x| x.ty(value));
         } else if !target.text().starts_with("__") || x.in_type() {
             let is_constant = !x.in_type() && !target.text().contains(char::is_lowercase);
-            x.variable(if is_constant { Kind::Constant } else { Kind::Variable }, target, n, ty, value);
+            x.variable(
+                if is_constant {
+                    Kind::Constant
+                } else {
+                    Kind::Variable
+                },
+                target,
+                n,
+                ty,
+                value,
+            );
         } else if value.kind() == "call" {
             x.read(value);
         }
@@ -41,7 +53,10 @@ pub fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 fn is_type_expression(value: Node<'_>) -> bool {
     value.kind() == "subscript"
-        && matches!(last_name(value.field("value")), "Union" | "Optional" | "Callable")
+        && matches!(
+            last_name(value.field("value")),
+            "Union" | "Optional" | "Callable"
+        )
 }
 
 pub fn bind(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
@@ -64,12 +79,19 @@ pub fn bind(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
 
 fn decorators<'t>(definition: Node<'t>) -> impl Iterator<Item = Node<'t>> {
     let decorated = definition.parent_if("decorated_definition");
-    decorated.children().filter(|child| child.kind() == "decorator").map(Node::first)
+    decorated
+        .children()
+        .filter(|child| child.kind() == "decorator")
+        .map(Node::first)
 }
 
 fn decorate(x: &mut Reader<'_>, definition: Node<'_>) {
     for decorator in decorators(definition) {
-        _ = if decorator.kind() == "call" { x.read(decorator) } else { x.call(decorator, [].into_iter()) };
+        _ = if decorator.kind() == "call" {
+            x.read(decorator)
+        } else {
+            x.call(decorator, [].into_iter())
+        };
     }
 }
 
@@ -97,8 +119,15 @@ pub fn function(x: &mut Reader<'_>, n: Node<'_>) {
         };
         type_parameters(x, n);
         // In `def copy(self: T) -> T` the variable stands for the receiver's type.
-        let (result, first) = (n.field("return_type"), n.field("parameters").first().field("type").text());
-        let own = first.trim_end_matches(']').rsplit('[').next().filter(|own| !own.is_empty());
+        let (result, first) = (
+            n.field("return_type"),
+            n.field("parameters").first().field("type").text(),
+        );
+        let own = first
+            .trim_end_matches(']')
+            .rsplit('[')
+            .next()
+            .filter(|own| !own.is_empty());
         if receiver.is_some() && own == Some(result.text()) {
             let this = x.this();
             x.result_of(this);
@@ -107,8 +136,16 @@ pub fn function(x: &mut Reader<'_>, n: Node<'_>) {
         }
         parameters(x, n.field("parameters"), receiver);
         if has(&["fixture"]) || name.text().starts_with("test") && is_test_path(x.path) {
-            for parameter in n.field("parameters").children().skip(usize::from(receiver.is_some())) {
-                let name = if parameter.kind() == "typed_parameter" { parameter.first() } else { parameter };
+            for parameter in n
+                .field("parameters")
+                .children()
+                .skip(usize::from(receiver.is_some()))
+            {
+                let name = if parameter.kind() == "typed_parameter" {
+                    parameter.first()
+                } else {
+                    parameter
+                };
                 if name.kind() == "identifier" {
                     let value = fixtures::request(x, name);
                     x.assign(name.text(), value);
@@ -128,9 +165,16 @@ pub fn function(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 pub fn parameters(x: &mut Reader<'_>, list: Node<'_>, mut receiver: Option<ExprId>) {
-    for parameter in list.children().filter(|parameter| !parameter.kind().ends_with("separator")) {
+    for parameter in list
+        .children()
+        .filter(|parameter| !parameter.kind().ends_with("separator"))
+    {
         let (ty, default) = (parameter.field("type"), parameter.field("value"));
-        let name = if parameter.kind().ends_with("parameter") { parameter.first() } else { parameter };
+        let name = if parameter.kind().ends_with("parameter") {
+            parameter.first()
+        } else {
+            parameter
+        };
         let default_value = x.read(default);
         if name.kind().ends_with("splat_pattern") {
             let element = x.ty_as(Role::ParameterType, ty);
@@ -146,8 +190,15 @@ pub fn parameters(x: &mut Reader<'_>, list: Node<'_>, mut receiver: Option<ExprI
 }
 
 fn type_parameters(x: &mut Reader<'_>, definition: Node<'_>) {
-    for parameter in definition.field("type_parameters").children().map(Node::first) {
-        x.type_parameter(parameter.first().or(parameter), parameter.children().skip(1));
+    for parameter in definition
+        .field("type_parameters")
+        .children()
+        .map(Node::first)
+    {
+        x.type_parameter(
+            parameter.first().or(parameter),
+            parameter.children().skip(1),
+        );
     }
 }
 
@@ -160,7 +211,8 @@ pub fn class_header(x: &mut Reader<'_>, n: Node<'_>) {
             _ if base.kind() == "keyword_argument" => _ = x.read(base),
             "Generic" | "Protocol" => {
                 // The class takes the module's type variables as its parameters.
-                base.fields("subscript").for_each(|name| x.type_parameter(name, [].into_iter()));
+                base.fields("subscript")
+                    .for_each(|name| x.type_parameter(name, [].into_iter()));
             }
             "object" | "ABC" => {}
             _ => x.base(base),

@@ -27,10 +27,20 @@ pub fn open_scope(x: &mut Reader<'_>) {
 pub fn provide(x: &mut Reader<'_>, def: DefId, n: Node<'_>) {
     let (name, function) = (n.field("name").text(), x.intern(Expr::Def(def)));
     x.alias(&format!("fixture {name}"), function);
-    let result = x.intern(Expr::Call { callee: function, arguments: [].into() });
-    let yields = n.field("body").descendants().any(|inner| inner.kind() == "yield");
+    let result = x.intern(Expr::Call {
+        callee: function,
+        arguments: [].into(),
+    });
+    let yields = n
+        .field("body")
+        .descendants()
+        .any(|inner| inner.kind() == "yield");
     let value = x.hidden(Form::Function, &format!("value of {name}"));
-    x.def(value).value = if yields { x.part(result, Part::Item) } else { result };
+    x.def(value).value = if yields {
+        x.part(result, Part::Item)
+    } else {
+        result
+    };
 }
 
 /// Links the test or fixture being read to the fixture that a parameter names, and returns its value.
@@ -38,5 +48,8 @@ pub fn request(x: &mut Reader<'_>, parameter: Node<'_>) -> ExprId {
     let fixture = x.lookup(&format!("fixture {}", parameter.text()));
     x.invoke_indirectly(fixture, parameter);
     let callee = x.lookup(&format!("value of {}", parameter.text()));
-    x.intern(Expr::Call { callee, arguments: [].into() })
+    x.intern(Expr::Call {
+        callee,
+        arguments: [].into(),
+    })
 }

@@ -34,21 +34,45 @@ pub static PYTHON: Language = Language {
         constructor: Some("__init__"),
         library: &[
             (Meaning::Untyped, "Any object"),
-            (Meaning::Transparent, "Optional ClassVar Final Annotated Awaitable Required NotRequired"),
-            (Meaning::Transparent, "ContextManager AbstractContextManager"),
-            (Meaning::Map, "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict"),
+            (
+                Meaning::Transparent,
+                "Optional ClassVar Final Annotated Awaitable Required NotRequired",
+            ),
+            (
+                Meaning::Transparent,
+                "ContextManager AbstractContextManager",
+            ),
+            (
+                Meaning::Map,
+                "dict Dict Mapping MutableMapping defaultdict DefaultDict OrderedDict",
+            ),
             (Meaning::Method(Effect::Same), "copy"),
-            (Meaning::Method(Effect::Stored), "get pop popleft setdefault get_nowait result"),
+            (
+                Meaning::Method(Effect::Stored),
+                "get pop popleft setdefault get_nowait result",
+            ),
             (Meaning::Method(Effect::Keys), "keys"),
             (Meaning::Method(Effect::Values), "values"),
             (Meaning::Method(Effect::Pairs), "items"),
-            (Meaning::Method(Effect::Opaque), "join format split strip lower upper replace encode decode"),
-            (Meaning::Function(Effect::Same), "copy deepcopy closing proxy replace"),
-            (Meaning::Function(Effect::Items), "list tuple set frozenset sorted reversed iter chain deque"),
+            (
+                Meaning::Method(Effect::Opaque),
+                "join format split strip lower upper replace encode decode",
+            ),
+            (
+                Meaning::Function(Effect::Same),
+                "copy deepcopy closing proxy replace",
+            ),
+            (
+                Meaning::Function(Effect::Items),
+                "list tuple set frozenset sorted reversed iter chain deque",
+            ),
             (Meaning::Function(Effect::Item), "next min max"),
             (Meaning::Function(Effect::Enumerate), "enumerate"),
             (Meaning::Function(Effect::Zip), "zip"),
-            (Meaning::Function(Effect::Opaque), "dict defaultdict OrderedDict str bytes int float open repr"),
+            (
+                Meaning::Function(Effect::Opaque),
+                "dict defaultdict OrderedDict str bytes int float open repr",
+            ),
             (Meaning::Iterates, "__next__ __iter__ __anext__ __aiter__"),
             (Meaning::Indexes, "__getitem__"),
         ],
@@ -69,13 +93,17 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "call" => return call(x, n),
         "string" if x.in_annotation() => {
             let quoted = n.child("string_content").text();
-            return x.reparse(quoted.trim(), n.line(), |x, root| x.ty(root.first().first()));
+            return x.reparse(quoted.trim(), n.line(), |x, root| {
+                x.ty(root.first().first())
+            });
         }
         "string" | "concatenated_string" => {
             x.children(n);
             return x.literal("str");
         }
-        "subscript" if x.in_annotation() => return generic(x, n.field("value"), n.fields("subscript")),
+        "subscript" if x.in_annotation() => {
+            return generic(x, n.field("value"), n.fields("subscript"));
+        }
         "subscript" if n.field("subscript").kind() == "slice" => {
             x.read(n.field("subscript"));
             return x.read(n.field("value"));
@@ -88,18 +116,25 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "union_type" | "boolean_operator" => return x.any_of(n.children()),
         "binary_operator" if x.in_annotation() => return x.any_of(n.children()),
-        "conditional_expression" => return x.conditional(n.nth(1), n.first(), |x| x.read(n.last())),
+        "conditional_expression" => {
+            return x.conditional(n.nth(1), n.first(), |x| x.read(n.last()));
+        }
         "if_statement" => _ = branches(x, n, 0),
         "type" | "parenthesized_expression" | "await" => return x.last_child(n),
         "keyword_argument" => {
             let value = x.read(n.field("value"));
-            return x.intern(Expr::Keyword { name: Symbol::of(n.field("name").text()), value });
+            return x.intern(Expr::Keyword {
+                name: Symbol::of(n.field("name").text()),
+                value,
+            });
         }
         "case_clause" => {
             n.children()
                 .filter(|part| part.kind() == "case_pattern")
                 .for_each(|pattern| captures(x, pattern));
-            n.children().filter(|part| part.kind() != "case_pattern").for_each(|part| _ = x.read(part));
+            n.children()
+                .filter(|part| part.kind() != "case_pattern")
+                .for_each(|part| _ = x.read(part));
         }
         "list" | "set" => return x.list(n),
         "tuple" | "expression_list" => return x.tuple(n.children()),
@@ -107,7 +142,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.children(n);
             return x.builtin(Symbol::MAP, &[]);
         }
-        "list_comprehension" | "set_comprehension" | "generator_expression" | "dictionary_comprehension" => {
+        "list_comprehension"
+        | "set_comprehension"
+        | "generator_expression"
+        | "dictionary_comprehension" => {
             let item = x.block(|x| {
                 x.other_children(n, &[n.field("body")]);
                 x.read(n.field("body"))
@@ -135,7 +173,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "block" => _ = x.branch(|x| x.children(n)),
         "return_statement" => _ = x.returns(n.first()),
         "yield" => {
-            let item = if n.has("from") { x.part_of(n.first(), Part::Item) } else { x.read(n.first()) };
+            let item = if n.has("from") {
+                x.part_of(n.first(), Part::Item)
+            } else {
+                x.read(n.first())
+            };
             let items = x.builtin(Symbol::SEQUENCE, &[item]);
             x.returns_value(items);
         }
@@ -143,7 +185,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "class_definition" => _ = x.class(Kind::Class, n, |x| class_header(x, n)),
         "decorated_definition" => _ = x.read(n.field("definition")),
         "type_alias_statement" => {
-            let name = n.field("left").descendants().find(|name| name.kind() == "identifier");
+            let name = n
+                .field("left")
+                .descendants()
+                .find(|name| name.kind() == "identifier");
             let def = x.define(Kind::Type, name.unwrap_or(n.absent()), n, n.absent());
             x.def(def).value = x.within(def, n, |x| x.ty(n.field("right")));
         }
@@ -161,22 +206,37 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 /// Reads an `if` or an `elif`, and the clauses after it.
 fn branches(x: &mut Reader<'_>, clause: Node<'_>, position: usize) -> ExprId {
-    let next = if position == 0 { clause.field("alternative") } else { clause.next() };
-    x.conditional(clause.field("condition"), clause.field("consequence"), |x| {
-        if next.kind() == "elif_clause" && position < MAX_NESTED_CLAUSES {
-            return branches(x, next, position + 1);
-        }
-        let rest = std::iter::successors(Some(next), |clause| Some(clause.next()));
-        rest.take_while(|clause| clause.exists()).for_each(|clause| _ = x.read(clause));
-        ExprId::UNKNOWN
-    })
+    let next = if position == 0 {
+        clause.field("alternative")
+    } else {
+        clause.next()
+    };
+    x.conditional(
+        clause.field("condition"),
+        clause.field("consequence"),
+        |x| {
+            if next.kind() == "elif_clause" && position < MAX_NESTED_CLAUSES {
+                return branches(x, next, position + 1);
+            }
+            let rest = std::iter::successors(Some(next), |clause| Some(clause.next()));
+            rest.take_while(|clause| clause.exists())
+                .for_each(|clause| _ = x.read(clause));
+            ExprId::UNKNOWN
+        },
+    )
 }
 
 /// Declares the names that a `case` pattern binds, and narrows the subject to the class that it names.
 fn captures(x: &mut Reader<'_>, pattern: Node<'_>) {
-    for name in pattern.descendants().filter(|name| name.kind() == "identifier") {
+    for name in pattern
+        .descendants()
+        .filter(|name| name.kind() == "identifier")
+    {
         let (path, outer) = (name.parent(), name.parent().parent());
-        if outer.kind() == "class_pattern" && path.kind() == "dotted_name" && path.text() == name.text() {
+        if outer.kind() == "class_pattern"
+            && path.kind() == "dotted_name"
+            && path.text() == name.text()
+        {
             let ty = x.ty(name);
             x.narrow(pattern.parent().parent().parent().field("subject"), ty);
         } else if path.kind() != "keyword_pattern"
@@ -200,9 +260,14 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "isinstance" if callee.kind() == "identifier" => {
             x.read(arguments.first());
             let types = arguments.nth(1);
-            let listed =
-                if types.kind() == "tuple" { x.types(types.children()) } else { [x.ty(types)].into() };
-            let ty = listed.iter().fold(ExprId::UNKNOWN, |earlier, &ty| x.either(earlier, ty));
+            let listed = if types.kind() == "tuple" {
+                x.types(types.children())
+            } else {
+                [x.ty(types)].into()
+            };
+            let ty = listed
+                .iter()
+                .fold(ExprId::UNKNOWN, |earlier, &ty| x.either(earlier, ty));
             x.type_test(n, arguments.first(), ty);
             ExprId::UNKNOWN
         }
@@ -219,7 +284,11 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     }
 }
 
-fn generic<'t>(x: &mut Reader<'_>, base: Node<'t>, mut arguments: impl Iterator<Item = Node<'t>>) -> ExprId {
+fn generic<'t>(
+    x: &mut Reader<'_>,
+    base: Node<'t>,
+    mut arguments: impl Iterator<Item = Node<'t>>,
+) -> ExprId {
     match last_name(base) {
         "Union" => x.any_of(arguments),
         "tuple" | "Tuple" => x.tuple(arguments.filter(|argument| argument.text() != "...")),
@@ -244,7 +313,10 @@ fn as_pattern(x: &mut Reader<'_>, n: Node<'_>) {
         let manager = x.read(n.first());
         let is_async = n.parent().parent().parent().has("async");
         let callee = x.member_named(manager, if is_async { "__aenter__" } else { "__enter__" });
-        let entered = x.intern(Expr::Call { callee, arguments: [].into() });
+        let entered = x.intern(Expr::Call {
+            callee,
+            arguments: [].into(),
+        });
         x.or_else(entered, manager)
     } else {
         x.ty(n.first())

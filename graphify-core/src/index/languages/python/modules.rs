@@ -17,11 +17,18 @@ pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
         x.import(module, &package(from), n);
     }
     for imported in n.fields("name") {
-        let (name, alias) = (imported.field("name").or(imported).text(), imported.field("alias"));
+        let (name, alias) = (
+            imported.field("name").or(imported).text(),
+            imported.field("alias"),
+        );
         if from.is_empty() {
             let (module, top) = (x.module(name), x.module(&package(name)));
             x.import(module, &package(name), imported);
-            if alias.exists() { x.alias(alias.text(), module) } else { x.alias(&package(name), top) }
+            if alias.exists() {
+                x.alias(alias.text(), module)
+            } else {
+                x.alias(&package(name), top)
+            }
         } else {
             let module = x.module(from);
             let target = x.member_named(module, name);
@@ -40,7 +47,11 @@ pub fn find_module(layout: &Layout<'_>, importer: u32, specifier: &str) -> Optio
     let below = |base: &str| {
         let path = join(base, &relative)?;
         let file = layout.first_file(&path, &["/__init__.py", ".py", "/__init__.pyi", ".pyi"]);
-        file.or_else(|| layout.has_folder(&path).then(|| Target::folder(PYTHON.rules, &path)))
+        file.or_else(|| {
+            layout
+                .has_folder(&path)
+                .then(|| Target::folder(PYTHON.rules, &path))
+        })
     };
     let folder = folder_of(layout.path(importer));
     if let Some(levels) = (specifier.len() - name.len()).checked_sub(1) {
@@ -49,13 +60,21 @@ pub fn find_module(layout: &Layout<'_>, importer: u32, specifier: &str) -> Optio
     // A package's own folder is not on the import path: there, `import json` is not its json.py.
     let is_package = |folder: &str| layout.first_file(folder, &["/__init__.py"]).is_some();
     let roots = Layout::ancestors(folder).filter(|folder| !is_package(folder));
-    let near =
-        roots.flat_map(|root| [below(root), join(root, "src").and_then(|root| below(&root))]).flatten();
+    let near = roots
+        .flat_map(|root| [below(root), join(root, "src").and_then(|root| below(&root))])
+        .flatten();
     let top = name.split('.').next().unwrap_or_default();
-    let packages =
-        layout.folders_named(top, importer).take(MAX_NAMESAKES).filter(|package| is_package(package));
-    let far = packages.map(folder_of).filter(|root| !is_package(root)).filter_map(below);
+    let packages = layout
+        .folders_named(top, importer)
+        .take(MAX_NAMESAKES)
+        .filter(|package| is_package(package));
+    let far = packages
+        .map(folder_of)
+        .filter(|root| !is_package(root))
+        .filter_map(below);
     let mut found = near.chain(far).peekable();
     let first = found.peek().copied();
-    found.find(|target| matches!(target, Target::File(_))).or(first)
+    found
+        .find(|target| matches!(target, Target::File(_)))
+        .or(first)
 }

@@ -54,10 +54,13 @@ pub static RUBY: Language = Language {
 fn find_module(layout: &Layout<'_>, importer: u32, path: &str) -> Option<Target> {
     // Only `require_relative` looks beside the file: `require "json"` is not its json.rb.
     if !path.contains('/') {
-        return search_path::ending_in(layout, importer, path, &[".rb"], |folder| name_of(folder) == "lib");
+        return search_path::ending_in(layout, importer, path, &[".rb"], |folder| {
+            name_of(folder) == "lib"
+        });
     }
     let is_itself = |target: &Target| matches!(target, Target::File(found) if *found == importer);
-    search_path::find(layout, importer, path, &["lib"], &[".rb", ""]).filter(|found| !is_itself(found))
+    search_path::find(layout, importer, path, &["lib"], &[".rb", ""])
+        .filter(|found| !is_itself(found))
 }
 
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
@@ -72,18 +75,27 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             return x.member_named(this, n.text());
         }
         "scope_resolution" => {
-            let scope =
-                if n.field("scope").exists() { x.read(n.field("scope")) } else { x.intern(Expr::Root) };
+            let scope = if n.field("scope").exists() {
+                x.read(n.field("scope"))
+            } else {
+                x.intern(Expr::Root)
+            };
             return x.path(scope, n.field("name"));
         }
         "string" | "hash" | "regex" => {
             x.children(n);
-            return if n.kind() == "hash" { x.builtin(Symbol::MAP, &[]) } else { x.literal(n.kind()) };
+            return if n.kind() == "hash" {
+                x.builtin(Symbol::MAP, &[])
+            } else {
+                x.literal(n.kind())
+            };
         }
         "array" => return x.list(n),
         "element_reference" => return x.index(n, n.field("object")),
         "binary" if n.has("||") => return x.any_of(n.children()),
-        "body_statement" | "block_body" | "parenthesized_statements" | "begin" => return x.last_child(n),
+        "body_statement" | "block_body" | "parenthesized_statements" | "begin" => {
+            return x.last_child(n);
+        }
         "if" | "elsif" | "unless" | "conditional" => {
             x.read(n.field("condition"));
             return x.any_of([n.field("consequence"), n.field("alternative")]);
@@ -124,7 +136,9 @@ fn assign(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
         "identifier" => x.local(target.text(), ExprId::UNKNOWN, value),
         "instance_variable" | "class_variable" => x.field(target.text(), ExprId::UNKNOWN, value),
         "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" => {
-            target.children().for_each(|element| assign(x, element, ExprId::UNKNOWN));
+            target
+                .children()
+                .for_each(|element| assign(x, element, ExprId::UNKNOWN));
         }
         "call" => {
             let object = x.read(target.field("receiver"));
@@ -145,13 +159,20 @@ fn call(x: &mut Reader<'_>, n: Node<'_>, method: Node<'_>) -> ExprId {
         && receiver.text().contains(char::is_lowercase)
         || is_own && (x.is_local(SINGLETON) || x.in_type())
         || receiver.text() == "self.class";
-    let object =
-        if is_class && (is_own || receiver.kind() == "call") { x.own_type() } else { x.read(receiver) };
+    let object = if is_class && (is_own || receiver.kind() == "call") {
+        x.own_type()
+    } else {
+        x.read(receiver)
+    };
     let callee = match name {
         "super" => x.lookup_local("super"),
         "new" if is_class || receiver.kind() == "constant" => object,
         _ => {
-            let plain = if receiver.exists() { x.member_named(object, name) } else { x.lookup(name) };
+            let plain = if receiver.exists() {
+                x.member_named(object, name)
+            } else {
+                x.lookup(name)
+            };
             if is_class {
                 let singleton = x.member_named(object, &format!("self.{name}"));
                 x.intern(Expr::Else(singleton, plain))
@@ -160,5 +181,9 @@ fn call(x: &mut Reader<'_>, n: Node<'_>, method: Node<'_>) -> ExprId {
             }
         }
     };
-    x.invoke(callee, method.or(n), n.field("arguments").children().chain(n.fields("block")))
+    x.invoke(
+        callee,
+        method.or(n),
+        n.field("arguments").children().chain(n.fields("block")),
+    )
 }

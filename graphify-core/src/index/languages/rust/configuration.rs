@@ -2,8 +2,16 @@
 
 use crate::index::syntax::Node;
 
-const FLAGS: [&str; 5] = ["unix", "test", "debug_assertions", "feature", "target_has_atomic"];
-const VALUES: [&str; 9] = ["linux", "unix", "x86_64", "64", "little", "gnu", "unknown", "unwind", "sse2"];
+const FLAGS: [&str; 5] = [
+    "unix",
+    "test",
+    "debug_assertions",
+    "feature",
+    "target_has_atomic",
+];
+const VALUES: [&str; 9] = [
+    "linux", "unix", "x86_64", "64", "little", "gnu", "unknown", "unwind", "sse2",
+];
 
 /// Whether `name` and its `arguments` are a `cfg` that does not hold.
 pub fn excludes(name: Node<'_>, arguments: Node<'_>) -> bool {
@@ -17,17 +25,20 @@ pub fn is_excluding(tokens: Node<'_>) -> bool {
 
 /// Whether each predicate in a list holds.
 fn predicates(list: Node<'_>) -> Vec<bool> {
-    let judged = list.children().filter(|name| name.kind() == "identifier").map(|name| {
-        let next = name.next();
-        match name.text() {
-            "all" => predicates(next).iter().all(|&holds| holds),
-            "any" => predicates(next).contains(&true),
-            "not" => predicates(next).contains(&false),
-            flag => {
-                FLAGS.contains(&flag)
-                    || next.kind() == "string_literal" && VALUES.contains(&next.first().text())
+    let judged = list
+        .children()
+        .filter(|name| name.kind() == "identifier")
+        .map(|name| {
+            let next = name.next();
+            match name.text() {
+                "all" => predicates(next).iter().all(|&holds| holds),
+                "any" => predicates(next).contains(&true),
+                "not" => predicates(next).contains(&false),
+                flag => {
+                    FLAGS.contains(&flag)
+                        || next.kind() == "string_literal" && VALUES.contains(&next.first().text())
+                }
             }
-        }
-    });
+        });
     judged.collect()
 }

@@ -9,15 +9,20 @@ use crate::index::syntax::Node;
 pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let is_excluded = attributes(n)
         .any(|attribute| configuration::excludes(attribute.first(), attribute.field("arguments")));
-    if is_excluded { x.excluded(|x| item(x, n)) } else { item(x, n) }
+    if is_excluded {
+        x.excluded(|x| item(x, n))
+    } else {
+        item(x, n)
+    }
 }
 
 fn item(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let (name, body) = (n.field("name"), n.field("body"));
     match n.kind() {
         "source_file" => {
-            let comments =
-                n.all_children().filter(|comment| comment.is_comment() && comment.field("inner").exists());
+            let comments = n
+                .all_children()
+                .filter(|comment| comment.is_comment() && comment.field("inner").exists());
             x.document(DefId::FILE, &Doc::new(comments.map(Node::text)));
             x.children(n);
         }
@@ -45,7 +50,8 @@ fn item(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 generics(x, n);
                 let extended = x.type_name(target);
                 x.extend(extended);
-                n.fields("trait").for_each(|implemented| x.base(implemented));
+                n.fields("trait")
+                    .for_each(|implemented| x.base(implemented));
                 x.children(body);
             });
         }
@@ -81,9 +87,11 @@ fn item(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 x.children(body);
             });
         }
-        "mod_item" => {
-            modules::declare(x, n, attributes(n).find(|attribute| attribute.first().text() == "path"))
-        }
+        "mod_item" => modules::declare(
+            x,
+            n,
+            attributes(n).find(|attribute| attribute.first().text() == "path"),
+        ),
         "use_declaration" => modules::import(x, None, "", n.field("argument")),
         "extern_crate_declaration" if n.field("alias").exists() => {
             let target = x.lookup(name.text());
@@ -96,14 +104,20 @@ fn item(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 fn attributes<'t>(item: Node<'t>) -> impl Iterator<Item = Node<'t>> {
     let above = std::iter::successors(Some(item.previous()), |sibling| Some(sibling.previous()));
-    above.take_while(|sibling| sibling.kind() == "attribute_item" || sibling.is_comment()).map(Node::first)
+    above
+        .take_while(|sibling| sibling.kind() == "attribute_item" || sibling.is_comment())
+        .map(Node::first)
 }
 
 fn mark_if_test(x: &mut Reader<'_>, item: Node<'_>) {
     let is_test = |text: &str| {
-        text == "test" || text.contains("::test") || text.replace("all(", "").starts_with("cfg(test")
+        text == "test"
+            || text.contains("::test")
+            || text.replace("all(", "").starts_with("cfg(test")
     };
-    if attributes(item).any(|attribute| attribute.kind() == "attribute" && is_test(attribute.text())) {
+    if attributes(item)
+        .any(|attribute| attribute.kind() == "attribute" && is_test(attribute.text()))
+    {
         x.mark_test(x.scope());
     }
 }
@@ -119,12 +133,16 @@ fn type_label<'t>(mut ty: Node<'t>) -> &'t str {
 }
 
 fn bounds<'t>(n: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-    n.field("bounds").children().filter(|bound| !matches!(bound.kind(), "lifetime" | "removed_trait_bound"))
+    n.field("bounds")
+        .children()
+        .filter(|bound| !matches!(bound.kind(), "lifetime" | "removed_trait_bound"))
 }
 
 fn generics(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in
-        n.field("type_parameters").children().filter(|given| given.kind() != "lifetime_parameter")
+    for parameter in n
+        .field("type_parameters")
+        .children()
+        .filter(|given| given.kind() != "lifetime_parameter")
     {
         x.type_parameter(parameter.field("name"), bounds(parameter));
     }

@@ -26,10 +26,22 @@ pub static RUST: Language = Language {
         traits: true,
         separate_members: true,
         library: &[
-            (Meaning::Transparent, "Box Rc Arc Weak Cow Pin Cell RefCell Ref RefMut Mutex RwLock MutexGuard"),
-            (Meaning::Transparent, "RwLockReadGuard RwLockWriteGuard ManuallyDrop NonNull LazyLock Lazy"),
-            (Meaning::Transparent, "Future AsRef AsMut Borrow Deref UnsafeCell MaybeUninit AtomicPtr"),
-            (Meaning::Optional, "Option Result Poll Into OnceLock OnceCell Entry"),
+            (
+                Meaning::Transparent,
+                "Box Rc Arc Weak Cow Pin Cell RefCell Ref RefMut Mutex RwLock MutexGuard",
+            ),
+            (
+                Meaning::Transparent,
+                "RwLockReadGuard RwLockWriteGuard ManuallyDrop NonNull LazyLock Lazy",
+            ),
+            (
+                Meaning::Transparent,
+                "Future AsRef AsMut Borrow Deref UnsafeCell MaybeUninit AtomicPtr",
+            ),
+            (
+                Meaning::Optional,
+                "Option Result Poll Into OnceLock OnceCell Entry",
+            ),
             (Meaning::Map, "HashMap BTreeMap IndexMap FxHashMap DashMap"),
             (
                 Meaning::Method(Effect::Same),
@@ -43,8 +55,14 @@ pub static RUST: Language = Language {
                 Meaning::Method(Effect::Same),
                 "lock read write filter rev skip take skip_while take_while step_by",
             ),
-            (Meaning::Method(Effect::Same), "peekable by_ref fuse cycle inspect collect or ok ok_or"),
-            (Meaning::Method(Effect::Same), "ok_or_else context with_context replace split_off sorted"),
+            (
+                Meaning::Method(Effect::Same),
+                "peekable by_ref fuse cycle inspect collect or ok ok_or",
+            ),
+            (
+                Meaning::Method(Effect::Same),
+                "ok_or_else context with_context replace split_off sorted",
+            ),
             (
                 Meaning::Method(Effect::Same),
                 "any all for_each try_for_each position retain retain_mut partition",
@@ -69,11 +87,26 @@ pub static RUST: Language = Language {
                 Meaning::Method(Effect::Same),
                 "project project_ref as_ptr load assume_init into_inner into_owned",
             ),
-            (Meaning::Method(Effect::Same), "upgrade try_lock get_ref get_unchecked_mut unwrap_unchecked"),
-            (Meaning::Method(Effect::Lend), "with try_with with_borrow with_borrow_mut"),
-            (Meaning::Method(Effect::Opaque), "push insert contains is_empty extend clear"),
-            (Meaning::Method(Effect::Recover), "map_err or_else inspect_err"),
-            (Meaning::Method(Effect::Items), "iter iter_mut into_iter drain chain par_iter into_par_iter"),
+            (
+                Meaning::Method(Effect::Same),
+                "upgrade try_lock get_ref get_unchecked_mut unwrap_unchecked",
+            ),
+            (
+                Meaning::Method(Effect::Lend),
+                "with try_with with_borrow with_borrow_mut",
+            ),
+            (
+                Meaning::Method(Effect::Opaque),
+                "push insert contains is_empty extend clear",
+            ),
+            (
+                Meaning::Method(Effect::Recover),
+                "map_err or_else inspect_err",
+            ),
+            (
+                Meaning::Method(Effect::Items),
+                "iter iter_mut into_iter drain chain par_iter into_par_iter",
+            ),
             (
                 Meaning::Method(Effect::MaybeItem),
                 "next next_back peek find last nth first first_mut last_mut pop",
@@ -82,15 +115,27 @@ pub static RUST: Language = Language {
                 Meaning::Method(Effect::MaybeItem),
                 "pop_front pop_back front back min max min_by max_by min_by_key",
             ),
-            (Meaning::Method(Effect::MaybeItem), "max_by_key recv try_recv"),
+            (
+                Meaning::Method(Effect::MaybeItem),
+                "max_by_key recv try_recv",
+            ),
             (Meaning::Method(Effect::MaybeStored), "get get_mut entry"),
-            (Meaning::Method(Effect::Stored), "remove swap_remove get_unchecked"),
+            (
+                Meaning::Method(Effect::Stored),
+                "remove swap_remove get_unchecked",
+            ),
             (Meaning::Method(Effect::Keys), "keys into_keys"),
-            (Meaning::Method(Effect::Values), "values values_mut into_values"),
+            (
+                Meaning::Method(Effect::Values),
+                "values values_mut into_values",
+            ),
             (Meaning::Method(Effect::Enumerate), "enumerate"),
             (Meaning::Method(Effect::Zip), "zip"),
             (Meaning::Method(Effect::Map), "map then"),
-            (Meaning::Method(Effect::FlatMap), "and_then filter_map flat_map map_while"),
+            (
+                Meaning::Method(Effect::FlatMap),
+                "and_then filter_map flat_map map_while",
+            ),
             (Meaning::Method(Effect::MaybeFlatMap), "find_map"),
             (Meaning::Method(Effect::Flatten), "flatten"),
             (Meaning::Method(Effect::Apply), "map_or map_or_else"),
@@ -136,7 +181,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             // What a wrapper points to is never the wrapper itself.
             let (this, beyond) = (x.this(), x.parent_instance());
             let callee = x.member_named(this, "deref");
-            let target = x.intern(Expr::Call { callee, arguments: [].into() });
+            let target = x.intern(Expr::Call {
+                callee,
+                arguments: [].into(),
+            });
             return x.or_else(target, beyond);
         }
         "await_expression" => {
@@ -154,7 +202,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             let made = x.ty(n.field("name"));
             for initializer in n.field("body").children() {
                 let field = initializer.field("field");
-                let expected = if field.exists() { x.member_named(made, field.text()) } else { made };
+                let expected = if field.exists() {
+                    x.member_named(made, field.text())
+                } else {
+                    made
+                };
                 x.read_as(expected, initializer.field("value").or(initializer));
             }
             return made;
@@ -194,14 +246,17 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "match_expression" => {
             let subject = x.read(n.field("value"));
-            return n.field("body").children().fold(ExprId::UNKNOWN, |earlier, arm| {
-                let value = x.block(|x| {
-                    pattern(x, arm.field("pattern").first(), subject);
-                    x.read(arm.field("pattern").field("condition"));
-                    x.read(arm.field("value"))
+            return n
+                .field("body")
+                .children()
+                .fold(ExprId::UNKNOWN, |earlier, arm| {
+                    let value = x.block(|x| {
+                        pattern(x, arm.field("pattern").first(), subject);
+                        x.read(arm.field("pattern").field("condition"));
+                        x.read(arm.field("value"))
+                    });
+                    x.either(earlier, value)
                 });
-                x.either(earlier, value)
-            });
         }
         "for_expression" => x.block(|x| {
             let item = x.part_of(n.field("value"), Part::Item);
@@ -235,7 +290,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             });
         }
         "return_expression" => _ = x.returns(n.first()),
-        "attribute_item" | "inner_attribute_item" | "lifetime" | "label" | "visibility_modifier" => {}
+        "attribute_item"
+        | "inner_attribute_item"
+        | "lifetime"
+        | "label"
+        | "visibility_modifier" => {}
         _ => return annotation(x, n),
     }
     ExprId::UNKNOWN
@@ -244,9 +303,17 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let callee = n.field("function");
     let result = x.call(callee, n.field("arguments").children());
-    let (generic, ty) = (callee.field("function"), callee.field("type_arguments").first());
+    let (generic, ty) = (
+        callee.field("function"),
+        callee.field("type_arguments").first(),
+    );
     // These return the type that they are told to.
-    match generic.field("field").or(generic.field("name")).or(generic).text() {
+    match generic
+        .field("field")
+        .or(generic.field("name"))
+        .or(generic)
+        .text()
+    {
         _ if !ty.exists() => result,
         "collect" | "sum" | "parse" | "downcast" | "downcast_ref" | "downcast_mut" | "from_str"
         | "from_slice" | "from_value" | "from_reader" => {
@@ -264,8 +331,10 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
         "generic_type" | "generic_type_with_turbofish" => {
-            let arguments =
-                n.field("type_arguments").children().filter(|argument| argument.kind() != "lifetime");
+            let arguments = n
+                .field("type_arguments")
+                .children()
+                .filter(|argument| argument.kind() != "lifetime");
             x.generic(n.field("type"), arguments)
         }
         "reference_type" | "pointer_type" | "type_binding" | "higher_ranked_trait_bound" => {
@@ -285,20 +354,33 @@ fn pattern(x: &mut Reader<'_>, n: Node<'_>, value: ExprId) {
     let ty = n.field("type");
     let parts = || n.children().filter(move |&part| part != ty);
     match n.kind() {
-        "identifier" | "shorthand_field_identifier" if !n.text().starts_with(char::is_uppercase) => {
+        "identifier" | "shorthand_field_identifier"
+            if !n.text().starts_with(char::is_uppercase) =>
+        {
             x.local(n.text(), ExprId::UNKNOWN, value);
         }
         "tuple_struct_pattern"
-            if matches!(ty.field("name").or(ty).text(), "Some" | "Ok" | "Ready" | "Err") =>
+            if matches!(
+                ty.field("name").or(ty).text(),
+                "Some" | "Ok" | "Ready" | "Err"
+            ) =>
         {
-            let held = x.part(value, if ty.text() == "Err" { Part::Nth(1) } else { Part::Unwrapped });
+            let held = x.part(
+                value,
+                if ty.text() == "Err" {
+                    Part::Nth(1)
+                } else {
+                    Part::Unwrapped
+                },
+            );
             parts().for_each(|part| pattern(x, part, held));
         }
         "tuple_struct_pattern" | "tuple_pattern" => {
             let whole = if ty.exists() { x.ty(ty) } else { value };
             // `_` is a token, and takes a position too.
-            let parts =
-                n.all_children().filter(|part| *part != ty && !matches!(part.kind(), "(" | ")" | ","));
+            let parts = n
+                .all_children()
+                .filter(|part| *part != ty && !matches!(part.kind(), "(" | ")" | ","));
             for (part, position) in parts.filter(|part| !part.is_comment()).zip(0..u16::MAX) {
                 let held = x.part(whole, Part::Nth(position));
                 pattern(x, part, held);

@@ -23,8 +23,12 @@ pub fn read(x: &mut Reader<'_>, n: Node<'_>) {
         }
         "associatedtype_declaration" => x.type_parameter(name, n.fields("must_inherit")),
         "enum_entry" => {
-            n.fields("name").for_each(|name| _ = x.define(Kind::Variant, name, n, n.field("raw_value")));
-            x.types(n.fields("data_contents").flat_map(|data| data.fields("name")));
+            n.fields("name")
+                .for_each(|name| _ = x.define(Kind::Variant, name, n, n.field("raw_value")));
+            x.types(
+                n.fields("data_contents")
+                    .flat_map(|data| data.fields("name")),
+            );
         }
         "function_declaration" | "protocol_function_declaration" => {
             function(x, Kind::Function, name.text(), n)
@@ -50,7 +54,10 @@ fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
 }
 
 fn is_private(x: &Reader<'_>, n: Node<'_>) -> bool {
-    x.scope() == DefId::FILE && n.child("modifiers").children().any(|word| word.text().ends_with("private"))
+    x.scope() == DefId::FILE
+        && n.child("modifiers")
+            .children()
+            .any(|word| word.text().ends_with("private"))
 }
 
 fn nominal(x: &mut Reader<'_>, n: Node<'_>) {
@@ -83,7 +90,10 @@ fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
     x.function_body(def, n, |x| {
         type_parameters(x, n);
         for parameter in n.children().filter(|child| child.kind() == "parameter") {
-            let (name, ty) = (parameter.field("name"), x.ty_as(Role::ParameterType, parameter.last()));
+            let (name, ty) = (
+                parameter.field("name"),
+                x.ty_as(Role::ParameterType, parameter.last()),
+            );
             let operand = labelled(x, parameter.field("external_name").or(name).text(), ty);
             if parameter.has("...") {
                 x.rest_parameter(name, operand);
@@ -100,10 +110,20 @@ fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
 
 fn property(x: &mut Reader<'_>, n: Node<'_>, pattern: Node<'_>) {
     let (name, ty) = (pattern.child("simple_identifier"), pattern.next());
-    let (ty, value) = if ty.kind() == "type_annotation" { (ty, ty.next()) } else { (n.absent(), ty) };
-    let value = if value.kind() == "pattern" { n.absent() } else { value };
-    if matches!(value.kind(), "computed_property" | "protocol_property_requirements" | "willset_didset_block")
-    {
+    let (ty, value) = if ty.kind() == "type_annotation" {
+        (ty, ty.next())
+    } else {
+        (n.absent(), ty)
+    };
+    let value = if value.kind() == "pattern" {
+        n.absent()
+    } else {
+        value
+    };
+    if matches!(
+        value.kind(),
+        "computed_property" | "protocol_property_requirements" | "willset_didset_block"
+    ) {
         let def = x.define(Kind::Property, name, n, value);
         x.function_body(def, n, |x| {
             x.result(ty);
@@ -119,7 +139,17 @@ fn property(x: &mut Reader<'_>, n: Node<'_>, pattern: Node<'_>) {
         } else {
             Kind::Variable
         };
-        x.variable(kind, name, if pattern == n.field("name") { n } else { pattern }, ty, value);
+        x.variable(
+            kind,
+            name,
+            if pattern == n.field("name") {
+                n
+            } else {
+                pattern
+            },
+            ty,
+            value,
+        );
         x.read(n.child("willset_didset_block"));
     }
 }

@@ -29,7 +29,10 @@ pub static SWIFT: Language = Language {
                 Meaning::Method(Effect::Same),
                 "filter sorted reversed forEach contains allSatisfy dropFirst dropLast",
             ),
-            (Meaning::Method(Effect::Item), "first last popLast removeFirst removeLast"),
+            (
+                Meaning::Method(Effect::Item),
+                "first last popLast removeFirst removeLast",
+            ),
             (Meaning::Method(Effect::Values), "values"),
             (Meaning::Method(Effect::Enumerate), "enumerated"),
             (Meaning::Method(Effect::Map), "map compactMap"),
@@ -41,8 +44,12 @@ pub static SWIFT: Language = Language {
 };
 
 fn prepare(source: &str) -> Option<String> {
-    let mut text = (source.contains("#if") || source.contains("try?")).then(|| Blanked::new(source))?;
-    for pair in text.flatten_conditionals(tokens(source), |_| true).windows(2) {
+    let mut text =
+        (source.contains("#if") || source.contains("try?")).then(|| Blanked::new(source))?;
+    for pair in text
+        .flatten_conditionals(tokens(source), |_| true)
+        .windows(2)
+    {
         // The grammar loses the rest of the file after `if let a = try? b?.c {`.
         if (pair[0].text, pair[1].text) == ("try", "?") {
             text.blank(pair[0].start, pair[1].end());
@@ -63,13 +70,22 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "user_type" => {
             let first = x.read(n.first());
-            let names = n.children().skip(1).filter(|name| name.kind() == "type_identifier");
+            let names = n
+                .children()
+                .skip(1)
+                .filter(|name| name.kind() == "type_identifier");
             let base = names.fold(first, |outer, name| x.path(outer, name));
             let arguments = x.types(n.child("type_arguments").children());
-            return if arguments.is_empty() { base } else { x.intern(Expr::Generic { base, arguments }) };
+            return if arguments.is_empty() {
+                base
+            } else {
+                x.intern(Expr::Generic { base, arguments })
+            };
         }
-        "optional_type" | "opaque_type" | "existential_type" | "type_annotation" | "tuple_type_item"
-        | "metatype" | "try_expression" | "await_expression" => return x.read(n.last()),
+        "optional_type" | "opaque_type" | "existential_type" | "type_annotation"
+        | "tuple_type_item" | "metatype" | "try_expression" | "await_expression" => {
+            return x.read(n.last());
+        }
         "protocol_composition_type" | "nil_coalescing_expression" => return x.any_of(n.children()),
         "array_type" => return x.array_of(n.first()),
         "array_literal" => return x.list(n),
@@ -81,7 +97,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "tuple_type" | "tuple_expression" => return x.tuple(n.children()),
         "function_type" => {
             return x.lambda(n, |x| {
-                n.field("params").children().for_each(|ty| _ = x.parameter(ty, false));
+                n.field("params")
+                    .children()
+                    .for_each(|ty| _ = x.parameter(ty, false));
                 x.result(n.last());
             });
         }
@@ -95,7 +113,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "prefix_expression" if n.has(".") => {
             // `.name` is a member of the type that is expected here.
-            let whole = if n.parent().kind() == "call_expression" { n.parent() } else { n };
+            let whole = if n.parent().kind() == "call_expression" {
+                n.parent()
+            } else {
+                n
+            };
             let expected = x.expected_of(whole).unwrap_or(ExprId::UNKNOWN);
             return if n.last().text() == "init" {
                 x.intern(Expr::ClassOf(expected))
@@ -115,7 +137,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         "lambda_literal" => return lambda(x, n),
         "statements" => return x.block(|x| x.last_child(n)),
-        "if_statement" | "while_statement" | "switch_entry" | "catch_block" => x.block(|x| conditions(x, n)),
+        "if_statement" | "while_statement" | "switch_entry" | "catch_block" => {
+            x.block(|x| conditions(x, n))
+        }
         "guard_statement" => conditions(x, n),
         "for_statement" => x.block(|x| {
             let item = x.part_of(n.field("collection"), Part::Item);
@@ -123,7 +147,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             x.other_children(n, &[n.field("item"), n.field("collection")]);
         }),
         "pattern" => {
-            let names = n.descendants().filter(|name| name.field_name() == "bound_identifier");
+            let names = n
+                .descendants()
+                .filter(|name| name.field_name() == "bound_identifier");
             let ty = x.ty(n.child("user_type"));
             names.for_each(|name| x.local(name.text(), ty, ty));
         }
@@ -134,12 +160,23 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 }
 
 fn labelled(x: &mut Reader<'_>, label: &str, value: ExprId) -> ExprId {
-    if matches!(label, "" | "_") { value } else { x.intern(Expr::Keyword { name: Symbol::of(label), value }) }
+    if matches!(label, "" | "_") {
+        value
+    } else {
+        x.intern(Expr::Keyword {
+            name: Symbol::of(label),
+            value,
+        })
+    }
 }
 
 fn bind(x: &mut Reader<'_>, pattern: Node<'_>, value: ExprId) {
     if !pattern.has("pattern") {
-        return x.local(pattern.child("simple_identifier").text(), ExprId::UNKNOWN, value);
+        return x.local(
+            pattern.child("simple_identifier").text(),
+            ExprId::UNKNOWN,
+            value,
+        );
     }
     for (element, position) in pattern.children().zip(0..u16::MAX) {
         let part = x.part(value, Part::Nth(position));
@@ -188,8 +225,11 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         x.read(arguments);
         return x.part_of(callee, Part::Stored);
     }
-    let given =
-        arguments.children().chain(suffix.children().filter(|child| child.kind() == "lambda_literal"));
+    let given = arguments.children().chain(
+        suffix
+            .children()
+            .filter(|child| child.kind() == "lambda_literal"),
+    );
     if callee.last().last().text() == "init" && !matches!(callee.first().text(), "self" | "super") {
         return x.call(callee.first(), given);
     } else if callee.kind() == "user_type" {

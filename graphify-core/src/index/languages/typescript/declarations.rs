@@ -10,23 +10,37 @@ use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 pub fn is_function(n: Node<'_>) -> bool {
-    matches!(n.kind(), "arrow_function" | "function_expression" | "generator_function" | "method_definition")
+    matches!(
+        n.kind(),
+        "arrow_function" | "function_expression" | "generator_function" | "method_definition"
+    )
 }
 
 /// What is left of a value without its parentheses and casts.
 pub fn bare(mut n: Node<'_>) -> Node<'_> {
-    while matches!(n.kind(), "parenthesized_expression" | "as_expression" | "satisfies_expression") {
+    while matches!(
+        n.kind(),
+        "parenthesized_expression" | "as_expression" | "satisfies_expression"
+    ) {
         n = n.first();
     }
     n
 }
 
 /// A default export has no name, and goes by its file's.
-fn define(x: &mut Reader<'_>, kind: Kind, name: Node<'_>, whole: Node<'_>, body: Node<'_>) -> DefId {
+fn define(
+    x: &mut Reader<'_>,
+    kind: Kind,
+    name: Node<'_>,
+    whole: Node<'_>,
+    body: Node<'_>,
+) -> DefId {
     let is_default = !name.exists() && x.scope() == DefId::FILE && !x.in_code();
     let mut stems = x.path.rsplit('/').filter_map(|name| name.split('.').next());
     let text = match is_default {
-        true => stems.find(|stem| !matches!(*stem, "index" | "")).unwrap_or("default"),
+        true => stems
+            .find(|stem| !matches!(*stem, "index" | ""))
+            .unwrap_or("default"),
         false => name.text().trim_matches(['"', '\'']),
     };
     let def = x.define_as(kind, text, name.or(whole).line(), whole, body);
@@ -45,7 +59,11 @@ pub fn function(x: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, n: Node<'_>
     };
     let body = n.field("body");
     // Of several signatures, the last or the one with the body stands for all.
-    let next = if n.parent().kind() == "export_statement" { n.parent().next().last() } else { n.next() };
+    let next = if n.parent().kind() == "export_statement" {
+        n.parent().next().last()
+    } else {
+        n.next()
+    };
     if !body.exists() && name.exists() && next.field("name").text() == name.text() {
         return ExprId::UNKNOWN;
     }
@@ -88,8 +106,15 @@ pub fn lambda(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
     type_parameters(x, n);
     let comment = Comment::of(x, n);
-    for parameter in n.field("parameters").children().chain(n.fields("parameter")) {
-        let (target, ty) = (parameter.field("pattern").or(parameter), parameter.field("type"));
+    for parameter in n
+        .field("parameters")
+        .children()
+        .chain(n.fields("parameter"))
+    {
+        let (target, ty) = (
+            parameter.field("pattern").or(parameter),
+            parameter.field("type"),
+        );
         let default = parameter.field("value");
         x.children(parameter.child("decorator"));
         if target.kind() == "rest_pattern" {
@@ -106,10 +131,19 @@ fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
             } else {
                 comment.parameter(x, name.text())
             };
-            let declared = x.parameter_of(ty, parameter.kind() != "required_parameter" || default.exists());
+            let declared = x.parameter_of(
+                ty,
+                parameter.kind() != "required_parameter" || default.exists(),
+            );
             let is_untyped = declared == ExprId::UNKNOWN && !parameter.has("type_annotation");
-            let (default, passed) =
-                (x.read(default), if is_untyped { x.passed(name) } else { ExprId::UNKNOWN });
+            let (default, passed) = (
+                x.read(default),
+                if is_untyped {
+                    x.passed(name)
+                } else {
+                    ExprId::UNKNOWN
+                },
+            );
             let value = x.either(passed, default);
             let value = x.or_else(declared, value);
             match target.kind() {
@@ -125,7 +159,11 @@ fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
     let documented = comment.ty(x, "return");
     x.result_of(documented);
     let body = n.field("body");
-    _ = if body.kind() == "statement_block" { x.children(body) } else { x.returns(body) };
+    _ = if body.kind() == "statement_block" {
+        x.children(body)
+    } else {
+        x.returns(body)
+    };
 }
 
 pub fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
@@ -143,10 +181,17 @@ pub fn class(x: &mut Reader<'_>, kind: Kind, name: Node<'_>, n: Node<'_>) -> Exp
             .fields("decorator")
             .chain(n.fields("decorator"))
             .for_each(|decorator| _ = x.read(decorator));
-        for clause in n.child("class_heritage").children().chain([n.child("extends_type_clause")]) {
+        for clause in n
+            .child("class_heritage")
+            .children()
+            .chain([n.child("extends_type_clause")])
+        {
             match clause.kind() {
                 "extends_clause" if clause.has("type_arguments") => {
-                    let base = x.generic(clause.field("value"), clause.field("type_arguments").children());
+                    let base = x.generic(
+                        clause.field("value"),
+                        clause.field("type_arguments").children(),
+                    );
                     x.inherit(base, clause);
                 }
                 "extends_clause" | "implements_clause" | "extends_type_clause" => {
@@ -163,18 +208,25 @@ pub fn class(x: &mut Reader<'_>, kind: Kind, name: Node<'_>, n: Node<'_>) -> Exp
 
 pub fn members(x: &mut Reader<'_>, body: Node<'_>) {
     for member in body.children() {
-        let (name, value) = (member.field("name").or(member.field("property")), member.field("value"));
+        let (name, value) = (
+            member.field("name").or(member.field("property")),
+            member.field("value"),
+        );
         match member.kind() {
             "method_definition"
             | "method_signature"
             | "abstract_method_signature"
             | "call_signature"
             | "construct_signature" => _ = function(x, name, member, member),
-            "public_field_definition" | "field_definition" | "property_signature" if is_function(value) => {
+            "public_field_definition" | "field_definition" | "property_signature"
+                if is_function(value) =>
+            {
                 function(x, name, member, value);
             }
             "public_field_definition" | "field_definition" | "property_signature" => {
-                member.fields("decorator").for_each(|decorator| _ = x.read(decorator));
+                member
+                    .fields("decorator")
+                    .for_each(|decorator| _ = x.read(decorator));
                 let documented = Comment::of(x, member).ty(x, "type");
                 x.variable(Kind::Variable, name, member, member.field("type"), value);
                 x.store(x.scope(), name.text(), documented, ExprId::UNKNOWN);
@@ -190,7 +242,11 @@ pub fn members(x: &mut Reader<'_>, body: Node<'_>) {
 }
 
 pub fn declarator(x: &mut Reader<'_>, n: Node<'_>) {
-    let (name, ty, value) = (n.field("name"), n.field("type"), modules::exported_value(x, n));
+    let (name, ty, value) = (
+        n.field("name"),
+        n.field("type"),
+        modules::exported_value(x, n),
+    );
     let documented = Comment::of(x, n).ty(x, "type");
     let kind = if n.parent_if("lexical_declaration").field("kind").text() == "const" {
         Kind::Constant
@@ -244,8 +300,10 @@ pub fn pattern(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
         }
         "object_pattern" => {
             for entry in target.children() {
-                let member =
-                    x.member_named(value, entry.field("key").or(entry.field("left")).or(entry).text());
+                let member = x.member_named(
+                    value,
+                    entry.field("key").or(entry.field("left")).or(entry).text(),
+                );
                 pattern(x, entry.field("value").or(entry), member);
             }
         }
@@ -265,8 +323,11 @@ pub fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         && (is_function(value) || is_prototype)
         && (!x.in_code() || object.text().ends_with(".prototype"))
     {
-        let owner =
-            if object.field("property").text() == "prototype" { object.field("object") } else { object };
+        let owner = if object.field("property").text() == "prototype" {
+            object.field("object")
+        } else {
+            object
+        };
         let def = x.extension(owner.text());
         return x.within(def, n, |x| {
             let extended = x.read(owner);

@@ -50,26 +50,44 @@ impl<'t> Comment<'t> {
     }
 
     pub fn new(comment: Node<'t>) -> Self {
-        Self(if comment.is_comment() && comment.text().starts_with("/**") { comment.text() } else { "" })
+        Self(
+            if comment.is_comment() && comment.text().starts_with("/**") {
+                comment.text()
+            } else {
+                ""
+            },
+        )
     }
 
     /// The type and the name that follow each `@tag`.
     fn tags(self, tag: &'static str) -> impl Iterator<Item = (&'t str, &'t str)> {
         self.0.split('@').skip(1).filter_map(move |rest| {
-            let rest = rest.strip_prefix(tag)?.trim_start_matches('s').trim_start().strip_prefix('{')?;
+            let rest = rest
+                .strip_prefix(tag)?
+                .trim_start_matches('s')
+                .trim_start()
+                .strip_prefix('{')?;
             let (ty, rest) = rest.split_at(top_level(rest, '}').next()?);
-            let name = rest[1..].trim_start().trim_start_matches('[').split([' ', '\n', '=', ']']).next()?;
+            let name = rest[1..]
+                .trim_start()
+                .trim_start_matches('[')
+                .split([' ', '\n', '=', ']'])
+                .next()?;
             Some((ty, name))
         })
     }
 
     /// The type of the first `@tag`.
     pub fn ty(self, x: &mut Reader<'_>, tag: &'static str) -> ExprId {
-        self.tags(tag).next().map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
+        self.tags(tag)
+            .next()
+            .map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
     }
 
     pub fn parameter(self, x: &mut Reader<'_>, name: &str) -> ExprId {
-        self.tags("param").find(|&(_, tagged)| tagged == name).map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
+        self.tags("param")
+            .find(|&(_, tagged)| tagged == name)
+            .map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
     }
 
     /// Declares each `@template` as a type parameter of the definition that the reader is in.
@@ -77,14 +95,20 @@ impl<'t> Comment<'t> {
         for rest in self.0.split("@template ").skip(1) {
             let line = rest.lines().next().unwrap_or_default();
             for name in line.rsplit('}').take(1).flat_map(|names| names.split(',')) {
-                x.hidden(Form::TypeParam, name.split_whitespace().next().unwrap_or_default());
+                x.hidden(
+                    Form::TypeParam,
+                    name.split_whitespace().next().unwrap_or_default(),
+                );
             }
         }
     }
 
     /// Declares each `@typedef` that imports a type.
     pub fn declare_imports(self, x: &mut Reader<'_>) {
-        for (ty, name) in self.tags("typedef").filter(|(ty, _)| ty.starts_with("import(")) {
+        for (ty, name) in self
+            .tags("typedef")
+            .filter(|(ty, _)| ty.starts_with("import("))
+        {
             let target = named(x, ty);
             x.alias(name, target);
         }
@@ -122,11 +146,18 @@ fn single(x: &mut Reader<'_>, text: &str) -> ExprId {
     if let Some(element) = text.strip_suffix("[]") {
         let element = read(x, element);
         x.builtin(Symbol::SEQUENCE, &[element])
-    } else if let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+    } else if let Some(inner) = text
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'))
+    {
         read(x, inner)
-    } else if let Some((base, arguments)) = text.strip_suffix('>').and_then(|rest| rest.split_once('<')) {
+    } else if let Some((base, arguments)) =
+        text.strip_suffix('>').and_then(|rest| rest.split_once('<'))
+    {
         let base = named(x, base.trim_end_matches('.'));
-        let arguments = split(arguments, ',').map(|argument| read(x, argument)).collect();
+        let arguments = split(arguments, ',')
+            .map(|argument| read(x, argument))
+            .collect();
         x.intern(Expr::Generic { base, arguments })
     } else if text == "this" {
         x.this()
@@ -137,13 +168,22 @@ fn single(x: &mut Reader<'_>, text: &str) -> ExprId {
 }
 
 fn named(x: &mut Reader<'_>, text: &str) -> ExprId {
-    let (mut named, path) = match text.strip_prefix("import(").and_then(|rest| rest.split_once(')')) {
+    let (mut named, path) = match text
+        .strip_prefix("import(")
+        .and_then(|rest| rest.split_once(')'))
+    {
         Some((specifier, path)) => (Some(x.module(specifier.trim_matches(['"', '\'']))), path),
         None => (None, text),
     };
-    let says_nothing =
-        matches!(path, "any" | "unknown" | "null" | "undefined" | "void" | "Object" | "object" | "Function");
-    if says_nothing || !path.chars().all(|letter| letter.is_alphanumeric() || "_$.".contains(letter)) {
+    let says_nothing = matches!(
+        path,
+        "any" | "unknown" | "null" | "undefined" | "void" | "Object" | "object" | "Function"
+    );
+    if says_nothing
+        || !path
+            .chars()
+            .all(|letter| letter.is_alphanumeric() || "_$.".contains(letter))
+    {
         return ExprId::UNKNOWN;
     }
     for segment in path.split('.').filter(|segment| !segment.is_empty()) {

@@ -49,7 +49,10 @@ static RULES: Rules = Rules {
     untyped_parameters: true,
     constructor: Some("constructor"),
     library: &[
-        (Meaning::Transparent, "Readonly Partial Required NonNullable Pick Omit Awaited InstanceType"),
+        (
+            Meaning::Transparent,
+            "Readonly Partial Required NonNullable Pick Omit Awaited InstanceType",
+        ),
         (Meaning::Transparent, "Promise PromiseLike"),
         (Meaning::Map, "Map WeakMap ReadonlyMap Record"),
         (
@@ -57,7 +60,10 @@ static RULES: Rules = Rules {
             "filter slice splice concat sort reverse toSorted forEach some every",
         ),
         (Meaning::Method(Effect::Same), "findIndex bind"),
-        (Meaning::Method(Effect::Stored), "get at pop shift find findLast deref"),
+        (
+            Meaning::Method(Effect::Stored),
+            "get at pop shift find findLast deref",
+        ),
         (Meaning::Method(Effect::Lend), "then"),
         (Meaning::Method(Effect::Keys), "keys"),
         (Meaning::Method(Effect::Values), "values"),
@@ -65,8 +71,14 @@ static RULES: Rules = Rules {
         (Meaning::Method(Effect::Map), "map"),
         (Meaning::Method(Effect::FlatMap), "flatMap"),
         (Meaning::Method(Effect::Flatten), "flat"),
-        (Meaning::Method(Effect::Opaque), "join split trim replace toString toLowerCase toUpperCase"),
-        (Meaning::Function(Effect::Same), "assign freeze create resolve"),
+        (
+            Meaning::Method(Effect::Opaque),
+            "join split trim replace toString toLowerCase toUpperCase",
+        ),
+        (
+            Meaning::Function(Effect::Same),
+            "assign freeze create resolve",
+        ),
         (Meaning::Function(Effect::Items), "from"),
         (Meaning::Function(Effect::Values), "values"),
         (Meaning::Function(Effect::Pairs), "entries"),
@@ -78,7 +90,8 @@ static RULES: Rules = Rules {
 fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     match n.kind() {
         "program" => x.reaching(Reach::Inside, |x| {
-            n.all_children().for_each(|comment| Comment::new(comment).declare_imports(x));
+            n.all_children()
+                .for_each(|comment| Comment::new(comment).declare_imports(x));
             x.children(n);
         }),
         "identifier" if n.text() == "exports" && !x.is_local("exports") => return x.own_module(),
@@ -97,12 +110,16 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "new_expression" => {
             let (class, types) = (n.field("constructor"), n.field("type_arguments"));
             let made = x.call(class, n.field("arguments").children());
-            let Expr::Call { callee: base, .. } = *x.expr(made) else { return made };
+            let Expr::Call { callee: base, .. } = *x.expr(made) else {
+                return made;
+            };
             let arguments = x.types(types.children());
             let declared = x.intern(Expr::Generic { base, arguments });
             return x.either(declared, made);
         }
-        "decorator" if n.first().kind() != "call_expression" => _ = x.call(n.first(), [].into_iter()),
+        "decorator" if n.first().kind() != "call_expression" => {
+            _ = x.call(n.first(), [].into_iter())
+        }
         "jsx_opening_element" | "jsx_self_closing_element" => {
             let name = n.field("name");
             if name.kind() != "identifier" || name.text().starts_with(char::is_uppercase) {
@@ -119,7 +136,10 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "object" => return objects::object(x, n),
         "parenthesized_expression" => {
             let cast = Comment::cast(n).ty(x, "type");
-            let value = match (n.first().kind() == "object").then(|| x.expected_of(n)).flatten() {
+            let value = match (n.first().kind() == "object")
+                .then(|| x.expected_of(n))
+                .flatten()
+            {
                 Some(expected) => x.read_as(expected, n.first()),
                 None => x.last_child(n),
             };
@@ -131,7 +151,11 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "as_expression" | "satisfies_expression" => {
             let ty = x.ty(n.nth(1));
             let value = x.read_as(ty, n.first());
-            return if n.has("as") { x.or_else(ty, value) } else { x.or_else(value, ty) };
+            return if n.has("as") {
+                x.or_else(ty, value)
+            } else {
+                x.or_else(value, ty)
+            };
         }
         "type_assertion" => {
             x.read(n.last());
@@ -157,12 +181,18 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "statement_block" if n.children().any(defines_function) => {
             // Definitions belong to a function, so a block that has some of its own is read as one.
             let callee = x.lambda(n, |x| _ = x.children(n));
-            let returned = x.intern(Expr::Call { callee, arguments: [].into() });
+            let returned = x.intern(Expr::Call {
+                callee,
+                arguments: [].into(),
+            });
             x.returns_value(returned);
         }
         "statement_block" | "for_statement" | "switch_body" => _ = x.block(|x| x.children(n)),
         "for_in_statement" => x.block(|x| {
-            let item = x.part_of(n.field("right"), if n.has("of") { Part::Item } else { Part::Key });
+            let item = x.part_of(
+                n.field("right"),
+                if n.has("of") { Part::Item } else { Part::Key },
+            );
             pattern(x, n.field("left"), item);
             x.read(n.field("body"));
         }),
@@ -194,7 +224,9 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
 
 fn defines_function(statement: Node<'_>) -> bool {
     statement.kind() == "lexical_declaration"
-        && statement.children().any(|one| is_function(one.field("value")))
+        && statement
+            .children()
+            .any(|one| is_function(one.field("value")))
 }
 
 fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
@@ -207,13 +239,18 @@ fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         | "optional_type" => x.ty(n.first()),
         "generic_type" if n.field("name").text() == "ReturnType" => {
             let callee = x.ty(n.field("type_arguments").first());
-            x.intern(Expr::Call { callee, arguments: [].into() })
+            x.intern(Expr::Call {
+                callee,
+                arguments: [].into(),
+            })
         }
         "generic_type" => x.generic(n.field("name"), n.field("type_arguments").children()),
         "union_type" | "intersection_type" => x.any_of(n.children()),
         "array_type" => x.array_of(n.first()),
         "tuple_type" => x.tuple(n.children()),
-        "predefined_type" if matches!(n.text(), "string" | "number" | "boolean") => x.literal(n.text()),
+        "predefined_type" if matches!(n.text(), "string" | "number" | "boolean") => {
+            x.literal(n.text())
+        }
         "function_type" | "constructor_type" => lambda(x, n),
         "type_query" => {
             let named = x.read(n.first());
@@ -232,7 +269,12 @@ fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         "type_alias_declaration" => {
             let (value, name) = (n.field("value"), n.field("name"));
             let is_record = value.kind() == "object_type";
-            let def = x.define(Kind::Type, name, n, if is_record { value } else { n.absent() });
+            let def = x.define(
+                Kind::Type,
+                name,
+                n,
+                if is_record { value } else { n.absent() },
+            );
             x.def(def).is_abstract = true;
             x.def(def).value = x.within(def, n, |x| {
                 declarations::type_parameters(x, n);
@@ -256,7 +298,9 @@ fn subscript(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let member = match key.kind() {
         _ if object == ExprId::UNKNOWN => return stored,
         "string" => x.member_named(object, key.first().text()),
-        "identifier" if !x.is_local(key.text()) => x.member_named(object, &format!("[{}]", key.text())),
+        "identifier" if !x.is_local(key.text()) => {
+            x.member_named(object, &format!("[{}]", key.text()))
+        }
         _ => return stored,
     };
     x.or_else(member, stored)
@@ -283,7 +327,10 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         }
         _ => {
             let result = x.call(callee, arguments.children());
-            if x.in_condition(n) && arguments.first().kind() == "identifier" && !x.path.ends_with("js") {
+            if x.in_condition(n)
+                && arguments.first().kind() == "identifier"
+                && !x.path.ends_with("js")
+            {
                 let tested = x.part(result, Part::Tested);
                 x.type_test(n, arguments.first(), tested);
             }

@@ -58,7 +58,11 @@ pub fn export(x: &mut Reader<'_>, n: Node<'_>) {
     } else if clause.exists() {
         for specifier in clause.children() {
             let local = x.lookup(specifier.field("name").text());
-            export_as(x, specifier.field("alias").or(specifier.field("name")).text(), local);
+            export_as(
+                x,
+                specifier.field("alias").or(specifier.field("name")).text(),
+                local,
+            );
         }
     } else {
         export_default(x, n, n.last());
@@ -73,11 +77,15 @@ fn export_default(x: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> ExprI
     let exported = match bare(value) {
         literal if literal.kind() == "object" => {
             let module = x.own_module();
-            x.reaching(Reach::Outside, |x| entries(x, literal, module, ExprId::UNKNOWN));
+            x.reaching(Reach::Outside, |x| {
+                entries(x, literal, module, ExprId::UNKNOWN)
+            });
             return ExprId::UNKNOWN;
         }
         defined if is_function(defined) => function(x, defined.field("name"), whole, defined),
-        defined if defined.kind() == "class" => class(x, Kind::Class, defined.field("name"), defined),
+        defined if defined.kind() == "class" => {
+            class(x, Kind::Class, defined.field("name"), defined)
+        }
         _ => x.read(value),
     };
     export_as(x, "default", exported);
@@ -91,7 +99,8 @@ fn is_exports(n: Node<'_>) -> bool {
 /// The value of a declarator. In `var app = module.exports = {}` the variable is what the module stands for.
 pub fn exported_value<'t>(x: &mut Reader<'_>, declarator: Node<'t>) -> Node<'t> {
     let mut value = declarator.field("value");
-    while value.kind() == "assignment_expression" && is_exports(value.field("left")) && !x.in_code() {
+    while value.kind() == "assignment_expression" && is_exports(value.field("left")) && !x.in_code()
+    {
         let variable = x.lookup(declarator.field("name").text());
         export_as(x, "default", variable);
         value = value.field("right");
@@ -111,19 +120,27 @@ pub fn assign_export(x: &mut Reader<'_>, n: Node<'_>) -> Option<ExprId> {
         None
     } else if is_function(value) {
         // `exports.walk = function walk` can call itself by that name.
-        let reach = if value.field("name").text() == name.text() { Reach::Anywhere } else { Reach::Outside };
+        let reach = if value.field("name").text() == name.text() {
+            Reach::Anywhere
+        } else {
+            Reach::Outside
+        };
         Some(x.reaching(reach, |x| function(x, name, n, value)))
     } else if value.kind() == "class" {
         Some(x.reaching(Reach::Anywhere, |x| class(x, Kind::Class, name, value)))
-    } else if matches!(value.kind(), "identifier" | "member_expression" | "assignment_expression")
-        || is_require(value)
+    } else if matches!(
+        value.kind(),
+        "identifier" | "member_expression" | "assignment_expression"
+    ) || is_require(value)
     {
         let value = x.read(value);
         export_as(x, name.text(), value);
         Some(value)
     } else {
         if value.text() != "void 0" {
-            x.reaching(Reach::Outside, |x| x.variable(Kind::Variable, name, n, n.absent(), value));
+            x.reaching(Reach::Outside, |x| {
+                x.variable(Kind::Variable, name, n, n.absent(), value)
+            });
         }
         Some(ExprId::UNKNOWN)
     }
@@ -142,7 +159,11 @@ pub fn required(x: &mut Reader<'_>, n: Node<'_>) -> Option<ExprId> {
 /// Reads `const name = require(...)` as the import that it is, and says whether it was one.
 pub fn declare_required(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>) -> bool {
     let call = value.field("object").or(value);
-    if !is_require(if call.kind() == "await_expression" { call.first() } else { call }) {
+    if !is_require(if call.kind() == "await_expression" {
+        call.first()
+    } else {
+        call
+    }) {
         return false;
     }
     let module = x.read(value);
@@ -150,7 +171,12 @@ pub fn declare_required(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>) -> 
         x.alias(name.text(), module);
     }
     for entry in name.children() {
-        import_member(x, module, entry.field("key").or(entry).text(), entry.field("value").or(entry));
+        import_member(
+            x,
+            module,
+            entry.field("key").or(entry).text(),
+            entry.field("value").or(entry),
+        );
     }
     true
 }

@@ -8,8 +8,9 @@ use crate::index::syntax::Node;
 
 /// Whether a value is an object literal with functions in it, which are then its members.
 pub fn has_methods(value: Node<'_>) -> bool {
-    let is_method =
-        |entry: Node<'_>| is_function(entry.field("value").or(entry)) || has_methods(entry.field("value"));
+    let is_method = |entry: Node<'_>| {
+        is_function(entry.field("value").or(entry)) || has_methods(entry.field("value"))
+    };
     value.kind() == "object" && value.children().any(is_method)
 }
 
@@ -41,7 +42,10 @@ fn entry_type(x: &mut Reader<'_>, ty: ExprId, key: Node<'_>) -> ExprId {
 /// Makes the entries of `this`, a literal of the type `ty`, members of the definition that the reader is in.
 pub fn entries(x: &mut Reader<'_>, literal: Node<'_>, this: ExprId, ty: ExprId) {
     for entry in literal.children() {
-        let (key, value) = (entry.field("key").or(entry.field("name")), bare(entry.field("value")));
+        let (key, value) = (
+            entry.field("key").or(entry.field("name")),
+            bare(entry.field("value")),
+        );
         match entry.kind() {
             _ if is_function(value.or(entry)) => x.block(|x| {
                 if value.kind() != "arrow_function" {
@@ -67,7 +71,10 @@ pub fn entries(x: &mut Reader<'_>, literal: Node<'_>, this: ExprId, ty: ExprId) 
 /// Reads an object literal that no name is given to.
 pub fn object(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
     let def = x.hidden(Form::Variable, "");
-    let ty = has_methods(n).then(|| x.expected_of(n)).flatten().unwrap_or(ExprId::UNKNOWN);
+    let ty = has_methods(n)
+        .then(|| x.expected_of(n))
+        .flatten()
+        .unwrap_or(ExprId::UNKNOWN);
     for entry in n.children() {
         let key = entry.field("key").or(entry.field("name")).or(entry);
         let expected = entry_type(x, ty, key);

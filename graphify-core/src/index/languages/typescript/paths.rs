@@ -28,8 +28,15 @@ const ENDINGS: [&str; 16] = [
 /// The package that a specifier such as `@scope/name/sub` names; empty for a path.
 pub fn package_of(specifier: &str) -> &str {
     let segments = if specifier.starts_with('@') { 2 } else { 1 };
-    let end = specifier.match_indices('/').nth(segments - 1).map_or(specifier.len(), |(end, _)| end);
-    if specifier.starts_with(['.', '/']) { "" } else { &specifier[..end] }
+    let end = specifier
+        .match_indices('/')
+        .nth(segments - 1)
+        .map_or(specifier.len(), |(end, _)| end);
+    if specifier.starts_with(['.', '/']) {
+        ""
+    } else {
+        &specifier[..end]
+    }
 }
 
 pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
@@ -39,12 +46,21 @@ pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Targe
             return layout.first_file(&format!("{path}/index"), &ENDINGS);
         }
         // TypeScript sources are imported by the name of the file they compile to.
-        let stem = [".js", ".jsx", ".mjs", ".cjs"].iter().find_map(|ending| path.strip_suffix(ending));
-        layout.first_file(&path, &ENDINGS).or_else(|| layout.first_file(stem?, &ENDINGS))
+        let stem = [".js", ".jsx", ".mjs", ".cjs"]
+            .iter()
+            .find_map(|ending| path.strip_suffix(ending));
+        layout
+            .first_file(&path, &ENDINGS)
+            .or_else(|| layout.first_file(stem?, &ENDINGS))
     };
     let entry = |package: &str| {
-        let manifest = layout.first_file(package, &["/package.json"]).and_then(|file| layout.manifest(file));
-        let mut entries = manifest.iter().flat_map(|(_, manifest)| &manifest.entries).map(String::as_str);
+        let manifest = layout
+            .first_file(package, &["/package.json"])
+            .and_then(|file| layout.manifest(file));
+        let mut entries = manifest
+            .iter()
+            .flat_map(|(_, manifest)| &manifest.entries)
+            .map(String::as_str);
         entries
             .find_map(|entry| file(package, entry))
             .or_else(|| file(package, "src"))
@@ -56,9 +72,14 @@ pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Targe
     }
     let configurations = configurations(layout, folder, specifier.starts_with('#'));
     // A configuration without a base folder has that of the one it extends.
-    let inherited = configurations.iter().find_map(|(folder, own)| join(folder, own.alias_base.as_ref()?));
+    let inherited = configurations
+        .iter()
+        .find_map(|(folder, own)| join(folder, own.alias_base.as_ref()?));
     let aliased = configurations.iter().find_map(|&(folder, own)| {
-        let base = inherited.as_deref().filter(|_| own.ecosystem == Ecosystem::Compiler).unwrap_or(folder);
+        let base = inherited
+            .as_deref()
+            .filter(|_| own.ecosystem == Ecosystem::Compiler)
+            .unwrap_or(folder);
         own.aliased(specifier).find_map(|path| file(base, &path))
     });
     aliased.or_else(|| {
@@ -79,20 +100,28 @@ fn configurations<'a>(
 ) -> Vec<(&'a str, &'a Manifest)> {
     let names = ["/tsconfig.json", "/tsconfig.app.json", "/jsconfig.json"];
     let configs = |folder| names.map(|name| layout.first_file(folder, &[name]));
-    let nearest = Layout::ancestors(folder).map(configs).find(|found| found.iter().any(Option::is_some));
+    let nearest = Layout::ancestors(folder)
+        .map(configs)
+        .find(|found| found.iter().any(Option::is_some));
     let mut pending: Vec<_> = nearest.into_iter().flatten().flatten().rev().collect();
     if of_package_too {
         pending.extend(
-            Layout::ancestors(folder).find_map(|folder| layout.first_file(folder, &["/package.json"])),
+            Layout::ancestors(folder)
+                .find_map(|folder| layout.first_file(folder, &["/package.json"])),
         );
     }
     let mut chain = Vec::new();
     while chain.len() < MAX_CHAIN
         && let Some(config) = pending.pop()
     {
-        let Some((folder, manifest)) = layout.manifest(config) else { continue };
+        let Some((folder, manifest)) = layout.manifest(config) else {
+            continue;
+        };
         chain.push((folder, manifest));
-        let extended = manifest.extends.iter().filter_map(|path| join(folder, path));
+        let extended = manifest
+            .extends
+            .iter()
+            .filter_map(|path| join(folder, path));
         pending.extend(extended.filter_map(|path| layout.first_file(&path, &["", ".json"])));
     }
     chain

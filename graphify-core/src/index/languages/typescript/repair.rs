@@ -17,7 +17,8 @@ fn without_unknown_words(source: &str) -> Option<String> {
             && next.bytes().all(is_word)
             && (next == "out" || matches!(after, "," | ">" | "=" | "extends"));
         if is_variance || (before, word, next) == ("export", "type", "*") {
-            text.get_or_insert_with(|| Blanked::new(source)).blank(window[0].start, window[0].end());
+            text.get_or_insert_with(|| Blanked::new(source))
+                .blank(window[0].start, window[0].end());
         } else {
             before = word;
         }
@@ -27,15 +28,16 @@ fn without_unknown_words(source: &str) -> Option<String> {
 
 /// Without semicolons, the grammar takes a line that starts a generic call signature for type arguments.
 fn end_signatures(source: &str) -> Option<String> {
-    let (mut repaired, mut may_end, mut is_changed) = (String::with_capacity(source.len()), false, false);
+    let (mut repaired, mut may_end, mut is_changed) =
+        (String::with_capacity(source.len()), false, false);
     for line in source.split_inclusive('\n') {
         let code = line.trim();
         let is_signature = may_end && code.starts_with('<') && (code.contains(">(") || code == "<");
         is_changed |= is_signature;
         repaired.extend([if is_signature { ";" } else { "" }, line]);
         if !code.is_empty() && !code.starts_with(['/', '*']) {
-            may_end =
-                !code.ends_with(['{', '(', '<', ';', ',', '=', ':', '|', '&', '?']) && !code.ends_with("=>");
+            may_end = !code.ends_with(['{', '(', '<', ';', ',', '=', ':', '|', '&', '?'])
+                && !code.ends_with("=>");
         }
     }
     is_changed.then_some(repaired)
