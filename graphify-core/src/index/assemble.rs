@@ -1,10 +1,10 @@
-//! Makes a graph of the files' cards and the links between them.
+//! Makes a graph of the files' definitions and the links between them.
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::SourceFile;
-use super::facts::{Card, Def, Form};
+use super::facts::{Def, DefKind, NodeInfo};
 use super::link::{DefRef, End, link};
 use super::manifest::Ecosystem;
 use super::symbol::Symbol;
@@ -66,16 +66,16 @@ pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
         .iter()
         .map(|(relation, context)| Relation::of(relation, context))
         .collect();
-    let cards = files
+    let node_count = files
         .iter()
         .flat_map(|file| &file.facts.defs)
-        .filter(|def| def.card.is_some())
+        .filter(|def| def.info.is_some())
         .count();
-    builder.ids.reserve(cards);
+    builder.ids.reserve(node_count);
     builder
         .graph
         .inner
-        .reserve_exact_nodes(cards + ROOM_FOR_PACKAGES);
+        .reserve_exact_nodes(node_count + ROOM_FOR_PACKAGES);
     for (file, index) in files.iter_mut().zip(0..) {
         let (family, place, is_test) =
             (file.rules().family, Symbol::of(&file.path), file.is_test());
@@ -83,13 +83,13 @@ pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
         let is_shown = manifest
             .is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler);
         let add = |def: Def| {
-            let card = def
-                .card
-                .filter(|_| def.form != Form::Extension && is_shown)?;
+            let info = def
+                .info
+                .filter(|_| def.kind != DefKind::Extension && is_shown)?;
             let calls = unresolved.get(&(family, def.name)).copied().unwrap_or(0);
             Some(builder.add_node(
-                place.child(Symbol::of(&card.qualified_name)),
-                node(*card, FileId(index), is_test, calls),
+                place.child(Symbol::of(&info.qualified_name)),
+                node(*info, FileId(index), is_test, calls),
             ))
         };
         let places = std::mem::take(&mut file.facts.defs)
@@ -112,25 +112,25 @@ pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
 
 /// A prototype is no node once its definition is known, and lends that its documentation.
 fn merge_prototypes(files: &mut [SourceFile], pairs: &[(DefRef, DefRef)]) {
-    fn card(files: &mut [SourceFile], def: DefRef) -> &mut Option<Box<Card>> {
-        &mut files[def.file as usize].facts.defs[def.id.0 as usize].card
+    fn info(files: &mut [SourceFile], def: DefRef) -> &mut Option<Box<NodeInfo>> {
+        &mut files[def.file.0 as usize].facts.defs[def.id.0 as usize].info
     }
 
     for &(prototype, definition) in pairs {
-        let lent = card(files, prototype)
+        let lent = info(files, prototype)
             .as_ref()
-            .map(|card| (card.doc.clone(), card.keywords.clone()));
-        if let Some((card, lent)) = card(files, definition)
+            .map(|info| (info.doc.clone(), info.keywords.clone()));
+        if let Some((info, lent)) = info(files, definition)
             .as_mut()
-            .filter(|card| card.doc.is_empty())
+            .filter(|info| info.doc.is_empty())
             .zip(lent)
         {
-            (card.doc, card.keywords) = lent;
+            (info.doc, info.keywords) = lent;
         }
     }
     pairs
         .iter()
-        .for_each(|&(prototype, _)| *card(files, prototype) = None);
+        .for_each(|&(prototype, _)| *info(files, prototype) = None);
 }
 
 /// A link that no longer borrows from the facts.
@@ -147,18 +147,18 @@ enum To {
     Package(u32),
 }
 
-fn node(card: Card, file: FileId, is_test_file: bool, unresolved_calls: u32) -> Node {
+fn node(info: NodeInfo, file: FileId, is_test_file: bool, unresolved_calls: u32) -> Node {
     Node {
-        qualified_name: card.qualified_name,
-        name_start: card.name_start,
+        qualified_name: info.qualified_name,
+        name_start: info.name_start,
         file: Some(file),
-        lines: card.lines,
-        signature: card.signature,
-        doc: card.doc,
-        keywords: card.keywords,
+        lines: info.lines,
+        signature: info.signature,
+        doc: info.doc,
+        keywords: info.keywords,
         unresolved_calls,
-        is_test: card.is_test || is_test_file,
-        ..Node::new(card.kind, "")
+        is_test: info.is_test || is_test_file,
+        ..Node::new(info.kind, "")
     }
 }
 
@@ -188,7 +188,10 @@ impl<'a> Builder<'a> {
     }
 
     fn place(&self, def: DefRef) -> Option<NodeId> {
-        *self.places.get(def.file as usize)?.get(def.id.0 as usize)?
+        *self
+            .places
+            .get(def.file.0 as usize)?
+            .get(def.id.0 as usize)?
     }
 
     fn package(&mut self, name: &'a str) -> NodeId {
@@ -223,9 +226,10 @@ impl<'a> Builder<'a> {
     fn add_manifests(&mut self, files: &'a [SourceFile]) {
         let mut dependents = Vec::new();
         for (source, index) in files.iter().zip(0..) {
-            let (Some(manifest), Some(mut owner)) =
-                (&source.facts.manifest, self.place(DefRef::file(index)))
-            else {
+            let (Some(manifest), Some(mut owner)) = (
+                &source.facts.manifest,
+                self.place(DefRef::file(FileId(index))),
+            ) else {
                 continue;
             };
             let file = FileId(index);

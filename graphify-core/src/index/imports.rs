@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::SourceFile;
-use super::facts::{Expr, ExprId, Facts, Form, Role};
+use super::facts::{DefKind, Expr, ExprId, Facts, Role};
 use super::symbol::Symbol;
 
 /// Each name that a file imports, with a hash of where it comes from.
@@ -21,7 +21,7 @@ impl Imports {
         let imports = facts
             .defs
             .iter()
-            .filter(|def| def.form == Form::Alias || is_required(def.value));
+            .filter(|def| def.kind == DefKind::Alias || is_required(def.value));
         Self(imports.map(|def| (def.name, source(def.value))).collect())
     }
 

@@ -6,6 +6,7 @@ use super::facts::ExprId;
 use super::link::{Layout, Target};
 use super::reader::Reader;
 use super::syntax::{Grammar, Node};
+use crate::graph::FileId;
 
 pub struct Language {
     pub extensions: &'static [&'static str],
@@ -18,47 +19,23 @@ pub struct Language {
 /// How names resolve. Languages that share their rules can call each other.
 pub struct Rules {
     pub family: &'static str,
-    /// Maps an import specifier, written in the file with the given index, to what it names.
-    pub find_module: fn(&Layout<'_>, u32, &str) -> Option<Target>,
+    /// Maps an import specifier, written in the given file, to what it names.
+    pub find_module: fn(&Layout<'_>, FileId, &str) -> Option<Target>,
     /// Modules that every file can name without importing them.
     pub global_modules: fn(&Layout<'_>) -> Vec<(String, Target)>,
     pub file_scope: FileScope,
-    /// A bare name in a method may be a member of its class.
-    pub implicit_self: bool,
-    /// A bare name in a class body, outside its methods, may be a member of that class.
-    pub class_body_scope: bool,
-    /// A loop over a map yields its keys rather than its pairs.
-    pub iterates_keys: bool,
-    /// Types of one name in one namespace are one type.
-    pub open_types: bool,
-    /// Functions of one name are told apart by their arguments.
-    pub overloads: bool,
-    /// A field and a method may have the same name.
-    pub separate_members: bool,
-    /// A type implements an interface by having its methods.
-    pub structural_interfaces: bool,
-    /// A function that no scope defines may be another file's global.
-    pub ambient_globals: bool,
-    /// Every argument is counted, so a method that takes another number is not the one meant.
-    pub strict_arity: bool,
-    /// A value may be of several unrelated types, and a call on it reaches the method of each.
-    pub union_types: bool,
-    /// A parameter without a type may have the one that its callers agree on.
-    pub untyped_parameters: bool,
-    /// A mixin may call what only the classes that include it have.
-    pub mixins: bool,
-    /// A file's globals can also be named as members of its module.
-    pub globals_are_members: bool,
-    /// Extensions implement traits, whose methods yield to a type's own and must be in scope.
-    pub traits: bool,
+    pub member_scope: MemberScope,
+    pub member_names: MemberNames,
+    pub overloading: Overloading,
+    pub subtyping: Subtyping,
+    pub type_bodies: TypeBodies,
+    pub globals: Globals,
+    pub typing: Typing,
+    pub map_items: MapItems,
     /// Rewrites valid source that the grammar fails on, keeping its lines.
     pub repair: fn(&str) -> Option<String>,
     /// Rewrites source before it is parsed, keeping its lines, where the grammar may go wrong without failing.
     pub prepare: fn(&str) -> Option<String>,
-    /// A bare call that no scope defines may be of a mixin's host, or of a file that the caller's caller loads.
-    pub unseen_scopes: bool,
-    /// The labels of a function's arguments are a part of its name.
-    pub labelled_arguments: bool,
     /// The name of a constructor, where it has one and is inherited.
     pub constructor: Option<&'static str>,
     /// What the standard library's names mean, as lists separated by spaces.
@@ -76,30 +53,119 @@ pub enum FileScope {
     Global,
 }
 
+/// Where a bare name can mean a member of the class around it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MemberScope {
+    /// Nowhere: a member is always reached through a receiver, as in `this.save()`.
+    Qualified,
+    /// In the class's body, but not in its methods.
+    ClassBody,
+    /// In its methods too, where `save()` means `this.save()`.
+    ImplicitSelf,
+}
+
+/// Whether a field and a method of one type can have the same name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MemberNames {
+    /// They cannot, so `x.run()` may call a function that the field `run` holds.
+    Shared,
+    /// They can: `x.size` is the field and `x.size()` is the method.
+    Separate,
+}
+
+/// How functions of one name are told apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overloading {
+    /// They are not.
+    None,
+    /// By the types of the arguments. A call may give fewer than a definition seems to need.
+    ByType,
+    /// By the types and the number of the arguments. If no number fits, a library's method is meant.
+    ByTypeAndCount,
+    /// By the labels of the arguments, and then by their types.
+    ByLabel,
+    /// As `ByTypeAndCount`, but only among the traits that one type implements. The first supertype
+    /// that has the name ends the search.
+    ByTrait,
+}
+
+impl Overloading {
+    /// Whether a function that takes another number of arguments cannot be the one meant.
+    pub fn counts_arguments(self) -> bool {
+        matches!(self, Self::ByTypeAndCount | Self::ByTrait)
+    }
+}
+
+/// How a type comes by the methods of another.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subtyping {
+    /// By naming it as a supertype.
+    Nominal,
+    /// By embedding it. A type implements an interface by having its methods.
+    Structural,
+    /// Through extensions that implement traits, whose methods yield to the type's own and must be
+    /// in scope.
+    Traits,
+    /// By including it. A mixin may call what only the classes that include it have.
+    Mixins,
+}
+
+/// Whether a type can be written in several places.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TypeBodies {
+    Closed,
+    /// Types of one name in one namespace are one type, as partial or reopened classes are.
+    Open,
+}
+
+/// What a bare name may mean when no scope defines it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Globals {
+    /// Something from outside the project.
+    Declared,
+    /// As `Declared`, and a file's globals can also be named as members of its module.
+    ModuleMembers,
+    /// In a file that imports nothing, a function of another such script.
+    InScripts,
+    /// Any function that happens to be loaded when the call runs.
+    Dynamic,
+}
+
+/// Where types come from, besides declarations and initial values.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Typing {
+    /// Nowhere else.
+    Declared,
+    /// A parameter without a type has the one that its callers agree on.
+    FromCallers,
+    /// As `FromCallers`, and a value may be of several unrelated types. A call on it reaches the
+    /// method of each.
+    Unions,
+}
+
+/// What a loop over a map yields.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MapItems {
+    Pairs,
+    Keys,
+}
+
 impl Rules {
     pub const PLAIN: Self = Self {
         family: "",
         find_module: |_, _, _| None,
         global_modules: |_| Vec::new(),
         file_scope: FileScope::Module,
-        implicit_self: false,
-        class_body_scope: false,
-        iterates_keys: false,
-        open_types: false,
-        overloads: false,
-        separate_members: false,
-        structural_interfaces: false,
-        ambient_globals: false,
-        strict_arity: false,
-        union_types: false,
-        untyped_parameters: false,
-        mixins: false,
-        globals_are_members: false,
-        traits: false,
+        member_scope: MemberScope::Qualified,
+        member_names: MemberNames::Shared,
+        overloading: Overloading::None,
+        subtyping: Subtyping::Nominal,
+        type_bodies: TypeBodies::Closed,
+        globals: Globals::Declared,
+        typing: Typing::Declared,
+        map_items: MapItems::Pairs,
         repair: |_| None,
         prepare: |_| None,
-        unseen_scopes: false,
-        labelled_arguments: false,
         constructor: None,
         library: &[],
     };

@@ -2,12 +2,12 @@
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::facts::{Card, Def, DefId, Expr, ExprId, Facts, Form, Reference, Role};
+use super::facts::{Def, DefId, DefKind, Expr, ExprId, Facts, NodeInfo, Reference, Role};
 use super::language::Rules;
 use super::link::{Layout, Target, folder_of, join};
 use super::reader::{Doc, one_line};
 use super::symbol::Symbol;
-use crate::graph::{Kind, Lines};
+use crate::graph::{FileId, Kind, Lines};
 
 pub static RULES: Rules = Rules {
     family: "markdown",
@@ -99,8 +99,8 @@ impl Outline {
             .map_or(DefId::FILE, |&(_, section)| section)
     }
 
-    fn card(&mut self, section: DefId) -> impl Iterator<Item = &mut Box<Card>> {
-        self.facts.defs[section.0 as usize].card.iter_mut()
+    fn info(&mut self, section: DefId) -> impl Iterator<Item = &mut Box<NodeInfo>> {
+        self.facts.defs[section.0 as usize].info.iter_mut()
     }
 
     fn say(&mut self, text: &str) {
@@ -123,10 +123,10 @@ impl Outline {
     /// Ends the sections that a heading of `level` ends.
     fn close(&mut self, level: HeadingLevel, last_line: u32) {
         let doc = Doc::new([&*std::mem::take(&mut self.text)]);
-        self.card(self.current()).for_each(|card| doc.fill(card));
+        self.info(self.current()).for_each(|info| doc.fill(info));
         while let Some((_, section)) = self.open.pop_if(|(open, _)| *open >= level) {
-            self.card(section)
-                .for_each(|card| card.lines.last = last_line);
+            self.info(section)
+                .for_each(|info| info.lines.last = last_line);
         }
     }
 
@@ -135,8 +135,8 @@ impl Outline {
         if title.is_empty() {
             return;
         }
-        let mut section = Def::new(Symbol::ANONYMOUS, Form::Variable, self.current());
-        section.card = Some(Card::new(
+        let mut section = Def::new(Symbol::ANONYMOUS, DefKind::Variable, self.current());
+        section.info = Some(NodeInfo::new(
             Kind::Section,
             "",
             &title,
@@ -160,7 +160,7 @@ impl Outline {
     }
 }
 
-fn find_module(layout: &Layout<'_>, document: u32, link: &str) -> Option<Target> {
+fn find_module(layout: &Layout<'_>, document: FileId, link: &str) -> Option<Target> {
     let beside = (!link.starts_with('/')).then(|| folder_of(layout.path(document)));
     let paths = beside
         .into_iter()

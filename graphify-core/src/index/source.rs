@@ -63,8 +63,8 @@ impl SourceFile {
     pub fn from_bytes(path: &str, bytes: &[u8]) -> Self {
         let (content, usual_path) = (Content::File(Digest::of(bytes)), usual_path(path, bytes));
         let mut facts = parse(usual_path.as_deref().unwrap_or(path), bytes);
-        if let Some(card) = facts.defs.first_mut().and_then(|file| file.card.as_mut()) {
-            card.qualified_name = name_of(path).into();
+        if let Some(info) = facts.defs.first_mut().and_then(|file| file.info.as_mut()) {
+            info.qualified_name = name_of(path).into();
         }
         Self {
             path: path.into(),
@@ -90,7 +90,7 @@ impl SourceFile {
             (
                 parent,
                 def.name,
-                def.card.as_ref().map(|card| card.qualified_name.clone()),
+                def.info.as_ref().map(|info| info.qualified_name.clone()),
             )
         };
         let defs = &mut self.facts.defs;

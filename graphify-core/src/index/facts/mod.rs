@@ -27,12 +27,12 @@ pub struct Facts {
     pub problem: Option<Problem>,
     /// Whether a build constraint leaves the file out of an ordinary build.
     pub is_conditional: bool,
-    pub exclusions: Vec<Exclusion>,
+    pub inactive: Vec<Inactive>,
 }
 
-/// What an ordinary build leaves out of a file. Its rivals win.
+/// What an ordinary build leaves out of a file. An active definition of the same name wins.
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Exclusion {
+pub enum Inactive {
     Defs(Range<u32>),
     /// These definitions, if the macro that they are given to is one that excludes.
     Within(Range<u32>, Symbol),
@@ -42,12 +42,12 @@ pub enum Exclusion {
 
 /// From where a module's member can be named.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Reach {
-    Anywhere,
+pub enum Visibility {
+    Everywhere,
     /// It is not exported, or is a method that takes no receiver but `self`.
-    Inside,
+    Internal,
     /// It is exported, but is no name in the module itself.
-    Outside,
+    ExportOnly,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -64,11 +64,11 @@ impl ExprId {
     pub const UNKNOWN: Self = Self(0);
 }
 
-/// Anything that a name can stand for. Only those with a card become nodes.
+/// Anything that a name can stand for. Only those with `info` become nodes.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Def {
     pub name: Symbol,
-    pub form: Form,
+    pub kind: DefKind,
     pub parent: DefId,
     /// What a variable holds, a function returns, an alias means or an extension extends.
     pub value: ExprId,
@@ -87,13 +87,13 @@ pub struct Def {
     pub is_prototype: bool,
     /// Its receiver may also be given as a first argument, which its operands do not list.
     pub takes_receiver: bool,
-    pub reach: Reach,
-    pub card: Option<Box<Card>>,
+    pub visibility: Visibility,
+    pub info: Option<Box<NodeInfo>>,
 }
 
 /// How a definition behaves in name resolution.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Form {
+pub enum DefKind {
     /// A file, or a module written inside one.
     Module,
     /// A scope that any file can add to.
@@ -122,7 +122,7 @@ pub enum Form {
 
 /// What the graph shows of a definition.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Card {
+pub struct NodeInfo {
     pub kind: Kind,
     pub qualified_name: Box<str>,
     /// Where the plain name starts in the qualified one.
@@ -139,7 +139,7 @@ pub struct Card {
 pub struct Reference {
     /// For a call, the call; otherwise the name.
     pub expr: ExprId,
-    /// The nearest definition with a card.
+    /// The nearest definition that is a node.
     pub from: DefId,
     pub line: u32,
     pub role: Role,
@@ -161,7 +161,7 @@ pub enum Role {
     Link,
 }
 
-impl Form {
+impl DefKind {
     pub fn is_type(self) -> bool {
         matches!(self, Self::Type | Self::TypeAlias | Self::TypeParam)
     }
@@ -172,10 +172,10 @@ impl Form {
 }
 
 impl Def {
-    pub fn new(name: Symbol, form: Form, parent: DefId) -> Self {
+    pub fn new(name: Symbol, kind: DefKind, parent: DefId) -> Self {
         Self {
             name,
-            form,
+            kind,
             parent,
             value: ExprId::UNKNOWN,
             operands: Vec::new(),
@@ -186,8 +186,8 @@ impl Def {
             is_abstract: false,
             is_prototype: false,
             takes_receiver: false,
-            reach: Reach::Anywhere,
-            card: None,
+            visibility: Visibility::Everywhere,
+            info: None,
         }
     }
 
@@ -223,7 +223,8 @@ impl Facts {
 
     /// Whether every index points where it may. The linker relies on it, and a cache can hold anything.
     pub fn is_consistent(&self) -> bool {
-        let (defs, exprs) = (self.defs.len() as u32, self.exprs.len() as u32);
+        let defs = self.defs.len() as u32;
+        let exprs = self.exprs.len() as u32;
         let sound = |(def, index): (&Def, u32)| {
             def.parent.0 < index.max(1)
                 && def

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use super::tokens::{Blanked, tokens};
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part, Role};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::facts::{DefKind, Expr, ExprId, Part, Role};
+use crate::index::language::{
+    Effect, FileScope, Language, Meaning, MemberScope, Overloading, Rules, TypeBodies,
+};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
 
@@ -16,10 +18,9 @@ pub static CSHARP: Language = Language {
     rules: &Rules {
         family: "csharp",
         file_scope: FileScope::Global,
-        implicit_self: true,
-        open_types: true,
-        overloads: true,
-        strict_arity: true,
+        member_scope: MemberScope::ImplicitSelf,
+        type_bodies: TypeBodies::Open,
+        overloading: Overloading::ByTypeAndCount,
         prepare,
         library: &[
             (Meaning::Untyped, "dynamic"),
@@ -53,61 +54,65 @@ fn prepare(source: &str) -> Option<String> {
     text.finish()
 }
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" => return x.name(n),
-        "this" => return x.this(),
-        "base" => return x.parent_instance(),
-        "predefined_type" => return x.literal(n.text()),
-        "string_literal" => return x.literal("string"),
-        "integer_literal" => return x.literal("int"),
-        "boolean_literal" => return x.literal("bool"),
-        "generic_name" if x.in_annotation() => return x.generic(n.first(), n.last().children()),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" => return reader.name(node),
+        "this" => return reader.this(),
+        "base" => return reader.parent_instance(),
+        "predefined_type" => return reader.literal(node.text()),
+        "string_literal" => return reader.literal("string"),
+        "integer_literal" => return reader.literal("int"),
+        "boolean_literal" => return reader.literal("bool"),
+        "generic_name" if reader.in_annotation() => {
+            return reader.generic(node.first(), node.last().children());
+        }
         "generic_name" => {
-            x.types(n.last().children());
-            return x.read(n.first());
+            reader.types(node.last().children());
+            return reader.read(node.first());
         }
         "qualified_name" => {
-            let object = x.type_name(n.field("qualifier"));
-            return x.path(object, plain(n.field("name")));
+            let object = reader.type_name(node.field("qualifier"));
+            return reader.path(object, plain(node.field("name")));
         }
         "member_access_expression" | "member_binding_expression" => {
-            x.types(n.field("name").child("type_argument_list").children());
-            let object = if n.field("expression").exists() {
-                x.read(n.field("expression"))
+            reader.types(node.field("name").child("type_argument_list").children());
+            let object = if node.field("expression").exists() {
+                reader.read(node.field("expression"))
             } else {
-                x.lookup_local("?")
+                reader.lookup_local("?")
             };
-            return x.member(object, plain(n.field("name")));
+            return reader.member(object, plain(node.field("name")));
         }
         "conditional_access_expression" => {
-            let object = x.read(n.field("condition"));
-            x.local("?", ExprId::UNKNOWN, object);
-            return x.read(n.last());
+            let object = reader.read(node.field("condition"));
+            reader.local("?", ExprId::UNKNOWN, object);
+            return reader.read(node.last());
         }
-        "invocation_expression" if n.field("function").field("name").text() == "ConfigureAwait" => {
-            return x.read(n.field("function").field("expression"));
+        "invocation_expression"
+            if node.field("function").field("name").text() == "ConfigureAwait" =>
+        {
+            return reader.read(node.field("function").field("expression"));
         }
         "invocation_expression" => {
-            return x.call(n.field("function"), n.field("arguments").children());
+            return reader.call(node.field("function"), node.field("arguments").children());
         }
         "object_creation_expression" | "implicit_object_creation_expression" => {
-            let ty = if n.field("type").exists() {
-                x.ty(n.field("type"))
+            let ty = if node.field("type").exists() {
+                reader.ty(node.field("type"))
             } else {
-                x.expected_of(n).unwrap_or(ExprId::UNKNOWN)
+                reader.expected_of(node).unwrap_or(ExprId::UNKNOWN)
             };
-            let class = match *x.expr(ty) {
+            let class = match *reader.expr(ty) {
                 Expr::Instance(named) | Expr::Generic { base: named, .. } => named,
-                _ => x.intern(Expr::ClassOf(ty)),
+                _ => reader.intern(Expr::ClassOf(ty)),
             };
-            x.invoke(
+            reader.invoke(
                 class,
-                n.field("type").or(n.first()),
-                n.child("argument_list").children(),
+                node.field("type").or(node.first()),
+                node.child("argument_list").children(),
             );
-            for entry in n.child("initializer_expression").children() {
-                x.read(if entry.kind() == "assignment_expression" {
+            for entry in node.child("initializer_expression").children() {
+                reader.read(if entry.kind() == "assignment_expression" {
                     entry.field("right")
                 } else {
                     entry
@@ -116,59 +121,61 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             return ty;
         }
         "constructor_initializer" => {
-            let object = if n.has("base") {
-                x.parent_instance()
+            let object = if node.has("base") {
+                reader.parent_instance()
             } else {
-                x.this()
+                reader.this()
             };
-            let constructor = x.member_named(object, "<init>");
-            x.invoke(constructor, n, n.child("argument_list").children());
+            let constructor = reader.member_named(object, "<init>");
+            reader.invoke(constructor, node, node.child("argument_list").children());
         }
-        "element_access_expression" => return x.index(n, n.field("expression")),
+        "element_access_expression" => return reader.index(node, node.field("expression")),
         "cast_expression" | "as_expression" => {
-            x.read(n.field("value").or(n.field("left")));
-            return x.ty(n.field("type").or(n.field("right")));
+            reader.read(node.field("value").or(node.field("left")));
+            return reader.ty(node.field("type").or(node.field("right")));
         }
         "argument" | "attribute_argument" => {
-            return x.read(n.all_children().last().unwrap_or(n.absent()));
+            return reader.read(node.all_children().last().unwrap_or(node.absent()));
         }
         "parenthesized_expression"
         | "await_expression"
         | "postfix_unary_expression"
         | "assignment_expression"
         | "arrow_expression_clause"
-        | "nullable_type" => return x.last_child(n),
-        "binary_expression" if n.has("??") => return x.any_of(n.children()),
-        "array_type" => return x.array_of(n.field("type")),
+        | "nullable_type" => return reader.last_child(node),
+        "binary_expression" if node.has("??") => return reader.any_of(node.children()),
+        "array_type" => return reader.array_of(node.field("type")),
         "typeof_expression" | "attribute" => {
-            x.ty(n.first());
-            x.other_children(n, &[n.first()]);
+            reader.ty(node.first());
+            reader.other_children(node, &[node.first()]);
         }
         "lambda_expression" | "anonymous_method_expression" => {
-            return x.lambda(n, |x| {
-                parameters(x, n.field("parameters"));
-                x.returns(n.last());
+            return reader.lambda(node, |reader| {
+                parameters(reader, node.field("parameters"));
+                reader.returns(node.last());
             });
         }
         "block"
         | "for_statement"
         | "using_statement"
         | "catch_clause"
-        | "switch_expression_arm" => _ = x.block(|x| x.children(n)),
-        "foreach_statement" => x.block(|x| {
-            let (ty, item) = (
-                x.ty(n.field("type")),
-                x.part_of(n.field("right"), Part::Item),
-            );
-            x.local(n.field("left").text(), ty, item);
-            x.read(n.field("body"));
+        | "switch_expression_arm" => {
+            reader.block(|reader| reader.children(node));
+        }
+        "foreach_statement" => reader.block(|reader| {
+            let ty = reader.ty(node.field("type"));
+            let item = reader.part_of(node.field("right"), Part::Item);
+            reader.local(node.field("left").text(), ty, item);
+            reader.read(node.field("body"));
         }),
         "declaration_expression" | "declaration_pattern" | "catch_declaration" => {
-            let ty = x.ty(n.field("type"));
-            x.local(n.field("name").text(), ty, ty);
+            let ty = reader.ty(node.field("type"));
+            reader.local(node.field("name").text(), ty, ty);
         }
-        "return_statement" => _ = x.returns(n.first()),
-        _ => declaration(x, n),
+        "return_statement" => {
+            reader.returns(node.first());
+        }
+        _ => declaration(reader, node),
     }
     ExprId::UNKNOWN
 }
@@ -178,45 +185,55 @@ fn plain(name: Node<'_>) -> Node<'_> {
     name.first().or(name)
 }
 
-fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
-    let name = n.field("name");
-    match n.kind() {
-        "class_declaration" | "record_declaration" => class(x, Kind::Class, n),
-        "struct_declaration" => class(x, Kind::Struct, n),
-        "interface_declaration" => class(x, Kind::Interface, n),
-        "enum_declaration" => class(x, Kind::Enum, n),
-        "enum_member_declaration" => _ = x.define(Kind::Variant, name, n, n.field("value")),
+fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
+    let name = node.field("name");
+    match node.kind() {
+        "class_declaration" | "record_declaration" => class(reader, Kind::Class, node),
+        "struct_declaration" => class(reader, Kind::Struct, node),
+        "interface_declaration" => class(reader, Kind::Interface, node),
+        "enum_declaration" => class(reader, Kind::Enum, node),
+        "enum_member_declaration" => {
+            reader.define(Kind::Variant, name, node, node.field("value"));
+        }
         "delegate_declaration" => {
-            let def = x.define(Kind::Type, name, n, n.absent());
-            x.def(def).value = x.within(def, n, |x| x.lambda(n, |x| header(x, n)));
+            let def = reader.define(Kind::Type, name, node, node.absent());
+            reader.def(def).value = reader.within(def, node, |reader| {
+                reader.lambda(node, |reader| header(reader, node))
+            });
         }
         "method_declaration" | "local_function_statement" => {
-            function(x, Kind::Function, name.text(), n)
+            function(reader, Kind::Function, name.text(), node)
         }
-        "constructor_declaration" => function(x, Kind::Constructor, name.text(), n),
-        "destructor_declaration" => function(x, Kind::Method, &format!("~{}", name.text()), n),
+        "constructor_declaration" => function(reader, Kind::Constructor, name.text(), node),
+        "destructor_declaration" => {
+            function(reader, Kind::Method, &format!("~{}", name.text()), node)
+        }
         "operator_declaration" | "conversion_operator_declaration" => {
             function(
-                x,
+                reader,
                 Kind::Method,
                 &format!(
                     "operator {}",
-                    n.field("operator").or(n.field("type")).text()
+                    node.field("operator").or(node.field("type")).text()
                 ),
-                n,
+                node,
             );
         }
-        "indexer_declaration" => function(x, Kind::Method, "this[]", n),
-        "property_declaration" | "event_declaration" => function(x, Kind::Property, name.text(), n),
-        "accessor_declaration" => _ = x.read(n.field("body")),
+        "indexer_declaration" => function(reader, Kind::Method, "this[]", node),
+        "property_declaration" | "event_declaration" => {
+            function(reader, Kind::Property, name.text(), node)
+        }
+        "accessor_declaration" => {
+            reader.read(node.field("body"));
+        }
         "variable_declaration" => {
-            let is_constant = n.parent().children().any(|word| word.text() == "const");
-            for declarator in n
+            let is_constant = node.parent().children().any(|word| word.text() == "const");
+            for declarator in node
                 .children()
                 .filter(|child| child.kind() == "variable_declarator")
             {
-                let whole = if declarator == n.nth(1) {
-                    n.parent()
+                let whole = if declarator == node.nth(1) {
+                    node.parent()
                 } else {
                     declarator
                 };
@@ -225,103 +242,106 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
                 } else {
                     Kind::Variable
                 };
-                x.variable(
+                reader.variable(
                     kind,
                     declarator.field("name"),
                     whole,
-                    n.field("type"),
+                    node.field("type"),
                     declarator.nth(1),
                 );
             }
         }
         "namespace_declaration" | "file_scoped_namespace_declaration" => {
-            x.within(x.scope(), n, |x| {
-                x.enter_namespace(name.text().split('.'), Form::Namespace);
-                x.other_children(n, &[name]);
+            reader.within(reader.scope(), node, |reader| {
+                reader.enter_namespace(name.text().split('.'), DefKind::Namespace);
+                reader.other_children(node, &[name]);
             })
         }
         "using_directive" => {
-            let target = x.absolute(n.last().text().split('.'));
-            x.import(target, n.last().text(), n);
+            let target = reader.absolute(node.last().text().split('.'));
+            reader.import(target, node.last().text(), node);
             if name.exists() {
-                x.alias(name.text(), target);
+                reader.alias(name.text(), target);
             } else {
-                let wildcard = x.hidden(Form::Wildcard, "");
-                (x.def(wildcard).value, x.def(wildcard).is_global) = (target, n.has("global"));
+                let wildcard = reader.hidden(DefKind::Wildcard, "");
+                (reader.def(wildcard).value, reader.def(wildcard).is_global) =
+                    (target, node.has("global"));
             }
         }
-        _ => _ = x.children(n),
+        _ => {
+            reader.children(node);
+        }
     }
 }
 
-fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    x.read(n.child("attribute_list"));
-    for parameter in n.child("type_parameter_list").children() {
-        x.type_parameter(parameter.field("name"), std::iter::empty());
+fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
+    reader.read(node.child("attribute_list"));
+    for parameter in node.child("type_parameter_list").children() {
+        reader.type_parameter(parameter.field("name"), std::iter::empty());
     }
-    for clause in n
+    for clause in node
         .children()
         .filter(|child| child.kind() == "type_parameter_constraints_clause")
     {
-        x.type_parameter(
+        reader.type_parameter(
             clause.first(),
             clause.children().skip(1).flat_map(Node::children),
         );
     }
 }
 
-fn class(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) {
-    x.class(kind, n, |x| {
-        type_parameters(x, n);
-        for base in n
+fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
+    reader.class(kind, node, |reader| {
+        type_parameters(reader, node);
+        for base in node
             .child("base_list")
             .children()
             .filter(|base| base.kind() != "argument_list")
         {
-            x.base(base.field("type").or(base));
+            reader.base(base.field("type").or(base));
         }
-        for parameter in n.child("parameter_list").children() {
-            let ty = x.ty_as(Role::FieldType, parameter.field("type"));
-            x.field(parameter.field("name").text(), ty, ty);
+        for parameter in node.child("parameter_list").children() {
+            let ty = reader.ty_as(Role::FieldType, parameter.field("type"));
+            reader.field(parameter.field("name").text(), ty, ty);
         }
     });
 }
 
-fn header(x: &mut Reader<'_>, n: Node<'_>) {
-    type_parameters(x, n);
-    parameters(x, n.field("parameters"));
-    x.result(n.field("returns").or(n.field("type")));
+fn header(reader: &mut Reader<'_>, node: Node<'_>) {
+    type_parameters(reader, node);
+    parameters(reader, node.field("parameters"));
+    reader.result(node.field("returns").or(node.field("type")));
 }
 
-fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
+fn function(reader: &mut Reader<'_>, kind: Kind, name: &str, node: Node<'_>) {
     let parts = [
-        n.child("constructor_initializer"),
-        n.field("body"),
-        n.field("accessors"),
-        n.field("value"),
+        node.child("constructor_initializer"),
+        node.field("body"),
+        node.field("accessors"),
+        node.field("value"),
     ];
-    let body = parts.into_iter().fold(n.absent(), Node::or);
-    let def = x.define_as(kind, name, n.field("name").or(n).line(), n, body);
-    x.def(def).is_abstract = !body.exists();
-    x.function_body(def, n, |x| {
-        header(x, n);
+    let body = parts.into_iter().fold(node.absent(), Node::or);
+    let def = reader.define_as(kind, name, node.field("name").or(node).line(), node, body);
+    reader.def(def).is_abstract = !body.exists();
+    reader.function_body(def, node, |reader| {
+        header(reader, node);
         if kind == Kind::Property {
-            let ty = x.def(def).value;
-            x.local("value", ty, ty);
+            let ty = reader.def(def).value;
+            reader.local("value", ty, ty);
         }
-        parts.into_iter().for_each(|part| _ = x.returns(part));
+        parts.into_iter().for_each(|part| {
+            reader.returns(part);
+        });
     });
-    let receiver = n.field("parameters").first();
+    let receiver = node.field("parameters").first();
     if is_receiver(receiver) {
-        x.def(def).takes_receiver = true;
-        let (target, extension) = (
-            x.lookup(plain(receiver.field("type")).text()),
-            x.extension(""),
-        );
-        x.within(extension, n, |x| {
-            x.extend(target);
-            let alias = x.hidden(Form::Alias, name);
-            x.def(alias).value = x.intern(Expr::Def(def));
+        reader.def(def).takes_receiver = true;
+        let target = reader.lookup(plain(receiver.field("type")).text());
+        let extension = reader.extension("");
+        reader.within(extension, node, |reader| {
+            reader.extend(target);
+            let alias = reader.hidden(DefKind::Alias, name);
+            reader.def(alias).value = reader.intern(Expr::Def(def));
         });
     }
 }
@@ -330,19 +350,19 @@ fn is_receiver(parameter: Node<'_>) -> bool {
     parameter.child("modifier").text() == "this"
 }
 
-fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
+fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
     if list.kind() == "implicit_parameter" {
-        x.named_parameter(list, list.absent(), false);
+        reader.named_parameter(list, list.absent(), false);
     }
     for parameter in list
         .children()
         .filter(|parameter| parameter.kind() == "parameter")
     {
         if is_receiver(parameter) {
-            let ty = x.ty_as(Role::ParameterType, parameter.field("type"));
-            x.local(parameter.field("name").text(), ty, ty);
+            let ty = reader.ty_as(Role::ParameterType, parameter.field("type"));
+            reader.local(parameter.field("name").text(), ty, ty);
         } else {
-            x.named_parameter(
+            reader.named_parameter(
                 parameter.field("name"),
                 parameter.field("type"),
                 parameter.has("="),
@@ -350,7 +370,7 @@ fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
         }
     }
     if list.field("name").exists() {
-        let element = x.ty_as(Role::ParameterType, list.field("type").field("type"));
-        x.rest_parameter(list.field("name"), element);
+        let element = reader.ty_as(Role::ParameterType, list.field("type").field("type"));
+        reader.rest_parameter(list.field("name"), element);
     }
 }

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use super::jvm;
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part, Role};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::facts::{DefKind, Expr, ExprId, Part, Role};
+use crate::index::language::{
+    Effect, FileScope, Language, Meaning, MemberNames, MemberScope, Overloading, Rules,
+};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -17,10 +19,9 @@ pub static JAVA: Language = Language {
     rules: &Rules {
         family: "jvm",
         file_scope: FileScope::Global,
-        implicit_self: true,
-        overloads: true,
-        strict_arity: true,
-        separate_members: true,
+        member_scope: MemberScope::ImplicitSelf,
+        member_names: MemberNames::Separate,
+        overloading: Overloading::ByTypeAndCount,
         library: &[
             (Meaning::Optional, "Optional"),
             (
@@ -84,86 +85,91 @@ pub static JAVA: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "type_identifier" if n.text() == "var" => {}
-        "identifier" | "type_identifier" => return x.name(n),
-        "this" => return x.this(),
-        "super" => return x.parent_instance(),
-        "field_access" if n.field("field").kind() == "this" => return x.ty(n.field("object")),
-        "field_access" => return x.access(n, "object", "field"),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "type_identifier" if node.text() == "var" => {}
+        "identifier" | "type_identifier" => return reader.name(node),
+        "this" => return reader.this(),
+        "super" => return reader.parent_instance(),
+        "field_access" if node.field("field").kind() == "this" => {
+            return reader.ty(node.field("object"));
+        }
+        "field_access" => return reader.access(node, "object", "field"),
         "scoped_identifier" | "scoped_type_identifier" => {
-            let object = x.type_name(n.first());
-            return x.path(object, n.last());
+            let object = reader.type_name(node.first());
+            return reader.path(object, node.last());
         }
         "method_invocation" => {
-            let (object, name) = (n.field("object"), n.field("name"));
+            let object = node.field("object");
+            let name = node.field("name");
             let callee = if object.exists() {
-                x.access(n, "object", "name")
+                reader.access(node, "object", "name")
             } else {
-                x.free_name(name)
+                reader.free_name(name)
             };
-            return x.invoke(callee, name, n.field("arguments").children());
+            return reader.invoke(callee, name, node.field("arguments").children());
         }
         "method_reference" => {
-            let object = x.read(n.first());
-            return if n.nth(1).exists() {
-                x.path(object, n.last())
+            let object = reader.read(node.first());
+            return if node.nth(1).exists() {
+                reader.path(object, node.last())
             } else {
                 object
             };
         }
-        "object_creation_expression" => return creation(x, n),
+        "object_creation_expression" => return creation(reader, node),
         "explicit_constructor_invocation" => {
-            let object = x.read(n.field("constructor"));
-            let constructor = x.member_named(object, "<init>");
-            x.invoke(
+            let object = reader.read(node.field("constructor"));
+            let constructor = reader.member_named(object, "<init>");
+            reader.invoke(
                 constructor,
-                n.field("constructor"),
-                n.field("arguments").children(),
+                node.field("constructor"),
+                node.field("arguments").children(),
             );
         }
-        "array_access" => return x.index(n, n.field("array")),
+        "array_access" => return reader.index(node, node.field("array")),
         "cast_expression" => {
-            let ty = x.ty(n.field("type"));
-            x.read_as(ty, n.field("value"));
+            let ty = reader.ty(node.field("type"));
+            reader.read_as(ty, node.field("value"));
             return ty;
         }
         "array_creation_expression" => {
-            x.other_children(n, &[n.field("type")]);
-            return x.array_of(n.field("type"));
+            reader.other_children(node, &[node.field("type")]);
+            return reader.array_of(node.field("type"));
         }
         "class_literal" => {
-            let class = x.ty(n.first());
-            return x.builtin(Symbol::of("Class"), &[class]);
+            let class = reader.ty(node.first());
+            return reader.builtin(Symbol::of("Class"), &[class]);
         }
-        "parenthesized_expression" | "assignment_expression" => return x.last_child(n),
+        "parenthesized_expression" | "assignment_expression" => return reader.last_child(node),
         "ternary_expression" => {
-            x.read(n.field("condition"));
-            return x.any_of([n.field("consequence"), n.field("alternative")]);
+            reader.read(node.field("condition"));
+            return reader.any_of([node.field("consequence"), node.field("alternative")]);
         }
         "binary_expression" => {
-            let operands = x.values(n.children());
-            let string = x.literal("String");
-            return if n.has("+") && operands.contains(&string) {
+            let operands = reader.values(node.children());
+            let string = reader.literal("String");
+            return if node.has("+") && operands.contains(&string) {
                 string
             } else {
-                x.literal("<number>")
+                reader.literal("<number>")
             };
         }
-        "string_literal" => return x.literal("String"),
-        "character_literal" => return x.literal("char"),
-        "decimal_integer_literal" => return x.literal("int"),
-        "true" | "false" => return x.literal("boolean"),
-        "integral_type" | "floating_point_type" | "boolean_type" => return x.literal(n.text()),
-        "generic_type" => return x.generic(n.first(), n.last().children()),
-        "array_type" => return x.array_of(n.field("element")),
-        "wildcard" | "annotated_type" => return x.ty(n.last()),
-        "catch_type" => return x.any_of(n.children()),
+        "string_literal" => return reader.literal("String"),
+        "character_literal" => return reader.literal("char"),
+        "decimal_integer_literal" => return reader.literal("int"),
+        "true" | "false" => return reader.literal("boolean"),
+        "integral_type" | "floating_point_type" | "boolean_type" => {
+            return reader.literal(node.text());
+        }
+        "generic_type" => return reader.generic(node.first(), node.last().children()),
+        "array_type" => return reader.array_of(node.field("element")),
+        "wildcard" | "annotated_type" => return reader.ty(node.last()),
+        "catch_type" => return reader.any_of(node.children()),
         "lambda_expression" => {
-            return x.lambda(n, |x| {
-                parameters(x, n);
-                x.returns(n.field("body"));
+            return reader.lambda(node, |reader| {
+                parameters(reader, node);
+                reader.returns(node.field("body"));
             });
         }
         "block"
@@ -172,83 +178,98 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         | "catch_clause"
         | "switch_block"
         | "switch_rule" => {
-            x.block(|x| x.children(n));
+            reader.block(|reader| reader.children(node));
         }
-        "enhanced_for_statement" => x.block(|x| {
-            let (ty, item) = (
-                x.ty(n.field("type")),
-                x.part_of(n.field("value"), Part::Item),
-            );
-            x.local(n.field("name").text(), ty, item);
-            x.read(n.field("body"));
+        "enhanced_for_statement" => reader.block(|reader| {
+            let ty = reader.ty(node.field("type"));
+            let item = reader.part_of(node.field("value"), Part::Item);
+            reader.local(node.field("name").text(), ty, item);
+            reader.read(node.field("body"));
         }),
         "instanceof_expression"
         | "catch_formal_parameter"
         | "type_pattern"
         | "record_pattern_component" => {
-            x.read(n.field("left"));
-            x.read(n.field("pattern"));
-            let ty = x.ty(n.field("right").or(n.child("catch_type")).or(n.first()));
-            x.local(
-                n.field("name")
-                    .or(if n.has("instanceof") {
-                        n.absent()
+            reader.read(node.field("left"));
+            reader.read(node.field("pattern"));
+            let ty = reader.ty(node
+                .field("right")
+                .or(node.child("catch_type"))
+                .or(node.first()));
+            reader.local(
+                node.field("name")
+                    .or(if node.has("instanceof") {
+                        node.absent()
                     } else {
-                        n.last()
+                        node.last()
                     })
                     .text(),
                 ty,
                 ty,
             );
         }
-        "resource" if n.field("name").exists() => variable(x, n, n),
+        "resource" if node.field("name").exists() => variable(reader, node, node),
         "local_variable_declaration" | "field_declaration" | "constant_declaration" => {
-            n.fields("declarator")
-                .for_each(|declarator| variable(x, n, declarator));
+            node.fields("declarator")
+                .for_each(|declarator| variable(reader, node, declarator));
         }
-        "return_statement" => _ = x.returns(n.first()),
+        "return_statement" => {
+            reader.returns(node.first());
+        }
         "annotation" | "marker_annotation" => {
-            x.ty(n.field("name"));
-            n.field("arguments")
-                .children()
-                .for_each(|pair| _ = x.read(pair.field("value").or(pair)));
+            reader.ty(node.field("name"));
+            node.field("arguments").children().for_each(|pair| {
+                reader.read(pair.field("value").or(pair));
+            });
         }
-        "labeled_statement" => _ = x.read(n.last()),
+        "labeled_statement" => {
+            reader.read(node.last());
+        }
         "break_statement" | "continue_statement" | "module_declaration" => {}
-        _ => declaration(x, n),
+        _ => declaration(reader, node),
     }
     ExprId::UNKNOWN
 }
 
-fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
-    match n.kind() {
-        "class_declaration" | "record_declaration" => class(x, Kind::Class, n),
-        "interface_declaration" | "annotation_type_declaration" => class(x, Kind::Interface, n),
-        "enum_declaration" => class(x, Kind::Enum, n),
+fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
+    match node.kind() {
+        "class_declaration" | "record_declaration" => class(reader, Kind::Class, node),
+        "interface_declaration" | "annotation_type_declaration" => {
+            class(reader, Kind::Interface, node)
+        }
+        "enum_declaration" => class(reader, Kind::Enum, node),
         "enum_constant" => {
-            let def = x.define(
+            let def = reader.define(
                 Kind::Variant,
-                n.field("name"),
-                n,
-                n.field("arguments").or(n.field("body")),
+                node.field("name"),
+                node,
+                node.field("arguments").or(node.field("body")),
             );
-            x.within(def, n, |x| x.other_children(n, &[n.field("name")]));
+            reader.within(def, node, |reader| {
+                reader.other_children(node, &[node.field("name")])
+            });
         }
         "method_declaration" | "annotation_type_element_declaration" => {
-            function(x, Kind::Method, n)
+            function(reader, Kind::Method, node)
         }
         "constructor_declaration" | "compact_constructor_declaration" => {
-            function(x, Kind::Constructor, n)
+            function(reader, Kind::Constructor, node)
         }
-        "package_declaration" => x.enter_namespace(n.last().text().split('.'), Form::Qualifier),
-        "import_declaration" => {
-            jvm::import(x, n, (!n.has("asterisk")).then(|| n.first().field("name")))
+        "package_declaration" => {
+            reader.enter_namespace(node.last().text().split('.'), DefKind::Qualifier)
         }
-        _ => _ = x.children(n),
+        "import_declaration" => jvm::import(
+            reader,
+            node,
+            (!node.has("asterisk")).then(|| node.first().field("name")),
+        ),
+        _ => {
+            reader.children(node);
+        }
     }
 }
 
-fn variable(x: &mut Reader<'_>, declaration: Node<'_>, declarator: Node<'_>) {
+fn variable(reader: &mut Reader<'_>, declaration: Node<'_>, declarator: Node<'_>) {
     let modifiers = declaration.child("modifiers");
     let is_constant = modifiers.has("static") && modifiers.has("final")
         || declaration.kind() == "constant_declaration";
@@ -257,89 +278,89 @@ fn variable(x: &mut Reader<'_>, declaration: Node<'_>, declarator: Node<'_>) {
     } else {
         Kind::Variable
     };
-    x.read(modifiers);
+    reader.read(modifiers);
     // The signature ends where the first value begins.
-    let (name, value) = (declarator.field("name"), declarator.field("value"));
+    let name = declarator.field("name");
+    let value = declarator.field("value");
     let whole = if declaration.fields("declarator").nth(1).is_some() {
         declarator
     } else {
         declaration
     };
-    x.variable(kind, name, whole, declaration.field("type"), value);
+    reader.variable(kind, name, whole, declaration.field("type"), value);
 }
 
-fn creation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (ty, body) = (n.field("type"), n.child("class_body"));
-    let class = x.type_name(if ty.kind() == "generic_type" {
+fn creation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let ty = node.field("type");
+    let body = node.child("class_body");
+    let class = reader.type_name(if ty.kind() == "generic_type" {
         ty.first()
     } else {
         ty
     });
-    let made = x.invoke(class, ty, n.field("arguments").children());
+    let made = reader.invoke(class, ty, node.field("arguments").children());
     if body.exists() {
-        let def = x.hidden(Form::Type, "");
-        x.within(def, n, |x| {
-            x.base(ty);
-            x.children(body);
+        let def = reader.hidden(DefKind::Type, "");
+        reader.within(def, node, |reader| {
+            reader.base(ty);
+            reader.children(body);
         });
-        let anonymous = x.intern(Expr::Def(def));
-        return x.instance(anonymous);
+        let anonymous = reader.intern(Expr::Def(def));
+        return reader.instance(anonymous);
     }
     let declared = if ty.last().first().exists() {
-        x.ty(ty)
+        reader.ty(ty)
     } else {
-        x.instance(class)
+        reader.instance(class)
     };
-    x.either(declared, made)
+    reader.either(declared, made)
 }
 
-fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n.field("type_parameters").children() {
-        x.type_parameter(
+fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
+    for parameter in node.field("type_parameters").children() {
+        reader.type_parameter(
             parameter.child("type_identifier"),
             parameter.child("type_bound").children(),
         );
     }
 }
 
-fn class(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) {
-    x.class(kind, n, |x| {
-        x.read(n.child("modifiers"));
-        type_parameters(x, n);
-        let interfaces = n
+fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
+    reader.class(kind, node, |reader| {
+        reader.read(node.child("modifiers"));
+        type_parameters(reader, node);
+        let interfaces = node
             .field("interfaces")
-            .or(n.child("extends_interfaces"))
+            .or(node.child("extends_interfaces"))
             .first()
             .children();
-        n.field("superclass")
+        node.field("superclass")
             .children()
             .chain(interfaces)
-            .for_each(|base| x.base(base));
+            .for_each(|base| reader.base(base));
         // A record's components are both fields and accessors.
-        for component in n.field("parameters").children() {
-            let (name, ty) = (
-                component.field("name").text(),
-                x.ty_as(Role::FieldType, component.field("type")),
-            );
-            x.field(name, ty, ty);
-            let accessor = x.hidden(Form::Function, name);
-            x.def(accessor).value = ty;
+        for component in node.field("parameters").children() {
+            let name = component.field("name").text();
+            let ty = reader.ty_as(Role::FieldType, component.field("type"));
+            reader.field(name, ty, ty);
+            let accessor = reader.hidden(DefKind::Function, name);
+            reader.def(accessor).value = ty;
         }
     });
 }
 
-fn function(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) {
-    x.function(kind, n, |x| {
-        x.read(n.child("modifiers"));
-        type_parameters(x, n);
-        parameters(x, n);
-        x.result(n.field("type"));
-        x.types(n.child("throws").children());
+fn function(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
+    reader.function(kind, node, |reader| {
+        reader.read(node.child("modifiers"));
+        type_parameters(reader, node);
+        parameters(reader, node);
+        reader.result(node.field("type"));
+        reader.types(node.child("throws").children());
     });
 }
 
-fn parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    let list = n.field("parameters");
+fn parameters(reader: &mut Reader<'_>, node: Node<'_>) {
+    let list = node.field("parameters");
     for parameter in list
         .children()
         .chain((list.kind() == "identifier").then_some(list))
@@ -348,11 +369,11 @@ fn parameters(x: &mut Reader<'_>, n: Node<'_>) {
             let ty = parameter
                 .children()
                 .find(|child| child.kind() != "modifiers")
-                .unwrap_or(n.absent());
-            let element = x.ty_as(Role::ParameterType, ty);
-            x.rest_parameter(parameter.last().field("name"), element);
+                .unwrap_or(node.absent());
+            let element = reader.ty_as(Role::ParameterType, ty);
+            reader.rest_parameter(parameter.last().field("name"), element);
         } else {
-            x.named_parameter(
+            reader.named_parameter(
                 parameter.field("name").or(parameter),
                 parameter.field("type"),
                 false,

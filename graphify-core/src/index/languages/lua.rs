@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::search_path;
 use crate::graph::Kind;
-use crate::index::facts::{DefId, Expr, ExprId, Form};
-use crate::index::language::{Language, Meaning, Rules};
+use crate::index::facts::{DefId, DefKind, Expr, ExprId};
+use crate::index::language::{Globals, Language, Meaning, Rules};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
 
@@ -25,7 +25,7 @@ pub static LUA: Language = Language {
                 &endings,
             )
         },
-        globals_are_members: true,
+        globals: Globals::ModuleMembers,
         library: &[(
             Meaning::Everyday,
             "byte close find flush format gmatch gsub len lines lower match read rep reverse seek sub upper write",
@@ -34,75 +34,87 @@ pub static LUA: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" if n.text() == "_ENV" => return x.own_module(),
-        "identifier" => return x.name(n),
-        "dot_index_expression" => return x.access(n, "table", "field"),
-        "method_index_expression" => return x.access(n, "table", "method"),
-        "function_call" => return call(x, n),
-        "string" => return x.literal("string"),
-        "parenthesized_expression" => return x.last_child(n),
-        "binary_expression" if n.has("or") => return x.any_of(n.children()),
-        "table_constructor" => return table(x, n),
-        "function_definition" => return x.lambda(n, |x| body(x, n)),
-        "function_declaration" => set(x, n.field("name"), n, n, n.has("local")),
-        "variable_declaration" if n.first().kind() == "variable_list" => {
-            n.first().fields("name").for_each(|name| declare(x, name));
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" if node.text() == "_ENV" => return reader.own_module(),
+        "identifier" => return reader.name(node),
+        "dot_index_expression" => return reader.access(node, "table", "field"),
+        "method_index_expression" => return reader.access(node, "table", "method"),
+        "function_call" => return call(reader, node),
+        "string" => return reader.literal("string"),
+        "parenthesized_expression" => return reader.last_child(node),
+        "binary_expression" if node.has("or") => return reader.any_of(node.children()),
+        "table_constructor" => return table(reader, node),
+        "function_definition" => return reader.lambda(node, |reader| body(reader, node)),
+        "function_declaration" => set(reader, node.field("name"), node, node, node.has("local")),
+        "variable_declaration" if node.first().kind() == "variable_list" => {
+            node.first()
+                .fields("name")
+                .for_each(|name| declare(reader, name));
         }
         "assignment_statement" => {
-            let is_local = n.parent().kind() == "variable_declaration";
-            let mut values = n.child("expression_list").children();
-            for target in n.first().fields("name") {
-                set(x, target, values.next().unwrap_or(n.absent()), n, is_local);
+            let is_local = node.parent().kind() == "variable_declaration";
+            let mut values = node.child("expression_list").children();
+            for target in node.first().fields("name") {
+                set(
+                    reader,
+                    target,
+                    values.next().unwrap_or(node.absent()),
+                    node,
+                    is_local,
+                );
             }
         }
         "return_statement" => {
-            let value = x.read(n.first().first());
-            x.other_children(n.first(), &[n.first().first()]);
-            if x.in_code() {
-                x.returns_value(value)
+            let value = reader.read(node.first().first());
+            reader.other_children(node.first(), &[node.first().first()]);
+            if reader.in_code() {
+                reader.returns_value(value)
             } else {
-                x.alias("default", value)
+                reader.alias("default", value)
             }
         }
-        "for_statement" => x.block(|x| {
-            let clause = n.field("clause");
-            x.other_children(clause, &[clause.first()]);
+        "for_statement" => reader.block(|reader| {
+            let clause = node.field("clause");
+            reader.other_children(clause, &[clause.first()]);
             let names = clause.fields("name").chain(clause.first().fields("name"));
-            names.for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
-            x.read(n.field("body"));
+            names.for_each(|name| reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
+            reader.read(node.field("body"));
         }),
-        "block" if x.in_code() => _ = x.block(|x| x.children(n)),
-        _ => _ = x.children(n),
+        "block" if reader.in_code() => {
+            reader.block(|reader| reader.children(node));
+        }
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
 /// Declares a local without a value. At the top of a file, its assignment will define it.
-fn declare(x: &mut Reader<'_>, name: Node<'_>) {
-    let name = if x.in_code() {
+fn declare(reader: &mut Reader<'_>, name: Node<'_>) {
+    let name = if reader.in_code() {
         name.text().into()
     } else {
         format!("local {}", name.text())
     };
-    x.local(&name, ExprId::UNKNOWN, ExprId::UNKNOWN);
+    reader.local(&name, ExprId::UNKNOWN, ExprId::UNKNOWN);
 }
 
-fn body(x: &mut Reader<'_>, n: Node<'_>) {
-    if n.field("name").kind() == "method_index_expression" {
-        let this = x.this();
-        x.local("self", ExprId::UNKNOWN, this);
+fn body(reader: &mut Reader<'_>, node: Node<'_>) {
+    if node.field("name").kind() == "method_index_expression" {
+        let this = reader.this();
+        reader.local("self", ExprId::UNKNOWN, this);
     }
-    for name in n.field("parameters").children() {
+    for name in node.field("parameters").children() {
         if name.text() == "self" {
-            let this = x.this();
-            x.local("self", ExprId::UNKNOWN, this);
+            let this = reader.this();
+            reader.local("self", ExprId::UNKNOWN, this);
         } else {
-            x.named_parameter(name, n.absent(), true);
+            reader.named_parameter(name, node.absent(), true);
         }
     }
-    x.read(n.field("body"));
+    reader.read(node.field("body"));
 }
 
 fn is_function(value: Node<'_>) -> bool {
@@ -123,115 +135,132 @@ fn is_alias(value: Node<'_>) -> bool {
         || value.field("name").text() == "require"
 }
 
-fn function(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, whole: Node<'_>) -> DefId {
-    let def = x.define(Kind::Function, name, whole, value.field("body"));
-    x.function_body(def, whole, |x| body(x, value));
+fn function(reader: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, whole: Node<'_>) -> DefId {
+    let def = reader.define(Kind::Function, name, whole, value.field("body"));
+    reader.function_body(def, whole, |reader| body(reader, value));
     def
 }
 
 fn extend(
-    x: &mut Reader<'_>,
+    reader: &mut Reader<'_>,
     table: Node<'_>,
     whole: Node<'_>,
     read: impl FnOnce(&mut Reader<'_>),
 ) {
-    let target = if table.kind() == "identifier" && !x.is_local(table.text()) {
-        x.lookup(table.text())
+    let target = if table.kind() == "identifier" && !reader.is_local(table.text()) {
+        reader.lookup(table.text())
     } else {
-        x.read(table)
+        reader.read(table)
     };
-    let extension = x.extension(table.text());
-    x.within(extension, whole, |x| {
-        x.extend(target);
-        read(x);
+    let extension = reader.extension(table.text());
+    reader.within(extension, whole, |reader| {
+        reader.extend(target);
+        read(reader);
     });
 }
 
-fn set(x: &mut Reader<'_>, target: Node<'_>, value: Node<'_>, whole: Node<'_>, is_local: bool) {
-    let (table, text) = (target.field("table"), target.text());
+fn set(
+    reader: &mut Reader<'_>,
+    target: Node<'_>,
+    value: Node<'_>,
+    whole: Node<'_>,
+    is_local: bool,
+) {
+    let table = target.field("table");
+    let text = target.text();
     if text == "_ENV" {
-        x.read(value);
+        reader.read(value);
     } else if target.kind() == "identifier" {
-        if is_local && !x.in_code() {
-            declare(x, target);
+        if is_local && !reader.in_code() {
+            declare(reader, target);
         }
-        let is_global = !is_local && !x.is_local(text) && !x.is_local(&format!("local {text}"));
+        let is_global =
+            !is_local && !reader.is_local(text) && !reader.is_local(&format!("local {text}"));
         if is_function(value) {
-            let def = function(x, target, value, whole);
-            x.def(def).is_global = is_global;
-        } else if x.in_code() {
-            let value = x.read(value);
+            let def = function(reader, target, value, whole);
+            reader.def(def).is_global = is_global;
+        } else if reader.in_code() {
+            let value = reader.read(value);
             if is_local {
-                x.local(text, ExprId::UNKNOWN, value)
+                reader.local(text, ExprId::UNKNOWN, value)
             } else {
-                _ = x.assign(text, value)
+                reader.assign(text, value);
             }
         } else if is_alias(value) {
-            let value = x.read(value);
-            x.alias(text, value);
+            let value = reader.read(value);
+            reader.alias(text, value);
         } else {
-            variable(x, target, value, whole, is_global);
+            variable(reader, target, value, whole, is_global);
         }
     } else if target.kind() == "bracket_index_expression" {
-        x.values([target, value].into_iter());
+        reader.values([target, value].into_iter());
     } else if is_function(value) {
-        extend(x, table, whole, |x| {
-            _ = function(x, target.last(), value, whole)
+        extend(reader, table, whole, |reader| {
+            function(reader, target.last(), value, whole);
         });
-    } else if x.in_code() {
-        let value = x.read(value);
+    } else if reader.in_code() {
+        let value = reader.read(value);
         if table.text() == "self" {
-            x.field_of_this(target.last().text(), ExprId::UNKNOWN, value)
+            reader.field_of_this(target.last().text(), ExprId::UNKNOWN, value)
         } else {
-            _ = x.read(table)
+            reader.read(table);
         }
     } else if has_functions(value) {
-        extend(x, table, whole, |x| {
-            variable(x, target.last(), value, whole, false)
+        extend(reader, table, whole, |reader| {
+            variable(reader, target.last(), value, whole, false)
         });
     } else {
-        let held = x.read(value);
-        extend(x, table, whole, |x| member(x, target.last(), value, held));
+        let held = reader.read(value);
+        extend(reader, table, whole, |reader| {
+            member(reader, target.last(), value, held)
+        });
     }
 }
 
-fn member(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, held: ExprId) {
-    let def = x.hidden(
+fn member(reader: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, held: ExprId) {
+    let def = reader.hidden(
         if is_alias(value) {
-            Form::Alias
+            DefKind::Alias
         } else {
-            Form::Variable
+            DefKind::Variable
         },
         name.text(),
     );
-    x.def(def).value = held;
+    reader.def(def).value = held;
 }
 
-fn variable(x: &mut Reader<'_>, name: Node<'_>, value: Node<'_>, whole: Node<'_>, is_global: bool) {
+fn variable(
+    reader: &mut Reader<'_>,
+    name: Node<'_>,
+    value: Node<'_>,
+    whole: Node<'_>,
+    is_global: bool,
+) {
     let kind = if name.text().contains(char::is_lowercase) || name.text().len() == 1 {
         Kind::Variable
     } else {
         Kind::Constant
     };
-    let def = x.define(kind, name, whole, whole.child("="));
-    x.def(def).is_global = is_global;
+    let def = reader.define(kind, name, whole, whole.child("="));
+    reader.def(def).is_global = is_global;
     if value.kind() == "table_constructor" {
-        return x.within(def, whole, |x| fields(x, value));
+        return reader.within(def, whole, |reader| fields(reader, value));
     }
-    x.def(def).value = x.on_behalf_of(def, whole, |x| x.read(value));
-    let (callee, arguments) = (value.field("name"), value.field("arguments"));
+    reader.def(def).value = reader.on_behalf_of(def, whole, |reader| reader.read(value));
+    let callee = value.field("name");
+    let arguments = value.field("arguments");
     let base = match callee.last().or(callee).text() {
         "setmetatable" => prototype(arguments.nth(1)),
         "extend" | "subclass" => callee.field("table"),
         "class" => arguments.last(),
         _ => return,
     };
-    inherit(x, name, base, whole);
+    inherit(reader, name, base, whole);
 }
 
-fn inherit(x: &mut Reader<'_>, table: Node<'_>, base: Node<'_>, whole: Node<'_>) {
+fn inherit(reader: &mut Reader<'_>, table: Node<'_>, base: Node<'_>, whole: Node<'_>) {
     if is_alias(base) {
-        extend(x, table, whole, |x| x.base(base));
+        extend(reader, table, whole, |reader| reader.base(base));
     }
 }
 
@@ -243,61 +272,64 @@ fn prototype(metatable: Node<'_>) -> Node<'_> {
         .map_or(metatable, |field| field.field("value"))
 }
 
-fn table(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let has_code = n.children().any(|field| {
+fn table(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let has_code = node.children().any(|field| {
         field.field("name").exists() && (is_function(field.last()) || is_alias(field.last()))
     });
-    if !has_code && (n.first().exists() || n.parent().kind() != "expression_list") {
-        return x.children(n);
+    if !has_code && (node.first().exists() || node.parent().kind() != "expression_list") {
+        return reader.children(node);
     }
-    let def = x.hidden(Form::Variable, "");
-    x.within(def, n, |x| fields(x, n));
-    x.intern(Expr::Def(def))
+    let def = reader.hidden(DefKind::Variable, "");
+    reader.within(def, node, |reader| fields(reader, node));
+    reader.intern(Expr::Def(def))
 }
 
-fn fields(x: &mut Reader<'_>, n: Node<'_>) {
-    for field in n.children() {
-        let (name, value) = (field.field("name"), field.field("value"));
+fn fields(reader: &mut Reader<'_>, node: Node<'_>) {
+    for field in node.children() {
+        let name = field.field("name");
+        let value = field.field("value");
         if name.kind() != "identifier" || field.has("[") {
-            x.children(field);
+            reader.children(field);
         } else if is_function(value) {
-            x.block(|x| {
-                let table = x.intern(Expr::Def(x.scope()));
-                let this = x.instance(table);
-                x.set_this(this);
-                function(x, name, value, field);
+            reader.block(|reader| {
+                let table = reader.intern(Expr::Def(reader.scope()));
+                let this = reader.instance(table);
+                reader.set_this(this);
+                function(reader, name, value, field);
             });
         } else if has_functions(value) {
-            variable(x, name, value, field, false);
+            variable(reader, name, value, field, false);
         } else {
-            let held = x.read(value);
-            member(x, name, value, held);
+            let held = reader.read(value);
+            member(reader, name, value, held);
         }
     }
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (callee, arguments) = (n.field("name"), n.field("arguments"));
+fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let callee = node.field("name");
+    let arguments = node.field("arguments");
     match callee.text() {
         "require" if arguments.first().kind() == "string" => {
             let name = arguments.first().field("content").text();
-            let module = x.module(name);
-            x.import(module, name.split('.').next().unwrap_or_default(), n);
-            x.member_named(module, "default")
+            let module = reader.module(name);
+            reader.import(module, name.split('.').next().unwrap_or_default(), node);
+            reader.member_named(module, "default")
         }
         "setmetatable" => {
-            let (table, base) = (arguments.first(), prototype(arguments.nth(1)));
-            let [own, mut shared] = [table, arguments.nth(1)].map(|argument| x.read(argument));
+            let table = arguments.first();
+            let base = prototype(arguments.nth(1));
+            let [own, mut shared] = [table, arguments.nth(1)].map(|argument| reader.read(argument));
             if is_alias(base) && base != arguments.nth(1) {
-                shared = x.read(base);
+                shared = reader.read(base);
             }
-            if !x.in_code() && table.kind() == "identifier" {
-                inherit(x, table, base, n);
+            if !reader.in_code() && table.kind() == "identifier" {
+                inherit(reader, table, base, node);
             }
-            let both = x.either(own, shared);
-            x.assign(table.text(), both);
+            let both = reader.either(own, shared);
+            reader.assign(table.text(), both);
             both
         }
-        _ => x.call(callee, arguments.children()),
+        _ => reader.call(callee, arguments.children()),
     }
 }

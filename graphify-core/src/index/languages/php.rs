@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::search_path;
 use crate::graph::Kind;
-use crate::index::facts::{DefId, Expr, ExprId, Form, Part, Role};
+use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part, Role};
 use crate::index::language::{FileScope, Language, Meaning, Rules};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -24,70 +24,79 @@ pub static PHP: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "name" | "relative_scope" if matches!(n.text(), "self" | "static") => return x.own_type(),
-        "name" | "relative_scope" if n.text() == "parent" => return x.parent_instance(),
-        "name" => return x.free_name(n),
-        "qualified_name" => {
-            let outer = named(x, n.text_before(n.last()));
-            return x.path(outer, n.last());
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "name" | "relative_scope" if matches!(node.text(), "self" | "static") => {
+            return reader.own_type();
         }
-        "variable_name" if n.text() == "$this" => return x.this(),
-        "variable_name" => return x.name(n),
-        "named_type" | "optional_type" | "argument" => return x.read(n.last()),
-        "union_type" | "intersection_type" | "type_list" => return x.any_of(n.children()),
-        "parenthesized_expression" | "clone_expression" => return x.last_child(n),
+        "name" | "relative_scope" if node.text() == "parent" => return reader.parent_instance(),
+        "name" => return reader.free_name(node),
+        "qualified_name" => {
+            let outer = named(reader, node.text_before(node.last()));
+            return reader.path(outer, node.last());
+        }
+        "variable_name" if node.text() == "$this" => return reader.this(),
+        "variable_name" => return reader.name(node),
+        "named_type" | "optional_type" | "argument" => return reader.read(node.last()),
+        "union_type" | "intersection_type" | "type_list" => return reader.any_of(node.children()),
+        "parenthesized_expression" | "clone_expression" => return reader.last_child(node),
         "member_access_expression"
         | "nullsafe_member_access_expression"
         | "scoped_property_access_expression" => {
-            let object = x.read(n.first());
-            return x.member_named(
+            let object = reader.read(node.first());
+            return reader.member_named(
                 object,
-                &format!("${}", n.last().text().trim_start_matches('$')),
+                &format!("${}", node.last().text().trim_start_matches('$')),
             );
         }
         "class_constant_access_expression" => {
-            let class = x.type_name(n.first());
-            return if n.last().text() == "class" {
+            let class = reader.type_name(node.first());
+            return if node.last().text() == "class" {
                 class
             } else {
-                x.path(class, n.last())
+                reader.path(class, node.last())
             };
         }
         "member_call_expression" | "nullsafe_member_call_expression" | "scoped_call_expression" => {
-            let object = x.read(n.first());
-            let callee = x.member(object, n.field("name"));
-            return x.invoke(callee, n.field("name"), n.field("arguments").children());
+            let object = reader.read(node.first());
+            let callee = reader.member(object, node.field("name"));
+            return reader.invoke(
+                callee,
+                node.field("name"),
+                node.field("arguments").children(),
+            );
         }
         "function_call_expression" => {
-            return x.call(n.field("function"), n.field("arguments").children());
+            return reader.call(node.field("function"), node.field("arguments").children());
         }
-        "object_creation_expression" if n.has("anonymous_class") => {
-            x.read(n.last().child("arguments"));
-            return class(x, Kind::Class, n.last());
+        "object_creation_expression" if node.has("anonymous_class") => {
+            reader.read(node.last().child("arguments"));
+            return class(reader, Kind::Class, node.last());
         }
-        "object_creation_expression" => return x.call(n.first(), n.child("arguments").children()),
-        "subscript_expression" => return x.index(n, n.first()),
-        "binary_expression" if n.has("??") => return x.any_of(n.children()),
-        "binary_expression" if n.has("instanceof") => {
-            x.read(n.first());
-            let ty = x.ty(n.last());
-            x.narrow(n.first(), ty);
+        "object_creation_expression" => {
+            return reader.call(node.first(), node.child("arguments").children());
+        }
+        "subscript_expression" => return reader.index(node, node.first()),
+        "binary_expression" if node.has("??") => return reader.any_of(node.children()),
+        "binary_expression" if node.has("instanceof") => {
+            reader.read(node.first());
+            let ty = reader.ty(node.last());
+            reader.narrow(node.first(), ty);
         }
         "conditional_expression" => {
-            let condition = x.read(n.first());
-            let chosen = x.any_of(n.children().skip(1));
-            return if n.field("body").exists() {
+            let condition = reader.read(node.first());
+            let chosen = reader.any_of(node.children().skip(1));
+            return if node.field("body").exists() {
                 chosen
             } else {
-                x.either(condition, chosen)
+                reader.either(condition, chosen)
             };
         }
-        "assignment_expression" => return assignment(x, n),
+        "assignment_expression" => return assignment(reader, node),
         "foreach_statement" => {
-            let (item, target) = (x.part_of(n.first(), Part::Stored), n.nth(1));
-            x.local(
+            let item = reader.part_of(node.first(), Part::Stored);
+            let target = node.nth(1);
+            reader.local(
                 if target.kind() == "pair" {
                     target.last()
                 } else {
@@ -97,41 +106,45 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 ExprId::UNKNOWN,
                 item,
             );
-            x.other_children(n, &[n.first(), target]);
+            reader.other_children(node, &[node.first(), target]);
         }
         "catch_clause" => {
-            let ty = x.ty(n.field("type"));
-            x.local(n.field("name").text(), ExprId::UNKNOWN, ty);
-            x.read(n.field("body"));
+            let ty = reader.ty(node.field("type"));
+            reader.local(node.field("name").text(), ExprId::UNKNOWN, ty);
+            reader.read(node.field("body"));
         }
         "anonymous_function" | "arrow_function" => {
-            return x.lambda(n, |x| {
-                header(x, n);
-                x.returns(n.field("body"));
+            return reader.lambda(node, |reader| {
+                header(reader, node);
+                reader.returns(node.field("body"));
             });
         }
-        "compound_statement" => _ = x.branch(|x| x.children(n)),
-        "return_statement" => _ = x.returns(n.first()),
-        _ => declaration(x, n),
+        "compound_statement" => {
+            reader.branch(|reader| reader.children(node));
+        }
+        "return_statement" => {
+            reader.returns(node.first());
+        }
+        _ => declaration(reader, node),
     }
     ExprId::UNKNOWN
 }
 
 /// What a name with backslashes means here.
-fn named(x: &mut Reader<'_>, name: &str) -> ExprId {
+fn named(reader: &mut Reader<'_>, name: &str) -> ExprId {
     let mut segments = name.split('\\').filter(|segment| !segment.is_empty());
     let first = if name.starts_with('\\') {
-        x.intern(Expr::Root)
+        reader.intern(Expr::Root)
     } else {
-        x.lookup(segments.next().unwrap_or_default())
+        reader.lookup(segments.next().unwrap_or_default())
     };
-    segments.fold(first, |outer, segment| x.path_named(outer, segment))
+    segments.fold(first, |outer, segment| reader.path_named(outer, segment))
 }
 
-/// The type that the comment above `n` gives after `tag`: the one for `variable`, if that is not empty.
-fn documented(x: &mut Reader<'_>, n: Node<'_>, tag: &str, variable: &str) -> ExprId {
-    let comment = if n.previous().is_comment() {
-        n.previous().text()
+/// The type that the comment above `node` gives after `tag`: the one for `variable`, if that is not empty.
+fn documented(reader: &mut Reader<'_>, node: Node<'_>, tag: &str, variable: &str) -> ExprId {
+    let comment = if node.previous().is_comment() {
+        node.previous().text()
     } else {
         ""
     };
@@ -150,71 +163,80 @@ fn documented(x: &mut Reader<'_>, n: Node<'_>, tag: &str, variable: &str) -> Exp
                 .strip_suffix("[]")
                 .or_else(|| name.strip_suffix('>')?.rsplit(['<', ',']).next());
             let ty = match element.unwrap_or(name).trim_start_matches('?') {
-                "self" | "static" | "$this" => x.own_type(),
-                class => named(x, class),
+                "self" | "static" | "$this" => reader.own_type(),
+                class => named(reader, class),
             };
-            let ty = x.instance(ty);
+            let ty = reader.instance(ty);
             let ty = if element.is_some() {
-                x.builtin(Symbol::SEQUENCE, &[ty])
+                reader.builtin(Symbol::SEQUENCE, &[ty])
             } else {
                 ty
             };
-            x.either(earlier, ty)
+            reader.either(earlier, ty)
         })
 }
 
-fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (target, value) = (n.field("left"), n.field("right"));
-    if target.kind() == "variable_name" && !x.in_code() {
-        x.variable(Kind::Variable, target, n, n.absent(), value);
-        return x.lookup(target.text());
+fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let target = node.field("left");
+    let value = node.field("right");
+    if target.kind() == "variable_name" && !reader.in_code() {
+        reader.variable(Kind::Variable, target, node, node.absent(), value);
+        return reader.lookup(target.text());
     }
-    let (hinted, value) = (documented(x, n.parent(), "@var", ""), x.read(value));
-    let value = x.either(hinted, value);
+    let hinted = documented(reader, node.parent(), "@var", "");
+    let value = reader.read(value);
+    let value = reader.either(hinted, value);
     match target.kind() {
-        "variable_name" if x.assign(target.text(), value) => {}
-        "variable_name" => x.local(target.text(), ExprId::UNKNOWN, value),
+        "variable_name" if reader.assign(target.text(), value) => {}
+        "variable_name" => reader.local(target.text(), ExprId::UNKNOWN, value),
         "member_access_expression" if target.first().text() == "$this" => {
-            x.field(
+            reader.field(
                 &format!("${}", target.last().text()),
                 ExprId::UNKNOWN,
                 value,
             );
         }
-        _ => _ = x.read(target),
+        _ => {
+            reader.read(target);
+        }
     }
     value
 }
 
-fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
-    match n.kind() {
+fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
+    match node.kind() {
         "program" => {
             // A namespace without braces lasts until the next one.
-            let statements: Vec<_> = n.children().collect();
+            let statements: Vec<_> = node.children().collect();
             for run in statements.chunk_by(|_, next| next.kind() != "namespace_definition") {
-                x.within(DefId::FILE, n, |x| {
-                    run.iter().for_each(|&statement| _ = x.read(statement))
+                reader.within(DefId::FILE, node, |reader| {
+                    run.iter().for_each(|&statement| {
+                        reader.read(statement);
+                    })
                 });
             }
         }
         "namespace_definition" => {
-            x.enter_namespace(n.field("name").children().map(Node::text), Form::Qualifier);
-            x.children(n.field("body"));
+            reader.enter_namespace(
+                node.field("name").children().map(Node::text),
+                DefKind::Qualifier,
+            );
+            reader.children(node.field("body"));
         }
         "namespace_use_declaration" => {
-            for clause in n
+            for clause in node
                 .field("body")
-                .or(n)
+                .or(node)
                 .children()
                 .filter(|child| child.kind() == "namespace_use_clause")
             {
-                let path = [n.child("namespace_name"), clause.first()]
+                let path = [node.child("namespace_name"), clause.first()]
                     .map(Node::text)
                     .join("\\");
                 let segments = || path.split('\\').filter(|segment| !segment.is_empty());
-                let target = x.absolute(segments());
-                x.import(target, segments().next().unwrap_or_default(), clause);
-                x.alias(
+                let target = reader.absolute(segments());
+                reader.import(target, segments().next().unwrap_or_default(), clause);
+                reader.alias(
                     clause
                         .field("alias")
                         .or(clause.first().last())
@@ -228,90 +250,106 @@ fn declaration(x: &mut Reader<'_>, n: Node<'_>) {
         | "require_once_expression"
         | "include_expression"
         | "include_once_expression" => {
-            if let Some(path) = n
+            if let Some(path) = node
                 .descendants()
                 .filter(|part| part.kind() == "string_content")
                 .last()
             {
-                let module = x.module(path.text());
-                x.import(module, "", n);
+                let module = reader.module(path.text());
+                reader.import(module, "", node);
             }
         }
-        "class_declaration" => _ = class(x, Kind::Class, n),
-        "interface_declaration" => _ = class(x, Kind::Interface, n),
-        "trait_declaration" => _ = class(x, Kind::Trait, n),
-        "enum_declaration" => _ = class(x, Kind::Enum, n),
-        "enum_case" => _ = x.define(Kind::Variant, n.field("name"), n, n.field("value")),
-        "use_declaration" => n
+        "class_declaration" => {
+            class(reader, Kind::Class, node);
+        }
+        "interface_declaration" => {
+            class(reader, Kind::Interface, node);
+        }
+        "trait_declaration" => {
+            class(reader, Kind::Trait, node);
+        }
+        "enum_declaration" => {
+            class(reader, Kind::Enum, node);
+        }
+        "enum_case" => {
+            reader.define(Kind::Variant, node.field("name"), node, node.field("value"));
+        }
+        "use_declaration" => node
             .children()
             .filter(|name| name.kind() != "use_list")
-            .for_each(|name| x.base(name)),
+            .for_each(|name| reader.base(name)),
         "const_element" => {
-            let whole = if n.previous().kind() == "," {
-                n
+            let whole = if node.previous().kind() == "," {
+                node
             } else {
-                n.parent()
+                node.parent()
             };
-            x.variable(Kind::Constant, n.first(), whole, n.absent(), n.nth(1));
+            reader.variable(
+                Kind::Constant,
+                node.first(),
+                whole,
+                node.absent(),
+                node.nth(1),
+            );
         }
         "property_declaration" => {
-            let (hinted, declared) = (
-                documented(x, n, "@var", ""),
-                x.ty_as(Role::FieldType, n.field("type")),
-            );
-            let ty = x.either(declared, hinted);
-            for element in n
+            let hinted = documented(reader, node, "@var", "");
+            let declared = reader.ty_as(Role::FieldType, node.field("type"));
+            let ty = reader.either(declared, hinted);
+            for element in node
                 .children()
                 .filter(|child| child.kind() == "property_element")
             {
-                x.field(element.field("name").text(), ty, ty);
+                reader.field(element.field("name").text(), ty, ty);
             }
         }
         "function_definition" | "method_declaration" => {
-            let kind = if n.field("name").text() == "__construct" {
+            let kind = if node.field("name").text() == "__construct" {
                 Kind::Constructor
             } else {
                 Kind::Function
             };
-            x.function(kind, n, |x| header(x, n));
+            reader.function(kind, node, |reader| header(reader, node));
         }
-        _ => _ = x.children(n),
+        _ => {
+            reader.children(node);
+        }
     }
 }
 
-fn class(x: &mut Reader<'_>, kind: Kind, n: Node<'_>) -> ExprId {
-    let class = x.class(kind, n, |x| {
-        x.read(n.field("attributes"));
-        n.child("base_clause")
+fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) -> ExprId {
+    let class = reader.class(kind, node, |reader| {
+        reader.read(node.field("attributes"));
+        node.child("base_clause")
             .children()
-            .chain(n.child("class_interface_clause").children())
-            .for_each(|base| x.base(base));
+            .chain(node.child("class_interface_clause").children())
+            .for_each(|base| reader.base(base));
     });
-    x.instance(class)
+    reader.instance(class)
 }
 
-fn header(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n.field("parameters").children().take(usize::from(u8::MAX)) {
+fn header(reader: &mut Reader<'_>, node: Node<'_>) {
+    for parameter in node
+        .field("parameters")
+        .children()
+        .take(usize::from(u8::MAX))
+    {
         let name = parameter.field("name");
-        let (hinted, declared) = (
-            documented(x, n, "@param", name.text()),
-            x.ty_as(Role::ParameterType, parameter.field("type")),
-        );
-        let ty = x.either(declared, hinted);
+        let hinted = documented(reader, node, "@param", name.text());
+        let declared = reader.ty_as(Role::ParameterType, parameter.field("type"));
+        let ty = reader.either(declared, hinted);
         if parameter.kind() == "variadic_parameter" {
-            x.rest_parameter(name, ty);
+            reader.rest_parameter(name, ty);
             continue;
         }
-        let value = x.parameter_of(ty, parameter.has("="));
-        x.local(name.text(), ExprId::UNKNOWN, value);
+        let value = reader.parameter_of(ty, parameter.has("="));
+        reader.local(name.text(), ExprId::UNKNOWN, value);
         if parameter.kind() == "property_promotion_parameter" {
-            x.field(name.text(), ty, ty);
+            reader.field(name.text(), ty, ty);
         }
     }
-    let (hinted, declared) = (
-        documented(x, n, "@return", ""),
-        x.ty_as(Role::ReturnType, n.field("return_type")),
-    );
-    let ty = x.either(declared, hinted);
-    x.result_of(ty);
+    let hinted = documented(reader, node, "@return", "");
+    let declared = reader.ty_as(Role::ReturnType, node.field("return_type"));
+    let ty = reader.either(declared, hinted);
+    reader.result_of(ty);
 }

@@ -1,11 +1,12 @@
 //! Finds a file on a search path that only the build knows, by where projects usually put it.
 
+use crate::graph::FileId;
 use crate::index::link::{Layout, Target, folder_of, join, name_of};
 
 /// `relative` with one of `endings`: in or above the importer's folder, or below one of the `roots`.
 pub fn find(
     layout: &Layout<'_>,
-    importer: u32,
+    importer: FileId,
     relative: &str,
     roots: &[&str],
     endings: &[&str],
@@ -28,7 +29,7 @@ pub fn find(
 /// The nearest file that is `relative` with one of `endings`, below a folder that `is_root`.
 pub fn ending_in(
     layout: &Layout<'_>,
-    importer: u32,
+    importer: FileId,
     relative: &str,
     endings: &[&str],
     is_root: impl Fn(&str) -> bool,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::search_path;
 use crate::graph::Kind;
 use crate::index::facts::ExprId;
-use crate::index::language::{Language, Rules};
+use crate::index::language::{Globals, Language, Rules};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
 
@@ -16,32 +16,38 @@ pub static SHELL: Language = Language {
     rules: &Rules {
         family: "shell",
         find_module: |layout, file, path| search_path::find(layout, file, path, &["lib"], &[""]),
-        unseen_scopes: true,
+        globals: Globals::Dynamic,
         ..Rules::PLAIN
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "function_definition" => _ = x.function(Kind::Function, n, |_| {}),
-        "command" => command(x, n),
-        "variable_name" if n.parent().kind() == "declaration_command" && x.in_code() => {
-            variable(x, n, n)
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "function_definition" => {
+            reader.function(Kind::Function, node, |_| {});
         }
-        "variable_name" if !x.is_local(&format!("${}", n.text())) => _ = x.free_name(n),
-        "variable_assignment" => variable(x, n.field("name"), n),
-        _ => _ = x.children(n),
+        "command" => command(reader, node),
+        "variable_name" if node.parent().kind() == "declaration_command" && reader.in_code() => {
+            variable(reader, node, node)
+        }
+        "variable_name" if !reader.is_local(&format!("${}", node.text())) => {
+            reader.free_name(node);
+        }
+        "variable_assignment" => variable(reader, node.field("name"), node),
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
-fn variable(x: &mut Reader<'_>, name: Node<'_>, n: Node<'_>) {
-    let keyword = n.parent().all_children().next().map_or("", Node::kind);
-    if x.in_code() || n.parent().kind() == "command" {
-        x.read(n.field("value"));
+fn variable(reader: &mut Reader<'_>, name: Node<'_>, node: Node<'_>) {
+    let keyword = node.parent().all_children().next().map_or("", Node::kind);
+    if reader.in_code() || node.parent().kind() == "command" {
+        reader.read(node.field("value"));
         if keyword == "local" {
             // Variables and commands do not hide each other.
-            x.local(
+            reader.local(
                 &format!("${}", name.text()),
                 ExprId::UNKNOWN,
                 ExprId::UNKNOWN,
@@ -53,13 +59,14 @@ fn variable(x: &mut Reader<'_>, name: Node<'_>, n: Node<'_>) {
         } else {
             Kind::Variable
         };
-        x.variable(kind, name, n, n.absent(), n.field("value"));
+        reader.variable(kind, name, node, node.absent(), node.field("value"));
     }
 }
 
-fn command(x: &mut Reader<'_>, n: Node<'_>) {
-    let (name, argument) = (n.field("name"), n.field("argument"));
-    x.children(n);
+fn command(reader: &mut Reader<'_>, node: Node<'_>) {
+    let name = node.field("name");
+    let argument = node.field("argument");
+    reader.children(node);
     match name.text() {
         "source" | "." => {
             // What comes before the last expansion is a folder that only a run would tell.
@@ -68,17 +75,17 @@ fn command(x: &mut Reader<'_>, n: Node<'_>) {
                 .rfind(['$', ')', '}', '`'])
                 .map_or(Some(&*path), |at| Some(path[at..].split_once('/')?.1));
             if let Some(known) = known {
-                let module = x.module(known);
-                x.import(module, "", n);
-                x.wildcard(module);
+                let module = reader.module(known);
+                reader.import(module, "", node);
+                reader.wildcard(module);
             }
         }
-        "trap" => run(x, argument.first().or(argument)),
-        _ => run(x, name),
+        "trap" => run(reader, argument.first().or(argument)),
+        _ => run(reader, name),
     }
 }
 
-fn run(x: &mut Reader<'_>, name: Node<'_>) {
-    let callee = x.lookup(name.text().trim_matches('\''));
-    x.invoke(callee, name, std::iter::empty());
+fn run(reader: &mut Reader<'_>, name: Node<'_>) {
+    let callee = reader.lookup(name.text().trim_matches('\''));
+    reader.invoke(callee, name, std::iter::empty());
 }

@@ -33,7 +33,8 @@ pub fn is_word(byte: u8) -> bool {
 
 /// Every token but comments.
 pub fn tokens(source: &str) -> Vec<Token<'_>> {
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     while let rest = source[start..].trim_ascii_start()
         && let [first, ..] = *rest.as_bytes()
     {
@@ -113,9 +114,12 @@ impl Blanked {
         all: Vec<Token<'s>>,
         is_whole: fn(&str) -> bool,
     ) -> Vec<Token<'s>> {
-        let (mut kept, mut depth, mut last) = (Vec::new(), 0, ";");
+        let mut kept = Vec::new();
+        let mut depth = 0;
+        let mut last = ";";
         // The depth of brackets at each open `#if`, and how many were open when dropping began.
-        let (mut open, mut dropping) = (Vec::new(), None);
+        let mut open = Vec::new();
+        let mut dropping = None;
         let mut dropped_to = 0;
         for token in all {
             let was_dropping = dropping.is_some();

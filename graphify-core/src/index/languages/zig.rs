@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part, Role};
-use crate::index::language::{Effect, Language, Meaning, Rules};
+use crate::index::facts::{DefKind, Expr, ExprId, Part, Role};
+use crate::index::language::{Effect, Language, Meaning, MemberScope, Rules};
 use crate::index::link::{folder_of, join};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
@@ -25,7 +25,7 @@ pub static ZIG: Language = Language {
                 .next()
                 .map(|(_, found)| found)
         },
-        implicit_self: true,
+        member_scope: MemberScope::ImplicitSelf,
         library: &[
             (Meaning::Method(Effect::Items), "items"),
             (Meaning::Method(Effect::Stored), "pop getLast"),
@@ -34,23 +34,25 @@ pub static ZIG: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" => return x.name(n),
-        "field_expression" if n.field("object").exists() => return x.access(n, "object", "member"),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" => return reader.name(node),
+        "field_expression" if node.field("object").exists() => {
+            return reader.access(node, "object", "member");
+        }
         "field_expression"
-            if n.parent().kind() == "call_expression" && n.field_name() == "function" =>
+            if node.parent().kind() == "call_expression" && node.field_name() == "function" =>
         {
             // `.init()` is a member of the type that is expected here.
-            let expected = x.expected_of(n.parent()).unwrap_or(ExprId::UNKNOWN);
-            return x.member(expected, n.field("member"));
+            let expected = reader.expected_of(node.parent()).unwrap_or(ExprId::UNKNOWN);
+            return reader.member(expected, node.field("member"));
         }
         "field_expression" => {}
-        "call_expression" => return x.call(n.field("function"), n.children().skip(1)),
-        "builtin_function" => return builtin(x, n),
+        "call_expression" => return reader.call(node.field("function"), node.children().skip(1)),
+        "builtin_function" => return builtin(reader, node),
         "struct_initializer" => {
-            x.read(n.last());
-            return x.ty(n.first());
+            reader.read(node.last());
+            return reader.ty(node.first());
         }
         "pointer_type"
         | "nullable_type"
@@ -61,172 +63,193 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         | "null_coercion_expression"
         | "parenthesized_expression"
         | "comptime_expression" => {
-            return x.last_child(n);
+            return reader.last_child(node);
         }
         "catch_expression" => {
-            let value = x.read(n.first());
-            x.block(|x| x.other_children(n, &[n.first()]));
+            let value = reader.read(node.first());
+            reader.block(|reader| reader.other_children(node, &[node.first()]));
             return value;
         }
-        "binary_expression" if n.has("orelse") => return x.any_of(n.children()),
-        "slice_type" | "array_type" => return x.array_of(n.last()),
-        "index_expression" => return x.index(n, n.field("object")),
+        "binary_expression" if node.has("orelse") => return reader.any_of(node.children()),
+        "slice_type" | "array_type" => return reader.array_of(node.last()),
+        "index_expression" => return reader.index(node, node.field("object")),
         "if_statement" | "if_expression" | "while_statement" | "while_expression"
         | "for_statement" | "for_expression" => {
-            return x.block(|x| captures(x, n));
+            return reader.block(|reader| captures(reader, node));
         }
-        "payload" => n
+        "payload" => node
             .children()
-            .for_each(|name| x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN)),
-        "block" | "switch_case" => _ = x.block(|x| x.children(n)),
-        "return_expression" => _ = x.returns(n.first()),
+            .for_each(|name| reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN)),
+        "block" | "switch_case" => {
+            reader.block(|reader| reader.children(node));
+        }
+        "return_expression" => {
+            reader.returns(node.first());
+        }
         "struct_declaration"
         | "enum_declaration"
         | "union_declaration"
         | "opaque_declaration"
         | "error_set_declaration" => {
-            return container(x, n.absent(), n, n);
+            return container(reader, node.absent(), node, node);
         }
-        "container_field" if n.parent().kind() == "enum_declaration" => {
-            x.define(Kind::Variant, n.field("name"), n, n.nth(1));
+        "container_field" if node.parent().kind() == "enum_declaration" => {
+            reader.define(Kind::Variant, node.field("name"), node, node.nth(1));
         }
-        "container_field" if n.parent().kind() == "union_declaration" => {
-            let def = x.define(Kind::Variant, n.field("name"), n, n.child("="));
+        "container_field" if node.parent().kind() == "union_declaration" => {
+            let def = reader.define(Kind::Variant, node.field("name"), node, node.child("="));
             // Unlike an enum's, it holds a value of its own type.
-            x.def(def).form = Form::Variable;
-            x.def(def).value =
-                x.on_behalf_of(def, n, |x| x.ty_as(Role::FieldType, n.field("type")));
+            reader.def(def).kind = DefKind::Variable;
+            reader.def(def).value = reader.on_behalf_of(def, node, |reader| {
+                reader.ty_as(Role::FieldType, node.field("type"))
+            });
         }
         "container_field" => {
-            let ty = x.ty_as(Role::FieldType, n.field("type"));
-            x.store(x.scope(), n.field("name").text(), ty, ty);
+            let ty = reader.ty_as(Role::FieldType, node.field("type"));
+            reader.store(reader.scope(), node.field("name").text(), ty, ty);
         }
-        "variable_declaration" if n.has("const") || n.has("var") => variable(x, n),
-        "function_declaration" => function(x, n),
+        "variable_declaration" if node.has("const") || node.has("var") => variable(reader, node),
+        "function_declaration" => function(reader, node),
         "test_declaration" => {
-            let name = format!("test {}", n.first().text_before(n.last()).trim());
-            let def = x.define_as(Kind::Function, name.trim_end(), n.line(), n, n.last());
-            x.mark_test(def);
-            x.function_body(def, n, |x| _ = x.read(n.last()));
+            let name = format!("test {}", node.first().text_before(node.last()).trim());
+            let def = reader.define_as(
+                Kind::Function,
+                name.trim_end(),
+                node.line(),
+                node,
+                node.last(),
+            );
+            reader.mark_test(def);
+            reader.function_body(def, node, |reader| {
+                reader.read(node.last());
+            });
         }
         "using_namespace_declaration" => {
-            let source = x.read(n.first());
-            if x.in_type() {
-                x.inherit(source, n)
+            let source = reader.read(node.first());
+            if reader.in_type() {
+                reader.inherit(source, node)
             } else {
-                x.wildcard(source)
+                reader.wildcard(source)
             }
         }
-        _ => _ = x.children(n),
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
 /// Reads an `if` or a loop, whose `|names|` are given what comes before them.
-fn captures(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+fn captures(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let mut values = Vec::new();
-    for child in n.children() {
+    for child in node.children() {
         if child.kind() != "payload" {
-            values.push(x.read(child));
+            values.push(reader.read(child));
             continue;
         }
         for (name, value) in child.children().zip(values.drain(..)) {
-            let value = if n.has("for") {
-                x.part(value, Part::Item)
+            let value = if node.has("for") {
+                reader.part(value, Part::Item)
             } else {
                 value
             };
-            x.local(name.text(), ExprId::UNKNOWN, value);
+            reader.local(name.text(), ExprId::UNKNOWN, value);
         }
     }
     values.pop().unwrap_or(ExprId::UNKNOWN)
 }
 
-fn builtin(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let arguments = n.last();
-    match n.first().text() {
+fn builtin(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let arguments = node.last();
+    match node.first().text() {
         "@import" => {
             let name = arguments.first().first().text();
-            let module = x.module(name);
-            x.import(module, if name.ends_with(".zig") { "" } else { name }, n);
+            let module = reader.module(name);
+            reader.import(module, if name.ends_with(".zig") { "" } else { name }, node);
             module
         }
-        "@This" if x.own_type() == ExprId::UNKNOWN => x.own_module(),
-        "@This" => x.own_type(),
+        "@This" if reader.own_type() == ExprId::UNKNOWN => reader.own_module(),
+        "@This" => reader.own_type(),
         "@as" => {
-            let ty = x.ty(arguments.first());
-            x.read_as(ty, arguments.nth(1));
+            let ty = reader.ty(arguments.first());
+            reader.read_as(ty, arguments.nth(1));
             ty
         }
-        _ => x.children(arguments),
+        _ => reader.children(arguments),
     }
 }
 
-fn container(x: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, n: Node<'_>) -> ExprId {
-    let is_errors = n.kind() == "error_set_declaration";
-    let kind = if is_errors || n.kind() == "enum_declaration" {
+fn container(reader: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, node: Node<'_>) -> ExprId {
+    let is_errors = node.kind() == "error_set_declaration";
+    let kind = if is_errors || node.kind() == "enum_declaration" {
         Kind::Enum
     } else {
         Kind::Struct
     };
-    let def = x.define(kind, name, whole, n.child("{"));
-    x.within(def, whole, |x| {
-        for member in n.children() {
+    let def = reader.define(kind, name, whole, node.child("{"));
+    reader.within(def, whole, |reader| {
+        for member in node.children() {
             if is_errors {
-                x.define(Kind::Variant, member, member, n.absent());
+                reader.define(Kind::Variant, member, member, node.absent());
             } else {
-                x.read(member);
+                reader.read(member);
             }
         }
     });
-    x.intern(Expr::Def(def))
+    reader.intern(Expr::Def(def))
 }
 
-fn is_path(mut n: Node<'_>) -> bool {
-    while n.field("member").exists() {
-        n = n.field("object");
+fn is_path(mut node: Node<'_>) -> bool {
+    while node.field("member").exists() {
+        node = node.field("object");
     }
-    n.kind() == "identifier" || matches!(n.first().text(), "@import" | "@This")
+    node.kind() == "identifier" || matches!(node.first().text(), "@import" | "@This")
 }
 
-fn variable(x: &mut Reader<'_>, n: Node<'_>) {
-    let (name, ty) = (n.first(), n.field("type"));
-    let value = if n.has("=") { n.last() } else { n.absent() };
+fn variable(reader: &mut Reader<'_>, node: Node<'_>) {
+    let name = node.first();
+    let ty = node.field("type");
+    let value = if node.has("=") {
+        node.last()
+    } else {
+        node.absent()
+    };
     let is_type =
         name.text().starts_with(char::is_uppercase) && name.text().contains(char::is_lowercase);
     if value.kind().ends_with("_declaration") {
-        container(x, name, n, value);
-    } else if n.has("const") && !ty.exists() && is_path(value) && (is_type || !x.in_code()) {
-        let target = x.read(value);
-        x.alias(name.text(), target);
+        container(reader, name, node, value);
+    } else if node.has("const") && !ty.exists() && is_path(value) && (is_type || !reader.in_code())
+    {
+        let target = reader.read(value);
+        reader.alias(name.text(), target);
     } else if is_type && !ty.exists() {
-        let def = x.define(Kind::Type, name, n, value);
-        x.def(def).value = x.on_behalf_of(def, n, |x| x.ty(value));
+        let def = reader.define(Kind::Type, name, node, value);
+        reader.def(def).value = reader.on_behalf_of(def, node, |reader| reader.ty(value));
     } else {
-        x.variable(
-            if n.has("const") {
+        reader.variable(
+            if node.has("const") {
                 Kind::Constant
             } else {
                 Kind::Variable
             },
             name,
-            n,
+            node,
             ty,
             value,
         );
     }
 }
 
-fn function(x: &mut Reader<'_>, n: Node<'_>) {
-    x.function(Kind::Function, n, |x| {
-        for (position, parameter) in n.child("parameters").children().enumerate() {
+fn function(reader: &mut Reader<'_>, node: Node<'_>) {
+    reader.function(Kind::Function, node, |reader| {
+        for (position, parameter) in node.child("parameters").children().enumerate() {
             // The first may be given as the receiver.
-            x.named_parameter(
+            reader.named_parameter(
                 parameter.field("name"),
                 parameter.field("type"),
                 position == 0,
             );
         }
-        x.result(n.field("type"));
+        reader.result(node.field("type"));
     });
 }

@@ -1,9 +1,10 @@
 //! Links each call to what it runs, and says how sure that is.
 
 use super::edges::{End, Linker, confidence};
-use super::value::{DefRef, Named, Value, Want};
-use crate::graph::{Confidence, Wording};
-use crate::index::facts::{Def, Expr, ExprId, Form, Reach, Reference, Role};
+use super::value::{DefRef, Named, Usage, Value};
+use crate::graph::{Confidence, FileId, Wording};
+use crate::index::facts::{Def, DefKind, Expr, ExprId, Reference, Role, Visibility};
+use crate::index::language::{MemberScope, Overloading, Subtyping, Typing};
 use crate::index::symbol::Symbol;
 
 /// With more candidates than this, a match by name alone says nothing.
@@ -26,9 +27,10 @@ impl Linker<'_, '_> {
             arguments,
             line: reference.line,
         };
-        let (rules, syntax) = (self.table.rules(self.file), facts.expr(callee));
+        let rules = self.table.rules(self.file);
+        let syntax = facts.expr(callee);
         if let Expr::Path { object, name } = *syntax
-            && rules.traits
+            && rules.subtyping == Subtyping::Traits
             && let Some(method) = self
                 .resolver
                 .implementation(self.file, object, name, arguments)
@@ -36,7 +38,7 @@ impl Linker<'_, '_> {
             return self.direct(site, &method);
         }
         // In `f.call(x)` the first alternative is a method of that name, and the second is `f`.
-        let is_borrowed = matches!(*syntax, Expr::Either(method, _) if rules.union_types && !matches!(self.resolver.evaluate(self.file, method, Want::Call), Value::Named(_)));
+        let is_borrowed = matches!(*syntax, Expr::Either(method, _) if rules.typing == Typing::Unions && !matches!(self.resolver.evaluate(self.file, method, Usage::Call), Value::Named(_)));
         let value = self.resolver.callee(self.file, callee, arguments.len());
         if is_borrowed
             || reference.role == Role::IndirectCall
@@ -54,7 +56,7 @@ impl Linker<'_, '_> {
             Value::Named(named) if self.is_forwarding(from, named) => {}
             Value::Named(_)
                 if let Expr::Member { object, name } = *syntax
-                    && rules.union_types
+                    && rules.typing == Typing::Unions
                     && let Value::Union(receivers) = self.resolver.value(self.file, object) =>
             {
                 self.each_receiver(site, &receivers, name)
@@ -66,7 +68,7 @@ impl Linker<'_, '_> {
                 }
             }
             Value::Unknown => self.guess(site, syntax),
-            Value::Foreign {
+            Value::External {
                 owner: Symbol::ANONYMOUS,
                 ..
             } if self.is_script => self.guess(site, syntax),
@@ -86,7 +88,7 @@ impl Linker<'_, '_> {
         let method =
             |receiver| match self
                 .resolver
-                .own_member(self.file, receiver, name, Want::Call)?
+                .own_member(self.file, receiver, name, Usage::Call)?
             {
                 Value::Named(method) => Some(method),
                 _ => None,
@@ -115,16 +117,16 @@ impl Linker<'_, '_> {
 
     fn direct(&mut self, site: CallSite<'_>, named: &Named) {
         let first = named.defs[0];
-        match self.table.def(first).form {
-            Form::Function => self.best_overload(site, named),
-            Form::Module => {
+        match self.table.def(first).kind {
+            DefKind::Function => self.best_overload(site, named),
+            DefKind::Module => {
                 if let Some(Value::Named(exported)) = self.resolver.default_export(first)
-                    && self.table.def(exported.defs[0]).form != Form::Module
+                    && self.table.def(exported.defs[0]).kind != DefKind::Module
                 {
                     self.direct(site, &exported);
                 }
             }
-            form => {
+            kind => {
                 self.add(
                     site.from,
                     End::Def(first),
@@ -132,8 +134,8 @@ impl Linker<'_, '_> {
                     confidence(named),
                     site.line,
                 );
-                let held = self.resolver.settle(Value::Named(named.clone().into()));
-                if form != Form::Type {
+                let held = self.resolver.type_of(Value::Named(named.clone().into()));
+                if kind != DefKind::Type {
                     held.alternatives()
                         .iter()
                         .for_each(|held| self.indirect(site, held.clone()));
@@ -145,13 +147,14 @@ impl Linker<'_, '_> {
     }
 
     fn best_overload(&mut self, site: CallSite<'_>, function: &Named) {
-        let (table, file) = (self.table, self.file);
+        let table = self.table;
+        let file = self.file;
         let tied = self.resolver.overloads(file, function, site.arguments);
         let best = tied[0];
         let is_free = |def: DefRef| {
             matches!(
-                table.def(table.parent(def)).form,
-                Form::Module | Form::Namespace
+                table.def(table.parent(def)).kind,
+                DefKind::Module | DefKind::Namespace
             )
         };
         // Free functions of one name, in files that are equally near, are rivals that only a build could decide.
@@ -185,12 +188,12 @@ impl Linker<'_, '_> {
                 || table.parent(**other) == table.parent(best)
                 || table.facts(other.file).is_conditional
         };
-        let stand_ins =
-            Some(table.excluded.stand_ins(table.def(best))).filter(|all| all.len() <= MAX_GUESSES);
+        let cfg_alternatives = Some(table.excluded.cfg_alternatives(table.def(best)))
+            .filter(|all| all.len() <= MAX_GUESSES);
         let others = tied[1..]
             .iter()
             .filter(is_possible)
-            .chain(stand_ins.unwrap_or_default());
+            .chain(cfg_alternatives.unwrap_or_default());
         for &other in others.take(MAX_GUESSES) {
             self.add(
                 site.from,
@@ -204,8 +207,10 @@ impl Linker<'_, '_> {
 
     /// Links to what a variable holds. It may hold something else when the call runs.
     fn indirect(&mut self, site: CallSite<'_>, held: Value) {
-        let target = match self.resolver.settle(held) {
-            Value::Named(function) if self.table.def(function.defs[0]).form == Form::Function => {
+        let target = match self.resolver.type_of(held) {
+            Value::Named(function)
+                if self.table.def(function.defs[0]).kind == DefKind::Function =>
+            {
                 function.defs[0]
             }
             Value::Class(instance) if let Value::Instance { def, .. } = *instance => def,
@@ -240,22 +245,29 @@ impl Linker<'_, '_> {
         if table.library(self.file).everyday.contains(&name) {
             return;
         }
-        let is_test = |file: u32| table.layout.files[file as usize].is_test();
-        let (family, may_reach_tests) = (table.rules(self.file).family, is_test(self.file));
+        let is_test = |file: FileId| table.layout.files[file.0 as usize].is_test();
+        let family = table.rules(self.file).family;
+        let may_reach_tests = is_test(self.file);
         let fits = |candidate: &&DefRef| {
-            let (def, owner) = (
-                table.def(**candidate),
-                table.def(table.parent(**candidate)).form,
-            );
-            let fits_form = match callee {
-                Expr::Name { .. } if !table.rules(self.file).implicit_self => owner == Form::Module,
-                _ => matches!(owner, Form::Type | Form::Extension | Form::Variable),
+            let def = table.def(**candidate);
+            let owner = table.def(table.parent(**candidate)).kind;
+            let fits_kind = match callee {
+                Expr::Name { .. }
+                    if table.rules(self.file).member_scope != MemberScope::ImplicitSelf =>
+                {
+                    owner == DefKind::Module
+                }
+                _ => matches!(
+                    owner,
+                    DefKind::Type | DefKind::Extension | DefKind::Variable
+                ),
             };
-            fits_form
-                && def.form == Form::Function
+            fits_kind
+                && def.kind == DefKind::Function
                 && table.rules(candidate.file).family == family
                 && (may_reach_tests || !is_test(candidate.file))
-                && (!table.rules(self.file).overloads || def.accepts(site.arguments.len()))
+                && (table.rules(self.file).overloading == Overloading::None
+                    || def.accepts(site.arguments.len()))
         };
         let namesakes = Some(table.by_name(name))
             .filter(|all| all.len() <= MAX_NAMESAKES)
@@ -266,7 +278,7 @@ impl Linker<'_, '_> {
             .take(MAX_GUESSES + 1)
             .collect();
         let can_be_called = |def: &Def| {
-            !(has_receiver && def.reach == Reach::Inside)
+            !(has_receiver && def.visibility == Visibility::Internal)
                 && site.arguments.len() >= usize::from(def.required)
         };
         if candidates.len() > MAX_GUESSES {

@@ -5,9 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Resolver;
-use super::value::{DefRef, Value, Want};
+use super::value::{DefRef, Usage, Value};
+use crate::graph::FileId;
 use crate::index::SourceFile;
 use crate::index::facts::{DefId, Expr, ExprId, Facts};
+use crate::index::language::{MemberScope, Typing};
 use crate::index::symbol::Symbol;
 
 /// A function with more callers than this is taken to accept anything.
@@ -16,7 +18,7 @@ const MAX_CALLERS: usize = 12;
 const MAX_SEARCHES: u32 = 2;
 
 /// The calls that may reach a function with untyped parameters, by the name called.
-pub struct Callers(FxHashMap<Symbol, SmallVec<[(u32, ExprId); 2]>>);
+pub struct Callers(FxHashMap<Symbol, SmallVec<[(FileId, ExprId); 2]>>);
 
 impl Callers {
     /// Tests are left out: they pass fakes, which the product never calls.
@@ -25,7 +27,7 @@ impl Callers {
             files
                 .par_iter()
                 .enumerate()
-                .filter(|(_, file)| file.rules().untyped_parameters && !file.is_test())
+                .filter(|(_, file)| file.rules().typing != Typing::Declared && !file.is_test())
         };
         let names: FxHashSet<_> = product()
             .flat_map_iter(|(_, file)| {
@@ -48,7 +50,7 @@ impl Callers {
                             .last_resort(file.facts.expr(*callee))
                             .name()
                             .filter(|name| names.contains(name))?;
-                        Some((name, (index as u32, ExprId(id))))
+                        Some((name, (FileId(index as u32), ExprId(id))))
                     }
                     _ => None,
                 })
@@ -95,7 +97,7 @@ impl Resolver<'_> {
     /// The project's type that the callers of `function` agree on for one of its parameters.
     pub fn passed(&mut self, function: DefRef, index: usize, name: Symbol) -> Value {
         let (called, is_constructor) = called_as(
-            &self.table.layout.files[function.file as usize],
+            &self.table.layout.files[function.file.0 as usize],
             function.id,
         );
         let Some(calls) = self
@@ -123,7 +125,7 @@ impl Resolver<'_> {
             else {
                 continue;
             };
-            let Value::Named(named) = self.evaluate(file, callee, Want::Call) else {
+            let Value::Named(named) = self.evaluate(file, callee, Usage::Call) else {
                 continue;
             };
             let target = if is_constructor {
@@ -134,8 +136,8 @@ impl Resolver<'_> {
             // `Base.method(self, x)` gives the receiver as an argument.
             let is_shifted = !named.is_inferred
                 && !is_constructor
-                && !self.table.rules(file).implicit_self
-                && self.def(self.table.parent(function)).form.is_type();
+                && self.table.rules(file).member_scope != MemberScope::ImplicitSelf
+                && self.def(self.table.parent(function)).kind.is_type();
             if named.defs[0] != target || is_shifted {
                 continue;
             }

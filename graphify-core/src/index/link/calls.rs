@@ -5,25 +5,28 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::Resolver;
-use super::value::{Bindings, DefRef, Named, Value, Want};
-use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form};
+use super::value::{Bindings, DefRef, Named, Usage, Value};
+use crate::graph::{FileId, Kind};
+use crate::index::facts::{DefKind, Expr, ExprId};
+use crate::index::language::MemberScope;
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {
     /// What the expression `callee` denotes when it is called with `count` arguments.
-    pub fn callee(&mut self, file: u32, callee: ExprId, count: usize) -> Value {
-        let found = self.evaluate(file, callee, Want::Call);
+    pub fn callee(&mut self, file: FileId, callee: ExprId, count: usize) -> Value {
+        let found = self.evaluate(file, callee, Usage::Call);
         let rules = self.table.rules(file);
         let is_static = matches!(&found, Value::Named(named) if !named.is_inferred);
         let is_unfit = |def: &DefRef| {
             let def = self.def(*def);
-            def.form == Form::Function && !def.accepts(count) && !(is_static && def.takes_receiver)
+            def.kind == DefKind::Function
+                && !def.accepts(count)
+                && !(is_static && def.takes_receiver)
         };
         match (&found, self.table.facts(file).expr(callee)) {
             // The method is then one of a library's base class, or of a smart pointer around the receiver.
             (Value::Named(named), &Expr::Member { object, name })
-                if rules.strict_arity && named.defs.iter().all(is_unfit) =>
+                if rules.overloading.counts_arguments() && named.defs.iter().all(is_unfit) =>
             {
                 Value::Method {
                     receiver: Rc::new(self.value(file, object)),
@@ -31,7 +34,9 @@ impl Resolver<'_> {
                 }
             }
             (Value::Named(named), &Expr::Name { name, .. })
-                if rules.strict_arity && rules.implicit_self && named.defs.iter().all(is_unfit) =>
+                if rules.overloading.counts_arguments()
+                    && rules.member_scope == MemberScope::ImplicitSelf
+                    && named.defs.iter().all(is_unfit) =>
             {
                 Value::Method {
                     receiver: Rc::default(),
@@ -43,21 +48,19 @@ impl Resolver<'_> {
     }
 
     /// The result of a method that returns its receiver's type, which may be a subtype of the method's own.
-    pub fn own_result(&mut self, file: u32, callee: ExprId, function: &Value) -> Option<Value> {
+    pub fn own_result(&mut self, file: FileId, callee: ExprId, function: &Value) -> Option<Value> {
         let (Value::Named(named), &(Expr::Member { object, .. } | Expr::Path { object, .. })) =
             (function, self.table.facts(file).expr(callee))
         else {
             return None;
         };
-        let (def, facts) = (
-            self.def(named.defs[0]),
-            self.table.facts(named.defs[0].file),
-        );
+        let def = self.def(named.defs[0]);
+        let facts = self.table.facts(named.defs[0].file);
         let (&Expr::Instance(class) | &Expr::Call { callee: class, .. }) = facts.expr(def.value)
         else {
             return None;
         };
-        if def.form != Form::Function
+        if def.kind != DefKind::Function
             || *facts.expr(class) != Expr::Def(def.parent)
             || named.defs.len() > 1
         {
@@ -71,17 +74,17 @@ impl Resolver<'_> {
     }
 
     /// What calling `callee` with these expressions of `file` returns.
-    pub fn result(&mut self, file: u32, callee: Value, arguments: &[ExprId]) -> Value {
+    pub fn result(&mut self, file: FileId, callee: Value, arguments: &[ExprId]) -> Value {
         let callee = if matches!(callee, Value::Method { .. }) {
             callee
         } else {
-            self.settle(callee)
+            self.type_of(callee)
         };
         self.deeper(|resolver| match &callee {
             Value::Method { receiver, name } => {
                 resolver.library_method(file, receiver, *name, arguments)
             }
-            Value::Foreign { name, owner } => {
+            Value::External { name, owner } => {
                 resolver.library_function(file, *name, *owner, arguments)
             }
             Value::Class(instance) => resolver.constructed(file, instance, arguments),
@@ -109,14 +112,14 @@ impl Resolver<'_> {
 
     fn is_enum(&self, def: DefRef) -> bool {
         self.def(def)
-            .card
+            .info
             .as_ref()
-            .is_some_and(|card| card.kind == Kind::Enum)
+            .is_some_and(|info| info.kind == Kind::Enum)
     }
 
-    fn returned(&mut self, file: u32, function: &Named, arguments: &[ExprId]) -> Value {
+    fn returned(&mut self, file: FileId, function: &Named, arguments: &[ExprId]) -> Value {
         let chosen = self.overloads(file, function, arguments)[0];
-        let returned = self.held_by(chosen);
+        let returned = self.type_of_def(chosen);
         let learnt = if self.is_open(&returned) {
             self.learn(file, chosen, arguments)
         } else {
@@ -133,7 +136,7 @@ impl Resolver<'_> {
     }
 
     /// What the arguments of a call say about type parameters.
-    fn learn(&mut self, file: u32, function: DefRef, arguments: &[ExprId]) -> Bindings {
+    fn learn(&mut self, file: FileId, function: DefRef, arguments: &[ExprId]) -> Bindings {
         let mut bindings = Vec::new();
         for (&parameter, &argument) in self.def(function).operands.iter().zip(arguments) {
             let declared = self.value(function.file, parameter);
@@ -146,7 +149,7 @@ impl Resolver<'_> {
     }
 
     /// A new instance, with the type arguments that its constructor's arguments imply.
-    fn constructed(&mut self, file: u32, instance: &Rc<Value>, arguments: &[ExprId]) -> Value {
+    fn constructed(&mut self, file: FileId, instance: &Rc<Value>, arguments: &[ExprId]) -> Value {
         if let Value::Instance { def, .. } = **instance
             && let parameters @ [_, ..] = self.table.type_parameters(def)
             && instance.arguments().is_empty()
@@ -175,7 +178,7 @@ impl Resolver<'_> {
     fn is_open(&self, value: &Value) -> bool {
         match value {
             Value::Instance { def, arguments } => {
-                self.def(*def).form == Form::TypeParam || !arguments.is_empty()
+                self.def(*def).kind == DefKind::TypeParam || !arguments.is_empty()
             }
             Value::Builtin { arguments, .. } => !arguments.is_empty(),
             other => other.is_known(),
@@ -183,12 +186,12 @@ impl Resolver<'_> {
     }
 
     /// The functions that run when a settled value is called. For a class, its constructors.
-    pub fn as_function(&mut self, file: u32, value: &Value) -> Option<Rc<Named>> {
+    pub fn as_function(&mut self, file: FileId, value: &Value) -> Option<Rc<Named>> {
         let function = match value {
             Value::Named(_) => value.clone(),
             Value::Class(instance) => match self.table.rules(file).constructor {
                 Some(name) => {
-                    self.in_instance(file, instance, Symbol::of(name), Want::Call, false)?
+                    self.in_instance(file, instance, Symbol::of(name), Usage::Call, false)?
                 }
                 None => {
                     let Value::Instance { def, .. } = **instance else {
@@ -199,11 +202,11 @@ impl Resolver<'_> {
                         Symbol::CONSTRUCTOR,
                         def.file,
                     );
-                    self.choose(defs.iter().copied(), Want::Call)?
+                    self.choose(defs.iter().copied(), Usage::Call)?
                 }
             },
             Value::Instance { .. } => self
-                .in_instance(file, value, Symbol::CALL, Want::Call, true)
+                .in_instance(file, value, Symbol::CALL, Usage::Call, true)
                 .or_else(|| {
                     self.lineage_of(value)
                         .iter()
@@ -218,7 +221,7 @@ impl Resolver<'_> {
             _ => return None,
         };
         match function {
-            Value::Named(named) if self.def(named.defs[0]).form == Form::Function => Some(named),
+            Value::Named(named) if self.def(named.defs[0]).kind == DefKind::Function => Some(named),
             _ => None,
         }
     }
@@ -226,7 +229,7 @@ impl Resolver<'_> {
     /// The type that `callee` expects at `index` when it is given `count` arguments.
     pub fn expected_argument(
         &mut self,
-        file: u32,
+        file: FileId,
         callee: Value,
         first: ExprId,
         index: usize,
@@ -235,7 +238,7 @@ impl Resolver<'_> {
         if let Value::Method { receiver, name } = &callee {
             return self.library_callback(file, receiver, *name);
         }
-        let callee = self.settle(callee);
+        let callee = self.type_of(callee);
         let Some(function) = self.as_function(file, &callee) else {
             return Value::Unknown;
         };
@@ -251,10 +254,8 @@ impl Resolver<'_> {
             .iter()
             .filter(|def| !table.type_parameters(**def).is_empty())
         {
-            let (declared, actual) = (
-                self.declared_parameter(def, &function, 0),
-                self.value(file, first),
-            );
+            let declared = self.declared_parameter(def, &function, 0);
+            let actual = self.value(file, first);
             self.unify(&declared, &actual, &mut function.bindings, 0);
         }
         Value::union(
@@ -278,7 +279,7 @@ impl Resolver<'_> {
     }
 
     /// What a lambda of the type `expected` is given at `index`.
-    pub fn parameter(&mut self, file: u32, expected: &Value, index: usize) -> Value {
+    pub fn parameter(&mut self, file: FileId, expected: &Value, index: usize) -> Value {
         let given = expected
             .alternatives()
             .iter()
@@ -303,7 +304,7 @@ impl Resolver<'_> {
     }
 
     /// The abstract method of an interface that a lambda can implement.
-    fn sole_method(&mut self, file: u32, interface: &Value) -> Option<Rc<Named>> {
+    fn sole_method(&mut self, file: FileId, interface: &Value) -> Option<Rc<Named>> {
         let Value::Instance { def: owner, .. } = *interface else {
             return None;
         };
@@ -312,7 +313,7 @@ impl Resolver<'_> {
             .methods(owner)
             .map(|method| self.def(method))
             .find(|method| method.is_abstract)?;
-        let method = self.in_instance(file, interface, method.name, Want::Call, true)?;
+        let method = self.in_instance(file, interface, method.name, Usage::Call, true)?;
         self.as_function(file, &method)
     }
 }

@@ -4,11 +4,12 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::table::Table;
-use super::value::{DefRef, Named, Value, Want};
+use super::value::{DefRef, Named, Usage, Value};
 use super::{Resolver, interfaces};
-use crate::graph::{Confidence, Wording};
+use crate::graph::{Confidence, FileId, Wording};
 use crate::index::SourceFile;
-use crate::index::facts::{DefId, Expr, ExprId, Form, Reference, Role};
+use crate::index::facts::{DefId, DefKind, Expr, ExprId, Reference, Role};
+use crate::index::language::{Globals, Overloading};
 use crate::index::symbol::Symbol;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,10 +42,11 @@ pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
     let linker = |file| Linker::new(&table, file, files).run();
     let mut linked: Vec<_> = (0..files.len() as u32)
         .into_par_iter()
+        .map(FileId)
         .map(linker)
         .collect();
     for link in interfaces::implementations(&table) {
-        linked[link.from.file as usize].links.push(link);
+        linked[link.from.file.0 as usize].links.push(link);
     }
     linked
 }
@@ -52,7 +54,7 @@ pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
 pub(super) struct Linker<'t, 'a> {
     pub table: &'t Table<'t>,
     pub resolver: Resolver<'t>,
-    pub file: u32,
+    pub file: FileId,
     packages: FxHashMap<ExprId, &'a str>,
     /// A file that imports nothing may be a script that shares its globals with others.
     pub is_script: bool,
@@ -61,9 +63,10 @@ pub(super) struct Linker<'t, 'a> {
 }
 
 impl<'t, 'a> Linker<'t, 'a> {
-    fn new(table: &'t Table<'t>, file: u32, files: &'a [SourceFile]) -> Self {
-        let facts = &files[file as usize].facts;
-        let (mut resolver, expected) = (Resolver::new(table, file), facts.references.len());
+    fn new(table: &'t Table<'t>, file: FileId, files: &'a [SourceFile]) -> Self {
+        let facts = &files[file.0 as usize].facts;
+        let mut resolver = Resolver::new(table, file);
+        let expected = facts.references.len();
         resolver.memo.reserve(facts.exprs.len());
         Self {
             table,
@@ -74,8 +77,8 @@ impl<'t, 'a> Linker<'t, 'a> {
                 .iter()
                 .map(|(import, package)| (*import, &**package))
                 .collect(),
-            is_script: table.rules(file).unseen_scopes
-                || table.rules(file).ambient_globals
+            is_script: table.rules(file).globals == Globals::Dynamic
+                || table.rules(file).globals == Globals::InScripts
                     && facts
                         .references
                         .iter()
@@ -89,9 +92,11 @@ impl<'t, 'a> Linker<'t, 'a> {
         for (this, def) in self.table.defs(self.file).skip(1) {
             if let Some(definition) = self.definition_of(this) {
                 self.linked.prototypes.push((this, definition));
-            } else if let Some(card) = def.card.as_ref().filter(|_| def.form != Form::Extension) {
+            } else if let Some(info) = def.info.as_ref().filter(|_| def.kind != DefKind::Extension)
+            {
                 let owner = self.holder(self.table.parent(this));
-                let is_method = def.form.is_callable() && self.table.def(owner).form == Form::Type;
+                let is_method =
+                    def.kind.is_callable() && self.table.def(owner).kind == DefKind::Type;
                 let wording = if is_method {
                     Wording::METHOD
                 } else {
@@ -102,9 +107,9 @@ impl<'t, 'a> Linker<'t, 'a> {
                     End::Def(this),
                     wording,
                     Confidence::Extracted,
-                    card.lines.name,
+                    info.lines.name,
                 );
-                self.overrides(this, card.lines.name);
+                self.overrides(this, info.lines.name);
             }
         }
         for reference in &self.table.facts(self.file).references {
@@ -120,11 +125,11 @@ impl<'t, 'a> Linker<'t, 'a> {
             match self
                 .table
                 .extended(this)
-                .filter(|&extended| self.table.def(extended).card.is_some())
+                .filter(|&extended| self.table.def(extended).info.is_some())
             {
                 Some(extended) => return extended,
                 None if this.id == DefId::FILE
-                    || def.card.is_some() && def.form != Form::Extension =>
+                    || def.info.is_some() && def.kind != DefKind::Extension =>
                 {
                     return this;
                 }
@@ -142,7 +147,7 @@ impl<'t, 'a> Linker<'t, 'a> {
         line: u32,
     ) {
         let is_call = wording == Wording::CALLS;
-        let has_node = !matches!(to, End::Def(def) if self.table.def(def).card.is_none());
+        let has_node = !matches!(to, End::Def(def) if self.table.def(def).info.is_none());
         // Every call keeps its site; of other uses, the first is enough.
         if has_node
             && (is_call || to != End::Def(from))
@@ -161,33 +166,39 @@ impl<'t, 'a> Linker<'t, 'a> {
     }
 
     fn overrides(&mut self, method: DefRef, line: u32) {
-        let (def, owner, rules) = (
-            self.table.def(method),
-            self.table.parent(method),
-            self.table.rules(self.file),
-        );
+        let def = self.table.def(method);
+        let owner = self.table.parent(method);
+        let rules = self.table.rules(self.file);
         let is_constructor =
             def.name == Symbol::CONSTRUCTOR || rules.constructor.map(Symbol::of) == Some(def.name);
-        if !def.form.is_callable()
+        if !def.kind.is_callable()
             || is_constructor
-            || !matches!(self.table.def(owner).form, Form::Type | Form::Extension)
+            || !matches!(
+                self.table.def(owner).kind,
+                DefKind::Type | DefKind::Extension
+            )
         {
             return;
         }
         let mut bases = self.resolver.declared_bases(owner);
         // A method that is defined outside its class overrides what the class inherits.
-        if let Some(class) = self.table.extended(owner).filter(|_| rules.overloads) {
+        if let Some(class) = self
+            .table
+            .extended(owner)
+            .filter(|_| rules.overloading != Overloading::None)
+        {
             bases.extend(self.resolver.declared_bases(class));
         }
         for base in bases {
             let Some(Value::Named(found)) =
                 self.resolver
-                    .in_instance(self.file, &base, def.name, Want::Call, true)
+                    .in_instance(self.file, &base, def.name, Usage::Call, true)
             else {
                 continue;
             };
             let is_same = |other: &&DefRef| {
-                !rules.overloads || self.table.def(**other).operands.len() == def.operands.len()
+                rules.overloading == Overloading::None
+                    || self.table.def(**other).operands.len() == def.operands.len()
             };
             let mut fitting = Named::clone(&found);
             fitting.defs = found.defs.iter().filter(is_same).copied().collect();
@@ -213,19 +224,19 @@ impl<'t, 'a> Linker<'t, 'a> {
             id: reference.from,
         };
         let from = self.holder(site);
-        let (wording, want) = match role {
+        let (wording, usage) = match role {
             Role::Call | Role::IndirectCall => return self.call(from, reference),
             Role::Inherit => return self.inherit(site, expr, line),
             Role::Import => return self.import(from, expr, line),
-            Role::Value => (Wording::USES, Want::Value),
-            Role::Type => (Wording::TYPE, Want::Type),
-            Role::ParameterType => (Wording::PARAMETER_TYPE, Want::Type),
-            Role::ReturnType => (Wording::RETURN_TYPE, Want::Type),
-            Role::FieldType => (Wording::FIELD_TYPE, Want::Type),
-            Role::Link => (Wording::DOCUMENTS, Want::Any),
+            Role::Value => (Wording::USES, Usage::Value),
+            Role::Type => (Wording::TYPE, Usage::Type),
+            Role::ParameterType => (Wording::PARAMETER_TYPE, Usage::Type),
+            Role::ReturnType => (Wording::RETURN_TYPE, Usage::Type),
+            Role::FieldType => (Wording::FIELD_TYPE, Usage::Type),
+            Role::Link => (Wording::DOCUMENTS, Usage::Any),
         };
-        if let Value::Named(named) = self.resolver.evaluate(self.file, expr, want)
-            && (role == Role::Link || self.table.def(named.defs[0]).form != Form::Module)
+        if let Value::Named(named) = self.resolver.evaluate(self.file, expr, usage)
+            && (role == Role::Link || self.table.def(named.defs[0]).kind != DefKind::Module)
         {
             self.add(
                 from,
@@ -258,11 +269,11 @@ impl<'t, 'a> Linker<'t, 'a> {
     fn import(&mut self, from: DefRef, expr: ExprId, line: u32) {
         let source = match *self.table.facts(self.file).expr(expr) {
             Expr::Member { object, .. } | Expr::Path { object, .. } => {
-                self.resolver.evaluate(self.file, object, Want::Type)
+                self.resolver.evaluate(self.file, object, Usage::Type)
             }
             _ => Value::Unknown,
         };
-        let target = self.resolver.evaluate(self.file, expr, Want::Any);
+        let target = self.resolver.evaluate(self.file, expr, Usage::Any);
         for (value, is_target) in [(&source, false), (&target, true)] {
             match value {
                 Value::Named(named) if named.defs[0].id == DefId::FILE => {
@@ -283,7 +294,7 @@ impl<'t, 'a> Linker<'t, 'a> {
                         line,
                     );
                 }
-                Value::Foreign { .. } | Value::Namespace(_)
+                Value::External { .. } | Value::Namespace(_)
                     if is_target && !matches!(source, Value::Named(_)) =>
                 {
                     if let Some(&package) = self.packages.get(&expr) {

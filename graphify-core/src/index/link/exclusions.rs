@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::layout::Target;
 use super::table::Table;
 use super::value::DefRef;
-use crate::index::facts::{Def, DefId, Exclusion, Form};
+use crate::graph::FileId;
+use crate::index::facts::{Def, DefId, DefKind, Inactive};
 use crate::index::symbol::Symbol;
 
 #[derive(Default)]
@@ -17,18 +18,18 @@ pub struct Excluded {
 
 impl Excluded {
     pub fn new(table: &Table<'_>) -> Self {
-        let files = 0..table.layout.files.len() as u32;
+        let files = (0..table.layout.files.len() as u32).map(FileId);
         let all = files.clone().flat_map(|file| {
             table
                 .facts(file)
-                .exclusions
+                .inactive
                 .iter()
                 .map(move |one| (file, one))
         });
         let macros: FxHashSet<_> = all
             .clone()
             .filter_map(|(_, exclusion)| {
-                if let Exclusion::Macro(name) = exclusion {
+                if let Inactive::Macro(name) = exclusion {
                     Some(*name)
                 } else {
                     None
@@ -36,19 +37,20 @@ impl Excluded {
             })
             .collect();
         let ranges = all.filter_map(|(file, exclusion)| match exclusion {
-            Exclusion::Defs(defs) => Some((file, defs.clone())),
-            Exclusion::Within(defs, name) if macros.contains(name) => Some((file, defs.clone())),
+            Inactive::Defs(defs) => Some((file, defs.clone())),
+            Inactive::Within(defs, name) if macros.contains(name) => Some((file, defs.clone())),
             _ => None,
         });
-        let (mut excluded, mut pending) = (Self::default(), ranges.collect::<Vec<_>>());
-        let part = |file, def: &Def| match (def.form == Form::Submodule)
+        let mut excluded = Self::default();
+        let mut pending = ranges.collect::<Vec<_>>();
+        let part = |file, def: &Def| match (def.kind == DefKind::Submodule)
             .then(|| table.module(file, def.value))?
         {
             Some(Target::File(part)) => Some(part),
             _ => None,
         };
         // A file stays in the build while any declaration of it does.
-        let mut declarations = FxHashMap::<u32, u32>::default();
+        let mut declarations = FxHashMap::<FileId, u32>::default();
         for file in files.filter(|_| !pending.is_empty()) {
             for declared in table.defs(file).filter_map(|(_, def)| part(file, def)) {
                 *declarations.entry(declared).or_default() += 1;
@@ -67,7 +69,7 @@ impl Excluded {
                 if !excluded.defs.insert(this) {
                     continue;
                 }
-                match (def.form, &def.card) {
+                match (def.kind, &def.info) {
                     _ if let Some(part) = part(file, def) => {
                         let left = declarations
                             .entry(part)
@@ -75,10 +77,10 @@ impl Excluded {
                             .or_default();
                         pending.extend((*left == 0).then_some((part, 0..u32::MAX)));
                     }
-                    (Form::Function, Some(card)) => {
+                    (DefKind::Function, Some(info)) => {
                         excluded
                             .functions
-                            .entry(Symbol::of(&card.qualified_name))
+                            .entry(Symbol::of(&info.qualified_name))
                             .or_default()
                             .push(this);
                     }
@@ -90,7 +92,7 @@ impl Excluded {
     }
 
     /// Whether `def` is left out of builds that have the file `user`.
-    pub fn hides(&self, def: DefRef, user: u32) -> bool {
+    pub fn hides(&self, def: DefRef, user: FileId) -> bool {
         !self.defs.is_empty()
             && self.defs.contains(&def)
             && !self.defs.contains(&DefRef {
@@ -100,12 +102,12 @@ impl Excluded {
     }
 
     /// The functions that may take the place of `function` in other builds.
-    pub fn stand_ins(&self, function: &Def) -> &[DefRef] {
-        let card = function
-            .card
+    pub fn cfg_alternatives(&self, function: &Def) -> &[DefRef] {
+        let info = function
+            .info
             .as_ref()
             .filter(|_| !self.functions.is_empty());
-        card.and_then(|card| self.functions.get(&Symbol::of(&card.qualified_name)))
+        info.and_then(|info| self.functions.get(&Symbol::of(&info.qualified_name)))
             .map_or(&[], |all| all)
     }
 }

@@ -5,22 +5,23 @@ use rustc_hash::FxHashMap;
 
 use super::Resolver;
 use super::table::Table;
-use super::value::{DefRef, Value, Want};
-use crate::index::facts::{Def, Expr, Form};
+use super::value::{DefRef, Usage, Value};
+use crate::graph::FileId;
+use crate::index::facts::{Def, DefKind, Expr};
 use crate::index::language::FileScope;
 
 impl Table<'_> {
     /// Moves on from what files say to what extensions add, which takes a first round of resolving.
     pub fn add_extensions(&mut self) {
-        let targets = |file: u32| {
+        let targets = |file: FileId| {
             let mut resolver = Resolver::new(self, file);
             let extensions = self
                 .defs(file)
-                .filter(|(_, def)| def.form == Form::Extension);
+                .filter(|(_, def)| def.kind == DefKind::Extension);
             let target = |(this, def): (DefRef, &Def)| {
-                let named = resolver.evaluate(file, def.value, Want::Type);
+                let named = resolver.evaluate(file, def.value, Usage::Type);
                 let extended = match &named {
-                    Value::Named(named) if !self.def(named.defs[0]).form.is_type() => {
+                    Value::Named(named) if !self.def(named.defs[0]).kind.is_type() => {
                         Value::instance(named.defs[0])
                     }
                     _ => resolver.instance_of(file, named, &[]),
@@ -49,11 +50,12 @@ impl Table<'_> {
         };
         let targets: Vec<_> = (0..self.layout.files.len() as u32)
             .into_par_iter()
+            .map(FileId)
             .map(targets)
             .collect();
         for (targets, file) in targets
             .into_iter()
-            .zip(0..)
+            .zip((0..).map(FileId))
             .filter(|(targets, _)| !targets.is_empty())
         {
             for (this, def) in self.defs(file) {
@@ -82,7 +84,7 @@ impl Table<'_> {
                 self.facts(this.file).expr(self.def(*this).value),
                 Expr::Name { .. }
             );
-            is_bare && self.def(*extended).form == Form::TypeParam
+            is_bare && self.def(*extended).kind == DefKind::TypeParam
         };
         let mut extensions: Vec<_> = self
             .extended

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Resolver;
 use super::value::{Bindings, DefRef, Named, Value};
-use crate::index::facts::Form;
+use crate::index::facts::DefKind;
 
 /// Types nested deeper than this are not looked into, which bounds the work on ones that double.
 const MAX_NESTING: u32 = 5;
@@ -35,7 +35,7 @@ impl Resolver<'_> {
     /// An extension names its type's parameters anew.
     pub fn bindings_of_extension(&mut self, extension: DefRef, instance: &Value) -> Bindings {
         let mut bindings = Vec::new();
-        if self.def(extension).form == Form::Extension
+        if self.def(extension).kind == DefKind::Extension
             && !self.table.type_parameters(extension).is_empty()
         {
             let declared = self.own_instance(extension);
@@ -59,7 +59,7 @@ impl Resolver<'_> {
             resolver.unify(declared, actual, bindings, nesting + 1);
         };
         match (declared, actual) {
-            (Value::Instance { def, .. }, _) if self.def(*def).form == Form::TypeParam => {
+            (Value::Instance { def, .. }, _) if self.def(*def).kind == DefKind::TypeParam => {
                 // A bound such as `F: Fn() -> R` has parameters of its own.
                 for bound in self.declared_bases(*def) {
                     descend(self, &bound, actual);

@@ -5,26 +5,29 @@ use rayon::prelude::*;
 use super::Resolver;
 use super::edges::{End, Link};
 use super::table::{Table, nearest};
-use super::value::{DefRef, Value, Want};
-use crate::graph::{Confidence, Wording};
-use crate::index::facts::Form;
+use super::value::{DefRef, Usage, Value};
+use crate::graph::{Confidence, FileId, Wording};
+use crate::index::facts::DefKind;
+use crate::index::language::Subtyping;
 
 /// How many types are tried for one interface. Every package may have its own `Close() error`.
 const MAX_CANDIDATES: usize = 512;
 
 pub fn implementations<'a>(table: &Table<'_>) -> Vec<Link<'a>> {
-    let files = (0..table.layout.files.len() as u32).into_par_iter();
+    let files = (0..table.layout.files.len() as u32)
+        .into_par_iter()
+        .map(FileId);
     let in_file = |file| {
         let mut resolver = Resolver::new(table, file);
         let interfaces = table
             .defs(file)
-            .filter(|(_, def)| def.form == Form::Type && def.is_abstract && def.card.is_some());
+            .filter(|(_, def)| def.kind == DefKind::Type && def.is_abstract && def.info.is_some());
         interfaces
             .flat_map(|(interface, _)| resolver.implementations_of(interface))
             .collect::<Vec<_>>()
     };
     files
-        .filter(|&file| table.rules(file).structural_interfaces)
+        .filter(|&file| table.rules(file).subtyping == Subtyping::Structural)
         .flat_map_iter(in_file)
         .collect()
 }
@@ -47,13 +50,13 @@ impl Resolver<'_> {
         };
         let mut links = Vec::new();
         let mut link = |from: DefRef, to, wording| {
-            if let Some(card) = &table.def(from).card {
+            if let Some(info) = &table.def(from).info {
                 links.push(Link {
                     from,
                     to: End::Def(to),
                     wording,
                     confidence: Confidence::Inferred,
-                    line: card.lines.name,
+                    line: info.lines.name,
                 });
             }
         };
@@ -83,29 +86,33 @@ impl Resolver<'_> {
     /// The method of `ty` that has the name and the parameter and result types of `required`.
     fn provider(&mut self, ty: DefRef, required: DefRef) -> Option<DefRef> {
         let wanted = self.def(required);
-        let Value::Named(found) =
-            self.in_instance(ty.file, &Value::instance(ty), wanted.name, Want::Call, true)?
+        let Value::Named(found) = self.in_instance(
+            ty.file,
+            &Value::instance(ty),
+            wanted.name,
+            Usage::Call,
+            true,
+        )?
         else {
             return None;
         };
-        let (own, def) = (found.defs[0], self.def(found.defs[0]));
+        let own = found.defs[0];
+        let def = self.def(found.defs[0]);
         let mut pairs = def
             .operands
             .iter()
             .zip(&wanted.operands)
             .chain([(&def.value, &wanted.value)]);
         let agrees = pairs.all(|(&ours, &theirs)| {
-            let (ours, theirs) = (
-                self.value(own.file, ours),
-                self.value(required.file, theirs),
-            );
+            let ours = self.value(own.file, ours);
+            let theirs = self.value(required.file, theirs);
             let is_comparable = |value: &Value| match value {
-                Value::Instance { def, .. } => self.def(*def).card.is_some(),
+                Value::Instance { def, .. } => self.def(*def).info.is_some(),
                 other => matches!(other, Value::Builtin { .. }),
             };
             ours.is_like(&theirs) || !is_comparable(&ours) || !is_comparable(&theirs)
         });
-        (agrees && def.form == Form::Function && def.operands.len() == wanted.operands.len())
+        (agrees && def.kind == DefKind::Function && def.operands.len() == wanted.operands.len())
             .then_some(own)
     }
 }

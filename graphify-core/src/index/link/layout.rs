@@ -4,8 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::{closeness, folder_of, name_of, nearest_first};
 use super::value::DefRef;
+use crate::graph::FileId;
 use crate::index::SourceFile;
-use crate::index::facts::{DefId, Expr, Form};
+use crate::index::facts::{DefId, DefKind, Expr};
 use crate::index::language::Rules;
 use crate::index::manifest::{Ecosystem, Manifest};
 use crate::index::symbol::Symbol;
@@ -16,7 +17,7 @@ const MAX_CHAIN: usize = 64;
 /// What an import names.
 #[derive(Debug, Clone, Copy)]
 pub enum Target {
-    File(u32),
+    File(FileId),
     Namespace(Symbol),
 }
 
@@ -49,7 +50,7 @@ pub fn folder_space(rules: &Rules, path: &str) -> Symbol {
 
 pub struct Layout<'a> {
     pub(super) files: &'a [SourceFile],
-    by_path: FxHashMap<&'a str, u32>,
+    by_path: FxHashMap<&'a str, FileId>,
     folders: FxHashSet<&'a str>,
     folders_by_name: FxHashMap<&'a str, Vec<&'a str>>,
     files_by_name: FxHashMap<&'a str, Vec<&'a str>>,
@@ -57,7 +58,7 @@ pub struct Layout<'a> {
     packages: FxHashMap<(Ecosystem, &'a str), &'a str>,
     manifests: Vec<(&'a str, &'a Manifest)>,
     /// The module that declares each file as a part of itself.
-    outer_modules: FxHashMap<u32, DefRef>,
+    outer_modules: FxHashMap<FileId, DefRef>,
 }
 
 impl<'a> Layout<'a> {
@@ -65,11 +66,11 @@ impl<'a> Layout<'a> {
         let indexed = || {
             files
                 .iter()
-                .zip(0..)
+                .zip((0..).map(FileId))
                 .filter(|(file, _)| !file.facts.defs.is_empty())
         };
-        let (mut folders, mut folders_by_name) =
-            (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut folders = FxHashSet::default();
+        let mut folders_by_name = FxHashMap::<_, Vec<_>>::default();
         for (file, _) in indexed() {
             for folder in
                 Self::ancestors(folder_of(&file.path)).take_while(|&folder| folders.insert(folder))
@@ -80,8 +81,8 @@ impl<'a> Layout<'a> {
                     .push(folder);
             }
         }
-        let (mut by_path, mut files_by_name) =
-            (FxHashMap::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut by_path = FxHashMap::default();
+        let mut files_by_name = FxHashMap::<_, Vec<_>>::default();
         for (file, index) in indexed() {
             // `import a` finds a.PY, but not a script that is called `a`.
             let usual = Some(file.usual_path()).filter(|usual| *usual != &*file.path);
@@ -116,7 +117,7 @@ impl<'a> Layout<'a> {
                 .facts
                 .defs
                 .iter()
-                .filter(|def| def.form == Form::Submodule)
+                .filter(|def| def.kind == DefKind::Submodule)
             {
                 if let Expr::Module(specifier) = file.facts.expr(def.value)
                     && let Some(Target::File(part)) =
@@ -133,8 +134,8 @@ impl<'a> Layout<'a> {
     }
 
     /// A file's path, with the extension that its language usually has.
-    pub fn path(&self, file: u32) -> &'a str {
-        self.files[file as usize].usual_path()
+    pub fn path(&self, file: FileId) -> &'a str {
+        self.files[file.0 as usize].usual_path()
     }
 
     /// `folder` and each folder above it, the root last.
@@ -161,7 +162,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The folders called `name`, those nearest to the file `near` first.
-    pub fn folders_named(&self, name: &str, near: u32) -> impl Iterator<Item = &'a str> {
+    pub fn folders_named(&self, name: &str, near: FileId) -> impl Iterator<Item = &'a str> {
         nearest_first(
             self.folders_by_name.get(name).map_or(&[], Vec::as_slice),
             self.path(near),
@@ -172,7 +173,7 @@ impl<'a> Layout<'a> {
     pub fn files_ending(
         &self,
         relative: &str,
-        near: u32,
+        near: FileId,
     ) -> impl Iterator<Item = (&'a str, Target)> {
         let namesakes = self
             .files_by_name
@@ -197,7 +198,7 @@ impl<'a> Layout<'a> {
         };
         Some((
             folder_of(self.path(file)),
-            self.files[file as usize].facts.manifest.as_deref()?,
+            self.files[file.0 as usize].facts.manifest.as_deref()?,
         ))
     }
 
@@ -209,12 +210,12 @@ impl<'a> Layout<'a> {
             .filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
     }
 
-    pub(super) fn outer_module(&self, file: u32) -> Option<DefRef> {
+    pub(super) fn outer_module(&self, file: FileId) -> Option<DefRef> {
         self.outer_modules.get(&file).copied()
     }
 
     /// The file from which a chain of module declarations leads to `file`.
-    pub fn outermost_module(&self, file: u32) -> u32 {
+    pub fn outermost_module(&self, file: FileId) -> FileId {
         let outward = std::iter::successors(
             Some(DefRef {
                 file,
@@ -226,9 +227,10 @@ impl<'a> Layout<'a> {
     }
 
     /// Orders rival files for a use in `from`: less is better.
-    pub(super) fn distance(&self, from: u32, to: u32) -> (bool, bool, bool, isize) {
+    pub(super) fn distance(&self, from: FileId, to: FileId) -> (bool, bool, bool, isize) {
         let shared = closeness(self.path(from), self.path(to));
-        let (here, there) = (&self.files[from as usize], &self.files[to as usize]);
+        let here = &self.files[from.0 as usize];
+        let there = &self.files[to.0 as usize];
         let enters_tests = there.is_test() && !here.is_test();
         (
             from != to,

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resolver;
-use super::value::{Value, Want};
+use super::value::{Usage, Value};
+use crate::graph::FileId;
 use crate::index::facts::{ExprId, Part};
-use crate::index::language::{Effect, Meaning, Rules};
+use crate::index::language::{Effect, MapItems, Meaning, Rules};
 use crate::index::symbol::Symbol;
 
 /// A language's table of meanings, by name.
@@ -83,7 +84,7 @@ fn pair(first: Value, second: Value) -> Value {
 
 impl Resolver<'_> {
     /// What `whole` holds, by the rules of `file`.
-    pub fn part(&mut self, file: u32, whole: &Value, part: Part) -> Value {
+    pub fn part(&mut self, file: FileId, whole: &Value, part: Part) -> Value {
         let library = self.table.library(file);
         match (whole, part) {
             (Value::Union(alternatives), _) => {
@@ -113,7 +114,7 @@ impl Resolver<'_> {
             ) => {
                 let tested = whole.argument(0);
                 // A shape adds to what is known of a value, where a named type replaces it.
-                let is_named = |one: &&Value| matches!(one, Value::Instance { def, .. } if self.def(*def).card.is_some());
+                let is_named = |one: &&Value| matches!(one, Value::Instance { def, .. } if self.def(*def).info.is_some());
                 Value::union(tested.alternatives().iter().filter(is_named).cloned())
             }
             (_, Part::Tested) => Value::Unknown,
@@ -123,7 +124,7 @@ impl Resolver<'_> {
                 },
                 _,
             ) => match part {
-                Part::Item if !library.rules.iterates_keys => {
+                Part::Item if library.rules.map_items != MapItems::Keys => {
                     pair(whole.argument(0), whole.argument(1))
                 }
                 Part::Stored => whole.argument(1),
@@ -149,7 +150,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn part_of_instance(&mut self, file: u32, instance: &Value, part: Part) -> Option<Value> {
+    fn part_of_instance(&mut self, file: FileId, instance: &Value, part: Part) -> Option<Value> {
         let library = self.table.library(file);
         let own = match part {
             Part::Nth(position) => {
@@ -157,10 +158,10 @@ impl Resolver<'_> {
                     file,
                     instance,
                     Symbol::of(&position.to_string()),
-                    Want::Value,
+                    Usage::Value,
                     true,
                 );
-                return field.map(|field| self.settle(field));
+                return field.map(|field| self.type_of(field));
             }
             Part::Stored => self
                 .by_protocol(file, instance, &library.indexes)
@@ -187,7 +188,7 @@ impl Resolver<'_> {
 
     pub fn library_method(
         &mut self,
-        file: u32,
+        file: FileId,
         receiver: &Value,
         name: Symbol,
         arguments: &[ExprId],
@@ -200,7 +201,7 @@ impl Resolver<'_> {
 
     pub fn library_function(
         &mut self,
-        file: u32,
+        file: FileId,
         name: Symbol,
         owner: Symbol,
         arguments: &[ExprId],
@@ -224,7 +225,7 @@ impl Resolver<'_> {
     }
 
     /// The type of a lambda that is given to a library's method.
-    pub fn library_callback(&mut self, file: u32, receiver: &Value, name: Symbol) -> Value {
+    pub fn library_callback(&mut self, file: FileId, receiver: &Value, name: Symbol) -> Value {
         match self.table.library(file).method(name) {
             None | Some(Effect::Opaque) => Value::Unknown,
             Some(Effect::Unwrap | Effect::Recover) => {
@@ -237,7 +238,7 @@ impl Resolver<'_> {
 
     fn apply(
         &mut self,
-        file: u32,
+        file: FileId,
         effect: Effect,
         receiver: &Value,
         arguments: &[ExprId],
@@ -245,7 +246,7 @@ impl Resolver<'_> {
         let last = arguments.last().copied().unwrap_or(ExprId::UNKNOWN);
         let part = |resolver: &mut Self, part| resolver.part(file, receiver, part);
         let produced = |resolver: &mut Self| {
-            let function = resolver.evaluate(file, last, Want::Call);
+            let function = resolver.evaluate(file, last, Usage::Call);
             resolver.result(file, function, &[])
         };
         let is_optional = matches!(

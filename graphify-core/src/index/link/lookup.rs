@@ -5,42 +5,49 @@ use std::rc::Rc;
 
 use super::Resolver;
 use super::table::{MAX_OVERLOADS, own_space};
-use super::value::{DefRef, Named, Value, Want};
-use crate::index::facts::{DefId, Form, Reach};
+use super::value::{DefRef, Named, Usage, Value};
+use crate::index::facts::{DefId, DefKind, Visibility};
+use crate::index::language::{MemberNames, MemberScope, Overloading, Subtyping};
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {
-    pub fn lookup(&mut self, start: DefRef, name: Symbol, want: Want) -> Value {
-        let (table, file) = (self.table, start.file);
+    pub fn lookup(&mut self, start: DefRef, name: Symbol, usage: Usage) -> Value {
+        let table = self.table;
+        let file = start.file;
         let rules = table.rules(file);
-        let (mut scope, mut is_in_function, mut innermost_type) = (start, false, None);
+        let mut scope = start;
+        let mut is_in_function = false;
+        let mut innermost_type = None;
         loop {
             let own = || table.nested(scope, name).iter().copied();
-            let found = match self.def(scope).form {
-                Form::Module | Form::Namespace => self.in_module(scope, name, want, Reach::Outside),
-                Form::Type | Form::Extension | Form::Variant => {
-                    let is_visible =
-                        rules.implicit_self || rules.class_body_scope && !is_in_function;
+            let found = match self.def(scope).kind {
+                DefKind::Module | DefKind::Namespace => {
+                    self.in_module(scope, name, usage, Visibility::ExportOnly)
+                }
+                DefKind::Type | DefKind::Extension | DefKind::Variant => {
+                    let is_visible = rules.member_scope == MemberScope::ImplicitSelf
+                        || rules.member_scope == MemberScope::ClassBody && !is_in_function;
                     let declared = own().filter(|&def| {
-                        matches!(table.def(def).form, Form::TypeParam | Form::Alias)
-                            || is_visible && !rules.implicit_self
+                        matches!(table.def(def).kind, DefKind::TypeParam | DefKind::Alias)
+                            || is_visible && rules.member_scope != MemberScope::ImplicitSelf
                     });
-                    self.choose(declared, want).or_else(|| {
-                        let this = rules.implicit_self.then(|| self.own_instance(scope))?;
+                    self.choose(declared, usage).or_else(|| {
+                        let this = (rules.member_scope == MemberScope::ImplicitSelf)
+                            .then(|| self.own_instance(scope))?;
                         innermost_type.get_or_insert_with(|| this.clone());
-                        self.in_instance(file, &this, name, want, false)
+                        self.in_instance(file, &this, name, usage, false)
                     })
                 }
-                Form::Function | Form::Property | Form::TypeAlias => {
+                DefKind::Function | DefKind::Property | DefKind::TypeAlias => {
                     is_in_function = true;
                     // A function may also have members, which are not in scope in its body.
                     let nested = own().filter(|&def| {
                         let member = table.def(def);
                         table.parent(def) == scope
-                            && (member.form != Form::Variable || member.card.is_some())
+                            && (member.kind != DefKind::Variable || member.info.is_some())
                     });
-                    self.choose(nested, want)
-                        .or_else(|| self.in_wildcards(scope, name, want))
+                    self.choose(nested, usage)
+                        .or_else(|| self.in_wildcards(scope, name, usage))
                 }
                 _ => None,
             };
@@ -52,24 +59,24 @@ impl Resolver<'_> {
             scope = table.parent(scope);
         }
         let inherited = |resolver: &mut Self| {
-            let this = innermost_type.filter(|_| want == Want::Call)?;
+            let this = innermost_type.filter(|_| usage == Usage::Call)?;
             match this {
                 Value::Instance { def, .. }
-                    if rules.mixins
-                        && let Some(method) = resolver.in_hosts(def, name) =>
+                    if rules.subtyping == Subtyping::Mixins
+                        && let Some(method) = resolver.in_includers(def, name) =>
                 {
                     Some(method)
                 }
                 _ => table
                     .library(file)
                     .method(name)
-                    .and_then(|_| resolver.member(file, &this, name, want).known()),
+                    .and_then(|_| resolver.member(file, &this, name, usage).known()),
             }
         };
-        let global = self.in_space(Symbol::of(rules.family), name, want);
+        let global = self.in_space(Symbol::of(rules.family), name, usage);
         global
             .or_else(|| inherited(self))
-            .unwrap_or(Value::Foreign {
+            .unwrap_or(Value::External {
                 name,
                 owner: Symbol::ANONYMOUS,
             })
@@ -78,10 +85,10 @@ impl Resolver<'_> {
     /// An instance of a type, or of what an extension extends, with its parameters left open.
     pub fn own_instance(&mut self, owner: DefRef) -> Value {
         let def = self.def(owner);
-        if def.form != Form::Extension {
+        if def.kind != DefKind::Extension {
             return Value::instance(owner);
         }
-        let extended = self.evaluate(owner.file, def.value, Want::Type);
+        let extended = self.evaluate(owner.file, def.value, Usage::Type);
         self.instance_of(owner.file, extended, &[])
     }
 
@@ -90,41 +97,43 @@ impl Resolver<'_> {
         &mut self,
         module: DefRef,
         name: Symbol,
-        want: Want,
-        hidden: Reach,
+        usage: Usage,
+        hidden: Visibility,
     ) -> Option<Value> {
-        let (table, own, shared) = (self.table, own_space(module), self.table.space(module));
+        let table = self.table;
+        let own = own_space(module);
+        let shared = self.table.space(module);
         let visible = table
             .members_near(own, name, self.file)
             .iter()
             .copied()
-            .filter(|&def| table.def(def).reach != hidden);
-        let defined = self.choose(visible, want);
+            .filter(|&def| table.def(def).visibility != hidden);
+        let defined = self.choose(visible, usage);
         // A module of that name yields to a function that a wildcard brings, as after `mod f; use f::*`.
         if defined
             .as_ref()
-            .is_some_and(|defined| self.rank(defined, want) > Rank::Unfit)
+            .is_some_and(|defined| self.rank(defined, usage) > Rank::Unfit)
         {
             return defined;
         }
         let found = (shared != own)
-            .then(|| self.in_space(shared, name, want))
+            .then(|| self.in_space(shared, name, usage))
             .flatten();
-        let is_exported = |def: &DefRef| table.def(*def).reach == Reach::Outside;
-        let has_wildcards = hidden != Reach::Outside
+        let is_exported = |def: &DefRef| table.def(*def).visibility == Visibility::ExportOnly;
+        let has_wildcards = hidden != Visibility::ExportOnly
             || !table.wildcards.of(module).first().is_some_and(is_exported);
         found
-            .or_else(|| has_wildcards.then(|| self.in_wildcards(module, name, want))?)
+            .or_else(|| has_wildcards.then(|| self.in_wildcards(module, name, usage))?)
             .or(defined)
     }
 
-    pub fn in_space(&mut self, space: Symbol, name: Symbol, want: Want) -> Option<Value> {
+    pub fn in_space(&mut self, space: Symbol, name: Symbol, usage: Usage) -> Option<Value> {
         let defs = self
             .table
             .members_near(space, name, self.file)
             .iter()
             .copied();
-        self.choose(defs, want)
+        self.choose(defs, usage)
             .or_else(|| self.table.namespace(space, name))
     }
 
@@ -137,7 +146,7 @@ impl Resolver<'_> {
             .copied();
         let is_itself =
             |value: &Value| matches!(value, Value::Named(named) if named.defs[0] == module);
-        self.choose(defs, Want::Any)
+        self.choose(defs, Usage::Any)
             .filter(|value| !is_itself(value))
     }
 
@@ -145,32 +154,34 @@ impl Resolver<'_> {
     pub fn choose(
         &mut self,
         candidates: impl Iterator<Item = DefRef>,
-        want: Want,
+        usage: Usage,
     ) -> Option<Value> {
-        let (mut defined, mut defined_rank) = (Named::new([], false), None);
-        let (mut aliased, mut count) = (None, 0);
+        let mut defined = Named::new([], false);
+        let mut defined_rank = None;
+        let mut aliased = None;
+        let mut count = 0;
         for candidate in candidates {
             count += 1;
             let def = self.def(candidate);
             let is_built = !self.table.excluded.hides(candidate, self.file);
             let merit = |rank| (rank > Rank::Unfit, is_built, rank);
-            if matches!(def.form, Form::Alias | Form::Submodule) {
-                let value = self.evaluate(candidate.file, def.value, want);
-                let rank = merit(self.rank(&value, want));
+            if matches!(def.kind, DefKind::Alias | DefKind::Submodule) {
+                let value = self.evaluate(candidate.file, def.value, usage);
+                let rank = merit(self.rank(&value, usage));
                 if value.is_known() && aliased.as_ref().is_none_or(|(best, _)| rank > *best) {
                     aliased = Some((rank, value));
                 } else if let (Some((_, Value::Named(earlier))), Value::Named(more)) =
                     (&mut aliased, &value)
-                    && self.table.rules(candidate.file).overloads
+                    && self.table.rules(candidate.file).overloading != Overloading::None
                     && [earlier.defs[0], more.defs[0]]
                         .iter()
-                        .all(|&def| self.def(def).form == Form::Function)
+                        .all(|&def| self.def(def).kind == DefKind::Function)
                 {
                     Rc::make_mut(earlier).defs.extend(more.defs.iter().copied());
                 }
                 continue;
             }
-            let rank = Some(merit(self.rank_def(candidate, want)));
+            let rank = Some(merit(self.rank_def(candidate, usage)));
             match rank.cmp(&defined_rank) {
                 Ordering::Greater => {
                     (defined, defined_rank) = (Named::new([candidate], false), rank)
@@ -196,31 +207,33 @@ impl Resolver<'_> {
         Some(Value::Named(Rc::new(defined)))
     }
 
-    fn rank(&self, value: &Value, want: Want) -> Rank {
+    fn rank(&self, value: &Value, usage: Usage) -> Rank {
         match value {
-            Value::Named(named) => self.rank_def(named.defs[0], want),
+            Value::Named(named) => self.rank_def(named.defs[0], usage),
             _ => Rank::Outside,
         }
     }
 
-    fn rank_def(&self, this: DefRef, want: Want) -> Rank {
+    fn rank_def(&self, this: DefRef, usage: Usage) -> Rank {
         let def = self.def(this);
-        let is_variable = matches!(def.form, Form::Variable | Form::Property);
-        match (want, def.form) {
-            (Want::Call, Form::Module) | (Want::Type, Form::Function) => Rank::Unfit,
-            (Want::Type, Form::Module) => Rank::Best,
-            (_, Form::Module) => Rank::Possible,
-            (Want::Call | Want::Value, Form::Type | Form::TypeAlias) if def.is_abstract => {
+        let is_variable = matches!(def.kind, DefKind::Variable | DefKind::Property);
+        match (usage, def.kind) {
+            (Usage::Call, DefKind::Module) | (Usage::Type, DefKind::Function) => Rank::Unfit,
+            (Usage::Type, DefKind::Module) => Rank::Best,
+            (_, DefKind::Module) => Rank::Possible,
+            (Usage::Call | Usage::Value, DefKind::Type | DefKind::TypeAlias) if def.is_abstract => {
                 Rank::Possible
             }
             // A prototype yields to the definition.
-            (_, Form::Function) if def.card.is_none() || def.is_prototype => Rank::Good,
-            (_, Form::Function) if self.implements_trait(this) => Rank::Good,
-            (Want::Type, _) if is_variable => Rank::Possible,
-            (Want::Value, Form::Variable) if self.table.rules(this.file).separate_members => {
+            (_, DefKind::Function) if def.info.is_none() || def.is_prototype => Rank::Good,
+            (_, DefKind::Function) if self.implements_trait(this) => Rank::Good,
+            (Usage::Type, _) if is_variable => Rank::Possible,
+            (Usage::Value, DefKind::Variable)
+                if self.table.rules(this.file).member_names == MemberNames::Separate =>
+            {
                 Rank::Best
             }
-            (_, Form::Variable) => Rank::Good,
+            (_, DefKind::Variable) => Rank::Good,
             _ => Rank::Best,
         }
     }

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::Resolver;
-use super::table::{MAX_OVERLOADS, MAX_RIVALS, nearest, own_space};
-use super::value::{DefRef, Named, Value, Want};
-use crate::index::facts::{Form, Reach};
-use crate::index::language::Effect;
+use super::table::{MAX_CANDIDATES, MAX_OVERLOADS, nearest, own_space};
+use super::value::{DefRef, Named, Usage, Value};
+use crate::graph::FileId;
+use crate::index::facts::{DefKind, Visibility};
+use crate::index::language::{Effect, MemberNames, Overloading, Subtyping, TypeBodies};
 use crate::index::symbol::Symbol;
 
 /// How many of a type's supertypes, near and far, are searched.
@@ -14,11 +15,11 @@ const MAX_LINEAGE: usize = 256;
 
 impl Resolver<'_> {
     /// `object.name` in `file`: the project's member if there is one, else what is known of a library's.
-    pub fn member(&mut self, file: u32, object: &Value, name: Symbol, want: Want) -> Value {
+    pub fn member(&mut self, file: FileId, object: &Value, name: Symbol, usage: Usage) -> Value {
         let alternatives = object.alternatives();
         let own = alternatives
             .iter()
-            .find_map(|object| self.own_member(file, object, name, want));
+            .find_map(|object| self.own_member(file, object, name, usage));
         own.or_else(|| {
             alternatives
                 .iter()
@@ -29,40 +30,40 @@ impl Resolver<'_> {
 
     pub fn own_member(
         &mut self,
-        file: u32,
+        file: FileId,
         object: &Value,
         name: Symbol,
-        want: Want,
+        usage: Usage,
     ) -> Option<Value> {
         match object {
-            Value::Namespace(space) => self.in_space(*space, name, want),
-            Value::Named(named) if self.def(named.defs[0]).form == Form::Module => {
+            Value::Namespace(space) => self.in_space(*space, name, usage),
+            Value::Named(named) if self.def(named.defs[0]).kind == DefKind::Module => {
                 let module = named.defs[0];
-                self.in_module(module, name, want, Reach::Inside)
+                self.in_module(module, name, usage, Visibility::Internal)
                     .or_else(|| {
                         if name == Symbol::DEFAULT_EXPORT {
                             return Some(object.clone());
                         }
                         let exported = self.default_export(module)?;
-                        let exported = self.settle(exported);
-                        self.deeper(|resolver| resolver.member(file, &exported, name, want))
+                        let exported = self.type_of(exported);
+                        self.deeper(|resolver| resolver.member(file, &exported, name, usage))
                             .known()
                     })
             }
             Value::Named(named) if self.table.has_members(named.defs[0]) => {
-                self.in_instance(file, &Value::instance(named.defs[0]), name, want, false)
+                self.in_instance(file, &Value::instance(named.defs[0]), name, usage, false)
             }
-            Value::Class(instance) => self.in_instance(file, instance, name, want, false),
+            Value::Class(instance) => self.in_instance(file, instance, name, usage, false),
             Value::Super(instance) => {
                 let lineage = self.lineage_of(instance);
-                self.in_lineage(file, lineage.get(1..)?, name, want, false)
+                self.in_lineage(file, lineage.get(1..)?, name, usage, false)
             }
-            Value::Foreign { name: ty, .. } => {
+            Value::External { name: ty, .. } => {
                 let instance = self.table.library(file).instance(*ty, &[]);
-                self.in_instance(file, &instance, name, want, false)
+                self.in_instance(file, &instance, name, usage, false)
             }
             Value::Instance { .. } | Value::Builtin { .. } => {
-                let own = self.in_instance(file, object, name, want, true);
+                let own = self.in_instance(file, object, name, usage, true);
                 let own = own.or_else(|| {
                     let forwarded = self
                         .by_protocol(file, object, &self.table.library(file).forwards)?
@@ -70,35 +71,35 @@ impl Resolver<'_> {
                     let is_new = !forwarded.is_like(object);
                     self.deeper(|resolver| {
                         is_new
-                            .then(|| resolver.member(file, &forwarded, name, want))?
+                            .then(|| resolver.member(file, &forwarded, name, usage))?
                             .known()
                     })
                 });
                 own.or_else(|| {
-                    (want == Want::Call).then(|| self.in_blankets(file, object, name))?
+                    (usage == Usage::Call).then(|| self.in_blankets(file, object, name))?
                 })
             }
             _ => None,
         }
     }
 
-    fn outside_member(&mut self, file: u32, object: &Value, name: Symbol) -> Option<Value> {
+    fn outside_member(&mut self, file: FileId, object: &Value, name: Symbol) -> Option<Value> {
         let instance = match object {
-            Value::Foreign { name: owner, .. } => {
-                return Some(Value::Foreign {
+            Value::External { name: owner, .. } => {
+                return Some(Value::External {
                     name,
                     owner: *owner,
                 });
             }
             Value::Namespace(space) => {
-                return Some(Value::Foreign {
+                return Some(Value::External {
                     name,
                     owner: *space,
                 });
             }
             // A module can export in ways that no reader follows.
-            Value::Named(named) if self.def(named.defs[0]).form == Form::Module => {
-                return self.in_module(named.defs[0], name, Want::Any, Reach::Outside);
+            Value::Named(named) if self.def(named.defs[0]).kind == DefKind::Module => {
+                return self.in_module(named.defs[0], name, Usage::Any, Visibility::ExportOnly);
             }
             Value::Class(instance) | Value::Super(instance) => instance,
             Value::Instance { .. } | Value::Builtin { .. } => object,
@@ -107,7 +108,7 @@ impl Resolver<'_> {
         // Where all members are declared, one that is not found is a library's. Elsewhere a subclass may have it.
         let effect = self.table.library(file).method(name);
         let is_outside = effect.is_some_and(|effect| {
-            self.table.rules(file).separate_members || effect == Effect::Lend
+            self.table.rules(file).member_names == MemberNames::Separate || effect == Effect::Lend
         }) || self
             .lineage_of(instance)
             .iter()
@@ -120,31 +121,40 @@ impl Resolver<'_> {
 
     pub fn in_instance(
         &mut self,
-        file: u32,
+        file: FileId,
         instance: &Value,
         name: Symbol,
-        want: Want,
+        usage: Usage,
         is_inferred: bool,
     ) -> Option<Value> {
         let lineage = self.lineage_of(instance);
-        self.in_lineage(file, &lineage, name, want, is_inferred)
+        self.in_lineage(file, &lineage, name, usage, is_inferred)
     }
 
     fn in_lineage(
         &mut self,
-        file: u32,
+        file: FileId,
         lineage: &[Value],
         name: Symbol,
-        want: Want,
+        usage: Usage,
         is_inferred: bool,
     ) -> Option<Value> {
-        let (table, rules) = (self.table, self.table.rules(file));
-        let admits = |def: &DefRef| match table.def(*def).form {
-            Form::TypeParam => false,
+        let table = self.table;
+        let rules = self.table.rules(file);
+        let admits = |def: &DefRef| match table.def(*def).kind {
+            DefKind::TypeParam => false,
             // A property is often named after its type.
-            Form::Property => !(rules.overloads && matches!(want, Want::Type | Want::Call)),
-            Form::Variable => !(rules.separate_members && want == Want::Call),
-            Form::Function => !(rules.separate_members && matches!(want, Want::Value | Want::Type)),
+            DefKind::Property => {
+                !(rules.overloading != Overloading::None
+                    && matches!(usage, Usage::Type | Usage::Call))
+            }
+            DefKind::Variable => {
+                !(rules.member_names == MemberNames::Separate && usage == Usage::Call)
+            }
+            DefKind::Function => {
+                !(rules.member_names == MemberNames::Separate
+                    && matches!(usage, Usage::Value | Usage::Type))
+            }
             _ => true,
         };
         let mut all: Option<Named> = None;
@@ -165,11 +175,11 @@ impl Resolver<'_> {
                 .chain(private)
                 .copied()
                 .filter(admits);
-            let is_foreign = rules.traits && own.is_none() && is_inferred;
+            let is_foreign = rules.subtyping == Subtyping::Traits && own.is_none() && is_inferred;
             if is_foreign && !defs.clone().any(|def| self.is_offered(file, def)) {
                 continue;
             }
-            let mut found = match self.choose(defs, want) {
+            let mut found = match self.choose(defs, usage) {
                 Some(Value::Named(found)) => Rc::unwrap_or_clone(found),
                 Some(aliased) if all.is_none() => return Some(aliased),
                 _ => continue,
@@ -177,16 +187,16 @@ impl Resolver<'_> {
             found.is_inferred = is_inferred;
             found.bindings = self.bindings_for(ancestor, &found.defs);
             let first = self.def(found.defs[0]);
-            if first.form == Form::Variable
-                && first.card.is_none()
-                && !self.held_by(found.defs[0]).is_known()
+            if first.kind == DefKind::Variable
+                && first.info.is_none()
+                && !self.type_of_def(found.defs[0]).is_known()
             {
                 untyped_field.get_or_insert(found);
                 continue;
             }
-            let is_overloaded = rules.overloads
-                && !rules.traits
-                && first.form == Form::Function
+            let is_overloaded = rules.overloading != Overloading::None
+                && rules.subtyping != Subtyping::Traits
+                && first.kind == DefKind::Function
                 && name != Symbol::CONSTRUCTOR;
             match &mut all {
                 None => all = Some(found),
@@ -251,7 +261,7 @@ impl Resolver<'_> {
                 }
             }
         }
-        if self.table.rules(this.file).structural_interfaces {
+        if self.table.rules(this.file).subtyping == Subtyping::Structural {
             // Of embedded types, the shallower wins.
             lineage[1..].sort_by_key(|ancestor| !bases.iter().any(|base| base.is_like(ancestor)));
         }
@@ -261,15 +271,15 @@ impl Resolver<'_> {
     }
 
     fn supertypes(&mut self, this: DefRef, itself: &Value) -> Vec<Value> {
-        let mut bases = match self.def(this).form {
-            Form::Variable => vec![self.held_by(this)],
-            Form::Variant => vec![Value::instance(self.table.parent(this))],
-            Form::Type | Form::TypeParam => self.declared_bases(this),
+        let mut bases = match self.def(this).kind {
+            DefKind::Variable => vec![self.type_of_def(this)],
+            DefKind::Variant => vec![Value::instance(self.table.parent(this))],
+            DefKind::Type | DefKind::TypeParam => self.declared_bases(this),
             _ => Vec::new(),
         };
         // Reopenings tend to repeat one supertype, where each extension brings its own.
-        let most = if self.table.rules(this.file).open_types {
-            MAX_RIVALS
+        let most = if self.table.rules(this.file).type_bodies == TypeBodies::Open {
+            MAX_CANDIDATES
         } else {
             MAX_OVERLOADS
         };
@@ -318,12 +328,12 @@ impl Resolver<'_> {
     /// Calls the first of `methods` that `instance` has. Returns its position and its result.
     pub fn by_protocol(
         &mut self,
-        file: u32,
+        file: FileId,
         instance: &Value,
         methods: &[Symbol],
     ) -> Option<(usize, Value)> {
         methods.iter().enumerate().find_map(|(position, &name)| {
-            let method = self.in_instance(file, instance, name, Want::Call, true)?;
+            let method = self.in_instance(file, instance, name, Usage::Call, true)?;
             Some((position, self.result(file, method, &[])))
         })
     }

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Resolver;
-use super::value::{DefRef, Value, Want};
+use super::value::{DefRef, Usage, Value};
+use crate::graph::FileId;
 use crate::index::facts::ExprId;
 use crate::index::symbol::Symbol;
 
@@ -14,12 +15,12 @@ const MAX_STEPS: u32 = 20_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Question {
-    Expr(u32, ExprId, Want),
+    Expr(FileId, ExprId, Usage),
     Held(DefRef),
     /// What the wildcards of a scope bring under a name.
-    Imported(DefRef, Symbol, Want),
+    Imported(DefRef, Symbol, Usage),
     /// The trait, if the file imports it.
-    InScope(u32, DefRef),
+    InScope(FileId, DefRef),
 }
 
 enum Answer {
@@ -66,9 +67,9 @@ impl Resolver<'_> {
             memo.answers.insert(question, Answer::Known(value.clone()));
             if memo.cycle == Some(depth) {
                 memo.cycle = None;
-                memo.provisional
-                    .drain(..)
-                    .for_each(|doubtful| _ = memo.answers.remove(&doubtful));
+                memo.provisional.drain(..).for_each(|doubtful| {
+                    memo.answers.remove(&doubtful);
+                });
             } else if memo.cycle.is_some() {
                 memo.provisional.push(question);
             }

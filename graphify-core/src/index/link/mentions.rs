@@ -15,13 +15,13 @@ impl Resolver<'_> {
         let (qualifier, name) = mention.rsplit_once('.').unwrap_or(("", mention));
         let qualifier = qualifier.rsplit('.').next().unwrap_or_default();
         let fits = |def: &&DefRef| {
-            let file = &self.table.layout.files[def.file as usize];
-            let card = self
+            let file = &self.table.layout.files[def.file.0 as usize];
+            let info = self
                 .def(**def)
-                .card
+                .info
                 .as_deref()
-                .filter(|card| !card.is_test && card.kind.is_code());
-            card.is_some_and(|card| match card.qualified_name.rsplit('.').nth(1) {
+                .filter(|info| !info.is_test && info.kind.is_code());
+            info.is_some_and(|info| match info.qualified_name.rsplit('.').nth(1) {
                 Some(owner) => {
                     owner == qualifier
                         || qualifier.is_empty() && name.contains(|c: char| !c.is_lowercase())
@@ -35,8 +35,10 @@ impl Resolver<'_> {
                 }
             }) && !file.is_test()
         };
-        let (table, symbol) = (self.table, Symbol::of(name));
-        let (namesakes, owners) = (table.by_name(symbol), table.by_name(Symbol::of(qualifier)));
+        let table = self.table;
+        let symbol = Symbol::of(name);
+        let namesakes = table.by_name(symbol);
+        let owners = table.by_name(Symbol::of(qualifier));
         let candidates = match (namesakes.len(), owners) {
             (..=MAX_NAMESAKES, _) => namesakes,
             (_, &[owner]) => table.members(table.space(owner), symbol),

@@ -39,11 +39,12 @@ pub use value::DefRef;
 use value::Value;
 
 use super::facts::Def;
+use crate::graph::FileId;
 
 struct Resolver<'a> {
     table: &'a Table<'a>,
     /// The file being linked. Of rival definitions, the one nearest to it wins.
-    file: u32,
+    file: FileId,
     memo: Memo,
     /// An entry is made before it is worked out, so that a type that inherits from itself ends there.
     lineages: FxHashMap<DefRef, Rc<[Value]>>,
@@ -52,7 +53,7 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    fn new(table: &'a Table<'a>, file: u32) -> Self {
+    fn new(table: &'a Table<'a>, file: FileId) -> Self {
         Self {
             table,
             file,

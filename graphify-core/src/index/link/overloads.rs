@@ -4,7 +4,9 @@ use smallvec::SmallVec;
 
 use super::Resolver;
 use super::value::{DefRef, Named, Value};
-use crate::index::facts::{Expr, ExprId, Form};
+use crate::graph::FileId;
+use crate::index::facts::{DefKind, Expr, ExprId};
+use crate::index::language::Overloading;
 
 /// The score of an argument that cannot be of its parameter's type.
 const MISMATCH: i32 = -100;
@@ -13,11 +15,11 @@ impl Resolver<'_> {
     /// The definitions that fit the arguments best, in order of preference. Never empty.
     pub fn overloads(
         &mut self,
-        file: u32,
+        file: FileId,
         function: &Named,
         arguments: &[ExprId],
     ) -> SmallVec<[DefRef; 2]> {
-        if function.defs.len() == 1 || !self.table.rules(file).overloads {
+        if function.defs.len() == 1 || self.table.rules(file).overloading == Overloading::None {
             return function.defs.clone();
         }
         let given: Vec<_> = arguments
@@ -42,7 +44,7 @@ impl Resolver<'_> {
     }
 
     /// Whether `function` has the labels of these arguments, in their order. A trailing lambda needs none.
-    pub fn labels_fit(&self, file: u32, function: DefRef, arguments: &[ExprId]) -> bool {
+    pub fn labels_fit(&self, file: FileId, function: DefRef, arguments: &[ExprId]) -> bool {
         let label = |file, expr| match *self.table.facts(file).expr(expr) {
             Expr::Keyword { name, .. } => Some(name),
             _ => None,
@@ -56,7 +58,7 @@ impl Resolver<'_> {
         let fits = |&argument: &ExprId| {
             is_lambda(argument) || declared.any(|own| own == label(file, argument))
         };
-        !self.table.rules(file).labelled_arguments
+        self.table.rules(file).overloading != Overloading::ByLabel
             || def.is_variadic
             || def.accepts(arguments.len()) && arguments.iter().all(fits)
     }
@@ -80,7 +82,7 @@ impl Resolver<'_> {
     }
 
     fn fit(&mut self, declared: &Value, actual: &Value) -> i32 {
-        let is_parameter = |value: &Value| matches!(value, Value::Instance { def, .. } if self.def(*def).form == Form::TypeParam);
+        let is_parameter = |value: &Value| matches!(value, Value::Instance { def, .. } if self.def(*def).kind == DefKind::TypeParam);
         if is_parameter(declared) || is_parameter(actual) {
             return 0;
         }

@@ -7,15 +7,13 @@ use super::value::{DefRef, Named};
 impl Linker<'_, '_> {
     /// The definition that takes the place of `this`, if that is a prototype and the project defines it.
     pub fn definition_of(&mut self, this: DefRef) -> Option<DefRef> {
-        let (table, def) = (
-            self.table,
-            Some(self.table.def(this)).filter(|def| def.is_prototype)?,
-        );
+        let table = self.table;
+        let def = Some(self.table.def(this)).filter(|def| def.is_prototype)?;
         let parent = table.parent(this);
         let namesakes = [own_space(parent), table.space(parent)]
             .map(|space| table.members_near(space, def.name, this.file));
         let is_definition =
-            |other: &DefRef| table.def(*other).form == def.form && !table.def(*other).is_prototype;
+            |other: &DefRef| table.def(*other).kind == def.kind && !table.def(*other).is_prototype;
         let mut defined = Named::new(
             namesakes
                 .into_iter()

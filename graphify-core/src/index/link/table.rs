@@ -14,15 +14,16 @@ use super::library::Library;
 use super::paths::{folder_of, name_of};
 use super::value::{DefRef, Value};
 use super::wildcards::Wildcards;
+use crate::graph::FileId;
 use crate::index::SourceFile;
-use crate::index::facts::{Def, DefId, Expr, ExprId, Facts, Form};
-use crate::index::language::{FileScope, Rules};
+use crate::index::facts::{Def, DefId, DefKind, Expr, ExprId, Facts};
+use crate::index::language::{FileScope, Globals, Rules, TypeBodies};
 use crate::index::symbol::Symbol;
 
 /// How many functions of one name in one scope are looked at. Looking at all would be quadratic.
 pub const MAX_OVERLOADS: usize = 512;
 /// The same for anything else, of which only the nearest counts.
-pub const MAX_RIVALS: usize = 32;
+pub const MAX_CANDIDATES: usize = 32;
 
 pub type Defs = SmallVec<[DefRef; 2]>;
 
@@ -51,7 +52,7 @@ pub struct Table<'a> {
     /// The extensions and reopenings that give a type supertypes, by its space.
     pub(super) parts: FxHashMap<Symbol, Defs>,
     /// The types that include or inherit a type, by its space, in languages that have mixins.
-    pub(super) hosts: FxHashMap<Symbol, Defs>,
+    pub(super) includers: FxHashMap<Symbol, Defs>,
     /// What each extension extends, where that is in the project.
     pub(super) extended: FxHashMap<DefRef, DefRef>,
     /// Definitions with a node, for matches by name alone.
@@ -81,7 +82,9 @@ impl<'a> Table<'a> {
                 .iter()
                 .zip(0..)
                 .filter_map(|(expr, id)| match expr {
-                    Expr::Module(specifier) => Some((id, find(&layout, index as u32, specifier)?)),
+                    Expr::Module(specifier) => {
+                        Some((id, find(&layout, FileId(index as u32), specifier)?))
+                    }
                     _ => None,
                 });
             targets.collect()
@@ -96,17 +99,21 @@ impl<'a> Table<'a> {
             libraries,
             members: FxHashMap::with_capacity_and_hasher(count, Default::default()),
             is_parent: Vec::with_capacity(files.len()),
-            file_spaces: files.iter().zip(0..).map(file_space).collect(),
+            file_spaces: files
+                .iter()
+                .zip((0..).map(FileId))
+                .map(file_space)
+                .collect(),
             namespaces: FxHashSet::default(),
             holders: FxHashSet::default(),
             wildcards: Wildcards::default(),
             type_parameters: FxHashMap::default(),
             parts: FxHashMap::default(),
-            hosts: FxHashMap::default(),
+            includers: FxHashMap::default(),
             extended: FxHashMap::default(),
             by_name: FxHashMap::with_capacity_and_hasher(count / 2, Default::default()),
         };
-        for file in 0..files.len() as u32 {
+        for file in (0..files.len() as u32).map(FileId) {
             table.add_file(file);
         }
         for (space, name, module) in table.global_modules().collect::<Vec<_>>() {
@@ -123,15 +130,16 @@ impl<'a> Table<'a> {
         // What extensions added came last, and `nearest` searches by file.
         let lists = table.members.values_mut().chain(table.parts.values_mut());
         lists
-            .filter(|defs| defs.len() > MAX_RIVALS)
+            .filter(|defs| defs.len() > MAX_CANDIDATES)
             .for_each(|defs| defs.sort_unstable());
         table.add_blankets();
-        table.add_hosts();
+        table.add_includers();
         table
     }
 
-    fn add_file(&mut self, file: u32) {
-        let (rules, facts) = (self.rules(file), self.facts(file));
+    fn add_file(&mut self, file: FileId) {
+        let rules = self.rules(file);
+        let facts = self.facts(file);
         if let FileScope::Package(body) = rules.file_scope
             && !facts.defs.is_empty()
         {
@@ -151,34 +159,36 @@ impl<'a> Table<'a> {
         }
         let mut is_parent = vec![false; facts.defs.len()];
         for (def, index) in facts.defs.iter().zip(0..).skip(1) {
-            let (this, parent) = (
-                DefRef {
-                    file,
-                    id: DefId(index),
-                },
-                DefRef {
-                    file,
-                    id: def.parent,
-                },
-            );
-            let parent_form = self.def(parent).form;
-            match def.form {
-                Form::Namespace | Form::Qualifier => _ = self.namespaces.insert(self.space(this)),
-                Form::TypeParam => self.type_parameters.entry(parent).or_default().push(this),
-                Form::Type if rules.open_types && !def.operands.is_empty() => {
+            let this = DefRef {
+                file,
+                id: DefId(index),
+            };
+            let parent = DefRef {
+                file,
+                id: def.parent,
+            };
+            let parent_kind = self.def(parent).kind;
+            match def.kind {
+                DefKind::Namespace | DefKind::Qualifier => {
+                    self.namespaces.insert(self.space(this));
+                }
+                DefKind::TypeParam => self.type_parameters.entry(parent).or_default().push(this),
+                DefKind::Type
+                    if rules.type_bodies == TypeBodies::Open && !def.operands.is_empty() =>
+                {
                     self.parts.entry(self.space(this)).or_default().push(this)
                 }
                 _ => {}
             }
-            if def.card.is_some() && def.form != Form::Extension && !def.is_prototype {
+            if def.info.is_some() && def.kind != DefKind::Extension && !def.is_prototype {
                 self.by_name.entry(def.name).or_default().push(this);
             }
             if def.name == Symbol::ANONYMOUS
-                || matches!(def.form, Form::Namespace | Form::Qualifier)
+                || matches!(def.kind, DefKind::Namespace | DefKind::Qualifier)
             {
                 continue;
             }
-            if parent_form == Form::Variable {
+            if parent_kind == DefKind::Variable {
                 self.holders.insert(parent);
             }
             let is_in_package = def.parent == DefId::FILE && rules.file_scope != FileScope::Global;
@@ -191,7 +201,8 @@ impl<'a> Table<'a> {
                 .entry(space.child(def.name))
                 .or_default()
                 .push(this);
-            if def.is_global && def.parent == DefId::FILE && rules.globals_are_members {
+            if def.is_global && def.parent == DefId::FILE && rules.globals == Globals::ModuleMembers
+            {
                 self.members
                     .entry(own_space(parent).child(def.name))
                     .or_default()
@@ -226,23 +237,23 @@ impl<'a> Table<'a> {
     }
 
     /// What the import specifier `expr` of `file` names, if that is in the project.
-    pub fn module(&self, file: u32, expr: ExprId) -> Option<Target> {
-        let modules = &self.modules[file as usize];
+    pub fn module(&self, file: FileId, expr: ExprId) -> Option<Target> {
+        let modules = &self.modules[file.0 as usize];
         modules
             .binary_search_by_key(&expr.0, |&(id, _)| id)
             .ok()
             .map(|position| modules[position].1)
     }
 
-    pub fn facts(&self, file: u32) -> &'a Facts {
-        &self.layout.files[file as usize].facts
+    pub fn facts(&self, file: FileId) -> &'a Facts {
+        &self.layout.files[file.0 as usize].facts
     }
 
     pub fn def(&self, def: DefRef) -> &'a Def {
         self.facts(def.file).def(def.id)
     }
 
-    pub fn defs(&self, file: u32) -> impl Iterator<Item = (DefRef, &'a Def)> + use<'a> {
+    pub fn defs(&self, file: FileId) -> impl Iterator<Item = (DefRef, &'a Def)> + use<'a> {
         (0..)
             .map(move |index| DefRef {
                 file,
@@ -258,7 +269,7 @@ impl<'a> Table<'a> {
             .zip(owner.id.0 + 1..);
         let inside = inside.take_while(move |(def, _)| def.parent >= owner.id);
         let methods = inside.filter(move |(def, _)| {
-            def.parent == owner.id && def.form == Form::Function && def.card.is_some()
+            def.parent == owner.id && def.kind == DefKind::Function && def.info.is_some()
         });
         methods.map(move |(_, index)| owner.sibling(DefId(index)))
     }
@@ -267,25 +278,26 @@ impl<'a> Table<'a> {
         def.sibling(self.def(def).parent)
     }
 
-    pub fn library(&self, file: u32) -> &Library {
-        &self.libraries[usize::from(self.library_of[file as usize])]
+    pub fn library(&self, file: FileId) -> &Library {
+        &self.libraries[usize::from(self.library_of[file.0 as usize])]
     }
 
-    pub fn rules(&self, file: u32) -> &'static Rules {
+    pub fn rules(&self, file: FileId) -> &'static Rules {
         self.library(file).rules
     }
 
     /// The space that a definition shares with other files, or else its own.
     pub fn space(&self, this: DefRef) -> Symbol {
         if this.id == DefId::FILE {
-            return self.file_spaces[this.file as usize];
+            return self.file_spaces[this.file.0 as usize];
         }
-        let (def, rules) = (self.def(this), self.rules(this.file));
-        let is_open = def.form == Form::Type
-            && rules.open_types
+        let def = self.def(this);
+        let rules = self.rules(this.file);
+        let is_open = def.kind == DefKind::Type
+            && rules.type_bodies == TypeBodies::Open
             && def.name != Symbol::ANONYMOUS
             && !def.is_private;
-        if is_open || matches!(def.form, Form::Namespace | Form::Qualifier) {
+        if is_open || matches!(def.kind, DefKind::Namespace | DefKind::Qualifier) {
             self.space(self.parent(this)).child(def.name)
         } else {
             own_space(this)
@@ -293,7 +305,7 @@ impl<'a> Table<'a> {
     }
 
     /// Where extensions of a type from outside the project put their members.
-    pub fn builtin_space(&self, file: u32, name: Symbol) -> Symbol {
+    pub fn builtin_space(&self, file: FileId, name: Symbol) -> Symbol {
         Symbol::of(self.rules(file).family)
             .child(Symbol::of("<builtin>"))
             .child(name)
@@ -304,23 +316,24 @@ impl<'a> Table<'a> {
     }
 
     /// As [`Self::members`], but of very many only those near the file `user`.
-    pub fn members_near(&self, space: Symbol, name: Symbol, user: u32) -> &[DefRef] {
+    pub fn members_near(&self, space: Symbol, name: Symbol, user: FileId) -> &[DefRef] {
         let all = self.members(space, name);
-        let are_overloads = all.len() > MAX_RIVALS && self.def(all[0]).form == Form::Function;
+        let are_overloads =
+            all.len() > MAX_CANDIDATES && self.def(all[0]).kind == DefKind::Function;
         nearest(
             all,
             user,
             if are_overloads {
                 MAX_OVERLOADS
             } else {
-                MAX_RIVALS
+                MAX_CANDIDATES
             },
         )
     }
 
     /// The members of `scope` if any are written in it, which spares most lookups a trip to the large table.
     pub fn nested(&self, scope: DefRef, name: Symbol) -> &[DefRef] {
-        if self.is_parent[scope.file as usize][scope.id.0 as usize] {
+        if self.is_parent[scope.file.0 as usize][scope.id.0 as usize] {
             self.members_near(own_space(scope), name, scope.file)
         } else {
             &[]
@@ -355,8 +368,9 @@ impl<'a> Table<'a> {
     }
 }
 
-fn file_space((source, file): (&SourceFile, u32)) -> Symbol {
-    let (rules, stem) = (source.rules(), name_of(&source.path).split('.').next());
+fn file_space((source, file): (&SourceFile, FileId)) -> Symbol {
+    let rules = source.rules();
+    let stem = name_of(&source.path).split('.').next();
     match rules.file_scope {
         FileScope::Global => Symbol::of(rules.family),
         FileScope::Package(body) if stem == Some(body) => {
@@ -367,7 +381,7 @@ fn file_space((source, file): (&SourceFile, u32)) -> Symbol {
 }
 
 pub fn own_space(def: DefRef) -> Symbol {
-    Symbol::of("<own>").numbered(u64::from(def.file) << 32 | u64::from(def.id.0))
+    Symbol::of("<own>").numbered(u64::from(def.file.0) << 32 | u64::from(def.id.0))
 }
 
 pub fn listed(defs: Option<&Defs>) -> &[DefRef] {
@@ -375,7 +389,7 @@ pub fn listed(defs: Option<&Defs>) -> &[DefRef] {
 }
 
 /// At most `count` of some sorted definitions. Files are in the order of their paths, so neighbours are near.
-pub fn nearest(sorted: &[DefRef], file: u32, count: usize) -> &[DefRef] {
+pub fn nearest(sorted: &[DefRef], file: FileId, count: usize) -> &[DefRef] {
     let Some(last_start) = sorted.len().checked_sub(count) else {
         return sorted;
     };

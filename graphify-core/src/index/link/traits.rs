@@ -4,20 +4,22 @@ use std::rc::Rc;
 
 use super::Resolver;
 use super::memo::Question;
-use super::value::{DefRef, Named, Value, Want};
-use crate::index::facts::{Def, ExprId, Form};
+use super::value::{DefRef, Named, Usage, Value};
+use crate::graph::FileId;
+use crate::index::facts::{Def, DefKind, ExprId};
+use crate::index::language::Subtyping;
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {
     pub fn implements_trait(&self, method: DefRef) -> bool {
         let owner = self.def(self.table.parent(method));
-        owner.form == Form::Extension
+        owner.kind == DefKind::Extension
             && !owner.operands.is_empty()
-            && self.table.rules(method.file).traits
+            && self.table.rules(method.file).subtyping == Subtyping::Traits
     }
 
     /// Whether `method`, which the project adds to a library's type, can be called in `file`.
-    pub fn is_offered(&mut self, file: u32, method: DefRef) -> bool {
+    pub fn is_offered(&mut self, file: FileId, method: DefRef) -> bool {
         let table = self.table;
         if table.library(file).method(table.def(method).name).is_some() {
             return false;
@@ -30,11 +32,11 @@ impl Resolver<'_> {
         };
         let name = table.def(implemented).name;
         let imported = |resolver: &mut Self| {
-            let imports = |(this, def): (DefRef, &Def)| match def.form {
-                Form::Alias => table.facts(file).expr(def.value).name() == Some(name),
-                Form::Wildcard => {
+            let imports = |(this, def): (DefRef, &Def)| match def.kind {
+                DefKind::Alias => table.facts(file).expr(def.value).name() == Some(name),
+                DefKind::Wildcard => {
                     matches!(
-                        resolver.lookup(table.parent(this), name, Want::Type),
+                        resolver.lookup(table.parent(this), name, Usage::Type),
                         Value::Named(_)
                     )
                 }
@@ -53,13 +55,14 @@ impl Resolver<'_> {
     }
 
     /// A method of a trait that is implemented for every type within some bounds.
-    pub fn in_blankets(&mut self, file: u32, instance: &Value, name: Symbol) -> Option<Value> {
+    pub fn in_blankets(&mut self, file: FileId, instance: &Value, name: Symbol) -> Option<Value> {
         let table = self.table;
         table.blankets(name).iter().find_map(|&extension| {
             let Value::Instance { def: parameter, .. } = self.own_instance(extension) else {
                 return None;
             };
-            let (lineage, bounds) = (self.lineage_of(instance), self.declared_bases(parameter));
+            let lineage = self.lineage_of(instance);
+            let bounds = self.declared_bases(parameter);
             // Nothing says which of a library's traits a library's type has.
             let is_met = |bound: &Value| match bound {
                 Value::Instance { .. } => lineage.iter().any(|ancestor| ancestor.is_like(bound)),
@@ -75,7 +78,7 @@ impl Resolver<'_> {
                 Some(own) => Some(Value::Named(Rc::new(Named::new([own], true)))),
                 None => {
                     let implemented = self.declared_bases(extension).pop()?;
-                    self.in_instance(file, &implemented, name, Want::Call, true)
+                    self.in_instance(file, &implemented, name, Usage::Call, true)
                 }
             }
         })
@@ -84,13 +87,13 @@ impl Resolver<'_> {
     /// What `Trait::name(receiver, ..)` runs, where the receiver's type implements it in the project.
     pub fn implementation(
         &mut self,
-        file: u32,
+        file: FileId,
         named: ExprId,
         name: Symbol,
         arguments: &[ExprId],
     ) -> Option<Named> {
         let (&receiver, rest) = arguments.split_first()?;
-        let named = self.evaluate(file, named, Want::Type);
+        let named = self.evaluate(file, named, Usage::Type);
         let wanted = self.instance_of(file, named, &[]);
         if matches!(wanted, Value::Instance { def, .. } if !self.def(def).is_abstract) {
             return None;
@@ -106,7 +109,7 @@ impl Resolver<'_> {
         let method = methods.find(|&method| {
             let owner = table.parent(method);
             // One that takes no receiver, as `from` does, belongs to the type of its result.
-            table.def(owner).form == Form::Extension
+            table.def(owner).kind == DefKind::Extension
                 && table.def(method).operands.len() == rest.len()
                 && self
                     .declared_bases(owner)

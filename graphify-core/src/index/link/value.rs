@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
+use crate::graph::FileId;
 use crate::index::facts::DefId;
 use crate::index::symbol::Symbol;
 
@@ -12,12 +13,12 @@ const MAX_ALTERNATIVES: usize = 6;
 /// A definition in some file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefRef {
-    pub file: u32,
+    pub file: FileId,
     pub id: DefId,
 }
 
 impl DefRef {
-    pub fn file(file: u32) -> Self {
+    pub fn file(file: FileId) -> Self {
         Self {
             file,
             id: DefId::FILE,
@@ -32,7 +33,7 @@ impl DefRef {
 
 /// How a name is used, which decides between definitions that share it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Want {
+pub enum Usage {
     Value,
     Call,
     Type,
@@ -50,7 +51,7 @@ pub enum Value {
     Named(Rc<Named>),
     Namespace(Symbol),
     /// A name from outside the project. Its owner is anonymous if nothing imported it.
-    Foreign {
+    External {
         name: Symbol,
         owner: Symbol,
     },

@@ -7,8 +7,9 @@ use super::Resolver;
 use super::memo::Question;
 use super::paths::{folder_of, within};
 use super::table::{Defs, Table, listed, own_space};
-use super::value::{DefRef, Value, Want};
-use crate::index::facts::{Form, Reach};
+use super::value::{DefRef, Usage, Value};
+use crate::graph::FileId;
+use crate::index::facts::{DefKind, Visibility};
 use crate::index::symbol::Symbol;
 
 /// A scope with more wildcards than this is a barrel, whose wildcards are not tried one by one.
@@ -34,13 +35,14 @@ struct Barrel {
 
 impl Wildcards {
     pub fn new(table: &Table<'_>) -> Self {
-        let (files, mut all) = (table.layout.files, Self::default());
-        for (source, file) in files.iter().zip(0..) {
+        let files = table.layout.files;
+        let mut all = Self::default();
+        for (source, file) in files.iter().zip((0..).map(FileId)) {
             for (this, def) in table.defs(file) {
-                if def.form == Form::Wildcard && def.is_global {
+                if def.kind == DefKind::Wildcard && def.is_global {
                     // It holds in its whole project, which is taken to be the folder of its file.
                     let project = within(files, |file| &file.path, folder_of(&source.path));
-                    let users = project.map(|user| user as u32);
+                    let users = project.map(|user| FileId(user as u32));
                     for user in
                         users.filter(|&user| table.rules(user).family == table.rules(file).family)
                     {
@@ -49,7 +51,7 @@ impl Wildcards {
                             .or_default()
                             .push(this);
                     }
-                } else if def.form == Form::Wildcard {
+                } else if def.kind == DefKind::Wildcard {
                     all.by_scope
                         .entry(table.parent(this))
                         .or_default()
@@ -72,7 +74,8 @@ impl Wildcards {
 
     /// Those whose own source has the name come first.
     fn that_may_bring(&self, scope: DefRef, name: Symbol) -> impl Iterator<Item = DefRef> {
-        let (all, sources) = (self.of(scope), listed(self.sources.get(&name)));
+        let all = self.of(scope);
+        let sources = listed(self.sources.get(&name));
         let (mut direct, rest) = match self
             .barrels
             .get(&scope)
@@ -114,7 +117,7 @@ impl Table<'_> {
             for (this, def) in self
                 .defs(file)
                 .skip(1)
-                .filter(|(_, def)| def.reach != Reach::Inside)
+                .filter(|(_, def)| def.visibility != Visibility::Internal)
             {
                 if let module = self.parent(this)
                     && modules.contains(&module)
@@ -134,11 +137,12 @@ impl Table<'_> {
         let Value::Named(named) = source else {
             return None;
         };
-        Some(named.defs[0]).filter(|&def| self.def(def).form == Form::Module)
+        Some(named.defs[0]).filter(|&def| self.def(def).kind == DefKind::Module)
     }
 
     fn barrel(&self, scope: DefRef, wildcards: &[DefRef]) -> Barrel {
-        let (mut resolver, mut barrel) = (Resolver::new(self, scope.file), Barrel::default());
+        let mut resolver = Resolver::new(self, scope.file);
+        let mut barrel = Barrel::default();
         for &wildcard in wildcards {
             let Some(module) = self.as_module(&resolver.source_of(wildcard)) else {
                 barrel.open.push(wildcard);
@@ -157,11 +161,11 @@ impl Table<'_> {
 
 impl Resolver<'_> {
     fn source_of(&mut self, wildcard: DefRef) -> Value {
-        let source = self.evaluate(wildcard.file, self.def(wildcard).value, Want::Type);
-        self.settle(source)
+        let source = self.evaluate(wildcard.file, self.def(wildcard).value, Usage::Type);
+        self.type_of(source)
     }
 
-    pub fn in_wildcards(&mut self, scope: DefRef, name: Symbol, want: Want) -> Option<Value> {
+    pub fn in_wildcards(&mut self, scope: DefRef, name: Symbol, usage: Usage) -> Option<Value> {
         let all = &self.table.wildcards;
         if all.of(scope).is_empty() || !all.names.contains(&name) {
             return None;
@@ -172,12 +176,12 @@ impl Resolver<'_> {
                 let source = resolver.source_of(wildcard);
                 // The members of a module's default export are not among what it brings.
                 let found = match resolver.table.as_module(&source) {
-                    Some(module) => resolver.in_module(module, name, want, Reach::Inside),
-                    None => resolver.own_member(scope.file, &source, name, want),
+                    Some(module) => resolver.in_module(module, name, usage, Visibility::Internal),
+                    None => resolver.own_member(scope.file, &source, name, usage),
                 };
                 let Some(found) = found else { continue };
                 // What one module imports for its own use does not hide what another defines.
-                if !matches!(found, Value::Foreign { .. })
+                if !matches!(found, Value::External { .. })
                     && !resolver.table.excluded.hides(wildcard, resolver.file)
                 {
                     return found;
@@ -186,7 +190,7 @@ impl Resolver<'_> {
             }
             fallback.unwrap_or_default()
         };
-        self.remember(Question::Imported(scope, name, want), search)
+        self.remember(Question::Imported(scope, name, usage), search)
             .known()
     }
 }

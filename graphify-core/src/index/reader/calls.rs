@@ -1,6 +1,6 @@
 //! Calls, and the types that the code around a value expects of it.
 
-use super::{Place, Reader};
+use super::{Context, Reader};
 use crate::index::facts::{Expr, ExprId, Reference, Role};
 use crate::index::syntax::Node;
 
@@ -48,9 +48,9 @@ impl Reader<'_> {
         self.retract(callee);
         let count = arguments.clone().count() as u16;
         let arguments = self.at(
-            Place {
+            Context {
                 role: Role::Value,
-                ..self.place
+                ..self.context
             },
             |reader| {
                 let mut first = ExprId::UNKNOWN;
@@ -76,7 +76,7 @@ impl Reader<'_> {
         let call = self.intern(Expr::Call { callee, arguments });
         self.facts.references.push(Reference {
             expr: call,
-            from: self.place.holder,
+            from: self.context.enclosing,
             line: site.last_line(),
             role,
         });

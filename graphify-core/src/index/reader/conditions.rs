@@ -49,7 +49,8 @@ impl Reader<'_> {
             })
         };
         // What the next operand of `&&` or `||` can count on.
-        let (mut next, mut whole) = (None, test);
+        let mut next = None;
+        let mut whole = test;
         loop {
             let outer = whole.parent();
             if !outer.kind().ends_with("_expression") && !outer.kind().ends_with("_operator") {

@@ -1,9 +1,11 @@
 //! Types, namespaces and imports.
 
 use super::signature::{self, MAX_SIGNATURE};
-use super::{Doc, Place, Reader, one_line, type_key};
+use super::{Context, Doc, Reader, one_line, type_key};
 use crate::graph::{Kind, Lines};
-use crate::index::facts::{Card, Def, DefId, Expr, ExprId, Facts, Form, Reach, Reference, Role};
+use crate::index::facts::{
+    Def, DefId, DefKind, Expr, ExprId, Facts, NodeInfo, Reference, Role, Visibility,
+};
 use crate::index::link::name_of;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
@@ -16,13 +18,13 @@ const MAX_NAMESPACE_DEPTH: usize = 100;
 impl Facts {
     /// The facts of a file that defines nothing yet.
     pub fn of_file(path: &str, last_line: u32) -> Self {
-        let mut file = Def::new(Symbol::ANONYMOUS, Form::Module, DefId::FILE);
+        let mut file = Def::new(Symbol::ANONYMOUS, DefKind::Module, DefId::FILE);
         let lines = Lines {
             first: 1,
             name: 1,
             last: last_line,
         };
-        file.card = Some(Card::new(Kind::File, "", name_of(path), lines));
+        file.info = Some(NodeInfo::new(Kind::File, "", name_of(path), lines));
         Self {
             defs: vec![file],
             exprs: vec![Expr::Unknown],
@@ -31,7 +33,7 @@ impl Facts {
     }
 }
 
-impl Card {
+impl NodeInfo {
     pub fn new(kind: Kind, qualifier: &str, name: &str, lines: Lines) -> Box<Self> {
         let qualified_name = if qualifier.is_empty() {
             name.into()
@@ -53,15 +55,17 @@ impl Card {
 
 impl Reader<'_> {
     /// Adds a definition that resolves names but is no node of the graph.
-    pub fn hidden(&mut self, form: Form, name: &str) -> DefId {
+    pub fn hidden(&mut self, def_kind: DefKind, name: &str) -> DefId {
         let name = Symbol::of(name);
-        let Place { scope, reach, .. } = self.place;
-        if !self.in_type() && reach != Reach::Outside {
+        let Context {
+            scope, visibility, ..
+        } = self.context;
+        if !self.in_type() && visibility != Visibility::ExportOnly {
             self.locals.unbind(name);
         }
         self.facts.defs.push(Def {
-            reach,
-            ..Def::new(name, form, scope)
+            visibility,
+            ..Def::new(name, def_kind, scope)
         });
         DefId(self.facts.defs.len() as u32 - 1)
     }
@@ -80,83 +84,85 @@ impl Reader<'_> {
         whole: Node<'_>,
         body: Node<'_>,
     ) -> DefId {
-        let form = match kind {
-            Kind::Class | Kind::Struct | Kind::Interface | Kind::Trait | Kind::Enum => Form::Type,
-            Kind::Function | Kind::Method | Kind::Constructor | Kind::Macro => Form::Function,
-            Kind::Property => Form::Property,
-            Kind::Variant => Form::Variant,
-            Kind::Type => Form::TypeAlias,
-            Kind::Module => Form::Module,
-            _ => Form::Variable,
+        let def_kind = match kind {
+            Kind::Class | Kind::Struct | Kind::Interface | Kind::Trait | Kind::Enum => {
+                DefKind::Type
+            }
+            Kind::Function | Kind::Method | Kind::Constructor | Kind::Macro => DefKind::Function,
+            Kind::Property => DefKind::Property,
+            Kind::Variant => DefKind::Variant,
+            Kind::Type => DefKind::TypeAlias,
+            Kind::Module => DefKind::Module,
+            _ => DefKind::Variable,
         };
         let kind = if kind == Kind::Function && self.in_type() {
             Kind::Method
         } else {
             kind
         };
-        let id = self.hidden(form, name);
+        let id = self.hidden(def_kind, name);
         self.def(id).is_abstract = matches!(kind, Kind::Interface | Kind::Trait);
         if kind == Kind::Constructor && self.language.rules.constructor.is_none() {
             self.def(id).name = Symbol::CONSTRUCTOR;
         }
         if !name.is_empty() {
-            self.def(id).card = Some(self.card(kind, name, line, whole, body));
+            self.def(id).info = Some(self.info(kind, name, line, whole, body));
         }
         id
     }
 
-    fn card(
+    fn info(
         &self,
         kind: Kind,
         name: &str,
         line: u32,
         whole: Node<'_>,
         body: Node<'_>,
-    ) -> Box<Card> {
+    ) -> Box<NodeInfo> {
         let name = &name[..name.floor_char_boundary(MAX_SIGNATURE)];
-        let (doc, first) = Doc::above(whole, self.place.holder_start);
+        let (doc, first) = Doc::above(whole, self.context.enclosing_start);
         let lines = Lines {
             first: first.min(line),
             name: line,
             last: whole.last_line().max(line),
         };
-        let mut card = Card::new(kind, self.qualifier(), name, lines);
-        card.signature = signature::of(kind, whole, body);
-        card.is_test = self
+        let mut info = NodeInfo::new(kind, self.qualifier(), name, lines);
+        info.signature = signature::of(kind, whole, body);
+        info.is_test = self
             .facts
-            .def(self.place.holder)
-            .card
+            .def(self.context.enclosing)
+            .info
             .as_ref()
-            .is_some_and(|holder| holder.is_test);
-        doc.fill(&mut card);
-        card
+            .is_some_and(|enclosing| enclosing.is_test);
+        doc.fill(&mut info);
+        info
     }
 
     fn qualifier(&self) -> &str {
-        let holder = self
+        let enclosing = self
             .facts
-            .def(self.place.holder)
-            .card
+            .def(self.context.enclosing)
+            .info
             .as_ref()
-            .filter(|card| card.kind != Kind::File);
-        let name = holder.map_or("", |card| &card.qualified_name);
+            .filter(|info| info.kind != Kind::File);
+        let name = enclosing.map_or("", |info| &info.qualified_name);
         &name[name.floor_char_boundary(name.len().saturating_sub(MAX_QUALIFIER))..]
     }
 
     /// Sets a definition's documentation, where it is not the comment above it.
     pub fn document(&mut self, def: DefId, doc: &Doc) {
         self.def(def)
-            .card
+            .info
             .iter_mut()
-            .for_each(|card| doc.fill(card));
+            .for_each(|info| doc.fill(info));
     }
 
     /// Marks a definition, and all that is defined in it from now on, as test code.
     pub fn mark_test(&mut self, def: DefId) {
         self.def(def)
-            .card
+            .info
             .iter_mut()
-            .for_each(|card| card.is_test = true);
+            .for_each(|info| info.is_test = true);
     }
 
     /// Reads the inside of a definition whose syntax is `whole`.
@@ -166,18 +172,18 @@ impl Reader<'_> {
         whole: Node<'_>,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let form = self.facts.def(def).form;
-        let mut place = Place {
+        let def_kind = self.facts.def(def).kind;
+        let mut context = Context {
             scope: def,
-            reach: Reach::Anywhere,
-            ..self.held_by(def, whole)
+            visibility: Visibility::Everywhere,
+            ..self.context_of(def, whole)
         };
-        place.is_local = matches!(form, Form::Function | Form::Property);
-        let is_owner = matches!(form, Form::Type | Form::Extension);
+        context.is_local = matches!(def_kind, DefKind::Function | DefKind::Property);
+        let is_owner = matches!(def_kind, DefKind::Type | DefKind::Extension);
         if is_owner {
-            place.owner = Some(def);
+            context.owner = Some(def);
         }
-        self.scoped(place, |reader| {
+        self.scoped(context, |reader| {
             if is_owner {
                 reader.locals.unbind(Symbol::THIS);
             }
@@ -192,36 +198,36 @@ impl Reader<'_> {
         whole: Node<'_>,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.at(self.held_by(def, whole), read)
+        self.at(self.context_of(def, whole), read)
     }
 
     /// Reads syntax that the grammar has put in a function by mistake, in the nearest scope that `fits`.
     pub fn hoisted<T>(
         &mut self,
-        fits: impl Fn(Form) -> bool,
+        fits: impl Fn(DefKind) -> bool,
         read: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let outward = |start| {
             self.scopes_from(start)
                 .map(|scope| (scope, self.facts.def(scope)))
         };
-        let scope = outward(self.place.scope)
-            .find(|(_, def)| fits(def.form))
+        let scope = outward(self.context.scope)
+            .find(|(_, def)| fits(def.kind))
             .map_or(DefId::FILE, |(id, _)| id);
-        let holder = outward(scope)
-            .find(|(_, def)| def.card.is_some())
+        let enclosing = outward(scope)
+            .find(|(_, def)| def.info.is_some())
             .map_or(DefId::FILE, |(id, _)| id);
         let owner = outward(scope)
-            .find(|(_, def)| def.form == Form::Type)
+            .find(|(_, def)| def.kind == DefKind::Type)
             .map(|(id, _)| id);
         let locals = std::mem::take(&mut self.locals);
         let result = self.at(
-            Place {
+            Context {
                 scope,
-                holder,
+                enclosing,
                 owner,
                 is_local: false,
-                ..self.place
+                ..self.context
             },
             read,
         );
@@ -236,15 +242,15 @@ impl Reader<'_> {
         })
     }
 
-    fn held_by(&self, def: DefId, whole: Node<'_>) -> Place {
-        match self.facts.def(def).card {
-            Some(_) => Place {
-                holder: def,
-                holder_start: Some(whole.start()),
+    fn context_of(&self, def: DefId, whole: Node<'_>) -> Context {
+        match self.facts.def(def).info {
+            Some(_) => Context {
+                enclosing: def,
+                enclosing_start: Some(whole.start()),
                 role: Role::Value,
-                ..self.place
+                ..self.context
             },
-            None => self.place,
+            None => self.context,
         }
     }
 
@@ -279,9 +285,9 @@ impl Reader<'_> {
     /// Reads supertypes, in which only the type's parameters are in scope and not its members.
     pub fn in_header<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         self.at(
-            Place {
-                header_of: Some(self.place.scope),
-                ..self.place
+            Context {
+                header_of: Some(self.context.scope),
+                ..self.context
             },
             read,
         )
@@ -289,7 +295,7 @@ impl Reader<'_> {
 
     /// Adds a supertype that has been read already.
     pub fn inherit(&mut self, base: ExprId, site: Node<'_>) {
-        let from = self.place.scope;
+        let from = self.context.scope;
         self.def(from).operands.push(base);
         self.facts.references.push(Reference {
             expr: base,
@@ -301,9 +307,9 @@ impl Reader<'_> {
 
     /// Declares a type parameter of the definition that the reader is in, or adds bounds to it.
     pub fn type_parameter<'t>(&mut self, name: Node<'_>, bounds: impl Iterator<Item = Node<'t>>) {
-        let key = (self.place.scope, type_key(Symbol::of(name.text())));
+        let key = (self.context.scope, type_key(Symbol::of(name.text())));
         let known = self.variables.get(&key).map(|&(def, _)| def);
-        let def = known.unwrap_or_else(|| self.hidden(Form::TypeParam, name.text()));
+        let def = known.unwrap_or_else(|| self.hidden(DefKind::TypeParam, name.text()));
         self.variables.insert(key, (def, true));
         self.def(def).is_private = true;
         let bounds = self.types(bounds);
@@ -312,65 +318,65 @@ impl Reader<'_> {
 
     /// Starts adding members to a type called `name`. Set its target with [`Self::extend`] from within.
     pub fn extension(&mut self, name: &str) -> DefId {
-        let def = self.hidden(Form::Extension, "");
-        // The card only names the members; the linker makes no node of it.
-        let mut card = Card::new(
+        let def = self.hidden(DefKind::Extension, "");
+        // The info only names the members; the linker makes no node of it.
+        let mut info = NodeInfo::new(
             Kind::Other,
             self.qualifier(),
             &one_line(name, MAX_SIGNATURE),
             Lines::default(),
         );
-        card.is_test = self
+        info.is_test = self
             .facts
-            .def(self.place.holder)
-            .card
+            .def(self.context.enclosing)
+            .info
             .as_ref()
-            .is_some_and(|holder| holder.is_test);
-        self.def(def).card = Some(card);
+            .is_some_and(|enclosing| enclosing.is_test);
+        self.def(def).info = Some(info);
         def
     }
 
     /// Says which type the extension that the reader is in extends.
     pub fn extend(&mut self, target: ExprId) {
         self.retract(target);
-        let scope = self.place.scope;
+        let scope = self.context.scope;
         self.def(scope).value = target;
     }
 
-    /// Puts the rest of the current definition in a namespace. `outer` is the form of all but its last segment.
+    /// Puts the rest of the current definition in a namespace. `outer` is the kind of all but its last segment.
     pub fn enter_namespace<'s>(
         &mut self,
         segments: impl IntoIterator<Item = &'s str>,
-        outer: Form,
+        outer: DefKind,
     ) {
-        let room = MAX_NAMESPACE_DEPTH.saturating_sub(self.scopes_from(self.place.scope).count());
+        let room = MAX_NAMESPACE_DEPTH.saturating_sub(self.scopes_from(self.context.scope).count());
         let mut segments = segments.into_iter().take(room).peekable();
         while let Some(segment) = segments.next() {
-            let form = if segments.peek().is_some() {
+            let def_kind = if segments.peek().is_some() {
                 outer
             } else {
-                Form::Namespace
+                DefKind::Namespace
             };
-            self.place.scope = self.hidden(form, segment.trim());
+            self.context.scope = self.hidden(def_kind, segment.trim());
         }
     }
 
     /// Makes `name` mean `target` in this scope of this file.
     pub fn alias(&mut self, name: &str, target: ExprId) {
-        let def = self.hidden(Form::Alias, name);
+        let def = self.hidden(DefKind::Alias, name);
         self.def(def).value = target;
         self.def(def).is_private = true;
     }
 
     /// Makes the file `module` a part of this module, under `name`.
     pub fn submodule(&mut self, name: &str, module: ExprId) {
-        let def = self.hidden(Form::Submodule, name);
+        let def = self.hidden(DefKind::Submodule, name);
         self.def(def).value = module;
     }
 
     /// Brings every member of `source` into this scope.
     pub fn wildcard(&mut self, source: ExprId) {
-        let def = self.hidden(Form::Wildcard, "");
+        let def = self.hidden(DefKind::Wildcard, "");
         self.def(def).value = source;
     }
 

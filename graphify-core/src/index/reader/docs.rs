@@ -1,6 +1,6 @@
 //! Finds a definition's documentation, and keeps its first line and its other words.
 
-use crate::index::facts::Card;
+use crate::index::facts::NodeInfo;
 use crate::index::syntax::Node;
 
 const MAX_SUMMARY: usize = 160;
@@ -46,8 +46,8 @@ impl Doc {
 
     /// The comment right above `definition`, and the line on which its attributes start.
     ///
-    /// Wrappers such as `export` are climbed, but not the definition that starts at `holder_start`.
-    pub fn above(definition: Node<'_>, holder_start: Option<u32>) -> (Self, u32) {
+    /// Wrappers such as `export` are climbed, but not the definition that starts at `enclosing_start`.
+    pub fn above(definition: Node<'_>, enclosing_start: Option<u32>) -> (Self, u32) {
         let is_templated = definition.parent().kind() == "template_declaration";
         let definition = if is_templated {
             definition.parent()
@@ -60,11 +60,12 @@ impl Doc {
         while !follows_comment(anchor)
             && anchor.parent().parent().exists()
             && anchor.parent().line() == definition.line()
-            && holder_start.is_none_or(|start| anchor.parent().start() > start)
+            && enclosing_start.is_none_or(|start| anchor.parent().start() > start)
         {
             anchor = anchor.parent();
         }
-        let (mut comments, mut first_line) = (Vec::new(), definition.line());
+        let mut comments = Vec::new();
+        let mut first_line = definition.line();
         loop {
             let above = anchor.previous();
             let trails_code =
@@ -80,10 +81,10 @@ impl Doc {
         }
     }
 
-    pub fn fill(&self, card: &mut Card) {
+    pub fn fill(&self, info: &mut NodeInfo) {
         if !self.summary.is_empty() {
-            card.doc = self.summary.as_str().into();
-            card.keywords = self.keywords.as_str().into();
+            info.doc = self.summary.as_str().into();
+            info.keywords = self.keywords.as_str().into();
         }
     }
 }

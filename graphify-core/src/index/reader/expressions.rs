@@ -1,7 +1,7 @@
 //! Names, members and types. Reading one also records it as a reference.
 
-use super::{Place, Reader, type_key};
-use crate::index::facts::{Expr, ExprId, Form, Part, Reference, Role};
+use super::{Context, Reader, type_key};
+use crate::index::facts::{DefKind, Expr, ExprId, Part, Reference, Role};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -15,14 +15,15 @@ impl Reader<'_> {
     /// A use of a name that no local variable can hide.
     pub fn free_name(&mut self, name: Node<'_>) -> ExprId {
         let expr = self.lookup(name.text());
-        self.refer(expr, name, self.place.role)
+        self.refer(expr, name, self.context.role)
     }
 
     /// The lookup of a name from here, without recording a use.
     pub fn lookup(&mut self, name: &str) -> ExprId {
-        let (name, mut scope) = (Symbol::of(name), self.place.scope);
+        let name = Symbol::of(name);
+        let mut scope = self.context.scope;
         // A type's members are not in scope in its list of supertypes, and finding them would need that list.
-        if self.place.header_of == Some(scope)
+        if self.context.header_of == Some(scope)
             && !self.variables.contains_key(&(scope, type_key(name)))
         {
             scope = self.facts.def(scope).parent;
@@ -33,7 +34,7 @@ impl Reader<'_> {
     /// A use of `object.name`.
     pub fn member(&mut self, object: ExprId, name: Node<'_>) -> ExprId {
         let expr = self.member_named(object, name.text());
-        self.refer(expr, name, self.place.role)
+        self.refer(expr, name, self.context.role)
     }
 
     /// `object.name`, without recording a use.
@@ -53,7 +54,7 @@ impl Reader<'_> {
     /// A use of `object::name`.
     pub fn path(&mut self, object: ExprId, name: Node<'_>) -> ExprId {
         let expr = self.path_named(object, name.text());
-        self.refer(expr, name, self.place.role)
+        self.refer(expr, name, self.context.role)
     }
 
     /// `object::name`, without recording a use.
@@ -79,11 +80,17 @@ impl Reader<'_> {
     /// Reads `node` as a type or a namespace, not as a value of it.
     pub fn type_name(&mut self, node: Node<'_>) -> ExprId {
         let role = if self.in_annotation() {
-            self.place.role
+            self.context.role
         } else {
             Role::Type
         };
-        self.at(Place { role, ..self.place }, |reader| reader.read(node))
+        self.at(
+            Context {
+                role,
+                ..self.context
+            },
+            |reader| reader.read(node),
+        )
     }
 
     /// Reads a type, and returns a value of it.
@@ -94,7 +101,13 @@ impl Reader<'_> {
 
     /// As [`Self::ty`], for a type that is a parameter's, a result's or a field's.
     pub fn ty_as(&mut self, role: Role, node: Node<'_>) -> ExprId {
-        self.at(Place { role, ..self.place }, |reader| reader.ty(node))
+        self.at(
+            Context {
+                role,
+                ..self.context
+            },
+            |reader| reader.ty(node),
+        )
     }
 
     pub fn types<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Box<[ExprId]> {
@@ -121,7 +134,8 @@ impl Reader<'_> {
         base: Node<'_>,
         arguments: impl Iterator<Item = Node<'t>>,
     ) -> ExprId {
-        let (base, arguments) = (self.type_name(base), self.types(arguments));
+        let base = self.type_name(base);
+        let arguments = self.types(arguments);
         self.intern(Expr::Generic { base, arguments })
     }
 
@@ -211,8 +225,8 @@ impl Reader<'_> {
 
     /// The type whose method is being read, as a name.
     pub fn own_type(&mut self) -> ExprId {
-        match self.place.owner {
-            Some(owner) if self.facts.def(owner).form == Form::Extension => {
+        match self.context.owner {
+            Some(owner) if self.facts.def(owner).kind == DefKind::Extension => {
                 self.facts.def(owner).value
             }
             Some(owner) => self.intern(Expr::Def(owner)),
@@ -222,8 +236,8 @@ impl Reader<'_> {
 
     /// The innermost module around the reader.
     pub fn own_module(&mut self) -> ExprId {
-        let mut scope = self.place.scope;
-        while self.facts.def(scope).form != Form::Module {
+        let mut scope = self.context.scope;
+        while self.facts.def(scope).kind != DefKind::Module {
             scope = self.facts.def(scope).parent;
         }
         self.intern(Expr::Def(scope))
@@ -249,7 +263,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn refer(&mut self, expr: ExprId, site: Node<'_>, role: Role) -> ExprId {
-        let from = self.place.holder;
+        let from = self.context.enclosing;
         // Searching a function's callers is worth it for a call, but not for every attribute that is read.
         let is_hopeless = match *self.expr(expr) {
             Expr::Member { mut object, .. } => {

@@ -1,8 +1,8 @@
 //! Functions and lambdas: their parameters and what they return.
 
-use super::{Place, Reader};
+use super::{Context, Reader};
 use crate::graph::Kind;
-use crate::index::facts::{DefId, Expr, ExprId, Form, Role};
+use crate::index::facts::{DefId, DefKind, Expr, ExprId, Role};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -35,19 +35,19 @@ impl Reader<'_> {
             })
         });
         self.within(def, whole, |reader| {
-            let place = Place {
+            let context = Context {
                 expected_function: expected,
                 expected_result: expected_result.unwrap_or(ExprId::UNKNOWN),
                 infers_result: true,
-                ..reader.place
+                ..reader.context
             };
-            reader.at(place, read);
+            reader.at(context, read);
         });
     }
 
     /// Reads a function without a name, or a function type, and returns it as a value.
     pub fn lambda(&mut self, whole: Node<'_>, read: impl FnOnce(&mut Self)) -> ExprId {
-        let def = self.hidden(Form::Function, "");
+        let def = self.hidden(DefKind::Function, "");
         self.function_body(def, whole, read);
         self.intern(Expr::Def(def))
     }
@@ -60,12 +60,12 @@ impl Reader<'_> {
 
     /// As [`Self::parameter`], with a type that has been read already.
     pub fn parameter_of(&mut self, ty: ExprId, is_optional: bool) -> ExprId {
-        let scope = self.place.scope;
+        let scope = self.context.scope;
         let function = self.def(scope);
         let index = function.operands.len() as u16;
         function.operands.push(ty);
         function.required = function.required.saturating_add(u16::from(!is_optional));
-        match self.place.expected_function {
+        match self.context.expected_function {
             Some(function) if ty == ExprId::UNKNOWN => {
                 self.intern(Expr::Parameter { function, index })
             }
@@ -75,13 +75,13 @@ impl Reader<'_> {
 
     /// What callers give for the parameter just added, which has no type and is called `name`.
     pub fn passed(&mut self, name: Node<'_>) -> ExprId {
-        let function = self.place.scope;
+        let function = self.context.scope;
         let def = self.facts.def(function);
         match def
             .operands
             .len()
             .checked_sub(1)
-            .filter(|_| def.card.is_some())
+            .filter(|_| def.info.is_some())
         {
             Some(index) => self.intern(Expr::Passed {
                 function,
@@ -106,7 +106,7 @@ impl Reader<'_> {
     /// Adds a parameter that takes any number of `element`s, and declares it.
     pub fn rest_parameter(&mut self, name: Node<'_>, element: ExprId) {
         self.parameter_of(element, true);
-        let scope = self.place.scope;
+        let scope = self.context.scope;
         self.def(scope).is_variadic = true;
         let all = self.builtin(Symbol::SEQUENCE, &[element]);
         self.local(name.text(), all, all);
@@ -121,28 +121,31 @@ impl Reader<'_> {
     /// As [`Self::result`], with a type that has been read already.
     pub fn result_of(&mut self, ty: ExprId) {
         if ty != ExprId::UNKNOWN {
-            self.place = Place {
+            self.context = Context {
                 expected_result: ty,
                 infers_result: false,
-                ..self.place
+                ..self.context
             };
-            let scope = self.place.scope;
+            let scope = self.context.scope;
             self.def(scope).value = ty;
         }
     }
 
     /// Reads a value that the function returns.
     pub fn returns(&mut self, value: Node<'_>) -> ExprId {
-        let value = self.read_as(self.place.expected_result, value);
+        let value = self.read_as(self.context.expected_result, value);
         self.returns_value(value);
         ExprId::UNKNOWN
     }
 
     /// As [`Self::returns`], with a value that has been read already.
     pub fn returns_value(&mut self, value: ExprId) {
-        let scope = self.place.scope;
-        if self.place.infers_result
-            && matches!(self.facts.def(scope).form, Form::Function | Form::Property)
+        let scope = self.context.scope;
+        if self.context.infers_result
+            && matches!(
+                self.facts.def(scope).kind,
+                DefKind::Function | DefKind::Property
+            )
         {
             self.def(scope).value = self.either(self.facts.def(scope).value, value);
         }

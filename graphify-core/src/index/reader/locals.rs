@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Place, Reader};
+use super::{Context, Reader};
 use crate::index::facts::ExprId;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
@@ -151,16 +151,16 @@ impl Reader<'_> {
     /// Reads code whose variables end with it.
     pub fn block<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         self.scoped(
-            Place {
+            Context {
                 is_local: true,
-                ..self.place
+                ..self.context
             },
             read,
         )
     }
 
-    pub(super) fn scoped<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn scoped<T>(&mut self, context: Context, read: impl FnOnce(&mut Self) -> T) -> T {
         let length = self.locals.stack.len();
-        self.at(place, |reader| reader.branch_keeping(length, read))
+        self.at(context, |reader| reader.branch_keeping(length, read))
     }
 }

@@ -12,7 +12,7 @@ mod variables;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Def, DefId, Exclusion, Expr, ExprId, Facts, Form, Reach, Role};
+use super::facts::{Def, DefId, DefKind, Expr, ExprId, Facts, Inactive, Role, Visibility};
 use super::language::Language;
 use super::symbol::Symbol;
 use super::syntax::{Node, Tree};
@@ -36,7 +36,7 @@ pub struct Reader<'a> {
     variables: FxHashMap<(DefId, Symbol), (DefId, bool)>,
     locals: Locals,
     conditions: Conditions,
-    place: Place,
+    context: Context,
     /// The type that the lambda ending at this offset is expected to have.
     expected: Option<(u32, Expr)>,
     reparse_depth: u32,
@@ -44,14 +44,14 @@ pub struct Reader<'a> {
 
 /// Where in the file the reader is.
 #[derive(Clone, Copy)]
-struct Place {
+struct Context {
     scope: DefId,
-    /// The nearest definition with a card.
-    holder: DefId,
+    /// The nearest definition that is a node.
+    enclosing: DefId,
     /// The nearest type or extension.
     owner: Option<DefId>,
-    /// Where the syntax of `holder` starts.
-    holder_start: Option<u32>,
+    /// Where the syntax of `enclosing` starts.
+    enclosing_start: Option<u32>,
     /// The type whose supertypes are being read.
     header_of: Option<DefId>,
     /// Whether a declaration here makes a local variable.
@@ -65,7 +65,7 @@ struct Place {
     /// Whether the function's result is gathered from its `return`s.
     infers_result: bool,
     /// From where a definition made here can be named.
-    reach: Reach,
+    visibility: Visibility,
 }
 
 /// The key in `variables` of a type parameter.
@@ -99,18 +99,18 @@ impl<'a> Reader<'a> {
             variables: FxHashMap::default(),
             locals: Locals::default(),
             conditions: Conditions::default(),
-            place: Place {
+            context: Context {
                 scope: DefId::FILE,
-                holder: DefId::FILE,
+                enclosing: DefId::FILE,
                 owner: None,
-                holder_start: None,
+                enclosing_start: None,
                 header_of: None,
                 is_local: false,
                 role: Role::Value,
                 expected_function: None,
                 expected_result: ExprId::UNKNOWN,
                 infers_result: false,
-                reach: Reach::Anywhere,
+                visibility: Visibility::Everywhere,
             },
             expected: None,
             reparse_depth: 0,
@@ -192,20 +192,20 @@ impl<'a> Reader<'a> {
 
     /// The innermost definition around the reader.
     pub fn scope(&self) -> DefId {
-        self.place.scope
+        self.context.scope
     }
 
     /// Whether the reader is directly in the body of a type or an extension.
     pub fn in_type(&self) -> bool {
         matches!(
-            self.facts.def(self.place.scope).form,
-            Form::Type | Form::Extension | Form::Variant
+            self.facts.def(self.context.scope).kind,
+            DefKind::Type | DefKind::Extension | DefKind::Variant
         )
     }
 
     /// Whether the reader is in a function or a block, where declarations are local.
     pub fn in_code(&self) -> bool {
-        self.place.is_local
+        self.context.is_local
     }
 
     /// Whether the reader is in text that was parsed again, such as the body of a macro.
@@ -215,16 +215,16 @@ impl<'a> Reader<'a> {
 
     /// Whether the reader is in a type annotation.
     pub fn in_annotation(&self) -> bool {
-        self.place.role != Role::Value
+        self.context.role != Role::Value
     }
 
-    /// Marks the file as left out of an ordinary build, so that its rivals win.
+    /// Marks the file as left out of an ordinary build, so that other files' definitions win.
     pub fn mark_conditional(&mut self) {
         self.facts.is_conditional = true;
     }
 
     /// Reads definitions that an ordinary build leaves out.
-    pub fn excluded<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn inactive<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         self.under_macro(None, read)
     }
 
@@ -234,34 +234,38 @@ impl<'a> Reader<'a> {
         let result = read(self);
         let defs = start..self.facts.defs.len() as u32;
         if !defs.is_empty() {
-            self.facts.exclusions.push(match name {
-                Some(name) => Exclusion::Within(defs, name),
-                None => Exclusion::Defs(defs),
+            self.facts.inactive.push(match name {
+                Some(name) => Inactive::Within(defs, name),
+                None => Inactive::Defs(defs),
             });
         }
         result
     }
 
     /// Records that an ordinary build leaves out whatever the macro `name` is given.
-    pub fn excluding_macro(&mut self, name: Symbol) {
-        self.facts.exclusions.push(Exclusion::Macro(name));
+    pub fn inactive_macro(&mut self, name: Symbol) {
+        self.facts.inactive.push(Inactive::Macro(name));
     }
 
-    /// Reads definitions of a module that can be named only from `reach`.
-    pub fn reaching<T>(&mut self, reach: Reach, read: impl FnOnce(&mut Self) -> T) -> T {
+    /// Reads definitions of a module that can be named only from `visibility`.
+    pub fn with_visibility<T>(
+        &mut self,
+        visibility: Visibility,
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.at(
-            Place {
-                reach,
-                ..self.place
+            Context {
+                visibility,
+                ..self.context
             },
             read,
         )
     }
 
-    fn at<T>(&mut self, place: Place, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.place, place);
+    fn at<T>(&mut self, context: Context, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
         let result = read(self);
-        self.place = outer;
+        self.context = outer;
         result
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::graph::Kind;
-use crate::index::facts::{Def, DefId, Expr, ExprId, Form, Reach, Role};
+use crate::index::facts::{Def, DefId, DefKind, Expr, ExprId, Role, Visibility};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -19,17 +19,18 @@ impl Reader<'_> {
         value: Node<'_>,
     ) {
         let def = self.variable_def(kind, name, whole, value);
-        let (ty, value) = self.on_behalf_of(def.unwrap_or(self.place.holder), whole, |reader| {
-            let ty = reader.ty_as(
-                if reader.in_type() {
-                    Role::FieldType
-                } else {
-                    Role::Type
-                },
-                ty,
-            );
-            (ty, reader.read_as(ty, value))
-        });
+        let (ty, value) =
+            self.on_behalf_of(def.unwrap_or(self.context.enclosing), whole, |reader| {
+                let ty = reader.ty_as(
+                    if reader.in_type() {
+                        Role::FieldType
+                    } else {
+                        Role::Type
+                    },
+                    ty,
+                );
+                (ty, reader.read_as(ty, value))
+            });
         self.hold(def, name, ty, value);
     }
 
@@ -46,18 +47,18 @@ impl Reader<'_> {
         whole: Node<'_>,
         value: Node<'_>,
     ) -> Option<DefId> {
-        if self.place.is_local || matches!(name.text(), "" | "_") {
+        if self.context.is_local || matches!(name.text(), "" | "_") {
             return None;
         }
-        let key = (self.place.scope, Symbol::of(name.text()));
+        let key = (self.context.scope, Symbol::of(name.text()));
         if let Some(&(def, _)) = self.variables.get(&key) {
-            if self.facts.def(def).reach != self.place.reach {
-                self.def(def).reach = Reach::Anywhere;
+            if self.facts.def(def).visibility != self.context.visibility {
+                self.def(def).visibility = Visibility::Everywhere;
             }
             return Some(def);
         }
         let def = match kind {
-            Kind::Variable if self.in_type() => self.hidden(Form::Variable, name.text()),
+            Kind::Variable if self.in_type() => self.hidden(DefKind::Variable, name.text()),
             // Other variables' values may come first, and a value that did not parse has no node.
             _ => self.define(
                 kind,
@@ -72,14 +73,14 @@ impl Reader<'_> {
 
     fn hold(&mut self, def: Option<DefId>, name: Node<'_>, ty: ExprId, value: ExprId) {
         match def {
-            Some(_) => self.store(self.place.scope, name.text(), ty, value),
+            Some(_) => self.store(self.context.scope, name.text(), ty, value),
             None => self.local(name.text(), ty, value),
         }
     }
 
     /// Records a field of the type whose method is being read, as `self.name = value` does.
     pub fn field(&mut self, name: &str, ty: ExprId, value: ExprId) {
-        if let Some(owner) = self.place.owner {
+        if let Some(owner) = self.context.owner {
             self.store(owner, name, ty, value);
         }
     }
@@ -97,14 +98,16 @@ impl Reader<'_> {
 
     /// Records that the member `name` of `owner` is a `ty`, or may hold `value`.
     pub fn store(&mut self, owner: DefId, name: &str, ty: ExprId, value: ExprId) {
-        let (name, defs) = (Symbol::of(name), &mut self.facts.defs);
+        let name = Symbol::of(name);
+        let defs = &mut self.facts.defs;
         let (def, is_typed) = self.variables.entry((owner, name)).or_insert_with(|| {
-            defs.push(Def::new(name, Form::Variable, owner));
+            defs.push(Def::new(name, DefKind::Variable, owner));
             (DefId(defs.len() as u32 - 1), false)
         });
         if !*is_typed {
             *is_typed = ty != ExprId::UNKNOWN;
-            let (def, is_typed) = (*def, *is_typed);
+            let def = *def;
+            let is_typed = *is_typed;
             self.def(def).value = if is_typed {
                 ty
             } else {

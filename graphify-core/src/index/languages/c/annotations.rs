@@ -48,7 +48,8 @@ pub fn strip_prefix<'d, 's>(
         if leader.text != "template" || declaration.get(1).is_none_or(|next| next.text != "<") {
             return declaration;
         }
-        let (mut angles, mut parentheses) = (0, 0);
+        let mut angles = 0;
+        let mut parentheses = 0;
         let end = (1..declaration.len()).find(|&at| {
             match declaration[at].text {
                 "(" => parentheses += 1,
@@ -80,7 +81,9 @@ struct Unit<'s> {
 
 /// The names before any value or list of bases. Qualified names and runs of primitives count as one.
 fn units<'s>(declaration: &[Token<'s>]) -> Vec<Unit<'s>> {
-    let (mut units, mut depth, mut previous) = (Vec::<Unit<'_>>::new(), 0, "");
+    let mut units = Vec::<Unit<'_>>::new();
+    let mut depth = 0;
+    let mut previous = "";
     let mut rest = declaration.iter().enumerate();
     while let Some((index, &token)) = rest.next() {
         let next = declaration.get(index + 1).map_or("", |next| next.text);

@@ -6,11 +6,11 @@ use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 /// The `c` of `a::b<T>::c<U>`.
-pub fn last_name(mut n: Node<'_>) -> Node<'_> {
-    while n.field("name").exists() || n.kind() == "dependent_name" {
-        n = n.field("name").or(n.first());
+pub fn last_name(mut node: Node<'_>) -> Node<'_> {
+    while node.field("name").exists() || node.kind() == "dependent_name" {
+        node = node.field("name").or(node.first());
     }
-    n
+    node
 }
 
 /// A declarator and those inside it, the name last.
@@ -43,7 +43,9 @@ pub fn signature(declarator: Node<'_>) -> Node<'_> {
 }
 
 /// A value of `element`, inside an array for each `[]` of the declarator.
-pub fn in_arrays(x: &mut Reader<'_>, declarator: Node<'_>, element: ExprId) -> ExprId {
+pub fn in_arrays(reader: &mut Reader<'_>, declarator: Node<'_>, element: ExprId) -> ExprId {
     let arrays = layers(declarator).filter(|layer| layer.kind() == "array_declarator");
-    arrays.fold(element, |inner, _| x.builtin(Symbol::SEQUENCE, &[inner]))
+    arrays.fold(element, |inner, _| {
+        reader.builtin(Symbol::SEQUENCE, &[inner])
+    })
 }

@@ -9,73 +9,75 @@ use crate::index::reader::{Reader, one_line};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
-pub fn function(x: &mut Reader<'_>, n: Node<'_>, declarator: Node<'_>) {
-    let (name, header, body) = (declared(declarator), signature(declarator), n.field("body"));
-    let is_macro_call = !n.field("type").exists() && is_macro(name.text()) && !x.in_type();
-    if x.in_code()
+pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
+    let name = declared(declarator);
+    let header = signature(declarator);
+    let body = node.field("body");
+    let is_macro_call = !node.field("type").exists() && is_macro(name.text()) && !reader.in_type();
+    if reader.in_code()
         || !header.exists()
-        || !body.exists() && !n.field("type").exists() && is_macro(name.text())
+        || !body.exists() && !node.field("type").exists() && is_macro(name.text())
     {
         // A macro that looks like a function: a loop, or a list of declarations.
-        x.read(body);
+        reader.read(body);
         return;
     }
-    in_qualifier(x, name, n, |x, qualifier| {
+    in_qualifier(reader, name, node, |reader, qualifier| {
         let text = match last_name(name) {
             _ if is_macro_call => &one_line(header.text(), 100),
             cast if cast.kind() == "operator_cast" => cast.text_before(header).trim_end(),
             plain => plain.text(),
         };
-        let owner = x.scope();
+        let owner = reader.scope();
         let is_constructor =
-            text == qualifier || x.in_type() && x.def(owner).name == Symbol::of(text);
+            text == qualifier || reader.in_type() && reader.def(owner).name == Symbol::of(text);
         let kind = if is_constructor {
             Kind::Constructor
         } else {
             Kind::Function
         };
-        let def = x.define_as(
+        let def = reader.define_as(
             kind,
             text,
             name.line(),
-            n,
-            n.child("field_initializer_list").or(body),
+            node,
+            node.child("field_initializer_list").or(body),
         );
-        let is_pure = n.field("default_value").exists() || n.has("pure_virtual_clause");
-        x.def(def).is_abstract = is_pure;
-        x.def(def).is_prototype = !is_pure && n.kind() != "function_definition";
+        let is_pure = node.field("default_value").exists() || node.has("pure_virtual_clause");
+        reader.def(def).is_abstract = is_pure;
+        reader.def(def).is_prototype = !is_pure && node.kind() != "function_definition";
         if body.exists() {
-            confine(x, def, n);
+            confine(reader, def, node);
         }
-        x.function_body(def, n, |x| {
-            template_parameters(x, n);
-            x.result(
+        reader.function_body(def, node, |reader| {
+            template_parameters(reader, node);
+            reader.result(
                 header
                     .child("trailing_return_type")
                     .first()
-                    .or(n.field("type")),
+                    .or(node.field("type")),
             );
             if is_macro_call && name.text().contains("TEST") {
-                let fixture = x.lookup(header.field("parameters").first().text());
-                x.wildcard(fixture);
+                let fixture = reader.lookup(header.field("parameters").first().text());
+                reader.wildcard(fixture);
             } else {
-                parameters(x, header.field("parameters"));
+                parameters(reader, header.field("parameters"));
             }
-            x.other_children(n, &[n.field("type"), declarator]);
+            reader.other_children(node, &[node.field("type"), declarator]);
         });
     });
 }
 
-pub fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
+pub fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
     for parameter in list
         .children()
         .filter(|parameter| parameter.text() != "void")
     {
         let name = declared(parameter.field("declarator").or(parameter));
         if parameter.kind().starts_with("variadic") {
-            x.rest_parameter(name, ExprId::UNKNOWN);
+            reader.rest_parameter(name, ExprId::UNKNOWN);
         } else {
-            x.named_parameter(
+            reader.named_parameter(
                 name,
                 parameter.field("type"),
                 parameter.field("default_value").exists(),
@@ -83,6 +85,6 @@ pub fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
         }
     }
     if list.has("...") {
-        x.rest_parameter(list.absent(), ExprId::UNKNOWN);
+        reader.rest_parameter(list.absent(), ExprId::UNKNOWN);
     }
 }

@@ -12,7 +12,9 @@ use declarators::last_name;
 
 use super::search_path;
 use crate::index::facts::{Expr, ExprId, Part};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::language::{
+    Effect, FileScope, Language, Meaning, MemberScope, Overloading, Rules,
+};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -45,8 +47,8 @@ static RULES: Rules = Rules {
         search_path::find(layout, file, path, &["include", "inc", "src", "lib"], &[""])
     },
     file_scope: FileScope::Global,
-    implicit_self: true,
-    overloads: true,
+    member_scope: MemberScope::ImplicitSelf,
+    overloading: Overloading::ByType,
     prepare: prepare::prepare,
     library: &[
         (Meaning::Optional, "unique_ptr shared_ptr weak_ptr optional"),
@@ -64,134 +66,135 @@ static RULES: Rules = Rules {
     ..Rules::PLAIN
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" | "namespace_identifier" => return x.name(n),
-        "type_identifier" => return x.free_name(n),
-        "this" => return x.this(),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" | "namespace_identifier" => return reader.name(node),
+        "type_identifier" => return reader.free_name(node),
+        "this" => return reader.this(),
         "qualified_identifier" => {
-            let root = if n.field("scope").exists() {
-                x.type_name(n.field("scope"))
+            let root = if node.field("scope").exists() {
+                reader.type_name(node.field("scope"))
             } else {
-                x.intern(Expr::Root)
+                reader.intern(Expr::Root)
             };
-            return qualified(x, root, n.field("name"));
+            return qualified(reader, root, node.field("name"));
         }
-        "template_type" => return x.generic(n.field("name"), n.field("arguments").children()),
+        "template_type" => {
+            return reader.generic(node.field("name"), node.field("arguments").children());
+        }
         "template_function" => {
-            x.types(n.field("arguments").children());
-            return x.read(n.field("name"));
+            reader.types(node.field("arguments").children());
+            return reader.read(node.field("name"));
         }
-        "type_descriptor" => return x.ty(n.field("type")),
-        "primitive_type" | "sized_type_specifier" => return x.literal(n.text()),
-        "string_literal" => return x.literal("char"),
+        "type_descriptor" => return reader.ty(node.field("type")),
+        "primitive_type" | "sized_type_specifier" => return reader.literal(node.text()),
+        "string_literal" => return reader.literal("char"),
         "field_expression" => {
-            let (mut object, field) = (x.read(n.field("argument")), n.field("field"));
-            if n.has("->") {
-                object = x.part(object, Part::Unwrapped);
+            let mut object = reader.read(node.field("argument"));
+            let field = node.field("field");
+            if node.has("->") {
+                object = reader.part(object, Part::Unwrapped);
             }
-            let member = x.member(object, last_name(field));
+            let member = reader.member(object, last_name(field));
             let Some(position) = ["first", "second"]
                 .iter()
                 .position(|name| *name == field.text())
             else {
                 return member;
             };
-            let part = x.part(object, Part::Nth(position as u16));
-            return x.either(member, part);
+            let part = reader.part(object, Part::Nth(position as u16));
+            return reader.either(member, part);
         }
-        "call_expression" => return call(x, n.field("function"), n.field("arguments")),
+        "call_expression" => return call(reader, node.field("function"), node.field("arguments")),
         "new_expression" | "compound_literal_expression" => {
             return construct(
-                x,
-                n.field("type"),
-                n.field("arguments").or(n.field("value")),
+                reader,
+                node.field("type"),
+                node.field("arguments").or(node.field("value")),
             );
         }
         "cast_expression" => {
-            x.read(n.field("value"));
-            return x.ty(n.field("type"));
+            reader.read(node.field("value"));
+            return reader.ty(node.field("type"));
         }
-        "pointer_expression" if n.has("*") => {
-            return x.part_of(n.field("argument"), Part::Unwrapped);
+        "pointer_expression" if node.has("*") => {
+            return reader.part_of(node.field("argument"), Part::Unwrapped);
         }
         "pointer_expression" | "parenthesized_expression" | "assignment_expression" => {
-            return x.last_child(n);
+            return reader.last_child(node);
         }
         "subscript_expression" => {
             // A pointer is read as what it points to.
-            let container = x.read(n.field("argument"));
-            x.other_children(n, &[n.field("argument")]);
-            let stored = x.part(container, Part::Stored);
-            return x.intern(Expr::Else(stored, container));
+            let container = reader.read(node.field("argument"));
+            reader.other_children(node, &[node.field("argument")]);
+            let stored = reader.part(container, Part::Stored);
+            return reader.intern(Expr::Else(stored, container));
         }
         "conditional_expression" => {
-            x.read(n.field("condition"));
-            return x.any_of([n.field("consequence"), n.field("alternative")]);
+            reader.read(node.field("condition"));
+            return reader.any_of([node.field("consequence"), node.field("alternative")]);
         }
         "lambda_expression" => {
-            return x.lambda(n, |x| {
-                functions::parameters(x, n.field("declarator").field("parameters"));
-                x.read(n.field("body"));
+            return reader.lambda(node, |reader| {
+                functions::parameters(reader, node.field("declarator").field("parameters"));
+                reader.read(node.field("body"));
             });
         }
         "compound_statement" | "for_statement" | "if_statement" | "catch_clause" => {
-            _ = x.block(|x| x.children(n))
+            reader.block(|reader| reader.children(node));
         }
-        "for_range_loop" => x.block(|x| {
-            let (ty, item) = (
-                x.ty(n.field("type")),
-                x.part_of(n.field("right"), Part::Item),
-            );
-            declarations::local(x, n.field("declarator"), ty, item);
-            x.read(n.field("body"));
+        "for_range_loop" => reader.block(|reader| {
+            let ty = reader.ty(node.field("type"));
+            let item = reader.part_of(node.field("right"), Part::Item);
+            declarations::local(reader, node.field("declarator"), ty, item);
+            reader.read(node.field("body"));
         }),
-        "return_statement" => _ = x.returns(n.first()),
-        _ => return declarations::read(x, n),
+        "return_statement" => {
+            reader.returns(node.first());
+        }
+        _ => return declarations::read(reader, node),
     }
     ExprId::UNKNOWN
 }
 
-fn qualified(x: &mut Reader<'_>, object: ExprId, name: Node<'_>) -> ExprId {
+fn qualified(reader: &mut Reader<'_>, object: ExprId, name: Node<'_>) -> ExprId {
     match name.kind() {
         "qualified_identifier" => {
-            let scope = qualified(x, object, name.field("scope"));
-            qualified(x, scope, name.field("name"))
+            let scope = qualified(reader, object, name.field("scope"));
+            qualified(reader, scope, name.field("name"))
         }
         "template_type" => {
-            let (base, arguments) = (
-                x.path(object, name.field("name")),
-                x.types(name.field("arguments").children()),
-            );
-            x.intern(Expr::Generic { base, arguments })
+            let base = reader.path(object, name.field("name"));
+            let arguments = reader.types(name.field("arguments").children());
+            reader.intern(Expr::Generic { base, arguments })
         }
-        _ => x.path(object, last_name(name)),
+        _ => reader.path(object, last_name(name)),
     }
 }
 
-fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
+fn call(reader: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
     let name = last_name(callee);
     let ty = name.parent().child("template_argument_list").first();
     match name.text() {
         "make_unique" | "make_shared" if ty.exists() => {
-            let made = construct(x, ty, arguments);
-            x.builtin(Symbol::OPTIONAL, &[made])
+            let made = construct(reader, ty, arguments);
+            reader.builtin(Symbol::OPTIONAL, &[made])
         }
         cast if cast.ends_with("_cast") && ty.exists() => {
-            x.children(arguments);
-            x.ty(ty)
+            reader.children(arguments);
+            reader.ty(ty)
         }
-        _ => x.call(callee, arguments.children()),
+        _ => reader.call(callee, arguments.children()),
     }
 }
 
-fn construct(x: &mut Reader<'_>, ty: Node<'_>, arguments: Node<'_>) -> ExprId {
-    let named = x.type_name(ty.field("type").or(ty));
-    let class = if let Expr::Generic { base, .. } = *x.expr(named) {
+fn construct(reader: &mut Reader<'_>, ty: Node<'_>, arguments: Node<'_>) -> ExprId {
+    let named = reader.type_name(ty.field("type").or(ty));
+    let class = if let Expr::Generic { base, .. } = *reader.expr(named) {
         base
     } else {
         named
     };
-    x.invoke(class, ty, arguments.children());
-    x.instance(named)
+    reader.invoke(class, ty, arguments.children());
+    reader.instance(named)
 }

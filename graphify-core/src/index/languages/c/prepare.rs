@@ -28,9 +28,11 @@ pub fn prepare(source: &str) -> Option<String> {
     let mut text = Blanked::new(source);
     let is_whole = |last: &str| matches!(last, ";" | "{" | "}" | "," | ":");
     let all = text.flatten_conditionals(tokens(source), is_whole);
-    let (mut declaration, mut code_depth) = (Vec::<Token<'_>>::new(), 0);
+    let mut declaration = Vec::<Token<'_>>::new();
+    let mut code_depth = 0;
     // The names of the classes and namespaces around the declaration, and of the one that it may open.
-    let (mut owners, mut opening) = (Vec::new(), "");
+    let mut owners = Vec::new();
+    let mut opening = "";
     for (index, &token) in all.iter().enumerate() {
         let [previous, next] =
             [index.wrapping_sub(1), index + 1].map(|at| all.get(at).map_or("", |own| own.text));
@@ -62,7 +64,9 @@ pub fn prepare(source: &str) -> Option<String> {
                 code_depth = i32::from(token.text == "{" && opened.is_none());
                 match token.text {
                     "{" if opened.is_some() => owners.push(std::mem::take(&mut opening)),
-                    "}" => _ = owners.pop(),
+                    "}" => {
+                        owners.pop();
+                    }
                     _ => {}
                 }
                 // The bases of a class go on after `public`.
@@ -110,7 +114,8 @@ fn mend_directive(text: &mut Blanked, directive: Token<'_>) {
     if let Some(continued) = directive.text.trim_end().strip_suffix('\\') {
         text.blank(directive.start + continued.len(), directive.end());
     }
-    let (body, mut from) = (&directive.text[1..], 0);
+    let body = &directive.text[1..];
+    let mut from = 0;
     for inner in body
         .contains("/*")
         .then(|| tokens(body))

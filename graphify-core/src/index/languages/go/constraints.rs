@@ -3,7 +3,7 @@
 use crate::index::link::name_of;
 use crate::index::syntax::Node;
 
-/// The build tags of an ordinary build, which decide between rival definitions.
+/// The build tags of an ordinary build, which decide between definitions of one name.
 const DEFAULT_TAGS: [&str; 5] = ["linux", "unix", "amd64", "gc", "cgo"];
 const OTHER_PLATFORMS: &str = "aix android darwin dragonfly freebsd illumos ios js netbsd openbsd plan9 solaris \
     wasip1 windows zos 386 arm arm64 loong64 mips mips64 ppc64 ppc64le riscv64 s390x wasm";

@@ -10,8 +10,8 @@ use declarations::{constants, declare, members, method, signature, type_spec};
 use packages::{find_module, import, package};
 
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::facts::{DefKind, Expr, ExprId, Part};
+use crate::index::language::{Effect, FileScope, Language, Meaning, Rules, Subtyping};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -24,7 +24,7 @@ pub static GO: Language = Language {
         family: "go",
         find_module,
         file_scope: FileScope::Global,
-        structural_interfaces: true,
+        subtyping: Subtyping::Structural,
         library: &[
             (Meaning::Untyped, "any"),
             (Meaning::Function(Effect::Same), "append Clone"),
@@ -38,50 +38,54 @@ pub static GO: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" | "type_identifier" | "package_identifier" => return x.name(n),
-        "selector_expression" => return x.access(n, "operand", "field"),
-        "qualified_type" => return x.access(n, "package", "name"),
-        "call_expression" => return call(x, n.field("function"), n.field("arguments")),
-        "type_conversion_expression" if n.field("type").kind() == "generic_type" => {
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" | "type_identifier" | "package_identifier" => return reader.name(node),
+        "selector_expression" => return reader.access(node, "operand", "field"),
+        "qualified_type" => return reader.access(node, "package", "name"),
+        "call_expression" => return call(reader, node.field("function"), node.field("arguments")),
+        "type_conversion_expression" if node.field("type").kind() == "generic_type" => {
             // `f[T](x)` looks like a conversion.
-            let callee = x.type_name(n.field("type").field("type"));
-            return x.invoke(callee, n.field("type"), n.fields("operand"));
+            let callee = reader.type_name(node.field("type").field("type"));
+            return reader.invoke(callee, node.field("type"), node.fields("operand"));
         }
         "type_assertion_expression" | "type_conversion_expression" | "composite_literal" => {
-            x.read(n.field("operand").or(n.field("body")));
-            return x.ty(n.field("type"));
+            reader.read(node.field("operand").or(node.field("body")));
+            return reader.ty(node.field("type"));
         }
-        "keyed_element" if n.first().first().kind() == "identifier" => _ = x.read(n.last()),
-        "index_expression" => return x.index(n, n.field("operand")),
+        "keyed_element" if node.first().first().kind() == "identifier" => {
+            reader.read(node.last());
+        }
+        "index_expression" => return reader.index(node, node.field("operand")),
         "slice_expression" => {
-            x.other_children(n, &[n.field("operand")]);
-            return x.read(n.field("operand"));
+            reader.other_children(node, &[node.field("operand")]);
+            return reader.read(node.field("operand"));
         }
-        "unary_expression" if n.has("<-") => return x.part_of(n.first(), Part::Item),
-        "unary_expression" | "parenthesized_expression" => return x.last_child(n),
+        "unary_expression" if node.has("<-") => return reader.part_of(node.first(), Part::Item),
+        "unary_expression" | "parenthesized_expression" => return reader.last_child(node),
         "pointer_type" | "parenthesized_type" | "type_elem" | "type_constraint" => {
-            return x.any_of(n.children());
+            return reader.any_of(node.children());
         }
-        "generic_type" => return x.generic(n.field("type"), n.field("type_arguments").children()),
+        "generic_type" => {
+            return reader.generic(node.field("type"), node.field("type_arguments").children());
+        }
         "slice_type" | "array_type" | "implicit_length_array_type" | "channel_type" => {
-            return x.array_of(n.last());
+            return reader.array_of(node.last());
         }
         "map_type" => {
-            let parts = x.types(n.children());
-            return x.builtin(Symbol::MAP, &parts);
+            let parts = reader.types(node.children());
+            return reader.builtin(Symbol::MAP, &parts);
         }
         "struct_type" | "interface_type" => {
-            let def = x.hidden(Form::Type, "");
-            x.within(def, n, |x| members(x, n));
-            return x.intern(Expr::Def(def));
+            let def = reader.hidden(DefKind::Type, "");
+            reader.within(def, node, |reader| members(reader, node));
+            return reader.intern(Expr::Def(def));
         }
-        "interpreted_string_literal" | "raw_string_literal" => return x.literal("string"),
+        "interpreted_string_literal" | "raw_string_literal" => return reader.literal("string"),
         "func_literal" | "function_type" => {
-            return x.lambda(n, |x| {
-                signature(x, n);
-                x.read(n.field("body"));
+            return reader.lambda(node, |reader| {
+                signature(reader, node);
+                reader.read(node.field("body"));
             });
         }
         "block"
@@ -90,58 +94,74 @@ fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         | "expression_switch_statement"
         | "expression_case"
         | "default_case"
-        | "communication_case" => _ = x.block(|x| x.children(n)),
-        "type_switch_statement" => x.block(|x| type_switch(x, n)),
+        | "communication_case" => {
+            reader.block(|reader| reader.children(node));
+        }
+        "type_switch_statement" => reader.block(|reader| type_switch(reader, node)),
         "range_clause" => {
-            let ranged = x.read(n.field("right"));
-            let (key, stored) = (x.part(ranged, Part::Key), x.part(ranged, Part::Stored));
+            let ranged = reader.read(node.field("right"));
+            let key = reader.part(ranged, Part::Key);
+            let stored = reader.part(ranged, Part::Stored);
             // A single variable is the key, except of a channel or an iterator.
-            let first = x.either(key, stored);
-            for (name, value) in n.field("left").children().zip([first, stored]) {
-                x.local(name.text(), ExprId::UNKNOWN, value);
+            let first = reader.either(key, stored);
+            for (name, value) in node.field("left").children().zip([first, stored]) {
+                reader.local(name.text(), ExprId::UNKNOWN, value);
             }
         }
-        "short_var_declaration" | "receive_statement" if n.has(":=") => {
+        "short_var_declaration" | "receive_statement" if node.has(":=") => {
             declare(
-                x,
+                reader,
                 Kind::Variable,
-                n,
-                n.field("left").children(),
-                n.field("right"),
+                node,
+                node.field("left").children(),
+                node.field("right"),
             );
         }
-        "var_spec" => declare(x, Kind::Variable, n, n.fields("name"), n.field("value")),
-        "const_declaration" => constants(x, n),
-        "function_declaration" => _ = x.function(Kind::Function, n, |x| signature(x, n)),
-        "method_declaration" => method(x, n),
-        "type_spec" | "type_alias" => type_spec(x, n),
-        "package_clause" => package(x, n),
-        "import_spec" => import(x, n),
-        _ => _ = x.children(n),
+        "var_spec" => declare(
+            reader,
+            Kind::Variable,
+            node,
+            node.fields("name"),
+            node.field("value"),
+        ),
+        "const_declaration" => constants(reader, node),
+        "function_declaration" => {
+            reader.function(Kind::Function, node, |reader| signature(reader, node));
+        }
+        "method_declaration" => method(reader, node),
+        "type_spec" | "type_alias" => type_spec(reader, node),
+        "package_clause" => package(reader, node),
+        "import_spec" => import(reader, node),
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
-fn call(x: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
-    if matches!(callee.text(), "make" | "new") && !x.is_local(callee.text()) {
-        x.other_children(arguments, &[arguments.first()]);
+fn call(reader: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprId {
+    if matches!(callee.text(), "make" | "new") && !reader.is_local(callee.text()) {
+        reader.other_children(arguments, &[arguments.first()]);
         // A package may define its own function of that name.
-        let own = x.call(callee, [].into_iter());
-        let made = x.ty(arguments.first());
-        return x.either(own, made);
+        let own = reader.call(callee, [].into_iter());
+        let made = reader.ty(arguments.first());
+        return reader.either(own, made);
     }
-    x.call(callee, arguments.children())
+    reader.call(callee, arguments.children())
 }
 
-fn type_switch(x: &mut Reader<'_>, n: Node<'_>) {
-    x.read(n.field("initializer"));
-    let subject = x.read(n.field("value"));
-    for case in n.children().filter(|case| case.kind().ends_with("_case")) {
-        x.block(|x| {
-            let types = x.types(case.fields("type"));
+fn type_switch(reader: &mut Reader<'_>, node: Node<'_>) {
+    reader.read(node.field("initializer"));
+    let subject = reader.read(node.field("value"));
+    for case in node
+        .children()
+        .filter(|case| case.kind().ends_with("_case"))
+    {
+        reader.block(|reader| {
+            let types = reader.types(case.fields("type"));
             let value = if let [only] = *types { only } else { subject };
-            x.local(n.field("alias").text(), ExprId::UNKNOWN, value);
-            x.read(case.child("statement_list"));
+            reader.local(node.field("alias").text(), ExprId::UNKNOWN, value);
+            reader.read(case.child("statement_list"));
         });
     }
 }

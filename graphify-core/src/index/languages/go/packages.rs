@@ -1,34 +1,36 @@
 //! Package clauses and imports, and the folders that they name.
 
 use super::{GO, constraints};
-use crate::index::facts::{DefId, Form};
+use crate::graph::FileId;
+use crate::index::facts::{DefId, DefKind};
 use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::manifest::Ecosystem;
 use crate::index::reader::{Doc, Reader};
 use crate::index::syntax::Node;
 
-pub fn package(x: &mut Reader<'_>, n: Node<'_>) {
-    if !constraints::is_built(x.path, n.parent()) {
-        x.mark_conditional();
+pub fn package(reader: &mut Reader<'_>, node: Node<'_>) {
+    if !constraints::is_built(reader.path, node.parent()) {
+        reader.mark_conditional();
     }
-    x.document(DefId::FILE, &Doc::above(n, None).0);
-    let name = namespace(folder_of(x.path))
-        + if n.first().text().ends_with("_test") {
+    reader.document(DefId::FILE, &Doc::above(node, None).0);
+    let name = namespace(folder_of(reader.path))
+        + if node.first().text().ends_with("_test") {
             " test"
         } else {
             ""
         };
-    let declared = n.first().text();
+    let declared = node.first().text();
     if declared != "main"
         && !declared.ends_with("_test")
-        && folder_of(x.path).rsplit('/').next() != Some(declared)
+        && folder_of(reader.path).rsplit('/').next() != Some(declared)
     {
         // Importers use this name, and nothing in their import paths says so.
-        let (def, package) = (x.hidden(Form::Alias, declared), x.absolute([&*name]));
-        x.def(def).value = package;
-        x.def(def).is_global = true;
+        let def = reader.hidden(DefKind::Alias, declared);
+        let package = reader.absolute([&*name]);
+        reader.def(def).value = package;
+        reader.def(def).is_global = true;
     }
-    x.enter_namespace([&*name], Form::Qualifier);
+    reader.enter_namespace([&*name], DefKind::Qualifier);
 }
 
 /// A package goes by its folder, in a form that no identifier has.
@@ -36,10 +38,10 @@ fn namespace(folder: &str) -> String {
     format!("/{folder}")
 }
 
-pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
-    let path = n.field("path").first().text();
-    let module = x.module(path);
-    x.import(module, path, n);
+pub fn import(reader: &mut Reader<'_>, node: Node<'_>) {
+    let path = node.field("path").first().text();
+    let module = reader.module(path);
+    reader.import(module, path, node);
     let is_version = |segment: &&str| {
         segment
             .strip_prefix('v')
@@ -54,22 +56,22 @@ pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
         .split(['.', '-'])
         .next()
         .unwrap_or(last);
-    match n.field("name").text() {
-        "." => x.wildcard(module),
+    match node.field("name").text() {
+        "." => reader.wildcard(module),
         "" => {
-            x.alias(implied, module);
+            reader.alias(implied, module);
             // In `k8s.io/api/core/v1` the version is the package's name.
             path.rsplit('/')
                 .next()
                 .filter(is_version)
                 .into_iter()
-                .for_each(|version| x.alias(version, module));
+                .for_each(|version| reader.alias(version, module));
         }
-        name => x.alias(name, module),
+        name => reader.alias(name, module),
     }
 }
 
-pub fn find_module(layout: &Layout<'_>, _importer: u32, path: &str) -> Option<Target> {
+pub fn find_module(layout: &Layout<'_>, _importer: FileId, path: &str) -> Option<Target> {
     let within = Layout::ancestors(path)
         .filter(|module| !module.is_empty())
         .find_map(|module| {

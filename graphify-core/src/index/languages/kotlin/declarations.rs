@@ -2,98 +2,110 @@
 
 use super::bind;
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Role};
+use crate::index::facts::{DefKind, Expr, ExprId, Role};
 use crate::index::languages::jvm;
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
-pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "package_header" => package(x, n.first().text()),
-        "import" => jvm::import(x, n, (!n.has("*")).then(|| n.nth(1).or(n.first().last()))),
-        "class_declaration" | "object_declaration" | "object_literal" => return class(x, n),
+pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "package_header" => package(reader, node.first().text()),
+        "import" => jvm::import(
+            reader,
+            node,
+            (!node.has("*")).then(|| node.nth(1).or(node.first().last())),
+        ),
+        "class_declaration" | "object_declaration" | "object_literal" => {
+            return class(reader, node);
+        }
         "companion_object" => {
             // Its members are called as the class's own.
-            let (own, alias) = (x.own_type(), x.hidden(Form::Alias, "Companion"));
-            x.def(alias).value = own;
-            x.children(n.child("class_body"));
+            let own = reader.own_type();
+            let alias = reader.hidden(DefKind::Alias, "Companion");
+            reader.def(alias).value = own;
+            reader.children(node.child("class_body"));
         }
         "enum_entry" => {
-            let name = n.child("identifier");
-            let def = x.define(Kind::Variant, name, n, name.next());
-            x.within(def, n, |x| x.other_children(n, &[name]));
+            let name = node.child("identifier");
+            let def = reader.define(Kind::Variant, name, node, name.next());
+            reader.within(def, node, |reader| reader.other_children(node, &[name]));
         }
         "type_alias" => {
-            let def = x.define(Kind::Type, n.field("type"), n, n.absent());
-            x.def(def).value = x.within(def, n, |x| {
-                type_parameters(x, n);
-                x.ty(n.last())
+            let def = reader.define(Kind::Type, node.field("type"), node, node.absent());
+            reader.def(def).value = reader.within(def, node, |reader| {
+                type_parameters(reader, node);
+                reader.ty(node.last())
             });
         }
-        "function_declaration" => on_receiver(x, n, n.field("name"), |x| {
-            let def = x.define(Kind::Function, n.field("name"), n, n.child("function_body"));
-            x.def(def).is_abstract = !n.has("function_body");
-            x.def(def).is_private = has_modifier(n, "private") && !x.in_type();
-            x.function_body(def, n, |x| signature_and_body(x, n));
+        "function_declaration" => on_receiver(reader, node, node.field("name"), |reader| {
+            let def = reader.define(
+                Kind::Function,
+                node.field("name"),
+                node,
+                node.child("function_body"),
+            );
+            reader.def(def).is_abstract = !node.has("function_body");
+            reader.def(def).is_private = has_modifier(node, "private") && !reader.in_type();
+            reader.function_body(def, node, |reader| signature_and_body(reader, node));
         }),
         "secondary_constructor" => {
-            let (delegation, class) = (
-                n.child("constructor_delegation_call"),
-                n.parent().parent().field("name"),
-            );
-            let def = x.define_as(
+            let delegation = node.child("constructor_delegation_call");
+            let class = node.parent().parent().field("name");
+            let def = reader.define_as(
                 Kind::Constructor,
                 class.text(),
-                n.line(),
-                n,
-                delegation.or(n.child("block")),
+                node.line(),
+                node,
+                delegation.or(node.child("block")),
             );
-            x.function_body(def, n, |x| {
-                parameters(x, n.child("function_value_parameters"));
+            reader.function_body(def, node, |reader| {
+                parameters(reader, node.child("function_value_parameters"));
                 if delegation.exists() {
                     let object = if delegation.has("super") {
-                        x.parent_instance()
+                        reader.parent_instance()
                     } else {
-                        x.this()
+                        reader.this()
                     };
-                    let constructor = x.member_named(object, "<init>");
-                    x.invoke(constructor, delegation, delegation.last().children());
+                    let constructor = reader.member_named(object, "<init>");
+                    reader.invoke(constructor, delegation, delegation.last().children());
                 }
-                x.read(n.child("block"));
+                reader.read(node.child("block"));
             });
         }
-        "property_declaration" => property(x, n),
-        "constructor_invocation" => _ = x.call(n.first(), n.last().children()),
-        _ => _ = x.children(n),
+        "property_declaration" => property(reader, node),
+        "constructor_invocation" => {
+            reader.call(node.first(), node.last().children());
+        }
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
-fn package(x: &mut Reader<'_>, name: &str) {
-    x.enter_namespace(name.split('.'), Form::Qualifier);
+fn package(reader: &mut Reader<'_>, name: &str) {
+    reader.enter_namespace(name.split('.'), DefKind::Qualifier);
     // Java sees the functions of File.kt as those of a class FileKt.
-    let stem = x.path.rsplit(['/', '.']).nth(1).unwrap_or_default();
-    let (package, class) = (
-        x.absolute(name.split('.')),
-        x.hidden(Form::Alias, &format!("{stem}Kt")),
-    );
-    x.def(class).value = package;
+    let stem = reader.path.rsplit(['/', '.']).nth(1).unwrap_or_default();
+    let package = reader.absolute(name.split('.'));
+    let class = reader.hidden(DefKind::Alias, &format!("{stem}Kt"));
+    reader.def(class).value = package;
 }
 
-fn has_modifier(n: Node<'_>, word: &str) -> bool {
-    n.child("modifiers")
+fn has_modifier(node: Node<'_>, word: &str) -> bool {
+    node.child("modifiers")
         .children()
         .any(|modifier| modifier.text() == word)
 }
 
-fn is_type(n: Node<'_>) -> bool {
-    n.kind().ends_with("_type")
+fn is_type(node: Node<'_>) -> bool {
+    node.kind().ends_with("_type")
 }
 
-fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    x.read(n.child("modifiers"));
-    for parameter in n.child("type_parameters").children() {
-        x.type_parameter(
+fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
+    reader.read(node.child("modifiers"));
+    for parameter in node.child("type_parameters").children() {
+        reader.type_parameter(
             parameter.child("identifier"),
             parameter.children().filter(|bound| is_type(*bound)),
         );
@@ -102,126 +114,132 @@ fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
 
 /// Reads a declaration as a member of the type that is written before its name, if there is one.
 fn on_receiver(
-    x: &mut Reader<'_>,
-    n: Node<'_>,
+    reader: &mut Reader<'_>,
+    node: Node<'_>,
     name: Node<'_>,
     read: impl FnOnce(&mut Reader<'_>),
 ) {
-    let Some(receiver) = n
+    let Some(receiver) = node
         .children()
         .take_while(|child| *child != name)
         .find(|child| is_type(*child))
     else {
-        return read(x);
+        return read(reader);
     };
-    let extension = x.extension(receiver.text().split(['<', '?']).next().unwrap_or_default());
-    x.within(extension, n, |x| {
-        let target = x.in_header(|x| x.type_name(receiver));
-        x.extend(target);
-        read(x);
+    let extension = reader.extension(receiver.text().split(['<', '?']).next().unwrap_or_default());
+    reader.within(extension, node, |reader| {
+        let target = reader.in_header(|reader| reader.type_name(receiver));
+        reader.extend(target);
+        read(reader);
     });
 }
 
-fn class(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let kind = match n.has("interface") {
+fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let kind = match node.has("interface") {
         true => Kind::Interface,
-        false if has_modifier(n, "enum") => Kind::Enum,
+        false if has_modifier(node, "enum") => Kind::Enum,
         false => Kind::Class,
     };
-    let (body, primary) = (
-        n.child("class_body").or(n.child("enum_class_body")),
-        n.child("primary_constructor"),
-    );
-    let def = x.define(kind, n.field("name"), n, body);
-    x.within(def, n, |x| {
-        type_parameters(x, n);
+    let body = node.child("class_body").or(node.child("enum_class_body"));
+    let primary = node.child("primary_constructor");
+    let def = reader.define(kind, node.field("name"), node, body);
+    reader.within(def, node, |reader| {
+        type_parameters(reader, node);
         let list = primary.child("class_parameters");
         // The class stands for its constructor unless there are others to tell it from.
         if primary.exists() && body.has("secondary_constructor") {
-            let constructor = x.define(Kind::Constructor, n.field("name"), primary, n.absent());
-            x.function_body(constructor, primary, |x| parameters(x, list));
+            let constructor = reader.define(
+                Kind::Constructor,
+                node.field("name"),
+                primary,
+                node.absent(),
+            );
+            reader.function_body(constructor, primary, |reader| parameters(reader, list));
         }
         for parameter in list.children() {
             let name = parameter.child("identifier");
-            let ty = x.ty_as(Role::FieldType, name.next());
-            x.field(name.text(), ty, ty);
-            x.read(name.next().next());
+            let ty = reader.ty_as(Role::FieldType, name.next());
+            reader.field(name.text(), ty, ty);
+            reader.read(name.next().next());
         }
-        for specifier in n.child("delegation_specifiers").children().map(Node::last) {
-            x.base(if is_type(specifier) {
+        for specifier in node
+            .child("delegation_specifiers")
+            .children()
+            .map(Node::last)
+        {
+            reader.base(if is_type(specifier) {
                 specifier
             } else {
                 specifier.first()
             });
             if specifier.kind() == "constructor_invocation" {
-                let base = x.in_header(|x| x.lookup(specifier.first().first().text()));
-                x.invoke(base, specifier.first(), specifier.last().children());
+                let base =
+                    reader.in_header(|reader| reader.lookup(specifier.first().first().text()));
+                reader.invoke(base, specifier.first(), specifier.last().children());
             }
         }
-        x.children(body);
+        reader.children(body);
     });
-    let defined = x.intern(Expr::Def(def));
-    x.instance(defined)
+    let defined = reader.intern(Expr::Def(def));
+    reader.instance(defined)
 }
 
-fn property(x: &mut Reader<'_>, n: Node<'_>) {
-    let declared = n.child("variable_declaration");
+fn property(reader: &mut Reader<'_>, node: Node<'_>) {
+    let declared = node.child("variable_declaration");
     if !declared.exists() {
-        let value = x.read(n.last());
-        return bind(x, n.child("multi_variable_declaration"), value);
+        let value = reader.read(node.last());
+        return bind(reader, node.child("multi_variable_declaration"), value);
     }
-    let (name, ty, value) = (
-        declared.child("identifier"),
-        declared.child("identifier").next(),
-        declared.next(),
-    );
-    on_receiver(x, n, declared, |x| {
-        if n.has("getter") || n.child("setter").has("function_body") {
-            let def = x.define(Kind::Property, name, n, value);
-            x.function_body(def, n, |x| {
-                x.result(ty);
-                x.local(
-                    n.child("setter").child("identifier").text(),
+    let name = declared.child("identifier");
+    let ty = declared.child("identifier").next();
+    let value = declared.next();
+    on_receiver(reader, node, declared, |reader| {
+        if node.has("getter") || node.child("setter").has("function_body") {
+            let def = reader.define(Kind::Property, name, node, value);
+            reader.function_body(def, node, |reader| {
+                reader.result(ty);
+                reader.local(
+                    node.child("setter").child("identifier").text(),
                     ExprId::UNKNOWN,
                     ExprId::UNKNOWN,
                 );
-                for part in n.children().skip_while(|part| *part != value) {
-                    x.returns(part.child("function_body").first().or(part));
+                for part in node.children().skip_while(|part| *part != value) {
+                    reader.returns(part.child("function_body").first().or(part));
                 }
             });
         } else {
-            let kind = if has_modifier(n, "const") {
+            let kind = if has_modifier(node, "const") {
                 Kind::Constant
             } else {
                 Kind::Variable
             };
-            x.variable(kind, name, n, ty, value);
+            reader.variable(kind, name, node, ty, value);
         }
     });
 }
 
-pub fn signature_and_body(x: &mut Reader<'_>, n: Node<'_>) {
-    let list = n.child("function_value_parameters");
-    type_parameters(x, n);
-    parameters(x, list);
-    x.result(if is_type(list.next()) {
+pub fn signature_and_body(reader: &mut Reader<'_>, node: Node<'_>) {
+    let list = node.child("function_value_parameters");
+    type_parameters(reader, node);
+    parameters(reader, list);
+    reader.result(if is_type(list.next()) {
         list.next()
     } else {
-        n.absent()
+        node.absent()
     });
-    x.returns(n.child("function_body").first());
+    reader.returns(node.child("function_body").first());
 }
 
-fn parameters(x: &mut Reader<'_>, list: Node<'_>) {
+fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
     for parameter in list.children() {
         let name = parameter.child("identifier");
         if !matches!(parameter.kind(), "parameter" | "class_parameter") {
-            x.read(parameter);
+            reader.read(parameter);
         } else if parameter.previous().text().contains("vararg") {
-            let element = x.ty_as(Role::ParameterType, name.next());
-            x.rest_parameter(name, element);
+            let element = reader.ty_as(Role::ParameterType, name.next());
+            reader.rest_parameter(name, element);
         } else {
-            x.named_parameter(
+            reader.named_parameter(
                 name,
                 name.next(),
                 parameter.has("=") || parameter.next().previous().kind() == "=",

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use super::tokens::{Blanked, tokens};
 use crate::index::facts::{Expr, ExprId, Part};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::language::{
+    Effect, FileScope, Language, Meaning, MemberNames, MemberScope, Overloading, Rules,
+};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -18,9 +20,9 @@ pub static KOTLIN: Language = Language {
     rules: &Rules {
         family: "jvm",
         file_scope: FileScope::Global,
-        implicit_self: true,
-        overloads: true,
-        separate_members: true,
+        member_scope: MemberScope::ImplicitSelf,
+        member_names: MemberNames::Separate,
+        overloading: Overloading::ByType,
         prepare,
         repair,
         library: &[
@@ -61,9 +63,13 @@ pub static KOTLIN: Language = Language {
 
 /// Ends the last member of a class written on one line, without which the grammar loses the rest of the file.
 fn prepare(source: &str) -> Option<String> {
-    let (mut mended, mut copied, mut bodies, mut in_header) = (String::new(), 0, Vec::new(), false);
+    let mut mended = String::new();
+    let mut copied = 0;
+    let mut bodies = Vec::new();
+    let mut in_header = false;
     for pair in tokens(source).windows(2) {
-        let (before, token) = (pair[0], pair[1]);
+        let before = pair[0];
+        let token = pair[1];
         let is_same_line = !source[before.end()..token.start].contains('\n');
         in_header =
             is_same_line && (in_header || matches!(before.text, "class" | "interface" | "object"));
@@ -97,120 +103,133 @@ fn repair(source: &str) -> Option<String> {
     text?.finish()
 }
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" if matches!(n.text(), "true" | "false") => return x.literal("Boolean"),
-        "identifier" => return x.name(n),
-        "this_expression" if n.first().exists() => {
-            let labelled = x.lookup(n.first().text());
-            return x.instance(labelled);
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" if matches!(node.text(), "true" | "false") => {
+            return reader.literal("Boolean");
         }
-        "this_expression" => return x.this(),
-        "super_expression" => return x.parent_instance(),
+        "identifier" => return reader.name(node),
+        "this_expression" if node.first().exists() => {
+            let labelled = reader.lookup(node.first().text());
+            return reader.instance(labelled);
+        }
+        "this_expression" => return reader.this(),
+        "super_expression" => return reader.parent_instance(),
         "string_literal" | "multiline_string_literal" => {
-            x.children(n);
-            return x.literal("String");
+            reader.children(node);
+            return reader.literal("String");
         }
         "user_type" => {
-            let first = x.free_name(n.first());
-            let names = n
+            let first = reader.free_name(node.first());
+            let names = node
                 .children()
                 .skip(1)
                 .filter(|name| name.kind() == "identifier");
-            let base = names.fold(first, |outer, name| x.path(outer, name));
-            let arguments = x.types(n.child("type_arguments").children());
+            let base = names.fold(first, |outer, name| reader.path(outer, name));
+            let arguments = reader.types(node.child("type_arguments").children());
             return if arguments.is_empty() {
                 base
             } else {
-                x.intern(Expr::Generic { base, arguments })
+                reader.intern(Expr::Generic { base, arguments })
             };
         }
         "nullable_type" | "type_projection" | "parenthesized_type" | "value_argument"
-        | "annotated_lambda" => return x.read(n.last()),
+        | "annotated_lambda" => return reader.read(node.last()),
         "function_type" => {
-            return x.lambda(n, |x| {
-                n.child("function_type_parameters")
+            return reader.lambda(node, |reader| {
+                node.child("function_type_parameters")
                     .children()
-                    .for_each(|ty| _ = x.parameter(ty.child("user_type").or(ty), false));
-                x.result(n.last());
+                    .for_each(|ty| {
+                        reader.parameter(ty.child("user_type").or(ty), false);
+                    });
+                reader.result(node.last());
             });
         }
         "navigation_expression" => {
-            let object = x.read(n.first());
-            return if n.has("::") {
-                x.path(object, n.last())
+            let object = reader.read(node.first());
+            return if node.has("::") {
+                reader.path(object, node.last())
             } else {
-                x.member(object, n.last())
+                reader.member(object, node.last())
             };
         }
         "callable_reference" => {
-            let name = x.lookup(n.last().text());
-            let object = if n.nth(1).exists() {
-                x.read(n.first())
+            let name = reader.lookup(node.last().text());
+            let object = if node.nth(1).exists() {
+                reader.read(node.first())
             } else {
                 return name;
             };
-            return x.path(object, n.last());
+            return reader.path(object, node.last());
         }
-        "call_expression" => return call(x, n),
+        "call_expression" => return call(reader, node),
         "infix_expression" => {
-            let object = x.read(n.first());
-            let callee = x.member(object, n.nth(1));
-            return x.invoke(callee, n.nth(1), [n.last()].into_iter());
+            let object = reader.read(node.first());
+            let callee = reader.member(object, node.nth(1));
+            return reader.invoke(callee, node.nth(1), [node.last()].into_iter());
         }
-        "index_expression" => return x.index(n, n.first()),
+        "index_expression" => return reader.index(node, node.first()),
         "as_expression" => {
-            x.read(n.field("left"));
-            return x.ty(n.field("right"));
+            reader.read(node.field("left"));
+            return reader.ty(node.field("right"));
         }
         "is_expression" | "type_test" => {
-            x.read(n.field("left"));
-            let (subject, ty) = (
-                n.parent_if("when_entry")
-                    .parent()
-                    .child("when_subject")
-                    .first(),
-                x.ty(n.last()),
-            );
-            x.narrow(n.field("left").or(subject), ty);
+            reader.read(node.field("left"));
+            let subject = node
+                .parent_if("when_entry")
+                .parent()
+                .child("when_subject")
+                .first();
+            let ty = reader.ty(node.last());
+            reader.narrow(node.field("left").or(subject), ty);
         }
         // The grammar binds a prefix tighter than a member, so `!a.b()` needs the value of `a`.
         "unary_expression" | "parenthesized_expression" | "property_delegate" => {
-            return x.last_child(n);
+            return reader.last_child(node);
         }
-        "binary_expression" if n.has("?:") => return x.any_of(n.children()),
-        "lambda_literal" => return lambda(x, n, None),
-        "anonymous_function" => return x.lambda(n, |x| declarations::signature_and_body(x, n)),
-        "block" | "when_expression" => _ = x.block(|x| x.children(n)),
-        "for_statement" | "when_subject" if n.first().kind().ends_with("variable_declaration") => {
-            let value = x.read(n.nth(1));
-            let value = if n.kind() == "for_statement" {
-                x.part(value, Part::Item)
+        "binary_expression" if node.has("?:") => return reader.any_of(node.children()),
+        "lambda_literal" => return lambda(reader, node, None),
+        "anonymous_function" => {
+            return reader.lambda(node, |reader| {
+                declarations::signature_and_body(reader, node)
+            });
+        }
+        "block" | "when_expression" => {
+            reader.block(|reader| reader.children(node));
+        }
+        "for_statement" | "when_subject"
+            if node.first().kind().ends_with("variable_declaration") =>
+        {
+            let value = reader.read(node.nth(1));
+            let value = if node.kind() == "for_statement" {
+                reader.part(value, Part::Item)
             } else {
                 value
             };
-            bind(x, n.first(), value);
-            x.other_children(n, &[n.first(), n.nth(1)]);
+            bind(reader, node.first(), value);
+            reader.other_children(node, &[node.first(), node.nth(1)]);
         }
-        "catch_block" => x.block(|x| {
-            let ty = x.ty(n.nth(1));
-            x.local(n.first().text(), ty, ty);
-            x.read(n.last());
+        "catch_block" => reader.block(|reader| {
+            let ty = reader.ty(node.nth(1));
+            reader.local(node.first().text(), ty, ty);
+            reader.read(node.last());
         }),
-        "return_expression" => _ = x.returns(n.last()),
-        _ => return declarations::read(x, n),
+        "return_expression" => {
+            reader.returns(node.last());
+        }
+        _ => return declarations::read(reader, node),
     }
     ExprId::UNKNOWN
 }
 
-fn bind(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
+fn bind(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
     if target.kind() == "variable_declaration" {
-        let ty = x.ty(target.nth(1));
-        return x.local(target.first().text(), ty, value);
+        let ty = reader.ty(target.nth(1));
+        return reader.local(target.first().text(), ty, value);
     }
     for (element, position) in target.children().zip(0..u16::MAX) {
-        let part = x.part(value, Part::Nth(position));
-        bind(x, element, part);
+        let part = reader.part(value, Part::Nth(position));
+        bind(reader, element, part);
     }
 }
 
@@ -221,63 +240,65 @@ enum Lent {
     This(ExprId),
 }
 
-fn lambda(x: &mut Reader<'_>, n: Node<'_>, lent: Option<Lent>) -> ExprId {
-    x.lambda(n, |x| {
-        let list = n.child("lambda_parameters");
+fn lambda(reader: &mut Reader<'_>, node: Node<'_>, lent: Option<Lent>) -> ExprId {
+    reader.lambda(node, |reader| {
+        let list = node.child("lambda_parameters");
         for parameter in std::iter::once(list.first()).chain(list.children().skip(1)) {
-            let given = x.parameter_of(ExprId::UNKNOWN, false);
+            let given = reader.parameter_of(ExprId::UNKNOWN, false);
             match lent {
                 Some(Lent::This(receiver)) => {
-                    let value = x.part(receiver, Part::Unwrapped);
-                    x.wildcard(value);
-                    x.set_this(receiver);
+                    let value = reader.part(receiver, Part::Unwrapped);
+                    reader.wildcard(value);
+                    reader.set_this(receiver);
                 }
-                Some(Lent::It(value)) if parameter.exists() => bind(x, parameter, value),
-                Some(Lent::It(value)) => x.local("it", ExprId::UNKNOWN, value),
-                None if parameter.exists() => bind(x, parameter, given),
-                None => x.local("it", ExprId::UNKNOWN, given),
+                Some(Lent::It(value)) if parameter.exists() => bind(reader, parameter, value),
+                Some(Lent::It(value)) => reader.local("it", ExprId::UNKNOWN, value),
+                None if parameter.exists() => bind(reader, parameter, given),
+                None => reader.local("it", ExprId::UNKNOWN, given),
             }
         }
-        x.other_children(n, &[list, n.last()]);
-        x.returns(if n.last() == list {
-            n.absent()
+        reader.other_children(node, &[list, node.last()]);
+        reader.returns(if node.last() == list {
+            node.absent()
         } else {
-            n.last()
+            node.last()
         });
     })
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
+fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     // `f(a) { }` is parsed as a call of `f(a)`.
-    let trailing = n.child("annotated_lambda").last();
-    let head = if trailing.exists() && n.first().has("value_arguments") && !n.has("value_arguments")
-    {
-        n.first()
-    } else {
-        n
-    };
-    let (callee, arguments) = (head.first(), head.child("value_arguments"));
+    let trailing = node.child("annotated_lambda").last();
+    let head =
+        if trailing.exists() && node.first().has("value_arguments") && !node.has("value_arguments")
+        {
+            node.first()
+        } else {
+            node
+        };
+    let callee = head.first();
+    let arguments = head.child("value_arguments");
     let (name, receiver) = if callee.kind() == "navigation_expression" {
         (callee.last(), callee.first())
     } else {
         (callee, arguments.first())
     };
-    let types = x.types(head.child("type_arguments").children());
+    let types = reader.types(head.child("type_arguments").children());
     let returned = match name.text() {
         scope @ ("let" | "also" | "takeIf" | "use" | "apply" | "run" | "with" | "lazy")
             if trailing.exists() =>
         {
-            let value = x.read(receiver);
+            let value = reader.read(receiver);
             let lent = if matches!(scope, "apply" | "run" | "with") {
                 Lent::This(value)
             } else {
                 Lent::It(value)
             };
-            let callee = lambda(x, trailing, Some(lent).filter(|_| receiver.exists()));
+            let callee = lambda(reader, trailing, Some(lent).filter(|_| receiver.exists()));
             if matches!(scope, "also" | "takeIf" | "apply") {
                 value
             } else {
-                x.intern(Expr::Call {
+                reader.intern(Expr::Call {
                     callee,
                     arguments: [].into(),
                 })
@@ -289,24 +310,24 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
                 .chain(trailing.exists().then_some(trailing));
             // After `val size = size()`, the variable cannot be called and does not hide the function.
             let held = if callee.kind() == "identifier" {
-                x.lookup_local(callee.text())
+                reader.lookup_local(callee.text())
             } else {
                 ExprId::UNKNOWN
             };
-            if matches!(*x.expr(held), Expr::Call { callee: made_by, .. } if x.expr(made_by).name() == Some(Symbol::of(callee.text())))
+            if matches!(*reader.expr(held), Expr::Call { callee: made_by, .. } if reader.expr(made_by).name() == Some(Symbol::of(callee.text())))
             {
-                let function = x.lookup(callee.text());
-                x.invoke(function, callee, given)
+                let function = reader.lookup(callee.text());
+                reader.invoke(function, callee, given)
             } else {
-                x.call(callee, given)
+                reader.call(callee, given)
             }
         }
     };
     match name.text() {
         "mutableListOf" | "listOf" | "emptyList" | "mutableSetOf" | "ArrayList" => {
-            x.builtin(Symbol::SEQUENCE, &types)
+            reader.builtin(Symbol::SEQUENCE, &types)
         }
-        "mutableMapOf" | "mapOf" | "HashMap" => x.builtin(Symbol::MAP, &types),
+        "mutableMapOf" | "mapOf" | "HashMap" => reader.builtin(Symbol::MAP, &types),
         _ => returned,
     }
 }

@@ -11,7 +11,9 @@ use modules::{find_module, import};
 
 use crate::graph::Kind;
 use crate::index::facts::{DefId, Expr, ExprId, Part};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::language::{
+    Effect, FileScope, Language, MapItems, Meaning, MemberScope, Rules, Typing,
+};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -27,10 +29,9 @@ pub static PYTHON: Language = Language {
         family: "python",
         find_module,
         file_scope: FileScope::Package("__init__"),
-        class_body_scope: true,
-        iterates_keys: true,
-        union_types: true,
-        untyped_parameters: true,
+        member_scope: MemberScope::ClassBody,
+        typing: Typing::Unions,
+        map_items: MapItems::Keys,
         constructor: Some("__init__"),
         library: &[
             (Meaning::Untyped, "Any object"),
@@ -80,246 +81,274 @@ pub static PYTHON: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" if n.text() == "Self" => return x.this(),
-        "identifier" => return x.name(n),
-        "attribute" if n.field("attribute").text() == "Self" => return x.this(),
-        "attribute" if n.field("attribute").text() == "__class__" => {
-            let instance = x.read(n.field("object"));
-            return x.intern(Expr::ClassOf(instance));
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" if node.text() == "Self" => return reader.this(),
+        "identifier" => return reader.name(node),
+        "attribute" if node.field("attribute").text() == "Self" => return reader.this(),
+        "attribute" if node.field("attribute").text() == "__class__" => {
+            let instance = reader.read(node.field("object"));
+            return reader.intern(Expr::ClassOf(instance));
         }
-        "attribute" => return x.access(n, "object", "attribute"),
-        "call" => return call(x, n),
-        "string" if x.in_annotation() => {
-            let quoted = n.child("string_content").text();
-            return x.reparse(quoted.trim(), n.line(), |x, root| {
-                x.ty(root.first().first())
+        "attribute" => return reader.access(node, "object", "attribute"),
+        "call" => return call(reader, node),
+        "string" if reader.in_annotation() => {
+            let quoted = node.child("string_content").text();
+            return reader.reparse(quoted.trim(), node.line(), |reader, root| {
+                reader.ty(root.first().first())
             });
         }
         "string" | "concatenated_string" => {
-            x.children(n);
-            return x.literal("str");
+            reader.children(node);
+            return reader.literal("str");
         }
-        "subscript" if x.in_annotation() => {
-            return generic(x, n.field("value"), n.fields("subscript"));
+        "subscript" if reader.in_annotation() => {
+            return generic(reader, node.field("value"), node.fields("subscript"));
         }
-        "subscript" if n.field("subscript").kind() == "slice" => {
-            x.read(n.field("subscript"));
-            return x.read(n.field("value"));
+        "subscript" if node.field("subscript").kind() == "slice" => {
+            reader.read(node.field("subscript"));
+            return reader.read(node.field("value"));
         }
-        "subscript" => return x.index(n, n.field("value")),
-        "generic_type" => return generic(x, n.first(), n.last().children()),
+        "subscript" => return reader.index(node, node.field("value")),
+        "generic_type" => return generic(reader, node.first(), node.last().children()),
         "member_type" => {
-            let object = x.read(n.first());
-            return x.member(object, n.last());
+            let object = reader.read(node.first());
+            return reader.member(object, node.last());
         }
-        "union_type" | "boolean_operator" => return x.any_of(n.children()),
-        "binary_operator" if x.in_annotation() => return x.any_of(n.children()),
+        "union_type" | "boolean_operator" => return reader.any_of(node.children()),
+        "binary_operator" if reader.in_annotation() => return reader.any_of(node.children()),
         "conditional_expression" => {
-            return x.conditional(n.nth(1), n.first(), |x| x.read(n.last()));
+            return reader
+                .conditional(node.nth(1), node.first(), |reader| reader.read(node.last()));
         }
-        "if_statement" => _ = branches(x, n, 0),
-        "type" | "parenthesized_expression" | "await" => return x.last_child(n),
+        "if_statement" => {
+            branches(reader, node, 0);
+        }
+        "type" | "parenthesized_expression" | "await" => return reader.last_child(node),
         "keyword_argument" => {
-            let value = x.read(n.field("value"));
-            return x.intern(Expr::Keyword {
-                name: Symbol::of(n.field("name").text()),
+            let value = reader.read(node.field("value"));
+            return reader.intern(Expr::Keyword {
+                name: Symbol::of(node.field("name").text()),
                 value,
             });
         }
         "case_clause" => {
-            n.children()
+            node.children()
                 .filter(|part| part.kind() == "case_pattern")
-                .for_each(|pattern| captures(x, pattern));
-            n.children()
+                .for_each(|pattern| captures(reader, pattern));
+            node.children()
                 .filter(|part| part.kind() != "case_pattern")
-                .for_each(|part| _ = x.read(part));
+                .for_each(|part| {
+                    reader.read(part);
+                });
         }
-        "list" | "set" => return x.list(n),
-        "tuple" | "expression_list" => return x.tuple(n.children()),
+        "list" | "set" => return reader.list(node),
+        "tuple" | "expression_list" => return reader.tuple(node.children()),
         "dictionary" => {
-            x.children(n);
-            return x.builtin(Symbol::MAP, &[]);
+            reader.children(node);
+            return reader.builtin(Symbol::MAP, &[]);
         }
         "list_comprehension"
         | "set_comprehension"
         | "generator_expression"
         | "dictionary_comprehension" => {
-            let item = x.block(|x| {
-                x.other_children(n, &[n.field("body")]);
-                x.read(n.field("body"))
+            let item = reader.block(|reader| {
+                reader.other_children(node, &[node.field("body")]);
+                reader.read(node.field("body"))
             });
-            return x.builtin(Symbol::SEQUENCE, &[item]);
+            return reader.builtin(Symbol::SEQUENCE, &[item]);
         }
         "lambda" => {
-            return x.lambda(n, |x| {
-                parameters(x, n.field("parameters"), None);
-                x.returns(n.field("body"));
+            return reader.lambda(node, |reader| {
+                parameters(reader, node.field("parameters"), None);
+                reader.returns(node.field("body"));
             });
         }
         "named_expression" => {
-            let value = x.read(n.field("value"));
-            bind(x, n.field("name"), value);
+            let value = reader.read(node.field("value"));
+            bind(reader, node.field("name"), value);
             return value;
         }
-        "assignment" => return assignment(x, n),
+        "assignment" => return assignment(reader, node),
         "for_statement" | "for_in_clause" => {
-            let item = x.part_of(n.field("right"), Part::Item);
-            bind(x, n.field("left"), item);
-            x.other_children(n, &[n.field("left"), n.field("right")]);
+            let item = reader.part_of(node.field("right"), Part::Item);
+            bind(reader, node.field("left"), item);
+            reader.other_children(node, &[node.field("left"), node.field("right")]);
         }
-        "as_pattern" => as_pattern(x, n),
-        "block" => _ = x.branch(|x| x.children(n)),
-        "return_statement" => _ = x.returns(n.first()),
+        "as_pattern" => as_pattern(reader, node),
+        "block" => {
+            reader.branch(|reader| reader.children(node));
+        }
+        "return_statement" => {
+            reader.returns(node.first());
+        }
         "yield" => {
-            let item = if n.has("from") {
-                x.part_of(n.first(), Part::Item)
+            let item = if node.has("from") {
+                reader.part_of(node.first(), Part::Item)
             } else {
-                x.read(n.first())
+                reader.read(node.first())
             };
-            let items = x.builtin(Symbol::SEQUENCE, &[item]);
-            x.returns_value(items);
+            let items = reader.builtin(Symbol::SEQUENCE, &[item]);
+            reader.returns_value(items);
         }
-        "function_definition" => function(x, n),
-        "class_definition" => _ = x.class(Kind::Class, n, |x| class_header(x, n)),
-        "decorated_definition" => _ = x.read(n.field("definition")),
+        "function_definition" => function(reader, node),
+        "class_definition" => {
+            reader.class(Kind::Class, node, |reader| class_header(reader, node));
+        }
+        "decorated_definition" => {
+            reader.read(node.field("definition"));
+        }
         "type_alias_statement" => {
-            let name = n
+            let name = node
                 .field("left")
                 .descendants()
                 .find(|name| name.kind() == "identifier");
-            let def = x.define(Kind::Type, name.unwrap_or(n.absent()), n, n.absent());
-            x.def(def).value = x.within(def, n, |x| x.ty(n.field("right")));
+            let def = reader.define(
+                Kind::Type,
+                name.unwrap_or(node.absent()),
+                node,
+                node.absent(),
+            );
+            reader.def(def).value =
+                reader.within(def, node, |reader| reader.ty(node.field("right")));
         }
-        "import_statement" | "import_from_statement" => import(x, n),
+        "import_statement" | "import_from_statement" => import(reader, node),
         "module" => {
-            x.document(DefId::FILE, &docstring(n));
-            fixtures::open_scope(x);
-            x.children(n);
+            reader.document(DefId::FILE, &docstring(node));
+            fixtures::open_scope(reader);
+            reader.children(node);
         }
         "future_import_statement" | "global_statement" | "nonlocal_statement" | "dotted_name" => {}
-        _ => _ = x.children(n),
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
 /// Reads an `if` or an `elif`, and the clauses after it.
-fn branches(x: &mut Reader<'_>, clause: Node<'_>, position: usize) -> ExprId {
+fn branches(reader: &mut Reader<'_>, clause: Node<'_>, position: usize) -> ExprId {
     let next = if position == 0 {
         clause.field("alternative")
     } else {
         clause.next()
     };
-    x.conditional(
+    reader.conditional(
         clause.field("condition"),
         clause.field("consequence"),
-        |x| {
+        |reader| {
             if next.kind() == "elif_clause" && position < MAX_NESTED_CLAUSES {
-                return branches(x, next, position + 1);
+                return branches(reader, next, position + 1);
             }
             let rest = std::iter::successors(Some(next), |clause| Some(clause.next()));
             rest.take_while(|clause| clause.exists())
-                .for_each(|clause| _ = x.read(clause));
+                .for_each(|clause| {
+                    reader.read(clause);
+                });
             ExprId::UNKNOWN
         },
     )
 }
 
 /// Declares the names that a `case` pattern binds, and narrows the subject to the class that it names.
-fn captures(x: &mut Reader<'_>, pattern: Node<'_>) {
+fn captures(reader: &mut Reader<'_>, pattern: Node<'_>) {
     for name in pattern
         .descendants()
         .filter(|name| name.kind() == "identifier")
     {
-        let (path, outer) = (name.parent(), name.parent().parent());
+        let path = name.parent();
+        let outer = name.parent().parent();
         if outer.kind() == "class_pattern"
             && path.kind() == "dotted_name"
             && path.text() == name.text()
         {
-            let ty = x.ty(name);
-            x.narrow(pattern.parent().parent().parent().field("subject"), ty);
+            let ty = reader.ty(name);
+            reader.narrow(pattern.parent().parent().parent().field("subject"), ty);
         } else if path.kind() != "keyword_pattern"
             && (path.kind() != "dotted_name" || path.text() == name.text())
         {
-            x.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+            reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
         }
     }
 }
 
 /// The last segment of a name such as `typing.cast`, or of what a call calls.
-fn last_name<'t>(n: Node<'t>) -> &'t str {
-    let n = n.field("function").or(n);
-    n.field("attribute").or(n).text()
+fn last_name<'t>(node: Node<'t>) -> &'t str {
+    let node = node.field("function").or(node);
+    node.field("attribute").or(node).text()
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (callee, arguments) = (n.field("function"), n.field("arguments"));
+fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let callee = node.field("function");
+    let arguments = node.field("arguments");
     match last_name(callee) {
-        "super" if callee.kind() == "identifier" => x.parent_instance(),
+        "super" if callee.kind() == "identifier" => reader.parent_instance(),
         "isinstance" if callee.kind() == "identifier" => {
-            x.read(arguments.first());
+            reader.read(arguments.first());
             let types = arguments.nth(1);
             let listed = if types.kind() == "tuple" {
-                x.types(types.children())
+                reader.types(types.children())
             } else {
-                [x.ty(types)].into()
+                [reader.ty(types)].into()
             };
             let ty = listed
                 .iter()
-                .fold(ExprId::UNKNOWN, |earlier, &ty| x.either(earlier, ty));
-            x.type_test(n, arguments.first(), ty);
+                .fold(ExprId::UNKNOWN, |earlier, &ty| reader.either(earlier, ty));
+            reader.type_test(node, arguments.first(), ty);
             ExprId::UNKNOWN
         }
         "type" if callee.kind() == "identifier" && !arguments.nth(1).exists() => {
-            let instance = x.read(arguments.first());
-            x.intern(Expr::ClassOf(instance))
+            let instance = reader.read(arguments.first());
+            reader.intern(Expr::ClassOf(instance))
         }
         "cast" if matches!(callee.text(), "cast" | "t.cast" | "typing.cast") => {
-            x.read(arguments.nth(1));
-            x.ty(arguments.first())
+            reader.read(arguments.nth(1));
+            reader.ty(arguments.first())
         }
-        _ if arguments.kind() == "generator_expression" => x.call(callee, [arguments].into_iter()),
-        _ => x.call(callee, arguments.children()),
+        _ if arguments.kind() == "generator_expression" => {
+            reader.call(callee, [arguments].into_iter())
+        }
+        _ => reader.call(callee, arguments.children()),
     }
 }
 
 fn generic<'t>(
-    x: &mut Reader<'_>,
+    reader: &mut Reader<'_>,
     base: Node<'t>,
     mut arguments: impl Iterator<Item = Node<'t>>,
 ) -> ExprId {
     match last_name(base) {
-        "Union" => x.any_of(arguments),
-        "tuple" | "Tuple" => x.tuple(arguments.filter(|argument| argument.text() != "...")),
+        "Union" => reader.any_of(arguments),
+        "tuple" | "Tuple" => reader.tuple(arguments.filter(|argument| argument.text() != "...")),
         "Literal" => ExprId::UNKNOWN,
         "type" | "Type" => {
-            let instance = x.any_of(arguments);
-            x.intern(Expr::ClassOf(instance))
+            let instance = reader.any_of(arguments);
+            reader.intern(Expr::ClassOf(instance))
         }
-        "Callable" => x.lambda(base, |x| {
+        "Callable" => reader.lambda(base, |reader| {
             let taken = arguments.next().unwrap_or(base.absent());
             for ty in taken.child("list").or(taken).children() {
-                x.parameter(ty, false);
+                reader.parameter(ty, false);
             }
-            arguments.for_each(|ty| x.result(ty));
+            arguments.for_each(|ty| reader.result(ty));
         }),
-        _ => x.generic(base, arguments),
+        _ => reader.generic(base, arguments),
     }
 }
 
-fn as_pattern(x: &mut Reader<'_>, n: Node<'_>) {
-    let value = if n.parent().kind() == "with_item" {
-        let manager = x.read(n.first());
-        let is_async = n.parent().parent().parent().has("async");
-        let callee = x.member_named(manager, if is_async { "__aenter__" } else { "__enter__" });
-        let entered = x.intern(Expr::Call {
+fn as_pattern(reader: &mut Reader<'_>, node: Node<'_>) {
+    let value = if node.parent().kind() == "with_item" {
+        let manager = reader.read(node.first());
+        let is_async = node.parent().parent().parent().has("async");
+        let callee =
+            reader.member_named(manager, if is_async { "__aenter__" } else { "__enter__" });
+        let entered = reader.intern(Expr::Call {
             callee,
             arguments: [].into(),
         });
-        x.or_else(entered, manager)
+        reader.or_else(entered, manager)
     } else {
-        x.ty(n.first())
+        reader.ty(node.first())
     };
-    bind(x, n.field("alias"), value);
+    bind(reader, node.field("alias"), value);
 }

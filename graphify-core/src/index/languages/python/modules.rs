@@ -1,6 +1,7 @@
 //! Imports, and the files that they name.
 
 use super::{PYTHON, fixtures};
+use crate::graph::FileId;
 use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
@@ -8,37 +9,36 @@ use crate::index::syntax::Node;
 /// A package is looked for in this many folders of its name, the nearest first.
 const MAX_NAMESAKES: usize = 32;
 
-pub fn import(x: &mut Reader<'_>, n: Node<'_>) {
-    let from = n.field("module_name").text();
+pub fn import(reader: &mut Reader<'_>, node: Node<'_>) {
+    let from = node.field("module_name").text();
     let package = |module: &'_ str| module.split('.').next().unwrap_or_default().to_owned();
-    if n.has("wildcard_import") {
-        let module = x.module(from);
-        x.wildcard(module);
-        x.import(module, &package(from), n);
+    if node.has("wildcard_import") {
+        let module = reader.module(from);
+        reader.wildcard(module);
+        reader.import(module, &package(from), node);
     }
-    for imported in n.fields("name") {
-        let (name, alias) = (
-            imported.field("name").or(imported).text(),
-            imported.field("alias"),
-        );
+    for imported in node.fields("name") {
+        let name = imported.field("name").or(imported).text();
+        let alias = imported.field("alias");
         if from.is_empty() {
-            let (module, top) = (x.module(name), x.module(&package(name)));
-            x.import(module, &package(name), imported);
+            let module = reader.module(name);
+            let top = reader.module(&package(name));
+            reader.import(module, &package(name), imported);
             if alias.exists() {
-                x.alias(alias.text(), module)
+                reader.alias(alias.text(), module)
             } else {
-                x.alias(&package(name), top)
+                reader.alias(&package(name), top)
             }
         } else {
-            let module = x.module(from);
-            let target = x.member_named(module, name);
-            x.import(target, &package(from), imported);
-            x.alias(alias.or(imported).text(), target);
+            let module = reader.module(from);
+            let target = reader.member_named(module, name);
+            reader.import(target, &package(from), imported);
+            reader.alias(alias.or(imported).text(), target);
         }
     }
 }
 
-pub fn find_module(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
+pub fn find_module(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
     if specifier == fixtures::CONFTEST {
         return fixtures::conftest_above(layout, importer);
     }

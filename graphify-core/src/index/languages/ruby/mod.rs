@@ -7,9 +7,12 @@ use std::sync::LazyLock;
 use declarations::{SINGLETON, alias, body, class, declares, method};
 
 use super::search_path;
-use crate::graph::Kind;
+use crate::graph::{FileId, Kind};
 use crate::index::facts::{Expr, ExprId};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::language::{
+    Effect, FileScope, Globals, Language, Meaning, MemberScope, Rules, Subtyping, TypeBodies,
+    Typing,
+};
 use crate::index::link::{Layout, Target, name_of};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -23,11 +26,11 @@ pub static RUBY: Language = Language {
         family: "ruby",
         find_module,
         file_scope: FileScope::Global,
-        implicit_self: true,
-        open_types: true,
-        unseen_scopes: true,
-        untyped_parameters: true,
-        mixins: true,
+        member_scope: MemberScope::ImplicitSelf,
+        type_bodies: TypeBodies::Open,
+        globals: Globals::Dynamic,
+        typing: Typing::FromCallers,
+        subtyping: Subtyping::Mixins,
         constructor: Some("initialize"),
         library: &[
             (
@@ -51,7 +54,7 @@ pub static RUBY: Language = Language {
     },
 };
 
-fn find_module(layout: &Layout<'_>, importer: u32, path: &str) -> Option<Target> {
+fn find_module(layout: &Layout<'_>, importer: FileId, path: &str) -> Option<Target> {
     // Only `require_relative` looks beside the file: `require "json"` is not its json.rb.
     if !path.contains('/') {
         return search_path::ending_in(layout, importer, path, &[".rb"], |folder| {
@@ -63,127 +66,142 @@ fn find_module(layout: &Layout<'_>, importer: u32, path: &str) -> Option<Target>
         .filter(|found| !is_itself(found))
 }
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "identifier" if x.is_local(n.text()) => return x.name(n),
-        "identifier" | "super" => return call(x, n, n),
-        "call" => return call(x, n, n.field("method")),
-        "constant" => return x.free_name(n),
-        "self" => return x.this(),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "identifier" if reader.is_local(node.text()) => return reader.name(node),
+        "identifier" | "super" => return call(reader, node, node),
+        "call" => return call(reader, node, node.field("method")),
+        "constant" => return reader.free_name(node),
+        "self" => return reader.this(),
         "instance_variable" | "class_variable" => {
-            let this = x.this();
-            return x.member_named(this, n.text());
+            let this = reader.this();
+            return reader.member_named(this, node.text());
         }
         "scope_resolution" => {
-            let scope = if n.field("scope").exists() {
-                x.read(n.field("scope"))
+            let scope = if node.field("scope").exists() {
+                reader.read(node.field("scope"))
             } else {
-                x.intern(Expr::Root)
+                reader.intern(Expr::Root)
             };
-            return x.path(scope, n.field("name"));
+            return reader.path(scope, node.field("name"));
         }
         "string" | "hash" | "regex" => {
-            x.children(n);
-            return if n.kind() == "hash" {
-                x.builtin(Symbol::MAP, &[])
+            reader.children(node);
+            return if node.kind() == "hash" {
+                reader.builtin(Symbol::MAP, &[])
             } else {
-                x.literal(n.kind())
+                reader.literal(node.kind())
             };
         }
-        "array" => return x.list(n),
-        "element_reference" => return x.index(n, n.field("object")),
-        "binary" if n.has("||") => return x.any_of(n.children()),
+        "array" => return reader.list(node),
+        "element_reference" => return reader.index(node, node.field("object")),
+        "binary" if node.has("||") => return reader.any_of(node.children()),
         "body_statement" | "block_body" | "parenthesized_statements" | "begin" => {
-            return x.last_child(n);
+            return reader.last_child(node);
         }
         "if" | "elsif" | "unless" | "conditional" => {
-            x.read(n.field("condition"));
-            return x.any_of([n.field("consequence"), n.field("alternative")]);
+            reader.read(node.field("condition"));
+            return reader.any_of([node.field("consequence"), node.field("alternative")]);
         }
-        "then" | "else" => return x.branch(|x| x.last_child(n)),
-        "assignment" | "operator_assignment" => return assignment(x, n),
+        "then" | "else" => return reader.branch(|reader| reader.last_child(node)),
+        "assignment" | "operator_assignment" => return assignment(reader, node),
         "exception_variable" | "for" => {
-            assign(x, n.first(), ExprId::UNKNOWN);
-            x.other_children(n, &[n.first()]);
+            assign(reader, node.first(), ExprId::UNKNOWN);
+            reader.other_children(node, &[node.first()]);
         }
-        "block" | "do_block" | "lambda" => return x.lambda(n, |x| body(x, n)),
-        "return" => _ = x.returns(n.first().first()),
-        "method" | "singleton_method" => method(x, n),
-        "class" | "module" => x.within(x.scope(), n, |x| class(x, n)),
-        "singleton_class" => _ = x.children(n.field("body")),
-        "alias" => alias(x, n.field("name"), n.field("alias")),
-        _ => _ = x.children(n),
+        "block" | "do_block" | "lambda" => return reader.lambda(node, |reader| body(reader, node)),
+        "return" => {
+            reader.returns(node.first().first());
+        }
+        "method" | "singleton_method" => method(reader, node),
+        "class" | "module" => reader.within(reader.scope(), node, |reader| class(reader, node)),
+        "singleton_class" => {
+            reader.children(node.field("body"));
+        }
+        "alias" => alias(reader, node.field("name"), node.field("alias")),
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
 
-fn assignment(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (target, value) = (n.field("left"), n.field("right"));
+fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let target = node.field("left");
+    let value = node.field("right");
     if target.kind() == "constant" {
-        x.variable(Kind::Constant, target, n, n.absent(), value);
+        reader.variable(Kind::Constant, target, node, node.absent(), value);
         return ExprId::UNKNOWN;
     }
-    let value = x.read(value);
-    if n.has("=") || n.has("||=") {
-        assign(x, target, value);
+    let value = reader.read(value);
+    if node.has("=") || node.has("||=") {
+        assign(reader, target, value);
     }
     value
 }
 
-fn assign(x: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
+fn assign(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
     match target.kind() {
-        "identifier" if x.assign(target.text(), value) => {}
-        "identifier" => x.local(target.text(), ExprId::UNKNOWN, value),
-        "instance_variable" | "class_variable" => x.field(target.text(), ExprId::UNKNOWN, value),
+        "identifier" if reader.assign(target.text(), value) => {}
+        "identifier" => reader.local(target.text(), ExprId::UNKNOWN, value),
+        "instance_variable" | "class_variable" => {
+            reader.field(target.text(), ExprId::UNKNOWN, value)
+        }
         "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" => {
             target
                 .children()
-                .for_each(|element| assign(x, element, ExprId::UNKNOWN));
+                .for_each(|element| assign(reader, element, ExprId::UNKNOWN));
         }
         "call" => {
-            let object = x.read(target.field("receiver"));
-            let setter = x.member_named(object, &format!("{}=", target.field("method").text()));
-            x.invoke(setter, target, std::iter::empty());
+            let object = reader.read(target.field("receiver"));
+            let setter =
+                reader.member_named(object, &format!("{}=", target.field("method").text()));
+            reader.invoke(setter, target, std::iter::empty());
         }
-        _ => _ = x.read(target),
+        _ => {
+            reader.read(target);
+        }
     }
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>, method: Node<'_>) -> ExprId {
-    let (receiver, name) = (n.field("receiver"), method.text());
-    if !receiver.exists() && declares(x, n, name) {
+fn call(reader: &mut Reader<'_>, node: Node<'_>, method: Node<'_>) -> ExprId {
+    let receiver = node.field("receiver");
+    let name = method.text();
+    if !receiver.exists() && declares(reader, node, name) {
         return ExprId::UNKNOWN;
     }
     let is_own = matches!(receiver.kind(), "" | "self");
     let is_class = matches!(receiver.kind(), "constant" | "scope_resolution")
         && receiver.text().contains(char::is_lowercase)
-        || is_own && (x.is_local(SINGLETON) || x.in_type())
+        || is_own && (reader.is_local(SINGLETON) || reader.in_type())
         || receiver.text() == "self.class";
     let object = if is_class && (is_own || receiver.kind() == "call") {
-        x.own_type()
+        reader.own_type()
     } else {
-        x.read(receiver)
+        reader.read(receiver)
     };
     let callee = match name {
-        "super" => x.lookup_local("super"),
+        "super" => reader.lookup_local("super"),
         "new" if is_class || receiver.kind() == "constant" => object,
         _ => {
             let plain = if receiver.exists() {
-                x.member_named(object, name)
+                reader.member_named(object, name)
             } else {
-                x.lookup(name)
+                reader.lookup(name)
             };
             if is_class {
-                let singleton = x.member_named(object, &format!("self.{name}"));
-                x.intern(Expr::Else(singleton, plain))
+                let singleton = reader.member_named(object, &format!("self.{name}"));
+                reader.intern(Expr::Else(singleton, plain))
             } else {
                 plain
             }
         }
     };
-    x.invoke(
+    reader.invoke(
         callee,
-        method.or(n),
-        n.field("arguments").children().chain(n.fields("block")),
+        method.or(node),
+        node.field("arguments")
+            .children()
+            .chain(node.fields("block")),
     )
 }

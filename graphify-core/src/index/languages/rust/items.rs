@@ -2,102 +2,129 @@
 
 use super::{configuration, macros, modules, pattern};
 use crate::graph::Kind;
-use crate::index::facts::{DefId, ExprId, Form, Role};
+use crate::index::facts::{DefId, DefKind, ExprId, Role};
 use crate::index::reader::{Doc, Reader};
 use crate::index::syntax::Node;
 
-pub fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let is_excluded = attributes(n)
+pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let is_excluded = attributes(node)
         .any(|attribute| configuration::excludes(attribute.first(), attribute.field("arguments")));
     if is_excluded {
-        x.excluded(|x| item(x, n))
+        reader.inactive(|reader| item(reader, node))
     } else {
-        item(x, n)
+        item(reader, node)
     }
 }
 
-fn item(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (name, body) = (n.field("name"), n.field("body"));
-    match n.kind() {
+fn item(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let name = node.field("name");
+    let body = node.field("body");
+    match node.kind() {
         "source_file" => {
-            let comments = n
+            let comments = node
                 .all_children()
                 .filter(|comment| comment.is_comment() && comment.field("inner").exists());
-            x.document(DefId::FILE, &Doc::new(comments.map(Node::text)));
-            x.children(n);
+            reader.document(DefId::FILE, &Doc::new(comments.map(Node::text)));
+            reader.children(node);
         }
         "function_item" | "function_signature_item" => {
-            x.function(Kind::Function, n, |x| {
-                mark_if_test(x, n);
-                generics(x, n);
-                parameters(x, n);
+            reader.function(Kind::Function, node, |reader| {
+                mark_if_test(reader, node);
+                generics(reader, node);
+                parameters(reader, node);
             });
         }
-        "struct_item" | "union_item" => _ = x.class(Kind::Struct, n, |x| fields(x, n)),
-        "enum_item" => _ = x.class(Kind::Enum, n, |x| generics(x, n)),
-        "enum_variant" => _ = x.class(Kind::Variant, n, |x| fields(x, n)),
-        "field_declaration" => x.variable(Kind::Variable, name, n, n.field("type"), n.absent()),
+        "struct_item" | "union_item" => {
+            reader.class(Kind::Struct, node, |reader| fields(reader, node));
+        }
+        "enum_item" => {
+            reader.class(Kind::Enum, node, |reader| generics(reader, node));
+        }
+        "enum_variant" => {
+            reader.class(Kind::Variant, node, |reader| fields(reader, node));
+        }
+        "field_declaration" => reader.variable(
+            Kind::Variable,
+            name,
+            node,
+            node.field("type"),
+            node.absent(),
+        ),
         "trait_item" => {
-            x.class(Kind::Trait, n, |x| {
-                generics(x, n);
-                bounds(n).for_each(|bound| x.base(bound));
+            reader.class(Kind::Trait, node, |reader| {
+                generics(reader, node);
+                bounds(node).for_each(|bound| reader.base(bound));
             });
         }
         "impl_item" => {
-            let target = n.field("type");
-            let def = x.extension(type_label(target));
-            x.within(def, n, |x| {
-                generics(x, n);
-                let extended = x.type_name(target);
-                x.extend(extended);
-                n.fields("trait")
-                    .for_each(|implemented| x.base(implemented));
-                x.children(body);
+            let target = node.field("type");
+            let def = reader.extension(type_label(target));
+            reader.within(def, node, |reader| {
+                generics(reader, node);
+                let extended = reader.type_name(target);
+                reader.extend(extended);
+                node.fields("trait")
+                    .for_each(|implemented| reader.base(implemented));
+                reader.children(body);
             });
         }
         "type_item" => {
-            let def = if x.in_type() {
-                x.hidden(Form::TypeAlias, name.text())
+            let def = if reader.in_type() {
+                reader.hidden(DefKind::TypeAlias, name.text())
             } else {
-                x.define(Kind::Type, name, n, body)
+                reader.define(Kind::Type, name, node, body)
             };
-            x.def(def).value = x.within(def, n, |x| {
-                generics(x, n);
-                x.ty(n.field("type"))
+            reader.def(def).value = reader.within(def, node, |reader| {
+                generics(reader, node);
+                reader.ty(node.field("type"))
             });
         }
         "associated_type" => {
-            let def = x.hidden(Form::TypeAlias, name.text());
-            x.def(def).value = x.ty(bounds(n).next().unwrap_or(n.absent()));
+            let def = reader.hidden(DefKind::TypeAlias, name.text());
+            reader.def(def).value = reader.ty(bounds(node).next().unwrap_or(node.absent()));
         }
-        "const_item" => x.variable(Kind::Constant, name, n, n.field("type"), n.field("value")),
-        "static_item" => x.variable(Kind::Variable, name, n, n.field("type"), n.field("value")),
+        "const_item" => reader.variable(
+            Kind::Constant,
+            name,
+            node,
+            node.field("type"),
+            node.field("value"),
+        ),
+        "static_item" => reader.variable(
+            Kind::Variable,
+            name,
+            node,
+            node.field("type"),
+            node.field("value"),
+        ),
         "macro_definition" => {
-            let def = x.define(Kind::Macro, name, n, n.child("macro_rule"));
-            x.def(def).name = macros::symbol(name.text());
-            x.def(def).is_global = true;
-            if macros::excludes_its_input(n) {
-                x.excluding_macro(macros::symbol(name.text()));
+            let def = reader.define(Kind::Macro, name, node, node.child("macro_rule"));
+            reader.def(def).name = macros::symbol(name.text());
+            reader.def(def).is_global = true;
+            if macros::excludes_its_input(node) {
+                reader.inactive_macro(macros::symbol(name.text()));
             }
         }
         "mod_item" if body.exists() => {
-            let def = x.define(Kind::Module, name, n, body);
-            x.within(def, n, |x| {
-                mark_if_test(x, n);
-                x.children(body);
+            let def = reader.define(Kind::Module, name, node, body);
+            reader.within(def, node, |reader| {
+                mark_if_test(reader, node);
+                reader.children(body);
             });
         }
         "mod_item" => modules::declare(
-            x,
-            n,
-            attributes(n).find(|attribute| attribute.first().text() == "path"),
+            reader,
+            node,
+            attributes(node).find(|attribute| attribute.first().text() == "path"),
         ),
-        "use_declaration" => modules::import(x, None, "", n.field("argument")),
-        "extern_crate_declaration" if n.field("alias").exists() => {
-            let target = x.lookup(name.text());
-            x.alias(n.field("alias").text(), target);
+        "use_declaration" => modules::import(reader, None, "", node.field("argument")),
+        "extern_crate_declaration" if node.field("alias").exists() => {
+            let target = reader.lookup(name.text());
+            reader.alias(node.field("alias").text(), target);
         }
-        _ => _ = x.children(n),
+        _ => {
+            reader.children(node);
+        }
     }
     ExprId::UNKNOWN
 }
@@ -109,7 +136,7 @@ fn attributes<'t>(item: Node<'t>) -> impl Iterator<Item = Node<'t>> {
         .map(Node::first)
 }
 
-fn mark_if_test(x: &mut Reader<'_>, item: Node<'_>) {
+fn mark_if_test(reader: &mut Reader<'_>, item: Node<'_>) {
     let is_test = |text: &str| {
         text == "test"
             || text.contains("::test")
@@ -118,7 +145,7 @@ fn mark_if_test(x: &mut Reader<'_>, item: Node<'_>) {
     if attributes(item)
         .any(|attribute| attribute.kind() == "attribute" && is_test(attribute.text()))
     {
-        x.mark_test(x.scope());
+        reader.mark_test(reader.scope());
     }
 }
 
@@ -132,39 +159,39 @@ fn type_label<'t>(mut ty: Node<'t>) -> &'t str {
     ty.text()
 }
 
-fn bounds<'t>(n: Node<'t>) -> impl Iterator<Item = Node<'t>> {
-    n.field("bounds")
+fn bounds<'t>(node: Node<'t>) -> impl Iterator<Item = Node<'t>> {
+    node.field("bounds")
         .children()
         .filter(|bound| !matches!(bound.kind(), "lifetime" | "removed_trait_bound"))
 }
 
-fn generics(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n
+fn generics(reader: &mut Reader<'_>, node: Node<'_>) {
+    for parameter in node
         .field("type_parameters")
         .children()
         .filter(|given| given.kind() != "lifetime_parameter")
     {
-        x.type_parameter(parameter.field("name"), bounds(parameter));
+        reader.type_parameter(parameter.field("name"), bounds(parameter));
     }
-    for predicate in n.child("where_clause").children() {
+    for predicate in node.child("where_clause").children() {
         let subject = predicate.field("left");
         if subject.kind() == "type_identifier" && subject.text() != "Self" {
-            x.type_parameter(subject, bounds(predicate));
+            reader.type_parameter(subject, bounds(predicate));
         }
     }
 }
 
-fn fields(x: &mut Reader<'_>, n: Node<'_>) {
-    generics(x, n);
-    for (position, ty) in n.field("body").fields("type").enumerate() {
-        let ty = x.ty_as(Role::FieldType, ty);
-        x.store(x.scope(), &position.to_string(), ty, ty);
+fn fields(reader: &mut Reader<'_>, node: Node<'_>) {
+    generics(reader, node);
+    for (position, ty) in node.field("body").fields("type").enumerate() {
+        let ty = reader.ty_as(Role::FieldType, ty);
+        reader.store(reader.scope(), &position.to_string(), ty, ty);
     }
 }
 
-pub fn parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    let is_type = n.kind() == "function_type";
-    let listed = n.field("parameters").all_children();
+pub fn parameters(reader: &mut Reader<'_>, node: Node<'_>) {
+    let is_type = node.kind() == "function_type";
+    let listed = node.field("parameters").all_children();
     for parameter in
         listed.filter(|given| !given.is_comment() && !matches!(given.kind(), "(" | ")" | "|" | ","))
     {
@@ -172,11 +199,11 @@ pub fn parameters(x: &mut Reader<'_>, n: Node<'_>) {
             "self_parameter" | "attribute_item" => continue,
             "parameter" if parameter.field("pattern").kind() == "self" => continue,
             "parameter" => (parameter.field("pattern"), parameter.field("type")),
-            _ if is_type => (n.absent(), parameter),
-            _ => (parameter, n.absent()),
+            _ if is_type => (node.absent(), parameter),
+            _ => (parameter, node.absent()),
         };
-        let value = x.parameter(ty, false);
-        pattern(x, target, value);
+        let value = reader.parameter(ty, false);
+        pattern(reader, target, value);
     }
-    x.result(n.field("return_type"));
+    reader.result(node.field("return_type"));
 }

@@ -27,12 +27,14 @@ fn inside<'t>(tokens: Node<'t>) -> &'t str {
         .unwrap_or_default()
 }
 
-fn items(x: &mut Reader<'_>, tokens: Node<'_>) -> ExprId {
-    x.reparse(inside(tokens), tokens.line(), |x, root| x.children(root))
+fn items(reader: &mut Reader<'_>, tokens: Node<'_>) -> ExprId {
+    reader.reparse(inside(tokens), tokens.line(), |reader, root| {
+        reader.children(root)
+    })
 }
 
 /// Reads `if #[cfg(..)] { .. } else { .. }`, whose branches are no scopes.
-fn alternatives(x: &mut Reader<'_>, tokens: Node<'_>) {
+fn alternatives(reader: &mut Reader<'_>, tokens: Node<'_>) {
     let mut is_decided = false;
     for branch in tokens
         .children()
@@ -40,20 +42,21 @@ fn alternatives(x: &mut Reader<'_>, tokens: Node<'_>) {
     {
         let is_taken = !is_decided && !is_excluding(branch.previous());
         is_decided |= is_taken;
-        _ = if is_taken {
-            items(x, branch)
+        if is_taken {
+            items(reader, branch)
         } else {
-            x.excluded(|x| items(x, branch))
+            reader.inactive(|reader| items(reader, branch))
         };
     }
 }
 
 /// Reads a macro's tokens as the items, statements or expressions that they nearly always are.
-pub fn invocation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (path, tokens) = (n.field("macro"), n.child("token_tree"));
+pub fn invocation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let path = node.field("macro");
+    let tokens = node.child("token_tree");
     let name = path.field("name").or(path).text();
-    let callee = x.absolute([&*format!("{name}!")]);
-    x.invoke(callee, path, [].into_iter());
+    let callee = reader.absolute([&*format!("{name}!")]);
+    reader.invoke(callee, path, [].into_iter());
 
     let has_names = tokens
         .descendants()
@@ -62,36 +65,38 @@ pub fn invocation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         || name.starts_with("quote")
         || matches!(name, "stringify" | "cfg" | "parse_quote")
     {
-        return x.literal(name);
+        return reader.literal(name);
     }
     if name == "cfg_if" {
-        alternatives(x, tokens);
+        alternatives(reader, tokens);
         return ExprId::UNKNOWN;
     }
-    let is_item = !x.in_code()
+    let is_item = !reader.in_code()
         && matches!(
-            n.parent().kind(),
+            node.parent().kind(),
             "source_file" | "declaration_list" | "expression_statement"
         );
     if tokens.text().starts_with('{') || is_item {
-        return x.under_macro(Some(symbol(name)), |x| items(x, tokens));
+        return reader.under_macro(Some(symbol(name)), |reader| items(reader, tokens));
     }
-    x.reparse(
+    reader.reparse(
         &format!("[{}];", inside(tokens)),
         tokens.line(),
-        |x, root| {
+        |reader, root| {
             let arguments = root.first().first();
             match name {
                 _ if arguments.kind() != "array_expression" || root.nth(1).exists() => {
-                    x.children(root)
+                    reader.children(root)
                 }
-                "vec" | "smallvec" => x.list(arguments),
+                "vec" | "smallvec" => reader.list(arguments),
                 // A macro of one argument, like `try!` or `ready!`, tends to yield what that holds.
-                _ if !arguments.nth(1).exists() => x.part_of(arguments.first(), Part::Unwrapped),
+                _ if !arguments.nth(1).exists() => {
+                    reader.part_of(arguments.first(), Part::Unwrapped)
+                }
                 _ => {
-                    x.children(arguments);
+                    reader.children(arguments);
                     if name == "format" {
-                        x.literal("String")
+                        reader.literal("String")
                     } else {
                         ExprId::UNKNOWN
                     }

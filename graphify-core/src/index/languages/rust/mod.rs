@@ -8,7 +8,9 @@ mod modules;
 use std::sync::LazyLock;
 
 use crate::index::facts::{Expr, ExprId, Part};
-use crate::index::language::{Effect, Language, Meaning, Rules};
+use crate::index::language::{
+    Effect, Language, Meaning, MemberNames, Overloading, Rules, Subtyping,
+};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -21,10 +23,9 @@ pub static RUST: Language = Language {
         family: "rust",
         find_module: modules::find,
         global_modules: modules::crates,
-        overloads: true,
-        strict_arity: true,
-        traits: true,
-        separate_members: true,
+        member_names: MemberNames::Separate,
+        overloading: Overloading::ByTrait,
+        subtyping: Subtyping::Traits,
         library: &[
             (
                 Meaning::Transparent,
@@ -154,159 +155,163 @@ pub static RUST: Language = Language {
     },
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "type_identifier" if n.text() == "_" => {}
-        "identifier" | "type_identifier" if n.text() == "Self" => return x.own_type(),
-        "identifier" | "type_identifier" => return x.name(n),
-        "self" if x.in_annotation() => return x.own_module(),
-        "self" => return x.this(),
-        "crate" | "super" => return modules::keyword(x, n),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "type_identifier" if node.text() == "_" => {}
+        "identifier" | "type_identifier" if node.text() == "Self" => return reader.own_type(),
+        "identifier" | "type_identifier" => return reader.name(node),
+        "self" if reader.in_annotation() => return reader.own_module(),
+        "self" => return reader.this(),
+        "crate" | "super" => return modules::keyword(reader, node),
         "scoped_identifier" | "scoped_type_identifier" => {
-            let object = x.type_name(n.field("path"));
-            return modules::segment(x, object, n);
+            let object = reader.type_name(node.field("path"));
+            return modules::segment(reader, object, node);
         }
-        "field_expression" => match n.field("field").text().parse() {
-            Ok(position) => return x.part_of(n.field("value"), Part::Nth(position)),
-            Err(_) => return x.access(n, "value", "field"),
+        "field_expression" => match node.field("field").text().parse() {
+            Ok(position) => return reader.part_of(node.field("value"), Part::Nth(position)),
+            Err(_) => return reader.access(node, "value", "field"),
         },
-        "call_expression" if n.field("function").text() == "Default::default" => {
-            let expected = x.expected_of(n).unwrap_or(ExprId::UNKNOWN);
-            let callee = x.path_named(expected, "default");
-            x.invoke(callee, n, [].into_iter());
+        "call_expression" if node.field("function").text() == "Default::default" => {
+            let expected = reader.expected_of(node).unwrap_or(ExprId::UNKNOWN);
+            let callee = reader.path_named(expected, "default");
+            reader.invoke(callee, node, [].into_iter());
             return expected;
         }
-        "call_expression" => return call(x, n),
-        "unary_expression" if n.text() == "**self" => {
+        "call_expression" => return call(reader, node),
+        "unary_expression" if node.text() == "**self" => {
             // What a wrapper points to is never the wrapper itself.
-            let (this, beyond) = (x.this(), x.parent_instance());
-            let callee = x.member_named(this, "deref");
-            let target = x.intern(Expr::Call {
+            let this = reader.this();
+            let beyond = reader.parent_instance();
+            let callee = reader.member_named(this, "deref");
+            let target = reader.intern(Expr::Call {
                 callee,
                 arguments: [].into(),
             });
-            return x.or_else(target, beyond);
+            return reader.or_else(target, beyond);
         }
         "await_expression" => {
-            let future = x.read(n.first());
-            let output = x.path_named(future, "Output");
-            let output = x.instance(output);
-            return x.or_else(output, future);
+            let future = reader.read(node.first());
+            let output = reader.path_named(future, "Output");
+            let output = reader.instance(output);
+            return reader.or_else(output, future);
         }
         "generic_function" => {
-            x.types(n.field("type_arguments").children());
-            return x.read(n.field("function"));
+            reader.types(node.field("type_arguments").children());
+            return reader.read(node.field("function"));
         }
-        "macro_invocation" => return macros::invocation(x, n),
+        "macro_invocation" => return macros::invocation(reader, node),
         "struct_expression" => {
-            let made = x.ty(n.field("name"));
-            for initializer in n.field("body").children() {
+            let made = reader.ty(node.field("name"));
+            for initializer in node.field("body").children() {
                 let field = initializer.field("field");
                 let expected = if field.exists() {
-                    x.member_named(made, field.text())
+                    reader.member_named(made, field.text())
                 } else {
                     made
                 };
-                x.read_as(expected, initializer.field("value").or(initializer));
+                reader.read_as(expected, initializer.field("value").or(initializer));
             }
             return made;
         }
-        "index_expression" if n.last().kind() == "range_expression" => {
-            x.read(n.last());
-            return x.read(n.first());
+        "index_expression" if node.last().kind() == "range_expression" => {
+            reader.read(node.last());
+            return reader.read(node.first());
         }
-        "index_expression" => return x.index(n, n.first()),
-        "try_expression" => return x.part_of(n.first(), Part::Unwrapped),
+        "index_expression" => return reader.index(node, node.first()),
+        "try_expression" => return reader.part_of(node.first(), Part::Unwrapped),
         "type_cast_expression" => {
-            x.read(n.field("value"));
-            return x.ty(n.field("type"));
+            reader.read(node.field("value"));
+            return reader.ty(node.field("type"));
         }
         "reference_expression"
         | "unary_expression"
         | "parenthesized_expression"
         | "unsafe_block"
         | "async_block"
-        | "else_clause" => return x.last_child(n),
-        "expression_statement" if !n.has(";") => return x.last_child(n),
+        | "else_clause" => return reader.last_child(node),
+        "expression_statement" if !node.has(";") => return reader.last_child(node),
         "range_expression" => {
-            x.children(n);
-            return x.builtin(Symbol::SEQUENCE, &[]);
+            reader.children(node);
+            return reader.builtin(Symbol::SEQUENCE, &[]);
         }
-        "array_expression" => return x.list(n),
-        "tuple_expression" | "tuple_type" => return x.tuple(n.children()),
-        "string_literal" | "raw_string_literal" => return x.literal("str"),
-        "block" => return x.block(|x| x.last_child(n)),
+        "array_expression" => return reader.list(node),
+        "tuple_expression" | "tuple_type" => return reader.tuple(node.children()),
+        "string_literal" | "raw_string_literal" => return reader.literal("str"),
+        "block" => return reader.block(|reader| reader.last_child(node)),
         "if_expression" | "while_expression" => {
-            let then = x.block(|x| {
-                x.read(n.field("condition"));
-                x.read(n.field("consequence").or(n.field("body")))
+            let then = reader.block(|reader| {
+                reader.read(node.field("condition"));
+                reader.read(node.field("consequence").or(node.field("body")))
             });
-            let otherwise = x.read(n.field("alternative"));
-            return x.either(then, otherwise);
+            let otherwise = reader.read(node.field("alternative"));
+            return reader.either(then, otherwise);
         }
         "match_expression" => {
-            let subject = x.read(n.field("value"));
-            return n
+            let subject = reader.read(node.field("value"));
+            return node
                 .field("body")
                 .children()
                 .fold(ExprId::UNKNOWN, |earlier, arm| {
-                    let value = x.block(|x| {
-                        pattern(x, arm.field("pattern").first(), subject);
-                        x.read(arm.field("pattern").field("condition"));
-                        x.read(arm.field("value"))
+                    let value = reader.block(|reader| {
+                        pattern(reader, arm.field("pattern").first(), subject);
+                        reader.read(arm.field("pattern").field("condition"));
+                        reader.read(arm.field("value"))
                     });
-                    x.either(earlier, value)
+                    reader.either(earlier, value)
                 });
         }
-        "for_expression" => x.block(|x| {
-            let item = x.part_of(n.field("value"), Part::Item);
-            pattern(x, n.field("pattern"), item);
-            x.read(n.field("body"));
+        "for_expression" => reader.block(|reader| {
+            let item = reader.part_of(node.field("value"), Part::Item);
+            pattern(reader, node.field("pattern"), item);
+            reader.read(node.field("body"));
         }),
         "let_declaration" | "let_condition" => {
-            let ty = x.ty(n.field("type"));
-            let value = x.read_as(ty, n.field("value"));
-            x.read(n.field("alternative"));
+            let ty = reader.ty(node.field("type"));
+            let value = reader.read_as(ty, node.field("value"));
+            reader.read(node.field("alternative"));
             // A declared type may leave parts to inference, as `Vec<_>` does.
-            let is_partial = n.field("type").descendants().any(|part| part.text() == "_");
+            let is_partial = node
+                .field("type")
+                .descendants()
+                .any(|part| part.text() == "_");
             let value = if is_partial {
-                x.either(value, ty)
+                reader.either(value, ty)
             } else if ty == ExprId::UNKNOWN {
                 value
             } else {
                 ty
             };
-            pattern(x, n.field("pattern"), value);
+            pattern(reader, node.field("pattern"), value);
         }
         "assignment_expression" => {
-            let value = x.read(n.field("right"));
-            x.read(n.field("left"));
-            x.narrow(n.field("left"), value);
+            let value = reader.read(node.field("right"));
+            reader.read(node.field("left"));
+            reader.narrow(node.field("left"), value);
         }
         "closure_expression" => {
-            return x.lambda(n, |x| {
-                items::parameters(x, n);
-                x.returns(n.field("body"));
+            return reader.lambda(node, |reader| {
+                items::parameters(reader, node);
+                reader.returns(node.field("body"));
             });
         }
-        "return_expression" => _ = x.returns(n.first()),
+        "return_expression" => {
+            reader.returns(node.first());
+        }
         "attribute_item"
         | "inner_attribute_item"
         | "lifetime"
         | "label"
         | "visibility_modifier" => {}
-        _ => return annotation(x, n),
+        _ => return annotation(reader, node),
     }
     ExprId::UNKNOWN
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let callee = n.field("function");
-    let result = x.call(callee, n.field("arguments").children());
-    let (generic, ty) = (
-        callee.field("function"),
-        callee.field("type_arguments").first(),
-    );
+fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let callee = node.field("function");
+    let result = reader.call(callee, node.field("arguments").children());
+    let generic = callee.field("function");
+    let ty = callee.field("type_arguments").first();
     // These return the type that they are told to.
     match generic
         .field("field")
@@ -317,47 +322,47 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
         _ if !ty.exists() => result,
         "collect" | "sum" | "parse" | "downcast" | "downcast_ref" | "downcast_mut" | "from_str"
         | "from_slice" | "from_value" | "from_reader" => {
-            let told = x.ty(ty);
+            let told = reader.ty(ty);
             if ty.descendants().any(|part| part.text() == "_") {
-                x.either(result, told)
+                reader.either(result, told)
             } else {
-                x.either(told, result)
+                reader.either(told, result)
             }
         }
         _ => result,
     }
 }
 
-fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
+fn annotation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
         "generic_type" | "generic_type_with_turbofish" => {
-            let arguments = n
+            let arguments = node
                 .field("type_arguments")
                 .children()
                 .filter(|argument| argument.kind() != "lifetime");
-            x.generic(n.field("type"), arguments)
+            reader.generic(node.field("type"), arguments)
         }
         "reference_type" | "pointer_type" | "type_binding" | "higher_ranked_trait_bound" => {
-            x.ty(n.field("type"))
+            reader.ty(node.field("type"))
         }
-        "abstract_type" | "dynamic_type" => x.ty(n.field("trait")),
-        "bracketed_type" => x.ty(n.first()),
-        "qualified_type" | "bounded_type" => x.any_of(n.children()),
-        "array_type" => x.array_of(n.field("element")),
-        "primitive_type" => x.literal(n.text()),
-        "function_type" => x.lambda(n, |x| items::parameters(x, n)),
-        _ => items::read(x, n),
+        "abstract_type" | "dynamic_type" => reader.ty(node.field("trait")),
+        "bracketed_type" => reader.ty(node.first()),
+        "qualified_type" | "bounded_type" => reader.any_of(node.children()),
+        "array_type" => reader.array_of(node.field("element")),
+        "primitive_type" => reader.literal(node.text()),
+        "function_type" => reader.lambda(node, |reader| items::parameters(reader, node)),
+        _ => items::read(reader, node),
     }
 }
 
-fn pattern(x: &mut Reader<'_>, n: Node<'_>, value: ExprId) {
-    let ty = n.field("type");
-    let parts = || n.children().filter(move |&part| part != ty);
-    match n.kind() {
+fn pattern(reader: &mut Reader<'_>, node: Node<'_>, value: ExprId) {
+    let ty = node.field("type");
+    let parts = || node.children().filter(move |&part| part != ty);
+    match node.kind() {
         "identifier" | "shorthand_field_identifier"
-            if !n.text().starts_with(char::is_uppercase) =>
+            if !node.text().starts_with(char::is_uppercase) =>
         {
-            x.local(n.text(), ExprId::UNKNOWN, value);
+            reader.local(node.text(), ExprId::UNKNOWN, value);
         }
         "tuple_struct_pattern"
             if matches!(
@@ -365,7 +370,7 @@ fn pattern(x: &mut Reader<'_>, n: Node<'_>, value: ExprId) {
                 "Some" | "Ok" | "Ready" | "Err"
             ) =>
         {
-            let held = x.part(
+            let held = reader.part(
                 value,
                 if ty.text() == "Err" {
                     Part::Nth(1)
@@ -373,31 +378,33 @@ fn pattern(x: &mut Reader<'_>, n: Node<'_>, value: ExprId) {
                     Part::Unwrapped
                 },
             );
-            parts().for_each(|part| pattern(x, part, held));
+            parts().for_each(|part| pattern(reader, part, held));
         }
         "tuple_struct_pattern" | "tuple_pattern" => {
-            let whole = if ty.exists() { x.ty(ty) } else { value };
+            let whole = if ty.exists() { reader.ty(ty) } else { value };
             // `_` is a token, and takes a position too.
-            let parts = n
+            let parts = node
                 .all_children()
                 .filter(|part| *part != ty && !matches!(part.kind(), "(" | ")" | ","));
             for (part, position) in parts.filter(|part| !part.is_comment()).zip(0..u16::MAX) {
-                let held = x.part(whole, Part::Nth(position));
-                pattern(x, part, held);
+                let held = reader.part(whole, Part::Nth(position));
+                pattern(reader, part, held);
             }
         }
         "struct_pattern" => {
-            let whole = x.ty(ty);
+            let whole = reader.ty(ty);
             for field in parts() {
-                let held = x.member_named(whole, field.field("name").text());
-                pattern(x, field.field("pattern").or(field.field("name")), held);
+                let held = reader.member_named(whole, field.field("name").text());
+                pattern(reader, field.field("pattern").or(field.field("name")), held);
             }
         }
         "slice_pattern" => {
-            let item = x.part(value, Part::Item);
-            parts().for_each(|part| pattern(x, part, item));
+            let item = reader.part(value, Part::Item);
+            parts().for_each(|part| pattern(reader, part, item));
         }
-        "identifier" | "scoped_identifier" => _ = x.read(n),
-        _ => parts().for_each(|part| pattern(x, part, value)),
+        "identifier" | "scoped_identifier" => {
+            reader.read(node);
+        }
+        _ => parts().for_each(|part| pattern(reader, part, value)),
     }
 }

@@ -1,5 +1,6 @@
 //! `mod`, `use` and the paths that start at a keyword.
 
+use crate::graph::FileId;
 use crate::index::facts::{Expr, ExprId};
 use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::manifest::{Ecosystem, Manifest};
@@ -7,27 +8,27 @@ use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
 /// `crate`, or `super` as the first segment of a path.
-pub fn keyword(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    if n.kind() == "crate" {
-        return x.module("crate");
+pub fn keyword(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    if node.kind() == "crate" {
+        return reader.module("crate");
     }
-    let own = x.own_module();
-    x.intern(Expr::Outer(own))
+    let own = reader.own_module();
+    reader.intern(Expr::Outer(own))
 }
 
-/// The last segment of the path `n`, whose earlier ones are `object`.
-pub fn segment(x: &mut Reader<'_>, object: ExprId, n: Node<'_>) -> ExprId {
-    match n.field("name") {
-        name if name.kind() == "super" => x.intern(Expr::Outer(object)),
-        name if n.field("path").exists() => x.path(object, name),
-        name => x.free_name(name),
+/// The last segment of the path `node`, whose earlier ones are `object`.
+pub fn segment(reader: &mut Reader<'_>, object: ExprId, node: Node<'_>) -> ExprId {
+    match node.field("name") {
+        name if name.kind() == "super" => reader.intern(Expr::Outer(object)),
+        name if node.field("path").exists() => reader.path(object, name),
+        name => reader.free_name(name),
     }
 }
 
 /// Reads `mod name;`, which `attribute` may point at a file.
-pub fn declare(x: &mut Reader<'_>, n: Node<'_>, attribute: Option<Node<'_>>) {
-    let name = n.field("name").text();
-    let outer = std::iter::successors(Some(n.parent()), |outer| {
+pub fn declare(reader: &mut Reader<'_>, node: Node<'_>, attribute: Option<Node<'_>>) {
+    let name = node.field("name").text();
+    let outer = std::iter::successors(Some(node.parent()), |outer| {
         outer.exists().then(|| outer.parent())
     });
     let inline = outer
@@ -43,19 +44,19 @@ pub fn declare(x: &mut Reader<'_>, n: Node<'_>, attribute: Option<Node<'_>>) {
             )
         ),
     };
-    let module = x.module(&specifier);
-    x.import(module, "", n);
-    x.submodule(name, module);
+    let module = reader.module(&specifier);
+    reader.import(module, "", node);
+    reader.submodule(name, module);
 }
 
 /// Reads one tree of a `use` declaration, below `prefix` in the crate `package`.
-pub fn import(x: &mut Reader<'_>, prefix: Option<ExprId>, package: &str, n: Node<'_>) {
-    let path = if n.kind() == "use_wildcard" {
-        n.first()
+pub fn import(reader: &mut Reader<'_>, prefix: Option<ExprId>, package: &str, node: Node<'_>) {
+    let path = if node.kind() == "use_wildcard" {
+        node.first()
     } else {
-        n.field("path")
+        node.field("path")
     };
-    let first = n
+    let first = node
         .text()
         .trim_start_matches(':')
         .split([':', ' '])
@@ -66,55 +67,59 @@ pub fn import(x: &mut Reader<'_>, prefix: Option<ExprId>, package: &str, n: Node
         "crate" | "self" | "super" => "",
         first => first,
     };
-    match n.kind() {
-        "use_list" => n
+    match node.kind() {
+        "use_list" => node
             .children()
-            .for_each(|tree| import(x, prefix, package, tree)),
+            .for_each(|tree| import(reader, prefix, package, tree)),
         "scoped_use_list" => {
-            let prefix = path.exists().then(|| resolve(x, prefix, path));
-            import(x, prefix, package, n.field("list"));
+            let prefix = path.exists().then(|| resolve(reader, prefix, path));
+            import(reader, prefix, package, node.field("list"));
         }
         "use_wildcard" => {
-            let source = resolve(x, prefix, path);
-            x.import(source, package, n);
-            x.wildcard(source);
+            let source = resolve(reader, prefix, path);
+            reader.import(source, package, node);
+            reader.wildcard(source);
         }
         _ => {
             let target = resolve(
-                x,
+                reader,
                 prefix,
-                if n.kind() == "use_as_clause" { path } else { n },
+                if node.kind() == "use_as_clause" {
+                    path
+                } else {
+                    node
+                },
             );
-            let outer = n.parent_if("use_list").parent().field("path");
-            let name = if n.kind() == "self" {
+            let outer = node.parent_if("use_list").parent().field("path");
+            let name = if node.kind() == "self" {
                 outer.field("name").or(outer)
             } else {
-                n.field("name").or(n)
+                node.field("name").or(node)
             };
-            x.import(target, package, n);
-            x.alias(n.field("alias").or(name).text(), target);
+            reader.import(target, package, node);
+            reader.alias(node.field("alias").or(name).text(), target);
         }
     }
 }
 
-fn resolve(x: &mut Reader<'_>, prefix: Option<ExprId>, n: Node<'_>) -> ExprId {
-    let prefix = if n.field("path").exists() {
-        Some(resolve(x, prefix, n.field("path")))
+fn resolve(reader: &mut Reader<'_>, prefix: Option<ExprId>, node: Node<'_>) -> ExprId {
+    let prefix = if node.field("path").exists() {
+        Some(resolve(reader, prefix, node.field("path")))
     } else {
         prefix
     };
-    let name = n.field("name").or(n);
+    let name = node.field("name").or(node);
     match (prefix, name.kind()) {
         (Some(prefix), "self" | "") => prefix,
-        (Some(prefix), "super") => x.intern(Expr::Outer(prefix)),
-        (Some(prefix), _) => x.path_named(prefix, name.text()),
-        (None, "self") => x.own_module(),
-        (None, "crate" | "super") => keyword(x, name),
-        (None, _) => x.lookup(name.text()),
+        (Some(prefix), "super") => reader.intern(Expr::Outer(prefix)),
+        (Some(prefix), _) => reader.path_named(prefix, name.text()),
+        (None, "self") => reader.own_module(),
+        (None, "crate" | "super") => keyword(reader, name),
+        (None, _) => reader.lookup(name.text()),
     }
 }
 
-pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
+pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
     let path = layout.path(importer);
     let folder = folder_of(path);
     match specifier.split_once(' ') {

@@ -2,121 +2,126 @@
 
 use super::{bind, labelled};
 use crate::graph::Kind;
-use crate::index::facts::{DefId, Form, Role};
+use crate::index::facts::{DefId, DefKind, Role};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
-pub fn read(x: &mut Reader<'_>, n: Node<'_>) {
-    let name = n.field("name");
-    match n.kind() {
+pub fn read(reader: &mut Reader<'_>, node: Node<'_>) {
+    let name = node.field("name");
+    match node.kind() {
         "import_declaration" => {
-            let module = x.module(n.last().text());
-            x.import(module, n.last().first().text(), n);
+            let module = reader.module(node.last().text());
+            reader.import(module, node.last().first().text(), node);
         }
-        "class_declaration" | "protocol_declaration" => nominal(x, n),
+        "class_declaration" | "protocol_declaration" => nominal(reader, node),
         "typealias_declaration" => {
-            let def = x.define(Kind::Type, name, n, n.absent());
-            x.def(def).value = x.within(def, n, |x| {
-                type_parameters(x, n);
-                x.ty(n.last())
+            let def = reader.define(Kind::Type, name, node, node.absent());
+            reader.def(def).value = reader.within(def, node, |reader| {
+                type_parameters(reader, node);
+                reader.ty(node.last())
             });
         }
-        "associatedtype_declaration" => x.type_parameter(name, n.fields("must_inherit")),
+        "associatedtype_declaration" => reader.type_parameter(name, node.fields("must_inherit")),
         "enum_entry" => {
-            n.fields("name")
-                .for_each(|name| _ = x.define(Kind::Variant, name, n, n.field("raw_value")));
-            x.types(
-                n.fields("data_contents")
+            node.fields("name").for_each(|name| {
+                reader.define(Kind::Variant, name, node, node.field("raw_value"));
+            });
+            reader.types(
+                node.fields("data_contents")
                     .flat_map(|data| data.fields("name")),
             );
         }
         "function_declaration" | "protocol_function_declaration" => {
-            function(x, Kind::Function, name.text(), n)
+            function(reader, Kind::Function, name.text(), node)
         }
-        "init_declaration" => function(x, Kind::Constructor, "init", n),
-        "deinit_declaration" => function(x, Kind::Method, "deinit", n),
-        "subscript_declaration" => function(x, Kind::Method, "subscript", n),
-        "property_declaration" | "protocol_property_declaration" => {
-            n.fields("name").for_each(|pattern| property(x, n, pattern))
+        "init_declaration" => function(reader, Kind::Constructor, "init", node),
+        "deinit_declaration" => function(reader, Kind::Method, "deinit", node),
+        "subscript_declaration" => function(reader, Kind::Method, "subscript", node),
+        "property_declaration" | "protocol_property_declaration" => node
+            .fields("name")
+            .for_each(|pattern| property(reader, node, pattern)),
+        _ => {
+            reader.children(node);
         }
-        _ => _ = x.children(n),
     }
 }
 
-fn is_type(n: &Node<'_>) -> bool {
-    n.kind().ends_with("_type")
+fn is_type(node: &Node<'_>) -> bool {
+    node.kind().ends_with("_type")
 }
 
-fn type_parameters(x: &mut Reader<'_>, n: Node<'_>) {
-    for parameter in n.child("type_parameters").children() {
-        x.type_parameter(parameter.first(), parameter.children().filter(is_type));
+fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
+    for parameter in node.child("type_parameters").children() {
+        reader.type_parameter(parameter.first(), parameter.children().filter(is_type));
     }
 }
 
-fn is_private(x: &Reader<'_>, n: Node<'_>) -> bool {
-    x.scope() == DefId::FILE
-        && n.child("modifiers")
+fn is_private(reader: &Reader<'_>, node: Node<'_>) -> bool {
+    reader.scope() == DefId::FILE
+        && node
+            .child("modifiers")
             .children()
             .any(|word| word.text().ends_with("private"))
 }
 
-fn nominal(x: &mut Reader<'_>, n: Node<'_>) {
-    let (name, body) = (n.field("name"), n.field("body"));
-    let def = match n.field("declaration_kind").text() {
-        "extension" => x.extension(name.text()),
-        "protocol" => x.define(Kind::Interface, name, n, body),
-        "struct" => x.define(Kind::Struct, name, n, body),
-        "enum" => x.define(Kind::Enum, name, n, body),
-        _ => x.define(Kind::Class, name, n, body),
+fn nominal(reader: &mut Reader<'_>, node: Node<'_>) {
+    let name = node.field("name");
+    let body = node.field("body");
+    let def = match node.field("declaration_kind").text() {
+        "extension" => reader.extension(name.text()),
+        "protocol" => reader.define(Kind::Interface, name, node, body),
+        "struct" => reader.define(Kind::Struct, name, node, body),
+        "enum" => reader.define(Kind::Enum, name, node, body),
+        _ => reader.define(Kind::Class, name, node, body),
     };
-    x.def(def).is_private = is_private(x, n);
-    x.within(def, n, |x| {
-        if x.def(def).form == Form::Extension {
-            let target = x.in_header(|x| x.type_name(name));
-            x.extend(target);
+    reader.def(def).is_private = is_private(reader, node);
+    reader.within(def, node, |reader| {
+        if reader.def(def).kind == DefKind::Extension {
+            let target = reader.in_header(|reader| reader.type_name(name));
+            reader.extend(target);
         }
-        type_parameters(x, n);
-        n.children()
+        type_parameters(reader, node);
+        node.children()
             .filter(|child| child.kind() == "inheritance_specifier")
-            .for_each(|base| x.base(base.last()));
-        x.children(body);
+            .for_each(|base| reader.base(base.last()));
+        reader.children(body);
     });
 }
 
-fn function(x: &mut Reader<'_>, kind: Kind, name: &str, n: Node<'_>) {
-    let body = n.field("body").or(n.child("computed_property"));
-    let def = x.define_as(kind, name, n.field("name").or(n).line(), n, body);
-    (x.def(def).is_abstract, x.def(def).is_private) = (!body.exists(), is_private(x, n));
-    x.function_body(def, n, |x| {
-        type_parameters(x, n);
-        for parameter in n.children().filter(|child| child.kind() == "parameter") {
-            let (name, ty) = (
-                parameter.field("name"),
-                x.ty_as(Role::ParameterType, parameter.last()),
-            );
-            let operand = labelled(x, parameter.field("external_name").or(name).text(), ty);
+fn function(reader: &mut Reader<'_>, kind: Kind, name: &str, node: Node<'_>) {
+    let body = node.field("body").or(node.child("computed_property"));
+    let def = reader.define_as(kind, name, node.field("name").or(node).line(), node, body);
+    (reader.def(def).is_abstract, reader.def(def).is_private) =
+        (!body.exists(), is_private(reader, node));
+    reader.function_body(def, node, |reader| {
+        type_parameters(reader, node);
+        for parameter in node.children().filter(|child| child.kind() == "parameter") {
+            let name = parameter.field("name");
+            let ty = reader.ty_as(Role::ParameterType, parameter.last());
+            let operand = labelled(reader, parameter.field("external_name").or(name).text(), ty);
             if parameter.has("...") {
-                x.rest_parameter(name, operand);
+                reader.rest_parameter(name, operand);
             } else {
-                x.parameter_of(operand, parameter.next().field_name() == "default_value");
-                x.local(name.text(), ty, ty);
+                reader.parameter_of(operand, parameter.next().field_name() == "default_value");
+                reader.local(name.text(), ty, ty);
             }
         }
-        x.result(n.children().find(is_type).unwrap_or(n.absent()));
-        x.values(n.fields("default_value"));
-        x.returns(body.child("statements").or(body));
+        reader.result(node.children().find(is_type).unwrap_or(node.absent()));
+        reader.values(node.fields("default_value"));
+        reader.returns(body.child("statements").or(body));
     });
 }
 
-fn property(x: &mut Reader<'_>, n: Node<'_>, pattern: Node<'_>) {
-    let (name, ty) = (pattern.child("simple_identifier"), pattern.next());
+fn property(reader: &mut Reader<'_>, node: Node<'_>, pattern: Node<'_>) {
+    let name = pattern.child("simple_identifier");
+    let ty = pattern.next();
     let (ty, value) = if ty.kind() == "type_annotation" {
         (ty, ty.next())
     } else {
-        (n.absent(), ty)
+        (node.absent(), ty)
     };
     let value = if value.kind() == "pattern" {
-        n.absent()
+        node.absent()
     } else {
         value
     };
@@ -124,32 +129,32 @@ fn property(x: &mut Reader<'_>, n: Node<'_>, pattern: Node<'_>) {
         value.kind(),
         "computed_property" | "protocol_property_requirements" | "willset_didset_block"
     ) {
-        let def = x.define(Kind::Property, name, n, value);
-        x.function_body(def, n, |x| {
-            x.result(ty);
-            x.returns(value.child("statements").or(value));
+        let def = reader.define(Kind::Property, name, node, value);
+        reader.function_body(def, node, |reader| {
+            reader.result(ty);
+            reader.returns(value.child("statements").or(value));
         });
     } else if pattern.has("pattern") {
-        let value = x.read(value);
-        bind(x, pattern, value);
+        let value = reader.read(value);
+        bind(reader, pattern, value);
     } else {
-        let is_shared = !x.in_type() || n.child("modifiers").text().contains("static");
-        let kind = if is_shared && n.child("value_binding_pattern").text() == "let" {
+        let is_shared = !reader.in_type() || node.child("modifiers").text().contains("static");
+        let kind = if is_shared && node.child("value_binding_pattern").text() == "let" {
             Kind::Constant
         } else {
             Kind::Variable
         };
-        x.variable(
+        reader.variable(
             kind,
             name,
-            if pattern == n.field("name") {
-                n
+            if pattern == node.field("name") {
+                node
             } else {
                 pattern
             },
             ty,
             value,
         );
-        x.read(n.child("willset_didset_block"));
+        reader.read(node.child("willset_didset_block"));
     }
 }

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use super::tokens::{Blanked, tokens};
 use crate::index::facts::{Expr, ExprId, Part};
-use crate::index::language::{Effect, FileScope, Language, Meaning, Rules};
+use crate::index::language::{
+    Effect, FileScope, Language, Meaning, MemberScope, Overloading, Rules,
+};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -18,9 +20,8 @@ pub static SWIFT: Language = Language {
     rules: &Rules {
         family: "swift",
         file_scope: FileScope::Global,
-        implicit_self: true,
-        overloads: true,
-        labelled_arguments: true,
+        member_scope: MemberScope::ImplicitSelf,
+        overloading: Overloading::ByLabel,
         prepare,
         library: &[
             (Meaning::Transparent, "Optional"),
@@ -58,172 +59,182 @@ fn prepare(source: &str) -> Option<String> {
     text.finish()
 }
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "simple_identifier" | "type_identifier" if n.text() == "Self" => return x.own_type(),
-        "simple_identifier" | "type_identifier" => return x.name(n),
-        "self_expression" => return x.this(),
-        "super_expression" => return x.parent_instance(),
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "simple_identifier" | "type_identifier" if node.text() == "Self" => {
+            return reader.own_type();
+        }
+        "simple_identifier" | "type_identifier" => return reader.name(node),
+        "self_expression" => return reader.this(),
+        "super_expression" => return reader.parent_instance(),
         "line_string_literal" => {
-            x.children(n);
-            return x.literal("String");
+            reader.children(node);
+            return reader.literal("String");
         }
         "user_type" => {
-            let first = x.read(n.first());
-            let names = n
+            let first = reader.read(node.first());
+            let names = node
                 .children()
                 .skip(1)
                 .filter(|name| name.kind() == "type_identifier");
-            let base = names.fold(first, |outer, name| x.path(outer, name));
-            let arguments = x.types(n.child("type_arguments").children());
+            let base = names.fold(first, |outer, name| reader.path(outer, name));
+            let arguments = reader.types(node.child("type_arguments").children());
             return if arguments.is_empty() {
                 base
             } else {
-                x.intern(Expr::Generic { base, arguments })
+                reader.intern(Expr::Generic { base, arguments })
             };
         }
         "optional_type" | "opaque_type" | "existential_type" | "type_annotation"
         | "tuple_type_item" | "metatype" | "try_expression" | "await_expression" => {
-            return x.read(n.last());
+            return reader.read(node.last());
         }
-        "protocol_composition_type" | "nil_coalescing_expression" => return x.any_of(n.children()),
-        "array_type" => return x.array_of(n.first()),
-        "array_literal" => return x.list(n),
+        "protocol_composition_type" | "nil_coalescing_expression" => {
+            return reader.any_of(node.children());
+        }
+        "array_type" => return reader.array_of(node.first()),
+        "array_literal" => return reader.list(node),
         "dictionary_type" => {
-            let parts = x.types(n.children());
-            return x.builtin(Symbol::MAP, &parts);
+            let parts = reader.types(node.children());
+            return reader.builtin(Symbol::MAP, &parts);
         }
-        "tuple_type" | "tuple_expression" if !n.nth(1).exists() => return x.read(n.first()),
-        "tuple_type" | "tuple_expression" => return x.tuple(n.children()),
+        "tuple_type" | "tuple_expression" if !node.nth(1).exists() => {
+            return reader.read(node.first());
+        }
+        "tuple_type" | "tuple_expression" => return reader.tuple(node.children()),
         "function_type" => {
-            return x.lambda(n, |x| {
-                n.field("params")
-                    .children()
-                    .for_each(|ty| _ = x.parameter(ty, false));
-                x.result(n.last());
+            return reader.lambda(node, |reader| {
+                node.field("params").children().for_each(|ty| {
+                    reader.parameter(ty, false);
+                });
+                reader.result(node.last());
             });
         }
         "navigation_expression" => {
-            let (object, name) = (x.read(n.first()), n.last().last());
+            let object = reader.read(node.first());
+            let name = node.last().last();
             return if name.text() == "init" {
-                x.member_named(object, "<init>")
+                reader.member_named(object, "<init>")
             } else {
-                x.member(object, name)
+                reader.member(object, name)
             };
         }
-        "prefix_expression" if n.has(".") => {
+        "prefix_expression" if node.has(".") => {
             // `.name` is a member of the type that is expected here.
-            let whole = if n.parent().kind() == "call_expression" {
-                n.parent()
+            let whole = if node.parent().kind() == "call_expression" {
+                node.parent()
             } else {
-                n
+                node
             };
-            let expected = x.expected_of(whole).unwrap_or(ExprId::UNKNOWN);
-            return if n.last().text() == "init" {
-                x.intern(Expr::ClassOf(expected))
+            let expected = reader.expected_of(whole).unwrap_or(ExprId::UNKNOWN);
+            return if node.last().text() == "init" {
+                reader.intern(Expr::ClassOf(expected))
             } else {
-                x.member(expected, n.last())
+                reader.member(expected, node.last())
             };
         }
-        "postfix_expression" => return x.read(n.first()),
-        "call_expression" | "constructor_expression" => return call(x, n),
+        "postfix_expression" => return reader.read(node.first()),
+        "call_expression" | "constructor_expression" => return call(reader, node),
         "value_argument" => {
-            let value = x.read(n.field("value"));
-            return labelled(x, n.field("name").text(), value);
+            let value = reader.read(node.field("value"));
+            return labelled(reader, node.field("name").text(), value);
         }
         "as_expression" | "check_expression" => {
-            x.read(n.first());
-            return x.ty(n.last());
+            reader.read(node.first());
+            return reader.ty(node.last());
         }
-        "lambda_literal" => return lambda(x, n),
-        "statements" => return x.block(|x| x.last_child(n)),
+        "lambda_literal" => return lambda(reader, node),
+        "statements" => return reader.block(|reader| reader.last_child(node)),
         "if_statement" | "while_statement" | "switch_entry" | "catch_block" => {
-            x.block(|x| conditions(x, n))
+            reader.block(|reader| conditions(reader, node))
         }
-        "guard_statement" => conditions(x, n),
-        "for_statement" => x.block(|x| {
-            let item = x.part_of(n.field("collection"), Part::Item);
-            bind(x, n.field("item"), item);
-            x.other_children(n, &[n.field("item"), n.field("collection")]);
+        "guard_statement" => conditions(reader, node),
+        "for_statement" => reader.block(|reader| {
+            let item = reader.part_of(node.field("collection"), Part::Item);
+            bind(reader, node.field("item"), item);
+            reader.other_children(node, &[node.field("item"), node.field("collection")]);
         }),
         "pattern" => {
-            let names = n
+            let names = node
                 .descendants()
                 .filter(|name| name.field_name() == "bound_identifier");
-            let ty = x.ty(n.child("user_type"));
-            names.for_each(|name| x.local(name.text(), ty, ty));
+            let ty = reader.ty(node.child("user_type"));
+            names.for_each(|name| reader.local(name.text(), ty, ty));
         }
-        "control_transfer_statement" if n.has("return") => _ = x.returns(n.field("result")),
-        _ => declarations::read(x, n),
+        "control_transfer_statement" if node.has("return") => {
+            reader.returns(node.field("result"));
+        }
+        _ => declarations::read(reader, node),
     }
     ExprId::UNKNOWN
 }
 
-fn labelled(x: &mut Reader<'_>, label: &str, value: ExprId) -> ExprId {
+fn labelled(reader: &mut Reader<'_>, label: &str, value: ExprId) -> ExprId {
     if matches!(label, "" | "_") {
         value
     } else {
-        x.intern(Expr::Keyword {
+        reader.intern(Expr::Keyword {
             name: Symbol::of(label),
             value,
         })
     }
 }
 
-fn bind(x: &mut Reader<'_>, pattern: Node<'_>, value: ExprId) {
+fn bind(reader: &mut Reader<'_>, pattern: Node<'_>, value: ExprId) {
     if !pattern.has("pattern") {
-        return x.local(
+        return reader.local(
             pattern.child("simple_identifier").text(),
             ExprId::UNKNOWN,
             value,
         );
     }
     for (element, position) in pattern.children().zip(0..u16::MAX) {
-        let part = x.part(value, Part::Nth(position));
-        bind(x, element, part);
+        let part = reader.part(value, Part::Nth(position));
+        bind(reader, element, part);
     }
 }
 
 /// Reads a statement whose `let name = value` conditions the grammar lays side by side.
-fn conditions(x: &mut Reader<'_>, n: Node<'_>) {
-    let mut bound = n.absent();
-    for child in n.children() {
+fn conditions(reader: &mut Reader<'_>, node: Node<'_>) {
+    let mut bound = node.absent();
+    for child in node.children() {
         if child.field_name() == "bound_identifier" {
             bound = child;
             continue;
         }
-        let value = x.read(child);
+        let value = reader.read(child);
         if child.previous().kind() == "=" {
-            x.local(bound.text(), ExprId::UNKNOWN, value);
+            reader.local(bound.text(), ExprId::UNKNOWN, value);
         }
     }
 }
 
-fn lambda(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    x.lambda(n, |x| {
-        let list = n.field("type").child("lambda_function_type_parameters");
+fn lambda(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    reader.lambda(node, |reader| {
+        let list = node.field("type").child("lambda_function_type_parameters");
         for parameter in list.children() {
-            x.named_parameter(parameter.first(), parameter.nth(1), false);
+            reader.named_parameter(parameter.first(), parameter.nth(1), false);
         }
         for name in ["$0", "$1"].into_iter().filter(|_| !list.exists()) {
-            let given = x.parameter_of(ExprId::UNKNOWN, true);
-            x.local(name, ExprId::UNKNOWN, given);
+            let given = reader.parameter_of(ExprId::UNKNOWN, true);
+            reader.local(name, ExprId::UNKNOWN, given);
         }
-        x.returns(n.child("statements"));
+        reader.returns(node.child("statements"));
     })
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (mut callee, suffix) = (n.first(), n.last());
+fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let mut callee = node.first();
+    let suffix = node.last();
     // The grammar reads `a + f(b)` and `!f(b)` as calls of `a + f` and `!f`.
     while callee.field("rhs").exists() || callee.kind() == "prefix_expression" && !callee.has(".") {
-        x.other_children(callee, &[callee.last()]);
+        reader.other_children(callee, &[callee.last()]);
         callee = callee.last();
     }
     let arguments = suffix.child("value_arguments");
     if arguments.has("[") {
-        x.read(arguments);
-        return x.part_of(callee, Part::Stored);
+        reader.read(arguments);
+        return reader.part_of(callee, Part::Stored);
     }
     let given = arguments.children().chain(
         suffix
@@ -231,10 +242,10 @@ fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
             .filter(|child| child.kind() == "lambda_literal"),
     );
     if callee.last().last().text() == "init" && !matches!(callee.first().text(), "self" | "super") {
-        return x.call(callee.first(), given);
+        return reader.call(callee.first(), given);
     } else if callee.kind() == "user_type" {
-        x.types(callee.child("type_arguments").children());
-        return x.call(callee.first(), given);
+        reader.types(callee.child("type_arguments").children());
+        return reader.call(callee.first(), given);
     }
-    x.call(callee, given)
+    reader.call(callee, given)
 }

@@ -1,6 +1,6 @@
 //! Types that JavaScript declares in comments.
 
-use crate::index::facts::{Expr, ExprId, Form};
+use crate::index::facts::{DefKind, Expr, ExprId};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
@@ -13,8 +13,8 @@ const MAX_TYPE: usize = 200;
 pub struct Comment<'t>(&'t str);
 
 impl<'t> Comment<'t> {
-    /// The comment of `n`, or of the declaration or assignment that it is the value of.
-    pub fn of(x: &Reader<'_>, mut n: Node<'t>) -> Self {
+    /// The comment of `node`, or of the declaration or assignment that it is the value of.
+    pub fn of(reader: &Reader<'_>, mut node: Node<'t>) -> Self {
         let is_wrapper = |outer: Node<'_>| {
             matches!(
                 outer.kind(),
@@ -28,25 +28,28 @@ impl<'t> Comment<'t> {
                     | "field_definition"
             )
         };
-        if x.path.trim_end_matches('x').ends_with("ts") {
+        if reader.path.trim_end_matches('x').ends_with("ts") {
             return Self("");
         }
-        while !n.previous().is_comment() && is_wrapper(n.parent()) && n.previous().kind() != "," {
-            n = n.parent();
+        while !node.previous().is_comment()
+            && is_wrapper(node.parent())
+            && node.previous().kind() != ","
+        {
+            node = node.parent();
         }
-        Self::before(n)
+        Self::before(node)
     }
 
-    /// The comment that casts the parenthesized expression `n`.
-    pub fn cast(mut n: Node<'t>) -> Self {
-        while n.parent().exists() && n.parent().start() == n.start() {
-            n = n.parent();
+    /// The comment that casts the parenthesized expression `node`.
+    pub fn cast(mut node: Node<'t>) -> Self {
+        while node.parent().exists() && node.parent().start() == node.start() {
+            node = node.parent();
         }
-        Self::before(n)
+        Self::before(node)
     }
 
-    pub fn before(n: Node<'t>) -> Self {
-        Self::new(n.previous())
+    pub fn before(node: Node<'t>) -> Self {
+        Self::new(node.previous())
     }
 
     pub fn new(comment: Node<'t>) -> Self {
@@ -78,25 +81,25 @@ impl<'t> Comment<'t> {
     }
 
     /// The type of the first `@tag`.
-    pub fn ty(self, x: &mut Reader<'_>, tag: &'static str) -> ExprId {
+    pub fn ty(self, reader: &mut Reader<'_>, tag: &'static str) -> ExprId {
         self.tags(tag)
             .next()
-            .map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
+            .map_or(ExprId::UNKNOWN, |(ty, _)| read(reader, ty))
     }
 
-    pub fn parameter(self, x: &mut Reader<'_>, name: &str) -> ExprId {
+    pub fn parameter(self, reader: &mut Reader<'_>, name: &str) -> ExprId {
         self.tags("param")
             .find(|&(_, tagged)| tagged == name)
-            .map_or(ExprId::UNKNOWN, |(ty, _)| read(x, ty))
+            .map_or(ExprId::UNKNOWN, |(ty, _)| read(reader, ty))
     }
 
     /// Declares each `@template` as a type parameter of the definition that the reader is in.
-    pub fn declare_templates(self, x: &mut Reader<'_>) {
+    pub fn declare_templates(self, reader: &mut Reader<'_>) {
         for rest in self.0.split("@template ").skip(1) {
             let line = rest.lines().next().unwrap_or_default();
             for name in line.rsplit('}').take(1).flat_map(|names| names.split(',')) {
-                x.hidden(
-                    Form::TypeParam,
+                reader.hidden(
+                    DefKind::TypeParam,
                     name.split_whitespace().next().unwrap_or_default(),
                 );
             }
@@ -104,13 +107,13 @@ impl<'t> Comment<'t> {
     }
 
     /// Declares each `@typedef` that imports a type.
-    pub fn declare_imports(self, x: &mut Reader<'_>) {
+    pub fn declare_imports(self, reader: &mut Reader<'_>) {
         for (ty, name) in self
             .tags("typedef")
             .filter(|(ty, _)| ty.starts_with("import("))
         {
-            let target = named(x, ty);
-            x.alias(name, target);
+            let target = named(reader, ty);
+            reader.alias(name, target);
         }
     }
 }
@@ -132,47 +135,50 @@ fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
         .map(move |end| &text[std::mem::replace(&mut start, end + 1)..end])
 }
 
-fn read(x: &mut Reader<'_>, text: &str) -> ExprId {
+fn read(reader: &mut Reader<'_>, text: &str) -> ExprId {
     if text.len() > MAX_TYPE {
         return ExprId::UNKNOWN;
     }
     split(text, '|').fold(ExprId::UNKNOWN, |earlier, alternative| {
-        let ty = single(x, alternative.trim().trim_matches(['?', '!', '=']));
-        x.either(earlier, ty)
+        let ty = single(reader, alternative.trim().trim_matches(['?', '!', '=']));
+        reader.either(earlier, ty)
     })
 }
 
-fn single(x: &mut Reader<'_>, text: &str) -> ExprId {
+fn single(reader: &mut Reader<'_>, text: &str) -> ExprId {
     if let Some(element) = text.strip_suffix("[]") {
-        let element = read(x, element);
-        x.builtin(Symbol::SEQUENCE, &[element])
+        let element = read(reader, element);
+        reader.builtin(Symbol::SEQUENCE, &[element])
     } else if let Some(inner) = text
         .strip_prefix('(')
         .and_then(|rest| rest.strip_suffix(')'))
     {
-        read(x, inner)
+        read(reader, inner)
     } else if let Some((base, arguments)) =
         text.strip_suffix('>').and_then(|rest| rest.split_once('<'))
     {
-        let base = named(x, base.trim_end_matches('.'));
+        let base = named(reader, base.trim_end_matches('.'));
         let arguments = split(arguments, ',')
-            .map(|argument| read(x, argument))
+            .map(|argument| read(reader, argument))
             .collect();
-        x.intern(Expr::Generic { base, arguments })
+        reader.intern(Expr::Generic { base, arguments })
     } else if text == "this" {
-        x.this()
+        reader.this()
     } else {
-        let named = named(x, text);
-        x.instance(named)
+        let named = named(reader, text);
+        reader.instance(named)
     }
 }
 
-fn named(x: &mut Reader<'_>, text: &str) -> ExprId {
+fn named(reader: &mut Reader<'_>, text: &str) -> ExprId {
     let (mut named, path) = match text
         .strip_prefix("import(")
         .and_then(|rest| rest.split_once(')'))
     {
-        Some((specifier, path)) => (Some(x.module(specifier.trim_matches(['"', '\'']))), path),
+        Some((specifier, path)) => (
+            Some(reader.module(specifier.trim_matches(['"', '\'']))),
+            path,
+        ),
         None => (None, text),
     };
     let says_nothing = matches!(
@@ -188,8 +194,8 @@ fn named(x: &mut Reader<'_>, text: &str) -> ExprId {
     }
     for segment in path.split('.').filter(|segment| !segment.is_empty()) {
         named = Some(match named {
-            Some(object) => x.member_named(object, segment),
-            None => x.lookup(segment),
+            Some(object) => reader.member_named(object, segment),
+            None => reader.lookup(segment),
         });
     }
     named.unwrap_or(ExprId::UNKNOWN)

@@ -13,8 +13,8 @@ use declarations::{assignment, class, declarator, function, is_function, lambda,
 use jsdoc::Comment;
 
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part, Reach};
-use crate::index::language::{Effect, Language, Meaning, Rules};
+use crate::index::facts::{DefKind, Expr, ExprId, Part, Visibility};
+use crate::index::language::{Effect, Globals, Language, Meaning, Rules, Typing};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
@@ -43,10 +43,9 @@ pub static JAVASCRIPT: Language = Language {
 static RULES: Rules = Rules {
     family: "javascript",
     find_module: paths::find,
-    ambient_globals: true,
-    union_types: true,
+    globals: Globals::InScripts,
+    typing: Typing::Unions,
     repair: repair::repair,
-    untyped_parameters: true,
     constructor: Some("constructor"),
     library: &[
         (
@@ -87,137 +86,162 @@ static RULES: Rules = Rules {
     ..Rules::PLAIN
 };
 
-fn read(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
-        "program" => x.reaching(Reach::Inside, |x| {
-            n.all_children()
-                .for_each(|comment| Comment::new(comment).declare_imports(x));
-            x.children(n);
+fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
+        "program" => reader.with_visibility(Visibility::Internal, |reader| {
+            node.all_children()
+                .for_each(|comment| Comment::new(comment).declare_imports(reader));
+            reader.children(node);
         }),
-        "identifier" if n.text() == "exports" && !x.is_local("exports") => return x.own_module(),
-        "member_expression" if n.text() == "module.exports" => return x.own_module(),
-        "identifier" if n.text() == "undefined" => {}
-        "identifier" | "type_identifier" | "shorthand_property_identifier" => return x.name(n),
-        "this" | "this_type" => return x.this(),
-        "super" => return x.parent_instance(),
-        "member_expression" | "nested_identifier" if n.field("property").text() == "prototype" => {
-            return x.ty(n.field("object"));
+        "identifier" if node.text() == "exports" && !reader.is_local("exports") => {
+            return reader.own_module();
         }
-        "member_expression" | "nested_identifier" => return x.access(n, "object", "property"),
-        "nested_type_identifier" => return x.access(n, "module", "name"),
-        "subscript_expression" => return subscript(x, n),
-        "call_expression" => return call(x, n),
+        "member_expression" if node.text() == "module.exports" => return reader.own_module(),
+        "identifier" if node.text() == "undefined" => {}
+        "identifier" | "type_identifier" | "shorthand_property_identifier" => {
+            return reader.name(node);
+        }
+        "this" | "this_type" => return reader.this(),
+        "super" => return reader.parent_instance(),
+        "member_expression" | "nested_identifier"
+            if node.field("property").text() == "prototype" =>
+        {
+            return reader.ty(node.field("object"));
+        }
+        "member_expression" | "nested_identifier" => {
+            return reader.access(node, "object", "property");
+        }
+        "nested_type_identifier" => return reader.access(node, "module", "name"),
+        "subscript_expression" => return subscript(reader, node),
+        "call_expression" => return call(reader, node),
         "new_expression" => {
-            let (class, types) = (n.field("constructor"), n.field("type_arguments"));
-            let made = x.call(class, n.field("arguments").children());
-            let Expr::Call { callee: base, .. } = *x.expr(made) else {
+            let class = node.field("constructor");
+            let types = node.field("type_arguments");
+            let made = reader.call(class, node.field("arguments").children());
+            let Expr::Call { callee: base, .. } = *reader.expr(made) else {
                 return made;
             };
-            let arguments = x.types(types.children());
-            let declared = x.intern(Expr::Generic { base, arguments });
-            return x.either(declared, made);
+            let arguments = reader.types(types.children());
+            let declared = reader.intern(Expr::Generic { base, arguments });
+            return reader.either(declared, made);
         }
-        "decorator" if n.first().kind() != "call_expression" => {
-            _ = x.call(n.first(), [].into_iter())
+        "decorator" if node.first().kind() != "call_expression" => {
+            reader.call(node.first(), [].into_iter());
         }
         "jsx_opening_element" | "jsx_self_closing_element" => {
-            let name = n.field("name");
+            let name = node.field("name");
             if name.kind() != "identifier" || name.text().starts_with(char::is_uppercase) {
-                x.call(name, [].into_iter());
+                reader.call(name, [].into_iter());
             }
-            x.other_children(n, &[name]);
+            reader.other_children(node, &[name]);
         }
         "string" | "template_string" | "regex" | "number" => {
-            x.children(n);
-            return x.literal(n.kind());
+            reader.children(node);
+            return reader.literal(node.kind());
         }
-        "array" => return x.list(n),
-        "spread_element" => return x.part_of(n.first(), Part::Item),
-        "object" => return objects::object(x, n),
+        "array" => return reader.list(node),
+        "spread_element" => return reader.part_of(node.first(), Part::Item),
+        "object" => return objects::object(reader, node),
         "parenthesized_expression" => {
-            let cast = Comment::cast(n).ty(x, "type");
-            let value = match (n.first().kind() == "object")
-                .then(|| x.expected_of(n))
+            let cast = Comment::cast(node).ty(reader, "type");
+            let value = match (node.first().kind() == "object")
+                .then(|| reader.expected_of(node))
                 .flatten()
             {
-                Some(expected) => x.read_as(expected, n.first()),
-                None => x.last_child(n),
+                Some(expected) => reader.read_as(expected, node.first()),
+                None => reader.last_child(node),
             };
-            return x.or_else(cast, value);
+            return reader.or_else(cast, value);
         }
         "non_null_expression" | "await_expression" | "sequence_expression" => {
-            return x.last_child(n);
+            return reader.last_child(node);
         }
         "as_expression" | "satisfies_expression" => {
-            let ty = x.ty(n.nth(1));
-            let value = x.read_as(ty, n.first());
-            return if n.has("as") {
-                x.or_else(ty, value)
+            let ty = reader.ty(node.nth(1));
+            let value = reader.read_as(ty, node.first());
+            return if node.has("as") {
+                reader.or_else(ty, value)
             } else {
-                x.or_else(value, ty)
+                reader.or_else(value, ty)
             };
         }
         "type_assertion" => {
-            x.read(n.last());
-            return x.ty(n.first().first());
+            reader.read(node.last());
+            return reader.ty(node.first().first());
         }
         "ternary_expression" | "if_statement" => {
-            return x.conditional(n.field("condition"), n.field("consequence"), |x| {
-                x.read(n.field("alternative"))
-            });
+            return reader.conditional(
+                node.field("condition"),
+                node.field("consequence"),
+                |reader| reader.read(node.field("alternative")),
+            );
         }
-        "binary_expression" => match n.field("operator").kind() {
-            "||" | "??" => return x.any_of(n.children()),
-            "&&" => return x.last_child(n),
+        "binary_expression" => match node.field("operator").kind() {
+            "||" | "??" => return reader.any_of(node.children()),
+            "&&" => return reader.last_child(node),
             "instanceof" => {
-                x.read(n.field("left"));
-                let ty = x.ty(n.field("right"));
-                x.type_test(n, n.field("left"), ty);
+                reader.read(node.field("left"));
+                let ty = reader.ty(node.field("right"));
+                reader.type_test(node, node.field("left"), ty);
             }
-            _ => _ = x.children(n),
+            _ => {
+                reader.children(node);
+            }
         },
-        "assignment_expression" => return assignment(x, n),
-        "variable_declarator" => declarator(x, n),
-        "statement_block" if n.children().any(defines_function) => {
+        "assignment_expression" => return assignment(reader, node),
+        "variable_declarator" => declarator(reader, node),
+        "statement_block" if node.children().any(defines_function) => {
             // Definitions belong to a function, so a block that has some of its own is read as one.
-            let callee = x.lambda(n, |x| _ = x.children(n));
-            let returned = x.intern(Expr::Call {
+            let callee = reader.lambda(node, |reader| {
+                reader.children(node);
+            });
+            let returned = reader.intern(Expr::Call {
                 callee,
                 arguments: [].into(),
             });
-            x.returns_value(returned);
+            reader.returns_value(returned);
         }
-        "statement_block" | "for_statement" | "switch_body" => _ = x.block(|x| x.children(n)),
-        "for_in_statement" => x.block(|x| {
-            let item = x.part_of(
-                n.field("right"),
-                if n.has("of") { Part::Item } else { Part::Key },
+        "statement_block" | "for_statement" | "switch_body" => {
+            reader.block(|reader| reader.children(node));
+        }
+        "for_in_statement" => reader.block(|reader| {
+            let item = reader.part_of(
+                node.field("right"),
+                if node.has("of") {
+                    Part::Item
+                } else {
+                    Part::Key
+                },
             );
-            pattern(x, n.field("left"), item);
-            x.read(n.field("body"));
+            pattern(reader, node.field("left"), item);
+            reader.read(node.field("body"));
         }),
-        "catch_clause" => x.block(|x| {
-            pattern(x, n.field("parameter"), ExprId::UNKNOWN);
-            x.read(n.field("body"));
+        "catch_clause" => reader.block(|reader| {
+            pattern(reader, node.field("parameter"), ExprId::UNKNOWN);
+            reader.read(node.field("body"));
         }),
-        "return_statement" => _ = x.returns(n.first()),
+        "return_statement" => {
+            reader.returns(node.first());
+        }
         "function_declaration" | "generator_function_declaration" | "function_signature" => {
-            return function(x, n.field("name"), n, n);
+            return function(reader, node.field("name"), node, node);
         }
-        _ if is_function(n) => return lambda(x, n),
+        _ if is_function(node) => return lambda(reader, node),
         "class" | "class_declaration" | "abstract_class_declaration" => {
-            return class(x, Kind::Class, n.field("name"), n);
+            return class(reader, Kind::Class, node.field("name"), node);
         }
-        "interface_declaration" => return class(x, Kind::Interface, n.field("name"), n),
-        "enum_declaration" => _ = x.define(Kind::Enum, n.field("name"), n, n.field("body")),
+        "interface_declaration" => return class(reader, Kind::Interface, node.field("name"), node),
+        "enum_declaration" => {
+            reader.define(Kind::Enum, node.field("name"), node, node.field("body"));
+        }
         "internal_module" | "module" => {
-            let def = x.define(Kind::Module, n.field("name"), n, n.field("body"));
-            x.within(def, n, |x| x.children(n.field("body")));
+            let def = reader.define(Kind::Module, node.field("name"), node, node.field("body"));
+            reader.within(def, node, |reader| reader.children(node.field("body")));
         }
-        "import_statement" => modules::import(x, n),
-        "export_statement" => modules::export(x, n),
+        "import_statement" => modules::import(reader, node),
+        "export_statement" => modules::export(reader, node),
         "jsx_closing_element" => {}
-        _ => return annotation(x, n),
+        _ => return annotation(reader, node),
     }
     ExprId::UNKNOWN
 }
@@ -229,110 +253,115 @@ fn defines_function(statement: Node<'_>) -> bool {
             .any(|one| is_function(one.field("value")))
 }
 
-fn annotation(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    match n.kind() {
+fn annotation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    match node.kind() {
         "type_annotation"
         | "type_predicate_annotation"
         | "parenthesized_type"
         | "readonly_type"
         | "constraint"
-        | "optional_type" => x.ty(n.first()),
-        "generic_type" if n.field("name").text() == "ReturnType" => {
-            let callee = x.ty(n.field("type_arguments").first());
-            x.intern(Expr::Call {
+        | "optional_type" => reader.ty(node.first()),
+        "generic_type" if node.field("name").text() == "ReturnType" => {
+            let callee = reader.ty(node.field("type_arguments").first());
+            reader.intern(Expr::Call {
                 callee,
                 arguments: [].into(),
             })
         }
-        "generic_type" => x.generic(n.field("name"), n.field("type_arguments").children()),
-        "union_type" | "intersection_type" => x.any_of(n.children()),
-        "array_type" => x.array_of(n.first()),
-        "tuple_type" => x.tuple(n.children()),
-        "predefined_type" if matches!(n.text(), "string" | "number" | "boolean") => {
-            x.literal(n.text())
+        "generic_type" => {
+            reader.generic(node.field("name"), node.field("type_arguments").children())
         }
-        "function_type" | "constructor_type" => lambda(x, n),
+        "union_type" | "intersection_type" => reader.any_of(node.children()),
+        "array_type" => reader.array_of(node.first()),
+        "tuple_type" => reader.tuple(node.children()),
+        "predefined_type" if matches!(node.text(), "string" | "number" | "boolean") => {
+            reader.literal(node.text())
+        }
+        "function_type" | "constructor_type" => lambda(reader, node),
         "type_query" => {
-            let named = x.read(n.first());
-            x.intern(Expr::ClassOf(named))
+            let named = reader.read(node.first());
+            reader.intern(Expr::ClassOf(named))
         }
         "lookup_type" => {
-            let object = x.ty(n.first());
-            let member = x.member_named(object, n.last().text().trim_matches(['"', '\'']));
-            x.part(member, Part::Unwrapped)
+            let object = reader.ty(node.first());
+            let member = reader.member_named(object, node.last().text().trim_matches(['"', '\'']));
+            reader.part(member, Part::Unwrapped)
         }
         "object_type" => {
-            let def = x.hidden(Form::Type, "");
-            x.within(def, n, |x| declarations::members(x, n));
-            x.intern(Expr::Def(def))
+            let def = reader.hidden(DefKind::Type, "");
+            reader.within(def, node, |reader| declarations::members(reader, node));
+            reader.intern(Expr::Def(def))
         }
         "type_alias_declaration" => {
-            let (value, name) = (n.field("value"), n.field("name"));
+            let value = node.field("value");
+            let name = node.field("name");
             let is_record = value.kind() == "object_type";
-            let def = x.define(
+            let def = reader.define(
                 Kind::Type,
                 name,
-                n,
-                if is_record { value } else { n.absent() },
+                node,
+                if is_record { value } else { node.absent() },
             );
-            x.def(def).is_abstract = true;
-            x.def(def).value = x.within(def, n, |x| {
-                declarations::type_parameters(x, n);
-                x.ty(value)
+            reader.def(def).is_abstract = true;
+            reader.def(def).value = reader.within(def, node, |reader| {
+                declarations::type_parameters(reader, node);
+                reader.ty(value)
             });
             ExprId::UNKNOWN
         }
         "type_predicate" => {
-            let tested = x.ty(n.field("type"));
-            x.builtin(Symbol::PREDICATE, &[tested])
+            let tested = reader.ty(node.field("type"));
+            reader.builtin(Symbol::PREDICATE, &[tested])
         }
-        _ => x.children(n),
+        _ => reader.children(node),
     }
 }
 
 /// `object[key]` is a member if the key is a string or a symbol, and else something stored.
-fn subscript(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (object, key) = (x.read(n.field("object")), n.field("index"));
-    x.read(key);
-    let stored = x.part(object, Part::Stored);
+fn subscript(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let object = reader.read(node.field("object"));
+    let key = node.field("index");
+    reader.read(key);
+    let stored = reader.part(object, Part::Stored);
     let member = match key.kind() {
         _ if object == ExprId::UNKNOWN => return stored,
-        "string" => x.member_named(object, key.first().text()),
-        "identifier" if !x.is_local(key.text()) => {
-            x.member_named(object, &format!("[{}]", key.text()))
+        "string" => reader.member_named(object, key.first().text()),
+        "identifier" if !reader.is_local(key.text()) => {
+            reader.member_named(object, &format!("[{}]", key.text()))
         }
         _ => return stored,
     };
-    x.or_else(member, stored)
+    reader.or_else(member, stored)
 }
 
-fn call(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let (callee, arguments) = (n.field("function"), n.field("arguments"));
-    if let Some(module) = modules::required(x, n) {
+fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let callee = node.field("function");
+    let arguments = node.field("arguments");
+    if let Some(module) = modules::required(reader, node) {
         return module;
     }
     if callee.kind() == "super" {
-        let parent = x.parent_instance();
-        let constructor = x.member_named(parent, "constructor");
-        return x.invoke(constructor, callee, arguments.children());
+        let parent = reader.parent_instance();
+        let constructor = reader.member_named(parent, "constructor");
+        return reader.invoke(constructor, callee, arguments.children());
     }
-    x.children(n.field("type_arguments"));
+    reader.children(node.field("type_arguments"));
     match callee.field("property").text() {
         "call" | "apply" => {
             // `f.call(self, x)` calls `f`, unless the object has a method of that name.
-            let object = x.read(callee.field("object"));
-            let method = x.member(object, callee.field("property"));
-            let either = x.intern(Expr::Either(method, object));
-            x.invoke(either, callee, arguments.children())
+            let object = reader.read(callee.field("object"));
+            let method = reader.member(object, callee.field("property"));
+            let either = reader.intern(Expr::Either(method, object));
+            reader.invoke(either, callee, arguments.children())
         }
         _ => {
-            let result = x.call(callee, arguments.children());
-            if x.in_condition(n)
+            let result = reader.call(callee, arguments.children());
+            if reader.in_condition(node)
                 && arguments.first().kind() == "identifier"
-                && !x.path.ends_with("js")
+                && !reader.path.ends_with("js")
             {
-                let tested = x.part(result, Part::Tested);
-                x.type_test(n, arguments.first(), tested);
+                let tested = reader.part(result, Part::Tested);
+                reader.type_test(node, arguments.first(), tested);
             }
             result
         }

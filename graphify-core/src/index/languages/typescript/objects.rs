@@ -2,7 +2,7 @@
 
 use super::declarations::{bare, function, is_function};
 use crate::graph::Kind;
-use crate::index::facts::{Expr, ExprId, Form, Part};
+use crate::index::facts::{DefKind, Expr, ExprId, Part};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -15,75 +15,76 @@ pub fn has_methods(value: Node<'_>) -> bool {
 }
 
 pub fn holder(
-    x: &mut Reader<'_>,
+    reader: &mut Reader<'_>,
     kind: Kind,
     name: Node<'_>,
     whole: Node<'_>,
     literal: Node<'_>,
     ty: ExprId,
 ) {
-    let def = x.define(kind, name, whole, literal);
-    x.def(def).value = ty;
-    x.within(def, whole, |x| {
-        let this = x.intern(Expr::Def(def));
-        entries(x, literal, this, ty);
+    let def = reader.define(kind, name, whole, literal);
+    reader.def(def).value = ty;
+    reader.within(def, whole, |reader| {
+        let this = reader.intern(Expr::Def(def));
+        entries(reader, literal, this, ty);
     });
 }
 
 /// The type that the entry `key` must have in an object of the type `ty`.
-fn entry_type(x: &mut Reader<'_>, ty: ExprId, key: Node<'_>) -> ExprId {
+fn entry_type(reader: &mut Reader<'_>, ty: ExprId, key: Node<'_>) -> ExprId {
     if ty == ExprId::UNKNOWN {
         return ty;
     }
-    let (member, stored) = (x.member_named(ty, key.text()), x.part(ty, Part::Stored));
-    x.or_else(member, stored)
+    let member = reader.member_named(ty, key.text());
+    let stored = reader.part(ty, Part::Stored);
+    reader.or_else(member, stored)
 }
 
 /// Makes the entries of `this`, a literal of the type `ty`, members of the definition that the reader is in.
-pub fn entries(x: &mut Reader<'_>, literal: Node<'_>, this: ExprId, ty: ExprId) {
+pub fn entries(reader: &mut Reader<'_>, literal: Node<'_>, this: ExprId, ty: ExprId) {
     for entry in literal.children() {
-        let (key, value) = (
-            entry.field("key").or(entry.field("name")),
-            bare(entry.field("value")),
-        );
+        let key = entry.field("key").or(entry.field("name"));
+        let value = bare(entry.field("value"));
         match entry.kind() {
-            _ if is_function(value.or(entry)) => x.block(|x| {
+            _ if is_function(value.or(entry)) => reader.block(|reader| {
                 if value.kind() != "arrow_function" {
-                    x.set_this(this);
+                    reader.set_this(this);
                 }
-                let expected = entry_type(x, ty, key);
-                x.expect(expected, value.or(entry));
-                function(x, key, entry, value.or(entry));
+                let expected = entry_type(reader, ty, key);
+                reader.expect(expected, value.or(entry));
+                function(reader, key, entry, value.or(entry));
             }),
             "pair" if has_methods(value) => {
-                let expected = entry_type(x, ty, key);
-                holder(x, Kind::Variable, key, entry, value, expected);
+                let expected = entry_type(reader, ty, key);
+                holder(reader, Kind::Variable, key, entry, value, expected);
             }
             "pair" | "shorthand_property_identifier" => {
-                let held = x.read(entry.field("value").or(entry));
-                x.alias(key.or(entry).text(), held);
+                let held = reader.read(entry.field("value").or(entry));
+                reader.alias(key.or(entry).text(), held);
             }
-            _ => _ = x.read(entry),
+            _ => {
+                reader.read(entry);
+            }
         }
     }
 }
 
 /// Reads an object literal that no name is given to.
-pub fn object(x: &mut Reader<'_>, n: Node<'_>) -> ExprId {
-    let def = x.hidden(Form::Variable, "");
-    let ty = has_methods(n)
-        .then(|| x.expected_of(n))
+pub fn object(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let def = reader.hidden(DefKind::Variable, "");
+    let ty = has_methods(node)
+        .then(|| reader.expected_of(node))
         .flatten()
         .unwrap_or(ExprId::UNKNOWN);
-    for entry in n.children() {
+    for entry in node.children() {
         let key = entry.field("key").or(entry.field("name")).or(entry);
-        let expected = entry_type(x, ty, key);
-        let value = x.read_as(expected, entry.field("value").or(entry));
+        let expected = entry_type(reader, ty, key);
+        let value = reader.read_as(expected, entry.field("value").or(entry));
         if value != ExprId::UNKNOWN
-            && !matches!(x.expr(value), Expr::Builtin { arguments, .. } if arguments.is_empty())
+            && !matches!(reader.expr(value), Expr::Builtin { arguments, .. } if arguments.is_empty())
         {
-            x.store(def, key.text(), ExprId::UNKNOWN, value);
+            reader.store(def, key.text(), ExprId::UNKNOWN, value);
         }
     }
-    x.intern(Expr::Def(def))
+    reader.intern(Expr::Def(def))
 }

@@ -1,5 +1,6 @@
 //! Finds the file that an import specifier names.
 
+use crate::graph::FileId;
 use crate::index::link::{Layout, Target, folder_of, join};
 use crate::index::manifest::{Ecosystem, Manifest};
 
@@ -39,7 +40,7 @@ pub fn package_of(specifier: &str) -> &str {
     }
 }
 
-pub fn find(layout: &Layout<'_>, importer: u32, specifier: &str) -> Option<Target> {
+pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
     let file = |folder: &str, relative: &str| {
         let path = join(folder, relative)?;
         if matches!(relative.rsplit('/').next(), Some("" | "." | "..")) {

@@ -9,7 +9,9 @@ pub fn repair(source: &str) -> Option<String> {
 
 /// Blanks the variance in `<in out T>` and the `type` of `export type *`.
 fn without_unknown_words(source: &str) -> Option<String> {
-    let (all, mut text, mut before) = (tokens(source), None, "");
+    let all = tokens(source);
+    let mut text = None;
+    let mut before = "";
     for window in all.windows(3) {
         let [word, next, after] = [0, 1, 2].map(|position| window[position].text);
         let is_variance = matches!(before, "<" | ",")
@@ -28,8 +30,9 @@ fn without_unknown_words(source: &str) -> Option<String> {
 
 /// Without semicolons, the grammar takes a line that starts a generic call signature for type arguments.
 fn end_signatures(source: &str) -> Option<String> {
-    let (mut repaired, mut may_end, mut is_changed) =
-        (String::with_capacity(source.len()), false, false);
+    let mut repaired = String::with_capacity(source.len());
+    let mut may_end = false;
+    let mut is_changed = false;
     for line in source.split_inclusive('\n') {
         let code = line.trim();
         let is_signature = may_end && code.starts_with('<') && (code.contains(">(") || code == "<");
