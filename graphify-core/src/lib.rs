@@ -41,6 +41,7 @@ mod index;
 #[cfg(feature = "indexer")]
 mod project;
 mod query;
+mod words;
 
 #[cfg(feature = "indexer")]
 pub use control::Control;

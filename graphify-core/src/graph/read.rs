@@ -10,7 +10,7 @@ use super::records::{Document, EdgeRecord, NodeRecord, for_each_record, line_of}
 use super::{
     Edge, Engine, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording, is_test_path, seal,
 };
-use crate::query::fold;
+use crate::words::fold;
 use crate::{Error, bounded};
 
 /// The largest `graph.json` that is read.

@@ -9,7 +9,7 @@ use super::read::FORMAT;
 use super::records::Details;
 use super::{Confidence, Graph, Kind, Node, seal};
 use crate::freshness::Digest;
-use crate::query::fold;
+use crate::words::fold;
 
 /// Records that one thread serializes at a time, and how many such batches are in memory at once.
 const BATCH: usize = 2048;

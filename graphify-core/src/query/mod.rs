@@ -17,7 +17,6 @@ mod report;
 mod search;
 mod subjects;
 mod vocabulary;
-mod words;
 
 pub use answer::{Answer, Budget, Row, Section, Symbol};
 pub use impact::Impact;
@@ -27,6 +26,3 @@ pub(crate) use names::NameIndex;
 pub use overview::Stats;
 pub use path::PathOptions;
 pub(crate) use search::SearchIndex;
-#[cfg(feature = "indexer")]
-pub(crate) use vocabulary::is_filler;
-pub(crate) use words::fold;

@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::Walk;
 use super::answer::{Answer, Budget, Section, within_limit};
-use super::words::fold;
 use crate::graph::{Graph, Kind, NodeId, Relation};
+use crate::words::fold;
 
 const NEAR_MATCHES: usize = 6;
 /// Bytes of a name that near matches are sought for. Comparing spellings is quadratic in it.

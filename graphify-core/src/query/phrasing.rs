@@ -1,7 +1,7 @@
 //! Splits a question into names, topics, and the cues that say which query it asks for.
 
-use super::vocabulary::{UNSPACED_FILLER, is_filler};
-use super::words::is_unspaced;
+use super::vocabulary::UNSPACED_FILLER;
+use crate::words::{is_filler, is_unspaced};
 
 /// Words of one question that are tried as names. A miss looks at every node.
 pub const MAX_LOOKUPS: usize = 24;

@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::vocabulary::{UNSPACED_FILLER, is_filler, related};
-use super::words::{split, term};
+use super::vocabulary::{UNSPACED_FILLER, related};
 use crate::graph::{Graph, Kind, Node, NodeId};
+use crate::words::{is_filler, split, term};
 
 // Where a node has a term.
 const NAME: u8 = 1;

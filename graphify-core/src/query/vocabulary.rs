@@ -2,16 +2,9 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::words::term;
-
-const FILLER: &str = "a about all also an and any anything anywhere are as at be been being by can code could \
-    define defined definition did do does doing done each else everything explain find for from get gets give had \
-    happen happens has have here how i if implemented in into is it its like live lives located logic me my of on or \
-    our out please really repo repository responsible s should show so some tell than that the their them then there \
-    these they this those to us was we were what whats when where which while who whom whose why will with work \
-    works would you your";
+use crate::words::term;
 
 /// Chinese has no gaps to find these by, so they are cut out of a question.
 pub const UNSPACED_FILLER: &str = "在哪里 在哪儿 是什么 哪些地方 什么地方 为什么 怎么样 哪些 哪里 哪个 什么 怎么 如何 请问 \
@@ -64,11 +57,6 @@ const SYNONYMS: &[&str] = &[
     "test 测试",
     "middleware 中间",
 ];
-
-pub fn is_filler(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FILLER.split_whitespace().collect());
-    WORDS.contains(&*super::words::fold(word))
-}
 
 /// Other terms for the same thing.
 pub fn related(wanted: &str) -> Vec<String> {

@@ -30,7 +30,7 @@ impl Doc {
         let mut keywords: Vec<&str> = Vec::new();
         let words = lines.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric()));
         for word in
-            words.filter(|word| (3..60).contains(&word.len()) && !crate::query::is_filler(word))
+            words.filter(|word| (3..60).contains(&word.len()) && !crate::words::is_filler(word))
         {
             if keywords.len() == MAX_KEYWORDS {
                 break;

@@ -1,10 +1,25 @@
 //! Splits names and prose into the terms that search compares.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+const FILLER: &str = "a about all also an and any anything anywhere are as at be been being by can code could \
+    define defined definition did do does doing done each else everything explain find for from get gets give had \
+    happen happens has have here how i if implemented in into is it its like live lives located logic me my of on or \
+    our out please really repo repository responsible s should show so some tell than that the their them then there \
+    these they this those to us was we were what whats when where which while who whom whose why will with work \
+    works would you your";
+
+/// Whether an English word carries no topic.
+pub fn is_filler(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FILLER.split_whitespace().collect());
+    WORDS.contains(&*fold(word))
+}
 
 /// Lower case and without accents.
 pub fn fold(text: &str) -> Cow<'_, str> {
