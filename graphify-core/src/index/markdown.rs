@@ -4,7 +4,8 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
 use super::facts::{Def, DefId, DefKind, Expr, ExprId, Facts, NodeInfo, Reference, Role};
 use super::language::Rules;
-use super::link::{Layout, Target, folder_of, join};
+use super::layout::{Layout, Target};
+use super::paths::{folder_of, join};
 use super::reader::{Doc, one_line};
 use super::symbol::Symbol;
 use crate::graph::{FileId, Kind, Lines};

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::link::name_of;
+use super::paths::name_of;
 
 /// As much of a `#!` line as Linux reads.
 const MAX_LINE: usize = 256;

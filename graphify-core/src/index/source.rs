@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::{Def, DefId, ExprId, Facts};
 use super::language::Rules;
-use super::link::name_of;
+use super::paths::name_of;
 use super::reader::Reader;
 use super::{languages, manifest, markdown, script};
 use crate::freshness::{Content, Digest};

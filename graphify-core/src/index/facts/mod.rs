@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::manifest::Manifest;
 use super::symbol::Symbol;
-use crate::graph::{Kind, Lines, Problem};
+use crate::graph::{FileId, Kind, Lines, Problem};
 
 /// Everything that the linker needs of a file. It follows from the file's path and bytes alone.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -62,6 +62,27 @@ impl DefId {
 
 impl ExprId {
     pub const UNKNOWN: Self = Self(0);
+}
+
+/// A definition in some file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefRef {
+    pub file: FileId,
+    pub id: DefId,
+}
+
+impl DefRef {
+    pub fn file(file: FileId) -> Self {
+        Self {
+            file,
+            id: DefId::FILE,
+        }
+    }
+
+    /// Another definition of the same file.
+    pub fn sibling(self, id: DefId) -> Self {
+        Self { id, ..self }
+    }
 }
 
 /// Anything that a name can stand for. Only those with `info` become nodes.

@@ -79,7 +79,8 @@ pub static JAVA: Language = Language {
                 Meaning::Function(Effect::Wrap),
                 "of ofNullable singletonList",
             ),
-            (Meaning::Iterates, "next iterator"),
+            (Meaning::Advances, "next"),
+            (Meaning::Iterates, "iterator"),
         ],
         ..Rules::PLAIN
     },

@@ -1,7 +1,8 @@
 //! Finds a file on a search path that only the build knows, by where projects usually put it.
 
 use crate::graph::FileId;
-use crate::index::link::{Layout, Target, folder_of, join, name_of};
+use crate::index::layout::{Layout, Target};
+use crate::index::paths::{ancestors, folder_of, join, name_of};
 
 /// `relative` with one of `endings`: in or above the importer's folder, or below one of the `roots`.
 pub fn find(
@@ -12,7 +13,7 @@ pub fn find(
     endings: &[&str],
 ) -> Option<Target> {
     let below = |folder: &str| layout.first_file(&join(folder, relative)?, endings);
-    Layout::ancestors(folder_of(layout.path(importer)))
+    ancestors(folder_of(layout.path(importer)))
         .find_map(below)
         .or_else(|| {
             let is_root = |folder: &str| roots.contains(&name_of(folder));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::graph::Kind;
 use crate::index::facts::{DefKind, Expr, ExprId, Part, Role};
 use crate::index::language::{Effect, Language, Meaning, MemberScope, Rules};
-use crate::index::link::{folder_of, join};
+use crate::index::paths::{folder_of, join};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
 

@@ -4,7 +4,7 @@ use super::edges::{End, Linker, confidence};
 use super::value::{DefRef, Named, Usage, Value};
 use crate::graph::{Confidence, FileId, Wording};
 use crate::index::facts::{Def, DefKind, Expr, ExprId, Reference, Role, Visibility};
-use crate::index::language::{MemberScope, Overloading, Subtyping, Typing};
+use crate::index::rules::{MemberScope, Overloading, Subtyping, Typing};
 use crate::index::symbol::Symbol;
 
 /// With more candidates than this, a match by name alone says nothing.
@@ -245,7 +245,7 @@ impl Linker<'_, '_> {
         if table.library(self.file).everyday.contains(&name) {
             return;
         }
-        let is_test = |file: FileId| table.layout.files[file.0 as usize].is_test();
+        let is_test = |file: FileId| table.files[file.0 as usize].is_test();
         let family = table.rules(self.file).family;
         let may_reach_tests = is_test(self.file);
         let fits = |candidate: &&DefRef| {

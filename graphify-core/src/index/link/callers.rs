@@ -9,7 +9,7 @@ use super::value::{DefRef, Usage, Value};
 use crate::graph::FileId;
 use crate::index::SourceFile;
 use crate::index::facts::{DefId, Expr, ExprId, Facts};
-use crate::index::language::{MemberScope, Typing};
+use crate::index::rules::{MemberScope, Typing};
 use crate::index::symbol::Symbol;
 
 /// A function with more callers than this is taken to accept anything.
@@ -96,10 +96,8 @@ fn argument(facts: &Facts, arguments: &[ExprId], index: usize, name: Symbol) -> 
 impl Resolver<'_> {
     /// The project's type that the callers of `function` agree on for one of its parameters.
     pub fn passed(&mut self, function: DefRef, index: usize, name: Symbol) -> Value {
-        let (called, is_constructor) = called_as(
-            &self.table.layout.files[function.file.0 as usize],
-            function.id,
-        );
+        let (called, is_constructor) =
+            called_as(&self.table.files[function.file.0 as usize], function.id);
         let Some(calls) = self
             .table
             .callers

@@ -8,7 +8,7 @@ use super::Resolver;
 use super::value::{Bindings, DefRef, Named, Usage, Value};
 use crate::graph::{FileId, Kind};
 use crate::index::facts::{DefKind, Expr, ExprId};
-use crate::index::language::MemberScope;
+use crate::index::rules::MemberScope;
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {

@@ -9,7 +9,7 @@ use super::{Resolver, interfaces};
 use crate::graph::{Confidence, FileId, Wording};
 use crate::index::SourceFile;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Reference, Role};
-use crate::index::language::{Globals, Overloading};
+use crate::index::rules::{Globals, Overloading};
 use crate::index::symbol::Symbol;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

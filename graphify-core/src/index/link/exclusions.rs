@@ -18,7 +18,7 @@ pub struct Excluded {
 
 impl Excluded {
     pub fn new(table: &Table<'_>) -> Self {
-        let files = (0..table.layout.files.len() as u32).map(FileId);
+        let files = (0..table.files.len() as u32).map(FileId);
         let all = files.clone().flat_map(|file| {
             table
                 .facts(file)

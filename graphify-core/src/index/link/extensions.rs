@@ -8,7 +8,7 @@ use super::table::Table;
 use super::value::{DefRef, Usage, Value};
 use crate::graph::FileId;
 use crate::index::facts::{Def, DefKind, Expr};
-use crate::index::language::FileScope;
+use crate::index::rules::FileScope;
 
 impl Table<'_> {
     /// Moves on from what files say to what extensions add, which takes a first round of resolving.
@@ -48,7 +48,7 @@ impl Table<'_> {
             };
             extensions.filter_map(target).collect::<FxHashMap<_, _>>()
         };
-        let targets: Vec<_> = (0..self.layout.files.len() as u32)
+        let targets: Vec<_> = (0..self.files.len() as u32)
             .into_par_iter()
             .map(FileId)
             .map(targets)

@@ -8,15 +8,13 @@ use super::table::{Table, nearest};
 use super::value::{DefRef, Usage, Value};
 use crate::graph::{Confidence, FileId, Wording};
 use crate::index::facts::DefKind;
-use crate::index::language::Subtyping;
+use crate::index::rules::Subtyping;
 
 /// How many types are tried for one interface. Every package may have its own `Close() error`.
 const MAX_CANDIDATES: usize = 512;
 
 pub fn implementations<'a>(table: &Table<'_>) -> Vec<Link<'a>> {
-    let files = (0..table.layout.files.len() as u32)
-        .into_par_iter()
-        .map(FileId);
+    let files = (0..table.files.len() as u32).into_par_iter().map(FileId);
     let in_file = |file| {
         let mut resolver = Resolver::new(table, file);
         let interfaces = table

@@ -8,7 +8,7 @@ use super::Resolver;
 use super::value::{Usage, Value};
 use crate::graph::FileId;
 use crate::index::facts::{ExprId, Part};
-use crate::index::language::{Effect, MapItems, Meaning, Rules};
+use crate::index::rules::{Effect, MapItems, Meaning, Rules};
 use crate::index::symbol::Symbol;
 
 /// A language's table of meanings, by name.
@@ -44,7 +44,7 @@ impl Library {
                 Meaning::Function(effect) => {
                     library.functions.extend(names.map(|name| (name, effect)))
                 }
-                Meaning::Iterates => library.iterates.extend(names),
+                Meaning::Advances | Meaning::Iterates => library.iterates.extend(names),
                 Meaning::Indexes => library.indexes.extend(names),
                 Meaning::Forwards => library.forwards.extend(names),
                 Meaning::Everyday => library.everyday.extend(names),

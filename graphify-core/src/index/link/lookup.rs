@@ -7,7 +7,7 @@ use super::Resolver;
 use super::table::{MAX_OVERLOADS, own_space};
 use super::value::{DefRef, Named, Usage, Value};
 use crate::index::facts::{DefId, DefKind, Visibility};
-use crate::index::language::{MemberNames, MemberScope, Overloading, Subtyping};
+use crate::index::rules::{MemberNames, MemberScope, Overloading, Subtyping};
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {

@@ -7,7 +7,7 @@ use super::table::{MAX_CANDIDATES, MAX_OVERLOADS, nearest, own_space};
 use super::value::{DefRef, Named, Usage, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, Visibility};
-use crate::index::language::{Effect, MemberNames, Overloading, Subtyping, TypeBodies};
+use crate::index::rules::{Effect, MemberNames, Overloading, Subtyping, TypeBodies};
 use crate::index::symbol::Symbol;
 
 /// How many of a type's supertypes, near and far, are searched.

@@ -15,7 +15,7 @@ impl Resolver<'_> {
         let (qualifier, name) = mention.rsplit_once('.').unwrap_or(("", mention));
         let qualifier = qualifier.rsplit('.').next().unwrap_or_default();
         let fits = |def: &&DefRef| {
-            let file = &self.table.layout.files[def.file.0 as usize];
+            let file = &self.table.files[def.file.0 as usize];
             let info = self
                 .def(**def)
                 .info

@@ -7,7 +7,7 @@ use super::table::{Table, listed, nearest};
 use super::value::{DefRef, Usage, Value};
 use crate::graph::FileId;
 use crate::index::facts::DefKind;
-use crate::index::language::Subtyping;
+use crate::index::rules::Subtyping;
 use crate::index::symbol::Symbol;
 
 /// How many of a type's hosts are asked, the nearest.
@@ -28,9 +28,7 @@ impl Table<'_> {
             }
             found
         };
-        let files = (0..self.layout.files.len() as u32)
-            .into_par_iter()
-            .map(FileId);
+        let files = (0..self.files.len() as u32).into_par_iter().map(FileId);
         let found: Vec<_> = files
             .filter(|&file| self.rules(file).subtyping == Subtyping::Mixins)
             .flat_map_iter(in_file)

@@ -12,7 +12,6 @@ mod exclusions;
 mod extensions;
 mod generics;
 mod interfaces;
-mod layout;
 mod library;
 mod lookup;
 mod members;
@@ -20,7 +19,6 @@ mod memo;
 mod mentions;
 mod mixins;
 mod overloads;
-mod paths;
 mod prototypes;
 mod table;
 mod traits;
@@ -29,13 +27,13 @@ mod wildcards;
 
 use std::rc::Rc;
 
+pub use super::facts::DefRef;
+use super::layout::{self, Target};
+use super::paths;
 pub use edges::{End, link};
-pub use layout::{Layout, Target};
 use memo::Memo;
-pub use paths::{folder_of, join, name_of};
 use rustc_hash::FxHashMap;
 use table::Table;
-pub use value::DefRef;
 use value::Value;
 
 use super::facts::Def;

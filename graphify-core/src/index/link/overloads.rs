@@ -6,7 +6,7 @@ use super::Resolver;
 use super::value::{DefRef, Named, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, Expr, ExprId};
-use crate::index::language::Overloading;
+use crate::index::rules::Overloading;
 
 /// The score of an argument that cannot be of its parameter's type.
 const MISMATCH: i32 = -100;

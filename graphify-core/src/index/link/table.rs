@@ -17,7 +17,7 @@ use super::wildcards::Wildcards;
 use crate::graph::FileId;
 use crate::index::SourceFile;
 use crate::index::facts::{Def, DefId, DefKind, Expr, ExprId, Facts};
-use crate::index::language::{FileScope, Globals, Rules, TypeBodies};
+use crate::index::rules::{FileScope, Globals, Rules, TypeBodies};
 use crate::index::symbol::Symbol;
 
 /// How many functions of one name in one scope are looked at. Looking at all would be quadratic.
@@ -28,6 +28,7 @@ pub const MAX_CANDIDATES: usize = 32;
 pub type Defs = SmallVec<[DefRef; 2]>;
 
 pub struct Table<'a> {
+    pub files: &'a [SourceFile],
     pub layout: Layout<'a>,
     pub callers: Callers,
     pub excluded: Excluded,
@@ -73,7 +74,18 @@ impl<'a> Table<'a> {
             }) as u8
         });
         let count = files.iter().map(|file| file.facts.defs.len()).sum();
-        let layout = Layout::new(files);
+        let layout = Layout::new(
+            files
+                .iter()
+                .map(|file| super::layout::LayoutFile {
+                    path: &file.path,
+                    usual_path: file.usual_path(),
+                    is_test: file.is_test(),
+                    facts: &file.facts,
+                    find_module: file.rules().find_module,
+                })
+                .collect(),
+        );
         let modules = files.par_iter().enumerate().map(|(index, file)| {
             let find = file.rules().find_module;
             let targets = file
@@ -91,6 +103,7 @@ impl<'a> Table<'a> {
         });
         let mut table = Self {
             modules: modules.collect(),
+            files,
             layout,
             callers: Callers::new(files),
             excluded: Excluded::default(),
@@ -150,11 +163,12 @@ impl<'a> Table<'a> {
                 .filter(|rest| rest.ends_with('/'))
                 .unwrap_or(module);
             self.members
-                .entry(folder_space(rules, module))
+                .entry(folder_space(rules.family, module))
                 .or_default()
                 .push(DefRef::file(file));
             self.namespaces.extend(
-                Layout::ancestors(folder_of(path)).map(|folder| folder_space(rules, folder)),
+                super::paths::ancestors(folder_of(path))
+                    .map(|folder| folder_space(rules.family, folder)),
             );
         }
         let mut is_parent = vec![false; facts.defs.len()];
@@ -246,7 +260,7 @@ impl<'a> Table<'a> {
     }
 
     pub fn facts(&self, file: FileId) -> &'a Facts {
-        &self.layout.files[file.0 as usize].facts
+        &self.files[file.0 as usize].facts
     }
 
     pub fn def(&self, def: DefRef) -> &'a Def {
@@ -374,7 +388,7 @@ fn file_space((source, file): (&SourceFile, FileId)) -> Symbol {
     match rules.file_scope {
         FileScope::Global => Symbol::of(rules.family),
         FileScope::Package(body) if stem == Some(body) => {
-            folder_space(rules, folder_of(&source.path))
+            folder_space(rules.family, folder_of(&source.path))
         }
         _ => own_space(DefRef::file(file)),
     }

@@ -7,7 +7,7 @@ use super::memo::Question;
 use super::value::{DefRef, Named, Usage, Value};
 use crate::graph::FileId;
 use crate::index::facts::{Def, DefKind, ExprId};
-use crate::index::language::Subtyping;
+use crate::index::rules::Subtyping;
 use crate::index::symbol::Symbol;
 
 impl Resolver<'_> {

@@ -4,32 +4,10 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use crate::graph::FileId;
-use crate::index::facts::DefId;
+pub use crate::index::facts::DefRef;
 use crate::index::symbol::Symbol;
 
 const MAX_ALTERNATIVES: usize = 6;
-
-/// A definition in some file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct DefRef {
-    pub file: FileId,
-    pub id: DefId,
-}
-
-impl DefRef {
-    pub fn file(file: FileId) -> Self {
-        Self {
-            file,
-            id: DefId::FILE,
-        }
-    }
-
-    /// Another definition of the same file.
-    pub fn sibling(self, id: DefId) -> Self {
-        Self { id, ..self }
-    }
-}
 
 /// How a name is used, which decides between definitions that share it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

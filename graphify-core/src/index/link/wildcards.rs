@@ -35,7 +35,7 @@ struct Barrel {
 
 impl Wildcards {
     pub fn new(table: &Table<'_>) -> Self {
-        let files = table.layout.files;
+        let files = table.files;
         let mut all = Self::default();
         for (source, file) in files.iter().zip((0..).map(FileId)) {
             for (this, def) in table.defs(file) {

@@ -6,7 +6,7 @@ use crate::graph::{Kind, Lines};
 use crate::index::facts::{
     Def, DefId, DefKind, Expr, ExprId, Facts, NodeInfo, Reference, Role, Visibility,
 };
-use crate::index::link::name_of;
+use crate::index::paths::name_of;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 

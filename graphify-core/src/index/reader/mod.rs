@@ -10,12 +10,14 @@ mod locals;
 mod signature;
 mod variables;
 
+use std::sync::LazyLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Def, DefId, DefKind, Expr, ExprId, Facts, Inactive, Role, Visibility};
-use super::language::Language;
+use super::rules::Rules;
 use super::symbol::Symbol;
-use super::syntax::{Node, Tree};
+use super::syntax::{Grammar, Node, Tree};
 use crate::graph::Problem;
 use conditions::Conditions;
 pub use docs::{Doc, one_line};
@@ -23,6 +25,15 @@ use locals::Locals;
 
 /// How many times text may be parsed again inside text that was parsed again.
 const MAX_REPARSE_DEPTH: u32 = 6;
+
+/// All that the indexer is told about a language.
+pub struct Language {
+    pub extensions: &'static [&'static str],
+    pub grammar: LazyLock<Grammar>,
+    /// Describes one node to the reader, and returns its value.
+    pub read: fn(&mut Reader<'_>, Node<'_>) -> ExprId,
+    pub rules: &'static Rules,
+}
 
 pub struct Reader<'a> {
     /// The file's path from the project's root.

@@ -1,6 +1,6 @@
 //! Build constraints, judged for Linux on x86-64.
 
-use crate::index::link::name_of;
+use crate::index::paths::name_of;
 use crate::index::syntax::Node;
 
 /// The build tags of an ordinary build, which decide between definitions of one name.

@@ -3,8 +3,9 @@
 use super::{GO, constraints};
 use crate::graph::FileId;
 use crate::index::facts::{DefId, DefKind};
-use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::layout::{Layout, Target};
 use crate::index::manifest::Ecosystem;
+use crate::index::paths::{ancestors, folder_of, join};
 use crate::index::reader::{Doc, Reader};
 use crate::index::syntax::Node;
 
@@ -72,7 +73,7 @@ pub fn import(reader: &mut Reader<'_>, node: Node<'_>) {
 }
 
 pub fn find_module(layout: &Layout<'_>, _importer: FileId, path: &str) -> Option<Target> {
-    let within = Layout::ancestors(path)
+    let within = ancestors(path)
         .filter(|module| !module.is_empty())
         .find_map(|module| {
             join(
@@ -95,5 +96,5 @@ pub fn find_module(layout: &Layout<'_>, _importer: FileId, path: &str) -> Option
     let mut folders = within.into_iter().chain(guesses);
     folders
         .find(|folder| layout.has_folder(folder))
-        .map(|folder| Target::namespace(GO.rules, [&*namespace(&folder)]))
+        .map(|folder| Target::namespace(GO.rules.family, [&*namespace(&folder)]))
 }

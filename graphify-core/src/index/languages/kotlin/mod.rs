@@ -54,7 +54,8 @@ pub static KOTLIN: Language = Language {
                 Meaning::Function(Effect::Same),
                 "requireNotNull checkNotNull",
             ),
-            (Meaning::Iterates, "next iterator"),
+            (Meaning::Advances, "next"),
+            (Meaning::Iterates, "iterator"),
             (Meaning::Indexes, "get"),
         ],
         ..Rules::PLAIN

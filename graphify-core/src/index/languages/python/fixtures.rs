@@ -2,7 +2,8 @@
 
 use crate::graph::{FileId, is_test_path};
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part};
-use crate::index::link::{Layout, Target, folder_of};
+use crate::index::layout::{Layout, Target};
+use crate::index::paths::{ancestors, folder_of};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -10,7 +11,7 @@ use crate::index::syntax::Node;
 pub const CONFTEST: &str = "the conftest";
 
 pub fn conftest_above(layout: &Layout<'_>, file: FileId) -> Option<Target> {
-    let mut found = Layout::ancestors(folder_of(layout.path(file)))
+    let mut found = ancestors(folder_of(layout.path(file)))
         .filter_map(|folder| layout.first_file(folder, &["/conftest.py"]));
     found.find(|conftest| !matches!(conftest, Target::File(same) if *same == file))
 }

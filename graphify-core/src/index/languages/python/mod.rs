@@ -74,7 +74,8 @@ pub static PYTHON: Language = Language {
                 Meaning::Function(Effect::Opaque),
                 "dict defaultdict OrderedDict str bytes int float open repr",
             ),
-            (Meaning::Iterates, "__next__ __iter__ __anext__ __aiter__"),
+            (Meaning::Advances, "__next__ __anext__"),
+            (Meaning::Iterates, "__iter__ __aiter__"),
             (Meaning::Indexes, "__getitem__"),
         ],
         ..Rules::PLAIN

@@ -2,7 +2,8 @@
 
 use super::{PYTHON, fixtures};
 use crate::graph::FileId;
-use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::layout::{Layout, Target};
+use crate::index::paths::{ancestors, folder_of, join};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -50,7 +51,7 @@ pub fn find_module(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Op
         file.or_else(|| {
             layout
                 .has_folder(&path)
-                .then(|| Target::folder(PYTHON.rules, &path))
+                .then(|| Target::folder(PYTHON.rules.family, &path))
         })
     };
     let folder = folder_of(layout.path(importer));
@@ -59,7 +60,7 @@ pub fn find_module(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Op
     }
     // A package's own folder is not on the import path: there, `import json` is not its json.py.
     let is_package = |folder: &str| layout.first_file(folder, &["/__init__.py"]).is_some();
-    let roots = Layout::ancestors(folder).filter(|folder| !is_package(folder));
+    let roots = ancestors(folder).filter(|folder| !is_package(folder));
     let near = roots
         .flat_map(|root| [below(root), join(root, "src").and_then(|root| below(&root))])
         .flatten();

@@ -13,7 +13,8 @@ use crate::index::language::{
     Effect, FileScope, Globals, Language, Meaning, MemberScope, Rules, Subtyping, TypeBodies,
     Typing,
 };
-use crate::index::link::{Layout, Target, name_of};
+use crate::index::layout::{Layout, Target};
+use crate::index::paths::name_of;
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};

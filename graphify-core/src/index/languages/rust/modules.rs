@@ -2,8 +2,9 @@
 
 use crate::graph::FileId;
 use crate::index::facts::{Expr, ExprId};
-use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::layout::{Layout, Target};
 use crate::index::manifest::{Ecosystem, Manifest};
+use crate::index::paths::{ancestors, folder_of, join};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -140,7 +141,7 @@ pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Ta
         None => match layout.outermost_module(importer) {
             root if is_entry(layout.path(root)) => Some(Target::File(root)),
             // A file that no `mod` reaches, such as one that a macro declares, belongs to the crate around it.
-            root => Layout::ancestors(folder)
+            root => ancestors(folder)
                 .find_map(|folder| layout.first_file(folder, &["/lib.rs", "/main.rs"]))
                 .or(Some(Target::File(root))),
         },

@@ -1,8 +1,9 @@
 //! Finds the file that an import specifier names.
 
 use crate::graph::FileId;
-use crate::index::link::{Layout, Target, folder_of, join};
+use crate::index::layout::{Layout, Target};
 use crate::index::manifest::{Ecosystem, Manifest};
+use crate::index::paths::{ancestors, folder_of, join};
 
 /// How far a chain of `extends` is followed; a cycle has no other end.
 const MAX_CHAIN: usize = 64;
@@ -101,14 +102,13 @@ fn configurations<'a>(
 ) -> Vec<(&'a str, &'a Manifest)> {
     let names = ["/tsconfig.json", "/tsconfig.app.json", "/jsconfig.json"];
     let configs = |folder| names.map(|name| layout.first_file(folder, &[name]));
-    let nearest = Layout::ancestors(folder)
+    let nearest = ancestors(folder)
         .map(configs)
         .find(|found| found.iter().any(Option::is_some));
     let mut pending: Vec<_> = nearest.into_iter().flatten().flatten().rev().collect();
     if of_package_too {
         pending.extend(
-            Layout::ancestors(folder)
-                .find_map(|folder| layout.first_file(folder, &["/package.json"])),
+            ancestors(folder).find_map(|folder| layout.first_file(folder, &["/package.json"])),
         );
     }
     let mut chain = Vec::new();

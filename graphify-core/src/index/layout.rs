@@ -1,15 +1,14 @@
 //! The project's files, folders and manifests, as a language needs them to follow an import.
 
+use std::cmp::Reverse;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::paths::{closeness, folder_of, name_of, nearest_first};
-use super::value::DefRef;
+use super::facts::{DefId, DefKind, DefRef, Expr, Facts};
+use super::manifest::{Ecosystem, Manifest};
+use super::paths::{ancestors, closeness, folder_of, name_of, nearest_first};
+use super::symbol::Symbol;
 use crate::graph::FileId;
-use crate::index::SourceFile;
-use crate::index::facts::{DefId, DefKind, Expr};
-use crate::index::language::Rules;
-use crate::index::manifest::{Ecosystem, Manifest};
-use crate::index::symbol::Symbol;
 
 /// How far a chain of `mod` declarations is followed; a cycle has no other end.
 const MAX_CHAIN: usize = 64;
@@ -22,34 +21,46 @@ pub enum Target {
 }
 
 impl Target {
-    pub fn namespace<'s>(rules: &Rules, segments: impl IntoIterator<Item = &'s str>) -> Self {
+    pub fn namespace<'s>(family: &str, segments: impl IntoIterator<Item = &'s str>) -> Self {
         Self::Namespace(
             segments
                 .into_iter()
                 .map(Symbol::of)
-                .fold(Symbol::of(rules.family), Symbol::child),
+                .fold(Symbol::of(family), Symbol::child),
         )
     }
 
     /// A folder, in a language whose folders are modules.
-    pub fn folder(rules: &Rules, path: &str) -> Self {
-        Self::Namespace(folder_space(rules, path))
+    pub fn folder(family: &str, path: &str) -> Self {
+        Self::Namespace(folder_space(family, path))
     }
 }
 
-pub fn folder_space(rules: &Rules, path: &str) -> Symbol {
+pub fn folder_space(family: &str, path: &str) -> Symbol {
     let segments = path
         .split('/')
         .filter(|segment| !segment.is_empty())
         .map(Symbol::of);
-    segments.fold(
-        Symbol::of(rules.family).child(Symbol::of("/")),
-        Symbol::child,
-    )
+    segments.fold(Symbol::of(family).child(Symbol::of("/")), Symbol::child)
 }
 
+/// Maps an import specifier, written in the given file, to what it names in the project.
+pub type FindModule = fn(&Layout<'_>, FileId, &str) -> Option<Target>;
+
+/// What the layout is told about each file.
+#[derive(Clone, Copy)]
+pub struct LayoutFile<'a> {
+    pub path: &'a str,
+    /// The path with the extension that its language usually has.
+    pub usual_path: &'a str,
+    pub is_test: bool,
+    pub facts: &'a Facts,
+    pub find_module: FindModule,
+}
+
+#[derive(Default)]
 pub struct Layout<'a> {
-    pub(super) files: &'a [SourceFile],
+    files: Vec<LayoutFile<'a>>,
     by_path: FxHashMap<&'a str, FileId>,
     folders: FxHashSet<&'a str>,
     folders_by_name: FxHashMap<&'a str, Vec<&'a str>>,
@@ -62,87 +73,65 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(files: &'a [SourceFile]) -> Self {
-        let indexed = || {
-            files
-                .iter()
-                .zip((0..).map(FileId))
-                .filter(|(file, _)| !file.facts.defs.is_empty())
-        };
-        let mut folders = FxHashSet::default();
-        let mut folders_by_name = FxHashMap::<_, Vec<_>>::default();
-        for (file, _) in indexed() {
-            for folder in
-                Self::ancestors(folder_of(&file.path)).take_while(|&folder| folders.insert(folder))
-            {
-                folders_by_name
-                    .entry(name_of(folder))
-                    .or_default()
-                    .push(folder);
-            }
+    /// `files` are in the order of their paths, which is also that of their ids.
+    pub fn new(files: Vec<LayoutFile<'a>>) -> Self {
+        let mut layout = Self::default();
+        for (file, index) in files.iter().zip(0..) {
+            layout.add_file(FileId(index), file);
         }
-        let mut by_path = FxHashMap::default();
-        let mut files_by_name = FxHashMap::<_, Vec<_>>::default();
-        for (file, index) in indexed() {
-            // `import a` finds a.PY, but not a script that is called `a`.
-            let usual = Some(file.usual_path()).filter(|usual| *usual != &*file.path);
-            for path in usual
-                .filter(|usual| usual.eq_ignore_ascii_case(&file.path))
-                .into_iter()
-                .chain([&*file.path])
-            {
-                by_path.insert(path, index);
-                files_by_name.entry(name_of(path)).or_default().push(path);
-            }
-        }
-        let manifests = files
-            .iter()
-            .filter_map(|file| Some((folder_of(&file.path), file.facts.manifest.as_deref()?)));
-        let named = manifests
-            .clone()
-            .rev()
-            .map(|(folder, own)| ((own.ecosystem, &*own.name), folder));
-        let mut layout = Self {
-            files,
-            by_path,
-            folders,
-            folders_by_name,
-            files_by_name,
-            packages: named.collect(),
-            manifests: manifests.collect(),
-            outer_modules: FxHashMap::default(),
-        };
-        for (file, index) in indexed() {
-            for def in file
-                .facts
-                .defs
-                .iter()
-                .filter(|def| def.kind == DefKind::Submodule)
-            {
-                if let Expr::Module(specifier) = file.facts.expr(def.value)
-                    && let Some(Target::File(part)) =
-                        (file.rules().find_module)(&layout, index, specifier)
-                {
-                    layout.outer_modules.entry(part).or_insert(DefRef {
-                        file: index,
-                        id: def.parent,
-                    });
-                }
-            }
+        layout.files = files;
+        for index in 0..layout.files.len() as u32 {
+            layout.add_submodules(FileId(index));
         }
         layout
     }
 
-    /// A file's path, with the extension that its language usually has.
-    pub fn path(&self, file: FileId) -> &'a str {
-        self.files[file.0 as usize].usual_path()
+    fn add_file(&mut self, id: FileId, file: &LayoutFile<'a>) {
+        if file.facts.defs.is_empty() {
+            return;
+        }
+        let folder = folder_of(file.path);
+        for outer in ancestors(folder) {
+            if !self.folders.insert(outer) {
+                break;
+            }
+            let namesakes = self.folders_by_name.entry(name_of(outer)).or_default();
+            namesakes.push(outer);
+        }
+        // `import a` finds a.PY, but not a script that is called `a`.
+        if file.usual_path != file.path && file.usual_path.eq_ignore_ascii_case(file.path) {
+            self.add_path(file.usual_path, id);
+        }
+        self.add_path(file.path, id);
+        if let Some(manifest) = file.facts.manifest.as_deref() {
+            self.manifests.push((folder, manifest));
+            let package = (manifest.ecosystem, &*manifest.name);
+            self.packages.entry(package).or_insert(folder);
+        }
     }
 
-    /// `folder` and each folder above it, the root last.
-    pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
-        std::iter::successors(Some(folder), |folder| {
-            (!folder.is_empty()).then(|| folder_of(folder))
-        })
+    fn add_path(&mut self, path: &'a str, id: FileId) {
+        self.by_path.insert(path, id);
+        let namesakes = self.files_by_name.entry(name_of(path)).or_default();
+        namesakes.push(path);
+    }
+
+    fn add_submodules(&mut self, id: FileId) {
+        let file = self.files[id.0 as usize];
+        for def in &file.facts.defs {
+            if def.kind == DefKind::Submodule
+                && let Expr::Module(specifier) = file.facts.expr(def.value)
+                && let Some(Target::File(part)) = (file.find_module)(self, id, specifier)
+            {
+                let module = DefRef::file(id).sibling(def.parent);
+                self.outer_modules.entry(part).or_insert(module);
+            }
+        }
+    }
+
+    /// A file's path, with the extension that its language usually has.
+    pub fn path(&self, file: FileId) -> &'a str {
+        self.files[file.0 as usize].usual_path
     }
 
     /// The first file that is `stem` with one of `endings`.
@@ -210,7 +199,7 @@ impl<'a> Layout<'a> {
             .filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
     }
 
-    pub(super) fn outer_module(&self, file: FileId) -> Option<DefRef> {
+    pub fn outer_module(&self, file: FileId) -> Option<DefRef> {
         self.outer_modules.get(&file).copied()
     }
 
@@ -226,17 +215,24 @@ impl<'a> Layout<'a> {
         outward.take(MAX_CHAIN).last().map_or(file, |def| def.file)
     }
 
-    /// Orders rival files for a use in `from`: less is better.
-    pub(super) fn distance(&self, from: FileId, to: FileId) -> (bool, bool, bool, isize) {
-        let shared = closeness(self.path(from), self.path(to));
+    /// How well the file `to` serves a use in `from`, where several files define a name.
+    pub fn distance(&self, from: FileId, to: FileId) -> Distance {
         let here = &self.files[from.0 as usize];
         let there = &self.files[to.0 as usize];
-        let enters_tests = there.is_test() && !here.is_test();
-        (
-            from != to,
-            there.facts.is_conditional,
-            enters_tests,
-            -(shared as isize),
-        )
+        Distance {
+            is_other_file: from != to,
+            is_conditional: there.facts.is_conditional,
+            enters_tests: there.is_test && !here.is_test,
+            closeness: Reverse(closeness(here.usual_path, there.usual_path)),
+        }
     }
+}
+
+/// Less is better. The fields are compared in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Distance {
+    is_other_file: bool,
+    is_conditional: bool,
+    enters_tests: bool,
+    closeness: Reverse<usize>,
 }

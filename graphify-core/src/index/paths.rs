@@ -2,14 +2,20 @@
 
 use std::ops::Range;
 
-use super::Layout;
-
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 pub fn name_of(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `folder` and each folder above it, the root last.
+pub fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| match *folder {
+        "" => None,
+        inner => Some(folder_of(inner)),
+    })
 }
 
 /// `relative` seen from `folder`, or `None` if that leaves the project.
@@ -57,7 +63,7 @@ pub fn within<T>(sorted: &[T], path: impl Fn(&T) -> &str, folder: &str) -> Range
 /// Sorted paths, those that share the most folders with the file `near` first.
 pub fn nearest_first<'a>(sorted: &[&'a str], near: &str) -> impl Iterator<Item = &'a str> {
     let mut inner: Option<Range<usize>> = None;
-    let rings = Layout::ancestors(folder_of(near)).flat_map(move |folder| {
+    let rings = ancestors(folder_of(near)).flat_map(move |folder| {
         let outer = within(sorted, |path| path, folder);
         let seen = inner
             .replace(outer.clone())

@@ -1,0 +1,225 @@
+//! What the resolver needs to be told about a language. The resolver itself names none.
+
+use super::layout::{FindModule, Layout, Target};
+
+/// How names resolve. Languages that share their rules can call each other.
+pub struct Rules {
+    pub family: &'static str,
+    /// Maps an import specifier, written in the given file, to what it names.
+    pub find_module: FindModule,
+    /// Modules that every file can name without importing them.
+    pub global_modules: fn(&Layout<'_>) -> Vec<(String, Target)>,
+    pub file_scope: FileScope,
+    pub member_scope: MemberScope,
+    pub member_names: MemberNames,
+    pub overloading: Overloading,
+    pub subtyping: Subtyping,
+    pub type_bodies: TypeBodies,
+    pub globals: Globals,
+    pub typing: Typing,
+    pub map_items: MapItems,
+    /// Rewrites valid source that the grammar fails on, keeping its lines.
+    pub repair: fn(&str) -> Option<String>,
+    /// Rewrites source before it is parsed, keeping its lines, where the grammar may go wrong without failing.
+    pub prepare: fn(&str) -> Option<String>,
+    /// The name of a constructor, where it has one and is inherited.
+    pub constructor: Option<&'static str>,
+    /// What the standard library's names mean, as lists separated by spaces.
+    pub library: &'static [(Meaning, &'static str)],
+}
+
+/// Where a file's top-level definitions live.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FileScope {
+    /// In the file, from which others import them.
+    Module,
+    /// As `Module`, and folders are modules too, with the file of this stem as their body.
+    Package(&'static str),
+    /// In a namespace that all files share.
+    Global,
+}
+
+/// Where a bare name can mean a member of the class around it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MemberScope {
+    /// Nowhere: a member is always reached through a receiver, as in `this.save()`.
+    Qualified,
+    /// In the class's body, but not in its methods.
+    ClassBody,
+    /// In its methods too, where `save()` means `this.save()`.
+    ImplicitSelf,
+}
+
+/// Whether a field and a method of one type can have the same name.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MemberNames {
+    /// They cannot, so `x.run()` may call a function that the field `run` holds.
+    Shared,
+    /// They can: `x.size` is the field and `x.size()` is the method.
+    Separate,
+}
+
+/// How functions of one name are told apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overloading {
+    /// They are not.
+    None,
+    /// By the types of the arguments. A call may give fewer than a definition seems to need.
+    ByType,
+    /// By the types and the number of the arguments. If no number fits, a library's method is meant.
+    ByTypeAndCount,
+    /// By the labels of the arguments, and then by their types.
+    ByLabel,
+    /// As `ByTypeAndCount`, but only among the traits that one type implements. The first supertype
+    /// that has the name ends the search.
+    ByTrait,
+}
+
+impl Overloading {
+    /// Whether a function that takes another number of arguments cannot be the one meant.
+    pub fn counts_arguments(self) -> bool {
+        matches!(self, Self::ByTypeAndCount | Self::ByTrait)
+    }
+}
+
+/// How a type comes by the methods of another.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subtyping {
+    /// By naming it as a supertype.
+    Nominal,
+    /// By embedding it. A type implements an interface by having its methods.
+    Structural,
+    /// Through extensions that implement traits, whose methods yield to the type's own and must be
+    /// in scope.
+    Traits,
+    /// By including it. A mixin may call what only the classes that include it have.
+    Mixins,
+}
+
+/// Whether a type can be written in several places.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TypeBodies {
+    Closed,
+    /// Types of one name in one namespace are one type, as partial or reopened classes are.
+    Open,
+}
+
+/// What a bare name may mean when no scope defines it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Globals {
+    /// Something from outside the project.
+    Declared,
+    /// As `Declared`, and a file's globals can also be named as members of its module.
+    ModuleMembers,
+    /// In a file that imports nothing, a function of another such script.
+    InScripts,
+    /// Any function that happens to be loaded when the call runs.
+    Dynamic,
+}
+
+/// Where types come from, besides declarations and initial values.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Typing {
+    /// Nowhere else.
+    Declared,
+    /// A parameter without a type has the one that its callers agree on.
+    FromCallers,
+    /// As `FromCallers`, and a value may be of several unrelated types. A call on it reaches the
+    /// method of each.
+    Unions,
+}
+
+/// What a loop over a map yields.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MapItems {
+    Pairs,
+    Keys,
+}
+
+impl Rules {
+    pub const PLAIN: Self = Self {
+        family: "",
+        find_module: |_, _, _| None,
+        global_modules: |_| Vec::new(),
+        file_scope: FileScope::Module,
+        member_scope: MemberScope::Qualified,
+        member_names: MemberNames::Shared,
+        overloading: Overloading::None,
+        subtyping: Subtyping::Nominal,
+        type_bodies: TypeBodies::Closed,
+        globals: Globals::Declared,
+        typing: Typing::Declared,
+        map_items: MapItems::Pairs,
+        repair: |_| None,
+        prepare: |_| None,
+        constructor: None,
+        library: &[],
+    };
+}
+
+/// Just enough of a standard library to follow the project's own types through it.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    /// A type that says nothing about its values.
+    Untyped,
+    /// A generic type that stands for its first argument, such as a smart pointer.
+    Transparent,
+    /// A generic type that holds its first argument or nothing.
+    Optional,
+    /// A generic type from keys to values.
+    Map,
+    /// A method, and what it returns.
+    Method(Effect),
+    /// A method of the library's everyday types, whose name alone is no reason to guess at the project's.
+    Everyday,
+    /// A function, and what it returns in terms of its first argument.
+    Function(Effect),
+    /// A project's method by which an iterator yields its next item.
+    Advances,
+    /// A project's method that gives an iterator over its type.
+    Iterates,
+    /// A project's method by which its type is indexed.
+    Indexes,
+    /// A project's method to whose result unknown members are forwarded.
+    Forwards,
+}
+
+/// What a library call returns, in terms of its receiver. A lambda given to it receives the items.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Same,
+    /// The receiver. Its lambda is given the error, not an item.
+    Recover,
+    /// What an optional holds; anything else is itself.
+    Unwrap,
+    /// An optional that holds the receiver.
+    Wrap,
+    Item,
+    MaybeItem,
+    Items,
+    /// What indexing yields.
+    Stored,
+    MaybeStored,
+    Key,
+    Keys,
+    Values,
+    /// Tuples of key and value.
+    Pairs,
+    /// Tuples of position and item.
+    Enumerate,
+    /// Tuples of an item and one of the argument's.
+    Zip,
+    /// The lambda's results, in the receiver's kind of container.
+    Map,
+    /// The items of the lambda's results.
+    FlatMap,
+    /// An optional that holds an item of the lambda's results.
+    MaybeFlatMap,
+    Flatten,
+    /// The lambda's result.
+    Apply,
+    /// The result of a lambda that is given the receiver itself.
+    Lend,
+    /// Something with no member of the project's.
+    Opaque,
+}
