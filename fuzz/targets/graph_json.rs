@@ -4,7 +4,7 @@
 
 mod graph_questions;
 
-use graphify_core::{Engine, Graph};
+use graphify_core::Graph;
 
 fn read(bytes: &[u8]) -> Option<Graph> {
     Graph::from_json(bytes, "graph.json".as_ref()).ok()
@@ -39,6 +39,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut written = Vec::new();
     graph.write(&mut written).expect("memory can be written");
     let again = read(&written).expect("what we wrote can be read");
-    assert_eq!(again.engine(), Engine::Embedded);
+    assert_eq!(again.engine(), graph.engine());
     assert_eq!(contents(&again), contents(&graph));
 });

@@ -51,10 +51,7 @@ impl Built {
     }
 
     fn open(&self) -> Project {
-        let absent = Graphify {
-            cli_command: Some(self.path("absent")),
-            ..Graphify::default()
-        };
+        let absent = Graphify::default().with_cli_command(Some(self.path("absent")));
         Project::new(Location::at(self.folder.path()).unwrap(), absent)
     }
 

@@ -3,7 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Any failure of this crate.
+/// What a failure came from. Its type is not part of this crate's interface.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Any failure of this crate. Its message leaves out its [source](std::error::Error::source), which
+/// [`Error::explain`] adds.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each message says what its variant means")]
@@ -12,12 +16,18 @@ pub enum Error {
     Read { path: PathBuf, source: io::Error },
     #[error("cannot write {}", path.display())]
     Write { path: PathBuf, source: io::Error },
-    #[error("{} is not a usable graph: {cause}", path.display())]
-    InvalidGraph { path: PathBuf, cause: String },
+    #[error("{} is not a usable graph", path.display())]
+    InvalidGraph { path: PathBuf, source: Cause },
     #[error("{} has format {version}, which only a newer release can read", path.display())]
     NewerFormat { path: PathBuf, version: u32 },
     #[error("there is no graph at {}", path.display())]
     NoGraph { path: PathBuf },
+    #[error("the graph is not fresh: {reason}{}", obstacle.as_ref().map(|why| format!("; {why}")).unwrap_or_default())]
+    NotFresh {
+        reason: String,
+        /// Why it was not updated, unless it was not tried.
+        obstacle: Option<String>,
+    },
     #[error("{} is not as the embedded indexer wrote it and may hold paid work, so it is left alone", path.display())]
     ForeignGraph { path: PathBuf },
     #[error("{} is not <project>/graphify-out/graph.json, so it is only ever read", path.display())]
@@ -34,12 +44,12 @@ pub enum Error {
     OutsideWorkspace { path: PathBuf, workspace: PathBuf },
     #[error("Graphify is not installed")]
     GraphifyMissing,
-    #[error("`{command}` failed: {cause}")]
-    Command { command: String, cause: String },
-    #[error("git: {0}")]
-    Git(String),
-    #[error("cannot start the indexer's threads: {0}")]
-    Threads(String),
+    #[error("`{command}` failed")]
+    Command { command: String, source: Cause },
+    #[error("git")]
+    Git(#[source] Cause),
+    #[error("cannot start the indexer's threads")]
+    Threads(#[source] Cause),
     #[error("it took too long and was stopped")]
     TimedOut,
     #[error("it was cancelled")]
@@ -61,16 +71,16 @@ impl Error {
         }
     }
 
-    pub(crate) fn invalid(path: &Path, cause: impl ToString) -> Self {
+    pub(crate) fn invalid(path: &Path, cause: impl Into<Cause>) -> Self {
         Self::InvalidGraph {
             path: path.into(),
-            cause: cause.to_string(),
+            source: cause.into(),
         }
     }
 
     #[cfg(feature = "indexer")]
-    pub(crate) fn git(error: git2::Error) -> Self {
-        Self::Git(error.message().to_owned())
+    pub(crate) fn git(cause: impl Into<Cause>) -> Self {
+        Self::Git(cause.into())
     }
 
     /// The message, followed by those of its causes.

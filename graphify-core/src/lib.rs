@@ -54,8 +54,8 @@ pub use graph::{
 pub use index::{MAX_SOURCE_BYTES, index};
 #[cfg(feature = "indexer")]
 pub use project::{
-    BuildOptions, Checks, Current, Evidence, Freshness, GitHub, GitState, Graphify, Launch,
-    Location, Locator, Mode, Outcome, Project, Pull, PullStatus, State,
+    BuildOptions, Checks, Current, Evidence, FirstBuild, Freshness, GitHub, GitState, Graphify,
+    Launch, Location, Locator, Mode, Outcome, Project, Pull, PullStatus, State,
 };
 pub use query::{
     Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,

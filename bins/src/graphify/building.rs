@@ -39,11 +39,12 @@ pub fn run(
         no_viz,
         ..
     } = arguments;
-    let options = |engine: Option<Engine>| BuildOptions {
-        engine: engine.or(configured),
-        code_only,
-        force,
-        no_viz,
+    let options = |engine: Option<Engine>| {
+        BuildOptions::default()
+            .with_engine(engine.or(configured))
+            .with_code_only(code_only)
+            .with_force(force)
+            .with_no_viz(no_viz)
     };
     let outcome = match job {
         Job::Build(engine) => project.build(options(engine), control)?,

@@ -154,11 +154,11 @@ fn watched<T>(work: impl FnOnce(&Control<'_>) -> anyhow::Result<T>) -> anyhow::R
         });
         stopped
     });
-    work(&Control {
-        progress: Some(&progress),
-        is_cancelled: Some(&|| stopped.load(Ordering::Relaxed)),
-        deadline: None,
-    })
+    work(
+        &Control::default()
+            .with_progress(&progress)
+            .with_cancellation(&|| stopped.load(Ordering::Relaxed)),
+    )
 }
 
 /// A name that starts with a path from the user's folder, as the graph has it. Any other stays as it is.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use graphify_core::{Control, Current, Engine, Error, Location, Project};
+use graphify_core::{Control, Current, Engine, Error, FirstBuild, Location, Project};
 
 use super::settings::Settings;
 
@@ -48,20 +48,17 @@ impl Projects {
             .iter()
             .position(|project| *project.location() == location)
             .and_then(|at| open.remove(at));
-        let project =
-            known.unwrap_or_else(|| Arc::new(Project::new(location, self.settings.graphify())));
+        let project = known.unwrap_or_else(|| {
+            let first_build = match self.settings.engine {
+                Engine::Embedded => FirstBuild::InWorkTree,
+                Engine::Graphify => FirstBuild::Never,
+            };
+            let project = Project::new(location, self.settings.graphify());
+            Arc::new(project.with_first_build(first_build))
+        });
         open.push_front(project.clone());
         open.truncate(MAX_OPEN);
         project
-    }
-
-    /// Whether a question is enough to have a first graph built.
-    pub fn builds_unasked(&self, project: &Project) -> bool {
-        self.settings.engine == Engine::Embedded
-            && self
-                .settings
-                .locator()
-                .may_build_unasked(project.location())
     }
 
     /// The graph to answer from: built if there is none, and checked and updated as the settings say.
@@ -73,17 +70,8 @@ impl Projects {
         control: &Control<'_>,
         preview: &mut dyn FnMut(Current),
     ) -> Result<Current, Error> {
-        let control = Control {
-            deadline: control.deadline.or_else(|| self.settings.update_deadline()),
-            ..*control
-        };
-        let mut current =
-            || project.current_with_preview(self.settings.freshness.mode, &control, preview);
-        match current() {
-            Err(Error::NoGraph { .. }) if self.builds_unasked(project) => {
-                project.build_if_missing(&control).and_then(|()| current())
-            }
-            current => current,
-        }
+        let control =
+            control.with_deadline(control.deadline.or_else(|| self.settings.update_deadline()));
+        project.current_with_preview(self.settings.freshness.mode, &control, preview)
     }
 }

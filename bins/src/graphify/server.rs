@@ -103,11 +103,10 @@ impl Server {
             (context.cancellation(), tokio::sync::oneshot::channel());
         let held = (self.writing.clone().read_owned().await, turn.clone());
         tokio::task::spawn_blocking(move || {
-            let control = Control {
-                is_cancelled: Some(&|| cancellation.is_cancelled()),
-                deadline,
-                progress: None,
-            };
+            let is_cancelled = || cancellation.is_cancelled();
+            let control = Control::default()
+                .with_cancellation(&is_cancelled)
+                .with_deadline(deadline);
             let mut sender = Some(sender);
             // The first one counts, and a caller that has gone needs none.
             let mut deliver =
@@ -145,10 +144,8 @@ impl Server {
         );
         blocking(move || {
             let _turn = turn;
-            let control = &Control {
-                is_cancelled: Some(&|| cancellation.is_cancelled()),
-                ..Control::default()
-            };
+            let is_cancelled = || cancellation.is_cancelled();
+            let control = &Control::default().with_cancellation(&is_cancelled);
             let answer = |budget| {
                 question.answer(&Subject {
                     project: &project,
@@ -455,10 +452,8 @@ impl Service for Server {
             request.context.cancellation(),
         );
         let reply = blocking(move || {
-            let control = Control {
-                is_cancelled: Some(&|| cancellation.is_cancelled()),
-                ..Control::default()
-            };
+            let is_cancelled = || cancellation.is_cancelled();
+            let control = Control::default().with_cancellation(&is_cancelled);
             plugin::slash(&self.projects, &workspace, &input, &control)
         });
         let Reply { text, is_error, .. } = reply.await.map_err(remedies::explain)?;

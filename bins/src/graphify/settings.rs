@@ -73,21 +73,20 @@ impl Default for FreshnessSettings {
 
 impl Settings {
     pub fn locator(&self) -> Locator {
-        Locator {
-            graph_path: self.graph_path.clone(),
-            climbs: self.auto_detect,
-            ..Locator::default()
-        }
+        Locator::default()
+            .with_graph_path(self.graph_path.clone())
+            .with_climbs(self.auto_detect)
     }
 
     pub fn graphify(&self) -> Graphify {
-        Graphify {
-            command: (!matches!(&*self.command, "auto" | "")).then(|| self.command.clone().into()),
-            args: self.args.clone(),
-            cli_command: self.cli_command.clone(),
-            cli_args: self.cli_args.clone(),
-            version: self.graphify_version.clone(),
-        }
+        Graphify::default()
+            .with_command(
+                (!matches!(&*self.command, "auto" | "")).then(|| self.command.clone().into()),
+            )
+            .with_args(self.args.clone())
+            .with_cli_command(self.cli_command.clone())
+            .with_cli_args(self.cli_args.clone())
+            .with_version(self.graphify_version.clone())
     }
 
     /// When a question that is asked now stops waiting for an update.

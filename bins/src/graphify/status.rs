@@ -3,9 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::PathBuf;
 
-use graphify_core::{
-    Control, Engine, Error, Freshness, GitState, Launch, Mode, Project, State, Stats,
-};
+use graphify_core::{Engine, Error, Freshness, GitState, Launch, Mode, Project, State, Stats};
 use serde::Serialize;
 
 use super::projects::Projects;
@@ -56,7 +54,7 @@ pub struct Problem {
 impl Status {
     pub fn of(projects: &Projects, project: &Project, warnings: &[String]) -> Self {
         let (settings, location) = (&projects.settings, project.location());
-        let current = project.current(Some(Mode::Warn), &Control::default());
+        let current = project.inspect();
         let graph = current.as_ref().ok().map(|current| &*current.graph);
         let engine = graph.map_or(settings.engine, graphify_core::Graph::engine);
         let freshness = current
@@ -81,7 +79,7 @@ impl Status {
             );
         }
         match (&current, &freshness) {
-            (Err(Error::NoGraph { .. }), _) if projects.builds_unasked(project) => note(
+            (Err(Error::NoGraph { .. }), _) if project.builds_unasked() => note(
                 "there is no graph yet".into(),
                 "The first question builds it.".into(),
             ),

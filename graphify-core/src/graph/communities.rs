@@ -198,7 +198,7 @@ pub fn carry_over(graph: &mut Graph, previous: Grouping) {
         .values()
         .max()
         .map_or(0, |last| last.saturating_add(1));
-    for start in graph.inner.node_indices() {
+    for start in graph.node_ids() {
         if graph[start].community.is_some() || graph[start].file.is_none() {
             continue;
         }
@@ -229,7 +229,7 @@ pub fn carry_over(graph: &mut Graph, previous: Grouping) {
         unused = unused.saturating_add(strongest.is_none().into());
         family
             .into_iter()
-            .for_each(|node| graph.inner[node].community = Some(community));
+            .for_each(|node| graph.inner[super::place(node)].community = Some(community));
     }
     name(graph, previous.names);
 }

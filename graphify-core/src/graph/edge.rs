@@ -10,7 +10,7 @@ use super::FileId;
 pub struct Edge {
     /// What kind of relation it is. [`Graph::words`](super::Graph::words) gives the graph's own name for it.
     pub relation: Relation,
-    pub(crate) wording: Wording,
+    pub(crate) label: EdgeLabel,
     /// How it was found.
     pub confidence: Confidence,
     /// The file of its site.
@@ -68,6 +68,13 @@ impl Relation {
     }
 }
 
+/// Which way edges are followed from a node.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Direction {
+    Outgoing,
+    Incoming,
+}
+
 /// How an edge was found.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
@@ -89,21 +96,21 @@ impl std::fmt::Display for Confidence {
     }
 }
 
-/// An index into a graph's pairs of `relation` and `context`. The indexer's are [`Wording::OWN`].
+/// An index into a graph's pairs of `relation` and `context`. The indexer's are [`EdgeLabel::OWN`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Wording(pub u16);
+pub(crate) struct EdgeLabel(pub u16);
 
-macro_rules! wordings {
+macro_rules! labels {
     ($($number:literal $name:ident $relation:literal $context:literal,)*) => {
         #[cfg_attr(not(feature = "indexer"), expect(dead_code, reason = "only the indexer makes edges"))]
-        impl Wording {
+        impl EdgeLabel {
             $(pub const $name: Self = Self($number);)*
             pub const OWN: &[(&str, &str)] = &[$(($relation, $context)),*];
         }
     };
 }
 
-wordings! {
+labels! {
     0 CONTAINS "contains" "",
     1 METHOD "method" "",
     2 CALLS "calls" "call",

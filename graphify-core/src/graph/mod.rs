@@ -10,23 +10,20 @@ mod seal;
 #[cfg(feature = "indexer")]
 mod write;
 
+use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub(crate) use edge::Wording;
 pub use edge::{Confidence, Edge, Relation};
+pub(crate) use edge::{Direction, EdgeLabel as Wording};
 pub(crate) use node::is_test_path;
-pub use node::{FileId, Kind, Lines, Node};
-use petgraph::Direction;
-use petgraph::graph::DiGraph;
+pub use node::{FileId, Kind, Lines, Node, NodeId};
+use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 pub use read::MAX_GRAPH_BYTES;
 use serde::{Deserialize, Serialize};
 
-use crate::query::{NameIndex, SearchIndex};
-
-/// A node's place in its [`Graph`].
-pub type NodeId = petgraph::graph::NodeIndex;
+use crate::words::fold;
 
 /// What made a graph.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -90,9 +87,7 @@ pub struct Graph {
     #[serde(skip)]
     popularity: OnceLock<Vec<u32>>,
     #[serde(skip)]
-    pub(crate) names: OnceLock<NameIndex>,
-    #[serde(skip)]
-    pub(crate) search: OnceLock<SearchIndex>,
+    derived: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Graph {
@@ -101,36 +96,104 @@ impl Graph {
         self.engine
     }
 
-    /// The graph as petgraph holds it, for algorithms of your own.
-    pub fn petgraph(&self) -> &DiGraph<Node, Edge> {
-        &self.inner
+    /// How many nodes it has.
+    pub fn node_count(&self) -> usize {
+        self.inner.node_count()
+    }
+
+    /// How many edges it has.
+    pub fn edge_count(&self) -> usize {
+        self.inner.edge_count()
+    }
+
+    /// The id of every node.
+    pub fn node_ids(&self) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        (0..self.node_count()).map(NodeId::new)
     }
 
     /// Every node.
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        self.inner.node_indices().zip(self.inner.node_weights())
+        self.node_ids().zip(self.inner.node_weights())
     }
 
     /// Every edge, with its source and target.
     pub fn edges(&self) -> impl Iterator<Item = (NodeId, NodeId, &Edge)> {
-        self.inner
-            .raw_edges()
-            .iter()
-            .map(|edge| (edge.source(), edge.target(), &edge.weight))
+        let edges = self.inner.raw_edges().iter();
+        edges.map(|edge| (id(edge.source()), id(edge.target()), &edge.weight))
     }
 
     /// The edges that leave a node, each with its target.
     pub fn outgoing(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Edge)> {
         self.inner
-            .edges_directed(node, Direction::Outgoing)
-            .map(|edge| (edge.target(), edge.weight()))
+            .edges_directed(place(node), petgraph::Outgoing)
+            .map(|edge| (id(edge.target()), edge.weight()))
     }
 
     /// The edges that reach a node, each with its source.
     pub fn incoming(&self, node: NodeId) -> impl Iterator<Item = (NodeId, &Edge)> {
         self.inner
-            .edges_directed(node, Direction::Incoming)
-            .map(|edge| (edge.source(), edge.weight()))
+            .edges_directed(place(node), petgraph::Incoming)
+            .map(|edge| (id(edge.source()), edge.weight()))
+    }
+
+    /// The nodes whose [name](Node::name) is `name`, whatever its letter case and accents.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = NodeId> + use<> {
+        struct Names(rustc_hash::FxHashMap<String, Vec<NodeId>>);
+        let names = self.derived(|| {
+            let mut names = Names(Default::default());
+            for (id, node) in self.nodes() {
+                names
+                    .0
+                    .entry(fold(node.name()).into())
+                    .or_default()
+                    .push(id);
+            }
+            names
+        });
+        names
+            .0
+            .get(&*fold(name))
+            .cloned()
+            .unwrap_or_default()
+            .into_iter()
+    }
+
+    /// The node whose [`Node::id`] is `id`.
+    pub fn node_with_id(&self, id: &str) -> Option<NodeId> {
+        self.node_ids().find(|&node| *self[node].id == *id)
+    }
+
+    /// Every file, with its path.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &str)> {
+        (0..).map(FileId).zip(self.paths.iter().map(|path| &**path))
+    }
+
+    /// The file at a path from the project's root.
+    pub fn file_id(&self, path: &str) -> Option<FileId> {
+        self.files().find(|file| file.1 == path).map(|file| file.0)
+    }
+
+    /// The nodes that are defined in a file.
+    pub fn nodes_in(&self, file: FileId) -> impl Iterator<Item = NodeId> {
+        self.node_ids()
+            .filter(move |&node| self[node].file == Some(file))
+    }
+
+    /// Every pair of `relation` and `context` that an edge may have.
+    pub(crate) fn labels(&self) -> &[(Box<str>, Box<str>)] {
+        &self.wordings
+    }
+
+    /// A value that follows from the graph alone, such as an index. It is made once for each type.
+    pub(crate) fn derived<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let all = || self.derived.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all().iter().find_map(|value| value.clone().downcast().ok());
+        // The lock is not held meanwhile, since `make` may need another derived value.
+        known.unwrap_or_else(|| {
+            let made = Arc::new(make());
+            all().push(made.clone());
+            made
+        })
     }
 
     /// A file's path from the project's root, with `/` separators; empty for none.
@@ -142,7 +205,7 @@ impl Graph {
     /// An edge's `relation` and `context` as the graph's file has them.
     pub fn words(&self, edge: &Edge) -> (&str, &str) {
         self.wordings
-            .get(usize::from(edge.wording.0))
+            .get(usize::from(edge.label.0))
             .map_or(("", ""), |(relation, context)| (relation, context))
     }
 
@@ -156,15 +219,16 @@ impl Graph {
         &self.problems
     }
 
-    /// For each node, how many edges use it.
-    pub(crate) fn popularity(&self) -> &[u32] {
-        self.popularity.get_or_init(|| {
+    /// How many edges surely use a node.
+    pub(crate) fn use_count(&self, node: NodeId) -> u32 {
+        let uses = self.popularity.get_or_init(|| {
             let mut uses = vec![0; self.inner.node_count()];
             for (_, target, edge) in self.edges() {
                 uses[target.index()] += u32::from(edge.is_use());
             }
             uses
-        })
+        });
+        uses[node.index()]
     }
 
     /// For each node, how many edges it has that are no guess.
@@ -193,6 +257,14 @@ impl std::ops::Index<NodeId> for Graph {
     type Output = Node;
 
     fn index(&self, node: NodeId) -> &Node {
-        &self.inner[node]
+        &self.inner[place(node)]
     }
+}
+
+pub(crate) fn id(place: NodeIndex) -> NodeId {
+    NodeId::new(place.index())
+}
+
+pub(crate) fn place(node: NodeId) -> NodeIndex {
+    NodeIndex::new(node.index())
 }

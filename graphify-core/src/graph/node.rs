@@ -6,6 +6,21 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FileId(pub(crate) u32);
 
+/// A node's place in one [`Graph`](super::Graph). [`Node::id`] is what stays the same across updates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    pub(crate) fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// A number below [`Graph::node_count`](super::Graph::node_count), for keeping a value per node in a `Vec`.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// One thing in the code.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

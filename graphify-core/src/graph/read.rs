@@ -158,17 +158,17 @@ impl<'a> Loader<'a> {
                 .or_insert_with(|| printable(&record.community_name.0).into());
         }
         self.nodes
-            .insert(record.id.0, self.graph.inner.add_node(node));
+            .insert(record.id.0, super::id(self.graph.inner.add_node(node)));
     }
 
     /// In the raw shape an edge may end at something that has no node.
     fn end(&mut self, id: Cow<'a, str>) -> NodeId {
         let graph = &mut self.graph.inner;
         let stub = |id: &Cow<'_, str>| {
-            graph.add_node(Node {
+            super::id(graph.add_node(Node {
                 id: (**id).into(),
                 ..Node::new(Kind::Package, &printable(id))
-            })
+            }))
         };
         *self.nodes.entry(id).or_insert_with_key(stub)
     }
@@ -194,12 +194,14 @@ impl<'a> Loader<'a> {
         let file = self.file(record.source_file.0).or(self.graph[source].file);
         let edge = Edge {
             relation,
-            wording,
+            label: wording,
             confidence: record.confidence,
             file,
             line: record.source_location,
         };
-        self.graph.inner.add_edge(source, target, edge);
+        self.graph
+            .inner
+            .add_edge(super::place(source), super::place(target), edge);
     }
 
     /// Recovers from Graphify's edges what its nodes do not say: owners and documentation.

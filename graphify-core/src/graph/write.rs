@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::read::FORMAT;
 use super::records::Details;
-use super::{Confidence, Graph, Kind, Node, seal};
+use super::{Confidence, Engine, FileId, Graph, Kind, Node, seal};
 use crate::freshness::Digest;
 use crate::words::fold;
 
@@ -88,13 +88,19 @@ impl<W: Write> Hashing<W> {
 }
 
 impl Graph {
-    /// Writes the graph, sealed as ours, and returns the hash of the bytes. The same graph gives the same bytes.
+    /// Writes the graph as `graph.json`, and returns the hash of the bytes. The same graph gives the same bytes.
+    ///
+    /// Only the embedded indexer's own graph is sealed as ours. Any other reads back as [`Engine::Graphify`],
+    /// and so is never replaced unasked.
     pub fn write(&self, out: impl Write + Send) -> io::Result<Digest> {
         let mut out = Hashing {
             out,
             hasher: blake3::Hasher::new(),
         };
-        let attributes = json!({"code_only": self.is_code_only, "dsh_graphify_format": FORMAT, "problems": self.problems});
+        let mut attributes = json!({"code_only": self.is_code_only, "dsh_graphify_format": FORMAT, "problems": self.problems});
+        if self.engine == Engine::Graphify && !self.was_ours {
+            attributes = json!({});
+        }
         out.put(
             format!(r#"{{"directed":true,"multigraph":true,"graph":{attributes},"nodes":["#)
                 .as_bytes(),
@@ -128,19 +134,13 @@ impl Graph {
         out.put_all(self.inner.raw_edges(), |link, bytes| {
             let edge = &link.weight;
             let confidence = match edge.confidence {
-                Confidence::Extracted => {
-                    r#","confidence":"EXTRACTED","_origin":"ast","source_file":"#
-                }
-                Confidence::Inferred => {
-                    r#","confidence":"INFERRED","_origin":"ast","source_file":"#
-                }
-                Confidence::Ambiguous => {
-                    r#","confidence":"AMBIGUOUS","_origin":"ast","source_file":"#
-                }
+                Confidence::Extracted => r#","confidence":"EXTRACTED","_origin":""#,
+                Confidence::Inferred => r#","confidence":"INFERRED","_origin":""#,
+                Confidence::Ambiguous => r#","confidence":"AMBIGUOUS","_origin":""#,
             };
             let (source, target) = (&ids[link.source().index()], &ids[link.target().index()]);
             let words = words
-                .get(usize::from(edge.wording.0))
+                .get(usize::from(edge.label.0))
                 .map_or("", String::as_str);
             let path = edge
                 .file
@@ -153,6 +153,8 @@ impl Graph {
                 target,
                 words,
                 confidence,
+                self.origin(edge.file),
+                r#"","source_file":"#,
                 path,
                 r#","source_location":"L"#,
             ] {
@@ -162,8 +164,20 @@ impl Graph {
             bytes.write_all(b"\"}")
         })?;
         out.put(br#"],"hyperedges":[]"#)?;
-        out.put(seal::ending(out.hasher.finalize()).as_bytes())?;
+        match self.engine {
+            Engine::Embedded => out.put(seal::ending(out.hasher.finalize()).as_bytes())?,
+            Engine::Graphify => out.put(b"}")?,
+        }
         Ok(Digest::finish(&out.hasher))
+    }
+
+    /// What a model found must not pass for a parser's, which Graphify's update would replace.
+    fn origin(&self, file: Option<FileId>) -> &'static str {
+        if file.is_some_and(|file| self.modelled.contains(&file)) {
+            "semantic"
+        } else {
+            "ast"
+        }
     }
 
     fn write_node(&self, node: &Node, bytes: &mut Vec<u8>) -> io::Result<()> {
@@ -194,7 +208,7 @@ impl Graph {
             } else {
                 "heading"
             }),
-            origin: "ast",
+            origin: self.origin(node.file),
             dsh: Details {
                 kind: node.kind,
                 name: node.name().into(),

@@ -184,7 +184,7 @@ impl<'a> Builder<'a> {
             id = key.numbered(*count);
         }
         node.id = hex::encode(id.bits().to_be_bytes()).into();
-        self.graph.inner.add_node(node)
+        crate::graph::id(self.graph.inner.add_node(node))
     }
 
     fn place(&self, def: DefRef) -> Option<NodeId> {
@@ -215,12 +215,16 @@ impl<'a> Builder<'a> {
     ) {
         let edge = Edge {
             relation: self.relations[usize::from(wording.0)],
-            wording,
+            label: wording,
             confidence,
             file: Some(file),
             line,
         };
-        self.graph.inner.add_edge(ends.0, ends.1, edge);
+        self.graph.inner.add_edge(
+            crate::graph::place(ends.0),
+            crate::graph::place(ends.1),
+            edge,
+        );
     }
 
     fn add_manifests(&mut self, files: &'a [SourceFile]) {

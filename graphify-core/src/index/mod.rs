@@ -47,7 +47,7 @@ static POOL: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
 fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     Ok(POOL
         .as_ref()
-        .map_err(|error| Error::Threads(error.to_string()))?
+        .map_err(|error| Error::Threads(error.into()))?
         .install(work))
 }
 

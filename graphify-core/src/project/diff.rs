@@ -117,7 +117,7 @@ impl Project {
         let repository = Repository::discover(root).ok();
         let found = repository
             .and_then(|repository| prefix(&repository, root).map(|prefix| (repository, prefix)));
-        found.ok_or_else(|| Error::Git(format!("{} is not in a git work tree", root.display())))
+        found.ok_or_else(|| Error::git(format!("{} is not in a git work tree", root.display())))
     }
 
     /// The commit and branch, if the project is in a git work tree.

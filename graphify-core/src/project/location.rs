@@ -23,6 +23,7 @@ pub struct Location {
 
 /// How to get from a folder to its project.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Locator {
     /// A graph to use instead of searching: its file, its folder or its project. May be relative to the start.
     pub graph_path: Option<PathBuf>,
@@ -91,6 +92,27 @@ impl Location {
 }
 
 impl Locator {
+    /// Sets [`Self::graph_path`].
+    #[must_use]
+    pub fn with_graph_path(mut self, graph_path: Option<PathBuf>) -> Self {
+        self.graph_path = graph_path;
+        self
+    }
+
+    /// Sets [`Self::climbs`].
+    #[must_use]
+    pub fn with_climbs(mut self, climbs: bool) -> Self {
+        self.climbs = climbs;
+        self
+    }
+
+    /// Sets [`Self::home`].
+    #[must_use]
+    pub fn with_home(mut self, home: Option<PathBuf>) -> Self {
+        self.home = home;
+        self
+    }
+
     /// The nearest project with a graph, or else the git work tree around `start`, or else `start`.
     pub fn locate(&self, start: &Path) -> Result<Location, Error> {
         let start = real_folder(start)?;

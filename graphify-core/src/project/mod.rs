@@ -34,6 +34,7 @@ use crate::{Control, Error};
 pub struct Project {
     location: Location,
     graphify: Graphify,
+    first_build: FirstBuild,
     store: Store,
     digest: Mutex<Stamped<Digest>>,
     loaded: Mutex<Option<Stored>>,
@@ -71,6 +72,7 @@ impl Mode {
 
 /// Options of a build or an update.
 #[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct BuildOptions {
     /// The engine to build with. Unset, a graph stays with the one that built it, and a first is embedded.
     ///
@@ -82,6 +84,48 @@ pub struct BuildOptions {
     pub force: bool,
     /// Have Graphify write no picture.
     pub no_viz: bool,
+}
+
+impl BuildOptions {
+    /// Sets [`Self::engine`].
+    #[must_use]
+    pub fn with_engine(mut self, engine: impl Into<Option<Engine>>) -> Self {
+        self.engine = engine.into();
+        self
+    }
+
+    /// Sets [`Self::code_only`].
+    #[must_use]
+    pub fn with_code_only(mut self, code_only: bool) -> Self {
+        self.code_only = code_only;
+        self
+    }
+
+    /// Sets [`Self::force`].
+    #[must_use]
+    pub fn with_force(mut self, force: bool) -> Self {
+        self.force = force;
+        self
+    }
+
+    /// Sets [`Self::no_viz`].
+    #[must_use]
+    pub fn with_no_viz(mut self, no_viz: bool) -> Self {
+        self.no_viz = no_viz;
+        self
+    }
+}
+
+/// Whether a question about a project that has no graph builds one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FirstBuild {
+    /// It fails with [`Error::NoGraph`].
+    Never,
+    /// Only in a git work tree that is not the home folder, for a folder that nobody chose with care.
+    InWorkTree,
+    /// Wherever the project is.
+    Always,
 }
 
 /// What a build or an update did.
@@ -123,6 +167,7 @@ impl Project {
         Self {
             location,
             graphify,
+            first_build: FirstBuild::Never,
             store,
             digest,
             loaded,
@@ -133,6 +178,49 @@ impl Project {
             hashes,
             waiting,
         }
+    }
+
+    /// The project that `path` is in, as [`Locator::locate`] finds it. Its first question builds its graph.
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
+        let location = Locator::default().locate(path.as_ref())?;
+        Ok(Self::new(location, Graphify::default()).with_first_build(FirstBuild::Always))
+    }
+
+    /// Sets whether a question builds the first graph.
+    #[must_use]
+    pub fn with_first_build(mut self, first_build: FirstBuild) -> Self {
+        self.first_build = first_build;
+        self
+    }
+
+    /// Whether a question is enough to have a first graph built.
+    pub fn builds_unasked(&self) -> bool {
+        match self.first_build {
+            FirstBuild::Never => false,
+            FirstBuild::InWorkTree => Locator::default().may_build_unasked(&self.location),
+            FirstBuild::Always => self.location.is_standard(),
+        }
+    }
+
+    /// The graph of the files as they are now, or [`Error::NotFresh`] if there can be none.
+    pub fn graph(&self) -> Result<Arc<Graph>, Error> {
+        Ok(self.fresh()?.graph)
+    }
+
+    fn fresh(&self) -> Result<Current, Error> {
+        let current = self.current(None, &Control::default())?;
+        match &current.freshness {
+            Some(freshness) if freshness.state != State::Fresh => Err(Error::NotFresh {
+                reason: freshness.reason.clone(),
+                obstacle: freshness.auto_update_block_reason.clone(),
+            }),
+            _ => Ok(current),
+        }
+    }
+
+    /// What has changed since the history left `base`, uncommitted work included, as nodes of [`Self::graph`].
+    pub fn changes_since(&self, base: &str) -> Result<crate::Impact, Error> {
+        self.change_since(&self.fresh()?, Some(base), &Control::default())
     }
 
     /// Where it is.
@@ -152,6 +240,26 @@ impl Project {
     ///
     /// A server can answer from the preview while this call goes on to store it.
     pub fn current_with_preview(
+        &self,
+        mode: Option<Mode>,
+        control: &Control<'_>,
+        preview: &mut dyn FnMut(Current),
+    ) -> Result<Current, Error> {
+        match self.existing(mode, control, preview) {
+            Err(Error::NoGraph { .. }) if self.builds_unasked() => {
+                self.build_if_missing(control)?;
+                self.existing(mode, control, preview)
+            }
+            current => current,
+        }
+    }
+
+    /// The graph that is there and its freshness. Nothing is built or updated.
+    pub fn inspect(&self) -> Result<Current, Error> {
+        self.existing(Some(Mode::Warn), &Control::default(), &mut drop)
+    }
+
+    fn existing(
         &self,
         mode: Option<Mode>,
         control: &Control<'_>,

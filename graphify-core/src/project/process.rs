@@ -42,9 +42,9 @@ pub fn run(
         .map(|word| word.to_string_lossy())
         .collect::<Vec<_>>()
         .join(" ");
-    let failed = |cause: String| Error::Command {
+    let failed = |cause: std::io::Error| Error::Command {
         command: name.clone(),
-        cause,
+        source: cause.into(),
     };
     let start = || {
         // Files rather than pipes: nothing has to be drained, and a leftover grandchild cannot hold us up.
@@ -59,11 +59,11 @@ pub fn run(
             .stderr(outputs[1].try_clone()?);
         std::io::Result::Ok((spawn(command)?, outputs))
     };
-    let (mut child, outputs) = start().map_err(|error| failed(error.to_string()))?;
+    let (mut child, outputs) = start().map_err(failed)?;
     let status = loop {
         match child
             .try_wait()
-            .map_err(|error| failed(error.to_string()))
+            .map_err(failed)
             .and_then(|status| status.map_or(control.check(), |_| Ok(())).map(|()| status))
         {
             Ok(Some(status)) => break status,
@@ -80,18 +80,17 @@ pub fn run(
             .and_then(|()| file.take(MAX_OUTPUT + 1).read_to_end(&mut bytes))
             .map(|_| bytes)
     });
-    let [stdout, stderr] =
-        [stdout, stderr].map(|bytes| bytes.map_err(|error| failed(error.to_string())));
+    let [stdout, stderr] = [stdout, stderr].map(|bytes| bytes.map_err(failed));
     let (stdout, stderr) = (stdout?, stderr?);
     match status.success() {
         true => Ok(Output {
             is_cut: stdout.len() as u64 > MAX_OUTPUT,
             stdout,
         }),
-        false => Err(failed(format!(
+        false => Err(failed(std::io::Error::other(format!(
             "{status}\n{}",
             tail(if stderr.is_empty() { &stdout } else { &stderr })
-        ))),
+        )))),
     }
 }
 

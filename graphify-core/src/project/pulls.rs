@@ -187,7 +187,7 @@ impl Project {
 fn failed(cause: String) -> Error {
     Error::Command {
         command: "gh".into(),
-        cause,
+        source: cause.into(),
     }
 }
 
@@ -236,7 +236,7 @@ impl GitHub<'_> {
     fn json<T: DeserializeOwned>(&self, arguments: &[&str]) -> Result<T, Error> {
         let unexpected = |error| Error::Command {
             command: format!("gh {}", arguments[..2].join(" ")),
-            cause: format!("unexpected output: {error}"),
+            source: format!("unexpected output: {error}").into(),
         };
         serde_json::from_slice(&self.run(arguments)?).map_err(unexpected)
     }

@@ -171,7 +171,7 @@ impl Graph {
         // Helpers and fixtures lead to tests, but are not what a runner is given.
         let is_runnable = |&node: &NodeId| {
             let is_shared = self.path(self[node].file).ends_with("conftest.py");
-            self[node].kind.is_callable() && self.popularity()[node.index()] == 0 && !is_shared
+            self[node].kind.is_callable() && self.use_count(node) == 0 && !is_shared
         };
         files.sort_by_cached_key(|tests| !tests.iter().any(is_runnable));
         let title = match files.len() {

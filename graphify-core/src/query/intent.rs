@@ -1,6 +1,6 @@
 //! Answers a question in words: as the query that it asks for if it names one, and else by search.
 
-use petgraph::Direction;
+use crate::graph::Direction;
 
 use super::answer::{Answer, Budget, Section, within_limit};
 use super::matches::MAX_HITS;

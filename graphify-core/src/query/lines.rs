@@ -19,7 +19,7 @@ impl Graph {
             is_exact: true,
             ..Impact::default()
         };
-        let files = self.nodes_in(|path| lines.contains_key(path));
+        let files = self.nodes_by_path(|path| lines.contains_key(path));
         for (path, lines) in lines {
             let nodes = files.get(&**path).map_or(&[][..], Vec::as_slice);
             let Some(&file) = nodes.iter().find(|&&node| self[node].kind == Kind::File) else {
@@ -37,7 +37,7 @@ impl Graph {
     }
 
     /// The nodes of the wanted files, by path.
-    pub(super) fn nodes_in(
+    pub(super) fn nodes_by_path(
         &self,
         is_wanted: impl Fn(&str) -> bool,
     ) -> FxHashMap<&str, Vec<NodeId>> {

@@ -22,7 +22,5 @@ pub use answer::{Answer, Budget, Row, Section, Symbol};
 pub use impact::Impact;
 pub use lines::ChangedLines;
 pub use matches::{Traversal, Walk};
-pub(crate) use names::NameIndex;
 pub use overview::Stats;
 pub use path::PathOptions;
-pub(crate) use search::SearchIndex;

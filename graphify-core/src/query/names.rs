@@ -13,45 +13,10 @@ const NEAR_MATCHES: usize = 6;
 /// Bytes of a name that near matches are sought for. Comparing spellings is quadratic in it.
 const MAX_COMPARED: usize = 300;
 
-/// A short hash of each node's folded name. Scanning it takes microseconds, and making it needs no sort.
-#[derive(Debug)]
-pub struct NameIndex(Vec<u32>);
-
-fn key(name: &str) -> u32 {
-    let folded = if name.is_ascii() {
-        name.into()
-    } else {
-        fold(name)
-    };
-    folded.bytes().fold(0, |key: u32, byte| {
-        key.wrapping_mul(31)
-            .wrapping_add(byte.to_ascii_lowercase().into())
-    })
-}
-
 impl Graph {
-    fn keyed(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        let keys = self.names.get_or_init(|| {
-            NameIndex(
-                self.inner
-                    .node_weights()
-                    .map(|node| key(node.name()))
-                    .collect(),
-            )
-        });
-        let wanted = key(name);
-        keys.0
-            .iter()
-            .enumerate()
-            .filter(move |&(_, &key)| key == wanted)
-            .map(|(index, _)| NodeId::new(index))
-    }
-
-    fn named(&self, name: &str) -> impl Iterator<Item = NodeId> {
-        let folded = fold(name).into_owned();
-        self.keyed(name).filter(move |&node| {
-            fold(self[node].name()) == folded && self[node].kind != Kind::Rationale
-        })
+    fn definitions_named(&self, name: &str) -> impl Iterator<Item = NodeId> {
+        self.named(name)
+            .filter(move |&node| self[node].kind != Kind::Rationale)
     }
 
     /// The nodes that `name` can mean, the likeliest first.
@@ -85,18 +50,17 @@ impl Graph {
             });
             found.extend(files.map(|(id, _)| id));
         }
-        let popularity = self.popularity();
         found.sort_by_key(|&node| {
             (
                 self[node].name_start > 0,
-                Reverse(popularity[node.index()]),
+                Reverse(self.use_count(node)),
                 node,
             )
         });
         found
     }
 
-    fn files(&self, path: &str) -> Vec<NodeId> {
+    fn files_named(&self, path: &str) -> Vec<NodeId> {
         let path = path.replace('\\', "/");
         let path = path.trim_start_matches("./");
         let ends_in = |long: &str, short: &str| {
@@ -109,7 +73,7 @@ impl Graph {
                 && (ends_in(&fold(own), &fold(path)) || path.starts_with('/') && ends_in(path, own))
         };
         let files = self
-            .named(path.rsplit('/').next().unwrap_or(path))
+            .definitions_named(path.rsplit('/').next().unwrap_or(path))
             .filter(is_meant)
             .collect();
         best(files, |&file| {
@@ -123,9 +87,9 @@ impl Graph {
 
     fn in_file(&self, name: &str) -> Option<Vec<NodeId>> {
         let Some((path, rest)) = name.split_once(':').filter(|_| !name.contains(":\\")) else {
-            return Some(self.files(name));
+            return Some(self.files_named(name));
         };
-        let (files, rest) = (self.files(path), rest.trim_start_matches(':'));
+        let (files, rest) = (self.files_named(path), rest.trim_start_matches(':'));
         let paths: FxHashSet<_> = files
             .iter()
             .map(|&file| self.path(self[file].file))
@@ -134,7 +98,7 @@ impl Graph {
         files.first()?;
         Some(match rest.trim_start_matches('L').parse() {
             Ok(line) => {
-                let nodes = self.nodes_in(|path| paths.contains(path));
+                let nodes = self.nodes_by_path(|path| paths.contains(path));
                 nodes
                     .values()
                     .flat_map(|nodes| self.holders(nodes, &[line..=line]))
@@ -168,8 +132,8 @@ impl Graph {
         };
         // A project's own name starts an import path, but is in no path on disk.
         let is_own_package = |name: &str| {
-            self.named(&name.replace('_', "-"))
-                .chain(self.named(name))
+            self.definitions_named(&name.replace('_', "-"))
+                .chain(self.definitions_named(name))
                 .any(|node| self[node].kind == Kind::Package && self[node].file.is_some())
         };
         let is_rooted = qualifiers
@@ -192,10 +156,10 @@ impl Graph {
                 .or_else(|| below_root(node))
         };
         let qualified = self
-            .named(last)
+            .definitions_named(last)
             .filter_map(|node| Some((node, last, fit(node)?)));
         let whole = self
-            .named(name)
+            .definitions_named(name)
             .filter(|_| name != last)
             .map(|node| (node, name, Fit::Direct));
         let standing = |&(node, typed, fit): &(NodeId, &str, Fit)| {
@@ -221,7 +185,7 @@ impl Graph {
         match qualifiers {
             // A receiver, as in `self.save` or `c.JSON`, says only that it is a member.
             [receiver] if found.is_empty() && self.is_variable(receiver) => {
-                let members = self.named(last).filter(|&node| {
+                let members = self.definitions_named(last).filter(|&node| {
                     is_wanted(node) && self[node].name_start > 0 && self[node].kind.is_callable()
                 });
                 best(members.collect(), |&node| {
@@ -243,7 +207,9 @@ impl Graph {
         let is_scope = |node: NodeId| {
             self[node].name() == word && (self[node].kind.is_type() || !self[node].kind.is_code())
         };
-        word.starts_with(char::is_lowercase) && !self.named(word).any(is_scope) && !is_module()
+        word.starts_with(char::is_lowercase)
+            && !self.definitions_named(word).any(is_scope)
+            && !is_module()
     }
 
     /// How well `qualifiers` describe where a node is: they must occur in its path and owners, in order.
@@ -281,7 +247,7 @@ impl Graph {
     /// The member `name` of the nearest supertype of `owner` that has one.
     fn inherited(&self, owner: &str, name: &str) -> Vec<NodeId> {
         let mut types: Vec<_> = self
-            .named(owner)
+            .definitions_named(owner)
             .filter(|&node| self[node].kind.is_type())
             .collect();
         let (mut next, mut seen) = (0, types.iter().copied().collect::<FxHashSet<_>>());
@@ -321,7 +287,7 @@ impl Graph {
             .unwrap_or(name);
         let wanted = fold(last);
         let tolerance = (wanted.len() / 4).clamp(1, 3);
-        let spelled_alike = self.inner.node_indices().filter_map(|id| {
+        let spelled_alike = self.node_ids().filter_map(|id| {
             let node = &self[id];
             let is_candidate =
                 node.kind.is_code() && node.name().len().abs_diff(last.len()) <= tolerance;

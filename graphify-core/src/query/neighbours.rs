@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use petgraph::Direction;
+use crate::graph::Direction;
 
 use super::answer::{Answer, Budget, Section, counted};
 use crate::graph::{Confidence, Graph, Kind, NodeId, Relation};
@@ -89,7 +89,7 @@ impl Graph {
             ("use", "reference"),
         ];
         let is_known = self
-            .wordings
+            .labels()
             .iter()
             .any(|(relation, _)| relation.contains(&filter));
         let filter = meant

@@ -47,14 +47,14 @@ impl Graph {
         let mut counts = [0; 3];
         self.edges()
             .for_each(|(.., edge)| counts[edge.confidence as usize] += 1);
-        let nodes = || self.inner.node_weights();
+        let nodes = || self.nodes().map(|(_, node)| node);
         Stats {
             files: nodes()
                 .filter_map(|node| node.file)
                 .collect::<FxHashSet<_>>()
                 .len(),
-            nodes: self.inner.node_count(),
-            edges: self.inner.edge_count(),
+            nodes: self.node_count(),
+            edges: self.edge_count(),
             communities: nodes()
                 .filter_map(|node| node.community)
                 .collect::<FxHashSet<_>>()
@@ -73,12 +73,12 @@ impl Graph {
     /// Product definitions with their number of edges to other product code, the most first.
     pub(super) fn ranked_hubs(&self) -> Vec<(NodeId, u32)> {
         let has_product = self
-            .inner
-            .node_weights()
+            .nodes()
+            .map(|(_, node)| node)
             .any(|node| node.kind.is_code() && !node.is_test);
         let is_counted: Vec<_> = self
-            .inner
-            .node_weights()
+            .nodes()
+            .map(|(_, node)| node)
             .map(|node| !(node.is_test && has_product))
             .collect();
         let mut degrees = vec![0; is_counted.len()];
@@ -98,8 +98,7 @@ impl Graph {
                 && (self[node].kind.is_code() || self[node].kind == Kind::Concept)
         };
         let mut hubs: Vec<_> = self
-            .inner
-            .node_indices()
+            .node_ids()
             .zip(degrees)
             .filter(|&(node, degree)| degree > 0 && is_hub(node))
             .collect();
@@ -149,7 +148,7 @@ impl Graph {
                 .map(|(callee, _)| 1 + calls(callee).count())
                 .sum::<usize>()
         };
-        let mut entries: Vec<_> = self.inner.node_indices().filter(is_entry).collect();
+        let mut entries: Vec<_> = self.node_ids().filter(is_entry).collect();
         entries.sort_by_cached_key(|&node| {
             Reverse((self[node].name().eq_ignore_ascii_case("main"), reach(node)))
         });
@@ -198,14 +197,14 @@ impl Graph {
             .nodes()
             .filter(|(_, node)| node.community == Some(number) && node.kind != Kind::Rationale);
         let mut members: Vec<_> = members.map(|(id, _)| id).collect();
-        members.sort_by_key(|&node| (self[node].is_test, Reverse(self.popularity()[node.index()])));
+        members.sort_by_key(|&node| (self[node].is_test, Reverse(self.use_count(node))));
         let name = self
             .community_name(number)
             .map(|name| format!(" ({name})"))
             .unwrap_or_default();
         let title = match self
-            .inner
-            .node_weights()
+            .nodes()
+            .map(|(_, node)| node)
             .filter_map(|node| node.community)
             .max()
         {

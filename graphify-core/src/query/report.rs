@@ -135,8 +135,8 @@ impl Graph {
     /// For each ordered pair of communities, how many product edges join them, and the first of those.
     fn crossings(&self) -> BTreeMap<(u32, u32), (usize, usize)> {
         let places: Vec<_> = self
-            .inner
-            .node_weights()
+            .nodes()
+            .map(|(_, node)| node)
             .map(|node| {
                 node.community
                     .filter(|_| node.file.is_some() && !node.is_test)
@@ -157,7 +157,7 @@ impl Graph {
 
     /// The edges between communities that are otherwise least connected, and furthest apart on disk.
     pub fn surprises(&self) -> String {
-        let edges = self.inner.raw_edges();
+        let edges = self.edges().collect::<Vec<_>>();
         let folders = |node: NodeId| self.path(self[node].file).split('/');
         let mut rare: Vec<_> = self
             .crossings()
@@ -165,18 +165,18 @@ impl Graph {
             .map(|(count, position)| (count, &edges[position]))
             .collect();
         rare.sort_by_cached_key(|&(count, edge)| {
-            let shared = folders(edge.source())
-                .zip(folders(edge.target()))
+            let shared = folders(edge.0)
+                .zip(folders(edge.1))
                 .take_while(|(a, b)| a == b)
                 .count();
-            (count, shared, self.popularity()[edge.target().index()])
+            (count, shared, self.use_count(edge.1))
         });
-        let describe = |(_, edge): (usize, &petgraph::graph::Edge<_>)| {
+        let describe = |(_, edge): (usize, &(NodeId, NodeId, &crate::Edge))| {
             format!(
                 "{} {} {}",
-                self.mention(edge.source()),
-                self.words(&edge.weight).0,
-                self.mention(edge.target())
+                self.mention(edge.0),
+                self.words(edge.2).0,
+                self.mention(edge.1)
             )
         };
         list(rare.into_iter().take(TOP).map(describe))

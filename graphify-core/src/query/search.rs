@@ -65,16 +65,14 @@ impl SearchIndex {
             .iter()
             .map(|path| if is_aside(path) { 0.6 } else { 1.0 })
             .collect();
-        let priors = graph
-            .nodes()
-            .zip(graph.popularity())
-            .map(|((_, node), &uses)| {
-                let place = node
-                    .file
-                    .and_then(|file| places.get(file.0 as usize))
-                    .unwrap_or(&0.3);
-                place * kind_prior(node.kind) * (1.0 + 0.05 * (uses as f32).ln_1p())
-            });
+        let priors = graph.nodes().map(|(id, node)| {
+            let uses = graph.use_count(id);
+            let place = node
+                .file
+                .and_then(|file| places.get(file.0 as usize))
+                .unwrap_or(&0.3);
+            place * kind_prior(node.kind) * (1.0 + 0.05 * (uses as f32).ln_1p())
+        });
         index.priors = priors.zip(lengths).collect();
         index
     }
@@ -229,8 +227,8 @@ struct Tally {
 }
 
 impl Graph {
-    fn search_index(&self) -> &SearchIndex {
-        self.search.get_or_init(|| SearchIndex::new(self))
+    fn search_index(&self) -> std::sync::Arc<SearchIndex> {
+        self.derived(|| SearchIndex::new(self))
     }
 
     /// The nodes that match the words of `question` best, with their scores, best first.
@@ -317,10 +315,8 @@ impl Graph {
         };
         let score = |(node, tally): (u32, Tally)| {
             let id = NodeId::new(node as usize);
-            let (&(prior, name_length), node) = index
-                .priors
-                .get(id.index())
-                .zip(self.inner.node_weight(id))?;
+            let (&(prior, name_length), node) =
+                index.priors.get(id.index()).zip(Some(&self[id]))?;
             let name_share = (tally.name_words / f32::from(name_length)).min(1.0);
             let prior = if ranks_all_alike {
                 prior.ceil().min(1.0)

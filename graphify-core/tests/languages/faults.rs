@@ -19,7 +19,7 @@ fn targets<'g>(graph: &'g Graph, from: &str, relation: Relation) -> BTreeSet<&'g
     let edges = graph.outgoing(named(graph, from).next().unwrap());
     let sure = edges
         .filter(|(_, edge)| edge.relation == relation && edge.confidence != Confidence::Ambiguous);
-    sure.map(|(to, _)| graph.petgraph()[to].name()).collect()
+    sure.map(|(to, _)| graph[to].name()).collect()
 }
 
 /// Checks every sample, and names all that fail.
@@ -61,7 +61,7 @@ fn samples_parse_and_their_calls_follow_types() {
 fn a_definition_has_its_doc_signature_and_line() {
     assert_all(|sample| {
         let graph = index(&sample.files);
-        let node = &graph.petgraph()[named(&graph, "render").next().unwrap()];
+        let node = &graph[named(&graph, "render").next().unwrap()];
         let line = sample.files[0]
             .1
             .lines()
@@ -83,7 +83,7 @@ fn a_local_is_not_taken_for_the_function_of_its_name() {
     assert_all(|sample| {
         let graph = index(&sample.files);
         let [probe, render] = ["probe", "render"].map(|name| named(&graph, name).next().unwrap());
-        !graph.petgraph().contains_edge(probe, render)
+        graph.outgoing(probe).all(|(target, _)| target != render)
     });
 }
 

@@ -15,7 +15,7 @@ pub fn index(files: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Graph {
 }
 
 pub fn name(graph: &Graph, node: NodeId) -> &str {
-    &graph.petgraph()[node].qualified_name
+    &graph[node].qualified_name
 }
 
 /// The edges of a relation that are not guesses, as `from > to`.

@@ -49,11 +49,9 @@ impl Rig {
         let cli_args = vec![self.tools.path("graphify").to_string_lossy().into()];
         Project::new(
             Locator::default().locate(&self.folder.root).unwrap(),
-            Graphify {
-                cli_command: Some("sh".into()),
-                cli_args,
-                ..Graphify::default()
-            },
+            Graphify::default()
+                .with_cli_command(Some("sh".into()))
+                .with_cli_args(cli_args),
         )
     }
 
@@ -61,11 +59,9 @@ impl Rig {
         let project = self.open();
         project
             .build(
-                BuildOptions {
-                    engine: Some(Engine::Graphify),
-                    code_only,
-                    ..BuildOptions::default()
-                },
+                BuildOptions::default()
+                    .with_engine(Engine::Graphify)
+                    .with_code_only(code_only),
                 &Control::default(),
             )
             .unwrap();
@@ -290,12 +286,10 @@ fn auto_update_takes_code_and_refuses_documents() {
 
     project
         .update(
-            BuildOptions {
-                code_only: true,
-                force: true,
-                no_viz: true,
-                engine: None,
-            },
+            BuildOptions::default()
+                .with_code_only(true)
+                .with_force(true)
+                .with_no_viz(true),
             &Control::default(),
         )
         .unwrap();
@@ -377,11 +371,9 @@ fn a_run_that_times_out_is_ended_before_the_lock_is_released() {
         r#"trap '' TERM; echo $$ > "$0.pid"; sleep 600"#,
     );
     let has_hung = || rig.tools.path("graphify.pid").exists();
-    let control = Control {
-        is_cancelled: Some(&has_hung),
-        deadline: Some(Instant::now() + Duration::from_secs(100)),
-        progress: None,
-    };
+    let control = Control::default()
+        .with_cancellation(&has_hung)
+        .with_deadline(Instant::now() + Duration::from_secs(100));
     assert_eq!(
         project
             .current(Some(Mode::Auto), &control)
@@ -407,14 +399,11 @@ fn a_failed_switch_to_graphify_keeps_the_embedded_graph() {
     rig.tools
         .write("graphify.hook", "echo no API key >&2; exit 1");
     let built = rig.open().build(
-        BuildOptions {
-            engine: Some(Engine::Graphify),
-            ..BuildOptions::default()
-        },
+        BuildOptions::default().with_engine(Engine::Graphify),
         &Control::default(),
     );
     assert!(
-        matches!(&built, Err(Error::Command { cause, .. }) if cause.ends_with("no API key")),
+        matches!(&built, Err(Error::Command { source, .. }) if source.to_string().ends_with("no API key")),
         "{built:?}"
     );
     assert_eq!(check(&rig.open()).state, State::Fresh);

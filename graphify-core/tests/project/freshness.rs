@@ -308,10 +308,7 @@ fn an_edit_during_the_build_is_not_taken_for_indexed() {
     project
         .build(
             BuildOptions::default(),
-            &Control {
-                progress: Some(&edit),
-                ..Control::default()
-            },
+            &Control::default().with_progress(&edit),
         )
         .unwrap();
     assert_eq!(changes(&project), ["a.py (modified)"]);
@@ -369,10 +366,7 @@ fn a_baseline_that_cannot_be_written_leaves_the_graph_unknown() {
     let block = |_, _| folder.write("graphify-out/.dsh-baseline.json/in the way", "");
     let built = folder.open().build(
         BuildOptions::default(),
-        &Control {
-            progress: Some(&block),
-            ..Control::default()
-        },
+        &Control::default().with_progress(&block),
     );
     assert!(matches!(built, Err(Error::Write { .. })), "{built:?}");
     assert_eq!(check(&folder.open()).state, State::Unknown);

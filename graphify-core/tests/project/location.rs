@@ -32,14 +32,7 @@ fn the_nearest_graph_wins_and_else_the_work_tree() {
         ["app", "app", ""]
     );
     assert_eq!(
-        root(
-            &Locator {
-                climbs: false,
-                ..locator
-            },
-            &folder,
-            "app/src"
-        ),
+        root(&locator.with_climbs(false), &folder, "app/src"),
         "app/src"
     );
 }
@@ -69,10 +62,7 @@ fn a_graph_is_built_unasked_only_in_a_work_tree_that_is_not_home() {
     let may_build = |locator: &Locator, start: &Path| {
         locator.may_build_unasked(&locator.locate(start).unwrap())
     };
-    let at_home = Locator {
-        home: Some(home.root.clone()),
-        ..Locator::default()
-    };
+    let at_home = Locator::default().with_home(Some(home.root.clone()));
     assert!(!may_build(&Locator::default(), &plain.root));
     assert!(may_build(&Locator::default(), &home.root));
     assert!(!may_build(&at_home, &home.root));
@@ -86,12 +76,10 @@ fn a_custom_graph_is_checked_but_never_written() {
     folder.rename("graphify-out", "maps");
     folder.remove("maps/GRAPH_REPORT.md");
     for configured in ["maps", "maps/graph.json"] {
-        let location = Locator {
-            graph_path: Some(configured.into()),
-            ..Locator::default()
-        }
-        .locate(&folder.root)
-        .unwrap();
+        let location = Locator::default()
+            .with_graph_path(Some(configured.into()))
+            .locate(&folder.root)
+            .unwrap();
         let project = Project::new(location, Graphify::default());
         folder.write("a.py", "x = 1\n");
         assert_eq!(changes(&project), [""; 0]);

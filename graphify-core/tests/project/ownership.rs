@@ -11,10 +11,7 @@ const FOREIGN: &str = r#"{"nodes": [{"id": "idea", "label": "Paid idea"}], "link
 fn alone(folder: &Folder) -> Project {
     Project::new(
         Location::at(&folder.root).unwrap(),
-        Graphify {
-            cli_command: Some("/nowhere".into()),
-            ..Graphify::default()
-        },
+        Graphify::default().with_cli_command(Some("/nowhere".into())),
     )
 }
 
@@ -75,24 +72,12 @@ fn any_other_file_is_kept_until_the_embedded_engine_is_named() {
         let (project, control) = (alone(&folder), Control::default());
         assert!(
             project
-                .build(
-                    BuildOptions {
-                        force: true,
-                        ..BuildOptions::default()
-                    },
-                    &control
-                )
+                .build(BuildOptions::default().with_force(true), &control)
                 .is_err()
         );
         assert!(
             project
-                .update(
-                    BuildOptions {
-                        force: true,
-                        ..BuildOptions::default()
-                    },
-                    &control
-                )
+                .update(BuildOptions::default().with_force(true), &control)
                 .is_err()
         );
         let _ = (
@@ -103,10 +88,7 @@ fn any_other_file_is_kept_until_the_embedded_engine_is_named() {
 
         let outcome = project
             .build(
-                BuildOptions {
-                    engine: Some(Engine::Embedded),
-                    ..BuildOptions::default()
-                },
+                BuildOptions::default().with_engine(Engine::Embedded),
                 &control,
             )
             .unwrap();
@@ -124,10 +106,7 @@ fn a_graph_that_appears_during_a_build_is_kept() {
     let appear = |_, _| folder.write(GRAPH, FOREIGN);
     let built = folder.open().build(
         BuildOptions::default(),
-        &Control {
-            progress: Some(&appear),
-            ..Control::default()
-        },
+        &Control::default().with_progress(&appear),
     );
     assert!(matches!(built, Err(Error::ForeignGraph { .. })));
     assert_eq!(folder.read(GRAPH), FOREIGN);
@@ -138,10 +117,7 @@ fn a_newer_graph_is_refused_even_when_the_engine_is_named() {
     let newer = r#"{"graph": {"dsh_graphify_format": 2, "code_only": "partly"}, "symbols": {}}"#;
     let folder = Folder::new(&[(GRAPH, newer)]);
     let built = folder.open().build(
-        BuildOptions {
-            engine: Some(Engine::Embedded),
-            ..BuildOptions::default()
-        },
+        BuildOptions::default().with_engine(Engine::Embedded),
         &Control::default(),
     );
     assert!(matches!(built, Err(Error::NewerFormat { version: 2, .. })));

@@ -117,10 +117,7 @@ fn a_collapse_that_deletions_do_not_explain_needs_force() {
     ));
     let forced = project
         .update(
-            BuildOptions {
-                force: true,
-                ..BuildOptions::default()
-            },
+            BuildOptions::default().with_force(true),
             &Control::default(),
         )
         .unwrap();
@@ -148,10 +145,7 @@ fn a_code_only_graph_stays_so_until_it_is_built_again() {
     let project = folder.open();
     project
         .build(
-            BuildOptions {
-                code_only: true,
-                ..BuildOptions::default()
-            },
+            BuildOptions::default().with_code_only(true),
             &Control::default(),
         )
         .unwrap();
@@ -175,13 +169,7 @@ fn callers_share_one_update_and_each_sees_a_whole_graph() {
             scope.spawn(move || {
                 let project = if caller % 2 == 0 { &own } else { shared };
                 let current = project
-                    .current(
-                        None,
-                        &Control {
-                            progress: Some(count),
-                            ..Control::default()
-                        },
-                    )
+                    .current(None, &Control::default().with_progress(count))
                     .unwrap();
                 assert_eq!(
                     (
@@ -203,10 +191,7 @@ fn a_graph_that_is_still_being_written_is_checked_and_answered_from() {
     folder.write("m1.py", "def added(): pass\n");
     let mut meanwhile = Vec::new();
     let mut preview = |_| {
-        let impatient = Control {
-            deadline: Some(Instant::now()),
-            ..Control::default()
-        };
+        let impatient = Control::default().with_deadline(Instant::now());
         for _ in 0..2 {
             let current = project.current(None, &impatient).unwrap();
             meanwhile.push((
@@ -249,11 +234,9 @@ fn one_callers_cancellation_does_not_stop_anothers_update() {
             project
                 .current(
                     None,
-                    &Control {
-                        progress: Some(&hold),
-                        is_cancelled: Some(&cancelled),
-                        deadline: None,
-                    },
+                    &Control::default()
+                        .with_progress(&hold)
+                        .with_cancellation(&cancelled),
                 )
                 .unwrap();
         });
@@ -264,11 +247,9 @@ fn one_callers_cancellation_does_not_stop_anothers_update() {
             false
         };
         let must_not_parse = |_, _| panic!("the first caller's update was thrown away");
-        let control = Control {
-            progress: Some(&must_not_parse),
-            is_cancelled: Some(&waiting),
-            deadline: None,
-        };
+        let control = Control::default()
+            .with_progress(&must_not_parse)
+            .with_cancellation(&waiting);
         assert_eq!(
             project
                 .current(None, &control)
@@ -286,19 +267,10 @@ fn a_timeout_or_a_lone_cancellation_leaves_the_old_graph_and_says_so() {
     let folder = many_files();
     let project = folder.build();
     folder.write("m1.py", "def added(): pass\n");
-    let late = Control {
-        deadline: Some(Instant::now()),
-        ..Control::default()
-    };
+    let late = Control::default().with_deadline(Instant::now());
     for (control, cause) in [
         (late, "too long"),
-        (
-            Control {
-                is_cancelled: Some(&|| true),
-                ..Control::default()
-            },
-            "cancelled",
-        ),
+        (Control::default().with_cancellation(&|| true), "cancelled"),
     ] {
         let current = project.current(Some(Mode::Auto), &control).unwrap();
         assert!(current.graph.resolve("added").is_empty());

@@ -56,7 +56,7 @@ fn check(project: &str) -> Graph {
         .filter(|(.., edge)| graph.words(edge).0 == "calls")
     {
         let (to, doubt) = (
-            &graph.petgraph()[to],
+            &graph[to],
             if edge.confidence == Confidence::Ambiguous {
                 "?"
             } else {
@@ -109,7 +109,7 @@ fn node<'g>(graph: &'g Graph, name: &str) -> &'g Node {
 
 /// The edges of one relation, each as `from > to`, sorted.
 fn edges(graph: &Graph, relation: &str) -> Vec<String> {
-    let name = |node: NodeId| &graph.petgraph()[node].qualified_name;
+    let name = |node: NodeId| &graph[node].qualified_name;
     let edges = graph
         .edges()
         .filter(|(.., edge)| graph.words(edge).0 == relation);

@@ -10,6 +10,7 @@ const TESTED_GRAPHIFY: &str = "0.9.113";
 
 /// How to start Graphify. The default searches for it.
 #[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Graphify {
     /// Its MCP server.
     pub command: Option<PathBuf>,
@@ -63,6 +64,41 @@ pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
 }
 
 impl Graphify {
+    /// Sets [`Self::command`].
+    #[must_use]
+    pub fn with_command(mut self, command: Option<PathBuf>) -> Self {
+        self.command = command;
+        self
+    }
+
+    /// Sets [`Self::args`].
+    #[must_use]
+    pub fn with_args(mut self, args: Vec<String>) -> Self {
+        self.args = args;
+        self
+    }
+
+    /// Sets [`Self::cli_command`].
+    #[must_use]
+    pub fn with_cli_command(mut self, cli_command: Option<PathBuf>) -> Self {
+        self.cli_command = cli_command;
+        self
+    }
+
+    /// Sets [`Self::cli_args`].
+    #[must_use]
+    pub fn with_cli_args(mut self, cli_args: Vec<String>) -> Self {
+        self.cli_args = cli_args;
+        self
+    }
+
+    /// Sets [`Self::version`].
+    #[must_use]
+    pub fn with_version(mut self, version: Option<String>) -> Self {
+        self.version = version;
+        self
+    }
+
     /// Its command line, if it is installed or `uv` can fetch the configured release.
     pub fn cli(&self) -> Option<Launch> {
         self.launch(
