@@ -124,6 +124,10 @@ pub enum Kind {
     Macro,
     Variable,
     Constant,
+    /// A value that each instance of a type stores.
+    Field,
+    /// A Vue, Svelte or Astro component. Its template is its body.
+    Component,
     /// A heading in a document.
     Section,
     /// A package that a manifest or an import names.

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::SourceFile;
 use super::facts::{Def, DefKind, NodeInfo};
 use super::link::{DefRef, End, link};
-use super::manifest::Ecosystem;
 use super::symbol::Symbol;
 use crate::graph::{Confidence, Edge, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording};
 
@@ -80,8 +79,7 @@ pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
         let (family, place, is_test) =
             (file.rules().family, Symbol::of(&file.path), file.is_test());
         let manifest = file.facts.manifest.as_ref();
-        let is_shown = manifest
-            .is_none_or(|manifest| !is_code_only && manifest.ecosystem != Ecosystem::Compiler);
+        let is_shown = manifest.is_none_or(|manifest| manifest.is_shown(is_code_only));
         let add = |def: Def| {
             let info = def
                 .info

@@ -1,59 +1,10 @@
 //! Package manifests and compiler configurations: names, dependencies, and what imports need of them.
 
-use std::cmp::Reverse;
-
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::facts::Facts;
+pub use super::facts::{Ecosystem, Manifest};
 use crate::graph::Problem;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Ecosystem {
-    Cargo,
-    Composer,
-    Go,
-    Maven,
-    Npm,
-    Python,
-    /// A tsconfig or jsconfig, which guides imports but is no package.
-    Compiler,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Manifest {
-    pub ecosystem: Ecosystem,
-    pub name: String,
-    /// The name that code imports it by, where that differs.
-    pub import_name: Option<String>,
-    /// Each with the line that names it.
-    pub dependencies: Vec<(String, u32)>,
-    /// Files that an import of the package may mean, best first.
-    pub entries: Vec<String>,
-    /// Patterns of import specifiers, and the paths below `alias_base` that they stand for.
-    aliases: Vec<(String, String)>,
-    pub alias_base: Option<String>,
-    pub extends: Vec<String>,
-}
-
-impl Manifest {
-    /// The paths that the aliases make of an import specifier, best first.
-    pub fn aliased(&self, specifier: &str) -> impl Iterator<Item = String> {
-        let (plain, starred) = self
-            .aliases
-            .split_at(self.aliases.partition_point(|(own, _)| !own.contains('*')));
-        let from = plain.partition_point(|(pattern, _)| **pattern < *specifier);
-        let exact = plain[from..]
-            .iter()
-            .take_while(move |(pattern, _)| pattern == specifier);
-        exact
-            .map(|(_, path)| path.clone())
-            .chain(starred.iter().filter_map(|(pattern, path)| {
-                let (prefix, suffix) = pattern.split_once('*')?;
-                Some(path.replace('*', specifier.strip_prefix(prefix)?.strip_suffix(suffix)?))
-            }))
-    }
-}
 
 pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
     Some(match path.rsplit('/').next()? {
@@ -74,18 +25,7 @@ pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
 
 pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
     let mut facts = Facts::of_file(path, source.lines().count() as u32);
-    let (name, import_name, dependencies, entries, aliases, alias_base, extends) =
-        Default::default();
-    let mut manifest = Manifest {
-        ecosystem,
-        name,
-        import_name,
-        dependencies,
-        entries,
-        aliases,
-        alias_base,
-        extends,
-    };
+    let mut manifest = Manifest::new(ecosystem);
     let line_at = |offset: usize| {
         memchr::memchr_iter(b'\n', source.as_bytes().get(..offset).unwrap_or_default()).count()
             as u32
@@ -154,18 +94,12 @@ fn texts(value: &Value) -> Vec<String> {
     }
 }
 
-/// Each pattern of a table with each of its paths. Those without a star come first, sorted, and then the longest prefix.
+/// Each pattern of a table with each of its paths.
 fn aliases(table: &Value) -> Vec<(String, String)> {
-    let patterns = table.as_object().into_iter().flatten();
-    let mut aliases: Vec<_> = patterns
-        .flat_map(|(pattern, paths)| texts(paths).into_iter().map(|path| (pattern.clone(), path)))
-        .collect();
-    aliases.sort_by_cached_key(|(pattern, _)| {
-        (
-            Reverse(pattern.find('*').unwrap_or(usize::MAX)),
-            pattern.clone(),
-        )
-    });
+    let mut aliases = Vec::new();
+    for (pattern, paths) in table.as_object().into_iter().flatten() {
+        aliases.extend(texts(paths).into_iter().map(|path| (pattern.clone(), path)));
+    }
     aliases
 }
 
@@ -214,7 +148,7 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
         }
         Ecosystem::Compiler => {
             let options = &document["compilerOptions"];
-            manifest.aliases = aliases(&options["paths"]);
+            manifest.set_aliases(aliases(&options["paths"]));
             // A base folder makes every bare specifier a path.
             if let Some(base) = text(&options["baseUrl"]) {
                 manifest.alias_base = Some(base);
@@ -224,8 +158,14 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
             Vec::new()
         }
         _ => {
-            manifest.aliases = aliases(&document["imports"]);
-            let exports = document["exports"].get(".").unwrap_or(&document["exports"]);
+            // The patterns of `imports` start with `#`, and those of `exports` with `./`.
+            let mut subpaths = aliases(&document["exports"]);
+            subpaths.retain(|(pattern, _)| pattern.starts_with("./"));
+            manifest.set_aliases([aliases(&document["imports"]), subpaths].concat());
+            let exports = match &document["exports"] {
+                table if keys(table).any(|key| key.starts_with('.')) => &table["."],
+                conditions => conditions,
+            };
             let entries = [
                 &document["source"],
                 exports,
@@ -268,13 +208,12 @@ fn requirement(line: &str) -> String {
 }
 
 fn go_module(source: &str, manifest: &mut Manifest) -> Vec<String> {
-    let (mut required, mut is_in_block) = (Vec::new(), false);
+    let mut required = Vec::new();
+    let mut is_in_block = false;
     for line in source.lines() {
-        match line
-            .split_whitespace()
-            .map(|word| word.trim_matches('"'))
-            .collect::<Vec<_>>()[..]
-        {
+        let words = line.split_whitespace().map(|word| word.trim_matches('"'));
+        let words: Vec<_> = words.collect();
+        match words[..] {
             ["module", name, ..] => manifest.name = name.into(),
             ["require", "(", ..] => is_in_block = true,
             [")", ..] => is_in_block = false,

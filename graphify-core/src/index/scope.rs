@@ -22,11 +22,7 @@ pub struct Sources {
 
 impl Scope for Sources {
     fn name(&self) -> String {
-        let extensions: Vec<_> = languages::ALL
-            .iter()
-            .flat_map(|language| language.extensions)
-            .copied()
-            .collect();
+        let extensions: Vec<_> = languages::extensions().map(|(name, _)| name).collect();
         format!(
             "embedded {} {} {}",
             super::VERSION,

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::facts::{Def, DefId, ExprId, Facts};
 use super::language::Rules;
+use super::languages::FileType;
 use super::paths::name_of;
-use super::reader::Reader;
 use super::{languages, manifest, markdown, script};
 use crate::freshness::{Content, Digest};
 use crate::graph::{Problem, is_test_path};
@@ -117,7 +117,7 @@ impl SourceFile {
     }
 
     pub fn rules(&self) -> &'static Rules {
-        languages::of(self.usual_path()).map_or(&markdown::RULES, |language| language.rules)
+        languages::of(self.usual_path()).map_or(&markdown::RULES, FileType::rules)
     }
 
     pub fn is_test(&self) -> bool {
@@ -191,7 +191,7 @@ fn parse(path: &str, bytes: &[u8]) -> Facts {
     };
     let mut facts = match (languages::of(path), manifest::ecosystem_of(path)) {
         (Some(_), _) if is_minified(path, &text) => Facts::skipped(Problem::Minified),
-        (Some(language), _) => Reader::read_file(language, path, &text),
+        (Some(file_type), _) => file_type.read(path, &text),
         (None, Some(ecosystem)) => manifest::read(ecosystem, path, &text),
         (None, None) if markdown::is_document(path) => markdown::read(path, &text),
         // A script that has lost its `#!` line since the scan.

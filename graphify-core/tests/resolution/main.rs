@@ -6,8 +6,10 @@
 #![cfg(feature = "all-languages")]
 
 mod c;
+mod components;
 mod csharp;
 mod documents;
+mod frameworks;
 mod go;
 mod java;
 mod limits;

@@ -3,13 +3,14 @@
 //! Local variables are already gone: a use of one is the expression that it was given.
 
 mod expr;
+mod manifest;
 
 use std::ops::Range;
 
 pub use expr::{Expr, Part};
+pub use manifest::{Ecosystem, Manifest};
 use serde::{Deserialize, Serialize};
 
-use super::manifest::Manifest;
 use super::symbol::Symbol;
 use crate::graph::{FileId, Kind, Lines, Problem};
 

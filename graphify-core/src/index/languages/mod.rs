@@ -32,9 +32,11 @@ mod typescript;
 #[cfg(feature = "lang-zig")]
 mod zig;
 
-use super::language::Language;
+use super::facts::Facts;
+use super::language::{Language, Rules};
+use super::reader::Reader;
 
-pub static ALL: &[&Language] = &[
+static ALL: &[&Language] = &[
     #[cfg(feature = "lang-c")]
     &c::C,
     #[cfg(feature = "lang-cpp")]
@@ -71,17 +73,76 @@ pub static ALL: &[&Language] = &[
     &zig::ZIG,
 ];
 
-/// The language of a file, by its extension in any letter case.
-pub fn of(path: &str) -> Option<&'static Language> {
+/// A kind of file that is more than the source of one grammar, and so is read by a function of its own.
+pub struct Format {
+    pub extension: &'static str,
+    /// Makes the facts of a path and its text.
+    pub read: fn(&str, &str) -> Facts,
+    pub rules: &'static Rules,
+}
+
+static FORMATS: &[Format] = &[
+    #[cfg(feature = "lang-typescript")]
+    Format {
+        extension: "astro",
+        read: typescript::components::read_astro,
+        rules: &typescript::RULES,
+    },
+    #[cfg(feature = "lang-typescript")]
+    Format {
+        extension: "svelte",
+        read: typescript::components::read_svelte,
+        rules: &typescript::RULES,
+    },
+    #[cfg(feature = "lang-typescript")]
+    Format {
+        extension: "vue",
+        read: typescript::components::read_vue,
+        rules: &typescript::RULES,
+    },
+];
+
+/// How the files of one extension are read.
+#[derive(Clone, Copy)]
+pub enum FileType {
+    Language(&'static Language),
+    Format(&'static Format),
+}
+
+impl FileType {
+    pub fn rules(self) -> &'static Rules {
+        match self {
+            Self::Language(language) => language.rules,
+            Self::Format(format) => format.rules,
+        }
+    }
+
+    pub fn read(self, path: &str, source: &str) -> Facts {
+        match self {
+            Self::Language(language) => Reader::read_file(language, path, source),
+            Self::Format(format) => (format.read)(path, source),
+        }
+    }
+}
+
+/// Every extension that is read, with its type.
+pub fn extensions() -> impl Iterator<Item = (&'static str, FileType)> {
+    let of_languages = ALL.iter().flat_map(|&language| {
+        let extensions = language.extensions.iter();
+        extensions.map(move |&extension| (extension, FileType::Language(language)))
+    });
+    let of_formats = FORMATS
+        .iter()
+        .map(|format| (format.extension, FileType::Format(format)));
+    of_languages.chain(of_formats)
+}
+
+/// The type of a file, by its extension in any letter case.
+pub fn of(path: &str) -> Option<FileType> {
     with_extension(path.rsplit_once('.')?.1)
 }
 
-pub fn with_extension(extension: &str) -> Option<&'static Language> {
-    let has_it = |language: &&Language| {
-        language
-            .extensions
-            .iter()
-            .any(|own| own.eq_ignore_ascii_case(extension))
-    };
-    ALL.iter().copied().find(has_it)
+pub fn with_extension(extension: &str) -> Option<FileType> {
+    let (_, file_type) = extensions().find(|(own, _)| own.eq_ignore_ascii_case(extension))?;
+    Some(file_type)
 }

@@ -31,6 +31,11 @@ impl Reader<'_> {
         self.intern(Expr::Name { name, scope })
     }
 
+    /// Records that the code at `site` uses a value that it does not name in so many words.
+    pub fn use_value(&mut self, value: ExprId, site: Node<'_>) {
+        self.refer(value, site, Role::Value);
+    }
+
     /// A use of `object.name`.
     pub fn member(&mut self, object: ExprId, name: Node<'_>) -> ExprId {
         let expr = self.member_named(object, name.text());

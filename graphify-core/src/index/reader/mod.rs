@@ -14,7 +14,9 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::facts::{Def, DefId, DefKind, Expr, ExprId, Facts, Inactive, Role, Visibility};
+use super::facts::{
+    Def, DefId, DefKind, Expr, ExprId, Facts, Inactive, Manifest, Role, Visibility,
+};
 use super::rules::Rules;
 use super::symbol::Symbol;
 use super::syntax::{Grammar, Node, Tree};
@@ -86,6 +88,18 @@ fn type_key(name: Symbol) -> Symbol {
 
 impl<'a> Reader<'a> {
     pub fn read_file(language: &'static Language, path: &'a str, source: &str) -> Facts {
+        Self::read_file_with(language, path, source, |reader, root| {
+            reader.read(root);
+        })
+    }
+
+    /// As [`Self::read_file`], where `read` is handed the root in place of the language.
+    pub fn read_file_with(
+        language: &'static Language,
+        path: &'a str,
+        source: &str,
+        read: impl FnOnce(&mut Self, Node<'_>),
+    ) -> Facts {
         let prepared = (language.rules.prepare)(source);
         let source = prepared.as_deref().unwrap_or(source);
         let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
@@ -126,7 +140,7 @@ impl<'a> Reader<'a> {
             expected: None,
             reparse_depth: 0,
         };
-        reader.read(tree.root());
+        read(&mut reader, tree.root());
         let mut facts = reader.facts;
         facts.problem = tree
             .is_cut
@@ -201,6 +215,12 @@ impl<'a> Reader<'a> {
         &mut self.facts.defs[id.0 as usize]
     }
 
+    /// What the file has defined or imported so far, outside any other definition.
+    pub fn top_level(&self) -> impl Iterator<Item = &Def> {
+        let defs = self.facts.defs.iter().skip(1);
+        defs.filter(|def| def.parent == DefId::FILE)
+    }
+
     /// The innermost definition around the reader.
     pub fn scope(&self) -> DefId {
         self.context.scope
@@ -227,6 +247,11 @@ impl<'a> Reader<'a> {
     /// Whether the reader is in a type annotation.
     pub fn in_annotation(&self) -> bool {
         self.context.role != Role::Value
+    }
+
+    /// Records what the file says about the project, as a bundler's configuration does.
+    pub fn set_manifest(&mut self, manifest: Manifest) {
+        self.facts.manifest = Some(Box::new(manifest));
     }
 
     /// Marks the file as left out of an ordinary build, so that other files' definitions win.

@@ -1,8 +1,8 @@
 //! Functions, classes, variables and the assignments that define things.
 
 use super::jsdoc::Comment;
-use super::modules;
-use super::objects::{entries, has_methods, holder};
+use super::objects::{entries, has_methods, named_object};
+use super::{globals, modules, options, wrappers};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part, Role};
 use crate::index::reader::Reader;
@@ -27,8 +27,20 @@ pub fn bare(mut node: Node<'_>) -> Node<'_> {
     node
 }
 
+/// What a file's default export is known by: the file's stem, or its folder if that is `index`.
+pub fn name_of_file(path: &str) -> &str {
+    let mut stems = path.rsplit('/').map(|name| match name.rsplit_once('.') {
+        // The dots of a route such as `[...slug].astro` start no extension.
+        Some((stem, _)) if name.contains('[') => stem,
+        _ => name.split('.').next().unwrap_or(name),
+    });
+    stems
+        .find(|stem| !matches!(*stem, "index" | ""))
+        .unwrap_or("default")
+}
+
 /// A default export has no name, and goes by its file's.
-fn define(
+pub fn define(
     reader: &mut Reader<'_>,
     kind: Kind,
     name: Node<'_>,
@@ -36,15 +48,10 @@ fn define(
     body: Node<'_>,
 ) -> DefId {
     let is_default = !name.exists() && reader.scope() == DefId::FILE && !reader.in_code();
-    let mut stems = reader
-        .path
-        .rsplit('/')
-        .filter_map(|name| name.split('.').next());
-    let text = match is_default {
-        true => stems
-            .find(|stem| !matches!(*stem, "index" | ""))
-            .unwrap_or("default"),
-        false => name.text().trim_matches(['"', '\'']),
+    let text = if is_default {
+        name_of_file(reader.path)
+    } else {
+        name.text().trim_matches(['"', '\''])
     };
     let def = reader.define_as(kind, text, name.or(whole).line(), whole, body);
     if is_default {
@@ -166,10 +173,10 @@ fn signature_and_body(reader: &mut Reader<'_>, node: Node<'_>) {
     reader.result_of(documented);
     let body = node.field("body");
     if body.kind() == "statement_block" {
-        reader.children(body)
+        reader.children(body);
     } else {
-        reader.returns(body)
-    };
+        reader.returns(body);
+    }
 }
 
 pub fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
@@ -262,7 +269,9 @@ pub fn declarator(reader: &mut Reader<'_>, node: Node<'_>) {
         Kind::Variable
     };
     if modules::declare_required(reader, name, value) {
-    } else if name.kind() != "identifier" {
+        return;
+    }
+    if name.kind() != "identifier" {
         let ty = reader.ty(ty);
         let value = reader.read(value);
         let value = reader.or_else(ty, value);
@@ -271,11 +280,19 @@ pub fn declarator(reader: &mut Reader<'_>, node: Node<'_>) {
         let declared = reader.ty(ty);
         reader.expect(declared, bare(value));
         function(reader, name, node, bare(value));
+    } else if wrappers::function_in(value, name.text()).exists() {
+        wrappers::define_function(reader, name, node, value);
+    } else if wrappers::is_lazy(value) {
+        // It is an import that happens late.
+        let component = reader.read(value);
+        reader.alias(name.text(), component);
+    } else if options::describes_object(bare(value)) {
+        options::define(reader, name, node, bare(value));
     } else if value.kind() == "class" {
         class(reader, Kind::Class, name, value);
     } else if has_methods(bare(value)) {
         let declared = reader.ty(ty);
-        holder(reader, kind, name, node, bare(value), declared);
+        named_object(reader, kind, name, node, bare(value), declared);
     } else if documented != ExprId::UNKNOWN {
         let value = reader.read(value);
         reader.bind(kind, name, documented, value);
@@ -331,6 +348,7 @@ pub fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let is_prototype = property.text() == "prototype" && has_methods(value);
     let is_member = target.kind() == "member_expression" && object.kind() != "this";
     if is_member
+        && !globals::is_vue_prototype(object)
         && (is_function(value) || is_prototype)
         && (!reader.in_code() || object.text().ends_with(".prototype"))
     {
@@ -360,6 +378,7 @@ pub fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         ExprId::UNKNOWN
     };
     let value = reader.read_as(expected, value);
+    globals::assignment(reader, target, value);
     if object.kind() == "this" {
         let ty = Comment::of(reader, node).ty(reader, "type");
         reader.field_of_this(property.text(), ty, value);

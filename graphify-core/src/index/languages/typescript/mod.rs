@@ -1,11 +1,19 @@
 //! TypeScript and JavaScript, with JSX.
 
+mod bundlers;
+mod calls;
+pub mod components;
 mod declarations;
+mod globals;
+mod hooks;
 mod jsdoc;
 mod modules;
 mod objects;
+mod options;
 mod paths;
 mod repair;
+mod types;
+mod wrappers;
 
 use std::sync::LazyLock;
 
@@ -13,10 +21,9 @@ use declarations::{assignment, class, declarator, function, is_function, lambda,
 use jsdoc::Comment;
 
 use crate::graph::Kind;
-use crate::index::facts::{DefKind, Expr, ExprId, Part, Visibility};
+use crate::index::facts::{ExprId, Part, Visibility};
 use crate::index::language::{Effect, Globals, Language, Meaning, Rules, Typing};
 use crate::index::reader::Reader;
-use crate::index::symbol::Symbol;
 use crate::index::syntax::{Grammar, Node};
 
 pub static TYPESCRIPT: Language = Language {
@@ -40,7 +47,7 @@ pub static JAVASCRIPT: Language = Language {
     rules: &RULES,
 };
 
-static RULES: Rules = Rules {
+pub static RULES: Rules = Rules {
     family: "javascript",
     find_module: paths::find,
     globals: Globals::InScripts,
@@ -78,6 +85,10 @@ static RULES: Rules = Rules {
             Meaning::Function(Effect::Same),
             "assign freeze create resolve",
         ),
+        (
+            Meaning::Function(Effect::Same),
+            "reactive shallowReactive readonly markRaw toRaw unref storeToRefs withDefaults useContext $state $derived",
+        ),
         (Meaning::Function(Effect::Items), "from"),
         (Meaning::Function(Effect::Values), "values"),
         (Meaning::Function(Effect::Pairs), "entries"),
@@ -88,16 +99,20 @@ static RULES: Rules = Rules {
 
 fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     match node.kind() {
-        "program" => reader.with_visibility(Visibility::Internal, |reader| {
-            node.all_children()
-                .for_each(|comment| Comment::new(comment).declare_imports(reader));
-            reader.children(node);
-        }),
+        "program" => program(reader, node),
         "identifier" if node.text() == "exports" && !reader.is_local("exports") => {
             return reader.own_module();
         }
         "member_expression" if node.text() == "module.exports" => return reader.own_module(),
         "identifier" if node.text() == "undefined" => {}
+        // In Svelte, `$cart` is what the store `cart` holds.
+        "identifier"
+            if let Some(store) = node.text().strip_prefix('$')
+                && reader.path.ends_with(".svelte") =>
+        {
+            let store = reader.lookup(store);
+            reader.use_value(store, node);
+        }
         "identifier" | "type_identifier" | "shorthand_property_identifier" => {
             return reader.name(node);
         }
@@ -113,18 +128,8 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         }
         "nested_type_identifier" => return reader.access(node, "module", "name"),
         "subscript_expression" => return subscript(reader, node),
-        "call_expression" => return call(reader, node),
-        "new_expression" => {
-            let class = node.field("constructor");
-            let types = node.field("type_arguments");
-            let made = reader.call(class, node.field("arguments").children());
-            let Expr::Call { callee: base, .. } = *reader.expr(made) else {
-                return made;
-            };
-            let arguments = reader.types(types.children());
-            let declared = reader.intern(Expr::Generic { base, arguments });
-            return reader.either(declared, made);
-        }
+        "call_expression" => return calls::call(reader, node),
+        "new_expression" => return calls::construction(reader, node),
         "decorator" if node.first().kind() != "call_expression" => {
             reader.call(node.first(), [].into_iter());
         }
@@ -144,12 +149,12 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "object" => return objects::object(reader, node),
         "parenthesized_expression" => {
             let cast = Comment::cast(node).ty(reader, "type");
-            let value = match (node.first().kind() == "object")
-                .then(|| reader.expected_of(node))
-                .flatten()
+            let value = if node.first().kind() == "object"
+                && let Some(expected) = reader.expected_of(node)
             {
-                Some(expected) => reader.read_as(expected, node.first()),
-                None => reader.last_child(node),
+                reader.read_as(expected, node.first())
+            } else {
+                reader.last_child(node)
             };
             return reader.or_else(cast, value);
         }
@@ -195,24 +200,19 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let callee = reader.lambda(node, |reader| {
                 reader.children(node);
             });
-            let returned = reader.intern(Expr::Call {
-                callee,
-                arguments: [].into(),
-            });
+            let returned = objects::result_of(reader, callee);
             reader.returns_value(returned);
         }
         "statement_block" | "for_statement" | "switch_body" => {
             reader.block(|reader| reader.children(node));
         }
         "for_in_statement" => reader.block(|reader| {
-            let item = reader.part_of(
-                node.field("right"),
-                if node.has("of") {
-                    Part::Item
-                } else {
-                    Part::Key
-                },
-            );
+            let part = if node.has("of") {
+                Part::Item
+            } else {
+                Part::Key
+            };
+            let item = reader.part_of(node.field("right"), part);
             pattern(reader, node.field("left"), item);
             reader.read(node.field("body"));
         }),
@@ -241,80 +241,30 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "import_statement" => modules::import(reader, node),
         "export_statement" => modules::export(reader, node),
         "jsx_closing_element" => {}
-        _ => return annotation(reader, node),
+        _ => return types::read(reader, node),
     }
     ExprId::UNKNOWN
 }
 
-fn defines_function(statement: Node<'_>) -> bool {
-    statement.kind() == "lexical_declaration"
-        && statement
-            .children()
-            .any(|one| is_function(one.field("value")))
+fn program(reader: &mut Reader<'_>, node: Node<'_>) {
+    reader.with_visibility(Visibility::Internal, |reader| {
+        for comment in node.all_children() {
+            Comment::new(comment).declare_imports(reader);
+        }
+        reader.children(node);
+    });
+    globals::offer_exports(reader);
+    if let Some(config) = bundlers::read(reader.path, node) {
+        reader.set_manifest(config);
+    }
 }
 
-fn annotation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
-    match node.kind() {
-        "type_annotation"
-        | "type_predicate_annotation"
-        | "parenthesized_type"
-        | "readonly_type"
-        | "constraint"
-        | "optional_type" => reader.ty(node.first()),
-        "generic_type" if node.field("name").text() == "ReturnType" => {
-            let callee = reader.ty(node.field("type_arguments").first());
-            reader.intern(Expr::Call {
-                callee,
-                arguments: [].into(),
-            })
-        }
-        "generic_type" => {
-            reader.generic(node.field("name"), node.field("type_arguments").children())
-        }
-        "union_type" | "intersection_type" => reader.any_of(node.children()),
-        "array_type" => reader.array_of(node.first()),
-        "tuple_type" => reader.tuple(node.children()),
-        "predefined_type" if matches!(node.text(), "string" | "number" | "boolean") => {
-            reader.literal(node.text())
-        }
-        "function_type" | "constructor_type" => lambda(reader, node),
-        "type_query" => {
-            let named = reader.read(node.first());
-            reader.intern(Expr::ClassOf(named))
-        }
-        "lookup_type" => {
-            let object = reader.ty(node.first());
-            let member = reader.member_named(object, node.last().text().trim_matches(['"', '\'']));
-            reader.part(member, Part::Unwrapped)
-        }
-        "object_type" => {
-            let def = reader.hidden(DefKind::Type, "");
-            reader.within(def, node, |reader| declarations::members(reader, node));
-            reader.intern(Expr::Def(def))
-        }
-        "type_alias_declaration" => {
-            let value = node.field("value");
-            let name = node.field("name");
-            let is_record = value.kind() == "object_type";
-            let def = reader.define(
-                Kind::Type,
-                name,
-                node,
-                if is_record { value } else { node.absent() },
-            );
-            reader.def(def).is_abstract = true;
-            reader.def(def).value = reader.within(def, node, |reader| {
-                declarations::type_parameters(reader, node);
-                reader.ty(value)
-            });
-            ExprId::UNKNOWN
-        }
-        "type_predicate" => {
-            let tested = reader.ty(node.field("type"));
-            reader.builtin(Symbol::PREDICATE, &[tested])
-        }
-        _ => reader.children(node),
-    }
+fn defines_function(statement: Node<'_>) -> bool {
+    let is_definition = |declarator: Node<'_>| {
+        let value = declarator.field("value");
+        is_function(value) || wrappers::function_in(value, declarator.field("name").text()).exists()
+    };
+    statement.kind() == "lexical_declaration" && statement.children().any(is_definition)
 }
 
 /// `object[key]` is a member if the key is a string or a symbol, and else something stored.
@@ -332,38 +282,4 @@ fn subscript(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         _ => return stored,
     };
     reader.or_else(member, stored)
-}
-
-fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
-    let callee = node.field("function");
-    let arguments = node.field("arguments");
-    if let Some(module) = modules::required(reader, node) {
-        return module;
-    }
-    if callee.kind() == "super" {
-        let parent = reader.parent_instance();
-        let constructor = reader.member_named(parent, "constructor");
-        return reader.invoke(constructor, callee, arguments.children());
-    }
-    reader.children(node.field("type_arguments"));
-    match callee.field("property").text() {
-        "call" | "apply" => {
-            // `f.call(self, x)` calls `f`, unless the object has a method of that name.
-            let object = reader.read(callee.field("object"));
-            let method = reader.member(object, callee.field("property"));
-            let either = reader.intern(Expr::Either(method, object));
-            reader.invoke(either, callee, arguments.children())
-        }
-        _ => {
-            let result = reader.call(callee, arguments.children());
-            if reader.in_condition(node)
-                && arguments.first().kind() == "identifier"
-                && !reader.path.ends_with("js")
-            {
-                let tested = reader.part(result, Part::Tested);
-                reader.type_test(node, arguments.first(), tested);
-            }
-            result
-        }
-    }
 }

@@ -3,6 +3,7 @@
 use super::declarations::{bare, class, function, is_function};
 use super::objects::entries;
 use super::paths::package_of;
+use super::{options, wrappers};
 use crate::graph::Kind;
 use crate::index::facts::{ExprId, Visibility};
 use crate::index::reader::Reader;
@@ -77,12 +78,20 @@ pub fn export(reader: &mut Reader<'_>, node: Node<'_>) {
     }
 }
 
-fn export_as(reader: &mut Reader<'_>, name: &str, value: ExprId) {
+pub fn export_as(reader: &mut Reader<'_>, name: &str, value: ExprId) {
     reader.with_visibility(Visibility::ExportOnly, |reader| reader.alias(name, value));
 }
 
 fn export_default(reader: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> ExprId {
     let exported = match bare(value) {
+        described if options::describes_object(described) => {
+            options::define(reader, whole.absent(), whole, described)
+        }
+        _ if let wrapped = wrappers::function_in(value, "Default")
+            && wrapped.exists() =>
+        {
+            wrappers::define_function(reader, wrapped.field("name"), whole, value)
+        }
         literal if literal.kind() == "object" => {
             let module = reader.own_module();
             reader.with_visibility(Visibility::ExportOnly, |reader| {
@@ -159,14 +168,25 @@ pub fn assign_export(reader: &mut Reader<'_>, node: Node<'_>) -> Option<ExprId> 
     }
 }
 
-fn is_require(node: Node<'_>) -> bool {
-    matches!(node.field("function").text(), "require" | "import")
-        && node.field("arguments").first().kind() == "string"
+pub fn is_require(node: Node<'_>) -> bool {
+    let specifier = node.field("arguments").first();
+    let is_literal = specifier.kind() == "string"
+        || specifier.kind() == "template_string" && !specifier.has("template_substitution");
+    is_literal && matches!(node.field("function").text(), "require" | "import")
 }
 
 /// The module of `require("m")` or `import("m")`, if that is what `node` is.
 pub fn required(reader: &mut Reader<'_>, node: Node<'_>) -> Option<ExprId> {
-    is_require(node).then(|| module(reader, node.field("arguments").first()))
+    if !is_require(node) {
+        return None;
+    }
+    let module = module(reader, node.field("arguments").first());
+    // A router or a bundler calls `() => import("m")` for the module's default export.
+    if node.parent().kind() == "arrow_function" {
+        let exported = reader.member_named(module, "default");
+        reader.import(exported, "", node);
+    }
+    Some(module)
 }
 
 /// Reads `const name = require(...)` as the import that it is, and says whether it was one.

@@ -1,5 +1,10 @@
 //! Finds the file that an import specifier names.
+//!
+//! A specifier that is no relative path is tried against the nearest tsconfig's `paths`, the aliases of
+//! bundlers' configurations, the packages of the workspace, and last the aliases that frameworks have
+//! built in.
 
+use super::{bundlers, globals};
 use crate::graph::FileId;
 use crate::index::layout::{Layout, Target};
 use crate::index::manifest::{Ecosystem, Manifest};
@@ -8,23 +13,27 @@ use crate::index::paths::{ancestors, folder_of, join};
 /// How far a chain of `extends` is followed; a cycle has no other end.
 const MAX_CHAIN: usize = 64;
 
-const ENDINGS: [&str; 16] = [
-    ".ts",
-    ".tsx",
-    ".js",
-    ".jsx",
-    ".mts",
-    ".mjs",
-    ".cts",
-    ".cjs",
-    ".d.ts",
-    "",
-    "/index.ts",
-    "/index.tsx",
-    "/index.js",
-    "/index.jsx",
-    "/index.mjs",
-    "/index.d.ts",
+const ENDINGS: [&str; 11] = [
+    ".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", "", ".vue",
+];
+
+/// React Native's suffixes, the most general first.
+const PLATFORMS: [&str; 4] = [".native", ".ios", ".android", ".web"];
+
+/// Where builds put compiled sources.
+const OUTPUT_FOLDERS: [&str; 10] = [
+    "dist", "lib", "build", "out", "es", "esm", "cjs", "types", "dev", "prod",
+];
+
+/// The aliases that Vue CLI, Nuxt and SvelteKit have built in, each with the folders that it may mean.
+/// None is a valid name of a package.
+const USUAL_ALIASES: [(&str, &[&str]); 6] = [
+    ("@", &["src", "app", ""]),
+    ("~", &["src", "app", ""]),
+    ("@@", &[""]),
+    ("~~", &[""]),
+    ("#shared", &["shared"]),
+    ("$lib", &["src/lib"]),
 ];
 
 /// The package that a specifier such as `@scope/name/sub` names; empty for a path.
@@ -34,7 +43,7 @@ pub fn package_of(specifier: &str) -> &str {
         .match_indices('/')
         .nth(segments - 1)
         .map_or(specifier.len(), |(end, _)| end);
-    if specifier.starts_with(['.', '/']) {
+    if specifier.starts_with(['.', '/', '~']) || specifier.starts_with("@/") {
         ""
     } else {
         &specifier[..end]
@@ -42,56 +51,187 @@ pub fn package_of(specifier: &str) -> &str {
 }
 
 pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
-    let file = |folder: &str, relative: &str| {
+    if specifier.starts_with('<') {
+        return globals::find(layout, importer, specifier);
+    }
+    let folder = folder_of(layout.path(importer));
+    // A query, as in `./sort.ts?worker`, speaks to the bundler.
+    let specifier = specifier.split('?').next()?;
+    let finder = Finder {
+        layout,
+        platform: platform_of(layout.path(importer)),
+    };
+    if specifier.starts_with('.') {
+        return finder
+            .file(folder, specifier)
+            .or_else(|| finder.entry(&join(folder, specifier)?));
+    }
+    finder
+        .by_compiler_alias(folder, specifier)
+        .or_else(|| finder.by_bundler_alias(folder, specifier))
+        .or_else(|| finder.in_workspace(specifier))
+        .or_else(|| finder.by_usual_alias(folder, specifier))
+}
+
+/// `.ios` for `Button.ios.tsx`.
+pub fn platform_of(path: &str) -> Option<&'static str> {
+    let (stem, _) = path.rsplit_once('.')?;
+    PLATFORMS.into_iter().find(|own| stem.ends_with(own))
+}
+
+/// The `package.json` in `folder` or the nearest one above it.
+pub fn nearest_package(layout: &Layout<'_>, folder: &str) -> Option<Target> {
+    ancestors(folder).find_map(|folder| layout.first_file(folder, &["/package.json"]))
+}
+
+/// The configurations of the package in the folder `root`, each with its own folder.
+pub fn bundler_configs<'a>(layout: &Layout<'a>, root: &str) -> Vec<(&'a str, &'a Manifest)> {
+    let extensions = [".ts", ".js", ".mts", ".mjs", ".cjs"];
+    let configs = bundlers::CONFIGS.into_iter();
+    configs
+        .filter_map(|stem| layout.first_file(&format!("{root}/{stem}"), &extensions))
+        .filter_map(|config| layout.manifest(config))
+        .collect()
+}
+
+struct Finder<'l, 'a> {
+    layout: &'l Layout<'a>,
+    /// The platform that the importing file is for.
+    platform: Option<&'static str>,
+}
+
+impl Finder<'_, '_> {
+    /// The source file that the path `relative` means in `folder`.
+    fn file(&self, folder: &str, relative: &str) -> Option<Target> {
         let path = join(folder, relative)?;
+        let index = format!("{path}/index");
         if matches!(relative.rsplit('/').next(), Some("" | "." | "..")) {
-            return layout.first_file(&format!("{path}/index"), &ENDINGS);
+            return self.with_stem(&index);
         }
         // TypeScript sources are imported by the name of the file they compile to.
-        let stem = [".js", ".jsx", ".mjs", ".cjs"]
-            .iter()
-            .find_map(|ending| path.strip_suffix(ending));
-        layout
-            .first_file(&path, &ENDINGS)
-            .or_else(|| layout.first_file(stem?, &ENDINGS))
-    };
-    let entry = |package: &str| {
-        let manifest = layout
-            .first_file(package, &["/package.json"])
-            .and_then(|file| layout.manifest(file));
-        let mut entries = manifest
-            .iter()
-            .flat_map(|(_, manifest)| &manifest.entries)
-            .map(String::as_str);
-        entries
-            .find_map(|entry| file(package, entry))
-            .or_else(|| file(package, "src"))
-            .or_else(|| file(package, ""))
-    };
-    let folder = folder_of(layout.path(importer));
-    if specifier.starts_with('.') {
-        return file(folder, specifier).or_else(|| entry(&join(folder, specifier)?));
+        let compiled = [".js", ".jsx", ".mjs", ".cjs"];
+        let stem = compiled.iter().find_map(|ending| path.strip_suffix(ending));
+        self.with_stem(&path)
+            .or_else(|| self.with_stem(&index))
+            .or_else(|| self.with_stem(stem?))
+            .or_else(|| self.with_stem(&format!("{}/index", stem?)))
+            .or_else(|| self.for_any_platform(&path))
+            .or_else(|| self.for_any_platform(&index))
     }
-    let configurations = configurations(layout, folder, specifier.starts_with('#'));
-    // A configuration without a base folder has that of the one it extends.
-    let inherited = configurations
-        .iter()
-        .find_map(|(folder, own)| join(folder, own.alias_base.as_ref()?));
-    let aliased = configurations.iter().find_map(|&(folder, own)| {
-        let base = inherited
-            .as_deref()
-            .filter(|_| own.ecosystem == Ecosystem::Compiler)
-            .unwrap_or(folder);
-        own.aliased(specifier).find_map(|path| file(base, &path))
-    });
-    aliased.or_else(|| {
-        let name = package_of(specifier);
-        let package = layout.package(Ecosystem::Npm, name)?;
-        match specifier[name.len()..].trim_start_matches('/') {
-            "" => entry(package),
-            rest => file(package, rest).or_else(|| file(&join(package, "src")?, rest)),
+
+    /// The file for the importer's own platform, or else the one for all platforms.
+    fn with_stem(&self, stem: &str) -> Option<Target> {
+        self.platform
+            .and_then(|platform| self.for_platform(stem, platform))
+            .or_else(|| self.layout.first_file(stem, &ENDINGS))
+    }
+
+    fn for_platform(&self, stem: &str, platform: &str) -> Option<Target> {
+        let endings = [".ts", ".tsx", ".js", ".jsx"];
+        self.layout.first_file(&[stem, platform].concat(), &endings)
+    }
+
+    fn for_any_platform(&self, stem: &str) -> Option<Target> {
+        PLATFORMS
+            .into_iter()
+            .find_map(|platform| self.for_platform(stem, platform))
+    }
+
+    /// As [`Self::file`], for a path that may lead into what the package's build writes.
+    fn source_of(&self, package: &str, path: &str) -> Option<Target> {
+        if let Some(found) = self.file(package, path) {
+            return Some(found);
         }
-    })
+        let path = path.trim_start_matches("./");
+        let declared = [".d.ts", ".d.mts", ".d.cts"];
+        let stem = declared.iter().find_map(|ending| path.strip_suffix(ending));
+        let mut rest = stem.unwrap_or(path);
+        while let Some((folder, inner)) = rest.split_once('/')
+            && OUTPUT_FOLDERS.contains(&folder)
+        {
+            rest = inner;
+            let found = ["src", "lib", ""]
+                .into_iter()
+                .find_map(|source| self.file(&join(package, source)?, rest));
+            if found.is_some() {
+                return found;
+            }
+        }
+        None
+    }
+
+    fn manifest(&self, package: &str) -> Option<&Manifest> {
+        let file = self.layout.first_file(package, &["/package.json"])?;
+        Some(self.layout.manifest(file)?.1)
+    }
+
+    /// What an import of the package in this folder means.
+    fn entry(&self, package: &str) -> Option<Target> {
+        let entries = self.manifest(package).map_or(&[][..], |own| &own.entries);
+        entries
+            .iter()
+            .find_map(|entry| self.source_of(package, entry))
+            .or_else(|| self.file(package, "src"))
+            .or_else(|| self.file(package, ""))
+    }
+
+    fn in_workspace(&self, specifier: &str) -> Option<Target> {
+        let name = package_of(specifier);
+        let package = self.layout.package(Ecosystem::Npm, name)?;
+        let rest = specifier[name.len()..].trim_start_matches('/');
+        if rest.is_empty() {
+            return self.entry(package);
+        }
+        let subpath = format!("./{rest}");
+        let mut exported = self.manifest(package)?.aliased(&subpath);
+        exported
+            .find_map(|path| self.source_of(package, &path))
+            .or_else(|| self.source_of(package, rest))
+            .or_else(|| self.file(&join(package, "src")?, rest))
+    }
+
+    fn by_compiler_alias(&self, folder: &str, specifier: &str) -> Option<Target> {
+        let configurations = configurations(self.layout, folder, specifier.starts_with('#'));
+        // A configuration without a base folder has that of the one it extends.
+        let inherited = configurations
+            .iter()
+            .find_map(|(folder, own)| join(folder, own.alias_base.as_ref()?));
+        configurations.iter().find_map(|&(folder, own)| {
+            let base = match &inherited {
+                Some(inherited) if own.ecosystem == Ecosystem::Compiler => inherited,
+                _ => folder,
+            };
+            own.aliased(specifier)
+                .find_map(|path| self.file(base, &path))
+        })
+    }
+
+    /// The folder of each package around `folder`, from the inside out, and then the project's root.
+    fn roots<'f>(&self, folder: &'f str) -> impl Iterator<Item = &'f str> {
+        ancestors(folder).filter(|folder| folder.is_empty() || self.manifest(folder).is_some())
+    }
+
+    fn by_bundler_alias(&self, folder: &str, specifier: &str) -> Option<Target> {
+        self.roots(folder).find_map(|root| {
+            let configs = bundler_configs(self.layout, root);
+            configs.into_iter().find_map(|(own_folder, config)| {
+                // A configuration in `build/` often has a helper that starts paths from the root.
+                config.aliased(specifier).find_map(|path| {
+                    self.file(own_folder, &path)
+                        .or_else(|| self.file(root, &path))
+                })
+            })
+        })
+    }
+
+    fn by_usual_alias(&self, folder: &str, specifier: &str) -> Option<Target> {
+        let (alias, rest) = specifier.split_once('/').unwrap_or((specifier, ""));
+        let (_, targets) = USUAL_ALIASES.iter().find(|(name, _)| *name == alias)?;
+        let root = self.roots(folder).next()?;
+        targets
+            .iter()
+            .find_map(|target| self.file(&join(root, target)?, rest))
+    }
 }
 
 /// The nearest compiler configuration and those that it extends, each with its folder.

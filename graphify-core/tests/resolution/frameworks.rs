@@ -1,0 +1,160 @@
+//! What bundlers, React, Angular and stores add to TypeScript.
+
+use crate::{check, edges, node};
+
+#[test]
+fn aliases_come_from_bundlers_and_frameworks() {
+    check(
+        r#"
+--- a/package.json
+{}
+--- a/vite.config.ts
+const source = path.resolve(__dirname, 'client')
+export default { resolve: { alias: [
+  { find: 'ui', replacement: `${source}/widgets` },
+  { find: /^@\//, replacement: fileURLToPath(new URL('./client/', import.meta.url)) },
+] } }
+--- a/client/widgets/index.ts
+export function draw() {}
+--- a/src/widgets/index.ts
+export function draw() {}
+--- a/main.ts
+import { draw } from 'ui'
+import { draw as paint } from '@/widgets'
+import { draw as other } from 'uikit'
+draw() ==> a/client/widgets/index.ts::draw
+paint() ==> a/client/widgets/index.ts::draw
+other()
+--- b/package.json
+{}
+--- b/build/webpack.base.conf.js
+module.exports = { resolve: { alias: { api: resolve('src/api') } } }
+--- b/vue.config.js
+module.exports = { chainWebpack: c => c.resolve.alias.set('x', 'y').set('_n', resolve('src/api')) }
+--- b/src/api/trees.js
+export function list() {}
+--- b/src/lib/stock.js
+export function count() {}
+--- b/src/main.js
+import { list } from 'api/trees'
+import * as chained from '_n/trees'
+import * as usual from '~/api/trees?worker'
+import { count } from '$lib/stock'
+list() ==> list
+chained.list() ==> list
+usual.list() ==> list
+count() ==> count
+"#,
+    );
+}
+
+#[test]
+fn a_packages_exports_lead_to_its_source() {
+    check(
+        r#"
+--- ui/package.json
+{ "name": "@shop/ui", "exports": {
+  ".": { "import": "./dist/esm/main.mjs" }, "./price": "./src/money.ts", "./*": "./dist/widgets/*.js" } }
+--- ui/src/main.ts
+export function start() {}
+--- ui/src/money.ts
+export function show() {}
+--- ui/src/widgets/badge.tsx
+export function Badge() {}
+--- app/main.ts
+import { start } from '@shop/ui'
+import { show } from '@shop/ui/price'
+import { Badge } from '@shop/ui/badge'
+start(show(), Badge()) ==> start, show, Badge
+"#,
+    );
+}
+
+#[test]
+fn wrapped_and_lazy_components_are_themselves() {
+    let graph = check(
+        "
+--- Seats.tsx
+function Seats() {}
+export default connect(select)(withRouter(memo(Seats)))
+export const Field = React.forwardRef((props, ref) => help()) ==> help
+function help() {}
+--- Report.tsx
+export default memo(function Report() {})
+export function Chart() {}
+--- App.tsx
+import Seats, { Field } from './Seats'
+const Late = lazy(() => import('./Report'))
+const Named = lazy(() => import('./Report').then(all => ({ default: all.Chart })))
+const routes = [{ component: () => import('./Report') }]
+function App() {
+  const save = useCallback(() => {}, [])
+  const total = withRetry(() => 1)
+  save() ==> App.save
+  return <Seats><Field /><Late /></Seats> ==> Seats, Field, Report
+}
+",
+    );
+    assert!(edges(&graph, "imports").contains(&"routes > Report".into()));
+    assert!(graph.nodes().all(|(_, node)| node.name() != "total"));
+}
+
+#[test]
+fn stores_have_their_actions() {
+    let graph = check(
+        "
+--- stores.ts
+export const useCart = defineStore('cart', {
+  state: () => ({ items: [] }),
+  actions: { clear() {}, pay() { this.clear() } }, ==> useCart.clear
+})
+export const useUser = defineStore('user', () => {
+  function logOut() {}
+  return { logOut }
+})
+export const useQueue = create<State>()(persist((set, get) => ({
+  songs: [],
+  clear: () => set({}),
+  stop() { get().clear() }, ==> useQueue.clear
+}), { name: 'queue' }))
+export const slice = createSlice({ reducers: { added(state) {} } })
+--- app.ts
+import { useCart, useUser, useQueue } from './stores'
+function run() {
+  useCart().pay() ==> useCart, useCart.pay
+  useUser().logOut() ==> useUser, useUser.logOut
+  useQueue.getState().stop() ==> useQueue.stop
+  const clear = useQueue(state => state.clear) ==> useQueue
+  clear()
+  useQueue(state => state.songs).clear() ==> useQueue
+}
+",
+    );
+    assert_eq!(edges(&graph, "indirect_call"), ["run > useQueue.clear"]);
+    assert_eq!(node(&graph, "slice.reducers.added").lines.name, 14);
+}
+
+#[test]
+fn injected_and_reactive_values_keep_their_types() {
+    check(
+        "
+--- a.ts
+class Tides { level() {} }
+class Fuel { level() {} }
+const Depot = createContext<Fuel>(null)
+class Pier {
+  private tides = inject(Tides)
+  private fuel = inject<Fuel>(TOKEN)
+  show() {
+    this.tides.level() ==> Tides.level
+    this.fuel.level() ==> Fuel.level
+    ref<Tides>().value.level() ==> Tides.level
+    computed(() => this.fuel).value.level() ==> Fuel.level
+    useRef<Tides>(null).current.level() ==> Tides.level
+    useMemo(() => this.tides, []).level() ==> Tides.level
+    useContext(Depot).level() ==> Fuel.level
+  }
+}
+",
+    );
+}
