@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::language::Language;
 use crate::text;
 
 /// What a file is. The first four are wiki pages, in the order of index.md.
@@ -21,7 +22,7 @@ pub enum Category {
     /// `wiki/事件`.
     #[serde(rename = "事件")]
     Event,
-    /// One of the user's own notes, outside `wiki/` and `资料/`.
+    /// One of the user's own notes: any file that is not a page or a raw note.
     #[serde(rename = "笔记")]
     Note,
     /// A raw note in `资料/`.
@@ -53,16 +54,21 @@ impl Category {
         Self::Note,
     ];
 
-    /// The Chinese name, which is also the folder's.
+    /// The Chinese name, which JSON uses.
     pub fn name(self) -> &'static str {
+        self.name_in(Language::Chinese)
+    }
+
+    /// The name in a vault of this language, which is also the folder's.
+    pub fn name_in(self, language: Language) -> &'static str {
         match self {
-            Self::Concept => "概念",
-            Self::Person => "人物",
-            Self::Thing => "事物",
-            Self::Event => "事件",
-            Self::Note => "笔记",
-            Self::Raw => "资料",
-            Self::Index => "索引",
+            Self::Concept => language.pick("概念", "concept"),
+            Self::Person => language.pick("人物", "person"),
+            Self::Thing => language.pick("事物", "thing"),
+            Self::Event => language.pick("事件", "event"),
+            Self::Note => language.pick("笔记", "note"),
+            Self::Raw => language.pick("资料", "raw"),
+            Self::Index => language.pick("索引", "index"),
         }
     }
 
@@ -108,22 +114,15 @@ impl Category {
         // 其他 ("other") holds 他 ("he") and says nothing of a person.
         let about = format!("{title} {definition}").replace("其他", "");
         let mentions = |words| text::mentions(&about, words);
+        let is_artefact = mentions(ARTEFACT_WORDS) || mentions("技术 库");
+        let is_person = mentions(PERSON_WORDS) || mentions("他 她 he she his her who");
+        let is_event = mentions(EVENT_WORDS);
+        let is_concept = CONCEPT_PREFIXES
+            .iter()
+            .any(|prefix| title.starts_with(prefix));
         match self {
-            Self::Person | Self::Event
-                if (mentions(ARTEFACT_WORDS) || mentions("技术 库"))
-                    && ![EVENT_WORDS, PERSON_WORDS, "他 她 he she his her who"]
-                        .into_iter()
-                        .any(mentions) =>
-            {
-                Self::Thing
-            }
-            Self::Thing
-                if CONCEPT_PREFIXES
-                    .iter()
-                    .any(|prefix| title.starts_with(prefix)) =>
-            {
-                Self::Concept
-            }
+            Self::Person | Self::Event if is_artefact && !is_person && !is_event => Self::Thing,
+            Self::Thing if is_concept => Self::Concept,
             _ => self,
         }
     }

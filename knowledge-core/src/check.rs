@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::catalog::{self, Catalog, Flaw};
 use crate::ledger::Ledger;
-use crate::queue::{self, Shelf};
+use crate::queue::{self, JobFolder};
 use crate::{PageId, Result, Vault, id, text};
 
 /// The findings of [`Vault::check`].
@@ -50,9 +50,9 @@ impl Vault {
     pub fn check(&self) -> Result<Report> {
         let (lock, catalog) = self.begin_reading()?;
         let mut waiting = Vec::new();
-        for shelf in [Shelf::Queue, Shelf::Held] {
+        for folder in [JobFolder::Queue, JobFolder::Held] {
             waiting.extend(
-                queue::jobs(self.root(), shelf)?
+                queue::jobs(self.root(), folder)?
                     .into_iter()
                     .map(|job| WaitingNote {
                         note: PageId::of_file(&job.raw),

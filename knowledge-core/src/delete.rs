@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use crate::history::{self, Action, Operation};
 use crate::organizer::authored_file;
-use crate::queue::{self, Shelf};
-use crate::store::Plan;
+use crate::plan::Plan;
+use crate::queue::{self, JobFolder};
 use crate::{Error, PageId, Result, Vault, relink};
 
 /// A page that is gone.
@@ -54,10 +54,10 @@ pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
     plan.put(file, None)?;
     plan.put(&authored_file(file), None)?;
     let cleaned = relink::unlink(plan, &catalog, slot)?;
-    for shelf in [Shelf::Queue, Shelf::Held] {
-        for job in queue::jobs(plan.root, shelf)? {
+    for folder in [JobFolder::Queue, JobFolder::Held] {
+        for job in queue::jobs(plan.root, folder)? {
             if job.page(&catalog).is_some_and(|page| page.file == file) {
-                plan.put(&job.file(shelf), None)?;
+                plan.put(&job.file(folder), None)?;
             }
         }
     }
@@ -71,9 +71,7 @@ pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
         },
         None,
     )?;
-    plan.log(Some(&format!(
-        "删除页面「{title}」：{path}（原始资料保留）"
-    )))?;
+    plan.log(&format!("删除页面「{title}」：{path}（原始资料保留）"));
     Ok(Deleted {
         path,
         title,

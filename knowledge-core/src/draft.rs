@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::language::Language;
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Section};
 use crate::names::{MAX_NAME_CHARS, UNTITLED};
@@ -176,29 +177,25 @@ fn subject(sentence: &str) -> Option<&str> {
 }
 
 /// A page with every section in place and nothing in them.
-pub(crate) fn blank_page(title: &str, category: Category) -> String {
-    let entries = [
+pub(crate) fn blank_page(title: &str, category: Category, language: Language) -> String {
+    let mut page = front_matter::render(&[
         ("title", title),
-        ("category", category.name()),
+        ("category", category.name_in(language)),
         ("summary", ""),
         ("updated", &clock::stamp()),
-    ];
-    let sections = Section::ALL.into_iter().filter_map(|section| {
-        section
-            .placeholder()
-            .map(|placeholder| format!("\n## {}\n\n{placeholder}\n", section.heading()))
-    });
-    format!(
-        "{}# {}\n{}",
-        front_matter::render(&entries),
-        markdown::inert(title),
-        sections.collect::<String>()
-    )
+    ]);
+    page += &format!("# {}\n", markdown::inert(title));
+    for section in Section::ALL {
+        if let Some(placeholder) = section.placeholder(language) {
+            page += &format!("\n## {}\n\n{placeholder}\n", section.heading(language));
+        }
+    }
+    page
 }
 
 impl Draft {
-    pub fn page(&self) -> String {
-        let mut page = blank_page(&self.title, self.category);
+    pub fn page(&self, language: Language) -> String {
+        let mut page = blank_page(&self.title, self.category, language);
         front_matter::set(&mut page, "summary", &self.authored.summary);
         if !self.authored.definition.is_empty() {
             Section::Definition.append(&mut page, &self.authored.definition);

@@ -3,8 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::PageId;
-use crate::catalog::MAX_FILE_MEGABYTES;
+use crate::id::PageId;
+
+/// A larger file is never read.
+pub(crate) const MAX_FILE_MEGABYTES: u64 = 32;
 
 /// The result of a vault operation.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -84,11 +86,16 @@ pub enum Error {
     #[error("{} names a newer format than this release reads; upgrade to use this vault", .0.display())]
     NewerFormat(PathBuf),
     /// A file of the vault's state does not parse.
-    #[error("`{0}` is damaged; move it away to go on")]
-    Damaged(String),
+    #[error("`{file}` is damaged; move it away to go on")]
+    Damaged {
+        /// Its path from the vault's root.
+        file: String,
+        /// What is wrong with it.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
     /// The search engine failed.
-    #[error("the search index failed: {0}")]
-    Search(String),
+    #[error("the search index failed")]
+    Search(#[source] Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
@@ -101,6 +108,16 @@ impl Error {
             action,
             path: path.to_owned(),
             source,
+        }
+    }
+
+    pub(crate) fn damaged(
+        file: &str,
+        source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        Self::Damaged {
+            file: file.to_owned(),
+            source: source.into(),
         }
     }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use crate::catalog::Note;
 use crate::draft::Draft;
-use crate::queue::{Job, Shelf};
-use crate::store::{Plan, cache};
+use crate::plan::Plan;
+use crate::queue::{Job, JobFolder};
+use crate::store::cache;
 use crate::{Page, Source, delete, organizer, save};
 
 /// A vault whose changes are never committed.
@@ -15,7 +16,7 @@ pub struct Sandbox<'a>(Plan<'a>);
 impl<'a> Sandbox<'a> {
     /// `root` must be an empty folder.
     pub fn new(root: &'a Path, files: &[(&str, &str)]) -> Self {
-        let mut plan = Plan::new(root, Default::default());
+        let mut plan = Plan::new(root, Default::default(), Default::default());
         for &(file, text) in files {
             plan.put(file, Some(text.to_owned())).expect("a plain path");
         }
@@ -46,7 +47,7 @@ impl<'a> Sandbox<'a> {
             save::plan_save(&mut self.0, note, Source::User, &Draft::of(note)).expect("a save");
         let job = self
             .0
-            .read_record::<Job>(&Shelf::Queue.file(&saved.job))
+            .read_record::<Job>(&JobFolder::Queue.file(&saved.job))
             .ok()
             .flatten()
             .expect("its job");

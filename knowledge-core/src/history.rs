@@ -5,8 +5,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::id::WIKI;
-use crate::queue::{self, Job, Shelf};
-use crate::store::{self, Change, Plan};
+use crate::plan::Plan;
+use crate::queue::{self, Job, JobFolder};
+use crate::store::{self, Change};
 use crate::{Error, JobStatus, PageId, Result, Vault};
 
 const FOLDER: &str = "history";
@@ -139,7 +140,7 @@ fn plan_undo(plan: &mut Plan<'_>, expected: Option<&str>) -> Result<Operation> {
             held: Some("undone".to_owned()),
             ..job
         };
-        plan.put_record(&held.file(Shelf::Held), &held)?;
+        plan.put_record(&held.file(JobFolder::Held), &held)?;
         queue::edit_recent(plan, |recent| {
             let outcome = recent
                 .iter_mut()
@@ -149,9 +150,9 @@ fn plan_undo(plan: &mut Plan<'_>, expected: Option<&str>) -> Result<Operation> {
                 .for_each(|outcome| outcome.status = JobStatus::Undone);
         })?;
     }
-    plan.log(Some(&match operation.action {
+    plan.log(&match operation.action {
         Action::Organize => format!("撤销整理《{}》", operation.title),
         Action::Delete => format!("撤销删除「{}」：[[{}]]", operation.title, operation.id),
-    }))?;
+    });
     Ok(operation)
 }

@@ -94,16 +94,17 @@ impl Vault {
         if path != name {
             return Ok(None);
         }
+        let language = self.language_of(catalog);
         let content = match ledger {
-            Ledger::Index => ledger::with_index(catalog.notes(), |pieces| pieces.concat()),
+            Ledger::Index => crate::index_file::text(catalog, language),
             Ledger::Log if ledger::is_generated(self.root(), &file) => {
-                catalog::read_legible(self.root(), &file)?
+                catalog::read_note(self.root(), &file)?.0
             }
-            Ledger::Log => format!("{}\n", ledger::LOG_HEADING),
+            Ledger::Log => format!("# {}\n", ledger.title(language)),
         };
         let entry = Entry {
             path,
-            title: ledger.title().into(),
+            title: ledger.title(language).into(),
             category: Category::Index,
             summary: String::new(),
         };

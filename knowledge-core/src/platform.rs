@@ -16,6 +16,42 @@ pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// A file's Unix permissions.
+#[cfg(unix)]
+pub(crate) fn mode(path: &Path) -> Option<u32> {
+    use std::os::unix::fs::PermissionsExt;
+
+    Some(path.metadata().ok()?.permissions().mode() & 0o777)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn mode(_: &Path) -> Option<u32> {
+    None
+}
+
+#[cfg(unix)]
+pub(crate) fn set_mode(file: &std::fs::File, mode: u32) -> io::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    match file.set_permissions(PermissionsExt::from_mode(mode & 0o777)) {
+        // FAT and some network shares have no permissions to set.
+        Err(error)
+            if matches!(
+                error.kind(),
+                io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported
+            ) =>
+        {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) fn set_mode(_: &std::fs::File, _: u32) -> io::Result<()> {
+    Ok(())
+}
+
 /// When a file last changed in any way, and its inode. Unlike the modification time, a program cannot set these.
 #[cfg(unix)]
 pub(crate) fn identity(metadata: &Metadata) -> (SystemTime, u64) {

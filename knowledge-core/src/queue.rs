@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::catalog::{Catalog, Note};
 use crate::draft::{Authored, Draft};
 use crate::id::RAW;
-use crate::store::{self, Plan, WriteLock};
+use crate::plan::Plan;
+use crate::store::{self, WriteLock};
 use crate::{Category, Error, ModelName, PageId, Result, Vault, clock, text};
 
 const RECENT: &str = "recent.json";
@@ -17,13 +18,13 @@ const RECENT_KEPT: usize = 20;
 
 /// Where a job's file is.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Shelf {
+pub(crate) enum JobFolder {
     Queue,
     /// Failed or undone.
     Held,
 }
 
-impl Shelf {
+impl JobFolder {
     fn folder(self) -> &'static str {
         match self {
             Self::Queue => "queue",
@@ -96,8 +97,8 @@ impl Job {
         }
     }
 
-    pub fn file(&self, shelf: Shelf) -> String {
-        shelf.file(&self.id)
+    pub fn file(&self, folder: JobFolder) -> String {
+        folder.file(&self.id)
     }
 
     /// The page that cites the note, wherever it has moved since the save.
@@ -118,18 +119,18 @@ impl Job {
     }
 }
 
-pub(crate) fn jobs(root: &Path, shelf: Shelf) -> Result<Vec<Job>> {
-    shelf
+pub(crate) fn jobs(root: &Path, folder: JobFolder) -> Result<Vec<Job>> {
+    folder
         .files(root)?
         .iter()
-        .filter_map(|file| job(root, shelf, file).transpose())
+        .filter_map(|file| job(root, folder, file).transpose())
         .collect()
 }
 
 /// A job under another name than its own, such as a sync tool's conflict copy, could never be removed.
-pub(crate) fn job(root: &Path, shelf: Shelf, file: &str) -> Result<Option<Job>> {
+pub(crate) fn job(root: &Path, folder: JobFolder, file: &str) -> Result<Option<Job>> {
     match store::read_record::<Job>(root, file)? {
-        Some(job) if job.file(shelf) != file => Err(Error::Damaged(file.to_owned())),
+        Some(job) if job.file(folder) != file => Err(Error::damaged(file, "it is a copy")),
         job => Ok(job),
     }
 }
@@ -251,16 +252,16 @@ pub(crate) fn edit_recent(plan: &mut Plan<'_>, edit: impl FnOnce(&mut Vec<Outcom
 impl Vault {
     /// How many jobs are in the queue, the running one included. Cheap enough to poll.
     pub fn queued(&self) -> Result<usize> {
-        Ok(Shelf::Queue.files(self.root())?.len())
+        Ok(JobFolder::Queue.files(self.root())?.len())
     }
 
     /// Puts the jobs that failed or were undone back in the queue, and returns how many.
     pub fn retry(&self) -> Result<usize> {
-        if Shelf::Held.files(self.root())?.is_empty() {
+        if JobFolder::Held.files(self.root())?.is_empty() {
             return Ok(0);
         }
         self.write(|plan, _| {
-            let held = jobs(plan.root, Shelf::Held)?;
+            let held = jobs(plan.root, JobFolder::Held)?;
             held.iter()
                 .try_for_each(|job| release(plan, job.clone()))
                 .map(|()| held.len())
@@ -280,9 +281,9 @@ impl Vault {
             .map(|name| self.find_raw(&catalog, name.as_ref()));
         let notes = notes.collect::<Result<Vec<_>>>()?;
         self.write(|plan, _| {
-            let waiting = jobs(plan.root, Shelf::Held)?
+            let waiting = jobs(plan.root, JobFolder::Held)?
                 .into_iter()
-                .chain(jobs(plan.root, Shelf::Queue)?);
+                .chain(jobs(plan.root, JobFolder::Queue)?);
             let mut by_note: HashMap<String, Job> =
                 waiting.map(|job| (job.raw.clone(), job)).collect();
             notes.iter().try_for_each(|note| {
@@ -310,6 +311,6 @@ impl Vault {
 }
 
 fn release(plan: &mut Plan<'_>, job: Job) -> Result<()> {
-    plan.put(&job.file(Shelf::Held), None)?;
-    plan.put_record(&job.file(Shelf::Queue), &Job { held: None, ..job })
+    plan.put(&job.file(JobFolder::Held), None)?;
+    plan.put_record(&job.file(JobFolder::Queue), &Job { held: None, ..job })
 }

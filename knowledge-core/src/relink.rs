@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::catalog::{Catalog, Note, Slot};
+use crate::catalog::{Catalog, Note, Slot, key_of};
+use crate::category::Category;
 use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax, front_matter};
-use crate::store::Plan;
+use crate::plan::Plan;
 use crate::{PageId, Result, id, names};
 
 /// Adds a raw note to a page's sources, unless it is there.
@@ -15,10 +16,9 @@ pub(crate) fn cite(page: &mut String, raw_file: &str) {
         .iter()
         .any(|link| sources.contains(&link.range.start) && link.target == *raw)
     {
-        Section::Sources.append(
-            page,
-            &format!("资料：{}", names::wikilink(&raw, id::last_segment(&raw))),
-        );
+        let lead = markdown::layout_language(page).pick("资料：", "Source: ");
+        let link = names::wikilink(&raw, id::last_segment(&raw));
+        Section::Sources.append(page, &format!("{lead}{link}"));
     }
 }
 
@@ -30,6 +30,33 @@ pub(crate) fn relate(catalog: &Catalog, file: &str, page: &mut String, target: S
         .any(|link| relations.contains(&link.range.start))
     {
         Section::Relations.append(page, &catalog[target].wikilink());
+    }
+}
+
+/// Links a page to the owner's notes that go by one of its subject's names.
+pub(crate) fn relate_to_own_notes(
+    catalog: &Catalog,
+    file: &str,
+    page: &mut String,
+    names: &[String],
+) {
+    const MOST: usize = 3;
+    let keys: Vec<u64> = names.iter().map(|name| key_of(name)).collect();
+    let is_on_subject = |note: &&Note| {
+        keys.iter().any(|&key| note.keys.names(key))
+            || note
+                .aliases
+                .iter()
+                .any(|alias| keys.contains(&key_of(alias)))
+    };
+    for note in catalog
+        .in_category(Category::Note)
+        .filter(is_on_subject)
+        .take(MOST)
+    {
+        if let Some(slot) = catalog.slot(&note.file) {
+            relate(catalog, file, page, slot);
+        }
     }
 }
 

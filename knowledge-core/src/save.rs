@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::draft::Draft;
-use crate::id::{RAW, WIKI};
+use crate::layout;
 use crate::markdown::{self, front_matter};
-use crate::queue::{DraftRecord, Job, Shelf};
-use crate::store::{self, Plan};
+use crate::plan::Plan;
+use crate::queue::{DraftRecord, Job, JobFolder};
+use crate::store;
 use crate::{Category, Error, PageId, Result, Vault, clock, relink, text};
 
 /// The longest note that is taken.
@@ -66,10 +67,12 @@ impl Vault {
             return Err(Error::Empty("note"));
         }
         let draft = Draft::of(note);
-        let saved = self.write(|plan, _| plan_save(plan, note, source, &draft))?;
+        let (saved, language) =
+            self.write(|plan, _| Ok((plan_save(plan, note, source, &draft)?, plan.language)))?;
         for category in Category::PAGES {
             // The empty folders only show the user where pages go.
-            _ = store::locate(self.root(), &format!("{WIKI}{category}")).map(std::fs::create_dir);
+            _ = store::locate(self.root(), &layout::folder(category, language))
+                .map(std::fs::create_dir);
         }
         Ok(saved)
     }
@@ -95,12 +98,17 @@ pub(crate) fn plan_save(
     let created = existing.is_none();
     let (file, mut page) = existing.unwrap_or_else(|| {
         (
-            plan.free_file(&format!("{WIKI}{}/", draft.category), &draft.title),
-            draft.page(),
+            plan.free_file(draft.category, &draft.title, None),
+            draft.page(plan.language),
         )
     });
 
-    let raw = plan.free_file(RAW, &draft.note_title);
+    // The raw note's name must not be one that links to the page.
+    plan.put(&file, Some(page.clone()))?;
+    let raw = plan.free_file(Category::Raw, &draft.note_title, None);
+    if created {
+        relink::relate_to_own_notes(&catalog, &file, &mut page, &draft.names);
+    }
     let stamp = clock::stamp();
     let front = front_matter::render(&[
         ("title", &draft.note_title),
@@ -121,8 +129,8 @@ pub(crate) fn plan_save(
     plan.put(&file, Some(page))?;
 
     let job = Job::new(&draft.note_title, &raw, file.clone(), record);
-    plan.put_record(&job.file(Shelf::Queue), &job)?;
-    plan.log(None)?;
+    plan.put_record(&job.file(JobFolder::Queue), &job)?;
+
     Ok(Saved {
         title: job.title,
         raw_path: raw,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::queue::{self, Shelf};
+use crate::queue::{self, JobFolder};
 use crate::{Category, Counts, Operation, Outcome, Result, Running, Vault, history};
 
 /// The answer of [`Vault::status`].
@@ -54,14 +54,14 @@ impl Vault {
     pub fn status(&self) -> Result<Status> {
         let root = self.root();
         let (lock, catalog) = self.begin_reading()?;
-        let queued = Shelf::Queue.files(root)?;
+        let queued = JobFolder::Queue.files(root)?;
         let running = lock
             .organizer_is_running(root)?
             .then(|| Running::read(root, &queued))
             .flatten();
         let queue = Queue {
             pending: queued.len() - usize::from(running.is_some()),
-            held: Shelf::Held.files(root)?.len(),
+            held: JobFolder::Held.files(root)?.len(),
             running,
             recent: queue::recent(root),
         };

@@ -27,6 +27,16 @@ pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The text with each CR that ends a line by itself turned into LF. No byte moves.
+pub(crate) fn with_lf(text: &str) -> Cow<'_, str> {
+    let is_alone = |at: &usize| !text[at + 1..].starts_with('\n');
+    let mut converted = Cow::Borrowed(text);
+    for at in text.match_indices('\r').map(|(at, _)| at).filter(is_alone) {
+        converted.to_mut().replace_range(at..=at, "\n");
+    }
+    converted
+}
+
 /// The form in which file names are compared: composed and in lower case.
 pub(crate) fn fold(text: &str) -> String {
     if text

@@ -4,15 +4,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::catalog::{Catalog, Scanner, Slot};
+use crate::error::{Error, Result};
+use crate::language::Language;
+use crate::ledger::Ledger;
+use crate::plan::Plan;
 use crate::search::{Engine, Scope};
-use crate::store::{Plan, ReadLock, WriteLock};
-use crate::{Error, Result, text};
+use crate::store::{ReadLock, WriteLock};
+use crate::{Category, layout, text};
 
 const MAX_NAME_CHARS: usize = 1024;
 
 /// A folder of Markdown files. Every answer reflects the files as they are when it is asked for.
 pub struct Vault {
     root: PathBuf,
+    /// The layout that the vault gets if it has none yet.
+    new_language: Language,
     scanner: Mutex<Scanner>,
     pub(crate) engine: Mutex<Option<Engine>>,
 }
@@ -34,9 +40,46 @@ impl Vault {
         let root = std::path::absolute(root).map_err(Error::io("open", root))?;
         Ok(Self {
             root,
+            new_language: Language::default(),
             scanner: Mutex::new(Scanner::new(watch)),
             engine: Mutex::new(None),
         })
+    }
+
+    /// Chooses the layout of a new vault. One that has pages keeps the layout that it has.
+    ///
+    /// ```
+    /// use knowledge_core::{Language, Source, Vault};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let vault = Vault::open(folder.path())?.with_language(Language::English);
+    /// let saved = vault.save("Lanternfish is a tool that compacts logs.", Source::User)?;
+    /// assert_eq!(saved.wiki_path, "wiki/thing/Lanternfish");
+    /// assert_eq!(Vault::open(folder.path())?.language()?, Language::English);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_language(mut self, language: Language) -> Self {
+        self.new_language = language;
+        self
+    }
+
+    /// The language of the vault's folders, headings and messages.
+    pub fn language(&self) -> Result<Language> {
+        let catalog = self.catalog()?;
+        Ok(self.language_of(&catalog))
+    }
+
+    pub(crate) fn language_of(&self, catalog: &Catalog) -> Language {
+        let mut ours = catalog
+            .notes()
+            .filter(|note| note.category != Category::Note);
+        if let Some((_, language)) = ours.find_map(|note| layout::folder_of(&note.file)) {
+            return language;
+        }
+        Ledger::Log
+            .find(&self.root)
+            .map_or(self.new_language, |(_, language)| language)
     }
 
     /// The folder, as an absolute path.
@@ -69,7 +112,9 @@ impl Vault {
         let lock = WriteLock::acquire(&self.root)?;
         let mut tries_left = 3;
         loop {
-            let mut plan = Plan::new(&self.root, scanner.refresh(&self.root)?);
+            let catalog = scanner.refresh(&self.root)?;
+            let language = self.language_of(&catalog);
+            let mut plan = Plan::new(&self.root, catalog, language);
             let value = work(&mut plan, &lock)?;
             match plan.commit(&lock) {
                 Err(Error::Edited(_)) if tries_left > 0 => tries_left -= 1,

@@ -118,7 +118,7 @@ impl Endpoint {
             Error::HostNotFound | Error::ConnectionFailed | Error::Rustls(_) | Error::Tls(_) => {
                 unreachable()
             }
-            _ => ModelError::Passing(format!("the call to {origin} broke off: {error}")),
+            _ => ModelError::Transient(format!("the call to {origin} broke off: {error}")),
         }
     }
 
@@ -173,7 +173,7 @@ impl Model for Endpoint {
             Some("content_filter") => Err(ModelError::Rejected(
                 "the model's provider filtered the reply".into(),
             )),
-            Some("insufficient_system_resource") => Err(ModelError::Passing(
+            Some("insufficient_system_resource") => Err(ModelError::Transient(
                 "the model's provider is overloaded".into(),
             )),
             _ => Ok(written),

@@ -11,7 +11,7 @@ pub fn cut_off(written: String, max_tokens: u32) -> ModelError {
 
 pub fn timed_out(timeout_ms: u64) -> ModelError {
     let limit = Duration::from_millis(timeout_ms);
-    ModelError::Passing(format!(
+    ModelError::Transient(format!(
         "the model did not answer within {limit:?}; raise timeoutMs"
     ))
 }
@@ -20,8 +20,8 @@ pub fn of_status(status: u16, message: String) -> ModelError {
     match status {
         // A wrong key, no credit, an unknown model or one that is still loading would fail every job alike.
         401 | 402 | 404 | 503 => ModelError::Unavailable(message),
-        408 | 429 => ModelError::Passing(message),
+        408 | 429 => ModelError::Transient(message),
         200..500 => ModelError::Rejected(message),
-        _ => ModelError::Passing(message),
+        _ => ModelError::Transient(message),
     }
 }

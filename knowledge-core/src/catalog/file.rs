@@ -6,9 +6,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, id};
-
-pub(crate) const MAX_FILE_MEGABYTES: u64 = 32;
+use crate::error::MAX_FILE_MEGABYTES;
+use crate::{Error, Result, id, text};
 
 /// Why a note cannot be read whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +39,10 @@ pub(crate) fn read_note(root: &Path, file: &str) -> Result<(String, Option<Flaw>
         let mut bytes = Vec::with_capacity(size as usize + 1);
         file.take(most).read_to_end(&mut bytes)?;
         let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        Ok((text.into_owned(), is_garbled.then_some(Flaw::NotUtf8)))
+        Ok((
+            text::with_lf(&text).into_owned(),
+            is_garbled.then_some(Flaw::NotUtf8),
+        ))
     };
     read().map_err(Error::io("read", &path))
 }

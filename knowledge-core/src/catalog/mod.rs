@@ -10,7 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use petgraph::graph::NodeIndex;
 
-pub(crate) use file::{Flaw, MAX_FILE_MEGABYTES, attachments, read_legible, read_note};
+pub(crate) use file::{Flaw, attachments, read_legible, read_note};
 pub(crate) use note::{Keys, Note, key_of};
 pub(crate) use scan::Scanner;
 
@@ -171,12 +171,6 @@ impl Catalog {
             .get_or_init(|| Table::new(self, |row| row.version))
             .get(version)
             .next()
-    }
-
-    /// Whether a note has this id in any letter case or Unicode form. For one question, a pass beats a table.
-    pub fn has_twin_of(&self, id: &str) -> bool {
-        let key = note::path_key(id);
-        self.rows.iter().any(|row| row.keys.path == key)
     }
 
     /// The wiki page with this title or, failing that, this file name.

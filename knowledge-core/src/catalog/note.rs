@@ -8,10 +8,10 @@ use pulldown_cmark::HeadingLevel;
 use serde::{Deserialize, Serialize};
 
 use super::Flaw;
-use crate::id::{self, RAW, WIKI};
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Heading, Section, Syntax};
 use crate::{Category, Entry, PageId, names, platform, text};
+use crate::{id, layout};
 
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_SUMMARY_CHARS: usize = 160;
@@ -98,15 +98,7 @@ impl Note {
         let front = FrontMatter::of(content);
         let path = id::without_extension(file).unwrap_or(file);
         let stem = id::last_segment(path);
-        let category = match path.strip_prefix(WIKI) {
-            Some(inside) => (front
-                .text("category")
-                .and_then(|name| Category::of_page(&name)))
-            .or_else(|| Category::of_page(inside.split_once('/')?.0))
-            .unwrap_or(Category::Concept),
-            None if path.starts_with(RAW) => Category::Raw,
-            None => Category::Note,
-        };
+        let category = layout::category_of(file, &front);
         // Further down one of the user's own notes, a first-level heading names a section.
         let is_title = |heading: &Heading<'_>| {
             category != Category::Note
@@ -185,19 +177,12 @@ impl Note {
     /// Its line in index.md, kept because every save writes them all.
     pub fn index_line(&self) -> &str {
         self.index_line.get_or_init(|| {
-            let summary = if self.summary.is_empty() {
-                "（无摘要）"
-            } else {
-                &self.summary
-            };
-            [
-                "- ",
-                &self.wikilink(),
-                " — ",
-                &markdown::inert(summary),
-                "\n",
-            ]
-            .concat()
+            let mut line = format!("- {}", self.wikilink());
+            if !self.summary.is_empty() {
+                line.push_str(" — ");
+                line.push_str(&markdown::inert(&self.summary));
+            }
+            line + "\n"
         })
     }
 
@@ -220,7 +205,10 @@ fn opening(content: &str) -> String {
         .as_deref()
         .unwrap_or(&content[front_matter::body_start(content)..]);
     text::clip(
-        &text::one_line(&markdown::prose(text::head(source, 4000))),
+        &text::one_line(&markdown::prose(text::head(
+            &markdown::without_comments(source),
+            4000,
+        ))),
         120,
     )
 }

@@ -4,8 +4,7 @@ use std::iter::{once, once_with};
 
 use super::note::path_key;
 use super::{Catalog, Slot, Table, key_of};
-use crate::id::{self, RAW};
-use crate::text;
+use crate::{id, layout, text};
 
 /// The readings of a target: whole, for a file name with `#` in it, and then without its heading.
 fn readings(target: &str) -> impl Iterator<Item = &str> {
@@ -57,7 +56,7 @@ impl Catalog {
     /// Where a link in the file `from` leads: as in Obsidian, or else to the wiki page with that title.
     pub fn resolve(&self, from: &str, target: &str) -> Option<Slot> {
         self.resolve_by_path(from, target).or_else(|| {
-            let mut titles = readings(target).filter(|path| !path.starts_with(RAW));
+            let mut titles = readings(target).filter(|path| !layout::is_in_raw_folder(path));
             titles.find_map(|path| {
                 self.by_title(path)
                     .or_else(|| self.by_title(id::last_segment(path)))
@@ -143,9 +142,12 @@ mod tests {
             "Cafe\u{301}.md",
             "资料/R.md",
         ];
-        let notes = files
-            .iter()
-            .map(|file| Note::parse(file, "---\naliases: [Nick]\n---\n# Heading\n"));
+        let notes = files.iter().map(|file| {
+            Note::parse(
+                file,
+                "---\naliases: [Nick]\nsaved: now\nsource: user\n---\n# Heading\n",
+            )
+        });
         let pages = [("wiki/概念/R.md", "# Real title"), ("wiki/概念/C#.md", "")]
             .map(|(f, t)| Note::parse(f, t));
         let catalog = Catalog::new(notes.chain(pages));

@@ -91,7 +91,10 @@ impl Scanner {
             .flat_map(|(_, note)| note)
             .for_each(|note| self.backlog.add(note.size));
         let catalog = known.with(changes);
-        if self.backlog.take_if_due(&catalog) {
+        if self
+            .backlog
+            .take_if_due(catalog.notes().map(|note| note.size))
+        {
             let notes: Vec<&Note> = catalog.notes().collect();
             let blocks = notes
                 .chunks(512)

@@ -52,20 +52,14 @@ impl FrontMatter {
     pub fn of(text: &str) -> Self {
         let yaml = locate(text).0.map_or("", |range| &text[range]);
         // Our own blocks are JSON strings throughout, which parse far faster than YAML.
-        let as_json =
-            |line| entry(line).and_then(|(key, value)| Some((key.to_owned(), json_string(value)?)));
-        let line_by_line = || {
-            let unquoted =
-                |value: &str| json_string(value).unwrap_or(value.trim_matches(['"', '\'']).into());
-            yaml.lines()
-                .filter_map(entry)
-                .map(|(key, value)| (key.to_owned(), unquoted(value)))
-                .collect()
+        let as_json = |line| {
+            let (key, value) = entry(line)?;
+            Some((key.to_owned(), json_value(value)?))
         };
         let own: Option<Map<_, _>> = yaml.lines().map(as_json).collect();
         Self(
-            own.or_else(|| is_tame(yaml).then(|| serde_yaml::from_str(yaml).ok())?)
-                .unwrap_or_else(line_by_line),
+            own.or_else(|| parse_yaml(yaml))
+                .unwrap_or_else(|| entry_by_entry(yaml)),
         )
     }
 
@@ -95,6 +89,58 @@ impl FrontMatter {
     }
 }
 
+fn parse_yaml(yaml: &str) -> Option<Map<String, Value>> {
+    if is_tame(yaml) {
+        serde_yaml::from_str(yaml).ok()
+    } else {
+        None
+    }
+}
+
+/// Each top-level key, with the range of its line and of the lines that continue it.
+fn entries(yaml: &str) -> Vec<(&str, Range<usize>)> {
+    let mut entries: Vec<(&str, Range<usize>)> = Vec::new();
+    for (line, range) in lines(yaml, 0..yaml.len()) {
+        let continues = line.is_empty() || line.starts_with([' ', '\t', '-', ']', '}']);
+        if continues {
+            if let Some((_, last)) = entries.last_mut()
+                && last.end == range.start
+            {
+                last.end = range.end;
+            }
+        } else if let Some((key, _)) = line.split_once(':')
+            && !key.starts_with('#')
+        {
+            entries.push((key, range));
+        }
+    }
+    entries
+}
+
+/// Reads a block that is not valid YAML, so that a bad entry costs no other.
+fn entry_by_entry(yaml: &str) -> Map<String, Value> {
+    let unquoted =
+        |value: &str| json_value(value).unwrap_or(value.trim_matches(['"', '\'']).into());
+    let mut map = Map::new();
+    for (key, range) in entries(yaml) {
+        let written = &yaml[range];
+        if let Some(parsed) = parse_yaml(written) {
+            map.extend(parsed);
+            continue;
+        }
+        let mut lines = written[key.len() + 1..].lines().map(str::trim);
+        let value = match lines.next().unwrap_or_default() {
+            "" => lines
+                .filter_map(|line| line.strip_prefix("- "))
+                .map(unquoted)
+                .collect(),
+            first => unquoted(first),
+        };
+        map.insert(key.to_owned(), value);
+    }
+    map
+}
+
 /// The YAML parser's time grows with the square of the depth of brackets, and it copies what an alias names.
 fn is_tame(yaml: &str) -> bool {
     let opens_word = |mark| {
@@ -115,10 +161,17 @@ fn is_tame(yaml: &str) -> bool {
     })
 }
 
-fn json_string(written: &str) -> Option<Value> {
-    serde_json::from_str::<String>(written)
-        .ok()
-        .map(Value::from)
+/// A JSON string, or a list of them.
+fn json_value(written: &str) -> Option<Value> {
+    if written.starts_with('[') {
+        serde_json::from_str::<Vec<String>>(written)
+            .ok()
+            .map(Value::from)
+    } else {
+        serde_json::from_str::<String>(written)
+            .ok()
+            .map(Value::from)
+    }
 }
 
 fn scalar(value: &Value) -> Option<String> {
@@ -164,7 +217,7 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
                 Some((line, whole)),
             ) => {
                 let written = entry(line).map_or("", |(_, written)| written);
-                let is_plain = json_string(written).is_some() || !written.contains(['#', '\r']);
+                let is_plain = json_value(written).is_some() || !written.contains(['#', '\r']);
                 let goes_on = rest
                     .next()
                     .is_some_and(|(next, _)| next.starts_with([' ', '\t', '-']));
@@ -191,6 +244,56 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
     }
 }
 
+/// Writes a key as a list, in place of the list or value that it has. An empty list removes the key. Nothing
+/// changes if the owner has put a comment there.
+#[expect(dead_code, reason = "for the operations that take a change back")]
+pub(crate) fn set_list(text: &mut String, key: &str, items: &[String]) {
+    let (Some(yaml), _) = locate(text) else {
+        return;
+    };
+    let mut expected = FrontMatter::of(text);
+    if expected.list(key) == items {
+        return;
+    }
+    let mut range = yaml.end..yaml.end;
+    for (found, within) in entries(&text[yaml.clone()]) {
+        if found == key {
+            range = yaml.start + within.start..yaml.start + within.end;
+        }
+    }
+    let has_other_spelling = range.is_empty() && expected.get(key).is_some();
+    if has_other_spelling || text[range.clone()].contains(" #") {
+        return;
+    }
+    let mut line = String::new();
+    expected.0.remove(key);
+    if !items.is_empty() {
+        let quoted: Vec<String> = items.iter().map(|item| quoted(item)).collect();
+        line = format!("{key}: [{}]{}", quoted.join(", "), line_ending(text));
+        expected.0.insert(key.to_owned(), items.into());
+    }
+    let mut edited = text.clone();
+    edited.replace_range(range, &line);
+    if FrontMatter::of(&edited).0 == expected.0 {
+        *text = edited;
+    }
+}
+
+/// Copies the entries of another note's block whose keys this note lacks, as they are written.
+#[expect(dead_code, reason = "for the operations that take a change back")]
+pub(crate) fn copy_missing(text: &mut String, from: &str) {
+    let (Some(yaml), _) = locate(text) else {
+        return;
+    };
+    let present = FrontMatter::of(text);
+    let theirs = locate(from).0.map_or("", |range| &from[range]);
+    for (key, range) in entries(theirs).into_iter().rev() {
+        if present.get(key).is_none() {
+            text.insert_str(yaml.end, &theirs[range]);
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -211,6 +314,16 @@ mod tests {
             );
             assert_eq!(&text[body_start(text)..], "body");
         }
+    }
+
+    #[test]
+    fn one_bad_line_costs_no_other_entry() {
+        let text =
+            "---\ntitle: A: b\naliases:\n  - One\n  - @two\nstray words\ntags: [x, y]\n---\n";
+        let front = FrontMatter::of(text);
+        assert_eq!(front.text("title").as_deref(), Some("A: b"));
+        assert_eq!(front.list("aliases"), ["One", "@two"]);
+        assert_eq!(front.list("tags"), ["x", "y"]);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Reads Markdown with pulldown-cmark, and edits it by byte range so that nothing else moves.
 
+mod comments;
 pub(crate) mod front_matter;
 mod links;
 mod plain;
@@ -9,9 +10,10 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+pub(crate) use comments::without_comments;
 pub(crate) use links::{Link, Syntax, links};
 pub(crate) use plain::{inert, plain, plain_line, prose, searchable};
-pub(crate) use sections::{Heading, Section, headings, retitle};
+pub(crate) use sections::{Heading, Section, headings, layout_language, retitle};
 
 /// How deep links within links are followed.
 pub(crate) const MAX_NESTING: usize = 8;
@@ -49,14 +51,9 @@ pub(crate) fn list_items(text: &str) -> Vec<Range<usize>> {
     let items = events(text).filter(|(event, _)| matches!(event, Event::Start(Tag::Item)));
     let whole_lines = |(_, range): (_, Range<usize>)| {
         let item = &text[range.clone()];
-        let (first, last) = (
-            range.end - item.trim_start().len(),
-            range.start + item.trim_end().len(),
-        );
-        line_start(text, first)
-            ..text[last..]
-                .find('\n')
-                .map_or(text.len(), |at| last + at + 1)
+        let first = range.end - item.trim_start().len();
+        let last = range.start + item.trim_end().len();
+        line_start(text, first)..line_end(text, last)
     };
     items.map(whole_lines).collect()
 }
@@ -74,15 +71,20 @@ pub(crate) fn code_blocks(body: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Where the line that holds this byte starts.
-fn line_start(text: &str, at: usize) -> usize {
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(
         text.len() - text.trim_start_matches('\u{FEFF}').len(),
         |end| end + 1,
     )
 }
 
+/// Where the line that holds this byte ends, after its line ending.
+pub(crate) fn line_end(text: &str, at: usize) -> usize {
+    text[at..].find('\n').map_or(text.len(), |end| at + end + 1)
+}
+
 /// The line ending that the text already uses.
-fn line_ending(text: &str) -> &'static str {
+pub(crate) fn line_ending(text: &str) -> &'static str {
     if text
         .split_once('\n')
         .is_some_and(|(line, _)| line.ends_with('\r'))
@@ -136,8 +138,6 @@ pub(crate) fn without_bullet(line: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::catalog::Note;
-    use crate::draft::Draft;
 
     #[test]
     fn no_text_upsets_a_reader_or_an_edit() {
@@ -151,8 +151,8 @@ mod tests {
                 .map(|_| *random.choice(&pieces).unwrap())
                 .collect();
             let exercise = || {
-                Note::parse("wiki/a.md", &text);
-                Draft::of(&text).page();
+                prose(&text);
+
                 searchable(&text);
                 splice(
                     &text,

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::{Section, parser};
+use super::{Section, parser, without_comments};
 use crate::{id, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ pub(crate) fn searchable(body: &str) -> String {
 
 /// A title or summary as one line of plain text.
 pub(crate) fn plain_line(line: &str) -> String {
-    let has_markup = line.contains(['[', '`', '\\']) || line.contains("**");
+    let has_markup = line.contains(['[', '`', '\\']) || line.contains("**") || line.contains("%%");
     if has_markup {
         text::one_line(&plain(line))
     } else {
@@ -43,10 +43,11 @@ pub(crate) fn plain_line(line: &str) -> String {
 }
 
 fn render(body: &str, keep: Keep) -> String {
+    let body = &*without_comments(body);
     let mut out = String::with_capacity(body.len());
     let mut block_start = 0;
     let mut open_links = Vec::new();
-    for event in parser(body) {
+    for (event, range) in parser(body).into_offset_iter() {
         match event {
             Event::Text(words)
             | Event::Code(words)
@@ -74,6 +75,13 @@ fn render(body: &str, keep: Keep) -> String {
                 Some((_, _, start)) if end == TagEnd::Image && keep == Keep::Prose => {
                     out.truncate(start)
                 }
+                Some((LinkType::WikiLink { .. }, _, start))
+                    if is_bracketed_code(&body[range.clone()]) =>
+                {
+                    out.truncate(start);
+                    out.push_str(body[range].trim_end_matches(']'));
+                    out.push_str("]]");
+                }
                 Some((LinkType::WikiLink { has_pothole: false }, target, start)) => {
                     out.truncate(start);
                     out.push_str(id::last_segment(&target));
@@ -97,12 +105,37 @@ fn render(body: &str, keep: Keep) -> String {
                 out.truncate(block_start);
             }
             Event::End(TagEnd::TableCell) => out.push(' '),
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+                if is_operator(body, &range) =>
+            {
+                out.push('*')
+            }
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)
+                if is_dunder(&body[range.clone()]) =>
+            {
+                out.push_str("__")
+            }
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => {}
             Event::End(_) => end_line(&mut out),
             _ => {}
         }
     }
     out
+}
+
+/// Whether what parses as a wikilink is code, such as the shell's `[[ -f x ]]` or the class `[[:alpha:]]`.
+fn is_bracketed_code(written: &str) -> bool {
+    written.starts_with("[[ ") || written.starts_with("[[:")
+}
+
+/// Whether what parses as emphasis is part of an expression, such as `2*3*4`.
+fn is_operator(body: &str, emphasis: &std::ops::Range<usize>) -> bool {
+    body[..emphasis.start].ends_with(|c: char| c.is_ascii_alphanumeric())
+}
+
+/// Whether what parses as bold is a name such as `__init__`.
+fn is_dunder(written: &str) -> bool {
+    written.starts_with("__") && written.chars().all(|c| c.is_ascii_lowercase() || c == '_')
 }
 
 fn end_line(out: &mut String) {
@@ -145,6 +178,12 @@ mod tests {
             "T\nSet ebb_interval in Lanternfish or here.\ncode\n"
         );
         assert_eq!(prose(body), "Set ebb_interval in Lanternfish or here.\n");
+    }
+
+    #[test]
+    fn code_outside_backticks_is_not_altered() {
+        let line = "Run [[ -f a/b ]] in __init__.py for 2*3*4";
+        assert_eq!(plain(line).trim_end(), line);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The five sections of a wiki page.
+//! The sections of a wiki page, under their Chinese or English headings.
 
 use std::ops::Range;
 
@@ -7,6 +7,9 @@ use pulldown_cmark::{Event, HeadingLevel, Tag};
 use super::{
     events, front_matter, inert, line_ending, line_start, lines, plain_line, without_bullet,
 };
+
+use crate::category::Category;
+use crate::language::Language;
 
 /// A heading that is not inside a list or quote.
 pub(crate) struct Heading<'a> {
@@ -17,7 +20,7 @@ pub(crate) struct Heading<'a> {
 }
 
 /// The blocks that are inside no other.
-fn outermost(text: &str) -> impl Iterator<Item = (Tag<'_>, Range<usize>)> {
+pub(super) fn outermost(text: &str) -> impl Iterator<Item = (Tag<'_>, Range<usize>)> {
     let mut depth = 0_usize;
     events(text).filter_map(move |(event, range)| match event {
         Event::Start(tag) => {
@@ -85,70 +88,118 @@ pub(crate) fn retitle(text: &mut String, old: &str, new: &str) {
 pub(crate) enum Section {
     Definition,
     KeyPoints,
+    /// Code, tables, formulas and procedures, each under a caption.
+    Details,
     Sources,
     Relations,
     Conflicts,
 }
 
+/// The language of a page's headings. In a Chinese page, a section called "Sources" is the owner's own.
+pub(crate) fn layout_language(page: &str) -> Language {
+    let has_chinese_heading = page.match_indices("## ").any(|(at, mark)| {
+        let words = page[at + mark.len()..]
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .trim();
+        Section::ALL
+            .iter()
+            .any(|section| section.heading(Language::Chinese) == words)
+    });
+    if has_chinese_heading {
+        return Language::Chinese;
+    }
+    let yaml = &page[..front_matter::body_start(page)];
+    let category = yaml
+        .lines()
+        .find_map(|line| line.strip_prefix("category:"))
+        .unwrap_or_default();
+    let category = category.trim().trim_matches(['"', '\'']);
+    if category.is_ascii() && Category::of_page(category).is_some() {
+        Language::English
+    } else {
+        Language::Chinese
+    }
+}
+
 impl Section {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Definition,
         Self::KeyPoints,
+        Self::Details,
         Self::Sources,
         Self::Relations,
         Self::Conflicts,
     ];
 
-    pub fn heading(self) -> &'static str {
+    pub fn heading(self, language: Language) -> &'static str {
         match self {
-            Self::Definition => "定义",
-            Self::KeyPoints => "关键点",
-            Self::Sources => "资料补充",
-            Self::Relations => "关联",
-            Self::Conflicts => "矛盾与不同说法",
+            Self::Definition => language.pick("定义", "Definition"),
+            Self::KeyPoints => language.pick("关键点", "Key points"),
+            Self::Details => language.pick("步骤与示例", "Steps and examples"),
+            Self::Sources => language.pick("资料补充", "Sources"),
+            Self::Relations => language.pick("关联", "Related"),
+            Self::Conflicts => language.pick("矛盾与不同说法", "Conflicting accounts"),
         }
     }
 
-    /// What an empty section holds. The contradictions are left out instead.
-    pub fn placeholder(self) -> Option<&'static str> {
+    /// What an empty section holds. One that has no placeholder is left out instead.
+    pub fn placeholder(self, language: Language) -> Option<&'static str> {
         match self {
-            Self::Definition => Some("（待补充）"),
-            Self::KeyPoints => Some("- （待补充）"),
-            Self::Sources | Self::Relations => Some("- （暂无）"),
-            Self::Conflicts => None,
+            Self::Definition => Some(language.pick("（待补充）", "(to be written)")),
+            Self::KeyPoints => Some(language.pick("- （待补充）", "- (to be written)")),
+            Self::Sources | Self::Relations => Some(language.pick("- （暂无）", "- (none yet)")),
+            Self::Details | Self::Conflicts => None,
         }
     }
 
-    fn is_placeholder(line: &str) -> bool {
-        matches!(without_bullet(line), "（待补充）" | "（暂无）")
+    pub fn is_placeholder(line: &str) -> bool {
+        matches!(
+            without_bullet(line),
+            "（待补充）" | "（暂无）" | "(to be written)" | "(none yet)"
+        )
+    }
+
+    /// Whether these are the words of a section's heading, in either language.
+    pub fn is_heading(words: &str) -> bool {
+        Language::ALL.into_iter().any(|language| {
+            Self::ALL
+                .iter()
+                .any(|section| section.heading(language) == words)
+        })
     }
 
     pub(super) fn is_boilerplate(line: &str) -> bool {
-        Self::is_placeholder(line) || Self::ALL.iter().any(|section| section.heading() == line)
+        Self::is_placeholder(line) || Self::is_heading(line)
     }
 
-    fn of(heading: &Heading<'_>) -> Option<Self> {
+    pub fn of(heading: &Heading<'_>, language: Language) -> Option<Self> {
+        if heading.level != HeadingLevel::H2 {
+            return None;
+        }
         Self::ALL
             .into_iter()
-            .find(|section| heading.level == HeadingLevel::H2 && section.heading() == heading.words)
+            .find(|section| section.heading(language) == heading.words)
     }
 
     /// From below the heading to the next heading of any level, so that the user's subsections stay theirs.
     pub fn range(self, text: &str) -> Option<Range<usize>> {
-        let mut from_here = headings(text).skip_while(|heading| Self::of(heading) != Some(self));
+        let language = layout_language(text);
+        let mut from_here =
+            headings(text).skip_while(|heading| Self::of(heading, language) != Some(self));
         let start = from_here.next()?.range.end;
-        Some(
-            start
-                ..from_here
-                    .next()
-                    .map_or_else(|| usable_end(text).max(start), |next| next.range.start),
-        )
+        let end = match from_here.next() {
+            Some(next) => next.range.start,
+            None => usable_end(text).max(start),
+        };
+        Some(start..end)
     }
 
     /// The lines that say something, each with its range, line ending included.
     pub fn lines(self, text: &str) -> Vec<(&str, Range<usize>)> {
         let all = lines(text, self.range(text).unwrap_or_default());
-        all.filter(|(line, _)| !line.is_empty() && !Self::is_placeholder(line))
+        all.filter(|(line, _)| !line.is_empty() && !Self::is_placeholder(line) && !is_comment(line))
             .collect()
     }
 
@@ -175,22 +226,30 @@ impl Section {
     /// Adds a bullet, or a paragraph to a section of free text. The section is created if need be.
     pub fn append(self, text: &mut String, item: &str) {
         let ending = line_ending(text);
-        let is_list = !matches!(self, Self::Definition | Self::Conflicts);
-        let block = format!("{}{item}\n", if is_list { "- " } else { "" }).replace('\n', ending);
+        let is_list = !matches!(self, Self::Definition | Self::Details | Self::Conflicts);
+        let block = if is_list {
+            format!("- {}\n", item.replace('\n', "\n  "))
+        } else {
+            format!("{item}\n")
+        };
+        let block = block.replace("\r\n", "\n").replace('\n', ending);
         let Some(range) = self.range(text) else {
             return self.create(text, &block);
         };
         let filled: Vec<_> = lines(text, range.clone())
-            .filter(|(line, _)| !line.is_empty())
+            .filter(|(line, _)| !line.is_empty() && !is_comment(line))
             .collect();
-        if let Some((_, placeholder)) = filled.iter().find(|(line, _)| Self::is_placeholder(line)) {
+        if let Some((_, placeholder)) = filled
+            .first()
+            .filter(|(line, _)| Self::is_placeholder(line))
+        {
             let placeholder = placeholder.clone();
             return text.replace_range(placeholder, &block);
         }
         let continues_list = is_list
-            && filled
-                .last()
-                .is_some_and(|(line, _)| without_bullet(line) != line.trim());
+            && filled.last().is_some_and(|(line, _)| {
+                without_bullet(line) != line.trim() || line.starts_with("  ")
+            });
         let at = filled.last().map_or(range.start, |(_, last)| last.end);
         let unended = if text[..at].ends_with('\n') {
             ""
@@ -208,13 +267,15 @@ impl Section {
 
     fn create(self, text: &mut String, block: &str) {
         let ending = line_ending(text);
-        let section = format!("## {}{ending}{ending}{block}", self.heading());
-        let later =
-            headings(text).find(|heading| Self::of(heading).is_some_and(|other| other > self));
-        let open_block = || Some(usable_end(text)).filter(|&end| end < text.len());
+        let language = layout_language(text);
+        let section = format!("## {}{ending}{ending}{block}", self.heading(language));
+        let later = headings(text)
+            .find(|heading| Self::of(heading, language).is_some_and(|other| other > self));
+        let end = usable_end(text);
+        let open_block = (end < text.len()).then_some(end);
         match later
             .map(|heading| line_start(text, heading.range.start))
-            .or_else(open_block)
+            .or(open_block)
         {
             Some(at) => text.insert_str(at, &(section + ending)),
             None => {
@@ -234,7 +295,7 @@ impl Section {
             |outside: Range<usize>| text.get(outside).is_some_and(|rest| rest.trim().is_empty());
         let emptied = is_blank(section.start..range.start) && is_blank(range.end..section.end);
         let filler = self
-            .placeholder()
+            .placeholder(layout_language(text))
             .filter(|_| emptied)
             .map(|placeholder| format!("{placeholder}{ending}"));
         if filler.is_none()
@@ -244,6 +305,36 @@ impl Section {
             range.end += ending.len();
         }
         text.replace_range(range, &filler.unwrap_or_default());
+    }
+
+    /// Gives each empty section its placeholder, or removes it if it has none.
+    #[expect(dead_code, reason = "for the operations that take a change back")]
+    pub fn tidy_all(text: &mut String) {
+        let language = layout_language(text);
+        let ending = line_ending(text);
+        for section in Self::ALL {
+            let Some(range) = section.range(text) else {
+                continue;
+            };
+            let has_subsections = text[range.end..].starts_with("###");
+            if has_subsections || !text[range.clone()].trim().is_empty() {
+                continue;
+            }
+            let gap = if range.end < text.len() { ending } else { "" };
+            match section.placeholder(language) {
+                Some(placeholder) => {
+                    text.replace_range(range, &[ending, placeholder, ending, gap].concat())
+                }
+                None => {
+                    let heading = line_start(text, text[..range.start].trim_end().len());
+                    text.replace_range(heading..range.end, "");
+                    if gap.is_empty() {
+                        text.truncate(text.trim_end().len());
+                        text.push_str(ending);
+                    }
+                }
+            }
+        }
     }
 
     /// Where these lines stand in the section, whole and together.
@@ -259,6 +350,14 @@ impl Section {
             .find(|run| run.iter().map(|(line, _)| line).eq(&wanted))?;
         Some(found[0].1.start..found[found.len() - 1].1.end)
     }
+}
+
+/// Whether a line is one whole `%% comment %%`.
+fn is_comment(line: &str) -> bool {
+    let inner = line
+        .strip_prefix("%%")
+        .and_then(|rest| rest.strip_suffix("%%"));
+    inner.is_some_and(|inner| !inner.contains("%%"))
 }
 
 #[cfg(test)]

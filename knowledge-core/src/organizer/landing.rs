@@ -2,8 +2,8 @@
 
 use super::session::{Exchange, Session};
 use crate::history::{self, Action, Operation};
-use crate::queue::{self, Job, Shelf};
-use crate::store::Plan;
+use crate::plan::Plan;
+use crate::queue::{self, Job, JobFolder};
 use crate::{
     JobStatus, ModelName, Outcome, PageChange, Result, TouchedPage, clock, markdown, text,
 };
@@ -67,7 +67,7 @@ pub(super) fn fail(
     let reason = text::clip(&text::one_line(reason), 180);
     let line = markdown::inert(&format!("整理失败《{}》：{reason}", job.title));
     plan.put_record(
-        &job.file(Shelf::Held),
+        &job.file(JobFolder::Held),
         &Job {
             held: Some(reason.clone()),
             ..job.clone()
@@ -106,7 +106,8 @@ fn outcome(job: &Job, model: ModelName, pages: Vec<TouchedPage>) -> Outcome {
 
 /// Takes the job off the queue in the same commit that records how it ended.
 fn close(plan: &mut Plan<'_>, job: &Job, outcome: &Outcome, log_line: &str) -> Result<()> {
-    plan.put(&job.file(Shelf::Queue), None)?;
+    plan.put(&job.file(JobFolder::Queue), None)?;
     queue::edit_recent(plan, |recent| recent.insert(0, outcome.clone()))?;
-    plan.log(Some(log_line))
+    plan.log(log_line);
+    Ok(())
 }

@@ -17,9 +17,10 @@ use std::time::Duration;
 pub use model::{Model, ModelError, ModelName, Prompt};
 pub(crate) use session::authored_file;
 
-use crate::queue::{self, Job, Shelf};
+use crate::plan::Plan;
+use crate::queue::{self, Job, JobFolder};
 use crate::search::Scope;
-use crate::store::{OrganizerLock, Plan, ReadLock, WriteLock};
+use crate::store::{OrganizerLock, ReadLock, WriteLock};
 use crate::{Error, Outcome, Result, Running, Vault, catalog, save, text};
 use corrections::{Doubt, Verdict};
 use prompt::Part;
@@ -34,7 +35,7 @@ const MAX_DOUBTS: usize = 6;
 pub struct OrganizeOptions {
     /// A longer note is taken in parts of at most this many characters, one call each.
     pub part_chars: usize,
-    /// The pause before each repeat of a call after [`ModelError::Passing`] or [`ModelError::Unavailable`].
+    /// The pause before each repeat of a call after [`ModelError::Transient`] or [`ModelError::Unavailable`].
     pub retry_pauses: Vec<Duration>,
 }
 
@@ -61,13 +62,13 @@ pub enum Drained {
 }
 
 /// Why a job did not land.
-enum Setback {
+enum JobError {
     Failed(String),
     NoModel(String),
     Vault(Error),
 }
 
-impl From<Error> for Setback {
+impl From<Error> for JobError {
     fn from(error: Error) -> Self {
         Self::Vault(error)
     }
@@ -96,12 +97,12 @@ impl Vault {
         while let Some(job) = self.next_job(&mut organizer)? {
             let outcome = match self.run(&job, model, options) {
                 Ok(outcome) => outcome,
-                Err(Setback::NoModel(reason)) => return Ok(Drained::NoModel(reason)),
-                Err(Setback::Vault(error)) if is_out_of_space(&error) => return Err(error),
-                Err(Setback::Vault(error)) => {
+                Err(JobError::NoModel(reason)) => return Ok(Drained::NoModel(reason)),
+                Err(JobError::Vault(error)) if is_out_of_space(&error) => return Err(error),
+                Err(JobError::Vault(error)) => {
                     self.fail(&job, model, &error.describe(self.root()))?
                 }
-                Err(Setback::Failed(reason)) => self.fail(&job, model, &reason)?,
+                Err(JobError::Failed(reason)) => self.fail(&job, model, &reason)?,
             };
             if report(&outcome).is_break() {
                 return Ok(Drained::Stopped);
@@ -113,11 +114,12 @@ impl Vault {
     /// The organizer's lock is given up before the write lock, so a save either is seen here or finds it free.
     fn next_job(&self, organizer: &mut Option<OrganizerLock>) -> Result<Option<Job>> {
         let lock = WriteLock::acquire(self.root())?;
-        let Some(file) = Shelf::Queue.files(self.root())?.into_iter().next() else {
+        let Some(file) = JobFolder::Queue.files(self.root())?.into_iter().next() else {
             *organizer = None;
             return Ok(None);
         };
-        let job = queue::job(self.root(), Shelf::Queue, &file)?.ok_or(Error::Damaged(file))?;
+        let job = queue::job(self.root(), JobFolder::Queue, &file)?
+            .ok_or(Error::damaged(&file, "it is gone"))?;
         Running::announce(self.root(), &job, &lock);
         Ok(Some(job))
     }
@@ -127,17 +129,18 @@ impl Vault {
         job: &Job,
         model: &dyn Model,
         options: &OrganizeOptions,
-    ) -> Result<Outcome, Setback> {
+    ) -> Result<Outcome, JobError> {
         let catalog = self.catalog()?;
         let raw = catalog
             .note(&job.raw)
-            .ok_or_else(|| Setback::Failed(format!("{} is gone", job.raw)))?;
+            .ok_or_else(|| JobError::Failed(format!("{} is gone", job.raw)))?;
         let raw = catalog::read_legible(self.root(), &raw.file)?;
         let note = save::saved_text(&raw);
 
         // Each part is asked about on top of what the earlier ones proposed, in a plan that is thrown away.
         let mut session = Session::new(job, note, &catalog);
-        let mut rehearsal = Plan::new(self.root(), catalog);
+        let language = self.language_of(&catalog);
+        let mut rehearsal = Plan::new(self.root(), catalog, language);
         let mut exchanges = Vec::new();
         let parts = text::parts(note, options.part_chars);
         for (at, &text) in parts
@@ -157,7 +160,7 @@ impl Vault {
                 of: parts.len(),
             };
             let (prompt, shown) = prompt::compose(&mut rehearsal, &session, &part, &found)?;
-            let reply = Reply::parse(&ask(model, &prompt, options)?).map_err(Setback::Failed)?;
+            let reply = Reply::parse(&ask(model, &prompt, options)?).map_err(JobError::Failed)?;
             let mut exchange = Exchange { shown, reply };
             settle_doubts(&mut exchange, text, model, options)?;
             if part.number < part.of {
@@ -169,7 +172,7 @@ impl Vault {
             .iter()
             .all(|exchange| exchange.reply.pages.is_empty())
         {
-            return Err(Setback::Failed(
+            return Err(JobError::Failed(
                 "the model proposed no page with anything on it".into(),
             ));
         }
@@ -193,10 +196,10 @@ fn settle_doubts(
     note: &str,
     model: &dyn Model,
     options: &OrganizeOptions,
-) -> Result<(), Setback> {
+) -> Result<(), JobError> {
     let verdict = |prompt: Prompt| match ask(model, &prompt, options) {
         Ok(answer) => Ok(Verdict::parse(&answer)),
-        Err(Setback::Failed(_)) => Ok(None),
+        Err(JobError::Failed(_)) => Ok(None),
         Err(other) => Err(other),
     };
     let mut questions = 0..MAX_DOUBTS;
@@ -227,21 +230,21 @@ fn settle_doubts(
     Ok(())
 }
 
-fn ask(model: &dyn Model, prompt: &Prompt, options: &OrganizeOptions) -> Result<String, Setback> {
+fn ask(model: &dyn Model, prompt: &Prompt, options: &OrganizeOptions) -> Result<String, JobError> {
     let mut pauses = options.retry_pauses.iter();
     loop {
         match (model.complete(prompt), pauses.next()) {
             (Ok(reply), _) => return Ok(reply),
-            (Err(ModelError::Passing(_) | ModelError::Unavailable(_)), Some(pause)) => {
+            (Err(ModelError::Transient(_) | ModelError::Unavailable(_)), Some(pause)) => {
                 std::thread::sleep(*pause)
             }
-            (Err(ModelError::Passing(reason) | ModelError::Rejected(reason)), _) => {
-                return Err(Setback::Failed(reason));
+            (Err(ModelError::Transient(reason) | ModelError::Rejected(reason)), _) => {
+                return Err(JobError::Failed(reason));
             }
             (Err(ModelError::CutOff { written, reason }), _) => {
-                return reply::before_repeating(&written).ok_or(Setback::Failed(reason));
+                return reply::before_repeating(&written).ok_or(JobError::Failed(reason));
             }
-            (Err(ModelError::Unavailable(reason)), _) => return Err(Setback::NoModel(reason)),
+            (Err(ModelError::Unavailable(reason)), _) => return Err(JobError::NoModel(reason)),
         }
     }
 }

@@ -34,7 +34,7 @@ pub struct Prompt {
 pub enum ModelError {
     /// A time-out, a rate limit or a server error. The call is repeated, and then the job fails.
     #[error("{0}")]
-    Passing(String),
+    Transient(String),
     /// This request will not succeed. The job fails and the next one starts.
     #[error("{0}")]
     Rejected(String),

@@ -10,7 +10,7 @@ use super::session::{Session, bare};
 use crate::catalog::{Catalog, Note};
 use crate::markdown::Section;
 use crate::markdown::front_matter::FrontMatter;
-use crate::store::Plan;
+use crate::plan::Plan;
 use crate::{Category, PageId, Prompt, Result, text};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");

@@ -8,10 +8,11 @@ use super::reply::{Proposal, Reply};
 use super::vet::{self, Evidence};
 use crate::catalog::{Catalog, Note, Slot};
 use crate::draft::{self, Authored};
-use crate::id::{self, WIKI};
+use crate::id;
 use crate::markdown::{self, front_matter};
+use crate::plan::Plan;
 use crate::queue::{DraftRecord, Job};
-use crate::store::{self, Plan};
+use crate::store;
 use crate::{Category, Error, PageChange, PageId, Result, TouchedPage, clock, names, relink, text};
 
 /// The record of which words on a page the organizer wrote.
@@ -134,8 +135,11 @@ impl<'a> Session<'a> {
 
     fn create_page(&mut self, plan: &mut Plan<'_>, proposal: &Proposal) -> Result<String> {
         let category = self.category(&plan.catalog(), proposal);
-        let file = plan.free_file(&format!("{WIKI}{category}/"), &proposal.title);
-        plan.put(&file, Some(draft::blank_page(&proposal.title, category)))?;
+        let file = plan.free_file(category, &proposal.title, None);
+        plan.put(
+            &file,
+            Some(draft::blank_page(&proposal.title, category, plan.language)),
+        )?;
         plan.put(&authored_file(&file), None)?;
         self.created.push(file.clone());
         Ok(file)
@@ -160,14 +164,14 @@ impl<'a> Session<'a> {
         }
         let category = self.category(&before, proposal);
         markdown::retitle(&mut page, &draft.title, &proposal.title);
-        front_matter::set(&mut page, "category", category.name());
+        front_matter::set(&mut page, "category", category.name_in(plan.language));
 
-        let folder = format!("{WIKI}{category}/");
+        let folder = crate::layout::folder(category, plan.language);
         let keeps_name = names::file_stem(&proposal.title) == names::file_stem(&draft.title);
         let is_home = text::fold(&format!("{folder}{}.md", names::file_stem(&proposal.title)))
             == text::fold(&note.file);
         let in_place = is_home || keeps_name && id::folder(&note.file) == folder;
-        let file = plan.free_file(&folder, &proposal.title);
+        let file = plan.free_file(category, &proposal.title, Some(&note.file));
         let Some(old) = before
             .slot(&note.file)
             .filter(|&slot| !in_place && can_move(&before, slot, &file))

@@ -62,11 +62,7 @@ impl Evidence<'_> {
     pub fn allows(&self, merged: &str) -> bool {
         let own_headings = |page| {
             let headings = markdown::headings(page).map(|heading| heading.words);
-            headings.partition::<Vec<_>, _>(|words| {
-                Section::ALL
-                    .iter()
-                    .any(|section| section.heading() == *words)
-            })
+            headings.partition::<Vec<_>, _>(|words| Section::is_heading(words))
         };
         let ((sections, others), (sections_now, others_now)) =
             (own_headings(self.page), own_headings(merged));

@@ -86,7 +86,11 @@ impl Engine {
                 .collect();
             if !gone.is_empty() || !new.is_empty() {
                 self.update(root, catalog, &gone, &new)?;
-                if self.outdated.is_empty() && self.backlog.take_if_due(catalog) {
+                if self.outdated.is_empty()
+                    && self
+                        .backlog
+                        .take_if_due(catalog.notes().map(|note| note.size))
+                {
                     self.save(root);
                 }
             }

@@ -94,5 +94,5 @@ impl Vault {
 }
 
 fn failed(error: tantivy::TantivyError) -> Error {
-    Error::Search(error.to_string())
+    Error::Search(error.into())
 }

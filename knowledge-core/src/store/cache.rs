@@ -10,10 +10,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{create_state_folder, locate, state_file};
-use crate::catalog::Catalog;
 
 /// Raise the number whenever notes are parsed or split into terms differently.
-const HEADER: &str = concat!("dsh-knowledge cache 4 ", env!("CARGO_PKG_VERSION"), "\n");
+const HEADER: &str = concat!("dsh-knowledge cache 5  ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// How much work the next process would have to repeat, in bytes of notes.
 #[derive(Default)]
@@ -28,14 +27,9 @@ impl Backlog {
     }
 
     /// Whether rewriting the cache now costs less than it saves. If so, the count starts over.
-    pub fn take_if_due(&mut self, catalog: &Catalog) -> bool {
-        let due = self.0 > Self::NEGLIGIBLE
-            && self.0
-                > catalog
-                    .notes()
-                    .map(|note| note.size)
-                    .fold(0, usize::saturating_add)
-                    / 300;
+    pub fn take_if_due(&mut self, note_sizes: impl Iterator<Item = usize>) -> bool {
+        let vault_size = || note_sizes.fold(0, usize::saturating_add);
+        let due = self.0 > Self::NEGLIGIBLE && self.0 > vault_size() / 300;
         if due {
             self.0 = 0;
         }
@@ -125,5 +119,14 @@ fn remove_abandoned(folder: &Path) -> io::Result<()> {
             _ = fs::remove_file(entry.path());
         }
     }
+    Ok(())
+}
+
+/// Removes every cache.
+#[expect(dead_code, reason = "for the operations that take a change back")]
+pub(crate) fn clear(root: &Path) -> crate::error::Result<()> {
+    let folder = locate(root, &state_file("cache"))?;
+    super::if_present(fs::remove_dir_all(&folder))
+        .map_err(crate::error::Error::io("remove", &folder))?;
     Ok(())
 }

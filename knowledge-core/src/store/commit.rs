@@ -3,6 +3,9 @@
 //! New contents are first written and synced under `staging/`, so a full disk stops a commit before
 //! it touches anything. A journal with the old contents follows, and then each file is renamed into
 //! place. Whoever finds a journal keeps the commit if every rename happened, and otherwise rolls back.
+//!
+//! The index and the log are staged with the rest, but take their places only once the commit stands, so the
+//! journal needs no copy of them.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -12,13 +15,18 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{STATE_FOLDER, create_folders, locate, read_exact, read_record, state_file};
-use crate::id::{self, RAW, WIKI};
-use crate::ledger::Ledger;
-use crate::{Error, Result, platform};
+use crate::category::Category;
+use crate::error::{Error, Result};
+use crate::id::{self, WIKI};
+use crate::markdown::front_matter::FrontMatter;
+use crate::{layout, ledger, platform};
 
 const STAGING: &str = "staging";
 const JOURNAL: &str = "staging/journal";
-const STAGED_INDEX: &str = "staging/index";
+/// A staged ledger is named for its place, as in `ledger+wiki+index.md`.
+const STAGED_LEDGER: &str = "ledger+";
+/// Records hold copies of pages, any of which may be private.
+const RECORD_MODE: u32 = 0o600;
 
 /// One file's text before and after. `None` means that the file does not exist.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,41 +34,86 @@ pub(crate) struct Change {
     pub file: String,
     pub before: Option<String>,
     pub after: Option<String>,
+    /// The Unix permissions that the file gets if it has to be created.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mode: Option<u32>,
+}
+
+/// The new content of the index or the log.
+pub(crate) struct LedgerText<'a> {
+    pub file: String,
+    pub pieces: Vec<&'a [u8]>,
 }
 
 impl Change {
+    pub fn is_record(&self) -> bool {
+        self.file.starts_with(STATE_FOLDER)
+    }
+
+    /// Whether it creates or removes a raw note. Nothing may edit one.
+    pub fn is_raw_note(&self) -> bool {
+        match (&self.before, &self.after) {
+            (Some(text), None) | (None, Some(text)) if layout::is_in_raw_folder(&self.file) => {
+                layout::category_of(&self.file, &FrontMatter::of(text)) == Category::Raw
+            }
+            _ => false,
+        }
+    }
+
     /// The last line of defence, which also covers records that came from elsewhere with a synced vault.
     fn target(&self, root: &Path) -> Result<PathBuf> {
         let is_record = self.file.starts_with(&state_file("")) && self.file.ends_with(".json");
         let is_page = self.file.starts_with(WIKI) && id::without_extension(&self.file).is_some();
-        let ours =
-            is_page || is_record || self.file == "log.md" && self.file == Ledger::Log.file(root);
-        let new_raw_note = self.file.starts_with(RAW) && self.before.is_none();
-        if ours || new_raw_note {
+        // A journal of format 1 may have the log among its changes.
+        let is_log = self.file == "log.md" && is_free_for_ledger(root, &self.file);
+        if is_record || is_page || is_log || self.is_raw_note() {
             locate(root, &self.file)
         } else {
             Err(Error::Protected(self.file.clone()))
         }
     }
+
+    /// Gives a new file for this change the permissions that it should have at `target`.
+    fn set_permissions(&self, file: &File, target: &Path) -> io::Result<()> {
+        if self.is_record() {
+            return platform::set_mode(file, RECORD_MODE);
+        }
+        if let Ok(metadata) = target.metadata() {
+            return file.set_permissions(metadata.permissions());
+        }
+        if let Some(mode) = self.mode {
+            platform::set_mode(file, mode)?;
+        }
+        if self.is_raw_note() {
+            let mut permissions = file.metadata()?.permissions();
+            permissions.set_readonly(true);
+            file.set_permissions(permissions)?;
+        }
+        Ok(())
+    }
+}
+
+fn is_free_for_ledger(root: &Path, file: &str) -> bool {
+    let is_vacant = ledger::Ledger::named(file).is_some() && ledger::is_vacant(root, file);
+    is_vacant || ledger::is_generated(root, file)
 }
 
 fn staged(root: &Path, step: usize) -> PathBuf {
     root.join(state_file(&format!("{STAGING}/{step}")))
 }
 
-/// Applies the changes in order, and then replaces index.md if one is given.
-pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&[&str]>) -> Result<()> {
+/// Applies the changes in order, and then replaces the ledgers. The caller holds the write lock.
+pub(crate) fn commit(root: &Path, changes: &[Change], ledgers: &[LedgerText<'_>]) -> Result<()> {
     let mut created = Vec::new();
-    let outcome = stage(root, changes, index, &mut created).and_then(|()| apply(root, changes));
+    let outcome = stage(root, changes, ledgers, &mut created).and_then(|()| apply(root, changes));
     if outcome.is_err() {
         // If this fails too, the journal stays and the next writer finishes the job.
         if roll_back(root, changes).is_ok() {
             _ = clear_staging(root);
         }
-        created
-            .iter()
-            .rev()
-            .for_each(|folder| _ = fs::remove_dir(folder));
+        for folder in created.iter().rev() {
+            _ = fs::remove_dir(folder);
+        }
         return outcome;
     }
     // The commit stands now, and whatever is left to do the next writer does.
@@ -71,7 +124,7 @@ pub(super) fn commit(root: &Path, changes: &[Change], index: Option<&[&str]>) ->
 fn stage(
     root: &Path,
     changes: &[Change],
-    index: Option<&[&str]>,
+    ledgers: &[LedgerText<'_>],
     created: &mut Vec<PathBuf>,
 ) -> Result<()> {
     let staging = locate(root, &state_file(STAGING))?;
@@ -80,37 +133,45 @@ fn stage(
         let target = change.target(root)?;
         if let Some(text) = &change.after {
             create_folders(target.parent().unwrap_or(root), created)?;
-            let read_only = change.file.starts_with(RAW);
-            write_synced(&staged(root, step), &[text], &target, read_only)
+            let permit = |file: &File| change.set_permissions(file, &target);
+            write_synced(&staged(root, step), &[text.as_bytes()], permit)
                 .map_err(Error::io("write", &target))?;
         }
     }
-    if let Some(pieces) = index {
-        let target = locate(root, &Ledger::Index.file(root))?;
-        write_synced(&root.join(state_file(STAGED_INDEX)), pieces, &target, false)
+    for ledger in ledgers {
+        let target = locate(root, &ledger.file)?;
+        create_folders(target.parent().unwrap_or(root), created)?;
+        let name = format!("{STAGED_LEDGER}{}", ledger.file.replace('/', "+"));
+        let permit = |file: &File| match target.metadata() {
+            Ok(metadata) => file.set_permissions(metadata.permissions()),
+            Err(_) => Ok(()),
+        };
+        write_synced(&staging.join(name), &ledger.pieces, permit)
             .map_err(Error::io("write", &target))?;
     }
     let journal = root.join(state_file(JOURNAL));
-    (serde_json::to_string(changes).map_err(io::Error::from))
-        .and_then(|json| write_synced(&journal, &[&json], &journal, false))
-        .and_then(|()| platform::sync_folder(&staging))
-        .map_err(Error::io("write", &journal))
+    let write_journal = || {
+        let json = serde_json::to_vec(changes)?;
+        write_synced(&journal, &[&json], |file| {
+            platform::set_mode(file, RECORD_MODE)
+        })?;
+        platform::sync_folder(&staging)
+    };
+    write_journal().map_err(Error::io("write", &journal))
 }
 
-/// Writes a new file that has the permissions of the one it will replace.
-fn write_synced(path: &Path, pieces: &[&str], replaces: &Path, read_only: bool) -> io::Result<()> {
+/// Writes a new file. `permit` sets its permissions before it has any content.
+fn write_synced(
+    path: &Path,
+    pieces: &[&[u8]],
+    permit: impl FnOnce(&File) -> io::Result<()>,
+) -> io::Result<()> {
     let file = File::create_new(path)?;
-    if let Ok(metadata) = replaces.metadata() {
-        file.set_permissions(metadata.permissions())?;
-    } else if read_only {
-        let mut permissions = file.metadata()?.permissions();
-        permissions.set_readonly(true);
-        file.set_permissions(permissions)?;
-    }
+    permit(&file)?;
     let mut buffered = BufWriter::with_capacity(128 << 10, &file);
-    pieces
-        .iter()
-        .try_for_each(|piece| buffered.write_all(piece.as_bytes()))?;
+    for piece in pieces {
+        buffered.write_all(piece)?;
+    }
     buffered.flush()?;
     file.sync_all()
 }
@@ -142,12 +203,11 @@ fn sync_folders(root: &Path, changes: &[Change]) -> Result<()> {
 }
 
 fn was_applied(root: &Path, step: usize, change: &Change) -> bool {
-    !if change.after.is_some() {
-        staged(root, step)
-    } else {
-        root.join(&change.file)
-    }
-    .exists()
+    let goes_away = match change.after {
+        Some(_) => staged(root, step),
+        None => root.join(&change.file),
+    };
+    !goes_away.exists()
 }
 
 /// Restores each file that still holds what the commit put there. One that was edited since is the user's.
@@ -157,15 +217,18 @@ fn roll_back(root: &Path, changes: &[Change]) -> Result<()> {
     }
     for (step, change) in changes.iter().enumerate().rev() {
         let untouched = || read_exact(root, &change.file).is_ok_and(|text| text == change.after);
-        if change.file.starts_with(RAW) || !was_applied(root, step, change) || !untouched() {
+        let is_new_raw_note = change.is_raw_note() && change.before.is_none();
+        if is_new_raw_note || !was_applied(root, step, change) || !untouched() {
             continue;
         }
         let target = change.target(root)?;
         let restored = root.join(state_file(&format!("{STAGING}/restored")));
         _ = fs::remove_file(&restored);
         match &change.before {
-            Some(text) => write_synced(&restored, &[text], &target, false)
-                .and_then(|()| fs::rename(&restored, &target)),
+            Some(text) => write_synced(&restored, &[text.as_bytes()], |file| {
+                change.set_permissions(file, &target)
+            })
+            .and_then(|()| fs::rename(&restored, &target)),
             None => fs::remove_file(&target),
         }
         .map_err(Error::io("restore", &target))?;
@@ -173,11 +236,22 @@ fn roll_back(root: &Path, changes: &[Change]) -> Result<()> {
     sync_folders(root, changes)
 }
 
+/// Puts the staged ledgers in their places.
 fn finish(root: &Path) -> Result<()> {
-    let index = root.join(state_file(STAGED_INDEX));
-    if index.exists() {
-        // The pages are the truth, and the next commit writes the index again.
-        _ = fs::rename(&index, locate(root, &Ledger::Index.file(root))?);
+    let staging = locate(root, &state_file(STAGING))?;
+    for entry in fs::read_dir(&staging)
+        .map_err(Error::io("list", &staging))?
+        .flatten()
+    {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let Some(place) = name.strip_prefix(STAGED_LEDGER) else {
+            continue;
+        };
+        let file = place.replace('+', "/");
+        if is_free_for_ledger(root, &file) {
+            // The pages are the truth, so a ledger that cannot be replaced does not fail the commit.
+            _ = fs::rename(entry.path(), locate(root, &file)?);
+        }
     }
     clear_staging(root)
 }
@@ -199,16 +273,19 @@ pub(super) fn is_interrupted(root: &Path) -> bool {
     root.join(STATE_FOLDER).join(JOURNAL).exists()
 }
 
-/// Settles a commit that was cut short. The caller holds the write lock.
+/// Completes or rolls back a commit that was cut short. The caller holds the write lock.
 pub(super) fn recover(root: &Path) -> Result<()> {
     let changes: Vec<Change> = match read_record(root, &state_file(JOURNAL)) {
         Ok(Some(changes)) => changes,
         // Nothing is renamed until the journal is whole.
-        Ok(None) | Err(Error::Damaged(_)) => return clear_staging(root),
+        Ok(None) | Err(Error::Damaged { .. }) => return clear_staging(root),
         Err(error) => return Err(error),
     };
     if changes.iter().any(|change| change.target(root).is_err()) {
-        return Err(Error::Damaged(state_file(JOURNAL)));
+        return Err(Error::damaged(
+            &state_file(JOURNAL),
+            "it names a file that is not the wiki's",
+        ));
     }
     if changes
         .iter()
@@ -231,6 +308,7 @@ mod tests {
             file: file.into(),
             before: before.map(Into::into),
             after: after.map(Into::into),
+            mode: None,
         };
         vec![
             change("wiki/changed.md", Some("old"), Some("new")),
@@ -246,7 +324,11 @@ mod tests {
         for change in changes().iter().filter(|change| change.before.is_some()) {
             fs::write(vault.path().join(&change.file), "old").unwrap();
         }
-        stage(vault.path(), &changes(), Some(&["index"]), &mut Vec::new()).unwrap();
+        let index = LedgerText {
+            file: "index.md".into(),
+            pieces: vec![b"index"],
+        };
+        stage(vault.path(), &changes(), &[index], &mut Vec::new()).unwrap();
         apply(vault.path(), &changes()[..steps]).unwrap();
         vault
     }
@@ -294,7 +376,7 @@ mod tests {
         recover(vault.path()).unwrap();
         fs::write(vault.path().join("wiki/removed.md"), "mine").unwrap();
         assert!(matches!(
-            commit(vault.path(), &changes(), None),
+            commit(vault.path(), &changes(), &[]),
             Err(Error::Edited(_))
         ));
         assert_eq!(

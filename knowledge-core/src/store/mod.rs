@@ -3,7 +3,6 @@
 pub(crate) mod cache;
 mod commit;
 mod lock;
-mod plan;
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -11,9 +10,8 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-pub(crate) use commit::Change;
+pub(crate) use commit::{Change, LedgerText, commit};
 pub(crate) use lock::{OrganizerLock, ReadLock, WriteLock};
-pub(crate) use plan::Plan;
 
 use crate::{Error, Result};
 
@@ -45,24 +43,30 @@ fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// A file's bytes, or `None` if there is no such file.
+pub(crate) fn read_bytes(root: &Path, file: &str) -> Result<Option<Vec<u8>>> {
+    let path = locate(root, file)?;
+    if_present(fs::read(&path)).map_err(Error::io("read", &path))
+}
+
 /// A file's exact text, or `None` if there is no such file.
 pub(crate) fn read_exact(root: &Path, file: &str) -> Result<Option<String>> {
-    let path = locate(root, file)?;
-    let bytes = if_present(fs::read(&path)).map_err(Error::io("read", &path))?;
-    bytes
-        .map(|bytes| String::from_utf8(bytes).map_err(|_| Error::NotUtf8(file.to_owned())))
-        .transpose()
+    match read_bytes(root, file)?.map(String::from_utf8) {
+        Some(Ok(text)) => Ok(Some(text)),
+        Some(Err(_)) => Err(Error::NotUtf8(file.to_owned())),
+        None => Ok(None),
+    }
 }
 
 pub(crate) fn read_record<T: DeserializeOwned>(root: &Path, file: &str) -> Result<Option<T>> {
     match read_exact(root, file) {
-        Err(Error::NotUtf8(file)) => Err(Error::Damaged(file)),
+        Err(Error::NotUtf8(file)) => Err(Error::damaged(&file, "it is not UTF-8")),
         text => text?.map(|json| parse_record(file, &json)).transpose(),
     }
 }
 
-fn parse_record<T: DeserializeOwned>(file: &str, json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(|_| Error::Damaged(file.to_owned()))
+pub(crate) fn parse_record<T: DeserializeOwned>(file: &str, json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|source| Error::damaged(file, source))
 }
 
 /// The records in a folder of the state, in the order of their names.

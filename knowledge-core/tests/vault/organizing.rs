@@ -556,7 +556,7 @@ fn a_failure_is_logged_and_held_and_the_next_job_runs() {
             "Truncated" => Ok(r#"{"pages": [{"title": "One"}, {"title": "Tw"#.into()),
             "Flaky" if asked.len() > 3 => reply(json!([{"title": "Flaky", "summary": "Filed"}])),
             "Empty" => reply(json!([])),
-            _ => Err(ModelError::Passing("busy [[x]]".into())),
+            _ => Err(ModelError::Transient("busy [[x]]".into())),
         }
     });
     assert_eq!(
@@ -693,7 +693,7 @@ fn a_raw_note_from_the_plugin_can_be_queued() {
     let vault = Fixture::with(&[
         (
             "资料/Kelp.md",
-            "---\ntitle: \"Kelp\"\n---\n\n# Kelp\n\nIt grows.\n",
+            "---\ntitle: \"Kelp\"\nsaved: \"2030-01-02 03:04\"\nsource: \"user\"\n---\n\n# Kelp\n\nIt grows.\n",
         ),
         ("wiki/概念/Kelp.md", ""),
     ]);

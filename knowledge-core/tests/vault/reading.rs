@@ -125,12 +125,12 @@ fn links_anywhere_are_edges_and_check_finds_the_dead_ones() {
 fn the_graph_follows_edits_of_words_links_and_titles() {
     let vault = Fixture::with(&[("A.md", "[[Tide]]"), ("B.md", "")]);
     for (page, expected) in [
-        ("# Tide", vec!["A wiki/x 1"]),
-        ("# Tide\nwords", vec!["A wiki/x 1"]),
-        ("# Tide\n[[B]]", vec!["A wiki/x 1", "B wiki/x 1"]),
-        ("# Ebb\n[[B]]", vec!["B wiki/x 1"]),
+        ("# Tide", vec!["A wiki/概念/x 1"]),
+        ("# Tide\nwords", vec!["A wiki/概念/x 1"]),
+        ("# Tide\n[[B]]", vec!["A wiki/概念/x 1", "B wiki/概念/x 1"]),
+        ("# Ebb\n[[B]]", vec!["B wiki/概念/x 1"]),
     ] {
-        vault.put("wiki/x.md", page);
+        vault.put("wiki/概念/x.md", page);
         assert_eq!(edges(&vault), expected);
     }
 }

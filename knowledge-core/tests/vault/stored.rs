@@ -128,5 +128,5 @@ fn a_copy_of_a_job_is_named_as_the_trouble() {
         file.replace(".json", " (conflict).json")
     );
     vault.put(&copy, job);
-    assert!(matches!(vault.retry(), Err(Error::Damaged(file)) if file == copy));
+    assert!(matches!(vault.retry(), Err(Error::Damaged { file, .. }) if file == copy));
 }

@@ -88,7 +88,9 @@ impl From<Error> for Refusal {
             Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo | Error::NotLast => {
                 409
             }
-            Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged(_) | Error::Search(_) => 500,
+            Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged { .. } | Error::Search(_) => {
+                500
+            }
             _ => 400,
         };
         Self(Response::error(status, anyhow::Error::from(error)))
