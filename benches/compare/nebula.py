@@ -59,7 +59,8 @@ def fake_server(binary: Path, folder: Path) -> Iterator[list[str]]:
 
 def connect(tools: measure.Server) -> str:
     """Open a session and return its id."""
-    return str(tools.request("tools/call", {"name": "nebula_connect"})["structuredContent"]["connectionId"])
+    text = str(tools.request("tools/call", {"name": "nebula_connect"})["content"][0]["text"])
+    return text.partition("connectionId: ")[2].split()[0]
 
 
 def print_table(headers: list[str], rows: list[list[str]]) -> None:

@@ -3,11 +3,12 @@
 pub mod cli;
 pub mod config;
 pub mod dsh;
+mod hosted;
 mod javascript;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 pub mod signals;
-mod slips;
 mod spelling;
 #[cfg(feature = "web")]
 pub mod web;
+mod yaml;

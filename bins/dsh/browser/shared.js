@@ -1,5 +1,4 @@
-// What the four browser halves share. `install` joins this file and a plugin's own into one script, so an
-// import renames nothing, and top-level names are unique within a plugin.
+// What the four browser halves share.
 
 import React from 'react';
 

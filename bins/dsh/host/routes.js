@@ -32,8 +32,8 @@ export function addRoute(ctx, path, site) {
   /** @type {(request: IncomingMessage, response: ServerResponse) => Promise<void>} */
   const handler = async (request, response) => {
     const answered = answer(ctx, request, site).catch((error) => json(502, { error: messageOf(error) }));
-    const { status, contentType, body } = await answered;
-    response.writeHead(status, { ...HEADERS, 'content-type': contentType }).end(body);
+    const { status, contentType, body, encoding = 'utf8' } = await answered;
+    response.writeHead(status, { ...HEADERS, 'content-type': contentType }).end(body, encoding);
   };
   ctx.effect(() => ctx.webServer.register({ kind: 'prefix', path, handler }));
   publishToken(ctx, path);
@@ -60,5 +60,6 @@ async function answer(ctx, request, site) {
     if (size > MAX_BODY_BYTES) return json(413, { error: `the request is larger than ${MAX_BODY_BYTES >> 20} MiB` });
     chunks.push(chunk);
   }
-  return site({ method, path: url.pathname, query: url.search.slice(1), body: Buffer.concat(chunks).toString() });
+  const body = Buffer.concat(chunks).toString();
+  return site({ method, path: url.pathname, query: url.search.slice(1), accept: headers.accept, body });
 }

@@ -17,8 +17,8 @@
  */
 
 /** @typedef {(params: any, signal: AbortSignal) => unknown} Method */
-/** @typedef {{method: string, path: string, query: string, body: string}} RouteRequest */
-/** @typedef {{status: number, contentType: string, body: string}} RouteResponse */
+/** @typedef {{method: string, path: string, query: string, accept?: string, body: string}} RouteRequest */
+/** @typedef {{status: number, contentType: string, body: string, encoding?: 'utf8' | 'base64'}} RouteResponse */
 /** @typedef {(request: RouteRequest) => Promise<RouteResponse>} Site */
 
 export {};

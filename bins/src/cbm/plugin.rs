@@ -3,7 +3,6 @@
 use anyhow::{Context, bail, ensure};
 use cbm_bridge::{Bridge, BridgeOptions, Settings};
 use dsh_graphs::dsh::{Plugin, Relayed, Stock, Wiring};
-use dsh_graphs::embed;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -24,7 +23,6 @@ pub const PLUGIN: Plugin = Plugin {
         }),
         ..Wiring::TOOLS
     },
-    browser: embed!["dsh/browser/cbm.js"],
     files: Vec::new,
     // Indexing a large repository can take an hour.
     stock: Stock {

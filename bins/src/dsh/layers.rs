@@ -7,9 +7,9 @@ use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 use serde_yaml::Value;
 
-use super::expressions::is_expression;
 use super::patch::Patch;
 use super::{Plugin, package, stock};
+use crate::yaml::is_expression;
 
 pub const PATCH_FILE: &str = "cordis.patch.yml";
 

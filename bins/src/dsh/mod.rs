@@ -1,6 +1,5 @@
 //! A binary as a plugin of DeepSeek Harness (DSH): its package, its row, and what the plugin hands it.
 
-mod expressions;
 mod files;
 mod install;
 mod layers;
@@ -12,26 +11,23 @@ mod stock;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-pub use expressions::refuse_expressions;
 pub use files::replace_file;
 pub use install::{Command, run};
 pub use patch::{Patch, Row};
 pub use registration::Registration;
 use serde::Serialize;
 
-/// The plugin's module puts the row's `config` here, as JSON.
-const ROW_VARIABLE: &str = "DSH_GRAPHS_ROW";
+pub use crate::hosted::{is_hosted, row_config};
+pub use crate::yaml::refuse_expressions;
 
 /// What sets one binary's plugin apart from the other three.
 pub struct Plugin {
-    /// The binary's name without `dsh-`.
+    /// The binary's name without `dsh-`. Its browser half is the module of this name in `dsh/browser/`.
     pub product: &'static str,
     /// The npm package of the TypeScript plugin that this one replaces.
     pub replaces: &'static str,
     /// What the host half wires up.
     pub wiring: Wiring,
-    /// The modules of the browser half that are its own. The last exports `apply`.
-    pub browser: &'static str,
     /// More files for the package, as paths and texts.
     pub files: fn() -> Vec<(String, &'static str)>,
     /// The row for DSH's stock MCP bridge.
@@ -105,19 +101,6 @@ impl Plugin {
     fn program(&self) -> String {
         format!("dsh-{}", self.product)
     }
-}
-
-/// Whether the plugin's module started this process. Only then are the `dsh/*` methods spoken.
-pub fn is_hosted() -> bool {
-    std::env::var_os(ROW_VARIABLE).is_some()
-}
-
-/// The `config` of the plugin's row, or null if this process is not hosted.
-pub fn row_config() -> anyhow::Result<serde_yaml::Value> {
-    let Ok(json) = std::env::var(ROW_VARIABLE) else {
-        return Ok(serde_yaml::Value::Null);
-    };
-    Ok(serde_json::from_str(&json)?)
 }
 
 /// `$DSH_HOME`, or `~/.dsh`.

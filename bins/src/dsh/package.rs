@@ -3,50 +3,39 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::Plugin;
 use super::layers::PATCH_FILE;
 use super::patch::Row;
-use crate::{config, embed, javascript};
+use crate::{config, javascript};
 
-macro_rules! host_files {
-    ($($name:literal),*) => { [$(($name, embed!(concat!("dsh/host/", $name)))),*] };
-}
-
-const HOST: [(&str, &str); 11] = host_files![
-    "index.js",
-    "pipe.js",
-    "server.js",
-    "tools.js",
-    "command.js",
-    "services.js",
-    "skill.js",
-    "routes.js",
-    "guard.js",
-    "settings.js",
-    "types.js"
-];
+static HOST: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/dsh/host");
+static BROWSER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/dsh/browser");
 
 /// Every file but the manifest and the patch, which name the binary.
 fn sources(plugin: &Plugin) -> Vec<(String, String)> {
-    let host = HOST.map(|(name, text)| (name.to_owned(), text));
-    let files = host
-        .into_iter()
-        .chain((plugin.files)())
-        .map(|(name, text)| (name, text.to_owned()));
+    let mut files = vec![("client.js".to_owned(), client(plugin))];
+    for file in HOST.files() {
+        let text = String::from_utf8_lossy(file.contents());
+        files.push((file.path().display().to_string(), text.into_owned()));
+    }
+    for (name, text) in (plugin.files)() {
+        files.push((name, text.to_owned()));
+    }
     files
-        .chain([("client.js".into(), client(plugin))])
-        .collect()
 }
 
-/// DSH loads one classic script and lends it React, so the modules are joined.
+/// DSH loads one classic script, and lends it React through `require`.
 fn client(plugin: &Plugin) -> String {
-    let body = javascript::join(&[embed!["dsh/browser/shared.js"], plugin.browser]);
+    let entry = format!("{}.js", plugin.product);
+    let script = javascript::link(&BROWSER, &entry);
+    let id = json!(plugin.package());
     format!(
-        "window.__ModuleLoader__.load({{ id: {}, factory: (require) => {{\n'use strict';\n\
-         const React = require('react');\n{body}return {{ inject: ['slots'], apply: guarded(apply) }};\n}} }});\n",
-        json!(plugin.package())
+        "window.__ModuleLoader__.load({{ id: {id}, factory: (require) => {{\n'use strict';\n{script}\
+         const apply = modules['shared.js'].guarded(modules['{entry}'].apply);\n\
+         return {{ inject: ['slots'], apply }};\n}} }});\n"
     )
 }
 

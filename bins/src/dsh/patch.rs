@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use serde_json::json;
 use serde_yaml::Value;
 
-use super::expressions::{is_expression, parse_with_expressions};
+use crate::yaml::{is_expression, parse_with_expressions};
 
 /// A patch file that DSH can read, or one that is still blank.
 pub struct Patch {

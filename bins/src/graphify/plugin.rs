@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::anyhow;
 use clap::Parser;
 use dsh_graphs::dsh::{self, Plugin, SlashCommand, Stock, Wiring};
-use dsh_graphs::embed;
 use dsh_graphs::mcp::Reply;
 use graphify_core::Control;
 
@@ -24,7 +23,6 @@ pub const PLUGIN: Plugin = Plugin {
         }),
         ..Wiring::TOOLS
     },
-    browser: embed!["dsh/browser/graphify.js"],
     files: Vec::new,
     stock: Stock {
         server_name: "graphify",

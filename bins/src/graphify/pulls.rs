@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use dsh_graphs::mcp::Reply;
 use graphify_core::{GitHub, Pull, PullStatus};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -12,9 +13,11 @@ use super::questions::{Subject, reply};
 /// How many diffs are fetched at a time.
 const AT_ONCE: usize = 8;
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 pub struct Selection {
+    /// The base branch; the repository's default otherwise
     base: Option<String>,
+    /// owner/name; the project's own by default
     repo: Option<String>,
 }
 

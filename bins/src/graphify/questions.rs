@@ -5,63 +5,104 @@ use dsh_graphs::mcp::Reply;
 use graphify_core::{
     Answer, Budget, Control, Current, Engine, PathOptions, Project, Traversal, Walk,
 };
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{pulls, remedies};
 
-/// Named as the tool that asks it, with that tool's arguments.
-#[derive(Debug, Deserialize)]
+const NAME: &str = "A symbol or file: f, Class.method, module.f, path::f, path:line or an id";
+
+/// Named as the tool that asks it, with that tool's arguments. The model reads these comments.
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
+    /// Ask about the code: "where is the cookie signed", "who calls X", "what breaks if X changes",
+    /// "subclasses of X", or just a name. Answers with file:line.
     QueryGraph {
+        /// A question, keywords or a name
         question: String,
+        /// Order of what is near the matches
+        #[schemars(with = "Option<String>", extend("enum" = ["bfs", "dfs"]))]
         mode: Option<Traversal>,
+        /// How many edges around the matches to list, up to 6
         depth: Option<usize>,
+        /// Follow only these edges, such as call or import
         context_filter: Option<Vec<String>>,
+        /// Rank tests, docs and examples below product code (default true)
         demote_docs: Option<bool>,
     },
+    /// What one symbol is: kind, file and lines, signature, doc, and a few of its edges.
     GetNode {
+        #[schemars(description = NAME)]
         label: Option<String>,
+        /// An id from an earlier answer, instead of label
         node_id: Option<String>,
     },
+    /// Everything one edge from a symbol: callers, callees, members, subtypes, imports.
     GetNeighbors {
+        #[schemars(description = NAME)]
         label: Option<String>,
+        /// An id from an earlier answer, instead of label
         node_id: Option<String>,
+        /// Only relations containing this, such as call
         relation_filter: Option<String>,
     },
     #[serde(skip)]
     Callers(String),
     #[serde(skip)]
     Callees(String),
+    /// The chain of calls from one symbol to another, or else of other edges.
     ShortestPath {
+        #[schemars(description = NAME)]
         source: String,
+        /// Where the chain should end
         target: String,
+        /// Default 8
         max_hops: Option<usize>,
+        /// Also follow edges backwards
         undirected: Option<bool>,
     },
-    GetImpact {
-        targets: Option<Vec<String>>,
-        base: Option<String>,
-        depth: Option<usize>,
-    },
-    GodNodes {
-        top_n: Option<usize>,
-        exclude_hubs_percentile: Option<f64>,
-    },
-    GetCommunity {
-        community_id: u32,
-    },
-    GraphStats {},
+    /// An overview of the whole project.
     GraphifyProjectResource {
+        /// report: hubs and groups; wiki: each group; stats: counts
+        #[schemars(with = "String", extend("enum" = ["report", "wiki", "stats"]))]
         resource: Page,
     },
+    /// What depends on a change, and which tests to run. With no arguments: the uncommitted changes.
+    GetImpact {
+        /// Symbols or files that will change
+        targets: Option<Vec<String>>,
+        /// Instead, everything changed since this git ref
+        base: Option<String>,
+        /// How many edges to follow; all by default
+        depth: Option<usize>,
+    },
+    /// The most connected definitions: the core of the project.
+    GodNodes {
+        /// Default 10
+        top_n: Option<usize>,
+        /// Leave out those above this percentile of connections
+        exclude_hubs_percentile: Option<f64>,
+    },
+    /// The members of one group of closely linked code.
+    GetCommunity {
+        /// From get_node or the report
+        community_id: u32,
+    },
+    /// Counts of files, nodes, edges and communities.
+    GraphStats {},
+    /// Open pull requests with their CI and review state. Needs gh.
     ListPrs(pulls::Selection),
-    TriagePrs(pulls::Selection),
+    /// What depends on a pull request's changes, and which tests to run. Needs gh.
     GetPrImpact {
+        /// The pull request
         pr_number: u64,
+        /// owner/name; the project's own by default
         repo: Option<String>,
     },
+    /// Pull requests that need action, with how much each affects. Needs gh.
+    TriagePrs(pulls::Selection),
 }
 
 /// A text about the whole graph.

@@ -14,6 +14,7 @@ use super::projects::Projects;
 use super::questions::{Framing, Page, Question, Source, Subject, framed};
 use super::settings::{Settings, ToolMode};
 use super::status::{Problem, Status};
+use super::tools::{BudgetArgument, ProjectArgument, ServerTool};
 use super::turns::{Turn, Turns};
 use super::upstream::Upstream;
 use super::{plugin, remedies, tools};
@@ -63,9 +64,9 @@ impl Server {
     }
 
     /// One of our tools, by its name with or without the prefix.
-    fn own_tool(&self, name: &str) -> Option<Tool> {
-        tools::all()
-            .into_iter()
+    fn own_tool(&self, name: &str) -> Option<&'static Tool> {
+        tools::ALL
+            .iter()
             .find(|tool| tool.name == name || self.prefixed(&tool.name) == name)
     }
 
@@ -80,15 +81,8 @@ impl Server {
             );
         }
         let workspace = context.workspace(self.settings().cwd.as_deref()).await?;
-        Ok(self.projects.find(
-            &workspace,
-            Some(
-                arguments
-                    .get("project_path")
-                    .and_then(Value::as_str)
-                    .unwrap_or_default(),
-            ),
-        )?)
+        let ProjectArgument { project_path } = Deserialize::deserialize(arguments)?;
+        Ok(self.projects.find(&workspace, Some(&project_path))?)
     }
 
     /// A graph that has just been checked. One that had to be updated is written after it is returned.
@@ -159,52 +153,27 @@ impl Server {
         .await
     }
 
-    async fn run(
-        self: Arc<Self>,
-        mut tool: String,
-        mut arguments: Map<String, Value>,
-        context: &Context,
-    ) -> anyhow::Result<Reply> {
-        if tool == "graphify_call" {
-            tool = String::deserialize(&arguments["name"])?;
-            arguments = arguments
-                .remove("arguments")
-                .map(Map::deserialize)
-                .transpose()?
-                .unwrap_or_default();
-            let Some(own) = self.own_tool(&tool) else {
-                return self.call_upstream(&tool, arguments, context).await;
+    async fn run(self: Arc<Self>, mut call: Call) -> anyhow::Result<Reply> {
+        if let Ok(ServerTool::Call { name, arguments }) = call.parse() {
+            let Some(own) = self.own_tool(&name) else {
+                return self.call_upstream(&name, arguments, &call.context).await;
             };
-            ensure!(
-                own.name != "graphify_call",
-                "graphify_call cannot call itself; name the tool that you want"
-            );
-            (arguments, tool) = (own.check(arguments)?, own.name);
+            call.tool = own.name.clone();
+            if own.name != "graphify_call" {
+                call.arguments = own.check(arguments)?;
+            }
         }
-        let (project, budget) = (
-            self.project(&arguments, context).await?,
-            budget(&arguments)?,
-        );
-        match &*tool {
-            "graphify_status" => {
-                self.status(project, arguments.get("probe") != Some(&false.into()))
-                    .await
+        let context = &call.context;
+        let project = self.project(&call.arguments, context).await?;
+        let budget = budget(&call.arguments)?;
+        match call.parse() {
+            Ok(ServerTool::Status { probe }) => self.status(project, probe.unwrap_or(true)).await,
+            Ok(ServerTool::Capabilities {}) => self.capabilities(&project).await,
+            Ok(ServerTool::Resource { uri }) => self.resource(project, &uri, budget, context).await,
+            Ok(ServerTool::Call { .. }) => {
+                bail!("graphify_call cannot call itself; name the tool that you want")
             }
-            "graphify_capabilities" => self.capabilities(&project).await,
-            "graphify_resource" => {
-                self.resource(
-                    project,
-                    arguments["uri"].as_str().unwrap_or_default(),
-                    budget,
-                    context,
-                )
-                .await
-            }
-            _ => {
-                let question = serde_path_to_error::deserialize(json!({ tool: arguments }))
-                    .context("invalid argument")?;
-                self.ask(project, question, budget, context).await
-            }
+            Err(_) => self.ask(project, call.parse()?, budget, context).await,
         }
     }
 
@@ -374,14 +343,12 @@ impl Server {
 }
 
 fn budget(arguments: &Map<String, Value>) -> anyhow::Result<Budget> {
-    let Some(tokens) = arguments.get("token_budget") else {
+    let BudgetArgument { token_budget } = Deserialize::deserialize(arguments)?;
+    let Some(tokens) = token_budget else {
         return Ok(Budget::default());
     };
-    let tokens = tokens
-        .as_u64()
-        .filter(|&tokens| tokens > 0)
-        .context("`token_budget` must be above 0")?;
-    Ok(Budget::tokens(tokens.min(tools::MAX_TOKENS as u64) as usize))
+    ensure!(tokens > 0, "`token_budget` must be above 0");
+    Ok(Budget::tokens((tokens as usize).min(tools::MAX_TOKENS)))
 }
 
 impl Service for Server {
@@ -392,13 +359,13 @@ impl Service for Server {
             |text: String, tool: &Tool| text.replace(&tool.name, &self.prefixed(&tool.name));
         self.settings()
             .enable_prompt_section
-            .then(|| tools::all().iter().fold(tools::INSTRUCTIONS.into(), named))
+            .then(|| tools::ALL.iter().fold(tools::INSTRUCTIONS.into(), named))
     }
 
     fn tools(&self) -> Vec<Tool> {
-        let mut tools = tools::all();
+        let mut tools = tools::ALL.clone();
         if self.settings().tool_mode == ToolMode::Compact {
-            tools.truncate(tools::COMPACT);
+            tools.retain(|tool| tools::COMPACT.contains(&tool.name.as_str()));
         }
         tools
             .iter_mut()
@@ -406,18 +373,15 @@ impl Service for Server {
         tools
     }
 
-    async fn call(
-        self: Arc<Self>,
-        Call {
-            tool,
-            arguments,
-            context,
-        }: Call,
-    ) -> anyhow::Result<Reply> {
-        let tool = self.own_tool(&tool).map_or(tool, |own| own.name);
-        self.run(tool, arguments, &context)
-            .await
-            .map_err(remedies::explain)
+    fn sends_structured_content(&self) -> bool {
+        self.settings().structured_content
+    }
+
+    async fn call(self: Arc<Self>, mut call: Call) -> anyhow::Result<Reply> {
+        if let Some(own) = self.own_tool(&call.tool) {
+            call.tool = own.name.clone();
+        }
+        self.run(call).await.map_err(remedies::explain)
     }
 
     fn resources(&self) -> Vec<Resource> {

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use dsh_graphs::dsh;
 use graphify_core::{Engine, Graphify, Locator, Mode};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -14,16 +15,21 @@ pub struct Settings {
     pub enable_prompt_section: bool,
     pub engine: Engine,
     pub freshness: FreshnessSettings,
+    #[serde(deserialize_with = "path")]
     pub graph_path: Option<PathBuf>,
+    #[serde(deserialize_with = "path")]
     pub cwd: Option<PathBuf>,
     pub auto_detect: bool,
     pub allow_external_projects: bool,
     command: String,
     args: Vec<String>,
+    #[serde(deserialize_with = "path")]
     cli_command: Option<PathBuf>,
     cli_args: Vec<String>,
     graphify_version: Option<String>,
     timeout_ms: u64,
+    /// Whether tools also answer with structured content outside DSH.
+    pub structured_content: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -58,6 +64,7 @@ impl Default for Settings {
             cli_args: Vec::new(),
             graphify_version: None,
             timeout_ms: 60_000,
+            structured_content: false,
         }
     }
 }
@@ -69,6 +76,11 @@ impl Default for FreshnessSettings {
             update_timeout_ms: 120_000,
         }
     }
+}
+
+fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
+    let written = PathBuf::deserialize(deserializer)?;
+    Ok(Some(dsh::expand_home(&written)))
 }
 
 impl Settings {

@@ -1,10 +1,24 @@
 //! The tools, resources and instructions as a host sees them.
 
-use dsh_graphs::mcp::{Param, Resource, Tool};
-use graphify_core::Budget;
+use std::sync::LazyLock;
 
-/// The first this many of [`all`] are the compact set.
-pub const COMPACT: usize = 6;
+use dsh_graphs::mcp::{Resource, Tool};
+use graphify_core::Budget;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::questions::Question;
+
+/// The tools of `toolMode: compact`.
+pub const COMPACT: &[&str] = &[
+    "query_graph",
+    "get_node",
+    "get_neighbors",
+    "shortest_path",
+    "graphify_project_resource",
+    "graphify_status",
+];
 /// Keeps an answer below the size at which hosts cut it themselves.
 pub const MAX_TOKENS: usize = 16_000;
 
@@ -18,183 +32,63 @@ Write NAME as f, Class.method or path::f.
 - A missing edge proves nothing, and AMBIGUOUS edges are guesses. If calls stayed unresolved, grep too.
 - Call graphify_status only after an error or a notice that the graph is stale.";
 
-const NAME: &str = "A symbol or file: f, Class.method, module.f, path::f, path:line or an id";
-
-pub fn all() -> Vec<Tool> {
-    let project = || {
-        Param::string(
-            "project_path",
-            "Another project inside the workspace. Usually left out",
-        )
-    };
-    let budget = || {
-        Param::integer(
-            "token_budget",
-            format!(
-                "Most tokens in the answer (default {})",
-                Budget::DEFAULT_TOKENS
-            ),
-        )
-    };
-    let graph_tool = |name: &str, description: &str, mut params: Vec<Param>| {
-        params.extend([budget(), project()]);
-        Tool::new(name, description, params)
-    };
-    let label = || {
-        [
-            Param::string("label", NAME),
-            Param::string("node_id", "An id from an earlier answer, instead of label"),
-        ]
-    };
-    let repo = || Param::string("repo", "owner/name; the project's own by default");
-    let pulls = || {
-        vec![
-            Param::string(
-                "base",
-                "The base branch; the repository's default otherwise",
-            ),
-            repo(),
-        ]
-    };
-    vec![
-        graph_tool(
-            "query_graph",
-            "Ask about the code: \"where is the cookie signed\", \"who calls X\", \"what breaks if X changes\", \
-             \"subclasses of X\", or just a name. Answers with file:line.",
-            vec![
-                Param::string("question", "A question, keywords or a name").required(),
-                Param::choice("mode", "Order of what is near the matches", &["bfs", "dfs"]),
-                Param::integer(
-                    "depth",
-                    "How many edges around the matches to list, up to 6",
-                ),
-                Param::strings(
-                    "context_filter",
-                    "Follow only these edges, such as call or import",
-                ),
-                Param::boolean(
-                    "demote_docs",
-                    "Rank tests, docs and examples below product code (default true)",
-                ),
-            ],
-        ),
-        graph_tool(
-            "get_node",
-            "What one symbol is: kind, file and lines, signature, doc, and a few of its edges.",
-            label().into(),
-        ),
-        graph_tool(
-            "get_neighbors",
-            "Everything one edge from a symbol: callers, callees, members, subtypes, imports.",
-            label()
-                .into_iter()
-                .chain([Param::string(
-                    "relation_filter",
-                    "Only relations containing this, such as call",
-                )])
-                .collect(),
-        ),
-        graph_tool(
-            "shortest_path",
-            "The chain of calls from one symbol to another, or else of other edges.",
-            vec![
-                Param::string("source", NAME).required(),
-                Param::string("target", "Where the chain should end").required(),
-                Param::integer("max_hops", "Default 8"),
-                Param::boolean("undirected", "Also follow edges backwards"),
-            ],
-        ),
-        graph_tool(
-            "graphify_project_resource",
-            "An overview of the whole project.",
-            vec![
-                Param::choice(
-                    "resource",
-                    "report: hubs and groups; wiki: each group; stats: counts",
-                    &["report", "wiki", "stats"],
-                )
-                .required(),
-            ],
-        ),
-        Tool::new(
-            "graphify_status",
-            "Whether the graph exists and is fresh, with a remedy for each problem.",
-            [
-                project(),
-                Param::boolean(
-                    "probe",
-                    "Also try Graphify's own server, if this graph is Graphify's (default true)",
-                ),
-            ],
-        ),
-        graph_tool(
-            "get_impact",
-            "What depends on a change, and which tests to run. With no arguments: the uncommitted changes.",
-            vec![
-                Param::strings("targets", "Symbols or files that will change"),
-                Param::string("base", "Instead, everything changed since this git ref"),
-                Param::integer("depth", "How many edges to follow; all by default"),
-            ],
-        ),
-        graph_tool(
-            "god_nodes",
-            "The most connected definitions: the core of the project.",
-            vec![
-                Param::integer("top_n", "Default 10"),
-                Param::number(
-                    "exclude_hubs_percentile",
-                    "Leave out those above this percentile of connections",
-                ),
-            ],
-        ),
-        graph_tool(
-            "get_community",
-            "The members of one group of closely linked code.",
-            vec![Param::integer("community_id", "From get_node or the report").required()],
-        ),
-        Tool::new(
-            "graph_stats",
-            "Counts of files, nodes, edges and communities.",
-            [project()],
-        ),
-        graph_tool(
-            "list_prs",
-            "Open pull requests with their CI and review state. Needs gh.",
-            pulls(),
-        ),
-        graph_tool(
-            "get_pr_impact",
-            "What depends on a pull request's changes, and which tests to run. Needs gh.",
-            vec![
-                Param::integer("pr_number", "The pull request").required(),
-                repo(),
-            ],
-        ),
-        graph_tool(
-            "triage_prs",
-            "Pull requests that need action, with how much each affects. Needs gh.",
-            pulls(),
-        ),
-        Tool::new(
-            "graphify_capabilities",
-            "Lists every tool and resource, with any more that an installed Graphify has.",
-            [project()],
-        ),
-        Tool::new(
-            "graphify_call",
-            "Calls a tool that graphify_capabilities lists.",
-            [
-                Param::string("name", "The tool").required(),
-                Param::object("arguments", "Its arguments"),
-            ],
-        ),
-        graph_tool(
-            "graphify_resource",
-            "Reads a resource that graphify_capabilities lists.",
-            vec![Param::string("uri", "Such as graphify://surprises").required()],
-        ),
-    ]
+/// The tools that are no question about the graph. The model reads these comments.
+#[derive(Deserialize, JsonSchema)]
+pub enum ServerTool {
+    /// Whether the graph exists and is fresh, with a remedy for each problem.
+    #[serde(rename = "graphify_status")]
+    Status {
+        /// Also try Graphify's own server, if this graph is Graphify's (default true)
+        probe: Option<bool>,
+    },
+    /// Lists every tool and resource, with any more that an installed Graphify has.
+    #[serde(rename = "graphify_capabilities")]
+    Capabilities {},
+    /// Calls a tool that graphify_capabilities lists.
+    #[serde(rename = "graphify_call")]
+    Call {
+        /// The tool
+        name: String,
+        /// Its arguments
+        #[serde(default)]
+        arguments: Map<String, Value>,
+    },
+    /// Reads a resource that graphify_capabilities lists.
+    #[serde(rename = "graphify_resource")]
+    Resource {
+        /// Such as graphify://surprises
+        uri: String,
+    },
 }
+
+/// What a tool has, unless it calls another.
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct ProjectArgument {
+    /// Another project inside the workspace. Usually left out
+    #[serde(default)]
+    pub project_path: String,
+}
+
+/// What a tool has if its answer can be long.
+#[derive(Deserialize, JsonSchema)]
+pub struct BudgetArgument {
+    #[schemars(description = format!("Most tokens in the answer (default {})", Budget::DEFAULT_TOKENS))]
+    pub token_budget: Option<i64>,
+}
+
+pub static ALL: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let tools = [Tool::all::<Question>(), Tool::all::<ServerTool>()].concat();
+    let with_shared_arguments = |tool: Tool| match tool.name.as_str() {
+        "graphify_call" => tool,
+        "graphify_status" | "graphify_capabilities" | "graph_stats" => {
+            tool.with::<ProjectArgument>()
+        }
+        _ => tool.with::<BudgetArgument>().with::<ProjectArgument>(),
+    };
+    let mut tools: Vec<_> = tools.into_iter().map(with_shared_arguments).collect();
+    tools.sort_by_key(|tool| !COMPACT.contains(&tool.name.as_str()));
+    tools
+});
 
 pub fn resources() -> Vec<Resource> {
     let pages = [

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use axum::Router;
+use axum::response::{Html, IntoResponse};
+use axum::routing::get;
 use dsh_graphs::embed;
-use dsh_graphs::web::{self, Page, Request, Response};
+use dsh_graphs::web::{self, Failure, Page, Reply};
 use graphify_core::{Confidence, Control, Error, Graph, Kind, Location, Project, Relation};
 use serde::{Serialize, Serializer};
 
@@ -15,12 +18,7 @@ use super::remedies;
 const PAGE: Page = Page {
     title: "Code graph",
     style: embed!["web/code/code.css"],
-    modules: embed![
-        "web/code/model.js",
-        "web/code/pictures.js",
-        "web/code/panel.js",
-        "web/code/main.js"
-    ],
+    entry: "code/main.js",
     has_api: false,
 };
 
@@ -31,23 +29,21 @@ pub fn serve(
     port: u16,
     json: bool,
 ) -> anyhow::Result<()> {
-    web::serve(port, "/", json, move |request: &Request| {
-        match (&*request.method, &*request.path) {
-            ("GET", "/") => match projects.current(&project, &Control::default(), &mut drop) {
-                Ok(current) => {
-                    let notice = remedies::notice(&current);
-                    Response::html(PAGE.render(&data(
-                        &current.graph,
-                        project.location(),
-                        Origin::Served { notice },
-                    )))
-                }
-                Err(error) => Response::error(500, remedies::explain(error.into())),
-            },
-            (_, "/") => Response::error(405, "use GET"),
-            _ => Response::error(404, "there is no such route"),
-        }
-    })
+    let load = move || web::blocking(move || page(projects, &project));
+    web::serve(port, "/", json, Router::new().route("/", get(load)))
+}
+
+fn page(projects: &Projects, project: &Project) -> Reply {
+    let current = projects
+        .current(project, &Control::default(), &mut drop)
+        .map_err(|error| Failure::internal(remedies::explain(error.into())))?;
+    let notice = remedies::notice(&current);
+    let data = data(
+        &current.graph,
+        project.location(),
+        Origin::Served { notice },
+    );
+    Ok(Html(PAGE.render(&data)).into_response())
 }
 
 pub fn write_file(

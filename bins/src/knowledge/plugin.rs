@@ -1,7 +1,6 @@
 //! The DSH plugin, and DSH's model as the organizer's.
 
 use dsh_graphs::dsh::{Plugin, Stock, Wiring};
-use dsh_graphs::embed;
 use dsh_graphs::mcp::Host;
 use knowledge_core::{Model, ModelError, ModelName, Prompt};
 use serde::Deserialize;
@@ -18,7 +17,6 @@ pub const PLUGIN: Plugin = Plugin {
         route: Some("/knowledge-graph"),
         ..Wiring::TOOLS
     },
-    browser: embed!["dsh/browser/saving.js", "dsh/browser/knowledge.js"],
     files: Vec::new,
     stock: Stock {
         server_name: "knowledge",

@@ -4,8 +4,9 @@ use std::path::Path;
 use std::sync::{Arc, Once};
 
 use anyhow::anyhow;
-use dsh_graphs::mcp::{self, Call, Param, Private, Reply, Service, Tool};
+use dsh_graphs::mcp::{self, Call, Private, Reply, Service, Tool};
 use knowledge_core::{Error, MAX_DEPTH, Vault};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::answers::{self, Answer, Budget};
@@ -30,6 +31,7 @@ pub struct Server {
     vault: Result<Arc<Vault>, String>,
     worker: Option<Worker>,
     warm_up: Once,
+    sends_structured_content: bool,
 }
 
 impl Server {
@@ -39,6 +41,9 @@ impl Server {
         root: Option<&Path>,
         host_model: Option<SharedModel>,
     ) -> Self {
+        let sends_structured_content = settings
+            .as_ref()
+            .is_ok_and(|settings| settings.structured_content);
         let opened = settings
             .and_then(|settings| Ok((Arc::new(Vault::watched(settings.root(root)?)?), settings)));
         let worker = opened.as_ref().ok().and_then(|(vault, settings)| {
@@ -58,6 +63,7 @@ impl Server {
             vault: vault.inspect_err(|error| tracing::error!("{error}")),
             worker,
             warm_up: Once::new(),
+            sends_structured_content,
         }
     }
 
@@ -74,14 +80,48 @@ impl Server {
     }
 }
 
-#[derive(Deserialize)]
-struct Arguments {
-    path: Option<String>,
-    query: Option<String>,
-    category: Option<String>,
-    limit: Option<i64>,
-    depth: Option<i64>,
-    offset: Option<usize>,
+const OFFSET: &str = "Where to go on from, as a cut answer says.";
+
+/// The tools. The model reads these comments.
+#[derive(Deserialize, JsonSchema)]
+enum Request {
+    /// List the pages of the user's wiki, with their summaries. Start here.
+    #[serde(rename = "knowledge_index")]
+    Index {
+        /// Only one of 概念, 人物, 事物, 事件, 笔记 (the user's own notes) or 资料 (raw notes).
+        category: Option<String>,
+        #[schemars(description = OFFSET)]
+        #[serde(default)]
+        offset: usize,
+    },
+    /// Read a wiki page, a raw note, index.md or log.md.
+    #[serde(rename = "knowledge_read")]
+    Read {
+        /// A path such as wiki/概念/潮汐缓存, or a title.
+        path: String,
+        #[schemars(description = OFFSET)]
+        #[serde(default)]
+        offset: usize,
+    },
+    /// Ranked search of titles, summaries, bodies and raw notes, with the matching passages.
+    #[serde(rename = "knowledge_search")]
+    Search {
+        /// Keywords or a whole question, in English, Chinese or both.
+        query: String,
+        /// How many results, 1 to 30. Default 8.
+        limit: Option<i64>,
+    },
+    /// List the pages around one page and the links between them.
+    #[serde(rename = "knowledge_graph")]
+    Graph {
+        /// The centre's path or title. Default: the most linked page.
+        path: Option<String>,
+        /// How many links to follow, 1 to 5. Default 2.
+        depth: Option<i64>,
+        #[schemars(description = OFFSET)]
+        #[serde(default)]
+        offset: usize,
+    },
 }
 
 impl Service for Server {
@@ -92,70 +132,26 @@ impl Service for Server {
     }
 
     fn tools(&self) -> Vec<Tool> {
-        let offset = || Param::integer("offset", "Where to go on from, as a cut answer says.");
-        vec![
-            Tool::new(
-                "knowledge_index",
-                "List the pages of the user's wiki, with their summaries. Start here.",
-                [
-                    Param::string(
-                        "category",
-                        "Only one of 概念, 人物, 事物, 事件, 笔记 (the user's own notes) or 资料 (raw notes).",
-                    ),
-                    offset(),
-                ],
-            ),
-            Tool::new(
-                "knowledge_read",
-                "Read a wiki page, a raw note, index.md or log.md.",
-                [
-                    Param::string("path", "A path such as wiki/概念/潮汐缓存, or a title.")
-                        .required(),
-                    offset(),
-                ],
-            ),
-            Tool::new(
-                "knowledge_search",
-                "Ranked search of titles, summaries, bodies and raw notes, with the matching passages.",
-                [
-                    Param::string(
-                        "query",
-                        "Keywords or a whole question, in English, Chinese or both.",
-                    )
-                    .required(),
-                    Param::integer("limit", "How many results, 1 to 30. Default 8."),
-                ],
-            ),
-            Tool::new(
-                "knowledge_graph",
-                "List the pages around one page and the links between them.",
-                [
-                    Param::string(
-                        "path",
-                        "The centre's path or title. Default: the most linked page.",
-                    ),
-                    Param::integer("depth", "How many links to follow, 1 to 5. Default 2."),
-                    offset(),
-                ],
-            ),
-        ]
+        Tool::all::<Request>()
+    }
+
+    fn sends_structured_content(&self) -> bool {
+        self.sends_structured_content
     }
 
     async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {
-        request
-            .forward_to(move |request| super::web::respond(&self, request))
-            .await
+        request.forward_to(super::web::site(self)).await
     }
 
     async fn call(self: Arc<Self>, call: Call) -> anyhow::Result<Reply> {
-        let (vault, arguments) = (self.vault()?.clone(), call.parse()?);
+        let vault = self.vault()?.clone();
+        let request = call.parse()?;
         // An agent starts with the index, so the search index can be ready by its next call.
         self.warm_up.call_once(|| {
             let vault = vault.clone();
             std::thread::spawn(move || vault.warm_up());
         });
-        let Answer { text, facts } =
-            mcp::blocking(move || answer(&vault, &call.tool, arguments)).await?;
+        let Answer { text, facts } = mcp::blocking(move || answer(&vault, request)).await?;
         Ok(Reply {
             text,
             structured: Some(facts),
@@ -164,35 +160,32 @@ impl Service for Server {
     }
 }
 
-fn answer(vault: &Vault, tool: &str, arguments: Arguments) -> anyhow::Result<Answer> {
+fn answer(vault: &Vault, request: Request) -> anyhow::Result<Answer> {
     let within = |value: Option<i64>, default, most: usize| {
         value.map_or(default, |n| n.clamp(1, most as i64) as usize)
     };
     let filled = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-    let (path, offset) = (filled(arguments.path), arguments.offset.unwrap_or(0));
-    let answer = match tool {
-        "knowledge_index" => {
-            let category = filled(arguments.category)
-                .as_deref()
-                .map(category)
-                .transpose()
-                .map_err(anyhow::Error::msg)?;
+    let answer = match request {
+        Request::Index {
+            category: name,
+            offset,
+        } => {
+            let category = filled(name).as_deref().map(category).transpose();
+            let category = category.map_err(anyhow::Error::msg)?;
             answers::index(vault, category, offset, usize::MAX, Budget::AGENT)
         }
-        "knowledge_read" => answers::read(vault, &path.unwrap_or_default(), offset, Budget::AGENT),
-        "knowledge_search" => answers::search(
-            vault,
-            &arguments.query.unwrap_or_default(),
-            within(arguments.limit, 8, 30),
-            Budget::AGENT,
-        ),
-        _ => answers::graph(
-            vault,
-            path.as_deref(),
-            within(arguments.depth, 2, MAX_DEPTH),
+        Request::Read { path, offset } => answers::read(vault, &path, offset, Budget::AGENT),
+        Request::Search { query, limit } => {
+            answers::search(vault, &query, within(limit, 8, 30), Budget::AGENT)
+        }
+        Request::Graph {
+            path,
+            depth,
             offset,
-            Budget::AGENT,
-        ),
+        } => {
+            let depth = within(depth, 2, MAX_DEPTH);
+            answers::graph(vault, filled(path).as_deref(), depth, offset, Budget::AGENT)
+        }
     };
     answer.map_err(|error| match error {
         Error::NotFound { .. }

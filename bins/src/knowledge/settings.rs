@@ -34,6 +34,8 @@ pub struct Settings {
     pub timeout_ms: u64,
     /// A longer note goes to the model in parts.
     pub part_chars: usize,
+    /// Whether tools also answer with structured content outside DSH.
+    pub structured_content: bool,
 }
 
 impl Default for Settings {
@@ -47,6 +49,7 @@ impl Default for Settings {
             max_tokens: 4000,
             timeout_ms: 120_000,
             part_chars: OrganizeOptions::default().part_chars,
+            structured_content: false,
         }
     }
 }

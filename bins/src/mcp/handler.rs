@@ -117,7 +117,9 @@ impl<S: Service> ServerHandler for Handler<S> {
             ..Reply::text(format!("{error:#}"))
         });
         let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
-        result.structured_content = reply.structured;
+        if dsh::is_hosted() || self.service.sends_structured_content() {
+            result.structured_content = reply.structured;
+        }
         result.is_error = Some(reply.is_error);
         Ok(result.into())
     }

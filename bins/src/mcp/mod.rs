@@ -3,6 +3,7 @@
 mod context;
 mod handler;
 mod host;
+mod parameter;
 mod tool;
 mod unreadable;
 
@@ -10,12 +11,12 @@ use std::sync::Arc;
 
 use anyhow::Context as _;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub use context::Context;
 pub use handler::serve;
 pub use host::Host;
-pub use tool::{Param, Tool};
+pub use tool::Tool;
 
 /// What a binary offers to an MCP host.
 pub trait Service: Send + Sync + 'static {
@@ -27,6 +28,11 @@ pub trait Service: Send + Sync + 'static {
 
     /// The tools. Asked for once, at the start.
     fn tools(&self) -> Vec<Tool>;
+
+    /// Whether the config asks for structured content. DSH's module gets it in any case.
+    ///
+    /// Other hosts get none by default, since some give it to the model in place of the text.
+    fn sends_structured_content(&self) -> bool;
 
     /// Runs a listed tool whose arguments passed its checks. An error reaches the model with `isError`.
     ///
@@ -73,9 +79,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// The arguments as a struct.
+    /// The call as a variant of the enum that [`Tool::all`] was given.
     pub fn parse<T: DeserializeOwned>(&self) -> anyhow::Result<T> {
-        serde_path_to_error::deserialize(&self.arguments).context("invalid argument")
+        let variant = json!({ &self.tool: self.arguments });
+        serde_path_to_error::deserialize(variant).context("invalid argument")
     }
 }
 
@@ -92,17 +99,9 @@ pub struct Private {
 impl Private {
     /// Has `site` answer a request that the module took in on DSH's web server.
     #[cfg(feature = "web")]
-    pub async fn forward_to(
-        self,
-        site: impl FnOnce(&crate::web::Request) -> crate::web::Response + Send + 'static,
-    ) -> anyhow::Result<Value> {
+    pub async fn forward_to(self, site: axum::Router) -> anyhow::Result<Value> {
         anyhow::ensure!(self.method == "dsh/http", self.unknown());
-        blocking(move || {
-            Ok(serde_json::to_value(site(&serde_json::from_value(
-                self.params,
-            )?))?)
-        })
-        .await
+        crate::web::forward(site, self.params).await
     }
 
     /// The error for a method that this binary lacks.

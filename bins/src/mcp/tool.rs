@@ -1,8 +1,15 @@
-//! A tool's declaration, from which both its flat schema and the check of its arguments follow.
+//! A tool as the host lists it. Its flat schema and the check of its arguments both follow from
+//! the type that the arguments are parsed into.
+//!
+//! A server declares its tools as one enum. Each variant is a tool and each field an argument, and
+//! their doc comments are what the model reads.
 
 use anyhow::bail;
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+use super::parameter::Parameter;
 use crate::spelling;
 
 /// A tool as the host lists it.
@@ -10,260 +17,196 @@ use crate::spelling;
 pub struct Tool {
     /// The name that calls use.
     pub name: String,
-    description: String,
-    params: Vec<Param>,
-    read_only: bool,
-}
-
-/// One argument of a tool.
-#[derive(Debug, Clone)]
-pub struct Param {
-    name: &'static str,
-    description: String,
-    kind: Kind,
-    required: bool,
-}
-
-#[derive(Debug, Clone, Copy)]
-enum Kind {
-    String,
-    Integer,
-    Number,
-    Boolean,
-    Strings,
-    Object,
-    Choice(&'static [&'static str]),
+    /// What the model is told about it.
+    pub description: String,
+    /// Whether it changes none of the user's data.
+    pub is_read_only: bool,
+    parameters: Vec<Parameter>,
 }
 
 impl Tool {
-    /// A tool that changes none of the user's data.
-    pub fn new(
-        name: impl Into<String>,
-        description: impl Into<String>,
-        params: impl Into<Vec<Param>>,
-    ) -> Self {
+    /// A read-only tool for each variant of the enum `T`, in order.
+    ///
+    /// # Panics
+    /// If a variant has no fields in braces and holds no struct, or a field is not flat.
+    pub fn all<T: JsonSchema>() -> Vec<Self> {
+        let schema = schema_of::<T>();
+        let variants = schema["oneOf"].as_array().expect("tools are an enum");
+        variants.iter().map(Self::from_variant).collect()
+    }
+
+    fn from_variant(variant: &Value) -> Self {
+        let name = variant["required"][0].as_str().expect("a tool has fields");
         Self {
-            name: name.into(),
-            description: description.into(),
-            params: params.into(),
-            read_only: true,
+            name: name.to_owned(),
+            description: description_of(variant),
+            is_read_only: true,
+            parameters: parameters_of(&variant["properties"][name]),
         }
     }
 
-    /// Marks a tool that may change something.
-    pub fn writing(self) -> Self {
-        Self {
-            read_only: false,
-            ..self
+    /// Adds the fields of the struct `T`, for arguments that several tools share.
+    pub fn with<T: JsonSchema>(mut self) -> Self {
+        self.parameters.extend(parameters_of(&schema_of::<T>()));
+        self
+    }
+
+    /// Adds a sentence to an argument's description, such as a default that the config sets.
+    pub fn explain(&mut self, argument: &str, sentence: &str) {
+        for parameter in &mut self.parameters {
+            if parameter.name == argument {
+                let whole = format!("{} {sentence}", parameter.description);
+                parameter.description = whole.trim_start().to_owned();
+            }
         }
     }
 
     /// The entry in `tools/list`.
     pub fn definition(&self) -> Value {
-        let properties: Map<_, _> = self
-            .params
-            .iter()
-            .map(|p| (p.name.to_owned(), p.schema()))
-            .collect();
-        let required: Vec<_> = self
-            .params
-            .iter()
-            .filter(|p| p.required)
-            .map(|p| p.name)
-            .collect();
+        let mut properties = Map::new();
+        let mut required = Vec::new();
+        for parameter in &self.parameters {
+            properties.insert(parameter.name.clone(), parameter.schema());
+            if parameter.is_required {
+                required.push(&parameter.name);
+            }
+        }
         json!({
             "name": self.name,
             "description": self.description,
             "inputSchema": {"type": "object", "properties": properties, "required": required},
-            "annotations": {"readOnlyHint": self.read_only},
+            "annotations": {"readOnlyHint": self.is_read_only},
         })
     }
 
     /// Checks arguments against the declaration, because hosts do not.
     pub fn check(&self, given: Map<String, Value>) -> anyhow::Result<Map<String, Value>> {
         let mut checked = Map::new();
-        for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
-            let Some(param) = self.params.iter().find(|param| param.name == name) else {
-                let name: String = name.chars().take(60).collect();
-                match spelling::nearest(&name, self.params.iter().map(|param| param.name)) {
-                    Some(meant) => {
-                        bail!(
-                            "unknown argument `{name}`; did you mean `{meant}`? {}",
-                            self.usage()
-                        )
-                    }
-                    None => bail!("unknown argument `{name}`. {}", self.usage()),
-                }
-            };
-            let Some(value) = param.kind.admit(value) else {
-                bail!(
-                    "`{name}` must be {}. {}",
-                    param.kind.expectation(),
-                    self.usage()
-                );
+        for (name, value) in given {
+            if value.is_null() {
+                continue;
+            }
+            let parameter = self.parameter(&name)?;
+            let Some(value) = parameter.kind.coerce(value) else {
+                bail!("`{name}` must be {}. {}", parameter.kind, self.usage());
             };
             checked.insert(name, value);
         }
-        if let Some(param) = self
-            .params
-            .iter()
-            .find(|p| p.required && !checked.contains_key(p.name))
-        {
-            bail!("`{}` is required. {}", param.name, self.usage());
+        for parameter in &self.parameters {
+            if parameter.is_required && !checked.contains_key(&parameter.name) {
+                bail!("`{}` is required. {}", parameter.name, self.usage());
+            }
         }
         Ok(checked)
     }
 
+    fn parameter(&self, name: &str) -> anyhow::Result<&Parameter> {
+        if let Some(parameter) = self.parameters.iter().find(|known| known.name == name) {
+            return Ok(parameter);
+        }
+        let name: String = name.chars().take(60).collect();
+        let known = self.parameters.iter().map(|known| known.name.as_str());
+        let usage = self.usage();
+        match spelling::nearest(&name, known) {
+            Some(meant) => bail!("unknown argument `{name}`; did you mean `{meant}`? {usage}"),
+            None => bail!("unknown argument `{name}`. {usage}"),
+        }
+    }
+
     fn usage(&self) -> String {
-        let params = self
-            .params
-            .iter()
-            .map(|p| format!("{}{}", p.name, if p.required { "" } else { "?" }));
-        format!(
-            "Call {}({}).",
-            self.name,
-            params.collect::<Vec<_>>().join(", ")
-        )
+        let mut names = Vec::new();
+        for parameter in &self.parameters {
+            let mark = if parameter.is_required { "" } else { "?" };
+            names.push(format!("{}{mark}", parameter.name));
+        }
+        format!("Call {}({}).", self.name, names.join(", "))
     }
 }
 
-impl Param {
-    fn optional(name: &'static str, description: impl Into<String>, kind: Kind) -> Self {
-        Self {
-            name,
-            description: description.into(),
-            kind,
-            required: false,
-        }
-    }
-
-    /// A text.
-    pub fn string(name: &'static str, description: impl Into<String>) -> Self {
-        Self::optional(name, description, Kind::String)
-    }
-
-    /// A whole number.
-    pub fn integer(name: &'static str, description: impl Into<String>) -> Self {
-        Self::optional(name, description, Kind::Integer)
-    }
-
-    /// Any number.
-    pub fn number(name: &'static str, description: impl Into<String>) -> Self {
-        Self::optional(name, description, Kind::Number)
-    }
-
-    /// True or false.
-    pub fn boolean(name: &'static str, description: impl Into<String>) -> Self {
-        Self::optional(name, description, Kind::Boolean)
-    }
-
-    /// A list of texts.
-    pub fn strings(name: &'static str, description: impl Into<String>) -> Self {
-        Self::optional(name, description, Kind::Strings)
-    }
-
-    /// An object with any members.
-    pub fn object(name: &'static str, description: impl Into<String>) -> Self {
-        Self::optional(name, description, Kind::Object)
-    }
-
-    /// One of a few words.
-    pub fn choice(
-        name: &'static str,
-        description: impl Into<String>,
-        words: &'static [&'static str],
-    ) -> Self {
-        Self::optional(name, description, Kind::Choice(words))
-    }
-
-    /// Marks an argument that every call must give.
-    pub fn required(self) -> Self {
-        Self {
-            required: true,
-            ..self
-        }
-    }
-
-    fn schema(&self) -> Value {
-        let mut schema = match self.kind {
-            Kind::String => json!({"type": "string"}),
-            Kind::Integer => json!({"type": "integer"}),
-            Kind::Number => json!({"type": "number"}),
-            Kind::Boolean => json!({"type": "boolean"}),
-            Kind::Strings => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::Object => json!({"type": "object"}),
-            Kind::Choice(words) => json!({"type": "string", "enum": words}),
-        };
-        schema["description"] = self.description.as_str().into();
-        schema
-    }
+fn schema_of<T: JsonSchema>() -> Value {
+    let mut settings = SchemaSettings::draft07();
+    settings.inline_subschemas = true;
+    let generator = settings.into_generator();
+    generator.into_root_schema_for::<T>().to_value()
 }
 
-impl Kind {
-    /// The value as this kind. Small models quote numbers and unwrap lists; where that has one meaning, it is taken.
-    fn admit(self, value: Value) -> Option<Value> {
-        match (self, value) {
-            (Self::String, text @ Value::String(_)) => Some(text),
-            (Self::String, Value::Number(number)) => Some(number.to_string().into()),
-            (Self::Choice(words), Value::String(text)) => words
-                .iter()
-                .find(|word| word.eq_ignore_ascii_case(&text))
-                .map(|&word| word.into()),
-            (Self::Integer, Value::Number(number)) if number.is_f64() => number
-                .as_f64()
-                .filter(|float| float.fract() == 0.0)
-                .map(|float| (float as i64).into()),
-            (Self::Integer | Self::Number, value @ Value::Number(_))
-            | (Self::Boolean, value @ Value::Bool(_))
-            | (Self::Object, value @ Value::Object(_)) => Some(value),
-            (Self::Strings, Value::Array(items)) => {
-                items.iter().all(Value::is_string).then(|| items.into())
-            }
-            (Self::Strings, Value::String(text)) => Some(
-                serde_json::from_str::<Vec<String>>(&text)
-                    .unwrap_or_else(|_| vec![text])
-                    .into(),
-            ),
-            (_, Value::String(text)) => self.admit(
-                serde_json::from_str(&text)
-                    .ok()
-                    .filter(|parsed: &Value| !parsed.is_string())?,
-            ),
-            _ => None,
-        }
-    }
+/// A doc comment as one line.
+fn description_of(schema: &Value) -> String {
+    let comment = schema["description"].as_str().unwrap_or_default();
+    comment.split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
-    fn expectation(self) -> String {
-        match self {
-            Self::String => "a string".into(),
-            Self::Integer => "a whole number".into(),
-            Self::Number => "a number".into(),
-            Self::Boolean => "true or false".into(),
-            Self::Strings => "a list of strings".into(),
-            Self::Object => "an object".into(),
-            Self::Choice(words) => format!("one of {}", words.join(", ")),
-        }
+/// The fields of a struct's schema, the required ones first.
+fn parameters_of(schema: &Value) -> Vec<Parameter> {
+    let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
+    let mut parameters = Vec::new();
+    for (name, field) in schema["properties"].as_object().into_iter().flatten() {
+        parameters.push(Parameter {
+            name: name.clone(),
+            description: description_of(field),
+            kind: field.into(),
+            is_required: required.iter().any(|required| required == name),
+        });
     }
+    parameters.sort_by_key(|parameter| !parameter.is_required);
+    parameters
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    #[derive(JsonSchema)]
+    #[serde(rename_all = "snake_case")]
+    #[expect(dead_code, reason = "only its schema is used")]
+    enum Request {
+        /// Asks
+        /// a question.
+        Ask {
+            /// The question.
+            question: String,
+            depth: Option<usize>,
+            filter: Option<Vec<String>>,
+            mode: Option<Mode>,
+        },
+        Count {},
+    }
+
+    #[derive(JsonSchema)]
+    #[serde(rename_all = "lowercase")]
+    #[expect(dead_code, reason = "only its schema is used")]
+    enum Mode {
+        /// With a comment, a variant gets a schema of its own.
+        Bfs,
+        /// Depth first.
+        Dfs,
+    }
+
     fn check(arguments: Value) -> Result<Value, String> {
-        let params = [
-            Param::string("question", "").required(),
-            Param::integer("depth", ""),
-            Param::strings("filter", ""),
-            Param::choice("mode", "", &["bfs", "dfs"]),
-        ];
         let Value::Object(arguments) = arguments else {
             unreachable!()
         };
-        Tool::new("ask", "", params)
+        Tool::all::<Request>()[0]
             .check(arguments)
             .map(Value::from)
             .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_schema_is_flat() {
+        let tools = Tool::all::<Request>();
+        let ask = tools[0].definition();
+        assert_eq!(ask["description"], "Asks a question.");
+        assert_eq!(
+            ask["inputSchema"],
+            json!({"type": "object", "required": ["question"], "properties": {
+                "question": {"type": "string", "description": "The question."},
+                "depth": {"type": "integer", "description": ""},
+                "filter": {"type": "array", "items": {"type": "string"}, "description": ""},
+                "mode": {"type": "string", "enum": ["bfs", "dfs"], "description": ""},
+            }})
+        );
+        assert_eq!(tools[1].usage(), "Call count().");
     }
 
     #[test]

@@ -1,13 +1,12 @@
 //! A graph payload as a page.
 
-use dsh_graphs::embed;
 use dsh_graphs::web::Page;
 use serde::Serialize;
 
 const PAGE: Page = Page {
     title: "NebulaGraph",
     style: "",
-    modules: embed!["web/nebula/main.js"],
+    entry: "nebula/main.js",
     has_api: false,
 };
 

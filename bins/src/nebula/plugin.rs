@@ -1,8 +1,10 @@
 //! The DSH plugin, and the page for its graph card.
 
+use axum::extract::DefaultBodyLimit;
+use axum::routing::post;
+use axum::{Json, Router};
 use dsh_graphs::dsh::{Plugin, Stock, Wiring};
-use dsh_graphs::embed;
-use dsh_graphs::web::{Request, Response};
+use dsh_graphs::web::{self, Reply};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -19,7 +21,6 @@ pub const PLUGIN: Plugin = Plugin {
         skill: Some(skill::NAME),
         ..Wiring::TOOLS
     },
-    browser: embed!["dsh/browser/nebula.js"],
     files: || {
         skill::PAGES
             .iter()
@@ -35,20 +36,23 @@ pub const PLUGIN: Plugin = Plugin {
 };
 
 /// The card sends the payload that DSH has stored with the session, so an old turn needs no database.
-pub fn respond(request: &Request) -> Response {
-    #[derive(Deserialize)]
-    struct Card {
-        payload: Value,
-        caption: String,
-    }
+#[derive(Deserialize)]
+struct Card {
+    payload: Value,
+    caption: String,
+}
 
-    if request.method != "POST" || request.path.strip_prefix(ROUTE) != Some("/api/page") {
-        return Response::error(404, "there is no such route");
-    }
-    match serde_json::from_str(&request.body) {
-        Ok(Card { payload, caption }) => {
-            Response::ok(&json!({"html": page::html(&payload, &caption)}))
-        }
-        Err(error) => Response::error(400, format_args!("bad body: {error}")),
-    }
+/// The one route, which draws a card. The plugin's module has already limited the body.
+pub fn site() -> Router {
+    Router::new()
+        .route(&format!("{ROUTE}/api/page"), post(draw))
+        .layer(DefaultBodyLimit::disable())
+}
+
+async fn draw(Json(card): Json<Card>) -> Reply {
+    web::blocking(move || {
+        let html = page::html(&card.payload, &card.caption);
+        Ok(web::ok(&json!({"html": html})))
+    })
+    .await
 }

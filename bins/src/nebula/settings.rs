@@ -59,6 +59,8 @@ pub struct Settings {
     pub allow_writes: bool,
     /// More procedures that a tool call may run without `allowWrites`.
     pub read_only_procedures: Vec<String>,
+    /// Whether tools also answer with structured content outside DSH.
+    pub structured_content: bool,
 }
 
 impl Default for Settings {
@@ -80,6 +82,7 @@ impl Default for Settings {
             allowed_hosts: Vec::new(),
             allow_writes: false,
             read_only_procedures: Vec::new(),
+            structured_content: false,
         }
     }
 }

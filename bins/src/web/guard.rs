@@ -1,85 +1,83 @@
 //! Keeps other sites and other local users out.
 
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use hyper::Method;
-use hyper::http::request::Parts;
 use subtle::ConstantTimeEq;
 
-use super::{MAX_BODY_BYTES, Response, parameter};
+use super::MAX_BODY_BYTES;
+use super::reply::{Failure, Reply};
 
 /// Not a cookie, since a browser sends those to every port of a host.
 const TOKEN_HEADER: &str = "x-dsh-token";
 
-pub struct Guard {
-    token: String,
+/// The secret in the URL that the server prints.
+pub fn new_token() -> Result<Arc<str>, getrandom::Error> {
+    let mut secret = [0; 24];
+    getrandom::fill(&mut secret)?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(secret).into())
 }
 
-impl Guard {
-    pub fn new() -> Result<Self, getrandom::Error> {
-        let mut secret = [0; 24];
-        getrandom::fill(&mut secret)?;
-        Ok(Self {
-            token: BASE64_URL_SAFE_NO_PAD.encode(secret),
-        })
-    }
+/// Middleware that decides from the head alone, so a stranger's body is never read.
+pub async fn admit(State(token): State<Arc<str>>, request: Request, next: Next) -> Reply {
+    check_origin(&request)?;
+    check_token(&request, &token)?;
+    check_body(&request)?;
+    Ok(next.run(request).await)
+}
 
-    pub fn token(&self) -> &str {
-        &self.token
-    }
+fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
+    let value = request.headers().get(name)?;
+    Some(value.to_str().unwrap_or("?"))
+}
 
-    /// Decides from the head alone, so a stranger's body is never read.
-    pub fn check(&self, request: &Parts) -> Result<(), Response> {
-        let header = |name| {
-            request
-                .headers
-                .get(name)
-                .map(|value| value.to_str().unwrap_or("?"))
-        };
-        let host = header("host").unwrap_or_default();
-        // Any port will do, so that `ssh -L` works. It is the name that a rebinding site cannot fake.
-        let name = host
-            .rsplit_once(':')
-            .filter(|(_, port)| port.parse::<u16>().is_ok())
-            .map_or(host, |at| at.0);
-        if !["127.0.0.1", "localhost", "[::1]"].contains(&name) {
-            return Err(Response::error(
-                403,
-                "this server answers only as 127.0.0.1 or localhost",
-            ));
-        }
-        if header("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host)) {
-            return Err(Response::error(
-                403,
-                "requests from other sites are refused",
-            ));
-        }
-        let token = header(TOKEN_HEADER)
-            .map(str::to_owned)
-            .or_else(|| parameter(request.uri.query()?, "token"));
-        if !bool::from(
-            token
-                .unwrap_or_default()
-                .as_bytes()
-                .ct_eq(self.token.as_bytes()),
-        ) {
-            return Err(Response::error(
-                401,
-                "the token is missing or old; open the URL that the server printed",
-            ));
-        }
-        if header("content-length").and_then(|length| length.parse().ok())
-            > Some(MAX_BODY_BYTES as u64)
-        {
-            return Err(Response::too_large());
-        }
-        let media_type = header("content-type")
-            .and_then(|value| value.split(';').next())
-            .unwrap_or_default();
-        if request.method == Method::POST
-            && !media_type.trim().eq_ignore_ascii_case("application/json")
-        {
-            return Err(Response::error(415, "send the body as application/json"));
-        }
-        Ok(())
+fn check_origin(request: &Request) -> Result<(), Failure> {
+    let host = header(request, "host").unwrap_or_default();
+    // Any port will do, so that `ssh -L` works. It is the name that a rebinding site cannot fake.
+    let is_loopback = host
+        .parse::<Authority>()
+        .is_ok_and(|authority| matches!(authority.host(), "127.0.0.1" | "localhost" | "[::1]"));
+    if !is_loopback {
+        let message = "this server answers only as 127.0.0.1 or localhost";
+        return Err(Failure::new(StatusCode::FORBIDDEN, message));
     }
+    if let Some(origin) = header(request, "origin")
+        && origin.strip_prefix("http://") != Some(host)
+    {
+        let message = "requests from other sites are refused";
+        return Err(Failure::new(StatusCode::FORBIDDEN, message));
+    }
+    Ok(())
+}
+
+fn check_token(request: &Request, token: &str) -> Result<(), Failure> {
+    // A token has no character that a URL would encode.
+    let mut query = request.uri().query().unwrap_or_default().split('&');
+    let given = header(request, TOKEN_HEADER)
+        .or_else(|| query.find_map(|pair| pair.strip_prefix("token=")))
+        .unwrap_or_default();
+    if bool::from(given.as_bytes().ct_eq(token.as_bytes())) {
+        return Ok(());
+    }
+    let message = "the token is missing or old; open the URL that the server printed";
+    Err(Failure::new(StatusCode::UNAUTHORIZED, message))
+}
+
+fn check_body(request: &Request) -> Result<(), Failure> {
+    let length = header(request, "content-length").and_then(|length| length.parse().ok());
+    if length > Some(MAX_BODY_BYTES as u64) {
+        return Err(Failure::new(StatusCode::PAYLOAD_TOO_LARGE, ""));
+    }
+    // Another site's form can send any type but this one.
+    let content_type = header(request, "content-type").unwrap_or_default();
+    let media_type = content_type.split(';').next().unwrap_or_default().trim();
+    if request.method() == Method::POST && !media_type.eq_ignore_ascii_case("application/json") {
+        let message = "send the body as application/json";
+        return Err(Failure::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, message));
+    }
+    Ok(())
 }

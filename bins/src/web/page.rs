@@ -3,39 +3,14 @@
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::{embed, javascript};
 
 const SHARED_STYLE: &str = embed!["web/shell/shell.css", "web/viewer/viewer.css"];
-const SHARED_MODULES: &str = embed![
-    "web/shell/preferences.js",
-    "web/shell/dom.js",
-    "web/shell/icons.js",
-    "web/shell/search.js",
-    "web/shell/frame.js",
-    "web/viewer/scene.js",
-    "web/viewer/camera.js",
-    "web/viewer/seed.js",
-    "web/viewer/repulsion.js",
-    "web/viewer/force.js",
-    "web/viewer/layered.js",
-    "web/viewer/geometry.js",
-    "web/viewer/palette.js",
-    "web/viewer/cards.js",
-    "web/viewer/shapes.js",
-    "web/viewer/raster.js",
-    "web/viewer/labels.js",
-    "web/viewer/painter.js",
-    "web/viewer/emphasis.js",
-    "web/viewer/motion.js",
-    "web/viewer/picking.js",
-    "web/viewer/tooltip.js",
-    "web/viewer/gestures.js",
-    "web/viewer/controls.js",
-    "web/viewer/viewer.js",
-];
+static MODULES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 
 /// One of the three pages.
 pub struct Page {
@@ -43,8 +18,8 @@ pub struct Page {
     pub title: &'static str,
     /// Its CSS.
     pub style: &'static str,
-    /// Its modules, each after those that it imports.
-    pub modules: &'static str,
+    /// The module that starts it, as a path in `web/`.
+    pub entry: &'static str,
     /// Whether it may call the server that it came from. No page may call any other.
     pub has_api: bool,
 }
@@ -61,7 +36,7 @@ impl Page {
     /// Like [`render`](Self::render), without holding it all in memory. `out` should be buffered.
     pub fn write(&self, out: &mut impl Write, data: &impl Serialize) -> io::Result<()> {
         let Self { title, style, .. } = self;
-        let script = javascript::join(&[SHARED_MODULES, self.modules]);
+        let script = javascript::link(&MODULES, self.entry);
         let hash = BASE64_STANDARD.encode(Sha256::digest(&script));
         let connect = if self.has_api { "'self'" } else { "'none'" };
         write!(

@@ -66,7 +66,7 @@ fn a_config_that_is_too_long_or_too_deep_is_refused() {
         ("# a log\n".repeat(140_000), "larger than 1 MiB"),
         (
             format!("env: {}{}", "[".repeat(200), "]".repeat(200)),
-            "recursion limit",
+            "nested more than 128 levels",
         ),
     ] {
         rig.save(content);

@@ -101,7 +101,7 @@ impl Rig {
     }
 
     pub fn serve(&self, config: &str) -> McpClient {
-        self.write("config.yml", config);
+        self.write("config.yml", &format!("structuredContent: true\n{config}"));
         McpClient::start(&mut self.command(&["serve", "--config", "../config.yml"]))
     }
 

@@ -26,6 +26,7 @@ impl Home {
     }
 
     pub fn configure(&self, yaml: &str) {
+        let yaml = format!("structuredContent: true\n{yaml}");
         fs::write(self.path().join("config.yml"), yaml).unwrap();
     }
 

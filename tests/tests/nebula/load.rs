@@ -202,7 +202,7 @@ fn answers_stay_right_while_the_database_restarts() {
 
     let home = tempfile::tempdir().unwrap();
     let config = format!(
-        "{{host: 127.0.0.1, port: {}, timeoutMs: {TIMEOUT_MS}, allowWrites: true}}",
+        "{{host: 127.0.0.1, port: {}, timeoutMs: {TIMEOUT_MS}, allowWrites: true, structuredContent: true}}",
         address.port()
     );
     std::fs::write(home.path().join("nebula.yaml"), config).unwrap();

@@ -36,7 +36,10 @@ impl Site {
         };
         site.write(
             "config/nebula.yaml",
-            format!("port: {}\n{config}", site.server.address().port()),
+            format!(
+                "port: {}\nstructuredContent: true\n{config}",
+                site.server.address().port()
+            ),
         );
         site
     }

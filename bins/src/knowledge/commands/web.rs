@@ -7,7 +7,7 @@ use dsh_graphs::web;
 use super::Output;
 use crate::server::Server;
 use crate::settings::Settings;
-use crate::web::{PAGE_PATH, respond};
+use crate::web::{PAGE_PATH, site};
 
 pub fn run(
     settings: Settings,
@@ -21,7 +21,5 @@ pub fn run(
         // Any trouble shows at the first search.
         std::thread::spawn(move || vault.warm_up());
     }
-    web::serve(port, PAGE_PATH, output.json, move |request| {
-        respond(&server, request)
-    })
+    web::serve(port, PAGE_PATH, output.json, site(server.into()))
 }

@@ -3,10 +3,16 @@
 mod markdown;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
+use axum::extract::Query;
+use axum::http::StatusCode;
+use axum::response::{Html, Response};
+use axum::routing::{MethodRouter, get, post};
+use axum::{Json, Router};
 use dsh_graphs::embed;
-use dsh_graphs::web::{self, MAX_BODY_BYTES, Request, Response};
+use dsh_graphs::web::{self, Failure, Reply};
 use knowledge_core::{Category, Edge, Entry, Error, Node, Page, PageId, Source, Vault};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -21,100 +27,124 @@ pub const PAGE_PATH: &str = "/knowledge-graph/";
 const PAGE: web::Page = web::Page {
     title: "Knowledge graph",
     style: embed!["web/knowledge/knowledge.css"],
-    modules: embed![
-        "web/knowledge/api.js",
-        "web/knowledge/categories.js",
-        "web/knowledge/reader.js",
-        "web/knowledge/queue.js",
-        "web/knowledge/composer.js",
-        "web/knowledge/main.js",
-    ],
+    entry: "knowledge/main.js",
     has_api: true,
 };
 
 const SEARCH_HITS: usize = 20;
 
 type Outcome = Result<Response, Refusal>;
-type Route = fn(&Site<'_>, &Request) -> Outcome;
+type Handler<Input> = fn(&Site<'_>, Input) -> Outcome;
 
 struct Site<'a> {
     vault: &'a Vault,
     worker: Option<&'a Worker>,
 }
 
-/// Answers a request for the page or its API. It waits for the disk but never for an event: the page
-/// follows changes by polling `status`, whose `revision` moves with the vault.
-pub fn respond(server: &Server, request: &Request) -> Response {
-    let (method, route): (_, Route) = match request.path.strip_prefix(PAGE_PATH) {
-        // Even without a vault, so that the page can say what is wrong.
-        Some("") if request.method == "GET" => return Response::html(PAGE.render(&())),
-        Some("api/status") => ("GET", status),
-        Some("api/graph") => ("GET", graph),
-        Some("api/page") => ("GET", page),
-        Some("api/search") => ("GET", search),
-        Some("api/save") => ("POST", save),
-        Some("api/delete") => ("POST", delete),
-        Some("api/undo") => ("POST", undo),
-        Some("api/retry") => ("POST", retry),
-        _ => {
-            return Response::error(
-                404,
-                format_args!("there is no such route; the page is at {PAGE_PATH}"),
-            );
-        }
-    };
-    if request.method != method {
-        return Response::error(405, format_args!("use {method}"));
-    }
-    match server.vault() {
-        Ok(vault) => route(
-            &Site {
-                vault,
-                worker: server.worker(),
-            },
-            request,
-        )
-        .unwrap_or_else(|Refusal(refusal)| refusal),
-        Err(error) => Response::error(500, error),
-    }
+/// The page and its API. A route waits for the disk but never for an event: the page follows changes
+/// by polling `status`, whose `revision` moves with the vault.
+pub fn site(server: Arc<Server>) -> Router {
+    let api = Router::new()
+        .route("/status", reading(&server, status))
+        .route("/graph", reading(&server, graph))
+        .route("/page", reading(&server, page))
+        .route("/search", reading(&server, search))
+        .route("/save", writing(&server, save))
+        .route("/delete", writing(&server, delete))
+        .route("/undo", writing(&server, undo))
+        .route("/retry", writing(&server, retry));
+    // The page is served even without a vault, so that it can say what is wrong.
+    Router::new()
+        .route(PAGE_PATH, get(async || Html(PAGE.render(&()))))
+        .nest(&format!("{PAGE_PATH}api"), api)
 }
 
-struct Refusal(Response);
+/// A `GET` route, whose input is the URL's query.
+fn reading<Input>(server: &Arc<Server>, handler: Handler<Input>) -> MethodRouter
+where
+    Input: DeserializeOwned + Send + 'static,
+{
+    let server = server.clone();
+    get(move |Query(input)| run(server, handler, input))
+}
+
+/// A `POST` route, whose input is the body.
+fn writing<Input>(server: &Arc<Server>, handler: Handler<Input>) -> MethodRouter
+where
+    Input: DeserializeOwned + Send + 'static,
+{
+    let server = server.clone();
+    post(move |Json(input)| run(server, handler, input))
+}
+
+async fn run<Input: Send + 'static>(
+    server: Arc<Server>,
+    handler: Handler<Input>,
+    input: Input,
+) -> Reply {
+    web::blocking(move || {
+        let site = Site {
+            vault: server.vault().map_err(Failure::internal)?,
+            worker: server.worker(),
+        };
+        handler(&site, input).map_err(|Refusal(failure)| failure)
+    })
+    .await
+}
+
+/// Lets `?` give the vault's errors their HTTP status.
+struct Refusal(Failure);
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error {
-            Error::NotFound { .. } => 404,
+            Error::NotFound { .. } => StatusCode::NOT_FOUND,
             Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo | Error::NotLast => {
-                409
+                StatusCode::CONFLICT
             }
             Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged { .. } | Error::Search(_) => {
-                500
+                StatusCode::INTERNAL_SERVER_ERROR
             }
-            _ => 400,
+            _ => StatusCode::BAD_REQUEST,
         };
-        Self(Response::error(status, anyhow::Error::from(error)))
+        Self(Failure::new(status, anyhow::Error::from(error)))
     }
 }
 
-fn body<T: DeserializeOwned>(request: &Request) -> Result<T, Refusal> {
-    if request.body.len() > MAX_BODY_BYTES {
-        return Err(Refusal(Response::too_large()));
-    }
-    serde_json::from_str(&request.body)
-        .map_err(|error| Refusal(Response::error(400, format_args!("bad body: {error}"))))
+#[derive(Deserialize)]
+struct NoInput {}
+
+#[derive(Deserialize)]
+struct Target {
+    path: String,
 }
 
-fn status(site: &Site<'_>, _: &Request) -> Outcome {
+#[derive(Deserialize)]
+struct Words {
+    q: String,
+}
+
+#[derive(Deserialize)]
+struct Note {
+    text: String,
+    source: Option<Source>,
+}
+
+#[derive(Deserialize)]
+struct Expected {
+    id: Option<String>,
+}
+
+fn status(site: &Site<'_>, _: NoInput) -> Outcome {
     let status = site.vault.status()?;
     let mut facts =
-        serde_json::to_value(&status).map_err(|error| Refusal(Response::error(500, error)))?;
+        serde_json::to_value(&status).map_err(|error| Refusal(Failure::internal(error)))?;
     facts["model"] = json!(site.worker.map(Worker::model));
     facts["queue"]["startedAt"] = json!(status.queue.running.map(|job| job.started_at));
-    Ok(Response::ok(&facts))
+    Ok(web::ok(&facts))
 }
 
-fn graph(site: &Site<'_>, _: &Request) -> Outcome {
+fn graph(site: &Site<'_>, _: NoInput) -> Outcome {
     #[derive(Serialize)]
     struct PathAndNode<'a> {
         path: &'a PageId,
@@ -131,7 +161,7 @@ fn graph(site: &Site<'_>, _: &Request) -> Outcome {
     }
 
     let graph = site.vault.graph()?;
-    Ok(Response::ok(&Facts {
+    Ok(web::ok(&Facts {
         nodes: graph
             .nodes
             .iter()
@@ -146,7 +176,7 @@ fn graph(site: &Site<'_>, _: &Request) -> Outcome {
     }))
 }
 
-fn page(site: &Site<'_>, request: &Request) -> Outcome {
+fn page(site: &Site<'_>, target: Target) -> Outcome {
     #[derive(Serialize)]
     struct Facts<'a> {
         #[serde(flatten)]
@@ -155,71 +185,51 @@ fn page(site: &Site<'_>, request: &Request) -> Outcome {
         backlinks: Vec<Entry>,
     }
 
-    let page = site
-        .vault
-        .read(&request.parameter("path").unwrap_or_default())
-        .map_err(|error| match error {
-            Error::Outside(_) => Refusal(Response::error(404, error)),
-            other => other.into(),
-        })?;
+    let page = site.vault.read(&target.path).map_err(|error| match error {
+        Error::Outside(_) => Refusal(Failure::new(StatusCode::NOT_FOUND, error)),
+        other => other.into(),
+    })?;
     let backlinks = match page.entry.category {
         Category::Index => Vec::new(),
         _ => site.vault.backlinks(&page.entry.path)?,
     };
-    Ok(Response::ok(&Facts {
+    Ok(web::ok(&Facts {
         html: markdown::to_html(&page),
         page: &page,
         backlinks,
     }))
 }
 
-fn search(site: &Site<'_>, request: &Request) -> Outcome {
-    let hits = site
+fn search(site: &Site<'_>, words: Words) -> Outcome {
+    let hits = site.vault.search(&words.q, SEARCH_HITS)?;
+    Ok(web::ok(&json!({"hits": hits})))
+}
+
+fn save(site: &Site<'_>, note: Note) -> Outcome {
+    let saved = site
         .vault
-        .search(&request.parameter("q").unwrap_or_default(), SEARCH_HITS)?;
-    Ok(Response::ok(&json!({"hits": hits})))
-}
-
-fn save(site: &Site<'_>, request: &Request) -> Outcome {
-    #[derive(Deserialize)]
-    struct Note {
-        text: String,
-        source: Option<Source>,
-    }
-
-    let Note { text, source } = body(request)?;
-    let mut facts = json!(site.vault.save(&text, source.unwrap_or_default())?);
+        .save(&note.text, note.source.unwrap_or_default())?;
     site.worker.inspect(|worker| worker.wake());
+    let mut facts = json!(saved);
     facts["queued"] = true.into();
-    Ok(Response::ok(&facts))
+    Ok(web::ok(&facts))
 }
 
-fn delete(site: &Site<'_>, request: &Request) -> Outcome {
-    #[derive(Deserialize)]
-    struct Target {
-        path: String,
-    }
-
-    Ok(Response::ok(
-        &site.vault.delete(&body::<Target>(request)?.path)?,
-    ))
+fn delete(site: &Site<'_>, target: Target) -> Outcome {
+    Ok(web::ok(&site.vault.delete(&target.path)?))
 }
 
-fn undo(site: &Site<'_>, request: &Request) -> Outcome {
-    #[derive(Deserialize)]
-    struct Expected {
-        id: Option<String>,
-    }
-
+fn undo(site: &Site<'_>, expected: Expected) -> Outcome {
     // A job may have landed since the button was drawn.
-    let undone = body::<Expected>(request)?
-        .id
-        .map_or_else(|| site.vault.undo(), |id| site.vault.undo_if(&id));
-    Ok(Response::ok(&undone?))
+    let undone = match expected.id {
+        Some(id) => site.vault.undo_if(&id)?,
+        None => site.vault.undo()?,
+    };
+    Ok(web::ok(&undone))
 }
 
-fn retry(site: &Site<'_>, _: &Request) -> Outcome {
+fn retry(site: &Site<'_>, _: NoInput) -> Outcome {
     let queued = site.vault.retry()?;
     site.worker.inspect(|worker| worker.wake());
-    Ok(Response::ok(&json!({"queued": queued})))
+    Ok(web::ok(&json!({"queued": queued})))
 }

@@ -5,18 +5,18 @@ mod policy;
 mod reply;
 mod tools;
 
-use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, anyhow};
 use dsh_graphs::mcp::{self, Call, Context, Private, Reply, Resource, Service, Tool};
 use nebula_client::{Password, Session};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::json;
 
 use self::connections::Connections;
 use self::policy::ConnectRequest;
+use self::tools::{ExecuteRequest, Request};
 use super::failure::{explain, explain_connect};
 use super::report;
 use super::schema::SchemaReport;
@@ -28,16 +28,6 @@ pub struct Server {
     /// With a bad config the server still starts, and each call says what is wrong.
     settings: anyhow::Result<Settings>,
     connections: Connections,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ExecuteRequest {
-    gql: String,
-    #[serde(default)]
-    parameters: serde_json::Map<String, serde_json::Value>,
-    max_rows: Option<usize>,
-    timeout_ms: Option<NonZeroU64>,
 }
 
 /// The facts of a login.
@@ -118,13 +108,8 @@ impl Server {
         Reply::new(text, &facts)
     }
 
-    async fn execute(
-        &self,
-        settings: &Settings,
-        id: &str,
-        request: ExecuteRequest,
-    ) -> anyhow::Result<Reply> {
-        let session = self.connections.get(id)?;
+    async fn execute(&self, settings: &Settings, request: ExecuteRequest) -> anyhow::Result<Reply> {
+        let session = self.connections.get(&request.connection_id)?;
         let statement = policy::admit_statement(settings, &request.gql, &request.parameters)?;
         let timeout = request
             .timeout_ms
@@ -158,24 +143,30 @@ impl Service for Server {
         tools::all(self.settings.as_ref().unwrap_or(&Settings::default()))
     }
 
+    fn sends_structured_content(&self) -> bool {
+        self.settings
+            .as_ref()
+            .is_ok_and(|settings| settings.structured_content)
+    }
+
     async fn call(self: Arc<Self>, call: Call) -> anyhow::Result<Reply> {
         let settings = self
             .settings
             .as_ref()
             .map_err(|error| anyhow!("{error:#}. The user must fix it and restart."))?;
-        let text = |name| call.arguments.get(name).and_then(|value| value.as_str());
-        let id = text("connectionId").unwrap_or_default();
-        match call.tool.as_str() {
-            tools::CONNECT => self.connect(settings, call.parse()?).await,
-            tools::EXECUTE => self.execute(settings, id, call.parse()?).await,
-            tools::SCHEMA => {
-                let report =
-                    SchemaReport::fetch(&*self.connections.get(id)?, text("graph").map(Into::into))
-                        .await?;
+        match call.parse()? {
+            Request::Connect(request) => self.connect(settings, request).await,
+            Request::Execute(request) => self.execute(settings, request).await,
+            Request::Schema {
+                connection_id,
+                graph,
+            } => {
+                let session = self.connections.get(&connection_id)?;
+                let report = SchemaReport::fetch(&session, graph).await?;
                 report::render(report.is_small(), move || reply::schema(&report)).await
             }
-            _disconnect => {
-                self.connections.close(id).await?;
+            Request::Disconnect { connection_id: id } => {
+                self.connections.close(&id).await?;
                 Reply::new(
                     format!("Closed {id}."),
                     &json!({"connectionId": id, "closed": true}),
@@ -204,7 +195,7 @@ impl Service for Server {
     }
 
     async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {
-        request.forward_to(plugin::respond).await
+        request.forward_to(plugin::site()).await
     }
 
     async fn shutdown(self: Arc<Self>) {

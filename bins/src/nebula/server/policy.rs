@@ -6,6 +6,7 @@ use std::num::{NonZeroU16, NonZeroU64};
 use anyhow::{anyhow, bail, ensure};
 use nebula_client::TlsMode;
 use nebula_client::gql::{self, Effect};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -15,14 +16,18 @@ use crate::settings::Settings;
 const MAX_NAME_BYTES: usize = 255;
 const MAX_STATEMENT_BYTES: usize = 4 << 20;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ConnectRequest {
     host: Option<String>,
     port: Option<NonZeroU16>,
     user: Option<String>,
+    /// The name of a stored password, never the password itself.
     password_ref: Option<String>,
+    /// It may only be stricter than the config.
+    #[schemars(with = "Option<String>", extend("enum" = ["on", "auto", "off"]))]
     tls: Option<TlsMode>,
+    /// For each statement.
     timeout_ms: Option<NonZeroU64>,
 }
 

@@ -2,12 +2,14 @@
 
 use serde_yaml::Value;
 
-use crate::slips;
+use super::mistakes;
 
 /// Parses YAML so that an expression does not pass for a string.
 pub fn parse_with_expressions(text: &str) -> anyhow::Result<Value> {
+    mistakes::refuse_deep_nesting(text)?;
     // The parser drops a `!!` tag and keeps a `!` tag.
-    serde_yaml::from_str(&text.replace("!!js", "!js")).map_err(|error| slips::explain(error, text))
+    serde_yaml::from_str(&text.replace("!!js", "!js"))
+        .map_err(|error| mistakes::explain(error, text))
 }
 
 pub fn is_expression(value: &Value) -> bool {

@@ -1,10 +1,30 @@
-//! Slips of typing YAML that the parser would misread, or report without their cause.
+//! Mistakes in typing YAML that the parser would misread, or report without their cause.
 
 use anyhow::{anyhow, ensure};
 use serde_yaml::Value;
 
 const BACKSLASHES: &str =
     "in double quotes a backslash starts an escape; put the path in single quotes";
+
+/// The parser has the same limit, but takes quadratic time to find that brackets exceed it.
+const MAX_DEPTH: usize = 128;
+
+/// Refuses brackets that are nested too deeply, before the parser sees them.
+pub fn refuse_deep_nesting(text: &str) -> anyhow::Result<()> {
+    let mut depth = 0usize;
+    for byte in text.bytes() {
+        match byte {
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        ensure!(
+            depth <= MAX_DEPTH,
+            "it is nested more than {MAX_DEPTH} levels deep"
+        );
+    }
+    Ok(())
+}
 
 /// Refuses a setting whose value is valid YAML, but cannot be what was meant.
 pub fn refuse_misread(settings: &Value) -> anyhow::Result<()> {
@@ -54,7 +74,13 @@ mod tests {
     }
 
     #[test]
-    fn each_slip_is_named() {
+    fn only_nesting_counts_against_the_limit() {
+        refuse_deep_nesting(&"- [a, {b: c}]\n".repeat(1000)).unwrap();
+        refuse_deep_nesting(&"[".repeat(129)).unwrap_err();
+    }
+
+    #[test]
+    fn each_mistake_is_named() {
         for (text, cause) in [
             ("rootDir: “~/notes”", "`rootDir` is in curly quotes"),
             (r#"rootDir: "D:\notes\tmp""#, "single quotes"),

@@ -1,14 +1,17 @@
 //! Reads a YAML config into a binary's settings, and warns of keys that mean nothing.
 
+mod paths;
+
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_path_to_error::Segment;
 use serde_yaml::Value;
 
-use crate::{dsh, slips, spelling};
+use crate::{hosted, spelling, yaml};
 
 /// A real config has a few lines. More is some other file, named by mistake.
 const MAX_FILE_BYTES: u64 = 1 << 20;
@@ -32,7 +35,7 @@ pub fn load<T: Settings>(path: Option<&Path>) -> anyhow::Result<Loaded<T>> {
     let read = || {
         from_yaml(overlay(
             path.map(read_yaml).transpose()?.unwrap_or_default(),
-            dsh::row_config()?,
+            hosted::row_config()?,
         ))
     };
     read().with_context(|| failure(path))
@@ -40,7 +43,7 @@ pub fn load<T: Settings>(path: Option<&Path>) -> anyhow::Result<Loaded<T>> {
 
 /// The start of the message for settings that cannot be used.
 pub fn failure(path: Option<&Path>) -> String {
-    let row = dsh::is_hosted().then(|| "in DSH".to_owned());
+    let row = hosted::is_hosted().then(|| "in DSH".to_owned());
     let places: Vec<_> = path
         .map(|path| path.display().to_string())
         .into_iter()
@@ -69,7 +72,7 @@ pub fn overlay(lower: Value, upper: Value) -> Value {
 /// Parses a YAML file in UTF-8, or in UTF-16 with a byte order mark.
 pub fn read_yaml(path: &Path) -> anyhow::Result<Value> {
     let text = read_text(path)?;
-    dsh::refuse_expressions(&text, |all| all)?;
+    yaml::refuse_expressions(&text, |all| all)?;
     let mut document: Value = serde_yaml::from_str(&text)?;
     document.apply_merge()?;
     Ok(document)
@@ -102,14 +105,9 @@ pub fn from_yaml<T: Settings>(mut document: Value) -> anyhow::Result<Loaded<T>> 
         document.is_mapping(),
         "expected one `key: value` on each line"
     );
-    slips::refuse_misread(&document)?;
-    let mut unknown = Vec::new();
-    let mut note_unknown =
-        |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
-    let settings = serde_path_to_error::deserialize(serde_ignored::Deserializer::new(
-        document,
-        &mut note_unknown,
-    ))?;
+    yaml::refuse_misread(&document)?;
+    paths::replace_variables(&mut document)?;
+    let (settings, unknown) = deserialize(document)?;
 
     let mut known = Vec::new();
     collect_keys(&serde_yaml::to_value(T::default())?, "", &mut known);
@@ -128,6 +126,41 @@ pub fn from_yaml<T: Settings>(mut document: Value) -> anyhow::Result<Loaded<T>> 
         tracing::warn!("{warning}");
     }
     Ok(Loaded { settings, warnings })
+}
+
+/// The settings and the unknown keys. A number or a switch in quotes is taken where text is not.
+fn deserialize<T: Settings>(mut document: Value) -> anyhow::Result<(T, Vec<String>)> {
+    loop {
+        let mut unknown = Vec::new();
+        let mut note_unknown =
+            |key: serde_ignored::Path<'_>| unknown.push(key.to_string().replace("?.", ""));
+        let reader = serde_ignored::Deserializer::new(document.clone(), &mut note_unknown);
+        let error = match serde_path_to_error::deserialize(reader) {
+            Ok(settings) => return Ok((settings, unknown)),
+            Err(error) => error,
+        };
+        if unquote(&mut document, error.path()).is_none() {
+            return Err(error.into());
+        }
+    }
+}
+
+/// Turns the text at `path` into the number or the switch that it spells, if it does.
+fn unquote(document: &mut Value, path: &serde_path_to_error::Path) -> Option<()> {
+    let mut value = document;
+    for segment in path {
+        value = match segment {
+            Segment::Map { key } => value.get_mut(key)?,
+            Segment::Seq { index } => value.get_mut(index)?,
+            _ => return None,
+        };
+    }
+    *value = match value.as_str()?.trim() {
+        "true" => Value::Bool(true),
+        "false" => Value::Bool(false),
+        text => Value::Number(text.parse().ok()?),
+    };
+    Some(())
 }
 
 fn drop_empty_keys(value: &mut Value) {
@@ -182,6 +215,13 @@ mod tests {
             error.starts_with("freshness.updateTimeoutMs: invalid type"),
             "{error}"
         );
+    }
+
+    #[test]
+    fn a_quoted_number_is_a_number_only_where_one_is_wanted() {
+        let loaded = parse("toolMode: '7'\nfreshness: {updateTimeoutMs: '500'}").unwrap();
+        assert_eq!(loaded.settings.tool_mode.as_deref(), Some("7"));
+        assert_eq!(loaded.settings.freshness.update_timeout_ms, 500);
     }
 
     #[test]

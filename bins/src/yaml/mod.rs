@@ -1,0 +1,7 @@
+//! What the YAML parser does not do for configs and patches: DSH's expressions, and hints at mistakes.
+
+mod expressions;
+mod mistakes;
+
+pub use expressions::{is_expression, parse_with_expressions, refuse_expressions};
+pub use mistakes::refuse_misread;
