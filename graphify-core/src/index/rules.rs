@@ -1,6 +1,7 @@
 //! What the resolver needs to be told about a language. The resolver itself names none.
 
 use super::layout::{FindModule, Layout, Target};
+use super::symbol::Symbol;
 
 /// How names resolve. Languages that share their rules can call each other.
 pub struct Rules {
@@ -76,6 +77,11 @@ pub enum Overloading {
 }
 
 impl Overloading {
+    /// Whether a type's methods are overloads of those that it inherits, rather than hiding them.
+    pub fn is_inherited(self) -> bool {
+        !matches!(self, Self::None | Self::ByTrait)
+    }
+
     /// Whether a function that takes another number of arguments cannot be the one meant.
     pub fn counts_arguments(self) -> bool {
         matches!(self, Self::ByTypeAndCount | Self::ByTrait)
@@ -137,6 +143,11 @@ pub enum MapItems {
 }
 
 impl Rules {
+    /// Whether `name` is the one that this language gives to every constructor.
+    pub fn is_named_constructor(&self, name: Symbol) -> bool {
+        self.constructor.map(Symbol::of) == Some(name)
+    }
+
     pub const PLAIN: Self = Self {
         family: "",
         find_module: |_, _, _| None,

@@ -54,6 +54,11 @@ pub enum Expr {
     /// An instance seen as its supertypes.
     Super(ExprId),
     Either(ExprId, ExprId),
+    /// The callee in `f.call(x)`: the method `call` if `f` has one, and else `f` itself.
+    MethodOrFunction {
+        method: ExprId,
+        function: ExprId,
+    },
     /// The first if it is known, else the second.
     Else(ExprId, ExprId),
     /// A value that a test has shown to be a `ty`, or not to be one.
@@ -118,6 +123,14 @@ impl Expr {
         }
     }
 
+    /// The name by which an argument is given, or by which a parameter must be.
+    pub fn label(&self) -> Option<Symbol> {
+        match *self {
+            Self::Keyword { name, .. } => Some(name),
+            _ => None,
+        }
+    }
+
     pub(super) fn stays_within(&self, exprs: u32, defs: u32) -> bool {
         let earlier = |operand: &ExprId| operand.0 < exprs;
         match self {
@@ -142,6 +155,10 @@ impl Expr {
             } => earlier(operand),
             Self::Either(first, second)
             | Self::Else(first, second)
+            | Self::MethodOrFunction {
+                method: first,
+                function: second,
+            }
             | Self::Narrowed {
                 of: first,
                 ty: second,

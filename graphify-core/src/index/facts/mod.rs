@@ -213,6 +213,24 @@ impl Def {
         }
     }
 
+    /// Whether the graph has a node for it. An extension's info only names its members.
+    pub fn is_node(&self) -> bool {
+        self.info.is_some() && self.kind != DefKind::Extension
+    }
+
+    pub fn is_shown_as(&self, kind: Kind) -> bool {
+        self.info.as_ref().is_some_and(|info| info.kind == kind)
+    }
+
+    /// The type of the parameter that takes the argument at `index`.
+    pub fn parameter(&self, index: usize) -> Option<ExprId> {
+        match self.operands.get(index) {
+            None if self.is_variadic => self.operands.last().copied(),
+            parameter => parameter.copied(),
+        }
+    }
+
+    /// Whether a function can be called with `count` arguments.
     pub fn accepts(&self, count: usize) -> bool {
         count >= usize::from(self.required) && (self.is_variadic || count <= self.operands.len())
     }
@@ -228,6 +246,12 @@ impl Facts {
 
     pub fn def(&self, id: DefId) -> &Def {
         &self.defs[id.0 as usize]
+    }
+
+    /// Every definition, as other files refer to it if these are the facts of `file`.
+    pub fn defs_in(&self, file: FileId) -> impl Iterator<Item = (DefRef, &Def)> {
+        let ids = (0..).map(move |index| DefRef::file(file).sibling(DefId(index)));
+        ids.zip(&self.defs)
     }
 
     pub fn expr(&self, id: ExprId) -> &Expr {

@@ -1,67 +1,50 @@
-//! The one resolver: links the facts of all files into edges, whatever their languages.
+//! The resolver: links the facts of all files into edges, whatever their languages.
 //!
-//! A [`Table`] says which names each scope has. A [`Resolver`] evaluates expressions against it on
-//! demand. Each file gets a resolver of its own, so the result does not depend on the threads.
+//! It has three parts over one table, and each calls only those below it:
+//!
+//! | Part | Question | Example |
+//! |---|---|---|
+//! | [`edges`] | What does this reference link to, and how sure is that? | `store.save()` calls `Store.save` |
+//! | [`infer`] | What does this expression denote or hold? | `store` holds a `Store` |
+//! | [`lookup`] | Which definitions can this name mean here? | `Store` is the import on line 1 |
+//! | [`table`] | What do the files define? | `store.py` has a member `Store` |
+//!
+//! [`link`] builds the table from the facts, lets [`passes`] add what takes some resolving to know
+//! (such as which type an `impl` block extends), and then links each file by itself.
+//!
+//! Invariants:
+//!
+//! - Whatever one file's linking learns of another file, it learns through a method of the table.
+//! - Each file is linked with a memo of its own, so the result does not depend on the threads.
+//! - No language is named here. Differences come from [`Rules`](super::rules::Rules).
+//! - Every search is bounded by a [`Limit`](limits::Limit), and says so when it reaches one.
 
-mod callees;
-mod callers;
-mod calls;
 mod edges;
-mod evaluate;
-mod exclusions;
-mod extensions;
-mod generics;
-mod interfaces;
-mod library;
+mod infer;
+mod limits;
 mod lookup;
-mod members;
-mod memo;
-mod mentions;
-mod mixins;
-mod overloads;
-mod prototypes;
+mod passes;
 mod table;
-mod traits;
-mod value;
-mod wildcards;
 
-use std::rc::Rc;
+pub use edges::{End, Linked};
+use rayon::prelude::*;
 
 pub use super::facts::DefRef;
-use super::layout::{self, Target};
-use super::paths;
-pub use edges::{End, link};
-use memo::Memo;
-use rustc_hash::FxHashMap;
-use table::Table;
-use value::Value;
+use super::source::SourceFile;
 
-use super::facts::Def;
-use crate::graph::FileId;
-
-struct Resolver<'a> {
-    table: &'a Table<'a>,
-    /// The file being linked. Of rival definitions, the one nearest to it wins.
-    file: FileId,
-    memo: Memo,
-    /// An entry is made before it is worked out, so that a type that inherits from itself ends there.
-    lineages: FxHashMap<DefRef, Rc<[Value]>>,
-    /// How many searches of a function's callers are under way.
-    searches: u32,
-}
-
-impl<'a> Resolver<'a> {
-    fn new(table: &'a Table<'a>, file: FileId) -> Self {
-        Self {
-            table,
-            file,
-            memo: Memo::default(),
-            lineages: FxHashMap::default(),
-            searches: 0,
-        }
+/// The links of each file, in the order of `files`.
+pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
+    let table = passes::complete_table(files);
+    let mut linked: Vec<_> = table
+        .files()
+        .map(|file| edges::link_file(&table, file))
+        .collect();
+    let implementations: Vec<_> = table
+        .files()
+        .flat_map_iter(|file| edges::implementations(&table, file))
+        .collect();
+    for link in implementations {
+        linked[link.from.file.0 as usize].links.push(link);
     }
-
-    fn def(&self, def: DefRef) -> &'a Def {
-        self.table.def(def)
-    }
+    linked
 }

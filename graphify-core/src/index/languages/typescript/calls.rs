@@ -45,7 +45,10 @@ pub fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             // `f.call(self, x)` calls `f`, unless the object has a method of that name.
             let object = reader.read(object);
             let method = reader.member(object, callee.field("property"));
-            let either = reader.intern(Expr::Either(method, object));
+            let either = reader.intern(Expr::MethodOrFunction {
+                method,
+                function: object,
+            });
             return reader.invoke(either, callee, arguments.children());
         }
         "then" if modules::is_require(object) && is_function(arguments.first()) => {

@@ -1,0 +1,271 @@
+//! Links each call to what it runs, and says how sure that is.
+
+use super::linker::{Linker, Site, confidence};
+use crate::graph::{Confidence, Wording};
+use crate::index::facts::{DefKind, DefRef, Expr, ExprId, Reference, Role, Visibility};
+use crate::index::link::infer::{Candidates, Found, Value};
+use crate::index::link::limits::Limit;
+use crate::index::link::lookup::{self, Usage};
+use crate::index::rules::{MemberScope, Overloading, Subtyping, Typing};
+use crate::index::symbol::Symbol;
+
+pub fn link(linker: &mut Linker<'_, '_>, site: Site, reference: &Reference) {
+    if let Expr::Call { callee, arguments } = linker.table.expr(linker.file, reference.expr) {
+        let mut call = Call {
+            linker,
+            site,
+            callee: *callee,
+            arguments,
+        };
+        call.link(reference.role);
+    }
+}
+
+/// A call that is being linked.
+struct Call<'l, 't, 'a> {
+    linker: &'l mut Linker<'t, 'a>,
+    site: Site,
+    callee: ExprId,
+    arguments: &'a [ExprId],
+}
+
+impl Call<'_, '_, '_> {
+    fn link(&mut self, role: Role) {
+        let file = self.linker.file;
+        let rules = self.linker.table.rules(file);
+        let syntax = self.linker.table.expr(file, self.callee);
+        let inference = &mut self.linker.inference;
+        if let Expr::Path { object, name } = *syntax
+            && rules.subtyping == Subtyping::Traits
+            && let Some(method) = inference.implementation(file, object, name, self.arguments)
+        {
+            return self.direct(&Candidates::one(method, Found::ByType));
+        }
+
+        let is_computed = match *syntax {
+            Expr::MethodOrFunction { method, .. } => {
+                let method = inference.evaluate(file, method, Usage::Call);
+                method.best().is_none()
+            }
+            Expr::Call { .. } | Expr::Part { .. } | Expr::ClassOf(_) => true,
+            _ => false,
+        };
+        let callee = inference.callee(file, self.callee, self.arguments.len());
+        if is_computed || role == Role::IndirectCall {
+            return self.indirect(&callee);
+        }
+
+        match &callee.alternatives()[0] {
+            Value::Named(named) if self.is_forwarding(named) => {}
+            Value::Named(named) => {
+                if let Expr::Member { object, name } = *syntax
+                    && rules.typing == Typing::Unions
+                    && let Value::Union(receivers) = self.linker.inference.value(file, object)
+                {
+                    self.each_receiver(&receivers, name);
+                } else {
+                    self.direct(named);
+                }
+            }
+            Value::Class(instance) => {
+                if let Some(class) = instance.instance_def() {
+                    self.direct(&Candidates::one(class, Found::ByType));
+                }
+            }
+            Value::Unknown => self.unresolved(syntax),
+            Value::External {
+                owner: Symbol::ANONYMOUS,
+                ..
+            } if self.linker.shares_globals => self.unresolved(syntax),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, callee: DefRef, confidence: Confidence) {
+        self.linker
+            .add(self.site, callee, Wording::CALLS, confidence);
+    }
+
+    /// Whether a trait's method for a library's type calls its namesake, which is that type's own.
+    fn is_forwarding(&self, callee: &Candidates) -> bool {
+        let table = self.linker.table;
+        let caller = self.site.from;
+        callee.best() == caller
+            && lookup::implements_trait(table, caller)
+            && table.extended(table.parent(caller)).is_none()
+    }
+
+    /// Links to the method of each type that the receiver may have.
+    fn each_receiver(&mut self, receivers: &[Value], name: Symbol) {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        // After an interface, a class is one of the many that may implement it.
+        let mut follows_interface = false;
+        for receiver in receivers {
+            let member = self
+                .linker
+                .inference
+                .own_member(file, receiver, name, Usage::Call);
+            let Some(Value::Named(method)) = member else {
+                continue;
+            };
+            if follows_interface {
+                self.add(method.best(), Confidence::Ambiguous);
+            } else {
+                self.direct(&method);
+                follows_interface = table.def(table.parent(method.best())).is_abstract;
+            }
+        }
+    }
+
+    /// Links to what the call names, and to what runs through that.
+    fn direct(&mut self, named: &Candidates) {
+        let file = self.linker.file;
+        let best = named.best();
+        match self.linker.table.def(best).kind {
+            DefKind::Function => self.best_overload(named),
+            DefKind::Module => {
+                let inference = &mut self.linker.inference;
+                if let Some(exported) = inference.default_export(best)
+                    && inference.as_module(&exported).is_none()
+                    && let Value::Named(exported) = exported
+                {
+                    self.direct(&exported);
+                }
+            }
+            kind => {
+                self.add(best, confidence(named));
+                let held = self.linker.inference.type_of(named.clone().into());
+                if kind != DefKind::Type {
+                    self.indirect(&held);
+                } else if let Some(constructors) = self.linker.inference.as_function(file, &held) {
+                    self.best_overload(&constructors);
+                }
+            }
+        }
+    }
+
+    /// Links to the overload that fits best, and ambiguously to those that may be meant instead.
+    fn best_overload(&mut self, functions: &Candidates) {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        let inference = &mut self.linker.inference;
+        let tied = inference.best_overloads(file, functions, self.arguments);
+        let best = tied.best();
+        let distance = |def: DefRef| table.distance(file, def.file);
+
+        // Only a build could decide between free functions in files that are equally near.
+        let is_twin = |other: DefRef| {
+            let owner = table.def(table.parent(other));
+            other.file != best.file
+                && matches!(owner.kind, DefKind::Module | DefKind::Namespace)
+                && distance(other) == distance(best)
+        };
+        // One that was not looked at may fit better, unless it is farther away.
+        let may_be_unseen = functions.is_partial
+            && functions
+                .all()
+                .iter()
+                .all(|&other| distance(other) <= distance(best));
+        let is_doubtful = may_be_unseen
+            || tied.all().iter().any(|&other| is_twin(other))
+            || !inference.labels_fit(file, best, self.arguments);
+        if is_doubtful {
+            self.add(best, Confidence::Ambiguous);
+        } else {
+            self.add(best, confidence(functions));
+        }
+
+        let runners_up = tied.all()[1..].iter().filter(|&&other| {
+            is_twin(other)
+                || table.parent(other) == table.parent(best)
+                || table.facts(other.file).is_conditional
+        });
+        let mut in_other_builds = table.cfg_alternatives(best);
+        if !Limit::Guesses.allows(in_other_builds.len()) {
+            in_other_builds = &[];
+        }
+        for &other in runners_up
+            .chain(in_other_builds)
+            .take(Limit::Guesses.value())
+        {
+            self.add(other, Confidence::Ambiguous);
+        }
+    }
+
+    /// Links to what a variable holds. It may hold something else when the call runs.
+    fn indirect(&mut self, callee: &Value) {
+        for alternative in callee.alternatives() {
+            if let Some(target) = self.held_function(alternative) {
+                let wording = Wording::INDIRECT_CALL;
+                self.linker
+                    .add(self.site, target, wording, Confidence::Inferred);
+            }
+        }
+    }
+
+    fn held_function(&mut self, callee: &Value) -> Option<DefRef> {
+        let inference = &mut self.linker.inference;
+        match inference.type_of(callee.clone()) {
+            Value::Class(instance) => instance.instance_def(),
+            held @ (Value::Named(_) | Value::Instance { .. }) => {
+                Some(inference.as_function(self.linker.file, &held)?.best())
+            }
+            _ => None,
+        }
+    }
+
+    /// Counts a call whose callee is unknown, and links it to the few functions that have its name.
+    fn unresolved(&mut self, syntax: &Expr) {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        let syntax = table.facts(file).last_resort(syntax);
+        let Some(name) = syntax.name() else { return };
+        let namesakes = table.by_name(name);
+        if namesakes.is_empty() {
+            return;
+        }
+        self.linker.linked.unresolved.push(name);
+        if table.library(file).is_everyday(name) || !Limit::Namesakes.allows(namesakes.len()) {
+            return;
+        }
+
+        let mut guesses = namesakes.to_vec();
+        guesses.retain(|&namesake| self.is_plausible(syntax, namesake));
+        if !Limit::Guesses.allows(guesses.len()) {
+            return;
+        }
+        let has_receiver = matches!(syntax, Expr::Member { .. });
+        for guess in guesses {
+            let def = table.def(guess);
+            let is_hidden = has_receiver && def.visibility == Visibility::Internal;
+            if !is_hidden && self.arguments.len() >= usize::from(def.required) {
+                self.add(guess, Confidence::Ambiguous);
+            }
+        }
+    }
+
+    /// Whether a call that is written as `syntax` could be of `namesake`.
+    fn is_plausible(&self, syntax: &Expr, namesake: DefRef) -> bool {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        let rules = table.rules(file);
+        let def = table.def(namesake);
+        let owner = table.def(table.parent(namesake)).kind;
+        let is_free_call =
+            matches!(syntax, Expr::Name { .. }) && rules.member_scope != MemberScope::ImplicitSelf;
+        let has_fitting_owner = if is_free_call {
+            owner == DefKind::Module
+        } else {
+            matches!(
+                owner,
+                DefKind::Type | DefKind::Extension | DefKind::Variable
+            )
+        };
+        has_fitting_owner
+            && def.kind == DefKind::Function
+            && table.rules(namesake.file).family == rules.family
+            && (table.is_test(file) || !table.is_test(namesake.file))
+            && (rules.overloading == Overloading::None || def.accepts(self.arguments.len()))
+    }
+}

@@ -1,0 +1,247 @@
+//! Finds a member of a value by its type, its supertypes and their extensions.
+
+use std::rc::Rc;
+
+use super::Inference;
+use super::names::Access;
+use super::value::{Candidates, Found, Value};
+use crate::graph::FileId;
+use crate::index::facts::{DefKind, DefRef};
+use crate::index::link::lookup::{self, Usage};
+use crate::index::link::table::own_space;
+use crate::index::rules::{Effect, MemberNames, Subtyping};
+use crate::index::symbol::Symbol;
+
+impl Inference<'_> {
+    /// `object.name` in `file`: the project's member if there is one, else what is known of a library's.
+    pub(super) fn member(
+        &mut self,
+        file: FileId,
+        object: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Value {
+        for alternative in object.alternatives() {
+            if let Some(member) = self.own_member(file, alternative, name, usage) {
+                return member;
+            }
+        }
+        for alternative in object.alternatives() {
+            if let Some(member) = self.external_member(file, alternative, name) {
+                return member;
+            }
+        }
+        Value::Unknown
+    }
+
+    /// The member that the project gives to `object`, which is no union.
+    pub fn own_member(
+        &mut self,
+        file: FileId,
+        object: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Option<Value> {
+        match object {
+            Value::Namespace(space) => self.in_space(*space, name, usage),
+            Value::Named(_) if let Some(module) = self.as_module(object) => {
+                self.export(file, module, name, usage)
+            }
+            Value::Named(named) if self.table.has_members(named.best()) => {
+                let instance = Value::instance(named.best());
+                self.in_instance(file, &instance, name, usage, Found::ByName)
+            }
+            Value::Class(instance) => self.in_instance(file, instance, name, usage, Found::ByName),
+            Value::Super(instance) => {
+                let ancestors = self.ancestors_of(instance);
+                self.in_ancestors(file, ancestors.get(1..)?, name, usage, Found::ByName)
+            }
+            Value::External { name: ty, .. } => {
+                let instance = self.library_instance(file, *ty, &[]);
+                self.in_instance(file, &instance, name, usage, Found::ByName)
+            }
+            Value::Instance { .. } | Value::Builtin { .. } => self
+                .in_instance(file, object, name, usage, Found::ByType)
+                .or_else(|| self.forwarded_member(file, object, name, usage))
+                .or_else(|| match usage {
+                    Usage::Call => self.in_blankets(file, object, name),
+                    _ => None,
+                }),
+            _ => None,
+        }
+    }
+
+    /// What a module exports under `name`, or else that member of its default export.
+    fn export(
+        &mut self,
+        file: FileId,
+        module: DefRef,
+        name: Symbol,
+        usage: Usage,
+    ) -> Option<Value> {
+        if let Some(exported) = self.in_module(module, name, usage, Access::Outside) {
+            return Some(exported);
+        }
+        if name == Symbol::DEFAULT_EXPORT {
+            return Some(Value::named(module));
+        }
+        let exported = self.default_export(module)?;
+        let exported = self.type_of(exported);
+        self.deeper(|inference| inference.member(file, &exported, name, usage))
+            .known()
+    }
+
+    /// A member of what a smart pointer points to.
+    fn forwarded_member(
+        &mut self,
+        file: FileId,
+        pointer: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Option<Value> {
+        let target = self.call_protocol(file, pointer, &self.table.library(file).forwards)?;
+        if target.is_like(pointer) {
+            return None;
+        }
+        self.deeper(|inference| inference.member(file, &target, name, usage))
+            .known()
+    }
+
+    /// A member that the project does not have, if there is reason to think that a library does.
+    fn external_member(&mut self, file: FileId, object: &Value, name: Symbol) -> Option<Value> {
+        let instance = match object {
+            &Value::External { name: owner, .. } | &Value::Namespace(owner) => {
+                return Some(Value::External { name, owner });
+            }
+            // A module can export in ways that no reader follows.
+            Value::Named(_) => {
+                let module = self.as_module(object)?;
+                return self.in_module(module, name, Usage::Any, Access::Inside);
+            }
+            Value::Class(instance) | Value::Super(instance) => instance,
+            Value::Instance { .. } | Value::Builtin { .. } => object,
+            _ => return None,
+        };
+        // Where all members are declared, one that is not found is a library's. Elsewhere a
+        // subclass may have it.
+        let is_listed = match self.table.library(file).method(name) {
+            Some(Effect::Lend) => true,
+            Some(_) => self.table.rules(file).member_names == MemberNames::Separate,
+            None => false,
+        };
+        if !is_listed && !self.ancestors_of(instance).iter().any(Value::is_builtin) {
+            return None;
+        }
+        Some(Value::Method {
+            receiver: Rc::new(instance.clone()),
+            name,
+        })
+    }
+
+    /// The method `name` that an instance has or inherits in the project.
+    pub fn method(&mut self, file: FileId, instance: &Value, name: Symbol) -> Option<Value> {
+        self.in_instance(file, instance, name, Usage::Call, Found::ByType)
+    }
+
+    /// The result of the first of `methods` that `instance` has.
+    pub(super) fn call_protocol(
+        &mut self,
+        file: FileId,
+        instance: &Value,
+        methods: &[Symbol],
+    ) -> Option<Value> {
+        let method = methods
+            .iter()
+            .find_map(|&name| self.method(file, instance, name))?;
+        Some(self.result(file, method, &[]))
+    }
+
+    pub(super) fn in_instance(
+        &mut self,
+        file: FileId,
+        instance: &Value,
+        name: Symbol,
+        usage: Usage,
+        found: Found,
+    ) -> Option<Value> {
+        let ancestors = self.ancestors_of(instance);
+        self.in_ancestors(file, &ancestors, name, usage, found)
+    }
+
+    /// The member of the first ancestor that has one, or the overloads of all of them.
+    fn in_ancestors(
+        &mut self,
+        file: FileId,
+        ancestors: &[Value],
+        name: Symbol,
+        usage: Usage,
+        found: Found,
+    ) -> Option<Value> {
+        let inherits_overloads =
+            self.table.rules(file).overloading.is_inherited() && name != Symbol::CONSTRUCTOR;
+        let mut overloads: Option<Candidates> = None;
+        let mut untyped_field = None;
+        for ancestor in ancestors {
+            let mut members = match self.in_type(file, ancestor, name, usage, found) {
+                Some(Value::Named(members)) => Rc::unwrap_or_clone(members),
+                Some(aliased) if overloads.is_none() => return Some(aliased),
+                _ => continue,
+            };
+            members.found = found;
+            members.bindings = self.bindings_for(ancestor, members.all());
+            let best = self.def(members.best());
+
+            // A field that is only ever given unknown values may be declared further up.
+            if best.kind == DefKind::Variable
+                && !best.is_node()
+                && !self.type_of_def(members.best()).is_known()
+            {
+                untyped_field.get_or_insert(members);
+                continue;
+            }
+            if !inherits_overloads || best.kind != DefKind::Function {
+                return Some(overloads.unwrap_or(members).into());
+            }
+            match &mut overloads {
+                Some(overloads) => overloads.append(&members),
+                None => overloads = Some(members),
+            }
+        }
+        overloads.or(untyped_field).map(Value::from)
+    }
+
+    /// The member that one type has itself, or from its extensions.
+    fn in_type(
+        &mut self,
+        file: FileId,
+        instance: &Value,
+        name: Symbol,
+        usage: Usage,
+        found: Found,
+    ) -> Option<Value> {
+        let table = self.table;
+        let (shared, own) = match *instance {
+            Value::Instance { def, .. } => (table.space(def), Some(own_space(def))),
+            Value::Builtin { name, .. } => (table.builtin_space(file, name), None),
+            _ => return None,
+        };
+        let private = match own {
+            Some(own) if own != shared => table.members_near(own, name, self.origin),
+            _ => &[],
+        };
+        let members = table
+            .members_near(shared, name, self.origin)
+            .iter()
+            .chain(private)
+            .copied()
+            .filter(|&member| lookup::is_member_for(table, file, member, usage));
+
+        let needs_trait = table.rules(file).subtyping == Subtyping::Traits
+            && instance.is_builtin()
+            && found == Found::ByType;
+        if needs_trait && !members.clone().any(|method| self.is_offered(file, method)) {
+            return None;
+        }
+        self.choose(members, usage)
+    }
+}

@@ -1,0 +1,166 @@
+//! Adds to the table what files do not say outright, and takes some resolving to know.
+//!
+//! A pass is a function of the table and one file. It sees what the passes before it added, and
+//! nothing of what it adds for other files.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::infer::{Inference, Value};
+use super::lookup::Usage;
+use super::table::{Addition, Barrel, Table, own_space};
+use crate::graph::FileId;
+use crate::index::facts::{DefKind, DefRef, Expr};
+use crate::index::rules::{FileScope, Subtyping};
+use crate::index::source::SourceFile;
+use crate::index::symbol::Symbol;
+
+type Pass = fn(&Table<'_>, FileId) -> Vec<Addition>;
+
+const PASSES: [Pass; 4] = [barrels, extensions, blankets, includers];
+
+/// A scope with more wildcard imports than this is a barrel, whose imports are not tried one by one.
+const MAX_UNINDEXED_WILDCARDS: usize = 32;
+
+pub fn complete_table(files: &[SourceFile]) -> Table<'_> {
+    let mut table = Table::new(files);
+    for pass in PASSES {
+        let additions = table.files().flat_map_iter(|file| pass(&table, file));
+        let additions = additions.collect();
+        table.add(additions);
+    }
+    table
+}
+
+/// Which module each wildcard of a barrel imports.
+fn barrels(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+    let mut additions = Vec::new();
+    for (scope, def) in table.defs(file) {
+        if !matches!(def.kind, DefKind::Module | DefKind::Namespace) {
+            continue;
+        }
+        let wildcards = table.wildcards(scope);
+        if wildcards.len() > MAX_UNINDEXED_WILDCARDS {
+            additions.push(Addition::Barrel(scope, barrel(table, file, wildcards)));
+        }
+    }
+    additions
+}
+
+fn barrel(table: &Table<'_>, file: FileId, wildcards: &[DefRef]) -> Box<Barrel> {
+    let mut inference = Inference::new(table, file);
+    let mut barrel = Box::<Barrel>::default();
+    for &wildcard in wildcards {
+        let source = inference.wildcard_source(wildcard);
+        let Some(module) = inference.as_module(&source) else {
+            barrel.open.push(wildcard);
+            continue;
+        };
+        if barrel.by_module.contains_key(&module) {
+            continue;
+        }
+        barrel.by_module.insert(module, wildcard);
+        let is_shared = table.space(module) != own_space(module);
+        if is_shared || !table.wildcards(module).is_empty() {
+            barrel.open.push(wildcard);
+        }
+    }
+    barrel
+}
+
+/// The members and supertypes that extensions give to types that are defined elsewhere.
+fn extensions(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+    let mut inference = Inference::new(table, file);
+    let mut spaces = FxHashMap::default();
+    let mut additions = Vec::new();
+    for (this, def) in table.defs(file) {
+        if def.kind == DefKind::Extension
+            && let Some((space, extended)) = extension_target(table, &mut inference, this)
+        {
+            spaces.insert(this.id, space);
+            if !def.operands.is_empty() {
+                additions.push(Addition::Reopening(space, this));
+            }
+            if let Some(extended) = extended {
+                additions.push(Addition::Extends(this, extended));
+            }
+        } else if let Some(space) = spaces.get(&def.parent)
+            && !def.is_private
+        {
+            additions.push(Addition::Member(space.child(def.name), this));
+        }
+    }
+    additions
+}
+
+/// The space that an extension adds to, and the definition that it extends if the project has one.
+fn extension_target(
+    table: &Table<'_>,
+    inference: &mut Inference<'_>,
+    extension: DefRef,
+) -> Option<(Symbol, Option<DefRef>)> {
+    let file = extension.file;
+    let named = inference.evaluate(file, table.def(extension).value, Usage::Type);
+    let extended = match named.best() {
+        Some(def) if !table.def(def).kind.is_type() => Value::instance(def),
+        _ => inference.instance_of(file, named, &[]),
+    };
+    match extended.alternatives()[0] {
+        Value::Instance { def, .. } => Some((table.space(def), Some(def))),
+        Value::Builtin { name, .. } => {
+            // A library's type has many implementations of a library's trait, and the project's is
+            // seldom the one meant.
+            let traits = inference.declared_bases(extension);
+            if traits.iter().any(Value::is_builtin) {
+                return None;
+            }
+            Some((table.builtin_space(file, name), None))
+        }
+        Value::Namespace(space) if table.rules(file).file_scope == FileScope::Global => {
+            Some((space, None))
+        }
+        _ => None,
+    }
+}
+
+/// The methods of traits that are implemented for every type within some bounds.
+fn blankets(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+    let mut additions = Vec::new();
+    for (extension, def) in table.defs(file) {
+        let is_blanket = def.kind == DefKind::Extension
+            && matches!(table.expr(file, def.value), Expr::Name { .. })
+            && table
+                .extended(extension)
+                .is_some_and(|extended| table.def(extended).kind == DefKind::TypeParam);
+        if !is_blanket {
+            continue;
+        }
+        let implemented = Inference::new(table, file).declared_bases(extension).pop();
+        if let Some(Value::Instance { def, .. }) = implemented {
+            for method in table.methods(def) {
+                additions.push(Addition::Blanket(table.def(method).name, extension));
+            }
+        }
+    }
+    additions
+}
+
+/// The types that include or inherit each type, in languages that have mixins.
+fn includers(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+    let mut additions = Vec::new();
+    if table.rules(file).subtyping != Subtyping::Mixins {
+        return additions;
+    }
+    let mut inference = Inference::new(table, file);
+    for (includer, def) in table.defs(file) {
+        if def.kind != DefKind::Type {
+            continue;
+        }
+        for base in inference.declared_bases(includer) {
+            if let Value::Instance { def: mixin, .. } = base {
+                additions.push(Addition::Includer(table.space(mixin), includer));
+            }
+        }
+    }
+    additions
+}
