@@ -61,7 +61,7 @@ impl Relation {
             ("overrides", _) => Self::Overrides,
             ("contains" | "method" | "defines" | "case_of", _) => Self::Contains,
             ("rationale_for" | "cites", _) | ("references", "document") => Self::Documents,
-            ("references" | "uses", _) => Self::References,
+            ("references" | "uses" | "writes", _) => Self::References,
             ("imports" | "imports_from" | "re_exports" | "depends_on", _) => Self::Imports,
             _ => Self::Other,
         }
@@ -127,4 +127,5 @@ labels! {
     13 FIELD_TYPE "references" "field",
     14 DOCUMENTS "references" "document",
     15 DEPENDS_ON "depends_on" "",
+    16 ASSIGNS "writes" "value",
 }

@@ -74,7 +74,7 @@ cases! {
             #ifdef WIDE\nint step(long a) {\n#else\nint step(int a) {\n#endif\n hidden(); return a; }\n"
         "src/b.c" "#include \"api.h\"\nint main(void) { hidden(); elsewhere(); return TWICE(1); }\n"
     ]
-    "constant KEY, macro TWICE, struct box, variable box.new, enum mode, variant mode.FAST,
+    "constant KEY, macro TWICE, struct box, field box.new, enum mode, variant mode.FAST,
      function elsewhere, constant token, function hidden, function step, function main"
     "a.c > api.h, b.c > api.h" ""
     "TWICE > step, step > hidden, main > elsewhere, main > TWICE";
@@ -136,7 +136,7 @@ cases! {
             function run() { Store::make()->log(); foreach ($this->all as $one) { $one->save(); } } }\n"
     ]
     "constant KEY, trait Logs, method Logs.log, class Repo, method Repo.make, method Repo.save, class App,
-     method App.run"
+     field App.all, method App.run"
     "App.php > Repo" "Repo > Logs"
     "Repo.make > Repo, App.run > Repo.make, App.run > Logs.log, App.run > Repo.save";
 
@@ -147,7 +147,7 @@ cases! {
             def initialize\n @pet = Zoo::Animal.make\n end\n def feed\n pet.eat\n end\nend\n"
     ]
     "module Zoo, constant Zoo.KEY, module Zoo.Eats, method Zoo.Eats.eat, class Zoo.Animal, method Zoo.Animal.make,
-     class Keeper, method Keeper.pet, constructor Keeper.initialize, method Keeper.feed"
+     class Keeper, method Keeper.pet, constructor Keeper.initialize, field Keeper.@pet, method Keeper.feed"
     "app.rb > zoo.rb" "Zoo.Animal > Zoo.Eats, Keeper > Zoo.Animal"
     "Zoo.Animal.make > Zoo.Animal, Keeper.initialize > Zoo.Animal.make, Keeper.feed > Keeper.pet,
      Keeper.feed > Zoo.Eats.eat";
@@ -179,6 +179,6 @@ cases! {
         "main.zig" "const Pool = @import(\"Pool.zig\");
             fn main() !void { var pool = try Pool.init(); if (pool.take()) |item| { item.use(); } }\n"
     ]
-    "constant key, function init, function take, struct Item, method Item.use, function main"
+    "constant key, function init, function take, struct Item, field Item.id, method Item.use, function main"
     "main.zig > Pool.zig" "" "main > init, main > take, main > Item.use";
 }

@@ -43,6 +43,16 @@ pay() ==> Checkout.pay
 <style>a { content: "{{ send() }}" }</style>
 "#,
     );
+    check(
+        r#"
+--- Price.vue
+<template>{{ item.price() }}</template> ==> Price.Item.price
+<script setup lang="ts">
+interface Item { price(): number }
+defineProps<{ item: Item }>()
+</script>
+"#,
+    );
     let component = node(&graph, "Checkout");
     assert_eq!(
         (component.kind, component.lines.last),

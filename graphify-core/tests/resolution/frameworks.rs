@@ -158,3 +158,62 @@ class Pier {
 ",
     );
 }
+
+#[test]
+fn a_platforms_file_overrides_the_one_that_imports_resolve_to() {
+    let graph = check(
+        "
+--- haptics.ios.ts
+export function buzz() {}
+--- haptics.android.ts
+export function buzz() {}
+--- Map/index.tsx
+export default function Map() {}
+--- Map/index.web.tsx
+function WebMap() {}
+export default WebMap
+--- goal.ts
+import { buzz } from './haptics'
+import Map from './Map'
+buzz(Map()) ==> haptics.ios.ts::buzz, Map
+--- goal.android.ts
+import { buzz } from './haptics'
+buzz() ==> haptics.android.ts::buzz
+",
+    );
+    assert_eq!(edges(&graph, "overrides"), ["WebMap > Map", "buzz > buzz"]);
+}
+
+#[test]
+fn automatic_imports_hold_only_where_they_are_configured() {
+    check(
+        r#"
+--- blog/package.json
+{ "dependencies": { "nuxt": "3" } }
+--- blog/nuxt.config.ts
+export default defineNuxtConfig({ imports: { dirs: ['composables/deep/**'] } })
+--- blog/app/composables/use-post.ts
+export default function () { slug() } ==> slug
+--- blog/app/composables/deep/a/b.ts
+export function listed() {}
+--- blog/app/utils/text.ts
+export function slug() {}
+function hidden() {}
+--- blog/app/utils/nested/more.ts
+export function unlisted() {}
+--- blog/app/app.vue
+<template>{{ slug() }}</template> ==> slug
+<script setup>
+import 'style'
+usePost(listed(), hidden(), unlisted()) ==> use-post, listed
+</script>
+--- plain/package.json
+{}
+--- plain/utils/text.ts
+export function slug() {}
+--- plain/main.ts
+import 'style'
+slug()
+"#,
+    );
+}

@@ -9,6 +9,7 @@ mod c;
 mod components;
 mod csharp;
 mod documents;
+mod fields;
 mod frameworks;
 mod go;
 mod java;

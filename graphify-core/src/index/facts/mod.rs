@@ -24,6 +24,8 @@ pub struct Facts {
     pub references: Vec<Reference>,
     /// The outside package that each import would name, if it is not in the project.
     pub packages: Vec<(ExprId, Box<str>)>,
+    /// A module whose members the file can name without importing them.
+    pub prelude: Option<ExprId>,
     pub manifest: Option<Box<Manifest>>,
     pub problem: Option<Problem>,
     /// Whether a build constraint leaves the file out of an ordinary build.
@@ -105,8 +107,11 @@ pub struct Def {
     pub is_global: bool,
     /// An interface or an abstract method.
     pub is_abstract: bool,
-    /// A declaration, which is a node only if its definition is not in the project.
+    /// It is a node only if the project has nothing better: a function's declaration yields to its
+    /// definition, and a field that an assignment makes yields to one that is declared or inherited.
     pub is_prototype: bool,
+    /// A generated method that sets the field which is its parameter, or else returns its field.
+    pub is_accessor: bool,
     /// Its receiver may also be given as a first argument, which its operands do not list.
     pub takes_receiver: bool,
     pub visibility: Visibility,
@@ -173,6 +178,8 @@ pub enum Role {
     /// A call of whatever a local variable holds.
     IndirectCall,
     Value,
+    /// The target of an assignment.
+    Write,
     Type,
     ParameterType,
     ReturnType,
@@ -180,6 +187,8 @@ pub enum Role {
     Import,
     /// A supertype of the definition that `from` names; for an extension, of the type it extends.
     Inherit,
+    /// What the definition that `from` names stands in for, on its platform.
+    Override,
     Link,
 }
 
@@ -207,6 +216,7 @@ impl Def {
             is_global: false,
             is_abstract: false,
             is_prototype: false,
+            is_accessor: false,
             takes_receiver: false,
             visibility: Visibility::Everywhere,
             info: None,
@@ -231,6 +241,14 @@ impl Def {
     }
 
     /// Whether a function can be called with `count` arguments.
+    pub fn is_field(&self) -> bool {
+        self.kind == DefKind::Variable
+            && self
+                .info
+                .as_ref()
+                .is_some_and(|info| info.kind == Kind::Field)
+    }
+
     pub fn accepts(&self, count: usize) -> bool {
         count >= usize::from(self.required) && (self.is_variadic || count <= self.operands.len())
     }
@@ -280,6 +298,7 @@ impl Facts {
                     .all(|expr| expr.0 < exprs)
         };
         self.defs.iter().zip(0..).all(sound)
+            && self.prelude.is_none_or(|prelude| prelude.0 < exprs)
             && self
                 .exprs
                 .iter()

@@ -112,11 +112,12 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 node.child("argument_list").children(),
             );
             for entry in node.child("initializer_expression").children() {
-                reader.read(if entry.kind() == "assignment_expression" {
-                    entry.field("right")
+                if entry.kind() == "assignment_expression" {
+                    reader.write_member(ty, entry.field("left"));
+                    reader.read(entry.field("right"));
                 } else {
-                    entry
-                });
+                    reader.read(entry);
+                }
             }
             return ty;
         }
@@ -302,7 +303,7 @@ fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
         }
         for parameter in node.child("parameter_list").children() {
             let ty = reader.ty_as(Role::FieldType, parameter.field("type"));
-            reader.field(parameter.field("name").text(), ty, ty);
+            reader.declare_field(parameter.field("name"), parameter, ty, ty);
         }
     });
 }

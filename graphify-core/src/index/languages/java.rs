@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::jvm;
+use super::{jvm, lombok};
 use crate::graph::Kind;
 use crate::index::facts::{DefKind, Expr, ExprId, Part, Role};
 use crate::index::language::{
@@ -341,12 +341,14 @@ fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
             .for_each(|base| reader.base(base));
         // A record's components are both fields and accessors.
         for component in node.field("parameters").children() {
-            let name = component.field("name").text();
+            let name = component.field("name");
             let ty = reader.ty_as(Role::FieldType, component.field("type"));
-            reader.field(name, ty, ty);
-            let accessor = reader.hidden(DefKind::Function, name);
-            reader.def(accessor).value = ty;
+            reader.declare_field(name, component, ty, ty);
+            let this = reader.this();
+            let field = reader.member_named(this, name.text());
+            reader.getter(name.text(), field);
         }
+        lombok::generate(reader, node);
     });
 }
 

@@ -201,7 +201,7 @@ fn set(
     } else if reader.in_code() {
         let value = reader.read(value);
         if table.text() == "self" {
-            reader.field_of_this(target.last().text(), ExprId::UNKNOWN, value)
+            reader.assign_field(target.last().text(), target.last(), ExprId::UNKNOWN, value);
         } else {
             reader.read(table);
         }

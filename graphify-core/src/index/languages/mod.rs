@@ -11,6 +11,8 @@ mod java;
 mod jvm;
 #[cfg(feature = "lang-kotlin")]
 mod kotlin;
+#[cfg(feature = "lang-java")]
+mod lombok;
 #[cfg(feature = "lang-lua")]
 mod lua;
 #[cfg(feature = "lang-php")]

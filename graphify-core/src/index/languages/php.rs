@@ -44,10 +44,10 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         | "nullsafe_member_access_expression"
         | "scoped_property_access_expression" => {
             let object = reader.read(node.first());
-            return reader.member_named(
-                object,
-                &format!("${}", node.last().text().trim_start_matches('$')),
-            );
+            let name = format!("${}", node.last().text().trim_start_matches('$'));
+            let property = reader.member_named(object, &name);
+            reader.use_value(property, node.last());
+            return property;
         }
         "class_constant_access_expression" => {
             let class = reader.type_name(node.first());
@@ -189,12 +189,11 @@ fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     match target.kind() {
         "variable_name" if reader.assign(target.text(), value) => {}
         "variable_name" => reader.local(target.text(), ExprId::UNKNOWN, value),
-        "member_access_expression" if target.first().text() == "$this" => {
-            reader.field(
-                &format!("${}", target.last().text()),
-                ExprId::UNKNOWN,
-                value,
-            );
+        "member_access_expression"
+            if target.first().text() == "$this" && target.last().kind() == "name" =>
+        {
+            let name = format!("${}", target.last().text());
+            reader.assign_field(&name, target.last(), ExprId::UNKNOWN, value);
         }
         _ => {
             reader.read(target);
@@ -300,7 +299,13 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
                 .children()
                 .filter(|child| child.kind() == "property_element")
             {
-                reader.field(element.field("name").text(), ty, ty);
+                let name = element.field("name");
+                let whole = if element.has("=") || node.has(",") {
+                    element
+                } else {
+                    node
+                };
+                reader.declare_field(name, whole, ty, ty);
             }
         }
         "function_definition" | "method_declaration" => {
@@ -345,7 +350,7 @@ fn header(reader: &mut Reader<'_>, node: Node<'_>) {
         let value = reader.parameter_of(ty, parameter.has("="));
         reader.local(name.text(), ExprId::UNKNOWN, value);
         if parameter.kind() == "property_promotion_parameter" {
-            reader.field(name.text(), ty, ty);
+            reader.declare_field(name, parameter, ty, ty);
         }
     }
     let hinted = documented(reader, node, "@return", "");

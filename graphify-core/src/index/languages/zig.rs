@@ -106,7 +106,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         }
         "container_field" => {
             let ty = reader.ty_as(Role::FieldType, node.field("type"));
-            reader.store(reader.scope(), node.field("name").text(), ty, ty);
+            reader.declare_field(node.field("name"), node, ty, ty);
         }
         "variable_declaration" if node.has("const") || node.has("var") => variable(reader, node),
         "function_declaration" => function(reader, node),

@@ -111,7 +111,7 @@ impl Reader<'_> {
         id
     }
 
-    fn info(
+    pub(super) fn info(
         &self,
         kind: Kind,
         name: &str,
@@ -378,6 +378,23 @@ impl Reader<'_> {
     pub fn wildcard(&mut self, source: ExprId) {
         let def = self.hidden(DefKind::Wildcard, "");
         self.def(def).value = source;
+    }
+
+    /// Lets the file name every member of `module` that nothing else gives a meaning.
+    pub fn set_prelude(&mut self, module: ExprId) {
+        self.facts.prelude = Some(module);
+    }
+
+    /// Records that the definition `def` stands in for `general` on one platform.
+    pub fn stand_in(&mut self, def: DefId, general: ExprId) {
+        if let Some(info) = &self.facts.def(def).info {
+            self.facts.references.push(Reference {
+                expr: general,
+                from: def,
+                line: info.lines.name,
+                role: Role::Override,
+            });
+        }
     }
 
     /// Records an import of `target`. `package` names what it comes from if that is not in the project.

@@ -1,5 +1,6 @@
 //! Names, members and types. Reading one also records it as a reference.
 
+use super::fields::is_assigned;
 use super::{Context, Reader, type_key};
 use crate::index::facts::{DefKind, Expr, ExprId, Part, Reference, Role};
 use crate::index::symbol::Symbol;
@@ -269,6 +270,11 @@ impl Reader<'_> {
 
     pub(super) fn refer(&mut self, expr: ExprId, site: Node<'_>, role: Role) -> ExprId {
         let from = self.context.enclosing;
+        let role = if role == Role::Value && is_assigned(site) {
+            Role::Write
+        } else {
+            role
+        };
         // Searching a function's callers is worth it for a call, but not for every attribute that is read.
         let is_hopeless = match *self.expr(expr) {
             Expr::Member { mut object, .. } => {

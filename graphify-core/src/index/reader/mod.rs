@@ -5,6 +5,7 @@ mod conditions;
 mod definitions;
 mod docs;
 mod expressions;
+mod fields;
 mod functions;
 mod locals;
 mod signature;
@@ -216,9 +217,9 @@ impl<'a> Reader<'a> {
     }
 
     /// What the file has defined or imported so far, outside any other definition.
-    pub fn top_level(&self) -> impl Iterator<Item = &Def> {
-        let defs = self.facts.defs.iter().skip(1);
-        defs.filter(|def| def.parent == DefId::FILE)
+    pub fn top_level(&self) -> impl Iterator<Item = (DefId, &Def)> {
+        let defs = (0..).map(DefId).zip(&self.facts.defs).skip(1);
+        defs.filter(|(_, def)| def.parent == DefId::FILE)
     }
 
     /// The innermost definition around the reader.

@@ -1,8 +1,8 @@
-//! Variables and fields: which become nodes, and what they hold.
+//! Variables: which become nodes, and what they hold.
 
 use super::Reader;
 use crate::graph::Kind;
-use crate::index::facts::{Def, DefId, DefKind, Expr, ExprId, Role, Visibility};
+use crate::index::facts::{Def, DefId, DefKind, ExprId, Role, Visibility};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -19,18 +19,20 @@ impl Reader<'_> {
         value: Node<'_>,
     ) {
         let def = self.variable_def(kind, name, whole, value);
-        let (ty, value) =
-            self.on_behalf_of(def.unwrap_or(self.context.enclosing), whole, |reader| {
-                let ty = reader.ty_as(
-                    if reader.in_type() {
-                        Role::FieldType
-                    } else {
-                        Role::Type
-                    },
-                    ty,
-                );
-                (ty, reader.read_as(ty, value))
-            });
+        let is_field = kind == Kind::Variable && self.in_type();
+        let user = match def {
+            Some(def) if !is_field => def,
+            _ => self.context.enclosing,
+        };
+        let (ty, value) = self.on_behalf_of(user, whole, |reader| {
+            let role = if reader.in_type() {
+                Role::FieldType
+            } else {
+                Role::Type
+            };
+            let ty = reader.ty_as(role, ty);
+            (ty, reader.read_as(ty, value))
+        });
         self.hold(def, name, ty, value);
     }
 
@@ -50,6 +52,11 @@ impl Reader<'_> {
         if self.context.is_local || matches!(name.text(), "" | "_") {
             return None;
         }
+        // Other variables' values may come first, and a value that did not parse has no node.
+        let value = whole.child("=").or(value).or(whole.child("ERROR"));
+        if kind == Kind::Variable && self.in_type() {
+            return Some(self.field_def(self.context.scope, name.text(), name, whole, value));
+        }
         let key = (self.context.scope, Symbol::of(name.text()));
         if let Some(&(def, _)) = self.variables.get(&key) {
             if self.facts.def(def).visibility != self.context.visibility {
@@ -57,16 +64,7 @@ impl Reader<'_> {
             }
             return Some(def);
         }
-        let def = match kind {
-            Kind::Variable if self.in_type() => self.hidden(DefKind::Variable, name.text()),
-            // Other variables' values may come first, and a value that did not parse has no node.
-            _ => self.define(
-                kind,
-                name,
-                whole,
-                whole.child("=").or(value).or(whole.child("ERROR")),
-            ),
-        };
+        let def = self.define(kind, name, whole, value);
         self.variables.insert(key, (def, false));
         Some(def)
     }
@@ -75,24 +73,6 @@ impl Reader<'_> {
         match def {
             Some(_) => self.store(self.context.scope, name.text(), ty, value),
             None => self.local(name.text(), ty, value),
-        }
-    }
-
-    /// Records a field of the type whose method is being read, as `self.name = value` does.
-    pub fn field(&mut self, name: &str, ty: ExprId, value: ExprId) {
-        if let Some(owner) = self.context.owner {
-            self.store(owner, name, ty, value);
-        }
-    }
-
-    /// As [`Self::field`], where the receiver may be an instance of a function or a table.
-    pub fn field_of_this(&mut self, name: &str, ty: ExprId, value: ExprId) {
-        let this = self.this();
-        match *self.expr(this) {
-            Expr::Instance(own) if let Expr::Def(owner) = *self.expr(own) => {
-                self.store(owner, name, ty, value)
-            }
-            _ => self.field(name, ty, value),
         }
     }
 

@@ -257,6 +257,8 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
                 has("constexpr") || has("const") && (has("static") || !reader.in_type());
             let kind = if is_constant {
                 Kind::Constant
+            } else if reader.in_type() {
+                Kind::Field
             } else {
                 Kind::Variable
             };

@@ -49,9 +49,15 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let callee = reader.type_name(node.field("type").field("type"));
             return reader.invoke(callee, node.field("type"), node.fields("operand"));
         }
-        "type_assertion_expression" | "type_conversion_expression" | "composite_literal" => {
-            reader.read(node.field("operand").or(node.field("body")));
+        "type_assertion_expression" | "type_conversion_expression" => {
+            reader.read(node.field("operand"));
             return reader.ty(node.field("type"));
+        }
+        "composite_literal" => {
+            reader.read(node.field("body"));
+            let made = reader.ty(node.field("type"));
+            write_fields(reader, made, node.field("body"));
+            return made;
         }
         "keyed_element" if node.first().first().kind() == "identifier" => {
             reader.read(node.last());
@@ -148,6 +154,22 @@ fn call(reader: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprI
         return reader.either(own, made);
     }
     reader.call(callee, arguments.children())
+}
+
+/// Records the fields that a literal of the type `ty` sets, and those of its elements' literals.
+fn write_fields(reader: &mut Reader<'_>, ty: ExprId, literal: Node<'_>) {
+    for element in literal.children() {
+        let key = element.first().first();
+        if element.kind() == "keyed_element" && key.kind() == "identifier" {
+            reader.write_member(ty, key);
+        }
+        let inner = element.last().child("literal_value");
+        let inner = inner.or(element.child("literal_value"));
+        if inner.exists() {
+            let stored = reader.part(ty, Part::Stored);
+            write_fields(reader, stored, inner);
+        }
+    }
 }
 
 fn type_switch(reader: &mut Reader<'_>, node: Node<'_>) {

@@ -159,7 +159,11 @@ fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         for parameter in list.children() {
             let name = parameter.child("identifier");
             let ty = reader.ty_as(Role::FieldType, name.next());
-            reader.field(name.text(), ty, ty);
+            if parameter.has("val") || parameter.has("var") {
+                reader.declare_field(name, parameter, ty, ty);
+            } else {
+                reader.store(def, name.text(), ty, ty);
+            }
             reader.read(name.next().next());
         }
         for specifier in node

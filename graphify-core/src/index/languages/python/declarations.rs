@@ -24,18 +24,7 @@ pub fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let def = reader.define(Kind::Type, target, node, node.absent());
             reader.def(def).value = reader.on_behalf_of(def, node, |reader| reader.ty(value));
         } else if !target.text().starts_with("__") || reader.in_type() {
-            let is_constant = !reader.in_type() && !target.text().contains(char::is_lowercase);
-            reader.variable(
-                if is_constant {
-                    Kind::Constant
-                } else {
-                    Kind::Variable
-                },
-                target,
-                node,
-                ty,
-                value,
-            );
+            reader.variable(kind_of_variable(reader, node), target, node, ty, value);
         } else if value.kind() == "call" {
             reader.read(value);
         }
@@ -45,12 +34,30 @@ pub fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let value = reader.read_as(ty, value);
     match target.kind() {
         "attribute" if target.field("object").text() == "self" => {
-            reader.field(target.field("attribute").text(), ty, value);
+            let name = target.field("attribute");
+            reader.assign_field(name.text(), name, ty, value);
         }
         "identifier" if ty != ExprId::UNKNOWN => reader.local(target.text(), ty, value),
         _ => bind(reader, target, value),
     }
     value
+}
+
+/// What an assignment outside any function defines.
+fn kind_of_variable(reader: &Reader<'_>, assignment: Node<'_>) -> Kind {
+    let name = assignment.field("left").text();
+    let class = assignment.parent().parent().parent_if("class_definition");
+    let is_enum = class.field("superclasses").children().any(|base| {
+        let base = last_name(base);
+        base.ends_with("Enum") || base.ends_with("Flag") || base.ends_with("Choices")
+    });
+    if is_enum && !name.starts_with('_') && assignment.field("right").exists() {
+        Kind::Variant
+    } else if name.contains(char::is_lowercase) || reader.in_type() && name.len() == 1 {
+        Kind::Variable
+    } else {
+        Kind::Constant
+    }
 }
 
 fn is_type_expression(value: Node<'_>) -> bool {
@@ -73,6 +80,10 @@ pub fn bind(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
                 let part = reader.part(value, Part::Nth(position));
                 bind(reader, element, part);
             }
+        }
+        "attribute" if target.field("object").text() == "self" => {
+            let name = target.field("attribute");
+            reader.assign_field(name.text(), name, ExprId::UNKNOWN, value);
         }
         "list_splat_pattern" | "as_pattern_target" => bind(reader, target.first(), value),
         _ => {

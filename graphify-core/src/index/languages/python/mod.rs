@@ -309,7 +309,18 @@ fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         _ if arguments.kind() == "generator_expression" => {
             reader.call(callee, [arguments].into_iter())
         }
-        _ => reader.call(callee, arguments.children()),
+        name => {
+            let result = reader.call(callee, arguments.children());
+            // The keywords given to a data class or a model are its fields.
+            if name.starts_with(char::is_uppercase) {
+                for argument in arguments.children() {
+                    if argument.kind() == "keyword_argument" {
+                        reader.write_member(result, argument.field("name"));
+                    }
+                }
+            }
+            result
+        }
     }
 }
 

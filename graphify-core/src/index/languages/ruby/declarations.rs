@@ -190,14 +190,19 @@ pub fn declares(reader: &mut Reader<'_>, node: Node<'_>, method: &str) -> bool {
         }
         "attr_reader" | "attr_accessor" | "attr_writer" if reader.in_type() => {
             for name in symbols(arguments) {
+                let this = reader.this();
+                let field = format!("@{}", symbol(name));
                 if method != "attr_writer" {
-                    let this = reader.this();
                     let def = generated(reader, symbol(name), name, node);
-                    reader.def(def).value =
-                        reader.member_named(this, &format!("@{}", symbol(name)));
+                    let value = reader.member_named(this, &field);
+                    reader.def(def).value = value;
+                    reader.on_behalf_of(def, node, |reader| reader.use_value(value, name));
                 }
                 if method != "attr_reader" {
-                    generated(reader, &format!("{}=", symbol(name)), name, node);
+                    let def = generated(reader, &format!("{}=", symbol(name)), name, node);
+                    reader.on_behalf_of(def, node, |reader| {
+                        reader.assign_field(&field, name, ExprId::UNKNOWN, ExprId::UNKNOWN);
+                    });
                 }
             }
         }

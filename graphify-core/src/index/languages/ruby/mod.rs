@@ -76,7 +76,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "self" => return reader.this(),
         "instance_variable" | "class_variable" => {
             let this = reader.this();
-            return reader.member_named(this, node.text());
+            return reader.member(this, node);
         }
         "scope_resolution" => {
             let scope = if node.field("scope").exists() {
@@ -137,6 +137,8 @@ fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let value = reader.read(value);
     if node.has("=") || node.has("||=") {
         assign(reader, target, value);
+    } else if target.kind() == "instance_variable" {
+        reader.read(target);
     }
     value
 }
@@ -146,7 +148,7 @@ fn assign(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
         "identifier" if reader.assign(target.text(), value) => {}
         "identifier" => reader.local(target.text(), ExprId::UNKNOWN, value),
         "instance_variable" | "class_variable" => {
-            reader.field(target.text(), ExprId::UNKNOWN, value)
+            reader.assign_field(target.text(), target, ExprId::UNKNOWN, value);
         }
         "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" => {
             target

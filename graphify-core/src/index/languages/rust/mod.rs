@@ -205,6 +205,11 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let made = reader.ty(node.field("name"));
             for initializer in node.field("body").children() {
                 let field = initializer.field("field");
+                match initializer.kind() {
+                    "field_initializer" => reader.write_member(made, field),
+                    "shorthand_field_initializer" => reader.write_member(made, initializer),
+                    _ => {}
+                }
                 let expected = if field.exists() {
                     reader.member_named(made, field.text())
                 } else {
@@ -395,7 +400,7 @@ fn pattern(reader: &mut Reader<'_>, node: Node<'_>, value: ExprId) {
         "struct_pattern" => {
             let whole = reader.ty(ty);
             for field in parts() {
-                let held = reader.member_named(whole, field.field("name").text());
+                let held = reader.member(whole, field.field("name"));
                 pattern(reader, field.field("pattern").or(field.field("name")), held);
             }
         }

@@ -164,7 +164,7 @@ fn signature_and_body(reader: &mut Reader<'_>, node: Node<'_>) {
                 _ => pattern(reader, target, value),
             }
             if parameter.has("accessibility_modifier") || parameter.has("readonly") {
-                reader.field(target.text(), declared, value);
+                reader.declare_field(name, parameter, declared, value);
             }
         }
     }
@@ -221,6 +221,19 @@ pub fn class(reader: &mut Reader<'_>, kind: Kind, name: Node<'_>, node: Node<'_>
     reader.intern(Expr::Def(def))
 }
 
+pub fn enumeration(reader: &mut Reader<'_>, node: Node<'_>) {
+    let body = node.field("body");
+    let def = reader.define(Kind::Enum, node.field("name"), node, body);
+    reader.within(def, node, |reader| {
+        for member in body.children() {
+            let name = member.field("name").or(member);
+            let value = member.field("value");
+            define(reader, Kind::Variant, name, member, value);
+            reader.read(value);
+        }
+    });
+}
+
 pub fn members(reader: &mut Reader<'_>, body: Node<'_>) {
     for member in body.children() {
         let name = member.field("name").or(member.field("property"));
@@ -243,7 +256,12 @@ pub fn members(reader: &mut Reader<'_>, body: Node<'_>) {
                     reader.read(decorator);
                 });
                 let documented = Comment::of(reader, member).ty(reader, "type");
-                reader.variable(Kind::Variable, name, member, member.field("type"), value);
+                let kind = if member.has("static") && member.has("readonly") {
+                    Kind::Constant
+                } else {
+                    Kind::Variable
+                };
+                reader.variable(kind, name, member, member.field("type"), value);
                 reader.store(reader.scope(), name.text(), documented, ExprId::UNKNOWN);
             }
             "index_signature" => {
@@ -326,10 +344,8 @@ pub fn pattern(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
         }
         "object_pattern" => {
             for entry in target.children() {
-                let member = reader.member_named(
-                    value,
-                    entry.field("key").or(entry.field("left")).or(entry).text(),
-                );
+                let key = entry.field("key").or(entry.field("left")).or(entry);
+                let member = reader.member(value, key);
                 pattern(reader, entry.field("value").or(entry), member);
             }
         }
@@ -379,9 +395,9 @@ pub fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     };
     let value = reader.read_as(expected, value);
     globals::assignment(reader, target, value);
-    if object.kind() == "this" {
+    if object.kind() == "this" && property.exists() {
         let ty = Comment::of(reader, node).ty(reader, "type");
-        reader.field_of_this(property.text(), ty, value);
+        reader.assign_field(property.text(), property, ty, value);
     } else if !reader.assign(target.text(), value) {
         reader.read(target);
     }

@@ -8,6 +8,7 @@
 
 use super::calls::{arguments_of, callee_name};
 use super::declarations::name_of_file;
+use super::modules;
 use super::paths::{bundler_configs, nearest_package};
 use crate::graph::FileId;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Visibility};
@@ -24,6 +25,8 @@ const BY_PATH: &str = "<components by path>";
 const BY_STEM: &str = "<components by stem>";
 /// The application, if it imports the exports of the offering file automatically.
 const AUTO_IMPORTS: &str = "<auto-imports>";
+/// The application, if it imports anything automatically.
+const PRELUDE: &str = "<prelude>";
 
 /// The library type from which every Vue component inherits.
 const VUE_INSTANCE: &str = "<Vue instance>";
@@ -61,15 +64,19 @@ pub fn camel_case(name: &str) -> String {
     camel
 }
 
+pub fn of_application(reader: &mut Reader<'_>, name: &str) -> ExprId {
+    let application = reader.module(APPLICATION);
+    reader.member_named(application, name)
+}
+
 /// The application's component that the tag `name`, in Pascal case, stands for.
 pub fn component(reader: &mut Reader<'_>, name: &str) -> ExprId {
-    let application = reader.module(APPLICATION);
-    let component = reader.member_named(application, name);
+    let component = of_application(reader, name);
     // Nuxt loads a component late if its tag starts with `Lazy`.
     let Some(eager) = name.strip_prefix("Lazy") else {
         return component;
     };
-    let eager = reader.member_named(application, eager);
+    let eager = of_application(reader, eager);
     reader.or_else(component, eager)
 }
 
@@ -116,6 +123,18 @@ pub fn current_instance(reader: &mut Reader<'_>) -> ExprId {
     }
 }
 
+/// Makes the members of `props` those of the file's component, so that its template can name them.
+pub fn declare_props(reader: &mut Reader<'_>, props: ExprId) {
+    let own = Symbol::of(OWN_COMPONENT);
+    let alias = reader.top_level().find(|(_, def)| def.name == own);
+    if let Some((_, alias)) = alias
+        && let Expr::Def(component) = *reader.expr(alias.value)
+    {
+        let earlier = reader.def(component).value;
+        reader.def(component).value = reader.either(props, earlier);
+    }
+}
+
 /// Introduces the component of a `.vue` file to its own code and to its application.
 pub fn declare_vue_file(reader: &mut Reader<'_>, component: DefId) {
     inherit_vue_members(reader, component);
@@ -151,20 +170,22 @@ fn name_by_path(relative: &str) -> String {
     segments.concat() + &stem
 }
 
+/// Lets the file name what its application imports automatically.
+pub fn import_automatically(reader: &mut Reader<'_>) {
+    let application = reader.module(PRELUDE);
+    reader.set_prelude(application);
+}
+
 /// Offers the exports of a file that has been read to an application that imports them automatically.
 pub fn offer_exports(reader: &mut Reader<'_>) {
     let mut folders = folder_of(reader.path).split('/');
     if !folders.any(|folder| OFFERING_FOLDERS.contains(&folder)) {
         return;
     }
-    let exported: Vec<_> = reader
-        .top_level()
-        .filter(|def| def.visibility != Visibility::Internal && def.name != Symbol::ANONYMOUS)
-        .map(|def| def.name)
-        .collect();
+    let exported = modules::exports(reader);
     let object = reader.own_module();
     let mut members = Vec::new();
-    for name in exported {
+    for (_, name) in exported {
         let value = reader.intern(Expr::Member { object, name });
         let known_as = match name {
             Symbol::DEFAULT_EXPORT => Symbol::of(&camel_case(name_of_file(reader.path))),
@@ -224,11 +245,14 @@ pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Ta
     let (root, package) = layout.manifest(application)?;
     let is_nuxt = package.depends_on("nuxt");
     let has_plugin = match specifier {
-        AUTO_IMPORTS => package.depends_on("unplugin-auto-import"),
+        AUTO_IMPORTS | PRELUDE => package.depends_on("unplugin-auto-import"),
         _ => package.depends_on("unplugin-vue-components"),
     };
     if !is_nuxt && !has_plugin {
         return None;
+    }
+    if specifier == PRELUDE {
+        return Some(application);
     }
     let configs = bundler_configs(layout, root);
     let is_flat = configs.iter().any(|(_, config)| config.has_flat_components);

@@ -32,7 +32,11 @@ pub fn result(
             let service = reader.instance(argument(reader));
             reader.or_else(ty, service)
         }
-        "inject" | "defineProps" | "createContext" | "$state" => ty,
+        "defineProps" => {
+            globals::declare_props(reader, ty);
+            ty
+        }
+        "inject" | "createContext" | "$state" => ty,
         "ref" | "shallowRef" | "useTemplateRef" => {
             let held = given(reader);
             reference_to(reader, held)

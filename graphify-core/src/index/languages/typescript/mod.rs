@@ -231,9 +231,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return class(reader, Kind::Class, node.field("name"), node);
         }
         "interface_declaration" => return class(reader, Kind::Interface, node.field("name"), node),
-        "enum_declaration" => {
-            reader.define(Kind::Enum, node.field("name"), node, node.field("body"));
-        }
+        "enum_declaration" => declarations::enumeration(reader, node),
         "internal_module" | "module" => {
             let def = reader.define(Kind::Module, node.field("name"), node, node.field("body"));
             reader.within(def, node, |reader| reader.children(node.field("body")));
@@ -253,7 +251,9 @@ fn program(reader: &mut Reader<'_>, node: Node<'_>) {
         }
         reader.children(node);
     });
+    globals::import_automatically(reader);
     globals::offer_exports(reader);
+    modules::override_other_platforms(reader);
     if let Some(config) = bundlers::read(reader.path, node) {
         reader.set_manifest(config);
     }

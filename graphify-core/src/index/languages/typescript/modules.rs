@@ -2,11 +2,12 @@
 
 use super::declarations::{bare, class, function, is_function};
 use super::objects::entries;
-use super::paths::package_of;
+use super::paths::{self, package_of};
 use super::{options, wrappers};
 use crate::graph::Kind;
-use crate::index::facts::{ExprId, Visibility};
+use crate::index::facts::{DefId, DefKind, Expr, ExprId, Visibility};
 use crate::index::reader::Reader;
+use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 fn module(reader: &mut Reader<'_>, source: Node<'_>) -> ExprId {
@@ -107,6 +108,42 @@ fn export_default(reader: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> 
     };
     export_as(reader, "default", exported);
     exported
+}
+
+/// What the file exports by name, once it has been read.
+pub fn exports(reader: &Reader<'_>) -> Vec<(DefId, Symbol)> {
+    let mut exports = Vec::new();
+    for (id, def) in reader.top_level() {
+        if def.visibility != Visibility::Internal && def.name != Symbol::ANONYMOUS {
+            exports.push((id, def.name));
+        }
+    }
+    exports
+}
+
+/// An import of `./haptics` resolves to one file, but may run `haptics.android.ts`. So each export of
+/// such a file overrides that one's.
+pub fn override_other_platforms(reader: &mut Reader<'_>) {
+    let Some(specifier) = paths::for_all_platforms(reader.path) else {
+        return;
+    };
+    let object = reader.module(&specifier);
+    for (mut def, name) in exports(reader) {
+        // An alias, as `export default` makes, stands for a definition of this file.
+        if reader.def(def).kind == DefKind::Alias {
+            let aliased = reader.def(def).value;
+            let named = match *reader.expr(aliased) {
+                Expr::Def(own) => Some(own),
+                Expr::Name { name, .. } => reader
+                    .top_level()
+                    .find_map(|(id, own)| (own.name == name && own.info.is_some()).then_some(id)),
+                _ => None,
+            };
+            def = named.unwrap_or(def);
+        }
+        let general = reader.intern(Expr::Member { object, name });
+        reader.stand_in(def, general);
+    }
 }
 
 fn is_exports(node: Node<'_>) -> bool {

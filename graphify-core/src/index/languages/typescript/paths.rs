@@ -8,7 +8,7 @@ use super::{bundlers, globals};
 use crate::graph::FileId;
 use crate::index::layout::{Layout, Target};
 use crate::index::manifest::{Ecosystem, Manifest};
-use crate::index::paths::{ancestors, folder_of, join};
+use crate::index::paths::{ancestors, folder_of, join, name_of};
 
 /// How far a chain of `extends` is followed; a cycle has no other end.
 const MAX_CHAIN: usize = 64;
@@ -19,6 +19,9 @@ const ENDINGS: [&str; 11] = [
 
 /// React Native's suffixes, the most general first.
 const PLATFORMS: [&str; 4] = [".native", ".ios", ".android", ".web"];
+
+/// The query of a specifier that does not prefer its own file's platform.
+const ANY_PLATFORM: &str = "any-platform";
 
 /// Where builds put compiled sources.
 const OUTPUT_FOLDERS: [&str; 10] = [
@@ -56,11 +59,13 @@ pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Ta
     }
     let folder = folder_of(layout.path(importer));
     // A query, as in `./sort.ts?worker`, speaks to the bundler.
-    let specifier = specifier.split('?').next()?;
-    let finder = Finder {
-        layout,
-        platform: platform_of(layout.path(importer)),
+    let (specifier, query) = specifier.split_once('?').unwrap_or((specifier, ""));
+    let platform = if query == ANY_PLATFORM {
+        None
+    } else {
+        platform_of(layout.path(importer))
     };
+    let finder = Finder { layout, platform };
     if specifier.starts_with('.') {
         return finder
             .file(folder, specifier)
@@ -73,8 +78,14 @@ pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Ta
         .or_else(|| finder.by_usual_alias(folder, specifier))
 }
 
+/// If `path` is one platform's file, a specifier of the file that stands for all platforms.
+pub fn for_all_platforms(path: &str) -> Option<String> {
+    let (stem, _) = name_of(path).rsplit_once(platform_of(path)?)?;
+    Some(format!("./{stem}?{ANY_PLATFORM}"))
+}
+
 /// `.ios` for `Button.ios.tsx`.
-pub fn platform_of(path: &str) -> Option<&'static str> {
+fn platform_of(path: &str) -> Option<&'static str> {
     let (stem, _) = path.rsplit_once('.')?;
     PLATFORMS.into_iter().find(|own| stem.ends_with(own))
 }

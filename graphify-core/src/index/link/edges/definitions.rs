@@ -1,5 +1,6 @@
 //! Links a definition from what contains it, and to the methods that it overrides.
 
+use super::fields;
 use super::linker::{Linker, Site};
 use crate::graph::{Confidence, Wording};
 use crate::index::facts::{DefKind, DefRef};
@@ -43,6 +44,9 @@ fn definition_of(linker: &mut Linker<'_, '_>, prototype: DefRef) -> Option<DefRe
     let table = linker.table;
     let file = prototype.file;
     let declared = table.def(prototype);
+    if declared.is_field() {
+        return fields::declaration_of(table, &mut linker.inference, prototype);
+    }
     let parent = table.parent(prototype);
     let definitions = [own_space(parent), table.space(parent)]
         .into_iter()

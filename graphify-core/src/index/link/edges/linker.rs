@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fields;
 use crate::graph::{Confidence, FileId, Wording};
 use crate::index::facts::{DefId, DefRef, ExprId, Role};
 use crate::index::link::infer::{Candidates, Found, Inference};
@@ -95,6 +96,7 @@ impl<'t, 'a> Linker<'t, 'a> {
 
     /// Links to a definition, if it is a node. Only a call can lead from a node to itself.
     pub fn add(&mut self, site: Site, to: DefRef, wording: Wording, confidence: Confidence) {
+        let (to, wording) = fields::redirect(self.table, &mut self.inference, to, wording);
         let is_loop = to == site.from && wording != Wording::CALLS;
         if self.table.def(to).info.is_some() && !is_loop {
             self.add_end(site, End::Def(to), wording, confidence);

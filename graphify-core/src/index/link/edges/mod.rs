@@ -16,6 +16,7 @@
 
 mod calls;
 mod definitions;
+mod fields;
 mod interfaces;
 mod linker;
 mod references;

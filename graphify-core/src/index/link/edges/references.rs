@@ -18,6 +18,8 @@ pub fn link(linker: &mut Linker<'_, '_>, reference: &Reference) {
         Role::Inherit => return supertype(linker, site, written_in, reference.expr),
         Role::Import => return import(linker, site, reference.expr),
         Role::Value => (Wording::USES, Usage::Value),
+        Role::Write => (Wording::ASSIGNS, Usage::Value),
+        Role::Override => (Wording::OVERRIDES, Usage::Any),
         Role::Type => (Wording::TYPE, Usage::Type),
         Role::ParameterType => (Wording::PARAMETER_TYPE, Usage::Type),
         Role::ReturnType => (Wording::RETURN_TYPE, Usage::Type),

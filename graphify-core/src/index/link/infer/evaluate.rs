@@ -268,7 +268,7 @@ impl Inference<'_> {
     }
 
     /// An instance of a type, or of what an extension extends, with its parameters left open.
-    pub(super) fn own_instance(&mut self, owner: DefRef) -> Value {
+    pub fn own_instance(&mut self, owner: DefRef) -> Value {
         let def = self.def(owner);
         if def.kind != DefKind::Extension {
             return Value::instance(owner);

@@ -193,7 +193,7 @@ impl Inference<'_> {
 
             // A field that is only ever given unknown values may be declared further up.
             if best.kind == DefKind::Variable
-                && !best.is_node()
+                && (!best.is_node() || best.is_field())
                 && !self.type_of_def(members.best()).is_known()
             {
                 untyped_field.get_or_insert(members);

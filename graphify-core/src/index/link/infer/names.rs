@@ -60,6 +60,12 @@ impl Inference<'_> {
                 return found;
             }
         }
+        if let Some(prelude) = table.facts(file).prelude
+            && let Some(module) = self.evaluate(file, prelude, Usage::Type).best()
+            && let Some(found) = self.in_module(module, name, usage, Access::Outside)
+        {
+            return found;
+        }
         if usage == Usage::Call
             && let Some(receiver) = innermost_receiver
             && let Some(method) = self.undeclared_method(file, &receiver, name)

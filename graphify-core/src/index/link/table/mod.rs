@@ -220,7 +220,7 @@ impl<'a> Table<'a> {
             }
             _ => {}
         }
-        if def.is_node() && !def.is_prototype {
+        if def.is_node() && !def.is_prototype && !def.is_field() {
             push(&mut self.by_name, def.name, this);
         }
         if def.name == Symbol::ANONYMOUS {

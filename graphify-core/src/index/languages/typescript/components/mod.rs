@@ -65,6 +65,7 @@ fn read(path: &str, source: &str, outline: fn(Span<'_>) -> Outline<'_>) -> Facts
         let this = reader.intern(Expr::Def(component));
         modules::export_as(reader, "default", this);
         if path.ends_with(".vue") {
+            globals::import_automatically(reader);
             globals::declare_vue_file(reader, component);
         }
         reader.with_visibility(Visibility::Internal, |reader| {

@@ -33,6 +33,7 @@ struct Template {
     imported_names: FxHashSet<Symbol>,
     /// In Vue, the names that have been made to mean a member of the component.
     member_names: Option<FxHashSet<Symbol>>,
+    sees_imports: bool,
     line_ends: Vec<usize>,
 }
 
@@ -51,10 +52,11 @@ pub fn read(
         script_names: FxHashSet::default(),
         imported_names: FxHashSet::default(),
         member_names: reader.path.ends_with(".vue").then(FxHashSet::default),
+        sees_imports: !outline.hides_script_names,
         line_ends: memchr::memchr_iter(b'\n', source.as_bytes()).collect(),
     };
-    if !outline.hides_script_names {
-        for def in reader.top_level() {
+    if template.sees_imports {
+        for (_, def) in reader.top_level() {
             template.script_names.insert(def.name);
             if def.kind == DefKind::Alias {
                 template.imported_names.insert(def.name);
@@ -83,8 +85,13 @@ impl Template {
                 Item::EndScope if merged > 0 => merged -= 1,
                 Item::EndScope => return,
                 Item::Tag { name, reference } => self.tag(reader, name, reference),
-                Item::Expression(code) | Item::Model(code) => {
+                Item::Expression(code) => {
                     self.expression(reader, code);
+                }
+                Item::Model(code) => {
+                    self.parse(reader, ("", code, " += 0"), |reader, program| {
+                        reader.children(program)
+                    });
                 }
                 Item::Handler(code) => self.handler(reader, code),
                 Item::Variables {
@@ -128,7 +135,11 @@ impl Template {
                 && !reader.is_local(name.text())
                 && member_names.insert(symbol)
             {
-                let member = reader.member_named(self.component, name.text());
+                let mut member = reader.member_named(self.component, name.text());
+                if self.sees_imports {
+                    let imported = globals::of_application(reader, name.text());
+                    member = reader.or_else(member, imported);
+                }
                 reader.alias(name.text(), member);
             }
         }
