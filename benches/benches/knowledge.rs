@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use knowledge_core::{
-    Category, Model, ModelError, ModelName, OrganizeOptions, Prompt, Source, Vault,
+    Category, GraphOptions, Model, ModelError, ModelName, OrganizeOptions, Prompt, Source, Vault,
 };
 
 /// Words and Chinese characters whose frequencies fall off as in real text.
@@ -102,7 +102,7 @@ fn main() {
     });
     report("Local graph, 2 layers", 101, |run| {
         vault
-            .local_graph(Some(&id(run % pages)), 2, 0, usize::MAX)
+            .local_graph(Some(&id(run % pages)), GraphOptions::default())
             .unwrap()
     });
     report("Whole graph", 5, |_| vault.graph().unwrap());

@@ -62,7 +62,12 @@ impl Vault {
             );
         }
         drop(lock);
-        let orphans = catalog.nodes().filter(|&slot| catalog.degree(slot) == 0);
+        // Nobody expects a PDF or a text file to be linked.
+        let is_markdown =
+            |slot: catalog::Slot| id::without_extension(&catalog[slot].file).is_some();
+        let orphans = catalog
+            .nodes()
+            .filter(|&slot| catalog.degree(slot) == 0 && is_markdown(slot));
         let orphans = orphans.map(|slot| catalog[slot].page_id()).collect();
         let flawed = |flaw| {
             catalog

@@ -93,6 +93,27 @@ pub enum Error {
         /// What is wrong with it.
         source: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// A note has no heading or block of this name.
+    #[error(
+        "`{page}` has no section `{section}`{}",
+        listed("; its headings: ", headings)
+    )]
+    NoSection {
+        /// The note.
+        page: PageId,
+        /// What followed the `#`.
+        section: String,
+        /// The headings that it has.
+        headings: Vec<String>,
+    },
+    /// A PDF or a canvas gives no text.
+    #[error(
+        "`{0}` has no text that can be read: it is damaged, locked with a password, or only pictures"
+    )]
+    NoText(String),
+    /// The embedding model failed.
+    #[error("cannot embed the notes")]
+    Embedding(#[source] Box<dyn std::error::Error + Send + Sync>),
     /// The search engine failed.
     #[error("the search index failed")]
     Search(#[source] Box<dyn std::error::Error + Send + Sync>),
@@ -139,8 +160,8 @@ impl Error {
     }
 }
 
-fn listed(lead: &str, pages: &[PageId]) -> String {
-    let names: Vec<&str> = pages.iter().take(8).map(PageId::as_str).collect();
+fn listed(lead: &str, items: &[impl std::ops::Deref<Target = str>]) -> String {
+    let names: Vec<&str> = items.iter().take(20).map(|item| &**item).collect();
     if names.is_empty() {
         String::new()
     } else {

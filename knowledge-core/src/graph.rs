@@ -1,12 +1,15 @@
 //! The graph of links, whole or around one page. It comes from the catalog and reads no file.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::catalog::{Catalog, Slot};
-use crate::{Category, Error, PageId, Result, Vault, id};
+use crate::category::Category;
+use crate::error::{Error, Result};
+use crate::id::{self, PageId};
+use crate::vault::Vault;
 
 /// The most layers that a local graph has.
 pub const MAX_DEPTH: usize = 5;
@@ -62,30 +65,104 @@ pub struct Edge {
     pub weight: usize,
 }
 
-impl Vault {
-    /// The whole graph.
-    pub fn graph(&self) -> Result<Graph> {
-        let catalog = self.catalog()?;
-        Ok(Graph::of(
-            &catalog,
-            &catalog.nodes().map(|slot| (slot, 0)).collect::<Vec<_>>(),
-            0,
-        ))
+/// Which part of the graph around a page [`Vault::local_graph`] gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[must_use]
+pub struct GraphOptions {
+    pub(crate) depth: usize,
+    pub(crate) offset: usize,
+    pub(crate) limit: usize,
+}
+
+impl Default for GraphOptions {
+    /// Every node within two links.
+    fn default() -> Self {
+        Self {
+            depth: 2,
+            offset: 0,
+            limit: usize::MAX,
+        }
+    }
+}
+
+impl GraphOptions {
+    /// How many links to follow. It is brought within 1 and [`MAX_DEPTH`].
+    pub fn depth(mut self, depth: usize) -> Self {
+        self.depth = depth.clamp(1, MAX_DEPTH);
+        self
     }
 
-    /// What lies within `depth` links (1 to [`MAX_DEPTH`]) of `centre`, or of the most linked page.
+    /// How many nodes to skip in the listing.
+    pub fn offset(mut self, offset: usize) -> Self {
+        self.offset = offset;
+        self
+    }
+
+    /// The most nodes to list.
+    pub fn limit(mut self, limit: usize) -> Self {
+        self.limit = limit;
+        self
+    }
+}
+
+/// A node of the graph that is being drawn up.
+#[derive(Clone, Copy)]
+struct Member {
+    slot: Slot,
+    layer: usize,
+}
+
+impl Vault {
+    /// The whole graph.
     ///
-    /// Up to `limit` nodes are listed, from number `offset` on, each with its edges to the nodes before it.
-    pub fn local_graph(
-        &self,
-        centre: Option<&str>,
-        depth: usize,
-        offset: usize,
-        limit: usize,
-    ) -> Result<LocalGraph> {
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("Ferry.md"), "Sails to [[Oslo]], and from [[Oslo]].")?;
+    /// std::fs::write(folder.path().join("Oslo.md"), "A city.")?;
+    ///
+    /// let graph = knowledge_core::Vault::open(folder.path())?.graph()?;
+    /// assert_eq!(graph.nodes.len(), 2);
+    /// assert_eq!(graph.edges[0].weight, 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn graph(&self) -> Result<Graph> {
         let catalog = self.catalog()?;
+        let members: Vec<Member> = catalog
+            .nodes()
+            .map(|slot| Member { slot, layer: 0 })
+            .collect();
+        Ok(Graph::of(&catalog, &members, 0))
+    }
+
+    /// What lies within some links of `centre`, or of the most linked page.
+    ///
+    /// Each node is listed with its edges to the nodes before it, so the stretches add up to the whole.
+    ///
+    /// ```
+    /// use knowledge_core::{GraphOptions, Vault};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// for (file, text) in [("Ferry.md", "[[Oslo]]"), ("Oslo.md", "[[Norway]]"), ("Norway.md", "")] {
+    ///     std::fs::write(folder.path().join(file), text)?;
+    /// }
+    /// let vault = Vault::open(folder.path())?;
+    /// let near = vault.local_graph(Some("Ferry"), GraphOptions::default().depth(1))?;
+    /// assert_eq!(near.node_count, 2);
+    /// assert_eq!(near.listed.nodes[1].id, "Oslo");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn local_graph(&self, centre: Option<&str>, options: GraphOptions) -> Result<LocalGraph> {
+        self.local_graph_in(&*self.catalog()?, centre, options)
+    }
+
+    pub(crate) fn local_graph_in(
+        &self,
+        catalog: &Catalog,
+        centre: Option<&str>,
+        options: GraphOptions,
+    ) -> Result<LocalGraph> {
         let centre = match centre {
-            Some(name) => Some(self.find(&catalog, name)?[0]),
+            Some(name) => Some(self.find(catalog, name)?[0]),
             None => catalog
                 .nodes()
                 .min_by_key(|&slot| Reverse(catalog.degree(slot))),
@@ -96,74 +173,96 @@ impl Vault {
         if !catalog.is_node(centre) {
             return Err(Error::NotANode(catalog[centre].page_id()));
         }
-        let mut reached = vec![(centre, 0)];
-        let mut seen = vec![false; catalog.slots().len()];
-        seen[centre.index()] = true;
+
+        let mut is_reached = vec![false; catalog.slot_limit()];
+        is_reached[centre.index()] = true;
+        let mut reached = vec![Member {
+            slot: centre,
+            layer: 0,
+        }];
         let mut layer_start = 0;
-        for layer in 1..=depth.clamp(1, MAX_DEPTH) {
-            let around = reached[layer_start..]
-                .iter()
-                .flat_map(|&(slot, _)| catalog.neighbours(slot));
-            let mut next: Vec<Slot> = around
-                .filter(|slot| !std::mem::replace(&mut seen[slot.index()], true))
-                .collect();
-            // An answer that has to be cut keeps the best connected pages.
-            next.sort_by_cached_key(|&slot| (Reverse(catalog.degree(slot)), slot));
+        for layer in 1..=options.depth {
+            let previous = layer_start..reached.len();
             layer_start = reached.len();
-            reached.extend(next.into_iter().map(|slot| (slot, layer)));
+            for place in previous {
+                for slot in catalog.neighbours(reached[place].slot) {
+                    if !std::mem::replace(&mut is_reached[slot.index()], true) {
+                        reached.push(Member { slot, layer });
+                    }
+                }
+            }
         }
-        let end = offset.saturating_add(limit).min(reached.len());
+        let node_count = reached.len();
+        let slots = reached.iter().map(|member| member.slot);
+        let edge_count = catalog.pairs_among(slots, |slot| is_reached[slot.index()]);
+
+        // An answer that has to be cut keeps the best connected pages of a layer.
+        let order = |&Member { slot, layer }: &Member| {
+            (layer, Reverse(catalog.degree(slot)), catalog.rank(slot))
+        };
+        let end = options.offset.saturating_add(options.limit);
+        if end < node_count {
+            reached.select_nth_unstable_by_key(end, order);
+            reached.truncate(end);
+        }
+        reached.sort_by_cached_key(order);
         Ok(LocalGraph {
             centre: Some(catalog[centre].page_id()),
-            node_count: reached.len(),
-            edge_count: catalog.pairs_among(reached.iter().map(|&(slot, _)| slot), |slot| {
-                seen[slot.index()]
-            }),
-            listed: Graph::of(&catalog, &reached[..end], offset),
+            node_count,
+            edge_count,
+            listed: Graph::of(catalog, &reached, options.offset),
         })
     }
 }
 
 impl Graph {
     /// Lists the members from number `offset` on.
-    fn of(catalog: &Catalog, members: &[(Slot, usize)], offset: usize) -> Self {
-        let places: HashMap<Slot, usize, foldhash::fast::RandomState> = members
-            .iter()
-            .enumerate()
-            .map(|(place, &(slot, _))| (slot, place))
-            .collect();
+    fn of(catalog: &Catalog, members: &[Member], offset: usize) -> Self {
+        let places: FxHashMap<Slot, usize> =
+            members.iter().map(|member| member.slot).zip(0..).collect();
+        // For each member, the earlier end of each link between it and another. Going by the links that
+        // start at a member spares a walk through the thousands that may end at a hub.
+        let mut earlier_ends = vec![Vec::new(); members.len()];
+        for (from, member) in members.iter().enumerate() {
+            for &to in catalog
+                .targets(member.slot)
+                .filter_map(|slot| places.get(&slot))
+            {
+                earlier_ends[from.max(to)].push(from.min(to));
+            }
+        }
         let mut graph = Self::default();
-        for (place, &(slot, layer)) in members.iter().enumerate().skip(offset) {
-            let note = &catalog[slot];
-            let others = catalog
-                .neighbours(slot)
-                .filter_map(|other| places.get(&other).copied());
-            let mut earlier: Vec<usize> = others.filter(|&other| other < place).collect();
-            earlier.sort_unstable();
-            graph
-                .edges
-                .extend(earlier.chunk_by(|a, b| a == b).map(|links| {
-                    let (here, there) = (note.page_id(), catalog[members[links[0]].0].page_id());
-                    let (source, target) = if id::path_order(&here, &there).is_lt() {
-                        (here, there)
-                    } else {
-                        (there, here)
-                    };
-                    Edge {
-                        source,
-                        target,
-                        weight: links.len(),
-                    }
-                }));
+        for (member, mut ends) in members.iter().zip(earlier_ends).skip(offset) {
+            let note = &catalog[member.slot];
+            ends.sort_unstable();
+            for links in ends.chunk_by(|a, b| a == b) {
+                let other = &catalog[members[links[0]].slot];
+                graph
+                    .edges
+                    .push(Edge::between(note.page_id(), other.page_id(), links.len()));
+            }
             graph.nodes.push(Node {
                 id: note.page_id(),
                 title: note.title.clone(),
                 category: note.category,
                 summary: note.summary.clone(),
-                degree: catalog.degree(slot),
-                layer,
+                degree: catalog.degree(member.slot),
+                layer: member.layer,
             });
         }
         graph
+    }
+}
+
+impl Edge {
+    fn between(mut source: PageId, mut target: PageId, weight: usize) -> Self {
+        if id::path_order(&source, &target).is_gt() {
+            std::mem::swap(&mut source, &mut target);
+        }
+        Self {
+            source,
+            target,
+            weight,
+        }
     }
 }

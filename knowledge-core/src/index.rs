@@ -1,5 +1,7 @@
 //! The list of pages, a stretch at a time.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use crate::catalog::Catalog;
@@ -27,27 +29,31 @@ pub struct Index {
 impl Vault {
     /// Up to `limit` entries of one category, or of all but the raw notes.
     pub fn index(&self, category: Option<Category>, offset: usize, limit: usize) -> Result<Index> {
-        let catalog = self.catalog()?;
-        let chosen = if category.is_some() {
-            category.as_slice()
-        } else {
-            &Category::LISTED
+        Ok(Index::of(
+            &*self.catalog()?,
+            category,
+            offset..offset.saturating_add(limit),
+        ))
+    }
+}
+
+impl Index {
+    pub(crate) fn of(catalog: &Catalog, category: Option<Category>, stretch: Range<usize>) -> Self {
+        let chosen = match &category {
+            Some(category) => std::slice::from_ref(category),
+            None => &Category::LISTED,
         };
         let notes = || {
             chosen
                 .iter()
                 .flat_map(|&category| catalog.in_category(category))
         };
-        let entries = notes()
-            .skip(offset)
-            .take(limit)
-            .map(|note| note.entry())
-            .collect();
-        Ok(Index {
-            counts: Counts::of(&catalog),
+        let listed = notes().skip(stretch.start).take(stretch.len());
+        Self {
+            counts: Counts::of(catalog),
             total: notes().count(),
-            offset,
-            entries,
-        })
+            offset: stretch.start,
+            entries: listed.map(|note| note.entry()).collect(),
+        }
     }
 }

@@ -108,7 +108,7 @@ pub(crate) fn with_pieces<'a, T>(
     take: impl FnOnce(Vec<&[u8]>) -> T,
 ) -> T {
     let mut groups: [Vec<&[u8]>; 5] = Default::default();
-    for note in notes.filter(|note| !note.is_raw()) {
+    for note in notes.filter(|note| !note.is_raw() && !note.is_excluded) {
         groups[note.category as usize].push(note.index_line().as_bytes());
     }
     let counts = Counts::from_array(groups.each_ref().map(Vec::len));

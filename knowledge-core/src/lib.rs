@@ -24,14 +24,18 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+#[cfg(feature = "answers")]
+pub mod answers;
 mod catalog;
 mod category;
 mod check;
 mod clock;
 mod delete;
 mod draft;
+mod embedder;
 mod entry;
 mod error;
+mod format;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
@@ -46,6 +50,7 @@ mod ledger;
 mod markdown;
 mod names;
 mod organizer;
+mod overview;
 mod page;
 mod plan;
 mod platform;
@@ -53,25 +58,33 @@ mod queue;
 mod relink;
 mod save;
 mod search;
+mod searching;
 mod status;
 mod store;
 mod text;
+#[cfg(feature = "embeddings")]
+mod transformer;
 mod vault;
 
 pub use category::Category;
 pub use check::{BrokenLink, Report, WaitingNote};
 pub use delete::Deleted;
+pub use embedder::{EmbedError, Embedder};
 pub use entry::{Counts, Entry};
 pub use error::{Error, Result};
-pub use graph::{Edge, Graph, LocalGraph, MAX_DEPTH, Node};
+pub use graph::{Edge, Graph, GraphOptions, LocalGraph, MAX_DEPTH, Node};
 pub use history::{Action, Operation};
 pub use id::PageId;
 pub use index::Index;
 pub use language::Language;
 pub use organizer::{Drained, Model, ModelError, ModelName, OrganizeOptions, Prompt};
+pub use overview::{Group, Hub, Overview};
 pub use page::{Page, PageLink};
 pub use queue::{JobStatus, Outcome, PageChange, Running, TouchedPage};
 pub use save::{MAX_NOTE_CHARS, Saved, Source};
-pub use search::{Hit, MAX_QUERY_CHARS};
+pub use search::{EmbedProgress, Hit, SearchNotice, SearchResults};
+pub use searching::MAX_QUERY_CHARS;
 pub use status::{Queue, Stats, Status};
+#[cfg(feature = "embeddings")]
+pub use transformer::{LoadError, SentenceTransformer};
 pub use vault::Vault;

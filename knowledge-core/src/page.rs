@@ -5,15 +5,16 @@ use std::ops::Range;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::catalog::{self, Catalog, Note};
+use crate::catalog::{self, Catalog, Note, Slot};
 use crate::ledger::{self, Ledger};
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Section, Syntax};
-use crate::{Category, Entry, PageId, Result, Vault, id};
+use crate::{Category, Entry, Error, PageId, Result, Vault, id, index_file};
 
 /// A file, whole and in parts. The sections are Markdown, and empty where the file has none.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Page {
     /// Its id, title, category and summary. Here the summary is not cut.
     #[serde(flatten)]
@@ -36,6 +37,11 @@ pub struct Page {
     pub content: String,
     /// Every link to somewhere in the vault, in order.
     pub links: Vec<PageLink>,
+    /// The bytes of `content` that the name's `#Heading` or `#^block` stands for, if it has one.
+    #[serde(skip)]
+    pub section: Option<Range<usize>>,
+    /// The other notes that the name could mean.
+    pub namesakes: Vec<PageId>,
 }
 
 /// A wikilink, embed or Markdown link.
@@ -53,26 +59,58 @@ pub struct PageLink {
 }
 
 impl Vault {
-    /// Reads a note by its path (`.md` is optional), file name, title or alias.
+    /// Reads a note by its path (`.md` is optional), file name, title or alias. A `#Heading` or
+    /// `#^block` after that chooses what [`Page::text`] gives.
     ///
     /// `index` and `log` give the generated files unless a note has that path. The index is drawn up
-    /// afresh, so it shows outside edits.
+    /// afresh, so it shows outside edits. A PDF gives its text, and a canvas its cards as Markdown.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// let handbook = "## Holidays\nAsk [[Bo]].\n## Expenses\nKeep every receipt.\n";
+    /// std::fs::write(folder.path().join("Handbook.md"), handbook)?;
+    /// let vault = knowledge_core::Vault::open(folder.path())?;
+    ///
+    /// assert_eq!(vault.read("handbook")?.links[0].target, "Bo");
+    /// assert_eq!(vault.read("Handbook#Expenses")?.text(), "## Expenses\nKeep every receipt.\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn read(&self, name: &str) -> Result<Page> {
-        let catalog = self.catalog()?;
-        if let Some(page) = self.read_ledger(&catalog, &self.tidy_name(name)?)? {
-            return Ok(page);
-        }
-        let file = &catalog[self.find(&catalog, name)?[0]].file;
-        let content = catalog::read_legible(self.root(), file)?;
-        Ok(Page::new(
-            &catalog,
-            file,
-            Note::parse(file, &content).entry(),
-            content,
-        ))
+        self.read_in(&*self.catalog()?, name)
     }
 
-    /// The notes that link to a note or raw note.
+    pub(crate) fn read_in(&self, catalog: &Catalog, name: &str) -> Result<Page> {
+        let name = self.tidy_name(name)?;
+        if let Some(page) = self.read_ledger(catalog, &name)? {
+            return Ok(page);
+        }
+        let (mut found, anchor) = catalog.lookup_with_anchor(&name);
+        if found.is_empty() {
+            found = self.find(catalog, &name)?;
+        }
+        let file = &catalog[found[0]].file;
+        let content = catalog::read_legible(self.root(), file)?;
+        let mut page = Page::new(catalog, file, Note::parse(file, &content).entry(), content);
+
+        let anchor_bytes = anchor.map_or(0, |anchor| anchor.len() + 1);
+        page.namesakes = namesakes(catalog, &name[..name.len() - anchor_bytes], found);
+        if let Some(anchor) = anchor.filter(|anchor| !anchor.trim().is_empty()) {
+            let section = markdown::anchored(&page.content, anchor);
+            page.section = Some(section.ok_or_else(|| page.no_section(anchor))?);
+        }
+        Ok(page)
+    }
+
+    /// The notes that link to a note or raw note, by path.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("Ferry.md"), "Sails to [[Oslo]].")?;
+    /// std::fs::write(folder.path().join("Oslo.md"), "A city.")?;
+    /// let vault = knowledge_core::Vault::open(folder.path())?;
+    /// assert_eq!(vault.backlinks("Oslo")?[0].path, "Ferry");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn backlinks(&self, name: &str) -> Result<Vec<Entry>> {
         let catalog = self.catalog()?;
         let slot = self.find(&catalog, name)?[0];
@@ -96,7 +134,7 @@ impl Vault {
         }
         let language = self.language_of(catalog);
         let content = match ledger {
-            Ledger::Index => crate::index_file::text(catalog, language),
+            Ledger::Index => index_file::text(catalog, language),
             Ledger::Log if ledger::is_generated(self.root(), &file) => {
                 catalog::read_note(self.root(), &file)?.0
             }
@@ -112,7 +150,42 @@ impl Vault {
     }
 }
 
+/// The notes other than the first of `found` that go by a name. A path, or a file name with its `.md`,
+/// means only those that it fits.
+fn namesakes(catalog: &Catalog, name: &str, mut found: Vec<Slot>) -> Vec<PageId> {
+    let chosen = found[0];
+    if !name.contains('/') {
+        found.extend(catalog.with_name(name));
+    }
+    found.retain(|&slot| slot != chosen && catalog.is_node(slot));
+    found.sort_by(|&a, &b| catalog.path_order(a, b));
+    found.dedup();
+    found
+        .into_iter()
+        .map(|slot| catalog[slot].page_id())
+        .collect()
+}
+
 impl Page {
+    /// The section that was asked for, or else the whole content.
+    pub fn text(&self) -> &str {
+        match &self.section {
+            Some(section) => &self.content[section.clone()],
+            None => &self.content,
+        }
+    }
+
+    fn no_section(&self, anchor: &str) -> Error {
+        let headings = markdown::headings(&self.content);
+        Error::NoSection {
+            page: self.entry.path.clone(),
+            section: anchor.to_owned(),
+            headings: headings
+                .map(|heading| crate::text::clip(heading.words, 80))
+                .collect(),
+        }
+    }
+
     pub(crate) fn new(catalog: &Catalog, file: &str, mut entry: Entry, content: String) -> Self {
         let front = FrontMatter::of(&content);
         entry.summary = front
@@ -147,6 +220,8 @@ impl Page {
             frontmatter: front.0,
             content,
             links,
+            section: None,
+            namesakes: Vec::new(),
         }
     }
 }

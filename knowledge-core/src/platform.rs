@@ -67,6 +67,17 @@ pub(crate) fn identity(metadata: &Metadata) -> (SystemTime, u64) {
     (metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), 0)
 }
 
+/// Whether this is a file with several hard links.
+#[cfg(unix)]
+pub(crate) fn has_other_names(metadata: &Metadata) -> bool {
+    metadata.is_file() && std::os::unix::fs::MetadataExt::nlink(metadata) > 1
+}
+
+#[cfg(not(unix))]
+pub(crate) fn has_other_names(_: &Metadata) -> bool {
+    false
+}
+
 /// inotify queues an event before the call that caused it returns, so an empty queue proves that
 /// nothing has changed. Watchers that deliver on a thread of their own prove no such thing.
 #[cfg(target_os = "linux")]
@@ -114,7 +125,7 @@ mod watch {
             })
         }
 
-        /// Watches one more folder, or gives up if its changes could be missed.
+        /// Watches one more folder or file, or gives up if its changes could be missed.
         pub fn with(mut self, path: &Path, folder: &str) -> Option<Self> {
             let file_system = rustix::fs::statfs(path).ok()?.f_type as u32;
             LOCAL_FILE_SYSTEMS.contains(&file_system).then_some(())?;
@@ -140,7 +151,7 @@ mod watch {
                     Err(rustix::io::Errno::AGAIN) => return Some(touched),
                     other => other.ok()?,
                 };
-                // An event without a name is an overflow, or concerns a watched folder itself.
+                // An event without a name is an overflow, or concerns a watched folder or file itself.
                 let Ok(name) = event.file_name()?.to_str() else {
                     continue;
                 };

@@ -8,9 +8,9 @@ use crate::error::{Error, Result};
 use crate::language::Language;
 use crate::ledger::Ledger;
 use crate::plan::Plan;
-use crate::search::{Engine, Scope};
-use crate::store::{ReadLock, WriteLock};
-use crate::{Category, layout, text};
+use crate::search::{Engine, Meaning, Search, View};
+use crate::store::{ReadLock, WriteLock, cache};
+use crate::{layout, text};
 
 const MAX_NAME_CHARS: usize = 1024;
 
@@ -20,7 +20,8 @@ pub struct Vault {
     /// The layout that the vault gets if it has none yet.
     new_language: Language,
     scanner: Mutex<Scanner>,
-    pub(crate) engine: Mutex<Option<Engine>>,
+    engine: Mutex<Option<Engine>>,
+    pub(crate) meaning: Mutex<Option<Arc<Meaning>>>,
 }
 
 impl Vault {
@@ -43,6 +44,7 @@ impl Vault {
             new_language: Language::default(),
             scanner: Mutex::new(Scanner::new(watch)),
             engine: Mutex::new(None),
+            meaning: Mutex::new(None),
         })
     }
 
@@ -71,9 +73,7 @@ impl Vault {
     }
 
     pub(crate) fn language_of(&self, catalog: &Catalog) -> Language {
-        let mut ours = catalog
-            .notes()
-            .filter(|note| note.category != Category::Note);
+        let mut ours = catalog.wiki_files();
         if let Some((_, language)) = ours.find_map(|note| layout::folder_of(&note.file)) {
             return language;
         }
@@ -95,6 +95,22 @@ impl Vault {
         let mut scanner = self.scanner();
         let lock = ReadLock::acquire(&self.root)?;
         Ok((lock, scanner.refresh(&self.root)?))
+    }
+
+    /// The word index, brought up to date.
+    pub(crate) fn view(&self) -> Result<View> {
+        let mut kept = self.engine.lock().unwrap_or_else(PoisonError::into_inner);
+        // An engine that fails half way through an update is not put back.
+        let (catalog, engine) = match kept.take() {
+            Some(engine) => (self.catalog(), Ok(engine)),
+            None => cache::load_during(|| self.catalog(), || Engine::open(&self.root)),
+        };
+        let mut engine = engine.map_err(crate::search::failed)?;
+        let view = engine
+            .sync(&self.root, &catalog?)
+            .map_err(crate::search::failed)?;
+        *kept = Some(engine);
+        Ok(view)
     }
 
     /// Taken before the file lock. Readers that queued here with theirs held would never let a writer in.
@@ -132,12 +148,15 @@ impl Vault {
         if !found.is_empty() {
             return Ok(found);
         }
-        let (view, ranking) = self.rank(crate::id::last_segment(&name), Scope::Everything, 3)?;
-        let similar = ranking
-            .notes
-            .iter()
-            .map(|&(slot, _)| view.catalog[slot].page_id())
-            .collect();
+        let view = self.view()?;
+        let search = Search {
+            view: &view,
+            meaning: None,
+        };
+        let similar = search
+            .similar(crate::id::last_segment(&name), 3)?
+            .into_iter();
+        let similar = similar.map(|slot| view.catalog[slot].page_id()).collect();
         Err(Error::NotFound { name, similar })
     }
 

@@ -10,6 +10,7 @@ Examples:
   dsh-knowledge save \"Lanternfish is a tool that compacts logs overnight.\"
   git log -1 | dsh-knowledge save
   dsh-knowledge search what compacts our logs
+  dsh-knowledge search tag:travel ferry after:30d
   dsh-knowledge read Lanternfish
   dsh-knowledge web
   dsh-knowledge --root ~/Obsidian/Work graph \"Release checklist\" --depth 1
@@ -32,6 +33,26 @@ pub struct Arguments {
     pub command: Command,
 }
 
+impl Arguments {
+    /// Parses the process's arguments. Among the words of a search, `-word` excludes and is no option.
+    pub fn from_command_line() -> Self {
+        let mut is_search = false;
+        Self::parse_from(std::env::args_os().map(|argument| {
+            let text = argument.to_str().unwrap_or_default();
+            is_search |= text == "search";
+            let excluded = text.strip_prefix('-').unwrap_or_default();
+            let is_option = excluded.len() < 2
+                || excluded.starts_with('-')
+                || excluded.trim_end_matches(|c: char| c == '=' || c.is_ascii_digit()) == "n";
+            if is_search && !is_option {
+                format!(" {text}").into()
+            } else {
+                argument
+            }
+        }))
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Save a note verbatim, with a draft page
@@ -47,7 +68,8 @@ pub enum Command {
     },
     /// Find pages and raw notes by keywords or a question
     Search {
-        /// English, Chinese or both
+        /// Words in any language, and tag:, path:, file:, [property:value], "a phrase", -word,
+        /// after:7d, before:2027-01-31 or sort:recent
         #[arg(required = true)]
         query: Vec<String>,
         /// How many results
@@ -56,7 +78,7 @@ pub enum Command {
     },
     /// Print a page, a raw note, the index or the log
     Read {
-        /// A path, file name, title or alias
+        /// A path, file name, title or alias, and #Heading for one section
         page: String,
     },
     /// List the pages
@@ -64,6 +86,9 @@ pub enum Command {
         /// 概念, 人物, 事物, 事件, 笔记 or 资料; or concept, person, thing, event, note or raw
         #[arg(long, value_parser = category)]
         category: Option<Category>,
+        /// Show the folders, tags and most linked notes instead
+        #[arg(long, conflicts_with_all = ["category", "offset", "limit"])]
+        map: bool,
         /// How many entries to skip
         #[arg(long, default_value_t = 0)]
         offset: usize,

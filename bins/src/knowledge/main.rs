@@ -1,7 +1,6 @@
 //! `dsh-knowledge`: the wiki's command line, its MCP server and its background organizer.
 
 mod allocator;
-mod answers;
 mod arguments;
 mod commands;
 mod endpoint;
@@ -12,10 +11,8 @@ mod settings;
 mod web;
 mod worker;
 
-use clap::Parser;
-
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     allocator::return_large_blocks();
-    dsh_graphs::cli::run(|| commands::run(arguments::Arguments::parse()))
+    dsh_graphs::cli::run(|| commands::run(arguments::Arguments::from_command_line()))
 }

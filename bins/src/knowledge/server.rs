@@ -5,11 +5,11 @@ use std::sync::{Arc, Once};
 
 use anyhow::anyhow;
 use dsh_graphs::mcp::{self, Call, Private, Reply, Service, Tool};
-use knowledge_core::{Error, MAX_DEPTH, Vault};
+use knowledge_core::answers::{self, Answer, Budget, IndexOptions};
+use knowledge_core::{Error, GraphOptions, MAX_DEPTH, Vault};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::answers::{self, Answer, Budget};
 use super::arguments::category;
 use super::settings::{Settings, SharedModel};
 use super::worker::Worker;
@@ -81,11 +81,13 @@ impl Server {
 }
 
 const OFFSET: &str = "Where to go on from, as a cut answer says.";
+const QUERY: &str = "Keywords or a whole question, in any language. Optional filters: tag:x path:x file:x \
+[property:value] \"a phrase\" -word after:7d sort:recent";
 
 /// The tools. The model reads these comments.
 #[derive(Deserialize, JsonSchema)]
 enum Request {
-    /// List the pages of the user's wiki, with their summaries. Start here.
+    /// List the pages of the user's wiki, with their summaries, or map a large one. Start here.
     #[serde(rename = "knowledge_index")]
     Index {
         /// Only one of 概念, 人物, 事物, 事件, 笔记 (the user's own notes) or 资料 (raw notes).
@@ -97,7 +99,7 @@ enum Request {
     /// Read a wiki page, a raw note, index.md or log.md.
     #[serde(rename = "knowledge_read")]
     Read {
-        /// A path such as wiki/概念/潮汐缓存, or a title.
+        /// A path such as wiki/概念/潮汐缓存, or a title. Add #Heading for one section.
         path: String,
         #[schemars(description = OFFSET)]
         #[serde(default)]
@@ -106,7 +108,7 @@ enum Request {
     /// Ranked search of titles, summaries, bodies and raw notes, with the matching passages.
     #[serde(rename = "knowledge_search")]
     Search {
-        /// Keywords or a whole question, in English, Chinese or both.
+        #[schemars(description = QUERY)]
         query: String,
         /// How many results, 1 to 30. Default 8.
         limit: Option<i64>,
@@ -172,7 +174,8 @@ fn answer(vault: &Vault, request: Request) -> anyhow::Result<Answer> {
         } => {
             let category = filled(name).as_deref().map(category).transpose();
             let category = category.map_err(anyhow::Error::msg)?;
-            answers::index(vault, category, offset, usize::MAX, Budget::AGENT)
+            let options = IndexOptions::default().category(category).offset(offset);
+            answers::index(vault, options, Budget::AGENT)
         }
         Request::Read { path, offset } => answers::read(vault, &path, offset, Budget::AGENT),
         Request::Search { query, limit } => {
@@ -184,7 +187,8 @@ fn answer(vault: &Vault, request: Request) -> anyhow::Result<Answer> {
             offset,
         } => {
             let depth = within(depth, 2, MAX_DEPTH);
-            answers::graph(vault, filled(path).as_deref(), depth, offset, Budget::AGENT)
+            let options = GraphOptions::default().depth(depth).offset(offset);
+            answers::graph(vault, filled(path).as_deref(), options, Budget::AGENT)
         }
     };
     answer.map_err(|error| match error {

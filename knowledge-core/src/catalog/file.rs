@@ -7,7 +7,9 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::MAX_FILE_MEGABYTES;
-use crate::{Error, Result, id, text};
+use crate::error::{Error, Result};
+use crate::format::{Format, canvas_to_markdown};
+use crate::text;
 
 /// Why a note cannot be read whole.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +18,8 @@ pub(crate) enum Flaw {
     NotUtf8,
     /// It reads as empty.
     TooLarge,
+    /// A PDF or a canvas that gives no text. It reads as empty.
+    NoText,
 }
 
 impl Flaw {
@@ -23,6 +27,7 @@ impl Flaw {
         match self {
             Self::NotUtf8 => Error::NotUtf8(file.to_owned()),
             Self::TooLarge => Error::TooLarge(file.to_owned()),
+            Self::NoText => Error::NoText(file.to_owned()),
         }
     }
 }
@@ -30,15 +35,27 @@ impl Flaw {
 /// What can be made of a catalogued file's text, for reading only.
 pub(crate) fn read_note(root: &Path, file: &str) -> Result<(String, Option<Flaw>)> {
     let path = root.join(file);
+    let format = Format::of(file);
     let read = || {
-        let file = File::open(&path)?;
-        let (size, most) = (file.metadata()?.len(), MAX_FILE_MEGABYTES << 20);
-        if size > most {
+        let opened = File::open(&path)?;
+        let metadata = opened.metadata()?;
+        let most = MAX_FILE_MEGABYTES << 20;
+        if metadata.len() > most {
             return Ok((String::new(), Some(Flaw::TooLarge)));
         }
-        let mut bytes = Vec::with_capacity(size as usize + 1);
-        file.take(most).read_to_end(&mut bytes)?;
+        let read_bytes = || {
+            let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+            opened.take(most).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        #[cfg(feature = "pdf")]
+        if format == Some(Format::Pdf) {
+            return super::pdf_cache::text(root, file, &metadata, read_bytes).map(or_no_text);
+        }
+        let bytes = read_bytes()?;
         let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+        if format == Some(Format::Canvas) {
+            return Ok(or_no_text(canvas_to_markdown(&text)));
+        }
         Ok((
             text::with_lf(&text).into_owned(),
             is_garbled.then_some(Flaw::NotUtf8),
@@ -47,24 +64,31 @@ pub(crate) fn read_note(root: &Path, file: &str) -> Result<(String, Option<Flaw>
     read().map_err(Error::io("read", &path))
 }
 
+fn or_no_text(text: Option<String>) -> (String, Option<Flaw>) {
+    match text {
+        Some(text) => (text, None),
+        None => (String::new(), Some(Flaw::NoText)),
+    }
+}
+
 /// [`read_note`], but a flaw is an error.
 pub(crate) fn read_legible(root: &Path, file: &str) -> Result<String> {
     let (text, flaw) = read_note(root, file)?;
     flaw.map_or(Ok(text), |flaw| Err(flaw.error(file)))
 }
 
-/// The files that are not Markdown.
+/// The files that are not read as notes.
 pub(crate) fn attachments(root: &Path) -> Result<Vec<String>> {
     let mut files = Vec::new();
     walk(
         root,
         |_, _| {},
-        |file, _| files.extend(id::without_extension(&file).is_none().then_some(file)),
+        |file, _| files.extend(Format::of(&file).is_none().then_some(file)),
     )?;
     Ok(files)
 }
 
-/// Visits every regular file that is not hidden. Symbolic links are not followed.
+/// Visits every regular file that is neither hidden nor in `node_modules`. Symbolic links are not followed.
 pub(super) fn walk(
     root: &Path,
     mut enter: impl FnMut(&Path, &str),
@@ -85,7 +109,9 @@ pub(super) fn walk(
                 continue;
             };
             match entry.file_type() {
-                Ok(kind) if kind.is_dir() => folders.push([&folder, name, "/"].concat()),
+                Ok(kind) if kind.is_dir() && name != "node_modules" => {
+                    folders.push([&folder, name, "/"].concat())
+                }
                 Ok(kind) if kind.is_file() => visit([&folder, name].concat(), &entry),
                 _ => {}
             }

@@ -1,4 +1,4 @@
-//! What is remembered of one Markdown file.
+//! What is remembered of one file.
 
 use std::fs::Metadata;
 use std::sync::OnceLock;
@@ -8,6 +8,7 @@ use pulldown_cmark::HeadingLevel;
 use serde::{Deserialize, Serialize};
 
 use super::Flaw;
+use crate::format::Format;
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Heading, Section, Syntax};
 use crate::{Category, Entry, PageId, names, platform, text};
@@ -78,6 +79,14 @@ pub(crate) struct Note {
     pub keys: Keys,
     pub size: usize,
     pub flaw: Option<Flaw>,
+    /// Folded, without `#`.
+    pub tags: Vec<String>,
+    /// When the file was last written, in seconds of Unix time.
+    pub modified: i64,
+    /// Whether it is a blank for other notes.
+    pub is_template: bool,
+    /// Whether Obsidian is set to exclude it. Nothing but its name is then known.
+    pub is_excluded: bool,
     /// The targets of its links, one to a line.
     targets: String,
     pub(super) stamp: Option<Stamp>,
@@ -95,10 +104,15 @@ pub(super) fn path_key(id: &str) -> u64 {
 
 impl Note {
     pub fn parse(file: &str, content: &str) -> Self {
+        let has_markup = Format::of(file).is_some_and(Format::has_markup);
         let front = FrontMatter::of(content);
         let path = id::without_extension(file).unwrap_or(file);
         let stem = id::last_segment(path);
-        let category = layout::category_of(file, &front);
+        // Files of other kinds keep their extension in their id, and are never the wiki's.
+        let (category, name) = match stem.rsplit_once('.') {
+            Some((name, _)) if path == file => (Category::Note, name),
+            _ => (layout::category_of(file, &front), stem),
+        };
         // Further down one of the user's own notes, a first-level heading names a section.
         let is_title = |heading: &Heading<'_>| {
             category != Category::Note
@@ -108,22 +122,27 @@ impl Note {
         };
         let first_heading = || {
             markdown::headings(content)
-                .find(|heading| heading.level == HeadingLevel::H1)
+                .find(|heading| has_markup && heading.level == HeadingLevel::H1)
                 .filter(is_title)
         };
         let title = (front.text("title").map(|title| text::one_line(&title)))
             .or_else(|| first_heading().map(|heading| markdown::plain_line(heading.words)))
             .filter(|title| !title.is_empty())
-            .unwrap_or_else(|| text::one_line(stem));
+            .unwrap_or_else(|| text::one_line(name));
         let summary = front
             .text("summary")
             .or_else(|| front.text("description"))
             .map_or_else(|| opening(content), |text| markdown::plain_line(&text));
         // A raw note quotes someone else's text, so its brackets are not links of this vault.
-        let links = if category == Category::Raw {
+        let links = if category == Category::Raw || !has_markup {
             Vec::new()
         } else {
             markdown::links(content)
+        };
+        let tags = if has_markup {
+            markdown::tags::of_note(content, &front)
+        } else {
+            Vec::new()
         };
         let internal = links.iter().filter(|link| link.syntax != Syntax::Url);
         Self {
@@ -142,10 +161,28 @@ impl Note {
             targets: internal
                 .flat_map(|link| [link.target.as_str(), "\n"])
                 .collect(),
+            tags,
+            modified: 0,
+            is_template: category == Category::Note && is_template(file, content),
+            is_excluded: false,
             flaw: None,
             stamp: None,
             index_line: OnceLock::new(),
         }
+    }
+
+    /// A note that is known only by its name.
+    pub(super) fn excluded(file: &str) -> Self {
+        Self {
+            category: Category::Note,
+            is_excluded: true,
+            ..Self::parse(file, "")
+        }
+    }
+
+    /// Whether this is the text that the note was made from.
+    pub fn has_content(&self, content: &str) -> bool {
+        text::fingerprint(&[&self.file, content]) == self.version
     }
 
     pub fn id(&self) -> &str {
@@ -164,9 +201,12 @@ impl Note {
         self.targets.lines()
     }
 
-    /// Whether another version of the file has the same links, and is reached by the same ones.
-    pub(super) fn links_like(&self, other: &Self) -> bool {
-        self.targets == other.targets && self.keys.title == other.keys.title
+    /// Whether another version of the file goes by the same names, and so is reached by the same links.
+    pub(super) fn is_named_like(&self, other: &Self) -> bool {
+        self.keys.title == other.keys.title
+            && self.aliases == other.aliases
+            && self.category == other.category
+            && self.is_excluded == other.is_excluded
     }
 
     /// A link to this note.
@@ -194,6 +234,25 @@ impl Note {
             summary: self.summary.clone(),
         }
     }
+}
+
+/// Whether a note lies in a folder of templates, or has the blanks of one where its title would be.
+fn is_template(file: &str, content: &str) -> bool {
+    let is_for_templates = |folder: &str| {
+        let name = text::fold(folder.trim_matches(|c: char| !c.is_alphabetic()));
+        matches!(
+            &*name,
+            "templates" | "template" | "templater" | "模板" | "模版"
+        )
+    };
+    let top = text::head(content, 300)
+        .split('`')
+        .next()
+        .unwrap_or_default();
+    id::folder(file).split('/').any(is_for_templates)
+        || ["{{title}}", "{{date", "<% tp."]
+            .iter()
+            .any(|blank| top.contains(blank))
 }
 
 /// Stands in for a summary: the definition, or else the first prose.

@@ -1,13 +1,12 @@
 //! Which note a link or a typed name means.
 
-use std::iter::{once, once_with};
-
 use super::note::path_key;
-use super::{Catalog, Slot, Table, key_of};
+use super::table::Key;
+use super::{Catalog, Slot, key_of};
 use crate::{id, layout, text};
 
 /// The readings of a target: whole, for a file name with `#` in it, and then without its heading.
-fn readings(target: &str) -> impl Iterator<Item = &str> {
+pub(super) fn readings(target: &str) -> impl Iterator<Item = &str> {
     let without_heading = target.split_once('#').map(|(path, _)| path.trim_end());
     [target]
         .into_iter()
@@ -16,41 +15,26 @@ fn readings(target: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Catalog {
-    /// Notes that share a file name are in the order in which they win.
-    pub(super) fn stems(&self) -> &Table {
-        self.stems.get_or_init(|| {
-            let mut table = Table::new(self, |row| row.keys.stem);
-            // A raw note often has its page's name and a shorter path, but a bare name means the page.
-            for twins in table.0.chunk_by_mut(|a, b| a.0 == b.0) {
-                twins.sort_by_cached_key(|&(_, slot)| {
-                    (self[slot].is_raw(), self[slot].id().chars().count())
-                });
-            }
-            table
-        })
-    }
-
-    /// Every note whose folded id is, or ends in, this path.
+    /// Every note whose folded id is, or ends in, this path, in the order in which they win.
     fn ending_in(&self, path: &str) -> impl Iterator<Item = Slot> {
-        self.stems()
-            .get(key_of(id::last_segment(path)))
-            .filter(move |&slot| {
-                let id = text::fold(self[slot].id());
-                id.strip_suffix(path)
-                    .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
-            })
+        // Few vaults need a table of endings, but there every folder has its own README.
+        const FEW: usize = 8;
+        let mut notes = self.table(Key::Stem).get(key_of(id::last_segment(path)));
+        if notes.len() > FEW && path.contains('/') {
+            notes = self.table(Key::Ending).get(path_key(path));
+        }
+        notes.filter(move |&slot| {
+            let id = text::fold(self[slot].id());
+            id.strip_suffix(path)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        })
     }
 
     /// [`Catalog::page_titled`], for many questions.
     fn by_title(&self, title: &str) -> Option<Slot> {
         let key = key_of(title);
-        let titles = self
-            .titles
-            .get_or_init(|| Table::new(self, |row| row.keys.title));
-        titles
-            .get(key)
-            .chain(self.stems().get(key))
-            .find(|&slot| self.category(slot).is_page())
+        let by_title = self.table(Key::PageTitle).get(key).next();
+        by_title.or_else(|| self.table(Key::PageStem).get(key).next())
     }
 
     /// Where a link in the file `from` leads: as in Obsidian, or else to the wiki page with that title.
@@ -86,44 +70,51 @@ impl Catalog {
 
     /// Where two files differ only in case or composition, the one that is spelled as `written` wins.
     fn by_id(&self, folded: &str, written: &str) -> Option<Slot> {
-        let twins = self
-            .paths
-            .get_or_init(|| Table::new(self, |row| row.keys.path))
-            .get(path_key(folded));
+        let twins = self.table(Key::Path).get(path_key(folded));
         twins.min_by_key(|&slot| self[slot].id() != written)
     }
 
     /// The notes that a person or a model may mean by a name, the likeliest first: by path, else by
-    /// the end of a path, else by title or alias.
+    /// the end of a path, else by title or alias. A `#heading` at its end is ignored.
     pub fn lookup(&self, name: &str) -> Vec<Slot> {
-        let by_path = |written: &str| {
-            let path = text::fold(written);
-            match self.by_id(&path, written) {
-                Some(slot) => vec![slot],
-                None => self.ending_in(&path).collect(),
-            }
-        };
-        let by_title = |title: &str| {
-            let key = key_of(title);
-            let is_named = |slot: &Slot| {
-                self[*slot].keys.names(key)
-                    || self[*slot].aliases.iter().any(|alias| key_of(alias) == key)
-            };
-            self.slots().filter(is_named).collect::<Vec<_>>()
-        };
-        let candidates = readings(name)
-            .flat_map(|reading| once(by_path(reading)).chain(once_with(move || by_title(reading))));
-        let mut fallback = Vec::new();
-        for mut found in candidates {
-            if found.iter().any(|&slot| !self[slot].is_raw()) {
-                found.retain(|&slot| !self[slot].is_raw());
-                return found;
-            }
-            if fallback.is_empty() {
-                fallback = found;
+        self.lookup_with_anchor(name).0
+    }
+
+    /// [`Catalog::lookup`], and what follows the note's own name after a `#`.
+    pub fn lookup_with_anchor<'a>(&self, name: &'a str) -> (Vec<Slot>, Option<&'a str>) {
+        // A file's name may have a `#` in it, so the longest name is tried first.
+        let splits = name
+            .rmatch_indices('#')
+            .map(|(at, _)| (name[..at].trim_end(), Some(&name[at + 1..])));
+        let mut raw_notes = (Vec::new(), None);
+        for (name, anchor) in [(name, None)].into_iter().chain(splits) {
+            for written in id::without_extension(name).into_iter().chain([name]) {
+                for way in [Self::with_path, Self::with_name] {
+                    let mut found = way(self, written);
+                    if found.iter().any(|&slot| !self[slot].is_raw()) {
+                        found.retain(|&slot| !self[slot].is_raw());
+                        return (found, anchor);
+                    }
+                    if raw_notes.0.is_empty() {
+                        raw_notes = (found, anchor);
+                    }
+                }
             }
         }
-        fallback
+        raw_notes
+    }
+
+    fn with_path(&self, written: &str) -> Vec<Slot> {
+        let path = text::fold(written);
+        match self.by_id(&path, written) {
+            Some(slot) => vec![slot],
+            None => self.ending_in(&path).collect(),
+        }
+    }
+
+    /// The notes with this title, file name or alias.
+    pub fn with_name(&self, name: &str) -> Vec<Slot> {
+        self.table(Key::Name).get(key_of(name)).collect()
     }
 }
 

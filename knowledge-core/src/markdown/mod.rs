@@ -1,15 +1,18 @@
 //! Reads Markdown with pulldown-cmark, and edits it by byte range so that nothing else moves.
 
+mod anchors;
 mod comments;
 pub(crate) mod front_matter;
 mod links;
 mod plain;
 mod sections;
+pub(crate) mod tags;
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+pub(crate) use anchors::anchored;
 pub(crate) use comments::without_comments;
 pub(crate) use links::{Link, Syntax, links};
 pub(crate) use plain::{inert, plain, plain_line, prose, searchable};

@@ -19,7 +19,6 @@ pub(crate) use session::authored_file;
 
 use crate::plan::Plan;
 use crate::queue::{self, Job, JobFolder};
-use crate::search::Scope;
 use crate::store::{OrganizerLock, ReadLock, WriteLock};
 use crate::{Error, Outcome, Result, Running, Vault, catalog, save, text};
 use corrections::{Doubt, Verdict};
@@ -148,12 +147,7 @@ impl Vault {
             .enumerate()
             .filter(|(_, text)| !text.trim().is_empty())
         {
-            let (view, ranking) = self.rank(text, Scope::WikiPages, prompt::LISTED)?;
-            let found: Vec<String> = ranking
-                .notes
-                .iter()
-                .map(|&(slot, _)| view.catalog[slot].file.clone())
-                .collect();
+            let found = self.related_pages(text, prompt::LISTED)?;
             let part = Part {
                 text,
                 number: at + 1,

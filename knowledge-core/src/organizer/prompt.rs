@@ -1,6 +1,6 @@
 //! Chooses what the model sees of the vault, within a fixed budget.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -152,8 +152,7 @@ fn candidates<'a>(
     let pages = || catalog.notes().filter(|note| note.category.is_page());
     let folded = text::fold(part);
     // Hardly a title opens with bytes that the note has, which spares a search of the note for each.
-    let stretches: HashSet<&[u8], foldhash::fast::RandomState> =
-        folded.as_bytes().windows(4).collect();
+    let stretches: rustc_hash::FxHashSet<&[u8]> = folded.as_bytes().windows(4).collect();
     let is_named = |note: &&Note| {
         let title = text::fold(&note.title);
         title

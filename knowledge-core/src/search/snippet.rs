@@ -1,5 +1,6 @@
-//! Picks the passage of a note that best shows why it was found.
+//! Picks the stretch of a note that best shows why it was found.
 
+use super::question::Sought;
 use super::terms::pieces;
 use crate::text;
 
@@ -7,69 +8,106 @@ const WINDOW_BYTES: usize = 180;
 const LEAD_BYTES: usize = 36;
 const SNIPPET_BYTES: usize = WINDOW_BYTES + 2 * LEAD_BYTES;
 
-/// The stretch of `words` whose distinct terms weigh most, or its start if it has none.
-pub(super) fn snippet(words: &str, terms: &[(String, f32)]) -> String {
-    let mut term = String::new();
-    let mut initials = [false; 128];
-    terms
-        .iter()
-        .filter_map(|(term, _)| term.bytes().next().filter(u8::is_ascii))
-        .for_each(|byte| initials[usize::from(byte)] = true);
-    let found: Vec<(usize, usize)> = pieces(words)
-        // Stemming is the dear part, and it keeps a word's first letter.
-        .filter(|(_, range)| {
-            initials.get(usize::from(
-                words.as_bytes()[range.start].to_ascii_lowercase(),
-            )) != Some(&false)
-        })
-        .filter_map(|(piece, range)| {
-            piece.term(&words[range.clone()], &mut term);
-            terms
-                .iter()
-                .position(|(wanted, _)| *wanted == term)
-                .map(|which| (range.start, which))
-        })
-        .collect();
+/// Stands for a line break, so that two commands do not read as one.
+pub(crate) const LINE_BREAK: &str = " ⏎ ";
 
-    let (mut best_start, mut best_weight) = (0, 0.0);
-    let (mut inside, mut weight, mut first) = (vec![0_usize; terms.len()], 0.0_f32, 0);
-    for &(at, which) in &found {
-        inside[which] += 1;
-        weight += if inside[which] == 1 {
-            terms[which].1
-        } else {
-            0.0
-        };
-        while at - found[first].0 > WINDOW_BYTES {
-            let left = found[first].1;
-            inside[left] -= 1;
-            weight -= if inside[left] == 0 {
-                terms[left].1
+/// A term of the question in a note.
+struct Occurrence {
+    byte: usize,
+    term: usize,
+}
+
+/// The stretch of `words` whose distinct terms weigh most, or its start if it has none.
+pub(super) fn around_terms(words: &str, terms: &[Sought]) -> String {
+    let first_term = densest_window(&occurrences(words, terms), terms);
+    let earliest = words.floor_char_boundary(first_term.saturating_sub(LEAD_BYTES));
+    let lead = &words[earliest..first_term];
+    let last_break = match lead.rfind('\n') {
+        None if earliest > 0 => lead.find(' '),
+        line_end => line_end,
+    };
+    from(words, earliest + last_break.map_or(0, |at| at + 1))
+}
+
+/// The stretch that begins at this byte.
+pub(super) fn from(words: &str, start: usize) -> String {
+    let rest = words[start..].trim_end();
+    let chars = rest[..rest.floor_char_boundary(SNIPPET_BYTES)]
+        .chars()
+        .count();
+    let mut snippet = String::new();
+    if start > 0 && !words[..start].ends_with('\n') {
+        snippet.push('…');
+    }
+    let mut separator = "";
+    for line in text::clip(rest, chars).lines().map(text::one_line) {
+        if !line.is_empty() {
+            snippet.extend([separator, &line]);
+            separator = if ends_sentence(&line) {
+                " "
             } else {
-                0.0
+                LINE_BREAK
             };
+        }
+    }
+    snippet
+}
+
+/// The last word of `cp * .` is not the end of a sentence.
+fn ends_sentence(line: &str) -> bool {
+    let unpunctuated = line.strip_suffix(['.', '!', '?', '。', '！', '？']);
+    unpunctuated.is_some_and(|words| words.ends_with(char::is_alphanumeric))
+}
+
+fn occurrences(words: &str, terms: &[Sought]) -> Vec<Occurrence> {
+    // Stemming is the dear part, and it keeps the first letter of an English word.
+    let mut is_initial = [false; 256];
+    is_initial[128..].fill(true);
+    for byte in terms.iter().filter_map(|sought| sought.term.bytes().next()) {
+        is_initial[usize::from(byte)] = true;
+    }
+    let mut found = Vec::new();
+    let mut term = String::new();
+    for piece in pieces(words) {
+        let byte = piece.range.start;
+        if !is_initial[usize::from(words.as_bytes()[byte].to_ascii_lowercase())] {
+            continue;
+        }
+        piece.write_term(words, &mut term);
+        if let Some(term) = terms.iter().position(|sought| sought.term == term) {
+            found.push(Occurrence { byte, term });
+        }
+    }
+    // A compound comes after its last word.
+    found.sort_by_key(|occurrence| occurrence.byte);
+    found
+}
+
+/// The byte at which the best window starts.
+fn densest_window(found: &[Occurrence], terms: &[Sought]) -> usize {
+    let weight_of = |term: usize| terms[term].rarity * terms[term].boost;
+    let mut best_start = 0;
+    let mut best_weight = 0.0;
+    let mut counts = vec![0_usize; terms.len()];
+    let mut weight = 0.0;
+    let mut first = 0;
+    for entering in found {
+        counts[entering.term] += 1;
+        if counts[entering.term] == 1 {
+            weight += weight_of(entering.term);
+        }
+        while entering.byte - found[first].byte > WINDOW_BYTES {
+            let leaving = found[first].term;
+            counts[leaving] -= 1;
+            if counts[leaving] == 0 {
+                weight -= weight_of(leaving);
+            }
             first += 1;
         }
         if weight > best_weight + 0.001 {
-            (best_start, best_weight) = (found[first].0, weight);
+            best_start = found[first].byte;
+            best_weight = weight;
         }
     }
-
-    let earliest = words.floor_char_boundary(best_start.saturating_sub(LEAD_BYTES));
-    let lead = &words[earliest..best_start];
-    let after_break = lead.rfind('\n').or(lead.find(' ').filter(|_| earliest > 0));
-    let start = earliest + after_break.map_or(0, |at| at + 1);
-    let rest = words[start..].trim_end();
-    let kept = text::clip(
-        rest,
-        rest[..rest.floor_char_boundary(SNIPPET_BYTES)]
-            .chars()
-            .count(),
-    );
-    let mid_line = start > 0 && !words[..start].ends_with('\n');
-    format!(
-        "{}{}",
-        if mid_line { "…" } else { "" },
-        text::one_line(&kept)
-    )
+    best_start
 }

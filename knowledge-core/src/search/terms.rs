@@ -1,7 +1,14 @@
-//! Splits text into search terms: stemmed words, and for Chinese, characters and their pairs.
+//! Splits text into search terms.
+//!
+//! A word gives its stem. Chinese gives each character and each pair of neighbours. A camelCase name
+//! also gives its parts, and words that punctuation joins also give their whole:
+//!
+//! ```text
+//! useEffect v5.2.8 -rf 迁移  →  useeffect use effect  v5 2 8 5.2.8  rf -rf  迁 迁移 移
+//! ```
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use frostem::{Algorithm, Stemmer};
@@ -13,30 +20,116 @@ use crate::text::is_unspaced;
 
 /// Longer words, such as hashes and base64, are indexed by their start.
 const MAX_WORD_BYTES: usize = 64;
+/// A word with more humps than this is a key or an encoding, and not a name.
+const MAX_PARTS: usize = 8;
 
-/// A stretch of text that yields one term.
-pub(super) enum Piece {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
     Word,
-    /// One character of a script without spaces. `alone` if no other is next to it.
-    Character {
-        alone: bool,
-    },
+    /// One hump of a camelCase word.
+    Part,
+    /// Words that punctuation joins: a version, an address or an identifier.
+    Compound,
+    /// A word with the dash that makes it a command's option.
+    Flag,
+    /// One character of a script without spaces.
+    Character,
+    /// Two such characters.
     Pair,
 }
 
-pub(super) struct Pieces<'a> {
-    text: &'a str,
-    at: usize,
-    in_run: bool,
-    pair: Option<Range<usize>>,
+/// A stretch of text that yields one term.
+#[derive(Debug, Clone)]
+pub(super) struct Piece {
+    pub kind: Kind,
+    pub range: Range<usize>,
 }
 
-pub(super) fn pieces(text: &str) -> Pieces<'_> {
-    Pieces {
-        text,
-        at: 0,
-        in_run: false,
-        pair: None,
+impl Piece {
+    /// Whether it is one of the words and characters that the text is made of, without overlap.
+    pub fn is_unit(&self) -> bool {
+        matches!(self.kind, Kind::Word | Kind::Character)
+    }
+
+    pub fn term(&self, text: &str) -> String {
+        let mut term = String::new();
+        self.write_term(text, &mut term);
+        term
+    }
+
+    /// Replaces `term` with this piece's term.
+    pub fn write_term(&self, text: &str, term: &mut String) {
+        let written = &text[self.range.clone()];
+        term.clear();
+        match self.kind {
+            Kind::Character | Kind::Pair => term.push_str(written),
+            Kind::Flag => lowercase(written, term),
+            Kind::Compound => {
+                let version = written.strip_prefix(['v', 'V']);
+                let version = version.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+                lowercase(version.unwrap_or(written), term);
+            }
+            Kind::Word | Kind::Part => {
+                lowercase(written, term);
+                // A Russian or Greek stemmer needs the marks that an English one must not see.
+                if !term.is_ascii() {
+                    stem(term, stemmer_for(term));
+                    remove_accents(term);
+                }
+                if term.len() > 3 && term.bytes().all(|byte| byte.is_ascii_lowercase()) {
+                    stem(term, Some(Algorithm::English));
+                }
+            }
+        }
+    }
+}
+
+/// A word as it is indexed, but for the stemming.
+pub(super) fn unstemmed(written: &str) -> String {
+    let mut word = String::new();
+    lowercase(written, &mut word);
+    remove_accents(&mut word);
+    word
+}
+
+fn lowercase(written: &str, term: &mut String) {
+    let written = &written[..written.floor_char_boundary(MAX_WORD_BYTES)];
+    if written.is_ascii() {
+        term.push_str(written);
+        term.make_ascii_lowercase();
+    } else {
+        term.extend(written.nfkc().flat_map(char::to_lowercase));
+    }
+}
+
+fn remove_accents(term: &mut String) {
+    let is_accent = |c: &char| ('\u{300}'..='\u{36F}').contains(c);
+    *term = term.nfd().filter(|c| !is_accent(c)).collect();
+}
+
+/// The stemmer of the main language of a word's script, or of another whose own letters it has.
+fn stemmer_for(word: &str) -> Option<Algorithm> {
+    Some(match word.chars().next()? {
+        '\u{370}'..='\u{3FF}' => Algorithm::Greek,
+        '\u{400}'..='\u{4FF}' if word.contains(['і', 'ї', 'є', 'ґ']) => Algorithm::Ukrainian,
+        '\u{400}'..='\u{4FF}' => Algorithm::Russian,
+        '\u{530}'..='\u{58F}' => Algorithm::Armenian,
+        '\u{600}'..='\u{6FF}' if word.contains(['پ', 'چ', 'ژ', 'گ', 'ک', 'ی']) => {
+            Algorithm::Persian
+        }
+        '\u{600}'..='\u{6FF}' => Algorithm::Arabic,
+        '\u{900}'..='\u{97F}' => Algorithm::Hindi,
+        '\u{B80}'..='\u{BFF}' => Algorithm::Tamil,
+        _ => return None,
+    })
+}
+
+fn stem(term: &mut String, algorithm: Option<Algorithm>) {
+    if let Some(algorithm) = algorithm
+        && let Cow::Owned(stem) = Stemmer::new(algorithm).stem(term)
+        && !stem.is_empty()
+    {
+        *term = stem;
     }
 }
 
@@ -48,133 +141,140 @@ fn is_in_word(c: char) -> bool {
     }
 }
 
-impl Iterator for Pieces<'_> {
-    type Item = (Piece, Range<usize>);
+/// The pieces of a text. Each word or character comes before the other pieces that end with it.
+pub(super) fn pieces(text: &str) -> Pieces<'_> {
+    Pieces {
+        text,
+        at: 0,
+        queued: VecDeque::new(),
+        dotted_start: None,
+        joined_start: None,
+    }
+}
 
-    fn next(&mut self) -> Option<Self::Item> {
-        if let Some(pair) = self.pair.take() {
-            return Some((Piece::Pair, pair));
+pub(super) struct Pieces<'a> {
+    text: &'a str,
+    at: usize,
+    queued: VecDeque<Piece>,
+    /// Where the words that `.` and `_` join to the next one begin, as `1.2` in `kelp-1.2`.
+    dotted_start: Option<usize>,
+    /// Where the words that any punctuation joins to the next one begin.
+    joined_start: Option<usize>,
+}
+
+impl Iterator for Pieces<'_> {
+    type Item = Piece;
+
+    fn next(&mut self) -> Option<Piece> {
+        if let Some(piece) = self.queued.pop_front() {
+            return Some(piece);
         }
         let mut rest = self.text[self.at..].chars();
         loop {
-            let (start, c) = (self.at, rest.next()?);
+            let start = self.at;
+            let c = rest.next()?;
             self.at += c.len_utf8();
             if is_unspaced(c) {
-                self.pair = rest
-                    .next()
-                    .filter(|&next| is_unspaced(next))
-                    .map(|next| start..self.at + next.len_utf8());
-                let alone = !self.in_run && self.pair.is_none();
-                self.in_run = self.pair.is_some();
-                return Some((Piece::Character { alone }, start..self.at));
+                if let Some(next) = rest.next().filter(|&next| is_unspaced(next)) {
+                    self.queue(Kind::Pair, start..self.at + next.len_utf8());
+                }
+                return Some(Piece {
+                    kind: Kind::Character,
+                    range: start..self.at,
+                });
             }
             if is_in_word(c) {
-                self.at += rest
-                    .as_str()
-                    .find(|c| !is_in_word(c))
-                    .unwrap_or(rest.as_str().len());
-                // C++ and C# are not C.
-                let after = &self.text[self.at..];
-                let mark = ["++", "#"]
-                    .into_iter()
-                    .find(|mark| self.at - start == 1 && after.starts_with(mark));
-                self.at += mark.filter(|_| c.is_ascii_alphabetic()).map_or(0, str::len);
-                return Some((Piece::Word, start..self.at));
+                let rest = rest.as_str();
+                self.at += rest.find(|c| !is_in_word(c)).unwrap_or(rest.len());
+                return Some(self.finish_word(start));
             }
         }
     }
 }
 
-impl Piece {
-    /// Replaces `term` with the term for this piece, whose text is `written`.
-    pub fn term(&self, written: &str, term: &mut String) {
-        term.clear();
-        if !matches!(self, Self::Word) {
-            return term.push_str(written);
+impl Pieces<'_> {
+    fn queue(&mut self, kind: Kind, range: Range<usize>) {
+        self.queued.push_back(Piece { kind, range });
+    }
+
+    fn finish_word(&mut self, start: usize) -> Piece {
+        let bytes = self.text.as_bytes();
+        // C++ and C# are not C.
+        if self.at - start == 1 && bytes[start].is_ascii_alphabetic() {
+            match bytes[self.at..] {
+                [b'+', b'+', ..] => self.at += 2,
+                [b'#', ..] => self.at += 1,
+                _ => {}
+            }
         }
-        let written = &written[..written.floor_char_boundary(MAX_WORD_BYTES)];
-        if written.is_ascii() {
-            term.push_str(written);
-            term.make_ascii_lowercase();
-        } else {
-            let unaccented = written
-                .nfkd()
-                .filter(|c| !('\u{300}'..='\u{36F}').contains(c));
-            term.extend(unaccented.flat_map(char::to_lowercase));
+        self.queue_parts(start);
+        if matches!(bytes[..start], [b'-'] | [.., b' ' | b'\n', b'-']) {
+            self.queue(Kind::Flag, start - 1..self.at);
         }
-        if term.len() > 3
-            && term.bytes().all(|byte| byte.is_ascii_lowercase())
-            && let Cow::Owned(stem) = Stemmer::new(Algorithm::English).stem(term)
-        {
-            *term = stem;
+        self.queue_compounds(start);
+        Piece {
+            kind: Kind::Word,
+            range: start..self.at,
+        }
+    }
+
+    fn queue_parts(&mut self, start: usize) {
+        let word = &self.text.as_bytes()[start..self.at];
+        if !word[1..].iter().any(u8::is_ascii_uppercase) {
+            return;
+        }
+        // The last capital of a run begins the next hump, as in HTTPServer, but not in URLs.
+        let begins_hump = |&at: &usize| {
+            let ends_run = word[at - 1].is_ascii_uppercase()
+                && word.len() > at + 2
+                && word[at + 1].is_ascii_lowercase();
+            word[at].is_ascii_uppercase() && (word[at - 1].is_ascii_lowercase() || ends_run)
+        };
+        let humps: Vec<usize> = (1..word.len())
+            .filter(begins_hump)
+            .take(MAX_PARTS)
+            .collect();
+        if humps.is_empty() || humps.len() == MAX_PARTS {
+            return;
+        }
+        let mut from = 0;
+        for to in humps.into_iter().chain([word.len()]) {
+            if to - from > 1 {
+                self.queue(Kind::Part, start + from..start + to);
+            }
+            from = to;
+        }
+    }
+
+    fn queue_compounds(&mut self, start: usize) {
+        let dotted_start = self.dotted_start.take().unwrap_or(start);
+        let joined_start = self.joined_start.take().unwrap_or(start);
+        let joiner = match self.text.as_bytes()[self.at..] {
+            [b':', b':', next, ..] if next.is_ascii_alphanumeric() => Some(b':'),
+            [mark @ (b'.' | b'_' | b'-' | b'@' | b':'), next, ..]
+                if next.is_ascii_alphanumeric() =>
+            {
+                Some(mark)
+            }
+            _ => None,
+        };
+        if matches!(joiner, Some(b'.' | b'_')) {
+            self.dotted_start = Some(dotted_start);
+        } else if dotted_start < start {
+            self.queue(Kind::Compound, dotted_start..self.at);
+        }
+        if joiner.is_some() {
+            self.joined_start = Some(joined_start);
+        } else if joined_start < dotted_start {
+            self.queue(Kind::Compound, joined_start..self.at);
         }
     }
 }
 
-/// The distinct terms to look for. A character that is part of a pair would only add noise.
-pub(super) fn query_terms(query: &str) -> Vec<String> {
-    let telling =
-        pieces(query).filter(|(piece, _)| !matches!(piece, Piece::Character { alone: false }));
-    let mut terms: Vec<String> = telling
-        .map(|(piece, range)| {
-            let mut term = String::new();
-            piece.term(&query[range], &mut term);
-            term
-        })
-        .collect();
-    terms.sort_unstable();
-    terms.dedup();
-    terms
-}
-
-/// Whether a term is made only of characters that do the work of grammar.
-pub(super) fn is_filler(term: &str) -> bool {
-    term.chars().all(|c| {
-        "的地得了着过是在有和与或也都就还不我你您他她它们这那哪谁什么怎吗呢吧啊个些叫".contains(c)
-    })
-}
-
-/// The characters that [`query_terms`] gives only in pairs. One may be a word by itself.
-pub(super) fn paired_characters(query: &str) -> BTreeSet<&str> {
-    let paired =
-        pieces(query).filter(|(piece, _)| matches!(piece, Piece::Character { alone: false }));
-    paired
-        .map(|(_, range)| &query[range])
-        .filter(|character| !is_filler(character))
-        .collect()
-}
-
-/// The query less the words that only make it a question. They are rare in notes, so BM25 would
-/// prize them and find the pages that ask something.
-pub(super) fn without_question_words(query: &str) -> String {
-    const CHINESE: [&str; 12] = [
-        "什么是",
-        "是什么",
-        "为什么",
-        "什么",
-        "怎么样",
-        "怎么",
-        "怎样",
-        "如何",
-        "哪些",
-        "哪个",
-        "多少",
-        "请问",
-    ];
-    const ENGLISH: &str =
-        "how what when where which who whom whose why do does did can could should i me my we our";
-    let is_asking = |word: &str| {
-        ENGLISH
-            .split(' ')
-            .any(|asking| asking.eq_ignore_ascii_case(word.trim_end_matches('?')))
-    };
-    let kept: Vec<&str> = query
-        .split_whitespace()
-        .filter(|word| !is_asking(word) || word.len() > 1 && *word == word.to_uppercase())
-        .collect();
-    CHINESE
-        .into_iter()
-        .fold(kept.join(" "), |query, asking| query.replace(asking, " "))
+/// The terms of a text's words and characters, in order.
+pub(super) fn unit_terms(text: &str) -> impl Iterator<Item = String> {
+    let units = pieces(text).filter(Piece::is_unit);
+    units.map(|piece| piece.term(text))
 }
 
 /// The same splitting, as tantivy wants it.
@@ -200,10 +300,10 @@ impl Tokenizer for Splitter {
 
 impl TokenStream for Stream<'_> {
     fn advance(&mut self) -> bool {
-        let Some((piece, range)) = self.pieces.next() else {
+        let Some(piece) = self.pieces.next() else {
             return false;
         };
-        piece.term(&self.pieces.text[range], &mut self.token.text);
+        piece.write_term(self.pieces.text, &mut self.token.text);
         self.token.position = self.token.position.wrapping_add(1);
         true
     }
@@ -219,13 +319,39 @@ impl TokenStream for Stream<'_> {
 
 #[cfg(test)]
 mod tests {
+    fn terms(text: &str) -> String {
+        let terms: Vec<String> = super::pieces(text).map(|piece| piece.term(text)).collect();
+        terms.join(" ")
+    }
+
     #[test]
-    fn a_mixed_query_gives_stems_and_pairs() {
-        assert_eq!(
-            super::query_terms("Tuning ebb_interval 迁移计划？猫 Café ＡＢ C++"),
-            [
-                "ab", "c++", "cafe", "ebb", "interval", "tune", "猫", "移计", "计划", "迁移"
-            ]
-        );
+    fn text_gives_stems_parts_wholes_and_pairs() {
+        for (text, expected) in [
+            ("Tuning Cafés ＡＢ C++", "tune cafe ab c++"),
+            ("迁移？猫", "迁 迁移 移 猫"),
+            (
+                "useEffect HTTPServer URLs",
+                "useeffect use effect httpserver http server url",
+            ),
+            ("v5.2.8. Next", "v5 2 8 5.2.8 next"),
+            ("kelp-1.2", "kelp 1 2 1.2 kelp-1.2"),
+            ("bo@x.org std::fs", "bo x org x.org bo@x.org std fs std::fs"),
+            ("rm -rf --all", "rm rf -rf all"),
+        ] {
+            assert_eq!(terms(text), expected);
+        }
+    }
+
+    #[test]
+    fn each_script_has_its_stemmer() {
+        for (one, other) in [
+            ("контракт", "Контрактами"),
+            ("новый", "новые"),
+            ("مدرسة", "المدرسة"),
+            ("άνθρωπος", "ανθρώπων"),
+            ("लड़का", "लड़कों"),
+        ] {
+            assert_eq!(terms(one), terms(other));
+        }
     }
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::{create_state_folder, locate, state_file};
 
 /// Raise the number whenever notes are parsed or split into terms differently.
-const HEADER: &str = concat!("dsh-knowledge cache 5  ", env!("CARGO_PKG_VERSION"), "\n");
+const HEADER: &str = concat!("dsh-knowledge cache 6 ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// How much work the next process would have to repeat, in bytes of notes.
 #[derive(Default)]
@@ -102,6 +102,11 @@ pub(crate) fn save(root: &Path, name: &str, blocks: impl IntoIterator<Item = io:
         Ok(())
     };
     _ = write();
+}
+
+#[cfg(feature = "pdf")]
+pub(crate) fn remove(root: &Path, name: &str) {
+    _ = locate(root, &state_file(&format!("cache/{name}"))).map(fs::remove_file);
 }
 
 /// Removes the half-written caches of killed processes.

@@ -1,6 +1,6 @@
 use std::fs;
 
-use knowledge_core::{Category, Error, Vault};
+use knowledge_core::{Category, Error, GraphOptions, Vault};
 
 use crate::fixture::{Fixture, STATE_FOLDER};
 
@@ -145,7 +145,7 @@ fn a_local_graph_has_layers_and_a_known_centre() {
     ]);
     let around = |centre, depth| {
         let nodes = vault
-            .local_graph(centre, depth, 0, 9)
+            .local_graph(centre, GraphOptions::default().depth(depth))
             .unwrap()
             .listed
             .nodes
@@ -159,7 +159,7 @@ fn a_local_graph_has_layers_and_a_known_centre() {
     assert_eq!(around(Some("[[a|label]]"), 5), "A0 B1 C2 D3");
     assert_eq!(around(None, 1), "B0 C1 A1");
     assert!(matches!(
-        vault.local_graph(Some("Z"), 2, 0, 9),
+        vault.local_graph(Some("Z"), GraphOptions::default()),
         Err(Error::NotFound { .. })
     ));
 }

@@ -41,7 +41,7 @@ fn the_tools_answer_in_the_plugin_s_forms_and_write_nothing() {
     );
     assert_eq!(
         call("knowledge_read", json!({"path": "wiki/人物/林望舒.md"})),
-        "# 林望舒\n\n分类：人物\n摘要：研究员。\n路径：wiki/人物/林望舒\n\n研究员。"
+        "# 林望舒\n\n分类：人物\n摘要：研究员。\n路径：wiki/人物/林望舒\n被引用：wiki/概念/潮汐缓存\n\n研究员。"
     );
     assert!(
         call("knowledge_read", json!({"path": "index.md"}))

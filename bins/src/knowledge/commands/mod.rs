@@ -10,10 +10,10 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use dsh_graphs::{cli, config, dsh, mcp};
-use knowledge_core::{Action, Vault};
+use knowledge_core::answers::{self, Answer, Budget, IndexOptions};
+use knowledge_core::{Action, GraphOptions, Vault};
 use serde::Serialize;
 
-use super::answers::{self, Answer, Budget};
 use super::arguments::{Arguments, Command};
 use super::plugin::{HostModel, PLUGIN};
 use super::server::Server;
@@ -83,29 +83,33 @@ pub fn run(
         Command::Save { text, file, source } => save::run(vault, text, file, source.into(), output),
         Command::Search { query, limit } => answer(answers::search(
             vault,
-            &query.join(" "),
+            query.join(" ").trim(),
             limit.into(),
             Budget::UNLIMITED,
         )),
         Command::Read { page } => answer(answers::read(vault, &page, 0, Budget::UNLIMITED)),
+        Command::Index { map: true, .. } => answer(answers::map(vault, Budget::UNLIMITED)),
         Command::Index {
             category,
             offset,
             limit,
-        } => answer(answers::index(
-            vault,
-            category,
-            offset,
-            limit.unwrap_or(usize::MAX),
-            Budget::UNLIMITED,
-        )),
-        Command::Graph { page, depth } => answer(answers::graph(
-            vault,
-            page.as_deref(),
-            depth.into(),
-            0,
-            Budget::UNLIMITED,
-        )),
+            ..
+        } => {
+            let options = IndexOptions::default()
+                .category(category)
+                .offset(offset)
+                .limit(limit);
+            answer(answers::index(vault, options, Budget::UNLIMITED))
+        }
+        Command::Graph { page, depth } => {
+            let options = GraphOptions::default().depth(depth.into());
+            answer(answers::graph(
+                vault,
+                page.as_deref(),
+                options,
+                Budget::UNLIMITED,
+            ))
+        }
         Command::Organize { notes, retry } => {
             organize::run(vault, &settings, &notes, retry, output)
         }
