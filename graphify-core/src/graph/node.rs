@@ -128,6 +128,8 @@ pub enum Kind {
     Field,
     /// A Vue, Svelte or Astro component. Its template is its body.
     Component,
+    /// A resource or a data source in Terraform.
+    Resource,
     /// A heading in a document.
     Section,
     /// A package that a manifest or an import names.

@@ -13,6 +13,8 @@ pub fn ecosystem_of(path: &str) -> Option<Ecosystem> {
         "go.mod" => Ecosystem::Go,
         "pom.xml" => Ecosystem::Maven,
         "package.json" => Ecosystem::Npm,
+        #[cfg(feature = "lang-dart")]
+        "pubspec.yaml" => Ecosystem::Pub,
         "pyproject.toml" | "requirements.txt" => Ecosystem::Python,
         name if name.ends_with(".json")
             && (name.starts_with("tsconfig") || name == "jsconfig.json") =>
@@ -38,6 +40,10 @@ pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
         Some("toml") => toml::from_str(source)
             .map(|document| from_document(&document, &mut manifest))
             .map_err(|error| line_at(error.span().map_or(0, |span| span.start))),
+        #[cfg(feature = "lang-dart")]
+        Some("yaml") => serde_yaml::from_str(source)
+            .map(|document| from_document(&document, &mut manifest))
+            .map_err(|error| error.location().map_or(1, |at| at.line() as u32)),
         Some("xml") => roxmltree::Document::parse(source)
             .map(|pom| maven(&pom, &mut manifest))
             .map_err(|error| error.pos().row),
@@ -179,6 +185,7 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
                 .collect();
             let tables = [
                 "dependencies",
+                "dev_dependencies",
                 "devDependencies",
                 "peerDependencies",
                 "optionalDependencies",

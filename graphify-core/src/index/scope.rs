@@ -8,7 +8,7 @@ use crate::freshness::Scope;
 /// Folders of dependencies and of tools' caches.
 const SKIPPED_FOLDERS: &str = "node_modules bower_components site-packages __pycache__ venv .venv .tox .nox .eggs \
     .mypy_cache .pytest_cache .ruff_cache .next .nuxt .turbo .angular .svelte-kit .parcel-cache .cache .yarn .gradle \
-    .idea .terraform .zig-cache .worktrees .ssh .aws .gnupg";
+    .idea .terraform .dart_tool .ipynb_checkpoints .zig-cache .worktrees .ssh .aws .gnupg";
 /// Folders of build output, if one of `BUILD_FILES` is beside them. Elsewhere these are ordinary names.
 const OUTPUT_FOLDERS: [&str; 2] = ["dist", "target"];
 /// `build` as often holds build scripts, so it takes one of these inside it as well.
@@ -70,13 +70,13 @@ impl Scope for Sources {
                 .and_then(languages::with_extension)
                 .is_some()
         };
-        script::lacks_extension(path).then(is_script)
+        script::goes_by_content(path).then(is_script)
     }
 }
 
 impl Sources {
     /// Whether a file of this name and content is included.
     pub fn includes_version(&self, path: &str, bytes: &[u8]) -> bool {
-        self.includes(path) || script::lacks_extension(path) && script::extension(bytes).is_some()
+        self.includes(path) || script::goes_by_content(path) && script::extension(bytes).is_some()
     }
 }

@@ -1,4 +1,4 @@
-//! Scripts that have no extension, and name their language in a `#!` line.
+//! Files whose names do not tell their language, but whose first line does: `#!` or `<?php`.
 
 use std::io::Read;
 use std::path::Path;
@@ -19,13 +19,22 @@ const INTERPRETERS: [(&str, &str); 7] = [
     ("ts", "bun deno ts-node tsx"),
 ];
 
-pub fn lacks_extension(path: &str) -> bool {
-    !name_of(path).contains('.')
+/// Extensions that PHP projects use, and other projects use for other things.
+const SHARED_EXTENSIONS: [&str; 6] = ["engine", "inc", "install", "module", "profile", "theme"];
+
+pub fn goes_by_content(path: &str) -> bool {
+    match name_of(path).rsplit_once('.') {
+        Some((_, extension)) => SHARED_EXTENSIONS.contains(&extension),
+        None => true,
+    }
 }
 
 /// The extension that a script starting with `bytes` would have.
 pub fn extension(bytes: &[u8]) -> Option<&'static str> {
     let (start, ..) = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(MAX_LINE)]);
+    if start.trim_start().starts_with("<?php") {
+        return Some("php");
+    }
     let line = start.strip_prefix("#!")?.split(['\n', '\r']).next()?;
     let words = line
         .split_whitespace()

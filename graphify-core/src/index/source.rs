@@ -127,7 +127,7 @@ impl SourceFile {
 
 /// `None` if that is `path` itself.
 fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
-    if script::lacks_extension(path) {
+    if script::goes_by_content(path) {
         let extension =
             script::extension(bytes).filter(|&own| languages::with_extension(own).is_some())?;
         return Some(format!("{path}.{extension}").into());
@@ -136,6 +136,7 @@ fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
     let usual = match &*extension.to_ascii_lowercase() {
         // On Unix a capital C is C++, whose grammar also reads C.
         _ if extension == "C" && cfg!(feature = "lang-cpp") => "cpp".into(),
+        "h" if cfg!(feature = "lang-objc") && is_objective_c(bytes) => "h.m".into(),
         // TypeScript's grammar reads most of Flow's annotations.
         "js" | "jsx"
             if memchr::memmem::find(&bytes[..bytes.len().min(MAX_PREAMBLE)], b" @flow")
@@ -146,6 +147,14 @@ fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
         lowered => lowered.to_owned(),
     };
     (usual != extension).then(|| format!("{stem}.{usual}").into())
+}
+
+fn is_objective_c(header: &[u8]) -> bool {
+    let marks = ["@interface ", "@protocol ", "#import "];
+    marks.iter().any(|mark| {
+        let mut starts = memchr::memmem::find_iter(header, mark);
+        starts.any(|start| start == 0 || matches!(header[start - 1], b'\n' | b'\r'))
+    })
 }
 
 fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
@@ -190,7 +199,10 @@ fn parse(path: &str, bytes: &[u8]) -> Facts {
         text
     };
     let mut facts = match (languages::of(path), manifest::ecosystem_of(path)) {
-        (Some(_), _) if is_minified(path, &text) => Facts::skipped(Problem::Minified),
+        // The long lines of a notebook are its outputs.
+        (Some(_), _) if !path.ends_with(".ipynb") && is_minified(path, &text) => {
+            Facts::skipped(Problem::Minified)
+        }
         (Some(file_type), _) => file_type.read(path, &text),
         (None, Some(ecosystem)) => manifest::read(ecosystem, path, &text),
         (None, None) if markdown::is_document(path) => markdown::read(path, &text),

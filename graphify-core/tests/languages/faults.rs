@@ -44,7 +44,7 @@ fn twice(sample: &Sample) -> Graph {
 
 #[test]
 fn samples_parse_and_their_calls_follow_types() {
-    assert_eq!(SAMPLES.len(), 16);
+    assert_eq!(SAMPLES.len(), 18);
     assert_all(|sample| {
         let [(lib, text), (app, caller)] = sample.files;
         let graph = index(&[

@@ -121,8 +121,11 @@ fn latin_1_is_indexed_and_listed() {
 
 #[test]
 fn names_may_be_in_other_scripts() {
-    // Zig's names are ASCII.
-    for sample in SAMPLES.iter().filter(|sample| sample.language != "zig") {
+    // Dart's and Zig's names are ASCII.
+    for sample in SAMPLES
+        .iter()
+        .filter(|sample| !matches!(sample.language, "dart" | "zig"))
+    {
         // Kotlin's grammar takes Chinese only in backticks.
         let name = if sample.language == "kotlin" {
             "рисуй"

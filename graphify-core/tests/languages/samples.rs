@@ -49,6 +49,13 @@ samples! {
     "App.cs" "using static Lib;\nclass App {\nvoid run() { var s = build(); s.save(); render(); }\n\
      void probe(Other d, Action render) { d.get(1); each(render); render(); }\n}\n";
 
+    "dart" "// note\n" "lib.dart"
+    "class Store { void save() {} }\nStore build() => Store();\nint get(int key) => key;\n\
+     /// Draws it.\nvoid render() {}\n"
+    "void unused() {}\n" ""
+    "app.dart" "import 'lib.dart';\nvoid run() { final s = build(); s.save(); render(); }\n\
+     void probe(Other d, Function render) { d.get(1); each(render); render(); }\n";
+
     "go" "// note\n" "lib.go"
     "package p\ntype Store struct{}\nfunc (s Store) save() {}\nfunc build() Store { return Store{} }\n\
      func get(key int) int { return key }\n// Draws it.\nfunc render() {}\n"
@@ -113,6 +120,13 @@ samples! {
     "fn unused() {}\n" ""
     "main.rs" "mod store;\nuse store::*;\nfn run() { let s = build(); s.save(); render(); }\n\
      fn probe(d: Other, render: fn()) { d.get(1); each(render); render(); }\n";
+
+    "scala" "// note\n" "Lib.scala"
+    "package p\nclass Store { def save(): Unit = {} }\ndef build(): Store = new Store\n\
+     def get(key: Int) = key\n/** Draws it. */\ndef render(): Unit = {}\n"
+    "def unused(): Unit = {}\n" ""
+    "App.scala" "package p\ndef run() = { val s = build(); s.save(); render() }\n\
+     def probe(d: Other, render: () => Unit) = { d.get(1); each(render); render() }\n";
 
     "shell" "# note\n" "lib.sh"
     "save() { :; }\nbuild() { :; }\nget() { :; }\n# Draws it.\nrender() { :; }\n"

@@ -8,6 +8,7 @@
 mod c;
 mod components;
 mod csharp;
+mod dart;
 mod documents;
 mod fields;
 mod frameworks;
@@ -15,10 +16,15 @@ mod go;
 mod java;
 mod limits;
 mod lua;
+mod notebooks;
+mod objc;
+mod protobuf;
 mod python;
 mod ruby;
 mod rust;
+mod scala;
 mod scale;
+mod terraform;
 mod typescript;
 mod zig;
 

@@ -11,6 +11,7 @@ pub enum Ecosystem {
     Go,
     Maven,
     Npm,
+    Pub,
     Python,
     /// A tsconfig or jsconfig, which guides imports but is no package.
     Compiler,

@@ -4,6 +4,8 @@
 mod c;
 #[cfg(feature = "lang-csharp")]
 mod csharp;
+#[cfg(feature = "lang-dart")]
+mod dart;
 #[cfg(feature = "lang-go")]
 mod go;
 #[cfg(feature = "lang-java")]
@@ -15,19 +17,27 @@ mod kotlin;
 mod lombok;
 #[cfg(feature = "lang-lua")]
 mod lua;
+#[cfg(feature = "lang-notebook")]
+mod notebook;
 #[cfg(feature = "lang-php")]
 mod php;
+#[cfg(feature = "lang-protobuf")]
+mod protobuf;
 #[cfg(feature = "lang-python")]
 mod python;
 #[cfg(feature = "lang-ruby")]
 mod ruby;
 #[cfg(feature = "lang-rust")]
 mod rust;
+#[cfg(feature = "lang-scala")]
+mod scala;
 mod search_path;
 #[cfg(feature = "lang-shell")]
 mod shell;
 #[cfg(feature = "lang-swift")]
 mod swift;
+#[cfg(feature = "lang-terraform")]
+mod terraform;
 mod tokens;
 #[cfg(feature = "lang-typescript")]
 mod typescript;
@@ -45,6 +55,8 @@ static ALL: &[&Language] = &[
     &c::CPP,
     #[cfg(feature = "lang-csharp")]
     &csharp::CSHARP,
+    #[cfg(feature = "lang-dart")]
+    &dart::DART,
     #[cfg(feature = "lang-go")]
     &go::GO,
     #[cfg(feature = "lang-java")]
@@ -53,18 +65,26 @@ static ALL: &[&Language] = &[
     &kotlin::KOTLIN,
     #[cfg(feature = "lang-lua")]
     &lua::LUA,
+    #[cfg(feature = "lang-objc")]
+    &c::objc::OBJECTIVE_C,
     #[cfg(feature = "lang-php")]
     &php::PHP,
+    #[cfg(feature = "lang-protobuf")]
+    &protobuf::PROTOBUF,
     #[cfg(feature = "lang-python")]
     &python::PYTHON,
     #[cfg(feature = "lang-ruby")]
     &ruby::RUBY,
     #[cfg(feature = "lang-rust")]
     &rust::RUST,
+    #[cfg(feature = "lang-scala")]
+    &scala::SCALA,
     #[cfg(feature = "lang-shell")]
     &shell::SHELL,
     #[cfg(feature = "lang-swift")]
     &swift::SWIFT,
+    #[cfg(feature = "lang-terraform")]
+    &terraform::TERRAFORM,
     #[cfg(feature = "lang-typescript")]
     &typescript::JAVASCRIPT,
     #[cfg(feature = "lang-typescript")]
@@ -89,6 +109,12 @@ static FORMATS: &[Format] = &[
         extension: "astro",
         read: typescript::components::read_astro,
         rules: &typescript::RULES,
+    },
+    #[cfg(feature = "lang-notebook")]
+    Format {
+        extension: "ipynb",
+        read: notebook::read,
+        rules: &notebook::RULES,
     },
     #[cfg(feature = "lang-typescript")]
     Format {

@@ -33,6 +33,21 @@ impl Reader<'_> {
         self.apply(callee, site, arguments, Role::Call)
     }
 
+    /// Records that `call`, which has been read, also calls `callee` with the same arguments.
+    pub fn invoke_again(&mut self, call: ExprId, callee: ExprId, site: Node<'_>) -> ExprId {
+        let Expr::Call { arguments, .. } = self.expr(call).clone() else {
+            return ExprId::UNKNOWN;
+        };
+        let again = self.intern(Expr::Call { callee, arguments });
+        self.facts.references.push(Reference {
+            expr: again,
+            from: self.context.enclosing,
+            line: site.line(),
+            role: Role::Call,
+        });
+        again
+    }
+
     /// Records that something else, such as a framework, calls `callee` on behalf of the code at `site`.
     pub fn invoke_indirectly(&mut self, callee: ExprId, site: Node<'_>) {
         self.apply(callee, site, [].into_iter(), Role::IndirectCall);

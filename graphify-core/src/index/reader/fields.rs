@@ -40,7 +40,12 @@ impl Reader<'_> {
     /// Records that the code at `name` sets that member of `object`, as a struct's literal does.
     pub fn write_member(&mut self, object: ExprId, name: Node<'_>) {
         let member = self.member_named(object, name.text());
-        self.refer(member, name, Role::Write);
+        self.write_value(member, name);
+    }
+
+    /// Records that the code at `site` sets `target`.
+    pub fn write_value(&mut self, target: ExprId, site: Node<'_>) {
+        self.refer(target, site, Role::Write);
     }
 
     /// Adds a method that no source spells out, and that returns `field`. A call of it is a use of the field.
@@ -143,10 +148,12 @@ pub(super) fn is_assigned(name: Node<'_>) -> bool {
             | "postfix_expression"
             | "postfix_unary_expression"
             | "prefix_unary_expression" => return parent.has("++") || parent.has("--"),
+            "assignable_expression" if parent.last() != target => return false,
             "expression_list"
             | "pattern_list"
             | "variable_list"
             | "navigation_suffix"
+            | "assignable_expression"
             | "directly_assignable_expression" => {}
             _ if target.kind() == "navigation_suffix" => {}
             _ if parent.end() == target.end()

@@ -104,9 +104,9 @@ fn is_misplaced(node: Node<'_>) -> bool {
 }
 
 fn is_source(path: &str) -> bool {
-    [".c", ".cc", ".cpp", ".cxx"]
-        .iter()
-        .any(|ending| path.ends_with(ending))
+    let endings = [".c", ".cc", ".cpp", ".cxx", ".m", ".mm"];
+    // An Objective-C header is read under the name `x.h.m`.
+    endings.iter().any(|ending| path.ends_with(ending)) && !path.ends_with(".h.m")
 }
 
 /// Hides from other files what is static or a macro, unless it is in a header.

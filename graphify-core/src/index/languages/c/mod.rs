@@ -4,6 +4,8 @@ mod annotations;
 mod declarations;
 mod declarators;
 mod functions;
+#[cfg(feature = "lang-objc")]
+pub mod objc;
 mod prepare;
 
 use std::sync::LazyLock;
@@ -34,7 +36,8 @@ pub static C: Language = Language {
 #[cfg(feature = "lang-cpp")]
 pub static CPP: Language = Language {
     extensions: &[
-        "cpp", "cc", "cxx", "c++", "h", "hpp", "hh", "hxx", "h++", "inl", "ipp", "tpp", "cu", "cuh",
+        "cpp", "cc", "cxx", "c++", "h", "hpp", "hh", "hxx", "h++", "inl", "ipp", "tpp", "cu",
+        "cuh", "ino",
     ],
     grammar: LazyLock::new(|| Grammar::new(tree_sitter_cpp::LANGUAGE.into())),
     read,

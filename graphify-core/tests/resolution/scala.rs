@@ -1,0 +1,37 @@
+use crate::{check, edges};
+
+#[test]
+fn methods_are_called_with_and_without_parentheses() {
+    let graph = check(
+        r#"
+--- Gauge.scala
+package rain
+package model
+case class Gauge(depth: Int, next: Option[Gauge]) { def read: Int = depth }
+object Gauge {
+  def apply(text: String): Gauge = Gauge(1, None) ==> Gauge
+  implicit class Rich(gauge: Gauge) { def twice = gauge.read } ==> Gauge.read
+}
+trait Store { def all(): List[Gauge]; def get(a: Int, b: Int) = a }
+--- Log.java
+package rain;
+public class Log { public static void write() {} }
+--- Report.scala
+package rain
+import rain.model.{Gauge => Meter, _}
+trait Report extends Servlet { self: Store =>
+  def line(any: Any) = {
+    Meter("a").read ==> Gauge, Gauge.apply, Gauge.read
+    all().map(_.twice) ==> Store.all, Gauge.Rich.twice
+    all.foreach { one => one.next.get.read } ==> Store.all, Gauge.read
+    for (one <- all(); if true) yield one.read ==> Store.all, Gauge.read
+    any match { case one: Meter => one.read } ==> Gauge.read
+    get("/path")
+    Log.write() ==> Log.write
+  }
+}
+"#,
+    );
+    assert!(edges(&graph, "references").contains(&"Report.line > Gauge.next".into()));
+    assert!(graph.problems().is_empty(), "{:?}", graph.problems());
+}
