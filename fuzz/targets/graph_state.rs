@@ -1,4 +1,4 @@
-//! A project whose cache or baseline is damaged, with the checksum put right: an edit is still never missed,
+//! A project whose cache or baseline is damaged, with the checksum of a cache put right: an edit is still never missed,
 //! every question is answered, and `graph.json` stays ours. It runs fastest with `TMPDIR` on a tmpfs.
 
 #![no_main]
@@ -18,17 +18,7 @@ use libfuzzer_sys::arbitrary::{self, Arbitrary};
 const APP: &str = "from store import *\n\ndef main(disk: Disk):\n    for key in [disk]:\n        key.save(load())\n";
 const STORE: &str = "import os\nclass Store:\n    'Keeps.'\n    def save(self, x): ...\n\
                      class Disk(Store):\n    def save(self, x): super().save(x)\ndef load() -> Store: return Disk()\n";
-const STAMPS: &str = ".dsh-cache/tree.bin";
-/// All but the last may be damaged.
-const FILES: [&str; 7] = [
-    ".dsh-baseline.json",
-    ".dsh-cache/graph.bin",
-    ".dsh-cache/graph-stamp.bin",
-    ".dsh-cache/facts.bin",
-    ".dsh-cache/facts-recent.bin",
-    STAMPS,
-    "graph.json",
-];
+const STAMPS: &str = "tree.bin";
 /// A cache starts with a label and a checksum, each this long.
 const HASH: usize = 64;
 
@@ -42,7 +32,8 @@ struct Damage {
 
 struct Built {
     folder: tempfile::TempDir,
-    files: [Vec<u8>; FILES.len()],
+    /// The baseline and every file of the store.
+    files: Vec<(PathBuf, Vec<u8>)>,
 }
 
 impl Built {
@@ -77,21 +68,29 @@ static BUILT: LazyLock<Built> = LazyLock::new(|| {
         .open()
         .build(BuildOptions::default(), &Control::default())
         .unwrap();
-    // Stamps are stored only once they have settled.
-    while !built.path(FILES[2]).exists() {
-        built.open().current(None, &Control::default()).unwrap();
+    let caches = fs::read_dir(built.path(".dsh-cache")).unwrap();
+    let mut folders = caches.map(|entry| entry.unwrap().path());
+    let store = folders
+        .find(|path| path.join("graph.head").exists())
+        .unwrap();
+    let paths = fs::read_dir(store)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    for path in paths.chain([built.path(".dsh-baseline.json")]) {
+        let bytes = fs::read(&path).unwrap();
+        built.files.push((path, bytes));
     }
-    built.files = FILES.map(|name| fs::read(built.path(name)).unwrap());
     built
 });
 
 libfuzzer_sys::fuzz_target!(|damage: Damage| {
-    let (built, target) = (&*BUILT, usize::from(damage.file) % (FILES.len() - 1));
-    for (name, bytes) in FILES.iter().zip(&built.files) {
-        fs::write(built.path(name), bytes).unwrap();
+    let built = &*BUILT;
+    for (path, bytes) in &built.files {
+        fs::write(path, bytes).unwrap();
     }
-    let is_cache = FILES[target].ends_with(".bin");
-    let (header, body) = built.files[target].split_at(if is_cache { 2 * HASH } else { 0 });
+    let (target, bytes) = &built.files[usize::from(damage.file) % built.files.len()];
+    let is_cache = target.ends_with(STAMPS) || target.ends_with("parses.head");
+    let (header, body) = bytes.split_at(if is_cache { 2 * HASH } else { 0 });
     let mut body = body.to_vec();
     for (at, removed, inserted) in damage.splices {
         let at = usize::from(at) % (body.len() + 1);
@@ -105,7 +104,7 @@ libfuzzer_sys::fuzz_target!(|damage: Damage| {
         ]
         .concat();
     }
-    fs::write(built.path(FILES[target]), body).unwrap();
+    fs::write(target, body).unwrap();
     built.write_app(&format!("{APP}def added(): main(Disk())\n"));
 
     let project = built.open();
@@ -116,7 +115,7 @@ libfuzzer_sys::fuzz_target!(|damage: Damage| {
         graph_questions::ask_everything(&current.graph);
         // Stamps that are forged whole can hide a file from the list.
         if current.freshness.expect("it is checked").state == State::Fresh
-            && FILES[target] != STAMPS
+            && !target.ends_with(STAMPS)
         {
             assert!(
                 current

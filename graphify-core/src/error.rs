@@ -50,6 +50,10 @@ pub enum Error {
     Git(#[source] Cause),
     #[error("cannot start the indexer's threads")]
     Threads(#[source] Cause),
+    #[error(
+        "the first build is still under way: {done} of {total} files are parsed. Ask again to go on from there"
+    )]
+    Unfinished { done: usize, total: usize },
     #[error("it took too long and was stopped")]
     TimedOut,
     #[error("it was cancelled")]

@@ -6,7 +6,7 @@
 //! - [`freshness`] is that check alone, for any tool that derives something from a working tree.
 //!
 //! ```
-//! # #[cfg(feature = "lang-python")] {
+//! # #[cfg(all(feature = "lang-python", feature = "graphify"))] {
 //! use graphify_core::{Budget, BuildOptions, Control, Graphify, Location, Project, Walk};
 //!
 //! # let folder = tempfile::tempdir()?;
@@ -35,12 +35,15 @@ mod bounded;
 mod control;
 mod error;
 pub mod freshness;
+#[cfg(feature = "indexer")]
+mod git;
 mod graph;
 #[cfg(feature = "indexer")]
 mod index;
 #[cfg(feature = "indexer")]
 mod project;
 mod query;
+mod segments;
 mod words;
 
 #[cfg(feature = "indexer")]
@@ -54,9 +57,13 @@ pub use graph::{
 pub use index::{MAX_SOURCE_BYTES, index};
 #[cfg(feature = "indexer")]
 pub use project::{
-    BuildOptions, Checks, Current, Evidence, FirstBuild, Freshness, GitHub, GitState, Graphify,
-    Launch, Location, Locator, Mode, Outcome, Project, Pull, PullStatus, State,
+    BuildOptions, Current, Evidence, FirstBuild, Freshness, GitState, Location, Locator, Mode,
+    Outcome, Project, State,
 };
+#[cfg(feature = "github")]
+pub use project::{Checks, GitHub, Pull, PullStatus};
+#[cfg(feature = "graphify")]
+pub use project::{Graphify, Launch};
 pub use query::{
     Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,
 };

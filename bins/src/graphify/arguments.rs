@@ -56,7 +56,8 @@ pub enum Command {
     },
     /// Print the graph for another system
     Export {
-        /// gql: a script for NebulaGraph v5, which `dsh-nebula query --file` runs
+        /// gql: a script for NebulaGraph v5, which `dsh-nebula query --file` runs. json: graph.json, which is
+        /// also brought up to date in graphify-out/
         #[arg(long, value_enum, default_value_t = Format::Gql)]
         format: Format,
         /// The name that keys this project's nodes [default: its folder's]
@@ -185,4 +186,5 @@ impl From<EngineName> for Engine {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     Gql,
+    Json,
 }

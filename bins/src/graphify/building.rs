@@ -46,6 +46,7 @@ pub fn run(
             .with_force(force)
             .with_no_viz(no_viz)
     };
+    let had_page = project.picture().exists();
     let outcome = match job {
         Job::Build(engine) => project.build(options(engine), control)?,
         Job::Update => project.update(options(None), control)?,
@@ -58,7 +59,8 @@ pub fn run(
         Job::Update => "Updated",
     };
     // Graphify draws its own.
-    let wants_page = matches!(job, Job::Build(_)) && !no_viz && graph.engine() == Engine::Embedded;
+    let is_page_due = matches!(job, Job::Build(_)) || had_page && !project.picture().exists();
+    let wants_page = is_page_due && !no_viz && graph.engine() == Engine::Embedded;
     let page = wants_page
         .then(|| view::write_file(&project, graph, control))
         .transpose()?;

@@ -51,7 +51,7 @@ pub fn run(
             let (question, budget) = question(
                 ask.map_names(|name| from_root(name, workspace, &project.location().root)),
             );
-            let current = projects.current(&project, control, &mut drop)?;
+            let current = projects.current(&project, control)?;
             let answer = |budget| {
                 question.answer(&Subject {
                     project: &project,
@@ -80,7 +80,7 @@ pub fn run(
             graph: target,
         } => {
             let project = projects.find(workspace, None)?;
-            let current = watched(|control| Ok(projects.current(&project, control, &mut drop)?))?;
+            let current = watched(|control| Ok(projects.current(&project, control)?))?;
             remedies::notice(&current).into_iter().for_each(cli::note);
             let folder = project
                 .location()
@@ -97,9 +97,24 @@ pub fn run(
                 )
             });
         }
+        Command::Export {
+            format: Format::Json,
+            ..
+        } => {
+            let project = projects.find(workspace, None)?;
+            let current = watched(|control| Ok(projects.current(&project, control)?))?;
+            remedies::notice(&current).into_iter().for_each(cli::note);
+            let outcome = watched(|control| Ok(project.export(control)?))?;
+            outcome.log.lines().for_each(cli::note);
+            return cli::write(|out| match std::fs::File::open(&project.location().graph) {
+                Ok(mut file) => std::io::copy(&mut file, out).map(drop),
+                // It is too large to keep, but another tool may read it.
+                Err(_) => outcome.graph.write(std::io::stdout()).map(drop),
+            });
+        }
         Command::View { port } => {
             let project = projects.find(workspace, None)?;
-            watched(|control| Ok(projects.current(&project, control, &mut drop)?))?;
+            watched(|control| Ok(projects.current(&project, control)?))?;
             return view::serve(projects, project, port, json);
         }
         Command::Status => {

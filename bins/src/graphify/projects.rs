@@ -62,16 +62,9 @@ impl Projects {
     }
 
     /// The graph to answer from: built if there is none, and checked and updated as the settings say.
-    ///
-    /// `preview` may be given it early, as in [`Project::current_with_preview`].
-    pub fn current(
-        &self,
-        project: &Project,
-        control: &Control<'_>,
-        preview: &mut dyn FnMut(Current),
-    ) -> Result<Current, Error> {
+    pub fn current(&self, project: &Project, control: &Control<'_>) -> Result<Current, Error> {
         let control =
             control.with_deadline(control.deadline.or_else(|| self.settings.update_deadline()));
-        project.current_with_preview(self.settings.freshness.mode, &control, preview)
+        project.current(self.settings.freshness.mode, &control)
     }
 }

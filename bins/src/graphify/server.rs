@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use anyhow::{Context as _, anyhow, bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use dsh_graphs::config::Loaded;
 use dsh_graphs::mcp::{Call, Context, Private, Reply, Resource, Service, Tool, blocking};
 use graphify_core::{Budget, Control, Current, Engine, Project};
@@ -85,7 +85,7 @@ impl Server {
         Ok(self.projects.find(&workspace, Some(&project_path))?)
     }
 
-    /// A graph that has just been checked. One that had to be updated is written after it is returned.
+    /// A graph that has just been checked.
     async fn current(
         self: Arc<Self>,
         project: Arc<Project>,
@@ -93,28 +93,29 @@ impl Server {
     ) -> anyhow::Result<(Current, Turn)> {
         let deadline = self.settings().update_deadline();
         let turn = self.turns.take(project.location()).await?;
-        let (cancellation, (sender, ready)) =
-            (context.cancellation(), tokio::sync::oneshot::channel());
-        let held = (self.writing.clone().read_owned().await, turn.clone());
-        tokio::task::spawn_blocking(move || {
+        let cancellation = context.cancellation();
+        let writing = self.writing.clone().read_owned().await;
+        blocking(move || {
+            let _writing = writing;
             let is_cancelled = || cancellation.is_cancelled();
             let control = Control::default()
                 .with_cancellation(&is_cancelled)
                 .with_deadline(deadline);
-            let mut sender = Some(sender);
-            // The first one counts, and a caller that has gone needs none.
-            let mut deliver =
-                |current| _ = sender.take().map(|sender| sender.send(current).is_ok());
-            let stored = self
-                .projects
-                .current(&project, &control, &mut |current| deliver(Ok(current)));
-            deliver(stored);
-            drop(held);
-        });
-        Ok((
-            ready.await.context("internal error; please report it")??,
-            turn,
-        ))
+            Ok((self.projects.current(&project, &control)?, turn))
+        })
+        .await
+    }
+
+    /// Brings graph.json up to date, since that is what Graphify's server reads.
+    async fn export(&self, project: Arc<Project>) -> anyhow::Result<()> {
+        let deadline = self.settings().update_deadline();
+        let writing = self.writing.clone().read_owned().await;
+        blocking(move || {
+            let _writing = writing;
+            project.export(&Control::default().with_deadline(deadline))?;
+            Ok(())
+        })
+        .await
     }
 
     async fn ask(
@@ -208,7 +209,7 @@ impl Server {
         Reply::new(Budget::tokens(2000).cut(&status.to_string()), &status)
     }
 
-    async fn capabilities(&self, project: &Project) -> anyhow::Result<Reply> {
+    async fn capabilities(&self, project: &Arc<Project>) -> anyhow::Result<Reply> {
         let mut tools: Vec<_> = self.tools().iter().map(Tool::definition).collect();
         let mut resources: Vec<_> = tools::resources()
             .into_iter()
@@ -216,6 +217,7 @@ impl Server {
             .collect();
         let further = async {
             let upstream = self.upstream.server(self.settings(), project.location())?;
+            self.export(project.clone()).await?;
             anyhow::Ok((
                 upstream.tools().await?,
                 upstream.resources().await.unwrap_or_default(),
@@ -286,7 +288,8 @@ impl Server {
             .upstream
             .server(self.settings(), project.location())
             .map_err(|_| unknown())?;
-        let current = self.current(project.clone(), context).await?.0;
+        let current = self.clone().current(project.clone(), context).await?.0;
+        self.export(project.clone()).await?;
         upstream
             .resources()
             .await?
@@ -318,7 +321,8 @@ impl Server {
             .upstream
             .server(self.settings(), project.location())
             .map_err(|_| unknown())?;
-        let current = self.current(project.clone(), context).await?.0;
+        let current = self.clone().current(project.clone(), context).await?.0;
+        self.export(project.clone()).await?;
         upstream
             .tools()
             .await?

@@ -35,7 +35,7 @@ pub fn serve(
 
 fn page(projects: &Projects, project: &Project) -> Reply {
     let current = projects
-        .current(project, &Control::default(), &mut drop)
+        .current(project, &Control::default())
         .map_err(|error| Failure::internal(remedies::explain(error.into())))?;
     let notice = remedies::notice(&current);
     let data = data(

@@ -38,9 +38,12 @@ use std::path::Path;
 
 pub use baseline::Baseline;
 pub use snapshot::{Change, ChangeKind, Content, Digest, Snapshot};
+pub(crate) use stamp::Stamp;
+#[cfg(feature = "graphify")]
+pub(crate) use stamp::{last_change, witness_state};
+pub use tree::{ScanState, Tree};
 #[cfg(feature = "indexer")]
-pub(crate) use stamp::{Stamp, identity, last_change, witness_state};
-pub use tree::{Memory, Tree};
+pub(crate) use {snapshot::SnapshotId, stamp::identity};
 
 /// Which files matter. Unless pinned, none does that `.graphifyignore` excludes or that git ignores.
 pub trait Scope: Send + Sync {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -73,49 +74,83 @@ impl Content {
 }
 
 /// Files by their path from a root, with `/` separators.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Snapshot(BTreeMap<String, Content>);
+pub struct Snapshot {
+    files: BTreeMap<String, Content>,
+    #[serde(skip)]
+    id: SnapshotId,
+}
+
+/// Two snapshots with one id are equal, so a verdict on one holds for the other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct SnapshotId(u64);
+
+impl Default for SnapshotId {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+impl PartialEq for Snapshot {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id() || self.files == other.files
+    }
+}
+
+impl Eq for Snapshot {}
 
 impl Snapshot {
+    pub(crate) fn id(&self) -> SnapshotId {
+        self.id
+    }
+
     /// What is at `path`.
     pub fn get(&self, path: &str) -> Option<&Content> {
-        self.0.get(path)
+        self.files.get(path)
     }
 
     /// Every file, in the order of the paths.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Content)> {
-        self.0
+        self.files
             .iter()
             .map(|(path, content)| (path.as_str(), content))
     }
 
     /// What differs in `now`, in the order of the paths. Only an empty list means fresh.
     pub fn changes_to(&self, now: &Self) -> Vec<Change> {
-        let (mut before, mut now, mut changes) =
-            (self.iter().peekable(), now.iter().peekable(), Vec::new());
-        while let Some(path) = [before.peek(), now.peek()]
-            .into_iter()
-            .flatten()
-            .map(|(path, _)| *path)
-            .min()
-        {
-            let [old, new] =
-                [&mut before, &mut now].map(|side| side.next_if(|(next, _)| *next == path));
-            let kind = match (
-                old.map(|(_, content)| content),
-                new.map(|(_, content)| content),
-            ) {
-                (_, Some(Content::Unreadable(cause))) => ChangeKind::Unreadable(cause.clone()),
-                (Some(old), Some(new)) if old == new => continue,
-                (Some(_), Some(_)) => ChangeKind::Modified,
-                (Some(_), None) => ChangeKind::Removed,
-                (None, _) => ChangeKind::Added,
-            };
+        now.changes_since(self.iter())
+    }
+
+    /// What differs from `before`, which is in the order of the paths.
+    pub(crate) fn changes_since<'a>(
+        &self,
+        before: impl Iterator<Item = (&'a str, &'a Content)>,
+    ) -> Vec<Change> {
+        let mut before = before.peekable();
+        let mut changes = Vec::new();
+        let mut note = |path: &str, kind| {
             changes.push(Change {
-                path: path.to_owned(),
+                path: path.into(),
                 kind,
-            });
+            })
+        };
+        for (path, new) in self.iter() {
+            while let Some((gone, _)) = before.next_if(|&(old, _)| old < path) {
+                note(gone, ChangeKind::Removed);
+            }
+            match (before.next_if(|&(old, _)| old == path), new) {
+                (_, Content::Unreadable(cause)) => {
+                    note(path, ChangeKind::Unreadable(cause.clone()))
+                }
+                (Some((_, old)), _) if old == new => {}
+                (Some(_), _) => note(path, ChangeKind::Modified),
+                (None, _) => note(path, ChangeKind::Added),
+            }
+        }
+        for (gone, _) in before {
+            note(gone, ChangeKind::Removed);
         }
         changes
     }
@@ -123,7 +158,10 @@ impl Snapshot {
 
 impl FromIterator<(String, Content)> for Snapshot {
     fn from_iter<I: IntoIterator<Item = (String, Content)>>(files: I) -> Self {
-        Self(files.into_iter().collect())
+        Self {
+            files: files.into_iter().collect(),
+            id: SnapshotId::default(),
+        }
     }
 }
 

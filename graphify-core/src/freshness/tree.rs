@@ -19,14 +19,14 @@ use crate::Error;
 pub struct Tree {
     root: PathBuf,
     scope: Box<dyn Scope>,
-    memory: Memory,
+    state: ScanState,
     snapshot: Option<Arc<Snapshot>>,
-    has_learned: bool,
+    is_unsaved: bool,
 }
 
 /// The stamps of the last scan. Keeping it between processes makes a first scan fast; losing it costs only time.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Memory {
+pub struct ScanState {
     root: PathBuf,
     scope: String,
     global_rules: Option<PathBuf>,
@@ -50,26 +50,26 @@ impl Tree {
         Self {
             root: root.into(),
             scope: Box::new(scope),
-            memory: Memory::default(),
+            state: ScanState::default(),
             snapshot: None,
-            has_learned: false,
+            is_unsaved: false,
         }
     }
 
-    /// Starts from an earlier [`Self::news`]. One of another folder or scope is ignored.
-    pub fn remembering(mut self, memory: Memory) -> Self {
-        if memory.root == self.root
-            && memory.scope == self.scope.name()
-            && memory.files.iter().all(|seen| is_plain(&seen.path))
+    /// Starts from an earlier [`Self::unsaved_state`]. One of another folder or scope is ignored.
+    pub fn with_state(mut self, state: ScanState) -> Self {
+        if state.root == self.root
+            && state.scope == self.scope.name()
+            && state.files.iter().all(|seen| is_plain(&seen.path))
         {
-            self.memory = memory;
+            self.state = state;
         }
         self
     }
 
-    /// The memory, if scans have added to it since this was last called.
-    pub fn news(&mut self) -> Option<&Memory> {
-        std::mem::take(&mut self.has_learned).then_some(&self.memory)
+    /// The state, if scans have added to it since this was last called.
+    pub fn unsaved_state(&mut self) -> Option<&ScanState> {
+        std::mem::take(&mut self.is_unsaved).then_some(&self.state)
     }
 
     /// The files in scope as they are now. One that cannot be read is [`Content::Unreadable`].
@@ -77,13 +77,13 @@ impl Tree {
         std::fs::read_dir(&self.root).map_err(Error::reading(&self.root))?;
         let (
             root,
-            Memory {
+            ScanState {
                 witnesses,
                 global_rules: rules,
                 files,
                 ..
             },
-        ) = (&self.root, &mut self.memory);
+        ) = (&self.root, &mut self.state);
         let now = SystemTime::now();
         let (is_same_listing, findings) = rayon::join(
             || {
@@ -103,10 +103,10 @@ impl Tree {
             self.list_again(now);
         }
         if !is_same_listing || findings != Finding::Same {
-            (self.snapshot, self.has_learned) = (None, true);
+            (self.snapshot, self.is_unsaved) = (None, true);
         }
         let files = self
-            .memory
+            .state
             .files
             .iter()
             .filter_map(|seen| Some((seen.path.clone(), seen.content.clone()?)));
@@ -120,7 +120,7 @@ impl Tree {
     fn list_again(&mut self, now: SystemTime) {
         let (root, listing) = (&self.root, walk(&self.root, &*self.scope));
         let mut known: FxHashMap<_, _> = self
-            .memory
+            .state
             .files
             .drain(..)
             .map(|seen| (seen.path, (seen.stamp, seen.content)))
@@ -162,7 +162,7 @@ impl Tree {
                 .chain(listing.failures.into_iter().map(failed)),
         );
         files.sort_by(|a, b| a.path.cmp(&b.path));
-        self.memory = Memory {
+        self.state = ScanState {
             root: root.clone(),
             scope: self.scope.name(),
             global_rules: global_rules(),

@@ -1,20 +1,21 @@
 //! Groups closely linked nodes with the Louvain method, and keeps the groups across updates.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, VecDeque};
-use std::hash::BuildHasher;
+use std::collections::BTreeMap;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use super::{Confidence, Edge, Graph, Kind, NodeId, Relation};
+use super::edge::{Confidence, Relation};
+use super::shard::{NodeKey, OUTSIDE, Shard, ShardLink, Term};
+use super::sharded::{Sharded, prominence};
 
 /// Sweeps of one level; later ones move next to nothing.
 const MAX_SWEEPS: usize = 8;
 
-/// How strongly an edge ties its ends. Packages are imported from everywhere, and would tie all to all.
-fn weight(graph: &Graph, target: NodeId, edge: &Edge) -> f32 {
-    match edge.relation {
-        _ if edge.confidence == Confidence::Ambiguous || graph[target].file.is_none() => 0.0,
+/// How strongly an edge ties its ends.
+fn weight(link: &ShardLink) -> f32 {
+    match link.edge(None).relation {
+        _ if link.confidence == Confidence::Ambiguous => 0.0,
         Relation::Contains => 4.0,
         Relation::Inherits | Relation::Calls => 1.0,
         _ => 0.5,
@@ -122,150 +123,137 @@ impl Ties {
     }
 }
 
-/// Gives every node a community. They are numbered by falling size.
-pub fn detect(graph: &mut Graph) {
-    let weighted = graph
-        .edges()
-        .map(|(a, b, edge)| (a.index() as u32, b.index() as u32, weight(graph, b, edge)));
-    let ties: Vec<_> = weighted.filter(|tie| tie.2 > 0.0).collect();
-    let mut level = Ties::new(
-        graph.inner.node_count(),
-        ties.iter().flat_map(|&(a, b, w)| [(a, b, w), (b, a, w)]),
-    );
+/// Gives every node of a file a community, and returns how many there are. They are numbered by falling size.
+pub fn detect(shards: &mut [Shard]) -> u32 {
+    // Packages are imported from everywhere, and would tie all to all.
+    let file_count = shards.partition_point(|shard| &*shard.path != OUTSIDE);
+    let shards = &mut shards[..file_count];
+    let (mut level, degrees) = ties_of(shards);
     let mut membership: Vec<u32> = (0..level.len() as u32).collect();
     while let (groups, count) = level.group()
         && count < level.len()
     {
-        membership
-            .iter_mut()
-            .for_each(|group| *group = groups[*group as usize]);
+        for group in &mut membership {
+            *group = groups[*group as usize];
+        }
         level = level.merge(&groups, count);
     }
 
     let mut sizes = vec![0_u32; level.len()];
-    let members = || {
-        graph
-            .inner
-            .node_weights()
-            .zip(&membership)
-            .filter(|(node, _)| node.file.is_some())
-    };
-    members().for_each(|(_, &group)| sizes[group as usize] += 1);
-    let mut order: Vec<_> = (0..level.len()).collect();
-    order.sort_by_key(|&group| Reverse(sizes[group]));
+    for &group in &membership {
+        sizes[group as usize] += 1;
+    }
+    let mut by_size: Vec<_> = (0..level.len()).collect();
+    by_size.sort_by_key(|&group| Reverse(sizes[group]));
     let mut numbers = vec![0; level.len()];
-    order
-        .into_iter()
-        .zip(0..)
-        .for_each(|(group, number)| numbers[group] = number);
-    for (node, &group) in graph.inner.node_weights_mut().zip(&membership) {
-        node.community = node.file.map(|_| numbers[group as usize]);
+    for (group, number) in by_size.into_iter().zip(0..) {
+        numbers[group] = number;
     }
-    name(graph, BTreeMap::new());
-}
 
-/// The communities of a graph, without the graph.
-#[derive(Default)]
-pub struct Grouping {
-    /// By the hash of a node's id.
-    members: FxHashMap<u64, u32>,
-    names: BTreeMap<u32, String>,
-}
-
-impl Grouping {
-    pub fn of(graph: &Graph) -> Self {
-        let members = graph
-            .inner
-            .node_weights()
-            .filter_map(|node| Some((FxBuildHasher.hash_one(&node.id), node.community?)));
-        Self {
-            members: members.collect(),
-            names: graph.community_names.clone(),
+    let mut hubs: Vec<Option<(_, &mut bool)>> = (0..level.len()).map(|_| None).collect();
+    let nodes = shards.iter_mut().flat_map(|shard| &mut shard.nodes);
+    for ((own, group), degree) in nodes.zip(membership).zip(degrees) {
+        own.node.community = Some(numbers[group as usize]);
+        let rank = prominence(&own.node, degree);
+        let hub = &mut hubs[group as usize];
+        if hub.as_ref().is_none_or(|(best, _)| rank > *best) {
+            *hub = Some((rank, &mut own.is_hub));
         }
     }
+    for (_, is_hub) in hubs.into_iter().flatten() {
+        *is_hub = true;
+    }
+    level.len() as u32
 }
 
-/// Keeps each surviving node's community. A new node joins a neighbour's, or starts one.
-pub fn carry_over(graph: &mut Graph, previous: Grouping) {
-    for node in graph.inner.node_weights_mut() {
-        node.community = previous
-            .members
-            .get(&FxBuildHasher.hash_one(&node.id))
-            .copied();
-    }
-    let mut unused = previous
-        .members
-        .values()
-        .max()
-        .map_or(0, |last| last.saturating_add(1));
-    for start in graph.node_ids() {
-        if graph[start].community.is_some() || graph[start].file.is_none() {
-            continue;
-        }
-        // A new node and all that it contains stay together.
-        let (mut family, mut pending) = (Vec::new(), VecDeque::from([start]));
-        let mut pull: BTreeMap<u32, f32> = BTreeMap::new();
-        while let Some(node) = pending.pop_front() {
-            family.push(node);
-            for (other, edge) in graph.outgoing(node).chain(graph.incoming(node)) {
-                let tie = weight(graph, other, edge);
-                let is_owner = node == start && edge.relation == Relation::Contains && other < node;
-                match graph[other].community {
-                    Some(community) if tie > 0.0 => {
-                        *pull.entry(community).or_default() += if is_owner { 1e6 } else { tie }
-                    }
-                    None if edge.relation == Relation::Contains && other > node => {
-                        pending.push_back(other)
-                    }
-                    _ => {}
-                }
+/// The ties between the shards' nodes, and how many each node has.
+fn ties_of(shards: &[Shard]) -> (Ties, Vec<u32>) {
+    let keys = shards
+        .iter()
+        .flat_map(|shard| &shard.nodes)
+        .map(|own| own.key);
+    let numbers: FxHashMap<NodeKey, u32> = keys.zip(0..).collect();
+    let mut ties = Vec::new();
+    let mut count = 0;
+    for shard in shards {
+        let own = (count..count + shard.nodes.len() as u32).map(Some);
+        let foreign = shard
+            .edges
+            .foreign
+            .iter()
+            .map(|key| numbers.get(key).copied());
+        let ends: Vec<_> = own.chain(foreign).collect();
+        for link in &shard.edges.links {
+            if let Some(source) = ends[link.source as usize]
+                && let Some(target) = ends[link.target as usize]
+                && weight(link) > 0.0
+            {
+                ties.push((source, target, weight(link)));
             }
         }
-        let strongest = pull
-            .into_iter()
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(community, _)| community);
-        let community = strongest.unwrap_or(unused);
-        unused = unused.saturating_add(strongest.is_none().into());
-        family
-            .into_iter()
-            .for_each(|node| graph.inner[super::place(node)].community = Some(community));
+        count += shard.nodes.len() as u32;
     }
-    name(graph, previous.names);
+    let both_ways = ties
+        .iter()
+        .flat_map(|&(a, b, weight)| [(a, b, weight), (b, a, weight)]);
+    let ties = Ties::new(count as usize, both_ways);
+    let degrees = (0..ties.len())
+        .map(|node| ties.of(node).len() as u32)
+        .collect();
+    (ties, degrees)
 }
 
-/// Names each community after its best connected member and that member's folder.
-fn name(graph: &mut Graph, mut kept: BTreeMap<u32, String>) {
-    let degrees = graph.degrees();
-    let mut hubs: BTreeMap<u32, NodeId> = BTreeMap::new();
-    let prominence = |node: NodeId| {
-        (
-            !graph[node].is_test,
-            !matches!(graph[node].kind, Kind::File | Kind::Type),
-            degrees[node.index()],
-        )
-    };
-    for (node, community) in graph
-        .nodes()
-        .filter_map(|(id, node)| Some((id, node.community?)))
-    {
-        let hub = hubs.entry(community).or_insert(node);
-        if prominence(node) > prominence(*hub) {
-            *hub = node;
+/// Keeps the community of each node that `previous` has, and returns how many there have been.
+///
+/// A new node joins what contains it. A new file joins what it is most tied to, or starts a community.
+pub fn carry_over(shards: &mut [Shard], previous: &Sharded) -> u32 {
+    let mut count = previous.community_count();
+    let mut given = FxHashMap::<NodeKey, u32>::default();
+    for shard in shards.iter_mut().filter(|shard| &*shard.path != OUTSIDE) {
+        let old = previous.layers.position(&shard.path);
+        let old = old
+            .map(|old| previous.stored_nodes(old))
+            .unwrap_or_default();
+        let old: FxHashMap<_, _> = old.iter().map(|old| (old.key, old)).collect();
+        let mut owners = FxHashMap::default();
+        for link in &shard.edges.links {
+            if link.edge(None).relation == Relation::Contains {
+                owners.insert(link.target as usize, link.source as usize);
+            }
+        }
+        for place in 0..shard.nodes.len() {
+            let key = shard.nodes[place].key;
+            let owner = owners.get(&place).and_then(|&owner| shard.nodes.get(owner));
+            let community = old
+                .get(&key)
+                .and_then(|old| old.node.community)
+                .or_else(|| owner?.node.community)
+                .or(shard.nodes[0].node.community)
+                .or_else(|| most_tied(shard, &given, previous))
+                .unwrap_or(count);
+            count = count.max(community + 1);
+            given.insert(key, community);
+            shard.nodes[place].node.community = Some(community);
+            shard.nodes[place].is_hub = old.get(&key).is_some_and(|old| old.is_hub);
         }
     }
-    let is_telling = |folder: &&str| !matches!(*folder, "src" | "lib" | "internal" | "include");
-    let named = hubs.into_iter().map(|(community, hub)| {
-        let fresh = || match graph
-            .path(graph[hub].file)
-            .rsplit('/')
-            .skip(1)
-            .find(is_telling)
-        {
-            Some(folder) => format!("{folder}: {}", graph[hub].qualified_name),
-            None => graph[hub].qualified_name.to_string(),
+    count
+}
+
+/// The community that a shard's edges lead into most.
+fn most_tied(shard: &Shard, given: &FxHashMap<NodeKey, u32>, previous: &Sharded) -> Option<u32> {
+    let mut pull = BTreeMap::<u32, f32>::new();
+    for link in shard.edges.links.iter().filter(|link| weight(link) > 0.0) {
+        let target = shard.key(link.target);
+        let earlier = || {
+            previous
+                .node(previous.find(Term::Node(target)).next()?)
+                .community
         };
-        (community, kept.remove(&community).unwrap_or_else(fresh))
-    });
-    graph.community_names = named.collect();
+        if let Some(community) = given.get(&target).copied().or_else(earlier) {
+            *pull.entry(community).or_default() += weight(link);
+        }
+    }
+    let strongest = pull.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    strongest.map(|(community, _)| community)
 }

@@ -202,3 +202,12 @@ pub(crate) fn is_test_path(path: &str) -> bool {
         .iter()
         .any(|suffix| stem.ends_with(suffix))
 }
+
+/// Whether a path is a Markdown document's.
+#[cfg(feature = "indexer")]
+pub(crate) fn is_document(path: &str) -> bool {
+    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+    ["md", "markdown", "mdx", "qmd"]
+        .iter()
+        .any(|known| known.eq_ignore_ascii_case(extension))
+}

@@ -6,9 +6,12 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
+use super::edge_list::Link;
+use super::loaded::Loaded;
 use super::records::{Document, EdgeRecord, NodeRecord, for_each_record, line_of};
 use super::{
-    Edge, Engine, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording, is_test_path, seal,
+    Attributes, Backing, Edge, EdgeLabel, FileId, Graph, Kind, Lines, Node, Provenance, Relation,
+    is_test_path, seal,
 };
 use crate::words::fold;
 use crate::{Error, bounded};
@@ -17,8 +20,8 @@ use crate::{Error, bounded};
 pub const MAX_GRAPH_BYTES: u64 = 2 << 30;
 /// The newest version of our additions to the format.
 pub(super) const FORMAT: u32 = 1;
-/// As many pairs of relation and context as a [`Wording`] can tell apart.
-const MAX_WORDINGS: usize = 1 << 16;
+/// As many pairs of relation and context as an [`EdgeLabel`] can tell apart.
+const MAX_LABELS: usize = 1 << 16;
 
 impl Graph {
     /// Reads a `graph.json`, whoever wrote it.
@@ -59,23 +62,24 @@ impl Graph {
             .or(document.edges)
             .ok_or_else(|| Error::invalid(path, "it has no `links` or `edges`"))?;
         let mut loader = Loader::default();
-        loader.graph.engine = if seal::is_sealed(text.as_bytes()) {
-            Engine::Embedded
+        loader.attributes.provenance = if seal::is_sealed(text.as_bytes()) {
+            Provenance::Ours
+        } else if format > 0 {
+            Provenance::Edited
         } else {
-            Engine::Graphify
+            Provenance::Foreign
         };
-        loader.graph.was_ours = format > 0;
-        loader.graph.is_code_only = document.graph["code_only"] == true;
-        loader.graph.problems =
+        loader.attributes.is_code_only = document.graph["code_only"] == true;
+        loader.attributes.problems =
             Deserialize::deserialize(&document.graph["problems"]).unwrap_or_default();
         let within =
             |list| move |error| Error::invalid(path, format!("{error} of its list of {list}"));
         for_each_record(nodes, |record| loader.add_node(record)).map_err(within("nodes"))?;
         for_each_record(edges, |record| loader.add_edge(record)).map_err(within("edges"))?;
-        if loader.graph.wordings.len() > MAX_WORDINGS {
+        if loader.attributes.labels.len() > MAX_LABELS {
             return Err(Error::invalid(
                 path,
-                format!("it has over {MAX_WORDINGS} kinds of edge"),
+                format!("it has over {MAX_LABELS} kinds of edge"),
             ));
         }
         Ok(loader.finish())
@@ -92,18 +96,21 @@ fn unreadable(path: &Path, error: std::io::Error) -> Error {
 
 #[derive(Default)]
 struct Loader<'a> {
-    graph: Graph,
-    nodes: FxHashMap<Cow<'a, str>, NodeId>,
+    graph: Loaded,
+    attributes: Attributes,
+    nodes: FxHashMap<Cow<'a, str>, u32>,
     files: FxHashMap<Cow<'a, str>, FileId>,
-    wordings: FxHashMap<(Cow<'a, str>, Cow<'a, str>), Wording>,
+    labels: FxHashMap<(Cow<'a, str>, Cow<'a, str>), EdgeLabel>,
 }
 
 impl<'a> Loader<'a> {
     fn file(&mut self, path: Cow<'a, str>) -> Option<FileId> {
         let paths = &mut self.graph.paths;
         // A path is compared with the working tree's, so it is kept whole. Only Graphify's may be Windows'.
-        let path = match self.graph.engine {
-            Engine::Graphify if path.contains('\\') => path.replace('\\', "/").into(),
+        let path = match self.attributes.provenance {
+            Provenance::Edited | Provenance::Foreign if path.contains('\\') => {
+                path.replace('\\', "/").into()
+            }
             _ => path,
         };
         let add = |path: &Cow<'_, str>| {
@@ -144,7 +151,7 @@ impl<'a> Loader<'a> {
         };
         node.id = (*record.id.0).into();
         node.file = self.file(record.source_file.0);
-        self.graph
+        self.attributes
             .modelled
             .extend(node.file.filter(|_| record.origin.0 != "ast"));
         node.community = record.community.0.parse().ok();
@@ -158,17 +165,19 @@ impl<'a> Loader<'a> {
                 .or_insert_with(|| printable(&record.community_name.0).into());
         }
         self.nodes
-            .insert(record.id.0, super::id(self.graph.inner.add_node(node)));
+            .insert(record.id.0, self.graph.nodes.len() as u32);
+        self.graph.nodes.push(node);
     }
 
     /// In the raw shape an edge may end at something that has no node.
-    fn end(&mut self, id: Cow<'a, str>) -> NodeId {
-        let graph = &mut self.graph.inner;
+    fn end(&mut self, id: Cow<'a, str>) -> u32 {
+        let nodes = &mut self.graph.nodes;
         let stub = |id: &Cow<'_, str>| {
-            super::id(graph.add_node(Node {
+            nodes.push(Node {
                 id: (**id).into(),
                 ..Node::new(Kind::Package, &printable(id))
-            }))
+            });
+            nodes.len() as u32 - 1
         };
         *self.nodes.entry(id).or_insert_with_key(stub)
     }
@@ -180,46 +189,50 @@ impl<'a> Loader<'a> {
         };
         let (source, target) = (self.end(source.0), self.end(target.0));
         let relation = Relation::of(&fold(&record.relation.0), &fold(&record.context.0));
-        let wordings = &mut self.graph.wordings;
-        let wording = *self
-            .wordings
+        let labels = &mut self.attributes.labels;
+        let label = *self
+            .labels
             .entry((record.relation.0, record.context.0))
             .or_insert_with_key(|words| {
-                wordings.push((
+                labels.push((
                     printable(&words.0.to_lowercase()),
                     printable(&words.1.to_lowercase()),
                 ));
-                Wording(u16::try_from(wordings.len() - 1).unwrap_or(u16::MAX))
+                EdgeLabel(u16::try_from(labels.len() - 1).unwrap_or(u16::MAX))
             });
-        let file = self.file(record.source_file.0).or(self.graph[source].file);
+        let file = self
+            .file(record.source_file.0)
+            .or(self.graph.nodes[source as usize].file);
         let edge = Edge {
             relation,
-            label: wording,
+            label,
             confidence: record.confidence,
             file,
             line: record.source_location,
         };
-        self.graph
-            .inner
-            .add_edge(super::place(source), super::place(target), edge);
+        self.graph.edges.links.push(Link {
+            source,
+            target,
+            edge,
+        });
+    }
+
+    fn finish(mut self) -> Graph {
+        if self.attributes.provenance != Provenance::Ours {
+            self.complete_nodes();
+        }
+        Graph::new(Backing::Loaded(Box::new(self.graph)), self.attributes)
     }
 
     /// Recovers from Graphify's edges what its nodes do not say: owners and documentation.
-    fn finish(mut self) -> Graph {
-        let graph = &mut self.graph;
-        for index in graph
-            .inner
-            .edge_indices()
-            .filter(|_| graph.engine == Engine::Graphify)
-            .collect::<Vec<_>>()
-        {
-            let Some((source, target)) = graph.inner.edge_endpoints(index).filter(|(a, b)| a != b)
-            else {
+    fn complete_nodes(&mut self) {
+        for link in &self.graph.edges.links {
+            let ends = [link.source as usize, link.target as usize];
+            let Ok([source, target]) = self.graph.nodes.get_disjoint_mut(ends) else {
                 continue;
             };
-            let is_method = graph.words(&graph.inner[index]).0 == "method";
-            let relation = graph.inner[index].relation;
-            let (source, target) = graph.inner.index_twice_mut(source, target);
+            let is_method = &*self.attributes.labels[usize::from(link.edge.label.0)].0 == "method";
+            let relation = link.edge.relation;
             if source.kind == Kind::Rationale && target.doc.is_empty() {
                 target.doc = source.qualified_name.clone();
             } else if is_method && target.name_start == 0 {
@@ -230,7 +243,6 @@ impl<'a> Loader<'a> {
                 source.kind = Kind::Class;
             }
         }
-        self.graph
     }
 }
 

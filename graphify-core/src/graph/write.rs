@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::read::FORMAT;
 use super::records::Details;
-use super::{Confidence, Engine, FileId, Graph, Kind, Node, seal};
+use super::{Confidence, Engine, FileId, Graph, Kind, Node, Provenance, seal};
 use crate::freshness::Digest;
 use crate::words::fold;
 
@@ -97,30 +97,24 @@ impl Graph {
             out,
             hasher: blake3::Hasher::new(),
         };
-        let mut attributes = json!({"code_only": self.is_code_only, "dsh_graphify_format": FORMAT, "problems": self.problems});
-        if self.engine == Engine::Graphify && !self.was_ours {
+        let mut attributes = json!({"code_only": self.attributes.is_code_only, "dsh_graphify_format": FORMAT, "problems": self.problems()});
+        if self.attributes.provenance == Provenance::Foreign {
             attributes = json!({});
         }
         out.put(
             format!(r#"{{"directed":true,"multigraph":true,"graph":{attributes},"nodes":["#)
                 .as_bytes(),
         )?;
-        out.put_all(self.inner.raw_nodes(), |node, bytes| {
-            self.write_node(&node.weight, bytes)
-        })?;
+        let nodes: Vec<_> = self.nodes().map(|(_, node)| node).collect();
+        out.put_all(&nodes, |node, bytes| self.write_node(node, bytes))?;
         out.put(br#"],"links":["#)?;
 
         // Edges are most of the file, so what they repeat is escaped once.
         let quoted = |text: &str| json!(text).to_string();
-        let ids: Vec<_> = self
-            .inner
-            .raw_nodes()
-            .par_iter()
-            .map(|node| quoted(&node.weight.id))
-            .collect();
-        let paths: Vec<_> = self.paths.iter().map(|path| quoted(path)).collect();
+        let ids: Vec<_> = nodes.par_iter().map(|node| quoted(&node.id)).collect();
+        let paths: Vec<_> = self.files().map(|(_, path)| quoted(path)).collect();
         let words = self
-            .wordings
+            .labels()
             .iter()
             .map(|(relation, context)| match &**context {
                 "" => format!(r#","relation":{}"#, quoted(relation)),
@@ -131,14 +125,16 @@ impl Graph {
                 ),
             });
         let words: Vec<_> = words.collect();
-        out.put_all(self.inner.raw_edges(), |link, bytes| {
-            let edge = &link.weight;
+        let links: Vec<_> = self.all_edge_lists().flat_map(|list| &list.links).collect();
+        out.put_all(&links, |link, bytes| {
+            let edge = &link.edge;
             let confidence = match edge.confidence {
                 Confidence::Extracted => r#","confidence":"EXTRACTED","_origin":""#,
                 Confidence::Inferred => r#","confidence":"INFERRED","_origin":""#,
                 Confidence::Ambiguous => r#","confidence":"AMBIGUOUS","_origin":""#,
             };
-            let (source, target) = (&ids[link.source().index()], &ids[link.target().index()]);
+            let source = &ids[link.source as usize];
+            let target = &ids[link.target as usize];
             let words = words
                 .get(usize::from(edge.label.0))
                 .map_or("", String::as_str);
@@ -164,7 +160,7 @@ impl Graph {
             bytes.write_all(b"\"}")
         })?;
         out.put(br#"],"hyperedges":[]"#)?;
-        match self.engine {
+        match self.engine() {
             Engine::Embedded => out.put(seal::ending(out.hasher.finalize()).as_bytes())?,
             Engine::Graphify => out.put(b"}")?,
         }
@@ -173,7 +169,7 @@ impl Graph {
 
     /// What a model found must not pass for a parser's, which Graphify's update would replace.
     fn origin(&self, file: Option<FileId>) -> &'static str {
-        if file.is_some_and(|file| self.modelled.contains(&file)) {
+        if file.is_some_and(|file| self.attributes.modelled.contains(&file)) {
             "semantic"
         } else {
             "ast"
@@ -182,8 +178,8 @@ impl Graph {
 
     fn write_node(&self, node: &Node, bytes: &mut Vec<u8>) -> io::Result<()> {
         let (label, path) = (node.label(), self.path(node.file));
-        let is_document = node.kind == Kind::Section
-            || node.kind == Kind::File && crate::index::is_document(path);
+        let is_document =
+            node.kind == Kind::Section || node.kind == Kind::File && super::is_document(path);
         let record = NodeRecord {
             id: &node.id,
             label: &label,

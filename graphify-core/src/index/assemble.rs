@@ -1,288 +1,297 @@
-//! Makes a graph of the files' definitions and the links between them.
+//! Makes a file's shard of its definitions and the links whose site is in it.
+//!
+//! A node's key hashes its file's path and its qualified name, so it outlives edits and needs no counter.
+//! Where names are overloaded, the signature is part of it. Only namesakes that are alike in all of these are
+//! told apart by their order.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::SourceFile;
-use super::facts::{Def, DefKind, NodeInfo};
-use super::link::{DefRef, End, link};
+use super::facts::{Def, DefKind, DefRef, NodeInfo};
+use super::link::{End, Linked};
+use super::rules::Overloading;
+use super::source::SourceFile;
 use super::symbol::Symbol;
-use crate::graph::{Confidence, Edge, FileId, Graph, Kind, Lines, Node, NodeId, Relation, Wording};
+use crate::graph::shard::{LentDoc, NodeKey, OUTSIDE, Shard, ShardEdges, ShardLink, ShardNode};
+use crate::graph::{Confidence, EdgeLabel, FileId, Kind, Lines, Node};
 
-/// Spare nodes and edges, so that a few packages do not double the graph's buffers.
-const ROOM_FOR_PACKAGES: usize = 2048;
+/// By definition, the key of its node if it has one.
+pub type NodeKeys = Box<[Option<NodeKey>]>;
 
-/// A graph without communities. Files are in the order of their paths.
-///
-/// The facts are taken apart as the graph grows, so that both are not in memory at once.
-pub fn assemble(mut files: Vec<SourceFile>, is_code_only: bool) -> Graph {
-    let (mut unresolved, mut packages) = (
-        FxHashMap::<_, u32>::default(),
-        FxHashMap::<Box<str>, u32>::default(),
+/// The keys of a file's nodes. They follow from the file alone.
+pub fn node_keys(file: &SourceFile, is_code_only: bool) -> NodeKeys {
+    let facts = &file.facts;
+    let is_shown = facts
+        .manifest
+        .as_ref()
+        .is_none_or(|manifest| manifest.is_shown(is_code_only));
+    let is_overloaded = !matches!(
+        file.rules().overloading,
+        Overloading::None | Overloading::ByTrait
     );
-    let (mut links, mut prototypes) = (Vec::with_capacity(files.len()), Vec::new());
-    for (file, linked) in files.iter().zip(link(&files)) {
-        let family = file.rules().family;
-        linked
-            .unresolved
-            .iter()
-            .for_each(|&name| *unresolved.entry((family, name)).or_default() += 1);
-        prototypes.extend_from_slice(&linked.prototypes);
-        let pending = linked.links.iter().map(|link| {
-            let next = packages.len() as u32;
-            let to = match link.to {
-                End::Def(def) => To::Def(def),
-                End::Package(name) => To::Package(*packages.entry(name.into()).or_insert(next)),
-            };
-            Pending {
-                from: link.from,
-                to,
-                wording: link.wording,
-                confidence: link.confidence,
-                line: link.line,
-            }
-        });
-        links.push(pending.collect::<Vec<_>>());
+    let path = Symbol::of(&file.path);
+    let named = |def: &Def| {
+        let info = def.info.as_ref()?;
+        if def.kind == DefKind::Extension || !is_shown {
+            return None;
+        }
+        Some(path.child(Symbol::of(&info.qualified_name)))
+    };
+    let names: Vec<_> = facts.defs.iter().map(named).collect();
+    let mut namesakes = FxHashMap::<Symbol, u32>::default();
+    for &name in names.iter().flatten() {
+        *namesakes.entry(name).or_default() += 1;
     }
-    merge_prototypes(&mut files, &prototypes);
-    let mut package_names = vec![""; packages.len()];
-    packages
-        .iter()
-        .for_each(|(name, &position)| package_names[position as usize] = name);
-    files
-        .par_iter_mut()
-        .for_each(|file| (file.facts.exprs, file.facts.references) = Default::default());
-
-    let mut builder = Builder::default();
-    builder.graph.paths = files.iter().map(|file| file.path.clone()).collect();
-    builder.graph.wordings = Graph::own_wordings();
-    builder.graph.is_code_only = is_code_only;
-    builder.graph.problems = files
-        .iter()
-        .filter_map(|file| Some((file.path.to_string(), file.facts.problem.clone()?)))
-        .collect();
-    builder.relations = Wording::OWN
-        .iter()
-        .map(|(relation, context)| Relation::of(relation, context))
-        .collect();
-    let node_count = files
-        .iter()
-        .flat_map(|file| &file.facts.defs)
-        .filter(|def| def.info.is_some())
-        .count();
-    builder.ids.reserve(node_count);
-    builder
-        .graph
-        .inner
-        .reserve_exact_nodes(node_count + ROOM_FOR_PACKAGES);
-    for (file, index) in files.iter_mut().zip(0..) {
-        let (family, place, is_test) =
-            (file.rules().family, Symbol::of(&file.path), file.is_test());
-        let manifest = file.facts.manifest.as_ref();
-        let is_shown = manifest.is_none_or(|manifest| manifest.is_shown(is_code_only));
-        let add = |def: Def| {
-            let info = def
-                .info
-                .filter(|_| def.kind != DefKind::Extension && is_shown)?;
-            let calls = unresolved.get(&(family, def.name)).copied().unwrap_or(0);
-            Some(builder.add_node(
-                place.child(Symbol::of(&info.qualified_name)),
-                node(*info, FileId(index), is_test, calls),
-            ))
-        };
-        let places = std::mem::take(&mut file.facts.defs)
-            .into_iter()
-            .map(add)
-            .collect();
-        builder.places.push(places);
-    }
-    builder
-        .graph
-        .inner
-        .reserve_exact_edges(links.iter().map(Vec::len).sum::<usize>() + ROOM_FOR_PACKAGES);
-    builder.add_manifests(&files);
-    links
-        .into_iter()
-        .zip(0..)
-        .for_each(|(links, file)| builder.add_links(FileId(file), links, &package_names));
-    builder.graph
+    let mut twins = FxHashMap::<Symbol, u64>::default();
+    let key = |(def, name): (&Def, Option<Symbol>)| {
+        let mut key = name?;
+        let info = def.info.as_ref()?;
+        if namesakes[&key] > 1 || is_overloaded && info.kind.is_callable() {
+            key = key.child(Symbol::of(&info.signature));
+        }
+        let earlier = twins.entry(key).or_default();
+        if *earlier > 0 {
+            key = key.numbered(*earlier);
+        }
+        *earlier += 1;
+        Some(NodeKey(key.bits()))
+    };
+    facts.defs.iter().zip(names).map(key).collect()
 }
 
-/// A prototype is no node once its definition is known, and lends that its documentation.
-fn merge_prototypes(files: &mut [SourceFile], pairs: &[(DefRef, DefRef)]) {
-    fn info(files: &mut [SourceFile], def: DefRef) -> &mut Option<Box<NodeInfo>> {
-        &mut files[def.file.0 as usize].facts.defs[def.id.0 as usize].info
-    }
-
-    for &(prototype, definition) in pairs {
-        let lent = info(files, prototype)
-            .as_ref()
-            .map(|info| (info.doc.clone(), info.keywords.clone()));
-        if let Some((info, lent)) = info(files, definition)
-            .as_mut()
-            .filter(|info| info.doc.is_empty())
-            .zip(lent)
+/// The key of each package that a manifest of the project names, the first if several have one name.
+pub fn own_packages(files: &[SourceFile], keys: &[NodeKeys]) -> FxHashMap<Box<str>, NodeKey> {
+    let mut packages = FxHashMap::default();
+    for (file, keys) in files.iter().zip(keys) {
+        if let Some(manifest) = &file.facts.manifest
+            && let Some(Some(_)) = keys.first()
+            && !manifest.name.is_empty()
         {
-            (info.doc, info.keywords) = lent;
+            packages
+                .entry(Box::from(&*manifest.name))
+                .or_insert(package_key(file));
         }
     }
-    pairs
-        .iter()
-        .for_each(|&(prototype, _)| *info(files, prototype) = None);
+    packages
 }
 
-/// A link that no longer borrows from the facts.
-struct Pending {
-    from: DefRef,
-    to: To,
-    wording: Wording,
-    confidence: Confidence,
-    line: u32,
+fn package_key(manifest: &SourceFile) -> NodeKey {
+    NodeKey(Symbol::of(&manifest.path).child(Symbol::of("/")).bits())
 }
 
-enum To {
-    Def(DefRef),
-    Package(u32),
+fn outside_key(package: &str) -> NodeKey {
+    NodeKey(Symbol::of("/").child(Symbol::of(package)).bits())
 }
 
-fn node(info: NodeInfo, file: FileId, is_test_file: bool, unresolved_calls: u32) -> Node {
-    Node {
-        qualified_name: info.qualified_name,
-        name_start: info.name_start,
-        file: Some(file),
-        lines: info.lines,
-        signature: info.signature,
-        doc: info.doc,
-        keywords: info.keywords,
-        unresolved_calls,
-        is_test: info.is_test || is_test_file,
-        ..Node::new(info.kind, "")
+/// The shard of the packages from outside the project, which come in the order of their names.
+pub fn outside_shard<'a>(packages: impl Iterator<Item = &'a str>) -> Shard {
+    let node = |name| bare_node(outside_key(name), Node::new(Kind::Package, name));
+    Shard {
+        path: OUTSIDE.into(),
+        content: None,
+        problem: None,
+        nodes: packages.map(node).collect(),
+        edges: ShardEdges::default(),
+        unresolved: Vec::new(),
     }
 }
 
-#[derive(Default)]
-struct Builder<'a> {
-    graph: Graph,
-    /// The node of each definition, by file.
-    places: Vec<Vec<Option<NodeId>>>,
-    packages: FxHashMap<&'a str, NodeId>,
-    relations: Vec<Relation>,
-    ids: FxHashSet<Symbol>,
-    /// How many nodes have had each key.
-    namesakes: FxHashMap<Symbol, u64>,
+fn bare_node(key: NodeKey, node: Node) -> ShardNode {
+    ShardNode {
+        key,
+        called_as: None,
+        is_hub: false,
+        node,
+    }
 }
 
-impl<'a> Builder<'a> {
-    /// An id hashes the path and the qualified name, so it outlives edits. Namesakes are numbered.
-    fn add_node(&mut self, key: Symbol, mut node: Node) -> NodeId {
-        let mut id = key;
-        while !self.ids.insert(id) {
-            let count = self.namesakes.entry(key).or_default();
-            *count += 1;
-            id = key.numbered(*count);
-        }
-        node.id = hex::encode(id.bits().to_be_bytes()).into();
-        crate::graph::id(self.graph.inner.add_node(node))
-    }
+/// What the shards of all files are made from.
+#[derive(Clone, Copy)]
+pub struct Assembler<'a> {
+    pub files: &'a [SourceFile],
+    pub keys: &'a [NodeKeys],
+    pub own_packages: &'a FxHashMap<Box<str>, NodeKey>,
+}
 
-    fn place(&self, def: DefRef) -> Option<NodeId> {
-        *self
-            .places
-            .get(def.file.0 as usize)?
-            .get(def.id.0 as usize)?
-    }
-
-    fn package(&mut self, name: &'a str) -> NodeId {
-        if let Some(&known) = self.packages.get(name) {
-            return known;
-        }
-        let node = self.add_node(
-            Symbol::of("/").child(Symbol::of(name)),
-            Node::new(Kind::Package, name),
-        );
-        *self.packages.entry(name).or_insert(node)
-    }
-
-    fn add_edge(
-        &mut self,
-        ends: (NodeId, NodeId),
-        wording: Wording,
-        confidence: Confidence,
-        file: FileId,
-        line: u32,
-    ) {
-        let edge = Edge {
-            relation: self.relations[usize::from(wording.0)],
-            label: wording,
-            confidence,
-            file: Some(file),
-            line,
+impl Assembler<'_> {
+    /// A file's shard, which has no communities yet, and the outside packages that it names.
+    pub fn shard(self, file: FileId, linked: &Linked<'_>) -> (Shard, Vec<Box<str>>) {
+        let source = &self.files[file.0 as usize];
+        let family = Symbol::of(source.rules().family);
+        let mut builder = Builder {
+            all: self,
+            source,
+            shard: Shard {
+                path: source.path.clone(),
+                content: Some(source.content.clone()),
+                problem: source.facts.problem.clone(),
+                nodes: Vec::new(),
+                edges: ShardEdges::default(),
+                unresolved: linked
+                    .unresolved
+                    .iter()
+                    .map(|&name| family.child(name).bits())
+                    .collect(),
+            },
+            ends: FxHashMap::default(),
+            prototypes: FxHashSet::default(),
+            outside: Vec::new(),
         };
-        self.graph.inner.add_edge(
-            crate::graph::place(ends.0),
-            crate::graph::place(ends.1),
-            edge,
-        );
-    }
-
-    fn add_manifests(&mut self, files: &'a [SourceFile]) {
-        let mut dependents = Vec::new();
-        for (source, index) in files.iter().zip(0..) {
-            let (Some(manifest), Some(mut owner)) = (
-                &source.facts.manifest,
-                self.place(DefRef::file(FileId(index))),
-            ) else {
+        for &(prototype, definition) in &linked.prototypes {
+            builder.yield_to(prototype, definition);
+        }
+        for (def, &key) in source.facts.defs.iter().zip(&self.keys[file.0 as usize]) {
+            if let Some(key) = key
+                && let Some(info) = &def.info
+                && !builder.prototypes.contains(&key)
+            {
+                builder.add_node(ShardNode {
+                    called_as: Some(NodeKey(family.child(def.name).bits())),
+                    ..bare_node(key, node(info, source))
+                });
+            }
+        }
+        builder.add_manifest();
+        for link in &linked.links {
+            let Some(from) = self.key(link.from) else {
                 continue;
             };
-            let file = FileId(index);
-            if !manifest.name.is_empty() {
-                let lines = Lines {
+            let to = match &link.to {
+                End::Def(def) => self.key(*def),
+                End::Package(name) => Some(builder.package(name)),
+            };
+            if let Some(to) = to {
+                builder.add_link(from, to, link.wording, link.confidence, link.line);
+            }
+        }
+        builder.outside.sort_unstable();
+        builder.outside.dedup();
+        (builder.shard, builder.outside)
+    }
+
+    fn key(self, def: DefRef) -> Option<NodeKey> {
+        *self.keys[def.file.0 as usize].get(def.id.0 as usize)?
+    }
+}
+
+fn node(info: &NodeInfo, file: &SourceFile) -> Node {
+    Node {
+        name_start: info.name_start,
+        lines: info.lines,
+        signature: info.signature.clone(),
+        doc: info.doc.clone(),
+        keywords: info.keywords.clone(),
+        is_test: info.is_test || file.is_test(),
+        ..Node::new(info.kind, &info.qualified_name)
+    }
+}
+
+/// A shard in the making. All its nodes are added before its first link.
+struct Builder<'a> {
+    all: Assembler<'a>,
+    source: &'a SourceFile,
+    shard: Shard,
+    /// The number by which links name each node.
+    ends: FxHashMap<NodeKey, u32>,
+    /// Those that are no nodes, since the project has their definitions.
+    prototypes: FxHashSet<NodeKey>,
+    outside: Vec<Box<str>>,
+}
+
+impl Builder<'_> {
+    /// A prototype is no node once its definition is known, and lends that its documentation.
+    fn yield_to(&mut self, prototype: DefRef, definition: DefRef) {
+        self.prototypes.extend(self.all.key(prototype));
+        if let Some(info) = &self.source.facts.def(prototype.id).info
+            && let Some(definition) = self.all.key(definition)
+            && !info.doc.is_empty()
+        {
+            self.shard.edges.lent_docs.push(LentDoc {
+                definition,
+                doc: info.doc.clone(),
+                keywords: info.keywords.clone(),
+            });
+        }
+    }
+
+    fn add_node(&mut self, node: ShardNode) {
+        self.ends.insert(node.key, self.shard.nodes.len() as u32);
+        self.shard.nodes.push(node);
+    }
+
+    fn add_manifest(&mut self) {
+        let source = self.source;
+        let (Some(manifest), Some(file)) = (&source.facts.manifest, self.shard.nodes.first())
+        else {
+            return;
+        };
+        let mut owner = file.key;
+        if !manifest.name.is_empty() {
+            let package = package_key(source);
+            let node = Node {
+                lines: Lines {
                     first: 1,
                     name: 1,
                     last: 1,
-                };
-                let node = Node {
-                    file: Some(file),
-                    lines,
-                    is_test: source.is_test(),
-                    ..Node::new(Kind::Package, &manifest.name)
-                };
-                let package = self.add_node(Symbol::of(&source.path).child(Symbol::of("/")), node);
-                self.add_edge(
-                    (owner, package),
-                    Wording::CONTAINS,
-                    Confidence::Extracted,
-                    file,
-                    1,
-                );
-                self.packages.entry(&manifest.name).or_insert(package);
-                owner = package;
-            }
-            dependents.push((owner, file, manifest));
+                },
+                is_test: source.is_test(),
+                ..Node::new(Kind::Package, &manifest.name)
+            };
+            self.add_node(bare_node(package, node));
+            self.add_link(
+                owner,
+                package,
+                EdgeLabel::CONTAINS,
+                Confidence::Extracted,
+                1,
+            );
+            owner = package;
         }
-        for (owner, file, manifest) in dependents {
-            for (name, line) in &manifest.dependencies {
-                let dependency = self.package(name);
-                self.add_edge(
-                    (owner, dependency),
-                    Wording::DEPENDS_ON,
-                    Confidence::Extracted,
-                    file,
-                    *line,
-                );
-            }
+        for (name, line) in &manifest.dependencies {
+            let dependency = self.package(name);
+            self.add_link(
+                owner,
+                dependency,
+                EdgeLabel::DEPENDS_ON,
+                Confidence::Extracted,
+                *line,
+            );
         }
     }
 
-    fn add_links(&mut self, file: FileId, links: Vec<Pending>, packages: &[&'a str]) {
-        for link in links {
-            let target = match link.to {
-                To::Def(def) => self.place(def),
-                To::Package(position) => Some(self.package(packages[position as usize])),
-            };
-            if let Some(ends) = self.place(link.from).zip(target) {
-                self.add_edge(ends, link.wording, link.confidence, file, link.line);
-            }
+    fn package(&mut self, name: &str) -> NodeKey {
+        if let Some(&own) = self.all.own_packages.get(name) {
+            return own;
         }
+        self.outside.push(name.into());
+        outside_key(name)
+    }
+
+    fn add_link(
+        &mut self,
+        from: NodeKey,
+        to: NodeKey,
+        label: EdgeLabel,
+        confidence: Confidence,
+        line: u32,
+    ) {
+        if self.prototypes.contains(&from) || self.prototypes.contains(&to) {
+            return;
+        }
+        let link = ShardLink {
+            source: self.end(from),
+            target: self.end(to),
+            label,
+            confidence,
+            line,
+        };
+        self.shard.edges.links.push(link);
+    }
+
+    fn end(&mut self, key: NodeKey) -> u32 {
+        let next = self.shard.nodes.len() + self.shard.edges.foreign.len();
+        *self.ends.entry(key).or_insert_with(|| {
+            self.shard.edges.foreign.push(key);
+            next as u32
+        })
     }
 }

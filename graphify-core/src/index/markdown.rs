@@ -8,6 +8,7 @@ use super::layout::{Layout, Target};
 use super::paths::{folder_of, join};
 use super::reader::{Doc, one_line};
 use super::symbol::Symbol;
+pub(crate) use crate::graph::is_document;
 use crate::graph::{FileId, Kind, Lines};
 
 pub static RULES: Rules = Rules {
@@ -19,13 +20,6 @@ pub static RULES: Rules = Rules {
 const MAX_TITLE: usize = 120;
 /// Enough of a section's text for its summary and keywords.
 const MAX_PROSE: usize = 1500;
-
-pub fn is_document(path: &str) -> bool {
-    let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-    ["md", "markdown", "mdx", "qmd"]
-        .iter()
-        .any(|known| known.eq_ignore_ascii_case(extension))
-}
 
 pub fn read(path: &str, source: &str) -> Facts {
     let ends: Vec<_> = memchr::memchr_iter(b'\n', source.as_bytes()).collect();

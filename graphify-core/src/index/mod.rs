@@ -6,6 +6,7 @@
 mod assemble;
 mod facts;
 mod imports;
+mod indexer;
 mod language;
 mod languages;
 mod layout;
@@ -26,25 +27,34 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use imports::Imports;
-pub use markdown::is_document;
+pub use indexer::Indexer;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 pub use scope::Sources;
 pub use source::{MAX_SOURCE_BYTES, SourceFile};
 
-use crate::freshness::{Content, Snapshot, Tree};
-use crate::graph::Graph;
-use crate::graph::communities::{self, Grouping};
+use crate::freshness::{Content, Tree};
+use crate::graph::{Communities, Graph};
 use crate::{Control, Error};
 
-/// Changes with the crate's source, so that the graphs and caches of another build are redone.
-pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_HASH"));
+/// Changes with whatever can change what is stored: the source that makes it, the languages and their grammars.
+pub static VERSION: LazyLock<String> = LazyLock::new(|| {
+    let mut parts = vec![env!("SOURCE_HASH").to_owned()];
+    parts.extend(languages::extensions().map(|(name, _)| name.into()));
+    // The build script may not have found the grammars' releases, so each is also asked.
+    parts.extend(
+        languages::ALL
+            .iter()
+            .map(|language| language.grammar.version()),
+    );
+    let hash = crate::freshness::Digest::of(parts.join("\n").as_bytes()).to_string();
+    format!("{}+{}", env!("CARGO_PKG_VERSION"), &hash[..16])
+});
 
 /// Reading a syntax tree recurses as deep as the tree, which takes more stack than threads usually have.
 static POOL: LazyLock<Result<rayon::ThreadPool, rayon::ThreadPoolBuildError>> =
     LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(64 << 20).build());
 
-fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
+pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
     Ok(POOL
         .as_ref()
         .map_err(|error| Error::Threads(error.into()))?
@@ -54,60 +64,65 @@ fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
 /// Indexes a folder in memory, and writes nothing.
 ///
 /// [`Project`](crate::Project) also stores the graph and keeps it fresh.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// std::fs::write(folder.path().join("README.md"), "# Install\n")?;
+/// let graph = graphify_core::index(folder.path())?;
+/// assert_eq!(graph.named("install").count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn index(root: &Path) -> Result<Graph, Error> {
-    let snapshot = Tree::new(
-        root,
-        Sources {
-            is_code_only: false,
-        },
-    )
-    .scan()?;
-    let (files, _) = read_files(root, &snapshot, Vec::new(), &Control::default())?;
-    link_files(files, false, None)
+    let scope = Sources {
+        is_code_only: false,
+    };
+    let snapshot = Tree::new(root, scope).scan()?;
+    let wanted = snapshot.iter().collect();
+    let reading = read_files(root, wanted, &|_, _| None, &Control::default())?;
+    link_files(reading.files, false, Communities::Detected)
 }
 
-/// The facts of every file in `snapshot`. Only those that `known` lacks are parsed, and counted.
+/// What came of reading some files.
+pub struct Reading {
+    /// In the order in which they were asked for.
+    pub files: Vec<SourceFile>,
+    /// How many had to be parsed.
+    pub parsed: usize,
+    /// Why some are missing, if any are.
+    pub interruption: Option<Error>,
+}
+
+/// Gives the facts of a file of this path and content, if it has them.
+pub type Parses<'a> = &'a (dyn Fn(&str, &Content) -> Option<SourceFile> + Sync);
+
+/// The facts of the `wanted` files. Only those that `known` lacks are parsed.
 pub fn read_files(
     root: &Path,
-    snapshot: &Snapshot,
-    known: Vec<SourceFile>,
+    wanted: Vec<(&str, &Content)>,
+    known: Parses<'_>,
     control: &Control,
-) -> Result<(Vec<SourceFile>, usize), Error> {
-    let is_current = |file: &SourceFile| {
-        matches!(file.content, Content::File(_)) && snapshot.get(&file.path) == Some(&file.content)
+) -> Result<Reading, Error> {
+    let recall = |&(path, content): &(&str, &Content)| {
+        known(path, content).filter(|file| file.facts.is_consistent())
     };
-    let mut known: FxHashMap<_, _> = known
-        .into_iter()
-        .filter(is_current)
-        .map(|file| (file.path.clone(), file))
-        .collect();
-    let pending: Vec<_> = snapshot
-        .iter()
-        .map(|(path, content)| (path, content, known.remove(path)))
-        .collect();
-    let (total, done) = (
-        pending.iter().filter(|(.., known)| known.is_none()).count(),
-        AtomicUsize::new(0),
-    );
-    let read = |(path, content, known): (&str, &Content, Option<SourceFile>)| match known {
-        Some(file) if file.facts.is_consistent() => Ok(file),
-        _ => {
+    let mut files: Vec<_> = in_pool(|| wanted.par_iter().map(recall).collect())?;
+    let total = files.iter().filter(|file| file.is_none()).count();
+    let done = AtomicUsize::new(0);
+    let parse = |(file, (path, content)): (&mut Option<SourceFile>, (&str, &Content))| {
+        if file.is_none() {
             control.check()?;
-            let file = SourceFile::read(root, path, content);
+            *file = Some(SourceFile::read(root, path, content));
             control.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-            Ok(file)
         }
+        Ok(())
     };
-    Ok((
-        in_pool(|| {
-            pending
-                .into_par_iter()
-                .with_max_len(8)
-                .map(read)
-                .collect::<Result<_, Error>>()
-        })??,
-        total,
-    ))
+    let pending = files.par_iter_mut().zip(wanted).with_max_len(8);
+    let outcome = in_pool(|| pending.try_for_each(parse))?;
+    Ok(Reading {
+        files: files.into_iter().flatten().collect(),
+        parsed: done.into_inner(),
+        interruption: outcome.err(),
+    })
 }
 
 /// The facts of files that are not on disk.
@@ -120,18 +135,16 @@ pub fn parse_files(files: &[(String, Vec<u8>)]) -> Result<Vec<SourceFile>, Error
     })
 }
 
-/// Links files into a graph. Its communities are those of `previous`, if there is one.
+/// Links files into a graph that is only in memory.
 pub fn link_files(
     files: Vec<SourceFile>,
     is_code_only: bool,
-    previous: Option<Grouping>,
+    communities: Communities<'_>,
 ) -> Result<Graph, Error> {
-    in_pool(|| {
-        let mut graph = assemble::assemble(files, is_code_only);
-        match previous {
-            Some(previous) => communities::carry_over(&mut graph, previous),
-            None => communities::detect(&mut graph),
-        }
-        graph
-    })
+    let delta = in_pool(|| Indexer::new(is_code_only).update(files, &[], None))?;
+    let sharded = delta.apply(communities, None);
+    Ok(Graph::of_shards(
+        sharded.expect("memory can be written"),
+        is_code_only,
+    ))
 }

@@ -22,13 +22,7 @@ pub struct Sources {
 
 impl Scope for Sources {
     fn name(&self) -> String {
-        let extensions: Vec<_> = languages::extensions().map(|(name, _)| name).collect();
-        format!(
-            "embedded {} {} {}",
-            super::VERSION,
-            self.is_code_only,
-            extensions.join(" ")
-        )
+        format!("embedded {} {}", *super::VERSION, self.is_code_only)
     }
 
     fn enters(&self, folder: &Path) -> bool {

@@ -34,6 +34,17 @@ enum Class {
 }
 
 impl Grammar {
+    /// Its release if it says, and the size of its tables, which tells nearly all releases apart.
+    pub fn version(&self) -> String {
+        let metadata = self.language.metadata();
+        let release = metadata.map(|own| (own.major_version, own.minor_version, own.patch_version));
+        format!(
+            "{release:?} {} {}",
+            self.language.parse_state_count(),
+            self.kinds.len()
+        )
+    }
+
     pub fn new(language: tree_sitter::Language) -> Self {
         let kinds = (0..language.node_kind_count() as u16).map(|id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();

@@ -8,10 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::location::OUTPUT_FOLDER;
-use super::stored::Look;
-use super::{Current, Project, facts_cache};
-use crate::graph::communities::Grouping;
-use crate::graph::{Engine, Graph, NodeId};
+use super::{Current, Project};
+use crate::graph::{Communities, Engine, Graph, NodeId};
 use crate::index::{self, Imports, SourceFile, Sources};
 use crate::query::{ChangedLines, Impact};
 use crate::{Control, Error, MAX_SOURCE_BYTES, bounded};
@@ -113,7 +111,7 @@ pub(super) fn changed_lines(
 
 impl Project {
     pub(super) fn repository(&self) -> Result<(Repository, String), Error> {
-        let root = &self.location.root;
+        let root = &self.location().root;
         let repository = Repository::discover(root).ok();
         let found = repository
             .and_then(|repository| prefix(&repository, root).map(|prefix| (repository, prefix)));
@@ -198,7 +196,7 @@ impl Project {
         }
 
         let scope = Sources {
-            is_code_only: graph.is_code_only,
+            is_code_only: graph.attributes.is_code_only,
         };
         let old_version = |delta: git2::DiffDelta<'_>| {
             let path = std::str::from_utf8(delta.old_file().path_bytes()?)
@@ -224,7 +222,7 @@ impl Project {
             .map(|old| (old.path.clone(), Imports::of(old)))
             .collect();
         control.check()?;
-        let old = index::link_files(old_files, false, Some(Grouping::default()))?;
+        let old = index::link_files(old_files, false, Communities::None)?;
         let now: FxHashMap<&str, NodeId> =
             graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
         let held = old
@@ -259,7 +257,7 @@ impl Project {
         if !shrunk.is_empty() {
             // A deleted file may have defined nothing itself, and passed on the names of another.
             old_versions.retain(|(path, _)| {
-                shrunk.contains(&**path) || !self.location.root.join(path).exists()
+                shrunk.contains(&**path) || !self.location().root.join(path).exists()
             });
             impact.orphaned = self.orphans(graph, &now, &old_versions, control)?;
         }
@@ -272,7 +270,7 @@ impl Project {
         before: impl Iterator<Item = (Box<str>, Imports)>,
     ) -> Result<ChangedLines, Error> {
         let read = |(path, imports): (Box<str>, _)| {
-            let file = Some(self.location.root.join(&*path)).filter(|file| !file.is_symlink())?;
+            let file = Some(self.location().root.join(&*path)).filter(|file| !file.is_symlink())?;
             Some((
                 (path.into(), bounded::read(&file, MAX_SOURCE_BYTES).ok()?),
                 imports,
@@ -305,20 +303,16 @@ impl Project {
         old_versions: &[(String, Vec<u8>)],
         control: &Control<'_>,
     ) -> Result<Vec<(NodeId, String)>, Error> {
-        let snapshot = self.scan_sources(graph.is_code_only, Look::read_only())?;
-        let (mut files, _) = index::read_files(
-            &self.location.root,
-            &snapshot,
-            facts_cache::read(&self.store).files,
-            control,
-        )?;
+        let mut files = self
+            .embedded
+            .facts(graph.attributes.is_code_only, control)?;
         for old in index::parse_files(old_versions)? {
             match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
                 Ok(position) => files[position].restore_removed(old),
                 Err(position) => files.insert(position, old),
             }
         }
-        let restored = index::link_files(files, graph.is_code_only, Some(Grouping::of(graph)))?;
+        let restored = index::link_files(files, graph.attributes.is_code_only, Communities::None)?;
         let mut seen = FxHashSet::default();
         let orphan = |(source, target, edge): (NodeId, NodeId, &crate::Edge)| {
             let gone = Some(&restored[target]).filter(|gone| {

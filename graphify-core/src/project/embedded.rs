@@ -1,241 +1,327 @@
-//! Builds and updates a graph with the embedded indexer.
+//! The embedded indexer as a project's engine: the store is its graph, and `graph.json` only an export.
+//!
+//! An update reads the files that differ from what the [`Indexer`] holds, has it link them, and commits the
+//! shards that came out differently. The indexer is a cache of work and nothing more. It is dropped whenever
+//! it may be out of step with the store, and the next update then links everything from the stored parses.
 
-use std::io::Write;
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashMap;
-
-use super::pages::{PICTURE, REPORT};
-use super::stored::{Look, Stored};
-use super::{Current, Evidence, Freshness, Outcome, Project, facts_cache, lock, store};
-use crate::atomic::{self, Durability};
-use crate::freshness::{Baseline, Digest, Snapshot};
-use crate::graph::communities::Grouping;
-use crate::graph::{Engine, Graph};
-use crate::index::{self, Sources};
+use super::backend::{Backend, Job};
+use super::export;
+use super::generation::Generation;
+use super::options::Outcome;
+use super::parses::Parses;
+use super::verdict::{Evidence, Freshness, State};
+use super::workspace::{Epoch, JsonGraph, Workspace, lock};
+use crate::freshness::{Content, Snapshot, SnapshotId};
+use crate::graph::{Communities, Graph, Sharded};
+use crate::index::{self, Indexer, SourceFile, Sources};
 use crate::{Control, Error};
 
 /// A graph smaller than this may halve for any reason.
 const GUARDED_NODES: usize = 20;
+const VERIFIED: &str = "verified.bin";
 
-/// What to do about the graph that is there.
-#[derive(Default)]
-pub(super) struct Plan<'a> {
-    /// Our graph that is there now.
-    pub existing: Option<Stored>,
-    /// The look that found it behind, if its parses and its communities are to be reused.
-    pub updates: Option<Look>,
-    pub is_code_only: bool,
-    pub is_forced: bool,
-    pub replaces_foreign: bool,
-    /// Is given the new graph before it is written.
-    pub preview: Option<&'a mut dyn FnMut(Current)>,
+pub struct Embedded {
+    workspace: Arc<Workspace>,
+    /// The generation that was last opened or committed, and the last verdict on it.
+    known: Mutex<Option<Known>>,
+    /// Only the holder of the project's lock touches it.
+    writer: Mutex<Option<Writer>>,
 }
 
-/// How far this process is with an embedded update.
-#[derive(Clone, Default)]
-pub(super) enum Update {
-    #[default]
-    None,
-    Indexing,
-    Writing(Arc<Unwritten>),
+struct Known {
+    generation: Generation,
+    verdict: Option<(SnapshotId, Freshness)>,
 }
 
-/// A graph that can be answered from, though it is not on disk yet.
-pub(super) struct Unwritten {
-    graph: Arc<Graph>,
-    indexed: Snapshot,
-    made_at: jiff::Timestamp,
+/// What one update leaves in memory for the next.
+struct Writer {
+    indexer: Indexer,
+    parses: Parses,
+    /// The generation that it made.
+    committed: Generation,
 }
 
-/// Ends an update, however that comes about.
-struct Ending<'a>(&'a Mutex<Update>);
-
-impl Drop for Ending<'_> {
-    fn drop(&mut self) {
-        *lock(self.0) = Update::None;
-    }
-}
-
-impl Project {
-    pub(super) fn check_unwritten(
-        &self,
-        Unwritten {
-            graph,
-            indexed,
-            made_at,
-        }: &Unwritten,
-    ) -> Result<Current, Error> {
-        let changes =
-            indexed.changes_to(&*self.scan_sources(graph.is_code_only, Look::read_only())?);
-        let freshness = Freshness::from_changes(changes, vec![Evidence::Baseline], Some(*made_at));
-        Ok(Current {
-            graph: graph.clone(),
-            freshness: Some(freshness),
-        })
+impl Embedded {
+    pub fn new(workspace: Arc<Workspace>) -> Self {
+        Self {
+            workspace,
+            known: Mutex::default(),
+            writer: Mutex::default(),
+        }
     }
 
-    /// The caller holds the lock.
-    pub(super) fn index(&self, plan: Plan<'_>, control: &Control<'_>) -> Result<Outcome, Error> {
-        let (is_update, look) = (
-            plan.updates.is_some(),
-            plan.updates.unwrap_or_else(Look::read_only),
-        );
-        // A baseline from a newer release is an error, and so is never overwritten.
-        self.any_baseline(look)?;
-        let _ending = Ending(&self.update);
-        if is_update {
-            *lock(&self.update) = Update::Indexing;
+    /// What the store holds now, unless it is missing or damaged.
+    pub fn generation(&self) -> Option<Generation> {
+        if !self.workspace.location.is_standard() {
+            return None;
         }
-        // Only this much of the old graph is kept, so that two are never in memory at once.
-        let ours = plan.existing.as_ref().map(|existing| existing.digest);
-        let previous = plan.existing.filter(|_| is_update);
-        let (grouping, sizes) = previous
-            .map(|old| (Grouping::of(&old.graph), Sizes::of(&old.graph)))
-            .unzip();
-        lock(&self.loaded).take();
-
-        let cached = if is_update {
-            facts_cache::read(&self.store)
-        } else {
-            Default::default()
-        };
-        let now = self.scan_sources(plan.is_code_only, look)?;
-        let (files, parsed) = index::read_files(&self.location.root, &now, cached.files, control)?;
-        control.check()?;
-        // Each file's hash is that of the bytes that were parsed, whatever has happened to it since.
-        let indexed: Snapshot = files
-            .iter()
-            .map(|file| (file.path.to_string(), file.content.clone()))
-            .collect();
-        let counts = (parsed, files.len());
-        facts_cache::write(&self.store, &files, &cached.base);
-        let graph = Arc::new(index::link_files(files, plan.is_code_only, grouping)?);
-        sizes
-            .filter(|_| !plan.is_forced)
-            .map_or(Ok(()), |before| before.guard(&graph))?;
-        control.check()?;
-        let backup = self.make_room(ours, plan.replaces_foreign)?;
-        let unwritten = Arc::new(Unwritten {
-            graph: graph.clone(),
-            indexed,
-            made_at: jiff::Timestamp::now(),
-        });
-        *lock(&self.update) = Update::Writing(unwritten.clone());
-        if let Some(preview) = plan.preview {
-            preview(self.check_unwritten(&unwritten)?);
-        }
-
-        let (digest, report) = rayon::join(
-            || {
-                atomic::write(&self.location.graph, Durability::Synced, |file| {
-                    graph.write(file)
-                })
-            },
-            || {
-                atomic::write(&self.store.file(REPORT), Durability::Synced, |file| {
-                    file.write_all(graph.report().as_bytes())
-                })
-            },
-        );
-        let stored = Stored {
-            graph,
-            digest: digest?,
-        };
-        self.keep(stored.clone());
-        let baseline = Baseline::new(
-            stored.digest,
-            &Sources {
-                is_code_only: plan.is_code_only,
-            },
-            &unwritten.indexed,
-        );
-        let (written, ()) = rayon::join(
-            || baseline.write(&self.store.baseline()),
-            || self.cache_graph(&stored),
-        );
-        written.and(report)?;
-        // This scans nothing. It stores the stamps, so that the next process need not read every file.
-        self.scan_sources(plan.is_code_only, look.keeping_stamps())?;
-        Ok(Outcome {
-            graph: stored.graph,
-            is_rewritten: true,
-            files: Some(counts),
-            backup,
-            log: String::new(),
-        })
-    }
-
-    /// Looks again at what is about to be replaced, since another tool may have written it meanwhile.
-    fn make_room(
-        &self,
-        ours: Option<Digest>,
-        replaces_foreign: bool,
-    ) -> Result<Option<std::path::PathBuf>, Error> {
-        let path = &self.location.graph;
-        if ours.is_some() && self.graph_digest(Look::read_only()).ok() == ours {
-            return Ok(None);
-        }
-        match self.stored(Look::read_only()) {
-            Ok(stored) if stored.graph.engine() == Engine::Embedded => return Ok(None),
-            Err(Error::NoGraph { .. }) => return Ok(None),
-            Ok(_) | Err(Error::InvalidGraph { .. }) if replaces_foreign => {}
-            Ok(_) => return Err(Error::ForeignGraph { path: path.clone() }),
-            Err(error) => return Err(error),
-        }
-        let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ");
-        let backup = |name: &str| self.store.file(&format!("backup-{time}-{name}"));
-        for name in ["graph.json", REPORT]
-            .into_iter()
-            .filter(|name| self.store.file(name).is_file())
-        {
-            atomic::write(&backup(name), Durability::Synced, |copy| {
-                std::io::copy(&mut std::fs::File::open(self.store.file(name))?, copy)
-            })?;
-        }
-        // Graphify's picture would show the graph that is gone.
-        store::remove(&self.store.file(PICTURE))?;
-        Ok(Some(backup("graph.json")))
-    }
-}
-
-/// How many nodes each file has.
-struct Sizes(FxHashMap<Box<str>, usize>);
-
-impl Sizes {
-    fn of(graph: &Graph) -> Self {
-        let mut sizes = FxHashMap::<_, usize>::default();
-        graph
-            .inner
-            .node_weights()
-            .for_each(|node| *sizes.entry(node.file).or_default() += 1);
-        Self(
-            sizes
-                .into_iter()
-                .map(|(file, size)| (graph.path(file).into(), size))
-                .collect(),
-        )
-    }
-
-    /// Refuses a graph that lost most of these nodes to files that are still there but no longer parse.
-    fn guard(&self, graph: &Graph) -> Result<(), Error> {
-        let (before, after) = (self.0.values().sum(), graph.inner.node_count());
-        if before < GUARDED_NODES || after * 2 >= before {
-            return Ok(());
-        }
-        let now = Self::of(graph);
-        let lost = |path: &str| {
-            let [then, now] = [self, &now].map(|sizes| sizes.0.get(path).copied().unwrap_or(0));
-            then.saturating_sub(now)
-        };
-        let unexplained: usize = graph.problems.keys().map(|path| lost(path)).sum();
-        match graph.problems.iter().max_by_key(|(path, _)| lost(path)) {
-            Some((path, problem)) if unexplained * 2 > before => Err(Error::Collapse {
-                before,
-                after,
-                example: format!("{path} ({problem})"),
+        let mut known = lock(&self.known);
+        let earlier = known.take();
+        let store = &self.workspace.store;
+        let generation = Generation::open(store, earlier.as_ref().map(|known| &known.generation))?;
+        *known = match earlier {
+            Some(earlier) if earlier.generation.is(&generation) => Some(Known {
+                generation: generation.clone(),
+                ..earlier
             }),
-            _ => Ok(()),
+            _ => Some(Known {
+                generation: generation.clone(),
+                verdict: None,
+            }),
+        };
+        Some(generation)
+    }
+
+    /// The files that the indexer reads, as they are now.
+    pub fn scan(&self, is_code_only: bool, epoch: Epoch) -> Result<Arc<Snapshot>, Error> {
+        let key = if is_code_only { "code" } else { "sources" };
+        self.workspace.scan(key, || Sources { is_code_only }, epoch)
+    }
+
+    /// The facts of every file as it is now.
+    pub fn facts(
+        &self,
+        is_code_only: bool,
+        control: &Control<'_>,
+    ) -> Result<Vec<SourceFile>, Error> {
+        let now = self.scan(is_code_only, Epoch::read_only())?;
+        let parses = Parses::open(&self.workspace.store, None);
+        let known = |path: &str, content: &Content| parses.get(path, content);
+        let root = &self.workspace.location.root;
+        let reading = index::read_files(root, now.iter().collect(), &known, control)?;
+        match reading.interruption {
+            Some(interruption) => Err(interruption),
+            None => Ok(reading.files),
         }
+    }
+
+    fn judge(&self, generation: &Generation, epoch: Epoch) -> Result<Freshness, Error> {
+        let now = self.scan(generation.is_code_only(), epoch)?;
+        let mut known = lock(&self.known);
+        let mut known = known
+            .as_mut()
+            .filter(|known| known.generation.is(generation));
+        if let Some(Known {
+            verdict: Some((judged, freshness)),
+            ..
+        }) = &known
+            && *judged == now.id()
+        {
+            return Ok(freshness.clone());
+        }
+        let changes = now.changes_since(generation.files());
+        let freshness =
+            Freshness::from_changes(changes, vec![Evidence::Store], Some(generation.made_at()));
+        if let Some(known) = &mut known {
+            known.verdict = Some((now.id(), freshness.clone()));
+        }
+        Ok(freshness)
+    }
+
+    /// An export with no store may have come with a clone, baseline and all. So that can only show it to be stale.
+    fn judge_export(&self, export: &JsonGraph, epoch: Epoch) -> Result<Freshness, Error> {
+        let baseline = self.workspace.baseline(export.digest, epoch)?;
+        let now = self.scan(export.graph.attributes.is_code_only, epoch)?;
+        let indexed = baseline.as_ref().map_or(&*now, |baseline| &baseline.files);
+        let made_at = baseline.as_ref().map(|baseline| baseline.made_at);
+        let found =
+            Freshness::from_changes(indexed.changes_to(&now), vec![Evidence::Baseline], made_at);
+        // In the standard place an update makes a store, which costs the same as checking.
+        let is_custom = !self.workspace.location.is_standard();
+        if baseline.is_some()
+            && (found.state == State::Stale || is_custom && self.verify(export, &now)?)
+        {
+            return Ok(found);
+        }
+        let reason = "it was built elsewhere or by another release, and is not known to match the source here";
+        Ok(Freshness::unknown(reason).blocked(found.auto_update_block_reason))
+    }
+
+    /// Whether indexing the files gives the export's nodes and edges. That is worked out once for the same files.
+    fn verify(&self, export: &JsonGraph, now: &Snapshot) -> Result<bool, Error> {
+        let store = &self.workspace.store;
+        let key = export.digest.to_string();
+        if let Some((files, is_same)) = store.read::<(Snapshot, bool)>(VERIFIED, &key)
+            && files == *now
+        {
+            return Ok(is_same);
+        }
+        let is_code_only = export.graph.attributes.is_code_only;
+        let files = self.facts(is_code_only, &Control::default())?;
+        let is_same = index::link_files(files, is_code_only, Communities::None)?
+            .says_the_same_as(&export.graph);
+        store.write(VERIFIED, &key, &(now, is_same));
+        Ok(is_same)
+    }
+
+    /// Parses every file anew, and groups the nodes anew.
+    pub fn build(&self, job: &Job<'_>) -> Result<Outcome, Error> {
+        lock(&self.writer).take();
+        let indexer = Indexer::new(job.options.code_only);
+        let (outcome, _) = self.index(indexer, Parses::default(), &[], None, job)?;
+        Ok(outcome)
+    }
+
+    /// Updates the store, or makes the first from the parses that can be found.
+    pub fn catch_up(&self, job: &Job<'_>) -> Result<Outcome, Error> {
+        let previous = self.generation();
+        let was_code_only = match &previous {
+            Some(previous) => previous.is_code_only(),
+            None => self
+                .workspace
+                .graph_file(job.epoch)?
+                .is_some_and(|file| file.is_code_only),
+        };
+        let is_code_only = was_code_only || job.options.code_only;
+        let writer = lock(&self.writer).take();
+        let parses = Parses::open(
+            &self.workspace.store,
+            writer.as_ref().map(|writer| &writer.parses),
+        );
+        let indexer = match writer {
+            Some(mut writer) if writer.indexer.is_code_only == is_code_only => {
+                if !previous
+                    .as_ref()
+                    .is_some_and(|previous| previous.is(&writer.committed))
+                {
+                    writer.indexer.note_other_writer();
+                }
+                writer.indexer
+            }
+            _ => Indexer::new(is_code_only),
+        };
+        let mut others = Vec::new();
+        if parses.is_empty() {
+            others = Parses::of_other_worktrees(&self.workspace.location);
+        }
+        let (outcome, writer) = self.index(indexer, parses, &others, previous.as_ref(), job)?;
+        *lock(&self.writer) = Some(writer);
+        Ok(outcome)
+    }
+
+    fn index(
+        &self,
+        mut indexer: Indexer,
+        mut parses: Parses,
+        other_parses: &[Parses],
+        previous: Option<&Generation>,
+        job: &Job<'_>,
+    ) -> Result<(Outcome, Writer), Error> {
+        let Workspace {
+            location, store, ..
+        } = &*self.workspace;
+        let is_code_only = indexer.is_code_only;
+        self.workspace.unload();
+        let now = self.scan(is_code_only, job.epoch)?;
+        let (wanted, gone) = indexer.differences(&now);
+        let is_first = wanted.len() == now.iter().len();
+        let missing = wanted.len();
+        let known = |path: &str, content: &Content| {
+            let mut all = std::iter::once(&parses).chain(other_parses);
+            all.find_map(|parses| parses.get(path, content))
+        };
+        let reading = index::read_files(&location.root, wanted, &known, job.control)?;
+        let may_have_lost = is_first || !gone.is_empty();
+        parses.save(
+            store,
+            &reading.files,
+            |path| may_have_lost && now.get(path).is_none(),
+            job.lock,
+        );
+        let total = now.iter().len();
+        match reading.interruption {
+            Some(Error::TimedOut) if previous.is_none() => {
+                let done = total - (missing - reading.files.len());
+                return Err(Error::Unfinished { done, total });
+            }
+            Some(interruption) => return Err(interruption),
+            None => {}
+        }
+
+        let old = previous.map(Generation::sharded);
+        let delta = index::in_pool(|| indexer.update(reading.files, &gone, old))?;
+        let outdates_pages =
+            export::has_pages(store) && old.is_none_or(|old| delta.removes_text_of(old));
+        let commit = || {
+            let generation = Generation::prepare(store, delta, previous, is_code_only)?;
+            if let Some(old) = old.filter(|_| !job.options.force) {
+                guard_against_collapse(old, &generation)?;
+            }
+            generation.commit(store)?;
+            Ok(generation)
+        };
+        let committed: Result<_, Error> = commit();
+        Generation::sweep(store, job.lock);
+        let committed = committed?;
+        *lock(&self.known) = Some(Known {
+            generation: committed.clone(),
+            verdict: None,
+        });
+        if outdates_pages {
+            export::remove_pages(&self.workspace)?;
+        }
+        // This scans nothing. It stores the stamps, so that the next process need not read every file.
+        self.scan(is_code_only, job.epoch.keeping_stamps())?;
+        let outcome = Outcome {
+            files: Some((reading.parsed, total)),
+            ..Outcome::rewritten(committed.graph.clone())
+        };
+        let writer = Writer {
+            indexer,
+            parses,
+            committed,
+        };
+        Ok((outcome, writer))
+    }
+}
+
+impl Backend for Embedded {
+    fn graph(&self, epoch: Epoch) -> Result<Arc<Graph>, Error> {
+        match self.generation() {
+            Some(generation) => Ok(generation.graph),
+            None => Ok(self.workspace.json_graph(epoch)?.graph),
+        }
+    }
+
+    fn check(&self, epoch: Epoch) -> Result<(Arc<Graph>, Result<Freshness, Error>), Error> {
+        if let Some(generation) = self.generation() {
+            let freshness = self.judge(&generation, epoch);
+            return Ok((generation.graph, freshness));
+        }
+        let export = self.workspace.json_graph(epoch)?;
+        let freshness = self.judge_export(&export, epoch);
+        Ok((export.graph, freshness))
+    }
+
+    fn update(&self, _: &Freshness, job: &Job<'_>) -> Result<Outcome, Error> {
+        self.catch_up(job)
+    }
+}
+
+/// Refuses a graph that lost most of its nodes to files that are still there but no longer parse.
+fn guard_against_collapse(old: &Sharded, new: &Generation) -> Result<(), Error> {
+    let before = old.node_count();
+    let after = new.graph.node_count();
+    if before < GUARDED_NODES || after * 2 >= before {
+        return Ok(());
+    }
+    let size = |graph: &Sharded, path: &str| {
+        graph
+            .layers
+            .summary(path)
+            .map_or(0, |summary| summary.node_count as usize)
+    };
+    let lost = |path: &str| size(old, path).saturating_sub(size(new.sharded(), path));
+    let problems = new.graph.problems();
+    let unexplained: usize = problems.keys().map(|path| lost(path)).sum();
+    match problems.iter().max_by_key(|(path, _)| lost(path)) {
+        Some((path, problem)) if unexplained * 2 > before => Err(Error::Collapse {
+            before,
+            after,
+            example: format!("{path} ({problem})"),
+        }),
+        _ => Ok(()),
     }
 }

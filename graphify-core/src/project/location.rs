@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::{Error, bounded};
 
 pub(super) const OUTPUT_FOLDER: &str = "graphify-out";
+pub(super) const CACHE_FOLDER: &str = ".dsh-cache";
 const GRAPH_FILE: &str = "graph.json";
 /// For a file that holds one path.
 const MAX_POINTER_BYTES: u64 = 64 << 10;
@@ -81,6 +82,11 @@ impl Location {
         *self == Self::standard(self.root.clone())
     }
 
+    /// Whether there is a `graph.json` or a store.
+    fn has_graph(&self) -> bool {
+        self.graph.symlink_metadata().is_ok() || self.folder().join(CACHE_FOLDER).is_dir()
+    }
+
     /// The folder that Graphify says it scanned. Its `update .` writes just `.`, which says nothing.
     fn marked_root(&self) -> Option<PathBuf> {
         let marker = bounded::text(&self.folder().join(".graphify_root"), MAX_POINTER_BYTES)?;
@@ -133,10 +139,7 @@ impl Locator {
         let candidates = inside
             .take_while(|folder| !is_too_far(folder))
             .map(|folder| Location::standard(folder.into()));
-        let Some(found) = candidates
-            .into_iter()
-            .find(|location| location.graph.symlink_metadata().is_ok())
-        else {
+        let Some(found) = candidates.into_iter().find(Location::has_graph) else {
             return Ok(Location::standard(
                 work_tree
                     .filter(|tree| !self.is_home(tree))

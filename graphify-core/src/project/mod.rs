@@ -1,189 +1,109 @@
 //! A project on disk: its graph, whether that is fresh, and how to make it so.
+//!
+//! [`Project`] holds the policy: when to check, when to update, and who may replace what. The work is done by
+//! one of two backends, and `graph.json` alone decides which. If another tool wrote or edited that file, it is
+//! the graph. Otherwise the graph is the embedded indexer's store.
+//!
+//! There is one writer at a time across threads and processes: whoever holds the lock. Readers take no part
+//! in it, since a graph never changes and a commit replaces one small file.
 
-mod check;
+mod backend;
 mod diff;
 mod embedded;
-mod facts_cache;
+mod export;
+#[cfg(not(feature = "graphify"))]
+mod foreign;
+mod generation;
+#[cfg(feature = "graphify")]
 mod graphify;
 mod location;
-mod pages;
+mod options;
+mod parses;
+#[cfg(any(feature = "github", feature = "graphify"))]
 mod process;
+#[cfg(feature = "github")]
 mod pulls;
 mod store;
-mod stored;
 mod verdict;
+mod workspace;
 
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use backend::{Backend, Job};
 pub use diff::GitState;
-use embedded::{Plan, Update};
+use embedded::Embedded;
+#[cfg(not(feature = "graphify"))]
+use foreign::Foreign;
+#[cfg(feature = "graphify")]
+use graphify::GraphifyBackend as Foreign;
+#[cfg(feature = "graphify")]
 pub use graphify::{Graphify, Launch};
 pub use location::{Location, Locator};
+pub use options::{BuildOptions, Current, FirstBuild, Mode, Outcome};
+#[cfg(feature = "github")]
 pub use pulls::{Checks, GitHub, Pull, PullStatus};
-use store::Store;
-use stored::{Look, Scanned, Stamped, Stored};
+use store::Lock;
 pub use verdict::{Evidence, Freshness, State};
+use workspace::{Epoch, Workspace};
 
-use crate::freshness::{Baseline, Digest};
-use crate::graph::{Engine, Graph};
-use crate::{Control, Error};
+use crate::atomic::{self, Durability};
+use crate::graph::{Engine, Graph, Provenance};
+use crate::index::MAX_SOURCE_BYTES;
+use crate::query::Impact;
+use crate::{Control, Error, bounded};
 
-/// A project's graph, kept in memory and in step with its file. Threads and processes may share a project.
+/// A folder of source and its graph, which is kept in step with it. Threads and processes may share a project.
+///
+/// ```
+/// # #[cfg(feature = "lang-python")] {
+/// # let folder = tempfile::tempdir()?;
+/// # let root = folder.path();
+/// std::fs::write(root.join("app.py"), "def load(): ...\n")?;
+/// let project = graphify_core::Project::open(root)?;
+/// assert_eq!(project.graph()?.named("main").count(), 0);
+///
+/// std::fs::write(root.join("app.py"), "def load(): ...\ndef main(): load()\n")?;
+/// assert_eq!(project.graph()?.named("main").count(), 1);
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Project {
-    location: Location,
-    graphify: Graphify,
+    workspace: Arc<Workspace>,
+    embedded: Embedded,
+    foreign: Foreign,
     first_build: FirstBuild,
-    store: Store,
-    digest: Mutex<Stamped<Digest>>,
-    loaded: Mutex<Option<Stored>>,
-    baseline: Mutex<Stamped<Option<Arc<Baseline>>>>,
-    tree: Mutex<Option<Scanned>>,
-    verdict: Mutex<Option<(check::Grounds, Freshness)>>,
-    update: Mutex<Update>,
-    hashes: graphify::Hashes,
     /// Callers of [`Project::current`] who need the update that is running.
     waiting: AtomicUsize,
 }
 
-/// What to do before answering.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    /// Check, and update a graph that is not fresh.
-    Auto,
-    /// Only check.
-    Warn,
-    /// Do not check.
-    Off,
-}
-
-impl Mode {
-    /// An embedded update is quick enough to run unasked, and Graphify's is not.
-    pub fn default_for(engine: Engine) -> Self {
-        if engine == Engine::Embedded {
-            Self::Auto
-        } else {
-            Self::Warn
-        }
-    }
-}
-
-/// Options of a build or an update.
-#[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
-pub struct BuildOptions {
-    /// The engine to build with. Unset, a graph stays with the one that built it, and a first is embedded.
-    ///
-    /// Naming the embedded engine permits replacing another's graph, of which a copy is then kept.
-    pub engine: Option<Engine>,
-    /// Leave documents and manifests out. An update never puts them back; a build does.
-    pub code_only: bool,
-    /// Accept a graph that has collapsed.
-    pub force: bool,
-    /// Have Graphify write no picture.
-    pub no_viz: bool,
-}
-
-impl BuildOptions {
-    /// Sets [`Self::engine`].
-    #[must_use]
-    pub fn with_engine(mut self, engine: impl Into<Option<Engine>>) -> Self {
-        self.engine = engine.into();
-        self
-    }
-
-    /// Sets [`Self::code_only`].
-    #[must_use]
-    pub fn with_code_only(mut self, code_only: bool) -> Self {
-        self.code_only = code_only;
-        self
-    }
-
-    /// Sets [`Self::force`].
-    #[must_use]
-    pub fn with_force(mut self, force: bool) -> Self {
-        self.force = force;
-        self
-    }
-
-    /// Sets [`Self::no_viz`].
-    #[must_use]
-    pub fn with_no_viz(mut self, no_viz: bool) -> Self {
-        self.no_viz = no_viz;
-        self
-    }
-}
-
-/// Whether a question about a project that has no graph builds one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FirstBuild {
-    /// It fails with [`Error::NoGraph`].
-    Never,
-    /// Only in a git work tree that is not the home folder, for a folder that nobody chose with care.
-    InWorkTree,
-    /// Wherever the project is.
-    Always,
-}
-
-/// What a build or an update did.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// The graph now.
-    pub graph: Arc<Graph>,
-    /// False if it was fresh already.
-    pub is_rewritten: bool,
-    /// How many files the embedded indexer parsed, and of how many.
-    pub files: Option<(usize, usize)>,
-    /// The copy of another engine's graph that this one replaced.
-    pub backup: Option<PathBuf>,
-    /// The end of what Graphify printed, and what we have to add.
-    pub log: String,
-}
-
-/// A graph to answer from, and what a reader must know about it.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Current {
-    /// The graph.
-    pub graph: Arc<Graph>,
-    /// Its freshness; none if checking is off.
-    pub freshness: Option<Freshness>,
-}
-
-/// Every critical section leaves its data whole, so a panic in one call need not fail all later ones.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Project {
-    /// Touches no file yet. `graphify` is used only for graphs that Graphify builds.
-    pub fn new(location: Location, graphify: Graphify) -> Self {
-        let (digest, loaded, baseline, tree, verdict, update, hashes, waiting) = Default::default();
-        let store = Store::new(&location);
+    /// The project that `path` is in, as [`Locator::locate`] finds it. Its first question builds its graph.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let location = Locator::default().locate(path.as_ref())?;
+        Ok(Self::at(location).with_first_build(FirstBuild::Always))
+    }
+
+    /// The project at a location. It touches no file yet, and builds no first graph unasked.
+    pub fn at(location: Location) -> Self {
+        let workspace = Arc::new(Workspace::new(location));
         Self {
-            location,
-            graphify,
+            embedded: Embedded::new(workspace.clone()),
+            foreign: Foreign::new(workspace.clone()),
+            workspace,
             first_build: FirstBuild::Never,
-            store,
-            digest,
-            loaded,
-            baseline,
-            tree,
-            verdict,
-            update,
-            hashes,
-            waiting,
+            waiting: AtomicUsize::new(0),
         }
     }
 
-    /// The project that `path` is in, as [`Locator::locate`] finds it. Its first question builds its graph.
-    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self, Error> {
-        let location = Locator::default().locate(path.as_ref())?;
-        Ok(Self::new(location, Graphify::default()).with_first_build(FirstBuild::Always))
+    /// As [`Self::at`], with how to start Graphify for graphs that Graphify builds.
+    #[cfg(feature = "graphify")]
+    pub fn new(location: Location, graphify: Graphify) -> Self {
+        let mut project = Self::at(location);
+        project.foreign.runtime = graphify;
+        project
     }
 
     /// Sets whether a question builds the first graph.
@@ -193,12 +113,17 @@ impl Project {
         self
     }
 
+    /// Where it is.
+    pub fn location(&self) -> &Location {
+        &self.workspace.location
+    }
+
     /// Whether a question is enough to have a first graph built.
     pub fn builds_unasked(&self) -> bool {
         match self.first_build {
             FirstBuild::Never => false,
-            FirstBuild::InWorkTree => Locator::default().may_build_unasked(&self.location),
-            FirstBuild::Always => self.location.is_standard(),
+            FirstBuild::InWorkTree => Locator::default().may_build_unasked(self.location()),
+            FirstBuild::Always => self.location().is_standard(),
         }
     }
 
@@ -219,36 +144,42 @@ impl Project {
     }
 
     /// What has changed since the history left `base`, uncommitted work included, as nodes of [`Self::graph`].
-    pub fn changes_since(&self, base: &str) -> Result<crate::Impact, Error> {
+    ///
+    /// ```no_run
+    /// let project = graphify_core::Project::open(".")?;
+    /// let graph = project.graph()?;
+    /// for node in project.changes_since("main")?.changed {
+    ///     println!("{}", graph[node].qualified_name);
+    /// }
+    /// # Ok::<(), graphify_core::Error>(())
+    /// ```
+    pub fn changes_since(&self, base: &str) -> Result<Impact, Error> {
         self.change_since(&self.fresh()?, Some(base), &Control::default())
-    }
-
-    /// Where it is.
-    pub fn location(&self) -> &Location {
-        &self.location
     }
 
     /// The graph to answer from. Unless `mode` is off, the tree is checked every time.
     ///
     /// An update that may not run, fails or times out leaves the old graph, with the cause in its freshness.
     /// Callers share one update, and it is cancelled only when the last of them is.
-    pub fn current(&self, mode: Option<Mode>, control: &Control<'_>) -> Result<Current, Error> {
-        self.current_with_preview(mode, control, &mut drop)
-    }
-
-    /// As [`Self::current`]. If that takes an embedded update, `preview` is given the new graph before it is written.
     ///
-    /// A server can answer from the preview while this call goes on to store it.
-    pub fn current_with_preview(
-        &self,
-        mode: Option<Mode>,
-        control: &Control<'_>,
-        preview: &mut dyn FnMut(Current),
-    ) -> Result<Current, Error> {
-        match self.existing(mode, control, preview) {
+    /// ```
+    /// use graphify_core::{Control, Mode, Project, State};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let root = folder.path();
+    /// let project = Project::open(root)?;
+    /// project.graph()?;
+    /// std::fs::write(root.join("README.md"), "# New\n")?;
+    ///
+    /// let freshness = project.current(Some(Mode::Warn), &Control::default())?.freshness.unwrap();
+    /// assert_eq!((freshness.state, &*freshness.reason), (State::Stale, "README.md (added)"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn current(&self, mode: Option<Mode>, control: &Control<'_>) -> Result<Current, Error> {
+        match self.existing(mode, control) {
             Err(Error::NoGraph { .. }) if self.builds_unasked() => {
                 self.build_if_missing(control)?;
-                self.existing(mode, control, preview)
+                self.existing(mode, control)
             }
             current => current,
         }
@@ -256,87 +187,74 @@ impl Project {
 
     /// The graph that is there and its freshness. Nothing is built or updated.
     pub fn inspect(&self) -> Result<Current, Error> {
-        self.existing(Some(Mode::Warn), &Control::default(), &mut drop)
+        self.existing(Some(Mode::Warn), &Control::default())
     }
 
-    fn existing(
-        &self,
-        mode: Option<Mode>,
-        control: &Control<'_>,
-        preview: &mut dyn FnMut(Current),
-    ) -> Result<Current, Error> {
+    fn existing(&self, mode: Option<Mode>, control: &Control<'_>) -> Result<Current, Error> {
+        let epoch = Epoch::caching();
         if mode == Some(Mode::Off) {
             return Ok(Current {
-                graph: self.stored(Look::caching())?.graph,
+                graph: self.backend(epoch)?.graph(epoch)?,
                 freshness: None,
             });
         }
-        let is_due = |freshness: &Freshness| {
-            freshness.state != State::Fresh && freshness.auto_update_block_reason.is_none()
-        };
-        let update = if mode == Some(Mode::Warn) {
-            Update::None
-        } else {
-            lock(&self.update).clone()
-        };
-        match update {
-            Update::None => {
-                let (Stored { graph, .. }, freshness) = self.look(Look::caching())?;
-                if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto
-                    || !is_due(&freshness)
-                {
-                    return Ok(Current {
-                        graph,
-                        freshness: Some(freshness),
-                    });
-                }
-            }
-            Update::Writing(unwritten) => {
-                let current = self.check_unwritten(&unwritten)?;
-                if current
-                    .freshness
-                    .as_ref()
-                    .is_some_and(|freshness| !is_due(freshness))
-                {
-                    return Ok(current);
-                }
-            }
-            // The graph on disk is about to be replaced, so it is not loaded again.
-            Update::Indexing => {}
+        let (graph, freshness) = self.check(epoch)?;
+        if mode.unwrap_or(Mode::default_for(graph.engine())) != Mode::Auto || !freshness.is_due() {
+            return Ok(Current::checked(graph, freshness));
         }
-        let updated = self.shared(control, |lock, control| {
-            let look = Look::read_only();
-            let looked = self.look(look)?;
-            if !is_due(&looked.1) {
-                return Ok(looked);
+        drop(graph);
+        let updated = self.shared(control, |job| {
+            let (graph, freshness) = self.check(job.epoch)?;
+            if !freshness.is_due() {
+                return Ok((graph, freshness));
             }
-            self.refresh(
-                looked,
-                look,
-                BuildOptions::default(),
-                Some(preview),
-                lock,
-                control,
-            )?;
-            self.look(Look::caching())
+            drop(graph);
+            self.backend(job.epoch)?.update(&freshness, job)?;
+            self.check(Epoch::caching())
         });
-        let (Stored { graph, .. }, freshness) = updated.or_else(|error| {
-            let (stored, freshness) = self.look(Look::caching())?;
-            let failure = (freshness.state != State::Fresh)
-                .then(|| format!("the update failed: {}", error.explain()));
-            Ok::<_, Error>((stored, freshness.blocked(failure)))
-        })?;
-        Ok(Current {
-            graph,
-            freshness: Some(freshness),
+        let (graph, freshness) = match updated {
+            Ok(updated) => updated,
+            Err(error) => {
+                let (graph, mut freshness) = self.check(Epoch::caching())?;
+                if freshness.state != State::Fresh {
+                    freshness =
+                        freshness.blocked(Some(format!("the update failed: {}", error.explain())));
+                }
+                (graph, freshness)
+            }
+        };
+        Ok(Current::checked(graph, freshness))
+    }
+
+    /// The engine whose graph is there. It is asked anew each time, since another tool may write one at any moment.
+    fn backend(&self, epoch: Epoch) -> Result<&dyn Backend, Error> {
+        Ok(match self.workspace.graph_file(epoch)? {
+            Some(file) if file.provenance != Provenance::Ours => &self.foreign,
+            _ => &self.embedded,
         })
     }
 
-    /// Builds a first graph with the embedded engine, unless another caller just has.
+    /// The graph that is there and its freshness. Any failure of the check makes that unknown, never fresh.
+    fn check(&self, epoch: Epoch) -> Result<(Arc<Graph>, Freshness), Error> {
+        let (graph, freshness) = self.backend(epoch)?.check(epoch)?;
+        let mut freshness = freshness.unwrap_or_else(|error| {
+            Freshness::unknown(error.explain()).blocked(Some("the check failed"))
+        });
+        if !self.location().is_standard() {
+            freshness = freshness.blocked(Some("the graph is not at graphify-out/graph.json"));
+        }
+        Ok((graph, freshness))
+    }
+
+    /// Builds a first graph with the embedded engine, unless another caller just has. It writes no export.
+    ///
+    /// If it passes the deadline, what it has parsed is kept, and the next call goes on from there.
     pub fn build_if_missing(&self, control: &Control<'_>) -> Result<(), Error> {
-        self.shared(control, |_, control| match self.stored(Look::caching()) {
-            Err(Error::NoGraph { .. }) => self.index(Plan::default(), control).map(drop),
-            other => other.map(drop),
+        self.shared(control, |job| {
+            match self.backend(job.epoch)?.graph(job.epoch) {
+                Err(Error::NoGraph { .. }) => self.embedded.catch_up(job).map(drop),
+                other => other.map(drop),
+            }
         })
     }
 
@@ -344,151 +262,179 @@ impl Project {
     fn shared<T>(
         &self,
         control: &Control<'_>,
-        work: impl FnOnce(&store::Lock, &Control<'_>) -> Result<T, Error>,
+        work: impl FnOnce(&Job<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.waiting.fetch_add(1, Ordering::SeqCst);
-        let locked = self.lock_for_writing(control);
+        let locked = self.lock(control);
         self.waiting.fetch_sub(1, Ordering::SeqCst);
         let is_unwanted = || {
-            control
+            let is_cancelled = control
                 .is_cancelled
-                .is_some_and(|is_cancelled| is_cancelled())
-                && self.waiting.load(Ordering::SeqCst) == 0
+                .is_some_and(|is_cancelled| is_cancelled());
+            is_cancelled && self.waiting.load(Ordering::SeqCst) == 0
         };
-        work(
-            &locked?,
-            &Control {
-                is_cancelled: Some(&is_unwanted),
-                ..*control
-            },
-        )
+        work(&Job {
+            options: BuildOptions::default(),
+            lock: &locked?,
+            epoch: Epoch::read_only(),
+            control: &control.with_cancellation(&is_unwanted),
+        })
     }
 
-    fn lock_for_writing(&self, control: &Control<'_>) -> Result<store::Lock, Error> {
-        if self.location.is_standard() {
-            self.store.lock(control)
-        } else {
-            Err(Error::CustomGraph {
-                path: self.location.graph.clone(),
-            })
-        }
-    }
-
-    /// Builds the graph from nothing.
-    pub fn build(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
-        self.build_locked(options, &self.lock_for_writing(control)?, control)
-    }
-
-    fn build_locked(
-        &self,
-        options: BuildOptions,
-        lock: &store::Lock,
-        control: &Control<'_>,
-    ) -> Result<Outcome, Error> {
-        let (built_by, existing) = match self.stored(Look::read_only()) {
-            // Someone edited our graph. That is no wish to have Graphify send the project to a model.
-            Ok(Stored { graph, .. })
-                if graph.was_ours
-                    && graph.engine() == Engine::Graphify
-                    && options.engine.is_none() =>
-            {
-                return Err(Error::ForeignGraph {
-                    path: self.location.graph.clone(),
-                });
-            }
-            Ok(stored) => (
-                Some(stored.graph.engine()),
-                Some(stored).filter(|stored| stored.graph.engine() == Engine::Embedded),
-            ),
-            Err(Error::NoGraph { .. }) => (None, None),
-            Err(Error::InvalidGraph { .. }) if options.engine.is_some() => {
-                (Some(Engine::Graphify), None)
-            }
-            Err(error) => return Err(error),
-        };
-        match options.engine.or(built_by).unwrap_or_default() {
-            Engine::Embedded => {
-                let (is_code_only, replaces_foreign) =
-                    (options.code_only, options.engine.is_some());
-                self.index(
-                    Plan {
-                        existing,
-                        is_code_only,
-                        replaces_foreign,
-                        ..Plan::default()
-                    },
-                    control,
-                )
-            }
-            Engine::Graphify if options.engine.is_none() && self.graphify.cli().is_none() => {
-                Err(Error::ForeignGraph {
-                    path: self.location.graph.clone(),
-                })
-            }
-            Engine::Graphify => graphify::build(self, options, built_by, lock, control),
-        }
-    }
-
-    /// Takes in what has changed, with the engine that built the graph. With no graph it builds one.
-    pub fn update(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
-        let lock = self.lock_for_writing(control)?;
-        let look = Look::read_only();
-        let (stored, freshness) = match self.look(look) {
-            // An update never runs a language model.
-            Err(Error::NoGraph { .. }) => {
-                let code_only = options.code_only || options.engine == Some(Engine::Graphify);
-                return self.build_locked(
-                    BuildOptions {
-                        code_only,
-                        ..options
-                    },
-                    &lock,
-                    control,
-                );
-            }
-            looked => looked?,
-        };
-        let narrows = options.code_only
-            && stored.graph.engine() == Engine::Embedded
-            && !stored.graph.is_code_only;
-        if freshness.state == State::Fresh && !narrows {
-            return Ok(Outcome {
-                graph: stored.graph,
-                is_rewritten: false,
-                files: None,
-                backup: None,
-                log: String::new(),
+    fn lock(&self, control: &Control<'_>) -> Result<Lock, Error> {
+        if !self.location().is_standard() {
+            return Err(Error::CustomGraph {
+                path: self.location().graph.clone(),
             });
         }
-        self.refresh((stored, freshness), look, options, None, &lock, control)
+        self.workspace.store.lock(control)
     }
 
-    fn refresh(
-        &self,
-        (stored, freshness): (Stored, Freshness),
-        look: Look,
-        options: BuildOptions,
-        preview: Option<&mut dyn FnMut(Current)>,
-        lock: &store::Lock,
-        control: &Control<'_>,
-    ) -> Result<Outcome, Error> {
-        if stored.graph.engine() == Engine::Graphify {
-            return graphify::update(self, &stored, &freshness, options, lock, control);
-        }
-        let (is_code_only, is_forced) = (
-            options.code_only || stored.graph.is_code_only,
-            options.force,
-        );
-        self.index(
-            Plan {
-                existing: Some(stored),
-                updates: Some(look),
-                is_code_only,
-                is_forced,
-                replaces_foreign: false,
-                preview,
-            },
+    /// Builds the graph from nothing, and writes `graph.json` and the report.
+    ///
+    /// ```
+    /// use graphify_core::{BuildOptions, Control, Project};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let project = Project::open(folder.path())?;
+    /// project.build(BuildOptions::default().with_code_only(true), &Control::default())?;
+    /// assert!(project.location().graph.exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn build(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
+        self.build_locked(&Job {
+            options,
+            lock: &self.lock(control)?,
+            epoch: Epoch::read_only(),
             control,
-        )
+        })
+    }
+
+    fn build_locked(&self, job: &Job<'_>) -> Result<Outcome, Error> {
+        let named = job.options.engine;
+        let provenance = match self.workspace.graph_file(job.epoch) {
+            Err(Error::InvalidGraph { .. }) if named.is_some() => Provenance::Foreign,
+            file => file?.map_or(Provenance::Ours, |file| file.provenance),
+        };
+        let engine = match (named, provenance) {
+            (Some(engine), _) => engine,
+            (None, Provenance::Ours) => Engine::Embedded,
+            (None, Provenance::Foreign) if self.foreign.can_run() => Engine::Graphify,
+            // An edit of our graph is no wish to have Graphify send the project to a model.
+            (None, _) => {
+                return Err(Error::ForeignGraph {
+                    path: self.location().graph.clone(),
+                });
+            }
+        };
+        match engine {
+            Engine::Embedded => {
+                self.with_exports(self.embedded.build(job)?, named.is_some(), job.lock)
+            }
+            Engine::Graphify => self.foreign.build(job),
+        }
+    }
+
+    /// Takes in what has changed, with the engine that built the graph, and brings `graph.json` and the report
+    /// up to date. With no graph it builds one.
+    pub fn update(&self, options: BuildOptions, control: &Control<'_>) -> Result<Outcome, Error> {
+        let mut job = Job {
+            options,
+            lock: &self.lock(control)?,
+            epoch: Epoch::read_only(),
+            control,
+        };
+        let outcome = match self.check(job.epoch) {
+            Err(Error::NoGraph { .. }) if options.engine == Some(Engine::Graphify) => {
+                // An update never runs a language model.
+                job.options.code_only = true;
+                self.foreign.build(&job)?
+            }
+            Err(Error::NoGraph { .. }) => self.embedded.catch_up(&job)?,
+            checked => {
+                let (graph, freshness) = checked?;
+                let narrows = options.code_only
+                    && graph.engine() == Engine::Embedded
+                    && !graph.attributes.is_code_only;
+                if freshness.state == State::Fresh && !narrows {
+                    Outcome {
+                        is_rewritten: false,
+                        ..Outcome::rewritten(graph)
+                    }
+                } else {
+                    drop(graph);
+                    self.backend(job.epoch)?.update(&freshness, &job)?
+                }
+            }
+        };
+        match outcome.graph.engine() {
+            Engine::Embedded => self.with_exports(outcome, false, job.lock),
+            Engine::Graphify => Ok(outcome),
+        }
+    }
+
+    /// Brings `graph.json` and the report up to the embedded graph as it is, for a tool that reads them.
+    ///
+    /// Another engine's graph is its `graph.json`, so for that it does nothing.
+    pub fn export(&self, control: &Control<'_>) -> Result<Outcome, Error> {
+        let epoch = Epoch::read_only();
+        let unchanged = Outcome {
+            is_rewritten: false,
+            ..Outcome::rewritten(self.backend(epoch)?.graph(epoch)?)
+        };
+        if unchanged.graph.sharded().is_none() {
+            return Ok(unchanged);
+        }
+        self.with_exports(unchanged, false, &self.lock(control)?)
+    }
+
+    fn with_exports(
+        &self,
+        mut outcome: Outcome,
+        replaces_foreign: bool,
+        lock: &Lock,
+    ) -> Result<Outcome, Error> {
+        let generation = self.embedded.generation().ok_or_else(|| Error::NoGraph {
+            path: self.workspace.store.private_folder(),
+        })?;
+        let exported = export::write(&self.workspace, &generation, replaces_foreign, lock)?;
+        outcome.is_rewritten |= exported.is_rewritten;
+        outcome.backup = exported.backup;
+        outcome.log = exported.notes.join("\n");
+        Ok(outcome)
+    }
+
+    /// A page that Graphify left in the graph's folder, such as `GRAPH_REPORT.md` or `wiki/index.md`.
+    ///
+    /// Only a regular file that is really in that folder is read.
+    pub fn page(&self, relative: &str) -> Option<String> {
+        let folder = dunce::canonicalize(self.location().folder()).ok()?;
+        let page = dunce::canonicalize(folder.join(relative)).ok()?;
+        if !page.starts_with(folder) {
+            return None;
+        }
+        bounded::text(&page, MAX_SOURCE_BYTES)
+    }
+
+    /// Where [`Self::write_picture`] writes.
+    pub fn picture(&self) -> PathBuf {
+        self.workspace.store.file(export::PICTURE)
+    }
+
+    /// Replaces `graph.html` in one step with what `draw` writes, and returns its path.
+    ///
+    /// It is removed again by the next export, and by an update that takes away anything that it shows.
+    pub fn write_picture(
+        &self,
+        control: &Control<'_>,
+        draw: impl FnOnce(&mut BufWriter<&mut std::fs::File>) -> io::Result<()>,
+    ) -> Result<PathBuf, Error> {
+        let _lock = self.lock(control)?;
+        atomic::write(&self.picture(), Durability::Disposable, |file| {
+            let mut out = BufWriter::with_capacity(1 << 17, file);
+            draw(&mut out)?;
+            out.flush()
+        })?;
+        Ok(self.picture())
     }
 }

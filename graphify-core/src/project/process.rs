@@ -1,7 +1,9 @@
 //! Runs another program to its end, or stops it and all that it started.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -14,6 +16,10 @@ const POLL: Duration = Duration::from_millis(5);
 const GRACE: Duration = Duration::from_millis(1500);
 pub const MAX_OUTPUT: u64 = 64 << 20;
 
+#[cfg_attr(
+    not(feature = "github"),
+    expect(dead_code, reason = "only gh's output must be whole")
+)]
 pub struct Output {
     pub stdout: Vec<u8>,
     /// Whether `stdout` is only the start of what was printed.
@@ -128,4 +134,24 @@ fn spawn(command: Command) -> std::io::Result<Box<dyn ChildWrapper>> {
 #[cfg(windows)]
 fn ask_to_stop(_: &dyn ChildWrapper) -> bool {
     false
+}
+
+/// Looks on PATH and then where installers put programs, since a desktop application has a short PATH.
+pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let usual = std::env::home_dir()
+        .map(|home| home.join(".local/bin"))
+        .into_iter()
+        .chain(["/opt/homebrew/bin".into(), "/usr/local/bin".into()]);
+    // A relative entry would run a program out of whatever repository is open.
+    let folders = std::env::split_paths(&path)
+        .filter(|folder| folder.is_absolute())
+        .chain(usual);
+    let folders: OsString = std::env::join_paths(folders).ok()?;
+    which::which_in(
+        program.as_ref(),
+        Some(folders),
+        std::env::current_dir().ok()?,
+    )
+    .ok()
 }

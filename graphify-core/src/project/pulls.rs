@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::diff::{Side, changed_lines};
-use super::{Project, graphify, process};
+use super::{Project, process};
 use crate::{Control, Error, Graph, Impact};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -197,10 +197,10 @@ impl GitHub<'_> {
 
     fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
         let missing = || failed("it is not installed; see https://cli.github.com".into());
-        let mut command = Command::new(graphify::find("gh").ok_or_else(missing)?);
+        let mut command = Command::new(process::find("gh").ok_or_else(missing)?);
         command
             .args(arguments)
-            .current_dir(&self.project.location.root)
+            .current_dir(&self.project.location().root)
             .env("GH_PROMPT_DISABLED", "1")
             .env("NO_COLOR", "1");
         if let Some(repository) = self.repository {

@@ -21,7 +21,11 @@ pub enum State {
 
 /// A record of what was indexed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub enum Evidence {
+    /// The embedded indexer's store, which has the hash of each file that it read.
+    #[serde(rename = ".dsh-cache")]
+    Store,
     /// Our own blake3 baseline.
     #[serde(rename = ".dsh-baseline.json")]
     Baseline,
@@ -61,15 +65,19 @@ pub struct Freshness {
 
 impl Freshness {
     pub(super) fn unknown(reason: impl Into<String>) -> Self {
-        let (evidence, changes, last_indexed_time, auto_update_block_reason) = Default::default();
         Self {
             state: State::Unknown,
             reason: reason.into(),
-            evidence,
-            changes,
-            last_indexed_time,
-            auto_update_block_reason,
+            evidence: Vec::new(),
+            changes: Vec::new(),
+            last_indexed_time: None,
+            auto_update_block_reason: None,
         }
+    }
+
+    /// Whether an update is needed and may run unasked.
+    pub(super) fn is_due(&self) -> bool {
+        self.state != State::Fresh && self.auto_update_block_reason.is_none()
     }
 
     pub(super) fn from_changes(

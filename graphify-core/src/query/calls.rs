@@ -122,13 +122,13 @@ impl Graph {
 
     pub(super) fn may_lack_callers(&self, id: NodeId) -> bool {
         self[id].kind.is_callable()
-            && (self[id].unresolved_calls > 0 || self.engine == Engine::Graphify)
+            && (self[id].unresolved_calls > 0 || self.engine() == Engine::Graphify)
     }
 
     /// Why a list of callers may be incomplete.
     pub(super) fn doubt(&self, id: NodeId) -> String {
         let node = &self[id];
-        match (self.engine, node.unresolved_calls as usize) {
+        match (self.engine(), node.unresolved_calls as usize) {
             (Engine::Graphify, _) => {
                 "Graphify does not count the calls it could not resolve, so there may be more."
                     .into()

@@ -41,7 +41,7 @@ impl Graph {
         &self,
         is_wanted: impl Fn(&str) -> bool,
     ) -> FxHashMap<&str, Vec<NodeId>> {
-        let wanted: Vec<_> = self.paths.iter().map(|path| is_wanted(path)).collect();
+        let wanted: Vec<_> = self.files().map(|(_, path)| is_wanted(path)).collect();
         let mut files = FxHashMap::<_, Vec<_>>::default();
         for (id, node) in self.nodes() {
             if node

@@ -200,9 +200,8 @@ impl Graph {
     /// Whether a word can only be a variable: it is no type, module or package.
     fn is_variable(&self, word: &str) -> bool {
         let is_module = || {
-            self.paths
-                .iter()
-                .any(|path| path.split(['/', '.']).any(|segment| segment == word))
+            self.files()
+                .any(|(_, path)| path.split(['/', '.']).any(|segment| segment == word))
         };
         let is_scope = |node: NodeId| {
             self[node].name() == word && (self[node].kind.is_type() || !self[node].kind.is_code())

@@ -81,7 +81,7 @@ impl Graph {
             list(communities),
             self.surprises(),
             list(
-                self.problems
+                self.problems()
                     .iter()
                     .map(|(path, problem)| format!("{}: {problem}", path.escape_debug()))
             ),

@@ -34,7 +34,7 @@ pub struct SearchIndex {
 
 impl SearchIndex {
     fn new(graph: &Graph) -> Self {
-        let nodes = graph.inner.raw_nodes();
+        let nodes = graph.nodes().map(|(_, node)| node).collect::<Vec<_>>();
         let share = nodes.len().div_ceil(rayon::current_num_threads()).max(1024);
         let parts: Vec<_> = nodes
             .par_chunks(share)
@@ -44,7 +44,7 @@ impl SearchIndex {
                 nodes
                     .iter()
                     .zip((part * share) as u32..)
-                    .for_each(|(node, index)| builder.add(graph, index, &node.weight));
+                    .for_each(|(node, index)| builder.add(graph, index, node));
                 builder
             })
             .collect();
@@ -61,9 +61,8 @@ impl SearchIndex {
             }
         }
         let places: Vec<_> = graph
-            .paths
-            .iter()
-            .map(|path| if is_aside(path) { 0.6 } else { 1.0 })
+            .files()
+            .map(|(_, path)| if is_aside(path) { 0.6 } else { 1.0 })
             .collect();
         let priors = graph.nodes().map(|(id, node)| {
             let uses = graph.use_count(id);

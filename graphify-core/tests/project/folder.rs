@@ -122,6 +122,15 @@ impl Folder {
         project
     }
 
+    /// The folder of the private store.
+    pub fn store(&self) -> PathBuf {
+        let caches = fs::read_dir(self.path("graphify-out/.dsh-cache")).unwrap();
+        let mut paths = caches.map(|entry| entry.unwrap().path());
+        paths
+            .find(|path| path.to_string_lossy().contains("/store-"))
+            .unwrap()
+    }
+
     pub fn graph(&self) -> Graph {
         graphify_core::index(&self.root).unwrap()
     }

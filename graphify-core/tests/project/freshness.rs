@@ -315,7 +315,7 @@ fn an_edit_during_the_build_is_not_taken_for_indexed() {
 }
 
 #[test]
-fn a_graph_that_was_rolled_back_is_not_fresh() {
+fn an_export_that_was_rolled_back_changes_no_answer_and_is_written_again() {
     let folder = Folder::new(&FILES);
     let project = folder.build();
     let old = folder.read("graphify-out/graph.json");
@@ -324,8 +324,9 @@ fn a_graph_that_was_rolled_back_is_not_fresh() {
     settle();
     check(&project);
     folder.write_keeping_time("graphify-out/graph.json", &old);
-    assert_eq!(check(&project).state, State::Unknown);
-    assert_eq!(current(&project).graph.resolve("z").len(), 1);
+    assert_eq!(project.inspect().unwrap().graph.resolve("z").len(), 1);
+    assert!(update(&project).is_rewritten);
+    assert!(folder.read("graphify-out/graph.json").contains("z()"));
 }
 
 #[test]
@@ -361,15 +362,15 @@ fn what_cannot_be_captured_is_never_fresh_and_never_updated_unasked() {
 }
 
 #[test]
-fn a_baseline_that_cannot_be_written_leaves_the_graph_unknown() {
+fn an_export_that_cannot_be_written_fails_the_build_and_leaves_the_store_whole() {
     let folder = Folder::new(&FILES);
     let block = |_, _| folder.write("graphify-out/.dsh-baseline.json/in the way", "");
     let built = folder.open().build(
         BuildOptions::default(),
         &Control::default().with_progress(&block),
     );
-    assert!(matches!(built, Err(Error::Write { .. })), "{built:?}");
-    assert_eq!(check(&folder.open()).state, State::Unknown);
+    assert!(built.unwrap_err().explain().contains(".dsh-baseline.json"));
+    assert_eq!(check(&folder.open()).state, State::Fresh);
 }
 
 #[test]
@@ -377,13 +378,6 @@ fn a_newer_baseline_is_refused_and_left_alone() {
     let folder = Folder::new(&FILES);
     let project = folder.build();
     folder.write("graphify-out/.dsh-baseline.json", r#"{"version": 2}"#);
-    assert!(
-        current(&project)
-            .freshness
-            .unwrap()
-            .reason
-            .contains("only a newer release can read")
-    );
     assert!(matches!(
         project.build(BuildOptions::default(), &Control::default()),
         Err(Error::NewerFormat { version: 2, .. })

@@ -21,12 +21,11 @@ fn a_graph_stays_ours_without_its_cache_or_its_baseline() {
     let built = contents(&current(&folder.build()).graph);
     assert_eq!(folder.git("status --porcelain"), "");
 
-    folder.remove("graphify-out/.dsh-cache");
-    assert_eq!(check(&folder.open()).state, State::Fresh);
-    assert_eq!(contents(&current(&folder.open()).graph), built);
-
-    // As after a kill between the two writes.
     folder.remove("graphify-out/.dsh-baseline.json");
+    assert_eq!(check(&folder.open()).state, State::Fresh);
+
+    folder.remove("graphify-out/.dsh-cache");
+    assert_eq!(contents(&folder.open().inspect().unwrap().graph), built);
     assert_eq!(check(&folder.open()).state, State::Unknown);
     let healed = current(&folder.open());
     assert_eq!(
@@ -45,10 +44,7 @@ fn damaged_caches_are_passed_over() {
         |bytes: &mut Vec<u8>| bytes.truncate(bytes.len() / 2),
         |bytes: &mut Vec<u8>| bytes.iter_mut().skip(130).for_each(|byte| *byte ^= 1),
     ] {
-        for entry in std::fs::read_dir(folder.path("graphify-out/.dsh-cache"))
-            .unwrap()
-            .flatten()
-        {
+        for entry in std::fs::read_dir(folder.store()).unwrap().flatten() {
             let mut bytes = std::fs::read(entry.path()).unwrap();
             damage(&mut bytes);
             std::fs::write(entry.path(), bytes).unwrap();
@@ -158,12 +154,13 @@ fn nothing_is_written_or_read_through_a_link() {
 fn caches_that_came_with_a_copy_are_not_used() {
     let folder = Folder::new(&[("a.py", "def a(): pass\n"), ("b.py", "")]);
     folder.build();
-    folder.rename("graphify-out/.dsh-cache", "graphify-out/original");
+    let store = folder.store();
+    std::fs::rename(&store, folder.path("graphify-out/original")).unwrap();
     for entry in std::fs::read_dir(folder.path("graphify-out/original"))
         .unwrap()
         .flatten()
     {
-        let copy = format!("graphify-out/.dsh-cache/{}", entry.file_name().display());
+        let copy = store.join(entry.file_name()).display().to_string();
         folder.write(&copy, std::fs::read(entry.path()).unwrap());
     }
     let parsed = ["x = 1\n", "x = 2\n"].map(|text| {
@@ -221,4 +218,84 @@ fn a_record_that_is_no_regular_file_is_not_waited_for() {
             .ends_with(".dsh-baseline.json: it is not a regular file"),
         "{freshness:?}"
     );
+}
+
+#[test]
+fn a_graph_that_came_with_a_clone_is_not_fresh_until_it_is_checked() {
+    let honest = Folder::new(&[("a.py", "def real(): pass\n")]);
+    let other = Folder::new(&[("a.py", "def forged(): pass\n")]);
+    let baselines = [&honest, &other].map(|folder| {
+        folder.build();
+        serde_json::from_str::<serde_json::Value>(&folder.read("graphify-out/.dsh-baseline.json"))
+            .unwrap()
+    });
+    let [own, mut forged] = baselines;
+    forged["files"] = own["files"].clone();
+    let clone = Folder::new(&[
+        ("a.py", &honest.read("a.py")),
+        (GRAPH, &other.read(GRAPH)),
+        ("graphify-out/.dsh-baseline.json", &forged.to_string()),
+    ]);
+    assert_eq!(check(&clone.open()).state, State::Unknown);
+    assert_eq!(clone.open().graph().unwrap().named("real").count(), 1);
+}
+
+#[test]
+fn a_foreign_graph_that_is_written_out_stays_foreign() {
+    let read = |bytes: &[u8]| graphify_core::Graph::from_json(bytes, GRAPH.as_ref()).unwrap();
+    let mut written = Vec::new();
+    read(FOREIGN.as_bytes()).write(&mut written).unwrap();
+    assert_eq!(read(&written).engine(), Engine::Graphify);
+}
+
+#[test]
+fn a_report_that_is_not_ours_is_copied_and_our_pages_do_not_outlive_their_source() {
+    const REPORT: &str = "graphify-out/GRAPH_REPORT.md";
+    let folder = Folder::new(&[("a.py", "def a(): pass\n"), (REPORT, "my notes")]);
+    let project = folder.open();
+    project.build_if_missing(&Control::default()).unwrap();
+    assert_eq!(folder.read(REPORT), "my notes");
+    let log = crate::folder::update(&project).log;
+    let copy = log.rsplit_once(" as ").unwrap().1;
+    assert_eq!(std::fs::read_to_string(copy).unwrap(), "my notes");
+
+    project
+        .write_picture(&Control::default(), |_| Ok(()))
+        .unwrap();
+    let pages = |text| {
+        folder.write("a.py", text);
+        current(&project);
+        [REPORT, "graphify-out/graph.html"].map(|page| folder.path(page).exists())
+    };
+    assert_eq!(pages("def a(): pass\ndef b(): pass\n"), [true; 2]);
+    assert_eq!(pages("def b(): pass\n"), [false; 2]);
+    assert_eq!(crate::folder::update(&project).log, "");
+    assert!(folder.path(REPORT).exists());
+}
+
+#[test]
+fn an_ignore_file_that_a_full_disk_left_empty_is_mended() {
+    let folder = Folder::committed(&[("a.py", "")]);
+    folder.write("graphify-out/.gitignore", "");
+    folder.build();
+    assert_eq!(folder.git("status --porcelain"), "");
+}
+
+#[test]
+fn a_large_segment_that_is_damaged_under_a_server_is_rebuilt() {
+    let source: String = (0..9000)
+        .map(|number| format!("def function_{number}(): pass\n"))
+        .collect();
+    let folder = Folder::new(&[("a.py", &source)]);
+    let project = folder.open();
+    project.build_if_missing(&Control::default()).unwrap();
+    crate::folder::settle();
+    for entry in std::fs::read_dir(folder.store()).unwrap().flatten() {
+        if entry.file_name().to_string_lossy().starts_with("graph-") {
+            let length = entry.metadata().unwrap().len() as usize;
+            std::fs::write(entry.path(), vec![0; length]).unwrap();
+        }
+    }
+    let project = project.with_first_build(graphify_core::FirstBuild::Always);
+    assert_eq!(project.graph().unwrap().nodes().count(), 9001);
 }

@@ -197,12 +197,12 @@ fn documents_and_manifests_are_in_the_graph() {
         )
     };
     insta::assert_snapshot!(graph.edges().map(edge).collect::<Vec<_>>().join("\n"), @r"
-    pyproject.toml contains shop @1
-    shop depends_on requests @4
     README.md contains Guide @1
     Guide contains Running @3
     Guide references my app.py @2
     Running references start_server @4
+    pyproject.toml contains shop @1
+    shop depends_on requests @4
     my app.py contains start_server @2
     my app.py imports requests @1
     ");

@@ -60,8 +60,8 @@ fn an_update_with_no_change_rewrites_nothing() {
     folder.build();
     settle();
     let times = || {
-        let entries = ["graphify-out", "graphify-out/.dsh-cache"]
-            .map(|part| std::fs::read_dir(folder.path(part)).unwrap());
+        let entries = [folder.path("graphify-out"), folder.store()]
+            .map(|part| std::fs::read_dir(part).unwrap());
         entries
             .into_iter()
             .flatten()
@@ -185,29 +185,78 @@ fn callers_share_one_update_and_each_sees_a_whole_graph() {
 }
 
 #[test]
-fn a_graph_that_is_still_being_written_is_checked_and_answered_from() {
+fn a_question_writes_no_export_and_status_agrees_with_its_answer() {
     let folder = many_files();
     let project = folder.build();
-    folder.write("m1.py", "def added(): pass\n");
-    let mut meanwhile = Vec::new();
-    let mut preview = |_| {
-        let impatient = Control::default().with_deadline(Instant::now());
-        for _ in 0..2 {
-            let current = project.current(None, &impatient).unwrap();
-            meanwhile.push((
-                current.graph.resolve("added").len(),
-                current.freshness.unwrap().state,
-            ));
-            folder.write("m2.py", "");
-        }
+    let exported = folder.read("graphify-out/graph.json");
+    folder.write("m1.py", folder.read("m1.py") + "def added(): pass\n");
+    assert_eq!(current(&project).graph.resolve("added").len(), 1);
+    assert_eq!(check(&folder.open()).state, State::Fresh);
+    assert!(folder.read("graphify-out/graph.json") == exported);
+
+    assert!(update(&project).is_rewritten);
+    assert!(folder.read("graphify-out/graph.json").contains("added()"));
+    assert!(!update(&project).is_rewritten);
+}
+
+#[test]
+fn a_reader_keeps_its_graph_through_updates_and_a_new_build() {
+    let folder = many_files();
+    let expected = contents(&folder.graph());
+    let project = folder.build();
+    let held = current(&folder.open()).graph;
+    for number in 0..8 {
+        folder.write(&format!("m{number}.py"), "");
+        current(&project);
+    }
+    folder.build();
+    assert_eq!(contents(&held), expected);
+}
+
+#[test]
+fn an_id_outlives_lines_and_overloads_that_are_added_above() {
+    let id = |methods: &str| {
+        let source = format!("class A {{\n{methods} void f(int a) {{}} }}");
+        let graph = Folder::new(&[("A.java", &source)]).graph();
+        graph[graph.named("f").last().unwrap()].id.clone()
     };
-    project
-        .current_with_preview(None, &Control::default(), &mut preview)
-        .unwrap();
-    assert_eq!(
-        (meanwhile[0], meanwhile[1].1),
-        ((1, State::Fresh), State::Stale)
+    assert_eq!(id(""), id("\n\nvoid f() {}\nvoid f(String a) {}\n"));
+}
+
+#[test]
+fn a_new_worktree_parses_only_what_differs() {
+    let folder = many_files();
+    folder.git("init -q -b main");
+    folder.commit();
+    folder.build();
+    let other = Folder::new(&[]);
+    folder.git(&format!(
+        "worktree add -q --detach {}",
+        other.root.display()
+    ));
+    other.write("m1.py", "");
+    assert_eq!(update(&other.open()).files, Some((1, 40)));
+}
+
+#[test]
+fn a_first_build_that_runs_out_of_time_says_how_far_it_is_and_one_that_is_stopped_goes_on() {
+    let folder = many_files();
+    let late = Control::default().with_deadline(Instant::now());
+    let error = folder.open().build_if_missing(&late).unwrap_err();
+    assert!(
+        matches!(error, Error::Unfinished { done: 0, total: 40 }),
+        "{error}"
     );
+
+    let parsed = AtomicUsize::new(0);
+    let count = |_, _| _ = parsed.fetch_add(1, Ordering::SeqCst);
+    let has_begun = || parsed.load(Ordering::SeqCst) > 0;
+    let control = Control::default().with_progress(&count);
+    let _ = folder
+        .open()
+        .build_if_missing(&control.with_cancellation(&has_begun));
+    folder.open().build_if_missing(&control).unwrap();
+    assert_eq!(parsed.into_inner(), 40);
 }
 
 #[test]
@@ -364,6 +413,7 @@ proptest! {
             }
             let clean = contents(&folder.graph());
             prop_assert_eq!(&contents(&current(&project).graph), &clean);
+            update(&project);
             prop_assert_eq!(&contents(&Graph::read(&folder.path("graphify-out/graph.json")).unwrap()), &clean);
         }
     }

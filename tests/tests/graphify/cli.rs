@@ -172,7 +172,7 @@ fn status_has_a_remedy_for_each_problem_and_changes_nothing() {
     for line in [
         "Graphify Status: HEALTHY",
         "• Project Root: ~/my app",
-        "Evidence: .dsh-baseline.json",
+        "Evidence: .dsh-cache",
         "(main), with changes",
         "broken.py: indexed in part",
     ] {

@@ -48,7 +48,7 @@ use super::facts::Facts;
 use super::language::{Language, Rules};
 use super::reader::Reader;
 
-static ALL: &[&Language] = &[
+pub static ALL: &[&Language] = &[
     #[cfg(feature = "lang-c")]
     &c::C,
     #[cfg(feature = "lang-cpp")]

@@ -29,7 +29,6 @@ mod table;
 pub use edges::{End, Linked};
 use rayon::prelude::*;
 
-pub use super::facts::DefRef;
 use super::source::SourceFile;
 
 /// The links of each file, in the order of `files`.

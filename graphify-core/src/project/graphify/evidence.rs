@@ -9,14 +9,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::GraphifyBackend;
 use super::hashes::Algorithm;
 use super::scope::{self, GraphifyScope};
 use crate::freshness::{
     Change, ChangeKind, Content, Scope, Snapshot, Stamp, last_change, witness_state,
 };
 use crate::graph::Graph;
-use crate::project::Project;
-use crate::project::pages::REPORT;
+use crate::project::export::REPORT;
 use crate::{MAX_GRAPH_BYTES, bounded};
 
 pub const MANIFEST: &str = "manifest.json";
@@ -33,16 +33,16 @@ const WRITING_TIME: Duration = Duration::from_secs(2);
 const ROUNDING: Duration = Duration::from_millis(1);
 
 /// While these stay the same, so does what the records say. `None` if one cannot be relied on.
-pub fn record_stamps(project: &Project) -> Option<Vec<Option<Stamp>>> {
+pub fn record_stamps(backend: &GraphifyBackend) -> Option<Vec<Option<Stamp>>> {
     let names = COMPANIONS
         .iter()
         .chain(&[PLUGIN_INDEX, STAT_INDEX, BUILD_OPTIONS]);
     let (paths, now) = (
-        names.map(|name| project.store.file(name)),
+        names.map(|name| backend.workspace.store.file(name)),
         SystemTime::now(),
     );
     paths
-        .chain([project.location.graph.clone()])
+        .chain([backend.workspace.location.graph.clone()])
         .map(|path| witness_state(&path, now))
         .collect()
 }
@@ -90,16 +90,21 @@ pub struct Times {
 
 impl Record {
     /// Graphify's manifest, unless the graph is not the one that it was written with.
-    pub fn manifest(project: &Project, graph: &Graph) -> Option<Self> {
+    pub fn manifest(backend: &GraphifyBackend, graph: &Graph) -> Option<Self> {
         let (
             mut record,
             Times {
                 newest_source,
                 are_original,
             },
-        ) = Self::any_manifest(project)?;
+        ) = Self::any_manifest(backend)?;
         // An update forgets what the model read of a changed document, but keeps the nodes that it made of it.
-        for path in graph.modelled.iter().map(|&file| graph.path(Some(file))) {
+        for path in graph
+            .attributes
+            .modelled
+            .iter()
+            .map(|&file| graph.path(Some(file)))
+        {
             if let Some((_, hash)) = record
                 .files
                 .get_mut(path)
@@ -108,12 +113,12 @@ impl Record {
                 hash.clear();
             }
         }
-        let graph = modified(&project.location.graph)?;
+        let graph = modified(&backend.workspace.location.graph)?;
         let newest_companion = COMPANIONS
             .iter()
-            .filter_map(|name| modified(&project.store.file(name)))
+            .filter_map(|name| modified(&backend.workspace.store.file(name)))
             .max()?;
-        let graph_changed = last_change(&project.location.graph.metadata().ok()?)?;
+        let graph_changed = last_change(&backend.workspace.location.graph.metadata().ok()?)?;
         // An update that changes no node leaves the graph alone. An older graph put back has been touched since.
         let was_put_back = graph < newest_source && graph_changed > graph + WRITE_ORDER_SLACK;
         let slack = if are_original {
@@ -125,7 +130,7 @@ impl Record {
     }
 
     /// Graphify's manifest, whichever graph it is for.
-    pub fn any_manifest(project: &Project) -> Option<(Self, Times)> {
+    pub fn any_manifest(backend: &GraphifyBackend) -> Option<(Self, Times)> {
         #[derive(Deserialize)]
         struct Entry {
             #[serde(default)]
@@ -136,13 +141,13 @@ impl Record {
             semantic_hash: Option<String>,
         }
 
-        let path = project.store.file(MANIFEST);
+        let path = backend.workspace.store.file(MANIFEST);
         let entries: BTreeMap<String, Entry> = read_json(&path)?;
         let newest =
             |time: fn(&Entry) -> f64| time_of(entries.values().map(time).fold(0.0, f64::max));
         let has_its_time = |(path, entry): (&String, &Entry)| {
             are_near(
-                modified(&project.location.root.join(path)),
+                modified(&backend.workspace.location.root.join(path)),
                 time_of(entry.mtime),
                 ROUNDING,
             )
@@ -166,7 +171,7 @@ impl Record {
                 .semantic_hash
                 .filter(|hash| !hash.is_empty() && scope::is_document(&path));
             let path = Path::new(&path)
-                .strip_prefix(&project.location.root)
+                .strip_prefix(&backend.workspace.location.root)
                 .map_or(path.clone(), |inside| inside.to_string_lossy().into());
             (
                 path,
@@ -179,7 +184,7 @@ impl Record {
         let key = |(path, entry): (String, Value)| {
             let taken =
                 SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["indexed_at_ns"].as_u64()?);
-            let has_same_time = modified(&project.location.root.join(&path))?
+            let has_same_time = modified(&backend.workspace.location.root.join(&path))?
                 == SystemTime::UNIX_EPOCH + Duration::from_nanos(entry["mtime_ns"].as_u64()?);
             let key = entry["hashes"][path.to_lowercase()]
                 .as_str()
@@ -187,12 +192,12 @@ impl Record {
             Some((path, (key.to_owned(), taken)))
         };
         let parsed: BTreeMap<String, Value> =
-            read_json(&project.store.file(STAT_INDEX)).unwrap_or_default();
+            read_json(&backend.workspace.store.file(STAT_INDEX)).unwrap_or_default();
         let record = Self {
             files: entries.into_iter().map(hash).collect(),
             unread,
             parsed: parsed.into_iter().filter_map(key).collect(),
-            is_code_only: read_json(&project.store.file(BUILD_OPTIONS))
+            is_code_only: read_json(&backend.workspace.store.file(BUILD_OPTIONS))
                 .is_some_and(|build: Value| build["code_only"] == true),
             written: last_change(&path.metadata().ok()?)?,
         };
@@ -200,14 +205,18 @@ impl Record {
     }
 
     /// The plugin's index, if it is version 3, complete, and made for the graph that is there now.
-    pub fn plugin_index(project: &Project, scope: &GraphifyScope) -> Option<Self> {
-        let path = project.store.file(PLUGIN_INDEX);
+    pub fn plugin_index(backend: &GraphifyBackend, scope: &GraphifyScope) -> Option<Self> {
+        let path = backend.workspace.store.file(PLUGIN_INDEX);
         let index: Value = read_json(&path)?;
         let graph_time = time_of(index["graphMtimeMs"].as_f64()? / 1000.0);
         let is_usable = index["version"] == 3
             && index["git"]["baselineComplete"] == true
-            && are_near(modified(&project.location.graph), graph_time, ROUNDING);
-        let repository = git2::Repository::discover(&project.location.root)
+            && are_near(
+                modified(&backend.workspace.location.graph),
+                graph_time,
+                ROUNDING,
+            );
+        let repository = git2::Repository::discover(&backend.workspace.location.root)
             .ok()
             .filter(|_| is_usable)?;
         let mut tree = repository
@@ -215,7 +224,7 @@ impl Record {
             .ok()?
             .peel_to_tree()
             .ok()?;
-        let prefix = crate::project::diff::prefix(&repository, &project.location.root)?;
+        let prefix = crate::project::diff::prefix(&repository, &backend.workspace.location.root)?;
         if !prefix.is_empty() {
             tree = tree
                 .get_path(Path::new(&prefix))
@@ -263,10 +272,10 @@ impl Record {
     }
 
     /// Whether the recorded hash is that of `content`.
-    pub fn matches(&self, project: &Project, path: &str, content: &Content) -> bool {
-        let root = &project.location.root;
+    pub fn matches(&self, backend: &GraphifyBackend, path: &str, content: &Content) -> bool {
+        let root = &backend.workspace.location.root;
         let is = |algorithm, expected: &str| {
-            project
+            backend
                 .hashes
                 .of(root, path, content, algorithm)
                 .is_some_and(|hash| hash == expected)
@@ -289,11 +298,11 @@ impl Record {
 
     pub fn changes_to(
         &self,
-        project: &Project,
+        backend: &GraphifyBackend,
         scope: &GraphifyScope,
         now: &Snapshot,
     ) -> Vec<Change> {
-        let root = &project.location.root;
+        let root = &backend.workspace.location.root;
         let change = |(path, content): (&str, &Content)| {
             let is_in_graph = scope
                 .pinned()
@@ -302,13 +311,13 @@ impl Record {
             let kind = match content {
                 Content::Unreadable(cause) => ChangeKind::Unreadable(cause.clone()),
                 _ if self.has(path) => {
-                    (!self.matches(project, path, content)).then_some(ChangeKind::Modified)?
+                    (!self.matches(backend, path, content)).then_some(ChangeKind::Modified)?
                 }
                 _ if self.is_code_only && scope::is_document(path) && !is_in_graph => return None,
                 Content::File(_) if scope::must_be_indexed(path) && !is_in_graph => {
                     ChangeKind::Added
                 }
-                // No record lists everything. What was there already when it was written is no news.
+                // No record lists everything. What was there already when it was written is not new.
                 _ => {
                     let mut moved_with = Path::new(path)
                         .ancestors()

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 use crate::freshness::{Content, Digest};
-use crate::project::lock;
 use crate::project::store::Store;
+use crate::project::workspace::lock;
 use crate::{MAX_SOURCE_BYTES, bounded};
 
 const CACHE: &str = "hashes.bin";

@@ -6,33 +6,111 @@ mod run;
 mod runtime;
 mod scope;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use evidence::Record;
-pub(super) use evidence::record_stamps;
-pub use hashes::Hashes;
-pub(super) use run::{build, update};
-pub(super) use runtime::find;
+use hashes::Hashes;
 pub use runtime::{Graphify, Launch};
 use scope::GraphifyScope;
 
-use super::Project;
-use super::check::Grounds;
-use super::stored::{Look, Stored};
+use super::backend::{Backend, Job};
+use super::options::Outcome;
 use super::verdict::{Evidence, Freshness};
+use super::workspace::{Epoch, JsonGraph, Workspace, lock};
 use crate::Error;
-use crate::freshness::{ChangeKind, Content, Snapshot};
+use crate::freshness::{Baseline, ChangeKind, Content, Digest, Snapshot, SnapshotId, Stamp};
 use crate::graph::Graph;
 
+/// The engine of every `graph.json` that is not as the embedded indexer wrote it.
+pub struct GraphifyBackend {
+    workspace: Arc<Workspace>,
+    pub runtime: Graphify,
+    hashes: Hashes,
+    verdict: Mutex<Option<(VerdictKey, Freshness)>>,
+}
+
+/// All that a verdict follows from.
+#[derive(PartialEq)]
+struct VerdictKey {
+    graph: Digest,
+    baseline: Option<SnapshotId>,
+    now: SnapshotId,
+    /// The stamps of the records that others left.
+    records: Vec<Option<Stamp>>,
+}
+
+impl GraphifyBackend {
+    pub fn new(workspace: Arc<Workspace>) -> Self {
+        Self {
+            workspace,
+            runtime: Graphify::default(),
+            hashes: Hashes::default(),
+            verdict: Mutex::default(),
+        }
+    }
+
+    pub fn can_run(&self) -> bool {
+        self.runtime.cli().is_some()
+    }
+
+    pub fn build(&self, job: &Job<'_>) -> Result<Outcome, Error> {
+        run::build(self, job)
+    }
+
+    fn freshness(&self, stored: &JsonGraph, epoch: Epoch) -> Result<Freshness, Error> {
+        let baseline = self.workspace.baseline(stored.digest, epoch)?;
+        let now = capture(self, Some(stored), epoch)?;
+        let key = evidence::record_stamps(self).map(|records| VerdictKey {
+            graph: stored.digest,
+            baseline: baseline.as_ref().map(|baseline| baseline.files.id()),
+            now: now.id(),
+            records,
+        });
+        let mut last = lock(&self.verdict);
+        if let Some((known, freshness)) = &*last
+            && Some(known) == key.as_ref()
+        {
+            return Ok(freshness.clone());
+        }
+        let freshness = judge(self, &stored.graph, baseline.as_deref(), &now);
+        *last = key.map(|key| (key, freshness.clone()));
+        Ok(freshness)
+    }
+}
+
+impl Backend for GraphifyBackend {
+    fn graph(&self, epoch: Epoch) -> Result<Arc<Graph>, Error> {
+        Ok(self.workspace.json_graph(epoch)?.graph)
+    }
+
+    fn check(&self, epoch: Epoch) -> Result<(Arc<Graph>, Result<Freshness, Error>), Error> {
+        let stored = self.workspace.json_graph(epoch)?;
+        let freshness = self.freshness(&stored, epoch);
+        Ok((stored.graph, freshness))
+    }
+
+    fn update(&self, found: &Freshness, job: &Job<'_>) -> Result<Outcome, Error> {
+        run::update(self, &self.workspace.json_graph(job.epoch)?, found, job)
+    }
+}
+
 /// The files that Graphify reads. It follows links, so one that leaves the project cannot be captured.
-pub(super) fn capture(
-    project: &Project,
-    stored: Option<&Stored>,
-    look: Look,
+fn capture(
+    backend: &GraphifyBackend,
+    stored: Option<&JsonGraph>,
+    epoch: Epoch,
 ) -> Result<Arc<Snapshot>, Error> {
     let key = format!("graphify {:?}", stored.map(|stored| stored.digest));
-    let scope = || GraphifyScope::new(&project.location, stored.map(|stored| &*stored.graph));
-    let (root, now) = (&project.location.root, project.scan(&key, scope, look)?);
+    let scope = || {
+        GraphifyScope::new(
+            &backend.workspace.location,
+            stored.map(|stored| &*stored.graph),
+        )
+    };
+    let (root, now) = (
+        &backend.workspace.location.root,
+        backend.workspace.scan(&key, scope, epoch)?,
+    );
     let leaves_root = |(path, content): (&str, &Content)| {
         matches!(content, Content::Link(_))
             && dunce::canonicalize(root.join(path)).is_ok_and(|target| !target.starts_with(root))
@@ -50,10 +128,11 @@ pub(super) fn capture(
     Ok(Arc::new(now.iter().map(captured).collect()))
 }
 
-pub(super) fn judge(
-    project: &Project,
+fn judge(
+    backend: &GraphifyBackend,
     graph: &Graph,
-    Grounds { baseline, now, .. }: &Grounds,
+    baseline: Option<&Baseline>,
+    now: &Snapshot,
 ) -> Freshness {
     let freshness = match baseline {
         Some(baseline) => {
@@ -65,7 +144,7 @@ pub(super) fn judge(
             {
                 if let Some(Content::Unreadable(cause)) = baseline.files.get(&change.path)
                     && !evidence::is_newer(
-                        &project.location.root.join(&change.path),
+                        &backend.workspace.location.root.join(&change.path),
                         baseline.made_at.into(),
                     )
                 {
@@ -74,9 +153,9 @@ pub(super) fn judge(
             }
             Freshness::from_changes(changes, vec![Evidence::Baseline], Some(baseline.made_at))
         }
-        None => project
+        None => backend
             .hashes
-            .cached_in(&project.store, || by_others(project, graph, now)),
+            .cached_in(&backend.workspace.store, || by_others(backend, graph, now)),
     };
     let other = freshness
         .changes
@@ -99,14 +178,14 @@ fn has_full_baseline(freshness: &Freshness) -> bool {
 }
 
 /// Every usable record must agree, since the plugin's alone can be wrong.
-fn by_others(project: &Project, graph: &Graph, now: &Snapshot) -> Freshness {
-    let scope = GraphifyScope::new(&project.location, Some(graph));
-    let manifest = Record::manifest(project, graph);
-    if manifest.is_none() && project.store.file(evidence::MANIFEST).exists() {
+fn by_others(backend: &GraphifyBackend, graph: &Graph, now: &Snapshot) -> Freshness {
+    let scope = GraphifyScope::new(&backend.workspace.location, Some(graph));
+    let manifest = Record::manifest(backend, graph);
+    if manifest.is_none() && backend.workspace.store.file(evidence::MANIFEST).exists() {
         return Freshness::unknown("manifest.json is damaged, or was not written with this graph");
     }
     let records = [
-        (Evidence::PluginIndex, Record::plugin_index(project, &scope)),
+        (Evidence::PluginIndex, Record::plugin_index(backend, &scope)),
         (Evidence::Manifest, manifest),
     ];
     let (evidence, records): (Vec<_>, Vec<_>) = records
@@ -118,7 +197,7 @@ fn by_others(project: &Project, graph: &Graph, now: &Snapshot) -> Freshness {
     };
     let mut changes: Vec<_> = records
         .iter()
-        .flat_map(|record| record.changes_to(project, &scope, now))
+        .flat_map(|record| record.changes_to(backend, &scope, now))
         .collect();
     changes.sort_by(|a, b| a.path.cmp(&b.path));
     changes.dedup_by(|a, b| a.path == b.path);

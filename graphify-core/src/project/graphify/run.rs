@@ -11,23 +11,21 @@ use serde_json::Value;
 
 use super::evidence::{self, MANIFEST, PLUGIN_INDEX, Record, STAT_INDEX};
 use super::scope::{self, GraphifyScope};
-use super::{capture, has_full_baseline};
+use super::{GraphifyBackend, capture, has_full_baseline};
+use crate::Error;
 use crate::atomic::{self, Durability};
 use crate::freshness::{Baseline, Content, Digest, Snapshot};
-use crate::graph::Engine;
-use crate::project::pages::{PICTURE, REPORT};
-use crate::project::store::{self, Lock};
-use crate::project::stored::{Look, Stored};
-use crate::project::{BuildOptions, Freshness, Outcome, Project, process};
-use crate::{Control, Error};
+use crate::graph::Provenance;
+use crate::project::backend::Job;
+use crate::project::export::{PICTURE, REPORT};
+use crate::project::options::Outcome;
+use crate::project::process;
+use crate::project::store;
+use crate::project::verdict::Freshness;
+use crate::project::workspace::{Epoch, JsonGraph};
 
-pub fn build(
-    project: &Project,
-    options: BuildOptions,
-    existing: Option<Engine>,
-    lock: &Lock,
-    control: &Control<'_>,
-) -> Result<Outcome, Error> {
+pub fn build(backend: &GraphifyBackend, job: &Job<'_>) -> Result<Outcome, Error> {
+    let options = job.options;
     let flags = [
         (options.code_only, "--code-only"),
         (options.force, "--force"),
@@ -37,64 +35,71 @@ pub fn build(
         .into_iter()
         .filter(|(is_set, _)| *is_set)
         .map(|(_, flag)| OsStr::new(flag));
-    let arguments: Vec<_> = [project.location.root.as_os_str()]
+    let arguments: Vec<_> = [backend.workspace.location.root.as_os_str()]
         .into_iter()
         .chain(flags)
         .collect();
 
     // Graphify would merge our graph into its own, so ours steps aside, and comes back if the build fails.
     let (graph, aside) = (
-        &project.location.graph,
-        project.store.file(".dsh-embedded.json"),
+        &backend.workspace.location.graph,
+        backend.workspace.store.file(".dsh-embedded.json"),
     );
-    let is_switch = existing == Some(Engine::Embedded);
-    project.graphify.cli().ok_or(Error::GraphifyMissing)?;
+    let existing = backend.workspace.graph_file(job.epoch).ok().flatten();
+    let is_switch = existing.is_some_and(|file| file.provenance == Provenance::Ours);
+    backend.runtime.cli().ok_or(Error::GraphifyMissing)?;
     if is_switch {
-        store::remove(&project.store.file(MANIFEST))?;
+        store::remove(&backend.workspace.store.file(MANIFEST))?;
         std::fs::rename(graph, &aside).map_err(Error::writing(graph))?;
     }
-    let ran = run(project, &arguments, options, lock, control);
+    let ran = run(backend, &arguments, job);
     if is_switch && !graph.exists() {
         std::fs::rename(&aside, graph).map_err(Error::writing(graph))?;
     } else if is_switch {
         [
             aside,
-            project.store.file(REPORT),
-            project.store.file(PICTURE),
+            backend.workspace.store.file(REPORT),
+            backend.workspace.store.file(PICTURE),
         ]
         .iter()
         .try_for_each(|ours| store::remove(ours))?;
     }
     let mut ran = ran?;
     if options.code_only {
-        [project.store.baseline(), project.store.file(PLUGIN_INDEX)]
-            .iter()
-            .try_for_each(|record| store::remove(record))?;
+        [
+            backend.workspace.store.baseline(),
+            backend.workspace.store.file(PLUGIN_INDEX),
+        ]
+        .iter()
+        .try_for_each(|record| store::remove(record))?;
         ran.log.push_str(
             "\nA --code-only build leaves no baseline, so automatic updates wait for a full build.",
         );
     } else {
-        record(project, &ran, [])?;
+        record(backend, &ran, [])?;
     }
     Ok(ran.outcome())
 }
 
 pub fn update(
-    project: &Project,
-    stored: &Stored,
+    backend: &GraphifyBackend,
+    stored: &JsonGraph,
     freshness: &Freshness,
-    options: BuildOptions,
-    lock: &Lock,
-    control: &Control<'_>,
+    job: &Job<'_>,
 ) -> Result<Outcome, Error> {
-    let earlier = project.baseline(stored.digest, Look::read_only())?;
+    let earlier = backend
+        .workspace
+        .baseline(stored.digest, Epoch::read_only())?;
     // Its update reads only code anyway, and rejects both --code-only and --no-viz.
-    let force = options.force.then_some(OsStr::new("--force"));
-    let arguments: Vec<_> = [OsStr::new("update"), project.location.root.as_os_str()]
-        .into_iter()
-        .chain(force)
-        .collect();
-    let mut ran = run(project, &arguments, options, lock, control)?;
+    let force = job.options.force.then_some(OsStr::new("--force"));
+    let arguments: Vec<_> = [
+        OsStr::new("update"),
+        backend.workspace.location.root.as_os_str(),
+    ]
+    .into_iter()
+    .chain(force)
+    .collect();
+    let mut ran = run(backend, &arguments, job)?;
     if has_full_baseline(freshness) {
         // What is not code stays as the last full build saw it.
         let seen_then = |path: &str| match &earlier {
@@ -115,7 +120,7 @@ pub fn update(
                 "\nAn update reads only code. {path} takes a full build."
             ));
         }
-        record(project, &ran, untouched)?;
+        record(backend, &ran, untouched)?;
     }
     Ok(ran.outcome())
 }
@@ -123,62 +128,57 @@ pub fn update(
 struct Ran {
     started: SystemTime,
     before: Arc<Snapshot>,
-    stored: Stored,
+    stored: JsonGraph,
     log: String,
 }
 
 impl Ran {
     fn outcome(self) -> Outcome {
         Outcome {
-            graph: self.stored.graph,
-            is_rewritten: true,
-            files: None,
-            backup: None,
             log: self.log.trim().into(),
+            ..Outcome::rewritten(self.stored.graph)
         }
     }
 }
 
-fn run(
-    project: &Project,
-    arguments: &[&OsStr],
-    options: BuildOptions,
-    lock: &Lock,
-    control: &Control<'_>,
-) -> Result<Ran, Error> {
-    let launch = project.graphify.cli().ok_or(Error::GraphifyMissing)?;
-    project.any_baseline(Look::read_only())?;
+fn run(backend: &GraphifyBackend, arguments: &[&OsStr], job: &Job<'_>) -> Result<Ran, Error> {
+    let launch = backend.runtime.cli().ok_or(Error::GraphifyMissing)?;
+    backend.workspace.any_baseline(Epoch::read_only())?;
     let started = SystemTime::now();
     let before = capture(
-        project,
-        project.stored(Look::read_only()).ok().as_ref(),
-        Look::read_only(),
+        backend,
+        backend
+            .workspace
+            .json_graph(Epoch::read_only())
+            .ok()
+            .as_ref(),
+        Epoch::read_only(),
     )?;
-    expose_hidden_edits(project, &before)?;
+    expose_hidden_edits(backend, &before)?;
 
     let mut command = Command::new(&launch.program);
     command
         .args(&launch.args)
         .args(arguments)
-        .current_dir(&project.location.root)
+        .current_dir(&backend.workspace.location.root)
         .env_remove("GRAPHIFY_OUT");
-    let output = process::run(command, Some(&lock.file), control)?;
-    if options.no_viz {
-        store::remove(&project.store.file(PICTURE))?;
+    let output = process::run(command, Some(&job.lock.file), job.control)?;
+    if job.options.no_viz {
+        store::remove(&backend.workspace.store.file(PICTURE))?;
     }
     Ok(Ran {
         started,
         before,
-        stored: project.stored(Look::caching())?,
+        stored: backend.workspace.json_graph(Epoch::caching())?,
         log: process::tail(&output.stdout),
     })
 }
 
 /// Graphify skips a file whose size and time are unchanged. Without the records of those, it reads it.
-fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
-    let path = project.store.file(MANIFEST);
+fn expose_hidden_edits(backend: &GraphifyBackend, now: &Snapshot) -> Result<(), Error> {
+    let path = backend.workspace.store.file(MANIFEST);
     let (Some((record, _)), Some(mut entries)) = (
-        Record::any_manifest(project),
+        Record::any_manifest(backend),
         evidence::read_json::<BTreeMap<String, Value>>(&path),
     ) else {
         return Ok(());
@@ -186,7 +186,7 @@ fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
     let mut has_edits = false;
     for (file, _) in now
         .iter()
-        .filter(|(file, content)| !record.matches(project, file, content))
+        .filter(|(file, content)| !record.matches(backend, file, content))
     {
         if let Some(Value::Object(entry)) = entries.get_mut(file) {
             entry.insert("mtime".into(), 0.into());
@@ -197,7 +197,7 @@ fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
     if has_edits {
         [STAT_INDEX, ".graphify_build_state.json"]
             .iter()
-            .try_for_each(|cache| store::remove(&project.store.file(cache)))?;
+            .try_for_each(|cache| store::remove(&backend.workspace.store.file(cache)))?;
         atomic::write(&path, Durability::Synced, |file| {
             file.write_all(&serde_json::to_vec(&entries)?)
         })?;
@@ -207,21 +207,21 @@ fn expose_hidden_edits(project: &Project, now: &Snapshot) -> Result<(), Error> {
 
 /// Writes the baseline: the files as they were before the run, less any that Graphify may have seen otherwise.
 fn record(
-    project: &Project,
+    backend: &GraphifyBackend,
     ran: &Ran,
     untouched: impl IntoIterator<Item = (String, Option<Content>)>,
 ) -> Result<(), Error> {
-    let manifest = Record::any_manifest(project).map(|(manifest, _)| manifest);
-    let after = capture(project, Some(&ran.stored), Look::read_only())?;
+    let manifest = Record::any_manifest(backend).map(|(manifest, _)| manifest);
+    let after = capture(backend, Some(&ran.stored), Epoch::read_only())?;
     let unsure = || Content::File(Digest::of(b"changed while it was being indexed"));
     let is_touched =
-        |path: &str| evidence::is_newer(&project.location.root.join(path), ran.started);
+        |path: &str| evidence::is_newer(&backend.workspace.location.root.join(path), ran.started);
     let seen = |(path, content): (&str, &Content)| {
         let is_recorded = manifest
             .as_ref()
             .filter(|manifest| manifest.has(path) || scope::must_be_indexed(path));
         let is_missed = is_recorded.is_some_and(|manifest| {
-            scope::is_code(path) && !manifest.matches(project, path, content)
+            scope::is_code(path) && !manifest.matches(backend, path, content)
         });
         let content = match content {
             _ if is_touched(path)
@@ -237,7 +237,14 @@ fn record(
         (path.to_owned(), content)
     };
     let vanished = ran.before.iter().filter(|(path, _)| {
-        after.get(path).is_none() && project.location.root.join(path).symlink_metadata().is_err()
+        after.get(path).is_none()
+            && backend
+                .workspace
+                .location
+                .root
+                .join(path)
+                .symlink_metadata()
+                .is_err()
     });
     let mut files: BTreeMap<_, _> = after
         .iter()
@@ -250,7 +257,7 @@ fn record(
             None => files.remove(&path),
         };
     }
-    let scope = GraphifyScope::new(&project.location, Some(&ran.stored.graph));
+    let scope = GraphifyScope::new(&backend.workspace.location, Some(&ran.stored.graph));
     Baseline::new(ran.stored.digest, &scope, &files.into_iter().collect())
-        .write(&project.store.baseline())
+        .write(&backend.workspace.store.baseline())
 }

@@ -1,9 +1,10 @@
 //! Finds Graphify's programs. Nothing is remembered, so one that is installed later is found at once.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
+
+use crate::project::process::find;
 
 /// The release of Graphify that install instructions name.
 const TESTED_GRAPHIFY: &str = "0.9.113";
@@ -41,26 +42,6 @@ impl std::fmt::Display for Launch {
             .iter()
             .try_for_each(|argument| write!(f, " {argument}"))
     }
-}
-
-/// Looks on PATH and then where installers put programs, since a desktop application has a short PATH.
-pub fn find(program: impl AsRef<Path>) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let usual = std::env::home_dir()
-        .map(|home| home.join(".local/bin"))
-        .into_iter()
-        .chain(["/opt/homebrew/bin".into(), "/usr/local/bin".into()]);
-    // A relative entry would run a program out of whatever repository is open.
-    let folders = std::env::split_paths(&path)
-        .filter(|folder| folder.is_absolute())
-        .chain(usual);
-    let folders: OsString = std::env::join_paths(folders).ok()?;
-    which::which_in(
-        program.as_ref(),
-        Some(folders),
-        std::env::current_dir().ok()?,
-    )
-    .ok()
 }
 
 impl Graphify {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::super::Location;
 use crate::freshness::{Digest, Scope, is_plain};
 use crate::graph::Graph;
+use crate::project::location::Location;
 
 /// What every release parses with nothing extra installed, so that an update takes it in without a model.
 const CODE: &str = "ts tsx mts cts js jsx mjs cjs py go rs java cpp cc cxx c h hpp cs rb rake kt kts swift php lua luau zig sh bash";
@@ -60,9 +60,9 @@ pub struct GraphifyScope {
 impl GraphifyScope {
     pub fn new(location: &Location, graph: Option<&Graph>) -> Self {
         let mut pinned: Vec<_> = graph
-            .iter()
-            .flat_map(|graph| &graph.paths)
-            .map(|path| &**path)
+            .into_iter()
+            .flat_map(Graph::files)
+            .map(|(_, path)| path)
             .filter(|path| is_plain(path) && !path.contains(':'))
             .map(String::from)
             .collect();
