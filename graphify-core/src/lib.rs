@@ -54,7 +54,9 @@ pub use graph::{
     Relation,
 };
 #[cfg(feature = "indexer")]
-pub use index::{MAX_SOURCE_BYTES, index};
+pub use index::{
+    CallTarget, ExplainedCall, Explanation, MAX_SOURCE_BYTES, Resolution, explain, index,
+};
 #[cfg(feature = "indexer")]
 pub use project::{
     BuildOptions, Current, Evidence, FirstBuild, Freshness, GitState, Location, Locator, Mode,

@@ -12,6 +12,7 @@ Examples:
   dsh-graphify path wsgi_app open_session
   dsh-graphify impact                       what the uncommitted changes affect
   dsh-graphify -C ~/src/django build
+  dsh-graphify explain src/flask/app.py:880 why a call has an edge, or has none
   dsh-graphify view
   dsh-graphify export --format gql > graph.gql
 
@@ -67,6 +68,11 @@ pub enum Command {
         #[arg(long, default_value = "code_graph")]
         graph: String,
     },
+    /// Say how each call on a line was resolved, or where that stopped
+    Explain {
+        #[arg(value_name = "FILE:LINE", value_parser = place)]
+        place: (String, u32),
+    },
     /// Say whether the graph exists and is fresh, and what to do if not
     Status,
     /// Serve MCP on stdio
@@ -119,6 +125,16 @@ pub enum Ask {
         #[command(flatten)]
         size: Size,
     },
+}
+
+fn place(text: &str) -> Result<(String, u32), &'static str> {
+    match text
+        .rsplit_once(':')
+        .map(|(file, line)| (file, line.parse()))
+    {
+        Some((file, Ok(line @ 1..))) => Ok((file.into(), line)),
+        _ => Err("give a file and a line, such as src/app.py:12"),
+    }
 }
 
 impl Ask {

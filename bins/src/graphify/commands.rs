@@ -117,6 +117,15 @@ pub fn run(
             watched(|control| Ok(projects.current(&project, control)?))?;
             return view::serve(projects, project, port, json);
         }
+        Command::Explain {
+            place: (file, line),
+        } => {
+            let project = projects.find(workspace, None)?;
+            let root = &project.location().root;
+            let file = from_root(&file, workspace, root).unwrap_or(file);
+            let explanation = graphify_core::explain(root, &file, line)?;
+            Reply::new(explanation.to_string(), &explanation)?
+        }
         Command::Status => {
             let status = Status::of(projects, &*projects.find(workspace, None)?, &warnings);
             let dsh = Registration::of(&PLUGIN);

@@ -68,6 +68,8 @@ pub struct Layout<'a> {
     /// The folder of each package, the first if several have one name.
     packages: FxHashMap<(Ecosystem, &'a str), &'a str>,
     manifests: Vec<(&'a str, &'a Manifest)>,
+    /// What any manifest depends on.
+    dependencies: FxHashMap<Ecosystem, FxHashSet<&'a str>>,
     /// The module that declares each file as a part of itself.
     outer_modules: FxHashMap<FileId, DefRef>,
 }
@@ -105,6 +107,8 @@ impl<'a> Layout<'a> {
         self.add_path(file.path, id);
         if let Some(manifest) = file.facts.manifest.as_deref() {
             self.manifests.push((folder, manifest));
+            let declared = self.dependencies.entry(manifest.ecosystem).or_default();
+            declared.extend(manifest.dependencies.iter().map(|(name, _)| name.as_str()));
             let package = (manifest.ecosystem, &*manifest.name);
             self.packages.entry(package).or_insert(folder);
         }
@@ -189,6 +193,20 @@ impl<'a> Layout<'a> {
             folder_of(self.path(file)),
             self.files[file.0 as usize].facts.manifest.as_deref()?,
         ))
+    }
+
+    /// The packages of an ecosystem that any manifest depends on, in no order.
+    pub fn dependencies(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &'a str> {
+        self.dependencies
+            .get(&ecosystem)
+            .into_iter()
+            .flatten()
+            .copied()
+    }
+
+    pub fn depends_on(&self, ecosystem: Ecosystem, package: &str) -> bool {
+        let declared = self.dependencies.get(&ecosystem);
+        declared.is_some_and(|declared| declared.contains(package))
     }
 
     /// Each manifest of an ecosystem, with its folder.

@@ -129,13 +129,18 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
             let owners = [document, &document["workspace"]]
                 .into_iter()
                 .chain(targets);
-            owners
-                .flat_map(|owner| {
-                    ["dependencies", "dev-dependencies", "build-dependencies"]
-                        .map(|key| &owner[key])
-                })
-                .flat_map(keys)
-                .collect()
+            let tables = owners.flat_map(|owner| {
+                ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &owner[key])
+            });
+            let mut names = Vec::new();
+            for (name, source) in tables.filter_map(Value::as_object).flatten() {
+                // With `package`, the key is only the name that the code uses.
+                if let Some(package) = text(&source["package"]) {
+                    manifest.aliases.push((name.clone(), package));
+                }
+                names.push(name.clone());
+            }
+            names
         }
         Ecosystem::Python => {
             let project = &document["project"];

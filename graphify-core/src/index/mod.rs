@@ -4,6 +4,7 @@
 #![cfg_attr(not(feature = "all-languages"), allow(dead_code))]
 
 mod assemble;
+mod explain;
 mod facts;
 mod imports;
 mod indexer;
@@ -26,8 +27,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use explain::explain;
 pub use imports::Imports;
 pub use indexer::Indexer;
+pub use link::{CallTarget, ExplainedCall, Explanation, Resolution};
+pub use markdown::is_document;
 use rayon::prelude::*;
 pub use scope::Sources;
 pub use source::{MAX_SOURCE_BYTES, SourceFile};

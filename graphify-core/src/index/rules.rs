@@ -8,6 +8,9 @@ pub struct Rules {
     pub family: &'static str,
     /// Maps an import specifier, written in the given file, to what it names.
     pub find_module: FindModule,
+    /// Whether an import that is not in the project names the standard library or a declared
+    /// dependency. A call through any other import counts as unresolved.
+    pub is_dependency: fn(&Layout<'_>, &str) -> bool,
     /// Modules that every file can name without importing them.
     pub global_modules: fn(&Layout<'_>) -> Vec<(String, Target)>,
     pub file_scope: FileScope,
@@ -27,6 +30,8 @@ pub struct Rules {
     pub constructor: Option<&'static str>,
     /// What the standard library's names mean, as lists separated by spaces.
     pub library: &'static [(Meaning, &'static str)],
+    /// The generic types of frameworks that projects inherit from.
+    pub generic_bases: &'static [GenericBase],
 }
 
 /// Where a file's top-level definitions live.
@@ -151,6 +156,7 @@ impl Rules {
     pub const PLAIN: Self = Self {
         family: "",
         find_module: |_, _, _| None,
+        is_dependency: |_, _| false,
         global_modules: |_| Vec::new(),
         file_scope: FileScope::Module,
         member_scope: MemberScope::Qualified,
@@ -165,6 +171,7 @@ impl Rules {
         prepare: |_| None,
         constructor: None,
         library: &[],
+        generic_bases: &[],
     };
 }
 
@@ -203,6 +210,8 @@ pub enum Effect {
     Recover,
     /// What an optional holds; anything else is itself.
     Unwrap,
+    /// An instance of a class, or else an item.
+    Instantiate,
     /// An optional that holds the receiver.
     Wrap,
     Item,
@@ -233,4 +242,39 @@ pub enum Effect {
     Lend,
     /// Something with no member of the project's.
     Opaque,
+}
+
+/// A framework's generic type, and what its members give in terms of the project's type in it.
+pub struct GenericBase {
+    /// Its name and those of its kin, separated by spaces.
+    pub types: &'static str,
+    /// A part of the paths of its source, by which it is known in a project that has that source.
+    pub home: &'static str,
+    pub item: ItemType,
+    /// Methods and attributes, as lists separated by spaces.
+    pub members: &'static [(Returns, &'static str)],
+}
+
+/// Which type a [`GenericBase`] is about.
+#[derive(Clone, Copy)]
+pub enum ItemType {
+    /// Its type argument at this position.
+    Argument(usize),
+    /// The class that inherits from it.
+    Subclass,
+}
+
+/// What a member of a [`GenericBase`] gives.
+#[derive(Clone, Copy)]
+pub enum Returns {
+    Receiver,
+    /// The base's type argument at this position.
+    Argument(usize),
+    Item,
+    MaybeItem,
+    Items,
+    /// A tuple whose first element is an item.
+    ItemAndFlag,
+    /// Another generic base, with the same item.
+    Generic(&'static str),
 }

@@ -291,6 +291,11 @@ impl<'t> Node<'t> {
         self.tree.line_at(self.start())
     }
 
+    /// Whether `byte` comes right after it.
+    pub fn is_followed_by(self, byte: u8) -> bool {
+        self.tree.source.as_bytes().get(self.end() as usize) == Some(&byte)
+    }
+
     /// Whether it starts in the first column.
     pub fn starts_line(self) -> bool {
         self.tree.line_starts.binary_search(&self.start()).is_ok()

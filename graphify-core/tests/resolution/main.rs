@@ -10,8 +10,10 @@ mod components;
 mod csharp;
 mod dart;
 mod documents;
+mod explain;
 mod fields;
 mod frameworks;
+mod generic_bases;
 mod go;
 mod java;
 mod limits;
@@ -26,6 +28,7 @@ mod scala;
 mod scale;
 mod terraform;
 mod typescript;
+mod unresolved;
 mod zig;
 
 use std::collections::BTreeMap;

@@ -142,3 +142,39 @@ fn f() {
 ",
     );
 }
+
+#[test]
+fn a_dependency_that_cargo_toml_renames_is_still_the_workspaces() {
+    check(
+        r#"
+--- engine/Cargo.toml
+[package]
+name = "loom-engine"
+--- engine/src/lib.rs
+pub fn start() {}
+--- cli/Cargo.toml
+[dependencies]
+my-motor = { package = "loom-engine", path = "../engine" }
+--- cli/src/main.rs
+fn main() { my_motor::start() } ==> start
+"#,
+    );
+}
+
+#[test]
+fn a_cfg_value_counts_only_for_its_own_key() {
+    check(
+        r#"
+--- src/lib.rs
+#[cfg(target_os = "unknown")]
+mod a { pub fn run() {} }
+#[cfg(target_os = "unknown")]
+use a::*;
+#[cfg(all(unix, /* and */ target_pointer_width = "64"))]
+mod b { pub fn run() {} }
+#[cfg(unix)]
+use b::*;
+fn main() { run() } ==> b.run
+"#,
+    );
+}

@@ -22,7 +22,8 @@ pub struct Facts {
     /// An expression comes after its operands.
     pub exprs: Vec<Expr>,
     pub references: Vec<Reference>,
-    /// The outside package that each import would name, if it is not in the project.
+    pub dropped_calls: Vec<DroppedCall>,
+    /// The outside package that each import would name, if it is not in the project. Sorted.
     pub packages: Vec<(ExprId, Box<str>)>,
     /// A module whose members the file can name without importing them.
     pub prelude: Option<ExprId>,
@@ -161,6 +162,13 @@ pub struct NodeInfo {
     pub is_test: bool,
 }
 
+/// What looks like a call of `name`, in syntax that the language's reader made nothing of.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct DroppedCall {
+    pub name: Symbol,
+    pub line: u32,
+}
+
 /// A place that names something.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Reference {
@@ -270,6 +278,14 @@ impl Facts {
     pub fn defs_in(&self, file: FileId) -> impl Iterator<Item = (DefRef, &Def)> {
         let ids = (0..).map(move |index| DefRef::file(file).sibling(DefId(index)));
         ids.zip(&self.defs)
+    }
+
+    /// The outside package that the import of `target` would name.
+    pub fn package_of(&self, target: ExprId) -> Option<&str> {
+        let position = self
+            .packages
+            .binary_search_by_key(&target.0, |(expr, _)| expr.0);
+        Some(&self.packages[position.ok()?].1)
     }
 
     pub fn expr(&self, id: ExprId) -> &Expr {

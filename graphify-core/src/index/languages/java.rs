@@ -18,6 +18,8 @@ pub static JAVA: Language = Language {
     read,
     rules: &Rules {
         family: "jvm",
+        is_dependency: jvm::is_dependency,
+        generic_bases: jvm::BASES,
         file_scope: FileScope::Global,
         member_scope: MemberScope::ImplicitSelf,
         member_names: MemberNames::Separate,

@@ -15,6 +15,10 @@ pub static LUA: Language = Language {
     read,
     rules: &Rules {
         family: "lua",
+        is_dependency: |_, name| {
+            let standard = "bit bit32 coroutine debug ffi io jit math os package string table utf8";
+            standard.split(' ').any(|module| module == name)
+        },
         find_module: |layout, file, name| {
             let endings = [".lua", "/init.lua", ".luau", "/init.luau"];
             search_path::find(

@@ -15,6 +15,7 @@ pub static ZIG: Language = Language {
     read,
     rules: &Rules {
         family: "zig",
+        is_dependency: |_, name| matches!(name, "std" | "builtin"),
         find_module: |layout, file, name| {
             if name.ends_with(".zig") {
                 return layout.first_file(&join(folder_of(layout.path(file)), name)?, &[""]);

@@ -3,6 +3,7 @@
 //! A search that is cut short notes it here, so that an explanation can say why an edge is missing.
 
 use std::cell::Cell;
+use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Limit {
@@ -43,7 +44,33 @@ thread_local! {
     static REACHED: Cell<u32> = const { Cell::new(0) };
 }
 
+/// Does `work` on this thread, and also returns the limits that it reached.
+pub fn record<T>(work: impl FnOnce() -> T) -> (T, Vec<Limit>) {
+    REACHED.set(0);
+    let result = work();
+    let is_reached = |limit: &Limit| REACHED.get() & 1 << *limit as u32 != 0;
+    (result, Limit::ALL.into_iter().filter(is_reached).collect())
+}
+
 impl Limit {
+    const ALL: [Self; 15] = [
+        Self::Overloads,
+        Self::Candidates,
+        Self::Depth,
+        Self::Steps,
+        Self::Alternatives,
+        Self::Ancestors,
+        Self::Nesting,
+        Self::Bindings,
+        Self::Callers,
+        Self::CallerDepth,
+        Self::Includers,
+        Self::Guesses,
+        Self::Namesakes,
+        Self::MentionedNamesakes,
+        Self::Implementers,
+    ];
+
     pub const fn value(self) -> usize {
         match self {
             Self::Overloads | Self::Implementers => 512,
@@ -68,5 +95,28 @@ impl Limit {
             REACHED.set(REACHED.get() | 1 << self as u32);
         }
         is_within
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let things = match self {
+            Self::Overloads => "functions of one name in one scope",
+            Self::Candidates => "definitions of one name in one scope",
+            Self::Depth => "nested steps of inference",
+            Self::Steps => "steps of inference for one call",
+            Self::Alternatives => "possible types of one value",
+            Self::Ancestors => "supertypes of one type",
+            Self::Nesting => "levels of type arguments",
+            Self::Bindings => "type parameters in one function type",
+            Self::Callers => "callers to learn a parameter's type from",
+            Self::CallerDepth => "calls to follow an argument back through",
+            Self::Includers => "classes that include one mixin",
+            Self::Guesses => "functions to guess at by name",
+            Self::Namesakes => "definitions of one name to guess among",
+            Self::MentionedNamesakes => "definitions of a name that a document mentions",
+            Self::Implementers => "types to try against one interface",
+        };
+        write!(f, "more than {} {things}", self.value())
     }
 }

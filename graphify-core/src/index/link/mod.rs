@@ -20,6 +20,7 @@
 //! - Every search is bounded by a [`Limit`](limits::Limit), and says so when it reaches one.
 
 mod edges;
+mod explain;
 mod infer;
 mod limits;
 mod lookup;
@@ -27,9 +28,11 @@ mod passes;
 mod table;
 
 pub use edges::{End, Linked};
+pub use explain::{CallTarget, ExplainedCall, Explanation, Names, Resolution};
 use rayon::prelude::*;
 
 use super::source::SourceFile;
+use crate::graph::FileId;
 
 /// The links of each file, in the order of `files`.
 pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
@@ -46,4 +49,9 @@ pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
         linked[link.from.file.0 as usize].links.push(link);
     }
     linked
+}
+
+/// How the calls on one line of `file` are resolved.
+pub fn explain(files: &[SourceFile], names: &Names, file: FileId, line: u32) -> Explanation {
+    explain::explain(&passes::complete_table(files), names, file, line)
 }

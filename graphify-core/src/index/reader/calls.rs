@@ -2,6 +2,7 @@
 
 use super::{Context, Reader};
 use crate::index::facts::{Expr, ExprId, Reference, Role};
+use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 impl Reader<'_> {
@@ -12,6 +13,9 @@ impl Reader<'_> {
         arguments: impl Iterator<Item = Node<'t>> + Clone,
     ) -> ExprId {
         let is_indirect = callee.text().len() < 100 && self.is_local(callee.text());
+        if is_indirect {
+            self.called_locals.insert(Symbol::of(callee.text()));
+        }
         let function = self.read(callee);
         let is_choice =
             callee.text().starts_with('(') && matches!(self.expr(function), Expr::Either(..));

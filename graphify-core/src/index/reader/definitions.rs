@@ -363,9 +363,16 @@ impl Reader<'_> {
 
     /// Makes `name` mean `target` in this scope of this file.
     pub fn alias(&mut self, name: &str, target: ExprId) {
+        self.imports.insert(Symbol::of(name), target);
         let def = self.hidden(DefKind::Alias, name);
         self.def(def).value = target;
         self.def(def).is_private = true;
+    }
+
+    /// What the latest import of `name` made it mean.
+    pub fn imported(&self, name: &str) -> Option<&Expr> {
+        let target = self.imports.get(&Symbol::of(name))?;
+        Some(self.expr(*target))
     }
 
     /// Makes the file `module` a part of this module, under `name`.

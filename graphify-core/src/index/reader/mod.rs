@@ -4,6 +4,7 @@ mod calls;
 mod conditions;
 mod definitions;
 mod docs;
+mod dropped;
 mod expressions;
 mod fields;
 mod functions;
@@ -48,6 +49,10 @@ pub struct Reader<'a> {
     noted: FxHashSet<(ExprId, DefId, Role)>,
     /// Variables and fields by owner and name, so that a second assignment finds the first.
     variables: FxHashMap<(DefId, Symbol), (DefId, bool)>,
+    /// What each name was last imported as, in any scope.
+    imports: FxHashMap<Symbol, ExprId>,
+    /// The names of the local variables that have been called.
+    called_locals: FxHashSet<Symbol>,
     locals: Locals,
     conditions: Conditions,
     context: Context,
@@ -123,6 +128,8 @@ impl<'a> Reader<'a> {
             interned: FxHashMap::default(),
             noted: FxHashSet::default(),
             variables: FxHashMap::default(),
+            imports: FxHashMap::default(),
+            called_locals: FxHashSet::default(),
             locals: Locals::default(),
             conditions: Conditions::default(),
             context: Context {
@@ -143,6 +150,8 @@ impl<'a> Reader<'a> {
         };
         read(&mut reader, tree.root());
         let mut facts = reader.facts;
+        facts.dropped_calls = dropped::calls(tree.root(), &facts, reader.called_locals);
+        facts.packages.sort_by_key(|(import, _)| import.0);
         facts.problem = tree
             .is_cut
             .then_some(Problem::TooDeep)

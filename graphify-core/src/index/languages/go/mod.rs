@@ -23,6 +23,7 @@ pub static GO: Language = Language {
     rules: &Rules {
         family: "go",
         find_module,
+        is_dependency: packages::is_dependency,
         file_scope: FileScope::Global,
         subtyping: Subtyping::Structural,
         library: &[

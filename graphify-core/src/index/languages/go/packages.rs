@@ -98,3 +98,10 @@ pub fn find_module(layout: &Layout<'_>, _importer: FileId, path: &str) -> Option
         .find(|folder| layout.has_folder(folder))
         .map(|folder| Target::namespace(GO.rules.family, [&*namespace(&folder)]))
 }
+
+/// Whether an import path is of the standard library, or in a module that a `go.mod` requires.
+pub fn is_dependency(layout: &Layout<'_>, path: &str) -> bool {
+    let host = path.split('/').next().unwrap_or_default();
+    let is_standard = !host.contains('.') && layout.package(Ecosystem::Go, host).is_none();
+    is_standard || ancestors(path).any(|module| layout.depends_on(Ecosystem::Go, module))
+}

@@ -4,6 +4,7 @@ mod declarations;
 
 use std::sync::LazyLock;
 
+use super::jvm;
 use super::tokens::{Blanked, tokens};
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{
@@ -19,6 +20,8 @@ pub static KOTLIN: Language = Language {
     read,
     rules: &Rules {
         family: "jvm",
+        is_dependency: jvm::is_dependency,
+        generic_bases: jvm::BASES,
         file_scope: FileScope::Global,
         member_scope: MemberScope::ImplicitSelf,
         member_names: MemberNames::Separate,

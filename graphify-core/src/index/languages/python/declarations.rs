@@ -1,6 +1,6 @@
 //! Functions, classes, and the assignments that define variables and types.
 
-use super::{fixtures, last_name};
+use super::{django, fixtures, last_name};
 use crate::graph::{Kind, is_test_path};
 use crate::index::facts::{ExprId, Part, Role};
 use crate::index::reader::{Doc, Reader};
@@ -25,6 +25,11 @@ pub fn assignment(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             reader.def(def).value = reader.on_behalf_of(def, node, |reader| reader.ty(value));
         } else if !target.text().starts_with("__") || reader.in_type() {
             reader.variable(kind_of_variable(reader, node), target, node, ty, value);
+            if reader.in_type()
+                && let Some(declared) = django::attribute_type(reader, value)
+            {
+                reader.store(reader.scope(), target.text(), declared, declared);
+            }
         } else if value.kind() == "call" {
             reader.read(value);
         }
@@ -225,6 +230,12 @@ pub fn class_header(reader: &mut Reader<'_>, node: Node<'_>) {
     type_parameters(reader, node);
     for base in node.field("superclasses").children() {
         match last_name(base.field("value").or(base)) {
+            _ if let Some(combined) = django::combined_bases(base) => {
+                reader.read(base);
+                for class in combined {
+                    reader.base(class);
+                }
+            }
             _ if base.kind() == "keyword_argument" => {
                 reader.read(base);
             }

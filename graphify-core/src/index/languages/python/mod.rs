@@ -1,6 +1,8 @@
 //! Python.
 
 mod declarations;
+mod dependencies;
+mod django;
 mod fixtures;
 mod modules;
 
@@ -28,6 +30,8 @@ pub static PYTHON: Language = Language {
     rules: &Rules {
         family: "python",
         find_module,
+        is_dependency: dependencies::is_dependency,
+        generic_bases: django::BASES,
         file_scope: FileScope::Package("__init__"),
         member_scope: MemberScope::ClassBody,
         typing: Typing::Unions,
@@ -70,6 +74,7 @@ pub static PYTHON: Language = Language {
             (Meaning::Function(Effect::Item), "next min max"),
             (Meaning::Function(Effect::Enumerate), "enumerate"),
             (Meaning::Function(Effect::Zip), "zip"),
+            (Meaning::Function(Effect::Instantiate), "get_object_or_404"),
             (
                 Meaning::Function(Effect::Opaque),
                 "dict defaultdict OrderedDict str bytes int float open repr",
@@ -302,7 +307,7 @@ fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let instance = reader.read(arguments.first());
             reader.intern(Expr::ClassOf(instance))
         }
-        "cast" if matches!(callee.text(), "cast" | "t.cast" | "typing.cast") => {
+        "cast" if is_from_typing(reader, callee) => {
             reader.read(arguments.nth(1));
             reader.ty(arguments.first())
         }
@@ -322,6 +327,17 @@ fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             result
         }
     }
+}
+
+/// Whether `name` is a member of the module `typing`, however that was imported.
+fn is_from_typing(reader: &Reader<'_>, name: Node<'_>) -> bool {
+    let module = match reader.imported(name.field("object").or(name).text()) {
+        Some(&Expr::Member { object, .. }) => reader.expr(object),
+        Some(module) => module,
+        // Only a wildcard can have brought it.
+        None => return name.kind() == "identifier",
+    };
+    matches!(module, Expr::Module(path) if matches!(&**path, "typing" | "typing_extensions"))
 }
 
 fn generic<'t>(

@@ -22,6 +22,7 @@ pub static RUST: Language = Language {
     rules: &Rules {
         family: "rust",
         find_module: modules::find,
+        is_dependency: modules::is_dependency,
         global_modules: modules::crates,
         member_names: MemberNames::Separate,
         overloading: Overloading::ByTrait,
@@ -86,12 +87,14 @@ pub static RUST: Language = Language {
             ),
             (
                 Meaning::Method(Effect::Same),
-                "project project_ref as_ptr load assume_init into_inner into_owned",
+                "as_ptr load assume_init into_inner into_owned",
             ),
             (
                 Meaning::Method(Effect::Same),
                 "upgrade try_lock get_ref get_unchecked_mut unwrap_unchecked",
             ),
+            // What the pin-project macros generate: a struct with the same fields, pinned.
+            (Meaning::Method(Effect::Same), "project project_ref"),
             (
                 Meaning::Method(Effect::Lend),
                 "with try_with with_borrow with_borrow_mut",
@@ -172,14 +175,14 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             Ok(position) => return reader.part_of(node.field("value"), Part::Nth(position)),
             Err(_) => return reader.access(node, "value", "field"),
         },
-        "call_expression" if node.field("function").text() == "Default::default" => {
+        "call_expression" if is_default(node.field("function")) => {
             let expected = reader.expected_of(node).unwrap_or(ExprId::UNKNOWN);
             let callee = reader.path_named(expected, "default");
             reader.invoke(callee, node, [].into_iter());
             return expected;
         }
         "call_expression" => return call(reader, node),
-        "unary_expression" if node.text() == "**self" => {
+        "unary_expression" if is_behind_self(node) => {
             // What a wrapper points to is never the wrapper itself.
             let this = reader.this();
             let beyond = reader.parent_instance();
@@ -311,6 +314,18 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         _ => return annotation(reader, node),
     }
     ExprId::UNKNOWN
+}
+
+/// Whether `callee` is the `Default` trait's function, whose type only the code around it says.
+fn is_default(callee: Node<'_>) -> bool {
+    let owner = callee.field("path");
+    callee.field("name").text() == "default" && owner.field("name").or(owner).text() == "Default"
+}
+
+/// Whether `node` dereferences `self` twice: through the reference, and then through the type itself.
+fn is_behind_self(node: Node<'_>) -> bool {
+    let inner = node.first();
+    node.has("*") && inner.has("*") && inner.first().kind() == "self"
 }
 
 fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {

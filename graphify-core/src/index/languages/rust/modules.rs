@@ -152,22 +152,41 @@ fn is_entry(path: &str) -> bool {
     path.ends_with("/main.rs") || path.ends_with("/lib.rs") || path.contains("/bin/")
 }
 
-/// The library crates of the project, which any file can name.
+/// The library crates of the project, by each name that a file can call them.
 pub fn crates(layout: &Layout<'_>) -> Vec<(String, Target)> {
-    let library = |(folder, manifest): (&str, &Manifest)| {
-        let entry = manifest
-            .entries
-            .first()
-            .map_or("src/lib.rs", String::as_str);
-        let name = manifest
-            .import_name
-            .as_ref()
-            .unwrap_or(&manifest.name)
-            .replace('-', "_");
-        Some((name, layout.first_file(&join(folder, entry)?, &[""])?))
-    };
-    layout
-        .manifests(Ecosystem::Cargo)
-        .filter_map(library)
-        .collect()
+    let mut crates = Vec::new();
+    for (folder, manifest) in layout.manifests(Ecosystem::Cargo) {
+        let own_name = manifest.import_name.as_ref().unwrap_or(&manifest.name);
+        if let Some(root) = library_root(layout, folder, manifest) {
+            crates.push((own_name.replace('-', "_"), root));
+        }
+        for (name, package) in &manifest.aliases {
+            if let Some(root) = renamed_root(layout, package) {
+                crates.push((name.replace('-', "_"), root));
+            }
+        }
+    }
+    crates
+}
+
+fn library_root(layout: &Layout<'_>, folder: &str, manifest: &Manifest) -> Option<Target> {
+    let entry = manifest
+        .entries
+        .first()
+        .map_or("src/lib.rs", String::as_str);
+    layout.first_file(&join(folder, entry)?, &[""])
+}
+
+/// The root of a package that a dependency names with `package = ".."`.
+fn renamed_root(layout: &Layout<'_>, package: &str) -> Option<Target> {
+    let folder = layout.package(Ecosystem::Cargo, package)?;
+    let (_, manifest) = layout.manifest(layout.first_file(folder, &["/Cargo.toml"])?)?;
+    library_root(layout, folder, manifest)
+}
+
+/// Whether a crate comes with the compiler, or is one that a `Cargo.toml` depends on.
+pub fn is_dependency(layout: &Layout<'_>, name: &str) -> bool {
+    matches!(name, "std" | "core" | "alloc" | "proc_macro" | "test")
+        || layout.depends_on(Ecosystem::Cargo, name)
+        || layout.depends_on(Ecosystem::Cargo, &name.replace('_', "-"))
 }

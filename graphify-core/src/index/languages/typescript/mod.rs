@@ -4,6 +4,7 @@ mod bundlers;
 mod calls;
 pub mod components;
 mod declarations;
+mod dependencies;
 mod globals;
 mod hooks;
 mod jsdoc;
@@ -50,6 +51,7 @@ pub static JAVASCRIPT: Language = Language {
 pub static RULES: Rules = Rules {
     family: "javascript",
     find_module: paths::find,
+    is_dependency: dependencies::is_dependency,
     globals: Globals::InScripts,
     typing: Typing::Unions,
     repair: repair::repair,

@@ -1,11 +1,12 @@
 //! Links each call to what it runs, and says how sure that is.
 
 use super::linker::{Linker, Site, confidence};
-use crate::graph::{Confidence, Wording};
+use crate::graph::{Confidence, FileId, Wording};
 use crate::index::facts::{DefKind, DefRef, Expr, ExprId, Reference, Role, Visibility};
-use crate::index::link::infer::{Candidates, Found, Value};
+use crate::index::link::infer::{Candidates, Found, Origin, Value};
 use crate::index::link::limits::Limit;
 use crate::index::link::lookup::{self, Usage};
+use crate::index::link::table::Table;
 use crate::index::rules::{MemberScope, Overloading, Subtyping, Typing};
 use crate::index::symbol::Symbol;
 
@@ -52,7 +53,10 @@ impl Call<'_, '_, '_> {
         };
         let callee = inference.callee(file, self.callee, self.arguments.len());
         if is_computed || role == Role::IndirectCall {
-            return self.indirect(&callee);
+            if !self.indirect(&callee) {
+                self.count_if_unknown(syntax, &callee);
+            }
+            return;
         }
 
         match &callee.alternatives()[0] {
@@ -77,8 +81,53 @@ impl Call<'_, '_, '_> {
                 owner: Symbol::ANONYMOUS,
                 ..
             } if self.linker.shares_globals => self.unresolved(syntax),
-            _ => {}
+            outside => self.count_if_unknown(syntax, outside),
         }
+    }
+
+    /// Counts a call that made no link, unless there is good reason to take it for a library's.
+    fn count_if_unknown(&mut self, syntax: &Expr, callee: &Value) {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        let syntax = match *syntax {
+            Expr::MethodOrFunction { function, .. } => table.expr(file, function),
+            _ => table.facts(file).last_resort(syntax),
+        };
+        let Some(written) = syntax.name() else { return };
+        let inference = &mut self.linker.inference;
+        let name = match *callee {
+            Value::Unknown => written,
+            Value::External {
+                name,
+                owner,
+                origin,
+            } => match origin {
+                // An import may give it another name, unless it is a default export and has none.
+                Origin::Missing if name != Symbol::DEFAULT_EXPORT && name != owner => name,
+                Origin::Missing => written,
+                Origin::Global if may_be_projects(table, file, name, owner) => name,
+                Origin::Global | Origin::Dependency => return,
+            },
+            Value::Method { ref receiver, name } => {
+                let ancestors = inference.ancestors_of(receiver);
+                let is_missing = |ancestor: &Value| ancestor.origin() == Some(Origin::Missing);
+                // The project has the method, though for another number of arguments, and the
+                // receiver has no library's type that could have this one.
+                let is_miscounted = receiver.is_known()
+                    && !ancestors.iter().any(Value::is_builtin)
+                    && table.library(file).method(name).is_none()
+                    && inference
+                        .evaluate(file, self.callee, Usage::Call)
+                        .best()
+                        .is_some();
+                if !is_miscounted && !ancestors.iter().any(is_missing) {
+                    return;
+                }
+                name
+            }
+            _ => return,
+        };
+        self.linker.count_unresolved(name);
     }
 
     fn add(&mut self, callee: DefRef, confidence: Confidence) {
@@ -137,7 +186,10 @@ impl Call<'_, '_, '_> {
                 self.add(best, confidence(named));
                 let held = self.linker.inference.type_of(named.clone().into());
                 if kind != DefKind::Type {
-                    self.indirect(&held);
+                    let def = self.linker.table.def(best);
+                    if !self.indirect(&held) && !def.is_node() && !held.is_known() {
+                        self.linker.count_unresolved(def.name);
+                    }
                 } else if let Some(constructors) = self.linker.inference.as_function(file, &held) {
                     self.best_overload(&constructors);
                 }
@@ -193,15 +245,19 @@ impl Call<'_, '_, '_> {
         }
     }
 
-    /// Links to what a variable holds. It may hold something else when the call runs.
-    fn indirect(&mut self, callee: &Value) {
+    /// Links to what a variable holds, and says whether that is known. It may hold something else
+    /// when the call runs.
+    fn indirect(&mut self, callee: &Value) -> bool {
+        let mut is_known = false;
         for alternative in callee.alternatives() {
             if let Some(target) = self.held_function(alternative) {
                 let wording = Wording::INDIRECT_CALL;
                 self.linker
                     .add(self.site, target, wording, Confidence::Inferred);
+                is_known = true;
             }
         }
+        is_known
     }
 
     fn held_function(&mut self, callee: &Value) -> Option<DefRef> {
@@ -268,4 +324,21 @@ impl Call<'_, '_, '_> {
             && (table.is_test(file) || !table.is_test(namesake.file))
             && (rules.overloading == Overloading::None || def.accepts(self.arguments.len()))
     }
+}
+
+/// Whether `owner.name`, or a bare `name`, that no scope defines may be the project's all the same,
+/// as it is where a build tool adds the import.
+fn may_be_projects(table: &Table<'_>, file: FileId, name: Symbol, owner: Symbol) -> bool {
+    let root = match owner {
+        Symbol::ANONYMOUS => name,
+        _ => owner,
+    };
+    let is_importable = |&def: &DefRef| {
+        let scope = table.def(table.parent(def));
+        matches!(scope.kind, DefKind::Module | DefKind::Namespace)
+            && table.rules(def.file).family == table.rules(file).family
+    };
+    let namesakes = table.by_name(root).iter();
+    table.library(file).function(root).is_none()
+        && namesakes.take(Limit::Namesakes.value()).any(is_importable)
 }

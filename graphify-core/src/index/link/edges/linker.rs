@@ -1,10 +1,10 @@
 //! The links of one file, as they are collected.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::fields;
 use crate::graph::{Confidence, FileId, Wording};
-use crate::index::facts::{DefId, DefRef, ExprId, Role};
+use crate::index::facts::{DefId, DefRef, Role};
 use crate::index::link::infer::{Candidates, Found, Inference};
 use crate::index::link::table::Table;
 use crate::index::rules::Globals;
@@ -46,8 +46,6 @@ pub struct Linker<'t, 'a> {
     pub table: &'t Table<'a>,
     pub inference: Inference<'t>,
     pub file: FileId,
-    /// The outside package that each import would name.
-    pub packages: FxHashMap<ExprId, &'a str>,
     /// Whether a name that no scope defines may be another file's global.
     pub shares_globals: bool,
     pub linked: Linked<'a>,
@@ -59,7 +57,6 @@ impl<'t, 'a> Linker<'t, 'a> {
         let facts = table.facts(file);
         let mut inference = Inference::new(table, file);
         inference.reserve();
-        let packages = facts.packages.iter();
         let shares_globals = match table.rules(file).globals {
             Globals::Dynamic => true,
             Globals::InScripts => facts.references.iter().all(|one| one.role != Role::Import),
@@ -71,7 +68,7 @@ impl<'t, 'a> Linker<'t, 'a> {
             table,
             inference,
             file,
-            packages: packages.map(|(import, name)| (*import, &**name)).collect(),
+
             shares_globals,
             linked: Linked::default(),
             seen,
@@ -91,6 +88,13 @@ impl<'t, 'a> Linker<'t, 'a> {
                 return this;
             }
             this = table.parent(this);
+        }
+    }
+
+    /// Counts a call that may be of any definition of this name.
+    pub fn count_unresolved(&mut self, name: Symbol) {
+        if !self.table.by_name(name).is_empty() {
+            self.linked.unresolved.push(name);
         }
     }
 

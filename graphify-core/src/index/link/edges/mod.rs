@@ -11,8 +11,9 @@
 //!     log.rotate()                        # unresolved; AMBIGUOUS links if few functions are so named
 //! ```
 //!
-//! A call of something from outside the project makes no link. Where a language has no `implements`,
-//! [`interfaces`] finds the types that have an interface's methods.
+//! A call into a dependency or the standard library makes no link. Any other call that makes none is
+//! counted as unresolved under its name. Where a language has no `implements`, [`interfaces`] finds
+//! the types that have an interface's methods.
 
 mod calls;
 mod definitions;
@@ -27,6 +28,7 @@ pub use linker::{End, Linked};
 
 use super::table::Table;
 use crate::graph::FileId;
+use crate::index::facts::Reference;
 
 /// The links whose site is in `file`.
 pub fn link_file<'a>(table: &Table<'a>, file: FileId) -> Linked<'a> {
@@ -37,5 +39,15 @@ pub fn link_file<'a>(table: &Table<'a>, file: FileId) -> Linked<'a> {
     for reference in &table.facts(file).references {
         references::link(&mut linker, reference);
     }
+    for dropped in &table.facts(file).dropped_calls {
+        linker.count_unresolved(dropped.name);
+    }
+    linker.linked
+}
+
+/// The links of one reference alone, worked out with nothing remembered.
+pub fn link_reference<'a>(table: &Table<'a>, file: FileId, reference: &Reference) -> Linked<'a> {
+    let mut linker = Linker::new(table, file);
+    references::link(&mut linker, reference);
     linker.linked
 }

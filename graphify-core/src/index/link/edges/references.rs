@@ -80,7 +80,7 @@ fn import(linker: &mut Linker<'_, '_>, site: Site, expr: ExprId) {
             linker.add(site, named.best(), wording, Confidence::Extracted);
         }
         Value::External { .. } | Value::Namespace(_) if source.is_none() => {
-            if let Some(&package) = linker.packages.get(&expr) {
+            if let Some(package) = linker.table.facts(file).package_of(expr) {
                 let package = End::Package(package);
                 linker.add_end(site, package, Wording::IMPORTS, Confidence::Extracted);
             }

@@ -52,6 +52,15 @@ impl Inference<'_> {
     /// What a call returns.
     pub(super) fn call(&mut self, file: FileId, callee: ExprId, arguments: &[ExprId]) -> Value {
         let function = self.callee(file, callee, arguments.len());
+        if let Some(method) = function.best()
+            && self.is_listed_method(file, method)
+            && let Expr::Member { object, name } = *self.table.expr(file, callee)
+        {
+            let receiver = self.value(file, object);
+            if let Some(result) = self.base_member(file, &receiver, name) {
+                return result;
+            }
+        }
         match self.self_typed_result(file, callee, &function) {
             Some(receiver) => receiver,
             None => self.result(file, function, arguments),
@@ -108,7 +117,7 @@ impl Inference<'_> {
             Value::Method { receiver, name } => {
                 self.library_method(file, receiver, *name, arguments)
             }
-            Value::External { name, owner } => {
+            Value::External { name, owner, .. } => {
                 self.library_function(file, *name, *owner, arguments)
             }
             Value::Class(instance) => self.constructed(file, instance, arguments),

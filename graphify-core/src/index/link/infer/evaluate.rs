@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Inference;
 use super::generics::substitute;
 use super::memo::Question;
-use super::value::{Candidates, Found, Value};
+use super::value::{Candidates, Found, Origin, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefId, DefKind, DefRef, Expr, ExprId};
 use crate::index::layout::Target;
@@ -82,6 +82,7 @@ impl Inference<'_> {
                 None => Value::External {
                     name: Symbol::of(specifier),
                     owner: Symbol::of(specifier),
+                    origin: self.origin_of(file, specifier),
                 },
             },
             Expr::Mention(ref name) => match lookup::mentioned(self.table, name) {
@@ -157,6 +158,15 @@ impl Inference<'_> {
         }
     }
 
+    /// Where an import of `file` comes from that is not in the project.
+    pub(super) fn origin_of(&self, file: FileId, specifier: &str) -> Origin {
+        if self.table.is_dependency(file, specifier) {
+            Origin::Dependency
+        } else {
+            Origin::Missing
+        }
+    }
+
     fn outer_module(&mut self, file: FileId, module: ExprId) -> Option<DefRef> {
         let inner = self.evaluate(file, module, Usage::Type).best()?;
         match inner.id {
@@ -210,7 +220,10 @@ impl Inference<'_> {
     pub fn instance_of(&mut self, file: FileId, named: Value, arguments: &[Value]) -> Value {
         match &named {
             Value::Named(candidates) => self.instance_of_named(file, candidates, arguments),
-            Value::External { name, .. } => self.library_instance(file, *name, arguments),
+            Value::External { name, origin, .. } => {
+                let instance = self.library_instance(file, *name, arguments);
+                instance.with_origin(*origin)
+            }
             Value::Class(instance) => match **instance {
                 Value::Instance { def, .. } if !arguments.is_empty() => Value::Instance {
                     def,

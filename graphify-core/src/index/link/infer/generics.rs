@@ -125,7 +125,12 @@ fn replace(value: &Value, bindings: &[(DefRef, Value)], nesting: usize) -> Value
                 },
             }
         }
-        Value::Builtin { name, arguments } => Value::Builtin {
+        Value::Builtin {
+            name,
+            arguments,
+            origin,
+        } => Value::Builtin {
+            origin: *origin,
             name: *name,
             arguments: arguments.iter().map(inner).collect(),
         },

@@ -100,6 +100,11 @@ impl Inference<'_> {
     /// What a loop over an instance yields, by the methods that the project gives it.
     fn iterated(&mut self, file: FileId, instance: &Value) -> Option<Value> {
         let library = self.table.library(file);
+        for &name in &library.iterates {
+            if let Some(items) = self.base_member(file, instance, name) {
+                return Some(items.argument(0));
+            }
+        }
         if let Some(next) = self.call_protocol(file, instance, &library.advances) {
             return Some(self.part(file, &next, Part::Unwrapped));
         }
@@ -117,6 +122,9 @@ impl Inference<'_> {
         name: Symbol,
         arguments: &[ExprId],
     ) -> Value {
+        if let Some(result) = self.base_member(file, receiver, name) {
+            return result;
+        }
         match self.table.library(file).method(name) {
             Some(effect) => self.apply(file, effect, receiver, arguments),
             None => Value::Unknown,
@@ -180,6 +188,10 @@ impl Inference<'_> {
         match effect {
             Effect::Same | Effect::Recover => receiver.clone(),
             Effect::Unwrap => part(Part::Unwrapped),
+            Effect::Instantiate => match receiver {
+                Value::Class(instance) => Value::clone(instance),
+                _ => part(Part::Item),
+            },
             Effect::Wrap => optional(receiver.clone()),
             Effect::Item => part(Part::Item),
             Effect::MaybeItem => optional(part(Part::Item)),

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::Inference;
 use super::names::Access;
-use super::value::{Candidates, Found, Value};
+use super::value::{Candidates, Found, Origin, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, DefRef};
 use crate::index::link::lookup::{self, Usage};
 use crate::index::link::table::own_space;
-use crate::index::rules::{Effect, MemberNames, Subtyping};
+use crate::index::rules::{Effect, FileScope, MemberNames, Subtyping};
 use crate::index::symbol::Symbol;
 
 impl Inference<'_> {
@@ -110,8 +110,28 @@ impl Inference<'_> {
     /// A member that the project does not have, if there is reason to think that a library does.
     fn external_member(&mut self, file: FileId, object: &Value, name: Symbol) -> Option<Value> {
         let instance = match object {
-            &Value::External { name: owner, .. } | &Value::Namespace(owner) => {
-                return Some(Value::External { name, owner });
+            &Value::External {
+                name: owner,
+                origin,
+                ..
+            } => {
+                return Some(Value::External {
+                    name,
+                    owner,
+                    origin,
+                });
+            }
+            &Value::Namespace(owner) => {
+                // Dependencies can add to a namespace, but not to a folder of the project.
+                let origin = match self.table.rules(file).file_scope {
+                    FileScope::Global => Origin::Global,
+                    FileScope::Module | FileScope::Package(_) => Origin::Missing,
+                };
+                return Some(Value::External {
+                    name,
+                    owner,
+                    origin,
+                });
             }
             // A module can export in ways that no reader follows.
             Value::Named(_) => {
@@ -126,8 +146,8 @@ impl Inference<'_> {
         // subclass may have it.
         let is_listed = match self.table.library(file).method(name) {
             Some(Effect::Lend) => true,
-            Some(_) => self.table.rules(file).member_names == MemberNames::Separate,
-            None => false,
+            Some(_) if self.table.rules(file).member_names == MemberNames::Separate => true,
+            _ => self.base_member(file, instance, name).is_some(),
         };
         if !is_listed && !self.ancestors_of(instance).iter().any(Value::is_builtin) {
             return None;

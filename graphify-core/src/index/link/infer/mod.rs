@@ -19,10 +19,12 @@
 //! 5. `total` is found in `Order`.
 //!
 //! Dependencies are not read. A library's container is followed by its language's list of
-//! meanings ([`library`]), and anything else from outside is only known to be outside. What cannot be
-//! worked out is [`Value::Unknown`], as is an answer that depends on itself ([`memo`]).
+//! meanings ([`library`]), and a framework's by its list of generic [`bases`]. Anything else from
+//! outside is only known to be outside. What cannot be worked out is [`Value::Unknown`], as is an
+//! answer that depends on itself ([`memo`]).
 
 mod ancestors;
+mod bases;
 mod callers;
 mod calls;
 mod evaluate;
@@ -39,7 +41,7 @@ use std::rc::Rc;
 
 use memo::{Memo, Question};
 use rustc_hash::FxHashMap;
-pub use value::{Candidates, Found, Value};
+pub use value::{Candidates, Found, Origin, Value};
 
 use super::table::Table;
 use crate::graph::FileId;

@@ -5,13 +5,13 @@ use std::rc::Rc;
 
 use super::Inference;
 use super::memo::Question;
-use super::value::{Candidates, Found, Value};
+use super::value::{Candidates, Found, Origin, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, DefRef, Visibility};
 use crate::index::link::limits::Limit;
 use crate::index::link::lookup::{self, Fitness, Rank, Scope, Usage};
 use crate::index::link::table::{nearest, own_space};
-use crate::index::rules::{Overloading, Subtyping};
+use crate::index::rules::{FileScope, Overloading, Subtyping};
 use crate::index::symbol::Symbol;
 
 /// From where a module's members are named.
@@ -66,20 +66,32 @@ impl Inference<'_> {
         {
             return found;
         }
-        if usage == Usage::Call
-            && let Some(receiver) = innermost_receiver
-            && let Some(method) = self.undeclared_method(file, &receiver, name)
+        if let Some(receiver) = innermost_receiver
+            && let Some(member) = self.undeclared_member(file, &receiver, name, usage)
         {
-            return method;
+            return member;
         }
         Value::External {
             name,
             owner: Symbol::ANONYMOUS,
+            origin: Origin::Global,
         }
     }
 
-    /// A method that the receiver's type does not declare: an includer's, or a library's.
-    fn undeclared_method(&mut self, file: FileId, receiver: &Value, name: Symbol) -> Option<Value> {
+    /// A member that the receiver's type does not declare: an includer's, or a library's.
+    fn undeclared_member(
+        &mut self,
+        file: FileId,
+        receiver: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Option<Value> {
+        if usage != Usage::Type && self.base_member(file, receiver, name).is_some() {
+            return self.member(file, receiver, name, usage).known();
+        }
+        if usage != Usage::Call {
+            return None;
+        }
         if self.table.rules(file).subtyping == Subtyping::Mixins
             && let Some(mixin) = receiver.instance_def()
             && let Some(method) = self.in_includers(mixin, name)
@@ -248,7 +260,7 @@ impl Inference<'_> {
 
     /// Keeps what `alias` leads to in `best`, if that fits better or is one more overload.
     fn follow_alias(&mut self, alias: DefRef, usage: Usage, best: &mut Option<(Fitness, Value)>) {
-        let value = self.evaluate(alias.file, self.def(alias).value, usage);
+        let value = self.alias_target(alias, usage);
         let fitness = lookup::fitness(self.table, alias, self.origin, self.rank(&value, usage));
         if value.is_known() && best.as_ref().is_none_or(|(best, _)| fitness > *best) {
             *best = Some((fitness, value));
@@ -259,6 +271,31 @@ impl Inference<'_> {
         {
             Rc::make_mut(earlier).append(more);
         }
+    }
+
+    fn alias_target(&mut self, alias: DefRef, usage: Usage) -> Value {
+        let table = self.table;
+        let expr = self.def(alias).value;
+        let target = self.evaluate(alias.file, expr, usage);
+        let Value::External {
+            name,
+            origin: Origin::Global,
+            ..
+        } = target
+        else {
+            return target;
+        };
+        // An import by a qualified name has no specifier, and says only now where it is from.
+        let Some(package) = table.facts(alias.file).package_of(expr) else {
+            return target;
+        };
+        // Where a namespace is not tied to a dependency, most are undeclared. One matters only if
+        // the project has what is imported.
+        let has_namespaces = table.rules(alias.file).file_scope == FileScope::Global;
+        if has_namespaces && table.by_name(name).is_empty() {
+            return target.with_origin(Origin::Dependency);
+        }
+        target.with_origin(self.origin_of(alias.file, package))
     }
 
     fn rank(&self, value: &Value, usage: Usage) -> Rank {

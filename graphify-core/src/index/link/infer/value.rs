@@ -22,6 +22,7 @@ pub enum Value {
     External {
         name: Symbol,
         owner: Symbol,
+        origin: Origin,
     },
     /// A type itself, given by one of its instances.
     Class(Rc<Value>),
@@ -34,6 +35,7 @@ pub enum Value {
     Builtin {
         name: Symbol,
         arguments: Rc<[Value]>,
+        origin: Origin,
     },
     /// An instance, without the members of its own type.
     Super(Rc<Value>),
@@ -45,6 +47,17 @@ pub enum Value {
     /// A function that a library calls with this item.
     Callback(Rc<Value>),
     Union(Rc<[Value]>),
+}
+
+/// Where something that the project does not define comes from.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The standard library, or a dependency that a manifest declares.
+    Dependency,
+    /// Any other import. It may be of the project's own code, by a route that is not followed.
+    Missing,
+    /// No import at all.
+    Global,
 }
 
 /// How a definition was found.
@@ -131,6 +144,7 @@ impl Value {
         Self::Builtin {
             name,
             arguments: arguments.into(),
+            origin: Origin::Dependency,
         }
     }
 
@@ -186,6 +200,21 @@ impl Value {
             Self::Instance { def, .. } => Some(def),
             _ => None,
         }
+    }
+
+    pub fn origin(&self) -> Option<Origin> {
+        match *self {
+            Self::External { origin, .. } | Self::Builtin { origin, .. } => Some(origin),
+            _ => None,
+        }
+    }
+
+    /// The same value, known to come from `origin` if it is from outside the project.
+    pub fn with_origin(mut self, origin: Origin) -> Self {
+        if let Self::External { origin: own, .. } | Self::Builtin { origin: own, .. } = &mut self {
+            *own = origin;
+        }
+        self
     }
 
     /// The alternatives of a union, or the value alone.

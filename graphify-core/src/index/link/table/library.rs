@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::index::rules::{Effect, Meaning, Rules};
+use crate::index::rules::{Effect, GenericBase, Meaning, Returns, Rules};
 use crate::index::symbol::Symbol;
 
 pub struct Library {
@@ -11,6 +11,7 @@ pub struct Library {
     methods: FxHashMap<Symbol, Effect>,
     functions: FxHashMap<Symbol, Effect>,
     everyday: FxHashSet<Symbol>,
+    base_members: FxHashMap<Symbol, Vec<(&'static GenericBase, Returns)>>,
     /// The project's methods by which an iterator yields its next item.
     pub advances: Vec<Symbol>,
     /// Those that give an iterator.
@@ -29,6 +30,7 @@ impl Library {
             methods: FxHashMap::default(),
             functions: FxHashMap::default(),
             everyday: FxHashSet::default(),
+            base_members: FxHashMap::default(),
             advances: Vec::new(),
             iterates: Vec::new(),
             indexes: Vec::new(),
@@ -49,7 +51,20 @@ impl Library {
                 _ => library.types.extend(names.map(|name| (name, meaning))),
             }
         }
+        for base in rules.generic_bases {
+            for &(returns, names) in base.members {
+                for name in names.split_whitespace().map(Symbol::of) {
+                    let listed = library.base_members.entry(name).or_default();
+                    listed.push((base, returns));
+                }
+            }
+        }
         library
+    }
+
+    /// The generic bases that have a member of this name, and what it gives in each.
+    pub fn base_members(&self, name: Symbol) -> &[(&'static GenericBase, Returns)] {
+        self.base_members.get(&name).map_or(&[], Vec::as_slice)
     }
 
     pub fn type_meaning(&self, name: Symbol) -> Option<Meaning> {

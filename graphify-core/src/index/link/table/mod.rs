@@ -431,6 +431,11 @@ impl Table<'_> {
         listed(&self.blankets, name)
     }
 
+    /// Whether an import of `file` names the standard library or a declared dependency.
+    pub fn is_dependency(&self, file: FileId, specifier: &str) -> bool {
+        (self.rules(file).is_dependency)(&self.layout, specifier)
+    }
+
     /// The module that declares `file` as a part of itself.
     pub fn outer_module(&self, file: FileId) -> Option<DefRef> {
         self.layout.outer_module(file)

@@ -1,0 +1,46 @@
+//! Explains one line of a project: reads its files, and asks the resolver.
+
+use std::io;
+use std::path::Path;
+
+use super::link::{self, Explanation, Names};
+use super::{Sources, in_pool, read_files};
+use crate::freshness::Tree;
+use crate::graph::FileId;
+use crate::{Control, Error};
+
+/// Says, for each call on one line of `file`, how it was resolved or where that stopped.
+///
+/// `file` is a path from `root`. The project is parsed afresh, and nothing is written.
+///
+/// ```
+/// # #[cfg(feature = "lang-python")] {
+/// use graphify_core::Resolution;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let root = folder.path();
+/// std::fs::write(root.join("app.py"), "class Store:\n    def save(self): ...\nStore().save()\n")?;
+/// let explanation = graphify_core::explain(root, "app.py", 3)?;
+/// let save = &explanation.calls[1];
+/// assert_eq!(save.resolution, Resolution::Resolved);
+/// assert_eq!(save.targets[0].name, "Store.save");
+/// println!("{explanation}");
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn explain(root: &Path, file: &str, line: u32) -> Result<Explanation, Error> {
+    let sources = Sources {
+        is_code_only: false,
+    };
+    let snapshot = Tree::new(root, sources).scan()?;
+    let Some(position) = snapshot.iter().position(|(path, _)| path == file) else {
+        let cause = "it is missing, ignored, or in a language that is not indexed";
+        let source = io::Error::new(io::ErrorKind::NotFound, cause);
+        return Err(Error::reading(Path::new(file))(source));
+    };
+    let (files, _) = read_files(root, &snapshot, Vec::new(), &Control::default())?;
+    let parsed = files.iter().filter(|file| !file.facts.defs.is_empty());
+    let texts = parsed.filter_map(|file| std::fs::read(root.join(&*file.path)).ok());
+    let names = Names::new(texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+    in_pool(|| link::explain(&files, &names, FileId(position as u32), line))
+}
