@@ -38,7 +38,8 @@ pub fn explain(root: &Path, file: &str, line: u32) -> Result<Explanation, Error>
         let source = io::Error::new(io::ErrorKind::NotFound, cause);
         return Err(Error::reading(Path::new(file))(source));
     };
-    let (files, _) = read_files(root, &snapshot, Vec::new(), &Control::default())?;
+    let wanted = snapshot.iter().collect();
+    let files = read_files(root, wanted, &|_, _| None, &Control::default())?.files;
     let parsed = files.iter().filter(|file| !file.facts.defs.is_empty());
     let texts = parsed.filter_map(|file| std::fs::read(root.join(&*file.path)).ok());
     let names = Names::new(texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));

@@ -31,7 +31,6 @@ pub use explain::explain;
 pub use imports::Imports;
 pub use indexer::Indexer;
 pub use link::{CallTarget, ExplainedCall, Explanation, Resolution};
-pub use markdown::is_document;
 use rayon::prelude::*;
 pub use scope::Sources;
 pub use source::{MAX_SOURCE_BYTES, SourceFile};
