@@ -189,7 +189,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     match saved {
         Ok(saved) => {
             assert!(
-                after[&saved.raw_path].ends_with(b"Reef is a place.")
+                after[&saved.note.file()].ends_with(b"Reef is a place.")
                     && !after.contains_key(JOURNAL)
             )
         }

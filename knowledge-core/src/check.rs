@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::catalog::{self, Catalog, Flaw};
 use crate::ledger::Ledger;
-use crate::queue::{self, JobFolder};
+use crate::queue::WaitingNote;
 use crate::{PageId, Result, Vault, id, text};
 
 /// The findings of [`Vault::check`].
@@ -34,34 +34,11 @@ pub struct BrokenLink {
     pub target: String,
 }
 
-/// A saved note whose job has not landed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct WaitingNote {
-    /// The raw note.
-    pub note: PageId,
-    /// Its draft, or the page that it joined.
-    pub page: Option<PageId>,
-    /// Why the job is held until [`Vault::retry`]. `None` if it is in the queue.
-    pub held: Option<String>,
-}
-
 impl Vault {
     /// Finds broken links, orphans, waiting drafts and notes that cannot be read. Changes nothing.
     pub fn check(&self) -> Result<Report> {
-        let (lock, catalog) = self.begin_reading()?;
-        let mut waiting = Vec::new();
-        for folder in [JobFolder::Queue, JobFolder::Held] {
-            waiting.extend(
-                queue::jobs(self.root(), folder)?
-                    .into_iter()
-                    .map(|job| WaitingNote {
-                        note: PageId::of_file(&job.raw),
-                        page: job.page(&catalog).map(|page| page.page_id()),
-                        held: job.held,
-                    }),
-            );
-        }
-        drop(lock);
+        let waiting = self.jobs()?;
+        let catalog = self.catalog()?;
         // Nobody expects a PDF or a text file to be linked.
         let is_markdown =
             |slot: catalog::Slot| id::without_extension(&catalog[slot].file).is_some();

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::history::{self, Action, Operation};
+use crate::job;
 use crate::organizer::authored_file;
 use crate::plan::Plan;
-use crate::queue::{self, JobFolder};
 use crate::{Error, PageId, Result, Vault, relink};
 
 /// A page that is gone.
@@ -22,25 +22,14 @@ pub struct Deleted {
 impl Vault {
     /// Removes a wiki page, the links to it in other wiki pages, and any job that would write it again.
     ///
-    /// Raw notes stay, and [`Vault::undo`] brings it all back. Refused while the organizer runs.
+    /// Raw notes stay, and [`Vault::undo`] brings it all back.
     pub fn delete(&self, name: &str) -> Result<Deleted> {
         let catalog = self.catalog()?;
-        let found = self.find(&catalog, name)?;
-        let note = &catalog[found[0]];
-        if found.len() > 1 {
-            let pages = found.iter().map(|&slot| catalog[slot].page_id()).collect();
-            return Err(Error::Ambiguous {
-                name: name.to_owned(),
-                pages,
-            });
-        }
+        let note = &catalog[self.find_one(&catalog, name)?];
         if !note.category.is_page() {
             return Err(Error::Protected(note.file.clone()));
         }
-        self.write(|plan, lock| match lock.organizer_is_running(self.root())? {
-            true => Err(Error::OrganizerRunning),
-            false => plan_delete(plan, &note.file),
-        })
+        self.write(|plan, _| plan_delete(plan, &note.file))
     }
 }
 
@@ -54,11 +43,9 @@ pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
     plan.put(file, None)?;
     plan.put(&authored_file(file), None)?;
     let cleaned = relink::unlink(plan, &catalog, slot)?;
-    for folder in [JobFolder::Queue, JobFolder::Held] {
-        for job in queue::jobs(plan.root, folder)? {
-            if job.page(&catalog).is_some_and(|page| page.file == file) {
-                plan.put(&job.file(folder), None)?;
-            }
+    for job in job::all(plan.root)? {
+        if job.page(&catalog).is_some_and(|page| page.file == file) {
+            job.remove(plan)?;
         }
     }
     history::record(

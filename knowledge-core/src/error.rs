@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::id::PageId;
+use crate::id::{JobId, PageId};
 
 /// A larger file is never read.
 pub(crate) const MAX_FILE_MEGABYTES: u64 = 32;
@@ -56,13 +56,13 @@ pub enum Error {
     #[error("`{0}` is not a plain path inside the vault: `..` and symbolic links are not followed")]
     Outside(String),
     /// The file is a raw note or one of the user's own notes.
-    #[error("`{0}` is not a wiki page; raw notes and files outside wiki/ are never changed")]
+    #[error("`{0}` is not a wiki page; raw notes and your own notes are never changed")]
     Protected(String),
     /// A raw note was given where a node of the graph is needed.
     #[error("`{0}` is a raw note, and raw notes are not in the graph")]
     NotANode(PageId),
     /// Only raw notes can be given to the organizer.
-    #[error("`{0}` is not a raw note in 资料/")]
+    #[error("`{0}` is not a saved note")]
     NotRaw(PageId),
     /// The file cannot be read, or edited without damaging it.
     #[error("`{0}` is not UTF-8, so it is left alone; save it as UTF-8")]
@@ -73,9 +73,6 @@ pub enum Error {
     /// The file no longer holds what the operation expected.
     #[error("`{0}` has been edited since, so nothing was changed")]
     Edited(String),
-    /// A delete was asked for during an organizer job, which could write the page back.
-    #[error("the organizer is running; try again when it has finished")]
-    OrganizerRunning,
     /// The history is empty.
     #[error("there is nothing to undo")]
     NothingToUndo,
@@ -114,6 +111,12 @@ pub enum Error {
     /// The embedding model failed.
     #[error("cannot embed the notes")]
     Embedding(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// No waiting or held job has this id.
+    #[error("there is no job `{0}`")]
+    NoSuchJob(JobId),
+    /// A model's address is not an HTTP one.
+    #[error("`baseUrl` must start with http:// or https://, as in http://localhost:11434/v1")]
+    BaseUrl(#[source] Option<Box<dyn std::error::Error + Send + Sync>>),
     /// The search engine failed.
     #[error("the search index failed")]
     Search(#[source] Box<dyn std::error::Error + Send + Sync>),

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crate::catalog::Note;
 use crate::draft::Draft;
+use crate::job::{Job, JobFolder};
 use crate::plan::Plan;
-use crate::queue::{Job, JobFolder};
 use crate::store::cache;
 use crate::{Page, Source, delete, organizer, save};
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::id::WIKI;
+use crate::job::{self, Job, UNDONE};
 use crate::plan::Plan;
-use crate::queue::{self, Job, JobFolder};
 use crate::store::{self, Change};
 use crate::{Error, JobStatus, PageId, Result, Vault};
 
@@ -136,15 +136,11 @@ fn plan_undo(plan: &mut Plan<'_>, expected: Option<&str>) -> Result<Operation> {
     }
     plan.put(&file, None)?;
     if let Some(job) = job {
-        let held = Job {
-            held: Some("undone".to_owned()),
-            ..job
-        };
-        plan.put_record(&held.file(JobFolder::Held), &held)?;
-        queue::edit_recent(plan, |recent| {
+        job.hold(plan, UNDONE)?;
+        job::edit_recent(plan, |recent| {
             let outcome = recent
                 .iter_mut()
-                .find(|outcome| outcome.id == held.id && outcome.status == JobStatus::Done);
+                .find(|outcome| outcome.id == job.id && outcome.status == JobStatus::Done);
             outcome
                 .into_iter()
                 .for_each(|outcome| outcome.status = JobStatus::Undone);

@@ -1,4 +1,4 @@
-//! Page ids, and the layout that they follow.
+//! The ids of pages and jobs, and the paths that page ids are.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -7,7 +7,6 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const WIKI: &str = "wiki/";
-pub(crate) const RAW: &str = "资料/";
 
 /// A file's path from the vault's root, with `/` and without `.md`, as in `wiki/概念/潮汐缓存`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,6 +17,11 @@ impl PageId {
     /// The id as text.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The path with `.md`.
+    pub fn file(&self) -> String {
+        format!("{}.md", self.0)
     }
 
     pub(crate) fn of_file(file: &str) -> Self {
@@ -42,6 +46,30 @@ impl fmt::Display for PageId {
 impl PartialEq<&str> for PageId {
     fn eq(&self, other: &&str) -> bool {
         self.0 == *other
+    }
+}
+
+/// The id of an organizer job, as in `kg-065e1c3a9f2b40-1a2b3`. Ids sort in the order of their jobs.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct JobId(String);
+
+impl JobId {
+    /// The id as text.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<String> for JobId {
+    fn from(id: String) -> Self {
+        Self(id)
+    }
+}
+
+impl fmt::Display for JobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 

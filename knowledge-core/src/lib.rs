@@ -44,11 +44,15 @@ mod history;
 mod id;
 mod index;
 mod index_file;
+mod job;
 mod language;
 mod layout;
 mod ledger;
 mod markdown;
+mod model;
 mod names;
+#[cfg(feature = "openai")]
+mod openai;
 mod organizer;
 mod overview;
 mod page;
@@ -65,22 +69,29 @@ mod text;
 #[cfg(feature = "embeddings")]
 mod transformer;
 mod vault;
+#[cfg(feature = "worker")]
+mod worker;
 
 pub use category::Category;
-pub use check::{BrokenLink, Report, WaitingNote};
+pub use check::{BrokenLink, Report};
 pub use delete::Deleted;
 pub use embedder::{EmbedError, Embedder};
 pub use entry::{Counts, Entry};
 pub use error::{Error, Result};
 pub use graph::{Edge, Graph, GraphOptions, LocalGraph, MAX_DEPTH, Node};
 pub use history::{Action, Operation};
-pub use id::PageId;
+pub use id::{JobId, PageId};
 pub use index::Index;
+pub use job::{JobStatus, Outcome, PageChange, Running, TouchedPage, Waiting};
 pub use language::Language;
-pub use organizer::{Drained, Model, ModelError, ModelName, OrganizeOptions, Prompt};
+
+pub use model::{Cancellation, Model, ModelError, ModelName, Prompt};
+#[cfg(feature = "openai")]
+pub use openai::OpenAi;
+pub use organizer::{Drained, OrganizeOptions};
 pub use overview::{Group, Hub, Overview};
 pub use page::{Page, PageLink};
-pub use queue::{JobStatus, Outcome, PageChange, Running, TouchedPage};
+pub use queue::{JobState, WaitingNote};
 pub use save::{MAX_NOTE_CHARS, Saved, Source};
 pub use search::{EmbedProgress, Hit, SearchNotice, SearchResults};
 pub use searching::MAX_QUERY_CHARS;
@@ -88,3 +99,5 @@ pub use status::{Queue, Stats, Status};
 #[cfg(feature = "embeddings")]
 pub use transformer::{LoadError, SentenceTransformer};
 pub use vault::Vault;
+#[cfg(feature = "worker")]
+pub use worker::{SharedModel, Worker};

@@ -121,6 +121,16 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
+    /// Removes a record that is only for display or to save time. One that is not even text goes at once,
+    /// since no commit could journal it, and it must hold up none.
+    pub fn discard(&mut self, file: &str) -> Result<()> {
+        if let Err(Error::NotUtf8(_)) = self.change(file) {
+            let path = self.root.join(file);
+            std::fs::remove_file(&path).map_err(Error::io("remove", &path))?;
+        }
+        self.put(file, None)
+    }
+
     /// The Unix permissions that a file has, or will be created with.
     pub fn mode(&mut self, file: &str) -> Result<Option<u32>> {
         Ok(self.change(file)?.mode)

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use crate::draft::Draft;
+use crate::id::JobId;
+use crate::job::{DraftRecord, Job};
 use crate::layout;
 use crate::markdown::{self, front_matter};
 use crate::plan::Plan;
-use crate::queue::{DraftRecord, Job, JobFolder};
 use crate::store;
 use crate::{Category, Error, PageId, Result, Vault, clock, relink, text};
 
@@ -39,17 +40,23 @@ impl Source {
 /// A note that is safely on disk.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Saved {
     /// The raw note's title.
     pub title: String,
-    /// The raw note's file, with `.md`.
-    pub raw_path: String,
+    /// The raw note. JSON has it as `rawPath`, with `.md`.
+    #[serde(rename = "rawPath", serialize_with = "as_file")]
+    pub note: PageId,
     /// Its draft, or the existing page with its title, which now cites it.
     pub wiki_path: PageId,
     /// Whether that page is new.
     pub created: bool,
     /// The id of the job that will organize it.
-    pub job: String,
+    pub job: JobId,
+}
+
+fn as_file<S: serde::Serializer>(id: &PageId, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&id.file())
 }
 
 impl Vault {
@@ -129,11 +136,11 @@ pub(crate) fn plan_save(
     plan.put(&file, Some(page))?;
 
     let job = Job::new(&draft.note_title, &raw, file.clone(), record);
-    plan.put_record(&job.file(JobFolder::Queue), &job)?;
+    job.release(plan)?;
 
     Ok(Saved {
         title: job.title,
-        raw_path: raw,
+        note: PageId::of_file(&raw),
         wiki_path: PageId::of_file(&file),
         created,
         job: job.id,

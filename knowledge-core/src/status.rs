@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::queue::{self, JobFolder};
+use crate::job::{self, JobFolder, Waiting};
 use crate::{Category, Counts, Operation, Outcome, Result, Running, Vault, history};
 
 /// The answer of [`Vault::status`].
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Status {
     /// The folder.
     pub root: PathBuf,
@@ -24,6 +25,7 @@ pub struct Status {
 
 /// What a vault holds.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Stats {
     /// Nodes of the graph.
     pub pages: usize,
@@ -38,13 +40,16 @@ pub struct Stats {
 
 /// The organizer's jobs.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct Queue {
     /// Jobs that have not started.
     pub pending: usize,
-    /// Jobs that failed or were undone, and wait for [`Vault::retry`].
+    /// Jobs that failed, were cancelled or were undone. [`Vault::jobs`] says which.
     pub held: usize,
     /// The job in hand.
     pub running: Option<Running>,
+    /// Why the jobs are not being run, if an organizer has tried.
+    pub waiting: Option<Waiting>,
     /// The last 20 results, newest first.
     pub recent: Vec<Outcome>,
 }
@@ -55,15 +60,21 @@ impl Vault {
         let root = self.root();
         let (lock, catalog) = self.begin_reading()?;
         let queued = JobFolder::Queue.files(root)?;
-        let running = lock
-            .organizer_is_running(root)?
-            .then(|| Running::read(root, &queued))
-            .flatten();
+        let mut running = None;
+        if lock.organizer_is_running(root)? {
+            running = Running::read(root, &queued);
+        }
+        let waiting = if queued.is_empty() {
+            None
+        } else {
+            job::waiting(root)
+        };
         let queue = Queue {
             pending: queued.len() - usize::from(running.is_some()),
             held: JobFolder::Held.files(root)?.len(),
             running,
-            recent: queue::recent(root),
+            waiting,
+            recent: job::recent(root),
         };
         let undo = history::last(root).ok().flatten();
         drop(lock);

@@ -74,6 +74,14 @@ pub(crate) fn one_line(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// About how many tokens a text is to a model. It errs on the high side for prose.
+#[cfg(feature = "openai")]
+pub(crate) fn tokens(text: &str) -> usize {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    let others = text.chars().count() - ascii;
+    ascii * 3 / 10 + others
+}
+
 pub(crate) fn longer_than(text: &str, chars: usize) -> bool {
     text.len() > chars && text.chars().nth(chars).is_some()
 }
@@ -146,11 +154,13 @@ fn ends_in_abbreviation(text: &str) -> bool {
 /// Whether the text has one of the space-separated lower-case `words`. English ones must stand whole.
 pub(crate) fn mentions(text: &str, words: &str) -> bool {
     let text = text.to_lowercase();
-    words.split_whitespace().any(|word| match word.is_ascii() {
-        true => text
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .any(|found| found == word),
-        false => text.contains(word),
+    words.split_whitespace().any(|word| {
+        if word.is_ascii() {
+            text.split(|c: char| !c.is_ascii_alphanumeric())
+                .any(|found| found == word)
+        } else {
+            text.contains(word)
+        }
     })
 }
 

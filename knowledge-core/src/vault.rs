@@ -160,6 +160,20 @@ impl Vault {
         Err(Error::NotFound { name, similar })
     }
 
+    /// The one note that a typed name means. A guess among several could change the wrong one.
+    pub(crate) fn find_one(&self, catalog: &Catalog, name: &str) -> Result<Slot> {
+        match self.find(catalog, name)?.as_slice() {
+            [only] => Ok(*only),
+            several => Err(Error::Ambiguous {
+                name: name.to_owned(),
+                pages: several
+                    .iter()
+                    .map(|&slot| catalog[slot].page_id())
+                    .collect(),
+            }),
+        }
+    }
+
     /// A name less what people and models wrap it in: link brackets, a label, or the vault's own path.
     pub(crate) fn tidy_name(&self, name: &str) -> Result<String> {
         if text::longer_than(name, MAX_NAME_CHARS) {

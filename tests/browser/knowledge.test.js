@@ -49,10 +49,6 @@ test('a note is saved, organized and undone, and the page follows each step', as
   await sees(page, 'article h1', 'Lanternfish');
   await sees(page, '.queue', 'Organizing');
 
-  await press(page, 'Delete page');
-  await page.locator('.confirm .danger').click();
-  await sees(page, '.toast', 'the organizer is running');
-
   model.say([
     {
       title: 'Lanternfish',

@@ -3,13 +3,11 @@
 mod allocator;
 mod arguments;
 mod commands;
-mod endpoint;
-mod failure;
+
 mod plugin;
 mod server;
 mod settings;
 mod web;
-mod worker;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -1,12 +1,13 @@
 //! The DSH plugin, and DSH's model as the organizer's.
 
+use std::time::Duration;
+
 use dsh_graphs::dsh::{Plugin, Stock, Wiring};
 use dsh_graphs::mcp::Host;
 use knowledge_core::{Model, ModelError, ModelName, Prompt};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::failure;
 use super::settings::Settings;
 
 pub const PLUGIN: Plugin = Plugin {
@@ -25,6 +26,17 @@ pub const PLUGIN: Plugin = Plugin {
         call_timeout_ms: 60_000,
     },
 };
+
+/// DSH's errors with which every job would fail alike until the user acts, besides those of the account.
+const SET_UP_CODES: [&str; 7] = [
+    "AUTH",
+    "INVALID_CREDENTIAL",
+    "MISSING_CREDENTIAL",
+    "NO_ADAPTER",
+    "QUOTA",
+    "TRANSPORT",
+    "UNKNOWN_MODEL",
+];
 
 /// The configured provider and model, each defaulting to what is selected in DSH at the time of the call.
 pub struct HostModel {
@@ -58,35 +70,42 @@ impl Model for HostModel {
         self.selection().unwrap_or_default()
     }
 
-    fn complete(&self, Prompt { system, user }: &Prompt) -> Result<String, ModelError> {
-        let Settings {
-            max_tokens,
-            timeout_ms,
-            ..
-        } = self.settings;
-        let asked = self.selection().and_then(|ModelName { provider, model }| {
-            let call = json!({
-                "provider": provider, "model": model, "system": system, "user": user,
-                "maxTokens": max_tokens, "timeoutMs": timeout_ms,
-            });
-            self.host.ask("dsh/complete", call)
+    fn context_tokens(&self) -> Option<usize> {
+        self.settings.context_tokens
+    }
+
+    fn complete(&self, prompt: &Prompt) -> Result<String, ModelError> {
+        let unavailable = |error| ModelError::Unavailable(format!("{error:#}"));
+        let ModelName { provider, model } = self.selection().map_err(unavailable)?;
+        let max_tokens = self
+            .settings
+            .max_tokens
+            .min(prompt.reply_tokens.unwrap_or(usize::MAX));
+        let timeout_ms = self.settings.timeout_ms;
+        let call = json!({
+            "provider": provider, "model": model, "system": prompt.system, "user": prompt.user,
+            "maxTokens": max_tokens, "timeoutMs": timeout_ms,
         });
+        let host = self.host;
+        let asked = prompt
+            .cancellation
+            .run(move || host.ask("dsh/complete", call))?;
         let Completion {
             text,
             finish,
             code,
             status,
             problem,
-        } = asked.map_err(|error| ModelError::Unavailable(format!("{error:#}")))?;
-        Err(match (&*finish, &*code, status) {
-            ("stop", ..) => return Ok(text),
-            ("max-tokens", ..) => failure::cut_off(text, max_tokens),
-            ("timeout", ..) => failure::timed_out(timeout_ms),
-            // Every job would fail alike until the user sets DSH up, so they wait.
-            (_, "MISSING_CREDENTIAL" | "AUTH" | "NO_ADAPTER" | "TRANSPORT", _) => {
-                ModelError::Unavailable(problem)
+        } = asked.map_err(unavailable)?;
+        match finish.as_str() {
+            "stop" => Ok(text),
+            "max-tokens" => Err(ModelError::cut_off(text, max_tokens)),
+            "timeout" => Err(ModelError::timed_out(Duration::from_millis(timeout_ms))),
+            _ if code.starts_with("ACCOUNT_") || SET_UP_CODES.contains(&code.as_str()) => {
+                Err(ModelError::Unavailable(problem))
             }
-            _ => failure::of_status(status, problem),
-        })
+            _ if code == "RATE_LIMIT" => Err(ModelError::of_refusal(429, problem, None)),
+            _ => Err(ModelError::of_refusal(status, problem, None)),
+        }
     }
 }

@@ -6,13 +6,13 @@ use std::sync::{Arc, Once};
 use anyhow::anyhow;
 use dsh_graphs::mcp::{self, Call, Private, Reply, Service, Tool};
 use knowledge_core::answers::{self, Answer, Budget, IndexOptions};
-use knowledge_core::{Error, GraphOptions, MAX_DEPTH, Vault};
+use knowledge_core::{Error, GraphOptions, MAX_DEPTH, SharedModel, Vault, Worker};
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::category;
-use super::settings::{Settings, SharedModel};
-use super::worker::Worker;
+use super::settings::Settings;
 
 const INSTRUCTIONS: &str = "\
 ## 知识图谱
@@ -44,8 +44,12 @@ impl Server {
         let sends_structured_content = settings
             .as_ref()
             .is_ok_and(|settings| settings.structured_content);
-        let opened = settings
-            .and_then(|settings| Ok((Arc::new(Vault::watched(settings.root(root)?)?), settings)));
+        let opened = settings.and_then(|settings| {
+            Ok((
+                Arc::new(Vault::watched(settings.root(root)?)?.with_language(settings.language)),
+                settings,
+            ))
+        });
         let worker = opened.as_ref().ok().and_then(|(vault, settings)| {
             let model = settings
                 .model(host_model)

@@ -4,15 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::ensure;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
 use dsh_graphs::dsh;
-use knowledge_core::{Model, OrganizeOptions};
+use knowledge_core::{Language, OpenAi, OrganizeOptions, SharedModel};
 use serde::{Deserialize, Serialize};
-
-use super::endpoint::Endpoint;
-
-/// A model that a background thread can use.
-pub type SharedModel = Arc<dyn Model + Send + Sync>;
 
 /// The keys of the config.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -20,6 +17,8 @@ pub type SharedModel = Arc<dyn Model + Send + Sync>;
 pub struct Settings {
     /// The vault: absolute, or from the DSH home.
     pub root_dir: Option<PathBuf>,
+    /// The language of a new vault's folders, headings and messages.
+    pub language: Language,
     /// Which of the host's providers to use. With `baseUrl` it is only a label.
     pub provider: Option<String>,
     /// The model's name.
@@ -29,7 +28,9 @@ pub struct Settings {
     /// The environment variable that holds the endpoint's key.
     pub api_key_ref: Option<String>,
     /// The longest reply.
-    pub max_tokens: u32,
+    pub max_tokens: usize,
+    /// The size of the model's context, if it is small.
+    pub context_tokens: Option<usize>,
     /// How long one call may take.
     pub timeout_ms: u64,
     /// A longer note goes to the model in parts.
@@ -47,6 +48,8 @@ impl Default for Settings {
             base_url: None,
             api_key_ref: None,
             max_tokens: 4000,
+            context_tokens: None,
+            language: Language::default(),
             timeout_ms: 120_000,
             part_chars: OrganizeOptions::default().part_chars,
             structured_content: false,
@@ -91,24 +94,54 @@ impl Settings {
 
     /// The configured endpoint, or else the model that the host offers.
     pub fn model(&self, host: Option<SharedModel>) -> anyhow::Result<Option<SharedModel>> {
-        Ok(
-            match self
-                .base_url
-                .as_deref()
-                .map(str::trim)
-                .filter(|url| !url.is_empty())
-            {
-                Some(base_url) => Some(Arc::new(Endpoint::new(base_url, self)?)),
-                None => host,
-            },
-        )
+        let base_url = self.base_url.as_deref().unwrap_or_default().trim();
+        if base_url.is_empty() {
+            return Ok(host);
+        }
+        let name = self
+            .model
+            .as_deref()
+            .context("`baseUrl` is set, so `model` must be too")?;
+        ensure!(
+            self.max_tokens > 0 && self.timeout_ms > 0,
+            "`maxTokens` and `timeoutMs` must be above 0"
+        );
+        let mut model = OpenAi::new(base_url, name)?
+            .with_max_tokens(self.max_tokens)
+            .with_timeout(Duration::from_millis(self.timeout_ms));
+        if let Some(variable) = &self.api_key_ref {
+            model = model.with_key(read_key(variable)?);
+        }
+        if let Some(provider) = &self.provider {
+            model = model.with_provider(provider);
+        }
+        if let Some(tokens) = self.context_tokens {
+            model = model.with_context_tokens(tokens);
+        }
+        Ok(Some(Arc::new(model)))
     }
 
     /// How the organizer is to run.
     pub fn organize_options(&self) -> OrganizeOptions {
-        OrganizeOptions {
-            part_chars: self.part_chars.max(200),
-            ..OrganizeOptions::default()
-        }
+        OrganizeOptions::default().with_part_chars(self.part_chars)
     }
+}
+
+fn read_key(variable: &str) -> anyhow::Result<String> {
+    // A key that was pasted here by mistake must not be repeated in a message.
+    let is_name = variable
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || c == '_');
+    ensure!(
+        is_name,
+        "`apiKeyRef` must be the name of an environment variable, not the key itself"
+    );
+    let may_be_key = variable.contains(|c: char| c.is_ascii_lowercase());
+    let shown = if may_be_key { "a variable" } else { variable };
+    let key = env::var(variable).unwrap_or_default().trim().to_owned();
+    ensure!(
+        !key.is_empty(),
+        "`apiKeyRef` names {shown}, which is not set"
+    );
+    Ok(key)
 }

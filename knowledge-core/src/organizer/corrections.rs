@@ -81,10 +81,10 @@ impl Doubt {
 
     pub fn prompt(&self, note: &str) -> Prompt {
         let [old, new] = [&self.old, &self.new].map(|words| text::clip(words, STATEMENT_CHARS));
-        Prompt {
-            system: INSTRUCTIONS,
-            user: format!("<note>\n{note}\n</note>\nOld: {old}\nNew: {new}"),
-        }
+        Prompt::new(
+            INSTRUCTIONS,
+            format!("<note>\n{note}\n</note>\nOld: {old}\nNew: {new}"),
+        )
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::session::{Exchange, Session};
 use crate::history::{self, Action, Operation};
+use crate::job::{self, Job};
 use crate::plan::Plan;
-use crate::queue::{self, Job, JobFolder};
 use crate::{
     JobStatus, ModelName, Outcome, PageChange, Result, TouchedPage, clock, markdown, text,
 };
@@ -24,12 +24,13 @@ pub(super) fn land(
     let outcome = outcome(job, model.clone(), session.touched_pages(plan));
     let operation = Operation {
         action: Action::Organize,
-        id: job.id.clone(),
+        id: job.id.to_string(),
         title: job.title.clone(),
         pages: Vec::new(),
     };
     history::record(plan, operation, Some(job.clone()))?;
 
+    job.remove(plan)?;
     let said = exchanges
         .iter()
         .map(|exchange| &exchange.reply.log)
@@ -50,7 +51,6 @@ pub(super) fn land(
     };
     close(
         plan,
-        job,
         &outcome,
         &format!("{} → {pages}", markdown::inert(&said)),
     )?;
@@ -66,19 +66,13 @@ pub(super) fn fail(
 ) -> Result<Outcome> {
     let reason = text::clip(&text::one_line(reason), 180);
     let line = markdown::inert(&format!("整理失败《{}》：{reason}", job.title));
-    plan.put_record(
-        &job.file(JobFolder::Held),
-        &Job {
-            held: Some(reason.clone()),
-            ..job.clone()
-        },
-    )?;
+    job.hold(plan, &reason)?;
     let outcome = Outcome {
         status: JobStatus::Failed,
         error: Some(reason),
         ..outcome(job, model.clone(), Vec::new())
     };
-    close(plan, job, &outcome, &line)?;
+    close(plan, &outcome, &line)?;
     Ok(outcome)
 }
 
@@ -101,13 +95,14 @@ fn outcome(job: &Job, model: ModelName, pages: Vec<TouchedPage>) -> Outcome {
         at: clock::epoch_millis(),
         model,
         error: None,
+        remarks: Vec::new(),
     }
 }
 
 /// Takes the job off the queue in the same commit that records how it ended.
-fn close(plan: &mut Plan<'_>, job: &Job, outcome: &Outcome, log_line: &str) -> Result<()> {
-    plan.put(&job.file(JobFolder::Queue), None)?;
-    queue::edit_recent(plan, |recent| recent.insert(0, outcome.clone()))?;
+fn close(plan: &mut Plan<'_>, outcome: &Outcome, log_line: &str) -> Result<()> {
+    plan.discard(&job::waiting_file())?;
+    job::edit_recent(plan, |recent| recent.insert(0, outcome.clone()))?;
     plan.log(log_line);
     Ok(())
 }

@@ -132,13 +132,7 @@ pub(super) fn compose(
         "\nThe note ({raw}{which}):\n<note>\n{}\n</note>\n\n{language}",
         part.text
     ));
-    Ok((
-        Prompt {
-            system: INSTRUCTIONS,
-            user,
-        },
-        shown,
-    ))
+    Ok((Prompt::new(INSTRUCTIONS, user), shown))
 }
 
 /// Most relevant first: the note's own page, what its earlier parts wrote, search results in turn

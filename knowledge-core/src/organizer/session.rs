@@ -9,9 +9,9 @@ use super::vet::{self, Evidence};
 use crate::catalog::{Catalog, Note, Slot};
 use crate::draft::{self, Authored};
 use crate::id;
+use crate::job::{DraftRecord, Job};
 use crate::markdown::{self, front_matter};
 use crate::plan::Plan;
-use crate::queue::{DraftRecord, Job};
 use crate::store;
 use crate::{Category, Error, PageChange, PageId, Result, TouchedPage, clock, names, relink, text};
 

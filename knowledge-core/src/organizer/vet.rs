@@ -32,7 +32,7 @@ impl Evidence<'_> {
         };
         // The library cites the note itself, so any citation is a repeat or an invention.
         let is_citation = |item: &String| {
-            item.contains(crate::id::RAW)
+            item.contains("资料/")
                 || markdown::links(item).iter().any(|link| {
                     self.vetted(link)
                         .is_some_and(|kept| !kept.starts_with("[["))

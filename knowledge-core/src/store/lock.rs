@@ -66,10 +66,6 @@ impl WriteLock {
         Ok(Self { file })
     }
 
-    pub fn organizer_is_running(&self, root: &Path) -> Result<bool> {
-        OrganizerLock::is_held(root)
-    }
-
     /// Probes of the organizer's lock happen under this one, so a refusal means a real organizer.
     pub fn become_organizer(&self, root: &Path) -> Result<Option<OrganizerLock>> {
         let file = open_lock(root, ORGANIZER_LOCK)?;

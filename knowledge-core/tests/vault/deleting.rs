@@ -68,7 +68,7 @@ fn undo_refuses_when_one_of_its_pages_was_edited() {
 fn only_a_wiki_page_that_is_clearly_named_is_deleted() {
     let vault = vault();
     vault.put("wiki/人物/Pier.md", "");
-    let raw = vault.note("Kelp is a plant.").raw_path;
+    let raw = vault.note("Kelp is a plant.").note.file();
     #[cfg(unix)]
     std::os::unix::fs::symlink(vault.root().join("资料"), vault.root().join("wiki/link")).unwrap();
     let before = vault.files();
@@ -89,19 +89,18 @@ fn only_a_wiki_page_that_is_clearly_named_is_deleted() {
 }
 
 #[test]
-fn a_delete_is_refused_while_the_organizer_runs() {
+fn a_page_can_be_deleted_while_the_organizer_runs() {
     let vault = vault();
     vault.note("Kelp is a plant.");
     let outcomes = vault.drain(|_| {
-        assert!(matches!(vault.delete("Tide"), Err(Error::OrganizerRunning)));
+        vault.delete("Tide").unwrap();
         assert_eq!(
             vault.status().unwrap().queue.running.unwrap().title,
             "Kelp is a plant"
         );
         reply(json!([{"title": "Kelp", "summary": "Filed"}]))
     });
-    assert_eq!(outcomes.len(), 1);
-    vault.delete("Tide").unwrap();
+    assert_eq!(outcomes[0].error, None);
 }
 
 #[test]
@@ -110,7 +109,7 @@ fn deleting_a_draft_withdraws_its_job_and_keeps_its_note() {
     let saved = vault.note("Kelp is a plant.");
     vault.delete(&saved.wiki_path).unwrap();
     assert_eq!(vault.queued().unwrap(), 0);
-    assert!(vault.text(&saved.raw_path).ends_with("Kelp is a plant."));
+    assert!(vault.text(&saved.note.file()).ends_with("Kelp is a plant."));
     vault.undo().unwrap();
     assert_eq!(
         vault.check().unwrap().waiting[0].page,

@@ -95,10 +95,7 @@ impl Fixture {
     }
 
     pub fn drain(&self, answer: impl FnMut(&Prompt) -> Result<String, ModelError>) -> Vec<Outcome> {
-        let options = OrganizeOptions {
-            retry_pauses: vec![Duration::ZERO; 2],
-            ..Default::default()
-        };
+        let options = OrganizeOptions::default().with_retry_pauses([Duration::ZERO; 2]);
         let mut outcomes = Vec::new();
         let report = |outcome: &Outcome| {
             outcomes.push(outcome.clone());

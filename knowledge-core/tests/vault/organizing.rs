@@ -454,14 +454,9 @@ fn a_misfiled_draft_moves_and_links_follow() {
         vault.status().unwrap().queue.recent[0].status,
         JobStatus::Undone
     );
-    assert_eq!(
-        (
-            vault.queued().unwrap(),
-            vault.retry().unwrap(),
-            vault.queued().unwrap()
-        ),
-        (0, 1, 1)
-    );
+    assert_eq!((vault.retry().unwrap(), vault.queued().unwrap()), (0, 0));
+    vault.retry_job(&vault.jobs().unwrap()[0].id).unwrap();
+    assert_eq!(vault.queued().unwrap(), 1);
 }
 
 #[test]
@@ -586,7 +581,7 @@ fn a_failure_is_logged_and_held_and_the_next_job_runs() {
             .text("log.md")
             .contains("整理失败《Truncated》：the model's reply stops half way\n")
     );
-    assert_eq!(vault.status().unwrap().queue.recent[0].title, "Empty");
+    assert_eq!(vault.status().unwrap().queue.recent[0].title, "Down");
     assert_eq!(
         vault
             .check()

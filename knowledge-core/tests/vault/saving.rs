@@ -73,13 +73,13 @@ fn any_text_is_kept_verbatim_and_leaves_a_sound_page() {
         let saved = vault.note(&note);
         assert!(
             vault
-                .text(&saved.raw_path)
+                .text(&saved.note.file())
                 .ends_with(&format!("\n\n{note}"))
         );
         assert!(
             vault
                 .root()
-                .join(&saved.raw_path)
+                .join(saved.note.file())
                 .metadata()
                 .unwrap()
                 .permissions()
@@ -93,7 +93,7 @@ fn any_text_is_kept_verbatim_and_leaves_a_sound_page() {
             .map(|path| format!("{path}.md"));
         assert_eq!(
             cited,
-            Some(saved.raw_path),
+            Some(saved.note.file()),
             "{note:?} gave {}",
             page.content
         );
@@ -111,7 +111,8 @@ fn simultaneous_saves_with_one_title_all_survive() {
                 .unwrap()
                 .save(&note, Source::User)
                 .unwrap()
-                .raw_path,
+                .note
+                .file(),
             note,
         )
     };
@@ -141,7 +142,7 @@ fn names_that_differ_in_case_or_composition_share_a_page_and_no_file_name() {
     assert_eq!(
         saved
             .iter()
-            .map(|saved| saved.raw_path.to_lowercase())
+            .map(|saved| saved.note.file().to_lowercase())
             .collect::<HashSet<_>>()
             .len(),
         3

@@ -114,19 +114,3 @@ fn a_record_cannot_reach_a_file_that_is_not_ours() {
         assert!(files.iter().all(|(file, text)| vault.text(file) == *text));
     }
 }
-
-#[test]
-fn a_copy_of_a_job_is_named_as_the_trouble() {
-    let vault = format_1();
-    let (file, job) = vault
-        .state()
-        .into_iter()
-        .find(|(file, _)| file.starts_with("held/"))
-        .unwrap();
-    let copy = format!(
-        "{STATE_FOLDER}/{}",
-        file.replace(".json", " (conflict).json")
-    );
-    vault.put(&copy, job);
-    assert!(matches!(vault.retry(), Err(Error::Damaged { file, .. }) if file == copy));
-}

@@ -23,8 +23,8 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
         ("Limited", 0) => Response::Status(429, String::new()),
         ("Dropped", 0) => Response::HangUp,
         ("Refused", _) => Response::Status(
-            403,
-            json!({"error": {"message": "bad key sk-secret"}}).to_string(),
+            400,
+            json!({"error": {"message": "sk-secret may not ask this"}}).to_string(),
         ),
         ("Picky", 0) => Response::Status(400, "response_format is not supported".into()),
         _ => filed(request),
@@ -72,7 +72,7 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
         [
             cut_off,
             "the model's reply is empty",
-            "the model's server answered 403: bad key [key]"
+            "the model's server answered 400: [key] may not ask this"
         ]
     );
     assert!(
@@ -117,7 +117,13 @@ fn jobs_wait_while_the_key_is_wrong() {
             .failure()
             .contains("answered 401: bad key. Jobs waiting: 1")
     );
-    assert_eq!(home.text("log.md"), "# 知识日志\n");
+    home.run(&["organize"]).failure();
+    assert_eq!(home.text("log.md").matches("answered 401").count(), 1);
+    assert!(
+        home.run(&["status"])
+            .success()
+            .contains("Waiting: the model's server answered 401")
+    );
 }
 
 #[test]
@@ -166,11 +172,7 @@ fn a_server_organizes_what_others_save_and_its_death_frees_the_queue() {
             .success()
             .starts_with("Another process")
     );
-    assert!(
-        home.run(&["delete", "Kelp"])
-            .failure()
-            .contains("the organizer is running")
-    );
+    home.run(&["delete", "Kelp"]).success();
     assert!(home.run(&["status"]).success().contains("Running: Stuck"));
     drop(server);
     assert!(

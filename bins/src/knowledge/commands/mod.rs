@@ -66,7 +66,9 @@ pub fn run(
         Vault::open
     };
     // Freeing a large vault's tables note by note would only delay the exit.
-    let vault: &Vault = Box::leak(Box::new(open(settings.root(root.as_deref())?)?));
+    let vault: &Vault = Box::leak(Box::new(
+        open(settings.root(root.as_deref())?)?.with_language(settings.language),
+    ));
     let may_be_new = root.is_none() || matches!(command, Command::Save { .. } | Command::Status);
     ensure!(
         may_be_new || vault.root().exists(),

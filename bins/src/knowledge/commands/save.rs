@@ -31,7 +31,7 @@ pub fn run(
     let saved = vault.save(&note, source)?;
     let page = if saved.created { "Draft" } else { "Cited by" };
     output.print(
-        &format!("Saved {}\n{page} {}", saved.raw_path, saved.wiki_path),
+        &format!("Saved {}\n{page} {}", saved.note.file(), saved.wiki_path),
         &saved,
     )
 }

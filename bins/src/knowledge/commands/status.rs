@@ -28,12 +28,15 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
         links,
         raw,
         counts,
+        ..
     } = &status.stats;
     let Queue {
         pending,
         held,
         running,
         recent,
+        waiting,
+        ..
     } = &status.queue;
     let absent = if status.root.exists() {
         ""
@@ -53,6 +56,11 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
         },
         format!("Queue:   {pending} waiting, {held} held"),
     ];
+    lines.extend(
+        waiting
+            .iter()
+            .map(|waiting| format!("Waiting: {}", waiting.reason)),
+    );
     lines.extend(running.iter().map(|job| format!("Running: {}", job.title)));
     lines.extend(
         status

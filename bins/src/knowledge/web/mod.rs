@@ -13,13 +13,12 @@ use axum::routing::{MethodRouter, get, post};
 use axum::{Json, Router};
 use dsh_graphs::embed;
 use dsh_graphs::web::{self, Failure, Reply};
-use knowledge_core::{Category, Edge, Entry, Error, Node, Page, PageId, Source, Vault};
+use knowledge_core::{Category, Edge, Entry, Error, Node, Page, PageId, Source, Vault, Worker};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::server::Server;
-use super::worker::Worker;
 
 /// Where the page is. It calls `api/...` relative to this, and passes on any `token` of its own query.
 pub const PAGE_PATH: &str = "/knowledge-graph/";
@@ -99,9 +98,7 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NotFound { .. } => StatusCode::NOT_FOUND,
-            Error::OrganizerRunning | Error::Edited(_) | Error::NothingToUndo | Error::NotLast => {
-                StatusCode::CONFLICT
-            }
+            Error::Edited(_) | Error::NothingToUndo | Error::NotLast => StatusCode::CONFLICT,
             Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged { .. } | Error::Search(_) => {
                 StatusCode::INTERNAL_SERVER_ERROR
             }
