@@ -38,6 +38,7 @@ pub mod freshness;
 #[cfg(feature = "indexer")]
 mod git;
 mod graph;
+mod http;
 #[cfg(feature = "indexer")]
 mod index;
 #[cfg(feature = "indexer")]

@@ -56,6 +56,13 @@ impl Relation {
         match (relation, context) {
             // Graphify keeps one edge per pair, so a call of a nested function hides in its `contains`.
             ("calls" | "instantiates", _) | ("contains" | "method", "call") => Self::Calls,
+            // A framework makes the call. The context says by which key.
+            (
+                "requests" | "routes_to" | "runs" | "triggers" | "enqueues" | "executes"
+                | "renders",
+                _,
+            ) => Self::Calls,
+            ("reads" | "maps_to" | "links_to", _) => Self::References,
             ("indirect_call" | "dispatches_to", _) => Self::CallsIndirectly,
             ("inherits" | "implements" | "extends" | "embeds" | "mixes_in", _) => Self::Inherits,
             ("overrides", _) => Self::Overrides,
@@ -128,4 +135,25 @@ labels! {
     14 DOCUMENTS "references" "document",
     15 DEPENDS_ON "depends_on" "",
     16 ASSIGNS "writes" "value",
+    17 REQUESTS "requests" "HTTP path",
+    18 REQUESTS_BY_NAME "requests" "route name",
+    19 ROUTES_TO "routes_to" "route",
+    20 LINKS_TO "links_to" "route name",
+    21 MIDDLEWARE "runs" "middleware",
+    22 COMMAND "requests" "Tauri command",
+    23 EVENT "triggers" "event",
+    24 JOB "enqueues" "job",
+    25 CALLBACK "runs" "callback",
+    26 CALLABLE "runs" "callable",
+    27 BEAN "runs" "bean expression",
+    28 BEAN_NAME "uses" "bean name",
+    29 SETTING "uses" "setting",
+    30 DOTTED_PATH "uses" "dotted path",
+    31 STATEMENT "executes" "MyBatis id",
+    32 STATEMENT_PART "uses" "MyBatis attribute",
+    33 READS_TABLE "reads" "table",
+    34 WRITES_TABLE "writes" "table",
+    35 MAPS_TABLE "maps_to" "table",
+    36 RENDERS "renders" "template",
+    37 TEMPLATE_NAME "runs" "name in a template",
 }

@@ -130,6 +130,12 @@ pub enum Kind {
     Component,
     /// A resource or a data source in Terraform.
     Resource,
+    /// An HTTP route, named by its method and its whole path.
+    Route,
+    /// A statement in a MyBatis mapper.
+    Statement,
+    /// A table of a database.
+    Table,
     /// A heading in a document.
     Section,
     /// A package that a manifest or an import names.

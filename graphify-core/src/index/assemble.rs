@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Def, DefKind, DefRef, NodeInfo};
+use super::keys::Wiring;
 use super::link::{End, Linked};
 use super::rules::Overloading;
 use super::source::SourceFile;
@@ -55,7 +56,15 @@ pub fn node_keys(file: &SourceFile, is_code_only: bool) -> NodeKeys {
         *earlier += 1;
         Some(NodeKey(key.bits()))
     };
-    facts.defs.iter().zip(names).map(key).collect()
+    let mut keys: NodeKeys = facts.defs.iter().zip(names).map(key).collect();
+    // Whether a route or a table is a node, and its whole name, depend on other files. Its key does not.
+    for (def, name) in facts.claims.placeholders() {
+        let key = path.child(name);
+        let earlier = twins.entry(key).or_default();
+        keys[def.0 as usize] = Some(NodeKey(key.numbered(*earlier).bits()));
+        *earlier += 1;
+    }
+    keys
 }
 
 /// The key of each package that a manifest of the project names, the first if several have one name.
@@ -114,7 +123,12 @@ pub struct Assembler<'a> {
 
 impl Assembler<'_> {
     /// A file's shard, which has no communities yet, and the outside packages that it names.
-    pub fn shard(self, file: FileId, linked: &Linked<'_>) -> (Shard, Vec<Box<str>>) {
+    pub fn shard(
+        self,
+        file: FileId,
+        linked: &Linked<'_>,
+        wiring: &Wiring,
+    ) -> (Shard, Vec<Box<str>>) {
         let source = &self.files[file.0 as usize];
         let family = Symbol::of(source.rules().family);
         let mut builder = Builder {
@@ -150,6 +164,11 @@ impl Assembler<'_> {
                 });
             }
         }
+        for wired in &wiring.nodes {
+            if let Some(key) = self.key(DefRef::file(file).sibling(wired.def)) {
+                builder.add_node(bare_node(key, node(&wired.info(), source)));
+            }
+        }
         builder.add_manifest();
         for link in &linked.links {
             let Some(from) = self.key(link.from) else {
@@ -161,6 +180,11 @@ impl Assembler<'_> {
             };
             if let Some(to) = to {
                 builder.add_link(from, to, link.wording, link.confidence, link.line);
+            }
+        }
+        for link in &wiring.links {
+            if let Some((from, to)) = self.key(link.from).zip(self.key(link.to)) {
+                builder.add_link(from, to, link.label, link.confidence, link.line);
             }
         }
         builder.outside.sort_unstable();

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use super::assemble::{self, Assembler};
+use super::keys::{Claimant, join};
 use super::link::link;
 use super::source::SourceFile;
 use crate::freshness::{Content, Digest, Snapshot};
@@ -82,11 +83,19 @@ impl Indexer {
             keys: &keys,
             own_packages: &assemble::own_packages(files, &keys),
         };
-        let (shards, packages): (Vec<_>, Vec<_>) = link(files)
+        let linked = link(files);
+        let claimants = files.iter().zip(&linked).map(|(file, linked)| Claimant {
+            path: &file.path,
+            is_test: file.is_test(),
+            claims: &linked.claims,
+        });
+        let wirings = join(&claimants.collect::<Vec<_>>());
+        let (shards, packages): (Vec<_>, Vec<_>) = linked
             .into_par_iter()
             .enumerate()
             .map(|(file, linked)| {
-                let (shard, packages) = assembler.shard(FileId(file as u32), &linked);
+                let (shard, packages) =
+                    assembler.shard(FileId(file as u32), &linked, &wirings[file]);
                 (if_changed(shard, previous), packages)
             })
             .unzip();

@@ -4,10 +4,12 @@
 #![cfg_attr(not(feature = "all-languages"), allow(dead_code))]
 
 mod assemble;
+mod conventions;
 mod explain;
 mod facts;
 mod imports;
 mod indexer;
+mod keys;
 mod language;
 mod languages;
 mod layout;

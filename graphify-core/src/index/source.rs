@@ -10,7 +10,7 @@ use super::facts::{Def, DefId, ExprId, Facts};
 use super::language::Rules;
 use super::languages::FileType;
 use super::paths::name_of;
-use super::{languages, manifest, markdown, script};
+use super::{conventions, languages, manifest, markdown, script};
 use crate::freshness::{Content, Digest};
 use crate::graph::{Problem, is_test_path};
 
@@ -209,6 +209,10 @@ fn parse(path: &str, bytes: &[u8]) -> Facts {
         // A script that has lost its `#!` line since the scan.
         (None, None) => Facts::default(),
     };
+    if let Some(manifest) = &facts.manifest {
+        let packages = manifest.dependencies.iter().map(|(name, _)| name.as_str());
+        facts.claims.switches = conventions::switches(packages);
+    }
     facts.problem = facts.problem.or(is_malformed.then_some(Problem::NotUtf8));
     facts
 }

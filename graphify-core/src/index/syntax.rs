@@ -225,6 +225,11 @@ impl<'t> Node<'t> {
         self.tree.grammar.kinds[usize::from(self.entry().kind)].1
     }
 
+    /// Its place among the nodes of its tree.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
     pub fn absent(self) -> Self {
         self.at(0)
     }

@@ -2,11 +2,16 @@
 //!
 //! Local variables are already gone: a use of one is the expression that it was given.
 
+mod claims;
 mod expr;
 mod manifest;
 
 use std::ops::Range;
 
+pub use claims::{
+    Claim, Claims, Constant, Evidence, Key, Piece, Router, Space, Stated, Switches, Target, Text,
+    Wrapper, WrittenClaim,
+};
 pub use expr::{Expr, Part};
 pub use manifest::{Ecosystem, Manifest};
 use serde::{Deserialize, Serialize};
@@ -32,6 +37,7 @@ pub struct Facts {
     /// Whether a build constraint leaves the file out of an ordinary build.
     pub is_conditional: bool,
     pub inactive: Vec<Inactive>,
+    pub claims: Claims,
 }
 
 /// What an ordinary build leaves out of a file. An active definition of the same name wins.
@@ -69,7 +75,7 @@ impl ExprId {
 }
 
 /// A definition in some file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct DefRef {
     pub file: FileId,
     pub id: DefId,
@@ -270,6 +276,13 @@ impl Facts {
         }
     }
 
+    /// Adds a definition that no name finds, and that may become a node once all files are known.
+    pub fn placeholder(&mut self) -> DefId {
+        let def = Def::new(Symbol::ANONYMOUS, DefKind::Variable, DefId::FILE);
+        self.defs.push(def);
+        DefId(self.defs.len() as u32 - 1)
+    }
+
     pub fn def(&self, id: DefId) -> &Def {
         &self.defs[id.0 as usize]
     }
@@ -314,6 +327,7 @@ impl Facts {
                     .all(|expr| expr.0 < exprs)
         };
         self.defs.iter().zip(0..).all(sound)
+            && self.claims.stays_within(exprs, defs)
             && self.prelude.is_none_or(|prelude| prelude.0 < exprs)
             && self
                 .exprs

@@ -44,8 +44,10 @@ mod typescript;
 #[cfg(feature = "lang-zig")]
 mod zig;
 
+use super::conventions;
 use super::facts::Facts;
 use super::language::{Language, Rules};
+use super::paths::name_of;
 use super::reader::Reader;
 
 pub static ALL: &[&Language] = &[
@@ -135,6 +137,8 @@ static FORMATS: &[Format] = &[
 pub enum FileType {
     Language(&'static Language),
     Format(&'static Format),
+    /// A template, a mapper or a schema.
+    Convention(conventions::ReadFile),
 }
 
 impl FileType {
@@ -142,12 +146,19 @@ impl FileType {
         match self {
             Self::Language(language) => language.rules,
             Self::Format(format) => format.rules,
+            Self::Convention(_) => &conventions::RULES,
         }
     }
 
     pub fn read(self, path: &str, source: &str) -> Facts {
         match self {
-            Self::Language(language) => Reader::read_file(language, path, source),
+            Self::Language(language) => {
+                Reader::read_file(language, path, source, |reader, root| {
+                    reader.read(root);
+                    conventions::read_tree(reader, root);
+                })
+            }
+            Self::Convention(read) => read(path, source),
             Self::Format(format) => (format.read)(path, source),
         }
     }
@@ -162,12 +173,19 @@ pub fn extensions() -> impl Iterator<Item = (&'static str, FileType)> {
     let of_formats = FORMATS
         .iter()
         .map(|format| (format.extension, FileType::Format(format)));
-    of_languages.chain(of_formats)
+    let of_conventions = conventions::FORMATS
+        .iter()
+        .map(|&(extension, read)| (extension, FileType::Convention(read)));
+    of_languages.chain(of_formats).chain(of_conventions)
 }
 
 /// The type of a file, by its extension in any letter case.
 pub fn of(path: &str) -> Option<FileType> {
-    with_extension(path.rsplit_once('.')?.1)
+    match path.rsplit_once('.')?.1 {
+        "php" if path.ends_with(".blade.php") => with_extension("blade.php"),
+        "xml" if name_of(path) == "pom.xml" => None,
+        extension => with_extension(extension),
+    }
 }
 
 pub fn with_extension(extension: &str) -> Option<FileType> {

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::python::PYTHON;
 use crate::graph::Problem;
+use crate::index::conventions;
 use crate::index::facts::Facts;
 use crate::index::language::{FileScope, Rules};
 use crate::index::reader::Reader;
@@ -54,7 +55,10 @@ pub fn read(path: &str, json: &str) -> Facts {
         return facts;
     }
     let script = Script::new(json, &notebook.cells);
-    facts = Reader::read_file(&PYTHON, path, &script.code);
+    facts = Reader::read_file(&PYTHON, path, &script.code, |reader, root| {
+        reader.read(root);
+        conventions::read_tree(reader, root);
+    });
     script.renumber(&mut facts, last_line);
     facts
 }

@@ -107,6 +107,7 @@ impl Reader<'_> {
         }
         if !name.is_empty() {
             self.def(id).info = Some(self.info(kind, name, line, whole, body));
+            self.note_definition(whole, id);
         }
         id
     }

@@ -9,6 +9,7 @@ mod expressions;
 mod fields;
 mod functions;
 mod locals;
+mod readings;
 mod signature;
 mod variables;
 
@@ -26,6 +27,7 @@ use crate::graph::Problem;
 use conditions::Conditions;
 pub use docs::{Doc, one_line};
 use locals::Locals;
+use readings::Readings;
 
 /// How many times text may be parsed again inside text that was parsed again.
 const MAX_REPARSE_DEPTH: u32 = 6;
@@ -59,6 +61,7 @@ pub struct Reader<'a> {
     /// The type that the lambda ending at this offset is expected to have.
     expected: Option<(u32, Expr)>,
     reparse_depth: u32,
+    readings: Readings,
 }
 
 /// Where in the file the reader is.
@@ -93,14 +96,8 @@ fn type_key(name: Symbol) -> Symbol {
 }
 
 impl<'a> Reader<'a> {
-    pub fn read_file(language: &'static Language, path: &'a str, source: &str) -> Facts {
-        Self::read_file_with(language, path, source, |reader, root| {
-            reader.read(root);
-        })
-    }
-
-    /// As [`Self::read_file`], where `read` is handed the root in place of the language.
-    pub fn read_file_with(
+    /// Parses a file, and hands its root to `read`.
+    pub fn read_file(
         language: &'static Language,
         path: &'a str,
         source: &str,
@@ -147,6 +144,7 @@ impl<'a> Reader<'a> {
             },
             expected: None,
             reparse_depth: 0,
+            readings: Readings::default(),
         };
         read(&mut reader, tree.root());
         let mut facts = reader.facts;
@@ -165,7 +163,9 @@ impl<'a> Reader<'a> {
     /// Hands a node to the language, and returns its value.
     pub fn read(&mut self, node: Node<'_>) -> ExprId {
         if node.exists() {
-            (self.language.read)(self, node)
+            let value = (self.language.read)(self, node);
+            self.note_value(node, value);
+            value
         } else {
             ExprId::UNKNOWN
         }

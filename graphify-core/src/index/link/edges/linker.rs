@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::fields;
 use crate::graph::{Confidence, FileId, Wording};
 use crate::index::facts::{DefId, DefRef, Role};
+use crate::index::keys;
 use crate::index::link::infer::{Candidates, Found, Inference};
 use crate::index::link::table::Table;
 use crate::index::rules::Globals;
@@ -33,6 +34,8 @@ pub struct Linked<'a> {
     pub unresolved: Vec<Symbol>,
     /// Each prototype that yields to a definition.
     pub prototypes: Vec<(DefRef, DefRef)>,
+    /// The keys that the file provides and uses, which are joined once all files are linked.
+    pub claims: keys::Resolved,
 }
 
 /// Where a link starts.

@@ -16,6 +16,7 @@
 //! the types that have an interface's methods.
 
 mod calls;
+mod claims;
 mod definitions;
 mod fields;
 mod interfaces;
@@ -29,6 +30,7 @@ pub use linker::{End, Linked};
 use super::table::Table;
 use crate::graph::FileId;
 use crate::index::facts::Reference;
+use crate::index::keys;
 
 /// The links whose site is in `file`.
 pub fn link_file<'a>(table: &Table<'a>, file: FileId) -> Linked<'a> {
@@ -42,6 +44,7 @@ pub fn link_file<'a>(table: &Table<'a>, file: FileId) -> Linked<'a> {
     for dropped in &table.facts(file).dropped_calls {
         linker.count_unresolved(dropped.name);
     }
+    linker.linked.claims = keys::resolve(file, &mut linker);
     linker.linked
 }
 

@@ -23,6 +23,7 @@ use outline::Outline;
 use super::declarations::{bare, name_of_file};
 use super::{TSX, TYPESCRIPT, globals, modules, objects, options};
 use crate::graph::{Kind, Lines};
+use crate::index::conventions;
 use crate::index::facts::{DefId, DefKind, Expr, Facts, NodeInfo, Visibility};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
@@ -55,7 +56,7 @@ fn read(path: &str, source: &str, outline: fn(Span<'_>) -> Outline<'_>) -> Facts
         last: source.lines().count().max(1) as u32,
     };
     let scripts = only_scripts(source, &outline.scripts);
-    Reader::read_file_with(language, path, &scripts, |reader, program| {
+    Reader::read_file(language, path, &scripts, |reader, program| {
         if let Some(file) = &mut reader.def(DefId::FILE).info {
             file.lines = lines;
         }
@@ -76,6 +77,8 @@ fn read(path: &str, source: &str, outline: fn(Span<'_>) -> Outline<'_>) -> Facts
         reader.on_behalf_of(component, program, |reader| {
             template::read(reader, component, program, source, &outline);
         });
+        reader.note_definition(program, component);
+        conventions::read_tree(reader, program);
     })
 }
 

@@ -1,0 +1,245 @@
+//! The table that each ORM's model is stored in, and the model that a repository is for.
+
+use heck::ToSnakeCase;
+
+use crate::graph::EdgeLabel;
+use crate::index::conventions::Convention;
+use crate::index::conventions::scan::syntax::{
+    Call, annotation, bases, body, is_class, last_name, name_of,
+};
+use crate::index::conventions::scan::{Scan, assignment, returned};
+use crate::index::conventions::words::plural;
+use crate::index::facts::{Claim, Evidence, Key, Space, Text};
+use crate::index::syntax::Node;
+
+pub static MODELS: Convention = Convention {
+    families: &["jvm", "python", "javascript", "go", "ruby", "php", "csharp"],
+    on_call: Some(table_variable),
+    on_class: Some(class),
+    ..Convention::NONE
+};
+
+fn class<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    if scan.is_test || scan.path.contains("migrat") {
+        return;
+    }
+    let table = match scan.reader.family() {
+        "python" => python_table(scan, class),
+        "go" => gorm_table(scan, class),
+        "ruby" => active_record_table(scan, class),
+        "php" => eloquent_table(scan, class).or_else(|| annotated_table(scan, class)),
+        _ => annotated_table(scan, class),
+    };
+    match table {
+        Some(table) => stored_in(scan, class, Key::Definition(scan.definition(class)), table),
+        None => repository(scan, class),
+    }
+}
+
+/// The definition at `site`, which code knows as `model`, is stored in a table.
+fn stored_in<'t>(scan: &mut Scan<'_, '_, 't>, site: Node<'t>, model: Key, table: Text) {
+    let site = site.field("name").or(site);
+    let claim = Claim::Table {
+        def: scan.reader.placeholder(),
+        name: table.clone(),
+        evidence: Evidence::Model,
+    };
+    scan.claims.add(site.line(), claim);
+    scan.uses(site, EdgeLabel::MAPS_TABLE, Space::Table, table.clone());
+    stands_for(scan, site, model, table.into());
+}
+
+fn stands_for<'t>(scan: &mut Scan<'_, '_, 't>, site: Node<'t>, key: Key, other: Key) {
+    let space = Space::Table;
+    scan.claims
+        .add(site.line(), Claim::Means { space, key, other });
+}
+
+/// The value that a class's body gives to `name`. It may be absent.
+fn attribute<'t>(class: Node<'t>, name: &str) -> Node<'t> {
+    let members = body(class)
+        .children()
+        .flat_map(|member| [member, member.first(), member.last()]);
+    let found = members
+        .filter_map(assignment)
+        .find(|(target, _)| target.text() == name);
+    found.map_or(class.absent(), |(_, value)| value)
+}
+
+fn given_or<'t>(scan: &Scan<'_, '_, 't>, given: Node<'t>, usual: String) -> Option<Text> {
+    Some(if given.exists() {
+        scan.text(given)
+    } else {
+        usual.into()
+    })
+}
+
+/// JPA, MyBatis-Plus, TypeORM, Doctrine, Room and Entity Framework.
+fn annotated_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
+    let marker =
+        annotation(class, &["Table", "TableName"]).or_else(|| annotation(class, &["Entity"]))?;
+    let first = marker.arguments().find(|given| given.kind() != "object");
+    let options = ["name", "value", "tableName"].map(|option| marker.option(option));
+    let given = first.or(options.into_iter().find(|given| given.exists()));
+    given_or(
+        scan,
+        given.unwrap_or(class.absent()),
+        name_of(class).to_snake_case(),
+    )
+}
+
+/// Django, SQLAlchemy and SQLModel.
+fn python_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
+    let name = name_of(class);
+    let given = attribute(class, "__tablename__");
+    let has_base = |text: &str| bases(class).any(|base| base.text() == text);
+    if given.exists() || has_base("table=True") {
+        return given_or(scan, given, name.to_lowercase());
+    }
+    if has_base("db.Model") {
+        return Some(name.to_snake_case().into());
+    }
+    let (application, _) = scan.path.split_once("/models")?;
+    let mut values = body(class)
+        .children()
+        .filter_map(|member| assignment(member.first()));
+    let has_fields = values.any(|(_, value)| {
+        Call::of(value).is_some_and(|field| {
+            field.receiver.text() == "models" && !field.name.ends_with("Manager")
+        })
+    });
+    let meta = body(class)
+        .children()
+        .find(|inner| is_class(*inner) && name_of(*inner) == "Meta");
+    let option = |name| attribute(meta.unwrap_or(class.absent()), name);
+    if !has_fields && !has_base("models.Model")
+        || option("abstract").text() == "True"
+        || option("proxy").text() == "True"
+    {
+        return None;
+    }
+    let label = scan.string(option("app_label"));
+    let label = label.as_deref().or(application.rsplit('/').next())?;
+    given_or(
+        scan,
+        option("db_table"),
+        format!("{label}_{}", name.to_lowercase()),
+    )
+}
+
+fn gorm_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
+    let (name, fields) = (name_of(class), class.field("type").text());
+    if !scan.root.text().contains("TableName()") && !fields.contains("gorm") {
+        return None;
+    }
+    let mut methods = scan
+        .root
+        .children()
+        .filter(|method| name_of(*method) == "TableName");
+    if let Some(method) = methods.find(|method| {
+        method
+            .field("receiver")
+            .first()
+            .field("type")
+            .text()
+            .trim_start_matches('*')
+            == name
+    }) {
+        return Some(scan.text(returned(method)));
+    }
+    // A struct that only others embed has tags too, but no key.
+    let lowered = fields.to_lowercase();
+    let has_key = lowered.contains("gorm.model")
+        || lowered.contains("primarykey")
+        || lowered.contains("primary_key")
+        || lowered.contains("_model\n");
+    let is_base = name.to_lowercase().ends_with("model") || name.starts_with("Base");
+    (has_key && !is_base).then(|| plural(&name.to_snake_case()).into())
+}
+
+fn active_record_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
+    let is_model =
+        bases(class).any(|base| matches!(base.text(), "ApplicationRecord" | "ActiveRecord::Base"));
+    let name = last_name(class.field("name"));
+    if !is_model || name == "ApplicationRecord" || attribute(class, "self.abstract_class").exists()
+    {
+        return None;
+    }
+    given_or(
+        scan,
+        attribute(class, "self.table_name"),
+        plural(&name.to_snake_case()),
+    )
+}
+
+fn eloquent_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
+    let base = class.child("base_clause").first().text();
+    let is_model = matches!(base, "Model" | "Authenticatable" | "Eloquent")
+        || base.ends_with("Model")
+        || attribute(class, "$fillable").exists();
+    if !is_model || class.has("abstract_modifier") || name_of(class).ends_with("Model") {
+        return None;
+    }
+    given_or(
+        scan,
+        attribute(class, "$table"),
+        plural(&name_of(class).to_snake_case()),
+    )
+}
+
+/// `interface Owners extends JpaRepository<Owner, Long>` stands for `Owner`, and so do MyBatis-Plus's mappers and
+/// services. Entity Framework's `DbSet<Order> Orders` names the table.
+fn repository<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    for base in bases(class) {
+        let name = base.text().split('<').next().unwrap_or_default();
+        let arguments = base
+            .descendants()
+            .find(|inner| matches!(inner.kind(), "type_arguments" | "type_argument_list"));
+        let model = match arguments {
+            Some(arguments) if name.ends_with("ServiceImpl") => arguments.last(),
+            Some(arguments)
+                if name.contains("Repository") || name.contains("Mapper") || name == "IService" =>
+            {
+                arguments.first()
+            }
+            _ => continue,
+        };
+        let model = scan.type_key(model.child("user_type").or(model));
+        stands_for(
+            scan,
+            class,
+            Key::Definition(scan.definition(class)),
+            model.clone(),
+        );
+        scan.uses(base, EdgeLabel::MAPS_TABLE, Space::Table, model);
+        return;
+    }
+    for property in body(class)
+        .children()
+        .filter(|member| member.field("type").text().starts_with("DbSet<"))
+    {
+        let model = scan.type_key(property.field("type").last().first());
+        stored_in(scan, property, model, name_of(property).into());
+    }
+}
+
+/// Drizzle's `pgTable("users", ..)`, SQLAlchemy's `Table("users", ..)` and the `create_table` of a Rails schema.
+fn table_variable<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
+    match call.name {
+        _ if scan.is_test => {}
+        "create_table" if scan.path.ends_with("schema.rb") => {
+            let claim = Claim::Table {
+                def: scan.reader.placeholder(),
+                name: scan.text(call.argument(0)),
+                evidence: Evidence::Schema,
+            };
+            scan.claims.add(call.line(), claim);
+        }
+        "Table" if !call.argument(1).text().to_lowercase().contains("metadata") => {}
+        "pgTable" | "mysqlTable" | "sqliteTable" | "Table" => {
+            let variable = Key::Definition(scan.definition(call.node));
+            stored_in(scan, call.site, variable, scan.text(call.argument(0)));
+        }
+        _ => {}
+    }
+}

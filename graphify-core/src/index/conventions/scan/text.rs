@@ -1,0 +1,235 @@
+//! Works out a string: literals, concatenation, interpolation, formats and constants.
+
+use super::Scan;
+use super::bindings::{Bound, assignment};
+use super::syntax::{
+    Call, ancestors, bare, body, is_function, is_name, is_string, is_symbol, member, pair, unquoted,
+};
+use crate::index::facts::{Constant, ExprId, Piece, Text};
+use crate::index::symbol::Symbol;
+use crate::index::syntax::Node;
+
+/// How many nodes one string may be put together from.
+const MAX_STEPS: u32 = 400;
+/// A longer string is no key.
+const MAX_CONSTANT_BYTES: usize = 160;
+/// A file with more is data.
+const MAX_CONSTANTS: usize = 2000;
+
+impl<'t> Scan<'_, '_, 't> {
+    /// The string that `node` stands for. It is empty if the node is absent.
+    pub fn text(&self, node: Node<'t>) -> Text {
+        let mut text = Text::default();
+        let mut steps_left = MAX_STEPS;
+        if node.exists() {
+            self.write(node, &mut text, &mut steps_left);
+        }
+        text
+    }
+
+    /// The string that `node` stands for, if this file says all of it and it is not empty.
+    pub fn string(&self, node: Node<'t>) -> Option<String> {
+        let text = self.text(node);
+        text.literal()
+            .filter(|text| !text.is_empty())
+            .map(str::to_owned)
+    }
+
+    fn write(&self, node: Node<'t>, text: &mut Text, steps_left: &mut u32) {
+        let node = bare(node);
+        let Some(left) = steps_left.checked_sub(1) else {
+            return text.push(Piece::Unknown);
+        };
+        *steps_left = left;
+        if is_string(node) {
+            self.write_string(node, text, steps_left);
+        } else if is_symbol(node) {
+            text.push(Piece::Literal(unquoted(node).into()));
+        } else if is_concatenation(node) {
+            for operand in node.children() {
+                self.write(operand, text, steps_left);
+            }
+        } else if node.kind() == "binary_operator" && node.has("%") {
+            self.write(node.first(), text, steps_left);
+        } else if let Some(call) = Call::of(node) {
+            self.write_call(call, text, steps_left);
+        } else if is_name(node) || member(node).is_some() {
+            self.write_name(node, text, steps_left);
+        } else {
+            text.push(Piece::Unknown);
+        }
+    }
+
+    fn write_string(&self, node: Node<'t>, text: &mut Text, steps_left: &mut u32) {
+        if !node.first().exists() {
+            let quoted = node.text().trim_start_matches('@');
+            return text.push(Piece::Literal(quoted.trim_matches(['"', '\'', '`']).into()));
+        }
+        for part in node.children() {
+            match part.kind() {
+                "interpolation" | "template_substitution" => {
+                    let mut inner = part
+                        .children()
+                        .filter(|inner| inner.kind() != "interpolation_brace");
+                    self.write(inner.next().unwrap_or(part), text, steps_left);
+                }
+                "escape_sequence" if matches!(part.text(), "\\n" | "\\t" | "\\r") => {
+                    text.push(Piece::Literal(" ".into()));
+                }
+                kind if kind.ends_with("_start")
+                    || kind.ends_with("_end")
+                    || kind.ends_with("_quote") => {}
+                kind if kind.ends_with("content")
+                    || kind.ends_with("fragment")
+                    || kind.ends_with("_string")
+                    || kind == "escape_sequence" =>
+                {
+                    text.push(Piece::Literal(part.text().into()));
+                }
+                _ => self.write(part, text, steps_left),
+            }
+        }
+    }
+
+    fn write_call(&self, call: Call<'t>, text: &mut Text, steps_left: &mut u32) {
+        match call.name {
+            // The placeholders of a format are read as parameters later.
+            "format" | "formatted" | "Format" | "Sprintf" | "sprintf" => {
+                let is_static = matches!(
+                    call.receiver.text(),
+                    "" | "fmt" | "String" | "string" | "MessageFormat"
+                );
+                let format = if is_static {
+                    call.argument(0)
+                } else {
+                    call.receiver
+                };
+                self.write(format, text, steps_left);
+            }
+            "URL" | "Uri" | "encodeURI" | "text" if !call.receiver.exists() => {
+                self.write(call.argument(0), text, steps_left);
+            }
+            "urljoin" | "JoinPath" => {
+                for (position, part) in call.arguments().enumerate() {
+                    if position > 0 {
+                        text.push(Piece::Literal("/".into()));
+                    }
+                    self.write(part, text, steps_left);
+                }
+            }
+            _ => {
+                let callee = if call.receiver.exists() {
+                    call.site.parent()
+                } else {
+                    call.site
+                };
+                let function = self.follow(callee);
+                let returned = returned(function);
+                if is_function(function) && is_stringy(returned) {
+                    self.write(returned, text, steps_left);
+                } else {
+                    text.push(value_piece(self.callee(call)));
+                }
+            }
+        }
+    }
+
+    fn write_name(&self, name: Node<'t>, text: &mut Text, steps_left: &mut u32) {
+        if let Some(Bound::Parameter {
+            function, index, ..
+        }) = self.bound(name)
+        {
+            let is_own = ancestors(name).find(|outer| is_function(*outer)) == Some(function);
+            return text.push(if is_own {
+                Piece::Parameter(index)
+            } else {
+                Piece::Unknown
+            });
+        }
+        let value = self.follow(name);
+        if value == name {
+            return text.push(value_piece(self.value(name)));
+        }
+        let mut held = Text::default();
+        self.write(value, &mut held, steps_left);
+        // A variable that starts out empty is filled in later.
+        if held.0.is_empty() {
+            held.push(Piece::Unknown);
+        }
+        for piece in held.0 {
+            text.push(piece);
+        }
+    }
+
+    /// Records `node` for other files if it gives a name to a short string. It is outside any function.
+    pub(super) fn note_constant(&mut self, node: Node<'t>) {
+        let is_entry = node.kind() == "pair" && node.parent().kind() == "object";
+        let (name, mut value) = match assignment(node) {
+            Some(assigned) => assigned,
+            None if is_entry => pair(node).unwrap_or((node, node)),
+            None if is_function(node) => (node.field("name"), node),
+            None => return,
+        };
+        let must_be_path =
+            is_entry && name.text().contains(char::is_lowercase) || is_function(value);
+        if is_function(value) {
+            value = returned(value);
+        }
+        let source = value.text();
+        if !is_stringy(value)
+            || !name.exists()
+            || source.len() > MAX_CONSTANT_BYTES
+            || must_be_path && !source.contains('/')
+            || self.claims.constants.len() == MAX_CONSTANTS
+        {
+            return;
+        }
+        let text = self.text(value);
+        let is_key = text.literals().next().is_some()
+            && !text
+                .literals()
+                .any(|part| part.contains(char::is_whitespace));
+        if is_key {
+            let within = self.enclosing(value);
+            let name = Symbol::of(unquoted(name));
+            self.claims.constants.push(Constant { within, name, text });
+        }
+    }
+}
+
+fn value_piece(value: ExprId) -> Piece {
+    match value {
+        ExprId::UNKNOWN => Piece::Unknown,
+        value => Piece::Value(value),
+    }
+}
+
+pub fn is_concatenation(node: Node<'_>) -> bool {
+    match node.kind() {
+        "concatenated_string" | "chained_string" => true,
+        "binary_expression" | "binary_operator" | "binary" => node.has("+") || node.has("."),
+        _ => false,
+    }
+}
+
+/// Whether `node` is written as a string, with no name to follow first.
+pub fn is_stringy(node: Node<'_>) -> bool {
+    is_string(node) || is_concatenation(node)
+}
+
+/// The value of a function that does nothing but return it. It may be absent.
+pub fn returned(function: Node<'_>) -> Node<'_> {
+    let body = body(function);
+    let statements = body.child("statement_list").or(body);
+    match statements.last() {
+        _ if is_stringy(body) => body,
+        // Only a docstring may come before it.
+        last if last.kind() == "return_statement"
+            && (last == statements.first()
+                || is_string(statements.first().first()) && last == statements.nth(1)) =>
+        {
+            bare(last.first())
+        }
+        _ => function.absent(),
+    }
+}

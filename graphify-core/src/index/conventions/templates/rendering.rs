@@ -1,0 +1,69 @@
+//! Code that renders a template by its name.
+
+use super::{blade, key};
+use crate::graph::EdgeLabel;
+use crate::index::conventions::Convention;
+use crate::index::conventions::scan::Scan;
+use crate::index::conventions::scan::syntax::{Call, ancestors, annotation, is_function};
+use crate::index::facts::Space;
+use crate::index::syntax::Node;
+
+pub static RENDERING: Convention = Convention {
+    families: &["python", "php", "javascript", "go", "jvm", "rust"],
+    on_call: Some(call),
+    on_class: Some(controller),
+    on_string: Some(string),
+    ..Convention::NONE
+};
+
+const EXTENSIONS: [&str; 8] = [
+    "html", "htm", "jinja", "jinja2", "j2", "twig", "tmpl", "gohtml",
+];
+
+/// Where the name has no extension, the call shows that it is a template's.
+fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
+    let is_blade = match call.name {
+        "view" | "markdown" | "assertViewIs" => true,
+        "make" if call.receiver.text() == "View" || call.receiver_name() == "view" => true,
+        "render" if matches!(call.receiver.text(), "res" | "response" | "ctx" | "reply") => false,
+        "ModelAndView" | "setViewName" | "Render" => false,
+        _ => return,
+    };
+    if let Some(name) = scan.string(call.argument(0)) {
+        let path = if is_blade { blade::view(&name) } else { name };
+        scan.uses(call.site, EdgeLabel::RENDERS, Space::Template, key(&path));
+    }
+}
+
+fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
+    let extension = string
+        .text()
+        .trim_end_matches(['"', '\'', '`'])
+        .rsplit_once('.')
+        .map(|(_, extension)| extension);
+    let has_extension = extension.is_some_and(|extension| EXTENSIONS.contains(&extension));
+    if has_extension
+        && scan.reader.family() != "javascript"
+        && let Some(name) = scan.string(string)
+    {
+        scan.uses(string, EdgeLabel::RENDERS, Space::Template, key(&name));
+    }
+}
+
+/// A method of a Spring `@Controller` returns the name of its view: a string, a constant, or a prefix and the rest.
+fn controller<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    if scan.reader.family() != "jvm" || annotation(class, &["Controller"]).is_none() {
+        return;
+    }
+    for statement in class
+        .descendants()
+        .filter(|node| node.kind() == "return_statement")
+    {
+        let method = ancestors(statement).find(|outer| is_function(*outer));
+        let returns_view =
+            method.is_some_and(|method| annotation(method, &["ResponseBody"]).is_none());
+        if let Some(name) = scan.string(statement.first()).filter(|_| returns_view) {
+            scan.uses(statement, EdgeLabel::RENDERS, Space::Template, key(&name));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The step for the whole project: each use of a key is linked to what provides it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Claimant, Placed, Project, ResolvedKey, WiredNode, Wiring, routes};
+use crate::graph::{Confidence, EdgeLabel, FileId, Kind};
+use crate::index::facts::{Claim, DefId, DefRef, Evidence, Space};
+
+/// A key that all of its providers answer to is linked to this many.
+const MAX_LISTENERS: usize = 32;
+/// How many times a key may stand for another.
+const MAX_MEANINGS: usize = 4;
+
+/// What the keys add to each of `files`, which are in the order of their ids.
+pub fn join(files: &[Claimant<'_>]) -> Vec<Wiring> {
+    let switches = files.iter().fold(0, |all, file| all | file.claims.switches);
+    let mut claims = Vec::new();
+    for (file, id) in files.iter().zip(0..) {
+        let counted = file.claims.stated.iter();
+        let counted = counted.filter(|stated| stated.needs & !switches == 0);
+        claims.extend(counted.map(|stated| Placed {
+            claim: &stated.claim,
+            file: FileId(id),
+            line: stated.line,
+        }));
+    }
+    let mut project = Project {
+        files,
+        wirings: vec![Wiring::default(); files.len()],
+    };
+    let routes = routes::join(&mut project, &claims);
+    let mut keys = Keys::default();
+    keys.add_tables(&mut project, &claims);
+    for placed in &claims {
+        match placed.claim {
+            Claim::Provides {
+                space: Space::RouteName,
+                def,
+                ..
+            } if !routes.contains(def) => {}
+            Claim::Provides { space, key, def } => keys.add(*space, key.clone(), *def),
+            Claim::Means { space, key, other } => {
+                keys.meanings.entry((*space, key)).or_insert(other);
+            }
+            _ => {}
+        }
+    }
+    for &placed in &claims {
+        match *placed.claim {
+            Claim::Links { from, to, label } => {
+                project.add_link(placed, (from, to), label, Confidence::Inferred);
+            }
+            Claim::Uses {
+                space,
+                ref key,
+                from,
+                label,
+            } => keys.link(&mut project, placed, (space, key), from, label),
+            _ => {}
+        }
+    }
+    for wiring in &mut project.wirings {
+        let mut seen = FxHashSet::default();
+        wiring.links.retain(|link| seen.insert(*link));
+    }
+    project.wirings
+}
+
+#[derive(Default)]
+struct Keys<'a> {
+    providers: FxHashMap<(Space, ResolvedKey), Vec<DefRef>>,
+    meanings: FxHashMap<(Space, &'a ResolvedKey), &'a ResolvedKey>,
+}
+
+impl<'a> Keys<'a> {
+    fn add(&mut self, space: Space, key: ResolvedKey, def: DefRef) {
+        let key = normalized(space, key);
+        self.providers.entry((space, key)).or_default().push(def);
+    }
+
+    /// A table is one node however many files declare it, so that all of its users meet there.
+    fn add_tables(&mut self, project: &mut Project<'_>, claims: &[Placed<'_>]) {
+        let mut candidates = Vec::new();
+        for placed in claims {
+            if let Claim::Table {
+                def,
+                ref name,
+                evidence,
+            } = *placed.claim
+            {
+                candidates.push((evidence, placed, def, name));
+            }
+        }
+        candidates.sort_by_key(|&(evidence, ..)| evidence);
+        let mut named = FxHashSet::default();
+        for (evidence, placed, def, name) in candidates {
+            if !named.insert(name.to_lowercase()) {
+                continue;
+            }
+            let node = WiredNode {
+                def,
+                kind: Kind::Table,
+                name: name.clone(),
+                signature: format!("table {name}"),
+                line: match evidence {
+                    Evidence::Statement => 0,
+                    Evidence::Schema | Evidence::Model => placed.line,
+                },
+            };
+            project.add_node(placed.file, node);
+            self.add(
+                Space::Table,
+                ResolvedKey::Text(name.clone()),
+                placed.def(def),
+            );
+        }
+    }
+
+    fn link(
+        &self,
+        project: &mut Project<'_>,
+        site: Placed<'_>,
+        (space, key): (Space, &'a ResolvedKey),
+        from: DefId,
+        label: EdgeLabel,
+    ) {
+        let meant =
+            std::iter::successors(Some(key), |&key| self.meanings.get(&(space, key)).copied());
+        let mut spellings = meant
+            .take(MAX_MEANINGS)
+            .flat_map(|key| spellings(space, key));
+        let providers = spellings.find_map(|key| {
+            let mut providers = self.providers.get(&(space, key))?.clone();
+            providers.retain(|provider| project.can_see(site.file, provider.file));
+            (!providers.is_empty()).then_some(providers)
+        });
+        let providers = providers.unwrap_or_default();
+        if !matches!(space, Space::Event | Space::Setting) {
+            return project.link_nearest(site, from, providers, label, Confidence::Inferred);
+        }
+        for provider in providers.into_iter().take(MAX_LISTENERS) {
+            project.add_link(
+                site,
+                (site.def(from), provider),
+                label,
+                Confidence::Inferred,
+            );
+        }
+    }
+}
+
+fn normalized(space: Space, key: ResolvedKey) -> ResolvedKey {
+    match (space, key) {
+        (Space::Table, ResolvedKey::Text(name)) => ResolvedKey::Text(name.to_lowercase()),
+        (_, key) => key,
+    }
+}
+
+/// The keys to try for a use, in order. A route's name may be provided without the namespaces that it is mounted in.
+fn spellings(space: Space, key: &ResolvedKey) -> Vec<ResolvedKey> {
+    let mut spellings = vec![normalized(space, key.clone())];
+    if let (Space::RouteName, ResolvedKey::Text(name)) = (space, key) {
+        let shorter = name.match_indices(':').map(|(colon, _)| &name[colon + 1..]);
+        spellings.extend(shorter.map(|name| ResolvedKey::Text(name.into())));
+    }
+    spellings
+}

@@ -1,0 +1,316 @@
+//! Gives each route its whole path, and links each request to the route that fits it best.
+//!
+//! A router that nothing mounts is mounted where the function, class or file around it is. So a function that returns
+//! a router, a module that exports one and a list of URL patterns need no rule of their own.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Placed, Project, RouterId, WiredNode};
+use crate::graph::{Confidence, EdgeLabel, FileId, Kind};
+use crate::http::{self, Fit, HOLE, Methods, Pattern};
+use crate::index::facts::{Claim, DefId, DefRef};
+
+/// A route that is mounted in more places keeps this many of its paths.
+const MAX_PATHS: usize = 8;
+/// How many mounts are followed for one route.
+const MAX_MOUNTS: u32 = 64;
+
+/// Adds the routes and the requests' edges, and returns the routes.
+pub fn join(project: &mut Project<'_>, claims: &[Placed<'_>]) -> FxHashSet<DefRef> {
+    let routers = Routers::new(project, claims);
+    let mut routes = Routes::default();
+    let mut defs = FxHashSet::default();
+    for &placed in claims {
+        let Claim::Route {
+            def,
+            methods,
+            ref router,
+            ref path,
+            ref handlers,
+            ref tokens,
+            ..
+        } = *placed.claim
+        else {
+            continue;
+        };
+        let mut paths = routers.paths(project, placed.file, router, path);
+        for path in &mut paths {
+            for (token, text) in tokens {
+                *path = path.replace(token, text);
+            }
+        }
+        let names: Vec<_> = paths
+            .iter()
+            .map(|path| format!("{methods} {path}"))
+            .collect();
+        let node = WiredNode {
+            def,
+            kind: Kind::Route,
+            name: names[0].clone(),
+            signature: names.join(", "),
+            line: placed.line,
+        };
+        project.add_node(placed.file, node);
+        let def = placed.def(def);
+        defs.insert(def);
+        for &handler in handlers {
+            project.add_link(
+                placed,
+                (def, handler),
+                EdgeLabel::ROUTES_TO,
+                Confidence::Extracted,
+            );
+        }
+        for path in paths {
+            routes.add(def, methods, Pattern::parse(&path));
+        }
+    }
+    for &placed in claims {
+        if let Claim::Requests {
+            from,
+            methods,
+            ref url,
+            ref base,
+            ..
+        } = *placed.claim
+        {
+            routes.link(project, placed, from, methods, (base, url));
+        }
+    }
+    defs
+}
+
+struct Mount<'a> {
+    file: FileId,
+    parent: &'a [RouterId],
+    prefix: &'a str,
+    replaces: bool,
+}
+
+#[derive(Default)]
+struct Routers<'a> {
+    prefixes: FxHashMap<RouterId, &'a str>,
+    mounts: FxHashMap<RouterId, Vec<Mount<'a>>>,
+}
+
+impl<'a> Routers<'a> {
+    fn new(project: &Project<'_>, claims: &[Placed<'a>]) -> Self {
+        let mut routers = Self::default();
+        for placed in claims {
+            match placed.claim {
+                Claim::Prefix { router, prefix } if !router.is_empty() => {
+                    routers.prefixes.entry(router[0]).or_insert(prefix);
+                }
+                Claim::Mounts {
+                    child,
+                    parent,
+                    prefix,
+                    replaces,
+                } if !child.is_empty() && child.first() != parent.first() => {
+                    routers.mounts.entry(child[0]).or_default().push(Mount {
+                        file: placed.file,
+                        parent,
+                        prefix,
+                        replaces: *replaces,
+                    });
+                }
+                _ => {}
+            }
+        }
+        // A route is named after where the product mounts it, not a test.
+        for mounts in routers.mounts.values_mut() {
+            mounts.sort_by_key(|mount| project.file(mount.file).is_test);
+        }
+        routers
+    }
+
+    /// The whole paths of a route of `file`. There is at least one.
+    fn paths(
+        &self,
+        project: &Project<'_>,
+        file: FileId,
+        router: &[RouterId],
+        path: &str,
+    ) -> Vec<String> {
+        let mut walk = Walk {
+            routers: self,
+            project,
+            file,
+            entered: Vec::new(),
+            mounts_left: MAX_MOUNTS,
+            paths: Vec::new(),
+        };
+        walk.outward(router, &[path]);
+        walk.paths
+    }
+}
+
+/// A walk from a route out to the roots.
+struct Walk<'w> {
+    routers: &'w Routers<'w>,
+    project: &'w Project<'w>,
+    file: FileId,
+    /// The routers on the way, so that one that is mounted in itself ends there.
+    entered: Vec<RouterId>,
+    mounts_left: u32,
+    paths: Vec<String>,
+}
+
+impl Walk<'_> {
+    /// `parts` are those of the path below `router`, innermost first.
+    fn outward(&mut self, router: &[RouterId], parts: &[&str]) {
+        let routers = self.routers;
+        let own = router.first().and_then(|id| routers.prefixes.get(id));
+        let own = own.copied().unwrap_or_default();
+        let mounted = router
+            .iter()
+            .filter(|id| !self.entered.contains(id))
+            .find_map(|&id| Some((id, routers.mounts.get(&id)?)));
+        let Some((id, mounts)) = mounted.filter(|_| self.mounts_left > 0) else {
+            let path = whole_path(&[parts, &[own]].concat());
+            if self.paths.len() < MAX_PATHS && !self.paths.contains(&path) {
+                self.paths.push(path);
+            }
+            return;
+        };
+        let mut mounts: Vec<_> = mounts.iter().take(MAX_PATHS).collect();
+        // A repository may hold several applications of one framework.
+        if matches!(id, RouterId::Application(_)) {
+            mounts.sort_by_key(|mount| {
+                std::cmp::Reverse(self.project.closeness(self.file, mount.file))
+            });
+            mounts.truncate(1);
+        }
+        self.entered.push(id);
+        for mount in mounts {
+            self.mounts_left = self.mounts_left.saturating_sub(1);
+            let own = if mount.replaces { "" } else { own };
+            self.outward(mount.parent, &[parts, &[own, mount.prefix]].concat());
+        }
+        self.entered.pop();
+    }
+}
+
+/// Joins a route's own path and its prefixes, which follow it innermost first.
+fn whole_path(parts: &[&str]) -> String {
+    let mut path = String::new();
+    for (position, part) in parts.iter().enumerate().rev() {
+        // A prefix that comes from the configuration is left out, as a base URL is.
+        let part = match position {
+            0 if !path.is_empty() => part,
+            _ => part.trim_start_matches(HOLE),
+        };
+        if !part.is_empty() {
+            path.extend(["/", &http::with_braces(part.trim_end_matches("{$}"))]);
+        }
+    }
+    let segments: Vec<_> = path
+        .split('/')
+        .filter(|segment| !segment.is_empty())
+        .collect();
+    let ends_in_slash = parts[0].len() > 1 && parts[0].trim_end_matches('$').ends_with('/');
+    let slash = if ends_in_slash && !segments.is_empty() {
+        "/"
+    } else {
+        ""
+    };
+    format!("/{}{slash}", segments.join("/"))
+}
+
+/// Routes by the first literal segment of their paths.
+#[derive(Default)]
+struct Routes(FxHashMap<String, Vec<(DefRef, Methods, Pattern)>>);
+
+impl Routes {
+    fn add(&mut self, def: DefRef, methods: Methods, pattern: Pattern) {
+        let word = pattern.words().next().unwrap_or_default().to_owned();
+        self.0
+            .entry(word)
+            .or_default()
+            .push((def, methods, pattern));
+    }
+
+    fn link(
+        &self,
+        project: &mut Project<'_>,
+        site: Placed<'_>,
+        from: DefId,
+        methods: Methods,
+        (base, url): (&str, &str),
+    ) {
+        let whole = format!("{base}/{url}");
+        let has_base = !base.is_empty() && !url.contains("://");
+        let urls = [whole.as_str(), url]
+            .into_iter()
+            .skip(usize::from(!has_base));
+        for url in urls {
+            let Some(path) = own_path(url) else { return };
+            let Some((fit, routes)) = self.best(project, site.file, methods, path) else {
+                continue;
+            };
+            // A server that calls a host from its configuration may be calling someone else's API.
+            let file = project.file(site.file);
+            let may_be_foreign =
+                url.starts_with([HOLE, '%']) && !file.is_test && !is_front_end(file.path);
+            let confidence = if fit.is_sure && !may_be_foreign {
+                Confidence::Inferred
+            } else {
+                Confidence::Ambiguous
+            };
+            return project.link_nearest(site, from, routes, EdgeLabel::REQUESTS, confidence);
+        }
+    }
+
+    fn best(
+        &self,
+        project: &Project<'_>,
+        file: FileId,
+        methods: Methods,
+        path: &str,
+    ) -> Option<(Fit, Vec<DefRef>)> {
+        let request = Pattern::parse(&http::with_braces(path));
+        let candidates = request
+            .words()
+            .chain([""])
+            .filter_map(|word| self.0.get(word));
+        let mut fitting = Vec::new();
+        for (def, allowed, pattern) in candidates.flatten() {
+            if let Some(fit) = pattern.fit(&request)
+                && project.can_see(file, def.file)
+            {
+                fitting.push((fit, *allowed, *def));
+            }
+        }
+        // A literal path that lacks the method is still not the parameter of another route.
+        let best_words = fitting.iter().map(|(fit, ..)| fit.words()).max()?;
+        fitting.retain(|(fit, allowed, _)| fit.words() == best_words && allowed.admits(methods));
+        let best = fitting.iter().map(|&(fit, ..)| fit).max()?;
+        fitting.retain(|&(fit, ..)| fit == best);
+        // A request that names no method may be of any that the path has.
+        let is_open =
+            methods == Methods::ANY && fitting.iter().any(|other| other.1 != fitting[0].1);
+        let fit = if is_open { best.doubted() } else { best };
+        Some((fit, fitting.into_iter().map(|(.., def)| def).collect()))
+    }
+}
+
+fn is_front_end(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    !matches!(extension, "py" | "go" | "java" | "rb" | "php" | "cs" | "rs")
+}
+
+/// The path of a URL, unless that is on someone else's host or says nothing.
+fn own_path(url: &str) -> Option<&str> {
+    let url = url.split(['?', '#']).next()?;
+    let Some((_, address)) = url.split_once("://") else {
+        let path = url
+            .strip_prefix("%s")
+            .unwrap_or(url)
+            .trim_start_matches([HOLE, '/', '.']);
+        return (!path.is_empty() || url == "/").then_some(path);
+    };
+    let (host, path) = address.split_once('/')?;
+    let name = host.split(':').next()?;
+    let is_own = !name.contains('.') || matches!(name, "127.0.0.1" | "0.0.0.0");
+    is_own.then_some(path)
+}

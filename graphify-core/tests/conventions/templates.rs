@@ -1,0 +1,90 @@
+use crate::check;
+
+#[test]
+fn angular() {
+    check(
+        r#"
+--- poll.component.ts
+import { Component } from '@angular/core'
+@Component({ selector: 'app-poll', templateUrl: './poll.component.html' }) ==> Poll > poll.component.html
+export class Poll {
+  vote() {}
+  other() {}
+}
+@Component({ selector: 'app-bar', template: '<b (click)="grow()"></b>' }) ==> Bar > Bar.grow
+export class Bar { grow() {} }
+@Pipe({ name: 'share' }) export class Share { transform() {} }
+--- poll.component.html
+<button (click)="vote()">other</button> ==> > Poll.vote
+<app-bar>{{ poll.other | share }}</app-bar> ==> > Bar; > Share.transform"#,
+    );
+}
+
+#[test]
+fn django_and_jinja() {
+    check(
+        r#"
+--- polls/views.py
+from django.urls import path
+def index(request):
+    return render(request, "polls/index.html") ==> index > index.html
+@register.filter
+def share(votes): ...
+urlpatterns = [path("polls/", index, name="index")] ==> > index
+--- polls/templates/polls/index.html
+{% extends "base.html" %} ==> index.html > base.html
+{{ share }}
+{{ votes|share }} ==> > share
+<a href="{% url 'index' %}"> ==> > ANY /polls/
+--- templates/base.html
+<html></html>"#,
+    );
+}
+
+#[test]
+fn erb_and_blade() {
+    check(
+        r#"
+--- app/controllers/polls_controller.rb
+class PollsController
+  def show; end ==> PollsController.show > show.html.erb
+end
+--- app/helpers/polls_helper.rb
+module PollsHelper
+  def share_of(votes); end
+end
+--- app/views/polls/show.html.erb
+<p>share_of</p>
+<%= share_of(@votes) %> <%= render "bar" %> ==> > PollsHelper.share_of; > _bar.html.erb
+--- app/views/polls/_bar.html.erb
+<hr>
+--- web.php
+<?php
+function price() {}
+function show() { return view('shop.cart'); } ==> show > cart.blade.php
+--- resources/views/shop/cart.blade.php
+@include('shop.row') ==> > row.blade.php
+{{ price(1) }} {{ $cart->show() }} ==> > price
+--- resources/views/shop/row.blade.php
+<hr>"#,
+    );
+}
+
+#[test]
+fn razor_and_xaml() {
+    check(
+        r#"
+--- Dates.cs
+public static class Dates { public static string Label() => ""; }
+class Visits { object Index() { return View(); } } ==> Visits.Index > Index.cshtml
+class MainViewModel { [RelayCommand] void Save() {} }
+--- Views/Visits/Index.cshtml
+<p>@Dates.Label()</p> ==> > Dates.Label
+--- Main.xaml.cs
+partial class Main { void Print_Click() {} } ==> Main > Main.xaml
+--- Main.xaml
+<Window x:Class="Main">
+  <Button Click="Print_Click" Command="{Binding SaveCommand}" /> ==> > Main.Print_Click; > MainViewModel.Save
+</Window>"#,
+    );
+}
