@@ -20,6 +20,14 @@ pub enum Error {
     InvalidGraph { path: PathBuf, source: Cause },
     #[error("{} has format {version}, which only a newer release can read", path.display())]
     NewerFormat { path: PathBuf, version: u32 },
+    #[error(
+        "{0:?} is not an encoding; the labels are those of the web, such as gbk, shift_jis or windows-1251"
+    )]
+    UnknownEncoding(String),
+    #[error(
+        "{0:?} is not a language that is read; give a name such as php, or an extension such as cpp"
+    )]
+    UnknownLanguage(String),
     #[error("there is no graph at {}", path.display())]
     NoGraph { path: PathBuf },
     #[error("the graph is not fresh: {reason}{}", obstacle.as_ref().map(|why| format!("; {why}")).unwrap_or_default())]

@@ -56,7 +56,8 @@ pub use graph::{
 };
 #[cfg(feature = "indexer")]
 pub use index::{
-    CallTarget, ExplainedCall, Explanation, MAX_SOURCE_BYTES, Resolution, explain, index,
+    CallTarget, ExplainedCall, Explanation, MAX_SOURCE_BYTES, Resolution, SourceOptions, explain,
+    explain_with, index,
 };
 #[cfg(feature = "indexer")]
 pub use project::{

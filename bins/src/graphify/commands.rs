@@ -123,7 +123,8 @@ pub fn run(
             let project = projects.find(workspace, None)?;
             let root = &project.location().root;
             let file = from_root(&file, workspace, root).unwrap_or(file);
-            let explanation = graphify_core::explain(root, &file, line)?;
+            let options = projects.settings.sources();
+            let explanation = graphify_core::explain_with(root, &options, &file, line)?;
             Reply::new(explanation.to_string(), &explanation)?
         }
         Command::Status => {

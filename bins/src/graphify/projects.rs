@@ -53,7 +53,8 @@ impl Projects {
                 Engine::Embedded => FirstBuild::InWorkTree,
                 Engine::Graphify => FirstBuild::Never,
             };
-            let project = Project::new(location, self.settings.graphify());
+            let project = Project::new(location, self.settings.graphify())
+                .with_sources(self.settings.sources());
             Arc::new(project.with_first_build(first_build))
         });
         open.push_front(project.clone());

@@ -1,10 +1,12 @@
 //! The config file.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use dsh_graphs::dsh;
-use graphify_core::{Engine, Graphify, Locator, Mode};
+use graphify_core::{Engine, Graphify, Locator, Mode, SourceOptions};
+use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -21,6 +23,12 @@ pub struct Settings {
     pub cwd: Option<PathBuf>,
     pub auto_detect: bool,
     pub allow_external_projects: bool,
+    /// The encoding of files that are not UTF-8.
+    #[serde(deserialize_with = "encoding")]
+    encoding: Option<String>,
+    /// Further extensions, each with its language.
+    #[serde(deserialize_with = "extensions")]
+    extensions: BTreeMap<String, String>,
     command: String,
     args: Vec<String>,
     #[serde(deserialize_with = "path")]
@@ -58,6 +66,8 @@ impl Default for Settings {
             cwd: None,
             auto_detect: true,
             allow_external_projects: false,
+            encoding: None,
+            extensions: BTreeMap::new(),
             command: "auto".into(),
             args: Vec::new(),
             cli_command: None,
@@ -83,7 +93,40 @@ fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D
     Ok(Some(dsh::expand_home(&written)))
 }
 
+fn encoding<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let label = Option::<String>::deserialize(deserializer)?;
+    sources(label.as_deref(), &BTreeMap::new()).map_err(D::Error::custom)?;
+    Ok(label)
+}
+
+fn extensions<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<String, String>, D::Error> {
+    let extensions = BTreeMap::deserialize(deserializer)?;
+    sources(None, &extensions).map_err(D::Error::custom)?;
+    Ok(extensions)
+}
+
+fn sources(
+    encoding: Option<&str>,
+    extensions: &BTreeMap<String, String>,
+) -> Result<SourceOptions, graphify_core::Error> {
+    let mut options = SourceOptions::default();
+    if let Some(label) = encoding {
+        options = options.with_encoding(label)?;
+    }
+    for (extension, language) in extensions {
+        options = options.with_extension(extension, language)?;
+    }
+    Ok(options)
+}
+
 impl Settings {
+    pub fn sources(&self) -> SourceOptions {
+        sources(self.encoding.as_deref(), &self.extensions)
+            .expect("checked when the config was read")
+    }
+
     pub fn locator(&self) -> Locator {
         Locator::default()
             .with_graph_path(self.graph_path.clone())

@@ -26,6 +26,6 @@ pub enum Problem {
     SyntaxError(u32),
     #[error("indexed in part: nested too deeply")]
     TooDeep,
-    #[error("indexed, but not UTF-8: some characters are replaced")]
+    #[error("indexed in part: not UTF-8; name its encoding with the config key `encoding`")]
     NotUtf8,
 }

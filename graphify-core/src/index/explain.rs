@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::link::{self, Explanation, Names};
+use super::options::SourceOptions;
 use super::{Sources, in_pool, read_files};
 use crate::freshness::Tree;
 use crate::graph::FileId;
@@ -29,8 +30,19 @@ use crate::{Control, Error};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn explain(root: &Path, file: &str, line: u32) -> Result<Explanation, Error> {
+    explain_with(root, &SourceOptions::default(), file, line)
+}
+
+/// As [`explain`], for a project whose files are read with `options`.
+pub fn explain_with(
+    root: &Path,
+    options: &SourceOptions,
+    file: &str,
+    line: u32,
+) -> Result<Explanation, Error> {
     let sources = Sources {
         is_code_only: false,
+        options: options.clone(),
     };
     let snapshot = Tree::new(root, sources).scan()?;
     let Some(position) = snapshot.iter().position(|(path, _)| path == file) else {
@@ -39,9 +51,12 @@ pub fn explain(root: &Path, file: &str, line: u32) -> Result<Explanation, Error>
         return Err(Error::reading(Path::new(file))(source));
     };
     let wanted = snapshot.iter().collect();
-    let files = read_files(root, wanted, &|_, _| None, &Control::default())?.files;
+    let files = read_files(root, options, wanted, &|_, _| None, &Control::default())?.files;
     let parsed = files.iter().filter(|file| !file.facts.defs.is_empty());
-    let texts = parsed.filter_map(|file| std::fs::read(root.join(&*file.path)).ok());
-    let names = Names::new(texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+    let texts = parsed.filter_map(|file| {
+        let bytes = std::fs::read(root.join(&*file.path)).ok()?;
+        Some(options.decode(file.usual_path(), &bytes).0.into_owned())
+    });
+    let names = Names::new(texts);
     in_pool(|| link::explain(&files, &names, FileId(position as u32), line))
 }

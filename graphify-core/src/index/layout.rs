@@ -70,6 +70,7 @@ pub struct Layout<'a> {
     manifests: Vec<(&'a str, &'a Manifest)>,
     /// What any manifest depends on.
     dependencies: FxHashMap<Ecosystem, FxHashSet<&'a str>>,
+    manifests_by_folder: FxHashMap<&'a str, Vec<(&'a str, &'a Manifest)>>,
     /// The module that declares each file as a part of itself.
     outer_modules: FxHashMap<FileId, DefRef>,
 }
@@ -107,6 +108,8 @@ impl<'a> Layout<'a> {
         self.add_path(file.path, id);
         if let Some(manifest) = file.facts.manifest.as_deref() {
             self.manifests.push((folder, manifest));
+            let beside = self.manifests_by_folder.entry(folder).or_default();
+            beside.push((folder, manifest));
             let declared = self.dependencies.entry(manifest.ecosystem).or_default();
             declared.extend(manifest.dependencies.iter().map(|(name, _)| name.as_str()));
             let package = (manifest.ecosystem, &*manifest.name);
@@ -207,6 +210,13 @@ impl<'a> Layout<'a> {
     pub fn depends_on(&self, ecosystem: Ecosystem, package: &str) -> bool {
         let declared = self.dependencies.get(&ecosystem);
         declared.is_some_and(|declared| declared.contains(package))
+    }
+
+    /// The manifests that are directly in `folder`, each with that folder.
+    pub fn manifests_in(&self, folder: &str) -> &[(&'a str, &'a Manifest)] {
+        self.manifests_by_folder
+            .get(folder)
+            .map_or(&[], Vec::as_slice)
     }
 
     /// Each manifest of an ecosystem, with its folder.

@@ -16,6 +16,7 @@ mod layout;
 mod link;
 mod manifest;
 mod markdown;
+mod options;
 mod paths;
 mod reader;
 mod rules;
@@ -29,10 +30,11 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use explain::explain;
+pub use explain::{explain, explain_with};
 pub use imports::Imports;
 pub use indexer::Indexer;
 pub use link::{CallTarget, ExplainedCall, Explanation, Resolution};
+pub use options::SourceOptions;
 use rayon::prelude::*;
 pub use scope::Sources;
 pub use source::{MAX_SOURCE_BYTES, SourceFile};
@@ -78,12 +80,14 @@ pub fn in_pool<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Error> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn index(root: &Path) -> Result<Graph, Error> {
+    let options = SourceOptions::default();
     let scope = Sources {
         is_code_only: false,
+        options: options.clone(),
     };
     let snapshot = Tree::new(root, scope).scan()?;
     let wanted = snapshot.iter().collect();
-    let reading = read_files(root, wanted, &|_, _| None, &Control::default())?;
+    let reading = read_files(root, &options, wanted, &|_, _| None, &Control::default())?;
     link_files(reading.files, false, Communities::Detected)
 }
 
@@ -103,6 +107,7 @@ pub type Parses<'a> = &'a (dyn Fn(&str, &Content) -> Option<SourceFile> + Sync);
 /// The facts of the `wanted` files. Only those that `known` lacks are parsed.
 pub fn read_files(
     root: &Path,
+    options: &SourceOptions,
     wanted: Vec<(&str, &Content)>,
     known: Parses<'_>,
     control: &Control,
@@ -116,7 +121,7 @@ pub fn read_files(
     let parse = |(file, (path, content)): (&mut Option<SourceFile>, (&str, &Content))| {
         if file.is_none() {
             control.check()?;
-            *file = Some(SourceFile::read(root, path, content));
+            *file = Some(SourceFile::read(root, path, content, options));
             control.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
         }
         Ok(())
@@ -131,11 +136,14 @@ pub fn read_files(
 }
 
 /// The facts of files that are not on disk.
-pub fn parse_files(files: &[(String, Vec<u8>)]) -> Result<Vec<SourceFile>, Error> {
+pub fn parse_files(
+    files: &[(String, Vec<u8>)],
+    options: &SourceOptions,
+) -> Result<Vec<SourceFile>, Error> {
     in_pool(|| {
         files
             .par_iter()
-            .map(|(path, bytes)| SourceFile::from_bytes(path, bytes))
+            .map(|(path, bytes)| SourceFile::from_bytes(path, bytes, options))
             .collect()
     })
 }

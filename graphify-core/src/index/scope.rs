@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::options::SourceOptions;
 use super::{languages, manifest, markdown, script};
 use crate::freshness::Scope;
 
@@ -18,11 +19,13 @@ const BUILD_FILES: &str = "package.json pyproject.toml setup.py Cargo.toml pom.x
 /// The files that the embedded indexer reads.
 pub struct Sources {
     pub is_code_only: bool,
+    pub options: SourceOptions,
 }
 
 impl Scope for Sources {
     fn name(&self) -> String {
-        format!("embedded {} {}", *super::VERSION, self.is_code_only)
+        let suffix = self.options.version_suffix();
+        format!("embedded {}{suffix} {}", *super::VERSION, self.is_code_only)
     }
 
     fn enters(&self, folder: &Path) -> bool {
@@ -54,6 +57,7 @@ impl Scope for Sources {
 
     fn includes(&self, path: &str) -> bool {
         languages::of(path).is_some()
+            || self.options.mapped(path).is_some()
             || manifest::ecosystem_of(path).is_some()
             || !self.is_code_only && markdown::is_document(path)
     }

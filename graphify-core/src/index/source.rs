@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::facts::{Def, DefId, ExprId, Facts};
 use super::language::Rules;
 use super::languages::FileType;
+use super::options::SourceOptions;
 use super::paths::name_of;
 use super::{conventions, languages, manifest, markdown, script};
 use crate::freshness::{Content, Digest};
@@ -37,7 +38,7 @@ pub struct SourceFile {
 
 impl SourceFile {
     /// Reads and parses a file that a scan found as `seen`. The result has the hash of the bytes that were parsed.
-    pub fn read(root: &Path, path: &str, seen: &Content) -> Self {
+    pub fn read(root: &Path, path: &str, seen: &Content, options: &SourceOptions) -> Self {
         let (content, facts) = match seen {
             Content::Link(_) => (seen.clone(), Facts::skipped(Problem::Symlink)),
             Content::Unreadable(cause) => (
@@ -46,9 +47,9 @@ impl SourceFile {
             ),
             Content::File(_) if is_secret(path) => (seen.clone(), Facts::skipped(Problem::Secret)),
             Content::File(_) => match read_within_limit(&root.join(path)) {
-                Ok(Some(bytes)) => return Self::from_bytes(path, &bytes),
+                Ok(Some(bytes)) => return Self::from_bytes(path, &bytes, options),
                 Ok(None) => (seen.clone(), Facts::skipped(Problem::TooLarge)),
-                Err(error) => return Self::read(root, path, &Content::unreadable(&error)),
+                Err(error) => return Self::read(root, path, &Content::unreadable(&error), options),
             },
         };
         Self {
@@ -60,9 +61,13 @@ impl SourceFile {
         }
     }
 
-    pub fn from_bytes(path: &str, bytes: &[u8]) -> Self {
-        let (content, usual_path) = (Content::File(Digest::of(bytes)), usual_path(path, bytes));
-        let mut facts = parse(usual_path.as_deref().unwrap_or(path), bytes);
+    pub fn from_bytes(path: &str, bytes: &[u8], options: &SourceOptions) -> Self {
+        let content = Content::File(Digest::of(bytes));
+        let usual_path = match options.mapped(path) {
+            Some(extension) => Some(format!("{path}.{extension}").into()),
+            None => usual_path(path, bytes),
+        };
+        let mut facts = parse(usual_path.as_deref().unwrap_or(path), bytes, options);
         if let Some(info) = facts.defs.first_mut().and_then(|file| file.info.as_mut()) {
             info.qualified_name = name_of(path).into();
         }
@@ -128,8 +133,8 @@ impl SourceFile {
 /// `None` if that is `path` itself.
 fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
     if script::goes_by_content(path) {
-        let extension =
-            script::extension(bytes).filter(|&own| languages::with_extension(own).is_some())?;
+        let extension = script::extension(bytes)?;
+        languages::with_extension(extension)?;
         return Some(format!("{path}.{extension}").into());
     }
     let (stem, extension) = path.rsplit_once('.')?;
@@ -188,8 +193,8 @@ fn is_minified(path: &str, text: &str) -> bool {
                 || (count(b'(') + count(b';')) * BYTES_PER_SIGN > text.len())
 }
 
-fn parse(path: &str, bytes: &[u8]) -> Facts {
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+fn parse(path: &str, bytes: &[u8], options: &SourceOptions) -> Facts {
+    let (text, is_malformed) = options.decode(path, bytes);
     if text.contains('\0') {
         return Facts::skipped(Problem::Binary);
     }
@@ -213,6 +218,9 @@ fn parse(path: &str, bytes: &[u8]) -> Facts {
         let packages = manifest.dependencies.iter().map(|(name, _)| name.as_str());
         facts.claims.switches = conventions::switches(packages);
     }
-    facts.problem = facts.problem.or(is_malformed.then_some(Problem::NotUtf8));
+    // A wrong encoding is the likelier cause of a syntax error, and the one that the user can mend.
+    if is_malformed && matches!(facts.problem, None | Some(Problem::SyntaxError(_))) {
+        facts.problem = Some(Problem::NotUtf8);
+    }
     facts
 }

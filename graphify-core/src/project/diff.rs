@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::location::OUTPUT_FOLDER;
 use super::{Current, Project};
 use crate::graph::{Communities, Engine, Graph, NodeId};
-use crate::index::{self, Imports, SourceFile, Sources};
+use crate::index::{self, Imports, SourceFile};
 use crate::query::{ChangedLines, Impact};
 use crate::{Control, Error, MAX_SOURCE_BYTES, bounded};
 
@@ -195,9 +195,7 @@ impl Project {
                 .and_modify(|lines| *lines = vec![WHOLE_FILE]);
         }
 
-        let scope = Sources {
-            is_code_only: graph.attributes.is_code_only,
-        };
+        let scope = self.workspace.scope(graph.attributes.is_code_only);
         let old_version = |delta: git2::DiffDelta<'_>| {
             let path = std::str::from_utf8(delta.old_file().path_bytes()?)
                 .ok()?
@@ -216,7 +214,7 @@ impl Project {
         }
         // A deleted line belongs to whatever held it in the old version.
         let mut old_versions: Vec<_> = diff.deltas().filter_map(old_version).collect();
-        let old_files = index::parse_files(&old_versions)?;
+        let old_files = index::parse_files(&old_versions, &self.workspace.sources)?;
         let imports: Vec<_> = old_files
             .iter()
             .map(|old| (old.path.clone(), Imports::of(old)))
@@ -286,7 +284,7 @@ impl Project {
                     .collect(),
             )
         };
-        Ok(index::parse_files(&versions)?
+        Ok(index::parse_files(&versions, &self.workspace.sources)?
             .into_iter()
             .zip(before)
             .map(users)
@@ -306,7 +304,7 @@ impl Project {
         let mut files = self
             .embedded
             .facts(graph.attributes.is_code_only, control)?;
-        for old in index::parse_files(old_versions)? {
+        for old in index::parse_files(old_versions, &self.workspace.sources)? {
             match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
                 Ok(position) => files[position].restore_removed(old),
                 Err(position) => files.insert(position, old),

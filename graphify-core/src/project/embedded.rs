@@ -15,7 +15,7 @@ use super::verdict::{Evidence, Freshness, State};
 use super::workspace::{Epoch, JsonGraph, Workspace, lock};
 use crate::freshness::{Content, Snapshot, SnapshotId};
 use crate::graph::{Communities, Graph, Sharded};
-use crate::index::{self, Indexer, SourceFile, Sources};
+use crate::index::{self, Indexer, SourceFile};
 use crate::{Control, Error};
 
 /// A graph smaller than this may halve for any reason.
@@ -77,7 +77,8 @@ impl Embedded {
     /// The files that the indexer reads, as they are now.
     pub fn scan(&self, is_code_only: bool, epoch: Epoch) -> Result<Arc<Snapshot>, Error> {
         let key = if is_code_only { "code" } else { "sources" };
-        self.workspace.scan(key, || Sources { is_code_only }, epoch)
+        self.workspace
+            .scan(key, || self.workspace.scope(is_code_only), epoch)
     }
 
     /// The facts of every file as it is now.
@@ -90,7 +91,13 @@ impl Embedded {
         let parses = Parses::open(&self.workspace.store, None);
         let known = |path: &str, content: &Content| parses.get(path, content);
         let root = &self.workspace.location.root;
-        let reading = index::read_files(root, now.iter().collect(), &known, control)?;
+        let reading = index::read_files(
+            root,
+            &self.workspace.sources,
+            now.iter().collect(),
+            &known,
+            control,
+        )?;
         match reading.interruption {
             Some(interruption) => Err(interruption),
             None => Ok(reading.files),
@@ -194,7 +201,7 @@ impl Embedded {
         };
         let mut others = Vec::new();
         if parses.is_empty() {
-            others = Parses::of_other_worktrees(&self.workspace.location);
+            others = Parses::of_other_worktrees(&self.workspace.location, &self.workspace.sources);
         }
         let (outcome, writer) = self.index(indexer, parses, &others, previous.as_ref(), job)?;
         *lock(&self.writer) = Some(writer);
@@ -222,7 +229,13 @@ impl Embedded {
             let mut all = std::iter::once(&parses).chain(other_parses);
             all.find_map(|parses| parses.get(path, content))
         };
-        let reading = index::read_files(&location.root, wanted, &known, job.control)?;
+        let reading = index::read_files(
+            &location.root,
+            &self.workspace.sources,
+            wanted,
+            &known,
+            job.control,
+        )?;
         let may_have_lost = is_first || !gone.is_empty();
         parses.save(
             store,

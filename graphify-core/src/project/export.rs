@@ -10,7 +10,7 @@ use super::workspace::{Epoch, GraphFile, Workspace};
 use crate::atomic::{self, Durability};
 use crate::freshness::{Baseline, Digest};
 use crate::graph::{MAX_GRAPH_BYTES, Provenance};
-use crate::index::{MAX_SOURCE_BYTES, Sources};
+use crate::index::MAX_SOURCE_BYTES;
 use crate::{Error, bounded};
 
 pub const REPORT: &str = "GRAPH_REPORT.md";
@@ -94,9 +94,7 @@ pub fn write(
     atomic::write(&store.file(REPORT), Durability::Synced, |file| {
         file.write_all(sealed_report(&report).as_bytes())
     })?;
-    let scope = Sources {
-        is_code_only: generation.is_code_only(),
-    };
+    let scope = workspace.scope(generation.is_code_only());
     let files = generation
         .files()
         .map(|(path, content)| (path.into(), content.clone()));

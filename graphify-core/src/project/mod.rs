@@ -52,6 +52,7 @@ use workspace::{Epoch, Workspace};
 use crate::atomic::{self, Durability};
 use crate::graph::{Engine, Graph, Provenance};
 use crate::index::MAX_SOURCE_BYTES;
+use crate::index::SourceOptions;
 use crate::query::Impact;
 use crate::{Control, Error, bounded};
 
@@ -88,7 +89,7 @@ impl Project {
 
     /// The project at a location. It touches no file yet, and builds no first graph unasked.
     pub fn at(location: Location) -> Self {
-        let workspace = Arc::new(Workspace::new(location));
+        let workspace = Arc::new(Workspace::new(location, SourceOptions::default()));
         Self {
             embedded: Embedded::new(workspace.clone()),
             foreign: Foreign::new(workspace.clone()),
@@ -110,6 +111,19 @@ impl Project {
     #[must_use]
     pub fn with_first_build(mut self, first_build: FirstBuild) -> Self {
         self.first_build = first_build;
+        self
+    }
+
+    /// Sets how its files are read. A graph that was made with other options is made anew.
+    #[must_use]
+    pub fn with_sources(mut self, sources: SourceOptions) -> Self {
+        self.workspace = Arc::new(Workspace::new(self.location().clone(), sources));
+        self.embedded = Embedded::new(self.workspace.clone());
+        let _earlier = std::mem::replace(&mut self.foreign, Foreign::new(self.workspace.clone()));
+        #[cfg(feature = "graphify")]
+        {
+            self.foreign.runtime = _earlier.runtime;
+        }
         self
     }
 

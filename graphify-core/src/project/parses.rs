@@ -9,6 +9,7 @@ use super::location::Location;
 use super::store::{Lock, Store};
 use crate::freshness::{Content, Digest};
 use crate::index::SourceFile;
+use crate::index::SourceOptions;
 use crate::segments::{Layers, Record, SegmentFile};
 
 const HEAD: &str = "parses.head";
@@ -35,10 +36,10 @@ impl Parses {
     }
 
     /// Those of the same folder in the repository's other worktrees.
-    pub fn of_other_worktrees(location: &Location) -> Vec<Self> {
+    pub fn of_other_worktrees(location: &Location, sources: &SourceOptions) -> Vec<Self> {
         let roots = crate::git::same_folder_elsewhere(&location.root).into_iter();
         let locations = roots.filter_map(|root| Location::at(&root).ok());
-        let all = locations.map(|other| Self::open(&Store::new(&other), None));
+        let all = locations.map(|other| Self::open(&Store::new(&other, sources), None));
         all.filter(|parses| !parses.is_empty()).take(2).collect()
     }
 

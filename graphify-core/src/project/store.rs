@@ -23,6 +23,7 @@ use serde::de::DeserializeOwned;
 use super::location::{CACHE_FOLDER, Location};
 use crate::atomic::{self, Durability};
 use crate::freshness::{Digest, identity};
+use crate::index::SourceOptions;
 use crate::segments::{self, SegmentFile};
 use crate::{Control, Error};
 
@@ -34,6 +35,8 @@ const LOCK_POLL: Duration = Duration::from_millis(5);
 const HEADER_BYTES: usize = 128;
 
 pub struct Store {
+    /// Keeps apart what was made with other options.
+    version_suffix: String,
     folder: PathBuf,
 }
 
@@ -47,8 +50,9 @@ pub struct Lock {
 }
 
 impl Store {
-    pub fn new(location: &Location) -> Self {
+    pub fn new(location: &Location, sources: &SourceOptions) -> Self {
         Self {
+            version_suffix: sources.version_suffix(),
             folder: location.folder().into(),
         }
     }
@@ -63,7 +67,11 @@ impl Store {
 
     /// The folder of this build's store and caches, which need not exist.
     pub fn private_folder(&self) -> PathBuf {
-        let name = format!("{STORE_PREFIX}{}", *crate::index::VERSION);
+        let name = format!(
+            "{STORE_PREFIX}{}{}",
+            *crate::index::VERSION,
+            self.version_suffix
+        );
         self.file(CACHE_FOLDER).join(name)
     }
 

@@ -15,6 +15,7 @@ use super::store::Store;
 use crate::Error;
 use crate::freshness::{Baseline, Digest, ScanState, Scope, Snapshot, Stamp, Tree};
 use crate::graph::{Graph, Provenance};
+use crate::index::{SourceOptions, Sources};
 
 const GRAPH_CACHE: &str = "graph.bin";
 const GRAPH_FILE_CACHE: &str = "graph-file.bin";
@@ -22,6 +23,7 @@ const TREE_CACHE: &str = "tree.bin";
 
 pub struct Workspace {
     pub location: Location,
+    pub sources: SourceOptions,
     pub store: Store,
     graph_file: Mutex<Stamped<GraphFile>>,
     loaded: Mutex<Option<JsonGraph>>,
@@ -114,14 +116,23 @@ fn stamp(path: &Path) -> io::Result<Option<Stamp>> {
 }
 
 impl Workspace {
-    pub fn new(location: Location) -> Self {
+    pub fn new(location: Location, sources: SourceOptions) -> Self {
         Self {
-            store: Store::new(&location),
+            store: Store::new(&location, &sources),
+            sources,
             location,
             graph_file: Mutex::new(Stamped(None)),
             loaded: Mutex::default(),
             baseline: Mutex::new(Stamped(None)),
             tree: Mutex::default(),
+        }
+    }
+
+    /// The files that the embedded indexer reads.
+    pub fn scope(&self, is_code_only: bool) -> Sources {
+        Sources {
+            is_code_only,
+            options: self.sources.clone(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The embedded indexer on each of its sixteen languages.
+//! The embedded indexer on each of its languages.
 
 #![cfg(feature = "all-languages")]
 
@@ -7,5 +7,6 @@ mod constructs;
 mod faults;
 mod files;
 mod indexed;
+mod options;
 mod samples;
 mod upkeep;

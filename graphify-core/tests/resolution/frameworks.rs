@@ -217,3 +217,57 @@ slug()
 "#,
     );
 }
+
+#[test]
+fn a_store_may_have_slices_and_a_creator_of_the_projects_own() {
+    check(
+        "
+--- stores.ts
+const bears: StateCreator<Zoo> = (set) => ({ addBear: () => set({}) })
+const useZoo = create<Zoo>()((...all) => ({ ...bears(...all) })) ==> bears
+const useChat = createPersistStore(DEFAULTS, (set, get) => {
+  const methods = { send() { get().clear() }, clear() {} } ==> useChat.methods.clear
+  return methods
+}, { name: 'chat' })
+useZoo.getState().addBear() ==> bears.addBear
+useChat().send() ==> useChat, useChat.methods.send
+",
+    );
+}
+
+#[test]
+fn vuex_names_its_members_in_strings() {
+    let graph = check(
+        r#"
+--- package.json
+{}
+--- src/store/modules/user.js
+const mutations = { RESET: state => {} }
+const actions = {
+  logOut({ commit, dispatch }) {
+    commit('RESET') ==> src/store/modules/user.js::mutations.RESET
+    dispatch('tabs/close', null, { root: true }) ==> actions.close
+  },
+}
+export default { namespaced: true, mutations, actions }
+--- src/store/modules/tabs.js
+export default { namespaced: true, mutations: { RESET() {} }, actions: { close() {} } }
+--- src/store/getters.js
+export default { token: state => state.user.token }
+--- src/Menu.vue
+<template><a @click="leave" /></template> ==> actions.logOut
+<script>
+export default {
+  methods: {
+    ...mapActions('user', { leave: 'logOut' }),
+    close() {
+      this.$store.dispatch('tabs/close', this.$store.getters.token) ==> actions.close
+      this.$store.dispatch('close')
+    },
+  },
+}
+</script>
+"#,
+    );
+    assert!(edges(&graph, "references").contains(&"Menu.close > token".into()));
+}

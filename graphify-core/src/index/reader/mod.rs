@@ -225,10 +225,15 @@ impl<'a> Reader<'a> {
         &mut self.facts.defs[id.0 as usize]
     }
 
-    /// What the file has defined or imported so far, outside any other definition.
+    /// What the file has defined or imported so far.
+    pub fn definitions(&self) -> impl Iterator<Item = (DefId, &Def)> {
+        (0..).map(DefId).zip(&self.facts.defs).skip(1)
+    }
+
+    /// Those of [`Self::definitions`] that are in no other.
     pub fn top_level(&self) -> impl Iterator<Item = (DefId, &Def)> {
-        let defs = (0..).map(DefId).zip(&self.facts.defs).skip(1);
-        defs.filter(|(_, def)| def.parent == DefId::FILE)
+        self.definitions()
+            .filter(|(_, def)| def.parent == DefId::FILE)
     }
 
     /// The innermost definition around the reader.

@@ -130,6 +130,8 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             reader.children(node);
             return reader.literal("String");
         }
+        "decimal_integer_literal" => return reader.literal("int"),
+        "decimal_floating_point_literal" => return reader.literal("double"),
         "list_literal" if node.has("type_arguments") => {
             reader.other_children(node, &[node.first()]);
             return reader.array_of(node.first().first());

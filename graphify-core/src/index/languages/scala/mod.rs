@@ -94,6 +94,10 @@ fn expression(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 return named;
             }
             let result = reader.invoke(named, last, [].into_iter());
+            // In `map(parse)` a method is passed on, whatever arguments it takes.
+            if node.kind() == "identifier" && node.parent().kind() == "arguments" {
+                reader.use_value(named, node);
+            }
             return reader.or_else(result, named);
         }
         "wildcard" if starts_argument(node) => return reader.lookup_local(PLACEHOLDER),

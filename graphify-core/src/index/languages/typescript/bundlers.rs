@@ -10,7 +10,7 @@ use crate::index::manifest::{Ecosystem, Manifest};
 use crate::index::syntax::Node;
 
 /// The stems of such files, from the folder of their package.
-pub const CONFIGS: [&str; 18] = [
+const CONFIGS: [&str; 18] = [
     "vite.config",
     "vitest.config",
     "electron.vite.config",

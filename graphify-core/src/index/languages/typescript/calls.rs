@@ -2,7 +2,7 @@
 
 use super::declarations::is_function;
 use super::objects::{function_type, result_of};
-use super::{globals, hooks, modules, wrappers};
+use super::{globals, hooks, modules, vuex, wrappers};
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
@@ -69,6 +69,7 @@ pub fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         let tested = reader.part(result, Part::Tested);
         reader.type_test(node, arguments.first(), tested);
     }
+    vuex::dispatch(reader, node);
     globals::registration(reader, node, result);
     wrappers::wrapped_value(reader, node, result)
         .or_else(|| hooks::result(reader, node, result, &type_arguments))

@@ -99,6 +99,10 @@ fn offer(reader: &mut Reader<'_>, specifier: &str, members: &[(Symbol, ExprId)])
     extend(reader, application, DefKind::Alias, members);
 }
 
+pub fn offer_to_application(reader: &mut Reader<'_>, members: &[(Symbol, ExprId)]) {
+    offer(reader, APPLICATION, members);
+}
+
 /// A variable rather than an alias, so that of several applications' the nearest is chosen.
 fn add_vue_member(reader: &mut Reader<'_>, name: &str, value: ExprId) {
     let instance = reader.literal(VUE_INSTANCE);
@@ -235,6 +239,11 @@ pub fn assignment(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
     }
 }
 
+/// Whether `specifier` is one of this module's, or Nuxt's way to name its automatic imports.
+pub fn is_own_specifier(specifier: &str) -> bool {
+    specifier.starts_with('<') || matches!(specifier, "#imports" | "#components")
+}
+
 /// What one of this module's specifiers names in the file `importer`.
 pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
     let folder = folder_of(layout.path(importer));
@@ -251,7 +260,7 @@ pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Ta
     if !is_nuxt && !has_plugin {
         return None;
     }
-    if specifier == PRELUDE {
+    if specifier == PRELUDE || specifier.starts_with('#') {
         return Some(application);
     }
     let configs = bundler_configs(layout, root);

@@ -14,6 +14,7 @@ mod options;
 mod paths;
 mod repair;
 mod types;
+mod vuex;
 mod wrappers;
 
 use std::sync::LazyLock;
@@ -126,6 +127,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return reader.ty(node.field("object"));
         }
         "member_expression" | "nested_identifier" => {
+            vuex::getter(reader, node);
             return reader.access(node, "object", "property");
         }
         "nested_type_identifier" => return reader.access(node, "module", "name"),
@@ -255,6 +257,7 @@ fn program(reader: &mut Reader<'_>, node: Node<'_>) {
     });
     globals::import_automatically(reader);
     globals::offer_exports(reader);
+    vuex::offer_members(reader, node);
     modules::override_other_platforms(reader);
     if let Some(config) = bundlers::read(reader.path, node) {
         reader.set_manifest(config);

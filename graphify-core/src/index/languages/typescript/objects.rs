@@ -118,6 +118,11 @@ pub fn object(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         reader.within(def, node, |reader| entries(reader, node, this, ty));
         return this;
     }
+    // A slice of a store: `(set, get) => ({..})`.
+    if node.parent().kind() == "parenthesized_expression" && takes_setter(node.parent().parent()) {
+        reader.within(def, node, |reader| state(reader, node, this));
+        return this;
+    }
     for entry in node.children() {
         let key = entry.field("key").or(entry.field("name")).or(entry);
         let expected = entry_type(reader, ty, key);
@@ -129,6 +134,18 @@ pub fn object(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         }
     }
     this
+}
+
+/// Whether `function` is like `(set, get) => ..`, which makes a Zustand store or a slice of one.
+pub fn takes_setter(function: Node<'_>) -> bool {
+    let first = function
+        .field("parameter")
+        .or(function.field("parameters").first());
+    let body = function.field("body");
+    let returned = bare(body.child("return_statement").first().or(body));
+    is_function(function)
+        && first.field("pattern").or(first).text() == "set"
+        && matches!(returned.kind(), "object" | "identifier")
 }
 
 /// Gives the variable `def` the members of `supertype` as well.

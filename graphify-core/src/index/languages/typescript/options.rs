@@ -7,7 +7,7 @@
 use super::calls::callee_name;
 use super::declarations::{self, bare, is_function, pattern};
 use super::objects::{self, add_supertype, function_type, has_methods};
-use super::{globals, wrappers};
+use super::{globals, vuex, wrappers};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId};
 use crate::index::reader::Reader;
@@ -39,23 +39,30 @@ fn is_mixin(literal: Node<'_>) -> bool {
 }
 
 /// The function in `create<State>()(persist((set, get) => ({..})))` that returns a Zustand store's members.
+///
+/// Projects wrap `create` in functions of their own, so it is known by its first parameter.
 fn store_initializer(call: Node<'_>) -> Node<'_> {
-    let callee = call.field("function");
-    let creator = callee.field("function").or(callee);
-    if !matches!(
-        creator.text(),
-        "create" | "createStore" | "createWithEqualityFn"
-    ) {
-        return call.absent();
-    }
     let mut inner = call;
     while inner.kind() == "call_expression" {
-        inner = bare(inner.field("arguments").first());
+        inner = bare(description(inner));
     }
-    if is_function(inner) && returned_literal(inner).exists() {
+    let is_created = call.field("function").field("function").text() == "create"
+        || call.field("function").text() == "create";
+    if objects::takes_setter(inner) || is_created && returned_literal(inner).exists() {
         inner
     } else {
         call.absent()
+    }
+}
+
+/// The argument of a store's creator, or of its middleware, that describes the store.
+fn description(call: Node<'_>) -> Node<'_> {
+    let arguments = call.field("arguments");
+    let function = arguments.children().find(|own| is_function(bare(*own)));
+    match function {
+        Some(function) => function,
+        None if callee_name(call) == "defineStore" => arguments.last(),
+        None => arguments.first(),
     }
 }
 
@@ -116,11 +123,7 @@ fn store(reader: &mut Reader<'_>, def: DefId, call: Node<'_>) {
     let mut inner = call;
     while inner.kind() == "call_expression" {
         let arguments = inner.field("arguments");
-        let description = match callee_name(inner) {
-            "defineStore" if !is_function(bare(arguments.nth(1))) => arguments.last(),
-            "defineStore" => arguments.nth(1),
-            _ => arguments.first(),
-        };
+        let description = description(inner);
         reader.types(inner.field("type_arguments").children());
         let others = arguments.children().filter(|other| *other != description);
         reader.block(|reader| reader.call(inner.field("function"), others));
@@ -177,6 +180,11 @@ fn members(reader: &mut Reader<'_>, section: &str, literal: Node<'_>, this: Expr
     let is_computed = matches!(section, "computed" | "getters");
     for entry in literal.children() {
         let value = bare(entry.field("value").or(entry));
+        if entry.kind() == "spread_element" {
+            for (name, member) in vuex::mapped(reader, entry.first()) {
+                reader.alias(name, member);
+            }
+        }
         if !is_computed || !is_function(value) && value.kind() != "object" {
             objects::entry(reader, entry, this, ExprId::UNKNOWN);
             continue;
@@ -238,11 +246,16 @@ fn function_inside(reader: &mut Reader<'_>, function: Node<'_>, arguments: &[Exp
 fn factory(reader: &mut Reader<'_>, def: DefId, function: Node<'_>, arguments: &[ExprId]) {
     let this = reader.intern(Expr::Def(def));
     let literal = returned_literal(function);
+    if !literal.exists() {
+        let function = reader.lambda(function, |reader| {
+            reader.set_this(this);
+            function_inside(reader, function, arguments);
+        });
+        let returned = objects::result_of(reader, function);
+        return add_supertype(reader, def, returned);
+    }
     reader.lambda(function, |reader| {
         reader.set_this(this);
-        if !literal.exists() {
-            return function_inside(reader, function, arguments);
-        }
         declare_parameters(reader, function, arguments);
         let body = function.field("body");
         if body.kind() == "statement_block" {

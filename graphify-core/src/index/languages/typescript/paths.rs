@@ -4,7 +4,7 @@
 //! bundlers' configurations, the packages of the workspace, and last the aliases that frameworks have
 //! built in.
 
-use super::{bundlers, globals};
+use super::globals;
 use crate::graph::FileId;
 use crate::index::layout::{Layout, Target};
 use crate::index::manifest::{Ecosystem, Manifest};
@@ -54,8 +54,11 @@ pub fn package_of(specifier: &str) -> &str {
 }
 
 pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
-    if specifier.starts_with('<') {
-        return globals::find(layout, importer, specifier);
+    if globals::is_own_specifier(specifier) {
+        let application = globals::find(layout, importer, specifier);
+        if application.is_some() || specifier.starts_with('<') {
+            return application;
+        }
     }
     let folder = folder_of(layout.path(importer));
     // A query, as in `./sort.ts?worker`, speaks to the bundler.
@@ -97,12 +100,15 @@ pub fn nearest_package(layout: &Layout<'_>, folder: &str) -> Option<Target> {
 
 /// The configurations of the package in the folder `root`, each with its own folder.
 pub fn bundler_configs<'a>(layout: &Layout<'a>, root: &str) -> Vec<(&'a str, &'a Manifest)> {
-    let extensions = [".ts", ".js", ".mts", ".mjs", ".cjs"];
-    let configs = bundlers::CONFIGS.into_iter();
+    let mut configs = Vec::new();
+    for inner in ["", "build", "config"] {
+        let Some(folder) = join(root, inner) else {
+            continue;
+        };
+        let manifests = layout.manifests_in(&folder).iter();
+        configs.extend(manifests.filter(|(_, own)| own.ecosystem == Ecosystem::Bundler));
+    }
     configs
-        .filter_map(|stem| layout.first_file(&format!("{root}/{stem}"), &extensions))
-        .filter_map(|config| layout.manifest(config))
-        .collect()
 }
 
 struct Finder<'l, 'a> {

@@ -219,8 +219,12 @@ impl Template {
         let pascal = globals::pascal_case(tag);
         let camel = globals::camel_case(tag);
         // A variable such as `pagination` often stands beside the component `<pagination>`.
-        if !tag.starts_with(char::is_uppercase) && self.imported_names.contains(&Symbol::of(&camel))
-        {
+        let names = if camel == tag && tag.contains(char::is_uppercase) {
+            &self.script_names
+        } else {
+            &self.imported_names
+        };
+        if !tag.starts_with(char::is_uppercase) && names.contains(&Symbol::of(&camel)) {
             return reader.lookup(&camel);
         }
         if self.script_names.contains(&Symbol::of(&pascal)) {
