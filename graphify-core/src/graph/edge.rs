@@ -156,4 +156,7 @@ labels! {
     35 MAPS_TABLE "maps_to" "table",
     36 RENDERS "renders" "template",
     37 TEMPLATE_NAME "runs" "name in a template",
+    38 ROUTINE "executes" "SQL routine",
+    39 RPC "requests" "gRPC method",
+    40 SERVED_BY "routes_to" "gRPC method",
 }

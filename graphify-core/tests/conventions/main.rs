@@ -6,8 +6,10 @@
 #![cfg(feature = "all-languages")]
 
 mod data;
+mod grpc;
 mod requests;
 mod routes;
+mod schemas;
 mod templates;
 mod wiring;
 

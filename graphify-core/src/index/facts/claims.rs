@@ -113,6 +113,12 @@ pub enum Space {
     Setting,
     Statement,
     Table,
+    /// A function or a procedure in SQL.
+    Routine,
+    /// A method of a service in a `.proto` file.
+    Rpc,
+    /// The code that serves one.
+    RpcHandler,
     Template,
     /// A name that templates can use.
     TemplateName,

@@ -93,6 +93,17 @@ impl<'a> Keys<'a> {
         }
         candidates.sort_by_key(|&(evidence, ..)| evidence);
         let mut named = FxHashSet::default();
+        for placed in claims {
+            // A view is a node already.
+            if let Claim::Provides {
+                space: Space::Table,
+                key: ResolvedKey::Text(name),
+                ..
+            } = placed.claim
+            {
+                named.insert(name.to_lowercase());
+            }
+        }
         for (evidence, placed, def, name) in candidates {
             if !named.insert(name.to_lowercase()) {
                 continue;
@@ -134,7 +145,19 @@ impl<'a> Keys<'a> {
             providers.retain(|provider| project.can_see(site.file, provider.file));
             (!providers.is_empty()).then_some(providers)
         });
-        let providers = providers.unwrap_or_default();
+        let mut providers = providers.unwrap_or_default();
+        match space {
+            // Of the migrations that define a view or a routine, the last one holds.
+            Space::Table | Space::Routine => providers = providers.pop().into_iter().collect(),
+            // Services keep copies of a shared `.proto` file, whose original is nearest to the root.
+            Space::Rpc => {
+                let depth =
+                    |def: &DefRef| project.files[def.file.0 as usize].path.matches('/').count();
+                let least = providers.iter().map(depth).min();
+                providers.retain(|provider| Some(depth(provider)) == least);
+            }
+            _ => {}
+        }
         if !matches!(space, Space::Event | Space::Setting) {
             return project.link_nearest(site, from, providers, label, Confidence::Inferred);
         }

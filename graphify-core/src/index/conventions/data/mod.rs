@@ -5,4 +5,5 @@
 pub mod models;
 pub mod mybatis;
 pub mod queries;
+pub mod schema;
 pub mod sql;

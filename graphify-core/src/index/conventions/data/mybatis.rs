@@ -137,6 +137,7 @@ impl<'x> Mapper<'x> {
         if !matches!(tag, "sql" | "resultMap") {
             let mut text = String::new();
             self.write_sql(element, &mut text, 0);
+            sql::claim_routines(&mut self.facts.claims, line, def, &text);
             for mention in sql::mentions(&text) {
                 let table = self.facts.placeholder();
                 sql::claim(&mut self.facts.claims, line, def, table, &mention);

@@ -1,10 +1,10 @@
 //! The tables that SQL text reads, writes and creates, found by the keywords before them. No dialect is parsed.
 
-use crate::graph::{EdgeLabel, is_test_path};
+use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{Call, ancestors};
 use crate::index::conventions::scan::{Scan, is_concatenation};
-use crate::index::facts::{Claim, Claims, DefId, Evidence, Facts, Piece, Space};
+use crate::index::facts::{Claim, Claims, DefId, Evidence, Piece, Space};
 use crate::index::syntax::Node;
 
 pub static SQL_STRINGS: Convention = Convention {
@@ -42,23 +42,23 @@ pub struct Mention<'s> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Token<'s> {
-    text: &'s str,
-    offset: usize,
+pub struct Token<'s> {
+    pub text: &'s str,
+    pub offset: usize,
 }
 
 impl Token<'_> {
-    fn is(&self, word: &str) -> bool {
+    pub fn is(&self, word: &str) -> bool {
         self.text.eq_ignore_ascii_case(word)
     }
 
-    fn is_any(&self, words: &str) -> bool {
+    pub fn is_any(&self, words: &str) -> bool {
         words.split_ascii_whitespace().any(|word| self.is(word))
     }
 }
 
 /// Words, with their quotes and dots, and signs. Comments and strings are left out.
-fn tokens(sql: &str) -> Vec<Token<'_>> {
+pub fn tokens(sql: &str) -> Vec<Token<'_>> {
     let is_in_word = |c: char| c.is_alphanumeric() || "_.$#{}%@`\"[]\\\u{1}".contains(c);
     let mut tokens = Vec::new();
     let mut offset = 0;
@@ -86,7 +86,7 @@ fn tokens(sql: &str) -> Vec<Token<'_>> {
 }
 
 /// The name of a table without its schema and its quotes, unless it is computed.
-fn table_name<'s>(token: Token<'s>) -> Option<&'s str> {
+pub fn table_name<'s>(token: Token<'s>) -> Option<&'s str> {
     let name = token
         .text
         .rsplit('.')
@@ -157,6 +157,33 @@ pub fn mentions(sql: &str) -> Vec<Mention<'_>> {
     mentions
 }
 
+/// The functions and procedures that may be called, in lower case, each with its offset. Most are built in.
+pub fn routines(tokens: &[Token<'_>]) -> Vec<(String, usize)> {
+    let mut routines = Vec::new();
+    for (position, &token) in tokens.iter().enumerate().skip(1) {
+        let before = tokens[position - 1];
+        let has_arguments = tokens
+            .get(position + 1)
+            .is_some_and(|next| next.text == "(");
+        let is_called = before.is_any("call {call exec")
+            || has_arguments && !before.is_any("into table references");
+        if is_called && let Some(name) = table_name(token) {
+            routines.push((name.to_lowercase(), token.offset));
+        }
+    }
+    routines
+}
+
+/// Whether a string does nothing but call a routine.
+fn is_call(text: &str) -> bool {
+    let tokens = tokens(text);
+    let [verb, _, rest @ ..] = &tokens[..] else {
+        return false;
+    };
+    verb.text == "EXEC"
+        || verb.is_any("call {call select") && rest.first().is_some_and(|next| next.text == "(")
+}
+
 /// Whether a string is a statement, and no sentence that starts with the same word.
 fn is_statement(text: &str) -> bool {
     let tokens = tokens(text);
@@ -202,6 +229,13 @@ pub fn claim(claims: &mut Claims, line: u32, from: DefId, table: DefId, mention:
     }
 }
 
+/// Claims that `from` runs the routines that a statement calls.
+pub fn claim_routines(claims: &mut Claims, line: u32, from: DefId, statement: &str) {
+    for (routine, _) in routines(&tokens(statement)) {
+        claims.uses(line, from, EdgeLabel::ROUTINE, Space::Routine, routine);
+    }
+}
+
 fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
     let start = string
         .text()
@@ -215,7 +249,17 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
         .collect();
     let may_be_sql = matches!(
         &start[..],
-        b"sele" | b"inse" | b"upda" | b"dele" | b"with" | b"crea" | b"repl" | b"merg" | b"trun"
+        b"sele"
+            | b"inse"
+            | b"upda"
+            | b"dele"
+            | b"with"
+            | b"crea"
+            | b"repl"
+            | b"merg"
+            | b"trun"
+            | b"call"
+            | b"exec"
     );
     if scan.is_test || !may_be_sql {
         return;
@@ -242,37 +286,13 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
             _ => "\u{1}",
         })
         .collect();
-    if is_jpql || !is_statement(&sql) {
+    if is_jpql || !is_statement(&sql) && !is_call(&sql) {
         return;
     }
     let from = scan.enclosing(string);
+    claim_routines(&mut scan.claims, string.line(), from, &sql);
     for mention in mentions(&sql) {
         let table = scan.reader.placeholder();
         claim(&mut scan.claims, string.line(), from, table, &mention);
     }
-}
-
-/// A `.sql` file provides the tables that it creates.
-pub fn read(path: &str, source: &str) -> Facts {
-    let lines = crate::index::conventions::lines::LineIndex::new(source);
-    let mut facts = Facts::of_file(path, lines.last());
-    let mentions = if is_test_path(path) {
-        Vec::new()
-    } else {
-        mentions(source)
-    };
-    for mention in mentions
-        .iter()
-        .filter(|mention| mention.access == Access::Creates)
-    {
-        let table = facts.placeholder();
-        claim(
-            &mut facts.claims,
-            lines.at(mention.offset),
-            DefId::FILE,
-            table,
-            mention,
-        );
-    }
-    facts
 }

@@ -8,6 +8,7 @@ pub mod express;
 pub mod fastapi;
 pub mod files;
 pub mod go;
+pub mod grpc;
 pub mod laravel;
 pub mod nestjs;
 pub mod rails;

@@ -26,6 +26,16 @@ pub fn find(layout: &Layout<'_>, importer: FileId, uri: &str) -> Option<Target> 
     layout.first_file(&path, &[""])
 }
 
+pub fn is_dependency(layout: &Layout<'_>, uri: &str) -> bool {
+    let Some((package, _)) = uri
+        .strip_prefix("package:")
+        .and_then(|rest| rest.split_once('/'))
+    else {
+        return uri.starts_with("dart:");
+    };
+    layout.package(Ecosystem::Pub, package).is_none()
+}
+
 pub fn file(reader: &mut Reader<'_>, root: Node<'_>) {
     let imports = reader.hidden(DefKind::Module, IMPORTS);
     let prelude = reader.intern(Expr::Def(imports));

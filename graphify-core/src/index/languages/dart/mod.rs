@@ -18,6 +18,7 @@ pub static DART: Language = Language {
     rules: &Rules {
         family: "dart",
         find_module: libraries::find,
+        is_dependency: libraries::is_dependency,
         member_scope: MemberScope::ImplicitSelf,
         library: &[
             (Meaning::Untyped, "dynamic Object Function"),

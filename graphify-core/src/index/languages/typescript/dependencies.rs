@@ -11,6 +11,11 @@ const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster cons
 
 /// Whether a specifier names a module of the runtime, or a package that a `package.json` depends on.
 pub fn is_dependency(layout: &Layout<'_>, specifier: &str) -> bool {
+    // SvelteKit's own modules, icons that a plugin makes, and an application that has no `package.json`.
+    let generated = ["$app/", "$env/", "~icons/", "<"];
+    if generated.iter().any(|start| specifier.starts_with(start)) {
+        return true;
+    }
     let package = package_of(specifier);
     // A member of the workspace is a dependency too, but its source should have been found.
     if package.is_empty() || layout.package(Ecosystem::Npm, package).is_some() {
