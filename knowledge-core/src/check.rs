@@ -1,10 +1,12 @@
 //! What in a vault needs attention.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
 use crate::catalog::{self, Catalog, Flaw};
+use crate::category::Category;
+use crate::job::JobFolder;
 use crate::ledger::Ledger;
 use crate::queue::WaitingNote;
 use crate::{PageId, Result, Vault, id, text};
@@ -12,17 +14,34 @@ use crate::{PageId, Result, Vault, id, text};
 /// The findings of [`Vault::check`].
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Report {
     /// Links to notes or attachments that do not exist.
     pub broken_links: Vec<BrokenLink>,
     /// Notes with no link from or to another, raw notes aside.
     pub orphans: Vec<PageId>,
+    /// Files of the wiki's that have taken links from the owner's notes.
+    pub captures: Vec<Capture>,
+    /// Files among the jobs that cannot be read or are copies. They hold up nothing.
+    pub damaged_jobs: Vec<String>,
     /// Saved notes that have not been organized.
     pub waiting: Vec<WaitingNote>,
     /// Notes in an encoding that cannot be read, such as GBK. Search finds only their names and ASCII words.
     pub not_utf8: Vec<PageId>,
     /// Notes of more than 32 MB. Search finds only their names.
     pub too_large: Vec<PageId>,
+}
+
+/// A file of the wiki's that has the name of one of the owner's notes, and gets links that were meant for that.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Capture {
+    /// The page, raw note, index or log. Another name for it gives the links back.
+    pub by: PageId,
+    /// The owner's note.
+    pub note: PageId,
+    /// How many links in the owner's notes go to the wrong one, here or in Obsidian.
+    pub links: usize,
 }
 
 /// A link that leads nowhere.
@@ -56,10 +75,78 @@ impl Vault {
         Ok(Report {
             broken_links: self.broken_links(&catalog)?,
             orphans,
+            captures: self.captures(&catalog),
+            damaged_jobs: self.damaged_jobs()?,
             waiting,
             not_utf8: flawed(Flaw::NotUtf8),
             too_large: flawed(Flaw::TooLarge),
         })
+    }
+
+    fn damaged_jobs(&self) -> Result<Vec<String>> {
+        let mut damaged = JobFolder::Damaged.files(self.root())?;
+        for folder in JobFolder::LIVE {
+            let mut files = folder.files(self.root())?;
+            files.retain(|file| {
+                folder.read(self.root(), file).is_none() && self.root().join(file).exists()
+            });
+            damaged.append(&mut files);
+        }
+        Ok(damaged)
+    }
+
+    /// Obsidian gives a bare name to the note at the root, else to the one beside the link, else to the shortest path.
+    fn captures(&self, catalog: &Catalog) -> Vec<Capture> {
+        let name = |path: &str| text::fold(id::last_segment(&PageId::of_file(path)));
+        let mut ours: Vec<String> = catalog
+            .notes()
+            .filter(|note| note.category != Category::Note)
+            .map(|note| note.file.clone())
+            .collect();
+        ours.extend(
+            Ledger::ALL
+                .into_iter()
+                .filter_map(|ledger| Some(ledger.find(self.root())?.0)),
+        );
+        let ours = shortest_by_name(ours.iter().map(String::as_str));
+        let owners = || {
+            catalog
+                .notes()
+                .filter(|note| note.category == Category::Note)
+        };
+        let theirs = shortest_by_name(
+            owners()
+                .map(|note| note.file.as_str())
+                .filter(|file| ours.contains_key(&name(file))),
+        );
+        if theirs.is_empty() {
+            return Vec::new();
+        }
+
+        let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+        for source in owners() {
+            for target in source.targets().filter(|target| !target.contains('/')) {
+                let bare = target.split('#').next().unwrap_or(target);
+                let (Some(&by), Some(&note)) = (ours.get(&name(bare)), theirs.get(&name(bare)))
+                else {
+                    continue;
+                };
+                let is_beside = catalog
+                    .resolve_by_path(&source.file, &format!("./{bare}"))
+                    .is_some_and(|slot| catalog[slot].category == Category::Note);
+                let wins =
+                    !by.contains('/') || !is_beside && by.chars().count() <= note.chars().count();
+                if wins && note.contains('/') {
+                    *counts.entry((by, note)).or_default() += 1;
+                }
+            }
+        }
+        let capture = |((by, note), links)| Capture {
+            by: PageId::of_file(by),
+            note: PageId::of_file(note),
+            links,
+        };
+        counts.into_iter().map(capture).collect()
     }
 
     fn broken_links(&self, catalog: &Catalog) -> Result<Vec<BrokenLink>> {
@@ -100,4 +187,19 @@ impl Vault {
         }
         Ok(broken)
     }
+}
+
+/// For each folded file name, the file that wins it.
+fn shortest_by_name<'a>(files: impl Iterator<Item = &'a str>) -> BTreeMap<String, &'a str> {
+    let rank = |file: &str| (file.contains('/'), file.chars().count());
+    let mut winners = BTreeMap::new();
+    for file in files {
+        let winner = winners
+            .entry(text::fold(id::last_segment(&PageId::of_file(file))))
+            .or_insert(file);
+        if rank(file) < rank(winner) {
+            *winner = file;
+        }
+    }
+    winners
 }

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
+use crate::authorship::Authored;
+use crate::error::{Error, Result};
 use crate::history::{self, Action, Operation};
-use crate::job;
-use crate::organizer::authored_file;
+use crate::id::PageId;
 use crate::plan::Plan;
-use crate::{Error, PageId, Result, Vault, relink};
+use crate::vault::Vault;
+use crate::{job, markdown, relink};
 
 /// A page that is gone.
 #[derive(Debug, Clone, Serialize)]
@@ -25,10 +27,7 @@ impl Vault {
     /// Raw notes stay, and [`Vault::undo`] brings it all back.
     pub fn delete(&self, name: &str) -> Result<Deleted> {
         let catalog = self.catalog()?;
-        let note = &catalog[self.find_one(&catalog, name)?];
-        if !note.category.is_page() {
-            return Err(Error::Protected(note.file.clone()));
-        }
+        let note = self.find_page(&catalog, name)?;
         self.write(|plan, _| plan_delete(plan, &note.file))
     }
 }
@@ -39,10 +38,11 @@ pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
         name: file.to_owned(),
         similar: Vec::new(),
     })?;
-    let (path, title) = (catalog[slot].page_id(), catalog[slot].title.clone());
+    let path = catalog[slot].page_id();
+    let title = catalog[slot].title.clone();
     plan.put(file, None)?;
-    plan.put(&authored_file(file), None)?;
-    let cleaned = relink::unlink(plan, &catalog, slot)?;
+    plan.discard(&Authored::file(file))?;
+    let cleaned = relink::unlink(plan, &catalog, slot, &[])?;
     for job in job::all(plan.root)? {
         if job.page(&catalog).is_some_and(|page| page.file == file) {
             job.remove(plan)?;
@@ -50,15 +50,15 @@ pub(crate) fn plan_delete(plan: &mut Plan<'_>, file: &str) -> Result<Deleted> {
     }
     history::record(
         plan,
-        Operation {
-            action: Action::Delete,
-            id: path.to_string(),
-            title: title.clone(),
-            pages: Vec::new(),
-        },
+        Operation::new(Action::Delete, &path, &title),
+        None,
         None,
     )?;
-    plan.log(&format!("删除页面「{title}」：{path}（原始资料保留）"));
+    let name = markdown::inert(&title);
+    plan.log(&plan.language.pick(
+        format!("删除页面「{name}」：{path}（原始资料保留）"),
+        format!("Deleted “{name}”: {path} (its raw notes stay)"),
+    ));
     Ok(Deleted {
         path,
         title,

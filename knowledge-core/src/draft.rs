@@ -1,12 +1,12 @@
 //! A first page for a note, made without a model.
 
-use serde::{Deserialize, Serialize};
-
+use crate::authorship::Authored;
+use crate::category::Category;
 use crate::language::Language;
 use crate::markdown::front_matter::{self, FrontMatter};
 use crate::markdown::{self, Section};
 use crate::names::{MAX_NAME_CHARS, UNTITLED};
-use crate::{Category, clock, text};
+use crate::{skeleton, statements, text};
 
 /// Only the opening of a note shapes its draft.
 const OPENING_CHARS: usize = 4000;
@@ -40,15 +40,6 @@ const PLEASANTRIES: [&str; 24] = [
 ];
 const PRONOUNS: &str = "这 那 它 他 她 我 你 以下 下面 this that it there here he she they we you i what which who how why";
 
-/// The words that a program wrote on a page. Only these may later be replaced.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Authored {
-    pub summary: String,
-    pub definition: String,
-    pub points: Vec<String>,
-}
-
 pub(crate) struct Draft {
     /// The raw note's title.
     pub note_title: String,
@@ -62,85 +53,133 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub fn of(note: &str) -> Self {
-        let opening = text::nfc(text::head(
-            note[front_matter::body_start(note)..].trim_start(),
-            OPENING_CHARS,
-        ));
-        let (words, prose) = (markdown::plain(&opening), markdown::prose(&opening));
-        let first = FrontMatter::of(note)
-            .text("title")
-            .map(|title| text::one_line(&title));
-        let first = first.or_else(|| statements(&words).next());
+        let note = text::with_lf(note);
+        let body = markdown::without_comments(&note[front_matter::body_start(&note)..]);
+        let opening = text::nfc(text::head(body.trim_start(), OPENING_CHARS));
+        let words = markdown::plain(&opening);
+        let first = match FrontMatter::of(&note).text("title") {
+            Some(title) => Some(text::one_line(&title)),
+            None => text::sentences(&words).find_map(without_pleasantry),
+        };
         let sentence = first
             .as_deref()
             .map(|first| first.trim_end_matches(['。', '！', '？', '!', '?', '.', '：', ':']));
-        let whole = sentence.filter(|sentence| !text::longer_than(sentence, MAX_NAME_CHARS));
         let subject = sentence.and_then(subject);
+        let mut names = Vec::new();
+        if let Some(whole) = sentence
+            && !text::longer_than(whole, MAX_NAME_CHARS)
+        {
+            names.push(whole.to_owned());
+        }
+        names.extend(subject.map(str::to_owned));
         let note_title = text::head(sentence.unwrap_or(UNTITLED), MAX_NAME_CHARS).to_owned();
 
-        let running = if statements(&prose).next().is_some() {
-            &prose
-        } else {
-            &words
-        };
-        let sentences: Vec<String> = statements(running).take(6).collect();
-        let joined = |count| {
-            let spaced = sentences.iter().take(count).flat_map(|s| {
-                [
-                    s.as_str(),
-                    if s.ends_with(['。', '！', '？']) {
-                        ""
-                    } else {
-                        " "
-                    },
-                ]
-            });
-            spaced.collect::<String>().trim_end().to_owned()
-        };
-        let mut points: Vec<String> = (sentences
+        // Blocks wait for the organizer, and are found in the raw note meanwhile.
+        let prose = markdown::prose_with_code(&markdown::without_blocks(&format!("\n{opening}")));
+        let sentences: Vec<String> = statements::passages(&prose)
+            .into_iter()
+            .filter_map(without_pleasantry)
+            .take(6)
+            .collect();
+        let long_enough = sentences
             .iter()
-            .filter(|sentence| text::longer_than(sentence, 3)))
-        .map(|sentence| markdown::inert(&text::clip(sentence, 300)))
-        .take(3)
-        .collect();
+            .filter(|sentence| text::longer_than(sentence, 3));
+        let mut points: Vec<String> = long_enough
+            .map(|sentence| clip(sentence, 300))
+            .take(3)
+            .collect();
         points.dedup();
         Self {
             title: subject.unwrap_or(&note_title).to_owned(),
-            names: whole
-                .into_iter()
-                .chain(subject)
-                .map(str::to_owned)
-                .collect(),
-            category: Category::guess(&format!("{} {}", sentence.unwrap_or_default(), joined(1))),
+            names,
+            category: Category::guess(&format!(
+                "{} {}",
+                sentence.unwrap_or_default(),
+                joined(&sentences, 1)
+            )),
             authored: Authored {
-                summary: text::clip(&joined(6), 160),
-                definition: markdown::inert(&text::clip(&joined(2), 600)),
+                summary: clip(&joined(&sentences, 6), 160),
+                definition: clip(&joined(&sentences, 2), 600),
                 points,
+                blocks: Vec::new(),
             },
             note_title,
         }
     }
+
+    pub fn page(&self, language: Language) -> String {
+        let mut page = skeleton::blank_page(&self.title, self.category, language);
+        front_matter::set(&mut page, "summary", &self.authored.summary);
+        if !self.authored.definition.is_empty() {
+            Section::Definition.append(&mut page, &self.authored.definition);
+        }
+        for point in &self.authored.points {
+            Section::KeyPoints.append(&mut page, point);
+        }
+        page
+    }
 }
 
-/// The sentences that say something.
-fn statements(words: &str) -> impl Iterator<Item = String> {
-    text::sentences(words)
-        .map(text::one_line)
-        .filter_map(|sentence| {
-            let is_pleasantry = |words: &str| {
-                let letters: String = words
-                    .to_lowercase()
-                    .chars()
-                    .filter(|c| c.is_alphanumeric())
-                    .collect();
-                letters.is_empty() || PLEASANTRIES.contains(&letters.as_str())
-            };
-            let rest = sentence
-                .split_once(['，', ','])
-                .filter(|(opening, _)| is_pleasantry(opening));
-            let rest = rest.map_or(sentence.as_str(), |(_, rest)| rest.trim_start());
-            (!is_pleasantry(rest)).then(|| rest.to_owned())
-        })
+/// Takes a draft's words off its page, where the owner has not edited them.
+pub(crate) fn clear(page: &mut String, draft: &Authored) {
+    if skeleton::summary(page) == draft.summary.trim() {
+        front_matter::set(page, "summary", "");
+    }
+    if let Some(range) = Section::Definition.find(page, &draft.definition) {
+        Section::Definition.remove(page, range);
+    }
+    for point in &draft.points {
+        if let Some(range) = Section::KeyPoints.find(page, &format!("- {point}"))
+            && markdown::item_at(&markdown::list_items(page), range.start) == Some(range.clone())
+        {
+            Section::KeyPoints.remove(page, range);
+        }
+    }
+}
+
+/// Up to `count` sentences on one line. It stops at a line that has no closing mark, since two commands
+/// that are joined make a third.
+fn joined(sentences: &[String], count: usize) -> String {
+    let mut line = String::new();
+    for sentence in sentences.iter().take(count) {
+        line.push_str(sentence);
+        if sentence.ends_with(['.', '!', '?', ',']) {
+            line.push(' ');
+        } else if !sentence.ends_with(['。', '！', '？', '，']) {
+            break;
+        }
+    }
+    line.trim_end().to_owned()
+}
+
+/// A line cut to length, but never inside code.
+fn clip(line: &str, chars: usize) -> String {
+    let mut end = text::head(line, chars).len();
+    if let Some(code) = markdown::code_ranges(line)
+        .iter()
+        .find(|code| code.contains(&end))
+    {
+        end = code.start;
+    }
+    let mark = if end < line.len() { "…" } else { "" };
+    markdown::inert_opening(&format!("{}{mark}", &line[..end]))
+}
+
+/// A sentence less its opening pleasantry, if it has more to say.
+fn without_pleasantry(sentence: &str) -> Option<String> {
+    let is_pleasantry = |words: &str| {
+        let mut letters = words.to_lowercase();
+        letters.retain(char::is_alphanumeric);
+        letters.is_empty() || PLEASANTRIES.contains(&letters.as_str())
+    };
+    let rest = match sentence.split_once(['，', ',']) {
+        Some((opening, rest)) if is_pleasantry(opening) && !opening.contains('`') => rest,
+        _ => sentence,
+    };
+    if is_pleasantry(rest) {
+        return None;
+    }
+    Some(rest.trim().replace(|c: char| c.is_control(), " "))
 }
 
 /// The X of "X is a …" or "X 是…".
@@ -174,38 +213,6 @@ fn subject(sentence: &str) -> Option<&str> {
     let is_name =
         (2..=32).contains(&subject.chars().count()) && !subject.contains(['，', ',', '：', ':']);
     (is_name && !is_compound && !is_pronoun).then_some(subject)
-}
-
-/// A page with every section in place and nothing in them.
-pub(crate) fn blank_page(title: &str, category: Category, language: Language) -> String {
-    let mut page = front_matter::render(&[
-        ("title", title),
-        ("category", category.name_in(language)),
-        ("summary", ""),
-        ("updated", &clock::stamp()),
-    ]);
-    page += &format!("# {}\n", markdown::inert(title));
-    for section in Section::ALL {
-        if let Some(placeholder) = section.placeholder(language) {
-            page += &format!("\n## {}\n\n{placeholder}\n", section.heading(language));
-        }
-    }
-    page
-}
-
-impl Draft {
-    pub fn page(&self, language: Language) -> String {
-        let mut page = blank_page(&self.title, self.category, language);
-        front_matter::set(&mut page, "summary", &self.authored.summary);
-        if !self.authored.definition.is_empty() {
-            Section::Definition.append(&mut page, &self.authored.definition);
-        }
-        self.authored
-            .points
-            .iter()
-            .for_each(|point| Section::KeyPoints.append(&mut page, point));
-        page
-    }
 }
 
 #[cfg(test)]

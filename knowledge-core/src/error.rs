@@ -31,7 +31,7 @@ pub enum Error {
     /// A note or query is past its limit.
     #[error("the {what} is longer than {limit} characters")]
     TooLong {
-        /// `note`, `query` or `page name`.
+        /// What it is, such as `note` or `query`.
         what: &'static str,
         /// The most that is taken.
         limit: usize,
@@ -76,9 +76,28 @@ pub enum Error {
     /// The history is empty.
     #[error("there is nothing to undo")]
     NothingToUndo,
-    /// The operation that was to be undone is no longer the last.
-    #[error("something else has happened since, and must be undone first")]
-    NotLast,
+    /// The history has no such operation, or it has been undone.
+    #[error("there is no operation `{0}` to undo")]
+    NoSuchOperation(String),
+    /// An undo would take out words that have been changed since.
+    #[error(
+        "`{file}` cannot be put back, since “{words}” has been changed there; undo that first, or edit the page"
+    )]
+    Conflict {
+        /// The page's file.
+        file: String,
+        /// The start of the words, as the operation left them.
+        words: String,
+    },
+    /// Another page has the title.
+    #[error("`{0}` has that title already; merge the two pages instead")]
+    TitleTaken(PageId),
+    /// A page cannot be merged into itself.
+    #[error("both names mean `{0}`")]
+    SamePage(PageId),
+    /// A merge would copy a page that only its owner may read into one that others may.
+    #[error("`{0}` is private and the other page is not; give them the same permissions first")]
+    Private(PageId),
     /// The vault's state was written by a later release.
     #[error("{} names a newer format than this release reads; upgrade to use this vault", .0.display())]
     NewerFormat(PathBuf),

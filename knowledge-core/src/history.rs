@@ -1,47 +1,101 @@
-//! The record of jobs and deletes, from which the last can be undone.
+//! The record of each operation, with the text of its files before and after.
 
+use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::WIKI;
-use crate::job::{self, Job, UNDONE};
+use crate::clock;
+use crate::error::Result;
+use crate::id::{self, PageId};
+use crate::job::Job;
 use crate::plan::Plan;
 use crate::store::{self, Change};
-use crate::{Error, JobStatus, PageId, Result, Vault};
 
 const FOLDER: &str = "history";
 const KEPT: usize = 100;
+/// How the record of a delete ends once it is older than the rest. It is the only copy of its page.
+const KEPT_FOR_GOOD: &str = ".delete.json";
 
 /// A kind of operation that can be undone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Action {
     /// An organizer job.
     Organize,
     /// A delete.
     Delete,
+    /// A rename.
+    Rename,
+    /// A merge of one page into another.
+    Merge,
+    /// A page written with no model.
+    Write,
 }
 
-/// A job or a delete that has landed.
+/// An operation's place in the history. Later ones have higher numbers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct OperationNumber(pub u64);
+
+impl fmt::Display for OperationNumber {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A change that has landed, and can be undone.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Operation {
-    /// Which of the two.
+    /// Its place in the history.
+    #[serde(default)]
+    pub number: OperationNumber,
+    /// What was done.
     pub action: Action,
-    /// The job's id, or the deleted page's.
+    /// What it was done to: the job's id, or the id that the page had.
     pub id: String,
-    /// The note's title, or the deleted page's.
+    /// The note's title, or the page's.
     pub title: String,
     /// Every page that it created, changed or removed.
     pub pages: Vec<PageId>,
+    /// When, in milliseconds since 1970, if that is on record.
+    #[serde(default)]
+    pub at: Option<i64>,
+}
+
+impl Operation {
+    pub(crate) fn new(action: Action, id: &str, title: &str) -> Self {
+        Self {
+            number: OperationNumber::default(),
+            action,
+            id: id.to_owned(),
+            title: title.to_owned(),
+            pages: Vec::new(),
+            at: Some(clock::epoch_millis()),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Record {
-    operation: Operation,
-    changes: Vec<Change>,
+pub(crate) struct Record {
+    pub operation: Operation,
+    pub changes: Vec<Change>,
     /// A job to put on hold when its work is undone.
-    job: Option<Job>,
+    pub job: Option<Job>,
+    /// The file whose words it moved, and the file that got them.
+    #[serde(default)]
+    pub moved: Option<(String, String)>,
+}
+
+/// The records' files, oldest first.
+pub(crate) fn files(root: &Path) -> Result<Vec<String>> {
+    store::list_records(root, FOLDER)
+}
+
+fn number_of(file: &str) -> Option<u64> {
+    id::last_segment(file).split('.').next()?.parse().ok()
 }
 
 /// Remembers what is planned so far as one operation, and fills in its pages.
@@ -49,106 +103,59 @@ pub(crate) fn record(
     plan: &mut Plan<'_>,
     mut operation: Operation,
     job: Option<Job>,
+    moved: Option<(String, String)>,
 ) -> Result<()> {
     let changes: Vec<Change> = plan.changes().cloned().collect();
-    let pages = changes
-        .iter()
-        .filter(|change| change.file.starts_with(WIKI));
+    let pages = changes.iter().filter(|change| !change.is_record());
     operation.pages = pages.map(|change| PageId::of_file(&change.file)).collect();
-    let files = store::list_records(plan.root, FOLDER)?;
-    let number = |file: &String| {
-        crate::id::last_segment(file)
-            .trim_end_matches(".json")
-            .parse::<u64>()
-            .ok()
-    };
-    let next = files
+    let mut files = files(plan.root)?;
+    let last = files
         .iter()
-        .filter_map(number)
+        .filter_map(|file| number_of(file))
         .max()
-        .map_or(1, |last| last.saturating_add(1));
+        .unwrap_or(0);
+    let file = store::state_file(&format!("{FOLDER}/{:010}.json", last.saturating_add(1)));
     plan.put_record(
-        &store::state_file(&format!("{FOLDER}/{next:010}.json")),
+        &file,
         &Record {
             operation,
             changes,
             job,
+            moved,
         },
     )?;
-    files
-        .iter()
-        .rev()
-        .skip(KEPT - 1)
-        .try_for_each(|expired| plan.put(expired, None))
+
+    files.retain(|file| !file.ends_with(KEPT_FOR_GOOD));
+    for expired in files.iter().rev().skip(KEPT - 1) {
+        if operation_in(plan.root, expired).is_some_and(|old| old.action == Action::Delete) {
+            plan.rename(expired, &expired.replace(".json", KEPT_FOR_GOOD))?;
+        } else {
+            plan.discard(expired)?;
+        }
+    }
+    Ok(())
 }
 
-pub(crate) fn last(root: &Path) -> Result<Option<Operation>> {
+/// `None` if the record is damaged, or is a sync tool's copy of one.
+pub(crate) fn operation_in(root: &Path, file: &str) -> Option<Operation> {
     #[derive(Deserialize)]
     struct Head {
         operation: Operation,
     }
 
-    let Some(file) = store::list_records(root, FOLDER)?.pop() else {
-        return Ok(None);
-    };
-    Ok(store::read_record::<Head>(root, &file)?.map(|head| head.operation))
+    let number = OperationNumber(number_of(file)?);
+    let head: Head = store::read_record(root, file).ok()??;
+    Some(Operation {
+        number,
+        ..head.operation
+    })
 }
 
-impl Vault {
-    /// Reverts the last job or delete, and on the next call the one before, up to 100.
-    ///
-    /// Refused if one of its pages has changed since. An undone job is held until [`Vault::retry`].
-    pub fn undo(&self) -> Result<Operation> {
-        self.undo_last(None)
-    }
-
-    /// [`Vault::undo`], provided that the last operation is still the one with this id.
-    pub fn undo_if(&self, id: &str) -> Result<Operation> {
-        self.undo_last(Some(id))
-    }
-
-    fn undo_last(&self, expected: Option<&str>) -> Result<Operation> {
-        if !self.root().join(store::STATE_FOLDER).exists() {
-            return Err(Error::NothingToUndo);
-        }
-        self.write(|plan, _| plan_undo(plan, expected))
-    }
-}
-
-fn plan_undo(plan: &mut Plan<'_>, expected: Option<&str>) -> Result<Operation> {
-    let file = store::list_records(plan.root, FOLDER)?
-        .pop()
-        .ok_or(Error::NothingToUndo)?;
-    let Record {
-        operation,
-        changes,
-        job,
-    } = plan.read_record(&file)?.ok_or(Error::NothingToUndo)?;
-    if expected.is_some_and(|id| id != operation.id) {
-        return Err(Error::NotLast);
-    }
-    for change in changes {
-        if !change.file.starts_with(store::STATE_FOLDER) && plan.read(&change.file)? != change.after
-        {
-            return Err(Error::Edited(change.file));
-        }
-        plan.put(&change.file, change.before)?;
-    }
-    plan.put(&file, None)?;
-    if let Some(job) = job {
-        job.hold(plan, UNDONE)?;
-        job::edit_recent(plan, |recent| {
-            let outcome = recent
-                .iter_mut()
-                .find(|outcome| outcome.id == job.id && outcome.status == JobStatus::Done);
-            outcome
-                .into_iter()
-                .for_each(|outcome| outcome.status = JobStatus::Undone);
-        })?;
-    }
-    plan.log(&match operation.action {
-        Action::Organize => format!("撤销整理《{}》", operation.title),
-        Action::Delete => format!("撤销删除「{}」：[[{}]]", operation.title, operation.id),
-    });
-    Ok(operation)
+/// Each record's file and operation, newest first.
+pub(crate) fn operations(root: &Path) -> Result<impl Iterator<Item = (String, Operation)>> {
+    let newest_first = files(root)?.into_iter().rev();
+    Ok(
+        newest_first
+            .filter_map(|file| operation_in(root, &file).map(|operation| (file, operation))),
+    )
 }

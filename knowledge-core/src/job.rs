@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::authorship::Authored;
 use crate::catalog::{Catalog, Note};
 use crate::category::Category;
-use crate::draft::{Authored, Draft};
 use crate::error::{Error, Result};
 use crate::id::{JobId, PageId};
 use crate::model::ModelName;
@@ -106,26 +106,6 @@ pub(crate) struct Job {
 pub(crate) struct DraftRecord {
     pub title: String,
     pub authored: Authored,
-    fingerprint: String,
-}
-
-impl DraftRecord {
-    pub fn new(draft: &Draft, page: &str) -> Self {
-        Self {
-            title: draft.title.clone(),
-            authored: draft.authored.clone(),
-            fingerprint: Self::fingerprint(page),
-        }
-    }
-
-    /// Whether the page is still exactly as the save wrote it.
-    pub fn is(&self, page: &str) -> bool {
-        self.fingerprint == Self::fingerprint(page)
-    }
-
-    fn fingerprint(page: &str) -> String {
-        format!("{:x}", text::fingerprint(&[page]))
-    }
 }
 
 impl Job {

@@ -19,6 +19,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! With a model, the notes become linked pages:
+//!
+//! ```no_run
+//! # #[cfg(feature = "openai")] {
+//! use std::ops::ControlFlow;
+//!
+//! use knowledge_core::{OpenAi, Source, Vault};
+//!
+//! # let key = String::new();
+//! let vault = Vault::open("notes")?;
+//! vault.save("Lanternfish compacts logs.", Source::User)?;
+//! let model = OpenAi::new("https://api.deepseek.com", "deepseek-flash")?.with_key(key);
+//! vault.organize(&model, &Default::default(), |_| ControlFlow::Continue(()))?;
+//! for hit in vault.search("logs", 5)? {
+//!     println!("{}", hit.snippet);
+//! }
+//! vault.write_page("Lanternfish", "It runs overnight.")?;
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! Everything is synchronous. Answers serialize to JSON with camel-case keys.
 
 #![forbid(unsafe_code)]
@@ -26,15 +47,19 @@
 
 #[cfg(feature = "answers")]
 pub mod answers;
+mod authorship;
 mod catalog;
 mod category;
 mod check;
 mod clock;
+mod corrected;
 mod delete;
 mod draft;
+mod editing;
 mod embedder;
 mod entry;
 mod error;
+mod forget;
 mod format;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
@@ -50,6 +75,7 @@ mod layout;
 mod ledger;
 mod markdown;
 mod model;
+mod moving;
 mod names;
 #[cfg(feature = "openai")]
 mod openai;
@@ -63,23 +89,28 @@ mod relink;
 mod save;
 mod search;
 mod searching;
+mod skeleton;
+mod statements;
 mod status;
 mod store;
 mod text;
+mod three_way;
 #[cfg(feature = "embeddings")]
 mod transformer;
+mod undo;
 mod vault;
 #[cfg(feature = "worker")]
 mod worker;
 
 pub use category::Category;
-pub use check::{BrokenLink, Report};
+pub use check::{BrokenLink, Capture, Report};
 pub use delete::Deleted;
 pub use embedder::{EmbedError, Embedder};
 pub use entry::{Counts, Entry};
 pub use error::{Error, Result};
+pub use forget::Forgotten;
 pub use graph::{Edge, Graph, GraphOptions, LocalGraph, MAX_DEPTH, Node};
-pub use history::{Action, Operation};
+pub use history::{Action, Operation, OperationNumber};
 pub use id::{JobId, PageId};
 pub use index::Index;
 pub use job::{JobStatus, Outcome, PageChange, Running, TouchedPage, Waiting};
@@ -101,3 +132,7 @@ pub use transformer::{LoadError, SentenceTransformer};
 pub use vault::Vault;
 #[cfg(feature = "worker")]
 pub use worker::{SharedModel, Worker};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

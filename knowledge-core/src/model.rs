@@ -54,8 +54,9 @@ pub struct Prompt {
     pub system: String,
     /// The related pages and the note, or one part of it.
     pub user: String,
-    /// The JSON schema of the reply, for a server that can hold a model to one.
-    pub schema: Option<serde_json::Value>,
+    /// The JSON schema of the reply, for a server that can hold a model to one. It is text, since a model
+    /// writes the fields in the order in which they stand.
+    pub schema: Option<String>,
     /// The room that a small context has left for the reply.
     pub reply_tokens: Option<usize>,
     /// Tells whether the reply is still wanted.

@@ -143,7 +143,6 @@ impl<'a> Plan<'a> {
     }
 
     /// Moves a file, with its permissions.
-    #[expect(dead_code, reason = "for the operations that take a change back")]
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
         let text = self.read(from)?;
         let mode = self.mode(from)?;
@@ -251,7 +250,6 @@ impl<'a> Plan<'a> {
     }
 
     /// Takes the entries that hold any of these texts out of log.md.
-    #[expect(dead_code, reason = "for the operations that take a change back")]
     pub fn unlog(&mut self, texts: impl IntoIterator<Item = String>) {
         self.unlogged.extend(texts);
     }

@@ -1,12 +1,50 @@
 //! Adds links to a page, and mends the links to a page that moves or goes.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::catalog::{Catalog, Note, Slot, key_of};
 use crate::category::Category;
 use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax, front_matter};
 use crate::plan::Plan;
-use crate::{PageId, Result, id, names};
+use crate::{PageId, Result, id, layout, names, text};
+
+/// The wiki page that has this title, file name or alias.
+pub(crate) fn page_named<'a>(catalog: &'a Catalog, name: &str) -> Option<&'a Note> {
+    catalog.page_titled(name).or_else(|| {
+        let key = text::title_key(name);
+        let mut pages = catalog.notes().filter(|note| note.category.is_page());
+        pages.find(|page| {
+            page.aliases
+                .iter()
+                .any(|alias| text::title_key(alias) == key)
+        })
+    })
+}
+
+/// The raw notes that a page links to.
+pub(crate) fn cited<'a>(catalog: &'a Catalog, page: &Note) -> Vec<&'a Note> {
+    let targets = page
+        .targets()
+        .filter(|target| layout::is_in_raw_folder(target));
+    let linked = targets.filter_map(|target| catalog.resolve_by_path(&page.file, target));
+    linked
+        .map(|slot| &catalog[slot])
+        .filter(|note| note.is_raw())
+        .collect()
+}
+
+/// The line, less its ending, on which a page cites a raw note.
+pub(crate) fn citation(page: &str, raw_file: &str) -> Option<Range<usize>> {
+    let raw = PageId::of_file(raw_file);
+    let cites =
+        |line: &str| line.contains(&format!("[[{raw}|")) || line.contains(&format!("[[{raw}]]"));
+    let (line, range) = Section::Sources
+        .lines(page)
+        .into_iter()
+        .find(|(line, _)| cites(line))?;
+    Some(range.start..range.start + line.len())
+}
 
 /// Adds a raw note to a page's sources, unless it is there.
 pub(crate) fn cite(page: &mut String, raw_file: &str) {
@@ -102,18 +140,46 @@ pub(crate) fn follow(
 ) -> Result<Vec<PageId>> {
     let after = plan.catalog();
     let new = PageId::of_file(new_file);
+    let old_names = [
+        before[old].title.as_str(),
+        id::last_segment(before[old].id()),
+    ];
+    let new_label = match after.note(new_file) {
+        Some(note) if !note.is_raw() => note.title.as_str(),
+        _ => id::last_segment(&new),
+    };
     edit_linking_pages(plan, before, old, |note, page, links| {
-        let lost = links
-            .iter()
-            .filter(|link| after.resolve_by_path(&note.file, &link.target) != after.slot(new_file));
-        markdown::splice(page, lost.map(|link| link.retarget(&new)).collect())
+        let mut edits = Vec::new();
+        for link in links {
+            // A label that only repeats the old name is one of ours, and goes with it.
+            let is_ours = old_names
+                .iter()
+                .any(|name| page[link.range.clone()] == names::wikilink(&link.target, name));
+            if is_ours
+                && !link.target.contains('#')
+                && link.range.start >= front_matter::body_start(page)
+            {
+                edits.push((link.range.clone(), names::wikilink(&new, new_label)));
+            } else if after.resolve_by_path(&note.file, &link.target) != after.slot(new_file) {
+                edits.push(link.retarget(&new));
+            }
+        }
+        markdown::splice(page, edits)
     })
 }
 
 /// Removes the relations that are only a link to `gone`, with nothing under them, and turns other links
-/// to it into their words.
-pub(crate) fn unlink(plan: &mut Plan<'_>, before: &Catalog, gone: Slot) -> Result<Vec<PageId>> {
+/// to it into their words. The `spared` files stay as they are.
+pub(crate) fn unlink(
+    plan: &mut Plan<'_>,
+    before: &Catalog,
+    gone: Slot,
+    spared: &[&str],
+) -> Result<Vec<PageId>> {
     edit_linking_pages(plan, before, gone, |note, page, links| {
+        if spared.contains(&note.file.as_str()) {
+            return page.to_owned();
+        }
         let written: HashSet<_> = links.into_iter().map(|link| link.range).collect();
         let mut bare = Section::Relations.lines(page);
         let items = markdown::list_items(page);

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::authorship::Authored;
 use crate::draft::Draft;
 use crate::id::JobId;
 use crate::job::{DraftRecord, Job};
@@ -63,6 +64,17 @@ impl Vault {
     /// Stores `note` byte for byte in a read-only file, gives it a page and queues its job.
     ///
     /// When this returns, all of that has been synced to disk. No model is involved.
+    ///
+    /// ```
+    /// use knowledge_core::{Source, Vault};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// let vault = Vault::open(folder.path())?;
+    /// let saved = vault.save("Kelp is a plant.\n\n\tIt  grows.", Source::User)?;
+    /// assert!(vault.read(&saved.note)?.content.ends_with("\n\n\tIt  grows."));
+    /// assert_eq!(vault.queued()?, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save(&self, note: &str, source: Source) -> Result<Saved> {
         if text::longer_than(note, MAX_NOTE_CHARS) {
             return Err(Error::TooLong {
@@ -96,7 +108,7 @@ pub(crate) fn plan_save(
     if let Some(page) = draft
         .names
         .iter()
-        .find_map(|name| catalog.page_titled(name))
+        .find_map(|name| relink::page_named(&catalog, name))
     {
         existing = plan
             .read_if_editable(&page.file)?
@@ -132,7 +144,15 @@ pub(crate) fn plan_save(
 
     relink::cite(&mut page, &raw);
     front_matter::set(&mut page, "updated", &stamp);
-    let record = created.then(|| DraftRecord::new(draft, &page));
+    let mut record = None;
+    if created {
+        record = Some(DraftRecord {
+            title: draft.title.clone(),
+            authored: draft.authored.clone(),
+        });
+        // A page that had this path before may have left its record.
+        plan.discard(&Authored::file(&file))?;
+    }
     plan.put(&file, Some(page))?;
 
     let job = Job::new(&draft.note_title, &raw, file.clone(), record);

@@ -6,8 +6,8 @@ use std::sync::{Arc, PoisonError};
 use crate::embedder::Embedder;
 use crate::error::{Error, Result};
 use crate::search::{EmbedProgress, Hit, Meaning, Search, SearchResults};
-use crate::text;
 use crate::vault::Vault;
+use crate::{corrected, text};
 
 /// The longest query that is taken.
 pub const MAX_QUERY_CHARS: usize = 10_000;
@@ -64,7 +64,12 @@ impl Vault {
             view: &view,
             meaning: meaning.as_deref(),
         };
-        search.results(query, limit)
+        let mut results = search.results(query, limit)?;
+        corrected::defer_to_pages(&mut results.hits, &view.catalog, || {
+            self.language_of(&view.catalog)
+        });
+        results.hits.truncate(limit);
+        Ok(results)
     }
 
     /// The files of the wiki pages that a note most likely belongs to, by words and by meaning.

@@ -76,7 +76,9 @@ impl Vault {
             waiting,
             recent: job::recent(root),
         };
-        let undo = history::last(root).ok().flatten();
+        let undo = history::operations(root)?
+            .next()
+            .map(|(_, operation)| operation);
         drop(lock);
         let counts = Counts::of(&catalog);
         let raw = catalog.in_category(Category::Raw).count();

@@ -75,7 +75,6 @@ pub(crate) fn one_line(text: &str) -> String {
 }
 
 /// About how many tokens a text is to a model. It errs on the high side for prose.
-#[cfg(feature = "openai")]
 pub(crate) fn tokens(text: &str) -> usize {
     let ascii = text.bytes().filter(u8::is_ascii).count();
     let others = text.chars().count() - ascii;
@@ -164,27 +163,56 @@ pub(crate) fn mentions(text: &str, words: &str) -> bool {
     })
 }
 
-/// Cuts a text into parts of at most `chars` characters, at the largest break in each part's second half.
+/// At most `chars` characters of a text, ending at the largest break in their second half.
+pub(crate) fn first_part(text: &str, chars: usize) -> &str {
+    let Some((limit, _)) = text.char_indices().nth(chars.max(1)) else {
+        return text;
+    };
+    let after = |mark: &str| {
+        let end = text[..limit].rfind(mark)? + mark.len();
+        (end * 2 > limit).then_some(end)
+    };
+    let end = ["\n\n", "\n", "。", ". ", " "].into_iter().find_map(after);
+    &text[..end.unwrap_or(limit)]
+}
+
+/// Cuts a text into parts as [`first_part`] does.
 pub(crate) fn parts(mut text: &str, chars: usize) -> Vec<&str> {
     let mut parts = Vec::new();
-    while let Some((limit, _)) = text.char_indices().nth(chars.max(1)) {
-        let after = |mark: &str| {
-            text[..limit]
-                .rfind(mark)
-                .map(|at| at + mark.len())
-                .filter(|end| end * 2 > limit)
-        };
-        let (part, rest) = text.split_at(
-            ["\n\n", "\n", "。", ". ", " "]
-                .into_iter()
-                .find_map(after)
-                .unwrap_or(limit),
-        );
+    loop {
+        let part = first_part(text, chars);
         parts.push(part);
-        text = rest;
+        text = &text[part.len()..];
+        if text.is_empty() {
+            return parts;
+        }
     }
-    parts.push(text);
-    parts
+}
+
+/// Where `needle` occurs other than inside a longer word or number, so that 80 is not found in 8080.
+pub(crate) fn find_whole<'a>(text: &'a str, needle: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let in_word = |c: char| c.is_ascii_alphanumeric();
+    text.match_indices(needle)
+        .map(|(at, _)| at)
+        .filter(move |&at| {
+            let joins_before = needle.starts_with(in_word) && text[..at].ends_with(in_word);
+            let joins_after =
+                needle.ends_with(in_word) && text[at + needle.len()..].starts_with(in_word);
+            !joins_before && !joins_after
+        })
+}
+
+/// Whether a text is mostly Chinese.
+pub(crate) fn is_chinese(text: &str) -> bool {
+    let han = text
+        .chars()
+        .filter(|c| ('\u{4E00}'..='\u{9FFF}').contains(c))
+        .count();
+    let has_kana = text.contains(|c| ('\u{3041}'..='\u{30FA}').contains(&c));
+    let words = text
+        .split(|c: char| !c.is_ascii_alphabetic())
+        .filter(|word| !word.is_empty());
+    han > words.count() / 2 && !has_kana
 }
 
 #[cfg(test)]

@@ -19,6 +19,8 @@ pub struct Vault {
     root: PathBuf,
     /// The layout that the vault gets if it has none yet.
     new_language: Language,
+    /// The replies of jobs that a full disk has kept from being written down.
+    pub(crate) unwritten_replies: Mutex<std::collections::HashMap<crate::id::JobId, String>>,
     scanner: Mutex<Scanner>,
     engine: Mutex<Option<Engine>>,
     pub(crate) meaning: Mutex<Option<Arc<Meaning>>>,
@@ -42,6 +44,7 @@ impl Vault {
         Ok(Self {
             root,
             new_language: Language::default(),
+            unwritten_replies: Mutex::default(),
             scanner: Mutex::new(Scanner::new(watch)),
             engine: Mutex::new(None),
             meaning: Mutex::new(None),

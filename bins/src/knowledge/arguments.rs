@@ -108,7 +108,7 @@ pub enum Command {
     Organize {
         /// Raw notes to queue first, such as those saved by the TypeScript plugin
         notes: Vec<String>,
-        /// Also run the jobs that failed or were undone
+        /// Also run the jobs that failed
         #[arg(long)]
         retry: bool,
     },
@@ -117,9 +117,53 @@ pub enum Command {
         /// A path, file name or title
         page: String,
     },
-    /// Revert the last organizer job or delete
-    Undo,
-    /// Report broken links, orphans and waiting drafts
+    /// Give a page another title and file name; links follow
+    Rename {
+        /// A wiki page or a raw note
+        page: String,
+        /// The new title
+        title: String,
+    },
+    /// Add all that one page says to another, and remove it; links follow
+    Merge {
+        /// The page that goes
+        page: String,
+        /// The page that stays
+        into: String,
+    },
+    /// Erase a saved note, what the wiki took from it, and every copy; this cannot be undone
+    Forget {
+        /// The raw note's path, file name or title
+        note: String,
+        /// Do not ask
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// List the operations that can be undone
+    History,
+    /// Take back an operation, and keep what has been written since
+    Undo {
+        /// Its number in `history`, or the path of a deleted page [default: the last]
+        operation: Option<String>,
+    },
+    /// List the jobs that wait or are held
+    Jobs,
+    /// Stop a job, waiting or running, and hold it
+    Cancel {
+        /// Its id or its raw note, as `jobs` lists them
+        job: String,
+    },
+    /// Queue a held job again
+    Retry {
+        /// Its id or its raw note [default: all that failed]
+        job: Option<String>,
+    },
+    /// Drop a job for good; its note and its draft stay
+    Dismiss {
+        /// Its id or its raw note, as `jobs` lists them
+        job: String,
+    },
+    /// Report broken and captured links, orphans and waiting drafts
     Check {
         /// Exit with 1 if a link is broken
         #[arg(long)]

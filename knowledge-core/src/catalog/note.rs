@@ -87,6 +87,8 @@ pub(crate) struct Note {
     pub is_template: bool,
     /// Whether Obsidian is set to exclude it. Nothing but its name is then known.
     pub is_excluded: bool,
+    /// The raw notes that it cites as corrected since.
+    pub corrected_sources: Vec<String>,
     /// The targets of its links, one to a line.
     targets: String,
     pub(super) stamp: Option<Stamp>,
@@ -158,6 +160,11 @@ impl Note {
             },
             title: text::clip(&text::nfc(&title), MAX_TITLE_CHARS),
             size: content.len(),
+            corrected_sources: if category.is_page() {
+                crate::statements::corrected_sources(content)
+            } else {
+                Vec::new()
+            },
             targets: internal
                 .flat_map(|link| [link.target.as_str(), "\n"])
                 .collect(),
@@ -207,6 +214,11 @@ impl Note {
             && self.aliases == other.aliases
             && self.category == other.category
             && self.is_excluded == other.is_excluded
+    }
+
+    /// Whether one of its links gives this whole id.
+    pub fn links_by_path_to(&self, id: &str) -> bool {
+        self.targets.contains(id) && self.targets().any(|target| target == id)
     }
 
     /// A link to this note.

@@ -1,11 +1,8 @@
 //! Obsidian's `%% comments %%`, which a reader of the note does not see.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use pulldown_cmark::{Event, Tag};
-
-use super::parser;
+use super::blocks::code_ranges;
 
 /// A body less its comments. A `%%` in code or a formula opens none, and neither does one that is never
 /// closed, unless it starts its line: "100%% sure" hides nothing.
@@ -13,18 +10,7 @@ pub(crate) fn without_comments(body: &str) -> Cow<'_, str> {
     if !body.contains("%%") {
         return Cow::Borrowed(body);
     }
-    let mut code: Vec<Range<usize>> = Vec::new();
-    for (event, range) in parser(body).into_offset_iter() {
-        if matches!(
-            event,
-            Event::Code(_)
-                | Event::InlineMath(_)
-                | Event::DisplayMath(_)
-                | Event::Start(Tag::CodeBlock(_))
-        ) {
-            code.push(range);
-        }
-    }
+    let code = code_ranges(body);
     let is_in_code = |at: usize| {
         let next = code.partition_point(|range| range.end <= at);
         code.get(next).is_some_and(|range| range.start <= at)

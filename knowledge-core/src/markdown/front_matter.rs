@@ -246,7 +246,6 @@ pub(crate) fn set(text: &mut String, key: &str, value: &str) {
 
 /// Writes a key as a list, in place of the list or value that it has. An empty list removes the key. Nothing
 /// changes if the owner has put a comment there.
-#[expect(dead_code, reason = "for the operations that take a change back")]
 pub(crate) fn set_list(text: &mut String, key: &str, items: &[String]) {
     let (Some(yaml), _) = locate(text) else {
         return;
@@ -280,7 +279,6 @@ pub(crate) fn set_list(text: &mut String, key: &str, items: &[String]) {
 }
 
 /// Copies the entries of another note's block whose keys this note lacks, as they are written.
-#[expect(dead_code, reason = "for the operations that take a change back")]
 pub(crate) fn copy_missing(text: &mut String, from: &str) {
     let (Some(yaml), _) = locate(text) else {
         return;

@@ -1,6 +1,7 @@
 //! Reads Markdown with pulldown-cmark, and edits it by byte range so that nothing else moves.
 
 mod anchors;
+mod blocks;
 mod comments;
 pub(crate) mod front_matter;
 mod links;
@@ -13,9 +14,14 @@ use std::ops::Range;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 pub(crate) use anchors::anchored;
+pub(crate) use blocks::{
+    Block, BlockKind, blocks, code_ranges, code_spans, fenced, insert_step, without_blocks,
+};
 pub(crate) use comments::without_comments;
 pub(crate) use links::{Link, Syntax, links};
-pub(crate) use plain::{inert, plain, plain_line, prose, searchable};
+pub(crate) use plain::{
+    inert, inert_opening, plain, plain_line, prose, prose_with_code, searchable,
+};
 pub(crate) use sections::{Heading, Section, headings, layout_language, retitle};
 
 /// How deep links within links are followed.
@@ -66,13 +72,6 @@ pub(crate) fn item_at(items: &[Range<usize>], at: usize) -> Option<Range<usize>>
     items.iter().rfind(|item| item.contains(&at)).cloned()
 }
 
-pub(crate) fn code_blocks(body: &str) -> impl Iterator<Item = Range<usize>> {
-    let events = parser(body).into_offset_iter();
-    events.filter_map(|(event, range)| {
-        matches!(event, Event::Start(Tag::CodeBlock(_))).then_some(range)
-    })
-}
-
 /// Where the line that holds this byte starts.
 pub(crate) fn line_start(text: &str, at: usize) -> usize {
     text[..at].rfind('\n').map_or(
@@ -99,7 +98,10 @@ pub(crate) fn line_ending(text: &str) -> &'static str {
 }
 
 /// The lines of a range, each with its own range, line ending included.
-fn lines(text: &str, within: Range<usize>) -> impl Iterator<Item = (&str, Range<usize>)> {
+pub(crate) fn lines(
+    text: &str,
+    within: Range<usize>,
+) -> impl Iterator<Item = (&str, Range<usize>)> {
     text[within.clone()]
         .split_inclusive('\n')
         .scan(within.start, |at, line| {
@@ -146,7 +148,7 @@ mod tests {
     fn no_text_upsets_a_reader_or_an_edit() {
         let pieces: Vec<&str> = "[[ ]] [ ] ( ) ! | \\ # ^ ` ``` $ < > <!-- --- : \" * - 潮 a . 。 %20 &amp; [r]: [^1] \u{FEFF} \u{3000} \t \n \n \n\n \r\n \r title:"
             .split(' ')
-            .chain([" ", "- ", "    ", "\n## 关联\n", "\n## 定义\n", "\n|-|\n"])
+            .chain([" ", "- ", "1. ", "2. ", "%%", "$$", "    ", "\n## 关联\n", "\n## 定义\n", "\n|-|\n"])
             .collect();
         let mut random = fastrand::Rng::with_seed(4);
         for _ in 0..1500 {
@@ -154,7 +156,13 @@ mod tests {
                 .map(|_| *random.choice(&pieces).unwrap())
                 .collect();
             let exercise = || {
-                prose(&text);
+                prose_with_code(&text);
+                without_blocks(&text);
+                for block in blocks(&text) {
+                    block.lead(&text, 0);
+                    block.content();
+                    insert_step(&block.text, 1, "x");
+                }
 
                 searchable(&text);
                 splice(

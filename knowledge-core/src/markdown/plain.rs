@@ -9,6 +9,8 @@ use crate::{id, text};
 enum Keep {
     /// Running text, without headings, code blocks or HTML blocks.
     Prose,
+    /// The same as Markdown, in which code is kept as it is written and nothing else is markup.
+    ProseWithCode,
     Words,
     WordsAndAddresses,
 }
@@ -21,6 +23,11 @@ pub(crate) fn plain(body: &str) -> String {
 /// The running text of a body.
 pub(crate) fn prose(body: &str) -> String {
     render(body, Keep::Prose)
+}
+
+/// The running text of a body as Markdown with no markup but its code spans.
+pub(crate) fn prose_with_code(body: &str) -> String {
+    render(body, Keep::ProseWithCode)
 }
 
 /// What a search should find in a body: its words and addresses, less the lines that every page has.
@@ -47,8 +54,14 @@ fn render(body: &str, keep: Keep) -> String {
     let mut out = String::with_capacity(body.len());
     let mut block_start = 0;
     let mut open_links = Vec::new();
+    let is_prose = matches!(keep, Keep::Prose | Keep::ProseWithCode);
+    let is_markdown = keep == Keep::ProseWithCode;
     for (event, range) in parser(body).into_offset_iter() {
         match event {
+            Event::Code(_) if is_markdown => out.push_str(&body[range].replace('\n', " ")),
+            Event::Text(words) | Event::InlineHtml(words) if is_markdown => {
+                escape_into(&mut out, &words)
+            }
             Event::Text(words)
             | Event::Code(words)
             | Event::Html(words)
@@ -72,19 +85,22 @@ fn render(body: &str, keep: Keep) -> String {
                 open_links.push((link_type, dest_url, out.len()));
             }
             Event::End(end @ (TagEnd::Link | TagEnd::Image)) => match open_links.pop() {
-                Some((_, _, start)) if end == TagEnd::Image && keep == Keep::Prose => {
-                    out.truncate(start)
-                }
+                Some((_, _, start)) if end == TagEnd::Image && is_prose => out.truncate(start),
                 Some((LinkType::WikiLink { .. }, _, start))
                     if is_bracketed_code(&body[range.clone()]) =>
                 {
                     out.truncate(start);
-                    out.push_str(body[range].trim_end_matches(']'));
-                    out.push_str("]]");
+                    let tick = if is_markdown { "`" } else { "" };
+                    let code = body[range].trim_end_matches(']').replace(tick, "");
+                    out.extend([tick, &code, "]]", tick]);
                 }
                 Some((LinkType::WikiLink { has_pothole: false }, target, start)) => {
                     out.truncate(start);
-                    out.push_str(id::last_segment(&target));
+                    if is_markdown {
+                        escape_into(&mut out, id::last_segment(&target))
+                    } else {
+                        out.push_str(id::last_segment(&target))
+                    }
                 }
                 Some((LinkType::Inline, url, _))
                     if keep == Keep::WordsAndAddresses && url.starts_with("http") =>
@@ -99,9 +115,7 @@ fn render(body: &str, keep: Keep) -> String {
                 end_line(&mut out);
                 block_start = out.len();
             }
-            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock)
-                if keep == Keep::Prose =>
-            {
+            Event::End(TagEnd::Heading(_) | TagEnd::CodeBlock | TagEnd::HtmlBlock) if is_prose => {
                 out.truncate(block_start);
             }
             Event::End(TagEnd::TableCell) => out.push(' '),
@@ -146,7 +160,7 @@ fn end_line(out: &mut String) {
 
 /// Escapes a line of plain text so that it opens no link, block, comment or tag.
 pub(crate) fn inert(line: &str) -> String {
-    let opens_block = line.starts_with(['#', '>', '~', '-', '=', '+', '*', '_']);
+    let opens_block = opens_block(line);
     // Without an early exit the compiler tests many bytes at once, and a save does this for every page.
     let has_mark = line.bytes().fold(false, |found, byte| {
         found | matches!(byte, b'[' | b'<' | b'\\' | b'`' | b'%')
@@ -155,15 +169,34 @@ pub(crate) fn inert(line: &str) -> String {
         return line.to_owned();
     }
     let mut escaped = String::from(if opens_block { "\\" } else { "" });
-    let mut previous = ' ';
-    for c in line.chars() {
-        if matches!(c, '[' | '<' | '\\' | '`') || (c == '%' && previous == '%') {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-        previous = c;
-    }
+    escape_into(&mut escaped, line);
     escaped
+}
+
+/// A line of Markdown that is kept from opening a heading, a quote, a list or a fence.
+pub(crate) fn inert_opening(line: &str) -> String {
+    let is_emphasis = line.starts_with(['*', '_'])
+        && line
+            .trim_start_matches(['*', '_'])
+            .starts_with(|c: char| !c.is_whitespace());
+    if opens_block(line) && !is_emphasis || line.starts_with("```") {
+        format!("\\{line}")
+    } else {
+        line.to_owned()
+    }
+}
+
+fn opens_block(line: &str) -> bool {
+    line.starts_with(['#', '>', '~', '-', '=', '+', '*', '_'])
+}
+
+fn escape_into(out: &mut String, words: &str) {
+    for c in words.chars() {
+        if matches!(c, '[' | '<' | '\\' | '`') || (c == '%' && out.ends_with('%')) {
+            out.push('\\');
+        }
+        out.push(c);
+    }
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ pub(crate) struct Heading<'a> {
 }
 
 /// The blocks that are inside no other.
-pub(super) fn outermost(text: &str) -> impl Iterator<Item = (Tag<'_>, Range<usize>)> {
+fn outermost(text: &str) -> impl Iterator<Item = (Tag<'_>, Range<usize>)> {
     let mut depth = 0_usize;
     events(text).filter_map(move |(event, range)| match event {
         Event::Start(tag) => {
@@ -308,7 +308,6 @@ impl Section {
     }
 
     /// Gives each empty section its placeholder, or removes it if it has none.
-    #[expect(dead_code, reason = "for the operations that take a change back")]
     pub fn tidy_all(text: &mut String) {
         let language = layout_language(text);
         let ending = line_ending(text);

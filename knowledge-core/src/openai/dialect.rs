@@ -1,6 +1,6 @@
 //! The optional fields of a request, which some servers refuse.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::model::Prompt;
 
@@ -32,7 +32,7 @@ impl Dialect {
         }
     }
 
-    pub fn request(&self, model: &str, prompt: &Prompt, max_tokens: usize) -> Value {
+    pub fn request(&self, model: &str, prompt: &Prompt, max_tokens: usize) -> String {
         let mut request = json!({
             "model": model,
             "messages": [
@@ -43,8 +43,8 @@ impl Dialect {
             "stream": false,
         });
         match (self.format, &prompt.schema) {
-            (Format::Schema, Some(schema)) => {
-                let named = json!({"name": "reply", "schema": schema});
+            (Format::Schema, Some(_)) => {
+                let named = json!({"name": "reply", "schema": null});
                 request["response_format"] = json!({"type": "json_schema", "json_schema": named});
             }
             (Format::Schema | Format::Object, _) => {
@@ -58,7 +58,9 @@ impl Dialect {
         if self.template_switch {
             request["chat_template_kwargs"] = json!({"enable_thinking": false});
         }
-        request
+        // The schema goes in as text, which keeps the order of its fields. Inside a message these quotes are escaped.
+        let schema = format!(r#""schema":{}"#, prompt.schema.as_deref().unwrap_or("null"));
+        request.to_string().replacen(r#""schema":null"#, &schema, 1)
     }
 
     /// Drops what a complaint names, and tells whether there is anything new to try. A complaint that has no

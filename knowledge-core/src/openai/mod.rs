@@ -127,9 +127,7 @@ impl OpenAi {
         let known_dialect = || self.dialect.lock().unwrap_or_else(PoisonError::into_inner);
         let mut dialect = *known_dialect();
         loop {
-            let body = dialect
-                .request(&self.name.model, prompt, max_tokens)
-                .to_string();
+            let body = dialect.request(&self.name.model, prompt, max_tokens);
             let network = network.clone();
             let key = self.key.clone();
             let response = prompt

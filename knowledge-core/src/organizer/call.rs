@@ -1,5 +1,6 @@
 //! One question to the model, repeated while that may help.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use super::options::OrganizeOptions;
@@ -24,7 +25,6 @@ pub(super) enum JobError {
     /// The prompt must be shorter.
     TooLong {
         reason: String,
-        #[expect(dead_code, reason = "for a shorter prompt")]
         context_tokens: Option<usize>,
     },
     Cancelled,
@@ -74,6 +74,8 @@ pub(super) struct Caller<'a> {
     pub model: &'a dyn Model,
     pub options: &'a OrganizeOptions,
     pub cancellation: Cancellation,
+    /// The size of the model's context, as far as it is known.
+    pub context_tokens: &'a Cell<Option<usize>>,
 }
 
 impl Caller<'_> {

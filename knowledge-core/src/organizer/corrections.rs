@@ -4,12 +4,13 @@
 //! 8001" and "Node 2 listens on 8002" are both true, so each such pair becomes a question of its own.
 
 use serde::Deserialize;
-use serde_json::Value;
 
-use super::prompt::Excerpt;
-use super::reply::{self, Proposal};
-use super::statements::{differs_in_one_place, gist, likeness, passages, restates};
-use crate::{Prompt, text};
+use super::excerpt::Excerpt;
+use super::proposal::Proposal;
+use super::reply;
+use crate::model::Prompt;
+use crate::statements::{differs_in_one_place, gist, likeness, passages, restates};
+use crate::text;
 
 const INSTRUCTIONS: &str = include_str!("corrections.txt");
 const CORRECTING: &str =
@@ -30,13 +31,13 @@ pub(super) fn doubts(proposal: &Proposal, seen: &Excerpt) -> Vec<Doubt> {
         .map(str::trim)
         .collect();
     let known: Vec<String> = old.iter().copied().map(gist).collect();
-    let settled: Vec<String> = proposal
+    let dealt_with: Vec<String> = proposal
         .statements()
         .chain(proposal.outdated.iter().map(String::as_str))
         .map(gist)
         .collect();
     old.retain(|old| {
-        !settled.contains(&gist(old)) && !proposal.statements().any(|new| restates(new, old))
+        !dealt_with.contains(&gist(old)) && !proposal.statements().any(|new| restates(new, old))
     });
 
     let mut doubts: Vec<Doubt> = Vec::new();
@@ -63,15 +64,11 @@ pub(super) fn doubts(proposal: &Proposal, seen: &Excerpt) -> Vec<Doubt> {
 impl Doubt {
     /// Two statements that are both true. A weak model says that anything is replaced, and this shows it up.
     pub fn control() -> Prompt {
-        let (old, new) = (
-            "Node 1 listens on port 8001.",
-            "Node 2 listens on port 8002.",
-        );
-        Self {
-            old: old.into(),
-            new: new.into(),
-        }
-        .prompt(new)
+        let doubt = Self {
+            old: "Node 1 listens on port 8001.".into(),
+            new: "Node 2 listens on port 8002.".into(),
+        };
+        doubt.prompt(&doubt.new)
     }
 
     /// Whether the note and the statements bear out a verdict of "replaces" from any model.
@@ -97,9 +94,8 @@ pub(super) enum Verdict {
 
 impl Verdict {
     pub fn parse(written: &str) -> Option<Self> {
-        Self::deserialize(
-            &reply::find_object(written, "verdict", Value::is_string).ok()?["verdict"],
-        )
-        .ok()
+        let found =
+            reply::find_json(written, "verdict", |value| value["verdict"].is_string()).ok()?;
+        Self::deserialize(&found.first()?["verdict"]).ok()
     }
 }

@@ -4,6 +4,7 @@
 //! note's doing or an outage, so that job is passed over and the next one decides: if the model answers it,
 //! the first job fails; if several in a row go unanswered, none fails and the queue waits.
 
+use std::cell::Cell;
 use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -66,6 +67,7 @@ impl Vault {
             organizer,
             unanswered: Vec::new(),
             start_after: None,
+            context_tokens: Cell::new(model.context_tokens()),
         };
         if let Some(waiting) = job::waiting(self.root())
             && waiting.model == model.name()
@@ -90,6 +92,7 @@ struct Drain<'a, F> {
     /// The jobs that were passed over since the model last answered, each with its reason.
     unanswered: Vec<(Job, String)>,
     start_after: Option<JobId>,
+    context_tokens: Cell<Option<usize>>,
 }
 
 impl<F: FnMut(&Outcome) -> ControlFlow<()>> Drain<'_, F> {
@@ -111,6 +114,7 @@ impl<F: FnMut(&Outcome) -> ControlFlow<()>> Drain<'_, F> {
                 model: self.model,
                 options: self.options,
                 cancellation: Cancellation { job_file },
+                context_tokens: &self.context_tokens,
             };
             let outcome = match self.vault.run(&job, &caller) {
                 Ok(outcome) => Some(outcome),

@@ -1,165 +1,178 @@
-//! Chooses what the model sees of the vault, within a fixed budget.
+//! Chooses the pages that the model sees, and fits them and the note into its context.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use serde::Serialize;
-
-use super::merge;
-use super::reply::Proposal;
-use super::session::{Session, bare};
+use super::excerpt::{self, Excerpt};
+use super::material::{Material, Part};
+use super::options::OrganizeOptions;
+use super::session::Session;
 use crate::catalog::{Catalog, Note};
-use crate::markdown::Section;
-use crate::markdown::front_matter::FrontMatter;
+use crate::error::Result;
+use crate::model::Prompt;
 use crate::plan::Plan;
-use crate::{Category, PageId, Prompt, Result, text};
+use crate::{draft, markdown, text};
 
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
+const SCHEMA: &str = include_str!("schema.json");
 /// Pages whose content is shown.
 const SHOWN: usize = 6;
 /// Pages of any kind that the model hears of.
 pub(super) const LISTED: usize = 36;
-const DEFINITION_CHARS: usize = 1000;
-const POINTS_CHARS: usize = 1500;
-const CONFLICTS_CHARS: usize = 400;
 
-/// What the model saw of one page. It can supersede only this. Small models copy empty fields, so none is sent.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Excerpt {
-    path: PageId,
-    title: String,
-    category: Category,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    draft: bool,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub summary: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub definition: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub key_points: Vec<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    conflicts: String,
+/// The room for all the pages, and for one, in a context of any size.
+const PAGES_TOKENS: usize = 6000;
+const PAGE_TOKENS: usize = 2000;
+const SMALLEST_EXCERPT_TOKENS: usize = 80;
+/// The fixed lines around the pages and the note, and the server's own chat template.
+const FRAME_TOKENS: usize = 150;
+/// With less room than this for the note and the pages, a model could not do the job.
+const LEAST_ROOM_TOKENS: usize = 400;
+
+/// How a context is shared out.
+pub(super) struct Budget {
+    system: String,
+    part_chars: usize,
+    /// For the note and the pages together, if the context is limited.
+    room: Option<usize>,
+    reply_tokens: Option<usize>,
 }
 
-/// Excerpts by file.
-pub(super) type Shown = BTreeMap<String, Excerpt>;
-
-impl Excerpt {
-    pub fn is_meant_by(&self, proposal: &Proposal) -> bool {
-        self.path == PageId::of_file(bare(&proposal.path))
-            || text::title_key(&self.title) == text::title_key(&proposal.title)
+impl Budget {
+    /// `None` if the context is too small.
+    pub fn new(options: &OrganizeOptions, context_tokens: Option<usize>) -> Option<Self> {
+        let system = [INSTRUCTIONS, &options.instructions].concat();
+        let mut budget = Self {
+            system,
+            part_chars: options.part_chars,
+            room: None,
+            reply_tokens: None,
+        };
+        if let Some(context) = context_tokens {
+            let reply = context / 4;
+            let room =
+                (context - reply).checked_sub(text::tokens(&budget.system) + FRAME_TOKENS)?;
+            if room < LEAST_ROOM_TOKENS {
+                return None;
+            }
+            budget.room = Some(room);
+            budget.reply_tokens = Some(reply);
+        }
+        Some(budget)
     }
 
-    pub fn of(session: &Session<'_>, note: &Note, page: &str) -> Self {
-        let mut page = page.to_owned();
-        let draft = session.draft_at(&note.file);
-        if let Some(draft) = draft {
-            merge::clear_draft(&mut page, &draft.authored, None);
-        }
-        // The newest points are last, and the likeliest to be corrected.
-        let mut room = POINTS_CHARS;
-        let mut key_points = Section::KeyPoints.items(&page);
-        key_points.reverse();
-        key_points.retain(|point| {
-            room.checked_sub(point.chars().count() + 4)
-                .map(|left| room = left)
-                .is_some()
-        });
-        key_points.reverse();
-        Self {
-            path: note.page_id(),
-            title: note.title.clone(),
-            category: note.category,
-            draft: draft.is_some(),
-            summary: text::clip(
-                &FrontMatter::of(&page).text("summary").unwrap_or_default(),
-                300,
-            ),
-            definition: text::clip(&Section::Definition.text(&page), DEFINITION_CHARS),
-            key_points,
-            conflicts: text::clip(&Section::Conflicts.text(&page), CONFLICTS_CHARS),
-        }
+    /// The part of the note that starts at this byte. It gets up to half of the room.
+    pub fn part(&self, material: &Material, start: usize) -> Part {
+        let sample = text::first_part(&material.text[start..], self.part_chars);
+        let chars = self
+            .room
+            .map_or(usize::MAX, |room| excerpt::chars_in(sample, room / 2));
+        material.part(start, chars.min(self.part_chars))
     }
 }
 
-/// One part of a note.
-pub(super) struct Part<'a> {
-    pub text: &'a str,
-    pub number: usize,
-    pub of: usize,
-}
-
-/// `found` holds the files of the best search results for the part.
+/// `found` holds the files of the best search results for the part. The excerpts are returned by file.
 pub(super) fn compose(
     plan: &mut Plan<'_>,
     session: &Session<'_>,
-    part: &Part<'_>,
+    part: &Part,
     found: &[String],
-) -> Result<(Prompt, Shown)> {
+    budget: &Budget,
+) -> Result<(Prompt, BTreeMap<String, Excerpt>)> {
     let catalog = plan.catalog();
-    let pages = candidates(&catalog, session, part.text, found);
-    let mut user = String::from("Existing pages that may relate, one to a line:\n");
-    let mut shown = Shown::new();
-    for note in pages.iter().take(SHOWN) {
-        let Some(page) = plan.read_if_editable(&note.file)? else {
+    let mut room = budget.room.map_or(PAGES_TOKENS, |room| {
+        room.saturating_sub(text::tokens(&part.text))
+            .min(PAGES_TOKENS)
+    });
+    let mut excerpts = String::new();
+    let mut listing = String::new();
+    let mut shown = BTreeMap::new();
+    let mut numbered = 0;
+    let (relevant, others) = candidates(&catalog, session, &part.text, found);
+    for (rank, note) in relevant.iter().chain(&others).enumerate() {
+        let waiting_draft = session.draft_at(plan, note);
+        if waiting_draft.is_some() && session.home() != Some(&note.file) {
             continue;
-        };
-        let excerpt = Excerpt::of(session, note, &page);
-        user.extend([
-            serde_json::to_string(&excerpt).unwrap_or_default().as_str(),
-            "\n",
-        ]);
-        shown.insert(note.file.clone(), excerpt);
-    }
-    if pages.len() > SHOWN {
-        user.push_str("\nOther pages (path | title | summary):\n");
-    }
-    for note in pages.iter().skip(SHOWN) {
-        user.push_str(&format!(
+        }
+        let tokens = PAGE_TOKENS.min(room * 2 / 3);
+        let is_shown =
+            rank < relevant.len() && shown.len() < SHOWN && tokens >= SMALLEST_EXCERPT_TOKENS;
+        if is_shown && let Some(mut page) = plan.read_if_editable(&note.file)? {
+            if let Some(record) = &waiting_draft {
+                draft::clear(&mut page, &record.authored);
+            }
+            let mut excerpt = Excerpt::of(note, &page, &part.text, tokens, &mut numbered);
+            excerpt.draft = waiting_draft.is_some();
+            let line = excerpt.line();
+            room = room.saturating_sub(text::tokens(&line));
+            excerpts += &line;
+            shown.insert(note.file.clone(), excerpt);
+            continue;
+        }
+        let names: Vec<&str> = [&note.title]
+            .into_iter()
+            .chain(note.aliases.iter().take(3))
+            .map(String::as_str)
+            .collect();
+        let line = format!(
             "{} | {} | {}\n",
             note.id(),
-            text::clip(&note.title, 60),
+            text::clip(&names.join(", "), 90),
             text::clip(&note.summary, 60)
-        ));
+        );
+        if let Some(left) = room.checked_sub(text::tokens(&line)) {
+            room = left;
+            listing += &line;
+        }
     }
-    let which = if part.of > 1 {
-        format!(", part {} of {}", part.number, part.of)
-    } else {
-        String::new()
+
+    let mut user = format!("Existing pages that may relate, one to a line:\n{excerpts}");
+    if !listing.is_empty() {
+        user += &format!("\nOther pages (path | names | summary):\n{listing}");
+    }
+    let which = match (part.range.start, part.range.end < session.note.len()) {
+        (0, false) => "The note",
+        (0, true) => "The first part of the note",
+        _ => "The next part of the note",
     };
-    let (raw, language) = (PageId::of_file(&session.job.raw), language(part.text));
-    user.push_str(&format!(
-        "\nThe note ({raw}{which}):\n<note>\n{}\n</note>\n\n{language}",
-        part.text
-    ));
-    Ok((Prompt::new(INSTRUCTIONS, user), shown))
+    user += &format!(
+        "\n{which}:\n<note>\n{}\n</note>\n\n{}",
+        part.text,
+        closing(&part.text)
+    );
+    let mut prompt = Prompt::new(&budget.system, user);
+    prompt.schema = Some(SCHEMA.to_owned());
+    prompt.reply_tokens = budget.reply_tokens;
+    Ok((prompt, shown))
 }
 
-/// Most relevant first: the note's own page, what its earlier parts wrote, search results in turn
-/// with pages that it names, and then any page, so that a small wiki is seen whole.
+/// The relevant pages, best first: the note's own page, what its earlier parts wrote, and search results in
+/// turn with the pages that it names. Then, in a small wiki, all the others, since a model can match a name in
+/// another language where a search cannot.
 fn candidates<'a>(
     catalog: &'a Catalog,
     session: &Session<'_>,
     part: &str,
     found: &[String],
-) -> Vec<&'a Note> {
+) -> (Vec<&'a Note>, Vec<&'a Note>) {
     let pages = || catalog.notes().filter(|note| note.category.is_page());
     let folded = text::fold(part);
-    // Hardly a title opens with bytes that the note has, which spares a search of the note for each.
-    let stretches: rustc_hash::FxHashSet<&[u8]> = folded.as_bytes().windows(4).collect();
-    let is_named = |note: &&Note| {
-        let title = text::fold(&note.title);
-        title
+    // Hardly a name opens with bytes that the note has, which spares a search of the note for each.
+    let stretches: HashSet<&[u8]> = folded.as_bytes().windows(3).collect();
+    let is_in_note = |name: &String| {
+        let name = text::fold(name);
+        let may_be = name
             .as_bytes()
-            .get(..4)
-            .is_some_and(|opening| stretches.contains(opening))
-            && folded.contains(&title)
+            .get(..3)
+            .is_some_and(|opening| stretches.contains(opening));
+        may_be && name.chars().count() > 1 && text::find_whole(&folded, &name).next().is_some()
     };
-    let mut named: Vec<&Note> = pages().filter(is_named).collect();
+    let mut named: Vec<&Note> = pages()
+        .filter(|note| is_in_note(&note.title) || note.aliases.iter().any(is_in_note))
+        .collect();
     named.sort_by_key(|note| std::cmp::Reverse(note.title.len()));
     let found: Vec<&Note> = found.iter().filter_map(|file| catalog.note(file)).collect();
     let in_turn = (0..LISTED)
-        .flat_map(|rank| [found.get(rank), named.get(rank)])
+        .flat_map(|rank| [named.get(rank), found.get(rank)])
         .flatten()
         .copied();
     let own = session
@@ -167,29 +180,25 @@ fn candidates<'a>(
         .into_iter()
         .chain(session.written().take(2))
         .filter_map(|file| catalog.note(file));
-    let mut chosen: Vec<&Note> = Vec::new();
-    for note in own.chain(in_turn).chain(pages().take(LISTED)) {
-        if chosen.len() < LISTED && !chosen.iter().any(|other| other.file == note.file) {
-            chosen.push(note);
-        }
+
+    let mut seen = HashSet::new();
+    let relevant: Vec<&Note> = own
+        .chain(in_turn)
+        .filter(|note| seen.insert(&note.file))
+        .take(LISTED)
+        .collect();
+    let mut others = Vec::new();
+    if pages().nth(LISTED).is_none() {
+        others.extend(pages().filter(|note| !seen.contains(&note.file)));
     }
-    chosen
+    (relevant, others)
 }
 
-/// Said last and in that language, because small models drift to the language of the pages around the note.
-fn language(part: &str) -> &'static str {
-    let han = part
-        .chars()
-        .filter(|c| ('\u{4E00}'..='\u{9FFF}').contains(c))
-        .count();
-    let has_kana = part.contains(|c| ('\u{3041}'..='\u{30FA}').contains(&c));
-    let words = part
-        .split(|c: char| !c.is_ascii_alphabetic())
-        .filter(|word| !word.is_empty())
-        .count();
-    if han > words / 2 && !has_kana {
-        "只输出 JSON，每个页面只写一次，内容用中文书写。"
+/// Said last and in the note's language, because small models drift to the language of the pages around it.
+fn closing(part: &str) -> &'static str {
+    if text::is_chinese(&markdown::prose(part)) {
+        "只输出 JSON，每个页面只写一次。已有页面沿用它自己的语言（见 writeIn），新页面的内容用中文书写。"
     } else {
-        "Answer with JSON only, give each page once, and write its text in the language of the note."
+        "Answer with JSON only, and give each page once. Write a new page in the language of the note, and an existing page in its own (see writeIn)."
     }
 }

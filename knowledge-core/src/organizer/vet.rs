@@ -1,12 +1,12 @@
-//! Makes a model's Markdown fit to go on a page: no invented link, and nothing that breaks the sections.
+//! Makes a model's Markdown fit to go on a page: no invented link or code, and nothing that breaks the sections.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::reply::Proposal;
+use super::proposal::Proposal;
 use crate::catalog::Catalog;
 use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax, front_matter};
-use crate::{names, text};
+use crate::{layout, names, text};
 
 /// What a proposal's links are checked against.
 pub(super) struct Evidence<'a> {
@@ -19,53 +19,121 @@ pub(super) struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    pub fn vet(&self, proposal: &Proposal) -> Proposal {
-        let line = |written: &String| {
-            let line = self.without_invented_links(&text::one_line(&without_headings(written)));
-            // After a bullet, these would open a block of their own.
-            let line = if line.starts_with('#') || line.starts_with("```") {
-                markdown::inert(&line)
-            } else {
-                line
-            };
-            Some(line).filter(|line| !line.is_empty())
+    pub fn vet(&self, proposal: &Proposal, remarks: &mut Vec<String>) -> Proposal {
+        let mut vetted = proposal.clone();
+        vetted.summary = self.summary(&proposal.summary, remarks);
+        vetted.definition = self.paragraphs(&proposal.definition, remarks);
+        vetted.conflicts = self.paragraphs(&proposal.conflicts, remarks);
+        vetted.supplements.retain(|item| !self.is_citation(item));
+        for items in [&mut vetted.points, &mut vetted.supplements] {
+            for item in items.iter_mut() {
+                *item = self.item(item, remarks);
+            }
+            items.retain(|item| !item.is_empty());
+        }
+        let revised = vetted
+            .revisions
+            .iter_mut()
+            .filter_map(|revision| revision.new.as_mut());
+        for block in vetted.blocks.iter_mut().chain(revised) {
+            block.caption = self.item(
+                markdown::without_bullet(&text::one_line(&block.caption)),
+                remarks,
+            );
+        }
+        vetted
+    }
+
+    /// The library cites the note itself, so any citation is a repeat or an invention.
+    fn is_citation(&self, item: &str) -> bool {
+        let is_invented = |link: &Link| {
+            let is_in_note = self.note.contains(&item[link.range.clone()]);
+            !is_in_note
+                && self
+                    .vetted(link)
+                    .is_some_and(|kept| !kept.starts_with("[["))
         };
-        // The library cites the note itself, so any citation is a repeat or an invention.
-        let is_citation = |item: &String| {
-            item.contains("资料/")
-                || markdown::links(item).iter().any(|link| {
-                    self.vetted(link)
-                        .is_some_and(|kept| !kept.starts_with("[["))
-                })
-                || !self.invented_addresses(item).is_empty()
-        };
-        Proposal {
-            // In front matter, double brackets between quotes are a link.
-            summary: self
-                .without_invented_addresses(&proposal.summary)
-                .replace("[[", "[ ["),
-            definition: self.block(&proposal.definition),
-            conflicts: self.block(&proposal.conflicts),
-            points: proposal.points.iter().filter_map(line).collect(),
-            supplements: proposal
-                .supplements
+        let links = markdown::links(item);
+        item.contains("资料/")
+            || links
                 .iter()
-                .filter(|item| !is_citation(item))
-                .filter_map(line)
-                .collect(),
-            ..proposal.clone()
+                .any(|link| layout::is_in_raw_folder(&link.target) || is_invented(link))
+            || !self.invented_addresses(item).is_empty()
+    }
+
+    /// A summary has no markup but its code.
+    fn summary(&self, written: &str, remarks: &mut Vec<String>) -> String {
+        let line = self.inline(written, remarks);
+        if markdown::code_spans(&line).is_empty() {
+            markdown::plain_line(&line)
+        } else {
+            text::one_line(&markdown::prose_with_code(&line))
         }
     }
 
-    /// Whether the page has kept its front matter and headings and gained no invented link. Pieces that are each sound can
+    /// A list item keeps its lines, and none of them opens a block of its own.
+    fn item(&self, written: &str, remarks: &mut Vec<String>) -> String {
+        let mut lines = Vec::new();
+        for line in written.lines().filter(|line| !line.trim().is_empty()) {
+            let is_nested_item = !lines.is_empty() && line.trim_start().starts_with("- ");
+            let line = self.inline(&markdown::inert_opening(line.trim()), remarks);
+            lines.push(if is_nested_item {
+                line[1..].to_owned()
+            } else {
+                line
+            });
+        }
+        lines.join("\n")
+    }
+
+    /// Running text with only the links and the code that the note or the page bears out.
+    pub fn inline(&self, written: &str, remarks: &mut Vec<String>) -> String {
+        let mut edits = Vec::new();
+        let spans = markdown::code_spans(written);
+        if !spans.is_empty() {
+            let known = text::one_line(&[self.note, self.page].join("\n"));
+            for (code, range) in spans {
+                if !known.contains(&text::one_line(&code)) {
+                    remarks.push(format!(
+                        "“{}” is not in the note, so it is not set as code",
+                        text::clip(&code, 60)
+                    ));
+                    edits.push((range, markdown::inert(&code)));
+                }
+            }
+        }
+        // The shell's `[[ -f x ]]` and TOML's `[[bin]]` look like links to nowhere.
+        for link in markdown::links(written)
+            .into_iter()
+            .filter(|link| link.syntax == Syntax::Wiki)
+        {
+            let bytes = &written[link.range.clone()];
+            if self.note.contains(bytes)
+                && self.catalog.resolve(self.file, &link.target).is_none()
+                && !bytes.contains('`')
+            {
+                edits.push((link.range, format!("`{bytes}`")));
+            }
+        }
+        let code = markdown::code_ranges(written);
+        for (at, _) in written
+            .match_indices("%%")
+            .filter(|(at, _)| !code.iter().any(|code| code.contains(at)))
+        {
+            edits.push((at + 1..at + 1, "\\".to_owned()));
+        }
+        self.without_invented_links(&markdown::splice(written, edits))
+    }
+
+    /// Whether the page has kept its front matter and headings and gained no block and no invented link. Pieces that are each sound can
     /// still combine with one another, or with the page, into something else.
     pub fn allows(&self, merged: &str) -> bool {
         let own_headings = |page| {
             let headings = markdown::headings(page).map(|heading| heading.words);
             headings.partition::<Vec<_>, _>(|words| Section::is_heading(words))
         };
-        let ((sections, others), (sections_now, others_now)) =
-            (own_headings(self.page), own_headings(merged));
+        let (sections, others) = own_headings(self.page);
+        let (sections_now, others_now) = own_headings(merged);
         let had: HashSet<String> = markdown::links(self.page)
             .into_iter()
             .map(|link| link.target)
@@ -73,6 +141,7 @@ impl Evidence<'_> {
         // A rule would close a block that was left open, and so take in all above it. A summary adds one line.
         let front_lines = |page: &str| page[..front_matter::body_start(page)].lines().count();
         front_lines(merged) <= front_lines(self.page) + 1
+            && markdown::blocks(merged).len() <= markdown::blocks(self.page).len()
             && others == others_now
             && sections
                 .iter()
@@ -82,8 +151,8 @@ impl Evidence<'_> {
                 .all(|link| had.contains(&link.target) || self.vetted(link).is_none())
     }
 
-    fn block(&self, written: &str) -> String {
-        let block = self.without_invented_links(without_headings(written).trim());
+    fn paragraphs(&self, written: &str, remarks: &mut Vec<String>) -> String {
+        let block = self.inline(without_headings(written).trim(), remarks);
         // An unclosed fence or comment would swallow the sections below.
         let is_closed = markdown::headings(&format!("\n{block}\n\n## next\n")).count() == 1;
         if is_closed {
@@ -183,7 +252,7 @@ pub(super) fn literal(proposal: &Proposal) -> Proposal {
         points: proposal.points.iter().map(literal).collect(),
         supplements: proposal.supplements.iter().map(literal).collect(),
         outdated: Vec::new(),
-        superseded: Vec::new(),
+
         ..proposal.clone()
     }
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use super::{create_state_folder, locate, state_file};
 
 /// Raise the number whenever notes are parsed or split into terms differently.
-const HEADER: &str = concat!("dsh-knowledge cache 6 ", env!("CARGO_PKG_VERSION"), "\n");
+const HEADER: &str = concat!("dsh-knowledge cache 7 ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// How much work the next process would have to repeat, in bytes of notes.
 #[derive(Default)]
@@ -128,7 +128,6 @@ fn remove_abandoned(folder: &Path) -> io::Result<()> {
 }
 
 /// Removes every cache.
-#[expect(dead_code, reason = "for the operations that take a change back")]
 pub(crate) fn clear(root: &Path) -> crate::error::Result<()> {
     let folder = locate(root, &state_file("cache"))?;
     super::if_present(fs::remove_dir_all(&folder))

@@ -112,3 +112,21 @@ fn create_state_folder(root: &Path) -> Result<()> {
         fs::write(&ignore, "*\n").map_err(Error::io("write", &ignore))
     }
 }
+
+/// Writes one record outside any commit, for its owner's eyes only.
+pub(crate) fn replace_record(root: &Path, file: &str, json: &str, _lock: &WriteLock) -> Result<()> {
+    let path = locate(root, file)?;
+    let folder = path.parent().unwrap_or(root);
+    let staging = locate(root, &state_file("staging"))?;
+    for needed in [folder, &staging] {
+        create_folders(needed, &mut Vec::new())?;
+    }
+    let write = || {
+        // The next writer clears the staging folder, so a kill leaves no copy behind.
+        let mut staged = tempfile::NamedTempFile::new_in(&staging)?;
+        io::Write::write_all(&mut staged, json.as_bytes())?;
+        staged.persist(&path)?;
+        Ok(())
+    };
+    write().map_err(Error::io("write", &path))
+}

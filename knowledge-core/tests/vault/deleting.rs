@@ -55,13 +55,24 @@ fn a_delete_cleans_links_in_the_wiki_and_can_be_undone() {
 }
 
 #[test]
-fn undo_refuses_when_one_of_its_pages_was_edited() {
+fn a_deleted_page_comes_back_whatever_has_happened_since() {
     let vault = vault();
     vault.delete("Tide").unwrap();
     vault.edit("wiki/事物/Port.md", "mine\n", "mine, edited\n");
-    let before = vault.files();
-    assert!(matches!(vault.undo(), Err(Error::Edited(file)) if file == "wiki/事物/Port.md"));
-    assert_eq!(vault.files(), before);
+    vault.edit(
+        "wiki/事物/Pier.md",
+        "Tide matters here",
+        "Tide matters most here",
+    );
+    vault.put("wiki/概念/Tide.md", "another");
+    vault.undo().unwrap();
+    assert_eq!(
+        vault.text("wiki/事物/Port.md"),
+        LINKING.replace("mine\n", "mine, edited\n")
+    );
+    assert!(vault.text("wiki/事物/Pier.md").contains("most"));
+    assert_eq!(vault.text("wiki/概念/Tide.md"), "another");
+    assert_eq!(vault.text("wiki/概念/The Tide.md"), "# The Tide\n");
 }
 
 #[test]

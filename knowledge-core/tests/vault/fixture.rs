@@ -40,6 +40,23 @@ impl Fixture {
         fixture
     }
 
+    pub fn in_english(mut self) -> Self {
+        self.vault = self.vault.with_language(knowledge_core::Language::English);
+        self
+    }
+
+    /// The files, those of the state too, that have this text in any letter case.
+    pub fn holding(&self, text: &str) -> Vec<String> {
+        let all = self.files().into_iter().chain(self.state());
+        all.filter(|(file, bytes)| {
+            format!("{file}{}", String::from_utf8_lossy(bytes))
+                .to_lowercase()
+                .contains(&text.to_lowercase())
+        })
+        .map(|(file, _)| file)
+        .collect()
+    }
+
     pub fn put(&self, file: &str, content: impl AsRef<[u8]>) {
         let path = self.root().join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -2,11 +2,15 @@
 
 #[cfg(feature = "answers")]
 mod answers;
+mod blocks;
 mod deleting;
 mod fixture;
 mod meaning;
 mod organizing;
+mod owner;
 mod reading;
 mod saving;
 mod searching;
 mod stored;
+mod taking_back;
+mod waiting;

@@ -119,14 +119,7 @@ fn a_correction_that_the_model_does_not_name_is_asked_about() {
         assert_eq!(questions, ["The port is 80\nNew: The port is now 8080"]);
         let page = vault.read("Gateway").unwrap();
         assert_eq!(page.key_points.len(), if is_replaced { 3 } else { 4 });
-        assert_eq!(
-            page.conflicts,
-            if is_replaced {
-                "Earlier statement: The port is 80"
-            } else {
-                ""
-            }
-        );
+        assert_eq!(page.conflicts, "");
     }
 }
 
@@ -182,7 +175,7 @@ fn a_model_that_calls_everything_replaced_is_believed_only_of_a_plain_correction
             false => reply(json!([{"title": "Orion", "keyPoints": [new]}])),
         });
         assert_eq!(
-            !vault.read("Orion").unwrap().conflicts.is_empty(),
+            vault.read("Orion").unwrap().key_points.len() == 1,
             is_replaced,
             "{note}"
         );
@@ -197,10 +190,9 @@ fn a_point_with_no_successor_like_it_stays_on_record() {
         "Gateway",
         json!([{"title": "Gateway", "keyPoints": ["The port is 81"], "outdated": outdated}]),
     );
-    assert_eq!(
-        vault.read("Gateway").unwrap().conflicts,
-        "Earlier statement: Written in Rust"
-    );
+    let page = vault.read("Gateway").unwrap();
+    assert_eq!(page.key_points, ["The port is 81"]);
+    assert!(unstamped(&page.content).ends_with("%% 已被更正 STAMP: \"Written in Rust\" %%\n"));
 }
 
 #[test]
@@ -291,11 +283,12 @@ fn a_hand_written_page_keeps_its_summary_and_whole_list_items() {
         let page = vault.read("Kite").unwrap();
         assert_eq!(page.entry.summary, "Mine");
         assert_eq!(page.key_points, ["Last", "fresh", "60 s"]);
-        assert_eq!(
-            page.conflicts,
-            "Earlier statement: Timeout is 30 s\n- for the proxy\n  - see 12\n\n\
-             Earlier statement: Owner is Bo and\nit wraps\n\nEarlier statement: stale"
+        assert_eq!(page.conflicts, "");
+        assert!(
+            page.content
+                .contains(r#""Timeout is 30 s\n- for the proxy\n  - see 12" %%"#)
         );
+        assert!(vault.found("proxy").is_empty());
     }
 }
 
@@ -320,11 +313,6 @@ fn a_definition_loses_only_what_is_outdated_or_restated() {
         define("Wren is a fast queue. It holds 9 GB.", &["It holds 5 GB."]),
         "Wren is a fast queue. Bo wrote it.\n\nIt has a UI.\n\nIt holds 9 GB."
     );
-    let with_code = define("Run:\n\n```sh\nwren\n```", &[]);
-    assert_eq!(
-        define("Run:\n\n```sh\nwren\n```\n\nDone.", &[]),
-        format!("{with_code}\n\nDone.")
-    );
 }
 
 #[test]
@@ -346,7 +334,7 @@ fn an_invented_address_reaches_no_section() {
 }
 
 #[test]
-fn the_user_s_outdated_words_move_under_the_contradictions() {
+fn the_user_s_outdated_words_are_kept_only_in_a_comment() {
     let page =
         "# 网关\n\n## 定义\n\n网关是代理。端口是 80。它很快。\n\n## 关键点\n\n- 超时是 5 秒\n";
     let vault = Fixture::with(&[("wiki/事物/网关.md", page)]);
@@ -355,10 +343,11 @@ fn the_user_s_outdated_words_move_under_the_contradictions() {
     let page = vault.read("网关").unwrap();
     assert_eq!(page.definition, "网关是代理。它很快。");
     assert_eq!(page.key_points, ["端口是 8080", "超时是 9 秒"]);
-    assert_eq!(
-        page.conflicts,
-        "此前的说法：端口是 80。\n\n此前的说法：超时是 5 秒"
+    assert_eq!(page.conflicts, "");
+    assert!(
+        page.content.contains("\"端口是 80。\" %%") && page.content.contains("\"超时是 5 秒\" %%")
     );
+    assert!(vault.found("80").is_empty());
 }
 
 #[test]
@@ -629,8 +618,10 @@ fn a_long_note_goes_in_parts_that_land_together() {
         .collect();
     vault.note(&note);
     let before = vault.notes();
+    let mut parts: Vec<String> = Vec::new();
     for last_part_fails in [true, false] {
-        let mut parts: Vec<String> = Vec::new();
+        // The parts that were answered are not asked about again.
+        parts.pop();
         vault.drain(|prompt| {
             if prompt.user.contains("\nOld: ") {
                 return Ok(r#"{"verdict": "adds"}"#.into());

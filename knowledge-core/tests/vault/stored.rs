@@ -57,7 +57,10 @@ fn format_1_rolls_back_its_journal_and_keeps_its_queue() {
 #[test]
 fn format_1_undoes_its_history() {
     let vault = format_1();
-    assert!(matches!(vault.undo_if("another"), Err(Error::NotLast)));
+    assert!(matches!(
+        vault.undo_if("another"),
+        Err(Error::NoSuchOperation(_))
+    ));
     let undone = [vault.undo_if("wiki/概念/潮汐"), vault.undo(), vault.undo()]
         .map(|undone| undone.unwrap().action);
     assert_eq!(undone, [Action::Delete, Action::Organize, Action::Organize]);

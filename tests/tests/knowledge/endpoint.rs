@@ -12,7 +12,7 @@ fn filed(request: &Request) -> Response {
 fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
     let model = ScriptedModel::start(|request, repeats| match (request.note(), repeats) {
         ("Fenced", _) => {
-            let page = json!({"pages": [{"title": "Fenced", "definition": "Run:\n\n```sh\nls\n```"}], "log": "Added it"});
+            let page = json!({"pages": [{"title": "Fenced", "definition": "Run:\n\n```sh\nFenced\n```"}], "log": "Added it"});
             Response::Says(format!("Here you are:\n```json\n{page}\n```"), "stop")
         }
         ("Truncated", _) => Response::Says(
@@ -85,7 +85,7 @@ fn each_kind_of_reply_lands_or_fails_without_holding_up_the_rest() {
     );
     assert!(
         home.text("wiki/概念/Fenced.md")
-            .contains("Run:\n\n```sh\nls\n```\n")
+            .contains("Run:\n\n```\nFenced\n```\n")
     );
     assert!(
         home.run(&["status"])

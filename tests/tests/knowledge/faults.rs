@@ -190,7 +190,7 @@ fn on_a_small_disk(script: &str) -> String {
     let prelude = r#"
         set -eu; mkdir v; mount -t tmpfs -o size=256k none v
         k() { "$0" --config config.yml --root v "$@" 2>&1; }
-        sums() { find v -type f ! -name running.json ! -name '*.lock' ! -name filler -exec cksum {} + | sort; }
+        sums() { find v -type f ! -name running.json ! -name '*.lock' ! -name filler ! -path '*/replies/*' -exec cksum {} + | sort; }
         refused() { before=$(sums); if k "$@"; then return 1; fi; [ "$before" = "$(sums)" ] || { echo changed; exit 1; }; }
         k save "Kelp is a plant." >/dev/null
     "#;

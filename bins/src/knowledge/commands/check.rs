@@ -1,7 +1,7 @@
 //! `check`.
 
 use anyhow::ensure;
-use knowledge_core::{PageId, Vault, WaitingNote};
+use knowledge_core::{Capture, Vault, WaitingNote};
 
 use super::Output;
 
@@ -13,7 +13,7 @@ pub fn run(vault: &Vault, strict: bool, output: Output) -> anyhow::Result<()> {
             .as_ref()
             .map_or(String::new(), |page| format!("{page} <- "));
         let held = note.held.as_ref().map_or(String::new(), |why| {
-            format!(" (held for `organize --retry`: {why})")
+            format!(" (held until `retry {}`: {why})", note.id)
         });
         format!("{page}{}{held}", note.note)
     };
@@ -28,6 +28,14 @@ pub fn run(vault: &Vault, strict: bool, output: Output) -> anyhow::Result<()> {
         section("Orphans", report.orphans.iter().map(ToString::to_string)),
         section("Waiting drafts", report.waiting.iter().map(waiting)),
         rare(
+            "Links taken from your notes",
+            &report.captures.iter().map(capture).collect::<Vec<_>>(),
+        ),
+        rare(
+            "Damaged or copied job files, which are skipped; `organize NOTE` queues a note again",
+            &report.damaged_jobs,
+        ),
+        rare(
             "Not UTF-8, so not readable or fully searchable",
             &report.not_utf8,
         ),
@@ -41,7 +49,20 @@ pub fn run(vault: &Vault, strict: bool, output: Output) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn rare(heading: &str, notes: &[PageId]) -> String {
+fn capture(
+    Capture {
+        by, note, links, ..
+    }: &Capture,
+) -> String {
+    let name = by.rsplit('/').next().unwrap_or(by);
+    let remedy = match by.as_str() {
+        "index" | "log" | "wiki/index" | "wiki/log" => format!("move {by}.md to wiki/{name}-2.md"),
+        _ => format!("run: dsh-knowledge rename \"{by}\" \"{name} (wiki)\""),
+    };
+    format!("{by} gets {links} meant for {note}; to give them back, {remedy}")
+}
+
+fn rare(heading: &str, notes: &[impl ToString]) -> String {
     if notes.is_empty() {
         String::new()
     } else {

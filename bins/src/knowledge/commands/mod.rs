@@ -1,6 +1,8 @@
 //! Runs one command and prints its result.
 
 mod check;
+mod editing;
+mod jobs;
 mod organize;
 mod save;
 mod status;
@@ -11,7 +13,7 @@ use std::sync::Arc;
 use anyhow::ensure;
 use dsh_graphs::{cli, config, dsh, mcp};
 use knowledge_core::answers::{self, Answer, Budget, IndexOptions};
-use knowledge_core::{Action, GraphOptions, Vault};
+use knowledge_core::{GraphOptions, Vault};
 use serde::Serialize;
 
 use super::arguments::{Arguments, Command};
@@ -115,40 +117,26 @@ pub fn run(
         Command::Organize { notes, retry } => {
             organize::run(vault, &settings, &notes, retry, output)
         }
-        Command::Delete { page } => {
-            let deleted = vault.delete(&page)?;
-            let cleaned: String = deleted
-                .cleaned
-                .iter()
-                .map(|page| format!("  removed links from {page}\n"))
-                .collect();
-            output.print(
-                &format!(
-                    "Deleted {}\n{cleaned}Raw notes are kept. `dsh-knowledge undo` brings it back.",
-                    deleted.path
-                ),
-                &deleted,
-            )
+        Command::Delete { page } => editing::delete(vault, &page, output),
+        Command::Rename { page, title } => {
+            editing::moved("Renamed to", vault.rename(&page, &title)?, output)
         }
-        Command::Undo => {
-            let undone = vault.undo()?;
-            let pages: String = undone
-                .pages
-                .iter()
-                .map(|page| format!("\n  {page}"))
-                .collect();
-            output.print(&format!("Undid {}{pages}", describe(&undone)), &undone)
+        Command::Merge { page, into } => {
+            editing::moved("Merged into", vault.merge(&page, &into)?, output)
         }
+        Command::Forget { note, yes } => editing::forget(vault, &note, yes, output),
+        Command::History => editing::history(vault, output),
+        Command::Undo { operation } => editing::undo(vault, operation.as_deref(), output),
+        Command::Jobs => jobs::list(vault, output),
+        Command::Cancel { job } => jobs::steer(vault, &job, Vault::cancel, "Cancelled", output),
+        Command::Retry { job: Some(job) } => {
+            jobs::steer(vault, &job, Vault::retry_job, "Queued", output)
+        }
+        Command::Retry { job: None } => jobs::retry_failed(vault, output),
+        Command::Dismiss { job } => jobs::steer(vault, &job, Vault::dismiss, "Dismissed", output),
         Command::Check { strict } => check::run(vault, strict, output),
         Command::Status => status::run(vault, &settings, output),
         Command::Web { port } => web::run(settings, root.as_deref(), port, output),
         Command::Dsh(_) | Command::Serve => unreachable!("served above"),
-    }
-}
-
-fn describe(operation: &knowledge_core::Operation) -> String {
-    match operation.action {
-        Action::Organize => format!("the organizing of \"{}\"", operation.title),
-        Action::Delete => format!("the deletion of {}", operation.id),
     }
 }

@@ -89,5 +89,9 @@ pub fn describe(outcome: &Outcome) -> String {
         };
         format!("\n  {change} {}", page.path)
     });
-    head + &pages.collect::<String>()
+    let remarks = outcome
+        .remarks
+        .iter()
+        .map(|remark| format!("\n  note: {remark}"));
+    head + &pages.chain(remarks).collect::<String>()
 }

@@ -4,7 +4,8 @@ use dsh_graphs::dsh::Registration;
 use knowledge_core::{ModelName, Queue, Stats, Status, Vault};
 use serde::Serialize;
 
-use super::{Output, describe, organize};
+use super::editing::describe;
+use super::{Output, organize};
 use crate::plugin::PLUGIN;
 use crate::settings::Settings;
 
@@ -46,7 +47,7 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
     let dsh = Registration::of(&PLUGIN);
     let mut lines = vec![
         format!("Vault:   {}{absent}", status.root.display()),
-        format!("Pages:   {pages} ({counts})"),
+        format!("Pages:   {pages} ({})", counts.display(vault.language()?)),
         format!("Links:   {links}"),
         format!("Raw:     {raw}"),
         match (&model, &model_error) {
@@ -56,11 +57,16 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
         },
         format!("Queue:   {pending} waiting, {held} held"),
     ];
-    lines.extend(
-        waiting
-            .iter()
-            .map(|waiting| format!("Waiting: {}", waiting.reason)),
-    );
+    if let Some(waiting) = waiting {
+        let pause = waiting
+            .time_left()
+            .map(|left| format!(" (the server asks for {} s more)", left.as_secs() + 1));
+        lines.push(format!(
+            "Waiting: {}{}",
+            waiting.reason,
+            pause.unwrap_or_default()
+        ));
+    }
     lines.extend(running.iter().map(|job| format!("Running: {}", job.title)));
     lines.extend(
         status

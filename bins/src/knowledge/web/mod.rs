@@ -98,7 +98,10 @@ impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::NotFound { .. } => StatusCode::NOT_FOUND,
-            Error::Edited(_) | Error::NothingToUndo | Error::NotLast => StatusCode::CONFLICT,
+            Error::Edited(_)
+            | Error::NothingToUndo
+            | Error::NoSuchOperation(_)
+            | Error::Conflict { .. } => StatusCode::CONFLICT,
             Error::Io { .. } | Error::NewerFormat(_) | Error::Damaged { .. } | Error::Search(_) => {
                 StatusCode::INTERNAL_SERVER_ERROR
             }

@@ -1,9 +1,10 @@
-//! Finds and compares the statements on a page: its key points and the sentences of its definition.
+//! Finds and compares the statements on a page: its list items, and the sentences of its free text.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::markdown::{self, Section};
+use crate::language::Language;
+use crate::markdown::{self, BlockKind, Section};
 use crate::text;
 
 const NEGATIONS: &str = "not no never longer cannot without former formerly 不 非 没 未 无 曾";
@@ -12,14 +13,14 @@ const SAME_OPENING: usize = 3;
 /// How many words a restatement may put between the old ones.
 const MAX_INSERTED: usize = 2;
 
-pub(super) struct Statement {
+pub(crate) struct Statement {
     pub section: Section,
     pub words: String,
     pub range: Range<usize>,
 }
 
-pub(super) fn of_definition(page: &str) -> Vec<Statement> {
-    let section = Section::Definition;
+/// The sentences of a section of free text.
+pub(crate) fn sentences_in(section: Section, page: &str) -> Vec<Statement> {
     let mut found = Vec::new();
     let whole = section.range(page).unwrap_or_default();
     let past_spaces = |at: usize| page.len() - page[at..].trim_start_matches(' ').len();
@@ -35,7 +36,7 @@ pub(super) fn of_definition(page: &str) -> Vec<Statement> {
                 .find(|ending| page[range.end..].starts_with(ending));
             range.end += ending.map_or(0, str::len);
         }
-        if !gist(words).is_empty() {
+        if !gist(words).is_empty() && !Section::is_placeholder(words) {
             found.push(Statement {
                 section,
                 words: words.to_owned(),
@@ -47,28 +48,34 @@ pub(super) fn of_definition(page: &str) -> Vec<Statement> {
     found
 }
 
-/// The statements with these gists, in the page's order. Any part of a list item stands for the whole
+/// The statements that `is_meant` picks, in the page's order. Any part of a list item stands for the whole
 /// item, with its wrapped lines and all that is nested under it.
-pub(super) fn named(page: &str, gists: &[String]) -> Vec<Statement> {
+pub(crate) fn matching(page: &str, is_meant: impl Fn(&str) -> bool) -> Vec<Statement> {
     let items = markdown::list_items(page);
-    let section = Section::KeyPoints;
-    let within = section.range(page).unwrap_or_default();
-    let lines = section.lines(page).into_iter().map(|(_, range)| range);
-    let points = lines.chain(
-        items
+    let mut found = sentences_in(Section::Definition, page);
+    found.extend(sentences_in(Section::Conflicts, page));
+    for section in [Section::KeyPoints, Section::Sources] {
+        let within = section.range(page).unwrap_or_default();
+        let lines = section.lines(page).into_iter().map(|(_, range)| range);
+        let whole_items = items
             .iter()
             .filter(|item| within.contains(&item.start))
-            .cloned(),
-    );
-    let points = points.map(|range| Statement {
-        section,
-        words: item_words(&page[range.clone()]),
-        range,
-    });
-    let mut found: Vec<Statement> = points.chain(of_definition(page)).collect();
-    found.retain(|old| {
-        Some(gist(&old.words)).is_some_and(|gist| !gist.is_empty() && gists.contains(&gist))
-    });
+            .cloned();
+        for range in lines.chain(whole_items) {
+            found.push(Statement {
+                section,
+                words: item_words(&page[range.clone()]),
+                range,
+            });
+        }
+    }
+    // A line of code is no statement, and neither is a citation.
+    let code = markdown::blocks(page);
+    let is_in_code = |old: &Statement| {
+        code.iter()
+            .any(|block| block.kind != BlockKind::Steps && block.range.contains(&old.range.start))
+    };
+    found.retain(|old| is_meant(&old.words) && !is_in_code(old) && !is_citation(&old.words));
     for old in &mut found {
         if let Some(item) = markdown::item_at(&items, old.range.start) {
             (old.words, old.range) = (item_words(&page[item.clone()]), item);
@@ -79,8 +86,38 @@ pub(super) fn named(page: &str, gists: &[String]) -> Vec<Statement> {
     found
 }
 
+/// Whether a list item is the line with which a page cites a raw note.
+pub(crate) fn is_citation(item: &str) -> bool {
+    let item = markdown::without_bullet(item);
+    item.starts_with("资料：[[") || item.starts_with("Source: [[")
+}
+
+/// What follows the citation of a note that a later one has corrected.
+pub(crate) fn corrected_mark(language: Language) -> &'static str {
+    language.pick("（此后有更正）", " (corrected since)")
+}
+
+/// The ids of the raw notes whose citations have that mark.
+pub(crate) fn corrected_sources(page: &str) -> Vec<String> {
+    let mut ids = Vec::new();
+    for mark in Language::ALL.map(corrected_mark) {
+        for (at, _) in page.match_indices(mark) {
+            let line = &page[markdown::line_start(page, at)..at];
+            if is_citation(line) {
+                ids.extend(
+                    markdown::links(line)
+                        .into_iter()
+                        .take(1)
+                        .map(|link| link.target),
+                );
+            }
+        }
+    }
+    ids
+}
+
 /// A list item less its bullet and the indentation that the bullet called for.
-fn item_words(item: &str) -> String {
+pub(crate) fn item_words(item: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let mut lines = item.trim_end().lines();
     let first = markdown::without_bullet(lines.next().unwrap_or_default());
@@ -98,32 +135,48 @@ fn item_words(item: &str) -> String {
         .join("\n")
 }
 
-/// Splits into sentences, but keeps a block of code whole. The pieces add up to the text.
-pub(super) fn passages(written: &str) -> Vec<&str> {
+/// Splits into sentences, but never inside code. The pieces add up to the text.
+pub(crate) fn passages(written: &str) -> Vec<&str> {
+    let code = markdown::code_ranges(written);
     let mut passages = Vec::new();
-    let mut done = 0;
-    for code in markdown::code_blocks(written) {
-        passages.extend(text::sentences(&written[done..code.start]));
-        done = code.end;
-        passages.push(&written[code]);
+    let mut start = 0;
+    let mut end = 0;
+    for sentence in text::sentences(written) {
+        end += sentence.len();
+        if !code.iter().any(|code| code.start < end && end < code.end) {
+            passages.push(&written[start..end]);
+            start = end;
+        }
     }
-    passages.extend(text::sentences(&written[done..]));
     passages
 }
 
-/// The form in which statements are compared: without markup, case, spaces or a closing mark.
-pub(super) fn gist(statement: &str) -> String {
-    text::title_key(&markdown::plain_line(statement))
-        .trim_end_matches(['。', '.', '！', '!', '；', ';'])
+/// The form in which statements are compared: without markup, case, spaces or a closing mark. Code counts as
+/// it is written, since `rm -r` is not `rm -R`.
+pub(crate) fn gist(statement: &str) -> String {
+    let mut gist = loose_gist(statement);
+    for (code, _) in markdown::code_spans(statement) {
+        if text::title_key(&code) != code.replace(' ', "") {
+            gist.push_str(&code);
+        }
+    }
+    gist
+}
+
+/// [`gist`] with code compared like any other words, for finding a statement that a model has quoted.
+pub(crate) fn loose_gist(statement: &str) -> String {
+    let key = text::title_key(&markdown::plain_line(statement));
+    key.trim_end_matches(['。', '.', '！', '!', '；', ';'])
         .to_owned()
 }
 
 /// Whether `new` is `old` with a little added: every word and number, in order, and no denial.
-pub(super) fn restates(new: &str, old: &str) -> bool {
+pub(crate) fn restates(new: &str, old: &str) -> bool {
     if new.contains('\n') || old.contains('\n') {
         return false;
     }
-    let (new, old) = (words(new), words(old));
+    let new = words(new);
+    let old = words(old);
     let denials = |words: &[String]| {
         let denies =
             |word: &&String| word.ends_with("n't") || NEGATIONS.split(' ').any(|no| no == *word);
@@ -137,15 +190,15 @@ pub(super) fn restates(new: &str, old: &str) -> bool {
 }
 
 /// How many words two statements share, if that is most of the shorter one.
-pub(super) fn likeness(new: &str, old: &str) -> Option<usize> {
+pub(crate) fn likeness(new: &str, old: &str) -> Option<usize> {
     let [new, old] =
         [new, old].map(|statement| words(statement).into_iter().collect::<HashSet<_>>());
-    Some(new.intersection(&old).count())
-        .filter(|shared| *shared > 1 && shared * 2 > new.len().min(old.len()))
+    let shared = new.intersection(&old).count();
+    (shared > 1 && shared * 2 > new.len().min(old.len())).then_some(shared)
 }
 
 /// Whether the words of `old` that `new` lacks stand together, as one value does.
-pub(super) fn differs_in_one_place(new: &str, old: &str) -> bool {
+pub(crate) fn differs_in_one_place(new: &str, old: &str) -> bool {
     let new = words(new);
     words(old)
         .split(|word| new.contains(word))
@@ -155,7 +208,7 @@ pub(super) fn differs_in_one_place(new: &str, old: &str) -> bool {
 }
 
 /// Words as they stand between spaces, so that 5 is not 5.5, and single characters where there are no spaces.
-fn words(sentence: &str) -> Vec<String> {
+pub(crate) fn words(sentence: &str) -> Vec<String> {
     let mut spaced = String::new();
     for c in text::fold(&markdown::plain_line(sentence)).chars() {
         if text::is_unspaced(c) {
@@ -173,7 +226,7 @@ fn words(sentence: &str) -> Vec<String> {
 }
 
 /// `proposed` without the sentences and blocks of code that `present` already has.
-pub(super) fn new_sentences(proposed: &str, present: &str) -> String {
+pub(crate) fn new_sentences(proposed: &str, present: &str) -> String {
     let known: HashSet<String> = passages(present)
         .into_iter()
         .map(gist)
