@@ -35,7 +35,6 @@ mod bounded;
 mod control;
 mod error;
 pub mod freshness;
-#[cfg(feature = "indexer")]
 mod git;
 mod graph;
 mod http;

@@ -106,6 +106,12 @@ impl Snapshot {
         self.id
     }
 
+    /// Changes what is at a path that it has.
+    pub(crate) fn replace(&mut self, path: &str, content: Content) {
+        self.files.insert(path.into(), content);
+        self.id = SnapshotId::default();
+    }
+
     /// What is at `path`.
     pub fn get(&self, path: &str) -> Option<&Content> {
         self.files.get(path)

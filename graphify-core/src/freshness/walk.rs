@@ -1,18 +1,20 @@
 //! Lists the files in scope, and everything whose change could alter that list.
 
-use std::fs::File;
-use std::io::Read;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 
-use git2::Repository;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashSet;
 
-use super::Scope;
+use super::scope::Scope;
+use crate::git::{Checkout, Excludes};
+use crate::{Error, bounded};
 
 const OWN_RULES: &str = ".graphifyignore";
 const IGNORE_FILES: [&str; 2] = [".gitignore", OWN_RULES];
+const MAX_RULES_BYTES: u64 = 1 << 20;
 const NEVER_ENTERED: [&str; 6] = [".git", ".hg", ".svn", ".jj", "graphify-out", ".dsh-cache"];
 
 #[derive(Default)]
@@ -46,127 +48,185 @@ impl Listing {
     }
 }
 
-pub fn walk(root: &Path, scope: &dyn Scope) -> Listing {
-    let repository = Repository::discover(root).ok();
-    let mut walker = WalkBuilder::new(root);
-    walker
-        .hidden(false)
-        .ignore(false)
-        .add_custom_ignore_filename(OWN_RULES);
-    // Outside a repository a .gitignore still counts, but not one above the root.
-    walker
-        .require_git(repository.is_some())
-        .parents(repository.is_some());
-    let mut listing = run(&walker, root, scope);
-    listing.files.extend_from_slice(scope.pinned());
-    listing.sort();
+/// Which files a walk goes to.
+#[derive(Clone)]
+enum Pass {
+    /// Those that no rule ignores.
+    Unignored,
+    /// These files that git tracks, and their folders. Git's rules do not hide them, and ours do.
+    Tracked(Arc<FxHashSet<PathBuf>>),
+}
 
-    // Git's rules do not hide what git tracks. A second walk goes only to those files, by our rules alone.
-    let nested = std::mem::take(&mut listing.nested);
-    let (mut hidden, judged) = (
-        FxHashSet::default(),
-        FxHashSet::from_iter(listing.witnesses.clone()),
-    );
-    for repository in repository
-        .into_iter()
-        .chain(nested.iter().flat_map(Repository::open))
-    {
-        listing.witnesses.extend([
-            repository.commondir().join("info/exclude"),
-            repository.path().join("index"),
-        ]);
-        // Whether content could make a file matter follows from its path, so none is opened here.
-        let may_matter = |path: &str| {
-            scope.includes(path) || scope.includes_by_content(path, "".as_ref()).is_some()
-        };
-        let is_hidden = |path: &String| {
-            listing.files.binary_search(path).is_err()
-                && may_matter(path)
-                && !judged.contains(Path::new(path))
-        };
-        for path in tracked(&repository, root)
-            .into_iter()
-            .flatten()
-            .filter(is_hidden)
-        {
-            hidden.extend(root.join(path).ancestors().map(PathBuf::from));
-        }
-    }
-    if !hidden.is_empty() {
-        walker
-            .git_ignore(false)
-            .git_exclude(false)
-            .git_global(false);
-        listing.append(run(
-            walker.filter_entry(move |entry| hidden.contains(entry.path())),
-            root,
-            scope,
-        ));
-        listing.sort();
-    }
-
+pub fn walk(root: &Path, scope: &dyn Scope) -> Result<Listing, Error> {
+    let checkout = Checkout::around(root);
+    let excludes = Excludes::of(checkout.as_ref());
+    let mut outer_rules = Vec::from_iter(excludes.file.clone());
     for above in root.ancestors().skip(1) {
-        listing.witnesses.extend(
+        outer_rules.extend(
             IGNORE_FILES
                 .iter()
                 .chain(&[".git/info/exclude"])
                 .map(|name| above.join(name)),
         );
     }
-    listing.witnesses.extend(global_rules());
-    listing
+    outer_rules.extend(
+        checkout
+            .iter()
+            .map(|checkout| checkout.common_dir.join("info/exclude")),
+    );
+    // The walker reads whatever is there to its end, so that is looked at first.
+    for path in &outer_rules {
+        check_size(path, path.metadata()).map_err(Error::reading(path))?;
+    }
+    for path in IGNORE_FILES.map(|name| root.join(name)) {
+        check_size(&path, path.symlink_metadata()).map_err(Error::reading(&path))?;
+    }
+
+    let walker = || {
+        let mut walker = WalkBuilder::new(root);
+        walker
+            .hidden(false)
+            .ignore(false)
+            .git_global(false)
+            .add_custom_ignore_filename(OWN_RULES);
+        // Outside a repository a .gitignore still counts, but not one above the root.
+        walker
+            .require_git(checkout.is_some())
+            .parents(checkout.is_some());
+        walker
+    };
+    let mut unignored = walker();
+    if let Some(file) = &excludes.file {
+        // A file that is missing or malformed is passed over, as git does.
+        unignored.current_dir(
+            checkout
+                .as_ref()
+                .map_or(root, |checkout| &checkout.work_tree),
+        );
+        unignored.add_ignore(file);
+    }
+    let mut listing = run(unignored, Pass::Unignored, root, scope);
+    listing.files.extend_from_slice(scope.pinned());
+    listing.sort();
+
+    let mut tracked = walker();
+    tracked.git_ignore(false).git_exclude(false);
+    let nested = std::mem::take(&mut listing.nested);
+    let checkouts = checkout
+        .into_iter()
+        .chain(nested.iter().filter_map(|folder| Checkout::at(folder)));
+    let unlisted = tracked_but_unlisted(checkouts, root, scope, &mut listing);
+    if !unlisted.is_empty() {
+        listing.append(run(tracked, Pass::Tracked(Arc::new(unlisted)), root, scope));
+        listing.sort();
+    }
+    listing.witnesses.extend(outer_rules);
+    listing.witnesses.extend(excludes.configs);
+    Ok(listing)
 }
 
-fn run(walker: &WalkBuilder, root: &Path, scope: &dyn Scope) -> Listing {
+/// The files that git tracks, that may matter and that the first walk did not reach, with the folders above them.
+fn tracked_but_unlisted(
+    checkouts: impl Iterator<Item = Checkout>,
+    root: &Path,
+    scope: &dyn Scope,
+    listing: &mut Listing,
+) -> FxHashSet<PathBuf> {
+    let real_root = dunce::canonicalize(root).unwrap_or_else(|_| root.into());
+    let judged = FxHashSet::from_iter(listing.witnesses.clone());
+    let mut unlisted = FxHashSet::default();
+    for checkout in checkouts {
+        listing.witnesses.push(checkout.git_dir.join("index"));
+        // The root is inside the work tree, or the work tree is inside the root.
+        let above = checkout.prefix(&real_root).unwrap_or_default();
+        let below = checkout
+            .work_tree
+            .strip_prefix(&real_root)
+            .into_iter()
+            .flatten();
+        let below: String = below.map(|name| format!("{}/", name.display())).collect();
+        let entries = checkout.tracked().unwrap_or_else(|error| {
+            let cause = format!("git's index cannot be read: {error}");
+            listing.failures.push((format!("{below}.git"), cause));
+            Vec::new()
+        });
+        for inside in entries
+            .iter()
+            .filter_map(|entry| entry.path.strip_prefix(&above))
+        {
+            let path = format!("{below}{inside}");
+            // Whether content could make a file matter follows from its path, so none is opened here.
+            if listing.files.binary_search(&path).is_err()
+                && (scope.includes(&path)
+                    || scope.includes_by_content(&path, "".as_ref()).is_some())
+                && !judged.contains(Path::new(&path))
+            {
+                unlisted.extend(root.join(path).ancestors().map(PathBuf::from));
+            }
+        }
+    }
+    unlisted
+}
+
+fn run(mut walker: WalkBuilder, pass: Pass, root: &Path, scope: &dyn Scope) -> Listing {
+    let is_tracked = matches!(pass, Pass::Tracked(_));
     let (sender, received) = mpsc::channel();
+    let refusals = sender.clone();
+    let top = root.to_owned();
+    // A folder's rules are read before it is visited, so this is the last moment to refuse them.
+    walker.filter_entry(move |entry| {
+        if matches!(&pass, Pass::Tracked(wanted) if !wanted.contains(entry.path())) {
+            return false;
+        }
+        if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            return true;
+        }
+        let mut refused = Listing::default();
+        for path in IGNORE_FILES.map(|name| entry.path().join(name)) {
+            if let Err(error) = check_size(&path, path.symlink_metadata()) {
+                let path = portable(path.strip_prefix(&top).unwrap_or(&path));
+                refused.failures.push((path, error.to_string()));
+            }
+        }
+        if refused.failures.is_empty() {
+            return true;
+        }
+        let _ = refusals.send(refused);
+        false
+    });
     walker.build_parallel().run(|| {
         let mut part = Part {
             listing: Listing::default(),
             sender: sender.clone(),
         };
         Box::new(move |entry| match entry {
-            Ok(entry) => visit(root, scope, &entry, &mut part.listing),
+            Ok(entry) => visit(root, scope, is_tracked, &entry, &mut part.listing),
             Err(error) => {
                 note_failure(root, &error, &mut part.listing);
                 WalkState::Continue
             }
         })
     });
-    drop(sender);
     let mut listing = Listing::default();
-    received.into_iter().for_each(|part| listing.append(part));
+    received.try_iter().for_each(|part| listing.append(part));
+    // Nothing is missing from a folder that would not have been entered anyway.
+    listing.failures.retain(|(path, _)| {
+        let folder = root.join(path).with_file_name("");
+        folder == root || enters(scope, is_tracked, &folder)
+    });
     listing
 }
 
-/// The paths from `root` of the files in a repository's index.
-fn tracked(repository: &Repository, root: &Path) -> Option<Vec<String>> {
-    let (work_tree, root) = (
-        dunce::canonicalize(repository.workdir()?).ok()?,
-        dunce::canonicalize(root).ok()?,
-    );
-    let [above, below] =
-        [root.strip_prefix(&work_tree), work_tree.strip_prefix(&root)].map(|between| {
-            between
-                .into_iter()
-                .flatten()
-                .map(|name| format!("{}/", name.display()))
-                .collect::<String>()
-        });
-    let path = |entry: git2::IndexEntry| {
-        Some(
-            [
-                &below,
-                str::from_utf8(&entry.path).ok()?.strip_prefix(&above)?,
-            ]
-            .concat(),
-        )
-    };
-    Some(repository.index().ok()?.iter().filter_map(path).collect())
-}
-
-/// The user's own file of ignore rules.
-pub fn global_rules() -> Option<PathBuf> {
-    ignore::gitignore::gitconfig_excludes_path()
+/// Refuses a file of ignore rules that could take any time or memory to read.
+fn check_size(path: &Path, metadata: io::Result<Metadata>) -> io::Result<()> {
+    match metadata {
+        Ok(metadata) if metadata.is_symlink() => {
+            Err(io::Error::other("ignore rules must not be a symbolic link"))
+        }
+        Ok(metadata) if metadata.is_dir() || path == Path::new("/dev/null") => Ok(()),
+        Ok(_) => bounded::check(path, MAX_RULES_BYTES),
+        Err(_) => Ok(()),
+    }
 }
 
 /// One thread's share, handed over when the thread is done.
@@ -188,7 +248,13 @@ fn portable(relative: &Path) -> String {
         .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing) -> WalkState {
+fn visit(
+    root: &Path,
+    scope: &dyn Scope,
+    is_tracked: bool,
+    entry: &DirEntry,
+    listing: &mut Listing,
+) -> WalkState {
     let (Ok(relative), Some(kind)) = (entry.path().strip_prefix(root), entry.file_type()) else {
         return WalkState::Continue;
     };
@@ -207,7 +273,10 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
     if is_excluded {
         return WalkState::Skip;
     }
-    if entry.depth() > 0 && (kind.is_dir() || kind.is_symlink()) && !scope.enters(entry.path()) {
+    if entry.depth() > 0
+        && (kind.is_dir() || kind.is_symlink())
+        && !enters(scope, is_tracked, entry.path())
+    {
         // What is directly in it may be why it is skipped.
         listing
             .witnesses
@@ -235,6 +304,14 @@ fn visit(root: &Path, scope: &dyn Scope, entry: &DirEntry, listing: &mut Listing
         }
     }
     WalkState::Continue
+}
+
+fn enters(scope: &dyn Scope, is_tracked: bool, folder: &Path) -> bool {
+    if is_tracked {
+        scope.enters_tracked(folder)
+    } else {
+        scope.enters(folder)
+    }
 }
 
 fn is_included(scope: &dyn Scope, path: &str, entry: &DirEntry, listing: &mut Listing) -> bool {
@@ -265,8 +342,8 @@ fn note_failure(root: &Path, error: &ignore::Error, listing: &mut Listing) {
     // A malformed ignore pattern is passed over, as git does. What has vanished needs no listing.
     let Some(cause) = error
         .io_error()
-        .map(std::io::Error::kind)
-        .filter(|kind| *kind != std::io::ErrorKind::NotFound)
+        .map(io::Error::kind)
+        .filter(|kind| *kind != io::ErrorKind::NotFound)
     else {
         return;
     };

@@ -126,7 +126,10 @@ impl Outline {
     }
 
     fn open(&mut self, level: HeadingLevel, line: u32) {
-        let title = one_line(&std::mem::take(&mut self.text), MAX_TITLE);
+        let title = one_line(
+            &super::secrets::scrub(&std::mem::take(&mut self.text)),
+            MAX_TITLE,
+        );
         if title.is_empty() {
             return;
         }

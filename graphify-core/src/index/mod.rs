@@ -22,6 +22,7 @@ mod reader;
 mod rules;
 mod scope;
 mod script;
+mod secrets;
 mod source;
 mod symbol;
 mod syntax;

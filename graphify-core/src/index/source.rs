@@ -45,7 +45,9 @@ impl SourceFile {
                 seen.clone(),
                 Facts::skipped(Problem::Unreadable(cause.clone())),
             ),
-            Content::File(_) if is_secret(path) => (seen.clone(), Facts::skipped(Problem::Secret)),
+            Content::File(_) if super::secrets::is_secret_file(path) => {
+                (seen.clone(), Facts::skipped(Problem::Secret))
+            }
             Content::File(_) => match read_within_limit(&root.join(path)) {
                 Ok(Some(bytes)) => return Self::from_bytes(path, &bytes, options),
                 Ok(None) => (seen.clone(), Facts::skipped(Problem::TooLarge)),
@@ -167,19 +169,6 @@ fn read_within_limit(path: &Path) -> std::io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_SOURCE_BYTES) as usize + 1);
     file.take(MAX_SOURCE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() as u64 <= MAX_SOURCE_BYTES).then_some(bytes))
-}
-
-/// Source code is indexed whatever its name, since no value of a variable enters the graph.
-fn is_secret(path: &str) -> bool {
-    let name = name_of(path).to_lowercase();
-    let is_telling = |word| {
-        matches!(
-            word,
-            "secret" | "secrets" | "credential" | "credentials" | "password" | "passwords"
-        )
-    };
-    name.starts_with(".env")
-        || markdown::is_document(path) && name.split(['.', '-', '_', ' ']).any(is_telling)
 }
 
 /// Long lines of data, such as an embedded image, do not count: the code beside them is worth reading.

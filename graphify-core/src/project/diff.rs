@@ -1,21 +1,19 @@
-//! What git knows: the commit, the branch, and which symbols a diff touches. No git process is started.
+//! From what has changed since a commit to the definitions that it touches, and to what used those that are gone.
 
-use std::ops::RangeInclusive;
-use std::path::Path;
+use std::collections::BTreeMap;
 
-use git2::{Delta, Diff, DiffOptions, Repository};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::Project;
+use super::hunks::{self, Side, WHOLE_FILE};
 use super::location::OUTPUT_FOLDER;
-use super::{Current, Project};
+use super::options::Current;
+use crate::git::{Checkout, Difference, Head};
 use crate::graph::{Communities, Engine, Graph, NodeId};
-use crate::index::{self, Imports, SourceFile};
+use crate::index::{self, Imports, MAX_SOURCE_BYTES, SourceFile, SourceOptions};
 use crate::query::{ChangedLines, Impact};
-use crate::{Control, Error, MAX_SOURCE_BYTES, bounded};
-
-const ATTEMPTS: usize = 5;
-const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
+use crate::{Control, Error};
 
 /// The state of the repository around a project.
 #[derive(Debug, Clone, Serialize)]
@@ -29,112 +27,48 @@ pub struct GitState {
     pub is_clean: bool,
 }
 
-/// Which version of the files a graph describes.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
-    Old,
-    New,
-}
-
-/// The project's path in its repository, with a closing slash unless it is empty.
-pub(super) fn prefix(repository: &Repository, root: &Path) -> Option<String> {
-    let inside = root
-        .strip_prefix(dunce::canonicalize(repository.workdir()?).ok()?)
-        .ok()?;
-    inside
-        .iter()
-        .map(|name| Some(format!("{}/", name.to_str()?)))
-        .collect()
-}
-
-/// The lines that a diff changes, on one of its sides, in the files below `prefix`.
-///
-/// With `has_both`, the other side is read too, so lines that only it has are left out.
-pub(super) fn changed_lines(
-    diff: &Diff<'_>,
-    prefix: &str,
-    side: Side,
-    has_both: bool,
-) -> Result<ChangedLines, Error> {
-    let path_of = |delta: &git2::DiffDelta<'_>| {
-        let file = if side == Side::Old {
-            delta.old_file()
-        } else {
-            delta.new_file()
-        };
-        let path = String::from_utf8_lossy(file.path_bytes()?)
-            .strip_prefix(prefix)?
-            .to_owned();
-        (!path.split('/').any(|folder| folder == OUTPUT_FOLDER)).then_some(path)
-    };
-    // All of a file that is renamed has a new address, though no line of it may differ.
-    let at_first = |delta: &git2::DiffDelta<'_>| {
-        Vec::from_iter((delta.status() == Delta::Renamed).then_some(WHOLE_FILE))
-    };
-    let mut changed: ChangedLines = diff
-        .deltas()
-        .filter_map(|delta| Some((path_of(&delta)?, at_first(&delta))))
-        .collect();
-    let (mut hunk_start, mut position) = (None, 0);
-    let mut note =
-        |delta: git2::DiffDelta<'_>, hunk: Option<git2::DiffHunk<'_>>, line: git2::DiffLine<'_>| {
-            let (Some(path), Some(hunk)) = (path_of(&delta), hunk) else {
-                return true;
-            };
-            let (start, own) = match side {
-                Side::Old => (hunk.old_start(), line.old_lineno()),
-                Side::New => (hunk.new_start(), line.new_lineno()),
-            };
-            if hunk_start.replace((path.clone(), start)) != Some((path.clone(), start)) {
-                position = start;
-            }
-            // A line that only the other side has counts as a change of the one before it.
-            position = own.unwrap_or(position);
-            if matches!(line.origin(), '+' | '-')
-                && (own.is_some() || !has_both)
-                && !line.content().trim_ascii().is_empty()
-            {
-                let lines = changed.entry(path).or_default();
-                match lines.last_mut() {
-                    Some(last) if last.end().saturating_add(1) >= position => {
-                        *last = *last.start()..=position.max(*last.end())
-                    }
-                    _ => lines.push(position.max(1)..=position.max(1)),
-                }
-            }
-            true
-        };
-    diff.foreach(&mut |_, _| true, None, None, Some(&mut note))
-        .map_err(Error::git)?;
-    Ok(changed)
-}
+type Differences = BTreeMap<String, Difference>;
 
 impl Project {
-    pub(super) fn repository(&self) -> Result<(Repository, String), Error> {
+    /// The work tree around the project, and the project's path in it.
+    pub(super) fn checkout(&self) -> Result<(Checkout, String), Error> {
         let root = &self.location().root;
-        let repository = Repository::discover(root).ok();
-        let found = repository
-            .and_then(|repository| prefix(&repository, root).map(|prefix| (repository, prefix)));
-        found.ok_or_else(|| Error::git(format!("{} is not in a git work tree", root.display())))
+        if let Some(checkout) = Checkout::around(root)
+            && let Some(prefix) = checkout.prefix(root)
+        {
+            return Ok((checkout, prefix));
+        }
+        Err(Error::git(format!(
+            "{} is not in a git work tree",
+            root.display()
+        )))
     }
 
-    /// The commit and branch, if the project is in a git work tree.
+    /// What is checked out, and the files that differ from it or from where its history left `base`.
+    fn differences(&self, base: Option<&str>) -> Result<(Head, Differences), Error> {
+        let (checkout, prefix) = self.checkout()?;
+        let head = checkout.head().map_err(Error::git)?;
+        let commit = match base {
+            Some(base) => Some(
+                checkout
+                    .fork_point(base, head.commit.as_deref())
+                    .map_err(Error::git)?,
+            ),
+            None => head.commit.clone(),
+        };
+        let differences = checkout.differences(commit.as_deref(), &prefix, MAX_SOURCE_BYTES);
+        let mut differences = differences.map_err(Error::git)?;
+        differences.retain(|path, _| !path.split('/').any(|folder| folder == OUTPUT_FOLDER));
+        Ok((head, differences))
+    }
+
+    /// The commit and branch, if the project is in a git work tree that can be read.
     pub fn git_state(&self) -> Option<GitState> {
-        let (repository, prefix) = self.repository().ok()?;
-        let head = repository.head().ok();
-        let tree = head.as_ref().and_then(|head| head.peel_to_tree().ok());
-        let diff = repository
-            .diff_tree_to_workdir_with_index(tree.as_ref(), Some(&mut options(&prefix).ok()?))
-            .ok()?;
+        let (head, differences) = self.differences(None).ok()?;
         Some(GitState {
-            commit: head
-                .as_ref()
-                .and_then(git2::Reference::target)
-                .map(|commit| commit.to_string()),
-            branch: head
-                .filter(git2::Reference::is_branch)
-                .map(|head| String::from_utf8_lossy(head.shorthand_bytes()).into()),
-            is_clean: diff.deltas().len() == 0,
+            commit: head.commit,
+            branch: head.branch,
+            is_clean: differences.is_empty(),
         })
     }
 
@@ -147,148 +81,82 @@ impl Project {
         base: Option<&str>,
         control: &Control<'_>,
     ) -> Result<Impact, Error> {
-        let mut attempts = 1..ATTEMPTS;
-        loop {
-            match self.diff_once(current, base, control) {
-                // libgit2 gives up if a file is saved between its listing and its reading it.
-                Err(Error::Git(_)) if attempts.next().is_some() => {}
-                result => return result,
+        let graph = &*current.graph;
+        let is_embedded = graph.engine() == Engine::Embedded;
+        let (_, differences) = self.differences(base)?;
+        let mut old_lines = ChangedLines::new();
+        let mut new_lines = ChangedLines::new();
+        for (path, difference) in &differences {
+            let old = hunks::normalized(difference.old.as_deref().unwrap_or_default());
+            let new = hunks::normalized(difference.new.as_deref().unwrap_or_default());
+            if old == new && !old.is_empty() {
+                continue;
+            }
+            let patch = hunks::between(&old, &new).map_err(Error::git)?;
+            let lines =
+                |side, has_both| hunks::changed_lines(&patch, side, has_both).map_err(Error::git);
+            old_lines.insert(path.clone(), lines(Side::Old, true)?);
+            new_lines.insert(path.clone(), lines(Side::New, is_embedded)?);
+        }
+        for behind in current
+            .freshness
+            .iter()
+            .flat_map(|freshness| &freshness.changes)
+        {
+            if let Some(lines) = new_lines.get_mut(&behind.path) {
+                *lines = vec![WHOLE_FILE];
             }
         }
-    }
-
-    fn diff_once(
-        &self,
-        Current { graph, freshness }: &Current,
-        base: Option<&str>,
-        control: &Control<'_>,
-    ) -> Result<Impact, Error> {
-        let (repository, prefix) = self.repository()?;
-        let head = repository
-            .head()
-            .and_then(|head| head.peel_to_commit())
-            .ok();
-        let fork_point = |base| {
-            let base = repository.revparse_single(base)?.peel_to_commit()?;
-            let shared = head
-                .as_ref()
-                .and_then(|head| repository.merge_base(base.id(), head.id()).ok());
-            repository.find_commit(shared.unwrap_or(base.id()))
-        };
-        let from = base
-            .map(fork_point)
-            .transpose()
-            .map_err(Error::git)?
-            .or(head);
-        let tree = from
-            .map(|commit| commit.tree())
-            .transpose()
-            .map_err(Error::git)?;
-        let diff = repository
-            .diff_tree_to_workdir_with_index(tree.as_ref(), Some(&mut options(&prefix)?))
-            .map_err(Error::git)?;
-        let is_embedded = graph.engine() == Engine::Embedded;
-        let mut lines = changed_lines(&diff, &prefix, Side::New, is_embedded)?;
-        for behind in freshness.iter().flat_map(|freshness| &freshness.changes) {
-            lines
-                .entry(behind.path.clone())
-                .and_modify(|lines| *lines = vec![WHOLE_FILE]);
-        }
-
-        let scope = self.workspace.scope(graph.attributes.is_code_only);
-        let old_version = |delta: git2::DiffDelta<'_>| {
-            let path = std::str::from_utf8(delta.old_file().path_bytes()?)
-                .ok()?
-                .strip_prefix(&prefix)?;
-            let blob = matches!(delta.status(), Delta::Modified | Delta::Deleted)
-                .then(|| repository.find_blob(delta.old_file().id()))?;
-            blob.ok()
-                .filter(|blob| {
-                    blob.size() as u64 <= MAX_SOURCE_BYTES
-                        && scope.includes_version(path, blob.content())
-                })
-                .map(|blob| (path.to_owned(), blob.content().to_vec()))
-        };
+        let mut impact = graph.change_at(&new_lines);
         if !is_embedded {
-            return Ok(graph.change_at(&lines));
+            return Ok(impact);
         }
+
         // A deleted line belongs to whatever held it in the old version.
-        let mut old_versions: Vec<_> = diff.deltas().filter_map(old_version).collect();
+        let scope = self.workspace.scope(graph.attributes.is_code_only);
+        let mut old_versions = Vec::new();
+        for path in old_lines.keys() {
+            if let Some(bytes) = &differences[path].old
+                && scope.includes_version(path, bytes)
+            {
+                old_versions.push((path.clone(), bytes.clone()));
+            }
+        }
         let old_files = index::parse_files(&old_versions, &self.workspace.sources)?;
-        let imports: Vec<_> = old_files
+        let mut imports: Vec<_> = old_files
             .iter()
             .map(|old| (old.path.clone(), Imports::of(old)))
             .collect();
         control.check()?;
         let old = index::link_files(old_files, false, Communities::None)?;
-        let now: FxHashMap<&str, NodeId> =
-            graph.nodes().map(|(id, node)| (&*node.id, id)).collect();
-        let held = old
-            .change_at(&changed_lines(&diff, &prefix, Side::Old, true)?)
-            .changed;
-        let mut impact = graph.change_at(&lines);
+        let held = old.change_at(&old_lines).changed;
         impact
             .changed
-            .extend(held.iter().filter_map(|&node| now.get(&*old[node].id)));
+            .extend(held.iter().filter_map(|&node| successor(&old, node, graph)));
 
         // An import inside a function counts only there, so most changed files need not be parsed again.
-        let outside_functions = impact
-            .changed
-            .iter()
-            .map(|&node| &graph[node])
-            .filter(|node| !node.kind.is_callable());
+        let changed = impact.changed.iter().map(|&node| &graph[node]);
+        let outside_functions = changed.filter(|node| !node.kind.is_callable());
         let suspects: FxHashSet<_> = outside_functions
             .map(|node| graph.path(node.file))
             .collect();
-        let users = self.users_of_changed_imports(
-            imports
-                .into_iter()
-                .filter(|(path, _)| suspects.contains(&**path)),
-        )?;
+        imports.retain(|(path, _)| suspects.contains(&**path));
+        let users = users_of_changed_imports(imports, &differences, &self.workspace.sources)?;
         impact.changed.extend(graph.change_at(&users).changed);
         impact.changed.sort_unstable();
         impact.changed.dedup();
-        let gone = old
-            .nodes()
-            .filter(|(_, node)| node.kind.is_code() && !now.contains_key(&*node.id));
-        let shrunk: FxHashSet<_> = gone.map(|(_, node)| old.path(node.file)).collect();
+
+        let is_gone =
+            |&node: &NodeId| old[node].kind.is_code() && successor(&old, node, graph).is_none();
+        let gone: Vec<_> = old.node_ids().filter(is_gone).collect();
+        let shrunk: FxHashSet<_> = gone.iter().map(|&node| old.path(old[node].file)).collect();
         if !shrunk.is_empty() {
             // A deleted file may have defined nothing itself, and passed on the names of another.
-            old_versions.retain(|(path, _)| {
-                shrunk.contains(&**path) || !self.location().root.join(path).exists()
-            });
-            impact.orphaned = self.orphans(graph, &now, &old_versions, control)?;
+            old_versions
+                .retain(|(path, _)| shrunk.contains(&**path) || differences[path].new.is_none());
+            impact.orphaned = self.orphans(graph, &old_versions, control)?;
         }
         Ok(impact)
-    }
-
-    /// The lines of these files that use a name which their old versions imported otherwise.
-    fn users_of_changed_imports(
-        &self,
-        before: impl Iterator<Item = (Box<str>, Imports)>,
-    ) -> Result<ChangedLines, Error> {
-        let read = |(path, imports): (Box<str>, _)| {
-            let file = Some(self.location().root.join(&*path)).filter(|file| !file.is_symlink())?;
-            Some((
-                (path.into(), bounded::read(&file, MAX_SOURCE_BYTES).ok()?),
-                imports,
-            ))
-        };
-        let (versions, before): (Vec<_>, Vec<Imports>) = before.filter_map(read).unzip();
-        let users = |(now, before): (SourceFile, Imports)| {
-            (
-                now.path.to_string(),
-                before
-                    .users_of_changes(&now)
-                    .map(|line| line..=line)
-                    .collect(),
-            )
-        };
-        Ok(index::parse_files(&versions, &self.workspace.sources)?
-            .into_iter()
-            .zip(before)
-            .map(users)
-            .collect())
     }
 
     /// The users of what the old versions of some files defined and the new ones do not.
@@ -297,48 +165,73 @@ impl Project {
     fn orphans(
         &self,
         graph: &Graph,
-        now: &FxHashMap<&str, NodeId>,
         old_versions: &[(String, Vec<u8>)],
         control: &Control<'_>,
     ) -> Result<Vec<(NodeId, String)>, Error> {
-        let mut files = self
-            .embedded
-            .facts(graph.attributes.is_code_only, control)?;
+        let is_code_only = graph.attributes.is_code_only;
+        let mut files = self.embedded.facts(is_code_only, control)?;
         for old in index::parse_files(old_versions, &self.workspace.sources)? {
             match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
                 Ok(position) => files[position].restore_removed(old),
                 Err(position) => files.insert(position, old),
             }
         }
-        let restored = index::link_files(files, graph.attributes.is_code_only, Communities::None)?;
-        let mut seen = FxHashSet::default();
-        let orphan = |(source, target, edge): (NodeId, NodeId, &crate::Edge)| {
-            let gone = Some(&restored[target]).filter(|gone| {
-                gone.file.is_some() && !now.contains_key(&*gone.id) && edge.is_use()
-            })?;
-            let user = *now.get(&*restored[source].id)?;
-            seen.insert((user, target))
-                .then(|| (user, gone.qualified_name.to_string()))
-        };
-        Ok(restored.edges().filter_map(orphan).collect())
+        let restored = index::link_files(files, is_code_only, Communities::None)?;
+        let files = old_versions
+            .iter()
+            .filter_map(|(path, _)| restored.file_id(path));
+        let mut orphans = Vec::new();
+        for gone in files.flat_map(|file| restored.nodes_in(file)) {
+            if successor(&restored, gone, graph).is_some() {
+                continue;
+            }
+            for (user, edge) in restored.incoming(gone) {
+                if edge.is_use()
+                    && let Some(user) = successor(&restored, user, graph)
+                {
+                    orphans.push((user, restored[gone].qualified_name.to_string()));
+                }
+            }
+        }
+        orphans.sort_unstable();
+        orphans.dedup();
+        Ok(orphans)
     }
 }
 
-fn options(prefix: &str) -> Result<DiffOptions, Error> {
-    let mut options = DiffOptions::new();
-    options
-        .context_lines(0)
-        .include_untracked(true)
-        .recurse_untracked_dirs(true)
-        .show_untracked_content(true);
-    options
-        .max_size(MAX_SOURCE_BYTES as i64)
-        .ignore_submodules(true);
-    if !prefix.is_empty() {
-        options
-            .disable_pathspec_match(true)
-            .pathspec(prefix)
-            .map_err(Error::git)?;
+/// The node of `new` that a node of `old` has become. An overload's id changes with its signature.
+fn successor(old: &Graph, node: NodeId, new: &Graph) -> Option<NodeId> {
+    let node = &old[node];
+    new.node_with_id(&node.id).or_else(|| {
+        let mut in_file = new.nodes_in(new.file_id(old.path(node.file))?);
+        in_file.find(|&other| {
+            new[other].qualified_name == node.qualified_name
+                && old.node_with_id(&new[other].id).is_none()
+        })
+    })
+}
+
+/// The lines of these files that use a name which their old versions imported otherwise.
+fn users_of_changed_imports(
+    before: Vec<(Box<str>, Imports)>,
+    differences: &Differences,
+    options: &SourceOptions,
+) -> Result<ChangedLines, Error> {
+    let mut versions = Vec::new();
+    let mut imports = Vec::new();
+    for (path, old) in before {
+        if let Some(bytes) = &differences[&*path].new {
+            versions.push((path.into(), bytes.clone()));
+            imports.push(old);
+        }
     }
-    Ok(options)
+    let mut users = ChangedLines::new();
+    for (now, before) in index::parse_files(&versions, options)?
+        .into_iter()
+        .zip(imports)
+    {
+        let lines = before.users_of_changes(&now).map(|line| line..=line);
+        users.insert(now.path.to_string(), lines.collect());
+    }
+    Ok(users)
 }

@@ -237,9 +237,7 @@ impl Locator {
 
     /// Whether a graph may be built here without anyone asking: only in a git work tree, and never for home.
     pub fn may_build_unasked(&self, location: &Location) -> bool {
-        let is_in_work_tree = git2::Repository::discover(&location.root).is_ok_and(|repository| {
-            repository.workdir().is_some() && !location.root.starts_with(repository.path())
-        });
+        let is_in_work_tree = crate::git::Checkout::around(&location.root).is_some();
         location.is_standard() && is_in_work_tree && !self.is_home(&location.root)
     }
 }

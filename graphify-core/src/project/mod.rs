@@ -16,6 +16,7 @@ mod foreign;
 mod generation;
 #[cfg(feature = "graphify")]
 mod graphify;
+mod hunks;
 mod location;
 mod options;
 mod parses;

@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::diff::{Side, changed_lines};
+use super::hunks::{Side, WHOLE_FILE, changed_lines};
+use super::location::OUTPUT_FOLDER;
 use super::{Project, process};
 use crate::{Control, Error, Graph, Impact};
 
@@ -249,7 +250,8 @@ impl GitHub<'_> {
         let on_github =
             on_github.and_then(|view| view["defaultBranchRef"]["name"].as_str().map(String::from));
         let remote_head = || {
-            let (repository, _) = self.project.repository().ok()?;
+            let (checkout, _) = self.project.checkout().ok()?;
+            let repository = git2::Repository::open(checkout.work_tree).ok()?;
             let head = repository.find_reference("refs/remotes/origin/HEAD").ok()?;
             String::from_utf8_lossy(head.symbolic_target_bytes()?)
                 .strip_prefix("refs/remotes/origin/")
@@ -292,11 +294,11 @@ impl GitHub<'_> {
     /// What a pull request changes in `graph`, which describes its head if that is checked out and else its base.
     pub fn change(&self, pull: &Pull, graph: &Graph) -> Result<Impact, Error> {
         let patch = self.run(&["pr", "diff", &pull.number.to_string()])?;
-        let repository = self.project.repository().ok();
+        let repository = self.project.checkout().ok();
         let head = repository
             .as_ref()
-            .and_then(|(repository, _)| repository.head().ok()?.target());
-        let side = if head.is_some_and(|head| head.to_string() == pull.head_commit) {
+            .and_then(|(checkout, _)| checkout.head().ok()?.commit);
+        let side = if head.is_some_and(|head| head == pull.head_commit) {
             Side::New
         } else {
             Side::Old
@@ -310,8 +312,38 @@ impl GitHub<'_> {
             .map(for_libgit2)
             .collect();
         let diff = git2::Diff::from_buffer(patch.as_bytes()).map_err(Error::git)?;
-        Ok(graph.change_at(&changed_lines(&diff, &prefix, side, false)?))
+        Ok(graph.change_at(&lines_of(&diff, &prefix, side).map_err(Error::git)?))
     }
+}
+
+/// The lines that a diff changes, on one of its sides, in the files below `prefix`.
+fn lines_of(
+    diff: &git2::Diff<'_>,
+    prefix: &str,
+    side: Side,
+) -> Result<crate::ChangedLines, git2::Error> {
+    let mut changed = crate::ChangedLines::new();
+    for (number, delta) in diff.deltas().enumerate() {
+        let file = match side {
+            Side::Old => delta.old_file(),
+            Side::New => delta.new_file(),
+        };
+        let path = String::from_utf8_lossy(file.path_bytes().unwrap_or_default());
+        let Some(path) = path.strip_prefix(prefix) else {
+            continue;
+        };
+        if path.split('/').any(|folder| folder == OUTPUT_FOLDER) {
+            continue;
+        }
+        let lines = match git2::Patch::from_diff(diff, number)? {
+            // All of a file that is renamed has a new address, though no line of it may differ.
+            _ if delta.status() == git2::Delta::Renamed => vec![WHOLE_FILE],
+            Some(patch) => changed_lines(&patch, side, false)?,
+            None => Vec::new(),
+        };
+        changed.insert(path.into(), lines);
+    }
+    Ok(changed)
 }
 
 /// A line of a diff, with its line end. Git leaves a name with a space unquoted, and libgit2 then refuses it.

@@ -19,7 +19,7 @@ const FILES: [(&str, &str); 4] = [
     ("elsewhere/lib.py", LIB),
 ];
 
-fn impact(project: &Project, base: Option<&str>) -> Vec<String> {
+pub fn impact(project: &Project, base: Option<&str>) -> Vec<String> {
     let current = current(project);
     let answer = current.graph.impact(
         &project

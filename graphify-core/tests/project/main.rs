@@ -5,6 +5,7 @@
 mod evidence;
 mod folder;
 mod freshness;
+mod git_states;
 mod impact;
 mod location;
 mod ownership;
@@ -12,3 +13,4 @@ mod questions;
 mod reading;
 mod scanning;
 mod updates;
+mod watching;

@@ -65,6 +65,7 @@ fn what_git_tracks_is_indexed_unless_our_own_rules_hide_it() {
     folder.write("app/gen/run", "#!/bin/sh\n");
     folder.git("add app/gen/run");
     folder.write("app/gen/untracked.py", "");
+    folder.write("app/gen/node_modules/.package-lock.json", "");
     folder.write(".gitignore", "gen/\n*.gen.py\n");
     folder.write("app/.graphifyignore", "own.py\n");
     let graph = graphify_core::index(&folder.path("app")).unwrap();
@@ -206,4 +207,88 @@ fn documents_and_manifests_are_in_the_graph() {
     my app.py contains start_server @2
     my app.py imports requests @1
     ");
+}
+
+fn indexed(folder: &Folder) -> Vec<String> {
+    folder
+        .graph()
+        .files()
+        .map(|(_, path)| path.into())
+        .collect()
+}
+
+#[test]
+fn a_tracked_folder_is_source_unless_its_content_shows_otherwise() {
+    let names = [
+        "a/Cargo.toml",
+        "a/target/arch.rs",
+        "b/dist/out.js",
+        "b/dist/out.js.map",
+        "c/venv/create.py",
+        "d/env/lib/dependency.py",
+        "d/env/pyvenv.cfg",
+    ];
+    let folder = Folder::committed(&names.map(|name| (name, "")));
+    folder.write("e/venv/untracked.py", "");
+    folder.git("worktree add -q --detach second");
+    assert_eq!(
+        indexed(&folder),
+        ["a/Cargo.toml", "a/target/arch.rs", "c/venv/create.py"]
+    );
+}
+
+#[test]
+fn rules_that_the_repository_or_an_include_names_count() {
+    let folder = Folder::committed(&[("kept.py", "")]);
+    folder.write("a.py", "");
+    folder.write(".git/rules", "/a.py\n");
+    folder.write(".git/more", "");
+    folder.git("config include.path more");
+    let project = folder.build();
+    crate::folder::settle();
+    assert_eq!(crate::folder::changes(&project), [""; 0]);
+    folder.write(".git/more", "[core]\nexcludesFile = .git/rules\n");
+    assert_eq!(crate::folder::changes(&project), ["a.py (removed)"]);
+}
+
+#[test]
+fn rules_that_are_a_link_or_huge_are_refused() {
+    let folder = Folder::new(&[("a.py", ""), ("sub/b.py", ""), ("big/c.py", "")]);
+    folder.link("sub/.gitignore", "../a.py");
+    folder.write("big/.graphifyignore", "x\n".repeat(1 << 20));
+    let graph = folder.graph();
+    assert!(
+        graph
+            .problems()
+            .keys()
+            .eq(["big/.graphifyignore", "sub/.gitignore"])
+    );
+    folder.link(".graphifyignore", "a.py");
+    let error = graphify_core::index(&folder.root).unwrap_err().explain();
+    assert!(
+        error.ends_with(".graphifyignore: ignore rules must not be a symbolic link"),
+        "{error}"
+    );
+}
+
+#[test]
+fn no_literal_that_could_be_a_secret_reaches_the_export() {
+    let folder = Folder::new(&[
+        (
+            "a.ts",
+            "// const key = \"LEAK\";\n// login('admin', 'LEAK')\nexport const key = 1;\n",
+        ),
+        (
+            "A.java",
+            "class A {\n void m(@Value(\"${jwt:LEAK}\") String s) {}\n @Headers({\"Authorization: LEAK\"}) @GET(\"/users\") void h() {}\n}\n",
+        ),
+        ("服务器密码.md", "# LEAK\n"),
+        ("deploy.md", "# Token: LEAK\n\nRoot password: LEAK\n"),
+    ]);
+    folder.build();
+    let exported = folder.read("graphify-out/graph.json");
+    assert!(
+        !exported.contains("LEAK") && exported.contains("/users"),
+        "{exported}"
+    );
 }

@@ -1,6 +1,7 @@
 //! Finds a definition's documentation, and keeps its first line and its other words.
 
 use crate::index::facts::NodeInfo;
+use crate::index::secrets;
 use crate::index::syntax::Node;
 
 const MAX_SUMMARY: usize = 160;
@@ -24,8 +25,10 @@ impl Doc {
             .flat_map(str::lines)
             .take(MAX_LINES)
             .map(without_markers);
-        let mut lines =
+        let lines =
             lines.filter(|line| line.chars().any(char::is_alphanumeric) && !is_directive(line));
+        let lines: Vec<_> = lines.map(secrets::scrub).collect();
+        let mut lines = lines.iter().map(|line| &**line);
         let summary = one_line(lines.next().unwrap_or_default(), MAX_SUMMARY);
         let mut keywords: Vec<&str> = Vec::new();
         let words = lines.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric()));

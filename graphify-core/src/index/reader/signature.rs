@@ -2,6 +2,7 @@
 
 use super::one_line;
 use crate::graph::Kind;
+use crate::index::secrets;
 use crate::index::syntax::Node;
 
 pub const MAX_SIGNATURE: usize = 200;
@@ -35,7 +36,7 @@ pub fn of(kind: Kind, whole: Node<'_>, body: Node<'_>) -> Box<str> {
 #[derive(Clone, Copy, PartialEq)]
 enum Position {
     Header,
-    /// Its plain arguments, such as a route, describe the definition.
+    /// Of its strings, only a route is kept.
     Annotation,
     /// A default, or an argument.
     Value,
@@ -68,6 +69,10 @@ impl Header<'_> {
                 self.replace(child, " ");
             } else if position == Position::Value && is_text(child) {
                 self.replace(child, "\"…\"");
+            } else if position == Position::Annotation && is_text(child) {
+                if !secrets::is_route(child.text()) {
+                    self.replace(child, "\"…\"");
+                }
             } else if child.kind() != "literal_type" {
                 self.visit(child, position);
             }

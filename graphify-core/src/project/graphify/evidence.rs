@@ -224,7 +224,8 @@ impl Record {
             .ok()?
             .peel_to_tree()
             .ok()?;
-        let prefix = crate::project::diff::prefix(&repository, &backend.workspace.location.root)?;
+        let root = &backend.workspace.location.root;
+        let prefix = crate::git::Checkout::around(root)?.prefix(root)?;
         if !prefix.is_empty() {
             tree = tree
                 .get_path(Path::new(&prefix))
