@@ -1,7 +1,14 @@
 //! The task that owns a server's process and moves it between states.
 //!
-//! It is the only writer of [`Status`] and runs one process at a time, so an old server has always
-//! gone before the next one starts, whatever callers do or abandon.
+//! ```text
+//! idle ──start──▶ connecting ──handshake──▶ ready
+//!                   ▲    │ fails              │ exits or hangs
+//!          backoff  └── error ◀───────────────┘
+//! ```
+//!
+//! The supervisor only states a [`Goal`]. The driver is the only writer of the [`Run`] and has one
+//! process at a time, so an old server has always gone before the next one starts, whatever callers do
+//! or abandon.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -9,12 +16,17 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
+use tracing::Instrument;
 
 use crate::backoff::{Backoff, Reached};
-use crate::child::{Connection, Launch, Process, Request, handshake};
+use crate::child::{Client, Connection, Launch, Process, ServerInfo, handshake};
+use crate::codebase_memory;
+use crate::error::{Cause, Error, Failure};
 use crate::listing::{ListKind, Listing};
-use crate::supervisor::{Event, Listener};
-use crate::{Cause, Error, Failure, Settings, State, Status};
+use crate::request::Request;
+use crate::run::Run;
+use crate::settings::Settings;
+use crate::status::{State, Status};
 
 /// How often the disk is checked for an executable that is missing or broken.
 const LOOKUP_INTERVAL: Duration = Duration::from_secs(1);
@@ -25,13 +37,16 @@ const REFRESH_INTERVAL: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub(crate) struct Goal {
     pub settings: Arc<Settings>,
-    pub run: bool,
+    pub should_run: bool,
     pub epoch: u64,
 }
 
+pub(crate) type StatusListener = Box<dyn Fn(Status) + Send + Sync>;
+
 pub(crate) struct Driver {
     goals: watch::Receiver<Goal>,
-    board: Board,
+    publisher: Publisher,
+    client: Arc<dyn Client>,
     has_started: bool,
 }
 
@@ -41,16 +56,18 @@ struct Superseded;
 impl Driver {
     pub fn new(
         goals: watch::Receiver<Goal>,
-        status: watch::Sender<Status>,
-        listener: Listener,
+        run: watch::Sender<Arc<Run>>,
+        client: Arc<dyn Client>,
+        listener: StatusListener,
     ) -> Self {
         Self {
             goals,
-            board: Board {
-                status,
+            publisher: Publisher {
+                run,
                 listener,
                 epoch: 0,
             },
+            client,
             has_started: false,
         }
     }
@@ -58,24 +75,26 @@ impl Driver {
     pub async fn run(mut self) {
         while self.goals.has_changed().is_ok() {
             let goal = self.goals.borrow_and_update().clone();
-            self.board.epoch = goal.epoch;
-            if goal.run && goal.settings.enabled {
-                self.board
-                    .status
-                    .send_modify(|status| status.last_failure = None);
-                let Err(Superseded) = self.keep_running(&goal.settings).await;
-            } else {
-                self.board.enter(
-                    if goal.settings.enabled {
-                        State::Idle
-                    } else {
-                        State::Disabled
-                    },
-                    |_| {},
-                );
-                let _ = self.goals.changed().await;
-            }
+            let workspace = Launch::folder(&goal.settings);
+            // At this level the span is there whichever lines are logged.
+            let span = tracing::error_span!("server", workspace = %workspace.display());
+            self.pursue(goal).instrument(span).await;
         }
+    }
+
+    /// Works toward `goal` until there is another.
+    async fn pursue(&mut self, goal: Goal) {
+        self.publisher.epoch = goal.epoch;
+        if !goal.settings.enabled {
+            self.publisher.enter(State::Disabled, |_| {});
+        } else if !goal.should_run {
+            self.publisher.enter(State::Idle, |_| {});
+        } else {
+            self.publisher.edit(|run| run.status.last_failure = None);
+            let Err(Superseded) = self.keep_running(&goal.settings).await;
+            return;
+        }
+        let _ = self.goals.changed().await;
     }
 
     async fn keep_running(&mut self, settings: &Arc<Settings>) -> Result<Infallible, Superseded> {
@@ -85,9 +104,10 @@ impl Driver {
             let retry_at = match &found {
                 Ok(launch) => Some(self.attempt(launch, settings, &mut backoff).await?),
                 Err(cause) => {
-                    self.board.enter(State::Error, |status| {
-                        status.last_failure = Some(cause.clone().into());
-                        (status.executable, status.connection) = (None, None);
+                    self.publisher.enter(State::Error, |run| {
+                        run.status.last_failure = Some(cause.clone().into());
+                        run.status.executable = None;
+                        run.connection = None;
                     });
                     None
                 }
@@ -122,112 +142,196 @@ impl Driver {
     ) -> Result<Instant, Superseded> {
         let began = Instant::now();
         let is_restart = std::mem::replace(&mut self.has_started, true);
-        let spawned = Process::spawn(launch, settings, Arc::clone(&self.board.listener));
-        self.board.enter(State::Connecting, |status| {
-            status.restarts += u32::from(is_restart);
-            status.executable = Some(launch.executable.clone());
-            status.pid = spawned.as_ref().ok().and_then(|process| process.id);
-            status.connection = spawned
-                .as_ref()
-                .ok()
-                .map(|process| Arc::clone(&process.connection));
+        self.publisher.enter(State::Connecting, |run| {
+            run.status.restarts += u32::from(is_restart);
+            run.status.executable = Some(launch.executable.clone());
+            run.launch = Some(launch.clone());
+            run.connection = None;
         });
-        let mut process = match spawned {
+        let daemon_starter = self.start_daemon(launch, settings).await?;
+        let mut process = match self.spawn(launch, settings) {
             Ok(process) => process,
-            Err(cause) => {
+            Err(failure) => {
+                stop(daemon_starter).await;
                 return Ok(self
-                    .board
-                    .fail(cause.into(), backoff, Reached::Nothing, began));
+                    .publisher
+                    .fail(failure, backoff, Reached::Nothing, began));
             }
         };
 
         let connection = Arc::clone(&process.connection);
-        let is_ready = || self.board.status.borrow().state == State::Ready;
-        let cause = tokio::select! {
+        let (greeted, was_greeted) = tokio::sync::oneshot::channel();
+        let supervision = async {
+            let cause = self.supervise(&mut process, settings, greeted).await;
+            let outcome = self.record_end(cause, &connection, backoff, began);
+            process.stop().await;
+            outcome
+        };
+        let release_daemon = async {
+            let _ = was_greeted.await;
+            stop(daemon_starter).await;
+        };
+        let (outcome, ()) = tokio::join!(supervision, release_daemon);
+        outcome
+    }
+
+    fn spawn(&self, launch: &Launch, settings: &Arc<Settings>) -> Result<Process, Failure> {
+        let process = Process::spawn(launch, settings, Arc::clone(&self.client))?;
+        self.publisher.enter(State::Connecting, |run| {
+            run.status.pid = process.id;
+            run.connection = Some(Arc::clone(&process.connection));
+        });
+        Ok(process)
+    }
+
+    /// Runs a server that shares a daemon in a folder that lasts, so that the daemon starts there. The
+    /// process must stay until the real one has joined the daemon.
+    async fn start_daemon(
+        &mut self,
+        launch: &Launch,
+        settings: &Arc<Settings>,
+    ) -> Result<Option<Process>, Superseded> {
+        let folder = codebase_memory::daemon_folder(&settings.exe_path, &settings.extra_args);
+        let Some(folder) = folder.filter(|folder| *folder != launch.cwd) else {
+            return Ok(None);
+        };
+        // Whatever goes wrong here, the real start will meet it too and report it.
+        let Ok(mut process) = self.spawn(&launch.in_folder(folder), settings) else {
+            return Ok(None);
+        };
+        let connection = Arc::clone(&process.connection);
+        let is_superseded = tokio::select! {
+            biased;
+            _ = self.goals.changed() => true,
+            _ = process.ended() => false,
+            _ = greet(&connection, settings) => false,
+        };
+        if is_superseded {
+            stop(Some(process)).await;
+            return Err(Superseded);
+        }
+        Ok(Some(process))
+    }
+
+    /// Serves until the server fails, and gives the cause, or until the goal changes.
+    async fn supervise(
+        &mut self,
+        process: &mut Process,
+        settings: &Settings,
+        greeted: tokio::sync::oneshot::Sender<()>,
+    ) -> Option<Cause> {
+        let connection = Arc::clone(&process.connection);
+        let publisher = &self.publisher;
+        let serve = async {
+            let (server, tools) = greet(&connection, settings).await?;
+            drop(greeted);
+            publisher.enter(State::Ready, |run| {
+                run.status.server = Some(server.into());
+                run.status.tools = tools.into();
+                run.ready_since = Some(tokio::time::Instant::now());
+            });
+            Ok(follow_tools(&connection, publisher).await)
+        };
+        tokio::select! {
             biased;
             _ = self.goals.changed() => None,
             exit = process.ended() => Some(match exit {
-                Some(exit) if is_ready() => Cause::Exited(exit),
+                Some(exit) if publisher.is_ready() => Cause::Exited(exit),
                 Some(exit) => Cause::ExitedAtStart(exit),
                 None => Cause::ClosedPipe,
             }),
             () = connection.hung.notified() => Some(Cause::Hung),
-            Err(cause) = self.board.serve(&connection, settings) => Some(cause),
-        };
-        let outcome = if let Some(cause) = cause {
-            let reached = match (is_ready(), connection.has_served_tool()) {
-                (false, _) => Reached::Nothing,
-                (true, false) => Reached::Ready,
-                (true, true) => Reached::Serving,
+            Err(cause) = serve => Some(cause),
+        }
+    }
+
+    /// Publishes why a process is ending, and fails its calls.
+    fn record_end(
+        &self,
+        cause: Option<Cause>,
+        connection: &Connection,
+        backoff: &mut Backoff,
+        began: Instant,
+    ) -> Result<Instant, Superseded> {
+        let Some(cause) = cause else {
+            let is_restarting = self.goals.has_changed().is_ok() && self.goals.borrow().should_run;
+            let state = if is_restarting {
+                State::Connecting
+            } else {
+                State::Idle
             };
-            let failure = Failure {
-                cause,
-                stderr: connection.stderr(),
-            };
-            let retry_at = self.board.fail(failure.clone(), backoff, reached, began);
-            connection.close(&Error::Crashed(failure));
-            Ok(retry_at)
-        } else {
-            let restarting = self.goals.has_changed().is_ok() && self.goals.borrow().run;
-            self.board.enter(
-                if restarting {
-                    State::Connecting
-                } else {
-                    State::Idle
-                },
-                |_| {},
-            );
+            self.publisher.enter(state, |_| {});
             connection.close(&Error::Interrupted);
-            Err(Superseded)
+            return Err(Superseded);
         };
+        let reached = if !self.publisher.is_ready() {
+            Reached::Nothing
+        } else if connection.has_served_tool() {
+            Reached::Serving
+        } else {
+            Reached::Ready
+        };
+        let mut failure = Failure::from(cause);
+        failure.stderr = connection.stderr();
+        let retry_at = self
+            .publisher
+            .fail(failure.clone(), backoff, reached, began);
+        connection.close(&Error::Crashed(failure));
+        Ok(retry_at)
+    }
+}
+
+async fn stop(process: Option<Process>) {
+    if let Some(process) = process {
+        process.connection.close(&Error::Interrupted);
         process.stop().await;
-        outcome
+    }
+}
+
+async fn greet(
+    connection: &Connection,
+    settings: &Settings,
+) -> Result<(ServerInfo, Listing), Cause> {
+    let limit = match settings.startup_timeout {
+        Duration::ZERO => Duration::MAX,
+        limit => limit,
+    };
+    let greeted = timeout(limit, handshake(connection)).await;
+    let greeted = greeted.map_err(|_| Cause::StartTimeout(limit))?;
+    if greeted.is_err() && connection.is_closed() {
+        // The process is ending, and its exit status will be the better explanation.
+        return std::future::pending().await;
+    }
+    greeted
+}
+
+/// Keeps the published tool list current.
+async fn follow_tools(connection: &Connection, publisher: &Publisher) -> Infallible {
+    let ask = |request: Request| async move { connection.send(&request)?.reply().await };
+    loop {
+        connection.tools_changed.notified().await;
+        match Listing::fetch(ListKind::Tools, ask).await {
+            Ok(tools) if tools == *publisher.run.borrow().status.tools => {}
+            Ok(tools) => publisher.enter(State::Ready, |run| run.status.tools = tools.into()),
+            Err(error) => tracing::warn!("keeping the old tool list: {}", connection.quote(&error)),
+        }
+        sleep(REFRESH_INTERVAL).await;
     }
 }
 
 /// Publishes and logs the state.
-struct Board {
-    status: watch::Sender<Status>,
-    listener: Listener,
+struct Publisher {
+    run: watch::Sender<Arc<Run>>,
+    listener: StatusListener,
     epoch: u64,
 }
 
-impl Board {
-    /// Gets the server ready and then keeps its tool list current. Returns only if the start fails.
-    async fn serve(
-        &self,
-        connection: &Connection,
-        settings: &Settings,
-    ) -> Result<Infallible, Cause> {
-        let limit = Some(settings.startup_timeout)
-            .filter(|limit| !limit.is_zero())
-            .unwrap_or(Duration::MAX);
-        let greeted = timeout(limit, handshake(connection))
-            .await
-            .map_err(|_| Cause::StartTimeout(limit))?;
-        if greeted.is_err() && connection.is_closed() {
-            // The process is ending, and its exit status will be the better explanation.
-            return std::future::pending().await;
-        }
-        let (server, tools) = greeted?;
-        self.enter(State::Ready, |status| {
-            (status.server, status.tools) = (Some(server.into()), tools.into())
-        });
-
-        let ask = |request: Request| async move { connection.send(&request)?.reply().await };
-        loop {
-            connection.tools_changed.notified().await;
-            match Listing::fetch(ListKind::Tools, ask).await {
-                Ok(tools) if tools == *self.status.borrow().tools => {}
-                Ok(tools) => self.enter(State::Ready, |status| status.tools = tools.into()),
-                Err(error) => {
-                    tracing::warn!("keeping the old tool list: {}", connection.quote(&error))
-                }
-            }
-            sleep(REFRESH_INTERVAL).await;
-        }
+impl Publisher {
+    fn is_ready(&self) -> bool {
+        self.run.borrow().status.state == State::Ready
     }
 
+    /// Enters the error state, and returns when to try again.
     fn fail(
         &self,
         failure: Failure,
@@ -237,41 +341,49 @@ impl Board {
     ) -> Instant {
         let retry = backoff.after_failure(reached, began.elapsed());
         let retry_at = Instant::now() + retry.delay;
-        self.enter(State::Error, |status| {
-            status.last_failure = Some(failure);
-            (status.retry_at, status.recovering) = (Some(retry_at), retry.worth_waiting_for);
+        self.enter(State::Error, |run| {
+            run.status.last_failure = Some(failure);
+            run.status.retry_at = Some(retry_at);
+            run.is_recovering = retry.worth_waiting_for;
         });
         retry_at
     }
 
-    fn enter(&self, state: State, details: impl FnOnce(&mut Status)) {
-        let before = self.status.borrow().state;
-        self.status.send_modify(|status| {
+    fn edit(&self, change: impl FnOnce(&mut Run)) {
+        self.run.send_modify(|run| change(Arc::make_mut(run)));
+    }
+
+    fn enter(&self, state: State, details: impl FnOnce(&mut Run)) {
+        let before = self.run.borrow().status.state;
+        self.edit(|run| {
             if state != State::Ready {
-                (status.pid, status.server, status.tools) = (None, None, Arc::default());
+                run.status.pid = None;
+                run.status.server = None;
+                run.status.tools = Arc::default();
+                run.ready_since = None;
             }
-            (
-                status.state,
-                status.epoch,
-                status.retry_at,
-                status.recovering,
-            ) = (state, self.epoch, None, false);
-            details(status);
+            run.status.state = state;
+            run.status.retry_at = None;
+            run.epoch = self.epoch;
+            run.is_recovering = false;
+            details(run);
         });
-        let status = self.status.borrow().clone();
-        match (state, &status.last_failure) {
-            (State::Ready, _) => {
-                tracing::info!("status: ready — {} tool(s)", status.tool_names().len())
-            }
-            (State::Error, Some(failure)) => match failure.stderr.lines().next_back() {
-                Some(last_words) => {
-                    tracing::warn!("status: error — {}: {last_words}", failure.cause)
-                }
-                None => tracing::warn!("status: error — {}", failure.cause),
-            },
-            _ if state != before => tracing::info!("status: {state}"),
-            _ => {}
+        let status = self.run.borrow().snapshot();
+        log(&status, before);
+        (self.listener)(status);
+    }
+}
+
+fn log(status: &Status, before: State) {
+    match (status.state, &status.last_failure) {
+        (State::Ready, _) => {
+            tracing::info!("status: ready — {} tool(s)", status.tool_names().len())
         }
-        (self.listener)(Event::Status(Box::new(status)));
+        (State::Error, Some(failure)) => match failure.stderr.lines().next_back() {
+            Some(last_words) => tracing::warn!("status: error — {}: {last_words}", failure.cause),
+            None => tracing::warn!("status: error — {}", failure.cause),
+        },
+        (state, _) if state != before => tracing::info!("status: {state}"),
+        _ => {}
     }
 }

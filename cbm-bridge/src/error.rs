@@ -1,9 +1,10 @@
 //! Why a server is down, and why a call failed.
 
-use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::sync::Arc;
 use std::time::Duration;
+use std::{fmt, io};
 
 use crate::Json;
 use crate::wire::{Object, code};
@@ -44,6 +45,9 @@ pub enum Error {
     /// The server's answer cannot be used.
     #[error("the server's reply {0}")]
     BadReply(String),
+    /// The server's answer is not what the protocol says that this request gets.
+    #[error("the server's reply has the wrong shape")]
+    WrongShape(#[source] Arc<serde_json::Error>),
 }
 
 /// A JSON-RPC error from the server.
@@ -72,14 +76,40 @@ impl From<Json> for RpcError {
 }
 
 /// Why a server stopped or did not start, with its last words.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Failure {
     /// What happened.
     pub cause: Cause,
     /// The end of what it wrote to stderr, and any stdout text that was not a message.
     pub stderr: String,
+    source: Option<Arc<io::Error>>,
 }
+
+impl Failure {
+    pub(crate) fn of_spawn(executable: &Path, error: io::Error) -> Self {
+        let reason = match error.kind() {
+            // The executable itself was found just before.
+            io::ErrorKind::NotFound => {
+                "the interpreter or loader that it names is missing".to_owned()
+            }
+            _ => error.to_string(),
+        };
+        let path = executable.to_owned();
+        Self {
+            source: Some(Arc::new(error)),
+            ..Cause::Spawn { path, reason }.into()
+        }
+    }
+}
+
+impl PartialEq for Failure {
+    fn eq(&self, other: &Self) -> bool {
+        self.cause == other.cause && self.stderr == other.stderr
+    }
+}
+
+impl Eq for Failure {}
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -91,13 +121,18 @@ impl fmt::Display for Failure {
     }
 }
 
-impl std::error::Error for Failure {}
+impl std::error::Error for Failure {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 impl From<Cause> for Failure {
     fn from(cause: Cause) -> Self {
         Self {
             cause,
             stderr: String::new(),
+            source: None,
         }
     }
 }

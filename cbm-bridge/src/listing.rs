@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use crate::child::Request;
+use crate::request::Request;
 use crate::wire::{MAX_LINE_BYTES, Object, code};
 use crate::{Error, Json};
 
-const MAX_PAGES: usize = 1000;
+pub(crate) const MAX_PAGES: usize = 1000;
 /// A list goes to the host as one message.
 const MAX_LIST_BYTES: usize = MAX_LINE_BYTES;
 

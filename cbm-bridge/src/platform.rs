@@ -31,6 +31,8 @@ mod imp {
         kill -s TERM -- ${server:+-$server} 0; sleep 1; kill -s KILL -- ${server:+-$server} 0";
 
     /// A server and its descendants, except daemons that have left for a session of their own.
+    ///
+    /// Not process-wrap's group, which ends only if this process lives to drop it.
     pub(crate) struct Group {
         /// The guard's process group, and the one that a launcher such as `timeout` makes for itself.
         ids: Vec<Pid>,
@@ -219,6 +221,8 @@ mod imp {
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
     /// A server and its descendants, in a job that ends with its last handle, however this process dies.
+    ///
+    /// Not process-wrap's job, which no daemon can leave.
     pub(crate) struct Group(Job);
 
     impl Group {

@@ -1,12 +1,11 @@
 //! What counts as a secret: which variables a server does not inherit, and which values are never shown.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::Path;
 
 use percent_encoding::percent_decode_str;
-
-use crate::Settings;
 
 /// What is shown in place of a secret.
 pub(crate) const HIDDEN: &str = "[hidden]";
@@ -36,48 +35,61 @@ const SECRET_WORDS: &[&str] = &[
 /// Whether a variable of this process is passed on to a server.
 pub(crate) fn is_inherited(name: &OsStr, value: &OsStr) -> bool {
     let name = name.to_string_lossy().to_ascii_uppercase();
-    name.starts_with("CBM_")
-        || !(name.starts_with("DSH_") || is_secret(&name, &value.to_string_lossy()))
+    if name.starts_with("CBM_") {
+        return true;
+    }
+    let value = value.to_string_lossy();
+    !name.starts_with("DSH_") && !is_secret(&name, &value) && !holds_secret(&value)
+}
+
+/// Whether a secret stands inside a value, as in a connection string or a list of options.
+fn holds_secret(value: &str) -> bool {
+    let mut found = Vec::new();
+    if !is_path(value) {
+        find_within(value, &mut found);
+    }
+    found.iter().any(|secret| !secret.is_empty())
+}
+
+fn is_path(value: &str) -> bool {
+    Path::new(value).is_absolute()
 }
 
 /// The values in the settings and the inherited environment that are hidden wherever they show up.
 pub(crate) struct Secrets(Vec<String>);
 
 impl Secrets {
-    pub fn of(settings: &Settings) -> Self {
-        let inherited: Vec<_> = std::env::vars_os()
-            .filter(|(name, value)| is_inherited(name, value))
-            .map(|(name, value)| {
-                (
-                    name.to_string_lossy().into_owned(),
-                    value.to_string_lossy().into_owned(),
-                )
-            })
-            .collect();
+    pub fn of(env: &BTreeMap<String, String>, arguments: &[String]) -> Self {
+        let mut inherited = BTreeMap::new();
+        for (name, value) in std::env::vars_os() {
+            if is_inherited(&name, &value) {
+                let text = |text: &OsStr| text.to_string_lossy().into_owned();
+                inherited.insert(text(&name), text(&value));
+            }
+        }
         // Hiding a path or a short value would only garble the message that explains a failure.
-        let is_path = |value: &str| Path::new(value).is_absolute();
-        let configured = settings.env.values().map(String::as_str);
+        let configured = env.values().map(String::as_str);
         let mut found: Vec<_> = configured
             .filter(|value| value.len() >= 8 && !is_path(value))
             .collect();
-        for (name, value) in settings
-            .env
-            .iter()
-            .chain(inherited.iter().map(|(name, value)| (name, value)))
-        {
-            found.extend(is_secret(name, value).then_some(value.as_str()));
+        for (name, value) in env.iter().chain(&inherited) {
+            if is_secret(name, value) {
+                found.push(value);
+            }
             if !is_path(value) {
                 find_within(value, &mut found);
             }
         }
-        let arguments: Vec<_> = settings.extra_args.iter().map(String::as_str).collect();
+        let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
         found.extend(after_secret_words(&arguments));
         for argument in arguments {
             let option = argument
                 .split_once('=')
                 .filter(|(name, _)| !name.contains([' ', '/', ':']));
             let (name, value) = option.unwrap_or(("", argument));
-            found.extend(is_secret(name, value).then_some(value));
+            if is_secret(name, value) {
+                found.push(value);
+            }
             find_within(argument, &mut found);
         }
         // A server may print what it has decoded from a URL.
@@ -118,61 +130,82 @@ fn after_secret_words<'a>(words: &[&'a str]) -> impl Iterator<Item = &'a str> {
 
 /// Adds the secrets inside a header, an assignment, a URL, JSON or a shell's command line.
 fn find_within<'a>(text: &'a str, found: &mut Vec<&'a str>) {
-    const QUOTES: [char; 2] = ['"', '\''];
     /// How much is taken of a secret inside another. All of each would take quadratic memory.
     const NESTED_BYTES: usize = 1024;
+
     let words: Vec<_> = text
         .split_whitespace()
         .map(|word| word.trim_matches(QUOTES))
         .collect();
     found.extend(after_secret_words(&words));
-    let (query, mut covered) = (text.find('?').unwrap_or(text.len()), 0);
+    found.extend(words.iter().filter_map(|word| oracle_password(word)));
+
+    let query_start = text.find('?').unwrap_or(text.len());
+    let mut covered = 0;
     for (at, sign) in text.match_indices(['=', ':']) {
-        let (before, after) = (text[..at].trim_end_matches(QUOTES), &text[at + 1..]);
-        let name = before
-            .rsplit(|part: char| !part.is_ascii_alphanumeric() && !"_-".contains(part))
-            .next();
-        if let Some(address) = after.strip_prefix("//").filter(|_| sign == ":") {
-            // Over HTTP, a user with no password is a token.
-            let user = user_of(address).unwrap_or_default();
-            let token = name
-                .is_some_and(|scheme| scheme.starts_with("http"))
-                .then_some(user);
-            found.extend(
-                user.split_once(':')
-                    .map(|(_, password)| password)
-                    .into_iter()
-                    .chain(token),
-            );
-        } else if name.is_some_and(|name| is_secret(name, "")) {
-            let after = if at < covered {
-                &after[..after.floor_char_boundary(NESTED_BYTES)]
-            } else {
-                after
-            };
-            let ends_value =
-                |letter: char| QUOTES.contains(&letter) || (letter == '&' && at > query);
-            let value = after
-                .trim_start()
-                .trim_start_matches(QUOTES)
-                .split(ends_value)
-                .next()
-                .unwrap_or_default();
+        let name = last_name(text[..at].trim_end_matches(QUOTES));
+        let mut after = &text[at + 1..];
+        if sign == ":"
+            && let Some(address) = after.strip_prefix("//")
+        {
+            find_in_address(name, address, found);
+        } else if is_secret(name, "") {
+            if at < covered {
+                after = &after[..after.floor_char_boundary(NESTED_BYTES)];
+            }
+            let value = assigned_value(after, at > query_start);
             covered = covered.max(at + value.len());
-            // Where it ends is not known, and a server may print it without its scheme, as in `Basic VALUE`.
-            let is_scheme = |part: &&str| {
-                ["Bearer", "Basic", "Token"]
-                    .iter()
-                    .any(|word| part.eq_ignore_ascii_case(word))
-            };
             found.push(value);
+            // Where it ends is not known, and a server may print it without its scheme, as in `Basic VALUE`.
             found.extend(
                 value
                     .split([' ', '&', ';', ','])
-                    .find(|part| !is_scheme(part)),
+                    .find(|part| !is_auth_scheme(part)),
             );
         }
     }
+}
+
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// The name that `text` ends with.
+fn last_name(text: &str) -> &str {
+    let is_outside = |letter: char| !letter.is_ascii_alphanumeric() && !"_-".contains(letter);
+    text.rsplit(is_outside).next().unwrap_or_default()
+}
+
+/// The value that `text` starts with, up to a closing quote or the next parameter of a query.
+fn assigned_value(text: &str, is_in_query: bool) -> &str {
+    let ends_value = |letter: char| QUOTES.contains(&letter) || (letter == '&' && is_in_query);
+    let text = text.trim_start().trim_start_matches(QUOTES);
+    text.split(ends_value).next().unwrap_or_default()
+}
+
+fn is_auth_scheme(word: &str) -> bool {
+    ["Bearer", "Basic", "Token"]
+        .iter()
+        .any(|scheme| word.eq_ignore_ascii_case(scheme))
+}
+
+/// Adds the credentials in what follows `scheme://`.
+fn find_in_address<'a>(scheme: &str, address: &'a str, found: &mut Vec<&'a str>) {
+    let Some(user) = user_of(address) else {
+        return;
+    };
+    if let Some((_, password)) = user.split_once(':') {
+        found.push(password);
+    }
+    // Over HTTP, a user with no password is a token.
+    if scheme.starts_with("http") {
+        found.push(user);
+    }
+}
+
+/// The password in `jdbc:oracle:thin:USER/PASSWORD@HOST`.
+fn oracle_password(word: &str) -> Option<&str> {
+    let (_, address) = word.split_once("jdbc:oracle:")?;
+    let (credentials, _) = address.split_once('@')?;
+    Some(credentials.split_once('/')?.1)
 }
 
 /// What stands before the `@` in a URL without its scheme.
@@ -203,6 +236,7 @@ fn is_url_with_password(value: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Settings;
 
     fn inherited(variable: &str) -> bool {
         let (name, value) = variable.split_once('=').unwrap();
@@ -220,6 +254,13 @@ mod tests {
             "SSH_AUTH_SOCK=/x",
             "dsh_home=/x",
             "DATABASE_URL=postgres://me:pw@localhost/db",
+            "SPRING_DATASOURCE_URL=jdbc:mysql://h/db?user=u&password=x",
+            "DB_URL=jdbc:sqlserver://h:1433;user=u;password=x",
+            "DB_URL=jdbc:oracle:thin:scott/x@h:1521:db",
+            "ConnectionStrings__Db=Server=h;Uid=u;Pwd=x",
+            "STORAGE=AccountName=a;AccountKey=x",
+            "JAVA_OPTS=-Xmx1g -Ddb.password=x",
+            "TOOL_OPTS=--token x",
         ] {
             assert!(!inherited(variable), "{variable}");
         }
@@ -228,7 +269,7 @@ mod tests {
     #[test]
     fn credentials_among_the_arguments_are_hidden() {
         let line = "--api-key=abcd1 --token abcd2 --no-auth --root /work db://me:abcd3@localhost";
-        let secrets = Secrets::of(&Settings::command("server", line.split(' ')));
+        let secrets = Settings::command("server", line.split(' ')).secrets();
         assert_eq!(
             secrets.hide(line),
             "--api-key=[hidden] --token [hidden] --no-auth --root /work [hidden]"
@@ -265,7 +306,7 @@ mod tests {
             ),
         ] {
             let settings = Settings::command("server", [argument]);
-            let secrets = Secrets::of(&settings);
+            let secrets = settings.secrets();
             assert_eq!(secrets.hide(argument), shown);
             assert_eq!(
                 secrets.hide("refused sk-1234"),
@@ -279,7 +320,7 @@ mod tests {
             "Accept: text/plain",
             "MODE=fast",
         ];
-        let secrets = Secrets::of(&Settings::command("server", plain));
+        let secrets = Settings::command("server", plain).secrets();
         assert_eq!(plain.map(|argument| secrets.hide(argument)), plain);
     }
 
@@ -301,6 +342,10 @@ mod tests {
             "HOME=/home/me",
             "GIT_AUTHOR_NAME=me",
             "CBM_CACHE_KEY=x",
+            "JAVA_OPTS=-Xmx1g -Dfile.encoding=UTF-8",
+            "DB_URL=jdbc:mysql://h/db?useSSL=true",
+            "HTTPS_PROXY=http://proxy.example:3128",
+            "LD_LIBRARY_PATH=/opt/keys:/usr/lib",
             "REMOTE=ssh://git@localhost:22/a:b@c",
         ] {
             assert!(inherited(variable), "{variable}");

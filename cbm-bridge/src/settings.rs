@@ -9,18 +9,28 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+use crate::arguments::split_arguments;
+use crate::codebase_memory;
 use crate::secrets::Secrets;
-use crate::split_arguments;
-
-/// The server that is run unless another is named.
-pub(crate) const DEFAULT_COMMAND: &str = "codebase-memory-mcp";
 
 /// The settings of a supervised server.
 ///
 /// They serialize with camel-case keys and times in milliseconds (`callTimeoutMs`). A key that is
 /// absent, null or an empty string has its default. `Debug` hides the values of `env`, and
 /// credentials in the arguments.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// let mut settings = cbm_bridge::Settings::command("my-server", ["--stdio"]);
+/// settings.call_timeout = Duration::from_secs(30);
+///
+/// let written = r#"{"exePath": "my-server", "extraArgs": "--stdio", "callTimeoutMs": 30000}"#;
+/// assert_eq!(settings, serde_json::from_str(written)?);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Settings {
     /// A path, or a name to look up on `PATH` and then in the usual user folders. A relative path
     /// starts at this process's folder, never at a caller's workspace.
@@ -44,6 +54,9 @@ pub struct Settings {
     pub max_children: NonZeroUsize,
     /// How long an unused workspace of a [`Bridge`](crate::Bridge) keeps its server. Zero is for ever.
     pub idle_timeout: Duration,
+    /// Whether a [`Bridge`](crate::Bridge)'s own tools also answer with structured content. Some hosts
+    /// give that to the model in place of the text.
+    pub structured_content: bool,
 }
 
 impl Settings {
@@ -59,12 +72,16 @@ impl Settings {
             ..Self::default()
         }
     }
+
+    pub(crate) fn secrets(&self) -> Secrets {
+        Secrets::of(&self.env, &self.extra_args)
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            exe_path: DEFAULT_COMMAND.into(),
+            exe_path: codebase_memory::NAME.into(),
             cwd: None,
             extra_args: Vec::new(),
             env: BTreeMap::new(),
@@ -72,16 +89,17 @@ impl Default for Settings {
             // codebase-memory-mcp tries its daemon for 30 s, and only then says what is wrong.
             startup_timeout: Duration::from_secs(60),
             call_timeout: Duration::from_secs(300),
-            long_running_tools: vec!["index_repository".to_owned()],
+            long_running_tools: vec![codebase_memory::INDEX_TOOL.to_owned()],
             max_children: const { NonZeroUsize::new(4).unwrap() },
             idle_timeout: Duration::from_secs(900),
+            structured_content: false,
         }
     }
 }
 
 impl fmt::Debug for Settings {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let secrets = Secrets::of(self);
+        let secrets = self.secrets();
         let arguments: Vec<_> = self
             .extra_args
             .iter()
@@ -112,6 +130,7 @@ struct Written {
     long_running_tools: Value,
     max_children: Value,
     idle_timeout_ms: Value,
+    structured_content: Value,
 }
 
 impl<'de> Deserialize<'de> for Settings {
@@ -138,6 +157,7 @@ impl Serialize for Settings {
             long_running_tools: self.long_running_tools.clone().into(),
             max_children: self.max_children.get().into(),
             idle_timeout_ms: milliseconds(self.idle_timeout),
+            structured_content: self.structured_content.into(),
         };
         written.serialize(serializer)
     }
@@ -186,6 +206,12 @@ impl Written {
             self.idle_timeout_ms,
             time,
         )?;
+        set(
+            &mut settings.structured_content,
+            "structuredContent",
+            self.structured_content,
+            switch,
+        )?;
         Ok(settings)
     }
 }
@@ -204,9 +230,12 @@ fn set<T>(
 }
 
 fn path(text: Option<String>) -> Option<PathBuf> {
+    let text = text?;
     // "Copy as path" on Windows adds the quotes.
-    Some(text?.trim().trim_matches('"').into())
-        .filter(|path: &PathBuf| !path.as_os_str().is_empty())
+    match text.trim().trim_matches('"') {
+        "" => None,
+        path => Some(path.into()),
+    }
 }
 
 /// A fraction is not taken for text, because the parser has already turned `3.10` into 3.1.

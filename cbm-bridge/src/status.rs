@@ -7,9 +7,9 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::child::Connection;
+use crate::child::{Activity, ServerInfo};
+use crate::error::Failure;
 use crate::listing::Listing;
-use crate::{Activity, Failure, ServerInfo};
 
 /// Where a supervised server is in its life.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -53,47 +53,36 @@ pub struct Status {
     /// When the next start is due. `None` in [`State::Error`] means as soon as what is missing appears.
     pub retry_at: Option<Instant>,
     pub(crate) tools: Arc<Listing>,
-    /// The latest connection, kept after it has closed for the sake of its stderr.
-    pub(crate) connection: Option<Arc<Connection>>,
-    /// The instruction to the supervisor that this snapshot is the outcome of.
-    pub(crate) epoch: u64,
-    /// Whether the next start is near and likely enough to work that callers should wait for it.
-    pub(crate) recovering: bool,
+    pub(crate) stderr: String,
+    pub(crate) activity: Vec<Activity>,
 }
 
 impl Status {
+    pub(crate) fn unstarted(is_enabled: bool) -> Self {
+        let state = if is_enabled {
+            State::Idle
+        } else {
+            State::Disabled
+        };
+        Self {
+            state,
+            ..Self::default()
+        }
+    }
+
     /// The names of its tools; none unless it is ready.
     pub fn tool_names(&self) -> impl ExactSizeIterator<Item = &str> {
         self.tools.items.iter().map(|(name, _)| name.as_str())
     }
 
-    /// The end of what the latest process has written to stderr, with secrets hidden.
+    /// The end of what the latest process had written to stderr, with secrets hidden.
     pub fn stderr(&self) -> String {
-        self.connection
-            .as_deref()
-            .map(Connection::stderr)
-            .unwrap_or_default()
+        self.stderr.clone()
     }
 
-    /// The calls that it is working on, oldest first.
+    /// The calls that it was working on, oldest first.
     pub fn activity(&self) -> Vec<Activity> {
-        self.connection
-            .as_deref()
-            .map(Connection::activity)
-            .unwrap_or_default()
-    }
-
-    /// Whether waiting a little longer is unlikely to change the answer to "is it up?".
-    pub(crate) fn is_settled(&self) -> bool {
-        match self.state {
-            State::Idle | State::Disabled => true,
-            State::Connecting => false,
-            State::Ready => self
-                .connection
-                .as_ref()
-                .is_some_and(|connection| !connection.is_closed()),
-            State::Error => !self.recovering,
-        }
+        self.activity.clone()
     }
 }
 

@@ -25,24 +25,20 @@ impl Source {
 
     pub fn load(&self) -> Configuration {
         let file = self.file.as_deref();
-        match read(file).with_context(|| config::failure(file)) {
-            Ok(Loaded {
-                mut settings,
-                warnings,
-            }) => {
-                if let Some((program, arguments)) = self.command_line.split_first() {
-                    (settings.exe_path, settings.extra_args) = (program.into(), arguments.to_vec());
-                }
-                Configuration {
-                    settings: Ok(settings),
-                    warnings,
-                }
-            }
-            Err(error) => Configuration {
-                settings: Err(format!("{error:#}")),
-                warnings: Vec::new(),
-            },
+        let Loaded {
+            mut settings,
+            warnings,
+        } = match read(file).with_context(|| config::failure(file)) {
+            Ok(loaded) => loaded,
+            Err(error) => return Configuration::new(Err(format!("{error:#}"))),
+        };
+        if let Some((program, arguments)) = self.command_line.split_first() {
+            settings.exe_path = program.into();
+            settings.extra_args = arguments.to_vec();
         }
+        let mut configuration = Configuration::from(settings);
+        configuration.warnings = warnings;
+        configuration
     }
 
     /// Begins to watch the files. Call it before the first `load`, so that no save falls in between.

@@ -22,7 +22,8 @@ pub async fn run(source: Source, json: bool) -> anyhow::Result<()> {
     };
     bridge.shutdown().await;
     // The trial is over, so there is no such process and no next attempt.
-    (report.pid, report.retry_in_ms) = (None, None);
+    report.pid = None;
+    report.retry_in_ms = None;
     report.children.clear();
 
     let dsh = Registration::of(&super::plugin::PLUGIN);

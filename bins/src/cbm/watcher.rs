@@ -8,7 +8,7 @@ use tokio::time::sleep;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A file is taken as saved once it has not changed for this long. Halfway it can be empty or missing.
-const SETTLE_TIME: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 
 /// Compares what is behind the path. Unlike change events, that needs no special case for a save by
 /// rename, a symlink into a dotfiles folder, a folder that is made later or a network drive.
@@ -37,7 +37,7 @@ impl Snapshot {
 impl Watcher {
     pub fn new(files: Vec<PathBuf>) -> Self {
         Self {
-            seen: look(&files),
+            seen: snapshots(&files),
             files,
         }
     }
@@ -49,10 +49,10 @@ impl Watcher {
         }
         loop {
             sleep(POLL_INTERVAL).await;
-            let found = look(&self.files);
+            let found = snapshots(&self.files);
             if found != self.seen {
-                sleep(SETTLE_TIME).await;
-                if found == look(&self.files) {
+                sleep(DEBOUNCE).await;
+                if found == snapshots(&self.files) {
                     self.seen = found;
                     return;
                 }
@@ -61,6 +61,6 @@ impl Watcher {
     }
 }
 
-fn look(files: &[PathBuf]) -> Vec<Option<Snapshot>> {
+fn snapshots(files: &[PathBuf]) -> Vec<Option<Snapshot>> {
     files.iter().map(|file| Snapshot::of(file)).collect()
 }

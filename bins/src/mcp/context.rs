@@ -69,12 +69,16 @@ impl Context {
                 .and_then(Result::ok)
                 .map(|listed| listed.roots)
                 .unwrap_or_default();
-            *known = Some(
-                roots
-                    .iter()
-                    .find_map(|root| url::Url::parse(&root.uri).ok()?.to_file_path().ok()),
-            );
+            *known = Some(roots.iter().find_map(|root| local_path(&root.uri)));
         }
         known.clone().flatten()
     }
+}
+
+/// A root is a `file:` URL or, from Cursor, a bare path.
+fn local_path(root: &str) -> Option<PathBuf> {
+    if Path::new(root).is_absolute() {
+        return Some(root.into());
+    }
+    url::Url::parse(root).ok()?.to_file_path().ok()
 }

@@ -8,11 +8,12 @@ use crate::{Json, ServerInfo};
 
 const MODERN_VERSION: &str = "2026-07-28";
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+pub(super) const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 /// What a modern request says in place of a handshake. Servers of both eras refuse it after one.
 const ENVELOPE_KEYS: [&str; 4] = [
     VERSION_KEY,
     "io.modelcontextprotocol/clientInfo",
-    "io.modelcontextprotocol/clientCapabilities",
+    CAPABILITIES_KEY,
     "io.modelcontextprotocol/logLevel",
 ];
 /// `_meta` key of the subscription that a modern notification belongs to.
@@ -64,8 +65,13 @@ impl Era {
     }
 
     /// The result of `initialize` or `server/discover`, given what the server said on its last run.
-    pub fn greeting(self, requested: Option<&str>, server: Option<&ServerInfo>) -> Json {
-        let identity = json!({ "name": "dsh-cbm", "version": env!("CARGO_PKG_VERSION") });
+    pub fn greeting(
+        self,
+        name: &str,
+        requested: Option<&str>,
+        server: Option<&ServerInfo>,
+    ) -> Json {
+        let identity = json!({ "name": name, "version": env!("CARGO_PKG_VERSION") });
         let mut greeting = match self {
             Self::Legacy => json!({
                 "protocolVersion": requested.filter(|v| LEGACY_VERSIONS.contains(v)).unwrap_or(LEGACY_VERSIONS[0]),

@@ -61,6 +61,7 @@ impl Memory {
 }
 
 /// Arguments can change what a server offers. They can also hold secrets, so only a hash is stored.
+/// FNV is the same in every release and on every platform, as the name of a stored file must be.
 fn file_name(settings: &Settings) -> String {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(settings.exe_path.to_string_lossy().as_bytes());

@@ -1,94 +1,80 @@
 //! The MCP server that a host talks to, in front of the supervised ones.
+//!
+//! A request goes from `session`, which reads it, to `relay`, which answers it, to `pool`, which picks
+//! its workspace's supervisor. `host` is the way back, for whatever a server sends of its own accord.
 
+mod catch_up;
+mod configuration;
 mod era;
+mod host;
+mod incoming;
+mod member;
 mod memory;
 mod notices;
 mod options;
 mod own_tools;
 mod pool;
+mod progress;
 mod relay;
 mod report;
 mod roots;
+mod rounds;
 mod session;
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::task::JoinSet;
 
+pub use self::configuration::Configuration;
+use self::configuration::Loaded;
+use self::host::CurrentHost;
 use self::memory::Memory;
 pub use self::options::BridgeOptions;
 use self::options::Methods;
+use self::own_tools::OwnTools;
 use self::pool::{Pool, Target};
 pub use self::report::{ChildReport, Report};
 use self::session::Session;
-use crate::{Event, Settings, lock, platform};
-
-/// The outcome of reading a bridge's settings from wherever they are kept.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Configuration {
-    /// The settings, or what is wrong with them.
-    pub settings: Result<Settings, String>,
-    /// Lesser problems, to show in the status.
-    pub warnings: Vec<String>,
-}
-
-impl From<Settings> for Configuration {
-    fn from(settings: Settings) -> Self {
-        Self {
-            settings: Ok(settings),
-            warnings: Vec::new(),
-        }
-    }
-}
+use crate::{Settings, Supervisor, lock, platform};
 
 /// An MCP server that relays to one supervised server for each workspace.
 ///
-/// It speaks both protocol eras to its host, and adds the tools `codebase_memory_status` and
-/// `codebase_memory_restart`. No server is started before the host has had its handshake. Clones share
-/// everything.
+/// It speaks both protocol eras to its host, and adds a status tool and a restart tool. No server is
+/// started before the host has had its handshake. Clones share everything.
+///
+/// ```no_run
+/// use cbm_bridge::{Bridge, BridgeOptions, Settings};
+///
+/// # async fn example() -> std::io::Result<()> {
+/// let settings = Settings::command("my-mcp", ["--stdio"]);
+/// let bridge = Bridge::new(move || settings.clone().into(), BridgeOptions::default().name("mine"));
+/// bridge.serve_stdio().await?;
+/// bridge.shutdown().await;
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Bridge(Arc<Shared>);
 
 struct Shared {
+    name: String,
     load: Box<dyn Fn() -> Configuration + Send + Sync>,
     loaded: Mutex<Loaded>,
     pool: Arc<Pool>,
-    memory: Memory,
+    memory: Arc<Memory>,
     methods: Methods,
-    session: Mutex<Weak<Session>>,
+    own_tools: OwnTools,
+    host: Arc<CurrentHost>,
 }
 
-#[derive(Clone, Default)]
-struct Loaded {
-    /// The latest usable settings.
-    settings: Option<Settings>,
-    problem: Option<String>,
-    warnings: Vec<String>,
-}
-
-impl Loaded {
-    /// Takes in a reading, and says whether the settings changed.
-    fn update(&mut self, configuration: Configuration) -> bool {
-        self.warnings = configuration.warnings;
-        self.problem = configuration.settings.as_ref().err().cloned();
-        match configuration.settings {
-            Ok(settings) => self.settings.replace(settings) != self.settings,
-            Err(problem) => {
-                tracing::warn!("{problem}");
-                false
-            }
-        }
-    }
-
-    /// Defaults are no stand-in for unreadable settings, which may have disabled or confined the server.
-    fn effective(&self) -> Settings {
-        self.settings.clone().unwrap_or_else(|| Settings {
-            enabled: false,
-            ..Settings::default()
-        })
-    }
+/// When a relaunch goes ahead. In each case the settings are read again first.
+#[derive(Clone, Copy)]
+enum Relaunch {
+    Always,
+    IfSettingsChanged,
+    IfOutdated,
 }
 
 impl Bridge {
@@ -99,21 +85,22 @@ impl Bridge {
     ) -> Self {
         let mut loaded = Loaded::default();
         loaded.update(load());
-        Self(Arc::new_cyclic(|shared: &Weak<Shared>| {
-            let shared = shared.clone();
-            let listener = move |settings: &Settings, event| {
-                if let Some(shared) = shared.upgrade() {
-                    shared.hear(settings, event);
-                }
-            };
-            Shared {
-                load: Box::new(load),
-                pool: Pool::new(loaded.effective(), Arc::new(listener)),
-                loaded: Mutex::new(loaded),
-                memory: Memory::new(options.cache_dir),
-                methods: options.methods,
-                session: Mutex::default(),
-            }
+        let host = Arc::<CurrentHost>::default();
+        let memory = Arc::new(Memory::new(options.cache_dir));
+        let new_server = {
+            let host = Arc::clone(&host);
+            let memory = Arc::clone(&memory);
+            move |settings| supervise(settings, Arc::clone(&host), Arc::clone(&memory))
+        };
+        Self(Arc::new(Shared {
+            name: options.name,
+            load: Box::new(load),
+            pool: Pool::new(loaded.effective(), Box::new(new_server)),
+            loaded: Mutex::new(loaded),
+            memory,
+            methods: options.methods,
+            own_tools: OwnTools::new(&options.tool_prefix, options.structured_content),
+            host,
         }))
     }
 
@@ -126,15 +113,9 @@ impl Bridge {
         input: impl AsyncRead + Unpin,
         output: impl AsyncWrite + Unpin,
     ) -> io::Result<()> {
+        use io::ErrorKind::{BrokenPipe, ConnectionReset};
         match Session::serve(self.clone(), input, output).await {
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::BrokenPipe | io::ErrorKind::ConnectionReset
-                ) =>
-            {
-                Ok(())
-            }
+            Err(error) if matches!(error.kind(), BrokenPipe | ConnectionReset) => Ok(()),
             outcome => outcome,
         }
     }
@@ -155,12 +136,12 @@ impl Bridge {
     /// Reads the settings again, and relaunches the servers if they changed. Unusable settings leave
     /// the servers running, and show in the report.
     pub async fn reload(&self) {
-        self.relaunch(false).await;
+        self.relaunch(Relaunch::IfSettingsChanged).await;
     }
 
     /// Reads the settings again, stops every server, and only then starts them again.
     pub async fn restart(&self) {
-        self.relaunch(true).await;
+        self.relaunch(Relaunch::Always).await;
     }
 
     /// The diagnosis right now, for the default workspace.
@@ -169,8 +150,19 @@ impl Bridge {
     }
 
     /// Starts the server unless one is running, waits for the outcome, and reports it.
+    ///
+    /// ```
+    /// use cbm_bridge::{Bridge, BridgeOptions, Settings, State};
+    ///
+    /// # tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+    /// let load = || Settings::command("no-such-server", ["--stdio"]).into();
+    /// let report = Bridge::new(load, BridgeOptions::default()).diagnose().await;
+    /// assert_eq!(report.state, State::Error);
+    /// assert!(report.next_step.starts_with("Install the server"));
+    /// # });
+    /// ```
     pub async fn diagnose(&self) -> Report {
-        let _ = self.0.pool.settled(&Target::Any).await;
+        let _ = self.0.pool.stable_run(&Target::Any).await;
         self.report()
     }
 
@@ -181,17 +173,31 @@ impl Bridge {
 
     fn report_on(&self, target: &Target) -> Report {
         let view = self.0.pool.view(target);
-        Report::new(&lock(&self.0.loaded), view)
+        Report::new(&lock(&self.0.loaded), view, &self.0.own_tools.restart)
     }
 
-    async fn relaunch(&self, even_if_unchanged: bool) {
+    /// If the executable has been replaced, waits for the calls in flight and relaunches every server.
+    /// An old process may fail to start its workers, and may keep a new one from starting.
+    async fn follow_executable(&self) {
+        if self.0.pool.is_outdated() {
+            self.0.pool.replaceable().await;
+            self.relaunch(Relaunch::IfOutdated).await;
+        }
+    }
+
+    async fn relaunch(&self, when: Relaunch) {
         let shared = Arc::clone(&self.0);
         // As a task it also finishes for a caller that gives up between the stop and the start.
         let task = tokio::spawn(async move {
             let exclusive = shared.pool.exclusive().await;
             let configuration = (shared.load)();
-            let changed = lock(&shared.loaded).update(configuration);
-            if changed || even_if_unchanged {
+            let has_changed = lock(&shared.loaded).update(configuration);
+            let is_due = match when {
+                Relaunch::Always => true,
+                Relaunch::IfSettingsChanged => false,
+                Relaunch::IfOutdated => shared.pool.is_outdated(),
+            };
+            if has_changed || is_due {
                 let settings = lock(&shared.loaded).effective();
                 exclusive.relaunch(settings).await;
             }
@@ -200,18 +206,16 @@ impl Bridge {
     }
 }
 
-impl Shared {
-    fn hear(&self, settings: &Settings, event: Event) {
-        if let Event::Status(status) = &event
-            && let Some(server) = &status.server
-        {
-            self.memory.remember(settings, server);
+/// A supervisor whose server talks to the current host.
+fn supervise(settings: Settings, host: Arc<CurrentHost>, memory: Arc<Memory>) -> Supervisor {
+    Supervisor::with_client(settings.clone(), host.clone(), move |status| {
+        if let Some(server) = &status.server {
+            memory.remember(&settings, server);
         }
-        let session = lock(&self.session).upgrade();
-        if let Some(session) = session {
-            session.hear(event);
+        if let Some(host) = host.get() {
+            host.status_changed.notify_one();
         }
-    }
+    })
 }
 
 impl fmt::Debug for Bridge {

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::era::SUBSCRIPTION_KEY;
-use crate::child::Request;
 use crate::listing::{ListKind, Listing};
+use crate::request::Request;
 use crate::wire::{Frame, Object, Outbox};
 use crate::{Json, Status};
 
@@ -110,25 +110,22 @@ impl Notices {
     }
 
     /// Announces what differs under `status`, and returns the requests to repeat if the process is new.
-    pub fn catch_up(&mut self, status: &Status) -> Vec<Request> {
-        if self
-            .tools
-            .replace(Arc::clone(&status.tools))
-            .is_some_and(|told| told != status.tools)
-        {
+    pub fn synchronize(&mut self, status: &Status) -> Vec<Request> {
+        let told = self.tools.replace(Arc::clone(&status.tools));
+        if told.is_some_and(|told| told != status.tools) {
             self.announce(TOOLS_CHANGED, None);
         }
-        if std::mem::replace(&mut self.pid, status.pid) == status.pid {
+        if self.pid == status.pid {
             return Vec::new();
         }
+        self.pid = status.pid;
         for method in std::mem::take(&mut self.fetched) {
             self.announce(method, None);
         }
-        self.standing
-            .values()
-            .filter(|_| status.pid.is_some())
-            .cloned()
-            .collect()
+        if status.pid.is_none() {
+            return Vec::new();
+        }
+        self.standing.values().cloned().collect()
     }
 }
 

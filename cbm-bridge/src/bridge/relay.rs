@@ -1,136 +1,145 @@
 //! Answers one request of the host, mostly by passing it on.
 
-use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::sync::mpsc;
+use tokio::time::timeout;
 
+use super::Bridge;
+use super::catch_up::CatchUp;
 use super::era::Era;
-use super::own_tools::{self, OwnTool};
-use super::pool::Target;
-use super::session::Session;
-use crate::child::Request;
+use super::host::Host;
+use super::incoming::Incoming;
+use super::member::Member;
+use super::own_tools::OwnTool;
+use super::pool::{Pool, Target};
+use super::progress::Reporter;
+use super::roots::Roots;
+use super::rounds::{OpenCall, Rounds};
+use crate::child::ServerInfo;
+use crate::error::Error;
 use crate::listing::{ListKind, Listing};
-use crate::wire::{Frame, Object, code};
-use crate::{Error, Json, State, lock};
+use crate::request::Request;
+use crate::run::Run;
+use crate::status::State;
+use crate::wire::{Json, code, error_object};
+use crate::{codebase_memory, lock};
 
 /// How long a list or a restart waits for a server that is starting. Some hosts list only once.
 const START_PATIENCE: Duration = Duration::from_secs(10);
 /// How long the status waits for a server that it had to start itself.
 const STATUS_PATIENCE: Duration = Duration::from_secs(3);
-const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(3);
 
-/// A host's request, in the form that a legacy server takes.
-pub(super) struct Incoming {
-    pub era: Era,
-    pub request: Request,
-    pub params: Object,
-    workspace: Option<Target>,
-    progress_token: Option<Json>,
+/// All that one host's requests need.
+pub(super) struct Relay {
+    pub bridge: Bridge,
+    pub host: Arc<Host>,
+    pub pool: Arc<Pool>,
+    pub roots: Arc<Roots>,
+    pub rounds: Arc<Rounds>,
+    catch_up: Arc<CatchUp>,
 }
 
-impl Incoming {
-    /// Fails with the error to send.
-    pub fn new(method: String, mut raw: Option<Json>) -> Result<Self, Json> {
-        let mut params = Object::of(raw.as_ref());
-        let mut meta = Object::of(params.get("_meta"));
-        let era = Era::unwrap_envelope(&mut meta)?;
-        let workspace = meta
-            .read::<String>("dsh/cwd")
-            .filter(|folder| !folder.is_empty());
-        let progress_token = meta
-            .get("progressToken")
-            .filter(|token| token.as_bytes() != b"null")
-            .cloned();
-        if era.is_some() {
-            params.remove("_meta");
-            if !meta.is_empty() {
-                params.set("_meta", meta);
-            }
-            raw = Some(params.clone().into());
-        }
-        let tool = params.read("name").filter(|_| method == "tools/call");
-        if method == "tools/call" && tool.is_none() {
-            return Err(
-                json!({ "code": code::INVALID_PARAMS, "message": "`name` must name a tool" })
-                    .into(),
-            );
-        }
-        Ok(Self {
-            era: era.unwrap_or(Era::Legacy),
-            request: Request {
-                method,
-                params: raw,
-                tool,
-                ..Request::default()
-            },
-            params,
-            workspace: workspace.map(|folder| Target::At(folder.into())),
-            progress_token,
+impl Relay {
+    pub fn new(bridge: Bridge, host: Arc<Host>) -> Arc<Self> {
+        let pool = Arc::clone(&bridge.0.pool);
+        Arc::new(Self {
+            roots: Roots::new(Arc::clone(&host), Arc::clone(&pool)),
+            rounds: Arc::default(),
+            catch_up: CatchUp::new(Arc::clone(&pool), Arc::clone(&host)),
+            bridge,
+            host,
+            pool,
         })
     }
-}
 
-impl Session {
     /// The result or the error object.
-    pub async fn answer(self: &Arc<Self>, mut incoming: Incoming) -> Result<Json, Json> {
+    pub async fn answer(self: Arc<Self>, mut incoming: Incoming) -> Result<Json, Json> {
         let method = incoming.request.method.as_str();
         if method == "logging/setLevel" {
-            self.stand("", incoming.request);
+            self.keep_in_force("", incoming.request);
             return Ok(json!({}).into());
         }
         if let Some(handler) = self.bridge.0.methods.get(method) {
             let params = incoming
                 .request
                 .params
-                .and_then(|params| params.parse().ok())
-                .unwrap_or_default();
-            let failed = |message: String| {
-                json!({ "code": code::INTERNAL_ERROR, "message": message }).into()
+                .and_then(|params| params.parse().ok());
+            return match handler(self.bridge.clone(), params.unwrap_or_default()).await {
+                Ok(result) => Ok(result.into()),
+                Err(message) => Err(error_object(code::INTERNAL_ERROR, &message)),
             };
-            return handler(self.bridge.clone(), params)
-                .await
-                .map(Json::from)
-                .map_err(failed);
         }
+        if incoming.era == Era::Modern
+            && let Some(state) = incoming.params.read::<String>("requestState")
+        {
+            return self
+                .rounds
+                .resume(&state, &incoming.params, &self.host)
+                .await;
+        }
+
         let workspace = incoming.workspace.take();
         if workspace.is_none() {
-            self.know_home().await;
+            self.roots.known().await;
         }
         if let Some(kind) = ListKind::of(method) {
-            return self
-                .list(kind, workspace.unwrap_or(Target::Any))
-                .await
-                .map_err(error_object);
+            let list = self.list(kind, workspace.unwrap_or(Target::Any)).await;
+            return list.map_err(rpc_error);
         }
-        if let Some(tool) = incoming.request.tool.as_deref().and_then(OwnTool::named) {
+        let tool = incoming.request.tool.as_deref();
+        if let Some(tool) = tool.and_then(|name| self.bridge.0.own_tools.named(name)) {
             return Ok(self.call_own(tool, workspace.unwrap_or(Target::Any)).await);
         }
 
         let target = workspace.unwrap_or(Target::Home);
-        let outcome = self
-            .forward(&target, &mut incoming.request, incoming.progress_token)
-            .await;
+        if incoming.era == Era::Legacy || !self.host.answers_questions() {
+            return self.pass_on(target, incoming).await;
+        }
+        let (sender, questions) = mpsc::unbounded_channel();
+        incoming.request.questions = Some(sender);
+        let reply = Box::pin(Arc::clone(&self).pass_on(target, incoming));
+        self.rounds
+            .advance(OpenCall { reply, questions }, &self.host)
+            .await
+    }
+
+    async fn pass_on(self: Arc<Self>, target: Target, incoming: Incoming) -> Result<Json, Json> {
         let Incoming {
-            request, params, ..
+            mut request,
+            params,
+            progress_token,
+            ..
         } = incoming;
+        request.reader = Some(self.host.outbox.clone());
+        let outcome = match progress_token {
+            None => self.send(&target, &request).await,
+            Some(token) => {
+                let reporter = Reporter::new(token, self.host.outbox.clone());
+                request.progress = Some(reporter.relay());
+                tokio::select! {
+                    biased;
+                    reply = self.send(&target, &request) => reply,
+                    never = reporter.heartbeat(request.name()) => match never {},
+                }
+            }
+        };
         match (request.method.as_str(), outcome) {
             ("resources/subscribe", Ok(result)) => {
-                self.catch_up();
-                let request = Request::new(&request.method, request.params);
-                lock(&self.notices)
-                    .standing
-                    .extend(params.read("uri").map(|uri| (uri, request)));
+                self.synchronize();
+                if let Some(uri) = params.read("uri") {
+                    let request = Request::new(&request.method, request.params);
+                    lock(&self.host.notices).standing.insert(uri, request);
+                }
                 Ok(result)
             }
             ("resources/unsubscribe", outcome) => {
-                params
-                    .read::<String>("uri")
-                    .and_then(|uri| lock(&self.notices).standing.remove(&uri));
-                outcome.map_err(error_object)
+                if let Some(uri) = params.read::<String>("uri") {
+                    lock(&self.host.notices).standing.remove(&uri);
+                }
+                outcome.map_err(rpc_error)
             }
             // The handshake may have promised completions before the server was known.
             ("completion/complete", Err(Error::Rpc(error)))
@@ -140,120 +149,130 @@ impl Session {
             }
             // A model gets to see a failed result, and often not a protocol error.
             ("tools/call", Err(error)) if !matches!(error, Error::Rpc(_)) => {
-                Ok(own_tools::failure(&error, &self.bridge.report_on(&target)))
+                Ok(self.failure(&error, &target))
             }
-            (_, outcome) => outcome.map_err(error_object),
+            (_, outcome) => outcome.map_err(rpc_error),
         }
     }
 
-    async fn forward(
-        &self,
-        target: &Target,
-        request: &mut Request,
-        token: Option<Json>,
-    ) -> Result<Json, Error> {
-        let server_reports = Arc::new(AtomicBool::new(false));
-        request.progress = token.clone().map(|token| {
-            let (outbox, server_reports) = (self.outbox.clone(), Arc::clone(&server_reports));
-            let on_progress = move |params| {
-                server_reports.store(true, Ordering::Relaxed);
-                outbox.offer(Frame::notification("notifications/progress", Some(params)));
-            };
-            (token, Arc::new(on_progress) as _)
-        });
-        let request = &*request;
-        let reply = self
-            .pool()
-            .with(target, |server| async move { server.send(request).await });
-        let Some(token) = token else {
-            return reply.await;
+    async fn send(&self, target: &Target, request: &Request) -> Result<Json, Error> {
+        self.bridge.follow_executable().await;
+        let needs_catch_up = |server: Option<&ServerInfo>| {
+            request.tool.is_some()
+                && server.is_some_and(|server| server.name == codebase_memory::NAME)
         };
-        tokio::select! {
-            biased;
-            reply = reply => reply,
-            never = self.heartbeat(request, token, &server_reports) => match never {},
-        }
-    }
-
-    /// Reports progress for a server that does not, so that the host keeps waiting.
-    async fn heartbeat(
-        &self,
-        request: &Request,
-        token: Json,
-        server_reports: &AtomicBool,
-    ) -> Infallible {
-        let (name, began) = (request.name(), Instant::now());
-        let mut beats = 0u32;
-        loop {
-            sleep(HEARTBEAT_INTERVAL).await;
-            if !server_reports.load(Ordering::Relaxed) {
-                beats += 1;
-                let mut params = Object::default();
-                params.set("progressToken", token.clone());
-                // Progress must grow, so these steps leave room for a server that begins to count later.
-                params.set("progress", json!(f64::from(beats) / 10_000.0));
-                params.set(
-                    "message",
-                    json!(format!("{name}: {} s so far", began.elapsed().as_secs())),
-                );
-                self.outbox.offer(Frame::notification(
-                    "notifications/progress",
-                    Some(params.into()),
-                ));
+        if !needs_catch_up(self.pool.latest_server().as_deref()) {
+            // Which server it is may only show once the call has waited for it.
+            let is_ordinary = |run: &Run| !needs_catch_up(run.status.server.as_deref());
+            let send = |member: Arc<Member>| async move {
+                member.server.send_if(request, is_ordinary).await
+            };
+            if let Some(reply) = self.pool.with(target, send).await? {
+                return Ok(reply);
             }
         }
+        // Boxed, so that the future of every other call stays small.
+        Box::pin(self.catch_up.call(target, request)).await
     }
 
     /// A whole list in one page. While the server is down it is empty, and the change is announced later.
     async fn list(self: &Arc<Self>, kind: ListKind, target: Target) -> Result<Json, Error> {
-        let status = timeout(START_PATIENCE, self.pool().settled(&target))
-            .await
-            .ok()
-            .and_then(Result::ok);
-        self.catch_up();
-        let status = status.unwrap_or_default();
+        let run = match timeout(START_PATIENCE, self.pool.stable_run(&target)).await {
+            Ok(Ok(run)) => run,
+            _ => Arc::default(),
+        };
+        self.synchronize();
         if kind == ListKind::Tools {
-            lock(&self.notices).tools = Some(Arc::clone(&status.tools));
-            return Ok(own_tools::join(&status.tools).into_result(kind));
+            let tools = &run.status.tools;
+            lock(&self.host.notices).tools = Some(Arc::clone(tools));
+            return Ok(self.bridge.0.own_tools.after(tools).into_result(kind));
         }
-        lock(&self.notices).note_fetched(kind);
-        let capability = if kind == ListKind::Prompts {
-            "prompts"
-        } else {
-            "resources"
+        lock(&self.host.notices).note_fetched(kind);
+        let capability = match kind {
+            ListKind::Prompts => "prompts",
+            _ => "resources",
         };
-        let listing = match status.server {
-            Some(server) if server.capabilities.contains_key(capability) => {
-                self.pool()
-                    .with(&target, |server| async move { server.list(kind).await })
-                    .await?
-            }
-            _ => Listing::default(),
-        };
-        Ok(listing.into_result(kind))
+        let server = run.status.server.as_ref();
+        if !server.is_some_and(|server| server.capabilities.contains_key(capability)) {
+            return Ok(Listing::default().into_result(kind));
+        }
+        let list = |member: Arc<Member>| async move { member.server.list(kind).await };
+        Ok(self.pool.with(&target, list).await?.into_result(kind))
     }
 
     async fn call_own(&self, tool: OwnTool, target: Target) -> Json {
         let patience = match tool {
             OwnTool::Restart => {
                 self.bridge.restart().await;
-                START_PATIENCE
+                Some(START_PATIENCE)
             }
-            OwnTool::Status if self.pool().view(&target).focus.1.state == State::Idle => {
-                STATUS_PATIENCE
+            OwnTool::Status => {
+                let _ = timeout(STATUS_PATIENCE, self.bridge.follow_executable()).await;
+                match self.pool.view(&target).focus.status.state {
+                    State::Idle => Some(STATUS_PATIENCE),
+                    _ => None,
+                }
             }
-            OwnTool::Status => return tool.result(&self.bridge.report_on(&target)),
         };
-        match timeout(patience, self.pool().settled(&target)).await {
-            Ok(Err(error)) => own_tools::failure(&error, &self.bridge.report_on(&target)),
-            _ => tool.result(&self.bridge.report_on(&target)),
+        if let Some(patience) = patience
+            && let Ok(Err(error)) = timeout(patience, self.pool.stable_run(&target)).await
+        {
+            return self.failure(&error, &target);
         }
+        self.bridge.0.own_tools.result(tool, &self.bridge.report_on(&target))
+    }
+
+    fn failure(&self, error: &Error, target: &Target) -> Json {
+        self.bridge
+            .0
+            .own_tools
+            .failure(error, &self.bridge.report_on(target))
+    }
+
+    /// Makes a request of the running server, and of each one that follows it.
+    pub fn keep_in_force(self: &Arc<Self>, key: &str, request: Request) {
+        self.synchronize();
+        lock(&self.host.notices)
+            .standing
+            .insert(key.to_owned(), request.clone());
+        if self.pool.listing_run().is_some() {
+            self.tell_server(request);
+        }
+    }
+
+    /// Brings the host up to date with the server, and a new server with the host.
+    pub fn synchronize(self: &Arc<Self>) {
+        if let Some(run) = self.pool.listing_run() {
+            let standing = lock(&self.host.notices).synchronize(&run.status);
+            for request in standing {
+                self.tell_server(request);
+            }
+        }
+    }
+
+    /// Sends a request whose answer nobody needs.
+    fn tell_server(self: &Arc<Self>, request: Request) {
+        let relay = Arc::clone(self);
+        self.host.spawn(async move {
+            relay.roots.known().await;
+            let _ = relay.pool.send(&Target::Any, &request).await;
+        });
+    }
+
+    pub fn start_server(self: &Arc<Self>) {
+        let relay = Arc::clone(self);
+        self.host.spawn(async move {
+            // Lets the reply to the handshake out first.
+            tokio::task::yield_now().await;
+            relay.roots.known().await;
+            let _ = relay.pool.with(&Target::Any, |_| async { Ok(()) }).await;
+        });
     }
 }
 
-fn error_object(error: Error) -> Json {
+fn rpc_error(error: Error) -> Json {
     match error {
         Error::Rpc(error) => error.raw,
-        error => json!({ "code": code::INTERNAL_ERROR, "message": error.to_string() }).into(),
+        error => error_object(code::INTERNAL_ERROR, &error.to_string()),
     }
 }

@@ -1,15 +1,14 @@
 //! The diagnosis that the status tool and the command line show. No I/O.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::Serialize;
 
-use super::Loaded;
-use super::pool::View;
-use crate::secrets::{HIDDEN, Secrets};
-use crate::settings::DEFAULT_COMMAND;
+use super::configuration::Loaded;
+use super::pool::{View, WorkspaceStatus};
+use crate::codebase_memory;
+use crate::secrets::HIDDEN;
 use crate::{Activity, Cause, Settings, State, Status};
 
 /// A call that has been out for this many seconds is worth a mention in the next step.
@@ -69,109 +68,176 @@ pub struct ChildReport {
 }
 
 impl Report {
-    pub(super) fn new(loaded: &Loaded, view: View) -> Self {
-        let View {
-            settings: mut config,
-            focus: (workspace, status),
-            all,
-        } = view;
-        let secrets = Secrets::of(&config);
-        config
-            .extra_args
-            .iter_mut()
-            .for_each(|argument| *argument = secrets.hide(argument));
-        config
-            .env
-            .values_mut()
-            .for_each(|value| HIDDEN.clone_into(value));
-        let is_unconfigured = loaded.settings.is_none();
+    /// `restart_tool` is the name of the bridge's tool that restarts the server.
+    pub(super) fn new(loaded: &Loaded, view: View, restart_tool: &str) -> Self {
+        let WorkspaceStatus { workspace, status } = view.focus;
+        let config = without_secrets(view.settings);
         let failure = status.last_failure.as_ref();
-        let text = |path: &Path| path.display().to_string();
-        let child = |(workspace, status): &(PathBuf, Status)| ChildReport {
-            workspace: text(workspace),
+        let server = status.server.as_ref();
+        let retry_in = status
+            .retry_at
+            .map(|at| at.saturating_duration_since(Instant::now()));
+        let mut report = Self {
             state: status.state,
-            pid: status.pid,
-        };
-        Self {
-            state: if is_unconfigured {
-                State::Error
-            } else {
-                status.state
-            },
             tool_count: status.tool_names().len(),
-            server: status
-                .server
+            server: server.map(|server| format!("{} {}", server.name, server.version)),
+            executable: status
+                .executable
                 .as_ref()
-                .map(|server| format!("{} {}", server.name, server.version)),
-            executable: status.executable.as_deref().map(text),
-            workspace: text(&workspace),
+                .map(|path| path.display().to_string()),
+            workspace: workspace.display().to_string(),
             pid: status.pid,
             restarts: status.restarts,
-            error: match failure {
-                _ if is_unconfigured => {
-                    Some("no server was started, because the config cannot be used".to_owned())
-                }
-                failure => failure.map(|failure| failure.cause.to_string()),
-            },
+            error: failure.map(|failure| failure.cause.to_string()),
             stderr_tail: failure.map_or_else(|| status.stderr(), |failure| failure.stderr.clone()),
-            retry_in_ms: status.retry_at.and_then(|at| {
-                at.saturating_duration_since(Instant::now())
-                    .as_millis()
-                    .try_into()
-                    .ok()
-            }),
+            retry_in_ms: retry_in.and_then(|time| time.as_millis().try_into().ok()),
             calls: status.activity(),
             config_error: loaded.problem.clone(),
             warnings: loaded.warnings.clone(),
-            children: all.iter().filter(|_| config.enabled).map(child).collect(),
-            next_step: match &loaded.problem {
-                Some(_) if is_unconfigured => {
-                    "Fix the config. It is read again when it is saved.".to_owned()
-                }
-                Some(_) => {
-                    "Fix the config. Until it is saved again, the previous settings stay in force."
-                        .to_owned()
-                }
-                None => next_step(&status, &config),
-            },
+            children: Vec::new(),
+            next_step: next_step(&status, &config, restart_tool),
             config,
+        };
+        if report.config.enabled {
+            report.children = view.all.iter().map(ChildReport::of).collect();
+        }
+        if loaded.settings.is_none() {
+            report.state = State::Error;
+            report.error = Some("no server was started, because the config cannot be used".into());
+            report.next_step = "Fix the config. It is read again when it is saved.".into();
+        } else if loaded.problem.is_some() {
+            report.next_step =
+                "Fix the config. Until it is saved again, the previous settings stay in force."
+                    .into();
+        } else if view.is_outdated {
+            report.next_step =
+                "Nothing. The executable has been replaced, and the servers are relaunched \
+                once their calls have ended."
+                    .into();
+        }
+        report
+    }
+
+    /// The lines of the text form, as labels and values. An empty value has no line.
+    fn lines(&self) -> Vec<(&'static str, String)> {
+        let config = &self.config;
+        let error_label = if self.state == State::Error {
+            "error"
+        } else {
+            "last error"
+        };
+        let mut program = config.exe_path.display().to_string();
+        if let Some(found) = &self.executable
+            && *found != program
+        {
+            program = format!("{program} ({found})");
+        }
+        let origin = if config.cwd.is_some() {
+            "configured"
+        } else {
+            "the workspace"
+        };
+        let others = self
+            .children
+            .iter()
+            .filter(|child| child.workspace != self.workspace);
+        vec![
+            ("state", self.state.to_string()),
+            ("tools", self.tool_count.to_string()),
+            (
+                "server",
+                list(&self.server, |server| server.trim().to_owned()),
+            ),
+            ("pid", list(self.pid, |pid| pid.to_string())),
+            ("restarts", self.restarts.to_string()),
+            (error_label, self.error.clone().unwrap_or_default()),
+            (
+                "next attempt",
+                list(self.retry_in_ms, |ms| format!("in {} s", ms.div_ceil(1000))),
+            ),
+            (
+                "running",
+                list(&self.calls, |call| {
+                    format!("{} ({} s)", call.name, call.seconds)
+                }),
+            ),
+            (
+                "config error",
+                self.config_error.clone().unwrap_or_default(),
+            ),
+            ("config warning", self.warnings.join("; ")),
+            ("exePath", program),
+            (
+                "extraArgs",
+                list(&config.extra_args, |argument| format!("\"{argument}\"")),
+            ),
+            ("cwd", format!("{} ({origin})", self.workspace)),
+            (
+                "env",
+                list(&config.env, |(name, value)| format!("{name}={value}")),
+            ),
+            (
+                "other workspaces",
+                list(others, |child| {
+                    format!("{} ({})", child.workspace, child.state)
+                }),
+            ),
+        ]
+    }
+}
+
+impl ChildReport {
+    fn of(child: &WorkspaceStatus) -> Self {
+        Self {
+            workspace: child.workspace.display().to_string(),
+            state: child.status.state,
+            pid: child.status.pid,
         }
     }
 }
 
-fn next_step(status: &Status, settings: &Settings) -> String {
-    let is_slow = |call: &Activity| call.seconds >= SLOW_CALL_SECONDS;
-    match (
-        status.state,
-        &status.last_failure,
-        status.activity().into_iter().find(is_slow),
-    ) {
-        (State::Disabled, ..) => "Set `enabled: true` in the config.".to_owned(),
-        (State::Idle, ..) => "Nothing. The server starts with the first call.".to_owned(),
-        (State::Ready, _, Some(call)) if settings.long_running_tools.contains(&call.name) => {
-            format!(
-                "Wait for {} to finish. Other calls may have to wait for it too.",
-                call.name
-            )
+fn list<T>(items: impl IntoIterator<Item = T>, show: impl Fn(T) -> String) -> String {
+    let shown: Vec<_> = items.into_iter().map(show).collect();
+    shown.join(", ")
+}
+
+fn without_secrets(mut settings: Settings) -> Settings {
+    let secrets = settings.secrets();
+    for argument in &mut settings.extra_args {
+        *argument = secrets.hide(argument);
+    }
+    for value in settings.env.values_mut() {
+        *value = HIDDEN.to_owned();
+    }
+    settings
+}
+
+fn next_step(status: &Status, settings: &Settings, restart_tool: &str) -> String {
+    match status.state {
+        State::Disabled => "Set `enabled: true` in the config.".to_owned(),
+        State::Idle => "Nothing. The server starts with the first call.".to_owned(),
+        State::Ready => {
+            let is_slow = |call: &&Activity| call.seconds >= SLOW_CALL_SECONDS;
+            let Some(Activity { name, .. }) = status.activity.iter().find(is_slow) else {
+                return "Nothing. The tools are ready.".to_owned();
+            };
+            if settings.long_running_tools.contains(name) {
+                format!("Wait for {name} to finish. Other calls may have to wait for it too.")
+            } else {
+                format!("If {name} never returns, call {restart_tool}.")
+            }
         }
-        (State::Ready, _, Some(call)) => {
-            format!(
-                "If {} never returns, call codebase_memory_restart.",
-                call.name
-            )
-        }
-        (State::Ready, ..) => "Nothing. The tools are ready.".to_owned(),
-        (_, Some(failure), _) => remedy(&failure.cause).to_owned(),
-        (_, None, _) => "Wait a few seconds for the server to start, then ask again.".to_owned(),
+        State::Connecting | State::Error => match &status.last_failure {
+            Some(failure) => remedy(&failure.cause, restart_tool),
+            None => "Wait a few seconds for the server to start, then ask again.".to_owned(),
+        },
     }
 }
 
-fn remedy(cause: &Cause) -> &'static str {
-    match cause {
-        Cause::NotOnPath(name) if name.as_os_str() == DEFAULT_COMMAND => {
-            "Install it with `pip install codebase-memory-mcp` or `npm install -g codebase-memory-mcp`, or from \
-             https://github.com/DeusData/codebase-memory-mcp/releases. If it is installed, set exePath to its full \
-             path. A running bridge finds it without a restart."
+fn remedy(cause: &Cause, restart_tool: &str) -> String {
+    let advice = match cause {
+        Cause::NotOnPath(name) if name.as_os_str() == codebase_memory::NAME => {
+            codebase_memory::INSTALL_HINT
         }
         Cause::NotOnPath(_) | Cause::NoSuchFile(_) => {
             "Install the server, or set exePath to its full path; arguments belong in extraArgs. A running bridge \
@@ -184,116 +250,36 @@ fn remedy(cause: &Cause) -> &'static str {
         Cause::Spawn { .. } => {
             "Check that the file was built for this system and that its interpreter is installed."
         }
-        Cause::ExitedAtStart(_) => {
+        Cause::ExitedAtStart(_) => &format!(
             "Fix what its stderr reports, or check exePath, extraArgs and env. A running bridge keeps trying; \
-             codebase_memory_restart tries at once."
-        }
+             {restart_tool} tries at once."
+        ),
         Cause::StartTimeout(_) | Cause::Handshake(_) | Cause::ClosedPipe => {
             "Check that exePath and extraArgs start an MCP server on stdio. For a slow one, raise startupTimeoutMs."
         }
         Cause::Exited(_) | Cause::Hung => {
-            "It starts again by itself; codebase_memory_restart starts it at once."
+            &format!("It starts again by itself; {restart_tool} starts it at once.")
         }
-    }
+    };
+    advice.to_owned()
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut line = |label: &str, value: &str| {
-            let shown = &value[..value.floor_char_boundary(SHOWN_BYTES)];
-            match value.len() - shown.len() {
-                _ if value.is_empty() => Ok(()),
-                0 => writeln!(formatter, "{label}: {shown}"),
-                cut => writeln!(
-                    formatter,
-                    "{label}: {shown}... ({cut} more bytes in the JSON form)"
-                ),
+        for (label, value) in self.lines() {
+            if value.is_empty() {
+                continue;
             }
-        };
-        let list = |items: &mut dyn Iterator<Item = String>| items.collect::<Vec<_>>().join(", ");
-        let config = &self.config;
-
-        line("state", &self.state.to_string())?;
-        line("tools", &self.tool_count.to_string())?;
-        line("server", self.server.as_deref().unwrap_or_default().trim())?;
-        line("pid", &list(&mut self.pid.iter().map(u32::to_string)))?;
-        line("restarts", &self.restarts.to_string())?;
-        line(
-            if self.state == State::Error {
-                "error"
-            } else {
-                "last error"
-            },
-            self.error.as_deref().unwrap_or_default(),
-        )?;
-        line(
-            "next attempt",
-            &list(
-                &mut self
-                    .retry_in_ms
-                    .iter()
-                    .map(|ms| format!("in {} s", ms.div_ceil(1000))),
-            ),
-        )?;
-        line(
-            "running",
-            &list(
-                &mut self
-                    .calls
-                    .iter()
-                    .map(|call| format!("{} ({} s)", call.name, call.seconds)),
-            ),
-        )?;
-        line(
-            "config error",
-            self.config_error.as_deref().unwrap_or_default(),
-        )?;
-        line("config warning", &self.warnings.join("; "))?;
-
-        let named = config.exe_path.display().to_string();
-        match self.executable.as_ref().filter(|found| **found != named) {
-            Some(found) => line("exePath", &format!("{named} ({found})"))?,
-            None => line("exePath", &named)?,
+            let (shown, cut) = value.split_at(value.floor_char_boundary(SHOWN_BYTES));
+            write!(formatter, "{label}: {shown}")?;
+            if !cut.is_empty() {
+                write!(formatter, "... ({} more bytes in the JSON form)", cut.len())?;
+            }
+            writeln!(formatter)?;
         }
-        line(
-            "extraArgs",
-            &list(
-                &mut config
-                    .extra_args
-                    .iter()
-                    .map(|argument| format!("\"{argument}\"")),
-            ),
-        )?;
-        let origin = if config.cwd.is_some() {
-            "configured"
-        } else {
-            "the workspace"
-        };
-        line("cwd", &format!("{} ({origin})", self.workspace))?;
-        line(
-            "env",
-            &list(
-                &mut config
-                    .env
-                    .iter()
-                    .map(|(name, value)| format!("{name}={value}")),
-            ),
-        )?;
-        let others = self
-            .children
-            .iter()
-            .filter(|child| child.workspace != self.workspace);
-        line(
-            "other workspaces",
-            &list(&mut others.map(|child| format!("{} ({})", child.workspace, child.state))),
-        )?;
-
         if !self.stderr_tail.is_empty() {
-            writeln!(
-                formatter,
-                "stderr:\n  {}",
-                self.stderr_tail.replace('\n', "\n  ")
-            )?;
+            let indented = self.stderr_tail.replace('\n', "\n  ");
+            writeln!(formatter, "stderr:\n  {indented}")?;
         }
         write!(formatter, "next: {}", self.next_step)
     }
@@ -306,7 +292,7 @@ mod tests {
     #[test]
     fn only_the_default_server_comes_with_install_instructions() {
         let has_instructions =
-            |name| remedy(&Cause::NotOnPath(name)).contains("pip install codebase-memory-mcp");
+            |name| remedy(&Cause::NotOnPath(name), "").contains("pip install codebase-memory-mcp");
         assert!(has_instructions(Settings::default().exe_path));
         assert!(!has_instructions("graphify-mcp".into()));
     }

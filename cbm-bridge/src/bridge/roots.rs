@@ -5,81 +5,94 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use tokio::time::sleep;
+use tokio::sync::watch;
+use tokio::time::timeout;
 
-use super::session::Session;
-use crate::Json;
-use crate::wire::{Frame, Object};
+use super::host::Host;
+use super::pool::Pool;
+use crate::wire::Json;
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(2);
 
-#[derive(Clone, Copy, Default)]
 pub(super) struct Roots {
-    offered: bool,
-    awaited: bool,
-    /// The id of the latest `roots/list`.
-    request: u32,
+    host: Arc<Host>,
+    pool: Arc<Pool>,
+    inquiry: watch::Sender<Inquiry>,
 }
 
-impl Session {
-    /// Waits for the host's roots if it has just been asked and they matter.
-    pub async fn know_home(&self) {
-        if self.roots.borrow().awaited && !self.pool().has_fixed_folder() {
-            let _ = self
-                .roots
-                .subscribe()
-                .wait_for(|roots| !roots.awaited)
-                .await;
+/// The latest question for the host's roots.
+#[derive(Default)]
+struct Inquiry {
+    /// The id of the request; 0 before the first.
+    id: u32,
+    is_awaited: bool,
+}
+
+impl Roots {
+    pub fn new(host: Arc<Host>, pool: Arc<Pool>) -> Arc<Self> {
+        Arc::new(Self {
+            host,
+            pool,
+            inquiry: watch::Sender::default(),
+        })
+    }
+
+    /// Waits for the host's roots if they are on their way and matter.
+    pub async fn known(&self) {
+        if self.inquiry.borrow().is_awaited && !self.pool.has_fixed_folder() {
+            let mut inquiry = self.inquiry.subscribe();
+            let _ = inquiry.wait_for(|inquiry| !inquiry.is_awaited).await;
         }
     }
 
-    /// Notes whether the host has roots. It may not be asked for them before it says `initialized`.
-    pub fn expect_roots(self: &Arc<Self>, capabilities: &Object) {
-        self.roots
-            .send_modify(|roots| roots.offered = capabilities.get("roots").is_some());
-        self.await_roots();
-    }
-
-    /// Takes in a response of the host, if it is to the latest question.
-    pub fn take_roots(&self, id: &Json, result: Option<Json>) {
-        if id
-            .parse::<u32>()
-            .is_ok_and(|id| id == self.roots.borrow().request)
-        {
-            self.pool()
-                .set_home(result.as_ref().and_then(first_folder).as_deref());
-            self.roots.send_modify(|roots| roots.awaited = false);
+    /// Has calls wait a little for the roots. The host may not be asked before it says `initialized`.
+    pub fn expect(self: &Arc<Self>) {
+        if self.host.answers("roots/list") {
+            self.wait_for(0, std::future::pending());
         }
     }
 
-    pub fn ask_for_roots(self: &Arc<Self>) {
-        if self.roots.borrow().offered {
-            self.roots.send_modify(|roots| roots.request += 1);
-            self.outbox.send(Frame::request(
-                self.roots.borrow().request,
-                "roots/list",
-                None,
-            ));
-            self.await_roots();
+    /// Asks for the roots. An answer that comes late still counts, unless they were asked for again.
+    pub fn ask(self: &Arc<Self>) {
+        if self.host.answers("roots/list") {
+            let (id, answer) = self.host.ask("roots/list", None);
+            self.wait_for(id, async { answer.await.ok()?.ok() });
         }
     }
 
-    fn await_roots(self: &Arc<Self>) {
-        let Roots {
-            offered: true,
-            request,
-            ..
-        } = *self.roots.borrow()
-        else {
-            return;
-        };
-        self.roots.send_modify(|roots| roots.awaited = true);
-        let session = Arc::clone(self);
-        self.spawn(async move {
-            sleep(ROOTS_TIMEOUT).await;
-            session
-                .roots
-                .send_modify(|roots| roots.awaited &= roots.request != request);
+    fn wait_for(
+        self: &Arc<Self>,
+        id: u32,
+        result: impl Future<Output = Option<Json>> + Send + 'static,
+    ) {
+        self.inquiry.send_replace(Inquiry {
+            id,
+            is_awaited: true,
+        });
+        let roots = Arc::clone(self);
+        self.host.spawn(async move {
+            let mut result = std::pin::pin!(result);
+            let result = match timeout(ROOTS_TIMEOUT, &mut result).await {
+                Ok(result) => result,
+                Err(_) => {
+                    roots.stop_waiting(id);
+                    result.await
+                }
+            };
+            if roots.inquiry.borrow().id == id {
+                roots
+                    .pool
+                    .set_home(result.as_ref().and_then(first_folder).as_deref());
+            }
+            roots.stop_waiting(id);
+        });
+    }
+
+    fn stop_waiting(&self, id: u32) {
+        self.inquiry.send_modify(|inquiry| {
+            if inquiry.id == id {
+                inquiry.is_awaited = false;
+            }
         });
     }
 }
@@ -87,14 +100,18 @@ impl Session {
 /// The first folder on this machine in the result of `roots/list`.
 fn first_folder(result: &Json) -> Option<PathBuf> {
     let result: Value = result.parse().ok()?;
-    let paths = result["roots"]
-        .as_array()?
+    let roots = result["roots"].as_array()?;
+    let mut paths = roots
         .iter()
         .filter_map(|root| local_path(root["uri"].as_str()?));
-    paths.into_iter().find(|path| path.is_dir())
+    paths.find(|path| path.is_dir())
 }
 
 fn local_path(uri: &str) -> Option<PathBuf> {
+    // Cursor sends a bare path.
+    if PathBuf::from(uri).is_absolute() {
+        return Some(uri.into());
+    }
     let path = uri.strip_prefix("file://")?;
     let path = percent_encoding::percent_decode_str(path.strip_prefix("localhost").unwrap_or(path));
     let path = path.decode_utf8().ok()?;
@@ -116,6 +133,7 @@ mod tests {
             Some("/my work/中".into())
         );
         assert_eq!(local_path("file://localhost/work"), Some("/work".into()));
+        assert_eq!(local_path("/my%20work"), Some("/my%20work".into()));
         assert_eq!(local_path("file://elsewhere/work"), None);
         assert_eq!(local_path("vscode-remote://ssh/work"), None);
     }

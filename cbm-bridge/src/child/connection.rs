@@ -9,13 +9,13 @@ use tokio::io::AsyncRead;
 use tokio::sync::{Notify, oneshot};
 use tokio::time::{Instant, timeout};
 
-use super::Request;
+use super::client::Client;
 use super::ledger::{Entry, Ledger};
 use super::tail::Tail;
-use crate::supervisor::{Event, Listener};
+use crate::question::Question;
+use crate::request::Request;
 use crate::wire::{
-    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Piece, code, reply_id,
-    salvage,
+    Frame, Line, LineReader, MAX_LINE_BYTES, Message, Object, Outbox, Piece, reply_id, salvage,
 };
 use crate::{Error, Json, Settings, lock};
 
@@ -39,7 +39,7 @@ pub struct Activity {
 pub(crate) struct Connection {
     outbox: Outbox,
     settings: Arc<Settings>,
-    listener: Listener,
+    pub(super) client: Arc<dyn Client>,
     exchange: Mutex<Exchange>,
     tail: Mutex<Tail>,
     room: Notify,
@@ -56,12 +56,12 @@ struct Exchange {
 }
 
 impl Connection {
-    pub(super) fn new(outbox: Outbox, settings: Arc<Settings>, listener: Listener) -> Self {
+    pub(super) fn new(outbox: Outbox, settings: Arc<Settings>, client: Arc<dyn Client>) -> Self {
         Self {
             outbox,
             tail: Mutex::new(Tail::new(&settings)),
             settings,
-            listener,
+            client,
             exchange: Mutex::default(),
             room: Notify::new(),
             tools_changed: Notify::new(),
@@ -94,13 +94,11 @@ impl Connection {
         let now = Instant::now();
         let entry = Entry {
             name: request.name().to_owned(),
-            is_long: request
-                .tool
-                .as_ref()
-                .is_some_and(|tool| self.settings.long_running_tools.contains(tool)),
+            is_long: request.is_long(&self.settings),
             sent: now,
             quiet_since: now,
             progress: request.progress.clone(),
+            questions: request.questions.clone(),
             reply: sender,
         };
         exchange.ledger.open.insert(id, entry);
@@ -126,7 +124,10 @@ impl Connection {
     /// Fails the outstanding calls with `error` and closes the server's stdin.
     pub fn close(&self, error: &Error) {
         self.seal();
-        let open = std::mem::take(&mut lock(&self.exchange).ledger.open);
+        let mut exchange = lock(&self.exchange);
+        exchange.ledger.questions.clear();
+        let open = std::mem::take(&mut exchange.ledger.open);
+        drop(exchange);
         for (id, entry) in open {
             // Left running, an index delays the exit of codebase-memory-mcp by 15 s.
             self.send_cancellation(id, &entry, None);
@@ -178,10 +179,7 @@ impl Connection {
                     Ok(message) => self.receive(message),
                     // The server died while it wrote this reply, and its exit is the better explanation.
                     Err(_) if lines.has_ended() && reply_id(&line).is_some() => {}
-                    Err(_) => salvage(&line).into_iter().for_each(|piece| match piece {
-                        Piece::Message(message) => self.receive(message),
-                        Piece::Junk(text) => self.skip(&text, "is not valid JSON"),
-                    }),
+                    Err(_) => self.receive_pieces(&line),
                 },
                 Line::Oversized(ends) => {
                     self.skip(&ends, &format!("is longer than {MAX_LINE_BYTES} bytes"))
@@ -189,6 +187,15 @@ impl Connection {
             }
             // One read can hold thousands of lines, and a flood must not starve other tasks.
             tokio::task::coop::consume_budget().await;
+        }
+    }
+
+    fn receive_pieces(&self, line: &bytes::Bytes) {
+        for piece in salvage(line) {
+            match piece {
+                Piece::Message(message) => self.receive(message),
+                Piece::Junk(text) => self.skip(&text, "is not valid JSON"),
+            }
         }
     }
 
@@ -209,17 +216,42 @@ impl Connection {
                 (_, Err(error)) => self.tail().push_stdout(error.as_bytes()),
                 (_, Ok(_)) => {}
             },
-            Message::Request { id, method, .. } => self.outbox.offer(match method.as_str() {
-                "ping" => Frame::response(&id, Ok(json!({}).into())),
-                _ => Frame::error(&id, code::METHOD_NOT_FOUND, "Method not found"),
-            }),
+            Message::Request { id, method, .. } if method == "ping" => {
+                self.outbox
+                    .offer(Frame::response(&id, Ok(json!({}).into())));
+            }
+            Message::Request { id, method, params } => self.ask(id, method, params),
             Message::Notification { method, params } => match (method.as_str(), params) {
                 ("notifications/progress", Some(params)) => self.progress(params),
                 ("notifications/tools/list_changed", _) => self.tools_changed.notify_one(),
-                // It names one of the server's own requests, and those are answered at once.
-                ("notifications/cancelled", _) => {}
-                (_, params) => (self.listener)(Event::Notification { method, params }),
+                ("notifications/cancelled", params) => self.withdraw(&Object::of(params.as_ref())),
+                (_, params) => self.client.notify(method, params),
             },
+        }
+    }
+
+    /// Hands on a request of the server. It does not say which call it belongs to, so the oldest is taken.
+    fn ask(&self, id: Json, method: String, params: Option<Json>) {
+        let (question, pending) = Question::new(id.clone(), method, params, self.outbox.clone());
+        let mut exchange = lock(&self.exchange);
+        exchange.ledger.forget_answered_questions();
+        exchange.ledger.questions.push((id, pending));
+        let caller = exchange
+            .ledger
+            .open
+            .values()
+            .find_map(|entry| entry.questions.clone());
+        drop(exchange);
+        match caller {
+            Some(caller) => drop(caller.send(question)),
+            None => self.client.ask(question),
+        }
+    }
+
+    fn withdraw(&self, notice: &Object) {
+        if let Some(id) = notice.get("requestId") {
+            let questions = &mut lock(&self.exchange).ledger.questions;
+            questions.retain(|(asked, _)| !asked.same_value(id));
         }
     }
 
@@ -227,7 +259,8 @@ impl Connection {
         let mut exchange = lock(&self.exchange);
         exchange.ignored = 0;
         if let Some(entry) = exchange.ledger.answer(id) {
-            exchange.has_served_tool |= !matches!(entry.name.as_str(), "initialize" | "tools/list");
+            exchange.has_served_tool |=
+                !matches!(entry.name.as_str(), "initialize" | "tools/list" | "ping");
             let _ = entry.reply.send(outcome);
         }
         self.room.notify_one();
@@ -240,17 +273,17 @@ impl Connection {
         };
         let mut exchange = lock(&self.exchange);
         exchange.ignored = 0;
-        let on_progress = exchange.ledger.open.values_mut().find_map(|entry| {
-            let (_, on_progress) = entry
-                .progress
-                .as_ref()
-                .filter(|(own, _)| own.same_value(token))?;
+        let listener = exchange.ledger.open.values_mut().find_map(|entry| {
+            let progress = entry.progress.as_ref()?;
+            if !progress.token.same_value(token) {
+                return None;
+            }
             entry.quiet_since = Instant::now();
-            Some(Arc::clone(on_progress))
+            Some(Arc::clone(&progress.listener))
         });
         drop(exchange);
-        if let Some(on_progress) = on_progress {
-            on_progress(params);
+        if let Some(listener) = listener {
+            listener(params);
         }
     }
 
@@ -303,9 +336,12 @@ impl Call<'_> {
             if let Ok(reply) = timeout(left, &mut self.reply).await {
                 return reply.unwrap_or(Err(Error::Interrupted));
             }
-            let quiet_since = lock(&self.connection.exchange).ledger.quiet_since(self.id);
-            left =
-                limit.saturating_sub(quiet_since.map_or(Duration::ZERO, |since| since.elapsed()));
+            let ledger = &mut lock(&self.connection.exchange).ledger;
+            ledger.forget_answered_questions();
+            left = match ledger.quiet_since(self.id) {
+                Some(since) => limit.saturating_sub(since.elapsed()),
+                None => limit,
+            };
             if left.is_zero() {
                 return Err(Error::Timeout(limit));
             }

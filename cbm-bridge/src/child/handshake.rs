@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::Connection;
 use super::tail::printable;
-use super::{Connection, Request};
 use crate::listing::{ListKind, Listing};
+use crate::request::Request;
 use crate::wire::Object;
 use crate::{Cause, Error};
 
@@ -34,7 +35,7 @@ pub(crate) async fn handshake(connection: &Connection) -> Result<(ServerInfo, Li
 
     let params = json!({
         "protocolVersion": LEGACY_VERSIONS[0],
-        "capabilities": {},
+        "capabilities": connection.client.capabilities(),
         "clientInfo": { "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION") },
     });
     let result = ask(Request::new("initialize", Some(params.into())))
@@ -52,10 +53,8 @@ pub(crate) async fn handshake(connection: &Connection) -> Result<(ServerInfo, Li
         capabilities: result.read("capabilities").unwrap_or_default(),
     };
     connection.notify("notifications/initialized", None);
-    Ok((
-        server,
-        Listing::fetch(ListKind::Tools, ask)
-            .await
-            .map_err(refused)?,
-    ))
+    let tools = Listing::fetch(ListKind::Tools, ask)
+        .await
+        .map_err(refused)?;
+    Ok((server, tools))
 }

@@ -15,30 +15,65 @@ use crate::{Cause, Settings, platform};
 pub(crate) struct Launch {
     pub executable: PathBuf,
     pub cwd: PathBuf,
-    modified: Option<SystemTime>,
+    stamp: Option<Stamp>,
     path: OsString,
+}
+
+/// Tells one build of an executable from another at the same path.
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Stamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+    /// An installer may keep the time of modification.
+    created: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(file: &Path) -> Option<Self> {
+        let metadata = file.metadata().ok()?;
+        Some(Self {
+            bytes: metadata.len(),
+            modified: metadata.modified().ok(),
+            created: metadata.created().ok(),
+        })
+    }
 }
 
 impl Launch {
     pub fn resolve(settings: &Settings) -> Result<Self, Cause> {
         let mut folders = search_folders(settings);
         let executable = locate(&settings.exe_path, &folders)?;
-        let cwd = Self::absolute(settings.cwd.as_deref().unwrap_or(Path::new(".")));
+        let cwd = Self::folder(settings);
         if !cwd.is_dir() {
             return Err(Cause::NoSuchFolder(cwd));
         }
         // A launcher script's interpreter often lies beside it.
         folders.extend(executable.parent().map(Path::to_owned));
-        let modified = executable
-            .metadata()
-            .and_then(|metadata| metadata.modified())
-            .ok();
         Ok(Self {
+            stamp: Stamp::of(&executable),
             executable,
             cwd,
-            modified,
             path: join(&folders),
         })
+    }
+
+    /// The folder that a server with these settings runs in.
+    pub fn folder(settings: &Settings) -> PathBuf {
+        Self::absolute(settings.cwd.as_deref().unwrap_or(Path::new(".")))
+    }
+
+    /// The same command in another folder.
+    pub fn in_folder(&self, cwd: PathBuf) -> Self {
+        Self {
+            cwd,
+            ..self.clone()
+        }
+    }
+
+    /// Whether another file has taken the executable's place. While there is none, it has not.
+    pub fn is_outdated(&self) -> bool {
+        let now = Stamp::of(&self.executable);
+        now.is_some() && now != self.stamp
     }
 
     /// Expands a leading `~` and anchors the path at this process's folder.
@@ -110,15 +145,12 @@ fn search_folders(settings: &Settings) -> Vec<PathBuf> {
 }
 
 fn join(folders: &[PathBuf]) -> OsString {
-    let usable = |(at, folder): &(usize, &PathBuf)| {
-        !folders[..*at].contains(folder) && env::join_paths([folder]).is_ok()
-    };
-    env::join_paths(
-        folders
-            .iter()
-            .enumerate()
-            .filter(usable)
-            .map(|(_, folder)| folder),
-    )
-    .unwrap_or_default()
+    let mut usable = Vec::new();
+    for folder in folders {
+        // A folder with the separator in its name cannot be on a `PATH`.
+        if !usable.contains(&folder) && env::join_paths([folder]).is_ok() {
+            usable.push(folder);
+        }
+    }
+    env::join_paths(usable).unwrap_or_default()
 }

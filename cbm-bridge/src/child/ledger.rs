@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::request::OnProgress;
+use crate::question::Question;
+use crate::request::Progress;
 use crate::{Error, Json};
 
 /// How many calls that someone waits for are at the server at once.
@@ -21,7 +23,8 @@ pub(super) struct Entry {
     pub sent: Instant,
     /// When the call's timeout began to run.
     pub quiet_since: Instant,
-    pub progress: Option<(Json, OnProgress)>,
+    pub progress: Option<Progress>,
+    pub questions: Option<UnboundedSender<Question>>,
     pub reply: oneshot::Sender<Result<Json, Error>>,
 }
 
@@ -31,6 +34,8 @@ pub(super) struct Ledger {
     pub open: BTreeMap<u32, Entry>,
     /// Cancelled calls that may still be in the server's queue. Some servers answer them, most do not.
     cancelled: BTreeSet<u32>,
+    /// The server's own requests, by its id. A sender closes when its question has been answered.
+    pub questions: Vec<(Json, oneshot::Sender<()>)>,
 }
 
 impl Ledger {
@@ -70,21 +75,35 @@ impl Ledger {
         }
     }
 
-    /// When the timeout of call `id` began to run; `None` while it is or may be behind a long call.
+    /// When the timeout of call `id` began to run. There is none while the call is or may be behind a
+    /// long one, or the server waits for an answer itself.
     pub fn quiet_since(&self, id: u32) -> Option<Instant> {
-        let excused = self.open.range(..=id).any(|(_, entry)| entry.is_long);
-        self.open
-            .get(&id)
-            .filter(|_| !excused)
-            .map(|entry| entry.quiet_since)
+        let is_behind_long_call = self.open.range(..=id).any(|(_, entry)| entry.is_long);
+        let is_asking = self
+            .questions
+            .iter()
+            .any(|(_, pending)| !pending.is_closed());
+        if is_behind_long_call || is_asking {
+            return None;
+        }
+        Some(self.open.get(&id)?.quiet_since)
+    }
+
+    /// Forgets the questions that were answered. The server only now goes on with its calls.
+    pub fn forget_answered_questions(&mut self) {
+        let asked = self.questions.len();
+        self.questions.retain(|(_, pending)| !pending.is_closed());
+        if self.questions.len() < asked {
+            self.restart_timeouts_after(0);
+        }
     }
 
     /// A server that works in order only now gets to the calls that were sent after this one.
     fn restart_timeouts_after(&mut self, id: u32) {
         let now = Instant::now();
-        self.open
-            .range_mut(id..)
-            .for_each(|(_, later)| later.quiet_since = now);
+        for (_, later) in self.open.range_mut(id..) {
+            later.quiet_since = now;
+        }
     }
 }
 
@@ -93,7 +112,8 @@ mod tests {
     use super::*;
 
     fn send(ledger: &mut Ledger, is_long: bool) -> u32 {
-        let (id, now) = (ledger.next_id(), Instant::now());
+        let id = ledger.next_id();
+        let now = Instant::now();
         let reply = oneshot::channel().0;
         let entry = Entry {
             name: String::new(),
@@ -101,6 +121,7 @@ mod tests {
             sent: now,
             quiet_since: now,
             progress: None,
+            questions: None,
             reply,
         };
         ledger.open.insert(id, entry);

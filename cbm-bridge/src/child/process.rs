@@ -9,12 +9,12 @@ use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
+use tracing::Instrument;
 
-use super::{Connection, Launch};
+use super::{Client, Connection, Launch};
 use crate::platform::{self, Group};
-use crate::supervisor::Listener;
 use crate::wire::Outbox;
-use crate::{Cause, Settings};
+use crate::{Failure, Settings};
 
 /// How long a server has to leave after its stdin closes, and again after it is asked to terminate.
 /// Hosts kill the bridge itself about 4 s after closing its stdin.
@@ -36,23 +36,16 @@ impl Process {
     pub fn spawn(
         launch: &Launch,
         settings: &Arc<Settings>,
-        listener: Listener,
-    ) -> Result<Self, Cause> {
+        client: Arc<dyn Client>,
+    ) -> Result<Self, Failure> {
         let mut command = launch.command(settings);
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .kill_on_drop(true);
-        let (mut child, group) = Group::spawn(&mut command).map_err(|error| Cause::Spawn {
-            path: launch.executable.clone(),
-            reason: match error.kind() {
-                io::ErrorKind::NotFound => {
-                    "the interpreter or loader that it names is missing".to_owned()
-                }
-                _ => error.to_string(),
-            },
-        })?;
+        let (mut child, group) = Group::spawn(&mut command)
+            .map_err(|error| Failure::of_spawn(&launch.executable, error))?;
         let (Some(stdin), Some(stdout), Some(stderr)) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -61,12 +54,14 @@ impl Process {
         platform::widen_pipe(&stdout);
 
         let (outbox, writer) = Outbox::new(stdin);
-        let connection = Arc::new(Connection::new(outbox, Arc::clone(settings), listener));
+        let connection = Arc::new(Connection::new(outbox, Arc::clone(settings), client));
         let reader = Arc::clone(&connection);
         Ok(Self {
             writing: JoinSet::from_iter([writer]),
             reading: JoinSet::from_iter([async move { reader.read(stdout).await }]),
-            collecting: JoinSet::from_iter([collect(stderr, Arc::clone(&connection))]),
+            collecting: JoinSet::from_iter([
+                collect(stderr, Arc::clone(&connection)).in_current_span()
+            ]),
             connection,
             id: child.id(),
             child,
@@ -110,14 +105,13 @@ impl Process {
 async fn collect(mut stderr: ChildStderr, connection: Arc<Connection>) {
     let mut chunk = Vec::with_capacity(64 << 10);
     while let Ok(1..) = stderr.read_buf(&mut chunk).await {
+        let mut tail = connection.tail();
         tracing::debug!(
             "stderr: {}",
-            connection
-                .tail()
-                .secrets
+            tail.secrets
                 .hide(String::from_utf8_lossy(&chunk).trim_end())
         );
-        connection.tail().push(&chunk);
+        tail.push(&chunk);
         chunk.clear();
     }
 }

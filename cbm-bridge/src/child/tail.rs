@@ -17,7 +17,7 @@ impl Tail {
     pub fn new(settings: &Settings) -> Self {
         Self {
             bytes: Vec::new(),
-            secrets: Secrets::of(settings),
+            secrets: settings.secrets(),
         }
     }
 

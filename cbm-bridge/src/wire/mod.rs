@@ -10,7 +10,7 @@ pub use json::Json;
 pub(crate) use json::Object;
 pub(crate) use lines::{Line, LineReader, MAX_LINE_BYTES};
 pub(crate) use message::{Message, Rejection};
-pub(crate) use outbox::{Frame, Outbox};
+pub(crate) use outbox::{Frame, Outbox, error_object};
 pub(crate) use salvage::{Piece, reply_id, request_id, salvage};
 
 /// JSON-RPC and MCP error codes.

@@ -7,12 +7,17 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use bytes::{Buf, Bytes};
 use serde_json::{Value, json};
 use tokio::io::{AsyncWrite, AsyncWriteExt, BufWriter};
-use tokio::sync::mpsc;
+use tokio::sync::{Notify, mpsc};
 
 use super::Json;
 
-/// Notifications are dropped while this much is waiting for a peer that does not read.
+/// A peer with this much left to read gets no notifications, and no more calls are made for it.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
+
+/// The `error` of a response.
+pub(crate) fn error_object(code: i64, message: &str) -> Json {
+    json!({ "code": code, "message": message }).into()
+}
 
 /// A message as a short head and a payload that still lies in the buffer that it was read into.
 pub(crate) struct Frame {
@@ -50,7 +55,7 @@ impl Frame {
     }
 
     pub fn error(id: &Json, code: i64, message: &str) -> Self {
-        Self::response(id, Err(json!({ "code": code, "message": message }).into()))
+        Self::response(id, Err(error_object(code, message)))
     }
 
     /// A result with `defaults` put in front of its members, except those that it has itself.
@@ -104,14 +109,20 @@ impl Frame {
 pub(crate) struct Outbox {
     /// `None` ends the stream.
     queue: mpsc::UnboundedSender<Option<Frame>>,
-    backlog: Arc<AtomicUsize>,
+    backlog: Arc<Backlog>,
+}
+
+#[derive(Default)]
+struct Backlog {
+    bytes: AtomicUsize,
+    shrunk: Notify,
 }
 
 impl Outbox {
     /// The outbox, and the future that writes its messages to `sink` until it is closed.
     pub fn new<W: AsyncWrite + Unpin>(sink: W) -> (Self, impl Future<Output = io::Result<()>>) {
         let (queue, mut frames) = mpsc::unbounded_channel::<Option<Frame>>();
-        let backlog = Arc::new(AtomicUsize::new(0));
+        let backlog = Arc::<Backlog>::default();
         let outbox = Self {
             queue,
             backlog: Arc::clone(&backlog),
@@ -124,7 +135,10 @@ impl Outbox {
                 if frames.is_empty() {
                     sink.flush().await?;
                 }
-                backlog.fetch_sub(frame.len(), Ordering::Relaxed);
+                let before = backlog.bytes.fetch_sub(frame.len(), Ordering::Relaxed);
+                if before >= MAX_BACKLOG_BYTES {
+                    backlog.shrunk.notify_waiters();
+                }
             }
             sink.flush().await
         };
@@ -132,16 +146,30 @@ impl Outbox {
     }
 
     pub fn send(&self, frame: Frame) {
-        self.backlog.fetch_add(frame.len(), Ordering::Relaxed);
+        self.backlog.bytes.fetch_add(frame.len(), Ordering::Relaxed);
         // A peer that has gone is noticed by whoever awaits the writer.
         let _ = self.queue.send(Some(frame));
     }
 
     /// Sends a message that may be lost, unless the peer has fallen far behind.
     pub fn offer(&self, frame: Frame) {
-        if self.backlog.load(Ordering::Relaxed) < MAX_BACKLOG_BYTES {
+        if !self.is_behind() {
             self.send(frame);
         }
+    }
+
+    /// Waits while the peer is far behind.
+    pub async fn wait_for_room(&self) {
+        while self.is_behind() {
+            let shrunk = self.backlog.shrunk.notified();
+            if self.is_behind() {
+                shrunk.await;
+            }
+        }
+    }
+
+    fn is_behind(&self) -> bool {
+        self.backlog.bytes.load(Ordering::Relaxed) >= MAX_BACKLOG_BYTES
     }
 
     /// Ends the stream after what is already queued.

@@ -93,7 +93,7 @@ fn a_death_while_idle_is_noticed_without_a_call() {
     assert_contains(
         log,
         &[
-            "status: connecting",
+            &format!("workspace={}}}: status: connecting", rig.home.display()),
             "status: ready — 2 tool(s)",
             "status: error — it exited with code 0",
         ],

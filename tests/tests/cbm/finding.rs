@@ -147,3 +147,29 @@ fn the_environment_is_scrubbed_and_env_is_merged_over_it() {
     assert_contains(&status.text, &["GITHUB_TOKEN=[hidden]"]);
     assert!(!format!("{status:?}").contains("given"));
 }
+
+#[test]
+fn a_replaced_executable_relaunches_every_server_once_its_calls_have_ended() {
+    let rig = Rig::new(json!({"noteRivals": true}));
+    let build = |name| format!("#!/bin/sh\nexec '{FAKE}' \"$@\" {name}\n");
+    rig.configure(json!({"exePath": rig.install("server", &build("old"))}));
+    let mut client = rig.serve();
+    let slow = begin(&mut client, json!({"waitFor": rig.path("go")}));
+    eventually(|| rig.read("tools/call").len() == 1);
+
+    rig.install("server", &build("newer"));
+    let meta = json!({"dsh/cwd": rig.folder("other")});
+    let next = client.send("tools/call", json!({"name": "act", "_meta": meta}));
+    assert_contains(&status(&mut client)["nextStep"], &["has been replaced"]);
+    assert_eq!(rig.starts().len(), 1);
+
+    rig.open("go");
+    for id in [slow, next] {
+        assert_eq!(client.response(id)["result"]["content"][0]["text"], "done");
+    }
+    eventually(|| rig.starts().len() == 3);
+    for start in &rig.starts()[1..] {
+        assert_eq!(start["args"], json!(["newer"]));
+        assert!(!start["rivals"].to_string().contains("old"), "{start}");
+    }
+}

@@ -12,6 +12,12 @@ fn settings(rig: &Rig) -> Settings {
     Settings::command(FAKE, [&rig.script])
 }
 
+fn disabled(rig: &Rig) -> Settings {
+    let mut settings = settings(rig);
+    settings.enabled = false;
+    settings
+}
+
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn tools_and_resources_are_listed_called_and_read() {
     let rig = Rig::new(json!({"tools": 3, "pageSize": 2}));
@@ -96,10 +102,7 @@ async fn every_transition_is_published_in_order() {
     assert_eq!(server.ready().await.unwrap().restarts, 2);
     server.stop().await;
     assert!(!rig.starts().iter().any(|start| exists(&start["pid"])));
-    server.configure(Settings {
-        enabled: false,
-        ..settings(&rig)
-    });
+    server.configure(disabled(&rig));
     assert!(matches!(server.tools().await, Err(Error::Disabled)));
 
     states.lock().unwrap().dedup();
@@ -148,10 +151,7 @@ fn dropping_the_runtime_ends_a_server_behind_a_launcher() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn an_embedded_bridge_takes_methods_of_its_own_and_settings_from_anywhere() {
     let rig = Rig::new(json!({}));
-    let stored = Arc::new(Mutex::new(Settings {
-        enabled: false,
-        ..settings(&rig)
-    }));
+    let stored = Arc::new(Mutex::new(disabled(&rig)));
     let edited = Arc::clone(&stored);
     let options = BridgeOptions::default().method("app/enable", move |bridge, params| {
         edited.lock().unwrap().enabled = params["on"] == true;
@@ -180,4 +180,23 @@ async fn an_embedded_bridge_takes_methods_of_its_own_and_settings_from_anywhere(
     serving.await.unwrap().unwrap();
     bridge.shutdown().await;
     assert!(!exists(&rig.starts()[0]["pid"]));
+}
+
+#[tokio::test]
+async fn an_embedded_bridge_and_its_tools_take_other_names() {
+    let rig = Rig::new(json!({}));
+    let settings = disabled(&rig);
+    let options = BridgeOptions::default().name("mine").tool_prefix("graph");
+    let bridge = Bridge::new(move || settings.clone().into(), options);
+    let requests =
+        ["initialize", "tools/list"].map(|method| json!({"id": method, "method": method}));
+    let input = format!("{}\n{}\n", requests[0], requests[1]);
+    let mut output = Vec::new();
+    bridge.serve(input.as_bytes(), &mut output).await.unwrap();
+    let output = String::from_utf8(output).unwrap();
+    assert_contains(
+        &output,
+        &[r#""name":"mine""#, "graph_status", "graph_restart"],
+    );
+    assert!(!output.contains("codebase"), "{output}");
 }

@@ -86,3 +86,32 @@ fn a_servers_refusal_is_cut_and_cannot_drive_the_terminal() {
         "{message}"
     );
 }
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn calls_are_held_back_while_the_host_is_not_reading() {
+    use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+    const CALLS: usize = 40;
+    let rig = Rig::new(json!({}));
+    let settings = cbm_bridge::Settings::command(FAKE, [&rig.script]);
+    let bridge = cbm_bridge::Bridge::new(move || settings.clone().into(), Default::default());
+    let (mut host, ours) = tokio::io::duplex(1 << 16);
+    let (input, output) = tokio::io::split(ours);
+    tokio::spawn(async move { bridge.serve(input, output).await });
+
+    let params = json!({"name": "act", "arguments": {"textBytes": 1 << 20}});
+    for id in 0..CALLS {
+        let call = json!({"id": id, "method": "tools/call", "params": params});
+        host.write_all(format!("{call}\n").as_bytes())
+            .await
+            .unwrap();
+    }
+    // The backlog holds 16 replies, and a few more may be on their way.
+    eventually(|| rig.read("tools/call").len() >= 16);
+    let mut replies = BufReader::new(host).lines();
+    tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+    for read in 0..CALLS {
+        assert!(rig.read("tools/call").len() <= read + 24);
+        assert!(replies.next_line().await.unwrap().unwrap().len() > 1 << 20);
+    }
+}

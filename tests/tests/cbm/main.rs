@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod calls;
+mod catch_up;
 mod command_line;
 mod faults;
 mod finding;
@@ -12,6 +13,7 @@ mod limits;
 #[cfg(target_os = "linux")]
 mod load;
 mod protocol;
+mod questions;
 mod real_servers;
 mod reloading;
 mod rig;

@@ -292,3 +292,43 @@ fn live_codebase_memory_indexes_a_repository_and_survives_a_kill() {
     assert_contains(found.success(), &["line_total"]);
     assert!(client.close().success());
 }
+
+#[test]
+#[ignore = "needs codebase-memory-mcp itself; set CBM_EXECUTABLE"]
+fn live_codebase_memory_never_answers_from_a_graph_that_missed_a_commit() {
+    let rig = Rig::new(json!({}));
+    let cache = rig.folder("cache");
+    std::fs::write(cache.join("config.json"), r#"{"ui_enabled":false}"#).unwrap();
+    let env = json!({"CBM_CACHE_DIR": cache, "CBM_RUNTIME_DIR": rig.folder("run")});
+    let program = std::env::var("CBM_EXECUTABLE").unwrap();
+    rig.configure(json!({"exePath": program, "extraArgs": [], "env": env}));
+
+    let shop = rig.folder("shop");
+    let commit = |function: &str| {
+        let source = format!("def {function}():\n    return 1\n");
+        std::fs::write(shop.join(format!("{function}.py")), source).unwrap();
+        let script = "git init -q && git add . && git -c user.name=x -c user.email=x@example.invalid commit -qm x";
+        run(Command::new("sh").args(["-c", script]).current_dir(&shop)).success();
+    };
+    let serve_in = |folder: &str| McpClient::start(rig.command("serve").current_dir(rig.folder(folder)));
+    let knows = |client: &mut McpClient, function: &str| {
+        let arguments = json!({"project": "shop", "name_pattern": function, "label": "Function"});
+        let found = client.call("search_graph", arguments).success();
+        assert!(!found.contains("out of date"), "{found}");
+        found.contains(&format!("{function}.py"))
+    };
+
+    commit("first");
+    let mut client = serve_in("shop");
+    client.call("index_repository", json!({"repo_path": shop})).success();
+    assert!(knows(&mut client, "first") && !knows(&mut client, "while_stopped"));
+    assert!(client.close().success());
+
+    commit("while_stopped");
+    let mut client = serve_in("shop/deleted later");
+    assert!(knows(&mut client, "while_stopped"));
+
+    std::fs::remove_dir(rig.path("shop/deleted later")).unwrap();
+    commit("while_running");
+    eventually(|| knows(&mut client, "while_running"));
+}

@@ -16,7 +16,7 @@ fn a_section_of_dshs_settings_is_followed_and_the_other_sections_are_not() {
         )
     };
     rig.save(document("dark", ""));
-    let mut client = rig.serve();
+    let mut client = rig.serve_hosted();
     assert_eq!(client.tool_names().len(), 4);
 
     rig.save(document("light", "  exepath: x\n"));
@@ -85,7 +85,7 @@ fn a_broken_or_missing_file_keeps_the_running_settings() {
 fn a_file_that_is_broken_from_the_start_runs_nothing_until_it_is_fixed() {
     let rig = Rig::new(json!({}));
     rig.save("enabled: maybe\n");
-    let mut client = rig.serve();
+    let mut client = rig.serve_hosted();
     assert_eq!(client.tool_names(), [STATUS, RESTART]);
     assert_eq!(status(&mut client)["state"], "error");
     assert_contains(
@@ -117,7 +117,7 @@ fn the_target_of_a_symlinked_config_is_watched() {
     let target = rig.folder("dotfiles").join("cbm.yaml");
     fs::rename(rig.path("cbm.yaml"), &target).unwrap();
     std::os::unix::fs::symlink(&target, rig.path("cbm.yaml")).unwrap();
-    let mut client = rig.serve();
+    let mut client = rig.serve_hosted();
     client.tool_names();
     fs::write(target, "enabled: false\n").unwrap();
     status_when(&mut client, |status| status["state"] == "disabled");

@@ -34,6 +34,11 @@ impl Rig {
         if script["startAfter"] == true {
             script["startAfter"] = json!(home.join("start"));
         }
+        for key in ["daemon", "indexAfter"] {
+            if let Some(name) = script[key].as_str() {
+                script[key] = json!(home.join(name));
+            }
+        }
         let rig = Self {
             _folder: folder,
             home,
@@ -59,7 +64,8 @@ impl Rig {
 
     /// Settings that run the scripted server, with `changes` on top.
     pub fn settings(&self, changes: Value) -> Value {
-        let mut settings = json!({"exePath": FAKE, "extraArgs": [self.script]});
+        let mut settings =
+            json!({"exePath": FAKE, "extraArgs": [self.script], "structuredContent": true});
         settings
             .as_object_mut()
             .unwrap()
@@ -107,6 +113,11 @@ impl Rig {
 
     pub fn serve(&self) -> McpClient {
         McpClient::start(&mut self.command("serve"))
+    }
+
+    /// As DSH's module starts it, which gets structured content whatever the config holds.
+    pub fn serve_hosted(&self) -> McpClient {
+        McpClient::start(self.command("serve").env("DSH_GRAPHS_ROW", "{}"))
     }
 
     pub fn starts(&self) -> Vec<Value> {

@@ -1,6 +1,7 @@
 //! What the servers have in common, under any host.
 
 use dsh_graphs_tests::{McpClient, command};
+use serde_json::json;
 
 #[test]
 fn a_request_that_cannot_be_parsed_is_still_answered() {
@@ -21,5 +22,31 @@ fn a_request_that_cannot_be_parsed_is_still_answered() {
             );
         }
         assert!(!server.tool_names().is_empty());
+    }
+}
+
+#[test]
+fn structured_content_is_sent_only_on_request_or_to_our_module() {
+    for (program, tool) in [
+        ("dsh-graphify", "graphify_status"),
+        ("dsh-knowledge", "knowledge_index"),
+        ("dsh-cbm", "codebase_memory_status"),
+    ] {
+        let home = tempfile::tempdir().unwrap();
+        let has_structured_content = |config: &str, row: Option<&str>| {
+            std::fs::write(home.path().join("config.yml"), config).unwrap();
+            let mut command = command(program, home.path());
+            command.args(["serve", "--config", "config.yml"]);
+            command.envs(row.map(|row| ("DSH_GRAPHS_ROW", row)));
+            if program == "dsh-cbm" {
+                command.args(["--", "no-such-server"]);
+            }
+            let result = McpClient::start(&mut command).call(tool, json!({}));
+            assert!(!result.text.is_empty());
+            result.structured.is_object()
+        };
+        assert!(!has_structured_content("", None), "{program}");
+        assert!(has_structured_content("structuredContent: true", None));
+        assert!(has_structured_content("", Some("{}")), "{program}");
     }
 }

@@ -4,6 +4,7 @@
 //! for that call. It notes its start and every message that it reads in the script's `journal`.
 
 mod calls;
+mod projects;
 mod replay;
 
 use std::fs::OpenOptions;
@@ -66,6 +67,13 @@ fn answer(request: &Value) {
     if let Some(transcript) = SCRIPT["replay"].as_str() {
         return replay::answer(transcript, request);
     }
+    let daemon = SCRIPT["daemon"].as_str().map(Path::new);
+    if let Some(daemon) = daemon
+        && (request["method"] == "tools/call" || request["method"] == "ping")
+    {
+        return projects::answer(daemon, request);
+    }
+    let name = daemon.map_or("fake", |_| "codebase-memory-mcp");
     let params = &request["params"];
     let result = match request["method"].as_str().unwrap() {
         "initialize" if SCRIPT["refusal"].is_string() => {
@@ -74,7 +82,7 @@ fn answer(request: &Value) {
         }
         "initialize" => json!({
             "protocolVersion": "2025-06-18",
-            "serverInfo": {"name": "fake", "version": "1.0"},
+            "serverInfo": {"name": name, "version": "1.0"},
             "capabilities": {"tools": {}, "prompts": {}, "resources": {"subscribe": true}, "logging": {}},
             "instructions": "Search the graph first.",
         }),

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::send;
 
@@ -10,6 +10,13 @@ use crate::send;
 static USED: Mutex<Vec<Value>> = Mutex::new(Vec::new());
 
 pub fn answer(transcript: &str, request: &Value) {
+    // The bridge's own requests are not in the recording.
+    let arguments = &request["params"]["arguments"];
+    let is_own_listing = request["params"]["name"] == "list_projects" && arguments["limit"] == 100;
+    if is_own_listing || request["method"] == "ping" {
+        let result = json!({"content": [{"type": "text", "text": r#"{"projects": []}"#}]});
+        return send(&json!({"jsonrpc": "2.0", "id": request["id"], "result": result}));
+    }
     let text = std::fs::read_to_string(transcript).unwrap();
     let lines: Vec<Value> = text
         .lines()
