@@ -113,8 +113,19 @@ impl Project {
 
     /// The arguments that have `index_repository` update it, as the daemon's watcher would.
     pub fn index_arguments(&self) -> Value {
-        json!({ "repo_path": self.root.to_string_lossy(), "name": self.name })
+        let root = self.root.to_string_lossy();
+        let mut arguments = json!({ "repo_path": root });
+        // Only with the watcher's very arguments does a call join the watcher's index.
+        if self.name != root.trim_start_matches('/').replace('/', "-") {
+            arguments["name"] = json!(self.name);
+        }
+        arguments
     }
+}
+
+/// Whether `index_repository` failed only because another client is indexing the project.
+pub fn is_busy(failure: &str) -> bool {
+    failure.contains("another index operation")
 }
 
 #[cfg(test)]

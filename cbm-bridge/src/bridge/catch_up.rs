@@ -14,10 +14,11 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::host::Host;
 use super::member::Member;
@@ -30,6 +31,9 @@ use crate::lock;
 use crate::request::Request;
 use crate::run::Run;
 use crate::wire::{Json, Object};
+
+/// How long to wait for an index of another client, before trying again.
+const BUSY_PAUSE: Duration = Duration::from_millis(500);
 
 /// The outcome of the latest update of a project.
 #[derive(Clone)]
@@ -189,15 +193,17 @@ impl CatchUp {
             return Ok(());
         }
         let root = Target::At(project.root.clone());
-        let indexing = self.call_tool(
-            &root,
-            codebase_memory::INDEX_TOOL,
-            project.index_arguments(),
-        );
-        match indexing.await {
-            Ok(result) if result.is_error => Err(result.text()),
-            Ok(_) => Ok(()),
-            Err(error) => Err(error.to_string()),
+        loop {
+            let arguments = project.index_arguments();
+            match self
+                .call_tool(&root, codebase_memory::INDEX_TOOL, arguments)
+                .await
+            {
+                Ok(result) if !result.is_error => return Ok(()),
+                Ok(result) if codebase_memory::is_busy(&result.text()) => sleep(BUSY_PAUSE).await,
+                Ok(result) => return Err(result.text()),
+                Err(error) => return Err(error.to_string()),
+            }
         }
     }
 

@@ -33,7 +33,7 @@ impl Default for BridgeOptions {
         Self {
             name: "dsh-cbm".to_owned(),
             tool_prefix: codebase_memory::TOOL_PREFIX.to_owned(),
-structured_content: false,
+            structured_content: false,
             cache_dir: None,
             methods: Methods::new(),
         }
@@ -100,7 +100,7 @@ impl fmt::Debug for BridgeOptions {
             .debug_struct("BridgeOptions")
             .field("name", &self.name)
             .field("tool_prefix", &self.tool_prefix)
-.field("structured_content", &self.structured_content)
+            .field("structured_content", &self.structured_content)
             .field("cache_dir", &self.cache_dir)
             .field("methods", &self.methods.keys())
             .finish()

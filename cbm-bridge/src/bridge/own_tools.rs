@@ -31,7 +31,7 @@ impl OwnTools {
             status: format!("{prefix}_status"),
             restart: format!("{prefix}_restart"),
             server: prefix.replace('_', "-"),
-structured_content,
+            structured_content,
         }
     }
 
@@ -86,7 +86,6 @@ structured_content,
         }
         all
     }
-
 
     pub fn result(&self, tool: OwnTool, report: &Report) -> Json {
         let mut result = json!({

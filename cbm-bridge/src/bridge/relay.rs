@@ -219,7 +219,10 @@ impl Relay {
         {
             return self.failure(&error, &target);
         }
-        self.bridge.0.own_tools.result(tool, &self.bridge.report_on(&target))
+        self.bridge
+            .0
+            .own_tools
+            .result(tool, &self.bridge.report_on(&target))
     }
 
     fn failure(&self, error: &Error, target: &Target) -> Json {

@@ -144,6 +144,19 @@ fn an_answer_says_so_if_the_update_failed() {
 }
 
 #[test]
+fn an_update_waits_for_another_clients_index() {
+    let (rig, shop) = indexed(json!({}), json!({}));
+    let busy = "another index operation for this project is active with different options";
+    fs::write(rig.path("daemon/failure"), busy).unwrap();
+    fs::write(shop.join("source"), "new").unwrap();
+    let mut client = rig.serve();
+    let id = begin_search(&mut client, &shop, "shop");
+    eventually(|| calls_of(&rig, "index_repository") >= 2);
+    fs::remove_file(rig.path("daemon/failure")).unwrap();
+    assert_eq!(ToolResult::from_response(&client.response(id)).text, "new");
+}
+
+#[test]
 fn a_query_goes_around_an_index() {
     let (rig, _) = indexed(json!({}), json!({}));
     let mut client = rig.serve();

@@ -310,7 +310,8 @@ fn live_codebase_memory_never_answers_from_a_graph_that_missed_a_commit() {
         let script = "git init -q && git add . && git -c user.name=x -c user.email=x@example.invalid commit -qm x";
         run(Command::new("sh").args(["-c", script]).current_dir(&shop)).success();
     };
-    let serve_in = |folder: &str| McpClient::start(rig.command("serve").current_dir(rig.folder(folder)));
+    let serve_in =
+        |folder: &str| McpClient::start(rig.command("serve").current_dir(rig.folder(folder)));
     let knows = |client: &mut McpClient, function: &str| {
         let arguments = json!({"project": "shop", "name_pattern": function, "label": "Function"});
         let found = client.call("search_graph", arguments).success();
@@ -320,7 +321,9 @@ fn live_codebase_memory_never_answers_from_a_graph_that_missed_a_commit() {
 
     commit("first");
     let mut client = serve_in("shop");
-    client.call("index_repository", json!({"repo_path": shop})).success();
+    client
+        .call("index_repository", json!({"repo_path": shop}))
+        .success();
     assert!(knows(&mut client, "first") && !knows(&mut client, "while_stopped"));
     assert!(client.close().success());
 

@@ -26,7 +26,7 @@ pub fn answer(daemon: &Path, request: &Value) {
                 false,
             )
         }
-        Some("index_repository") if arguments["name"].is_string() => {
+        Some("index_repository") if arguments["repo_path"].is_string() => {
             wait_for(&SCRIPT["indexAfter"]);
             match read("failure") {
                 Ok(failure) => (failure, true),
