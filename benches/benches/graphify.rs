@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use graphify_core::freshness::{Scope, Tree};
-use graphify_core::{Budget, ChangedLines, Graph, PathOptions, Walk};
+use graphify_core::{Budget, ChangedLines, Graph, PathOptions, Walk, render};
 
 /// The files that a graph has nodes from.
 struct Indexed(ChangedLines);
@@ -70,7 +70,7 @@ fn main() {
     report("Scan of an unchanged tree", 11, || tree.scan().unwrap());
 
     let (budget, walk) = (Budget::default(), Walk::default());
-    let hubs = report("Hubs", 5, || graph.hubs(10, None, budget));
+    let hubs = report("Hubs", 5, || render::hubs(&graph, 10, None, budget));
     let [hub, .., other] = &hubs.sections[0].rows[..] else {
         panic!("the folder has too little code")
     };
@@ -81,23 +81,20 @@ fn main() {
     report("Search", 11, || {
         graph.ask("where is the command line parsed", &walk, budget)
     });
-    report("Describe", 11, || graph.describe(hub, budget));
+    report("Describe", 11, || render::describe(&graph, hub, budget));
     report("Near matches", 5, || {
-        graph.describe(&format!("{hub}zz"), budget)
+        render::describe(&graph, &format!("{hub}zz"), budget)
     });
-    report("Callers", 11, || graph.callers(hub, budget));
-    let undirected = PathOptions {
-        undirected: true,
-        ..PathOptions::default()
-    };
+    report("Callers", 11, || render::callers(&graph, hub, budget));
+    let undirected = PathOptions::default().with_undirected(true);
     report("Path", 5, || {
-        graph.shortest_path(hub, other, undirected, budget)
+        render::shortest_path(&graph, hub, other, undirected, budget)
     });
     report("Impact of a hub", 5, || {
-        graph.impact_of_names(std::slice::from_ref(hub), None, budget)
+        render::impact_of_names(&graph, std::slice::from_ref(hub), None, budget)
     });
     report("Impact of every line", 3, || {
-        graph.impact(&graph.change_at(&everything), budget)
+        render::impact(&graph, &graph.change_at(&everything), budget)
     });
     report("Report", 3, || graph.report());
 

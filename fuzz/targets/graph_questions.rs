@@ -1,42 +1,36 @@
 //! Shared by the code graph's targets: asks every kind of question of a graph.
 
-use graphify_core::{Budget, Graph, PathOptions, Walk};
+use graphify_core::{Budget, Graph, PathOptions, Walk, render};
 
 /// Panics if an answer passes its budget.
 pub fn ask_everything(graph: &Graph) {
     let tokens = 20 + graph.stats().edges * 37 % 300;
     let (budget, path) = (
         Budget::tokens(tokens),
-        PathOptions {
-            undirected: true,
-            ..PathOptions::default()
-        },
+        PathOptions::default().with_undirected(true),
     );
     let mut answers = vec![
         graph.ask("architecture", &Walk::default(), budget),
-        graph.hubs(3, Some(50.0), budget),
+        render::hubs(graph, 3, Some(50.0), budget),
     ];
     let last = graph.nodes().last().map_or("", |(_, node)| &node.id);
     for (_, node) in graph.nodes().take(4) {
         let (name, file) = (&*node.qualified_name, graph.path(node.file));
         let lines = [(file.to_owned(), vec![node.lines.name..=node.lines.last])].into();
         answers.extend([
-            graph.describe(&node.id, budget),
-            graph.describe(&format!("{file}:{}", node.lines.name), budget),
-            graph.callers(name, budget),
-            graph.callees(name, budget),
-            graph.neighbours(name, "", budget),
-            graph.shortest_path(name, last, path, budget),
-            graph.impact_of_names(&[name.into()], None, budget),
-            graph.impact(&graph.change_at(&lines), budget),
-            graph.community(node.community.unwrap_or(0), budget),
+            render::describe(graph, &node.id, budget),
+            render::describe(graph, &format!("{file}:{}", node.lines.name), budget),
+            render::callers(graph, name, budget),
+            render::callees(graph, name, budget),
+            render::neighbours(graph, name, "", budget),
+            render::shortest_path(graph, name, last, path, budget),
+            render::impact_of_names(graph, &[name.into()], None, budget),
+            render::impact(graph, &graph.change_at(&lines), budget),
+            render::community(graph, node.community.unwrap_or(0), budget),
             graph.ask(&format!("subclasses of {name}"), &Walk::default(), budget),
             graph.ask(
                 &format!("{name} {}", node.doc),
-                &Walk {
-                    depth: Some(2),
-                    ..Walk::default()
-                },
+                &Walk::default().with_depth(2),
                 budget,
             ),
         ]);
@@ -44,7 +38,11 @@ pub fn ask_everything(graph: &Graph) {
     for answer in answers {
         assert!(answer.to_string().len() <= tokens * 3, "{answer:?}");
     }
-    for page in [graph.report(), graph.wiki(), graph.questions()] {
+    for page in [
+        graph.report(),
+        render::wiki(graph),
+        render::questions(graph),
+    ] {
         assert!(budget.cut(&page).len() <= tokens * 3, "{page}");
     }
 }

@@ -14,10 +14,6 @@ pub const PREFIX: &str = ".dsh-partial-";
 pub enum Durability {
     Synced,
     /// For a file that is only made again if it is damaged.
-    #[cfg_attr(
-        not(feature = "indexer"),
-        expect(dead_code, reason = "only a project has caches")
-    )]
     Disposable,
 }
 

@@ -62,6 +62,8 @@ pub enum Error {
         "the first build is still under way: {done} of {total} files are parsed. Ask again to go on from there"
     )]
     Unfinished { done: usize, total: usize },
+    #[error("the text index failed")]
+    TextIndex(#[source] Cause),
     #[error("it took too long and was stopped")]
     TimedOut,
     #[error("it was cancelled")]
@@ -93,6 +95,10 @@ impl Error {
     #[cfg(feature = "indexer")]
     pub(crate) fn git(cause: impl Into<Cause>) -> Self {
         Self::Git(cause.into())
+    }
+
+    pub(crate) fn text_index(source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::TextIndex(Box::new(source))
     }
 
     /// The message, followed by those of its causes.

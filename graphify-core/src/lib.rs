@@ -31,7 +31,6 @@
 
 mod atomic;
 mod bounded;
-#[cfg(feature = "indexer")]
 mod control;
 mod error;
 pub mod freshness;
@@ -43,10 +42,14 @@ mod index;
 #[cfg(feature = "indexer")]
 mod project;
 mod query;
+pub mod render;
 mod segments;
+mod spans;
+mod text;
+#[cfg(feature = "tools")]
+pub mod tools;
 mod words;
 
-#[cfg(feature = "indexer")]
 pub use control::Control;
 pub use error::Error;
 pub use graph::{
@@ -68,8 +71,12 @@ pub use project::{Checks, GitHub, Pull, PullStatus};
 #[cfg(feature = "graphify")]
 pub use project::{Graphify, Launch};
 pub use query::{
-    Answer, Budget, ChangedLines, Impact, PathOptions, Row, Section, Stats, Symbol, Traversal, Walk,
+    Callees, Callers, ChangeSet, ChangedLines, Codebase, Dependent, EntryKind, EntryPoint, Gap,
+    Hit, Hop, Impact, ImportCycle, MatchKind, Mention, Mentions, NameError, Neighbour, Overview,
+    Part, Path, PathKind, PathOptions, Reached, Search, Source, Stats, TestFile, Traversal, Walk,
 };
+pub use render::{Answer, Budget, Row, Section, Symbol};
+pub use text::{TextIndex, TextKind};
 
 #[cfg(all(doctest, feature = "indexer"))]
 #[doc = include_str!("../README.md")]

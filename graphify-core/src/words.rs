@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use frostem::{Algorithm, Stemmer};
 use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -103,6 +103,33 @@ pub fn split<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
     emit(start, text.len(), previous);
 }
 
+/// Whether a letter can be part of an identifier, in a script that is written with spaces.
+pub fn is_word_letter(letter: char) -> bool {
+    letter == '_' || matches!(class(letter), Class::Lower | Class::Upper | Class::Digit)
+}
+
+/// Calls `each` with the identifiers of `text`, and with each pair of unspaced letters.
+pub fn identifiers<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
+    let bytes = text.as_bytes();
+    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let mut end = 0;
+    while let Some(gap) = bytes[end..].iter().position(|&byte| is_part(byte)) {
+        let start = end + gap;
+        let length = bytes[start..].iter().position(|&byte| !is_part(byte));
+        end = length.map_or(bytes.len(), |length| start + length);
+        let run = &text[start..end];
+        if run.is_ascii() {
+            each(run);
+            continue;
+        }
+        let spaced = run.split(|letter| !is_word_letter(letter));
+        spaced.filter(|part| !part.is_empty()).for_each(&mut each);
+        for unspaced in run.split(|letter| !is_unspaced(letter)) {
+            split(unspaced, &mut each);
+        }
+    }
+}
+
 /// Questions are asked in the passive, and the stemmer knows only regular verbs.
 const IRREGULAR: [(&str, &str); 15] = [
     ("bound", "bind"),
@@ -129,7 +156,7 @@ pub fn term(word: &str) -> String {
         .iter()
         .find(|(past, _)| *past == folded)
         .map_or(&*folded, |(_, present)| present);
-    let stem = Stemmer::create(Algorithm::English).stem(regular);
+    let stem = Stemmer::new(Algorithm::English).stem(regular);
     // The stemmer keeps `handler` apart from `handle`, but in code the doer and the deed are one topic.
     match stem.strip_suffix("er") {
         Some(deed) if deed.len() > 3 => deed.to_owned(),

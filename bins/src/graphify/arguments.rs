@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use graphify_core::{Budget, Engine};
+use graphify_core::Engine;
 
 const EXAMPLES: &str = "\
 Examples:
   dsh-graphify query \"where is the cookie signed\"
+  dsh-graphify query \"$(cat issue.txt)\"
+  dsh-graphify query overview
   dsh-graphify callers Flask.ensure_sync
   dsh-graphify path wsgi_app open_session
   dsh-graphify impact                       what the uncommitted changes affect
@@ -83,7 +85,7 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum Ask {
-    /// Ask in words: "who calls X", "what breaks if X changes", "where is ..."
+    /// Ask in words, or give an error message, a config key or a whole issue
     Query {
         #[arg(required = true)]
         question: Vec<String>,
@@ -93,9 +95,9 @@ pub enum Ask {
         #[command(flatten)]
         size: Size,
     },
-    /// Show one symbol
+    /// Show a function's source, or the outline of a class or a file
     Node(Named),
-    /// List who calls a symbol
+    /// List who calls or uses a symbol, and where else its name stands
     Callers(Named),
     /// List what a symbol calls
     Callees(Named),
@@ -164,9 +166,9 @@ pub struct Named {
 
 #[derive(Args)]
 pub struct Size {
-    /// The most tokens in the answer, at three bytes each
-    #[arg(long, visible_alias = "budget", default_value_t = Budget::DEFAULT_TOKENS as u64, value_parser = clap::value_parser!(u64).range(1..))]
-    pub token_budget: u64,
+    /// The most tokens in the answer, at three bytes each [default: 800, and no limit with --json]
+    #[arg(long, visible_alias = "budget", value_parser = clap::value_parser!(u64).range(1..))]
+    pub token_budget: Option<u64>,
 }
 
 #[derive(Args)]

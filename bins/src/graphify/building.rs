@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use dsh_graphs::mcp::Reply;
-use graphify_core::{BuildOptions, Control, Engine, Location};
+use graphify_core::{BuildOptions, Codebase, Control, Engine, Location, tools};
 use serde_json::json;
 
 use super::arguments::BuildArguments;
@@ -64,6 +64,7 @@ pub fn run(
     let page = wants_page
         .then(|| view::write_file(&project, graph, control))
         .transpose()?;
+    project.text().update(graph, control)?;
     let seconds = started.elapsed().as_secs_f64();
     let mut text = format!(
         "{verb} {}: {} nodes, {} edges, {} communities ({} engine, {seconds:.2} s)",
@@ -76,11 +77,8 @@ pub fn run(
     if let Some((parsed, total)) = outcome.files {
         write!(text, "\nParsed {parsed} of {total} files.")?;
     }
-    if let count @ 1.. = graph.problems().len() {
-        write!(
-            text,
-            "\nFiles not indexed whole: {count}. `dsh-graphify status` lists them."
-        )?;
+    for gap in tools::gaps(Codebase::new(graph, project.text())) {
+        write!(text, "\n{gap}")?;
     }
     if let Some(backup) = &outcome.backup {
         write!(

@@ -9,6 +9,7 @@ use dsh_graphs::config::{self, Loaded};
 use dsh_graphs::dsh::{self, Registration};
 use dsh_graphs::mcp::{self, Reply};
 use dsh_graphs::{cli, signals};
+use graphify_core::tools::{self, Context, Framing, Question, Status};
 use graphify_core::{Budget, Control};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -16,11 +17,9 @@ use super::arguments::{Arguments, Ask, Command, Format, Named};
 use super::building::{self, Job};
 use super::plugin::PLUGIN;
 use super::projects::Projects;
-use super::questions::{Framing, Question, Subject, framed};
 use super::server::Server;
 use super::settings::Settings;
-use super::status::Status;
-use super::{export, remedies, view};
+use super::{export, replies, view};
 
 pub fn run(
     Arguments {
@@ -52,15 +51,17 @@ pub fn run(
                 ask.map_names(|name| from_root(name, workspace, &project.location().root)),
             );
             let current = projects.current(&project, control)?;
-            let answer = |budget| {
-                question.answer(&Subject {
-                    project: &project,
-                    current: &current,
-                    budget,
-                    control,
-                })
+            // A program that reads JSON wants every row.
+            let default = if json {
+                Budget::UNLIMITED
+            } else {
+                Budget::default()
             };
-            framed(&project, &current, budget, Framing::Apart, answer)
+            let context = Context::new(&project, &current)
+                .with_budget(budget.unwrap_or(default))
+                .with_control(control)
+                .with_framing(Framing::Apart);
+            Ok(replies::to_mcp(tools::answer(question, &context)?))
         })?,
         Command::Build { options, engine } => watched(|control| {
             building::run(
@@ -81,7 +82,9 @@ pub fn run(
         } => {
             let project = projects.find(workspace, None)?;
             let current = watched(|control| Ok(projects.current(&project, control)?))?;
-            remedies::notice(&current).into_iter().for_each(cli::note);
+            tools::stale_notice(&current)
+                .into_iter()
+                .for_each(cli::note);
             let folder = project
                 .location()
                 .root
@@ -103,7 +106,9 @@ pub fn run(
         } => {
             let project = projects.find(workspace, None)?;
             let current = watched(|control| Ok(projects.current(&project, control)?))?;
-            remedies::notice(&current).into_iter().for_each(cli::note);
+            tools::stale_notice(&current)
+                .into_iter()
+                .for_each(cli::note);
             let outcome = watched(|control| Ok(project.export(control)?))?;
             outcome.log.lines().for_each(cli::note);
             return cli::write(|out| match std::fs::File::open(&project.location().graph) {
@@ -128,7 +133,10 @@ pub fn run(
             Reply::new(explanation.to_string(), &explanation)?
         }
         Command::Status => {
-            let status = Status::of(projects, &*projects.find(workspace, None)?, &warnings);
+            let status = Status::of(
+                &*projects.find(workspace, None)?,
+                &projects.settings.setup(&warnings),
+            );
             let dsh = Registration::of(&PLUGIN);
             Reply::new(
                 format!("{}\n{dsh}", status.to_string().trim_end()),
@@ -204,7 +212,7 @@ fn from_root(name: &str, folder: &Path, root: &Path) -> Option<String> {
     ))
 }
 
-fn question(ask: Ask) -> (Question, Budget) {
+fn question(ask: Ask) -> (Question, Option<Budget>) {
     let (question, size) = match ask {
         Ask::Query {
             question,
@@ -260,6 +268,7 @@ fn question(ask: Ask) -> (Question, Budget) {
     };
     (
         question,
-        Budget::tokens(size.token_budget.try_into().unwrap_or(usize::MAX)),
+        size.token_budget
+            .map(|tokens| Budget::tokens(tokens.try_into().unwrap_or(usize::MAX))),
     )
 }

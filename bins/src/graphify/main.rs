@@ -7,12 +7,9 @@ mod commands;
 mod export;
 mod plugin;
 mod projects;
-mod pulls;
-mod questions;
-mod remedies;
+mod replies;
 mod server;
 mod settings;
-mod status;
 mod tools;
 mod turns;
 mod upstream;
@@ -29,6 +26,6 @@ fn main() -> std::process::ExitCode {
         ) {
             allocator::save_memory();
         }
-        commands::run(arguments).map_err(remedies::explain)
+        commands::run(arguments).map_err(replies::explain)
     })
 }

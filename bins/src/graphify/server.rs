@@ -6,18 +6,17 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail, ensure};
 use dsh_graphs::config::Loaded;
 use dsh_graphs::mcp::{Call, Context, Private, Reply, Resource, Service, Tool, blocking};
+use graphify_core::tools::{self as answers, INSTRUCTIONS, Page, Question, Reads, Status};
 use graphify_core::{Budget, Control, Current, Engine, Project};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::projects::Projects;
-use super::questions::{Framing, Page, Question, Source, Subject, framed};
 use super::settings::{Settings, ToolMode};
-use super::status::{Problem, Status};
 use super::tools::{BudgetArgument, ProjectArgument, ServerTool};
 use super::turns::{Turn, Turns};
 use super::upstream::Upstream;
-use super::{plugin, remedies, tools};
+use super::{plugin, replies, tools};
 
 /// Less than hosts allow before they send a signal.
 const SHUTDOWN_GRACE: std::time::Duration = std::time::Duration::from_millis(1800);
@@ -125,31 +124,26 @@ impl Server {
         budget: Budget,
         context: &Context,
     ) -> anyhow::Result<Reply> {
-        let source = question.source();
+        let reads = question.reads();
         // Taken before the check, so that the graph is not old by the time that it is compared with a diff.
-        let git_turn = if source == Source::Git {
+        let git_turn = if reads == Reads::Git {
             Some(self.git_turns.take(project.location()).await?)
         } else {
             None
         };
         let (current, turn) = self.current(project.clone(), context).await?;
         let (turn, cancellation) = (
-            (source == Source::Graph).then_some(turn).or(git_turn),
+            (reads == Reads::Graph).then_some(turn).or(git_turn),
             context.cancellation(),
         );
         blocking(move || {
             let _turn = turn;
             let is_cancelled = || cancellation.is_cancelled();
             let control = &Control::default().with_cancellation(&is_cancelled);
-            let answer = |budget| {
-                question.answer(&Subject {
-                    project: &project,
-                    current: &current,
-                    budget,
-                    control,
-                })
-            };
-            framed(&project, &current, budget, Framing::Inline, answer)
+            let context = answers::Context::new(&project, &current)
+                .with_budget(budget)
+                .with_control(&control);
+            Ok(replies::to_mcp(answers::answer(question, &context)?))
         })
         .await
     }
@@ -183,7 +177,10 @@ impl Server {
         let turn = self.git_turns.take(project.location()).await?;
         let mut status = blocking(move || {
             let _turn = turn;
-            Ok(Status::of(&server.projects, &subject, &server.warnings))
+            Ok(Status::of(
+                &subject,
+                &server.settings().setup(&server.warnings),
+            ))
         })
         .await?;
         if status.engine == Engine::Graphify {
@@ -197,10 +194,10 @@ impl Server {
                             "Only graphify_call needs it. Reinstall it with: {}",
                             self.settings().graphify().install_command()
                         );
-                        status.problems.push(Problem {
-                            problem: format!("Graphify's server does not start: {error}"),
+                        status.add_problem(
+                            format!("Graphify's server does not start: {error}"),
                             remedy,
-                        });
+                        );
                         "error".into()
                     }
                 },
@@ -302,9 +299,7 @@ impl Server {
             .into_iter()
             .filter_map(|part| part.text)
             .collect();
-        framed(&project, &current, budget, Framing::Inline, |budget| {
-            Ok(Reply::text(budget.cut(&text.join("\n"))))
-        })
+        relayed(&project, &current, budget, &text.join("\n"), false)
     }
 
     async fn call_upstream(
@@ -330,20 +325,22 @@ impl Server {
             .find(|listed| listed.name == name)
             .ok_or_else(unknown)?;
         let result = upstream.call_tool(name, arguments.into()).await?;
-        let answer = |budget: Budget| {
-            Ok(Reply {
-                is_error: result.is_error,
-                ..Reply::text(budget.cut(&result.text()))
-            })
-        };
-        framed(
-            &project,
-            &current,
-            Budget::tokens(tools::MAX_TOKENS),
-            Framing::Inline,
-            answer,
-        )
+        let budget = Budget::tokens(tools::MAX_TOKENS);
+        relayed(&project, &current, budget, &result.text(), result.is_error)
     }
+}
+
+/// What Graphify's own server said, with our notices around it.
+fn relayed(
+    project: &Project,
+    current: &Current,
+    budget: Budget,
+    text: &str,
+    is_error: bool,
+) -> anyhow::Result<Reply> {
+    let context = answers::Context::new(project, current).with_budget(budget);
+    let reply = context.framed(|budget| Ok(answers::Reply::new(budget.cut(text), is_error)))?;
+    Ok(replies::to_mcp(reply))
 }
 
 fn budget(arguments: &Map<String, Value>) -> anyhow::Result<Budget> {
@@ -363,7 +360,7 @@ impl Service for Server {
             |text: String, tool: &Tool| text.replace(&tool.name, &self.prefixed(&tool.name));
         self.settings()
             .enable_prompt_section
-            .then(|| tools::ALL.iter().fold(tools::INSTRUCTIONS.into(), named))
+            .then(|| tools::ALL.iter().fold(INSTRUCTIONS.into(), named))
     }
 
     fn tools(&self) -> Vec<Tool> {
@@ -385,7 +382,7 @@ impl Service for Server {
         if let Some(own) = self.own_tool(&call.tool) {
             call.tool = own.name.clone();
         }
-        self.run(call).await.map_err(remedies::explain)
+        self.run(call).await.map_err(replies::explain)
     }
 
     fn resources(&self) -> Vec<Resource> {
@@ -403,7 +400,7 @@ impl Service for Server {
                 .resource(project, &uri, Budget::tokens(tools::MAX_TOKENS), &context)
                 .await
         };
-        Ok(read.await.map_err(remedies::explain)?.text)
+        Ok(read.await.map_err(replies::explain)?.text)
     }
 
     async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<Value> {
@@ -424,7 +421,7 @@ impl Service for Server {
             let control = Control::default().with_cancellation(&is_cancelled);
             plugin::slash(&self.projects, &workspace, &input, &control)
         });
-        let Reply { text, is_error, .. } = reply.await.map_err(remedies::explain)?;
+        let Reply { text, is_error, .. } = reply.await.map_err(replies::explain)?;
         Ok(json!({"kind": if is_error { "error" } else { "success" }, "text": text}))
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use dsh_graphs::dsh;
+use graphify_core::tools::Setup;
 use graphify_core::{Engine, Graphify, Locator, Mode, SourceOptions};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -142,6 +143,16 @@ impl Settings {
             .with_cli_command(self.cli_command.clone())
             .with_cli_args(self.cli_args.clone())
             .with_version(self.graphify_version.clone())
+    }
+
+    /// What the doctor judges a project by.
+    pub fn setup(&self, warnings: &[String]) -> Setup {
+        let mut setup = Setup::default();
+        setup.engine = self.engine;
+        setup.mode = self.freshness.mode;
+        setup.graphify = self.graphify();
+        setup.warnings = warnings.to_vec();
+        setup
     }
 
     /// When a question that is asked now stops waiting for an update.

@@ -4,11 +4,10 @@ use std::sync::LazyLock;
 
 use dsh_graphs::mcp::{Resource, Tool};
 use graphify_core::Budget;
+use graphify_core::tools::Question;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-
-use super::questions::Question;
 
 /// The tools of `toolMode: compact`.
 pub const COMPACT: &[&str] = &[
@@ -17,20 +16,11 @@ pub const COMPACT: &[&str] = &[
     "get_neighbors",
     "shortest_path",
     "graphify_project_resource",
+    "get_impact",
     "graphify_status",
 ];
 /// Keeps an answer below the size at which hosts cut it themselves.
 pub const MAX_TOKENS: usize = 16_000;
-
-pub const INSTRUCTIONS: &str = "\
-This project has a code graph. Use it to find code before you grep or read files.
-- Do not know where something is: query_graph with a few words or a plain question.
-- Know the name: ask query_graph \"who calls NAME\", \"what does NAME call\" or \"what breaks if NAME changes\". \
-Write NAME as f, Class.method or path::f.
-- How A leads to B: shortest_path.
-- Then read the file:line that the answer gives. One or two graph calls are enough.
-- A missing edge proves nothing, and AMBIGUOUS edges are guesses. If calls stayed unresolved, grep too.
-- Call graphify_status only after an error or a notice that the graph is stale.";
 
 /// The tools that are no question about the graph. The model reads these comments.
 #[derive(Deserialize, JsonSchema)]
@@ -94,7 +84,7 @@ pub fn resources() -> Vec<Resource> {
     let pages = [
         (
             "report",
-            "Counts, hubs, communities and files that were not indexed whole",
+            "Folders in layers, entry points, tests, hubs and communities",
         ),
         ("wiki", "An article per community"),
         ("stats", "Counts of files, nodes, edges and communities"),

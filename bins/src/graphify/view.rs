@@ -13,7 +13,7 @@ use graphify_core::{Confidence, Control, Error, Graph, Kind, Location, Project, 
 use serde::{Serialize, Serializer};
 
 use super::projects::Projects;
-use super::remedies;
+use super::replies;
 
 const PAGE: Page = Page {
     title: "Code graph",
@@ -36,8 +36,8 @@ pub fn serve(
 fn page(projects: &Projects, project: &Project) -> Reply {
     let current = projects
         .current(project, &Control::default())
-        .map_err(|error| Failure::internal(remedies::explain(error.into())))?;
-    let notice = remedies::notice(&current);
+        .map_err(|error| Failure::internal(replies::explain(error.into())))?;
+    let notice = graphify_core::tools::stale_notice(&current);
     let data = data(
         &current.graph,
         project.location(),

@@ -38,12 +38,11 @@ mod watch;
 
 pub use baseline::Baseline;
 pub use scope::Scope;
-#[cfg(feature = "graphify")]
 pub(crate) use scope::is_plain;
+#[cfg(feature = "indexer")]
+pub(crate) use snapshot::SnapshotId;
 pub use snapshot::{Change, ChangeKind, Content, Digest, Snapshot};
-pub(crate) use stamp::Stamp;
+pub(crate) use stamp::{Stamp, identity};
 #[cfg(feature = "graphify")]
 pub(crate) use stamp::{last_change, witness_state};
 pub use tree::{ScanState, Tree};
-#[cfg(feature = "indexer")]
-pub(crate) use {snapshot::SnapshotId, stamp::identity};

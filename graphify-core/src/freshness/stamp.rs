@@ -83,7 +83,6 @@ pub fn is_absent(error: &std::io::Error) -> bool {
 }
 
 /// What tells a file or a folder from any copy of it, and stays the same while its content changes.
-#[cfg(feature = "indexer")]
 pub fn identity(metadata: &Metadata) -> String {
     format!(
         "{:?} {:?}",

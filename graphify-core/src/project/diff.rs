@@ -12,7 +12,7 @@ use super::options::Current;
 use crate::git::{Checkout, Difference, Head};
 use crate::graph::{Communities, Engine, Graph, NodeId};
 use crate::index::{self, Imports, MAX_SOURCE_BYTES, SourceFile, SourceOptions};
-use crate::query::{ChangedLines, Impact};
+use crate::query::{ChangeSet, ChangedLines};
 use crate::{Control, Error};
 
 /// The state of the repository around a project.
@@ -80,7 +80,7 @@ impl Project {
         current: &Current,
         base: Option<&str>,
         control: &Control<'_>,
-    ) -> Result<Impact, Error> {
+    ) -> Result<ChangeSet, Error> {
         let graph = &*current.graph;
         let is_embedded = graph.engine() == Engine::Embedded;
         let (_, differences) = self.differences(base)?;
@@ -146,6 +146,7 @@ impl Project {
         impact.changed.sort_unstable();
         impact.changed.dedup();
 
+        impact.removed = graph.missing_names(&old);
         let is_gone =
             |&node: &NodeId| old[node].kind.is_code() && successor(&old, node, graph).is_none();
         let gone: Vec<_> = old.node_ids().filter(is_gone).collect();

@@ -25,6 +25,7 @@ mod process;
 #[cfg(feature = "github")]
 mod pulls;
 mod store;
+mod text;
 mod verdict;
 mod workspace;
 
@@ -54,7 +55,7 @@ use crate::atomic::{self, Durability};
 use crate::graph::{Engine, Graph, Provenance};
 use crate::index::MAX_SOURCE_BYTES;
 use crate::index::SourceOptions;
-use crate::query::Impact;
+use crate::query::ChangeSet;
 use crate::{Control, Error, bounded};
 
 /// A folder of source and its graph, which is kept in step with it. Threads and processes may share a project.
@@ -79,6 +80,7 @@ pub struct Project {
     first_build: FirstBuild,
     /// Callers of [`Project::current`] who need the update that is running.
     waiting: AtomicUsize,
+    text: crate::TextIndex,
 }
 
 impl Project {
@@ -92,6 +94,7 @@ impl Project {
     pub fn at(location: Location) -> Self {
         let workspace = Arc::new(Workspace::new(location, SourceOptions::default()));
         Self {
+            text: text::open(&workspace),
             embedded: Embedded::new(workspace.clone()),
             foreign: Foreign::new(workspace.clone()),
             workspace,
@@ -119,6 +122,7 @@ impl Project {
     #[must_use]
     pub fn with_sources(mut self, sources: SourceOptions) -> Self {
         self.workspace = Arc::new(Workspace::new(self.location().clone(), sources));
+        self.text = text::open(&self.workspace);
         self.embedded = Embedded::new(self.workspace.clone());
         let _earlier = std::mem::replace(&mut self.foreign, Foreign::new(self.workspace.clone()));
         #[cfg(feature = "graphify")]
@@ -126,6 +130,11 @@ impl Project {
             self.foreign.runtime = _earlier.runtime;
         }
         self
+    }
+
+    /// Its text, which [`Codebase`](crate::Codebase) pairs with its graph.
+    pub fn text(&self) -> &crate::TextIndex {
+        &self.text
     }
 
     /// Where it is.
@@ -168,7 +177,7 @@ impl Project {
     /// }
     /// # Ok::<(), graphify_core::Error>(())
     /// ```
-    pub fn changes_since(&self, base: &str) -> Result<Impact, Error> {
+    pub fn changes_since(&self, base: &str) -> Result<ChangeSet, Error> {
         self.change_since(&self.fresh()?, Some(base), &Control::default())
     }
 

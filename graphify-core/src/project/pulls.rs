@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::hunks::{Side, WHOLE_FILE, changed_lines};
 use super::location::OUTPUT_FOLDER;
 use super::{Project, process};
-use crate::{Control, Error, Graph, Impact};
+use crate::{ChangeSet, Control, Error, Graph};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const FIELDS: &str = "number,title,headRefName,headRefOid,baseRefName,author,isDraft,reviewDecision,statusCheckRollup,updatedAt";
@@ -292,7 +292,7 @@ impl GitHub<'_> {
     }
 
     /// What a pull request changes in `graph`, which describes its head if that is checked out and else its base.
-    pub fn change(&self, pull: &Pull, graph: &Graph) -> Result<Impact, Error> {
+    pub fn change(&self, pull: &Pull, graph: &Graph) -> Result<ChangeSet, Error> {
         let patch = self.run(&["pr", "diff", &pull.number.to_string()])?;
         let repository = self.project.checkout().ok();
         let head = repository
@@ -305,7 +305,7 @@ impl GitHub<'_> {
         };
         let prefix = repository.map(|(_, prefix)| prefix).unwrap_or_default();
         if patch.trim_ascii().is_empty() {
-            return Ok(Impact::default());
+            return Ok(ChangeSet::default());
         }
         let patch: String = String::from_utf8_lossy(&patch)
             .split_terminator('\n')

@@ -1,185 +1,162 @@
-//! Who calls a symbol, what it calls, and why either list may be incomplete.
+//! Who calls a definition, and what it calls.
 
 use rustc_hash::FxHashSet;
 
-use super::answer::{Answer, Budget, Section, counted};
-use super::edges::Neighbour;
-use crate::graph::{Confidence, Edge, Engine, Graph, NodeId, Relation};
+use super::codebase::Codebase;
+use super::dispatch::{Family, bases, calls_of};
+use super::edges::{Neighbour, edges_of, group, is_call, is_guess, neighbours, with_members};
+use crate::graph::{Direction, Edge, Engine, Graph, Kind, NodeId, Relation};
 
-impl Graph {
-    fn calls<'g>(
-        &self,
-        edges: impl Iterator<Item = (NodeId, &'g Edge)>,
-        are_guesses: bool,
-    ) -> Vec<Neighbour<'g>> {
-        let is_call =
-            |edge: &Edge| matches!(edge.relation, Relation::Calls | Relation::CallsIndirectly);
-        self.gather(edges.filter(|(_, edge)| {
-            is_call(edge) && (edge.confidence == Confidence::Ambiguous) == are_guesses
-        }))
+/// Everything in the graph that uses a definition. Each list has product code before tests.
+///
+/// Iterating over it gives the direct callers, and then those through an override.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Callers<'g> {
+    /// Those whose calls were resolved to it.
+    pub direct: Vec<Neighbour<'g>>,
+    /// Each method that it overrides, with those callers of that method that may get this one.
+    pub via_override: Vec<(NodeId, Vec<Neighbour<'g>>)>,
+    /// Those whose calls match it by name alone.
+    pub ambiguous: Vec<Neighbour<'g>>,
+    /// Those that use it in another way: as a value or a type, by inheriting, or through a framework.
+    pub other_uses: Vec<Neighbour<'g>>,
+    /// The files that import it, and the documents that name it.
+    pub importers: Vec<Neighbour<'g>>,
+    /// How many calls of its name could not be traced to a definition. Graphify does not count them.
+    pub unresolved: Option<u32>,
+}
+
+impl Callers<'_> {
+    /// Whether the graph knows of nothing that could use it.
+    pub fn is_empty(&self) -> bool {
+        let lists = [
+            &self.direct,
+            &self.ambiguous,
+            &self.other_uses,
+            &self.importers,
+        ];
+        lists.iter().all(|list| list.is_empty())
+            && self.via_override.is_empty()
+            && self.unresolved == Some(0)
     }
+}
 
-    /// Who calls `name`, for each of its definitions. Matches by name alone are listed apart.
-    pub fn callers(&self, name: &str, budget: Budget) -> Answer {
-        self.require(name, budget)
-            .map_or_else(|miss| miss, |subjects| self.callers_of(&subjects, budget))
+impl<'g> IntoIterator for Callers<'g> {
+    type Item = Neighbour<'g>;
+    type IntoIter = std::vec::IntoIter<Neighbour<'g>>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
+        for (_, callers) in self.via_override {
+            self.direct.extend(callers);
+        }
+        self.direct.into_iter()
     }
+}
 
-    pub(super) fn callers_of(&self, subjects: &[NodeId], budget: Budget) -> Answer {
-        self.for_each_subject(subjects, budget, |group| {
-            let (symbol, row) = (self.symbol(group[0]), |neighbour| self.site_row(neighbour));
-            let callers = self.calls(self.incoming_to(group), false);
-            let count = callers.len();
-            let name = symbol.name.clone();
-            let known: FxHashSet<_> = callers.iter().map(|caller| caller.node).collect();
-            let main = self.caller_rows(
-                Section::new("callers", "").about(symbol.clone()),
-                callers,
-                budget,
-            );
-            let mut sections = vec![main.with_share(6).with_note(self.doubt(group[0]))];
+/// What a definition calls, in the order of the calls.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Callees<'g> {
+    /// Those that its calls were resolved to.
+    pub resolved: Vec<Neighbour<'g>>,
+    /// Those that match one of its calls by name alone.
+    pub ambiguous: Vec<Neighbour<'g>>,
+}
 
-            for (base, _) in
-                self.closure(group, Relation::Overrides, |method| self.outgoing(method))
-            {
-                let title = format!(
-                    "May reach {name} by calling {}, which it overrides:",
-                    self[base].qualified_name
-                );
-                let callers = self
-                    .calls(self.incoming(base), false)
-                    .into_iter()
-                    .filter(|caller| !group.contains(&caller.node));
-                sections.extend(
-                    Section::new("dispatch", title)
-                        .listing(callers, budget, row)
-                        .with_share(3)
-                        .unless_empty(),
-                );
-            }
-            sections[0].title = match sections[1..].iter().map(|dispatch| dispatch.total).sum() {
-                0_usize => format!("{} of {symbol}:", counted(count, "caller")),
-                more => format!(
-                    "{} of {symbol}, and {more} through what it overrides:",
-                    counted(count, "direct caller")
-                ),
-            };
-            let guesses = self
-                .calls(self.incoming_to(group), true)
-                .into_iter()
-                .filter(|guess| !known.contains(&guess.node));
-            let title = format!("May call {name}, matched by name alone (AMBIGUOUS):");
-            sections.extend(
-                Section::new("ambiguous", title)
-                    .listing(guesses, budget, row)
-                    .unless_empty(),
-            );
-            let users = self.incoming_to(group).filter(|(user, edge)| {
-                edge.relation == Relation::References && !known.contains(user)
-            });
-            let title = format!("Name {name} without calling it:");
-            sections.extend(
-                Section::new("references", title)
-                    .listing(self.gather(users), budget, row)
-                    .with_share(2)
-                    .unless_empty(),
-            );
-            sections
-        })
-    }
-
-    /// Where a row each would not fit, the tests of one file share a row.
-    fn caller_rows(
-        &self,
-        section: Section,
-        callers: Vec<Neighbour<'_>>,
-        budget: Budget,
-    ) -> Section {
-        let is_crowded = callers.len() * 6 > budget.rows();
-        let is_shared = |a: &Neighbour<'_>, b: &Neighbour<'_>| {
-            is_crowded
-                && self[a.node].is_test
-                && self[b.node].is_test
-                && self[a.node].file == self[b.node].file
+pub fn callers<'g>(codebase: Codebase<'g>, subjects: &[NodeId]) -> Callers<'g> {
+    let graph = codebase.graph;
+    let mut direct = Vec::new();
+    let mut ambiguous = Vec::new();
+    let mut other_uses = Vec::new();
+    let mut importers = Vec::new();
+    let incoming = edges_of(graph, subjects, Direction::Incoming);
+    let is_sure_call = |edge: &Edge| is_call(edge) && !is_guess(edge);
+    let sure_calls = incoming.iter().filter(|(_, edge)| is_sure_call(edge));
+    let known: FxHashSet<_> = sure_calls.map(|(node, edge)| (*node, edge.line)).collect();
+    for (node, edge) in incoming {
+        let list = match edge.relation {
+            Relation::Contains => continue,
+            _ if is_sure_call(&edge) => &mut direct,
+            _ if known.contains(&(node, edge.line)) => continue,
+            _ if is_call(&edge) => &mut ambiguous,
+            Relation::Imports | Relation::Documents => &mut importers,
+            _ => &mut other_uses,
         };
-        section.listing(callers.chunk_by(is_shared), budget, |sharing| {
-            let edges = sharing
-                .iter()
-                .flat_map(|caller| &caller.edges)
-                .copied()
-                .collect();
-            let row = self.site_row(Neighbour {
-                node: sharing[0].node,
-                edges,
-            });
-            if sharing.len() > 1 {
-                row.detailed(format!("and {} more in this file", sharing.len() - 1))
-            } else {
-                row
-            }
-        })
+        list.push((node, edge));
     }
-
-    pub(super) fn may_lack_callers(&self, id: NodeId) -> bool {
-        self[id].kind.is_callable()
-            && (self[id].unresolved_calls > 0 || self.engine() == Engine::Graphify)
+    Callers {
+        direct: group(graph, direct),
+        via_override: via_override(codebase, subjects),
+        ambiguous: group(graph, ambiguous),
+        other_uses: group(graph, other_uses),
+        importers: group(graph, importers),
+        unresolved: subjects
+            .first()
+            .and_then(|&subject| unresolved_calls(graph, subject)),
     }
+}
 
-    /// Why a list of callers may be incomplete.
-    pub(super) fn doubt(&self, id: NodeId) -> String {
-        let node = &self[id];
-        match (self.engine(), node.unresolved_calls as usize) {
-            (Engine::Graphify, _) => {
-                "Graphify does not count the calls it could not resolve, so there may be more."
-                    .into()
-            }
-            (_, 0) => format!("0 calls named {} stayed unresolved.", node.name()),
-            (_, count) => format!(
-                "{} named {} stayed unresolved; grep to be sure.",
-                counted(count, "call"),
-                node.name()
-            ),
+fn via_override<'g>(
+    codebase: Codebase<'g>,
+    subjects: &[NodeId],
+) -> Vec<(NodeId, Vec<Neighbour<'g>>)> {
+    let graph = codebase.graph;
+    let bases = bases(graph, subjects);
+    if bases.is_empty() {
+        return Vec::new();
+    }
+    let family = Family::of(graph, subjects[0]);
+    let mut lists = Vec::new();
+    for base in bases {
+        let mut calls = calls_of(codebase, base, |edge| is_call(edge) && !is_guess(edge));
+        calls.retain(|call| !subjects.contains(&call.caller) && family.is_reached_by(call));
+        if !calls.is_empty() {
+            lists.push((
+                base,
+                group(graph, calls.iter().map(|call| (call.caller, call.edge))),
+            ));
         }
     }
+    lists
+}
 
-    /// What `name` calls.
-    pub fn callees(&self, name: &str, budget: Budget) -> Answer {
-        self.require(name, budget)
-            .map_or_else(|miss| miss, |subjects| self.callees_of(&subjects, budget))
+/// How many calls of a node's name were not resolved, if the graph counts them.
+pub fn unresolved_calls(graph: &Graph, node: NodeId) -> Option<u32> {
+    match graph.engine() {
+        Engine::Embedded => Some(graph[node].unresolved_calls),
+        Engine::Graphify => None,
     }
+}
 
-    pub(super) fn callees_of(&self, subjects: &[NodeId], budget: Budget) -> Answer {
-        self.for_each_subject(subjects, budget, |group| {
-            // A class calls what its methods call, and a function what its closures do.
-            let inside = self.closure(group, Relation::Contains, |owner| self.outgoing(owner));
-            let all: Vec<_> = group
-                .iter()
-                .copied()
-                .chain(inside.into_iter().map(|(member, _)| member))
-                .collect();
-            let list = |kind, title: String, are_guesses| {
-                let mut callees = self.calls(self.outgoing_from(&all), are_guesses);
-                callees.sort_by_key(|callee| callee.edges.iter().map(|edge| edge.line).min());
-                Section::new(kind, title).listing(callees, budget, |callee| self.target_row(callee))
-            };
-            let symbol = self.symbol(group[0]);
-            let guesses = list(
-                "ambiguous",
-                format!(
-                    "{} may call, matched by name alone (AMBIGUOUS):",
-                    symbol.name
-                ),
-                true,
-            );
-            let mut main = list("callees", String::new(), false).with_share(4);
-            main.title = format!(
-                "{symbol} calls {} in this project:",
-                counted(main.total, "symbol")
-            );
-            [main.about(symbol)]
-                .into_iter()
-                .chain(guesses.unless_empty())
-                .collect()
-        })
+pub fn callees<'g>(graph: &'g Graph, subjects: &[NodeId]) -> Callees<'g> {
+    // A class calls what its methods call, and a function what its closures do.
+    let inside = with_members(graph, subjects);
+    let list = |are_guesses: bool| {
+        let is_wanted = |edge: &Edge| is_call(edge) && is_guess(edge) == are_guesses;
+        let mut callees = neighbours(graph, &inside, Direction::Outgoing, is_wanted);
+        callees.sort_by_key(Neighbour::line);
+        callees
+    };
+    Callees {
+        resolved: list(false),
+        ambiguous: list(true),
     }
+}
+
+/// What imports a definition, or a file or anything at the top of it.
+pub fn importers<'g>(graph: &'g Graph, subjects: &[NodeId]) -> Vec<Neighbour<'g>> {
+    let mut imported = subjects.to_vec();
+    for &file in subjects
+        .iter()
+        .filter(|&&node| graph[node].kind == Kind::File)
+    {
+        let members = graph
+            .outgoing(file)
+            .filter(|(_, edge)| edge.relation == Relation::Contains);
+        imported.extend(members.map(|(member, _)| member));
+    }
+    neighbours(graph, &imported, Direction::Incoming, |edge| {
+        edge.relation == Relation::Imports
+    })
 }

@@ -1,224 +1,405 @@
-//! Answers a question in words: as the query that it asks for if it names one, and else by search.
+//! Decides which query a question in words asks for.
+//!
+//! A question is structural only if it has a cue word, such as "calls" or "subclasses", and its subject is plainly
+//! a symbol. That is so if the subject is written as code, or if it has the exact spelling of a definition and
+//! stands where the cue's grammar wants it. Anything else is searched for:
+//!
+//! ```text
+//! who calls checkout                      callers of `checkout`
+//! base classes of DiskStore               supertypes of `DiskStore`
+//! where are the base classes resolved     a search, even if there is a `Resolved` or a `resolved`
+//! Use Store in the importer               a search: this is an order, and no question
+//! ```
 
-use crate::graph::Direction;
-
-use super::answer::{Answer, Budget, Section, within_limit};
-use super::matches::MAX_HITS;
-use super::phrasing::{CUES, Cue, MAX_LOOKUPS, Word, words_of};
-use super::{Impact, PathOptions, Walk};
+use super::hit::Walk;
+use super::names::resolve;
+use super::phrasing::{CUES, Cue, Word, has, words_of};
 use crate::graph::{Graph, Kind, NodeId};
 
-fn has(words: &[Word], among: &[&str]) -> bool {
-    words.iter().any(|word| {
-        among
-            .iter()
-            .any(|wanted| wanted.eq_ignore_ascii_case(&word.text))
+/// A longer question describes something, whatever cue words it has.
+const MAX_BYTES: usize = 400;
+const MAX_WORDS: usize = 16;
+/// Names that one question may ask to have described.
+const MAX_NAMES: usize = 4;
+
+const QUESTION_WORDS: &[&str] = &[
+    "who", "what", "which", "where", "how", "does", "is", "are", "list", "show", "find", "谁",
+];
+const VERBS_OF_ORDERS: &[&str] = &[
+    "use",
+    "call",
+    "invoke",
+    "import",
+    "implement",
+    "extend",
+    "inherit",
+    "derive",
+    "override",
+    "subclass",
+    "raise",
+    "throw",
+    "break",
+    "cover",
+    "base",
+    "change",
+    "modify",
+    "rename",
+    "remove",
+    "make",
+];
+
+/// What a question asks for.
+pub enum Intent {
+    Callers(Vec<NodeId>),
+    Callees(Vec<NodeId>),
+    Impact(Vec<NodeId>),
+    Subtypes(Vec<NodeId>),
+    Supertypes(Vec<NodeId>),
+    Importers(Vec<NodeId>),
+    /// What these import themselves.
+    Imports(Vec<NodeId>),
+    Members(Vec<NodeId>),
+    Neighbours(Vec<NodeId>),
+    Path {
+        sources: Vec<NodeId>,
+        targets: Vec<NodeId>,
+        undirected: bool,
+    },
+    /// A path of which at least one end is described in words.
+    PathInWords {
+        from: String,
+        to: String,
+    },
+    /// The question is only these names.
+    Definitions(Vec<Vec<NodeId>>),
+    /// A structural question about a name that nothing has.
+    Unknown(String),
+    Overview,
+    Cycles,
+    Unused,
+    Search,
+}
+
+pub fn intent(graph: &Graph, question: &str, walk: &Walk) -> Intent {
+    let question = question.trim();
+    if question.len() > MAX_BYTES || question.contains('\n') {
+        return Intent::Search;
+    }
+    let words = words_of(question);
+    if words.is_empty()
+        || words.len() > MAX_WORDS
+        || words.len() > 1
+            && words[0].is_among(VERBS_OF_ORDERS)
+            && !has(&words, &["of", "site", "sites", "chain", "cycle", "cycles"])
+    {
+        return Intent::Search;
+    }
+    let reading = Reading {
+        graph,
+        topics: (0..words.len()).filter(|&at| words[at].is_topic).collect(),
+        words: &words,
+    };
+    let structural = CUES.iter().find_map(|&(cue, _)| reading.structural(cue));
+    structural
+        .or_else(|| path_in_words(graph, question))
+        .or_else(|| reading.definitions(walk))
+        .unwrap_or(Intent::Search)
+}
+
+/// "How does X get to Y".
+fn path_in_words(graph: &Graph, question: &str) -> Option<Intent> {
+    const STARTS: [&str; 5] = [
+        "how does ",
+        "how do ",
+        "how can ",
+        "path from ",
+        "chain from ",
+    ];
+    const LINKS: [&str; 9] = [
+        " get to ",
+        " get into ",
+        " reach ",
+        " lead to ",
+        " end up in ",
+        " end up at ",
+        " flow to ",
+        " arrive at ",
+        " to ",
+    ];
+    let lowered = question.to_ascii_lowercase();
+    let start = STARTS.iter().find(|start| lowered.starts_with(**start))?;
+    // A bare "to" joins two ends only after "from".
+    let links = if start.ends_with("from ") {
+        &LINKS[..]
+    } else {
+        &LINKS[..LINKS.len() - 1]
+    };
+    let (at, link) = links
+        .iter()
+        .find_map(|link| Some((lowered.find(link)?, link)))?;
+    let from = question.get(start.len()..at)?.trim();
+    let to = question[at + link.len()..]
+        .trim_end_matches(['?', '.'])
+        .trim();
+    let [sources, targets] = [from, to].map(|end| resolve(graph, end));
+    if sources.is_empty() || targets.is_empty() {
+        return Some(Intent::PathInWords {
+            from: from.into(),
+            to: to.into(),
+        });
+    }
+    Some(Intent::Path {
+        sources,
+        targets,
+        undirected: false,
     })
 }
 
-impl Graph {
-    /// Answers a question in English or Chinese, or just some names or keywords.
-    pub fn ask(&self, question: &str, walk: &Walk, budget: Budget) -> Answer {
-        if let Err(refusal) = within_limit(question, "question", budget) {
-            return refusal;
-        }
-        let words = words_of(question);
-        let structural = CUES
-            .iter()
-            .find_map(|&(cue, _)| self.structural(cue, &words, walk, budget));
-        structural
-            .or_else(|| self.definitions(&words, walk, budget))
-            .unwrap_or_else(|| self.matches(question, walk, budget))
+struct Reading<'a> {
+    graph: &'a Graph,
+    words: &'a [Word],
+    /// The positions of the words that are topics.
+    topics: Vec<usize>,
+}
+
+/// What a structural question is about.
+struct Subject {
+    position: usize,
+    /// Empty if the word is plainly a name, but nothing has it.
+    nodes: Vec<NodeId>,
+}
+
+impl Reading<'_> {
+    fn has(&self, among: &[&str]) -> bool {
+        has(self.words, among)
     }
 
-    fn structural(&self, cue: Cue, words: &[Word], walk: &Walk, budget: Budget) -> Option<Answer> {
-        let verb = words.iter().position(|word| word.cue == Some(cue))?;
-        let mut topics: Vec<_> = (0..words.len()).filter(|&at| words[at].is_topic).collect();
-        let around_verb = matches!(topics[..], [from, to] if (from..to).contains(&verb) && words[from].is_code && words[to].is_code);
+    fn has_no_topic_but(&self, allowed: &[&str]) -> bool {
+        self.topics
+            .iter()
+            .all(|&at| self.words[at].is_among(allowed))
+    }
+
+    fn structural(&self, cue: Cue) -> Option<Intent> {
+        let verb = self.words.iter().position(|word| word.cue == Some(cue))?;
+        let is_general =
+            self.has_no_topic_but(&["main", "overall", "key", "definitions", "symbols"]);
+        let joins_two_names = matches!(self.topics[..], [from, to]
+            if (from..to).contains(&verb) && self.words[from].is_code && self.words[to].is_code);
         match cue {
             Cue::Framing => return None,
-            Cue::Overview => {
-                let is_general = topics
-                    .iter()
-                    .all(|&at| matches!(&*words[at].text, "main" | "overall" | "key"));
-                return is_general.then(|| self.overview(budget));
+            Cue::Overview => return is_general.then_some(Intent::Overview),
+            Cue::Unused => return is_general.then_some(Intent::Unused),
+            Cue::Cycles => {
+                return self
+                    .has_no_topic_but(&["dependency", "modules"])
+                    .then_some(Intent::Cycles);
             }
-            Cue::Path => return self.path_of(words, &topics, budget),
-            Cue::Calls if around_verb => return self.path_of(words, &topics, budget),
-            _ if topics.is_empty() => {
-                // The name is itself a common word, as in "who calls get".
-                topics.extend(
-                    (verb + 1..words.len())
-                        .rev()
-                        .take(MAX_LOOKUPS)
-                        .find(|&at| !self.resolve(&words[at].text).is_empty()),
-                );
-            }
+            Cue::Path => return self.path(),
+            Cue::Calls if joins_two_names => return self.path(),
             _ => {}
         }
-        let (position, subjects) = match self.subject(words, &topics, budget)? {
-            Ok(subject) => subject,
-            Err(miss) => {
-                return (!matches!(cue, Cue::Makes | Cue::Members | Cue::Supertypes))
-                    .then_some(miss);
-            }
-        };
-        // "X calls", or "called by X", against "calls X" and "X is called".
-        let (verb_text, kind) = (&*words[verb].text, self[subjects[0]].kind);
-        let is_passive = verb_text.ends_with("ed") || has(words, &["被"]);
+        let subject = self.subject(verb)?;
+        if subject.nodes.is_empty() {
+            let needs_definition = matches!(
+                cue,
+                Cue::Makes | Cue::Members | Cue::Supertypes | Cue::Accesses
+            );
+            let name = self.words[subject.position].text.clone();
+            return (!needs_definition).then_some(Intent::Unknown(name));
+        }
+        self.about(subject, cue, verb)
+    }
+
+    fn about(&self, subject: Subject, cue: Cue, verb: usize) -> Option<Intent> {
+        let Subject { position, nodes } = subject;
+        let kind = self.graph[nodes[0]].kind;
+        let verb_text = &*self.words[verb].text;
+        // "X calls" and "called by X" have X as the actor. "Calls X" and "X is called" do not.
+        let is_passive = verb_text.ends_with("ed") || self.has(&["被"]);
         let is_actor = if is_passive {
-            position > verb && has(words, &["by", "from", "in", "被"])
+            position > verb && self.has(&["by", "from", "in", "被"])
         } else {
             position < verb
         };
         let is_noun =
             verb_text.ends_with("sses") || verb_text.ends_with("ions") || verb_text == "子类";
-        Some(match cue {
-            Cue::Impact => self.impact(
-                &Impact {
-                    changed: subjects,
-                    depth: walk.depth,
-                    ..Impact::default()
-                },
-                budget,
-            ),
+        let intent = match cue {
+            Cue::Impact => Intent::Impact,
+            Cue::Members if kind == Kind::File => Intent::Members,
             Cue::Makes | Cue::Members | Cue::Supertypes if !kind.is_type() => return None,
-            Cue::Makes => self.callers_of(&subjects, budget),
-            Cue::Members => self.neighbours_of(&subjects, "method", budget),
+            Cue::Accesses if is_actor => return None,
+            Cue::Makes | Cue::Accesses => Intent::Callers,
+            Cue::Members => Intent::Members,
             Cue::Subtypes if verb_text == "实现" && !kind.is_type() => return None,
-            Cue::Subtypes if is_actor && !is_noun && !is_passive => {
-                self.lineage_of(&subjects, Direction::Outgoing, budget)
+            Cue::Subtypes if is_actor && !is_noun && !is_passive => Intent::Supertypes,
+            Cue::Supertypes => Intent::Supertypes,
+            Cue::Subtypes => Intent::Subtypes,
+            Cue::Imports
+                if is_actor || verb == 0 && verb_text == "imports" && self.has(&["in"]) =>
+            {
+                Intent::Imports
             }
-            Cue::Supertypes => self.lineage_of(&subjects, Direction::Outgoing, budget),
-            Cue::Subtypes => self.lineage_of(&subjects, Direction::Incoming, budget),
-            Cue::Imports => self.neighbours_of(&subjects, "import", budget),
-            _ if !kind.is_code() => self.neighbours_of(&subjects, "", budget),
-            Cue::Callees => self.callees_of(&subjects, budget),
+            Cue::Imports => Intent::Importers,
+            Cue::Callees if !kind.is_code() => Intent::Imports,
+            _ if !kind.is_code() && is_actor => Intent::Neighbours,
+            Cue::Callees => Intent::Callees,
             // "the calls that X makes", but not "who makes calls to X"
-            Cue::Calls if has(words, &["make", "makes", "made"]) && !has(words, &["to"]) => {
-                self.callees_of(&subjects, budget)
+            Cue::Calls if self.has(&["make", "makes", "made"]) && !self.has(&["to"]) => {
+                Intent::Callees
             }
-            Cue::Calls if is_actor && !has(words, &["site", "sites"]) => {
-                self.callees_of(&subjects, budget)
-            }
-            _ => self.callers_of(&subjects, budget),
+            Cue::Calls if is_actor && !self.has(&["site", "sites"]) => Intent::Callees,
+            _ => Intent::Callers,
+        };
+        Some(intent(nodes))
+    }
+
+    fn path(&self) -> Option<Intent> {
+        let [from, to] = self.topics[..] else {
+            return None;
+        };
+        let sources = self.plainly_named(&self.words[from])?;
+        let targets = self.plainly_named(&self.words[to])?;
+        let undirected = self.has(&["between", "connected", "connects"]);
+        Some(Intent::Path {
+            sources,
+            targets,
+            undirected,
         })
     }
 
-    fn path_of(&self, words: &[Word], topics: &[usize], budget: Budget) -> Option<Answer> {
-        let &[from, to] = topics else { return None };
-        let [sources, targets] = [from, to].map(|end| self.resolve(&words[end].text));
-        let options = PathOptions {
-            undirected: has(words, &["between", "connected", "connects"]),
-            ..PathOptions::default()
-        };
-        (!sources.is_empty() && !targets.is_empty())
-            .then(|| self.path_between(&sources, &targets, options, budget))
+    /// What a word names, if it is written as code or is spelled exactly as its definitions are.
+    fn plainly_named(&self, word: &Word) -> Option<Vec<NodeId>> {
+        let nodes = resolve(self.graph, &word.text);
+        let first = &self.graph[*nodes.first()?];
+        (word.is_code || first.name() == word.text && first.kind != Kind::Section).then_some(nodes)
     }
 
-    /// The one thing that the topic words name, and where in the question it stands. `None` if they are prose.
-    fn subject(
-        &self,
-        words: &[Word],
-        topics: &[usize],
-        budget: Budget,
-    ) -> Option<Result<(usize, Vec<NodeId>), Answer>> {
-        let text = |at: usize| &words[at].text;
-        let spellings = match *topics {
-            [only] => vec![(only, text(only).clone())],
-            // "save in Model", "Model's save", "save in models.py"
-            [a, b] => [(a, b), (b, a)]
-                .map(|(owner, name)| (name, format!("{}::{}", text(owner), text(name))))
-                .into(),
-            _ => Vec::new(),
-        };
-        let is_name = |&at: &usize| {
-            let is_capital = at > 0
-                && text(at).starts_with(char::is_uppercase)
-                && !self.resolve(text(at)).is_empty();
-            words[at].is_code || is_capital || topics.len() == 1 && has(words, &["who", "谁"])
-        };
-        let resolved = spellings
-            .iter()
-            .map(|(at, name)| (*at, self.resolve(name)))
-            .find(|(_, found)| !found.is_empty());
-        let (position, mut found) = match resolved {
-            Some(resolved) => resolved,
-            // With many more words, the name is only a part of what is asked.
-            None if topics.len() > 3 => return None,
-            None => match topics.iter().copied().filter(is_name).collect::<Vec<_>>()[..] {
-                [only] => match self.require(text(only), budget) {
-                    Ok(found) => (only, found),
-                    Err(miss) => return Some(Err(miss)),
-                },
-                _ => return None,
-            },
-        };
+    fn subject(&self, verb: usize) -> Option<Subject> {
+        let mut subject = match self.topics[..] {
+            // The name is itself a common word, as in "who calls get".
+            [] if self.words.len() > verb + 1 => self
+                .subject_at(self.words.len() - 1, verb)
+                .filter(|subject| !subject.nodes.is_empty()),
+            [only] => self.subject_at(only, verb),
+            [a, b] => self
+                .qualified(a, b)
+                .or_else(|| self.subject_among_topics(verb)),
+            [_, _, _] => self.subject_among_topics(verb),
+            _ => None,
+        }?;
         for (hint, kind) in [
             ("function", Kind::Function),
             ("method", Kind::Method),
             ("class", Kind::Class),
         ] {
-            if has(words, &[hint]) && found.iter().any(|&node| self[node].kind == kind) {
-                found.retain(|&node| self[node].kind == kind);
+            let is_of_kind = |&node: &NodeId| self.graph[node].kind == kind;
+            if self.has(&[hint]) && subject.nodes.iter().any(is_of_kind) {
+                subject.nodes.retain(is_of_kind);
             }
         }
-        Some(Ok((position, found)))
+        Some(subject)
     }
 
-    /// Describes the symbols of a question that is nothing but their names.
-    fn definitions(&self, words: &[Word], walk: &Walk, budget: Budget) -> Option<Answer> {
-        let names: Vec<_> = words
-            .iter()
-            .filter(|word| word.is_topic || words.len() == 1)
-            .collect();
-        let is_name = |word: &&Word| {
-            word.is_code || word.text.starts_with(char::is_uppercase) || names.len() == 1
+    /// "save in Model", "Model's save", "save in models.py"
+    fn qualified(&self, a: usize, b: usize) -> Option<Subject> {
+        [(a, b), (b, a)].into_iter().find_map(|(owner, position)| {
+            let owner = &self.words[owner];
+            let name = &self.words[position].text;
+            let nodes = resolve(self.graph, &format!("{}::{name}", owner.text));
+            let is_owner = owner.is_code || owner.text.starts_with(char::is_uppercase);
+            let is_exact = nodes
+                .first()
+                .is_some_and(|&node| self.graph[node].name() == name);
+            (is_owner && is_exact).then_some(Subject { position, nodes })
+        })
+    }
+
+    /// "which handlers use checkout()": the one name among a few other topics.
+    fn subject_among_topics(&self, verb: usize) -> Option<Subject> {
+        let is_name = |&&at: &&usize| {
+            self.words[at].is_code || at > 0 && self.words[at].text.starts_with(char::is_uppercase)
         };
-        let is_plain = walk.depth.is_none()
-            && walk.contexts.is_empty()
-            && words
-                .iter()
-                .all(|word| word.cue.is_none_or(|cue| cue == Cue::Framing) || words.len() == 1);
-        if !is_plain || !(1..=4).contains(&names.len()) || !names.iter().all(is_name) {
+        let names: Vec<_> = self.topics.iter().filter(is_name).collect();
+        match names[..] {
+            [&only] if self.words[0].is_among(QUESTION_WORDS) => self.subject_at(only, verb),
+            _ => None,
+        }
+    }
+
+    fn subject_at(&self, position: usize, verb: usize) -> Option<Subject> {
+        let word = &self.words[position];
+        let is_written_as_name =
+            word.is_code || position > 0 && word.text.starts_with(char::is_uppercase);
+        if !is_written_as_name && !self.is_in_place(position, verb) {
             return None;
         }
-        let is_exact = |word: &Word, node: NodeId| {
-            word.is_code
-                || self[node].name() == word.text
-                    && self[node].kind.is_code()
-                    && !self[node].is_test
+        // After "who", a word can only be a name, however it is spelled.
+        let is_after_who = self.has(&["who", "谁"]) && self.topics.len() == 1;
+        let nodes = match self.plainly_named(word) {
+            Some(nodes) => nodes,
+            None if word.is_code || is_after_who => resolve(self.graph, &word.text),
+            None => return None,
         };
-        let resolve = |word: &&Word| {
-            Some(self.resolve(&word.text))
-                .filter(|found| found.first().is_some_and(|&node| is_exact(word, node)))
-        };
-        let subjects: Vec<_> = names.iter().map(resolve).collect::<Option<_>>()?;
-        let mut descriptions: Vec<_> = subjects
-            .iter()
-            .map(|subject| self.description(subject, budget).into_iter())
-            .collect();
-        let mut sections: Vec<_> = descriptions.iter_mut().filter_map(Iterator::next).collect();
-        if let ([word], [subject]) = (&names[..], &subjects[..]) {
-            let hits = self
-                .hits(&word.text, walk)
-                .into_iter()
-                .filter(|hit| !subject.contains(hit) && self[*hit].name() != word.text);
-            let similar = Section::new("matches", "Also matching:").listing(
-                hits.take(MAX_HITS / 2),
-                budget,
-                |node| self.summary_row(node),
-            );
-            sections.extend(
-                descriptions
-                    .into_iter()
-                    .flatten()
-                    .chain(similar.unless_empty()),
-            );
-        } else {
-            // With several subjects, the most telling list of each is enough.
-            sections.extend(descriptions.into_iter().flat_map(|lists| lists.take(2)));
+        Some(Subject { position, nodes })
+    }
+
+    /// Whether an ordinary word stands where the cue at `verb` takes its subject.
+    fn is_in_place(&self, position: usize, verb: usize) -> bool {
+        let between = &self.words[position.min(verb) + 1..position.max(verb)];
+        let cue = &self.words[verb];
+        let is_noun = matches!(cue.cue, Some(Cue::Supertypes | Cue::Members | Cue::Callees))
+            || cue.is_among(&[
+                "callers",
+                "caller",
+                "users",
+                "usage",
+                "usages",
+                "subclasses",
+                "subtypes",
+                "importers",
+            ]);
+        if is_noun && position > verb && cue.text.is_ascii() && self.words.len() > 2 {
+            return between
+                .last()
+                .is_some_and(|word| word.is_among(&["of", "for"]));
         }
-        Some(Answer::new(sections).fit(budget))
+        // An article makes it an ordinary noun, as in "who uses the cache", unless "function" or the like follows.
+        let is_typed = self
+            .words
+            .get(position + 1)
+            .is_some_and(|next| next.cue == Some(Cue::Framing));
+        let has_article = position > 0 && self.words[position - 1].is_among(&["a", "an", "the"]);
+        is_typed || !has_article
+    }
+
+    /// A question that is nothing but names.
+    fn definitions(&self, walk: &Walk) -> Option<Intent> {
+        let is_single = self.words.len() == 1;
+        let names: Vec<_> = self
+            .words
+            .iter()
+            .filter(|word| word.is_topic || is_single)
+            .collect();
+        let has_cue = self
+            .words
+            .iter()
+            .any(|word| word.cue.is_some_and(|cue| cue != Cue::Framing));
+        let asks_for_walk = walk.depth.is_some() || !walk.contexts.is_empty();
+        if asks_for_walk || has_cue && !is_single || !(1..=MAX_NAMES).contains(&names.len()) {
+            return None;
+        }
+        let mut subjects = Vec::new();
+        for word in &names {
+            let nodes = self.plainly_named(word)?;
+            let first = &self.graph[nodes[0]];
+            let may_be_prose = !word.text.starts_with(char::is_uppercase)
+                && (names.len() > 1 || self.has(&["a", "the"]));
+            if !word.is_code && (may_be_prose || !first.kind.is_code() || first.is_test) {
+                return None;
+            }
+            subjects.push(nodes);
+        }
+        Some(Intent::Definitions(subjects))
     }
 }

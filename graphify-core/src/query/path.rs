@@ -1,15 +1,19 @@
-//! How one symbol leads to another. A chain of calls wins over any shorter way through files and types.
+//! How one definition leads to another. A chain of calls wins over any shorter way through files and types.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::answer::{Answer, Budget, Section, counted};
-use crate::graph::{Confidence, Edge, Graph, NodeId, Relation};
+use super::edges::{edges_of, is_guess};
+use crate::graph::{Direction, Edge, Graph, NodeId, Relation};
+
+/// What it costs to pass through a test, beside the 2 of a call.
+const TEST_COST: u32 = 4;
 
 /// Limits on a path.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct PathOptions {
     /// The most edges that it may have.
     pub max_hops: usize,
@@ -26,197 +30,159 @@ impl Default for PathOptions {
     }
 }
 
-/// Which edges a search may take.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Reach {
+impl PathOptions {
+    /// Sets [`Self::max_hops`].
+    #[must_use]
+    pub fn with_max_hops(self, max_hops: usize) -> Self {
+        Self { max_hops, ..self }
+    }
+
+    /// Sets [`Self::undirected`].
+    #[must_use]
+    pub fn with_undirected(self, undirected: bool) -> Self {
+        Self { undirected, ..self }
+    }
+}
+
+/// A way from one node to another.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Path {
+    /// Where it starts.
+    pub start: NodeId,
+    /// Its edges, in order.
+    pub hops: Vec<Hop>,
+    /// What kind of way it is.
+    pub kind: PathKind,
+}
+
+/// The kinds of path, in the order in which they are tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathKind {
+    /// A chain of resolved calls.
     Calls,
+    /// A chain of resolved calls from the target to the source.
+    CallsBack,
+    /// Edges of any relation, followed forwards.
     Forwards,
-    AnyWay,
+    /// Edges of any relation, followed either way.
+    Undirected,
 }
 
-#[derive(Clone, Copy)]
-struct Hop<'g> {
-    to: NodeId,
-    edge: &'g Edge,
-    is_forward: bool,
+/// One step of a [`Path`].
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Hop {
+    /// Where it leads.
+    pub to: NodeId,
+    /// The edge that it takes.
+    pub edge: Edge,
+    /// False if it goes against the edge, as from a method to its override.
+    pub is_forward: bool,
 }
 
-fn cost(edge: &Edge, is_forward: bool, reach: Reach) -> Option<u32> {
-    let is_sure = edge.confidence != Confidence::Ambiguous;
-    match (edge.relation, is_forward) {
+pub fn path(
+    graph: &Graph,
+    sources: &[NodeId],
+    targets: &[NodeId],
+    options: PathOptions,
+) -> Option<Path> {
+    let mut kinds = vec![PathKind::Calls, PathKind::CallsBack, PathKind::Forwards];
+    if options.undirected {
+        kinds.push(PathKind::Undirected);
+    }
+    kinds.into_iter().find_map(|kind| match kind {
+        PathKind::CallsBack => cheapest(graph, targets, sources, kind, options.max_hops),
+        _ => cheapest(graph, sources, targets, kind, options.max_hops),
+    })
+}
+
+/// None if a path of this kind may not take the hop.
+fn cost(hop: &Hop, kind: PathKind) -> Option<u32> {
+    let is_sure = !is_guess(&hop.edge);
+    match (hop.edge.relation, hop.is_forward) {
         // Calling a method may run any of its overrides.
         (Relation::Calls, true) | (Relation::Overrides, false) if is_sure => Some(2),
         (Relation::CallsIndirectly, true) => Some(3),
-        _ if reach == Reach::Calls => None,
+        _ if matches!(kind, PathKind::Calls | PathKind::CallsBack) => None,
         (Relation::Calls, true) => Some(12),
         (Relation::Imports | Relation::Documents, true) => Some(30),
         (_, true) => Some(20),
-        (Relation::Calls, false) if reach == Reach::AnyWay => Some(if is_sure { 10 } else { 30 }),
-        _ => (reach == Reach::AnyWay).then_some(40),
+        _ if kind != PathKind::Undirected => None,
+        (Relation::Calls, false) if is_sure => Some(10),
+        (Relation::Calls, false) => Some(30),
+        _ => Some(40),
     }
 }
 
-impl Graph {
-    /// The best way from `source` to `target`. An ambiguous name stands for all of its definitions.
-    pub fn shortest_path(
-        &self,
-        source: &str,
-        target: &str,
-        options: PathOptions,
-        budget: Budget,
-    ) -> Answer {
-        match self
-            .require(source, budget)
-            .and_then(|sources| Ok((sources, self.require(target, budget)?)))
-        {
-            Ok((sources, targets)) => self.path_between(&sources, &targets, options, budget),
-            Err(miss) => miss,
+/// A node as the search reached it.
+struct Visit {
+    node: NodeId,
+    /// The position of the visit before it, and the hop from there.
+    from: Option<(usize, Hop)>,
+}
+
+/// Dijkstra's search, in which a node is entered again only with fewer hops, so the limit loses no path.
+pub fn cheapest(
+    graph: &Graph,
+    sources: &[NodeId],
+    targets: &[NodeId],
+    kind: PathKind,
+    max_hops: usize,
+) -> Option<Path> {
+    let targets: FxHashSet<_> = targets.iter().copied().collect();
+    let mut visits: Vec<_> = sources
+        .iter()
+        .map(|&node| Visit { node, from: None })
+        .collect();
+    let mut pending: BinaryHeap<_> = (0..visits.len())
+        .map(|visit| Reverse((0, 0, visit)))
+        .collect();
+    let mut fewest_hops = FxHashMap::default();
+    while let Some(Reverse((spent, hops, visit))) = pending.pop() {
+        let node = visits[visit].node;
+        if targets.contains(&node) {
+            return Some(trace_back(&visits, visit, kind));
+        }
+        // Sharing an outside package is no connection.
+        let is_outside = hops > 0 && graph[node].file.is_none();
+        let is_known = fewest_hops.get(&node).is_some_and(|&fewest| fewest <= hops);
+        if hops == max_hops || is_outside || is_known {
+            continue;
+        }
+        fewest_hops.insert(node, hops);
+        for (direction, is_forward) in [(Direction::Outgoing, true), (Direction::Incoming, false)] {
+            for (to, edge) in edges_of(graph, &[node], direction) {
+                let hop = Hop {
+                    to,
+                    edge,
+                    is_forward,
+                };
+                let Some(mut cost) = cost(&hop, kind) else {
+                    continue;
+                };
+                if graph[to].is_test {
+                    cost += TEST_COST;
+                }
+                pending.push(Reverse((spent + cost, hops + 1, visits.len())));
+                visits.push(Visit {
+                    node: to,
+                    from: Some((visit, hop)),
+                });
+            }
         }
     }
+    None
+}
 
-    pub(super) fn path_between(
-        &self,
-        sources: &[NodeId],
-        targets: &[NodeId],
-        options: PathOptions,
-        budget: Budget,
-    ) -> Answer {
-        let attempts = [
-            (sources, targets, Reach::Calls, ""),
-            (
-                targets,
-                sources,
-                Reach::Calls,
-                "No calls lead that way; this is the way back.",
-            ),
-            (
-                sources,
-                targets,
-                Reach::Forwards,
-                "No chain of resolved calls was found; this path uses other edges.",
-            ),
-            (
-                sources,
-                targets,
-                Reach::AnyWay,
-                "No chain of resolved calls was found; this path ignores direction.",
-            ),
-        ];
-        let mut allowed = attempts
-            .into_iter()
-            .filter(|attempt| options.undirected || attempt.2 != Reach::AnyWay);
-        let found = allowed.find_map(|(from, to, reach, note)| {
-            Some((self.cheapest(from, to, reach, options.max_hops)?, note))
-        });
-        let Some(((start, hops), note)) = found else {
-            let (source, target) = (self.symbol(sources[0]), self.symbol(targets[0]));
-            let title = format!(
-                "No path of at most {} from {source} to {target}.",
-                counted(options.max_hops, "hop")
-            );
-            let advice = if options.undirected {
-                "Allow more hops."
-            } else {
-                "Allow more hops, or an undirected path."
-            };
-            return Answer::new([Section::new("path", title).with_note(advice)]).fit(budget);
-        };
-        let end = hops.last().map_or(start, |hop| hop.to);
-        let title = format!(
-            "{} to {} in {}:",
-            self[start].qualified_name,
-            self[end].qualified_name,
-            counted(hops.len(), "hop")
-        );
-        let steps = [None].into_iter().chain(hops.into_iter().map(Some));
-        let section = Section::new("path", title).listing(steps, budget, |hop| {
-            let Some(Hop {
-                to,
-                edge,
-                is_forward,
-            }) = hop
-            else {
-                return self.row(start);
-            };
-            let mut row = self.row(to).related(match (edge.relation, is_forward) {
-                (Relation::Overrides, false) => "--dispatches_to-->".into(),
-                (Relation::Calls, true) => "--calls-->".into(),
-                (_, true) => format!("--{}-->", self.words(edge).0),
-                (_, false) => format!("<--{}--", self.words(edge).0),
-            });
-            row.confidence = Some(edge.confidence);
-            let guess = if edge.confidence == Confidence::Ambiguous {
-                ", by name alone (AMBIGUOUS)"
-            } else {
-                ""
-            };
-            match edge.relation {
-                Relation::Overrides | Relation::Contains => row,
-                _ => row.detailed(format!(
-                    "at {}:{}{guess}",
-                    self.shown_path(edge.file),
-                    edge.line
-                )),
-            }
-        });
-        Answer::new([section.with_note(note)]).fit(budget)
+fn trace_back(visits: &[Visit], mut visit: usize, kind: PathKind) -> Path {
+    let mut hops = Vec::new();
+    while let Some((earlier, hop)) = visits[visit].from {
+        hops.push(hop);
+        visit = earlier;
     }
-
-    /// Dijkstra's search, in which a node is entered again only with fewer hops, so the limit loses no path.
-    fn cheapest(
-        &self,
-        sources: &[NodeId],
-        targets: &[NodeId],
-        reach: Reach,
-        max_hops: usize,
-    ) -> Option<(NodeId, Vec<Hop<'_>>)> {
-        let targets: FxHashSet<_> = targets.iter().copied().collect();
-        // Each entry is a node and the entry that it was reached from.
-        let mut trail: Vec<(NodeId, Option<(usize, Hop<'_>)>)> =
-            sources.iter().map(|&source| (source, None)).collect();
-        let mut pending: BinaryHeap<_> = (0..trail.len())
-            .map(|entry| Reverse((0, 0, entry)))
-            .collect();
-        let mut fewest_hops = FxHashMap::default();
-        while let Some(Reverse((spent, hops, mut entry))) = pending.pop() {
-            let node = trail[entry].0;
-            if targets.contains(&node) {
-                let mut path = Vec::new();
-                while let Some((earlier, hop)) = trail[entry].1 {
-                    path.push(hop);
-                    entry = earlier;
-                }
-                path.reverse();
-                return Some((trail[entry].0, path));
-            }
-            // Sharing an outside package is no connection.
-            if hops == max_hops
-                || hops > 0 && self[node].file.is_none()
-                || fewest_hops.get(&node).is_some_and(|&fewest| fewest <= hops)
-            {
-                continue;
-            }
-            fewest_hops.insert(node, hops);
-            let forward = self.outgoing(node).map(|(to, edge)| Hop {
-                to,
-                edge,
-                is_forward: true,
-            });
-            for hop in forward.chain(self.incoming(node).map(|(to, edge)| Hop {
-                to,
-                edge,
-                is_forward: false,
-            })) {
-                if let Some(cost) = cost(hop.edge, hop.is_forward, reach) {
-                    pending.push(Reverse((
-                        spent + cost + 4 * u32::from(self[hop.to].is_test),
-                        hops + 1,
-                        trail.len(),
-                    )));
-                    trail.push((hop.to, Some((entry, hop))));
-                }
-            }
-        }
-        None
-    }
+    hops.reverse();
+    let start = visits[visit].node;
+    Path { start, hops, kind }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use graphify_core::{Budget, Confidence, Graph, NodeId, Relation};
+use graphify_core::{Budget, Confidence, Graph, NodeId, Relation, render};
 
 use crate::indexed::{edges, index};
 use crate::samples::{SAMPLES, Sample};
@@ -176,12 +176,12 @@ fn namesakes_keep_their_own_callers() {
             .into_iter()
             .zip(["a/b_c", "a_b/c"])
             .all(|(own, other)| {
-                let answer = graph
-                    .callers(
-                        &format!("{own}/{}::render", sample.files[0].0),
-                        Budget::default(),
-                    )
-                    .to_string();
+                let answer = render::callers(
+                    &graph,
+                    &format!("{own}/{}::render", sample.files[0].0),
+                    Budget::default(),
+                )
+                .to_string();
                 let calls_from = |folder| {
                     answer
                         .lines()

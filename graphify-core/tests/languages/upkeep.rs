@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use graphify_core::{Budget, BuildOptions, Control, Graph, Graphify, Location, Project, Walk};
+use graphify_core::{
+    Budget, BuildOptions, Control, Graph, Graphify, Location, Project, Walk, render,
+};
 
 use crate::indexed::index;
 use crate::samples::{SAMPLES, Sample};
@@ -156,9 +158,7 @@ fn the_centre_of_a_star_keeps_its_edges_within_the_budget() {
         let graph = index(&[(lib, text.replace(removable, &leaves))]);
         let leaf = graph.resolve("leaf0")[0];
         let centre = graph.symbol(graph.incoming(leaf).next().unwrap().0);
-        let answer = graph
-            .neighbours(&centre.id, "", Budget::tokens(200))
-            .to_string();
+        let answer = render::neighbours(&graph, &centre.id, "", Budget::tokens(200)).to_string();
         assert!(
             answer.len() <= 600 && answer.contains("-->") && answer.contains("leaf0 "),
             "{language}\n{answer}"

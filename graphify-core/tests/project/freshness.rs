@@ -419,7 +419,7 @@ fn the_first_formats_keep_opening() {
     );
     assert!(
         graph
-            .callers("total", Default::default())
+            .ask("who calls total", &Default::default(), Default::default())
             .to_string()
             .contains("checkout shop.py:7")
     );

@@ -1,6 +1,6 @@
 //! From a diff to what depends on it.
 
-use graphify_core::{Budget, Control, Project};
+use graphify_core::{Budget, Control, Project, render};
 
 use crate::folder::{Folder, current};
 
@@ -21,7 +21,8 @@ const FILES: [(&str, &str); 4] = [
 
 pub fn impact(project: &Project, base: Option<&str>) -> Vec<String> {
     let current = current(project);
-    let answer = current.graph.impact(
+    let answer = render::impact(
+        &current.graph,
         &project
             .change_since(&current, base, &Control::default())
             .unwrap(),
@@ -135,17 +136,15 @@ fn a_guess_hides_no_sure_dependent_and_fixtures_lead_to_their_tests() {
         ("tests/test_m.py", "def test_uses(thing): pass\ndef test_calls(thing): thing.zork()\ndef test_other(make): pass\n"),
     ])
     .graph();
-    let text = graph
-        .impact_of_names(&["A.zork".into()], None, Budget::default())
-        .to_string();
+    let text =
+        render::impact_of_names(&graph, &["A.zork".into()], None, Budget::default()).to_string();
     assert!(
         text.contains("nearest first:\n  test_calls tests/test_m.py:2 - also test_uses\n")
             && text.contains("make m.py:8"),
         "{text}"
     );
     assert!(
-        graph
-            .callers("zork", Budget::default())
+        render::callers(&graph, "zork", Budget::default())
             .to_string()
             .contains("  test_calls tests/test_m.py:2\n  1 call named")
     );

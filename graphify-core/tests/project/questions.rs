@@ -1,6 +1,6 @@
 //! What a reader gets for a question.
 
-use graphify_core::{Budget, Graph, PathOptions, Traversal, Walk};
+use graphify_core::{Budget, Codebase, Graph, PathOptions, Traversal, Walk, render};
 
 use crate::folder::Folder;
 
@@ -184,11 +184,8 @@ fn names_resolve_in_every_form() {
         .iter()
         .for_each(|name| assert_eq!(places(name), ["shop/store.py:7"], "{name}"));
     assert_eq!(places("tests/"), ["tests/test_orders.py:1"]);
-    let neighbours = |filter| {
-        graph
-            .neighbours("checkout", filter, Budget::default())
-            .to_string()
-    };
+    let neighbours =
+        |filter| render::neighbours(&graph, "checkout", filter, Budget::default()).to_string();
     assert_eq!(neighbours("callers"), neighbours("call"));
     assert!(neighbours("friends").contains("Its relations are: calls, contains, references."));
     assert_eq!(places("views.render"), ["shop/views.py:1"]);
@@ -202,7 +199,10 @@ fn names_resolve_in_every_form() {
 #[test]
 fn search_splits_stems_and_reads_chinese_and_docs() {
     let graph = Folder::new(&SHOP).graph();
-    let first = |question| graph.symbol(graph.search(question, 1)[0].0).name;
+    let first = |question| {
+        let search = Codebase::from(&graph).search(question, &Walk::default(), 1);
+        graph.symbol(search.unwrap().hits[0].node.unwrap()).name
+    };
     let questions = [
         "cached stores",
         "validating orders",
@@ -238,16 +238,11 @@ fn the_budget_is_hard_and_a_cut_keeps_the_edges_of_what_is_shown() {
     let graph = Folder::new(&[("star.py", &format!("def centre(): pass\n{leaves}"))]).graph();
     let walks = [
         Walk::default(),
-        Walk {
-            depth: Some(3),
-            ..Walk::default()
-        },
-        Walk {
-            depth: Some(2),
-            mode: Traversal::Dfs,
-            contexts: vec!["call".into()],
-            ..Walk::default()
-        },
+        Walk::default().with_depth(3),
+        Walk::default()
+            .with_depth(2)
+            .with_mode(Traversal::Dfs)
+            .with_contexts(["call"]),
     ];
     for tokens in [1, 7, 30, 100, 300, 800] {
         for (question, walk) in [
@@ -288,13 +283,13 @@ fn a_path_takes_calls_over_a_shorter_way_and_keeps_to_its_limit() {
     )])
     .graph();
     let path = |target, max_hops, undirected| {
-        let answer = graph.shortest_path(
+        let answer = render::shortest_path(
+            &graph,
             "a",
             target,
-            PathOptions {
-                max_hops,
-                undirected,
-            },
+            PathOptions::default()
+                .with_max_hops(max_hops)
+                .with_undirected(undirected),
             Budget::default(),
         );
         answer.sections[0]
@@ -317,36 +312,43 @@ fn overviews_name_the_core_of_the_project() {
     let graph = Folder::new(&SHOP).graph();
     let community = graph[graph.resolve("DiskStore")[0]].community.unwrap();
     assert!(
-        graph
-            .community(community, Budget::default())
+        render::community(&graph, community, Budget::default())
             .to_string()
             .contains("CachedDiskStore shop/store.py:10")
     );
-    assert!(!graph.community(999, Budget::default()).found);
+    assert!(!render::community(&graph, 999, Budget::default()).found);
     let hubs = |percentile| {
-        graph.hubs(1, percentile, Budget::default()).sections[0].rows[0]
+        render::hubs(&graph, 1, percentile, Budget::default()).sections[0].rows[0]
             .symbol
             .name
             .clone()
     };
     assert_eq!(hubs(None), "Store");
     assert_ne!(hubs(Some(50.0)), "Store");
-    insta::assert_snapshot!([graph.report(), graph.wiki(), graph.questions()].join("\n"));
+    insta::assert_snapshot!(
+        [
+            graph.report(),
+            render::wiki(&graph),
+            render::questions(&graph)
+        ]
+        .join("\n")
+    );
 }
 
 #[test]
 fn a_question_or_a_name_past_the_limit_is_refused() {
     let graph = Folder::new(&SHOP).graph();
-    let padded = |length: usize| format!("{:length$}", "checkout");
-    for (length, is_answered) in [(4096, true), (4097, false)] {
-        let asked = graph.ask(&padded(length), &Walk::default(), Budget::default());
-        for answer in [asked, graph.callers(&padded(length), Budget::default())] {
+    let padded = |length: usize| "checkout".to_owned() + &" ".repeat(length - 8);
+    for (extra, is_answered) in [(0, true), (1, false)] {
+        let asked = graph.ask(&padded(65536 + extra), &Walk::default(), Budget::default());
+        let called = render::callers(&graph, &padded(4096 + extra), Budget::default());
+        for (answer, limit) in [(asked, 65536), (called, 4096)] {
+            assert_eq!(answer.found, is_answered);
             assert_eq!(
-                (
-                    answer.found,
-                    !answer.to_string().contains("the limit is 4096")
-                ),
-                (is_answered, is_answered)
+                answer
+                    .to_string()
+                    .contains(&format!("the limit is {limit}")),
+                !is_answered
             );
         }
     }

@@ -1,6 +1,6 @@
 //! Graphs that Graphify wrote.
 
-use graphify_core::{Budget, Engine, Graph, Kind};
+use graphify_core::{Budget, Engine, Graph, Kind, render};
 use serde_json::{Value, json};
 
 use crate::folder::{Folder, contents};
@@ -52,21 +52,20 @@ fn direction_owners_and_docs_are_recovered() {
         graph.resolve("src_app_app_run"),
         graph.resolve("src/app.py::run")
     );
-    insta::assert_snapshot!(graph.callers("helper", Budget::default()), @r"
+    insta::assert_snapshot!(render::callers(&graph, "helper", Budget::default()), @r"
     1 caller of helper (function, src/app.py:12):
       App.run src/app.py:9
       Graphify does not count the calls it could not resolve, so there may be more.
+      The project's text was not searched; grep to be sure.
     ");
     assert!(
-        graph
-            .callers("run", Budget::default())
+        render::callers(&graph, "run", Budget::default())
             .to_string()
             .starts_with("0 callers"),
         "`links` wins over `edges`"
     );
     assert!(
-        graph
-            .callers("inner", Budget::default())
+        render::callers(&graph, "inner", Budget::default())
             .to_string()
             .starts_with("1 caller")
     );
@@ -147,11 +146,7 @@ fn long_and_odd_paths_are_read_as_they_were_written() {
     built.write(&mut bytes).unwrap();
     let graph = read(bytes).unwrap();
     assert_eq!(contents(&graph), contents(&built));
-    assert!(
-        graph
-            .describe(&format!("{long}::deep"), Budget::default())
-            .found
-    );
+    assert!(render::describe(&graph, &format!("{long}::deep"), Budget::default()).found);
 }
 
 #[test]

@@ -136,7 +136,7 @@ fn bad_files_are_listed_and_give_what_they_can() {
     broken.py: indexed in part: syntax error at line 2
     bundle.js: skipped: minified
     huge.js: skipped: over the size limit
-    latin1.py: indexed, but not UTF-8: some characters are replaced
+    latin1.py: indexed in part: not UTF-8; name its encoding with the config key `encoding`
     linked: skipped: a symbolic link
     linked.py: skipped: a symbolic link
     nested.py: indexed in part: nested too deeply

@@ -1,11 +1,12 @@
 //! What to do about each thing that can be wrong.
 
-use graphify_core::{Current, Engine, Error, Freshness, Graphify, State};
+use crate::{Current, Engine, Error, Freshness, Graphify, State};
 
 const BUILD: &str = "`dsh-graphify build` (in DSH, `/graphify build`)";
 const UPDATE: &str = "`dsh-graphify update` (in DSH, `/graphify update`)";
 
-pub fn for_error(error: &Error) -> Option<String> {
+/// What a user or a model can do about an error, if anything.
+pub fn remedy(error: &Error) -> Option<String> {
     Some(match error {
         Error::NoGraph { .. } => format!(
             "Build one with {BUILD}. That happens unasked only for the embedded engine, in a git work tree that is not the home folder."
@@ -33,22 +34,14 @@ pub fn for_error(error: &Error) -> Option<String> {
     })
 }
 
-pub fn install(graphify: &Graphify) -> String {
+pub(super) fn install(graphify: &Graphify) -> String {
     format!(
         "Install it with: {} (no restart is needed). The embedded engine needs nothing installed.",
         graphify.install_command()
     )
 }
 
-/// Puts the next step after an error's message.
-pub fn explain(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref().and_then(for_error) {
-        Some(remedy) => anyhow::anyhow!("{error:#}. {remedy}"),
-        None => error,
-    }
-}
-
-pub fn for_freshness(freshness: &Freshness, engine: Engine) -> Option<String> {
+pub(super) fn for_freshness(freshness: &Freshness, engine: Engine) -> Option<String> {
     match (freshness.state, &freshness.auto_update_block_reason, engine) {
         (State::Fresh, ..) => None,
         (_, None, _) => Some(format!("Run {UPDATE}.")),
@@ -62,7 +55,7 @@ pub fn for_freshness(freshness: &Freshness, engine: Engine) -> Option<String> {
 }
 
 /// The line that goes before an answer from a graph that is not known to be fresh.
-pub fn notice(current: &Current) -> Option<String> {
+pub fn stale_notice(current: &Current) -> Option<String> {
     let freshness = current.freshness.as_ref()?;
     let what = if freshness.state == State::Stale {
         "STALE GRAPH, changed since indexing"

@@ -1,0 +1,2 @@
+nightly:
+  run: orders.prune_orders

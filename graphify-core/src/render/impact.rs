@@ -1,0 +1,231 @@
+//! The words for a change: what may break, and which tests to run.
+
+use rustc_hash::FxHashSet;
+
+use super::answer::{Answer, Section};
+use super::budget::Budget;
+use super::mentions::{self, Lookup, unresolved_note};
+use super::row::{Row, counted, label};
+use crate::graph::{Graph, Kind, NodeId, Relation};
+use crate::query::edges::is_guess;
+use crate::query::{ChangeSet, Codebase, Dependent, Mention, TestFile};
+
+/// Names of tests shown for each file.
+const TESTS_PER_FILE: usize = 3;
+/// How many changed definitions have their mentions looked for. All removed ones do.
+const MAX_LOOKED_UP: usize = 100;
+
+pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Answer {
+    let graph = codebase.graph;
+    if change.is_empty() {
+        let title = "Nothing has changed. Name symbols or files to see what depends on them.";
+        return Answer::new([Section::new("changed", title)], budget);
+    }
+    let impact = codebase.impact(change);
+    let product = impact
+        .dependents
+        .iter()
+        .filter(|dependent| !dependent.is_test);
+    let (direct, indirect): (Vec<_>, Vec<_>) =
+        product.partition(|dependent| dependent.distance == 1);
+
+    let mut named = named_definitions(graph, change);
+    let is_partial = named.len() > MAX_LOOKED_UP;
+    named.truncate(MAX_LOOKED_UP);
+    let removed: Vec<_> = change.removed.iter().map(String::as_str).collect();
+    let lookup = Lookup::new(codebase, &named, &removed);
+    let sorted = Sorted::new(graph, change, &impact.tests, lookup.all());
+
+    let mut title = format!(
+        "Changing {} affects {} directly and {} more indirectly",
+        counted(change.changed.len(), "symbol"),
+        direct.len(),
+        indirect.len()
+    );
+    if direct.is_empty() && !lookup.all().is_empty() {
+        title += &format!(", and has {}", counted(lookup.all().len(), "mention"));
+    }
+    let mut changed =
+        Section::new("changed", title + ":")
+            .listing(&change.changed, budget, |&node| Row::of(graph, node));
+    let callables = change
+        .changed
+        .iter()
+        .filter(|&&node| graph[node].kind.is_callable());
+    let doubt = callables
+        .map(|&node| unresolved_note(graph, node))
+        .find(|note| !note.is_empty());
+    changed = changed
+        .with_note(doubt.unwrap_or_default())
+        .with_note(unknown_files(change));
+    if codebase.text.is_some() {
+        changed = changed.with_note(lookup.caveat());
+    }
+    if is_partial {
+        changed = changed.with_note(format!(
+            "Mentions were looked for of the first {MAX_LOOKED_UP} only."
+        ));
+    }
+
+    let orphan =
+        |(node, gone): &(NodeId, String)| Row::of(graph, *node).detailed(format!("uses {gone}"));
+    let orphaned = Section::new(
+        "orphaned",
+        "These still use something that was removed or renamed:",
+    );
+    let row = |dependent: &Dependent| dependent_row(graph, dependent);
+    let direct = Section::new("direct", "Direct dependents:").listing(direct, budget, row);
+    let indirect = Section::new("indirect", "Indirect dependents, nearest first:")
+        .listing(indirect, budget, row);
+    let listed = |kind, what, all: &[&Mention]| mentions::section(graph, kind, what, all, budget);
+    let mut test_mentions = listed(
+        "test_mentions",
+        "in other test files, which may need running",
+        &sorted.in_tests,
+    );
+    for row in test_mentions
+        .iter_mut()
+        .flat_map(|section| &mut section.rows)
+    {
+        row.is_secondary = !impact.tests.is_empty();
+    }
+    let sections = [
+        Some(changed),
+        orphaned
+            .listing(&change.orphaned, budget, orphan)
+            .with_share(4)
+            .unless_empty(),
+        listed(
+            "removed_mentions",
+            "of a name that was removed or renamed",
+            &sorted.of_removed,
+        ),
+        direct.with_share(4).unless_empty(),
+        Some(tests(graph, &impact.tests, budget)),
+        test_mentions,
+        listed(
+            "mentions",
+            "of what changed that no edge explains",
+            &sorted.in_product,
+        )
+        .map(|section| section.with_share(1)),
+        indirect.unless_empty(),
+    ];
+    Answer::new(sections.into_iter().flatten(), budget)
+}
+
+/// The changed definitions that other code would name. A file that was named stands for those at its top.
+fn named_definitions(graph: &Graph, change: &ChangeSet) -> Vec<NodeId> {
+    let mut nodes = change.changed.clone();
+    for &file in change
+        .changed
+        .iter()
+        .filter(|&&node| !change.is_exact && graph[node].kind == Kind::File)
+    {
+        let outline = graph.outline(file).into_iter();
+        nodes.extend(
+            outline
+                .filter(|&(_, depth)| depth == 0)
+                .map(|(node, _)| node),
+        );
+    }
+    nodes.retain(|&node| {
+        graph[node].kind.is_code() && graph[node].kind != Kind::Constructor && !graph[node].is_test
+    });
+    nodes
+}
+
+/// Mentions by what a reader should do about them.
+#[derive(Default)]
+struct Sorted<'m> {
+    of_removed: Vec<&'m Mention>,
+    in_product: Vec<&'m Mention>,
+    /// Only in the files that are not among the tests to run.
+    in_tests: Vec<&'m Mention>,
+}
+
+impl<'m> Sorted<'m> {
+    fn new(graph: &Graph, change: &ChangeSet, tests: &[TestFile], mentions: &'m [Mention]) -> Self {
+        let removed: FxHashSet<_> = change.removed.iter().collect();
+        let orphans: FxHashSet<_> = change.orphaned.iter().map(|(node, _)| *node).collect();
+        let run: FxHashSet<_> = tests.iter().map(|tests| graph.path(tests.file)).collect();
+        let mut sorted = Self::default();
+        for mention in mentions {
+            if removed.contains(&mention.name) {
+                if !mention.node.is_some_and(|node| orphans.contains(&node)) {
+                    sorted.of_removed.push(mention);
+                }
+            } else if !mention.is_test {
+                sorted.in_product.push(mention);
+            } else if !run.contains(&*mention.file) {
+                sorted.in_tests.push(mention);
+            }
+        }
+        sorted
+    }
+}
+
+fn unknown_files(change: &ChangeSet) -> String {
+    match &change.unknown_files[..] {
+        [] => String::new(),
+        [only] => format!("Also changed, but not in the graph: {only}."),
+        [first, rest @ ..] => format!(
+            "Also changed, but not in the graph: {first} and {} more.",
+            rest.len()
+        ),
+    }
+}
+
+fn dependent_row(graph: &Graph, dependent: &Dependent) -> Row {
+    let Dependent {
+        node, via, edge, ..
+    } = dependent;
+    let mut row = Row::of(graph, *node);
+    if edge.relation != Relation::Contains {
+        row.confidence = Some(edge.confidence);
+        if edge.line > 0 && edge.file == graph[*node].file {
+            row.sites.push(edge.line);
+        }
+    }
+    let guess = if is_guess(edge) {
+        ", by name alone"
+    } else {
+        ""
+    };
+    row.detailed(format!(
+        "{} {}{guess}",
+        label(graph, edge),
+        graph[*via].name()
+    ))
+}
+
+/// One row for each file.
+fn tests(graph: &Graph, files: &[TestFile], budget: Budget) -> Section {
+    let title = match files.len() {
+        0 => "No test reaches it by a resolved edge.".into(),
+        count => format!(
+            "Tests to run, in {}, nearest first:",
+            counted(count, "file")
+        ),
+    };
+    let row = |file: &TestFile| {
+        let others = &file.tests[1..];
+        let named = others.iter().take(TESTS_PER_FILE - 1);
+        let mut names: Vec<_> = named.map(|&test| graph[test].name().to_owned()).collect();
+        if others.len() > names.len() {
+            names.push(format!("{} more", others.len() - names.len()));
+        }
+        let also = (!names.is_empty()).then(|| format!("also {}", names.join(", ")));
+        let remarks: Vec<_> = also.into_iter().chain(file.reason.clone()).collect();
+        let mut row = Row::of(graph, file.tests[0])
+            .detailed(remarks.join("; "))
+            .primary();
+        row.folded = others.iter().map(|&test| Row::of(graph, test)).collect();
+        row
+    };
+    let mut section = Section::new("tests", title)
+        .listing(files, budget, row)
+        .with_share(2);
+    section.total = files.iter().map(|file| file.tests.len()).sum();
+    section
+}

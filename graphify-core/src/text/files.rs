@@ -1,0 +1,226 @@
+//! What kind of file a path names, and whether its text may be shown.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::graph::{Graph, Problem};
+
+/// A larger file is indexed only if the graph has its definitions.
+const MAX_INDEXED_BYTES: usize = 512 << 10;
+/// Text whose lines are this long on average was not written by hand.
+const GENERATED_LINE: usize = 500;
+
+const PROSE: &str = "md markdown mdx rst txt adoc asciidoc org tex rdoc po pot";
+const CONFIG: &str = "json jsonc json5 yaml yml toml ini cfg conf config properties xml plist env \
+    csv tsv lock sum mod resx strings arb ftl xlf xliff snap svg map";
+/// Text that tools write, and catalogues that repeat a project's messages in every language.
+const UNINDEXED: &str = "lock sum map svg snap csv tsv po pot";
+const KEY_FILES: &str = "pem key p12 pfx jks keystore tfstate tfvars kdbx";
+const LOGIN_FILES: &str = ".npmrc .pypirc .netrc .pgpass .htpasswd .git-credentials";
+const SECRET_WORDS: &str = "secret secrets credential credentials password passwords passwd";
+
+/// Languages by their extensions, to name source that the graph does not hold.
+const LANGUAGES: &[(&str, &str)] = &[
+    ("Ada", "adb ads"),
+    ("Assembly", "asm s"),
+    ("Astro", "astro"),
+    ("C", "c h"),
+    ("C#", "cs"),
+    ("C++", "cc cpp cxx hpp"),
+    ("Clojure", "clj cljs cljc"),
+    ("COBOL", "cbl cob"),
+    ("CoffeeScript", "coffee"),
+    ("Crystal", "cr"),
+    ("CUDA", "cu cuh"),
+    ("Cython", "pyx pxd"),
+    ("Dart", "dart"),
+    ("Elixir", "ex exs"),
+    ("Elm", "elm"),
+    ("Erlang", "erl hrl"),
+    ("F#", "fs fsx"),
+    ("Fortran", "f f90 f95 for"),
+    ("GDScript", "gd"),
+    ("Go", "go"),
+    ("Groovy", "groovy"),
+    ("Haskell", "hs"),
+    ("Java", "java"),
+    ("JavaScript", "js jsx mjs cjs"),
+    ("JSP", "jsp"),
+    ("Julia", "jl"),
+    ("Jupyter", "ipynb"),
+    ("Kotlin", "kt"),
+    ("Lisp", "lisp el scm rkt"),
+    ("Lua", "lua"),
+    ("Nim", "nim"),
+    ("Objective-C or MATLAB", "m mm"),
+    ("OCaml", "ml mli"),
+    ("Pascal", "pas"),
+    ("Perl", "pl pm"),
+    ("PHP", "php"),
+    ("PowerShell", "ps1 psm1"),
+    ("Python", "py"),
+    ("R", "r"),
+    ("Ruby", "rb"),
+    ("Rust", "rs"),
+    ("Scala", "scala"),
+    ("Shell", "sh"),
+    ("Solidity", "sol"),
+    ("SQL", "sql"),
+    ("Svelte", "svelte"),
+    ("Swift", "swift"),
+    ("Tcl", "tcl"),
+    ("Terraform", "tf"),
+    ("TypeScript", "ts tsx"),
+    ("Verilog", "v sv"),
+    ("VHDL", "vhd vhdl"),
+    ("Visual Basic", "vb bas"),
+    ("Vue", "vue"),
+    ("Zig", "zig"),
+];
+
+/// What a piece of text is. Lists of mentions are in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum TextKind {
+    /// Source in any language, or a template.
+    Code,
+    /// Settings and data.
+    Config,
+    /// A document or a comment.
+    Prose,
+}
+
+impl TextKind {
+    pub(crate) fn of(path: &str) -> Self {
+        let name = file_name(path);
+        if has_extension(path, PROSE) && name != "CMakeLists.txt" {
+            Self::Prose
+        } else if has_extension(path, CONFIG) || name.starts_with('.') {
+            Self::Config
+        } else if ["LICENSE", "README", "AUTHORS", "CHANGE", "NEWS", "COPYING"]
+            .iter()
+            .any(|start| name.starts_with(start))
+        {
+            Self::Prose
+        } else {
+            Self::Code
+        }
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn without_extension(path: &str) -> &str {
+    match path.rsplit_once('.') {
+        Some((stem, extension)) if !extension.contains('/') && !file_name(stem).is_empty() => stem,
+        _ => path,
+    }
+}
+
+/// Whether the path ends in one of `extensions`, which are separated by spaces.
+pub fn has_extension(path: &str, extensions: &str) -> bool {
+    let Some((_, own)) = file_name(path).rsplit_once('.') else {
+        return false;
+    };
+    let mut listed = extensions.split(' ');
+    listed.any(|extension| extension.eq_ignore_ascii_case(own))
+}
+
+/// The programming language of a file.
+pub fn language(path: &str) -> Option<&'static str> {
+    let mut languages = LANGUAGES.iter();
+    let (name, _) = languages.find(|(_, extensions)| has_extension(path, extensions))?;
+    Some(name)
+}
+
+/// Whether a file comes with a project but is not the product, as examples and vendored code do.
+pub fn is_auxiliary(path: &str) -> bool {
+    const FOLDERS: [&str; 9] = [
+        "example",
+        "examples",
+        "samples",
+        "docs",
+        "doc",
+        "benches",
+        "benchmarks",
+        "vendor",
+        "third_party",
+    ];
+    // Below `src`, these are names in a package's path, as in `src/main/java/com/example`.
+    let mut outer = path.split('/').take_while(|&folder| folder != "src");
+    outer.any(|folder| FOLDERS.contains(&folder))
+}
+
+/// Whether a line starts as a comment does in some language.
+pub fn is_comment(line: &str) -> bool {
+    let line = line.trim_ascii();
+    let markers = ["//", "/*", "* ", "*/", "# ", "##", "-- ", "<!--", "\"\"\""];
+    matches!(line, "*" | "#") || markers.iter().any(|marker| line.starts_with(marker))
+}
+
+/// Whether a file's text must stay out of the index and out of answers.
+pub fn is_secret(graph: &Graph, path: &str) -> bool {
+    if graph.problems().get(path) == Some(&Problem::Secret) {
+        return true;
+    }
+    let name = file_name(path).to_lowercase();
+    let is_listed = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
+    if name.starts_with(".env") || is_listed(LOGIN_FILES, &name) {
+        return true;
+    }
+    if name.starts_with("id_") && !name.contains('.') || has_extension(path, KEY_FILES) {
+        return true;
+    }
+    let is_data = TextKind::of(path) != TextKind::Code || !name.contains('.');
+    let mut words = name.split(['.', '-', '_', ' ']);
+    let is_telling = words.any(|word| is_listed(SECRET_WORDS, word))
+        || ["密码", "密钥", "秘钥", "凭证"]
+            .iter()
+            .any(|word| name.contains(word));
+    has_extension(path, "env") || is_data && is_telling
+}
+
+/// Whether a file's words are worth ranking. The others are still searched for exact text.
+pub fn is_worth_indexing(path: &str, text: &str, has_definitions: bool) -> bool {
+    if has_definitions {
+        return true;
+    }
+    let name = file_name(path);
+    let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count() + 1;
+    let is_generated = name.contains(".min.")
+        || name.contains("-lock.")
+        || text.len() > GENERATED_LINE * lines.max(10);
+    text.len() <= MAX_INDEXED_BYTES && !is_generated
+}
+
+/// Whether the name alone says that a file is not worth indexing, so that it need not be read.
+pub fn is_never_indexed(path: &str) -> bool {
+    has_extension(path, UNINDEXED)
+}
+
+/// A line of settings without the value of a password, a token or a key.
+pub fn redacted<'l>(path: &str, line: &'l str) -> Cow<'l, str> {
+    const ENDINGS: [&str; 6] = ["password", "passwd", "secret", "token", "apikey", "key"];
+    let Some(separator) = line.find([':', '=']) else {
+        return line.into();
+    };
+    let (key, value) = line.split_at(separator + 1);
+    let name = key.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+    let name = name.to_lowercase();
+    let value = value.trim_matches([' ', '"', '\'', ',']);
+    // A message has spaces or is not ASCII, and a reference to a variable starts with `$`.
+    let may_be_secret = !value.is_empty()
+        && value.is_ascii()
+        && !value.contains(' ')
+        && !value.starts_with(['$', '{', '[']);
+    let is_sensitive = ENDINGS.iter().any(|ending| name.ends_with(ending));
+    if TextKind::of(path) == TextKind::Config && is_sensitive && may_be_secret {
+        format!("{key} <hidden>").into()
+    } else {
+        line.into()
+    }
+}
