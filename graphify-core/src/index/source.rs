@@ -145,15 +145,15 @@ fn usual_path(path: &str, bytes: &[u8]) -> Option<Box<str>> {
         _ if extension == "C" && cfg!(feature = "lang-cpp") => "cpp".into(),
         "h" if cfg!(feature = "lang-objc") && is_objective_c(bytes) => "h.m".into(),
         // TypeScript's grammar reads most of Flow's annotations.
-        "js" | "jsx"
-            if memchr::memmem::find(&bytes[..bytes.len().min(MAX_PREAMBLE)], b" @flow")
-                .is_some() =>
-        {
-            "tsx".into()
-        }
+        "js" | "jsx" if is_flow(bytes) => "tsx".into(),
         lowered => lowered.to_owned(),
     };
     (usual != extension).then(|| format!("{stem}.{usual}").into())
+}
+
+fn is_flow(source: &[u8]) -> bool {
+    let preamble = &source[..source.len().min(MAX_PREAMBLE)];
+    memchr::memmem::find(preamble, b" @flow").is_some()
 }
 
 fn is_objective_c(header: &[u8]) -> bool {

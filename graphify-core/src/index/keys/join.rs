@@ -147,8 +147,12 @@ impl<'a> Keys<'a> {
         });
         let mut providers = providers.unwrap_or_default();
         match space {
-            // Of the migrations that define a view or a routine, the last one holds.
-            Space::Table | Space::Routine => providers = providers.pop().into_iter().collect(),
+            // Of the migrations that define a view or a routine, the last of the nearest holds.
+            Space::Table | Space::Routine => {
+                let nearest = providers.iter().copied();
+                let last = nearest.max_by_key(|def| project.closeness(site.file, def.file));
+                providers = last.into_iter().collect();
+            }
             // Services keep copies of a shared `.proto` file, whose original is nearest to the root.
             Space::Rpc => {
                 let depth =

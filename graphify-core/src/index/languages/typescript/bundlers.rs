@@ -4,8 +4,7 @@
 //! and `fileURLToPath(new URL("./src/ui", import.meta.url))` both give `src/ui`. A wrong guess names no
 //! file, and so makes no edge.
 
-use super::calls::callee_name;
-use super::declarations::bare;
+use super::syntax::{bare, callee_name};
 use crate::index::manifest::{Ecosystem, Manifest};
 use crate::index::syntax::Node;
 

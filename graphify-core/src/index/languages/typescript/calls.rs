@@ -1,31 +1,11 @@
 //! Calls and `new`.
 
-use super::declarations::is_function;
-use super::objects::{function_type, result_of};
+use super::syntax::{is_function, is_require};
+use super::values::{function_type, result_of};
 use super::{globals, hooks, modules, vuex, wrappers};
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
-
-/// The last word of what `call` calls: `memo` in both `memo(f)` and `React.memo(f)`.
-pub fn callee_name(call: Node<'_>) -> &str {
-    if call.kind() != "call_expression" {
-        return "";
-    }
-    let callee = call.field("function");
-    match callee.kind() {
-        "identifier" => callee.text(),
-        _ => callee.field("property").text(),
-    }
-}
-
-/// The value of each argument of a call that has been read.
-pub fn arguments_of(reader: &Reader<'_>, call: ExprId) -> Box<[ExprId]> {
-    match reader.expr(call) {
-        Expr::Call { arguments, .. } => arguments.clone(),
-        _ => Box::default(),
-    }
-}
 
 pub fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let callee = node.field("function");
@@ -51,7 +31,7 @@ pub fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             });
             return reader.invoke(either, callee, arguments.children());
         }
-        "then" if modules::is_require(object) && is_function(arguments.first()) => {
+        "then" if is_require(object) && is_function(arguments.first()) => {
             let module = reader.read(object);
             let expected = function_type(reader, &[module], ExprId::UNKNOWN);
             let callback = reader.read_as(expected, arguments.first());

@@ -6,10 +6,9 @@
 //! imports anything automatically, so it makes its offer to one of the specifiers below, which
 //! [`find`] resolves only if the application takes it up.
 
-use super::calls::{arguments_of, callee_name};
-use super::declarations::name_of_file;
-use super::modules;
 use super::paths::{bundler_configs, nearest_package};
+use super::syntax::{callee_name, name_of_file};
+use super::values::{arguments_of, exports};
 use crate::graph::FileId;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Visibility};
 use crate::index::layout::{Layout, Target};
@@ -186,7 +185,7 @@ pub fn offer_exports(reader: &mut Reader<'_>) {
     if !folders.any(|folder| OFFERING_FOLDERS.contains(&folder)) {
         return;
     }
-    let exported = modules::exports(reader);
+    let exported = exports(reader);
     let object = reader.own_module();
     let mut members = Vec::new();
     for (_, name) in exported {

@@ -1,9 +1,8 @@
 //! What the everyday functions of Vue, React and Angular return, whose own source is not in the project.
 
-use super::calls::{arguments_of, callee_name};
-use super::declarations::bare;
 use super::globals;
-use super::objects::result_of;
+use super::syntax::{bare, callee_name, first_parameter};
+use super::values::{arguments_of, result_of};
 use crate::index::facts::{DefKind, Expr, ExprId};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -69,10 +68,7 @@ pub fn result(
 
 /// Whether `function` is like `state => state.user` or `state => ({ user: state.user })`.
 fn is_selector(function: Node<'_>) -> bool {
-    let parameter = function
-        .field("parameter")
-        .or(function.field("parameters").first());
-    let parameter = parameter.field("pattern").or(parameter);
+    let parameter = first_parameter(function);
     let body = bare(function.field("body"));
     let mut root = body.children().next().unwrap_or(body);
     root = root.field("value").or(root);

@@ -1,10 +1,16 @@
 //! TypeScript and JavaScript, with JSX.
+//!
+//! [`read`] hands each kind of syntax to its module. What frameworks add to the language is in
+//! [`wrappers`], [`hooks`], [`options`], [`vuex`] and [`globals`], and single-file components are in
+//! [`components`]. [`paths`] and [`bundlers`] find the file that an import means.
 
 mod bundlers;
 mod calls;
+mod classes;
 pub mod components;
 mod declarations;
 mod dependencies;
+mod functions;
 mod globals;
 mod hooks;
 mod jsdoc;
@@ -13,20 +19,26 @@ mod objects;
 mod options;
 mod paths;
 mod repair;
+mod syntax;
 mod types;
+mod values;
 mod vuex;
 mod wrappers;
 
 use std::sync::LazyLock;
 
-use declarations::{assignment, class, declarator, function, is_function, lambda, pattern};
-use jsdoc::Comment;
-
-use crate::graph::Kind;
+use crate::graph::{FileId, Kind};
 use crate::index::facts::{ExprId, Part, Visibility};
 use crate::index::language::{Effect, Globals, Language, Meaning, Rules, Typing};
+use crate::index::layout::{Layout, Target};
 use crate::index::reader::Reader;
 use crate::index::syntax::{Grammar, Node};
+use classes::{class, enumeration};
+use declarations::{assignment, declarator};
+use functions::{function, lambda, pattern};
+use jsdoc::Comment;
+use syntax::is_function;
+use values::result_of;
 
 pub static TYPESCRIPT: Language = Language {
     extensions: &["ts", "mts", "cts"],
@@ -51,7 +63,7 @@ pub static JAVASCRIPT: Language = Language {
 
 pub static RULES: Rules = Rules {
     family: "javascript",
-    find_module: paths::find,
+    find_module,
     is_dependency: dependencies::is_dependency,
     globals: Globals::InScripts,
     typing: Typing::Unions,
@@ -99,6 +111,17 @@ pub static RULES: Rules = Rules {
     ],
     ..Rules::PLAIN
 };
+
+fn find_module(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
+    if !globals::is_own_specifier(specifier) {
+        return paths::find(layout, importer, specifier);
+    }
+    match globals::find(layout, importer, specifier) {
+        // Outside Nuxt, `#imports` is an ordinary alias.
+        None if specifier.starts_with('#') => paths::find(layout, importer, specifier),
+        application => application,
+    }
+}
 
 fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     match node.kind() {
@@ -204,7 +227,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let callee = reader.lambda(node, |reader| {
                 reader.children(node);
             });
-            let returned = objects::result_of(reader, callee);
+            let returned = result_of(reader, callee);
             reader.returns_value(returned);
         }
         "statement_block" | "for_statement" | "switch_body" => {
@@ -235,7 +258,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return class(reader, Kind::Class, node.field("name"), node);
         }
         "interface_declaration" => return class(reader, Kind::Interface, node.field("name"), node),
-        "enum_declaration" => declarations::enumeration(reader, node),
+        "enum_declaration" => enumeration(reader, node),
         "internal_module" | "module" => {
             let def = reader.define(Kind::Module, node.field("name"), node, node.field("body"));
             reader.within(def, node, |reader| reader.children(node.field("body")));

@@ -1,13 +1,15 @@
 //! ES modules and CommonJS.
 
-use super::declarations::{bare, class, function, is_function};
+use super::classes::class;
+use super::functions::function;
 use super::objects::entries;
-use super::paths::{self, package_of};
-use super::{options, wrappers};
+use super::paths::package_of;
+use super::syntax::{bare, is_function, is_require};
+use super::values::exports;
+use super::{options, paths, wrappers};
 use crate::graph::Kind;
-use crate::index::facts::{DefId, DefKind, Expr, ExprId, Visibility};
+use crate::index::facts::{DefKind, Expr, ExprId, Visibility};
 use crate::index::reader::Reader;
-use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 fn module(reader: &mut Reader<'_>, source: Node<'_>) -> ExprId {
@@ -86,9 +88,9 @@ pub fn export_as(reader: &mut Reader<'_>, name: &str, value: ExprId) {
 fn export_default(reader: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> ExprId {
     let exported = match bare(value) {
         described if options::describes_object(described) => {
-            options::define(reader, whole.absent(), whole, described)
+            options::define_object(reader, whole.absent(), whole, described)
         }
-        _ if let wrapped = wrappers::function_in(value, "Default")
+        _ if let wrapped = wrappers::function_in(value, wrappers::ANY_COMPONENT)
             && wrapped.exists() =>
         {
             wrappers::define_function(reader, wrapped.field("name"), whole, value)
@@ -108,17 +110,6 @@ fn export_default(reader: &mut Reader<'_>, whole: Node<'_>, value: Node<'_>) -> 
     };
     export_as(reader, "default", exported);
     exported
-}
-
-/// What the file exports by name, once it has been read.
-pub fn exports(reader: &Reader<'_>) -> Vec<(DefId, Symbol)> {
-    let mut exports = Vec::new();
-    for (id, def) in reader.top_level() {
-        if def.visibility != Visibility::Internal && def.name != Symbol::ANONYMOUS {
-            exports.push((id, def.name));
-        }
-    }
-    exports
 }
 
 /// An import of `./haptics` resolves to one file, but may run `haptics.android.ts`. So each export of
@@ -205,13 +196,6 @@ pub fn assign_export(reader: &mut Reader<'_>, node: Node<'_>) -> Option<ExprId> 
     }
 }
 
-pub fn is_require(node: Node<'_>) -> bool {
-    let specifier = node.field("arguments").first();
-    let is_literal = specifier.kind() == "string"
-        || specifier.kind() == "template_string" && !specifier.has("template_substitution");
-    is_literal && matches!(node.field("function").text(), "require" | "import")
-}
-
 /// The module of `require("m")` or `import("m")`, if that is what `node` is.
 pub fn required(reader: &mut Reader<'_>, node: Node<'_>) -> Option<ExprId> {
     if !is_require(node) {
@@ -228,12 +212,11 @@ pub fn required(reader: &mut Reader<'_>, node: Node<'_>) -> Option<ExprId> {
 
 /// Reads `const name = require(...)` as the import that it is, and says whether it was one.
 pub fn declare_required(reader: &mut Reader<'_>, name: Node<'_>, value: Node<'_>) -> bool {
-    let call = value.field("object").or(value);
-    if !is_require(if call.kind() == "await_expression" {
-        call.first()
-    } else {
-        call
-    }) {
+    let mut call = value.field("object").or(value);
+    if call.kind() == "await_expression" {
+        call = call.first();
+    }
+    if !is_require(call) {
         return false;
     }
     let module = reader.read(value);

@@ -1,19 +1,13 @@
 //! Object literals, whose entries are members.
 
-use super::declarations::{bare, define, function, is_function};
+use super::functions::{define, function};
+use super::syntax::{bare, has_methods, is_function, takes_setter};
+use super::values::add_supertype;
 use super::wrappers;
 use crate::graph::Kind;
-use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part};
+use crate::index::facts::{DefKind, Expr, ExprId, Part};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
-
-/// Whether a value is an object literal with functions in it, which are then its members.
-pub fn has_methods(value: Node<'_>) -> bool {
-    let is_method = |entry: Node<'_>| {
-        is_function(entry.field("value").or(entry)) || has_methods(entry.field("value"))
-    };
-    value.kind() == "object" && value.children().any(is_method)
-}
 
 /// Defines a variable whose members are the entries of `literal`.
 pub fn named_object(
@@ -134,38 +128,4 @@ pub fn object(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         }
     }
     this
-}
-
-/// Whether `function` is like `(set, get) => ..`, which makes a Zustand store or a slice of one.
-pub fn takes_setter(function: Node<'_>) -> bool {
-    let first = function
-        .field("parameter")
-        .or(function.field("parameters").first());
-    let body = function.field("body");
-    let returned = bare(body.child("return_statement").first().or(body));
-    is_function(function)
-        && first.field("pattern").or(first).text() == "set"
-        && matches!(returned.kind(), "object" | "identifier")
-}
-
-/// Gives the variable `def` the members of `supertype` as well.
-pub fn add_supertype(reader: &mut Reader<'_>, def: DefId, supertype: ExprId) {
-    let earlier = reader.def(def).value;
-    reader.def(def).value = reader.either(supertype, earlier);
-}
-
-/// A function of which only the types are known.
-pub fn function_type(reader: &mut Reader<'_>, parameters: &[ExprId], result: ExprId) -> ExprId {
-    let def = reader.hidden(DefKind::Function, "");
-    reader.def(def).operands = parameters.to_vec();
-    reader.def(def).value = result;
-    reader.intern(Expr::Def(def))
-}
-
-/// What the function `callee` returns.
-pub fn result_of(reader: &mut Reader<'_>, callee: ExprId) -> ExprId {
-    reader.intern(Expr::Call {
-        callee,
-        arguments: [].into(),
-    })
 }

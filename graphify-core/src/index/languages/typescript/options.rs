@@ -4,10 +4,10 @@
 //! The description sorts members into sections such as `methods` and `actions`, or returns them from
 //! a function. Either way they become members of one variable, which is also their `this`.
 
-use super::calls::callee_name;
-use super::declarations::{self, bare, is_function, pattern};
-use super::objects::{self, add_supertype, function_type, has_methods};
-use super::{globals, vuex, wrappers};
+use super::functions::{define, pattern};
+use super::syntax::{bare, callee_name, has_methods, is_function, returned_literal, takes_setter};
+use super::values::{add_supertype, function_type, result_of};
+use super::{globals, objects, vuex, wrappers};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId};
 use crate::index::reader::Reader;
@@ -48,7 +48,7 @@ fn store_initializer(call: Node<'_>) -> Node<'_> {
     }
     let is_created = call.field("function").field("function").text() == "create"
         || call.field("function").text() == "create";
-    if objects::takes_setter(inner) || is_created && returned_literal(inner).exists() {
+    if takes_setter(inner) || is_created && returned_literal(inner).exists() {
         inner
     } else {
         call.absent()
@@ -66,17 +66,6 @@ fn description(call: Node<'_>) -> Node<'_> {
     }
 }
 
-/// The object literal that a function ends by returning.
-fn returned_literal(function: Node<'_>) -> Node<'_> {
-    let body = function.field("body");
-    let returned = bare(body.child("return_statement").first().or(body));
-    if returned.kind() == "object" {
-        returned
-    } else {
-        function.absent()
-    }
-}
-
 pub fn describes_object(value: Node<'_>) -> bool {
     is_mixin(value)
         || value.kind() == "call_expression"
@@ -86,14 +75,19 @@ pub fn describes_object(value: Node<'_>) -> bool {
 }
 
 /// Defines the variable that holds what `value` describes. A default export has no `name`.
-pub fn define(reader: &mut Reader<'_>, name: Node<'_>, whole: Node<'_>, value: Node<'_>) -> ExprId {
+pub fn define_object(
+    reader: &mut Reader<'_>,
+    name: Node<'_>,
+    whole: Node<'_>,
+    value: Node<'_>,
+) -> ExprId {
     let options = given_to_vue(value);
     let kind = if options.exists() {
         Kind::Component
     } else {
         Kind::Constant
     };
-    let def = declarations::define(reader, kind, name, whole, value);
+    let def = define(reader, kind, name, whole, value);
     if options.or(value).kind() == "object" {
         globals::inherit_vue_members(reader, def);
         component(reader, def, whole, options.or(value));
@@ -190,7 +184,7 @@ fn members(reader: &mut Reader<'_>, section: &str, literal: Node<'_>, this: Expr
             continue;
         }
         let body = value.field("body").or(value);
-        let property = declarations::define(reader, Kind::Property, key_of(entry), entry, body);
+        let property = define(reader, Kind::Property, key_of(entry), entry, body);
         reader.function_body(property, entry, |reader| {
             reader.set_this(this);
             if is_function(value) {
@@ -251,7 +245,7 @@ fn factory(reader: &mut Reader<'_>, def: DefId, function: Node<'_>, arguments: &
             reader.set_this(this);
             function_inside(reader, function, arguments);
         });
-        let returned = objects::result_of(reader, function);
+        let returned = result_of(reader, function);
         return add_supertype(reader, def, returned);
     }
     reader.lambda(function, |reader| {

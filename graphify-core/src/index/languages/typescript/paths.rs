@@ -4,7 +4,6 @@
 //! bundlers' configurations, the packages of the workspace, and last the aliases that frameworks have
 //! built in.
 
-use super::globals;
 use crate::graph::FileId;
 use crate::index::layout::{Layout, Target};
 use crate::index::manifest::{Ecosystem, Manifest};
@@ -54,12 +53,6 @@ pub fn package_of(specifier: &str) -> &str {
 }
 
 pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
-    if globals::is_own_specifier(specifier) {
-        let application = globals::find(layout, importer, specifier);
-        if application.is_some() || specifier.starts_with('<') {
-            return application;
-        }
-    }
     let folder = folder_of(layout.path(importer));
     // A query, as in `./sort.ts?worker`, speaks to the bundler.
     let (specifier, query) = specifier.split_once('?').unwrap_or((specifier, ""));

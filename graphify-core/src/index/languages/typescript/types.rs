@@ -1,7 +1,8 @@
 //! Type annotations and aliases.
 
-use super::declarations::{self, lambda};
-use super::objects;
+use super::classes::members;
+use super::functions::{lambda, type_parameters};
+use super::values::result_of;
 use crate::graph::Kind;
 use crate::index::facts::{DefKind, Expr, ExprId, Part};
 use crate::index::reader::Reader;
@@ -19,7 +20,7 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         | "optional_type" => reader.ty(node.first()),
         "generic_type" if node.field("name").text() == "ReturnType" => {
             let callee = reader.ty(node.field("type_arguments").first());
-            objects::result_of(reader, callee)
+            result_of(reader, callee)
         }
         "generic_type" => {
             reader.generic(node.field("name"), node.field("type_arguments").children())
@@ -42,7 +43,7 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         }
         "object_type" => {
             let def = reader.hidden(DefKind::Type, "");
-            reader.within(def, node, |reader| declarations::members(reader, node));
+            reader.within(def, node, |reader| members(reader, node));
             reader.intern(Expr::Def(def))
         }
         "type_alias_declaration" => {
@@ -52,7 +53,7 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let def = reader.define(Kind::Type, name, node, body);
             reader.def(def).is_abstract = true;
             reader.def(def).value = reader.within(def, node, |reader| {
-                declarations::type_parameters(reader, node);
+                type_parameters(reader, node);
                 reader.ty(value)
             });
             ExprId::UNKNOWN

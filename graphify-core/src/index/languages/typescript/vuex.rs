@@ -3,8 +3,8 @@
 //! A store's file offers each to its application under the string that names it, such as `user/login`.
 //! A module's namespace is taken to be its path below `modules/`, which is how stores are assembled.
 
-use super::calls::callee_name;
 use super::globals;
+use super::syntax::callee_name;
 use crate::index::facts::{Expr, ExprId};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;

@@ -3,12 +3,15 @@
 //! `const save = useCallback(() => {..}, [])` defines the function `save`, just as it would without
 //! the wrapper, and `export default memo(Page)` exports `Page`.
 
-use super::calls::{arguments_of, callee_name};
-use super::declarations::{bare, function, is_function};
-use super::objects::result_of;
+use super::functions::function;
+use super::syntax::{bare, callee_name, is_function};
+use super::values::{arguments_of, result_of};
 use crate::index::facts::{Expr, ExprId};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
+
+/// Stands for the name of a value that is known to be a component, or may be one.
+pub const ANY_COMPONENT: &str = "Component";
 
 /// What `call` wraps, if it is a wrapper's. `name` is what the result is called.
 fn wrapped_argument<'t>(call: Node<'t>, name: &str) -> Node<'t> {
@@ -82,15 +85,13 @@ pub fn define_function(
     whole: Node<'_>,
     value: Node<'_>,
 ) -> ExprId {
-    // The name has passed its test already.
-    let any_name = "Component";
-    let defined = function(reader, name, whole, function_in(value, any_name));
+    let defined = function(reader, name, whole, function_in(value, ANY_COMPONENT));
     let Expr::Def(def) = *reader.expr(defined) else {
         return defined;
     };
     reader.on_behalf_of(def, whole, |reader| {
         reader.ty(whole.field("type"));
-        for (call, wrapped) in layers(value, any_name) {
+        for (call, wrapped) in layers(value, ANY_COMPONENT) {
             reader.types(call.field("type_arguments").children());
             let arguments = call.field("arguments").children();
             let others = arguments.filter(|argument| bare(*argument) != wrapped);
@@ -131,13 +132,11 @@ pub fn wrapped_value(reader: &mut Reader<'_>, call: Node<'_>, result: ExprId) ->
         let loader = *arguments_of(reader, result).first()?;
         return Some(loaded_by(reader, loader));
     }
-    let name = if layers(call, "Component")
-        .last()
-        .is_some_and(|(_, innermost)| innermost.kind() == "identifier")
-    {
-        "Component"
-    } else {
-        ""
+    // Around a named component, every layer counts as a wrapper.
+    let innermost = layers(call, ANY_COMPONENT).last();
+    let name = match innermost {
+        Some((_, wrapped)) if wrapped.kind() == "identifier" => ANY_COMPONENT,
+        _ => "",
     };
     let wrapped = wrapped_argument(call, name);
     let mut arguments = call.field("arguments").children();

@@ -20,7 +20,8 @@ mod vue;
 use markup::Span;
 use outline::Outline;
 
-use super::declarations::{bare, name_of_file};
+use super::syntax::{bare, name_of_file};
+use super::values::add_supertype;
 use super::{TSX, TYPESCRIPT, globals, modules, objects, options};
 use crate::graph::{Kind, Lines};
 use crate::index::conventions;
@@ -137,5 +138,5 @@ fn default_export(reader: &mut Reader<'_>, component: DefId, statement: Node<'_>
     }
     let described = reader.read(value);
     let instance = reader.instance(described);
-    objects::add_supertype(reader, component, instance);
+    add_supertype(reader, component, instance);
 }

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::declarations::{bare, pattern};
+use super::super::functions::pattern;
+use super::super::syntax::bare;
 use super::super::{globals, hooks};
 use super::markup::Span;
 use super::outline::{Bound, Item, Outline};
