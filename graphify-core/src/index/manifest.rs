@@ -29,9 +29,8 @@ pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
     let mut facts = Facts::of_file(path, source.lines().count() as u32);
     let mut manifest = Manifest::new(ecosystem);
     let line_at = |offset: usize| {
-        memchr::memchr_iter(b'\n', source.as_bytes().get(..offset).unwrap_or_default()).count()
-            as u32
-            + 1
+        let before = source.as_bytes().get(..offset).unwrap_or_default();
+        memchr::memchr_iter(b'\n', before).count() as u32 + 1
     };
     let names = match path.rsplit('.').next() {
         Some("json") => jsonc_parser::parse_to_serde_value(source, &Default::default())
@@ -50,34 +49,33 @@ pub fn read(ecosystem: Ecosystem, path: &str, source: &str) -> Facts {
         Some("mod") => Ok(go_module(source, &mut manifest)),
         _ => Ok(source.lines().map(requirement).collect()),
     };
-    facts.problem = names.as_ref().err().map(|&line| Problem::SyntaxError(line));
-    let mut names = names.unwrap_or_default();
-    names.sort();
-    names.dedup();
-
-    // The parsers keep no positions, so a dependency's line is the first that has it as a word.
-    let mut lines = rustc_hash::FxHashMap::default();
-    for (line, number) in source.lines().zip(1..) {
-        for word in
-            line.split(|letter: char| !letter.is_alphanumeric() && !"-_./@".contains(letter))
-        {
-            lines.entry(word).or_insert(number);
-        }
+    match names {
+        Ok(names) => manifest.dependencies = with_lines(names, source),
+        Err(line) => facts.problem = Some(Problem::SyntaxError(line)),
     }
-    let line_of = |name: &str| {
-        name.rsplit(':')
-            .next()
-            .and_then(|word| lines.get(word))
-            .copied()
-            .unwrap_or(1)
-    };
-    manifest.dependencies = names
-        .into_iter()
-        .filter(|name| !name.is_empty())
-        .map(|name| (name.clone(), line_of(&name)))
-        .collect();
     facts.manifest = Some(Box::new(manifest));
     facts
+}
+
+/// The parsers keep no positions, so a dependency's line is the first that has it as a word.
+fn with_lines(mut names: Vec<String>, source: &str) -> Vec<(String, u32)> {
+    names.retain(|name| !name.is_empty());
+    names.sort();
+    names.dedup();
+    let is_separator = |letter: char| !letter.is_alphanumeric() && !"-_./@".contains(letter);
+    let mut first_lines = rustc_hash::FxHashMap::default();
+    for (line, number) in source.lines().zip(1..) {
+        for word in line.split(is_separator) {
+            first_lines.entry(word).or_insert(number);
+        }
+    }
+    let with_line = |name: String| {
+        // Maven writes the artifact of `group:artifact` on a line of its own.
+        let word = name.rsplit(':').next().unwrap_or_default();
+        let line = first_lines.get(word).copied().unwrap_or(1);
+        (name, line)
+    };
+    names.into_iter().map(with_line).collect()
 }
 
 fn text(value: &Value) -> Option<String> {
@@ -119,90 +117,99 @@ fn from_document(document: &Value, manifest: &mut Manifest) -> Vec<String> {
     ];
     manifest.name = name.into_iter().find_map(text).unwrap_or_default();
     match manifest.ecosystem {
-        Ecosystem::Cargo => {
-            manifest.import_name = text(&document["lib"]["name"]);
-            manifest.entries = texts(&document["lib"]["path"]);
-            let targets = document["target"]
-                .as_object()
-                .into_iter()
-                .flat_map(|targets| targets.values());
-            let owners = [document, &document["workspace"]]
-                .into_iter()
-                .chain(targets);
-            let tables = owners.flat_map(|owner| {
-                ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &owner[key])
-            });
-            let mut names = Vec::new();
-            for (name, source) in tables.filter_map(Value::as_object).flatten() {
-                // With `package`, the key is only the name that the code uses.
-                if let Some(package) = text(&source["package"]) {
-                    manifest.aliases.push((name.clone(), package));
-                }
-                names.push(name.clone());
-            }
-            names
-        }
-        Ecosystem::Python => {
-            let project = &document["project"];
-            let listed = [
-                &project["dependencies"],
-                &project["optional-dependencies"],
-                &document["dependency-groups"],
-            ];
-            let listed = listed
-                .into_iter()
-                .flat_map(texts)
-                .map(|line| requirement(&line));
-            listed
-                .chain(keys(&document["tool"]["poetry"]["dependencies"]))
-                .collect()
-        }
-        Ecosystem::Compiler => {
-            let options = &document["compilerOptions"];
-            manifest.set_aliases(aliases(&options["paths"]));
-            // A base folder makes every bare specifier a path.
-            if let Some(base) = text(&options["baseUrl"]) {
-                manifest.alias_base = Some(base);
-                manifest.aliases.push(("*".into(), "*".into()));
-            }
-            manifest.extends = texts(&document["extends"]);
-            Vec::new()
-        }
-        _ => {
-            // The patterns of `imports` start with `#`, and those of `exports` with `./`.
-            let mut subpaths = aliases(&document["exports"]);
-            subpaths.retain(|(pattern, _)| pattern.starts_with("./"));
-            manifest.set_aliases([aliases(&document["imports"]), subpaths].concat());
-            let exports = match &document["exports"] {
-                table if keys(table).any(|key| key.starts_with('.')) => &table["."],
-                conditions => conditions,
-            };
-            let entries = [
-                &document["source"],
-                exports,
-                &document["module"],
-                &document["main"],
-            ];
-            manifest.entries = entries
-                .into_iter()
-                .flat_map(texts)
-                .filter(|entry| !entry.ends_with(".d.ts"))
-                .collect();
-            let tables = [
-                "dependencies",
-                "dev_dependencies",
-                "devDependencies",
-                "peerDependencies",
-                "optionalDependencies",
-                "require",
-                "require-dev",
-            ];
-            tables
-                .into_iter()
-                .flat_map(|key| keys(&document[key]))
-                .collect()
-        }
+        Ecosystem::Cargo => cargo(document, manifest),
+        Ecosystem::Python => pyproject(document),
+        Ecosystem::Compiler => compiler_options(document, manifest),
+        _ => package_json(document, manifest),
     }
+}
+
+fn cargo(document: &Value, manifest: &mut Manifest) -> Vec<String> {
+    manifest.import_name = text(&document["lib"]["name"]);
+    manifest.entries = texts(&document["lib"]["path"]);
+    let targets = document["target"]
+        .as_object()
+        .into_iter()
+        .flat_map(|targets| targets.values());
+    let owners = [document, &document["workspace"]]
+        .into_iter()
+        .chain(targets);
+    let tables = owners.flat_map(|owner| {
+        ["dependencies", "dev-dependencies", "build-dependencies"].map(|key| &owner[key])
+    });
+    let mut names = Vec::new();
+    for (name, source) in tables.filter_map(Value::as_object).flatten() {
+        // With `package`, the key is only the name that the code uses.
+        if let Some(package) = text(&source["package"]) {
+            manifest.aliases.push((name.clone(), package));
+        }
+        names.push(name.clone());
+    }
+    names
+}
+
+fn pyproject(document: &Value) -> Vec<String> {
+    let project = &document["project"];
+    let listed = [
+        &project["dependencies"],
+        &project["optional-dependencies"],
+        &document["dependency-groups"],
+    ];
+    let listed = listed
+        .into_iter()
+        .flat_map(texts)
+        .map(|line| requirement(&line));
+    listed
+        .chain(keys(&document["tool"]["poetry"]["dependencies"]))
+        .collect()
+}
+
+fn compiler_options(document: &Value, manifest: &mut Manifest) -> Vec<String> {
+    let options = &document["compilerOptions"];
+    manifest.set_aliases(aliases(&options["paths"]));
+    // A base folder makes every bare specifier a path.
+    if let Some(base) = text(&options["baseUrl"]) {
+        manifest.alias_base = Some(base);
+        manifest.aliases.push(("*".into(), "*".into()));
+    }
+    manifest.extends = texts(&document["extends"]);
+    Vec::new()
+}
+
+/// Reads a `package.json`, or a `composer.json` or a `pubspec.yaml`, which are laid out alike.
+fn package_json(document: &Value, manifest: &mut Manifest) -> Vec<String> {
+    // The patterns of `imports` start with `#`, and those of `exports` with `./`.
+    let mut subpaths = aliases(&document["exports"]);
+    subpaths.retain(|(pattern, _)| pattern.starts_with("./"));
+    manifest.set_aliases([aliases(&document["imports"]), subpaths].concat());
+    let exports = match &document["exports"] {
+        table if keys(table).any(|key| key.starts_with('.')) => &table["."],
+        conditions => conditions,
+    };
+    let entries = [
+        &document["source"],
+        exports,
+        &document["module"],
+        &document["main"],
+    ];
+    manifest.entries = entries
+        .into_iter()
+        .flat_map(texts)
+        .filter(|entry| !entry.ends_with(".d.ts"))
+        .collect();
+    let tables = [
+        "dependencies",
+        "dev_dependencies",
+        "devDependencies",
+        "peerDependencies",
+        "optionalDependencies",
+        "require",
+        "require-dev",
+    ];
+    tables
+        .into_iter()
+        .flat_map(|key| keys(&document[key]))
+        .collect()
 }
 
 /// `name` of `name[extra]>=1.0`; empty for a comment, an option or a URL.

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
@@ -22,6 +23,11 @@ thread_local! {
 /// A tree-sitter language with its names at hand.
 pub struct Grammar {
     language: tree_sitter::Language,
+    /// Made at the first parse, so that a language which a project does not use costs nothing.
+    names: OnceLock<Names>,
+}
+
+struct Names {
     kinds: Vec<(Box<str>, Class)>,
     fields: Vec<Box<str>>,
 }
@@ -41,11 +47,20 @@ impl Grammar {
         format!(
             "{release:?} {} {}",
             self.language.parse_state_count(),
-            self.kinds.len()
+            self.language.node_kind_count()
         )
     }
 
     pub fn new(language: tree_sitter::Language) -> Self {
+        Self {
+            language,
+            names: OnceLock::new(),
+        }
+    }
+}
+
+impl Names {
+    fn of(language: &tree_sitter::Language) -> Self {
         let kinds = (0..language.node_kind_count() as u16).map(|id| {
             let name = language.node_kind_for_id(id).unwrap_or_default();
             let class = match language.node_kind_is_named(id) {
@@ -60,11 +75,7 @@ impl Grammar {
             .collect();
         let fields = (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id));
         let fields = fields.map(|name| name.unwrap_or_default().into()).collect();
-        Self {
-            language,
-            kinds,
-            fields,
-        }
+        Self { kinds, fields }
     }
 }
 
@@ -81,7 +92,7 @@ struct Entry {
 }
 
 pub struct Tree<'t> {
-    grammar: &'t Grammar,
+    names: &'t Names,
     source: &'t str,
     /// Entry 0 is the absent node, and entry 1 the root.
     entries: Vec<Entry>,
@@ -125,7 +136,7 @@ impl<'t> Tree<'t> {
             .map(|end| end as u32 + 1)
             .collect();
         let mut tree = Self {
-            grammar,
+            names: grammar.names.get_or_init(|| Names::of(&grammar.language)),
             source,
             entries: Vec::new(),
             line_starts,
@@ -138,7 +149,7 @@ impl<'t> Tree<'t> {
     }
 
     fn flatten(&mut self, parsed: &tree_sitter::Tree) {
-        let absent_kind = self.grammar.kinds.len() as u16 - 1;
+        let absent_kind = self.names.kinds.len() as u16 - 1;
         let has_error = parsed.root_node().has_error();
         self.entries
             .reserve(parsed.root_node().descendant_count() + 1);
@@ -222,7 +233,7 @@ impl<'t> Node<'t> {
     }
 
     fn class(self) -> Class {
-        self.tree.grammar.kinds[usize::from(self.entry().kind)].1
+        self.tree.names.kinds[usize::from(self.entry().kind)].1
     }
 
     /// Its place among the nodes of its tree.
@@ -243,12 +254,12 @@ impl<'t> Node<'t> {
     }
 
     pub fn kind(self) -> &'t str {
-        &self.tree.grammar.kinds[usize::from(self.entry().kind)].0
+        &self.tree.names.kinds[usize::from(self.entry().kind)].0
     }
 
     /// The field that this node fills in its parent.
     pub fn field_name(self) -> &'t str {
-        &self.tree.grammar.fields[usize::from(self.entry().field)]
+        &self.tree.names.fields[usize::from(self.entry().field)]
     }
 
     fn is_named(self) -> bool {

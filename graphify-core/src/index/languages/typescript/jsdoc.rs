@@ -53,13 +53,8 @@ impl<'t> Comment<'t> {
     }
 
     pub fn new(comment: Node<'t>) -> Self {
-        Self(
-            if comment.is_comment() && comment.text().starts_with("/**") {
-                comment.text()
-            } else {
-                ""
-            },
-        )
+        let is_jsdoc = comment.is_comment() && comment.text().starts_with("/**");
+        Self(if is_jsdoc { comment.text() } else { "" })
     }
 
     /// The type and the name that follow each `@tag`.
