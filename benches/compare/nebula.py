@@ -16,7 +16,7 @@ import peers
 
 # How many times faster than Python owned rows must be.
 SHAPES = {"scalars": 150, "strings": 150, "nodes": 150, "paths": 150, "embeddings": 45}
-WAYS = ["copy", "rows", "columns", "arrow", "json", "table", "loopback"]
+WAYS = ["copy", "rows", "columns", "arrow", "json", "csv", "table", "serde", "receive", "loopback"]
 
 OFFICIAL = """
 import sys, time
@@ -50,7 +50,7 @@ def bench(folder: Path, *options: str, **variables: str) -> dict[str, dict[str, 
 def fake_server(binary: Path, folder: Path) -> Iterator[list[str]]:
     """Serve the messages in `folder` on loopback. Yield the flags that lead `binary` there."""
     # With the benchmarks' package, so that its build of the library is used.
-    example = ["-p", "dsh-graphs-benches", "-p", "dsh-nebula-client", "--example", "fake_server"]
+    example = ["-p", "dsh-graphs-benches", "-p", "dsh-nebula-client", "--examples"]
     subprocess.run(["cargo", "build", "--quiet", "--release", *example], cwd=peers.REPOSITORY, check=True)
     with measure.running([binary.parent / "examples/fake_server", "0", folder]) as output:
         host, port = output.readline().strip().split(":")
@@ -73,7 +73,7 @@ def print_table(headers: list[str], rows: list[list[str]]) -> None:
 def time_queries(folder: Path) -> None:
     """Time whole `query` processes, and tool calls on an open connection."""
     binary, env = peers.ours("nebula"), peers.scratch_environment(folder, NEBULA_PASSWORD="nebula")
-    formats = ["table", "json", "jsonl"]
+    formats = ["table", "json", "jsonl", "csv"]
     with fake_server(binary, folder) as flags:
 
         def median(name: str, form: str) -> str:
@@ -88,11 +88,35 @@ def time_queries(folder: Path) -> None:
                 arguments = {"connectionId": connection, "gql": f"RETURN {row[0]}"}
                 seconds = measure.median_seconds(partial(tools.call, "nebula_execute", arguments), 9)
                 row.append(f"{seconds * 1000:.3g}")
+        time_loads(binary, folder, flags)
     print_table(["Wall (CPU), ms", *(f"`query`, {form}" for form in formats), "`nebula_execute`"], rows)
 
 
+def time_loads(binary: Path, folder: Path, flags: list[str]) -> None:
+    """Time an import and a busy pool against the official client, on one fake server."""
+    env = peers.scratch_environment(folder, NEBULA_PASSWORD="nebula")
+    address = f"{flags[1]}:{flags[3]}"
+    file = folder / "actors.csv"
+    actors = (f'{number},"Actor, number {number}",19{number % 90 + 10}-03-09\n' for number in range(200_000))
+    file.write_text("id,name,born\n" + "".join(actors))
+    importing = [str(binary), "import", str(file), "--node", "Actor", "--on-conflict", "update", *flags]
+    jobs = {"Import 200,000 nodes": (importing, ["import", address, str(file)])}
+    for statement in ("RETURN 1", "RETURN p"):
+        ours = [str(binary.parent / "examples/pool"), f"nebula://{address}", statement, "4000"]
+        jobs[f"4,000 of `{statement}` over a pool"] = (ours, ["pool", address, statement, "4000"])
+    official = [str(peers.PEERS / "nebula-python/bin/python"), str(Path(__file__).with_name("nebula_official.py"))]
+    rows = []
+    for name, (command, arguments) in jobs.items():
+        cost = measure.median_cost([measure.run(command, folder, env) for _ in range(3)])
+        runs = [subprocess.check_output([*official, *arguments], env=env).split() for _ in range(3)]
+        wall, cpu = sorted((float(wall), float(cpu)) for wall, cpu in runs)[1]
+        times = [f"{cost.wall * 1000:.0f} ({cost.cpu * 1000:.0f})", f"{wall * 1000:.0f} ({cpu * 1000:.0f})"]
+        rows.append([name, *times, f"{wall / cost.wall:.1f}x ({cpu / cost.cpu:.1f}x)"])
+    print_table(["Wall (CPU), ms", "Ours", "nebula5-python", "Ratio"], rows)
+
+
 def main() -> None:
-    """Print the three tables."""
+    """Print the four tables."""
     subprocess.run([peers.REPOSITORY / ".ci/peers/nebula.sh"], check=True)
     python = peers.PEERS / "nebula-python/bin/python"
     with tempfile.TemporaryDirectory() as scratch:

@@ -35,7 +35,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(graphs.len(), rows.len());
     }
     if let Ok(schema) = GraphSchema::from_rows(GraphInfo::default(), &rows) {
-        let payload = schema.to_payload();
-        assert_eq!(payload.total_nodes + payload.total_edges, rows.len());
+        assert_eq!(schema.nodes.len() + schema.edges.len(), rows.len());
+        assert!(
+            !schema
+                .to_string()
+                .contains(|part: char| part.is_control() && part != '\n')
+        );
     }
 });

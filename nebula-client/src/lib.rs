@@ -1,8 +1,10 @@
 //! A client for [NebulaGraph](https://www.nebula-graph.io) v5, and a decoder for its columnar results.
 //!
-//! - A `Session` logs in over gRPC and runs GQL statements.
+//! - A `Session` logs in to a server or a cluster over gRPC, and runs GQL statements. A `Pool` lends sessions to many
+//!   tasks, a `Transaction` rolls back unless it is committed, and a `Scan` streams a whole node or edge type.
 //! - A [`Response`] is the answer to one statement. [`Response::decode`] makes one from bytes, with no I/O.
-//! - Its [`Table`] reads as owned [`Rows`], as borrowed [`Column`]s that copy nothing, or as Arrow batches.
+//! - Its [`Table`] reads as owned [`Rows`], as borrowed [`columns`] that copy nothing, or as Arrow batches.
+//!   [`render`] prints it as a table, JSON or CSV.
 //!
 //! ```
 //! use nebula_client::Response;
@@ -29,8 +31,12 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `client` (default) | `Session`, on Tokio, tonic and rustls |
+//! | `client` (default) | `Session`, `Pool`, `Transaction` and `Scan`, on Tokio, tonic and rustls |
 //! | `arrow` | `Table::to_arrow` |
+//! | `import` | Loading CSV and JSON Lines over a pool, in the `import` module |
+//! | `credentials` | Passwords by name, in the `credentials` module |
+//! | `policy` | Limits on what an untrusted caller may ask for, in the `policy` module |
+//! | `parallel` | `Printer::parallel`, on rayon |
 //! | `testing` | An encoder of results and a fake server, in the `testing` module |
 
 #![deny(missing_docs)]
@@ -39,44 +45,63 @@
 mod arrow;
 #[cfg(feature = "client")]
 mod client;
+#[cfg(feature = "credentials")]
+pub mod credentials;
 mod decode;
 pub mod gql;
+#[cfg(feature = "import")]
+pub mod import;
+#[cfg(feature = "policy")]
+pub mod policy;
 mod proto;
-mod render;
+pub mod render;
 mod schema;
 mod status;
+mod subgraph;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod value;
 
+/// Columns and values that point into the received bytes, from [`Table::batches`].
+pub mod columns {
+    pub use crate::decode::column::{Column, Values};
+    pub use crate::decode::fixed::Scalar;
+    pub use crate::decode::geography::GeographyRef;
+    pub use crate::decode::table::Batch;
+    pub use crate::decode::types::{ElementTypes, Fields};
+    pub use crate::decode::vector::elements::{EdgeRef, NodeRef};
+    pub use crate::decode::vector::list::{ListRef, MapRef};
+    pub use crate::decode::vector::path::{PathElementRef, PathRef};
+    pub use crate::decode::vector::record::RecordRef;
+    pub use crate::decode::vector::{ValueRef, VectorRef};
+}
+
 #[cfg(feature = "client")]
-pub use client::{ConnectOptions, Error, Password, Session, TlsMode, TlsOptions};
-pub use decode::borrowed::{ValueRef, VectorRef};
-pub use decode::column::{Column, Values};
-pub use decode::elements::{EdgeRef, NodeRef};
-pub use decode::error::{DecodeError, DecodeErrorKind};
-pub use decode::fields::RecordRef;
-pub use decode::fixed::Scalar;
-pub use decode::geography::GeographyRef;
-pub use decode::list::{ListRef, MapRef};
-pub use decode::path::{PathElementRef, PathRef};
-pub use decode::response::{Plan, Response, Summary};
-pub use decode::table::{Batch, ColumnIndex, ColumnInfo, Table};
-pub use decode::types::{DataType, ElementTypes, Fields};
-pub use render::payload::{
-    GraphDetails, GraphEdge, GraphKind, GraphNode, GraphPayload, GraphProperty,
+pub use client::{
+    Address, ConnectOptions, Error, Password, Pool, PoolOptions, PoolStatus, PooledSession, Scan,
+    ScanOptions, Session, Statement, TlsMode, TlsOptions, Transaction,
 };
-pub use render::subgraph::Subgraph;
+pub use decode::error::{DecodeError, DecodeErrorKind};
+pub use decode::info::{ColumnIndex, ColumnInfo};
+pub use decode::response::{ExplainType, Plan, Response, Summary};
+pub use decode::rows::{Row, RowIter, Rows};
+pub use decode::table::Table;
+pub use decode::types::DataType;
+pub use jiff;
 pub use render::table::TextTable;
-pub use schema::{EdgeType, GraphInfo, GraphSchema, MultiedgeKey, NodeType};
-#[cfg(feature = "client")]
+pub use schema::{
+    EdgeType, GraphInfo, GraphSchema, MultiedgeKey, NodeType, Property, SchemaReport,
+};
+#[cfg(any(feature = "client", feature = "credentials"))]
 pub use secrecy::SecretString;
 pub use status::{Status, StatusKind};
-pub use value::convert::FromValue;
-pub use value::element::{Edge, ElementType, Node, PathElement, Record};
-pub use value::rows::{Row, RowIter, Rows};
-pub use value::temporal::{Date, DateTime, Duration, Time, ZonedDateTime, ZonedTime};
-pub use value::{Geography, Point, Shape, Text, Value};
+pub use subgraph::{Subgraph, SubgraphNode};
+pub use value::{
+    Date, DateTime, Edge, ElementType, FromValue, Geography, Interval, Node, PathElement, Point,
+    Record, Shape, Text, Time, Value, ZonedDateTime, ZonedTime,
+};
+#[cfg(feature = "arrow")]
+pub use {arrow_array, arrow_schema};
 
 #[cfg(all(doctest, feature = "client"))]
 #[doc = include_str!("../README.md")]

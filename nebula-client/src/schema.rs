@@ -1,9 +1,10 @@
-//! The results of `SHOW GRAPHS` and `DESC GRAPH TYPE`, as typed values.
+//! The results of `SHOW GRAPHS` and of describing a graph type, a node type or an edge type, as typed values.
 
 use serde::{Deserialize, Serialize};
 
 use crate::decode::Result;
-use crate::{Row, Rows, Value};
+use crate::decode::rows::{Row, Rows};
+use crate::value::Value;
 
 /// A row of `SHOW GRAPHS`.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -59,6 +60,57 @@ pub struct GraphSchema {
     pub nodes: Vec<NodeType>,
     /// Its edge types.
     pub edges: Vec<EdgeType>,
+    /// Why the server refused to give some types' [`Property`]s, if it did.
+    #[serde(rename = "typesMissing", skip_serializing_if = "Option::is_none")]
+    pub types_missing: Option<String>,
+}
+
+/// The graphs of a server, and the types of one of them. `Display` gives a line for each type.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct SchemaReport {
+    /// All that the server lists.
+    pub graphs: Vec<GraphInfo>,
+    /// `None` if no graph was named, and none is the obvious one.
+    #[serde(flatten)]
+    pub schema: Option<GraphSchema>,
+}
+
+/// A property of a node or edge type.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Property {
+    /// Its name.
+    pub name: String,
+    /// Its type as the server writes it, such as `INT64` or `LIST<STRING>`.
+    #[serde(rename = "type")]
+    pub data_type: String,
+    /// Whether it may be null.
+    pub nullable: bool,
+    /// The expression that gives its value when a write leaves it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<String>,
+}
+
+impl Property {
+    /// Reads the result of `DESCRIBE NODE TYPE` or `DESCRIBE EDGE TYPE`.
+    pub fn from_rows(rows: &Rows) -> Result<Vec<Self>> {
+        let mut properties = Vec::new();
+        for row in rows {
+            let default = row
+                .try_get::<&Value>("default")
+                .map(Value::to_string)
+                .unwrap_or_default();
+            let has_default = !default.is_empty() && !default.eq_ignore_ascii_case("null");
+            properties.push(Self {
+                name: row.try_get("property_name")?,
+                data_type: row.try_get("data_type")?,
+                nullable: row.try_get("nullable")?,
+                default: if has_default { Some(default) } else { None },
+            });
+        }
+        Ok(properties)
+    }
 }
 
 /// A node type.
@@ -74,6 +126,8 @@ pub struct NodeType {
     pub primary_key: Vec<String>,
     /// The names of its properties.
     pub properties: Vec<String>,
+    /// Its properties with their types. Empty unless the type itself was described.
+    pub property_types: Vec<Property>,
 }
 
 /// An edge type.
@@ -97,6 +151,8 @@ pub struct EdgeType {
     pub multiedge_key: MultiedgeKey,
     /// The names of its properties.
     pub properties: Vec<String>,
+    /// Its properties with their types. Empty unless the type itself was described.
+    pub property_types: Vec<Property>,
 }
 
 /// What tells apart edges of one type between the same two nodes. In JSON, `"Unique"`, `"Auto"` or an array.
@@ -130,26 +186,24 @@ impl GraphSchema {
             graph,
             nodes: Vec::new(),
             edges: Vec::new(),
+            types_missing: None,
         };
         for row in rows {
             let list = |column| {
                 row.try_get::<Option<Vec<String>>>(column)
                     .map(Option::unwrap_or_default)
             };
-            let (name, labels, properties) = (
-                row.try_get("type_name")?,
-                list("labels")?,
-                list("properties")?,
-            );
-            if row
-                .try_get::<&str>("entity_type")?
-                .eq_ignore_ascii_case("node")
-            {
+            let name: String = row.try_get("type_name")?;
+            let labels = list("labels")?;
+            let properties = list("properties")?;
+            let entity: &str = row.try_get("entity_type")?;
+            if entity.eq_ignore_ascii_case("node") {
                 schema.nodes.push(NodeType {
                     name,
                     labels,
                     primary_key: list(KEY)?,
                     properties,
+                    property_types: Vec::new(),
                 });
                 continue;
             }
@@ -161,7 +215,8 @@ impl GraphSchema {
             };
             let pattern: String = row.try_get("type_pattern")?;
             let (source, target, directed) = ends(&pattern, &name).unwrap_or(("", "", true));
-            let (source, target) = (source.into(), target.into());
+            let source = source.into();
+            let target = target.into();
             schema.edges.push(EdgeType {
                 name,
                 pattern,
@@ -171,6 +226,7 @@ impl GraphSchema {
                 labels,
                 multiedge_key,
                 properties,
+                property_types: Vec::new(),
             });
         }
         Ok(schema)
@@ -197,9 +253,14 @@ fn ends<'a>(pattern: &'a str, edge: &str) -> Option<(&'a str, &'a str, bool)> {
         })?;
         Some((left.trim_matches('`'), right.trim_matches('`')))
     };
-    (split("-", "->").map(|(left, right)| (left, right, true)))
-        .or_else(|| split("<-", "-").map(|(left, right)| (right, left, true)))
-        .or_else(|| split("~", "~").map(|(left, right)| (left, right, false)))
+    if let Some((source, target)) = split("-", "->") {
+        return Some((source, target, true));
+    }
+    if let Some((target, source)) = split("<-", "-") {
+        return Some((source, target, true));
+    }
+    let (one, other) = split("~", "~")?;
+    Some((one, other, false))
 }
 
 #[cfg(test)]

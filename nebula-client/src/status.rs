@@ -1,3 +1,5 @@
+//! The server's status codes, and what to do about the common ones.
+
 use std::fmt;
 
 use crate::proto::{common, text};
@@ -47,6 +49,11 @@ pub enum StatusKind {
     Cancelled,
     /// `ND005`: a storage leader changed.
     LeaderChanged,
+    /// `NC308`, `ND001`, `ND009`, `ND012`, `ND013`: the catalog or a storage partition is not ready, as just after
+    /// `CREATE GRAPH`.
+    NotReady,
+    /// Class `22`, `NS208`, and the codes of broken keys and constraints: a value of the statement is at fault.
+    BadData,
     /// Any other failure.
     Other,
 }
@@ -83,6 +90,10 @@ impl Status {
             "NR301" => StatusKind::OutOfMemory,
             "NR302" => StatusKind::Cancelled,
             "ND005" => StatusKind::LeaderChanged,
+            "NC308" | "ND001" | "ND009" | "ND012" | "ND013" => StatusKind::NotReady,
+            "NS208" | "ND002" | "ND003" | "ND008" | "ND014" | "NR202" | "NR203" | "NR205"
+            | "NR206" | "NR207" => StatusKind::BadData,
+            code if code.starts_with("22") => StatusKind::BadData,
             _ => StatusKind::Other,
         }
     }
@@ -125,8 +136,11 @@ impl Status {
             StatusKind::LeaderChanged => {
                 "The cluster is changing leaders. A read can be run again."
             }
+            StatusKind::NotReady => {
+                "A new graph takes a moment to become ready. Run it again shortly."
+            }
             StatusKind::Success => return None,
-            StatusKind::Other => match self.code.as_str() {
+            StatusKind::BadData | StatusKind::Other => match self.code.as_str() {
                 "42N47" => "A CALL must go on to `RETURN` or `FINISH`.",
                 "42N57" | "42N48" => "Send session settings and DDL alone, one for each request.",
                 "NS208" => {

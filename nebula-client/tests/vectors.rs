@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use nebula_client::{
-    Date, DateTime, Duration, Edge, Node, PathElement, Plan, Point, Record, Response, Shape, Time,
+    Date, DateTime, Edge, Interval, Node, PathElement, Plan, Point, Record, Response, Shape, Time,
     Value,
 };
 use serde_json::{Value as Json, json};
@@ -127,8 +127,8 @@ fn tagged(value: &Value) -> Json {
         Value::ZonedDateTime(zoned) => {
             json!({"zoned_datetime": ([datetime(zoned.datetime), vec![zoned.offset_minutes.into()]].concat())})
         }
-        Value::Duration(Duration::Months(months)) => json!({"duration_months": months.to_string()}),
-        Value::Duration(Duration::Microseconds(micros)) => {
+        Value::Duration(Interval::Months(months)) => json!({"duration_months": months.to_string()}),
+        Value::Duration(Interval::Microseconds(micros)) => {
             json!({"duration_micros": micros.to_string()})
         }
         Value::List(items) => json!({"list": all(items)}),
@@ -186,7 +186,8 @@ fn check(path: &Path) -> Result<(), Box<dyn std::error::Error>> {
     let actual = json!({
         "total_server_time_us": summary.server_time.as_micros(), "affected_nodes": summary.affected_nodes,
         "affected_edges": summary.affected_edges, "num_warnings": summary.warnings,
-        "explain_type": summary.explain_type, "plan": summary.plan.as_ref().map(plan),
+        "explain_type": summary.explain_type.map_or(json!(""), |kind| json!(kind)),
+        "plan": summary.plan.as_ref().map(plan),
     });
     for (key, value) in expected["summary"].as_object().into_iter().flatten() {
         same(key, actual[key].clone(), value)?;

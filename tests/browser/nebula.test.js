@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { HOSTILE, Rig, assertInert, labels, pointAt, positions, sees, shown, viewer } from './rig.js';
+import { HOSTILE, Rig, assertInert, clickNode, labels, pointAt, positions, sees, shown, viewer } from './rig.js';
 
 const vector = (name) => join(import.meta.dirname, `../../nebula-client/tests/vectors/${name}.bin`);
 
@@ -47,6 +47,48 @@ test('a result is labelled by its keys, has tooltips, and works offline', async 
   await sees(page, '.tooltip', 'Act (role=cook)');
 });
 
+/** Presses a copy button, and pastes into the search box. */
+async function copied(page, name) {
+  await page.getByRole('button', { name, exact: true }).click();
+  await page.getByRole('combobox').fill('');
+  await page.getByRole('combobox').press('Control+v');
+  return page.getByRole('combobox').inputValue();
+}
+
+test('a selected node or edge keeps its properties in a panel, to be read whole and copied', async (t) => {
+  const rig = new Rig(t);
+  const page = await rig.open(draw(rig, 'query', 'MATCH p = ()-[]-() RETURN p'));
+  await clickNode(page, await idOf(page, '2'));
+  await page.mouse.move(1, 1);
+  await sees(page, '.details', /@Actor · :Person.*name林小满/);
+  assert.equal(await copied(page, 'Copy name'), '林小满');
+  await page.getByRole('combobox').fill('');
+  await page.getByRole('button', { name: 'Close' }).click();
+  assert.ok(await page.locator('.details').isHidden());
+
+  await pointAt(page, await idOf(page, '3'), await idOf(page, 'Up North:2019'));
+  await page.mouse.down();
+  await page.mouse.up();
+  await sees(page, '.details', /3 → Up North:2019.*rolecook/);
+  assert.deepEqual(JSON.parse(await copied(page, 'Copy all as JSON')), { role: 'cook' });
+
+  await page.getByRole('combobox').fill('ada');
+  await page.keyboard.press('Enter');
+  await sees(page, '.details', 'Ada Quill');
+  await page.locator('canvas').focus();
+  for (const key of ['ArrowUp', 'e', 'Enter']) await page.keyboard.press(key);
+  await sees(page, '.details', / [→~] /);
+});
+
+test('a result past every limit says what is drawn, and keeps whole values', async (t) => {
+  const rig = new Rig(t);
+  const page = await rig.open(draw(rig, 'query', 'RETURN multitude', '--format', 'csv'));
+  await sees(page, '.notice', 'Only the first 10000 of 12000 rows were read. Showing 700 of 1000 nodes and 1400 of');
+  await page.getByRole('combobox').fill('the end of 77.');
+  await page.keyboard.press('Enter');
+  await sees(page, '.details dd', /^(word ){40}the end of 77\.$/);
+});
+
 test('a schema is cards in layers', async (t) => {
   const rig = new Rig(t),
     page = await rig.open(draw(rig, 'schema'));
@@ -76,6 +118,8 @@ test('script in a value or a statement does nothing', async (t) => {
   await pointAt(page, (await shown(page))[0]);
   await sees(page, '.tooltip dd', '<img src=x');
   await sees(page, '.tooltip', 'and 2 more');
+  await clickNode(page, (await shown(page))[0]);
+  assert.equal(await page.locator('.details dd').count(), 12);
   await page.getByRole('combobox').fill('img');
   await page.getByRole('option').waitFor();
   await assertInert(page);
@@ -102,6 +146,10 @@ test('a decoded response draws in a sandboxed frame, and takes its host’s them
   const frame = await (await page.locator('iframe').elementHandle()).contentFrame();
   assert.ok((await shown(frame)).length > 1);
   assert.ok(await viewer(frame, (it) => it.labels.length > 0));
+  await frame.locator('canvas').focus();
+  for (const key of ['ArrowUp', 'Enter']) await page.keyboard.press(key);
+  await frame.getByRole('button', { name: 'Copy all as JSON' }).click();
+  await sees(frame, '.toast', 'Copied');
   await page.evaluate(() => frames[0].postMessage({ theme: 'dark', lang: 'zh-CN' }, '*'));
   await sees(frame, '[data-theme=dark] h1', '查询结果');
 });

@@ -9,12 +9,12 @@ mod unusual;
 mod visit;
 
 use std::hint::black_box;
-use std::io::Write;
 use std::time::Duration;
 
 use criterion::{BatchSize, Criterion, SamplingMode, Throughput};
+use nebula_client::render::{Format, Printer};
 use nebula_client::testing::{FakeServer, PASSWORD, ServerOptions};
-use nebula_client::{Response, Session, TextTable};
+use nebula_client::{ConnectOptions, Response, Session};
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -55,11 +55,11 @@ fn main() {
                 })
             };
         }
+        let response = || Response::decode(black_box(bytes.clone())).unwrap();
         let table = || {
-            Response::decode(black_box(bytes.clone()))
-                .unwrap()
-                .table
-                .unwrap()
+            let mut table = response().table.unwrap();
+            table.set_huge_pages(true);
+            table
         };
 
         let mut copy = bytes.to_vec();
@@ -69,35 +69,32 @@ fn main() {
         time!("arrow", table().to_arrow().unwrap());
 
         let mut out = Vec::new();
-        time!("json", {
+        let mut print = |format| {
             out.clear();
-            table()
-                .row_batches()
-                .for_each(|rows| serde_json::to_writer(&mut out, &rows.unwrap()).unwrap());
-        });
-        time!("table", {
-            let table = table();
-            let mut text = TextTable::new(table.columns());
-            table
-                .row_batches()
-                .for_each(|rows| text.extend(&rows.unwrap()));
+            Printer::new(format).print(&response(), &mut out).unwrap();
+        };
+        time!("json", print(Format::Json));
+        time!("csv", print(Format::Csv));
+        time!("table", print(Format::Table));
+        time!("serde", {
             out.clear();
-            write!(out, "{text}").unwrap();
+            for rows in table().row_batches() {
+                serde_json::to_writer(&mut out, &rows.unwrap()).unwrap();
+            }
         });
 
         let answer = bytes.clone();
         let server = FakeServer::start(ServerOptions::default(), move |_| answer.clone().into());
+        let options = ConnectOptions {
+            huge_pages: true,
+            ..server.connect_options()
+        };
         let session = runtime
-            .block_on(Session::connect(server.connect_options(), PASSWORD))
+            .block_on(Session::connect(options, PASSWORD))
             .unwrap();
-        time!(
-            "loopback",
-            runtime
-                .block_on(session.execute("RETURN 1"))
-                .unwrap()
-                .rows()
-                .unwrap()
-        );
+        let receive = || runtime.block_on(session.execute("RETURN 1")).unwrap();
+        time!("receive", receive());
+        time!("loopback", receive().rows().unwrap());
         group.finish();
     }
     criterion.final_summary();

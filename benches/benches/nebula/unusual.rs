@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use nebula_client::testing::{ResultBuilder, edge, element_type, node};
-use nebula_client::{Duration, Record, Value, ZonedDateTime};
+use nebula_client::{Interval, Record, Value, ZonedDateTime};
 
 use crate::shapes::{Shape, ascii, column, date, datetime};
 
@@ -97,12 +97,12 @@ fn temporal(rows: u32) -> ResultBuilder {
         .column(
             "span",
             column(rows, 3, 0, |random| {
-                Duration::Microseconds(random.i64(0..1 << 42))
+                Interval::Microseconds(random.i64(0..1 << 42))
             }),
         )
         .column(
             "term",
-            column(rows, 4, 0, |random| Duration::Months(random.i64(0..400))),
+            column(rows, 4, 0, |random| Interval::Months(random.i64(0..400))),
         )
         .column("price", column(rows, 5, 0, price))
 }

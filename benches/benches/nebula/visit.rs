@@ -2,10 +2,8 @@
 
 use std::hint::black_box;
 
-use nebula_client::{
-    Column, DataType, Date, DateTime, DecodeError, PathElementRef, RecordRef, Scalar, Table,
-    ValueRef,
-};
+use nebula_client::columns::{Column, PathElementRef, RecordRef, Scalar, ValueRef};
+use nebula_client::{DataType, Date, DateTime, DecodeError, Table};
 
 type Checksum = Result<u64, DecodeError>;
 

@@ -86,7 +86,7 @@ def library(milliseconds: Mapping[str, Mapping[str, float]]) -> Iterator[Row]:
 
 def results(site: Site, shapes: Sequence[str]) -> Iterator[Row]:
     for shape in shapes:
-        for form in ("table", "json", "jsonl"):
+        for form in ("table", "json", "jsonl", "csv"):
             query = ["query", f"RETURN {shape}", "--format", form]
             yield site.against_cat(f"{shape}, query as {form}", "CLI", shape, *query)
     yield site.against_cat("wide, decode", "CLI", "wide", "decode", "wide.bin")

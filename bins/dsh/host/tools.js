@@ -65,7 +65,8 @@ function definition(ctx, server, tool, name) {
     /** @type {(args: unknown, call: Dsh) => Promise<Result>} */
     execute: async (args, { agent, signal }) => {
       if (typeof args !== 'object' || Array.isArray(args)) throw new Error('the arguments must be a JSON object');
-      const params = { name: tool.name, arguments: args ?? {}, _meta: workspaceMeta(ctx, agent) };
+      const _meta = { ...workspaceMeta(ctx, agent), 'dsh/session': agent?.session?.header?.id };
+      const params = { name: tool.name, arguments: args ?? {}, _meta };
       const { content = [], structuredContent = null, isError } = await server.request('tools/call', params, signal);
       if (isError) throw new Error(textOf({ content, structuredContent }));
       return { content, structuredContent };

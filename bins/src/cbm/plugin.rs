@@ -138,7 +138,7 @@ fn card(bridge: &Bridge) -> Value {
 pub fn offer(options: BridgeOptions) -> BridgeOptions {
     let message = |error: anyhow::Error| format!("{error:#}");
     options
-.structured_content(true)
+        .structured_content(true)
         .method("dsh/card", |bridge, _| async move { Ok(card(&bridge)) })
         .method("dsh/edit", move |bridge, form| {
             std::future::ready(edited(&bridge, form).map_err(message))

@@ -40,6 +40,17 @@ impl Context {
         }
     }
 
+    /// The chat that the call comes from, where one process serves several and our DSH module says which.
+    pub fn chat(&self) -> Option<&str> {
+        self.request.meta.get("dsh/session")?.as_str()
+    }
+
+    /// Whether the host is DSH's stock bridge, which sends the calls of all chats and does not tell them apart.
+    pub fn mixes_chats(&self) -> bool {
+        let host = self.request.peer.peer_info();
+        host.is_some_and(|host| host.client_info.name == "dsh-mcp-client")
+    }
+
     /// Fires when the host cancels the call. For work that outlives the call's future.
     pub fn cancellation(&self) -> CancellationToken {
         self.request.ct.clone()

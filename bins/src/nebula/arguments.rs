@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use nebula_client::import::{DecimalMark, OnConflict};
 use nebula_client::{TlsMode, Value};
 
 use super::settings::Settings;
@@ -15,6 +16,7 @@ Examples:
   dsh-nebula query 'USE movie MATCH (n:Person WHERE n.id = $id) RETURN n' --param id=7
   dsh-nebula query --file load.gql --graph movie
   dsh-nebula query 'USE movie MATCH (n) RETURN n' --format jsonl
+  dsh-nebula import actors.csv --graph movie --node Actor --host a:9669,b:9669
   dsh-nebula schema movie --html schema.html
   dsh-nebula serve --config nebula.yaml
 
@@ -52,7 +54,12 @@ pub enum Command {
         /// The graph to start in
         #[arg(long)]
         graph: Option<String>,
+        /// A value for $NAME. It is read as JSON, or else taken as a string
+        #[arg(long = "param", value_name = "NAME=VALUE", value_parser = parameter)]
+        parameters: Vec<(String, Value)>,
     },
+    /// Load nodes or edges from CSV or JSON Lines
+    Import(Import),
     /// Run statements, separated by `;`, and stop at the first that fails
     Query(Query),
     /// Show a graph's node and edge types
@@ -98,7 +105,75 @@ pub struct Query {
     pub html: Option<PathBuf>,
 }
 
-fn parameter(text: &str) -> Result<(String, Value), String> {
+#[derive(Args)]
+pub struct Import {
+    /// A file whose columns are named after the properties. An edge's ends are in src.KEY and dst.KEY
+    pub file: PathBuf,
+    /// Needed if the server has several
+    #[arg(long)]
+    pub graph: Option<String>,
+    /// Each row is a node of this type
+    #[arg(
+        long,
+        value_name = "TYPE",
+        required_unless_present = "edge",
+        conflicts_with = "edge"
+    )]
+    pub node: Option<String>,
+    /// Each row is an edge of this type
+    #[arg(long, value_name = "TYPE")]
+    pub edge: Option<String>,
+    /// Read a column as a property of another name
+    #[arg(long, value_name = "HEADER=PROPERTY", value_parser = column)]
+    pub column: Vec<(String, String)>,
+    /// Leave a column out
+    #[arg(long, value_name = "HEADER")]
+    pub skip_column: Vec<String>,
+    /// What happens to a row whose key is already in the graph
+    #[arg(long, default_value = "reject", value_parser = one_of(&[("reject", OnConflict::Reject), ("ignore", OnConflict::Ignore), ("update", OnConflict::Update), ("replace", OnConflict::Replace)]))]
+    pub on_conflict: OnConflict,
+    /// The decimal mark of numbers
+    #[arg(long, value_parser = one_of(&[("point", DecimalMark::Point), ("comma", DecimalMark::Comma)]))]
+    pub decimal: Option<DecimalMark>,
+    /// How dates are written if the year is not first, such as %d/%m/%Y
+    #[arg(long, value_name = "FORMAT")]
+    pub date_format: Option<String>,
+    /// A cell of this text has no value, as an empty one has none
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub null: Vec<String>,
+    /// The file's encoding if it is not Unicode, such as gbk or windows-1252
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// The most rows in one statement
+    #[arg(long, value_name = "N", default_value = "1000")]
+    pub batch_rows: NonZeroU16,
+    /// How many statements run at once
+    #[arg(long, value_name = "N", default_value = "4")]
+    pub sessions: NonZeroU16,
+    /// Where the rejected rows and the journal go [default: beside the file]
+    #[arg(long, value_name = "DIR")]
+    pub work_dir: Option<PathBuf>,
+    /// Go on with an import that was cut short
+    #[arg(long)]
+    pub resume: bool,
+}
+
+/// A parser for the words of a library's enum.
+fn one_of<T: Copy + Send + Sync>(
+    words: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words.iter().map(|(word, _)| word)).map(|given| {
+        let found = words.iter().find(|(word, _)| *word == given);
+        found.expect("it is a possible value").1
+    })
+}
+
+fn column(text: &str) -> Result<(String, String), &'static str> {
+    let (header, property) = text.rsplit_once('=').ok_or("write it as HEADER=PROPERTY")?;
+    Ok((header.into(), property.into()))
+}
+
+pub fn parameter(text: &str) -> Result<(String, Value), String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
     let value = serde_json::from_str::<serde_json::Value>(value)
         .map_or_else(|_| value.into(), |json| Value::from(&json));
@@ -116,16 +191,22 @@ pub enum Format {
     Json,
     /// One object for each row
     Jsonl,
+    /// A header and a line for each row, with no cell that a spreadsheet would run
+    Csv,
+    /// CSV with the byte order mark that Excel needs to read it as UTF-8
+    Excel,
+    /// A line for each value, row after row
+    Vertical,
 }
 
 /// Each of these overrides the config key of the same name.
 #[derive(Args)]
 #[command(next_help_heading = "Connection")]
 pub struct Connection {
-    /// The server [default: 127.0.0.1]
+    /// The server, or a cluster's as a:9669,b:9669 [default: 127.0.0.1]
     #[arg(long, global = true)]
     host: Option<String>,
-    /// Its port [default: 9669]
+    /// For hosts that have none of their own [default: 9669]
     #[arg(long, global = true)]
     port: Option<NonZeroU16>,
     /// Who logs in [default: root]
@@ -135,7 +216,7 @@ pub struct Connection {
     #[arg(long, global = true, value_name = "NAME")]
     password_ref: Option<String>,
     /// Whether to use TLS [default: auto on loopback, otherwise on]
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(["on", "auto", "off"]).try_map(|word| serde_json::from_value::<TlsMode>(word.into())))]
+    #[arg(long, global = true, value_parser = one_of(&[("on", TlsMode::On), ("auto", TlsMode::Auto), ("off", TlsMode::Off)]))]
     tls: Option<TlsMode>,
     /// The authorities to trust, as PEM
     #[arg(long, global = true, value_name = "FILE")]

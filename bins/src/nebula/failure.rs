@@ -8,7 +8,12 @@ const MAX_MESSAGE_BYTES: usize = 2000;
 
 /// For an error from connecting with the TLS setting `tls`.
 pub fn explain_connect(error: Error, tls: Option<TlsMode>) -> anyhow::Error {
-    let hint = match &error {
+    let hint = connect_hint(&error, tls);
+    with_hint(error, hint)
+}
+
+fn connect_hint(error: &Error, tls: Option<TlsMode>) -> Option<&'static str> {
+    Some(match error {
         Error::NoTls { .. } if tls.is_none() => {
             "Plaintext is the fallback only on loopback. To send the password unencrypted to this host, \
              the user must add this line to the config: `tls: auto`"
@@ -25,42 +30,37 @@ pub fn explain_connect(error: Error, tls: Option<TlsMode>) -> anyhow::Error {
              client certificate (`certFile` and `keyFile`)."
         }
         Error::Timeout(_) => "The server did not answer the login. Check the host and port.",
-        _ => return explain(error),
-    };
-    with_hint(error, hint)
+        // A server that answered at all says more than one that is down.
+        Error::NoServer(failures) => {
+            let telling = failures
+                .iter()
+                .min_by_key(|failure| matches!(failure, Error::Unreachable { .. }));
+            connect_hint(telling?, tls)?
+        }
+        _ => error.hint()?,
+    })
 }
 
 /// For an error from a statement.
 pub fn explain(error: Error) -> anyhow::Error {
-    let hint = match &error {
-        Error::Status(status) => status.hint().unwrap_or_default(),
-        Error::Timeout(_) => {
-            "It may still be running, and a write may still take effect. Narrow it, or raise the timeout."
-        }
-        Error::Transport { .. } => {
-            "A read can be run again. A write may or may not have taken effect, so check first."
-        }
-        Error::Unreachable { .. } => {
-            "Check that graphd is running, then run it again on the same connection."
-        }
-        Error::NotReplayed => {
-            "Run it again, or the whole transaction; the session's settings will be restored."
-        }
-        Error::NotRestored { .. } | Error::Closed => "Connect again.",
-        _ => "",
-    };
+    let hint = error.hint();
     with_hint(error, hint)
 }
 
-fn with_hint(error: Error, hint: &str) -> anyhow::Error {
-    let full = format!("{:#}", anyhow::Error::new(error));
-    let kept = &full[..full.floor_char_boundary(MAX_MESSAGE_BYTES)];
-    let message = printable(kept);
-    let (cut, gap) = (
-        if kept.len() < full.len() { "…" } else { "" },
-        if hint.is_empty() { "" } else { "\n" },
-    );
-    anyhow::anyhow!("{message}{cut}{gap}{hint}")
+fn with_hint(error: Error, hint: Option<&str>) -> anyhow::Error {
+    let full = match error {
+        // Its message already has the one cause that says anything.
+        Error::Transport { .. } => error.to_string(),
+        _ => format!("{:#}", anyhow::Error::new(error)),
+    };
+    let mut message = printable(&full[..full.floor_char_boundary(MAX_MESSAGE_BYTES)]);
+    if full.len() > MAX_MESSAGE_BYTES {
+        message.push('…');
+    }
+    match hint {
+        Some(hint) => anyhow::anyhow!("{message}\n{hint}"),
+        None => anyhow::anyhow!("{message}"),
+    }
 }
 
 #[cfg(test)]

@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use dsh_graphs::config::{self, Loaded};
 use dsh_graphs::dsh;
-use nebula_client::{ConnectOptions, TlsMode, TlsOptions};
+use nebula_client::policy::Policy;
+use nebula_client::{ConnectOptions, TlsMode, TlsOptions, credentials};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-use super::credentials;
 
 const DEFAULT_REFERENCE: &str = "NEBULA_PASSWORD";
 const PASSWORD_KEY_WARNING: &str = "config key `password` is ignored, because the config holds no secrets; remove it, \
@@ -19,9 +18,10 @@ const PASSWORD_KEY_WARNING: &str = "config key `password` is ignored, because th
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
-    /// The server.
+    /// The server, or those of a cluster with commas between them. The config can also have them as a list.
+    #[serde(deserialize_with = "hosts")]
     pub host: String,
-    /// Its port.
+    /// For hosts that have none of their own.
     pub port: NonZeroU16,
     /// Who logs in.
     pub user: String,
@@ -85,6 +85,22 @@ impl Default for Settings {
             structured_content: false,
         }
     }
+}
+
+fn hosts<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(
+        untagged,
+        expecting = "expected a host, or a list of hosts such as [a:9669, b:9669]"
+    )]
+    enum Hosts {
+        One(String),
+        Several(Vec<String>),
+    }
+    Ok(match Hosts::deserialize(deserializer)? {
+        Hosts::One(host) => host,
+        Hosts::Several(hosts) => hosts.join(","),
+    })
 }
 
 /// The error does not quote the value, which may be the password.
@@ -153,9 +169,21 @@ impl Settings {
                 cert_file: self.cert_file.clone(),
                 key_file: self.key_file.clone(),
                 server_name: self.server_name.clone(),
+                ..TlsOptions::default()
             },
             connect_timeout: timeout.min(ConnectOptions::default().connect_timeout),
             timeout,
+            huge_pages: true,
+            ..ConnectOptions::default()
         }
+    }
+
+    /// What a tool call may ask for.
+    pub fn policy(&self) -> Policy {
+        let mut policy = Policy::new(self.connect_options(), &self.password_ref);
+        policy.allowed_hosts = self.allowed_hosts.clone();
+        policy.allow_writes = self.allow_writes;
+        policy.read_only_procedures = self.read_only_procedures.clone();
+        policy
     }
 }

@@ -10,6 +10,7 @@ import { matcher, searchBox } from '../shell/search.js';
 import { legendEntry, swatch } from '../viewer/controls.js';
 import { radiusOf } from '../viewer/scene.js';
 import { Viewer } from '../viewer/viewer.js';
+import { Panel } from './panel.js';
 
 /**
  * @typedef {object} Details
@@ -20,6 +21,8 @@ import { Viewer } from '../viewer/viewer.js';
  * @property {string[]} key
  * @property {{name: string, value?: string}[]} properties
  * @property {number} moreProperties
+ * @property {boolean} [shortened] Whether `properties` leaves anything out.
+ * @property {{name: string, value?: string}[]} [wholeProperties] Then all of them, if there was room.
  *
  * @typedef {Details & {placeholder: boolean}} Vertex
  *
@@ -29,6 +32,7 @@ import { Viewer } from '../viewer/viewer.js';
  * @property {(Details & EdgeSpec)[]} edges
  * @property {number} totalNodes
  * @property {number} totalEdges
+ * @property {[number, number]} [firstRows] How many rows were looked at, and of how many.
  * @property {boolean} truncated
  * @property {boolean} lite
  */
@@ -45,18 +49,14 @@ const colorOfType = (/** @type {Details} */ { type }) => types.indexOf(type);
  * @param {Child} subtitle
  * @returns {Child}
  */
-function describe({ label, type, labels, key, properties, moreProperties }, subtitle) {
+function describe({ label, key, properties, moreProperties }, subtitle) {
   const rows = properties.map(({ name, value }) => [
     h('dt', {}, name, key.includes(name) && icon('key')),
     h('dd', {}, value),
   ]);
   return [
     h('strong', {}, label),
-    h(
-      'div',
-      { class: 'meta' },
-      dotted(type && `@${type}`, labels.length > 0 && `:${labels.join('&')}`, subtitle),
-    ),
+    h('div', { class: 'meta' }, subtitle),
     rows.length > 0 && h('dl', {}, rows),
     moreProperties > 0 && h('p', {}, words(`and ${moreProperties} more`, `另有 ${moreProperties} 个属性`)),
   ];
@@ -81,49 +81,86 @@ function nodeOf(vertex) {
   return { id, label, color: colorOfType(vertex), hollow: placeholder, radius, card };
 }
 
+/** @param {Details & Partial<Vertex & EdgeSpec>} element */
+function subtitleOf({ type, labels, placeholder, source, target, directed }) {
+  const ends = source && target && [source, target].map((id) => vertices.get(id)?.label);
+  return dotted(
+    type && `@${type}`,
+    labels.length > 0 && `:${labels.join('&')}`,
+    placeholder && words('The result holds only its id', '结果中只有它的 id'),
+    ends && ends.join(directed ? ' → ' : ' ~ '),
+  );
+}
+
+/** @param {string} id */
+function selectNode(id) {
+  const vertex = vertices.get(id);
+  viewer.select(id);
+  if (vertex) panel.show(vertex, subtitleOf(vertex));
+}
+
+function deselect() {
+  panel.hide();
+  if (!viewer.depth) viewer.select(null);
+}
+
+const panel = new Panel(() => {
+  deselect();
+  viewer.querySelector('canvas')?.focus();
+});
+
 /** @type {Viewer} */
 const viewer = new Viewer({
   lite: payload.lite,
   sharesWheel: parent !== window,
-  open: (id) => viewer.select(id),
-  dismiss: () => viewer.depth || viewer.select(null),
+  open: selectNode,
+  openEdge(spec) {
+    const edge = /** @type {Details & EdgeSpec} */ (spec);
+    deselect();
+    panel.show(edge, subtitleOf(edge));
+  },
+  dismiss: deselect,
   describeNode(id) {
     const vertex = vertices.get(id);
-    return (
-      vertex &&
-      describe(vertex, vertex.placeholder && words('The result holds only its id', '结果中只有它的 id'))
-    );
+    return vertex && describe(vertex, subtitleOf(vertex));
   },
-  describeEdge(edge) {
-    const ends = [edge.source, edge.target]
-      .map((id) => vertices.get(id)?.label)
-      .join(edge.directed ? ' → ' : ' ~ ');
-    return describe(/** @type {Details & EdgeSpec} */ (edge), ends);
+  describeEdge(spec) {
+    const edge = /** @type {Details & EdgeSpec} */ (spec);
+    return describe(edge, subtitleOf(edge));
   },
 });
 
 const search = searchBox(words('Search nodes', '搜索节点'), (query) => {
   const matches = matcher(query);
-  const values = (/** @type {Vertex} */ node) => node.properties.map(({ name, value }) => value ?? name);
+  const values = (/** @type {Vertex} */ node) =>
+    (node.wholeProperties ?? node.properties).map(({ name, value }) => (isSchema ? name : value));
   const found = payload.nodes.filter((node) =>
     matches([node.label, node.type, ...node.labels, ...values(node)].join(' ')),
   );
   viewer.highlight(query ? found.map((node) => node.id) : null);
   return found.slice(0, query ? 30 : 0).map((node) => ({
-    content: rowContent(swatch(colorOfType(node)), node.label, dotted(node.type, values(node).join(', '))),
-    open: () => viewer.select(node.id),
+    content: rowContent(swatch(colorOfType(node)), node.label, dotted(node.type, values(node).join(', ').slice(0, 300))),
+    open: () => selectNode(node.id),
   }));
 });
 
+/** @returns {Child} */
 function truncation() {
-  const { nodes, edges, totalNodes, totalEdges } = payload;
-  if (nodes.length === totalNodes && edges.length === totalEdges) {
-    return words('Only the first rows of the result are drawn.', '只绘制了结果的前若干行。');
-  }
-  return words(
-    `Showing ${nodes.length} of ${totalNodes} nodes and ${edges.length} of ${totalEdges} edges. Narrow the query to see the rest.`,
-    `仅显示 ${totalNodes} 个节点中的 ${nodes.length} 个、${totalEdges} 条边中的 ${edges.length} 条。缩小查询范围可查看其余部分。`,
-  );
+  const { nodes, edges, totalNodes, totalEdges, firstRows } = payload;
+  const isCapped = nodes.length < totalNodes || edges.length < totalEdges;
+  return [
+    firstRows &&
+      words(
+        `Only the first ${firstRows[0]} of ${firstRows[1]} rows were read. `,
+        `只读取了 ${firstRows[1]} 行中的前 ${firstRows[0]} 行。`,
+      ),
+    isCapped &&
+      words(
+        `Showing ${nodes.length} of ${totalNodes} nodes and ${edges.length} of ${totalEdges} edges. `,
+        `仅显示 ${totalNodes} 个节点中的 ${nodes.length} 个、${totalEdges} 条边中的 ${edges.length} 条。`,
+      ),
+    words('Narrow the query to see the rest.', '缩小查询范围可查看其余部分。'),
+  ];
 }
 
 const heading = isSchema ? words('Schema', '图模式') : words('Result', '查询结果');
@@ -138,7 +175,7 @@ const facts = dotted(
   caption && h('code', { title: caption }, caption),
 );
 setTitle(dotted(heading, 'NebulaGraph'));
-mountPage({ title: heading, facts, tools: search }, viewer);
+mountPage({ title: heading, facts, tools: search }, viewer, panel.element);
 viewer.parentElement?.before(h('p', { class: 'notice' }, payload.truncated && truncation()));
 viewer.show(
   { nodes: payload.nodes.map(nodeOf), edges: payload.edges },

@@ -21,6 +21,7 @@ import { Tooltip } from './tooltip.js';
  * @property {(id: string) => Child} describeNode
  * @property {(edge: EdgeSpec) => Child} [describeEdge] Without it, edges cannot be pointed at.
  * @property {(id: string) => void} open Called for a click or Enter on a node.
+ * @property {(edge: EdgeSpec) => void} [openEdge] Called for a click or Enter on an edge.
  * @property {() => void} [dismiss] Called for a click on nothing.
  * @property {boolean} [lite] No edge labels, a short layout, and a drag that moves one node only.
  * @property {boolean} [sharesWheel] For a viewer inside a page that scrolls.
@@ -324,7 +325,7 @@ export class Viewer extends HTMLElement {
   }
 
   #listen() {
-    const { open, dismiss, describeEdge, sharesWheel = false } = this.#options;
+    const { open, openEdge, dismiss, describeEdge, sharesWheel = false } = this.#options;
     /** @type {(x: number, y: number) => void} */
     const hover = (x, y) => {
       const node = nodeAt(this.#painter.projection, x, y);
@@ -352,6 +353,7 @@ export class Viewer extends HTMLElement {
         hover(x, y);
         if (id !== null) open(id);
         else if (this.#emphasis.pointedEdge < 0) dismiss?.();
+        else openEdge?.(this.#scene.edges[this.#emphasis.pointedEdge]);
       },
       step: (dx, dy) => {
         const { pointed, selected } = this.#emphasis,
@@ -371,7 +373,9 @@ export class Viewer extends HTMLElement {
       },
       enter: () => {
         const node = this.#scene.nodes[this.#emphasis.pointed];
-        if (node) open(node.id);
+        const edge = this.#scene.edges[this.#emphasis.pointedEdge];
+        if (edge && openEdge) openEdge(edge);
+        else if (node) open(node.id);
       },
     };
     listenForGestures(this.#canvas, intentions, sharesWheel);

@@ -11,9 +11,9 @@ use bytes::Bytes;
 
 use super::refused;
 use super::schema::{Plan, with_primitives};
-use crate::Column;
 use crate::decode::Result;
 use crate::decode::budget::Budget;
+use crate::decode::column::Column;
 use crate::decode::fixed::Fixed;
 use crate::decode::strings::{Place, Strings};
 use crate::decode::vector::{Layout, Presence, Vector};
@@ -26,7 +26,7 @@ struct Flat<'a> {
     rows: usize,
 }
 
-/// `None` if the column has to be gathered value by value.
+/// `None` if the column has to be built value by value.
 pub(super) fn convert(
     column: &Column<'_>,
     source: &NestedVector,
@@ -127,7 +127,8 @@ impl<'a> Flat<'a> {
         &self,
         convert: impl Fn(T) -> A::Native,
     ) -> Result<ArrayRef> {
-        let (slots, cx) = (self.slots(T::SIZE)?.chunks_exact(T::SIZE), self.vector.cx);
+        let cx = self.vector.cx;
+        let slots = self.slots(T::SIZE)?.chunks_exact(T::SIZE);
         let mut values = vec![A::Native::default(); self.rows];
         // With the loop in sight, the compiler tests the byte order once instead of for each value.
         for (value, slot) in values.iter_mut().zip(slots) {
@@ -137,7 +138,8 @@ impl<'a> Flat<'a> {
     }
 
     fn booleans(&self) -> Result<ArrayRef> {
-        let (slots, cx) = (self.slots(bool::SIZE)?, self.vector.cx);
+        let cx = self.vector.cx;
+        let slots = self.slots(bool::SIZE)?;
         let pack = |eight: &[u8]| {
             let flags = eight
                 .iter()

@@ -1,17 +1,23 @@
 //! Results as Arrow record batches.
+//!
+//! `schema` plans each column's Arrow type once. A flat vector of scalars is nearly an Arrow array already, and
+//! `direct` reuses its bytes. Every other column goes value by value into a `builder`.
 
+mod builder;
 mod direct;
-mod gather;
-mod nested;
 mod schema;
 
 use std::sync::Arc;
 
-use arrow_array::{RecordBatch, RecordBatchOptions};
+use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow_schema::{ArrowError, Field, Schema, SchemaRef};
 
+use self::builder::Builder;
+use self::schema::Plan;
+use crate::decode::budget::Budget;
+use crate::decode::error::{DecodeError, DecodeErrorKind};
+use crate::decode::table::{Batch, Table};
 use crate::decode::{Context, Result};
-use crate::{DecodeError, DecodeErrorKind, Table};
 
 impl Table {
     /// The schema of [`to_arrow`](Self::to_arrow), which a table has even without rows.
@@ -37,54 +43,88 @@ impl Table {
         let fields = self.columns().iter().map(|column| {
             Field::new(
                 column.name(),
-                schema::Plan::new(column.data_type(), &column.cx).arrow,
+                Plan::new(column.data_type(), &column.cx).arrow,
                 true,
             )
         });
         Arc::new(Schema::new(fields.collect::<Vec<_>>()))
     }
 
-    /// One record batch for each batch that the server sent.
+    /// The rows as record batches of about a thousand rows. Small batches of the server's are joined.
     ///
     /// Long strings and null bitmaps stay in the received buffer, as do numbers that happen to be aligned.
+    ///
+    /// ```
+    /// use nebula_client::arrow_array::cast::AsArray;
+    ///
+    /// # let bytes = &include_bytes!("../../tests/vectors/45_show_graphs.bin")[..];
+    /// # let table = nebula_client::Response::decode(bytes)?.table.unwrap();
+    /// let batches = table.to_arrow()?;
+    /// assert_eq!(batches[0]["name"].as_string_view().value(0), "movie");
+    /// # Ok::<(), nebula_client::DecodeError>(())
+    /// ```
     pub fn to_arrow(&self) -> Result<Vec<RecordBatch>> {
-        let (schema, mut budget) = (self.arrow_schema(), self.budget());
+        let schema = self.arrow_schema();
+        let mut budget = self.budget();
         let plans: Vec<_> = self
             .columns()
             .iter()
-            .map(|column| schema::Plan::new(column.data_type(), &column.cx))
+            .map(|column| Plan::new(column.data_type(), &column.cx))
             .collect();
-        let mut batches = Vec::with_capacity(self.batches().len());
-        for batch in self.batches() {
+        let mut batches = Vec::new();
+        for chunk in self.chunks() {
             let mut arrays = Vec::with_capacity(plans.len());
             for (position, plan) in plans.iter().enumerate() {
-                let column = batch.prepare(position, &mut budget)?;
-                arrays.push(
-                    match direct::convert(&column, &batch.vectors[position], plan, &mut budget)? {
-                        Some(array) => array,
-                        None => budget.with_scratch(
-                            |budget| {
-                                gather::Gather {
-                                    budget,
-                                    cx: column.vector.cx,
-                                }
-                                .column(&column, plan)
-                            },
-                            |array| array.get_array_memory_size(),
-                        )?,
-                    },
-                );
+                let cx = &self.columns()[position].cx;
+                arrays.push(convert(&chunk, position, plan, &mut budget, cx)?);
             }
-            let options = RecordBatchOptions::new().with_row_count(Some(batch.len()));
+            let rows = chunk.iter().map(Batch::len).sum();
+            let options = RecordBatchOptions::new().with_row_count(Some(rows));
             let batch = RecordBatch::try_new_with_options(schema.clone(), arrays, &options);
-            batches.push(batch.map_err(|error| {
-                DecodeError::new(None, DecodeErrorKind::Conversion(error.to_string()))
-            })?);
+            batches.push(batch.map_err(|error| refusal().caused_by(error))?);
         }
         Ok(batches)
     }
 }
 
+/// One column of some batches, as one array.
+fn convert(
+    chunk: &[Batch<'_>],
+    position: usize,
+    plan: &Plan<'_>,
+    budget: &mut Budget,
+    cx: &Context,
+) -> Result<ArrayRef> {
+    let mut prepared = None;
+    if let [batch] = chunk {
+        let column = batch.prepare(position, budget)?;
+        if let Some(array) = direct::convert(&column, &batch.vectors[position], plan, budget)? {
+            return Ok(array);
+        }
+        prepared = Some(column);
+    }
+    let build = |budget: &mut Budget| {
+        let rows = chunk.iter().map(Batch::len).sum();
+        let mut builder = Builder::for_column(plan, rows, budget, cx)?;
+        for batch in chunk {
+            let column = match prepared.take() {
+                Some(column) => column,
+                None => batch.prepare(position, budget)?,
+            };
+            builder.push_column(&column, budget)?;
+        }
+        builder.finish().map_err(refused(cx))
+    };
+    budget.with_scratch(build, |array| array.get_array_memory_size())
+}
+
+fn refusal() -> DecodeError {
+    DecodeError::new(
+        None,
+        DecodeErrorKind::Conversion("Arrow refuses the values".into()),
+    )
+}
+
 fn refused(cx: &Context) -> impl Fn(ArrowError) -> DecodeError {
-    |error| cx.error(DecodeErrorKind::Conversion(error.to_string()))
+    |error| refusal().in_column(&cx.column).caused_by(error)
 }

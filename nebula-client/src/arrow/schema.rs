@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_schema::{DataType as Arrow, Field, TimeUnit};
 
 use crate::decode::Context;
-use crate::{DataType, ElementTypes, Fields};
+use crate::decode::types::{DataType, ElementTypes, Fields};
 
 /// A type, its Arrow type, and the same for each of the Arrow type's children. Made once for a table.
 pub(super) struct Plan<'a> {
@@ -90,10 +90,8 @@ impl<'a> Plan<'a> {
             DataType::LocalTime | DataType::ZonedTime => Arrow::Time64(TimeUnit::Microsecond),
             DataType::LocalDateTime => Arrow::Timestamp(TimeUnit::Microsecond, None),
             DataType::ZonedDateTime => {
-                let (sign, minutes) = (
-                    if cx.offset_minutes < 0 { '-' } else { '+' },
-                    cx.offset_minutes.unsigned_abs(),
-                );
+                let sign = if cx.offset_minutes < 0 { '-' } else { '+' };
+                let minutes = cx.offset_minutes.unsigned_abs();
                 Arrow::Timestamp(
                     TimeUnit::Microsecond,
                     Some(format!("{sign}{:02}:{:02}", minutes / 60, minutes % 60).into()),
@@ -124,7 +122,8 @@ impl<'a> Plan<'a> {
     }
 
     fn fields(owners: impl IntoIterator<Item = &'a Fields>, cx: &Context) -> Self {
-        let (mut positions, mut merged) = (HashMap::new(), Vec::<(&str, &DataType)>::new());
+        let mut positions = HashMap::new();
+        let mut merged = Vec::<(&str, &DataType)>::new();
         for (name, data_type) in owners.into_iter().flat_map(Fields::iter) {
             let position = *positions.entry(name).or_insert(merged.len());
             match merged.get_mut(position) {

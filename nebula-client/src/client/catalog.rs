@@ -1,61 +1,26 @@
 //! A session's view of the graphs and their types.
 
-use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Error, Session};
-use crate::gql::quote_name;
-use crate::{GraphInfo, GraphPayload, GraphSchema, Rows, Subgraph};
-
-/// A change that another session makes shows after this long. This session's own show at once.
-const FRESH_FOR: Duration = Duration::from_secs(60);
-const LABEL_TIMEOUT: Duration = Duration::from_secs(10);
-
-#[derive(Default)]
-pub(super) struct Catalog {
-    pub working_graph: Option<String>,
-    cached: Option<Arc<Cached>>,
-}
-
-/// Replaced as a whole, so that a lookup that overlaps a change fills only the forgotten one.
-struct Cached {
-    since: Instant,
-    graphs: tokio::sync::OnceCell<Vec<GraphInfo>>,
-    schemas: tokio::sync::Mutex<HashMap<String, Arc<GraphSchema>>>,
-}
-
-impl Catalog {
-    pub fn forget(&mut self) {
-        self.cached = None;
-    }
-
-    fn current(&mut self) -> Arc<Cached> {
-        self.cached
-            .take_if(|cached| cached.since.elapsed() > FRESH_FOR);
-        let empty = || {
-            Arc::new(Cached {
-                since: Instant::now(),
-                graphs: Default::default(),
-                schemas: Default::default(),
-            })
-        };
-        self.cached.get_or_insert_with(empty).clone()
-    }
-}
+use super::error::Error;
+use super::session::Session;
+use crate::gql::session::readiness_probe;
+use crate::gql::{quote_graph, quote_name};
+use crate::schema::{GraphInfo, GraphSchema, Property, SchemaReport};
+use crate::status::StatusKind;
 
 impl Session {
     /// The graphs that `SHOW GRAPHS` lists.
     ///
-    /// This and [`schema`](Self::schema) are cached for a minute, or until this session writes.
+    /// This and the schemas are cached for a minute, or until this session writes.
     pub async fn graphs(&self) -> Result<Vec<GraphInfo>, Error> {
-        let cached = self.catalog().current();
-        let fetch = async || {
-            Ok(GraphInfo::from_rows(
-                &self.execute("SHOW GRAPHS").await?.rows()?,
-            )?)
+        let catalog = self.cache().catalog();
+        let fetch = || async {
+            let rows = self.execute("SHOW GRAPHS").await?.rows()?;
+            Ok(GraphInfo::from_rows(&rows)?)
         };
-        cached.graphs.get_or_try_init(fetch).await.cloned()
+        catalog.graphs.get_or_try_init(fetch).await.cloned()
     }
 
     /// The graph that a caller most likely means: the working graph, or else the only graph.
@@ -63,63 +28,147 @@ impl Session {
         if let Some(working) = self.working_graph() {
             return Ok(Some(working));
         }
-        Ok(<[_; 1]>::try_from(self.graphs().await?)
-            .ok()
-            .map(|[only]| only.name))
+        match &self.graphs().await?[..] {
+            [only] => Ok(Some(only.name.clone())),
+            _ => Ok(None),
+        }
     }
 
-    /// The node and edge types of a graph, from `DESC GRAPH TYPE`. The working graph does not change.
-    pub async fn schema(&self, graph: &str) -> Result<Arc<GraphSchema>, Error> {
-        let was_cached = self.catalog().current().graphs.initialized();
+    async fn graph_info(&self, name: &str) -> Result<GraphInfo, Error> {
+        let was_cached = self.cache().catalog().graphs.initialized();
         let mut graphs = self.graphs().await?;
-        if was_cached && !graphs.iter().any(|info| info.name == graph) {
-            self.catalog().forget();
+        if was_cached && !graphs.iter().any(|graph| graph.name == name) {
+            self.cache().forget();
             graphs = self.graphs().await?;
         }
-        let Some(info) = graphs.iter().find(|info| info.name == graph) else {
-            return Err(Error::UnknownGraph {
-                name: graph.into(),
-                known: graphs.into_iter().map(|info| info.name).collect(),
-            });
-        };
-        let cached = self.catalog().current();
-        let mut schemas = cached.schemas.lock().await;
+        match graphs.iter().find(|graph| graph.name == name) {
+            Some(graph) => Ok(graph.clone()),
+            None => Err(Error::UnknownGraph {
+                name: name.into(),
+                known: graphs.into_iter().map(|graph| graph.name).collect(),
+            }),
+        }
+    }
+
+    /// The node and edge types of a graph, without the types of their properties. It takes one `DESC GRAPH TYPE`.
+    pub async fn schema_outline(&self, graph: &str) -> Result<Arc<GraphSchema>, Error> {
+        let info = self.graph_info(graph).await?;
+        let catalog = self.cache().catalog();
+        let mut outlines = catalog.outlines.lock().await;
+        if let Some(outline) = outlines.get(graph) {
+            return Ok(outline.clone());
+        }
+        let statement = format!("DESC GRAPH TYPE {}", quote_graph(&info.graph_type));
+        let rows = self.execute(&statement).await?.rows()?;
+        let outline = Arc::new(GraphSchema::from_rows(info, &rows)?);
+        outlines.insert(graph.into(), outline.clone());
+        Ok(outline)
+    }
+
+    /// The node and edge types of a graph, with the types of their properties. That takes a statement for each type.
+    /// The working graph does not change.
+    ///
+    /// ```no_run
+    /// # async fn example(session: nebula_client::Session) -> Result<(), nebula_client::Error> {
+    /// let schema = session.schema("movie").await?;
+    /// for property in &schema.node_type("Actor").unwrap().property_types {
+    ///     println!("{} {}", property.name, property.data_type);
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub async fn schema(&self, graph: &str) -> Result<Arc<GraphSchema>, Error> {
+        let outline = self.schema_outline(graph).await?;
+        let catalog = self.cache().catalog();
+        let mut schemas = catalog.schemas.lock().await;
         if let Some(schema) = schemas.get(graph) {
             return Ok(schema.clone());
         }
-        // A type from another catalog schema is given as a path.
-        let parts = info.graph_type.split('/').map(|part| {
-            if part.is_empty() {
-                String::new()
-            } else {
-                quote_name(part)
+        let mut schema = GraphSchema::clone(&outline);
+        let mut types = Vec::new();
+        for node in &mut schema.nodes {
+            types.push((
+                "NODE",
+                &node.name,
+                &node.properties,
+                &mut node.property_types,
+            ));
+        }
+        for edge in &mut schema.edges {
+            types.push((
+                "EDGE",
+                &edge.name,
+                &edge.properties,
+                &mut edge.property_types,
+            ));
+        }
+        for (kind, name, properties, property_types) in types {
+            if properties.is_empty() {
+                continue;
             }
-        });
-        let rows = self
-            .execute(&format!(
-                "DESC GRAPH TYPE {}",
-                parts.collect::<Vec<_>>().join("/")
-            ))
-            .await?
-            .rows()?;
-        let schema = Arc::new(GraphSchema::from_rows(info.clone(), &rows)?);
+            let statement = format!(
+                "DESCRIBE {kind} TYPE {} OF {}",
+                quote_name(name),
+                quote_graph(&outline.graph.graph_type)
+            );
+            match self.execute(&statement).await {
+                Ok(response) => *property_types = Property::from_rows(&response.rows()?)?,
+                // The names alone are still worth having.
+                Err(Error::Status(status)) => schema.types_missing = Some(status.to_string()),
+                Err(error) => return Err(error),
+            }
+        }
+        let schema = Arc::new(schema);
         schemas.insert(graph.into(), schema.clone());
         Ok(schema)
     }
 
-    /// The nodes and edges in `rows` as a graph to draw, labelled by their keys. `None` if there are none.
-    ///
-    /// Where a schema cannot be had, as without the privilege, nodes are labelled by their internal ids.
-    pub async fn graph_payload(&self, rows: &Rows) -> Option<GraphPayload> {
-        let subgraph = Subgraph::new(rows);
-        let mut schemas = Vec::new();
-        let fetch = async {
-            for graph in subgraph.graphs() {
-                schemas.extend(self.schema(graph).await.ok());
-            }
+    /// All the graphs, and the [`schema`](Self::schema) of `graph`, or else of the [default one](Self::default_graph).
+    pub async fn schema_report(&self, graph: Option<&str>) -> Result<SchemaReport, Error> {
+        let graph = match graph {
+            None | Some("") => self.default_graph().await?,
+            Some(name) => Some(name.into()),
         };
-        // The rows are already here, and labels are not worth a long wait.
-        let _ = tokio::time::timeout(LABEL_TIMEOUT, fetch).await;
-        (!subgraph.is_empty()).then(|| subgraph.to_payload(&schemas))
+        let schema = match graph {
+            Some(graph) => Some(Arc::unwrap_or_clone(self.schema(&graph).await?)),
+            None => None,
+        };
+        Ok(SchemaReport {
+            graphs: self.graphs().await?,
+            schema,
+        })
+    }
+
+    /// If `statement`, which has just run, created a graph or a graph type, waits until that can be used.
+    ///
+    /// A cluster learns of a new graph a moment after `CREATE GRAPH` returns, so a script that goes on at once can
+    /// fail. This reads from it until the server stops saying that it is unknown or not ready, for as long as a
+    /// statement may take.
+    pub async fn wait_until_created(&self, statement: &str) -> Result<(), Error> {
+        use StatusKind::{GraphNotFound, GraphTypeNotFound, LeaderChanged, NotReady};
+
+        let Some(probe) = readiness_probe(statement) else {
+            return Ok(());
+        };
+        let deadline = self.deadline(None);
+        let mut pause = Duration::from_millis(20);
+        loop {
+            let status = match self.execute(&probe).await {
+                Ok(_) => return Ok(()),
+                Err(Error::Status(status)) => status,
+                Err(error) => return Err(error),
+            };
+            // Any other refusal, as of a user who may not read it, is no reason to wait.
+            if !matches!(
+                status.kind(),
+                GraphNotFound | GraphTypeNotFound | NotReady | LeaderChanged
+            ) {
+                return Ok(());
+            }
+            if !deadline.allows(pause) {
+                return Err(Error::Status(status));
+            }
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(Duration::from_millis(500));
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! The names of the two methods, and a codec that leaves their messages as bytes.
+
 use bytes::{Buf, BufMut, Bytes};
 use tonic::Status;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};

@@ -3,13 +3,15 @@
 use std::io::ErrorKind;
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_util::io::InspectReader;
 
+use super::error::Error;
+use super::options::{Address, ConnectOptions, TlsMode};
 use super::tls::Tls;
-use super::{ConnectOptions, Error, TlsMode};
 
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
@@ -17,7 +19,8 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
 /// Makes every connection of one session the same way, so that a reconnection cannot weaken it.
 pub(super) struct Dialer {
-    options: ConnectOptions,
+    pub address: Address,
+    timeout: Duration,
     security: Security,
 }
 
@@ -29,22 +32,27 @@ enum Security {
 }
 
 fn may_fall_back(mode: Option<TlsMode>, peer: IpAddr) -> bool {
-    mode.map_or(peer.to_canonical().is_loopback(), |mode| {
-        mode == TlsMode::Auto
-    })
+    match mode {
+        None => peer.to_canonical().is_loopback(),
+        Some(mode) => mode == TlsMode::Auto,
+    }
 }
 
 impl Dialer {
     /// Also gives the first connection.
-    pub async fn negotiate(options: &ConnectOptions) -> Result<(Self, Box<dyn Stream>), Error> {
-        let mode = options.tls.mode;
+    pub async fn negotiate(
+        address: &Address,
+        options: &ConnectOptions,
+        mode: Option<TlsMode>,
+    ) -> Result<(Self, Box<dyn Stream>), Error> {
         let security = if mode == Some(TlsMode::Off) {
             Security::Off
         } else {
-            Security::Tls(Tls::new(options)?)
+            Security::Tls(Tls::new(&options.tls, &address.host)?)
         };
         let mut dialer = Self {
-            options: options.clone(),
+            address: address.clone(),
+            timeout: options.connect_timeout,
             security,
         };
         let (tcp, peer) = dialer.open().await?;
@@ -71,17 +79,19 @@ impl Dialer {
     }
 
     async fn open(&self) -> Result<(TcpStream, SocketAddr), Error> {
-        let tcp = match self.security {
-            Security::Fallback(peer) => TcpStream::connect(peer).await,
-            _ => TcpStream::connect((self.options.bare_host(), self.options.port)).await,
+        let connect = async {
+            let tcp = match self.security {
+                Security::Fallback(peer) => TcpStream::connect(peer).await?,
+                _ => TcpStream::connect((&*self.address.host, self.address.port)).await?,
+            };
+            tcp.set_nodelay(true)?;
+            let peer = tcp.peer_addr()?;
+            Ok((tcp, peer))
         };
-        let ready = tcp.and_then(|tcp| {
-            tcp.set_nodelay(true)
-                .and(tcp.peer_addr())
-                .map(|peer| (tcp, peer))
-        });
+        let ready = tokio::time::timeout(self.timeout, connect).await;
+        let ready = ready.unwrap_or_else(|_| Err(ErrorKind::TimedOut.into()));
         ready.map_err(|source| Error::Unreachable {
-            address: self.options.address(),
+            address: self.address.to_string(),
             source,
         })
     }
@@ -93,7 +103,9 @@ impl Dialer {
         let first_byte = Arc::new(OnceLock::new());
         let seen = first_byte.clone();
         let tcp = InspectReader::new(tcp, move |bytes: &[u8]| {
-            bytes.first().map(|&byte| seen.get_or_init(|| byte));
+            if let Some(&byte) = bytes.first() {
+                seen.get_or_init(|| byte);
+            }
         });
         let source = match tls.connector.connect(tls.server_name.clone(), tcp).await {
             Ok(stream) => return Ok(Box::new(stream)),
@@ -110,7 +122,7 @@ impl Dialer {
                     | ErrorKind::BrokenPipe
             ),
         };
-        let address = self.options.address();
+        let address = self.address.to_string();
         Err(if speaks_tls {
             Error::Handshake { address, source }
         } else {

@@ -1,8 +1,12 @@
+//! Why a login or a statement failed, and what to do next.
+
+use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::BoxError;
-use crate::{DecodeError, Status};
+use crate::decode::error::DecodeError;
+use crate::status::Status;
 
 /// Why a login or a statement failed. No variant holds the password.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +28,15 @@ pub enum Error {
         address: String,
         /// The cause.
         source: std::io::Error,
+    },
+    /// No server of a cluster took the login, so a write was not sent.
+    #[error("no server of the cluster took the login: {}", list(.0))]
+    NoServer(Vec<Error>),
+    /// The server does not speak gRPC, and answers as NebulaGraph 3.x does.
+    #[error("{address} looks like NebulaGraph 3.x or older, which has another protocol than v5")]
+    NotV5 {
+        /// The host and port.
+        address: String,
     },
     /// The server does not speak TLS, and the [`TlsMode`](crate::TlsMode) does not allow plaintext to it.
     #[error("{address} does not speak TLS, so the password was not sent")]
@@ -58,8 +71,10 @@ pub enum Error {
     Transport {
         /// The host and port.
         address: String,
-        /// What gRPC reported.
+        /// The innermost of the causes, since the outer ones say only "transport error".
         cause: String,
+        /// What gRPC reported.
+        source: BoxError,
     },
     /// No answer came in time. The statement may still be running, and a write may still take effect.
     #[error("no answer within {} ms", .0.as_millis())]
@@ -82,6 +97,22 @@ pub enum Error {
     /// The session was closed.
     #[error("the session is closed")]
     Closed,
+    /// The transaction was lost with its session, or was ended by the server or by one of its own statements.
+    #[error("the transaction has ended, so this statement was not sent")]
+    TransactionEnded,
+    /// Every session of the pool stayed in use for this long.
+    #[error("no session of the pool came free within {} ms", .0.as_millis())]
+    PoolExhausted(Duration),
+    /// The graph has no node or edge type of this name.
+    #[error("there is no {kind} type {name:?}; the {kind} types are {known:?}")]
+    UnknownType {
+        /// `node` or `edge`.
+        kind: &'static str,
+        /// The name asked for.
+        name: String,
+        /// The names that the graph has.
+        known: Vec<String>,
+    },
     /// `SHOW GRAPHS` does not list this graph.
     #[error("there is no graph {name:?}; the graphs are {known:?}")]
     UnknownGraph {
@@ -92,13 +123,61 @@ pub enum Error {
     },
 }
 
+fn list(errors: &[Error]) -> String {
+    let describe = |error: &Error| match error {
+        Error::Unreachable { source, .. } | Error::Handshake { source, .. } => {
+            format!("{error}: {source}")
+        }
+        _ => error.to_string(),
+    };
+    errors.iter().map(describe).collect::<Vec<_>>().join("; ")
+}
+
 impl Error {
     /// The server's status, if the server refused.
     pub fn status(&self) -> Option<&Status> {
-        if let Self::Status(status) = self {
-            Some(status)
-        } else {
-            None
+        match self {
+            Self::Status(status) => Some(status),
+            _ => None,
         }
+    }
+
+    /// Whether the statement may have run, or may still, although no answer says so.
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(
+            self,
+            Self::Transport { .. } | Self::Timeout(_) | Self::Decode(_) | Self::Closed
+        )
+    }
+
+    /// What to try next, after a statement failed in this way.
+    pub fn hint(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Status(status) => status.hint()?,
+            Self::Timeout(_) => {
+                "It may still be running, and a write may still take effect. Narrow it, or raise the timeout."
+            }
+            Self::Transport { .. } => {
+                "A read can be run again. A write may or may not have taken effect, so check first."
+            }
+            Self::Unreachable { .. } | Self::NoServer(_) => {
+                "Check that graphd is running, then run it again on the same connection."
+            }
+            Self::NotV5 { .. } => {
+                "Use a client for that version, such as nebula-console 3.x, or check the port."
+            }
+            Self::NotReplayed => {
+                "Run it again, or the whole transaction; the session's settings will be restored."
+            }
+            Self::TransactionEnded => "Run the whole transaction again.",
+            Self::NotRestored { .. } | Self::Closed => "Connect again.",
+            _ => return None,
+        })
+    }
+}
+
+impl From<Infallible> for Error {
+    fn from(never: Infallible) -> Self {
+        match never {}
     }
 }

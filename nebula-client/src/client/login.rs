@@ -5,16 +5,19 @@ use std::time::Duration;
 use secrecy::SecretString;
 use tokio::task::JoinHandle;
 
-use super::Error;
+use super::error::Error;
 use super::transport::{Deadline, Transport};
-use crate::{Response, StatusKind};
+use crate::decode::response::Response;
+use crate::status::StatusKind;
 
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) struct Login {
-    transport: Transport,
+    pub transport: Transport,
     id: i64,
     is_open: bool,
+    /// Whether a transaction may be open, to be rolled back before the session is closed.
+    pub in_transaction: bool,
     pub server_version: String,
 }
 
@@ -25,7 +28,8 @@ impl Login {
         password: SecretString,
         deadline: Deadline,
     ) -> Result<Self, Error> {
-        let (transport, user) = (transport.clone(), user.to_owned());
+        let transport = transport.clone();
+        let user = user.to_owned();
         // A task of its own: the server opens the session even if the caller gives up, and only the answer
         // says which one to close.
         let task = tokio::spawn(deadline.run(async move {
@@ -34,6 +38,7 @@ impl Login {
                 transport,
                 id,
                 is_open: true,
+                in_transaction: false,
                 server_version,
             })
         }));
@@ -56,21 +61,25 @@ impl Login {
     }
 
     fn start_closing(&mut self) -> Option<JoinHandle<()>> {
-        let runtime = tokio::runtime::Handle::try_current()
-            .ok()
-            .filter(|_| std::mem::take(&mut self.is_open))?;
-        let (transport, id, deadline) = (
-            self.transport.clone(),
-            self.id,
-            Deadline::after(CLOSE_TIMEOUT),
-        );
-        // The server expires a session that this does not reach.
+        let runtime = tokio::runtime::Handle::try_current().ok()?;
+        if !std::mem::take(&mut self.is_open) {
+            return None;
+        }
+        let transport = self.transport.clone();
+        let id = self.id;
+        let statements: &[&str] = if self.in_transaction {
+            &["ROLLBACK", "SESSION CLOSE"]
+        } else {
+            &["SESSION CLOSE"]
+        };
         Some(runtime.spawn(async move {
-            drop(
-                deadline
-                    .run(send(&transport, id, "SESSION CLOSE", deadline))
-                    .await,
-            )
+            for statement in statements {
+                let deadline = Deadline::after(CLOSE_TIMEOUT);
+                // The server expires a session that this does not reach.
+                let _ = deadline
+                    .run(send(&transport, id, statement, deadline))
+                    .await;
+            }
         }))
     }
 }

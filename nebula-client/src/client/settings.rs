@@ -31,10 +31,11 @@ impl Settings {
         // next login.
         let unread = kept
             .iter()
-            .enumerate()
             .rev()
-            .take_while(|(_, (_, earlier))| earlier.is_some());
-        if let Some((replaced, _)) = { unread }.find(|(_, (_, earlier))| *earlier == slot) {
+            .take_while(|(_, earlier)| earlier.is_some())
+            .count();
+        let mut candidates = kept.len() - unread..kept.len();
+        if let Some(replaced) = candidates.rfind(|&index| kept[index].1 == slot) {
             kept.remove(replaced);
         }
         kept.push((statement.into(), slot));

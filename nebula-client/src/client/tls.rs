@@ -1,4 +1,4 @@
-//! The rustls settings that [`TlsOptions`](super::TlsOptions) stand for.
+//! The rustls settings that [`TlsOptions`] stand for.
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -8,7 +8,9 @@ use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto};
 
-use super::{BoxError, ConnectOptions, Error};
+use super::BoxError;
+use super::error::Error;
+use super::options::TlsOptions;
 
 static SYSTEM_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
     let mut roots = RootCertStore::empty();
@@ -31,8 +33,7 @@ pub(super) struct Tls {
 }
 
 impl Tls {
-    pub fn new(options: &ConnectOptions) -> Result<Self, Error> {
-        let tls = &options.tls;
+    pub fn new(tls: &TlsOptions, host: &str) -> Result<Self, Error> {
         let roots = match &tls.ca_file {
             Some(path) => Arc::new(load(path, roots)?),
             None => SYSTEM_ROOTS.clone(),
@@ -41,24 +42,22 @@ impl Tls {
             .with_safe_default_protocol_versions()
             .expect("ring supports the default versions")
             .with_root_certificates(roots);
-        let mut config =
-            match (&tls.cert_file, &tls.key_file) {
-                (None, None) => builder.with_no_client_auth(),
-                (Some(cert), Some(key)) => {
-                    let chain = load(cert, certificates)?;
-                    load(key, |pem| {
-                        Ok(builder
-                            .with_client_auth_cert(chain, PrivateKeyDer::from_pem_slice(pem)?)?)
-                    })?
-                }
-                _ => {
-                    return Err(Error::Options(
-                        "a client certificate and its key must be given together".into(),
-                    ));
-                }
-            };
+        let mut config = match (&tls.cert_file, &tls.key_file) {
+            (None, None) => builder.with_no_client_auth(),
+            (Some(cert), Some(key)) => {
+                let chain = load(cert, certificates)?;
+                load(key, |pem| {
+                    let key = PrivateKeyDer::from_pem_slice(pem)?;
+                    Ok(builder.with_client_auth_cert(chain, key)?)
+                })?
+            }
+            _ => {
+                let why = "a client certificate and its key must be given together";
+                return Err(Error::Options(why.into()));
+            }
+        };
         config.alpn_protocols = vec![b"h2".into()];
-        let name = tls.server_name.as_deref().unwrap_or(options.bare_host());
+        let name = tls.server_name.as_deref().unwrap_or(host);
         let server_name = ServerName::try_from(name.to_owned())
             .map_err(|_| Error::Options(format!("{name:?} is not a host name or an IP address")))?;
         Ok(Self {

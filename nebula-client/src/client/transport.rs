@@ -15,9 +15,11 @@ use tonic::transport::{Channel, Endpoint};
 
 use super::codec::{AUTHENTICATE, EXECUTE, Raw};
 use super::dial::{Dialer, Stream};
-use super::{ConnectOptions, Error};
+use super::error::Error;
+use super::options::{Address, ConnectOptions, TlsMode};
+use crate::decode::response::Response;
 use crate::proto::{common, graph, text};
-use crate::{Response, Status};
+use crate::status::Status;
 
 /// A whole result is one message, and protobuf allows no larger one.
 const MAX_MESSAGE: usize = i32::MAX as usize;
@@ -58,7 +60,6 @@ pub(super) struct Transport {
     endpoint: Arc<Endpoint>,
     channel: Arc<Mutex<Channel>>,
     pub dialer: Arc<Dialer>,
-    address: String,
 }
 
 /// It uses `first`, if there is one, before it dials.
@@ -68,7 +69,8 @@ fn channel(
     mut first: Option<Box<dyn Stream>>,
 ) -> Channel {
     endpoint.connect_with_connector_lazy(tower::service_fn(move |_| {
-        let (first, dialer) = (first.take(), dialer.clone());
+        let first = first.take();
+        let dialer = dialer.clone();
         async move {
             match first {
                 Some(stream) => Ok(TokioIo::new(stream)),
@@ -79,22 +81,28 @@ fn channel(
 }
 
 impl Transport {
-    pub async fn connect(options: &ConnectOptions) -> Result<Self, Error> {
-        let address = options.address();
-        let invalid = |_| {
-            Error::Options(format!(
-                "{:?} is not a host name or an IP address",
-                options.host
-            ))
+    pub async fn connect(
+        address: &Address,
+        options: &ConnectOptions,
+        tls: Option<TlsMode>,
+    ) -> Result<Self, Error> {
+        let uri = |scheme| {
+            let uri = format!("{scheme}://{address}").parse::<http::Uri>();
+            uri.map_err(|_| {
+                Error::Options(format!(
+                    "{:?} is not a host name or an IP address",
+                    address.host
+                ))
+            })
         };
-        let [plain, secure] =
-            ["http", "https"].map(|scheme| format!("{scheme}://{address}").parse::<http::Uri>());
-        let (plain, secure) = (plain.map_err(invalid)?, secure.map_err(invalid)?);
+        let plain = uri("http")?;
+        let secure = uri("https")?;
 
-        let (dialer, stream) = Dialer::negotiate(options).await?;
+        let (dialer, stream) = Dialer::negotiate(address, options, tls).await?;
         let endpoint = Endpoint::from(plain.clone())
             .origin(if dialer.is_encrypted() { secure } else { plain })
-            .connect_timeout(options.connect_timeout)
+            // Longer than the dialer's own, whose error says that nothing was sent.
+            .connect_timeout(options.connect_timeout.saturating_mul(2))
             .initial_stream_window_size(WINDOW)
             .initial_connection_window_size(WINDOW)
             .max_frame_size(FRAME);
@@ -104,7 +112,6 @@ impl Transport {
             endpoint: endpoint.into(),
             channel,
             dialer,
-            address,
         })
     }
 
@@ -126,7 +133,7 @@ impl Transport {
         let mut grpc = Grpc::new(self.channel().clone()).max_decoding_message_size(MAX_MESSAGE);
         grpc.ready()
             .await
-            .map_err(|error| self.failed(error.to_string(), &error))?;
+            .map_err(|error| self.failed(error.to_string(), error))?;
         let mut request = tonic::Request::new(message);
         // So that the server can give up when we do.
         request.set_timeout(deadline.at - Instant::now() + Duration::from_millis(1));
@@ -142,27 +149,30 @@ impl Transport {
                 Err(Error::Timeout(deadline.timeout))
             }
             Err(status) => {
-                Err(self.failed(format!("{:?} {}", status.code(), status.message()), &status))
+                let summary = format!("{:?} {}", status.code(), status.message());
+                Err(self.failed(summary, status))
             }
         }
     }
 
-    /// The outer layers only say "transport error", so the innermost cause is given where there is one.
-    fn failed(&self, summary: String, error: &(dyn std::error::Error + 'static)) -> Error {
-        let (address, causes) = (self.address.clone(), || {
-            std::iter::successors(error.source(), |cause| cause.source())
-        });
-        if let Some(Error::Unreachable { source, .. }) =
-            causes().find_map(|cause| cause.downcast_ref())
-        {
-            return Error::Unreachable {
-                address,
-                source: std::io::Error::new(source.kind(), source.to_string()),
-            };
+    fn failed(
+        &self,
+        summary: String,
+        error: impl std::error::Error + Send + Sync + 'static,
+    ) -> Error {
+        let address = self.dialer.address.to_string();
+        let mut cause = summary;
+        for inner in std::iter::successors(error.source(), |inner| inner.source()) {
+            if let Some(Error::Unreachable { source, .. }) = inner.downcast_ref() {
+                let source = std::io::Error::new(source.kind(), source.to_string());
+                return Error::Unreachable { address, source };
+            }
+            cause = inner.to_string();
         }
         Error::Transport {
             address,
-            cause: causes().last().map_or(summary, ToString::to_string),
+            cause,
+            source: error.into(),
         }
     }
 
@@ -186,16 +196,20 @@ impl Transport {
             .call(AUTHENTICATE, login_request(user, password), deadline)
             .await
         {
-            Err(Error::Transport { address, cause }) => {
+            Err(Error::Transport { address, cause, .. }) => {
+                // The chain of causes could quote it too, so only their text is kept.
+                let cause = redact(cause);
+                let source = cause.clone().into();
                 return Err(Error::Transport {
                     address,
-                    cause: redact(cause),
+                    cause,
+                    source,
                 });
             }
             reply => reply?,
         };
         let reply = graph::AuthResponse::decode(reply)
-            .map_err(|error| self.failed(error.to_string(), &error))?;
+            .map_err(|error| self.failed(error.to_string(), error))?;
         let status = Status::from_proto(&reply.status.unwrap_or_default());
         if !status.is_success() {
             return Err(Error::Status(Status {
@@ -216,10 +230,10 @@ impl Transport {
             session_id,
             stmt: Bytes::copy_from_slice(statement.as_bytes()),
         };
-        Ok(Response::decode(
-            self.call(EXECUTE, request.encode_to_vec().into(), deadline)
-                .await?,
-        )?)
+        let reply = self
+            .call(EXECUTE, request.encode_to_vec().into(), deadline)
+            .await?;
+        Ok(Response::decode(reply)?)
     }
 }
 

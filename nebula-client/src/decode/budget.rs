@@ -1,6 +1,8 @@
+//! The limit on what one read of a table may produce.
+
 use super::error::DecodeErrorKind;
 use super::{Context, Result};
-use crate::Text;
+use crate::value::Text;
 
 /// Counts the bytes that one read may still produce.
 ///
@@ -34,6 +36,10 @@ impl Budget {
             }
             None => Err(cx.error(DecodeErrorKind::OverBudget(self.total))),
         }
+    }
+
+    pub fn left(&self) -> usize {
+        self.left
     }
 
     /// Runs `work`, which frees all that it allocates but for the bytes that `kept` counts. It still pays a

@@ -2,20 +2,32 @@
 
 use std::marker::PhantomData;
 
-use super::borrowed::VectorRef;
-use super::elements::{EdgeRef, NodeRef};
 use super::fixed::Scalar;
-use super::path::PathRef;
+use super::info::ColumnInfo;
 use super::reader::Reader;
 use super::strings::check_utf8;
-use super::table::ColumnInfo;
-use super::types::Code;
-use super::vector::{Layout, Presence, Vector};
+use super::vector::elements::{EdgeRef, NodeRef};
+use super::vector::path::PathRef;
+use super::vector::{Layout, Presence, Vector, VectorRef};
 use super::{Context, Result, ValueRef};
+use crate::value::code::Code;
 
-/// One column of one [`Batch`](crate::Batch). Reading it copies nothing and allocates nothing.
+/// One column of one [`Batch`](crate::columns::Batch). Reading it copies nothing and allocates nothing.
 ///
 /// The typed iterators give `None` for a null, and fail at once if the column has another type.
+///
+/// ```
+/// # let bytes = &include_bytes!("../../tests/vectors/45_show_graphs.bin")[..];
+/// # let table = nebula_client::Response::decode(bytes)?.table.unwrap();
+/// let mut longest = 0;
+/// for batch in table.batches() {
+///     for name in batch.column("name")?.strings()? {
+///         longest = longest.max(name?.map_or(0, str::len));
+///     }
+/// }
+/// assert_eq!(longest, "#movie".len());
+/// # Ok::<(), nebula_client::DecodeError>(())
+/// ```
 pub struct Column<'a> {
     pub(crate) info: &'a ColumnInfo,
     pub(crate) vector: Vector<'a>,
@@ -104,7 +116,8 @@ impl<'a> Column<'a> {
     pub fn strings(&self) -> Result<impl ExactSizeIterator<Item = Result<Option<&'a str>>>> {
         self.expect(Code::Decimal)
             .or_else(|_| self.expect(Code::String))?;
-        let (vector, cx) = (&self.vector, self.vector.cx);
+        let vector = &self.vector;
+        let cx = vector.cx;
         Ok((0..self.len).map(move |row| {
             if !vector.is_present(row)? {
                 return Ok(None);
@@ -159,7 +172,7 @@ impl<T: Scalar> Iterator for Values<'_, T> {
     /// Lets `sum`, `for_each` and the like run as one loop that the compiler can vectorize.
     #[inline(always)]
     fn fold<B, F: FnMut(B, Option<T>) -> B>(mut self, mut folded: B, mut step: F) -> B {
-        if let (Presence::All, true) = (self.presence, self.stride == T::SIZE) {
+        if matches!(self.presence, Presence::All) && self.stride == T::SIZE {
             let slots = self.data[self.rows.start * T::SIZE..].chunks_exact(T::SIZE);
             return slots.fold(folded, |folded, slot| {
                 step(folded, Some(T::read(slot, self.cx)))

@@ -1,10 +1,12 @@
+//! What a table says about all of its values: byte order, time zone, and the names of node and edge types.
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Result;
-use super::error::{DecodeError, DecodeErrorKind};
-use crate::ElementType;
+use super::error::{DecodeError, DecodeErrorKind, Result};
 use crate::proto::{text, vector::PropertyGraphSchema};
+use crate::value::ElementType;
+use crate::value::code::Code;
 
 /// What every reader of one column needs to know about the table.
 #[derive(Debug, Clone)]
@@ -31,6 +33,11 @@ impl Context {
         self.error(DecodeErrorKind::Conversion(format!(
             "cannot read {found} as {wanted}"
         )))
+    }
+
+    #[inline]
+    pub(crate) fn code(&self, byte: u8) -> Result<Code> {
+        Code::from_byte(byte).ok_or_else(|| self.error(DecodeErrorKind::UnsupportedType(byte)))
     }
 
     pub(crate) fn element_type(&self, entity: Entity, key: TypeKey) -> Result<&Arc<ElementType>> {

@@ -1,3 +1,5 @@
+//! What can be wrong with a result.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -5,16 +7,23 @@ pub(crate) type Result<T, E = DecodeError> = std::result::Result<T, E>;
 
 /// A result that could not be read, or not as the type asked for.
 // Boxed, so that the `Result` of reading one value stays small.
-#[derive(Debug, Clone, PartialEq)]
-pub struct DecodeError(Box<(Option<Arc<str>>, DecodeErrorKind)>);
+#[derive(Debug, Clone)]
+pub struct DecodeError(Box<Details>);
+
+#[derive(Debug, Clone)]
+struct Details {
+    column: Option<Arc<str>>,
+    kind: DecodeErrorKind,
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
+}
 
 /// What was wrong with a result.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum DecodeErrorKind {
     /// The bytes are not a protobuf `ExecuteResponse`.
-    #[error("not a NebulaGraph v5 ExecuteResponse: {0}")]
-    Protobuf(String),
+    #[error("not a NebulaGraph v5 ExecuteResponse")]
+    Protobuf,
     /// A length, offset or index points outside the data.
     #[error("malformed result: {0}")]
     Malformed(&'static str),
@@ -38,22 +47,34 @@ pub enum DecodeErrorKind {
 impl DecodeError {
     #[cold]
     pub(crate) fn new(column: Option<&Arc<str>>, kind: DecodeErrorKind) -> Self {
-        Self(Box::new((column.cloned(), kind)))
+        Self(Box::new(Details {
+            column: column.cloned(),
+            kind,
+            source: None,
+        }))
+    }
+
+    pub(crate) fn caused_by(
+        mut self,
+        source: impl Into<Box<dyn std::error::Error + Send + Sync>>,
+    ) -> Self {
+        self.0.source = Some(source.into().into());
+        self
     }
 
     pub(crate) fn in_column(mut self, column: &Arc<str>) -> Self {
-        self.0.0 = Some(column.clone());
+        self.0.column = Some(column.clone());
         self
     }
 
     /// The column at fault, unless the fault is in the message as a whole.
     pub fn column(&self) -> Option<&str> {
-        self.0.0.as_deref()
+        self.0.column.as_deref()
     }
 
     /// What was wrong.
     pub fn kind(&self) -> &DecodeErrorKind {
-        &self.0.1
+        &self.0.kind
     }
 }
 
@@ -66,7 +87,17 @@ impl fmt::Display for DecodeError {
     }
 }
 
-impl std::error::Error for DecodeError {}
+impl PartialEq for DecodeError {
+    fn eq(&self, other: &Self) -> bool {
+        self.column() == other.column() && self.kind() == other.kind()
+    }
+}
+
+impl std::error::Error for DecodeError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_deref()?)
+    }
+}
 
 impl serde::de::Error for DecodeError {
     fn custom<T: fmt::Display>(message: T) -> Self {

@@ -1,10 +1,10 @@
 //! Values of a fixed size. Their bytes are the same in flat slots, packed values and ANY slots.
 
 use super::Context;
-use super::types::Code;
-use crate::{Date, DateTime, Duration, Time, ZonedDateTime, ZonedTime};
+use crate::value::code::Code;
+use crate::value::{Date, DateTime, Interval, Time, ZonedDateTime, ZonedTime};
 
-/// A type that [`Column::values`](crate::Column::values) can read straight from the received bytes:
+/// A type that [`Column::values`](crate::columns::Column::values) can read straight from the received bytes:
 /// `bool`, the integers, the floats and the temporal types.
 pub trait Scalar: Fixed {}
 
@@ -141,7 +141,7 @@ impl Fixed for ZonedDateTime {
     }
 }
 
-impl Fixed for Duration {
+impl Fixed for Interval {
     const CODE: Code = Code::Duration;
     const SIZE: usize = 8;
 
@@ -155,17 +155,3 @@ impl Fixed for Duration {
         }
     }
 }
-
-/// Calls a macro with the fixed-size types, as `Variant: Type` pairs. [`Code`], `DataType`, `Value` and
-/// `ValueRef` all use these variant names.
-macro_rules! with_fixed_types {
-    ($callback:ident) => {
-        $callback! {
-            Bool: bool, Int8: i8, Int16: i16, Int32: i32, Int64: i64,
-            UInt8: u8, UInt16: u16, UInt32: u32, UInt64: u64, Float32: f32, Float64: f64,
-            Date: $crate::Date, LocalTime: $crate::Time, ZonedTime: $crate::ZonedTime,
-            LocalDateTime: $crate::DateTime, ZonedDateTime: $crate::ZonedDateTime, Duration: $crate::Duration
-        }
-    };
-}
-pub(crate) use with_fixed_types;

@@ -1,7 +1,9 @@
+//! Points, line strings and polygons.
+
 use super::fixed::Fixed;
 use super::reader::Reader;
 use super::{Context, Result};
-use crate::{Geography, Point, Shape};
+use crate::value::{Geography, Point, Shape};
 
 pub(crate) const POINT: u8 = 1;
 pub(crate) const LINE_STRING: u8 = 5;
@@ -20,7 +22,9 @@ pub struct GeographyRef<'a> {
 
 impl<'a> GeographyRef<'a> {
     pub(crate) fn read(reader: &mut Reader<'a>) -> Result<Self> {
-        let (shape, srid, cx) = (reader.read()?, reader.read()?, reader.cx);
+        let cx = reader.cx;
+        let shape = reader.read()?;
+        let srid = reader.read()?;
         let mut boundaries: &[[u8; 4]] = &[];
         let count = match shape {
             POINT => 1,

@@ -3,20 +3,47 @@
 use std::sync::Arc;
 
 use super::budget::Budget;
-use super::elements::{EdgeRef, NodeRef};
-use super::fields::{RecordRef, RecordSource};
-use super::fixed::with_fixed_types;
-use super::list::ListRef;
-use super::path::{PathElementRef, PathRef};
 use super::vector::Vector;
+use super::vector::elements::{EdgeRef, NodeRef};
+use super::vector::list::ListRef;
+use super::vector::path::{PathElementRef, PathRef};
+use super::vector::record::{RecordRef, RecordSource};
 use super::{Context, Result, ValueRef};
-use crate::{Edge, ElementType, Node, PathElement, Record, Text, Value};
+use crate::value::code::with_fixed_types;
+use crate::value::{Edge, ElementType, Node, PathElement, Record, Text, Value};
 
 impl Budget {
     /// The caller has paid for the `Value` itself; this charges what it points to.
     pub fn own(&mut self, value: ValueRef<'_>, cx: &Context) -> Result<Value> {
         let mut owned = Value::Null;
-        self.own_into(&mut owned, value, cx).map(|()| owned)
+        self.own_into(&mut owned, value, cx)?;
+        Ok(owned)
+    }
+
+    /// Replaces `nulls` with the first values of `vector`.
+    pub fn fill_column<'v>(
+        &mut self,
+        mut nulls: impl ExactSizeIterator<Item = &'v mut Value>,
+        vector: &Vector<'_>,
+    ) -> Result<()> {
+        if !vector.is_const() {
+            for (row, null) in nulls.enumerate() {
+                self.fill(null, vector, row)?;
+            }
+            return Ok(());
+        }
+        // Copying a value is several times faster than unpacking it again.
+        let Some(first) = nulls.next() else {
+            return Ok(());
+        };
+        let before = self.left();
+        *first = self.own(vector.get(0)?, vector.cx)?;
+        let cost = before - self.left();
+        self.charge(cost.saturating_mul(nulls.len()), vector.cx)?;
+        for null in nulls {
+            *null = first.clone();
+        }
+        Ok(())
     }
 
     /// Replaces `null` with the value in one row of `vector`.
@@ -55,12 +82,14 @@ impl Budget {
     #[inline(never)]
     fn own_composite(&mut self, value: &ValueRef<'_>, cx: &Context) -> Result<Value> {
         Ok(match *value {
-            ValueRef::Bytes(bytes) => self
-                .charge(bytes.len(), cx)
-                .map(|()| Value::Bytes(bytes.into()))?,
-            ValueRef::Decimal(text) => self
-                .charge(text.len(), cx)
-                .map(|()| Value::Decimal(text.into()))?,
+            ValueRef::Bytes(bytes) => {
+                self.charge(bytes.len(), cx)?;
+                Value::Bytes(bytes.into())
+            }
+            ValueRef::Decimal(text) => {
+                self.charge(text.len(), cx)?;
+                Value::Decimal(text.into())
+            }
             ValueRef::List(items) => Value::List(self.own_list(items, cx)?),
             ValueRef::Set(items) => Value::Set(self.own_list(items, cx)?),
             ValueRef::Map(map) => {
@@ -130,10 +159,8 @@ impl Budget {
 
     #[inline(never)]
     fn own_packed_record(&mut self, record: RecordRef<'_>, cx: &Context) -> Result<Record> {
-        let (mut names, mut values) = (
-            self.vec::<Text>(record.len(), cx)?,
-            self.vec(record.len(), cx)?,
-        );
+        let mut names = self.vec::<Text>(record.len(), cx)?;
+        let mut values = self.vec(record.len(), cx)?;
         // The names move into a shared allocation, with its two counts.
         self.charge(
             record.len() * size_of::<Text>() + 2 * size_of::<usize>(),
@@ -153,8 +180,8 @@ impl Budget {
     /// The names are shared, but text and JSON repeat them for each element.
     #[inline(always)]
     fn share(&mut self, element_type: &Arc<ElementType>, cx: &Context) -> Result<Arc<ElementType>> {
-        self.charge(element_type.text_len(), cx)
-            .map(|()| element_type.clone())
+        self.charge(element_type.text_len(), cx)?;
+        Ok(element_type.clone())
     }
 
     #[inline(always)]

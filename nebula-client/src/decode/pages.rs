@@ -2,8 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-/// Asks Linux to back a large, fresh allocation with huge pages, as NumPy does. Otherwise page faults are
-/// two thirds of the time that it takes to decode a large result into rows.
+/// Asks Linux to back a large, fresh allocation with huge pages, as NumPy does.
 #[cfg(target_os = "linux")]
 pub(crate) fn prefer_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
     const HUGE_PAGE: usize = 2 << 20;

@@ -1,7 +1,9 @@
+//! Reads numbers and names from packed bytes.
+
 use super::context::{Entity, TypeKey};
 use super::fixed::Fixed;
-use super::types::Code;
 use super::{Context, Result};
+use crate::value::code::Code;
 
 /// A bounds-checked cursor, in the table's byte order.
 #[derive(Clone, Copy)]
@@ -45,7 +47,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn code(&mut self) -> Result<Code> {
-        Code::parse(self.read()?, self.cx)
+        self.cx.code(self.read()?)
     }
 
     /// Bytes after their 16-bit length.

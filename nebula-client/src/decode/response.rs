@@ -1,3 +1,5 @@
+//! The protobuf envelope of an answer: its status, its table and its summary.
+
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -6,9 +8,10 @@ use serde::Serialize;
 
 use super::Result;
 use super::error::{DecodeError, DecodeErrorKind};
+use super::rows::Rows;
 use super::table::Table;
 use crate::proto::{graph, text};
-use crate::{Rows, Status};
+use crate::status::Status;
 
 /// The server's answer to one statement.
 #[derive(Debug, Clone)]
@@ -33,13 +36,12 @@ impl Response {
     pub fn decode(bytes: impl Into<Bytes>) -> Result<Self> {
         let bytes = bytes.into();
         let message_len = bytes.len();
-        let not_a_response =
-            |cause: String| DecodeError::new(None, DecodeErrorKind::Protobuf(cause));
+        let not_a_response = || DecodeError::new(None, DecodeErrorKind::Protobuf);
         let message = graph::ExecuteResponse::decode(bytes)
-            .map_err(|error| not_a_response(error.to_string()))?;
-        let status = message
-            .status
-            .ok_or_else(|| not_a_response("it has no status".into()))?;
+            .map_err(|error| not_a_response().caused_by(error))?;
+        let Some(status) = message.status else {
+            return Err(not_a_response().caused_by("it has no status"));
+        };
         let table = message
             .result
             .and_then(|result| Some(Table::new(result.meta?, result.batch, message_len)));
@@ -78,8 +80,8 @@ pub struct Summary {
     pub warnings: i64,
     /// What a procedure logged.
     pub log: String,
-    /// Empty, `explain`, `explain_verbose`, `profile` or `profile_verbose`.
-    pub explain_type: String,
+    /// How the plan was asked for, if it was.
+    pub explain_type: Option<ExplainType>,
     /// The root of the plan, after `EXPLAIN` or `PROFILE`.
     pub plan: Option<Plan>,
 }
@@ -99,11 +101,38 @@ impl Summary {
             exported_records: stats.num_exported_records,
             warnings: summary.num_warnings,
             log: text(&summary.log_stream),
-            explain_type: text(&summary.explain_type),
+            explain_type: ExplainType::new(&summary.explain_type),
             plan: summary
                 .plan_info
                 .filter(|plan| *plan != graph::PlanInfo::default())
                 .map(Plan::new),
+        }
+    }
+}
+
+/// The prefix that made a statement return its plan.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ExplainType {
+    /// `EXPLAIN`.
+    Explain,
+    /// `EXPLAIN VERBOSE`.
+    ExplainVerbose,
+    /// `PROFILE`, which also runs the statement and measures each operator.
+    Profile,
+    /// `PROFILE VERBOSE`.
+    ProfileVerbose,
+}
+
+impl ExplainType {
+    fn new(name: &[u8]) -> Option<Self> {
+        match name {
+            b"explain" => Some(Self::Explain),
+            b"explain_verbose" => Some(Self::ExplainVerbose),
+            b"profile" => Some(Self::Profile),
+            b"profile_verbose" => Some(Self::ProfileVerbose),
+            _ => None,
         }
     }
 }

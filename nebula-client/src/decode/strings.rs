@@ -2,7 +2,7 @@
 
 use super::budget::Budget;
 use super::fixed::Fixed;
-use super::{Context, Result, ValueRef};
+use super::{Context, Result};
 use crate::proto::vector::NestedVector;
 
 pub(crate) const SLOT: usize = 16;
@@ -13,16 +13,6 @@ pub(crate) type MaybeText<'a> = Result<&'a str, &'a [u8]>;
 
 pub(crate) fn check_utf8(bytes: &[u8]) -> MaybeText<'_> {
     simdutf8::basic::from_utf8(bytes).map_err(|_| bytes)
-}
-
-#[inline(always)]
-pub(crate) fn string_value(text: MaybeText<'_>) -> ValueRef<'_> {
-    text.map_or_else(ValueRef::Bytes, ValueRef::String)
-}
-
-pub(crate) fn decimal_value<'a>(text: MaybeText<'a>, cx: &Context) -> Result<ValueRef<'a>> {
-    text.map(ValueRef::Decimal)
-        .map_err(|_| cx.malformed("a decimal is not text"))
 }
 
 /// Bytes that many strings are cut from. Checking UTF-8 once for all of them is several times faster
@@ -96,7 +86,8 @@ impl<'a> Strings<'a> {
         let (store, start, place) = if len <= MAX_INLINE {
             (&self.slots, index * SLOT + 4, Place::Inline)
         } else {
-            let (offset, chunk) = (u32::read(&slot[8..], cx), u32::read(&slot[12..], cx));
+            let offset = u32::read(&slot[8..], cx);
+            let chunk = u32::read(&slot[12..], cx);
             (
                 self.chunks.get(chunk as usize).ok_or_else(missing)?,
                 offset as usize,

@@ -1,3 +1,5 @@
+//! A result's rows, as the batches of column vectors that the server sent.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -5,73 +7,14 @@ use super::budget::Budget;
 use super::column::Column;
 use super::context::Catalog;
 use super::error::{DecodeError, DecodeErrorKind};
+use super::info::{ColumnIndex, ColumnInfo};
 use super::reader::Reader;
+use super::rows::Rows;
 use super::types::DataType;
 use super::vector::{CONST, FLAT, Vector, content_type};
-use super::{Context, Result};
+use super::{Context, Result, pages};
 use crate::proto::vector::{NestedVector, VectorBatch, VectorTableMetaData};
-use crate::{Rows, Value};
-
-/// The name and type of a column.
-#[derive(Clone)]
-pub struct ColumnInfo {
-    data_type: DataType,
-    pub(crate) cx: Context,
-}
-
-impl ColumnInfo {
-    /// The alias, or else the text of the expression.
-    pub fn name(&self) -> &str {
-        &self.cx.column
-    }
-
-    /// The type of its values.
-    pub fn data_type(&self) -> &DataType {
-        &self.data_type
-    }
-}
-
-impl fmt::Debug for ColumnInfo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}: {}", self.name(), self.data_type)
-    }
-}
-
-/// A column's position (`usize`) or name (`&str`).
-pub trait ColumnIndex {
-    /// The position of this column among `columns`.
-    fn position(&self, columns: &[ColumnInfo]) -> Result<usize>;
-}
-
-impl ColumnIndex for usize {
-    #[inline]
-    fn position(&self, columns: &[ColumnInfo]) -> Result<usize> {
-        if *self < columns.len() {
-            Ok(*self)
-        } else {
-            Err(no_such_column(self, columns))
-        }
-    }
-}
-
-impl ColumnIndex for &str {
-    #[inline]
-    fn position(&self, columns: &[ColumnInfo]) -> Result<usize> {
-        columns
-            .iter()
-            .position(|column| column.name() == *self)
-            .ok_or_else(|| no_such_column(self, columns))
-    }
-}
-
-#[cold]
-fn no_such_column(wanted: &dyn fmt::Debug, columns: &[ColumnInfo]) -> DecodeError {
-    let names: Vec<_> = columns.iter().map(ColumnInfo::name).collect();
-    DecodeError::new(
-        None,
-        DecodeErrorKind::NoSuchColumn(format!("{wanted:?}; it has {names:?}")),
-    )
-}
+use crate::value::Value;
 
 /// The rows of a result, still in the server's columnar form.
 ///
@@ -83,6 +26,7 @@ pub struct Table {
     /// Only those with rows.
     batches: Vec<VectorBatch>,
     output_budget: usize,
+    huge_pages: bool,
 }
 
 fn row_count(batch: &VectorBatch) -> usize {
@@ -140,6 +84,7 @@ impl Table {
             columns,
             batches,
             output_budget: Budget::default_for(message_len),
+            huge_pages: false,
         })
     }
 
@@ -161,12 +106,23 @@ impl Table {
         self.batches.is_empty()
     }
 
-    /// Limits the bytes that one conversion, to rows or to Arrow, may produce. Past that it fails with
+    /// Limits the bytes that one conversion, to rows, Arrow or text, may produce. Past that it fails with
     /// [`DecodeErrorKind::OverBudget`].
     ///
     /// The default is 256 MiB plus 128 times the size of the message.
     pub fn set_output_budget(&mut self, bytes: usize) {
         self.output_budget = bytes;
+    }
+
+    /// Whether to ask Linux for huge pages for the [`rows`](Self::rows) of a large result. Off by default.
+    ///
+    /// Page faults can otherwise be two thirds of the time that those rows take. Elsewhere it does nothing.
+    pub fn set_huge_pages(&mut self, wanted: bool) {
+        self.huge_pages = wanted;
+    }
+
+    pub(crate) fn output_budget(&self) -> usize {
+        self.output_budget
     }
 
     pub(crate) fn budget(&self) -> Budget {
@@ -195,17 +151,28 @@ impl Table {
     /// The rows, about a thousand at a time, so that a large result is never all in memory as owned values.
     /// Small batches are joined and none is split. They share one output budget.
     pub fn row_batches(&self) -> impl Iterator<Item = Result<Rows>> {
+        let mut budget = self.budget();
+        self.chunks().map(move |chunk| {
+            let count = chunk.iter().map(Batch::len).sum();
+            self.collect(chunk, count, &mut budget)
+        })
+    }
+
+    /// The batches, in groups large enough to be worth a fixed cost each.
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = Vec<Batch<'_>>> {
         const ENOUGH_ROWS: usize = 512;
-        let (mut batches, mut budget) = (self.batches(), self.budget());
+        let mut batches = self.batches().peekable();
         std::iter::from_fn(move || {
-            let (mut joined, mut count) = (Vec::new(), 0);
-            while count < ENOUGH_ROWS
+            batches.peek()?;
+            let mut chunk = Vec::new();
+            let mut rows = 0;
+            while rows < ENOUGH_ROWS
                 && let Some(batch) = batches.next()
             {
-                count += batch.len;
-                joined.push(batch);
+                rows += batch.len;
+                chunk.push(batch);
             }
-            (count > 0).then(|| self.collect(joined, count, &mut budget))
+            Some(chunk)
         })
     }
 
@@ -219,19 +186,22 @@ impl Table {
             budget.charge(count.saturating_mul(size_of::<Value>()), &column.cx)?;
         }
         let mut values = Vec::with_capacity(count * self.columns.len());
-        super::pages::prefer_huge_pages(values.spare_capacity_mut());
+        if self.huge_pages {
+            pages::prefer_huge_pages(values.spare_capacity_mut());
+        }
+        let width = self.columns.len();
         let mut left = count;
         for batch in batches {
             if left == 0 {
                 break;
             }
-            let (taken, width, start) = (batch.len.min(left), self.columns.len(), values.len());
+            let taken = batch.len.min(left);
+            let start = values.len();
             values.resize_with(start + taken * width, Value::default);
             for position in 0..width {
                 let vector = batch.prepare(position, budget)?.vector;
-                for (row, cells) in values[start..].chunks_exact_mut(width).enumerate() {
-                    budget.fill(&mut cells[position], &vector, row)?;
-                }
+                let rows = values[start..].chunks_exact_mut(width);
+                budget.fill_column(rows.map(|cells| &mut cells[position]), &vector)?;
             }
             left -= taken;
         }
@@ -275,7 +245,8 @@ impl<'a> Batch<'a> {
     }
 
     pub(crate) fn prepare(&self, position: usize, budget: &mut Budget) -> Result<Column<'a>> {
-        let (info, source) = (&self.table.columns[position], &self.vectors[position]);
+        let info = &self.table.columns[position];
+        let source = &self.vectors[position];
         let kind = content_type(source) as u8;
         if !matches!(kind, CONST | FLAT) && !matches!(info.data_type, DataType::Null) {
             return Err(info.cx.error(DecodeErrorKind::UnsupportedVector(kind)));

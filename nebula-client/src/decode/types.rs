@@ -1,70 +1,13 @@
-//! Type codes, and the descriptors that give each column's type.
+//! The descriptors that give each column's type.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use super::context::{Entity, TypeKey};
-use super::error::DecodeErrorKind;
-use super::fixed::with_fixed_types;
 use super::reader::Reader;
-use super::{Context, MAX_DEPTH, Result};
-use crate::Text;
-
-macro_rules! codes {
-    ($($code:ident = $byte:literal $name:literal,)*) => {
-        /// The byte that names a type on the wire.
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        #[repr(u8)]
-        pub enum Code { $($code = $byte,)* }
-
-        impl Code {
-            #[inline]
-            pub(crate) fn parse(byte: u8, cx: &Context) -> Result<Self> {
-                match byte {
-                    $($byte => Ok(Self::$code),)*
-                    _ => Err(cx.error(DecodeErrorKind::UnsupportedType(byte))),
-                }
-            }
-
-            pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$code => $name,)* }
-            }
-        }
-    };
-}
-
-codes! {
-    Node = 0x01 "NODE",
-    Edge = 0x02 "EDGE",
-    Null = 0x03 "NULL",
-    Bool = 0x04 "BOOL",
-    Int8 = 0x05 "INT8",
-    UInt8 = 0x06 "UINT8",
-    Int16 = 0x07 "INT16",
-    UInt16 = 0x08 "UINT16",
-    Int32 = 0x09 "INT32",
-    UInt32 = 0x0A "UINT32",
-    Int64 = 0x0B "INT64",
-    UInt64 = 0x0C "UINT64",
-    Float32 = 0x0D "FLOAT32",
-    Float64 = 0x0E "FLOAT64",
-    String = 0x10 "STRING",
-    List = 0x11 "LIST",
-    Path = 0x12 "PATH",
-    Record = 0x13 "RECORD",
-    Vector = 0x14 "VECTOR",
-    LocalTime = 0x15 "LOCAL TIME",
-    Duration = 0x16 "DURATION",
-    Date = 0x17 "DATE",
-    LocalDateTime = 0x18 "LOCAL DATETIME",
-    ZonedTime = 0x19 "ZONED TIME",
-    ZonedDateTime = 0x20 "ZONED DATETIME",
-    Decimal = 0x22 "DECIMAL",
-    Geography = 0x24 "GEOGRAPHY",
-    Set = 0x25 "SET",
-    Map = 0x26 "MAP",
-    Any = 0xFE "ANY",
-}
+use super::{MAX_DEPTH, Result};
+use crate::value::Text;
+use crate::value::code::{Code, with_fixed_types};
 
 /// The type of a column. Each variant is the type of the [`Value`](crate::Value) of that name.
 #[derive(Debug, Clone, PartialEq)]
@@ -211,7 +154,8 @@ impl DataType {
     }
 
     fn parse_path(reader: &mut Reader<'_>, depth: usize) -> Result<Self> {
-        let (mut nodes, mut edges) = (ElementTypes::default(), ElementTypes::default());
+        let mut nodes = ElementTypes::default();
+        let mut edges = ElementTypes::default();
         for _ in 0..reader.count()? {
             match reader.code()? {
                 Code::Node => nodes = nodes.parse_more(reader, Entity::Node, depth)?,

@@ -1,11 +1,22 @@
 //! What a statement does, judged by its tokens.
 
-use super::keywords::{PROLOGUE, READ_STARTS, SEPARATORS, WRITES};
+use super::keywords::{READ_STARTS, SEPARATORS, WRITES};
 use super::tokens::{Kind, Token, readings};
-use super::words::{ends_value, is_name, name_len, unknown_word};
+use super::words::{after_parameters, is_name, name_len, prologue_len, unknown_word};
 
 /// The procedures that are known to change nothing.
-const READ_ONLY_PROCEDURES: &[&str] = &["show_graphs", "cursor_node_scan", "cursor_edge_scan"];
+const READ_ONLY_PROCEDURES: &[&str] = &[
+    "show_graphs",
+    "show_graph_types",
+    "show_partitions",
+    "describe_graph",
+    "describe_graph_type",
+    "describe_node_type",
+    "describe_edge_type",
+    "cursor_node_scan",
+    "cursor_edge_scan",
+    "cursor_edge_only_scan",
+];
 
 /// What running a statement would do.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,10 +33,18 @@ pub enum Effect {
 }
 
 /// Judges a statement. It is a [`Effect::Read`] only if every part of it is known to be one, and every
-/// procedure that it calls is `show_graphs`, `cursor_node_scan`, `cursor_edge_scan` or in `also_read_only`.
+/// procedure that it calls is one of the server's own that list, describe or scan, or is in `also_read_only`.
 ///
 /// Words in strings, comments and quoted names do not count, nor do the names of properties, labels and
 /// types. Where the server might see a string or a comment end elsewhere, the statement must pass both ways.
+///
+/// ```
+/// use nebula_client::gql::{Effect, classify};
+///
+/// assert_eq!(classify("MATCH (n {note: 'DELETE me'}) RETURN n.set", &[]), Effect::Read);
+/// let reason = "it contains DELETE".into();
+/// assert_eq!(classify("MATCH (n) DELETE n", &[]), Effect::MayWrite { reason });
+/// ```
 pub fn classify(statement: &str, also_read_only: &[String]) -> Effect {
     let mut effect = Effect::Read;
     for (number, mut tokens) in readings(statement).enumerate() {
@@ -53,20 +72,30 @@ fn is_setting(tokens: &[Token<'_>]) -> bool {
     matches!(tokens, [session, verb, ..] if session.is("SESSION") && verb.is_any(&["SET", "RESET"]))
 }
 
+fn starts_read_only_transaction(tokens: &[Token<'_>]) -> bool {
+    const WORDS: [&str; 4] = ["START", "TRANSACTION", "READ", "ONLY"];
+    let Some((words, rest)) = tokens.split_at_checked(WORDS.len()) else {
+        return false;
+    };
+    words.iter().zip(WORDS).all(|(token, word)| token.is(word))
+        && rest.iter().all(|token| token.is(";"))
+}
+
 fn judge(
     statement: &str,
     tokens: &[Token<'_>],
     also_read_only: &[String],
 ) -> Result<Effect, String> {
+    if starts_read_only_transaction(tokens) {
+        return Ok(Effect::Read);
+    }
     let setting = is_setting(tokens);
     if !setting {
         check_start(after_prologue(tokens)?)?;
     }
     for (at, token) in tokens.iter().enumerate().skip(if setting { 2 } else { 0 }) {
-        let (previous, after) = (
-            at.checked_sub(1).map(|before| &tokens[before]),
-            &tokens[at + 1..],
-        );
+        let previous = tokens[..at].last();
+        let after = &tokens[at + 1..];
         let next_is = |texts: &[&str]| after.first().is_some_and(|next| next.is_any(texts));
         match token.kind {
             Kind::Symbol if token.is(";") && is_setting(after) => {
@@ -107,7 +136,7 @@ fn judge(
             _ => {}
         }
     }
-    if let Some(word) = unknown_word(statement, tokens) {
+    if let Some(word) = unknown_word(statement, &tokens[prologue_len(tokens)..]) {
         return Err(format!("{} is not part of a known read", shorten(word)));
     }
     Ok(if setting {
@@ -132,11 +161,7 @@ fn is_number(text: &str) -> bool {
 
 /// Skips what can only open a whole statement.
 fn after_prologue<'t, 'a>(tokens: &'t [Token<'a>]) -> Result<&'t [Token<'a>], String> {
-    match &tokens[tokens
-        .iter()
-        .take_while(|token| token.is_any(PROLOGUE))
-        .count()..]
-    {
+    match &tokens[prologue_len(tokens)..] {
         rest @ [first, ..] if first.kind == Kind::Parameter => {
             after_parameters(rest).ok_or_else(|| "no known read follows its parameters".into())
         }
@@ -167,28 +192,6 @@ fn check_start(mut tokens: &[Token<'_>]) -> Result<(), String> {
         };
     }
     Err("it nests too deeply".into())
-}
-
-/// Skips `$a = 1, $b = [2]`: the statement starts at the first word that follows a complete value.
-fn after_parameters<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
-    let mut depth = 0usize;
-    for (at, token) in tokens.iter().enumerate() {
-        if token.is_any(&["(", "[", "{"]) {
-            depth += 1;
-        } else if token.is_any(&[")", "]", "}"]) {
-            depth = depth.saturating_sub(1);
-        }
-        // After a word, a bracket belongs to the value, as in `date("...")` and `SET{1}`.
-        let takes_bracket = token.kind == Kind::Word && !token.is_any(&["TRUE", "FALSE", "NULL"]);
-        let next = tokens.get(at + 1)?;
-        if depth == 0
-            && ends_value(&tokens[..=at])
-            && (next.kind == Kind::Word || !takes_bracket && next.is_any(&["{", "("]))
-        {
-            return Some(&tokens[at + 1..]);
-        }
-    }
-    None
 }
 
 fn check_call(tokens: &[Token<'_>], also_read_only: &[String]) -> Result<(), String> {

@@ -30,6 +30,9 @@ pub(super) const JOINING: &[&str] = &[
     "DIFFERENT", "REPEATABLE", "EDGE", "EDGES", "ELEMENT", "ELEMENTS", "BINDINGS", "SAMPLE",
 ];
 
+/// What may follow `SAMPLE RIGHT`. Elsewhere they are names.
+pub(super) const SAMPLING_METHODS: &[&str] = &["RANDOM", "FIRST_FETCH", "UNIQUE_NEIGHBOR"];
+
 /// The keywords of a read that only another keyword may follow. Most are types, as in `{age INT}`.
 #[rustfmt::skip]
 pub(super) const CLOSING: &[&str] = &[

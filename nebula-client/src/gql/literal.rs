@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::tokens::{Kind, readings, tokenize};
-use crate::Value;
+use super::words::{after_parameters, prologue_len};
 use crate::render::text::{non_finite_name, push_float};
+use crate::value::Value;
 
 /// A parameter that cannot be written as GQL.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -22,8 +23,17 @@ pub enum LiteralError {
 
 fn quote(text: &str, quote: char) -> String {
     let mut out = String::with_capacity(text.len() + 2);
+    push_quoted(&mut out, text, quote);
+    out
+}
+
+pub(crate) fn push_quoted(out: &mut String, text: &str, quote: char) {
     out.push(quote);
-    for character in text.chars() {
+    let is_plain =
+        |byte: u8| matches!(byte, b' '..=b'~') && byte != b'\\' && char::from(byte) != quote;
+    let (plain, rest) = text.split_at(text.bytes().take_while(|&byte| is_plain(byte)).count());
+    out.push_str(plain);
+    for character in rest.chars() {
         match character {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
@@ -37,7 +47,6 @@ fn quote(text: &str, quote: char) -> String {
         }
     }
     out.push(quote);
-    out
 }
 
 /// `text` as a string literal.
@@ -50,8 +59,23 @@ pub fn quote_name(name: &str) -> String {
     quote(name, '`')
 }
 
+/// The name of a graph or a graph type in backquotes. The `#` of a temporary graph and the slashes of a path stand
+/// outside them, as in ``/`sales`/`orders` ``.
+pub fn quote_graph(name: &str) -> String {
+    if let Some(temporary) = name.strip_prefix('#') {
+        return format!("#{}", quote_name(temporary));
+    }
+    match name.strip_prefix('/') {
+        Some(path) => path
+            .split('/')
+            .map(|part| format!("/{}", quote_name(part)))
+            .collect(),
+        None => quote_name(name),
+    }
+}
+
 /// `value` as a GQL expression. Nodes, edges and paths have none.
-fn literal(value: &Value) -> Result<String, LiteralError> {
+pub(crate) fn literal(value: &Value) -> Result<String, LiteralError> {
     let join = |items: Result<Vec<String>, LiteralError>| items.map(|items| items.join(", "));
     let list = |items: &[Value]| join(items.iter().map(literal).collect());
     let temporal = |function: &str, format: &str| format!("{function}(\"{value}\", \"{format}\")");
@@ -88,15 +112,11 @@ fn literal(value: &Value) -> Result<String, LiteralError> {
             format!("RECORD{{{}}}", join(fields.collect())?)
         }
         Value::Vector(vector) => {
-            format!(
-                "VECTOR({})",
-                join(
-                    vector
-                        .iter()
-                        .map(|&number| Ok(float(number, 'f', "FLOAT32")))
-                        .collect()
-                )?
-            )
+            let numbers: Vec<_> = vector
+                .iter()
+                .map(|&number| float(number, 'f', "FLOAT32"))
+                .collect();
+            format!("VECTOR({})", numbers.join(", "))
         }
         Value::Bytes(_) => return Err(LiteralError::Unsupported("a string that is not UTF-8")),
         Value::Node(_) | Value::Edge(_) | Value::Path(_) => {
@@ -159,7 +179,10 @@ pub fn with_parameters(
         return Ok(statement.into());
     }
     // The clause goes after hints and EXPLAIN, and joins one that is already there.
-    let first = tokenize(statement).find(|token| !token.is_any(&["EXPLAIN", "PROFILE", "VERBOSE"]));
+    let opening: Vec<_> = tokenize(statement).take(16).collect();
+    let prologue = &opening[..prologue_len(&opening)];
+    let own_clause = prologue.iter().find(|token| token.is("PARAMETERS"));
+    let first = own_clause.or(opening.get(prologue.len()));
     let (before, after) = statement.split_at(first.map_or(0, |token| token.start));
     let (joint, after) = match first {
         Some(token) if token.is("PARAMETERS") => (",", &after[token.text.len()..]),
@@ -172,10 +195,23 @@ pub fn with_parameters(
     ))
 }
 
+/// `statement` without its `PARAMETERS` clause, to be shown where the values should not be.
+pub fn without_parameters(statement: &str) -> String {
+    let tokens: Vec<_> = tokenize(statement).collect();
+    let (prologue, rest) = tokens.split_at(prologue_len(&tokens));
+    let Some(first) = rest.first().filter(|first| first.kind == Kind::Parameter) else {
+        return statement.into();
+    };
+    let keyword = prologue.iter().find(|token| token.is("PARAMETERS"));
+    let start = keyword.unwrap_or(first).start;
+    let end = after_parameters(rest).map_or(statement.len(), |body| body[0].start);
+    format!("{}{}", &statement[..start], &statement[end..])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Date, Record};
+    use crate::value::{Date, Record};
 
     #[test]
     fn any_text_stays_one_token_under_every_reading() {
@@ -257,6 +293,15 @@ mod tests {
         assert_eq!(
             bind("MATCH (m)--(n {a: $a})"),
             "PARAMETERS $a = 1 MATCH (m)--(n {a: $a})"
+        );
+        let explained = bind(r#"EXPLAIN FORMAT="verbose" RETURN $a"#);
+        assert_eq!(
+            explained,
+            r#"EXPLAIN FORMAT="verbose" PARAMETERS $a = 1 RETURN $a"#
+        );
+        assert_eq!(
+            without_parameters(&explained),
+            r#"EXPLAIN FORMAT="verbose" RETURN $a"#
         );
         for unmentioned in [
             "SESSION SET VALUE $ab = 1",

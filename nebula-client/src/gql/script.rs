@@ -4,14 +4,29 @@ use std::ops::Range;
 
 use super::tokens::{Kind, tokenize};
 
-/// Each statement's range, and whether the text ends inside a string, a comment or a bracket.
-fn scan(script: &str) -> (Vec<Range<usize>>, bool) {
-    let (mut statements, mut start, mut has_code, mut depth, mut unclosed) =
-        (Vec::new(), 0, false, 0usize, false);
+struct Statement {
+    /// With the comments before it.
+    range: Range<usize>,
+    /// Where its first token is.
+    code_start: usize,
+}
+
+/// The statements, and whether the text ends inside a string, a comment or a bracket.
+fn scan(script: &str) -> (Vec<Statement>, bool) {
+    let mut statements = Vec::new();
+    let mut start = 0;
+    let mut code_start = None;
+    let mut depth = 0usize;
+    let mut unclosed = false;
     for token in tokenize(script) {
         match token.text {
             ";" if depth == 0 => {
-                statements.extend(std::mem::take(&mut has_code).then_some(start..token.start));
+                if let Some(code_start) = code_start.take() {
+                    statements.push(Statement {
+                        range: start..token.start,
+                        code_start,
+                    });
+                }
                 start = token.start + 1;
                 continue;
             }
@@ -19,20 +34,46 @@ fn scan(script: &str) -> (Vec<Range<usize>>, bool) {
             ")" | "]" | "}" => depth = depth.saturating_sub(1),
             _ => unclosed = token.kind == Kind::Unclosed,
         }
-        has_code = true;
+        code_start.get_or_insert(token.start);
     }
-    statements.extend(has_code.then_some(start..script.len()));
+    if let Some(code_start) = code_start {
+        statements.push(Statement {
+            range: start..script.len(),
+            code_start,
+        });
+    }
     (statements, unclosed || depth > 0)
 }
 
 /// Splits a script at each `;` outside strings, comments and brackets. The server takes one statement at a time.
 pub fn split_statements(script: &str) -> Vec<&str> {
-    let blank = |character: char| character.is_whitespace() || character == '\u{FEFF}';
-    scan(script)
-        .0
+    statements_with_lines(script)
         .into_iter()
-        .map(|range| script[range].trim_matches(blank))
+        .map(|(_, statement)| statement)
         .collect()
+}
+
+/// Like [`split_statements`], with the line on which each starts, counted from 1 and past its comments.
+///
+/// ```
+/// let script = "RETURN ';';\n\n// The second.\nRETURN 2";
+/// let statements = nebula_client::gql::statements_with_lines(script);
+/// assert_eq!(statements, [(1, "RETURN ';'"), (4, "// The second.\nRETURN 2")]);
+/// ```
+pub fn statements_with_lines(script: &str) -> Vec<(usize, &str)> {
+    let is_blank = |character: char| character.is_whitespace() || character == '\u{FEFF}';
+    let line_end = if script.contains('\n') { '\n' } else { '\r' };
+    let mut line = 1;
+    let mut counted_to = 0;
+    let mut numbered = Vec::new();
+    for statement in scan(script).0 {
+        line += script[counted_to..statement.code_start]
+            .matches(line_end)
+            .count();
+        counted_to = statement.code_start;
+        numbered.push((line, script[statement.range].trim_matches(is_blank)));
+    }
+    numbered
 }
 
 /// Whether a console should wait for more: the last statement has no `;` yet.
@@ -40,7 +81,7 @@ pub fn is_unfinished(script: &str) -> bool {
     let (statements, open) = scan(script);
     open || statements
         .last()
-        .is_some_and(|last| last.end == script.len())
+        .is_some_and(|last| last.range.end == script.len())
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What a statement does to its session.
 
 use super::tokens::{Kind, Token, tokenize};
+use super::words::name_len;
 
 /// What a successful statement did to its session.
 #[derive(Debug, PartialEq, Eq)]
@@ -50,12 +51,64 @@ pub(crate) fn session_change(statement: &str) -> Option<SessionChange> {
     })
 }
 
+/// Whether the statement, however it ends, may leave something in its session that a later user would notice.
+pub(crate) fn may_leave_state(statement: &str) -> bool {
+    const WORDS: [&str; 4] = ["SESSION", "TRANSACTION", "TEMP", "TEMPORARY"];
+    let mut is_name = false;
+    for token in tokenize(statement) {
+        if !is_name && token.kind == Kind::Word && token.is_any(&WORDS) {
+            return true;
+        }
+        is_name = token.is_any(&[".", ":", "@"]);
+    }
+    false
+}
+
+/// Whether it is `COMMIT` or `ROLLBACK`, and nothing else.
+#[cfg(feature = "policy")]
+pub(crate) fn only_ends_transaction(statement: &str) -> bool {
+    let word = statement.trim().trim_end_matches(';').trim_end();
+    word.eq_ignore_ascii_case("COMMIT") || word.eq_ignore_ascii_case("ROLLBACK")
+}
+
+/// If the statement creates a graph or a graph type, a read that succeeds once that is ready to use.
+pub(crate) fn readiness_probe(statement: &str) -> Option<String> {
+    let tokens: Vec<_> = tokenize(statement).take(32).collect();
+    if !tokens.first()?.is("CREATE") {
+        return None;
+    }
+    let modifiers = ["CREATE", "OR", "REPLACE", "PROPERTY"];
+    let mut rest = skip(&tokens, &modifiers);
+    if !rest.first()?.is("GRAPH") {
+        return None;
+    }
+    let is_type = rest.get(1)?.is("TYPE");
+    rest = skip(&rest[1 + usize::from(is_type)..], &["IF", "NOT", "EXISTS"]);
+    let name: String = rest[..name_len(rest)]
+        .iter()
+        .map(|token| token.text)
+        .collect();
+    if is_type {
+        Some(format!("DESC GRAPH TYPE {name}"))
+    } else {
+        Some(format!("USE {name} MATCH (n) RETURN 1 LIMIT 1"))
+    }
+}
+
+fn skip<'t, 'a>(tokens: &'t [Token<'a>], words: &[&str]) -> &'t [Token<'a>] {
+    &tokens[tokens
+        .iter()
+        .take_while(|token| token.is_any(words))
+        .count()..]
+}
+
 /// The name that a word or a quoted token stands for.
 fn unquoted(token: &Token<'_>) -> String {
     if token.kind != Kind::Quoted {
         return token.text.into();
     }
-    let (quote, mut name) = (char::from(token.text.as_bytes()[0]), String::new());
+    let quote = char::from(token.text.as_bytes()[0]);
+    let mut name = String::new();
     let mut characters = token.text[1..token.text.len() - 1].chars();
     while let Some(character) = characters.next() {
         let is_escape = character == '\\' || character == quote;
@@ -104,6 +157,17 @@ pub(crate) fn constant_slot(setting: &str) -> Option<Slot> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_new_graph_or_type_has_a_probe() {
+        let graph = readiness_probe("// New.\ncreate graph if not exists /s/`my g` TYPED t");
+        assert_eq!(graph.unwrap(), "USE /s/`my g` MATCH (n) RETURN 1 LIMIT 1");
+        assert_eq!(
+            readiness_probe("CREATE GRAPH TYPE t AS {}").unwrap(),
+            "DESC GRAPH TYPE t"
+        );
+        assert_eq!(readiness_probe("CREATE USER graph"), None);
+    }
 
     #[test]
     fn session_changes_are_recognized() {

@@ -109,7 +109,8 @@ impl<'a> Iterator for Tokens<'a> {
 
     fn next(&mut self) -> Option<Token<'a>> {
         loop {
-            let (start, rest) = (self.start, &self.text[self.start..]);
+            let start = self.start;
+            let rest = &self.text[start..];
             let (kind, len) = self.measure(rest.chars().next()?, rest);
             self.start += len;
             if let Some(kind) = kind {
@@ -166,7 +167,7 @@ impl Tokens<'_> {
     }
 }
 
-fn is_word_part(character: char) -> bool {
+pub(super) fn is_word_part(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
@@ -204,7 +205,9 @@ fn line_len(text: &str, reading: &mut Reading) -> usize {
 }
 
 fn comment_len(text: &str, reading: &mut Reading) -> Option<usize> {
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 2, 1);
+    let bytes = text.as_bytes();
+    let mut at = "/*".len();
+    let mut depth = 1;
     while depth > 0 {
         (at, depth) = match bytes.get(at..at + 2)? {
             b"*/" => (at + 2, depth - 1),
@@ -216,7 +219,8 @@ fn comment_len(text: &str, reading: &mut Reading) -> Option<usize> {
 }
 
 fn quoted_len(bytes: &[u8], mut is_raw: impl FnMut() -> bool) -> Option<usize> {
-    let (quote, mut at) = (bytes[0], 1);
+    let quote = bytes[0];
+    let mut at = 1;
     loop {
         at += match *bytes.get(at)? {
             b'\\' if !is_raw() => 2,

@@ -1,6 +1,6 @@
 //! Whether a word is a name, a keyword of a read, or neither.
 
-use super::keywords::{CLOSING, JOINING, PROLOGUE, READ_STARTS, SEPARATORS};
+use super::keywords::{CLOSING, JOINING, PROLOGUE, READ_STARTS, SAMPLING_METHODS, SEPARATORS};
 use super::tokens::{Kind, Token};
 
 /// Whether the next word is the name of a property, a label, a type or a temporary graph.
@@ -51,9 +51,9 @@ pub(super) fn ends_value(tokens: &[Token<'_>]) -> bool {
     };
     match last.kind {
         Kind::Word => {
-            ends_in_mark(before) && !before[before.len() - 1].is(":")
-                || last.is_any(CLOSING)
-                || !leads_on(last)
+            // After a colon it could also start a field's value, as in `{a: NOT b}`.
+            let is_marked_name = ends_in_mark(before) && !before[before.len() - 1].is(":");
+            is_marked_name || last.is_any(CLOSING) || !leads_on(last)
         }
         Kind::Symbol => last.is_any(&[")", "]", "}"]),
         _ => true,
@@ -63,7 +63,8 @@ pub(super) fn ends_value(tokens: &[Token<'_>]) -> bool {
 /// Only a keyword can follow a complete value, so an unknown word there may start a statement of any kind.
 pub(super) fn unknown_word<'a>(statement: &str, tokens: &[Token<'a>]) -> Option<&'a str> {
     // `SHOW`, `DESC` and `SESSION` go on with words that no list has, up to their first symbol.
-    let (mut in_phrase, mut prose_end) = (false, 0);
+    let mut in_phrase = false;
+    let mut prose_end = 0;
     for (at, token) in tokens.iter().enumerate() {
         let before = &tokens[..at];
         // Where a likely comment is read as code, its words are not expected to be keywords.
@@ -82,7 +83,7 @@ pub(super) fn unknown_word<'a>(statement: &str, tokens: &[Token<'a>]) -> Option<
         } else if !in_phrase
             && token.start >= prose_end
             && ends_value(before)
-            && !(leads_on(token) || token.is_any(CLOSING))
+            && !is_read_keyword(before, token)
         {
             return Some(token.text);
         }
@@ -90,14 +91,25 @@ pub(super) fn unknown_word<'a>(statement: &str, tokens: &[Token<'a>]) -> Option<
     None
 }
 
+fn is_read_keyword(before: &[Token<'_>], word: &Token<'_>) -> bool {
+    let follows_sample = matches!(before, [.., sample, _side] if sample.is("SAMPLE"));
+    leads_on(word) || word.is_any(CLOSING) || follows_sample && word.is_any(SAMPLING_METHODS)
+}
+
 fn opens_part(before: &[Token<'_>]) -> bool {
-    let mut recent = before.iter().rev().take(8);
-    before
-        .last()
-        .is_none_or(|last| last.is_any(&[";", "{", "NEXT"]) || last.is_any(PROLOGUE))
-        || recent
-            .position(|token| token.is("USE"))
-            .is_some_and(|len| name_len(&before[before.len() - len..]) == len)
+    let Some(last) = before.last() else {
+        return true;
+    };
+    if last.is_any(&[";", "{", "NEXT"]) || last.is_any(PROLOGUE) {
+        return true;
+    }
+    // After `USE` and the name of a graph.
+    let since_use = before
+        .iter()
+        .rev()
+        .take(8)
+        .position(|token| token.is("USE"));
+    since_use.is_some_and(|len| name_len(&before[before.len() - len..]) == len)
 }
 
 /// The number of tokens in a name such as `g`, `#g`, `/schema/g` or `algo.rank`.
@@ -111,4 +123,45 @@ pub(super) fn name_len(tokens: &[Token<'_>]) -> usize {
         }
     }
     len
+}
+
+/// The number of tokens in what can only open a whole statement, such as `EXPLAIN FORMAT = "verbose" PARAMETERS`.
+pub(super) fn prologue_len(tokens: &[Token<'_>]) -> usize {
+    let mut len = 0;
+    loop {
+        len += match &tokens[len..] {
+            [word, ..] if word.is_any(PROLOGUE) => 1,
+            [format, equals, name, ..]
+                if len > 0
+                    && format.is("FORMAT")
+                    && equals.is("=")
+                    && name.kind == Kind::Quoted =>
+            {
+                3
+            }
+            _ => return len,
+        };
+    }
+}
+
+/// Skips `$a = 1, $b = [2]`: the statement starts at the first word that follows a complete value.
+pub(super) fn after_parameters<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<&'t [Token<'a>]> {
+    let mut depth = 0usize;
+    for (at, token) in tokens.iter().enumerate() {
+        if token.is_any(&["(", "[", "{"]) {
+            depth += 1;
+        } else if token.is_any(&[")", "]", "}"]) {
+            depth = depth.saturating_sub(1);
+        }
+        // After a word, a bracket belongs to the value, as in `date("...")` and `SET{1}`.
+        let takes_bracket = token.kind == Kind::Word && !token.is_any(&["TRUE", "FALSE", "NULL"]);
+        let next = tokens.get(at + 1)?;
+        if depth == 0
+            && ends_value(&tokens[..=at])
+            && (next.kind == Kind::Word || !takes_bracket && next.is_any(&["{", "("]))
+        {
+            return Some(&tokens[at + 1..]);
+        }
+    }
+    None
 }

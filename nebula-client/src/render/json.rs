@@ -4,10 +4,12 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::temporal::Temporal;
 use super::text::non_finite_name;
-use crate::{ColumnInfo, Edge, ElementType, Node, PathElement, Record, Row, Rows, Value};
+use crate::decode::info::ColumnInfo;
+use crate::decode::rows::{Row, Rows};
+use crate::value::{Edge, ElementType, Node, PathElement, Record, Value};
 
 /// `Number.MAX_SAFE_INTEGER`
-const MAX_SAFE: u64 = (1 << 53) - 1;
+pub(super) const MAX_SAFE: u64 = (1 << 53) - 1;
 
 /// Always a string, so that a reader has one type to expect.
 struct Id(i64);

@@ -1,4 +1,7 @@
-use crate::{Plan, Summary, TextTable};
+//! A plan as a table.
+
+use super::table::TextTable;
+use crate::decode::response::{ExplainType, Plan, Summary};
 
 impl Summary {
     /// The plan as a table whose first column draws the tree. After `PROFILE` it has the measurements too.
@@ -11,10 +14,9 @@ impl Summary {
             "memory(KiB)",
             "blocked(ms)",
         ];
-        let columns = if self.explain_type.starts_with("profile") {
-            HEADERS.len()
-        } else {
-            2
+        let columns = match self.explain_type {
+            Some(ExplainType::Profile | ExplainType::ProfileVerbose) => HEADERS.len(),
+            _ => 2,
         };
         let mut table = TextTable::with_headers(HEADERS.into_iter().take(columns));
         push_operator(&mut table, self.plan.as_ref()?, "", "");
@@ -67,7 +69,7 @@ mod tests {
             ],
         );
         let summary = Summary {
-            explain_type: "explain".into(),
+            explain_type: Some(ExplainType::Explain),
             plan: Some(plan),
             ..Summary::default()
         };

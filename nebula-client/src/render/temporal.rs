@@ -1,9 +1,10 @@
-//! The text of dates, times and durations. It is built on the stack, because `write!` would take
+//! The text of dates, times and durations, as the `ngql` console prints them. That is not jiff's: the year -1 is
+//! `-001`, and each part of a negative duration has a sign. It is built on the stack, because `write!` would take
 //! longer than all the rest of printing a row.
 
 use std::fmt;
 
-use crate::{Date, DateTime, Duration, Time, ZonedDateTime, ZonedTime};
+use crate::value::{Date, DateTime, Interval, Time, ZonedDateTime, ZonedTime};
 
 /// Room for the longest text that any field values give.
 pub(crate) struct Ascii {
@@ -13,7 +14,12 @@ pub(crate) struct Ascii {
 
 impl Ascii {
     pub fn as_str(&self) -> &str {
-        str::from_utf8(&self.bytes[..self.len]).expect("only ASCII is written")
+        str::from_utf8(self.as_bytes()).expect("only ASCII is written")
+    }
+
+    #[inline(always)]
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
     }
 
     #[inline(always)]
@@ -33,19 +39,26 @@ impl Ascii {
         if number >= 10u32.pow(WIDTH as u32) {
             return self.number(number.into());
         }
-        self.push(&std::array::from_fn::<_, WIDTH, _>(|at| {
-            b'0' + (number / 10u32.pow((WIDTH - 1 - at) as u32) % 10) as u8
-        }))
+        const PAIRS: [[u8; 2]; 100] = {
+            let mut pairs = [[0; 2]; 100];
+            let mut pair = 0;
+            while pair < 100 {
+                pairs[pair as usize] = [b'0' + pair / 10, b'0' + pair % 10];
+                pair += 1;
+            }
+            pairs
+        };
+        let digits =
+            [number / 10_000, number / 100 % 100, number % 100].map(|pair| PAIRS[pair as usize]);
+        self.push(&digits.as_flattened()[6 - WIDTH..])
     }
 
     fn offset(&mut self, minutes: i32) {
         if minutes == 0 {
             self.push(b"Z");
         } else {
-            let (sign, minutes) = (
-                if minutes < 0 { b"-" } else { b"+" },
-                minutes.unsigned_abs(),
-            );
+            let sign = if minutes < 0 { b"-" } else { b"+" };
+            let minutes = minutes.unsigned_abs();
             self.push(sign)
                 .padded::<2>(minutes / 60)
                 .push(b":")
@@ -65,6 +78,7 @@ impl Ascii {
 pub(crate) trait Temporal {
     fn write(&self, out: &mut Ascii);
 
+    #[inline(always)]
     fn text(&self) -> Ascii {
         let mut out = Ascii {
             bytes: [0; 72],
@@ -76,6 +90,7 @@ pub(crate) trait Temporal {
 }
 
 impl Temporal for Date {
+    #[inline(always)]
     fn write(&self, out: &mut Ascii) {
         // The sign counts towards the year's four characters.
         let year = self.year.unsigned_abs();
@@ -92,6 +107,7 @@ impl Temporal for Date {
 }
 
 impl Temporal for Time {
+    #[inline(always)]
     fn write(&self, out: &mut Ascii) {
         out.padded::<2>(self.hour)
             .push(b":")
@@ -123,7 +139,7 @@ impl Temporal for ZonedDateTime {
     }
 }
 
-impl Temporal for Duration {
+impl Temporal for Interval {
     fn write(&self, out: &mut Ascii) {
         const SECOND: i64 = 1_000_000;
         const MINUTE: i64 = 60 * SECOND;
@@ -143,10 +159,8 @@ impl Temporal for Duration {
                         .part(total % DAY / HOUR, b"H")
                         .part(total % HOUR / MINUTE, b"M");
                 }
-                let (seconds, fraction) = (
-                    total % MINUTE / SECOND,
-                    (total % SECOND).unsigned_abs() as u32,
-                );
+                let seconds = total % MINUTE / SECOND;
+                let fraction = (total % SECOND).unsigned_abs() as u32;
                 if fraction == 0 {
                     out.part(seconds, b"S")
                 } else {
@@ -174,4 +188,4 @@ macro_rules! display {
     )*};
 }
 
-display!(Date, Time, DateTime, ZonedTime, ZonedDateTime, Duration);
+display!(Date, Time, DateTime, ZonedTime, ZonedDateTime, Interval);

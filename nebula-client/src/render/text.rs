@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::temporal::Temporal;
-use crate::{Edge, ElementType, Geography, Node, PathElement, Point, Record, Shape, Value};
+use crate::value::{Edge, ElementType, Geography, Node, PathElement, Point, Record, Shape, Value};
 
 /// What happens to a string or a key that holds a space, a quote or a control character.
 #[derive(Clone, Copy, PartialEq)]
@@ -92,6 +92,7 @@ fn push_integer(out: &mut String, number: impl itoa::Integer) {
     out.push_str(itoa::Buffer::new().format(number));
 }
 
+#[inline]
 pub(crate) fn non_finite_name(number: f64) -> Option<&'static str> {
     match number {
         _ if number.is_finite() => None,
@@ -112,7 +113,8 @@ pub(crate) fn push_float(out: &mut String, number: impl zmij::Float + Into<f64> 
     let Some(at) = text.bytes().rev().take(5).position(|byte| byte == b'e') else {
         return out.push_str(text);
     };
-    let (mantissa, exponent) = (&text[..text.len() - at - 1], &text[text.len() - at..]);
+    let mantissa = &text[..text.len() - at - 1];
+    let exponent = &text[text.len() - at..];
     let exponent: isize = exponent.parse().expect("an exponent is a number");
     if mantissa.starts_with('-') {
         out.push('-');
@@ -130,11 +132,8 @@ pub(crate) fn push_float(out: &mut String, number: impl zmij::Float + Into<f64> 
 }
 
 fn push_string(out: &mut String, text: &str, quoting: Quoting) {
-    if quoting != Quoting::Now
-        || !text
-            .bytes()
-            .any(|byte| matches!(byte, b' ' | b'"' | 0x07..=0x0D))
-    {
+    let needs_quotes = |byte| matches!(byte, b' ' | b'"' | 0x07..=0x0D);
+    if quoting != Quoting::Now || !text.bytes().any(needs_quotes) {
         return out.push_str(text);
     }
     out.push('"');
@@ -146,6 +145,19 @@ fn push_string(out: &mut String, text: &str, quoting: Quoting) {
         }
     }
     out.push('"');
+}
+
+/// `text` with its control characters escaped, apart from line breaks, so that it cannot drive a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() && character != '\n' {
+            push_escaped(&mut out, character);
+        } else {
+            out.push(character);
+        }
+    }
+    out
 }
 
 /// A control character, as Go writes it in a quoted string.

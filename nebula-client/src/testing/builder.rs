@@ -20,6 +20,7 @@ pub struct ResultBuilder {
     offset_minutes: i32,
     status: common::Status,
     stats: graph::QueryStats,
+    cursor: String,
 }
 
 #[derive(Debug, Clone)]
@@ -55,6 +56,7 @@ impl ResultBuilder {
                 message: message.to_owned().into(),
             },
             stats: graph::QueryStats::default(),
+            cursor: String::new(),
         }
     }
 
@@ -115,6 +117,14 @@ impl ResultBuilder {
         }
     }
 
+    /// Sets where a scan goes on.
+    pub fn cursor(self, cursor: &str) -> Self {
+        Self {
+            cursor: cursor.into(),
+            ..self
+        }
+    }
+
     /// The serialized message.
     ///
     /// # Panics
@@ -135,7 +145,7 @@ impl ResultBuilder {
             status: Some(self.status.clone()),
             result,
             summary: Some(summary),
-            cursor: Bytes::new(),
+            cursor: self.cursor.clone().into(),
         };
         response.encode_to_vec().into()
     }
@@ -159,9 +169,10 @@ impl ResultBuilder {
             });
             for (batch, start) in batches.iter_mut().zip((0..).step_by(self.batch_size)) {
                 let end = rows.min(start + self.batch_size);
-                batch.vectors.push(match column.is_const {
-                    true => encoder.constant(&column.values[0], end - start),
-                    false => encoder.flat(&data_type, column.values[start..end].iter().collect()),
+                batch.vectors.push(if column.is_const {
+                    encoder.constant(&column.values[0], end - start)
+                } else {
+                    encoder.flat(&data_type, column.values[start..end].iter().collect())
                 });
             }
         }
@@ -213,7 +224,8 @@ pub fn edge<const N: usize>(
     target: &Node,
     properties: [(&str, Value); N],
 ) -> Edge {
-    let (element_type, properties) = (element_type.clone(), Record::from_iter(properties));
+    let element_type = element_type.clone();
+    let properties = Record::from_iter(properties);
     Edge {
         source: source.id,
         target: target.id,

@@ -3,12 +3,14 @@
 use super::types::{Element, Registry, entries, items, steps};
 use super::writer::{Writer, bitmap};
 use crate::decode::context::Entity;
-use crate::decode::fixed::{Fixed, with_fixed_types};
-use crate::decode::path::{LAST, NEXT_IS_EDGE};
+use crate::decode::fixed::Fixed;
 use crate::decode::strings::{self, MAX_INLINE};
+use crate::decode::types::{DataType, ElementTypes};
+use crate::decode::vector::path::{LAST, NEXT_IS_EDGE};
 use crate::decode::vector::{CONST, FLAT, NO_NULLS};
 use crate::proto::vector::{NestedVector, VectorCommonMetaData};
-use crate::{DataType, ElementTypes, FromValue, Record, Value};
+use crate::value::code::with_fixed_types;
+use crate::value::{FromValue, Record, Value};
 
 /// Small enough that an ordinary batch needs several.
 const CHUNK_BYTES: usize = 32 << 10;

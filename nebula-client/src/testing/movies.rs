@@ -132,14 +132,40 @@ fn describe() -> ResultBuilder {
         )
 }
 
+/// The result of describing a node or edge type. Each property is a name, a type and whether it may be null.
+pub fn describe_type(properties: &[(&str, &str, bool)]) -> ResultBuilder {
+    ResultBuilder::new()
+        .column(
+            "property_name",
+            properties.iter().map(|property| property.0),
+        )
+        .column("data_type", properties.iter().map(|property| property.1))
+        .column("nullable", properties.iter().map(|property| property.2))
+        .column("default", properties.iter().map(|_| ""))
+}
+
+fn describe_properties(statement: &str) -> ResultBuilder {
+    match statement.split('`').nth(1) {
+        Some("Actor") => describe_type(&[
+            ("id", "INT64", false),
+            ("name", "STRING", false),
+            ("born", "DATE", true),
+        ]),
+        Some("Movie") => describe_type(&[("title", "STRING", false), ("year", "INT32", false)]),
+        Some("Act") => describe_type(&[("role", "STRING", false)]),
+        Some("Knows") => describe_type(&[]),
+        _ => ResultBuilder::failure("NC003", "Node type not found"),
+    }
+}
+
 /// Answers by the look of a statement.
 ///
 /// | Statement | Answer |
 /// |---|---|
-/// | `SHOW GRAPHS`, `DESC GRAPH TYPE ...` | the catalog |
+/// | `SHOW GRAPHS`, `DESC GRAPH TYPE ...`, `DESCRIBE NODE TYPE ...`, `DESCRIBE EDGE TYPE ...` | the catalog |
 /// | `... RETURN n`, `... RETURN e`, `... RETURN p` | the nodes, the edges, or a path for each edge |
 /// | `... RETURN 1` | 1 |
-/// | `SESSION ...` | success |
+/// | `SESSION ...`, `START TRANSACTION`, `COMMIT`, `ROLLBACK` | success |
 /// | `... INSERT ...` | one affected node |
 /// | anything else | a syntax error |
 pub fn answer(statement: &str) -> Answer {
@@ -147,6 +173,8 @@ pub fn answer(statement: &str) -> Answer {
     let result = match statement {
         "SHOW GRAPHS" => show_graphs(&["movie"]),
         _ if statement.starts_with("DESC GRAPH TYPE") => describe(),
+        _ if statement.starts_with("DESCRIBE ") => describe_properties(statement),
+        "START TRANSACTION" | "START TRANSACTION READ ONLY" | "COMMIT" | "ROLLBACK" => result,
         _ if statement.starts_with("SESSION") => result,
         _ if statement.contains("INSERT") => result.affected(1, 0),
         _ if statement.ends_with("RETURN n") => result.column("n", nodes()),

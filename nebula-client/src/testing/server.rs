@@ -133,7 +133,8 @@ impl FakeServer {
             released: Semaphore::new(0),
             ledger: Mutex::default(),
         };
-        let (shared, stop) = (Arc::new(shared), CancellationToken::new());
+        let shared = Arc::new(shared);
+        let stop = CancellationToken::new();
         let serving = stop
             .clone()
             .run_until_cancelled_owned(shared.clone().accept(listener, acceptor));
@@ -209,7 +210,8 @@ impl Shared {
         let listener = TcpListener::from_std(listener)?;
         loop {
             let (tcp, _) = listener.accept().await?;
-            let (shared, acceptor) = (self.clone(), acceptor.clone());
+            let shared = self.clone();
+            let acceptor = acceptor.clone();
             tokio::spawn(
                 self.ledger()
                     .connections
@@ -231,7 +233,8 @@ impl Shared {
     ) -> std::io::Result<()> {
         let service =
             hyper::service::service_fn(move |request: http::Request<hyper::body::Incoming>| {
-                let (shared, method) = (self.clone(), request.uri().path().to_owned());
+                let shared = self.clone();
+                let method = request.uri().path().to_owned();
                 let call = tower::service_fn(move |request: tonic::Request<Bytes>| {
                     shared.clone().call(method.clone(), request.into_inner())
                 });

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::decode::context::{Entity, TypeKey};
-use crate::decode::fixed::with_fixed_types;
-use crate::decode::types::Code;
+use crate::decode::types::{DataType, ElementTypes, Fields};
 use crate::proto::vector::{EdgeType, NodeType, PropertyGraphSchema};
-use crate::{DataType, Edge, ElementType, ElementTypes, Fields, Node, PathElement, Record, Value};
+use crate::value::code::{Code, with_fixed_types};
+use crate::value::{Edge, ElementType, Node, PathElement, Record, Value};
 
 /// A node or an edge, wherever it is held.
 #[derive(Clone, Copy)]

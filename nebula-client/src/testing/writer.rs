@@ -3,11 +3,9 @@
 use super::types::{Element, Registry, common_code, steps};
 use crate::decode::context::{Entity, TypeKey};
 use crate::decode::geography::{LINE_STRING, POINT, POLYGON};
-use crate::decode::types::Code;
-use crate::{
-    DataType, Date, DateTime, Duration, ElementTypes, Fields, Geography, Point, Record, Shape,
-    Time, Value,
-};
+use crate::decode::types::{DataType, ElementTypes, Fields};
+use crate::value::code::Code;
+use crate::value::{Date, DateTime, Geography, Interval, Point, Record, Shape, Time, Value};
 
 /// Bytes in one byte order.
 #[derive(Clone)]
@@ -204,8 +202,8 @@ impl Writer {
             Value::ZonedDateTime(zoned) => {
                 self.datetime(zoned.datetime.add_minutes(-zoned.offset_minutes))
             }
-            Value::Duration(Duration::Months(months)) => self.number(months << 1 | 1),
-            Value::Duration(Duration::Microseconds(microseconds)) => self.number(microseconds << 1),
+            Value::Duration(Interval::Months(months)) => self.number(months << 1 | 1),
+            Value::Duration(Interval::Microseconds(microseconds)) => self.number(microseconds << 1),
             Value::List(items) => self.packed_items(Code::List, items.iter().collect(), types),
             Value::Set(items) => self.packed_items(Code::Set, items.iter().collect(), types),
             Value::Map(entries) => self

@@ -1,14 +1,34 @@
-//! Conversions between [`Value`] and plain Rust types.
+//! Conversions between [`Value`] and plain Rust types, and those of jiff.
 
-use crate::decode::fixed::with_fixed_types;
-use crate::{
-    Date, DateTime, Duration, Edge, Geography, Node, PathElement, Record, Time, Value,
+use jiff::civil;
+
+use super::code::with_fixed_types;
+use super::{
+    Date, DateTime, Edge, Geography, Interval, Node, PathElement, Record, Time, Value,
     ZonedDateTime, ZonedTime,
 };
 
 /// A type that [`Row::get`](crate::Row::get) can return.
 ///
 /// An integer converts to any integer type that holds it, and `FLOAT32` to `f64`. Nothing converts with loss.
+///
+/// | GQL | jiff |
+/// |---|---|
+/// | `DATE`, `LOCAL TIME`, `LOCAL DATETIME` | `civil::Date`, `civil::Time`, `civil::DateTime` |
+/// | `ZONED DATETIME` | `Timestamp`, or `Zoned` at the session's offset |
+/// | `DURATION` | `Span`, or `SignedDuration` if it is not in months |
+///
+/// These also convert into a [`Value`], to be parameters. The server keeps microseconds, so that drops any nanoseconds.
+///
+/// ```
+/// use nebula_client::jiff::civil::{Date, date};
+/// use nebula_client::{FromValue, Value};
+///
+/// let value = Value::from(date(1970, 3, 9));
+/// assert_eq!(value.to_string(), "1970-03-09");
+/// assert_eq!(Date::from_value(&value), Some(date(1970, 3, 9)));
+/// assert_eq!(u8::from_value(&Value::from(300)), None);
+/// ```
 pub trait FromValue<'a>: Sized {
     /// `None` if `value` is not one of these.
     fn from_value(value: &'a Value) -> Option<Self>;
@@ -53,7 +73,14 @@ from_value! {
     ZonedTime { Value::ZonedTime(time) => *time }
     DateTime { Value::LocalDateTime(datetime) => *datetime }
     ZonedDateTime { Value::ZonedDateTime(datetime) => *datetime }
-    Duration { Value::Duration(duration) => *duration }
+    Interval { Value::Duration(duration) => *duration }
+    civil::Date { Value::Date(date) => (*date).try_into().ok()? }
+    civil::Time { Value::LocalTime(time) => (*time).try_into().ok()? }
+    civil::DateTime { Value::LocalDateTime(datetime) => (*datetime).try_into().ok()? }
+    jiff::Timestamp { Value::ZonedDateTime(datetime) => (*datetime).try_into().ok()? }
+    jiff::Zoned { Value::ZonedDateTime(datetime) => (*datetime).try_into().ok()? }
+    jiff::Span { Value::Duration(interval) => (*interval).try_into().ok()? }
+    jiff::SignedDuration { Value::Duration(Interval::Microseconds(count)) => Self::from_micros(*count) }
     &'a [Value] { Value::List(items) | Value::Set(items) => items }
     &'a [(Value, Value)] { Value::Map(entries) => entries }
     &'a Record { Value::Record(record) => record }
@@ -101,6 +128,8 @@ macro_rules! into_value {
 
 with_fixed_types!(into_value);
 into_value!(String: &str, String: String, Record: Record, Node: Node, Edge: Edge, Geography: Geography);
+into_value!(Date: civil::Date, LocalTime: civil::Time, LocalDateTime: civil::DateTime);
+into_value!(ZonedDateTime: jiff::Timestamp, ZonedDateTime: &jiff::Zoned, Duration: jiff::SignedDuration);
 
 impl<T: Into<Value>> From<Option<T>> for Value {
     fn from(value: Option<T>) -> Self {

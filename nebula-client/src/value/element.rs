@@ -1,6 +1,8 @@
+//! Nodes, edges and records.
+
 use std::sync::Arc;
 
-use crate::{Text, Value};
+use super::{Text, Value};
 
 /// A node or edge type. All elements of one type in a result share it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -17,13 +19,8 @@ impl ElementType {
     /// About what it adds to the text or JSON of each element.
     #[inline]
     pub(crate) fn text_len(&self) -> usize {
-        self.graph.len()
-            + self.name.len()
-            + self
-                .labels
-                .iter()
-                .map(|label| label.len() + 1)
-                .sum::<usize>()
+        let labels: usize = self.labels.iter().map(|label| label.len() + 1).sum();
+        self.graph.len() + self.name.len() + labels
     }
 }
 

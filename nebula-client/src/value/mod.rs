@@ -1,24 +1,30 @@
-//! Owned values, and rows of them.
+//! Owned values. They know nothing of the wire, but for the code of each type.
 
-pub(crate) mod convert;
-mod deserialize;
-pub(crate) mod element;
-pub(crate) mod rows;
-pub(crate) mod temporal;
+pub(crate) mod code;
+mod convert;
+mod element;
+mod temporal;
+mod text;
 
-use element::{Edge, Node, PathElement, Record};
-use temporal::{Date, DateTime, Duration, Time, ZonedDateTime, ZonedTime};
-
-use crate::decode::fixed::with_fixed_types;
-use crate::decode::types::Code;
-
-/// An owned string that keeps up to 24 bytes without allocating. It dereferences to `str`.
-pub type Text = compact_str::CompactString;
+use code::{Code, with_fixed_types};
+pub use convert::FromValue;
+pub use element::{Edge, ElementType, Node, PathElement, Record};
+pub use temporal::{Date, DateTime, Interval, Time, ZonedDateTime, ZonedTime};
+pub use text::Text;
 
 /// One value of a result, or a statement's parameter.
 ///
 /// `Display` gives the text that the official Go client gives. `Serialize` gives JSON that is safe for
 /// JavaScript: ids are strings, and so is any integer beyond 2^53 - 1.
+///
+/// ```
+/// use nebula_client::Value;
+///
+/// let value = Value::from(vec![Some(1i64 << 60), None]);
+/// assert_eq!(value.to_string(), "[1152921504606846976,null]");
+/// assert_eq!(serde_json::to_string(&value)?, r#"["1152921504606846976",null]"#);
+/// # Ok::<(), serde_json::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Value {
     /// No value, of any type.
@@ -63,7 +69,7 @@ pub enum Value {
     /// `ZONED DATETIME`.
     ZonedDateTime(ZonedDateTime),
     /// `DURATION`.
-    Duration(Duration),
+    Duration(Interval),
     /// `LIST`.
     List(Box<[Value]>),
     /// `SET`, in the server's order.

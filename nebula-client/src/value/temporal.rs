@@ -1,5 +1,10 @@
-//! Dates, times and durations, as the server stores them. Their text is ISO 8601, which `jiff`, `chrono`
-//! and `time` all parse.
+//! Dates, times and durations, as the server stores them, and their conversions to and from jiff's types.
+//!
+//! They are plain fields and not jiff's own types, because the wire holds values that jiff refuses: the slot of a
+//! null is junk, and 9999-12-31T23:59:59Z, a common "never", is in the year 10000 east of Greenwich.
+
+use jiff::tz::{Offset, TimeZone};
+use jiff::{SignedDuration, Span, Timestamp, Zoned, civil};
 
 const MINUTES_PER_DAY: i64 = 24 * 60;
 const MICROSECONDS_PER_DAY: i64 = MINUTES_PER_DAY * 60_000_000;
@@ -63,7 +68,7 @@ impl Date {
         march.wrapping_add(i32::from(days_after_march) + i32::from(self.day))
     }
 
-    /// The date this many days after 1970-01-01.
+    /// The date this many days after 1970-01-01, also beyond jiff's last year.
     pub fn from_unix_days(days: i32) -> Self {
         let days = i64::from(days) + i64::from(DAY_SHIFT);
         let (era, day_of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
@@ -179,70 +184,205 @@ impl ZonedDateTime {
 
 /// A span of months or of exact time, never both.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Duration {
+pub enum Interval {
     /// A year-month duration.
     Months(i64),
     /// A day-time duration.
     Microseconds(i64),
 }
 
-impl Default for Duration {
+impl Default for Interval {
     fn default() -> Self {
         Self::Microseconds(0)
     }
 }
 
+impl TryFrom<Date> for civil::Date {
+    type Error = jiff::Error;
+
+    fn try_from(date: Date) -> Result<Self, jiff::Error> {
+        let year = i16::try_from(date.year).unwrap_or(i16::MAX);
+        Self::new(year, date.month.cast_signed(), date.day.cast_signed())
+    }
+}
+
+impl From<civil::Date> for Date {
+    fn from(date: civil::Date) -> Self {
+        Self {
+            year: date.year().into(),
+            month: date.month().cast_unsigned(),
+            day: date.day().cast_unsigned(),
+        }
+    }
+}
+
+impl TryFrom<Time> for civil::Time {
+    type Error = jiff::Error;
+
+    fn try_from(time: Time) -> Result<Self, jiff::Error> {
+        let nanosecond = time.microsecond.saturating_mul(1000).cast_signed();
+        Self::new(
+            time.hour.cast_signed(),
+            time.minute.cast_signed(),
+            time.second.cast_signed(),
+            nanosecond,
+        )
+    }
+}
+
+impl From<civil::Time> for Time {
+    fn from(time: civil::Time) -> Self {
+        Self {
+            hour: time.hour().cast_unsigned(),
+            minute: time.minute().cast_unsigned(),
+            second: time.second().cast_unsigned(),
+            microsecond: time.subsec_nanosecond().cast_unsigned() / 1000,
+        }
+    }
+}
+
+impl TryFrom<DateTime> for civil::DateTime {
+    type Error = jiff::Error;
+
+    fn try_from(datetime: DateTime) -> Result<Self, jiff::Error> {
+        Ok(Self::from_parts(
+            datetime.date.try_into()?,
+            datetime.time.try_into()?,
+        ))
+    }
+}
+
+impl From<civil::DateTime> for DateTime {
+    fn from(datetime: civil::DateTime) -> Self {
+        Self {
+            date: datetime.date().into(),
+            time: datetime.time().into(),
+        }
+    }
+}
+
+impl TryFrom<ZonedDateTime> for Zoned {
+    type Error = jiff::Error;
+
+    fn try_from(zoned: ZonedDateTime) -> Result<Self, jiff::Error> {
+        let offset = Offset::from_seconds(zoned.offset_minutes.saturating_mul(60))?;
+        civil::DateTime::try_from(zoned.datetime)?.to_zoned(TimeZone::fixed(offset))
+    }
+}
+
+impl From<&Zoned> for ZonedDateTime {
+    fn from(zoned: &Zoned) -> Self {
+        // An offset of the 1800s can have seconds. They are dropped from the offset, and the instant is kept.
+        let offset_minutes = zoned.offset().seconds() / 60;
+        let utc = Self::from(zoned.timestamp());
+        Self {
+            datetime: utc.datetime.add_minutes(offset_minutes),
+            offset_minutes,
+        }
+    }
+}
+
+impl TryFrom<ZonedDateTime> for Timestamp {
+    type Error = jiff::Error;
+
+    fn try_from(zoned: ZonedDateTime) -> Result<Self, jiff::Error> {
+        Ok(Zoned::try_from(zoned)?.timestamp())
+    }
+}
+
+impl From<Timestamp> for ZonedDateTime {
+    fn from(instant: Timestamp) -> Self {
+        Self {
+            datetime: Offset::UTC.to_datetime(instant).into(),
+            offset_minutes: 0,
+        }
+    }
+}
+
+impl TryFrom<Interval> for Span {
+    type Error = jiff::Error;
+
+    fn try_from(interval: Interval) -> Result<Self, jiff::Error> {
+        match interval {
+            Interval::Months(months) => Self::new().try_months(months),
+            Interval::Microseconds(microseconds) => Self::new().try_microseconds(microseconds),
+        }
+    }
+}
+
+/// It fails for a span that has both years or months and smaller units. A day counts as 24 hours.
+impl TryFrom<Span> for Interval {
+    type Error = jiff::Error;
+
+    fn try_from(span: Span) -> Result<Self, jiff::Error> {
+        let months = i64::from(span.get_years()) * 12 + i64::from(span.get_months());
+        let smaller_units = span.years(0).months(0);
+        if months != 0 && smaller_units.is_zero() {
+            return Ok(Self::Months(months));
+        }
+        let exact = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())?;
+        Ok(exact.into())
+    }
+}
+
+impl From<SignedDuration> for Interval {
+    fn from(duration: SignedDuration) -> Self {
+        let microseconds = duration.as_micros().clamp(i64::MIN.into(), i64::MAX.into());
+        Self::Microseconds(microseconds as i64)
+    }
+}
+
 #[cfg(test)]
 mod tests {
+    use jiff::ToSpan;
+
     use super::*;
 
     #[test]
     fn days_follow_the_calendar() {
-        let mut days = Date {
-            year: -401,
-            month: 1,
-            day: 1,
+        let epoch = civil::date(1970, 1, 1);
+        let recent = civil::date(1599, 1, 1).series(1.day()).take(200_000);
+        let all_years = civil::Date::MIN.series(101.days());
+        for expected in recent.chain(all_years) {
+            let days = (expected.duration_since(epoch).as_hours() / 24) as i32;
+            let date = Date::from(expected);
+            assert_eq!((date.unix_days(), Date::from_unix_days(days)), (days, date));
+            assert_eq!(civil::Date::try_from(date).unwrap(), expected);
         }
-        .unix_days();
-        for year in -401..2401 {
-            let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-            for (month, length) in (1..).zip([
-                31,
-                28 + u8::from(leap),
-                31,
-                30,
-                31,
-                30,
-                31,
-                31,
-                30,
-                31,
-                30,
-                31,
-            ]) {
-                for date in (1..=length).map(|day| Date { year, month, day }) {
-                    assert_eq!((date.unix_days(), Date::from_unix_days(days)), (days, date));
-                    days += 1;
-                }
-            }
+    }
+
+    #[test]
+    fn an_instant_keeps_its_offset_both_ways() {
+        let zoned: Zoned = "2024-03-01T01:30:00.25+08:00[+08:00]".parse().unwrap();
+        let ours = ZonedDateTime::from(&zoned);
+        assert_eq!(ours.to_string(), "2024-03-01T01:30:00.250000+08:00");
+        assert_eq!(
+            Zoned::try_from(ours).unwrap().to_string(),
+            zoned.to_string()
+        );
+        let utc = ZonedDateTime::from(Timestamp::try_from(ours).unwrap());
+        assert_eq!(utc.to_string(), "2024-02-29T17:30:00.250000Z");
+    }
+
+    #[test]
+    fn a_span_is_months_or_exact_time() {
+        let convert = |text: &str| Interval::try_from(text.parse::<Span>().unwrap()).ok();
+        assert_eq!(convert("-P1Y3M"), Some(Interval::Months(-15)));
+        assert_eq!(
+            convert("P1DT1S"),
+            Some(Interval::Microseconds(86_401_000_000))
+        );
+        assert_eq!(convert("P1M1D"), None);
+        assert_eq!(
+            Span::try_from(Interval::Months(15)).unwrap().get_months(),
+            15
+        );
+    }
+
+    #[test]
+    fn what_is_no_date_does_not_convert() {
+        for (year, month, day) in [(2023, 2, 29), (10_000, 1, 1), (1 << 16, 1, 1), (1, 200, 1)] {
+            assert!(civil::Date::try_from(Date { year, month, day }).is_err());
         }
-        assert_eq!(
-            Date {
-                year: 1970,
-                month: 1,
-                day: 1
-            }
-            .unix_days(),
-            0
-        );
-        assert_eq!(
-            Date {
-                year: -9999,
-                month: 1,
-                day: 1
-            }
-            .unix_days(),
-            -4_371_587
-        );
     }
 }

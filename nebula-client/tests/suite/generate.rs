@@ -76,7 +76,7 @@ impl Generator {
                 offset_minutes,
             }
             .into(),
-            18 => [Duration::Months, Duration::Microseconds][len % 2](bits as i64 >> 1).into(),
+            18 => [Interval::Months, Interval::Microseconds][len % 2](bits as i64 >> 1).into(),
             19 => Value::Vector((0..inner % 5).map(|_| self.random.f32()).collect()),
             20 => self.geography().into(),
             21 => Value::List((0..len).map(|_| self.value(inner, depth - 1)).collect()),

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use fastrand::Rng;
+use nebula_client::render::{Format, Printer};
 use nebula_client::testing::{ResultBuilder, movies};
 use nebula_client::{DecodeErrorKind, PathElement, Response, Value};
 
@@ -94,6 +95,21 @@ fn a_small_message_cannot_ask_for_a_huge_result() {
         );
     }
     assert_eq!(table.first_rows(2).unwrap().len(), 2);
+
+    let mut response = crate::vector(45);
+    response.table.insert(table).set_output_budget(BUDGET);
+    for format in [
+        Format::Table,
+        Format::Vertical,
+        Format::Json,
+        Format::JsonLines,
+        Format::Csv,
+    ] {
+        let error = Printer::new(format)
+            .print(&response, &mut std::io::sink())
+            .unwrap_err();
+        assert!(error.to_string().contains("output budget"), "{error}");
+    }
 }
 
 #[test]

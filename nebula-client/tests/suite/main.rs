@@ -2,14 +2,18 @@
 
 mod agreement;
 mod arrow;
+mod cluster;
 mod generate;
 mod hostile;
+mod import;
 mod live;
-mod payload;
+mod printing;
 mod reading;
 mod round_trip;
+mod scan;
 mod session;
 mod tls;
+mod transaction;
 
 use nebula_client::testing::ResultBuilder;
 use nebula_client::{Response, Table};

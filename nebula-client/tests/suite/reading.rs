@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use nebula_client::columns::{PathElementRef, RecordRef, ValueRef};
 use nebula_client::testing::{ResultBuilder, movies};
-use nebula_client::{Date, Node, PathElementRef, Value, ValueRef};
+use nebula_client::{Date, Node, Value};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -37,6 +38,10 @@ fn get_converts_without_loss_or_names_the_column() {
             second.get::<Option<i64>>("age")
         ),
         ("Ada", 300, None)
+    );
+    assert_eq!(
+        first.get::<jiff::civil::Date>("born"),
+        jiff::civil::date(1970, 3, 9)
     );
     assert_eq!(first.get::<Vec<String>>("tags"), ["a", "b"]);
     assert_eq!(
@@ -175,9 +180,7 @@ fn visiting_borrowed_values_allocates_nothing() {
 }
 
 fn count(value: ValueRef<'_>) -> usize {
-    let fields = |record: nebula_client::RecordRef<'_>| {
-        record.iter().map(|field| count(field.unwrap().1)).sum()
-    };
+    let fields = |record: RecordRef<'_>| record.iter().map(|field| count(field.unwrap().1)).sum();
     1 + match value {
         ValueRef::List(items) | ValueRef::Set(items) => {
             items.iter().map(|item| count(item.unwrap())).sum()

@@ -5,7 +5,9 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use nebula_client::testing::{Answer, FakeServer, PASSWORD, ResultBuilder, ServerOptions, movies};
-use nebula_client::{ConnectOptions, Error, MultiedgeKey, Password, Session, StatusKind, TlsMode};
+use nebula_client::{
+    ConnectOptions, Error, MultiedgeKey, Password, Session, Statement, StatusKind, TlsMode,
+};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Notify;
 
@@ -29,7 +31,7 @@ fn holding_slow(statement: &str) -> Answer {
     }
 }
 
-async fn until(condition: impl Fn() -> bool) {
+pub async fn until(condition: impl Fn() -> bool) {
     let waiting = async {
         while !condition() {
             tokio::time::sleep(Duration::from_millis(2)).await;
@@ -374,9 +376,9 @@ async fn nothing_runs_in_a_session_that_lacks_its_settings() {
 }
 
 #[tokio::test]
-async fn a_plain_password_is_not_kept_for_another_login() {
+async fn a_password_for_one_login_is_not_kept_for_another() {
     let server = FakeServer::start(ServerOptions::default(), movies::answer);
-    let session = Session::connect(server.connect_options(), PASSWORD)
+    let session = Session::connect(server.connect_options(), Password::once(PASSWORD))
         .await
         .unwrap();
     server.expire_sessions();
@@ -412,11 +414,15 @@ async fn the_schema_is_cached_until_a_write() {
     session.schema("movie").await.unwrap();
     assert_eq!(
         (server.statements().len(), session.working_graph()),
-        (2, None)
+        (5, None)
     );
     session.execute("INSERT (n)").await.unwrap();
     session.schema("movie").await.unwrap();
-    assert_eq!(server.statements().len(), 5);
+    assert_eq!(server.statements().len(), 11);
+    assert_eq!(
+        server.statements()[2],
+        "DESCRIBE NODE TYPE `Actor` OF `movie_type`"
+    );
     assert_eq!(
         session.schema("film").await.unwrap_err().to_string(),
         r#"there is no graph "film"; the graphs are ["movie"]"#
@@ -440,4 +446,55 @@ fn the_catalog_vectors_read_as_typed_values() {
         ["id", "name"]
     );
     assert!(schema.edges.len() > 1 && schema.edges.iter().all(|edge| !edge.source.is_empty()));
+}
+
+#[tokio::test]
+async fn one_call_takes_parameters_and_a_timeout() {
+    let (server, session) = connect(holding_slow).await;
+    let born = jiff::civil::date(1970, 3, 9);
+    let statement = Statement::new("RETURN slow, $born")
+        .with("born", born)
+        .within(Duration::from_millis(50));
+    let error = session.run(statement).await.unwrap_err();
+    assert_eq!(error.to_string(), "no answer within 50 ms");
+    server.release();
+    session
+        .run(Statement::new("LET a = $born RETURN 1").with("born", born))
+        .await
+        .unwrap();
+    let sent = r#"PARAMETERS $born = date("1970-03-09", "%Y-%m-%d") LET a = $born RETURN 1"#;
+    assert_eq!(server.statements().last().unwrap(), sent);
+}
+
+#[tokio::test]
+async fn a_broken_connection_keeps_its_cause() {
+    let (_server, session) = connect(|_| Answer::HangUp).await;
+    let error = session.execute("INSERT (n)").await.unwrap_err();
+    assert!(error.is_in_doubt() && std::error::Error::source(&error).is_some());
+}
+
+#[tokio::test]
+async fn a_new_graph_is_waited_for() {
+    let refusals = std::sync::Mutex::new(vec!["ND009", "01G03"]);
+    let (server, session) = connect(move |statement| match refusals.lock().unwrap().pop() {
+        Some(code) => ResultBuilder::failure(code, "not yet").encode().into(),
+        None if statement.contains("secret") => {
+            ResultBuilder::failure("NB101", "denied").encode().into()
+        }
+        None => ResultBuilder::new().encode().into(),
+    })
+    .await;
+    session.wait_until_created("INSERT (n)").await.unwrap();
+    session
+        .wait_until_created("CREATE GRAPH IF NOT EXISTS `g` TYPED t")
+        .await
+        .unwrap();
+    assert_eq!(
+        server.statements(),
+        ["USE `g` MATCH (n) RETURN 1 LIMIT 1"; 3]
+    );
+    session
+        .wait_until_created("CREATE GRAPH secret t")
+        .await
+        .unwrap();
 }

@@ -192,3 +192,67 @@ async fn a_tls_server_that_hangs_up_is_not_tried_in_plaintext() {
     ));
     assert!(server.join().is_ok());
 }
+
+/// Answers whatever comes with `reply`, and hangs up.
+async fn other_protocol(reply: &'static [u8]) -> ConnectOptions {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port();
+    tokio::spawn(async move {
+        loop {
+            let mut stream = listener.accept().await.unwrap().0;
+            if stream.read(&mut [0; 4096]).await.is_ok() {
+                stream.write_all(reply).await.ok();
+            }
+        }
+    });
+    ConnectOptions {
+        port,
+        ..ConnectOptions::default()
+    }
+}
+
+#[tokio::test]
+async fn an_older_server_is_named_before_plaintext_is_advised() {
+    const THRIFT_ERROR: &[u8] = b"\0\0\0\x0d\x80\x01\0\x03\0\0\0\0\0\0\0\0\0";
+    for (reply, is_older) in [
+        (&b""[..], true),
+        (THRIFT_ERROR, true),
+        (b"SSH-2.0-OpenSSH\r\n", false),
+    ] {
+        for mode in NOT_OFF {
+            let mut options = other_protocol(reply).await;
+            options.tls.mode = mode;
+            let error = Session::connect(options, PASSWORD).await.unwrap_err();
+            assert_eq!(matches!(error, Error::NotV5 { .. }), is_older, "{error:?}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_encrypted_session_does_not_fail_over_to_plaintext() {
+    let Secured {
+        server,
+        files,
+        _folder,
+    } = secured(&["127.0.0.1"], false);
+    let plain = FakeServer::start(ServerOptions::default(), movies::answer);
+    let host = format!("{},{}", server.address(), plain.address());
+    let session = Session::connect(
+        ConnectOptions {
+            host,
+            tls: files,
+            ..ConnectOptions::default()
+        },
+        PASSWORD,
+    )
+    .await
+    .unwrap();
+    drop(server);
+    assert!(matches!(
+        session.execute("RETURN 1").await,
+        Err(Error::NoServer(_))
+    ));
+    assert_eq!(plain.logins(), 0);
+}

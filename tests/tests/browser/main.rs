@@ -10,7 +10,8 @@ use nebula_client::{PathElement, Value};
 
 const HOSTILE: &str = "</script><img src=x onerror=pwned=1>";
 
-/// The movies, and two more results: `crowd`, a tree of 900 nodes, and `trap`, a node made of markup.
+/// The movies, and three more results: `crowd`, a tree of 900 nodes, `multitude`, which is past every limit on
+/// drawing, and `trap`, a node made of markup.
 fn answer(statement: &str) -> Answer {
     let result = if statement.ends_with("crowd") {
         let (person, knows) = (
@@ -28,6 +29,26 @@ fn answer(statement: &str) -> Answer {
             )
         });
         ResultBuilder::new().column("p", paths)
+    } else if statement.ends_with("multitude") {
+        let person = element_type("movie", "Actor", &[]);
+        let knows = element_type("movie", "Knows", &[]);
+        let actor = |id: u32| {
+            let story = format!("{}the end of {id}.", "word ".repeat(40));
+            node(&person, 1024, id, [("story", story.into())])
+        };
+        // Rows past the first thousand join the same nodes again, each to a neighbour further on.
+        let ends = (0..12_000).map(|row| (row % 1000, (row % 1000 + row / 1000) % 1000));
+        let edges = ends
+            .clone()
+            .map(|(from, to)| edge(&knows, &actor(from), &actor(to), []));
+        let nodes = ends.map(|(from, _)| {
+            if from % 100 == 77 {
+                actor(from)
+            } else {
+                node(&person, 1024, from, [("story", Value::Null)])
+            }
+        });
+        ResultBuilder::new().column("n", nodes).column("e", edges)
     } else if statement.ends_with("trap") {
         let names: [String; 12] = std::array::from_fn(|number| format!("{HOSTILE}{number}"));
         let properties = names.each_ref().map(|name| (name.as_str(), HOSTILE.into()));

@@ -9,10 +9,10 @@ use crate::{Site, vector};
 pub const SCHEMA: &str = "\
 Graph movie of type movie_type
 2 node types:
-  (@Actor)  labels: Person; key: id; properties: id, name, born
-  (@Movie)  labels: Movie; key: title, year; properties: title, year
+  (@Actor)  labels: Person; key: id; properties: id INT64, name STRING NOT NULL, born DATE
+  (@Movie)  labels: Movie; key: title, year; properties: title STRING, year INT32
 2 edge types:
-  (@Actor)-[@Act]->(@Movie)  labels: Act; key: role; properties: role
+  (@Actor)-[@Act]->(@Movie)  labels: Act; key: role; properties: role STRING
   (@Actor)~[@Knows]~(@Actor)  labels: Knows; key: (Unique)
 ";
 
@@ -79,6 +79,12 @@ fn every_format_keeps_the_order_of_many_batches() {
         query("RETURN n", "json").json()["rows"],
         (0..5000).map(|n| json!([n])).collect::<Value>()
     );
+    let csv: String = (0..5000).map(|n| format!("{n}\n")).collect();
+    assert_eq!(query("RETURN n", "csv").success(), format!("n\n{csv}"));
+    assert_eq!(
+        query("RETURN n", "excel").success(),
+        format!("\u{FEFF}n\n{csv}")
+    );
     assert_eq!(query("RETURN none", "json").json()["rows"], json!([]));
     assert_eq!(
         query("RETURN n", "jsonl").success(),
@@ -117,7 +123,7 @@ fn a_script_may_write_and_stops_at_the_first_failure() {
     ]));
     assert_eq!(ran.stdout, "Affected nodes: 1\n");
     assert!(ran.failure().contains(
-        "error: stopped at statement 3 of 4: [42001] syntax error\nThe server takes ISO GQL"
+        "error: stopped at statement 3 of 4, on line 3: [42001] syntax error\nThe server takes ISO GQL"
     ));
     let insert = r#"PARAMETERS $s = "a;\"b", $n = [1] INSERT (@A{s: $s, n: $n})"#;
     assert_eq!(
@@ -206,7 +212,7 @@ fn decode_needs_no_server() {
 fn a_closed_pipe_is_no_error() {
     let large = ResultBuilder::new().column("n", 0..50_000).encode();
     let site = Site::new(ServerOptions::default(), "", move |_| large.clone().into());
-    for format in ["table", "json", "jsonl"] {
+    for format in ["table", "json", "jsonl", "csv", "vertical"] {
         let mut command = site.command(&["query", "RETURN n; RETURN n", "--format", format]);
         let mut child = command
             .stdout(Stdio::piped())
@@ -268,4 +274,92 @@ fn status_says_what_is_wrong() {
             .ends_with("`allowWrites`")
     );
     assert_eq!(run(&mut site.command(&["query"])).code, Some(2));
+}
+
+#[test]
+fn the_console_has_parameters_a_vertical_view_and_the_line_of_a_failure() {
+    let site = Site::movies("");
+    let script = ":param who => 'Ada Q'\n:param gone=1\n:unset gone\n:params\nLET a = [$who, $n, $gone]\nRETURN 1\\G\n\n// Wrong.\nnonsense;\n";
+    site.write("input", script);
+    let input = std::fs::File::open(site.home.path().join("input")).unwrap();
+    let ran = run(site.command(&["console", "--param", "n=2"]).stdin(input));
+    assert_eq!(ran.stdout, "$n = 2\n$who = \"Ada Q\"\n-[ row 1 ]-\n1 | 1\n");
+    assert!(ran.failure().contains("error: stopped on line 9: [42001]"));
+    assert_eq!(
+        site.server.statements()[0],
+        "PARAMETERS $n = 2, $who = \"Ada Q\" LET a = [$who, $n, $gone]\nRETURN 1"
+    );
+}
+
+#[test]
+fn a_page_leaves_out_the_values_of_parameters() {
+    let site = Site::movies("");
+    let gql = "PARAMETERS $b = 'typed-s3cr3t' MATCH (n {a: $a, b: $b}) RETURN n";
+    run(&mut site.command(&[
+        "query",
+        gql,
+        "--param",
+        "a=given-s3cr3t",
+        "--html",
+        "page.html",
+    ]))
+    .success();
+    let page = std::fs::read_to_string(site.home.path().join("page.html")).unwrap();
+    assert!(page.contains("MATCH (n {a: $a, b: $b})") && !page.contains("s3cr3t"));
+}
+
+#[test]
+fn a_script_waits_until_its_new_graph_is_ready() {
+    let refusals = std::sync::Mutex::new(vec!["ND009", "01G03"]);
+    let site = Site::new(ServerOptions::default(), "", move |statement| {
+        let refusal = statement
+            .starts_with("USE")
+            .then(|| refusals.lock().unwrap().pop())
+            .flatten();
+        refusal
+            .map_or(ResultBuilder::new(), |code| {
+                ResultBuilder::failure(code, "not yet")
+            })
+            .encode()
+            .into()
+    });
+    let script = "CREATE GRAPH TYPE IF NOT EXISTS `t` AS {}; CREATE GRAPH IF NOT EXISTS `g` TYPED `t`; USE `g` INSERT (n)";
+    run(&mut site.command(&["query", script])).success();
+    let statements = site.server.statements();
+    assert_eq!(
+        statements
+            .iter()
+            .filter(|sent| sent.contains("INSERT"))
+            .count(),
+        1
+    );
+    assert_eq!(statements[1], "DESC GRAPH TYPE `t`");
+}
+
+#[test]
+fn a_cluster_is_a_flag_or_a_list_in_the_config() {
+    // Bound, so that it is ours, but not listening.
+    let dead = tokio::net::TcpSocket::new_v4().unwrap();
+    dead.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let dead = dead.local_addr().unwrap();
+    let site = Site::movies(&format!("host: [{dead}, 127.0.0.1]"));
+    run(&mut site.command(&["query", "RETURN 1"])).success();
+    let connected = site.serve().call("nebula_connect", json!({})).success();
+    assert!(
+        connected.starts_with(&format!("Connected to {}", site.server.address())),
+        "{connected}"
+    );
+    run(&mut site.command(&[
+        "status",
+        "--host",
+        &format!("{dead},{}", site.server.address()),
+    ]))
+    .success();
+    let error = run(&mut site.command(&["query", "RETURN 1", "--host", &format!("{dead},{dead}")]))
+        .failure();
+    assert!(
+        error.contains("no server of the cluster took the login: cannot reach")
+            && error.contains("graphd is running"),
+        "{error}"
+    );
 }

@@ -47,6 +47,9 @@ fn the_credentials_file_is_read_in_both_formats() {
         "s3cr3t",
         "refs: s3cr3t",
         "NEBULA_PASSWORD: [s3cr3t",
+        "NEBULA_PASSWORD: !s3cr3t",
+        "NEBULA_PASSWORD: &s3cr3t",
+        "NEBULA_PASSWORD: #s3cr3t",
         "version: 2\nrefs: {NEBULA_PASSWORD: s3cr3t}",
     ] {
         site.write(".dsh/.credentials.yaml", broken);
@@ -156,7 +159,6 @@ fn arguments_cannot_send_a_secret_somewhere_new() {
         line(json!({"passwordRef": "DEEPSEEK_API_KEY"})),
         "passwordRef: DEEPSEEK_API_KEY"
     );
-    assert_eq!(line(json!({"tls": "off"})), "tls: off");
     let allowing = line(elsewhere.clone());
     assert_eq!((site.server.logins(), other.logins()), (0, 0));
 

@@ -2,8 +2,10 @@
 
 mod cli;
 mod credentials;
+mod import;
 #[cfg(target_os = "linux")]
 mod load;
+mod payload;
 mod peers;
 mod tools;
 

@@ -36,10 +36,12 @@ enter(first, "SESSION SET GRAPH movie;\r", "OK in ", "[movie]> ")
 enter(first, "CREATE USER u WITH PASSWORD 'x';\r", "error: [42001]", "[movie]> ")
 enter(first, "MATCH (n)\r", "  -> ")
 enter(first, "RETURN n;\r", "林小满", "5 rows in ", "[movie]> ")
+enter(first, "mat\t (n:Per\t)-[@Kn\t]-() WHERE n.bo\t > 1 RETURN 1;\r", "1 row in ", "[movie]> ")
+enter(first, "USE mo\t RETURN 1\\G\r", "-[ row 1 ]-", "[movie]> ")
 leave(first, "\x04")
 
 second = start()
-enter(second, "\x1b[A", "RETURN n;")
+enter(second, "\x1b[A" * 3, "RETURN n;")
 enter(second, "\r", "5 rows in ", "nebula)> ")
 enter(second, "RETURN slow;\r", "slow;")
 while not os.path.exists(sys.argv[2]):

@@ -1,5 +1,5 @@
 use dsh_graphs_tests::{McpClient, ToolResult};
-use nebula_client::testing::{Answer, ResultBuilder, ServerOptions, movies};
+use nebula_client::testing::{Answer, FakeServer, ResultBuilder, ServerOptions, movies};
 use serde_json::json;
 
 use crate::cli::SCHEMA;
@@ -89,6 +89,9 @@ fn the_typical_flow() {
     let sent = [
         "SHOW GRAPHS",
         "DESC GRAPH TYPE `movie_type`",
+        "DESCRIBE NODE TYPE `Actor` OF `movie_type`",
+        "DESCRIBE NODE TYPE `Movie` OF `movie_type`",
+        "DESCRIBE EDGE TYPE `Act` OF `movie_type`",
         "SESSION SET graph movie",
         "PARAMETERS $a = \"' DELETE n\" LET a = $a RETURN 1",
         "MATCH p = ()-[]-() RETURN p",
@@ -121,7 +124,7 @@ fn the_working_graph_picks_among_several_and_survives_a_lost_session() {
             .starts_with("Graph sequel")
     );
     assert_eq!(
-        site.server.statements()[2..],
+        site.server.statements()[2..4],
         ["SESSION SET GRAPH `sequel`", "DESC GRAPH TYPE `movie_type`"]
     );
 }
@@ -352,4 +355,93 @@ fn a_refused_name_comes_with_a_remedy_that_works() {
         "{error}"
     );
     execute(&mut client, id, "MATCH (n) LET `import` = 1 RETURN n").success();
+}
+
+#[test]
+fn a_chat_hears_only_of_its_own_connections() {
+    let site = Site::movies("maxConnections: 2");
+    let mut client = site.serve();
+    let mut call = |chat: &str, name: &str, arguments| {
+        let params = json!({"name": name, "arguments": arguments, "_meta": {"dsh/session": chat}});
+        ToolResult::from_response(&client.request("tools/call", params))
+    };
+    let ids = ["one", "two"].map(|chat| {
+        call(chat, "nebula_connect", json!({})).structured["connectionId"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    });
+    for (chat, expected) in [
+        ("one", [true, false]),
+        ("two", [false, true]),
+        ("three", [false, false]),
+    ] {
+        for (name, arguments) in [
+            ("nebula_connect", json!({})),
+            (
+                "nebula_execute",
+                json!({"connectionId": "c0", "gql": "RETURN 1"}),
+            ),
+            ("nebula_disconnect", json!({"connectionId": "c0"})),
+        ] {
+            let error = call(chat, name, arguments).failure();
+            assert_eq!(
+                ids.each_ref().map(|id| error.contains(id)),
+                expected,
+                "{error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn what_the_model_reads() {
+    let site = Site::movies("maxConnections: 1");
+    let other = FakeServer::start(ServerOptions::default(), movies::answer);
+    let mut client = site.serve();
+    let mut transcript = Vec::new();
+    for tool in client.request("tools/list", json!({}))["result"]["tools"]
+        .as_array()
+        .unwrap()
+    {
+        transcript.push(format!("{}: {}", tool["name"], tool["description"]));
+    }
+    let id = connect(&mut client);
+    for (name, mut arguments) in [
+        ("nebula_connect", json!({})),
+        ("nebula_connect", json!({"port": other.address().port()})),
+        ("nebula_connect", json!({"passwordRef": "DEEPSEEK_API_KEY"})),
+        ("nebula_schema", json!({})),
+        ("nebula_schema", json!({"graph": "film"})),
+        ("nebula_execute", json!({"gql": "SESSION SET GRAPH movie"})),
+        (
+            "nebula_execute",
+            json!({"gql": "START TRANSACTION READ ONLY"}),
+        ),
+        (
+            "nebula_execute",
+            json!({"gql": "MATCH (n) RETURN n", "maxRows": 2}),
+        ),
+        ("nebula_execute", json!({"gql": "COMMIT"})),
+        (
+            "nebula_execute",
+            json!({"gql": "MATCH (n) WITH n RETURN n.id"}),
+        ),
+        ("nebula_execute", json!({"gql": "MATCH (n) DELETE n"})),
+        ("nebula_execute", json!({"gql": "RETURN 1; RETURN 2"})),
+        ("nebula_disconnect", json!({})),
+        ("nebula_schema", json!({})),
+    ] {
+        let heading = format!("\n> {name} {arguments}");
+        if name != "nebula_connect" {
+            arguments["connectionId"] = json!(id);
+        }
+        transcript.extend([heading, client.call(name, arguments).text]);
+    }
+    let text = transcript
+        .join("\n")
+        .replace(&id, "ID")
+        .replace(&site.server.address().to_string(), "ADDRESS")
+        .replace(&other.address().port().to_string(), "OTHER");
+    insta::assert_snapshot!(text);
 }

@@ -4,13 +4,16 @@ use std::path::Path;
 
 use anyhow::Context;
 use dsh_graphs::cli;
-use nebula_client::{GraphPayload, GraphSchema};
+use nebula_client::render::counted;
+use nebula_client::{GraphSchema, SchemaReport};
 
 use crate::page;
-use crate::report::count;
-use crate::schema::SchemaReport;
+use crate::payload::Payload;
 
-pub fn result(file: &Path, payload: Option<GraphPayload>, caption: &str) -> anyhow::Result<()> {
+/// For the whole values that a page's panel shows.
+pub const VALUE_BYTES: usize = 64 << 20;
+
+pub fn result(file: &Path, payload: Option<Payload>, caption: &str) -> anyhow::Result<()> {
     let hint = "return whole nodes, edges or paths, as in `MATCH p = (a)-[e]->(b) RETURN p`";
     let payload = payload.with_context(|| {
         format!(
@@ -20,12 +23,15 @@ pub fn result(file: &Path, payload: Option<GraphPayload>, caption: &str) -> anyh
     })?;
     std::fs::write(file, page::html(&payload, caption))
         .with_context(|| format!("cannot write {}", file.display()))?;
-    let (nodes, edges) = (
-        count(payload.nodes.len(), "node"),
-        count(payload.edges.len(), "edge"),
-    );
+    let nodes = counted(payload.nodes.len(), "node");
+    let edges = counted(payload.edges.len(), "edge");
+    let part = if payload.truncated {
+        ", a part of the result,"
+    } else {
+        ""
+    };
     cli::note(format_args!(
-        "Drew {nodes} and {edges} in {}",
+        "Drew {nodes} and {edges}{part} in {}",
         file.display()
     ));
     Ok(())
@@ -36,5 +42,5 @@ pub fn schema(file: &Path, report: &SchemaReport) -> anyhow::Result<()> {
         .schema
         .as_ref()
         .context("name the graph whose schema to draw")?;
-    result(file, Some(schema.to_payload()), &schema.graph.name)
+    result(file, Some(Payload::of_schema(schema)), &schema.graph.name)
 }

@@ -2,8 +2,10 @@
 
 mod console;
 mod html;
+mod import;
 mod login;
 mod output;
+mod prompt;
 mod query;
 mod status;
 
@@ -19,9 +21,8 @@ use serde_json::json;
 
 use super::arguments::{Arguments, Command, Format};
 use super::failure::explain;
+use super::payload::Payload;
 use super::plugin::PLUGIN;
-use super::report;
-use super::schema::SchemaReport;
 use super::server::Server;
 use super::settings::Settings;
 
@@ -45,11 +46,20 @@ pub fn run(arguments: Arguments) -> anyhow::Result<()> {
         Command::Serve => mcp::serve(Server::new(loaded.map(|loaded| loaded.settings))),
         Command::Dsh(_) => unreachable!("run above"),
         Command::Status => status::run(&loaded?, format),
-        Command::Console { graph } => console::run(&loaded?.settings, graph.as_deref(), format),
+        Command::Console { graph, parameters } => {
+            console::run(&loaded?.settings, graph.as_deref(), parameters, format)
+        }
+        Command::Import(import) => import::run(&loaded?.settings, &import, format),
         Command::Query(query) => query::run(&loaded?.settings, &query, format),
         Command::Schema { graph, html } => {
             login::with_session(&loaded?.settings, None, async |session| {
-                let report = login::interruptible(SchemaReport::fetch(session, graph)).await?;
+                let fetching = async {
+                    session
+                        .schema_report(graph.as_deref())
+                        .await
+                        .map_err(explain)
+                };
+                let report = login::interruptible(fetching).await?;
                 let drawn = html.map_or(Ok(()), |file| html::schema(&file, &report));
                 drawn.and(output::schema(&report, format))
             })
@@ -87,7 +97,8 @@ fn decode(path: &Path, html: Option<&Path>, format: Format) -> anyhow::Result<()
     let response = Arc::new(response);
     let drawn = html.map_or(Ok(()), |file| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        html::result(file, cli::block_on(report::graph(&response, None))?, &name)
+        let payload = cli::block_on(Payload::of_result(&response, None, html::VALUE_BYTES))?;
+        html::result(file, payload, &name)
     });
     drawn.and(output::result(&response, format))
 }

@@ -42,11 +42,7 @@ pub fn run(Loaded { settings, warnings }: &Loaded<Settings>, format: Format) -> 
         problem,
         dsh: Registration::of(&PLUGIN),
     };
-    match format {
-        Format::Json => cli::print_json(&status)?,
-        Format::Jsonl => cli::print(serde_json::to_string(&status)?)?,
-        Format::Table => cli::print(describe(&status))?,
-    }
+    super::output::facts(&status, &describe(&status), format)?;
     anyhow::ensure!(status.problem.is_none(), "cannot log in");
     Ok(())
 }
@@ -82,7 +78,8 @@ fn describe(
     format!(
         "Server:   {address}\nUser:     {}, with the password in {}\nTLS:      {tls}\nTools:    {statements}, on {}\nLogin:    {login}\n{dsh:10}",
         settings.user,
-        credentials::shown(&settings.password_ref).unwrap_or("the variable that passwordRef names"),
+        nebula_client::credentials::shown(&settings.password_ref)
+            .unwrap_or("the variable that passwordRef names"),
         targets.join(", "),
     )
 }

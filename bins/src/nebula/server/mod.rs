@@ -1,7 +1,6 @@
 //! The MCP server.
 
 mod connections;
-mod policy;
 mod reply;
 mod tools;
 
@@ -14,12 +13,10 @@ use nebula_client::{Password, Session};
 use serde::Serialize;
 use serde_json::json;
 
-use self::connections::Connections;
-use self::policy::ConnectRequest;
-use self::tools::{ExecuteRequest, Request};
+use self::connections::{Caller, Connections};
+use self::tools::{ConnectRequest, ExecuteRequest, Request};
 use super::failure::{explain, explain_connect};
-use super::report;
-use super::schema::SchemaReport;
+use super::payload::{self, Payload};
 use super::settings::Settings;
 use super::{credentials, plugin, skill};
 
@@ -45,11 +42,11 @@ pub struct Connected {
 impl Connected {
     /// Describes `session`.
     pub fn new(session: &Session) -> Self {
-        let options = session.options();
+        let address = session.address();
         Self {
-            host: options.host.clone(),
-            port: options.port,
-            user: options.user.clone(),
+            host: address.host,
+            port: address.port,
+            user: session.options().user.clone(),
             server_version: session
                 .server_version()
                 .chars()
@@ -86,18 +83,25 @@ impl Server {
         }
     }
 
-    async fn connect(&self, settings: &Settings, request: ConnectRequest) -> anyhow::Result<Reply> {
-        let settings = policy::admit_connection(settings, request)?;
-        let place = self.connections.reserve()?;
-        let reference = settings.password_ref.clone();
+    async fn connect(
+        &self,
+        settings: &Settings,
+        caller: Caller,
+        request: ConnectRequest,
+    ) -> anyhow::Result<Reply> {
+        let admitted = settings.policy().admit_connection(request.into())?;
+        let permit = self.connections.reserve(&caller)?;
+        let tls = admitted.options.tls.mode;
+        let reference = admitted.password_ref;
         let password = Password::from_fn(move || {
             let reference = reference.clone();
             mcp::blocking(move || credentials::require(&reference))
         });
-        let session = Session::connect(settings.connect_options(), password).await;
-        let session = session.map_err(|error| explain_connect(error, settings.tls))?;
-        let (connected, address) = (Connected::new(&session), session.options().address());
-        let id = self.connections.add(session, place);
+        let session = Session::connect(admitted.options, password).await;
+        let session = session.map_err(|error| explain_connect(error, tls))?;
+        let connected = Connected::new(&session);
+        let address = session.address();
+        let id = self.connections.add(session, caller, permit);
 
         let mut text = format!("Connected to {address}: {connected}.\nconnectionId: {id}");
         if connected.tls_fallback {
@@ -108,24 +112,31 @@ impl Server {
         Reply::new(text, &facts)
     }
 
-    async fn execute(&self, settings: &Settings, request: ExecuteRequest) -> anyhow::Result<Reply> {
-        let session = self.connections.get(&request.connection_id)?;
-        let statement = policy::admit_statement(settings, &request.gql, &request.parameters)?;
+    async fn execute(
+        &self,
+        settings: &Settings,
+        caller: &Caller,
+        request: ExecuteRequest,
+    ) -> anyhow::Result<Reply> {
+        let session = self.connections.get(&request.connection_id, caller)?;
+        let parameters = request
+            .parameters
+            .iter()
+            .map(|(name, json)| (name, json.into()));
+        let statement = settings
+            .policy()
+            .admit_statement(&request.gql, parameters)?;
         let timeout = request
             .timeout_ms
             .map_or(session.options().timeout, |millis| {
                 Duration::from_millis(millis.get())
             });
-        let response = Arc::new(
-            session
-                .execute_within(&statement, timeout)
-                .await
-                .map_err(explain)?,
-        );
+        let response = session.execute_within(&statement, timeout).await;
+        let response = Arc::new(response.map_err(explain)?);
         // Now, before the next call in the queue can change it.
         let working_graph = session.working_graph();
-        let graph = report::graph(&response, Some(&session)).await?;
-        report::render(report::is_small(&response), move || {
+        let graph = Payload::of_result(&response, Some(&session), reply::DATA_BYTES).await?;
+        payload::render(payload::is_small(&response), move || {
             reply::result(&response, request.max_rows, graph, working_graph)
         })
         .await
@@ -154,19 +165,30 @@ impl Service for Server {
             .settings
             .as_ref()
             .map_err(|error| anyhow!("{error:#}. The user must fix it and restart."))?;
+        let caller = Caller::of(&call.context);
         match call.parse()? {
-            Request::Connect(request) => self.connect(settings, request).await,
-            Request::Execute(request) => self.execute(settings, request).await,
+            Request::Connect(request) => self.connect(settings, caller, request).await,
+            Request::Execute(request) => self.execute(settings, &caller, request).await,
             Request::Schema {
                 connection_id,
                 graph,
             } => {
-                let session = self.connections.get(&connection_id)?;
-                let report = SchemaReport::fetch(&session, graph).await?;
-                report::render(report.is_small(), move || reply::schema(&report)).await
+                let session = self.connections.get(&connection_id, &caller)?;
+                let report = session
+                    .schema_report(graph.as_deref())
+                    .await
+                    .map_err(explain)?;
+                let types = report
+                    .schema
+                    .as_ref()
+                    .map_or(0, |schema| schema.nodes.len() + schema.edges.len());
+                payload::render(report.graphs.len() + types <= 50, move || {
+                    reply::schema(&report)
+                })
+                .await
             }
             Request::Disconnect { connection_id: id } => {
-                self.connections.close(&id).await?;
+                self.connections.close(&id, &caller).await?;
                 Reply::new(
                     format!("Closed {id}."),
                     &json!({"connectionId": id, "closed": true}),

@@ -1,15 +1,14 @@
 //! What the model is told.
 
-use std::num::NonZeroU64;
+use std::num::{NonZeroU16, NonZeroU64};
 
 use dsh_graphs::mcp::Tool;
+use nebula_client::{TlsMode, credentials, policy};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::policy::ConnectRequest;
 use super::reply::{DEFAULT_ROWS, MAX_ROWS};
-use crate::credentials;
 use crate::settings::Settings;
 
 pub const INSTRUCTIONS: &str = "\
@@ -28,7 +27,7 @@ pub enum Request {
     Connect(ConnectRequest),
     #[serde(rename = "nebula_execute")]
     Execute(ExecuteRequest),
-    /// List the graphs, and one graph's node and edge types with their labels, keys and properties.
+    /// List the graphs, and one graph's node and edge types with their labels, keys and typed properties.
     /// Call it before writing a query. It does not change the working graph.
     #[serde(rename = "nebula_schema")]
     Schema {
@@ -43,6 +42,34 @@ pub enum Request {
         /// From nebula_connect.
         connection_id: String,
     },
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectRequest {
+    host: Option<String>,
+    port: Option<NonZeroU16>,
+    user: Option<String>,
+    /// The name of a stored password, never the password itself.
+    password_ref: Option<String>,
+    /// It cannot be weaker than the config.
+    #[schemars(with = "Option<String>", extend("enum" = ["on", "auto", "off"]))]
+    tls: Option<TlsMode>,
+    /// For each statement.
+    timeout_ms: Option<NonZeroU64>,
+}
+
+impl From<ConnectRequest> for policy::ConnectRequest {
+    fn from(arguments: ConnectRequest) -> Self {
+        let mut request = Self::default();
+        request.host = arguments.host;
+        request.port = arguments.port;
+        request.user = arguments.user;
+        request.password_ref = arguments.password_ref;
+        request.tls = arguments.tls;
+        request.timeout_ms = arguments.timeout_ms;
+        request
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]

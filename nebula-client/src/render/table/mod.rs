@@ -6,8 +6,15 @@ use std::fmt;
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::decode::Result;
+use crate::decode::budget::Budget;
+use crate::decode::info::ColumnInfo;
+use crate::decode::rows::{Row, Rows};
+use crate::decode::table::Batch;
+use crate::decode::vector::Vector;
+use crate::render::allowance::Allowance;
 use crate::render::text::{Quoting, push_escaped, push_value};
-use crate::{ColumnInfo, Row, Rows, Value};
+use crate::value::Value;
 
 /// Other rows are not padded to match a cell wider than this. One huge cell would otherwise multiply
 /// the size of the table by its number of rows.
@@ -21,6 +28,12 @@ const MAX_CELL_BYTES: usize = 512 << 20;
 ///
 /// Widths are those of a terminal, so a CJK character counts as two. A line break in a cell continues the
 /// row on the next line. Other control characters are escaped, so a value cannot drive the terminal.
+///
+/// ```
+/// let mut table = nebula_client::TextTable::with_headers(["name"]);
+/// table.push_text(["林小满"]);
+/// assert_eq!(table.to_string(), "+--------+\n| name   |\n+--------+\n| 林小满 |\n+--------+\n");
+/// ```
 #[derive(Debug, Clone)]
 pub struct TextTable {
     header: Block,
@@ -50,6 +63,20 @@ struct Cell {
     len: u32,
     width: u16,
     has_breaks: bool,
+}
+
+/// The cell of a constant column, which is printed and measured once.
+struct Constant {
+    text: String,
+    cell: Cell,
+    lines: usize,
+    surplus: usize,
+}
+
+/// Writes a value as a cell, and says whether it is sure to be printable ASCII.
+fn push_cell_text(out: &mut String, value: &Value) -> bool {
+    push_value(out, value, Quoting::WhenNested);
+    value.has_fixed_size() || matches!(value, Value::Null | Value::Vector(_))
 }
 
 impl TextTable {
@@ -92,10 +119,68 @@ impl TextTable {
 
     /// Adds a row.
     pub fn push(&mut self, row: Row<'_>) {
-        self.push_cells(row.values(), |out, value| {
-            push_value(out, value, Quoting::WhenNested);
-            value.has_fixed_size() || matches!(value, Value::Null | Value::Vector(_))
-        });
+        self.push_cells(row.values(), push_cell_text);
+    }
+
+    /// Adds the rows of a batch, without making owned rows of it.
+    pub(crate) fn push_batch(
+        &mut self,
+        batch: &Batch<'_>,
+        budget: &mut Budget,
+        allowance: &mut Allowance<'_>,
+    ) -> Result<()> {
+        let mut columns = Vec::with_capacity(self.widths.len());
+        for position in 0..self.widths.len() {
+            columns.push((batch.prepare(position, budget)?.vector, None::<Constant>));
+        }
+        for row in 0..batch.len() {
+            let mut row_lines = 1;
+            for (position, (vector, constant)) in columns.iter_mut().enumerate() {
+                let lines = match constant {
+                    Some(constant) => self.repeat(constant),
+                    None => self.push_borrowed(position, vector, row, budget, constant)?,
+                };
+                row_lines = row_lines.max(lines);
+            }
+            self.lines += row_lines;
+            let used = self.latest.text.len() + size_of_val(&self.latest.cells[..]);
+            allowance.cover(used, columns[0].0.cx)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the cell's number of lines. If every row has this value, it is kept in `constant`.
+    #[inline]
+    fn push_borrowed(
+        &mut self,
+        position: usize,
+        vector: &Vector<'_>,
+        row: usize,
+        budget: &mut Budget,
+        constant: &mut Option<Constant>,
+    ) -> Result<usize> {
+        let mut value = Value::Null;
+        budget.fill(&mut value, vector, row)?;
+        let start = self.latest.text.len();
+        let surplus = self.surplus;
+        let is_ascii = push_cell_text(&mut self.latest.text, &value);
+        let lines = self.end_cell(position, start, is_ascii);
+        if vector.is_const() {
+            *constant = Some(Constant {
+                text: self.latest.text[start..].into(),
+                cell: self.latest.cells[self.latest.cells.len() - 1],
+                lines,
+                surplus: self.surplus - surplus,
+            });
+        }
+        Ok(lines)
+    }
+
+    fn repeat(&mut self, constant: &Constant) -> usize {
+        self.latest.text.push_str(&constant.text);
+        self.latest.cells.push(constant.cell);
+        self.surplus += constant.surplus;
+        constant.lines
     }
 
     /// Adds a row of plain text.
@@ -117,28 +202,26 @@ impl TextTable {
             .push(std::mem::replace(&mut self.latest, other.latest));
         self.earlier.extend(other.earlier);
         self.lines += other.lines - 1;
-        self.widths
-            .iter_mut()
-            .zip(&other.widths)
-            .for_each(|(width, other)| *width = (*width).max(*other));
+        for (width, other) in self.widths.iter_mut().zip(other.widths) {
+            *width = other.max(*width);
+        }
         self.surplus += other.surplus;
         self.cut_cells += other.cut_cells;
     }
 
     /// Adds a row, unless the table would then print as more than `max_bytes`. Says whether it did.
     pub fn push_within(&mut self, row: Row<'_>, max_bytes: usize) -> bool {
-        let (text_len, cell_count, widths) = (
-            self.latest.text.len(),
-            self.latest.cells.len(),
-            self.widths.clone(),
-        );
+        let text_len = self.latest.text.len();
+        let cell_count = self.latest.cells.len();
+        let widths = self.widths.clone();
         let counts = (self.lines, self.surplus, self.cut_cells);
         self.push(row);
         let fits = self.printed_len() <= max_bytes;
         if !fits {
             self.latest.text.truncate(text_len);
             self.latest.cells.truncate(cell_count);
-            (self.widths, (self.lines, self.surplus, self.cut_cells)) = (widths, counts);
+            self.widths = widths;
+            (self.lines, self.surplus, self.cut_cells) = counts;
         }
         fits
     }
@@ -159,33 +242,43 @@ impl TextTable {
         cells: impl IntoIterator<Item = T>,
         push: impl Fn(&mut String, T) -> bool,
     ) {
-        let (mut cells, mut row_lines) = (cells.into_iter(), 1);
+        let mut cells = cells.into_iter();
+        let mut row_lines = 1;
         for column in 0..self.widths.len() {
-            let all = &mut self.latest.text;
-            let start = all.len();
-            let mut is_ascii = cells.next().is_none_or(|cell| push(all, cell));
-            if all.len() - start > self.max_cell_bytes {
-                all.truncate(all.floor_char_boundary(start + self.max_cell_bytes));
-                all.push('…');
-                (is_ascii, self.cut_cells) = (false, self.cut_cells + 1);
-            }
-            let (text, len) = (&all[start..], all.len() - start);
-            let (width, lines) = if !is_ascii && may_hold_controls(text) {
-                self.escape_controls(start)
-            } else {
-                let width = if is_ascii { len } else { width_of(text) };
-                (self.measure(len, width), 1)
-            };
-            let len = (self.latest.text.len() - start) as u32;
-            self.latest.cells.push(Cell {
-                len,
-                width: width as u16,
-                has_breaks: lines > 1,
-            });
-            self.widths[column] = self.widths[column].max(width);
-            row_lines = row_lines.max(lines);
+            let start = self.latest.text.len();
+            let is_ascii = cells
+                .next()
+                .is_none_or(|cell| push(&mut self.latest.text, cell));
+            row_lines = row_lines.max(self.end_cell(column, start, is_ascii));
         }
         self.lines += row_lines;
+    }
+
+    /// Cuts, escapes and measures the text from `start` on, as one cell. Gives its number of lines.
+    #[inline(always)]
+    fn end_cell(&mut self, column: usize, start: usize, mut is_ascii: bool) -> usize {
+        let all = &mut self.latest.text;
+        if all.len() - start > self.max_cell_bytes {
+            all.truncate(all.floor_char_boundary(start + self.max_cell_bytes));
+            all.push('…');
+            is_ascii = false;
+            self.cut_cells += 1;
+        }
+        let text = &all[start..];
+        let len = text.len();
+        let (width, lines) = if !is_ascii && may_hold_controls(text) {
+            self.escape_controls(start)
+        } else {
+            let width = if is_ascii { len } else { width_of(text) };
+            (self.measure(len, width), 1)
+        };
+        self.latest.cells.push(Cell {
+            len: (self.latest.text.len() - start) as u32,
+            width: width as u16,
+            has_breaks: lines > 1,
+        });
+        self.widths[column] = self.widths[column].max(width);
+        lines
     }
 
     /// The width that one line of a cell asks of its column.
@@ -198,23 +291,28 @@ impl TextTable {
 
     /// Rewrites the text from `start` on, and gives its width and its number of lines.
     fn escape_controls(&mut self, start: usize) -> (usize, usize) {
-        let (raw, mut widest, mut lines) = (self.latest.text.split_off(start), 0, 0);
+        let raw = self.latest.text.split_off(start);
+        let mut widest = 0;
+        let mut lines = 0;
         for line in raw.splitn(MAX_CELL_LINES, '\n') {
             let all = &mut self.latest.text;
-            all.extend((lines > 0).then_some('\n'));
+            if lines > 0 {
+                all.push('\n');
+            }
             let start = all.len();
             if may_hold_controls(line) {
-                line.chars().for_each(|part| {
+                for part in line.chars() {
                     if part.is_control() {
-                        push_escaped(all, part)
+                        push_escaped(all, part);
                     } else {
-                        all.push(part)
+                        all.push(part);
                     }
-                });
+                }
             } else {
                 all.push_str(line);
             }
-            let (len, width) = (all.len() - start, width_of(&all[start..]));
+            let len = all.len() - start;
+            let width = width_of(&all[start..]);
             widest = widest.max(self.measure(len, width));
             lines += 1;
         }

@@ -10,20 +10,23 @@ impl fmt::Display for TextTable {
         if self.widths.is_empty() {
             return Ok(());
         }
-        let rule = self.widths.iter().fold(String::from("+"), |rule, width| {
-            rule + &"-".repeat(width + 2) + "+"
-        }) + "\n";
-        f.write_str(&rule)?;
+        let mut rule = String::from("+");
+        for width in &self.widths {
+            rule += &"-".repeat(width + 2);
+            rule.push('+');
+        }
+        writeln!(f, "{rule}")?;
         self.write_block(&self.header, f)?;
-        f.write_str(&rule)?;
-        let mut body = self.earlier.iter().chain([&self.latest]);
-        body.clone()
-            .try_for_each(|block| self.write_block(block, f))?;
-        f.write_str(if body.all(|block| block.cells.is_empty()) {
-            ""
-        } else {
-            &rule
-        })
+        writeln!(f, "{rule}")?;
+        let mut has_rows = false;
+        for block in self.earlier.iter().chain([&self.latest]) {
+            self.write_block(block, f)?;
+            has_rows |= !block.cells.is_empty();
+        }
+        if has_rows {
+            writeln!(f, "{rule}")?;
+        }
+        Ok(())
     }
 }
 
@@ -33,7 +36,9 @@ impl TextTable {
             f.write_str(simdutf8::basic::from_utf8(out).expect("whole cells were copied"))
                 .map(|()| out.clear())
         };
-        let (mut out, mut rest, padding) = (Vec::new(), block.text.as_bytes(), self.line_len());
+        let mut out = Vec::new();
+        let mut rest = block.text.as_bytes();
+        let padding = self.line_len();
         for row in block.cells.chunks(self.widths.len()) {
             let room = padding + row.iter().map(|cell| cell.len as usize).sum::<usize>();
             let texts = row.iter().map(|cell| {

@@ -4,7 +4,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, RecordBatch, downcast_integer_array};
 use arrow_schema::DataType as Arrow;
-use nebula_client::{Duration, Edge, ElementType, Node, PathElement, Record, Rows, Value};
+use nebula_client::{Edge, ElementType, Interval, Node, PathElement, Record, Rows, Value};
 
 pub fn check_batches(batches: &[RecordBatch], rows: &Rows) {
     assert_eq!(
@@ -114,8 +114,8 @@ fn check(array: &dyn Array, row: usize, value: &Value) {
                 .value(row);
             assert!(
                 [
-                    (Duration::Months(months), time),
-                    (Duration::Microseconds(time), months)
+                    (Interval::Months(months), time),
+                    (Interval::Microseconds(time), months)
                 ]
                 .contains(&(*duration, 0))
             );

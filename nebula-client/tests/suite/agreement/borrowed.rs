@@ -1,5 +1,6 @@
 //! Borrowed columns, and rows read in parts, hold the same values as rows.
 
+use nebula_client::columns::*;
 use nebula_client::*;
 
 type Result<T> = std::result::Result<T, DecodeError>;
@@ -64,7 +65,7 @@ fn check_typed(column: &Column<'_>, values: &[Value]) {
         )*};
     }
     scalars!(bool, i8, i16, i32, i64, u8, u16, u32, u64, f32, f64);
-    scalars!(Date, Time, DateTime, ZonedTime, ZonedDateTime, Duration);
+    scalars!(Date, Time, DateTime, ZonedTime, ZonedDateTime, Interval);
     for (text, value) in column.strings().into_iter().flatten().zip(values) {
         assert_eq!(text.ok(), <Option<&str>>::from_value(value));
     }

@@ -32,6 +32,7 @@ pub fn check(table: &Table) -> Result<(), DecodeError> {
     };
     borrowed::check_rows(table, &rows);
     rendered::check_rows(&rows);
+    rendered::check_printer(table, &rows);
     arrow::check_batches(&batches?, &rows);
     Ok(())
 }

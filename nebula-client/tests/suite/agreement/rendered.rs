@@ -1,8 +1,9 @@
-//! JSON, the table and the graph payload show the values of the rows.
+//! JSON, CSV, the table and the subgraph show the values of the rows.
 
 use std::collections::{HashMap, HashSet};
 
-use nebula_client::{PathElement, Record, Rows, Subgraph, TextTable, Value};
+use nebula_client::render::{Format, Printer};
+use nebula_client::{PathElement, Record, Response, Rows, Subgraph, Table, TextTable, Value};
 use serde_json::Value as Json;
 
 pub fn check_rows(rows: &Rows) {
@@ -13,7 +14,7 @@ pub fn check_rows(rows: &Rows) {
         }
     }
     check_table(rows);
-    check_payload(rows);
+    check_subgraph(rows);
 }
 
 fn check_items<T>(json: &Json, items: &[T], check: impl Fn(&Json, &T)) {
@@ -107,14 +108,71 @@ fn check_table(rows: &Rows) {
     assert!(kept == 0 || limited.to_string().len() <= LIMIT, "{limited}");
 }
 
-fn check_payload(rows: &Rows) {
-    let payload = Subgraph::new(rows).to_payload(&[]);
-    let ids: HashSet<_> = payload.nodes.iter().map(|node| &node.id).collect();
-    assert_eq!(ids.len(), payload.nodes.len());
-    assert!(
-        payload
-            .edges
-            .iter()
-            .all(|edge| ids.contains(&edge.source) && ids.contains(&edge.target))
-    );
+fn check_subgraph(rows: &Rows) {
+    let subgraph = Subgraph::new(rows);
+    let nodes = subgraph.nodes();
+    let ids: HashSet<_> = nodes.iter().map(|node| (node.graph, node.id)).collect();
+    assert_eq!(ids.len(), nodes.len());
+    for (edge, ends) in subgraph.edges() {
+        let ids = ends.map(|end| nodes[end].id);
+        assert!(
+            ids == [edge.source, edge.target]
+                || !edge.directed && ids == [edge.target, edge.source]
+        );
+    }
+}
+
+/// The printer reads the received bytes, and must write what the owned rows give.
+pub fn check_printer(table: &Table, rows: &Rows) {
+    // Only a status of success.
+    let mut response = Response::decode(&b"\n\x07\n\x0500000"[..]).unwrap();
+    response
+        .table
+        .insert(table.clone())
+        .set_output_budget(usize::MAX);
+    let print = |format| {
+        let mut bytes = Vec::new();
+        Printer::new(format).print(&response, &mut bytes).unwrap();
+        String::from_utf8(bytes).unwrap()
+    };
+    let lines: String = rows
+        .iter()
+        .map(|row| serde_json::to_string(&row).unwrap() + "\n")
+        .collect();
+    assert_eq!(print(Format::JsonLines), lines);
+    assert!(print(Format::Json).ends_with(&format!(
+        "\"rows\":{}}}\n",
+        serde_json::to_string(rows).unwrap()
+    )));
+    assert_eq!(print(Format::Table), rows.to_string());
+
+    // A line before the header keeps the reader from taking a name's first character for a byte order mark.
+    let csv = format!("-\n{}", print(Format::Csv));
+    let mut reader = csv::ReaderBuilder::new()
+        .flexible(true)
+        .from_reader(csv.as_bytes());
+    let records: Vec<_> = reader.records().skip(1).map(Result::unwrap).collect();
+    assert_eq!(records.len(), rows.len());
+    for (record, row) in records.iter().zip(rows) {
+        assert_eq!(record.len(), row.values().len());
+        for (cell, value) in record.iter().zip(row.values()) {
+            let json = serde_json::to_string(value).unwrap();
+            let text = if value.is_null() {
+                String::new()
+            } else {
+                serde_json::from_str(&json).unwrap_or(json)
+            };
+            assert!(
+                cell == text || cell.strip_prefix('\'') == Some(&text),
+                "{cell:?} is not {text:?}"
+            );
+            let is_number = !matches!(value, Value::String(_))
+                && cell.starts_with('-')
+                && cell[1..].starts_with(|first: char| first.is_ascii_digit());
+            assert!(
+                is_number || !cell.starts_with(['=', '+', '-', '@', '\t', '\r']),
+                "{cell:?}"
+            );
+        }
+    }
 }
