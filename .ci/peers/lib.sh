@@ -33,6 +33,12 @@ npm_peer() {
   once "$1" npm_here "${@:2}"
 }
 
+# conda_peer NAME PACKAGE...: from conda-forge; programs end up in NAME/env/bin.
+conda_peer() {
+  MAMBA_ROOT_PREFIX="$DSH_GRAPHS_PEERS/$1/mamba" CONDA_PKGS_DIRS="$DSH_GRAPHS_PEERS/$1/mamba/pkgs" \
+    once "$1" micromamba create --yes --quiet --prefix ./env --channel conda-forge "${@:2}"
+}
+
 # apt_peer PACKAGE...: Debian packages, installed for the whole system.
 apt_peer() {
   dpkg -s "$@" >/dev/null 2>&1 || { apt-get update -qq && apt-get install -y -qq "$@" >/dev/null; }

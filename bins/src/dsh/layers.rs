@@ -7,11 +7,10 @@ use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 use serde_yaml::Value;
 
+use super::package::{self, PATCH_FILE};
 use super::patch::Patch;
-use super::{Plugin, package, stock};
+use super::{Plugin, stock};
 use crate::yaml::is_expression;
-
-pub const PATCH_FILE: &str = "cordis.patch.yml";
 
 /// DSH makes these at their first use. Any other profile must exist already.
 const BUILT_IN_PROFILES: [&str; 2] = ["web", "headless"];

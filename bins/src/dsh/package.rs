@@ -7,9 +7,11 @@ use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
 use super::Plugin;
-use super::layers::PATCH_FILE;
 use super::patch::Row;
 use crate::{config, javascript};
+
+/// What a package, a profile and the DSH home each call their patch.
+pub const PATCH_FILE: &str = "cordis.patch.yml";
 
 static HOST: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/dsh/host");
 static BROWSER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/dsh/browser");

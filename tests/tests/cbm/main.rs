@@ -18,4 +18,5 @@ mod real_servers;
 mod reloading;
 mod rig;
 mod stored;
+mod wording;
 mod workspaces;
