@@ -16,7 +16,7 @@ use crate::vault::Vault;
 const MAP_ITEMS: usize = 30;
 const MAP_HUBS: usize = 15;
 /// The first pages of a large vault tell little, so a map is followed by only a few.
-const ENTRIES_AFTER_MAP: usize = 10;
+const ENTRIES_AFTER_MAP: usize = 5;
 
 /// Which stretch of the index [`index`] gives. The default is all of it but the raw notes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

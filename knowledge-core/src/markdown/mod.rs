@@ -4,6 +4,7 @@ mod anchors;
 mod blocks;
 mod comments;
 pub(crate) mod front_matter;
+mod html;
 mod links;
 mod plain;
 mod sections;

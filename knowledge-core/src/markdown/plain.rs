@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::{Section, parser, without_comments};
+use super::{Section, html, parser, without_comments};
 use crate::{id, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,8 @@ pub(crate) fn prose_with_code(body: &str) -> String {
     render(body, Keep::ProseWithCode)
 }
 
-/// What a search should find in a body: its words and addresses, less the lines that every page has.
+/// What a search should find in a body: its words, less the lines that every page has, and after them
+/// the addresses of its links.
 pub(crate) fn searchable(body: &str) -> String {
     let words = render(body, Keep::WordsAndAddresses);
     words
@@ -54,6 +55,7 @@ fn render(body: &str, keep: Keep) -> String {
     let mut out = String::with_capacity(body.len());
     let mut block_start = 0;
     let mut open_links = Vec::new();
+    let mut addresses = String::new();
     let is_prose = matches!(keep, Keep::Prose | Keep::ProseWithCode);
     let is_markdown = keep == Keep::ProseWithCode;
     for (event, range) in parser(body).into_offset_iter() {
@@ -61,6 +63,12 @@ fn render(body: &str, keep: Keep) -> String {
             Event::Code(_) if is_markdown => out.push_str(&body[range].replace('\n', " ")),
             Event::Text(words) | Event::InlineHtml(words) if is_markdown => {
                 escape_into(&mut out, &words)
+            }
+            Event::InlineHtml(tag) if keep != Keep::Words => out.push_str(&html::visible(&tag)),
+            Event::End(TagEnd::HtmlBlock) if keep == Keep::WordsAndAddresses => {
+                let block = out.split_off(block_start);
+                out.push_str(html::visible(&block).trim());
+                end_line(&mut out);
             }
             Event::Text(words)
             | Event::Code(words)
@@ -103,9 +111,9 @@ fn render(body: &str, keep: Keep) -> String {
                     }
                 }
                 Some((LinkType::Inline, url, _))
-                    if keep == Keep::WordsAndAddresses && url.starts_with("http") =>
+                    if keep == Keep::WordsAndAddresses && end == TagEnd::Link && url.starts_with("http") =>
                 {
-                    out.extend([" (", &url, ")"]);
+                    addresses.extend([&url, "\n"]);
                 }
                 _ => {}
             },
@@ -134,7 +142,7 @@ fn render(body: &str, keep: Keep) -> String {
             _ => {}
         }
     }
-    out
+    out + &addresses
 }
 
 /// Whether what parses as a wikilink is code, such as the shell's `[[ -f x ]]` or the class `[[:alpha:]]`.

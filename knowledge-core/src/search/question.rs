@@ -26,6 +26,7 @@ const COMPLETIONS_PER_WORD: usize = 3;
 const WHOLE_OF_PLAIN_WORDS: f32 = 0.3;
 const ALL_PARTS_OF_A_WHOLE: f32 = 0.5;
 const COMPLETION_OF_A_KNOWN_WORD: f32 = 0.25;
+const CHARACTER_OF_A_PAIR: f32 = 0.3;
 const GUESS: f32 = 0.6;
 
 /// They are rare in notes, so BM25 would prize them and find the pages that ask something.
@@ -58,6 +59,8 @@ pub(super) struct Sought {
     pub rarity: f32,
     /// The units that it covers, which for a word that comes twice lie apart.
     pub covers: Vec<usize>,
+    /// Whether it only adds to the score of a note that other terms have found.
+    pub is_tiebreaker: bool,
 }
 
 /// BM25's inverse document frequency.
@@ -72,8 +75,9 @@ impl Question {
         let mut builder = Builder::new(view, words)?;
         builder.seek_written_terms()?;
         builder.seek_guesses()?;
+        builder.seek_tiebreakers()?;
         let mut question = builder.question;
-        question.terms.sort_by(|a, b| b.rarity.total_cmp(&a.rarity));
+        question.terms.sort_by(|a, b| a.is_tiebreaker.cmp(&b.is_tiebreaker).then(b.rarity.total_cmp(&a.rarity)));
         question.terms.truncate(MAX_TERMS);
         Ok(question)
     }
@@ -87,6 +91,12 @@ impl Question {
 
     pub fn boosted(&self) -> Vec<Boosted<'_>> {
         let terms = self.terms.iter();
+        terms.map(|sought| (&*sought.term, sought.boost)).collect()
+    }
+
+    /// The terms that can find a note.
+    pub fn finders(&self) -> Vec<Boosted<'_>> {
+        let terms = self.terms.iter().filter(|sought| !sought.is_tiebreaker);
         terms.map(|sought| (&*sought.term, sought.boost)).collect()
     }
 
@@ -176,6 +186,7 @@ impl<'a> Builder<'a> {
                 boost,
                 rarity: in_vault,
                 covers: covers.collect(),
+                is_tiebreaker: false,
             });
         }
         Ok(in_script)
@@ -233,7 +244,7 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        // A character that is part of a pair would only add noise, unless nothing else is found.
+        // A character that is part of a pair would find too much, unless nothing else is found.
         let found_nothing = self
             .question
             .terms
@@ -262,6 +273,21 @@ impl<'a> Builder<'a> {
                 .retain(|sought| !is_filler(&sought.term));
             let terms = self.question.terms.iter();
             self.places = terms.map(|sought| sought.term.clone()).zip(0..).collect();
+        }
+        Ok(())
+    }
+
+    /// Adds the single characters of pairs. Too many notes have them to search by, but they catch a word
+    /// of one character, and a note that puts the same characters another way.
+    fn seek_tiebreakers(&mut self) -> Result<()> {
+        let finders = self.question.terms.len();
+        let characters = self.question.units.iter().filter(|unit| unit.is_unspaced && unit.weight > 0.0);
+        let characters: Vec<String> = characters.map(|unit| unit.term.clone()).collect();
+        for character in characters {
+            self.seek(character, CHARACTER_OF_A_PAIR, 0..0)?;
+        }
+        for sought in &mut self.question.terms[finders..] {
+            sought.is_tiebreaker = true;
         }
         Ok(())
     }

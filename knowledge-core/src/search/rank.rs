@@ -36,7 +36,7 @@ const NAME_BONUS: f32 = 1.5;
 /// In a Chinese question, a name in Latin letters is the subject, however little it weighs.
 const SHARE_OF_A_FOREIGN_NAME: f32 = 0.8;
 /// The gain for each factor of e in the number of notes that link to a note.
-const LINK_GAIN: f32 = 0.04;
+const LINK_GAIN: f32 = 0.1;
 const TEMPLATE_FACTOR: f32 = 0.5;
 /// The weight of likeness in meaning, beside the score by words.
 const MEANING: f32 = 0.8;
@@ -78,7 +78,7 @@ impl Ranker<'_> {
         let admits = |slot: Slot| self.filter.admits(self.view, slot);
         // Without a filter, tantivy can skip the notes that cannot be among the best.
         let cut = self.filter.is_empty().then_some(wanted);
-        let matches = self.view.best(&self.question.boosted(), cut)?.into_iter();
+        let matches = self.view.best(&self.question.finders(), cut)?.into_iter();
         let mut candidates: Vec<Found> = matches
             .filter(|found| admits(found.slot))
             .take(wanted)
@@ -116,7 +116,7 @@ impl Ranker<'_> {
 
     /// The notes that match by words, the last modified first, and the weak ones after all others.
     pub fn newest(&self, limit: usize) -> Result<Vec<Ranked>> {
-        let mut matches = self.view.best(&self.question.boosted(), None)?;
+        let mut matches = self.view.best(&self.question.finders(), None)?;
         matches.retain(|found| self.filter.may_admit(self.view, found.slot));
         let mut ranked = self.score(&matches, &FxHashMap::default())?;
         ranked.sort_by_key(|note| (note.is_weak, Reverse(self.view.catalog[note.slot].modified)));
@@ -196,7 +196,8 @@ impl Ranker<'_> {
             let by_words = evidence.bm25 * (1.0 + TITLE_GAIN * self.share_of_title(note))
                 + best_bm25.max(whole * name_share) * NAME_BONUS * name_share.powi(2);
             let likeness = near.map_or(usual_likeness, |near| near.likeness);
-            if by_words == 0.0 && likeness < LEAST_LIKENESS {
+            let has_word = evidence.terms.iter().any(|&term| !self.question.terms[term].is_tiebreaker);
+            if !has_word && name_share == 0.0 && likeness < LEAST_LIKENESS {
                 continue;
             }
             let coverage = (self.weight_covered(&evidence.terms) / whole).max(name_share);
