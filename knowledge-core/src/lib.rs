@@ -56,6 +56,8 @@ mod corrected;
 mod delete;
 mod draft;
 mod editing;
+#[cfg(feature = "worker")]
+mod embed_worker;
 mod embedder;
 mod entry;
 mod error;
@@ -66,7 +68,10 @@ mod format;
 pub mod fuzzing;
 mod graph;
 mod history;
+#[cfg(any(feature = "embeddings", feature = "openai"))]
+mod http;
 mod id;
+mod import;
 mod index;
 mod index_file;
 mod job;
@@ -105,6 +110,8 @@ mod worker;
 pub use category::Category;
 pub use check::{BrokenLink, Capture, Report};
 pub use delete::Deleted;
+#[cfg(feature = "worker")]
+pub use embed_worker::{EmbedState, EmbedWorker};
 pub use embedder::{EmbedError, Embedder};
 pub use entry::{Counts, Entry};
 pub use error::{Error, Result};
@@ -112,6 +119,7 @@ pub use forget::Forgotten;
 pub use graph::{Edge, Graph, GraphOptions, LocalGraph, MAX_DEPTH, Node};
 pub use history::{Action, Operation, OperationNumber};
 pub use id::{JobId, PageId};
+pub use import::{Imported, text_of_file, text_of_stream};
 pub use index::Index;
 pub use job::{JobStatus, Outcome, PageChange, Running, TouchedPage, Waiting};
 pub use language::Language;
@@ -128,7 +136,7 @@ pub use search::{EmbedProgress, Hit, SearchNotice, SearchResults};
 pub use searching::MAX_QUERY_CHARS;
 pub use status::{Queue, Stats, Status};
 #[cfg(feature = "embeddings")]
-pub use transformer::{LoadError, SentenceTransformer};
+pub use transformer::{Download, HubModel, LoadError, SentenceTransformer};
 pub use vault::Vault;
 #[cfg(feature = "worker")]
 pub use worker::{SharedModel, Worker};

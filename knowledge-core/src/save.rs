@@ -76,15 +76,7 @@ impl Vault {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn save(&self, note: &str, source: Source) -> Result<Saved> {
-        if text::longer_than(note, MAX_NOTE_CHARS) {
-            return Err(Error::TooLong {
-                what: "note",
-                limit: MAX_NOTE_CHARS,
-            });
-        }
-        if note.trim_start_matches('\u{FEFF}').trim().is_empty() {
-            return Err(Error::Empty("note"));
-        }
+        check_length(note)?;
         let draft = Draft::of(note);
         let (saved, language) =
             self.write(|plan, _| Ok((plan_save(plan, note, source, &draft)?, plan.language)))?;
@@ -95,6 +87,19 @@ impl Vault {
         }
         Ok(saved)
     }
+}
+
+pub(crate) fn check_length(note: &str) -> Result<()> {
+    if text::longer_than(note, MAX_NOTE_CHARS) {
+        return Err(Error::TooLong {
+            what: "note",
+            limit: MAX_NOTE_CHARS,
+        });
+    }
+    if note.trim_start_matches('\u{FEFF}').trim().is_empty() {
+        return Err(Error::Empty("note"));
+    }
+    Ok(())
 }
 
 pub(crate) fn plan_save(

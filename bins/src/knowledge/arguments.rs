@@ -9,6 +9,7 @@ const EXAMPLES: &str = "\
 Examples:
   dsh-knowledge save \"Lanternfish is a tool that compacts logs overnight.\"
   git log -1 | dsh-knowledge save
+  dsh-knowledge import ~/Documents/notes manual.pdf
   dsh-knowledge search what compacts our logs
   dsh-knowledge search tag:travel ferry after:30d
   dsh-knowledge read Lanternfish
@@ -59,13 +60,20 @@ pub enum Command {
     Save {
         /// The note; without it, standard input is read
         text: Option<String>,
-        /// Read the note from a file
+        /// Read the note from a file; of a PDF, its text is saved
         #[arg(long, conflicts_with = "text")]
         file: Option<PathBuf>,
         /// Where the text came from
         #[arg(long, value_enum, default_value_t = Origin::User)]
         source: Origin,
     },
+    /// Save Markdown, text and PDF files, or folders of them, but not what is already there
+    Import {
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Make the vectors for search by meaning, with the model that `embeddings` names
+    Embed,
     /// Find pages and raw notes by keywords or a question
     Search {
         /// Words in any language, and tag:, path:, file:, [property:value], "a phrase", -word,
@@ -177,7 +185,7 @@ pub enum Command {
     },
     /// Show the vault, the model and the queue
     Status,
-    /// Serve the read-only tools over MCP on stdio, and organize if a model is configured
+    /// Serve the tools over MCP on stdio, and organize if a model is configured
     Serve,
     #[command(flatten)]
     Dsh(dsh_graphs::dsh::Command),

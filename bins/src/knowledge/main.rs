@@ -4,6 +4,7 @@ mod allocator;
 mod arguments;
 mod commands;
 
+mod embeddings;
 mod plugin;
 mod server;
 mod settings;

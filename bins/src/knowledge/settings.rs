@@ -11,6 +11,8 @@ use dsh_graphs::dsh;
 use knowledge_core::{Language, OpenAi, OrganizeOptions, SharedModel};
 use serde::{Deserialize, Serialize};
 
+use super::embeddings::EmbeddingModel;
+
 /// The keys of the config.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -35,6 +37,10 @@ pub struct Settings {
     pub timeout_ms: u64,
     /// A longer note goes to the model in parts.
     pub part_chars: usize,
+    /// A sentence-transformers model, by its name on Hugging Face or its folder, for search by meaning.
+    pub embeddings: Option<String>,
+    /// Whether an agent gets the tool `knowledge_save`.
+    pub allow_save: bool,
     /// Whether tools also answer with structured content outside DSH.
     pub structured_content: bool,
 }
@@ -52,6 +58,8 @@ impl Default for Settings {
             language: Language::default(),
             timeout_ms: 120_000,
             part_chars: OrganizeOptions::default().part_chars,
+            embeddings: None,
+            allow_save: false,
             structured_content: false,
         }
     }
@@ -119,6 +127,19 @@ impl Settings {
             model = model.with_context_tokens(tokens);
         }
         Ok(Some(Arc::new(model)))
+    }
+
+    /// The model for search by meaning, if one is set.
+    pub fn embedding_model(&self) -> anyhow::Result<Option<EmbeddingModel>> {
+        self.embeddings().map(EmbeddingModel::named).transpose()
+    }
+
+    /// The `embeddings` setting, unless it is blank.
+    pub fn embeddings(&self) -> Option<&str> {
+        self.embeddings
+            .as_deref()
+            .map(str::trim)
+            .filter(|setting| !setting.is_empty())
     }
 
     /// How the organizer is to run.

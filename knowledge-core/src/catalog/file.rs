@@ -79,12 +79,15 @@ pub(crate) fn read_legible(root: &Path, file: &str) -> Result<String> {
 
 /// The files that are not read as notes.
 pub(crate) fn attachments(root: &Path) -> Result<Vec<String>> {
+    let mut files = files_in(root)?;
+    files.retain(|file| Format::of(file).is_none());
+    Ok(files)
+}
+
+/// The paths from a folder of all that [`walk`] visits.
+pub(crate) fn files_in(folder: &Path) -> Result<Vec<String>> {
     let mut files = Vec::new();
-    walk(
-        root,
-        |_, _| {},
-        |file, _| files.extend(Format::of(&file).is_none().then_some(file)),
-    )?;
+    walk(folder, |_, _| {}, |file, _| files.push(file))?;
     Ok(files)
 }
 

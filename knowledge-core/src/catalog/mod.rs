@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use file::{Flaw, attachments, read_legible, read_note};
+pub(crate) use file::{Flaw, attachments, files_in, read_legible, read_note};
 pub(crate) use note::{Keys, Note, key_of};
 pub(crate) use scan::Scanner;
 

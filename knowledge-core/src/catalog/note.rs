@@ -129,7 +129,9 @@ impl Note {
         };
         let title = (front.text("title").map(|title| text::one_line(&title)))
             .or_else(|| first_heading().map(|heading| markdown::plain_line(heading.words)))
-            .filter(|title| !title.is_empty() && !title.starts_with("{{") && !title.starts_with("<%"))
+            .filter(|title| {
+                !title.is_empty() && !title.starts_with("{{") && !title.starts_with("<%")
+            })
             .unwrap_or_else(|| text::one_line(name));
         let summary = front
             .text("summary")

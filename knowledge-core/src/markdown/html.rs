@@ -19,7 +19,10 @@ pub(super) fn visible(mut html: &str) -> String {
         let (tag, after) = html.split_at(end);
         match after.strip_prefix('>') {
             Some(after) if is_markup(&tag[1..]) => {
-                if matches!(tag.trim_end_matches(['/', ' ']), "<br" | "</td" | "</th" | "</li" | "</p") {
+                if matches!(
+                    tag.trim_end_matches(['/', ' ']),
+                    "<br" | "</td" | "</th" | "</li" | "</p"
+                ) {
                     text.push(' ');
                 }
                 html = after;

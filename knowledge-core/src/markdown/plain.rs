@@ -111,7 +111,9 @@ fn render(body: &str, keep: Keep) -> String {
                     }
                 }
                 Some((LinkType::Inline, url, _))
-                    if keep == Keep::WordsAndAddresses && end == TagEnd::Link && url.starts_with("http") =>
+                    if keep == Keep::WordsAndAddresses
+                        && end == TagEnd::Link
+                        && url.starts_with("http") =>
                 {
                     addresses.extend([&url, "\n"]);
                 }

@@ -78,7 +78,7 @@ impl OpenAi {
             context_tokens: (url.port() == Some(OLLAMA_PORT)).then_some(OLLAMA_CONTEXT_TOKENS),
             timeout: Duration::from_secs(120),
             network: OnceLock::new(),
-            dialect: Mutex::new(Dialect::new(network::is_loopback(&url))),
+            dialect: Mutex::new(Dialect::new(crate::http::is_loopback(&url))),
             url,
         })
     }

@@ -77,7 +77,11 @@ impl Question {
         builder.seek_guesses()?;
         builder.seek_tiebreakers()?;
         let mut question = builder.question;
-        question.terms.sort_by(|a, b| a.is_tiebreaker.cmp(&b.is_tiebreaker).then(b.rarity.total_cmp(&a.rarity)));
+        question.terms.sort_by(|a, b| {
+            a.is_tiebreaker
+                .cmp(&b.is_tiebreaker)
+                .then(b.rarity.total_cmp(&a.rarity))
+        });
         question.terms.truncate(MAX_TERMS);
         Ok(question)
     }
@@ -281,7 +285,11 @@ impl<'a> Builder<'a> {
     /// of one character, and a note that puts the same characters another way.
     fn seek_tiebreakers(&mut self) -> Result<()> {
         let finders = self.question.terms.len();
-        let characters = self.question.units.iter().filter(|unit| unit.is_unspaced && unit.weight > 0.0);
+        let characters = self
+            .question
+            .units
+            .iter()
+            .filter(|unit| unit.is_unspaced && unit.weight > 0.0);
         let characters: Vec<String> = characters.map(|unit| unit.term.clone()).collect();
         for character in characters {
             self.seek(character, CHARACTER_OF_A_PAIR, 0..0)?;

@@ -196,7 +196,10 @@ impl Ranker<'_> {
             let by_words = evidence.bm25 * (1.0 + TITLE_GAIN * self.share_of_title(note))
                 + best_bm25.max(whole * name_share) * NAME_BONUS * name_share.powi(2);
             let likeness = near.map_or(usual_likeness, |near| near.likeness);
-            let has_word = evidence.terms.iter().any(|&term| !self.question.terms[term].is_tiebreaker);
+            let has_word = evidence
+                .terms
+                .iter()
+                .any(|&term| !self.question.terms[term].is_tiebreaker);
             if !has_word && name_share == 0.0 && likeness < LEAST_LIKENESS {
                 continue;
             }

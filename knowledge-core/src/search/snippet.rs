@@ -20,7 +20,8 @@ struct Occurrence {
 /// The stretch of `words` whose distinct terms weigh most, or its start if it has none.
 pub(super) fn around_terms(mut words: &str, terms: &[Sought]) -> String {
     // The addresses of a note's links come last. They are shown only if nothing else has a term.
-    let is_address = |line: &&str| line.trim().is_empty() || line.starts_with("http") && !line.contains(' ');
+    let is_address =
+        |line: &&str| line.trim().is_empty() || line.starts_with("http") && !line.contains(' ');
     let addresses = words.split_inclusive('\n').rev().take_while(is_address);
     let prose_end = words.len() - addresses.map(str::len).sum::<usize>();
     let mut found = occurrences(&words[..prose_end], terms);

@@ -23,10 +23,14 @@ pub enum LoadError {
     #[error("`{0}` is neither a folder nor a model's name of the form owner/model")]
     BadName(String),
     /// The hub did not give one of its files.
-    #[error("cannot download {url}; check the model's name, or set HF_ENDPOINT to a mirror")]
+    #[error(
+        "cannot download {file} from {from} (check the model's name; HF_ENDPOINT can name a mirror)"
+    )]
     Download {
-        /// The file's address.
-        url: String,
+        /// The model's name and the file's.
+        file: String,
+        /// The server.
+        from: String,
         /// The cause.
         source: Cause,
     },

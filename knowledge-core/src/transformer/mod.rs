@@ -4,6 +4,7 @@
 
 mod encoder;
 mod error;
+mod hub;
 mod weights;
 
 use std::path::Path;
@@ -17,6 +18,7 @@ use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
 use crate::embedder::{EmbedError, Embedder};
 use encoder::Encoder;
 pub use error::LoadError;
+pub use hub::{Download, HubModel};
 use weights::Weights;
 
 /// Longer passages blur what they say, and attention's cost grows with the square of their length.
@@ -63,10 +65,16 @@ struct Prompts {
     passage: String,
 }
 
-impl SentenceTransformer {
-    /// Loads the model in a folder.
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self, LoadError> {
-        let folder = folder.as_ref();
+/// What the small files of a model say.
+struct Description {
+    shape: encoder::Config,
+    pooling: Pooling,
+    prompts: Prompts,
+    sentence_config: Value,
+}
+
+impl Description {
+    fn read(folder: &Path) -> Result<Self, LoadError> {
         let config_file = folder.join("config.json");
         let config = read_json(&config_file)?;
         let architecture = config["model_type"].as_str().unwrap_or("unknown");
@@ -74,12 +82,26 @@ impl SentenceTransformer {
             let architecture = format!("the architecture {architecture}");
             return Err(LoadError::Unsupported(architecture));
         }
-        let shape = encoder::Config::deserialize(&config)
-            .map_err(|error| LoadError::file(&config_file, error))?;
-        let pooling = Pooling::of(folder)?;
-        let prompts = Prompts::of(folder, &config)?;
-        let sentence_config = read_optional_json(&folder.join("sentence_bert_config.json"))?;
+        Ok(Self {
+            shape: encoder::Config::deserialize(&config)
+                .map_err(|error| LoadError::file(&config_file, error))?,
+            pooling: Pooling::of(folder)?,
+            prompts: Prompts::of(folder, &config)?,
+            sentence_config: read_optional_json(&folder.join("sentence_bert_config.json"))?,
+        })
+    }
+}
 
+impl SentenceTransformer {
+    /// Loads the model in a folder.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let folder = folder.as_ref();
+        let Description {
+            shape,
+            pooling,
+            prompts,
+            sentence_config,
+        } = Description::read(folder)?;
         let weights = Weights::open(&folder.join("model.safetensors"))?;
         let tokenizer_file = folder.join("tokenizer.json");
         let (encoder, tokenizer) = rayon::join(

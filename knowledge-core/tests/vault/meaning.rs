@@ -66,6 +66,9 @@ fn a_question_in_another_language_finds_the_passage() {
     assert!(results.notices.is_empty());
     assert_eq!(vault.found("渡轮和发票 path:work"), ["work/Tax"]);
 
+    // More pages than the organizer hears of, so that only relevance brings the last one in.
+    (0..40).for_each(|number| vault.put(&format!("wiki/概念/{number}.md"), "Nothing much."));
+    embed(&vault);
     vault.note("花园下周要除草。");
     let mut prompts = String::new();
     vault.drain(|prompt| {

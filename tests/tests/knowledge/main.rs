@@ -1,8 +1,10 @@
 //! The built `dsh-knowledge`, as a person and an agent use it.
 
 mod cli;
+mod embeddings;
 mod endpoint;
 mod faults;
+mod growing;
 mod home;
 #[cfg(target_os = "linux")]
 mod load;

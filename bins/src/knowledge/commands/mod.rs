@@ -2,6 +2,8 @@
 
 mod check;
 mod editing;
+mod embed;
+mod import;
 mod jobs;
 mod organize;
 mod save;
@@ -12,6 +14,7 @@ use std::sync::Arc;
 
 use anyhow::ensure;
 use dsh_graphs::{cli, config, dsh, mcp};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use knowledge_core::answers::{self, Answer, Budget, IndexOptions};
 use knowledge_core::{GraphOptions, Vault};
 use serde::Serialize;
@@ -39,6 +42,12 @@ impl Output {
     }
 }
 
+/// A bar that shows only on a terminal, and clears itself.
+fn progress_bar(template: &str) -> anyhow::Result<ProgressBar> {
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template(template)?);
+    Ok(bar.with_finish(ProgressFinish::AndClear))
+}
+
 pub fn run(
     Arguments {
         root,
@@ -62,7 +71,7 @@ pub fn run(
     }
     let settings = settings?;
     // A watch pays for itself only where the vault is looked at again and again.
-    let open = if matches!(command, Command::Organize { .. }) {
+    let open = if matches!(command, Command::Organize { .. } | Command::Import { .. }) {
         Vault::watched
     } else {
         Vault::open
@@ -71,12 +80,20 @@ pub fn run(
     let vault: &Vault = Box::leak(Box::new(
         open(settings.root(root.as_deref())?)?.with_language(settings.language),
     ));
-    let may_be_new = root.is_none() || matches!(command, Command::Save { .. } | Command::Status);
+    let may_be_new = root.is_none()
+        || matches!(
+            command,
+            Command::Save { .. } | Command::Import { .. } | Command::Status
+        );
     ensure!(
         may_be_new || vault.root().exists(),
         "there is no folder {}",
         vault.root().display()
     );
+
+    if matches!(command, Command::Search { .. } | Command::Organize { .. }) {
+        embed::use_if_set(vault, &settings);
+    }
 
     let output = Output { json };
     let answer = |answer: knowledge_core::Result<Answer>| {
@@ -85,6 +102,8 @@ pub fn run(
     };
     match command {
         Command::Save { text, file, source } => save::run(vault, text, file, source.into(), output),
+        Command::Import { paths } => import::run(vault, &settings, &paths, output),
+        Command::Embed => embed::run(vault, &settings, output),
         Command::Search { query, limit } => answer(answers::search(
             vault,
             query.join(" ").trim(),

@@ -1,12 +1,10 @@
 //! `save`.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
 use dsh_graphs::cli;
-use knowledge_core::{Error, MAX_NOTE_CHARS, Source, Vault};
+use knowledge_core::{Source, Vault, text_of_file, text_of_stream};
 
 use super::Output;
 
@@ -19,13 +17,12 @@ pub fn run(
 ) -> anyhow::Result<()> {
     let note = match (text.filter(|text| text != "-"), file) {
         (Some(text), _) => text,
-        (None, Some(path)) => (File::open(&path).map_err(Into::into).and_then(read))
-            .with_context(|| format!("cannot save {}", path.display()))?,
+        (None, Some(path)) => text_of_file(path)?,
         (None, None) => {
             if io::stdin().is_terminal() {
                 cli::note("Type the note, then press Ctrl-D (Ctrl-Z and Enter on Windows).");
             }
-            read(io::stdin())?
+            text_of_stream(io::stdin(), "standard input")?
         }
     };
     let saved = vault.save(&note, source)?;
@@ -34,23 +31,4 @@ pub fn run(
         &format!("Saved {}\n{page} {}", saved.note.file(), saved.wiki_path),
         &saved,
     )
-}
-
-/// UTF-8 is kept byte for byte. UTF-16, as PowerShell writes it, becomes UTF-8.
-fn read(source: impl Read) -> anyhow::Result<String> {
-    let most_bytes = MAX_NOTE_CHARS * 4 + 3;
-    let mut bytes = Vec::new();
-    source.take(most_bytes as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() <= most_bytes,
-        Error::TooLong {
-            what: "note",
-            limit: MAX_NOTE_CHARS
-        }
-    );
-    String::from_utf8(bytes).or_else(|not_utf8| {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(not_utf8.as_bytes());
-        ensure!(!malformed, "the note is not UTF-8; save it as UTF-8");
-        Ok(text.into_owned())
-    })
 }

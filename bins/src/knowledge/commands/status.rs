@@ -16,6 +16,7 @@ struct Facts<'a> {
     status: &'a Status,
     model: Option<ModelName>,
     model_error: Option<String>,
+    embeddings: Option<&'a str>,
 }
 
 pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result<()> {
@@ -67,6 +68,17 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
             pause.unwrap_or_default()
         ));
     }
+    let embeddings = settings.embeddings();
+    match settings.embedding_model() {
+        Ok(None) => {}
+        Ok(Some(model)) if model.is_here() => {
+            lines.push(format!("Meaning: {}", embeddings.unwrap_or_default()))
+        }
+        Ok(Some(_)) => {
+            lines.push("Meaning: the model is not downloaded yet; run `dsh-knowledge embed`".into())
+        }
+        Err(error) => lines.push(format!("Meaning: unusable: {error:#}")),
+    }
     lines.extend(running.iter().map(|job| format!("Running: {}", job.title)));
     lines.extend(
         status
@@ -83,6 +95,7 @@ pub fn run(vault: &Vault, settings: &Settings, output: Output) -> anyhow::Result
             status: &status,
             model,
             model_error,
+            embeddings,
         }),
     )
 }
