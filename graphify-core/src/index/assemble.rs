@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::facts::{Def, DefKind, DefRef, NodeInfo};
 use super::keys::Wiring;
 use super::link::{End, Linked};
+use super::order::FileOrder;
 use super::rules::Overloading;
 use super::source::SourceFile;
 use super::symbol::Symbol;
@@ -68,9 +69,11 @@ pub fn node_keys(file: &SourceFile, is_code_only: bool) -> NodeKeys {
 }
 
 /// The key of each package that a manifest of the project names, the first if several have one name.
-pub fn own_packages(files: &[SourceFile], keys: &[NodeKeys]) -> FxHashMap<Box<str>, NodeKey> {
+pub fn own_packages<'a>(
+    files: impl Iterator<Item = (&'a SourceFile, &'a NodeKeys)>,
+) -> FxHashMap<Box<str>, NodeKey> {
     let mut packages = FxHashMap::default();
-    for (file, keys) in files.iter().zip(keys) {
+    for (file, keys) in files {
         if let Some(manifest) = &file.facts.manifest
             && let Some(Some(_)) = keys.first()
             && !manifest.name.is_empty()
@@ -117,7 +120,8 @@ fn bare_node(key: NodeKey, node: Node) -> ShardNode {
 #[derive(Clone, Copy)]
 pub struct Assembler<'a> {
     pub files: &'a [SourceFile],
-    pub keys: &'a [NodeKeys],
+    pub order: &'a FileOrder,
+    pub keys: &'a FxHashMap<FileId, NodeKeys>,
     pub own_packages: &'a FxHashMap<Box<str>, NodeKey>,
 }
 
@@ -129,7 +133,7 @@ impl Assembler<'_> {
         linked: &Linked<'_>,
         wiring: &Wiring,
     ) -> (Shard, Vec<Box<str>>) {
-        let source = &self.files[file.0 as usize];
+        let source = &self.files[self.order.position(file)];
         let family = Symbol::of(source.rules().family);
         let mut builder = Builder {
             all: self,
@@ -153,7 +157,7 @@ impl Assembler<'_> {
         for &(prototype, definition) in &linked.prototypes {
             builder.yield_to(prototype, definition);
         }
-        for (def, &key) in source.facts.defs.iter().zip(&self.keys[file.0 as usize]) {
+        for (def, &key) in source.facts.defs.iter().zip(&self.keys[&file]) {
             if let Some(key) = key
                 && let Some(info) = &def.info
                 && !builder.prototypes.contains(&key)
@@ -193,7 +197,7 @@ impl Assembler<'_> {
     }
 
     fn key(self, def: DefRef) -> Option<NodeKey> {
-        *self.keys[def.file.0 as usize].get(def.id.0 as usize)?
+        *self.keys[&def.file].get(def.id.0 as usize)?
     }
 }
 

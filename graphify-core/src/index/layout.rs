@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{DefId, DefKind, DefRef, Expr, Facts};
 use super::manifest::{Ecosystem, Manifest};
+use super::order::FileOrder;
 use super::paths::{ancestors, closeness, folder_of, name_of, nearest_first};
 use super::symbol::Symbol;
 use crate::graph::FileId;
@@ -14,7 +15,7 @@ use crate::graph::FileId;
 const MAX_CHAIN: usize = 64;
 
 /// What an import names.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Target {
     File(FileId),
     Namespace(Symbol),
@@ -45,100 +46,143 @@ pub fn folder_space(family: &str, path: &str) -> Symbol {
 }
 
 /// Maps an import specifier, written in the given file, to what it names in the project.
-pub type FindModule = fn(&Layout<'_>, FileId, &str) -> Option<Target>;
+pub type FindModule = fn(&Layout, FileId, &str) -> Option<Target>;
 
-/// What the layout is told about each file.
-#[derive(Clone, Copy)]
-pub struct LayoutFile<'a> {
-    pub path: &'a str,
+/// All that the layout knows of a file. While that stays the same for every file, so does the layout.
+#[derive(PartialEq)]
+pub struct LayoutFile {
+    path: Box<str>,
     /// The path with the extension that its language usually has.
-    pub usual_path: &'a str,
-    pub is_test: bool,
-    pub facts: &'a Facts,
-    pub find_module: FindModule,
+    usual_path: Box<str>,
+    is_test: bool,
+    is_skipped: bool,
+    is_conditional: bool,
+    manifest: Option<Box<Manifest>>,
+    /// The specifier of each file that it declares as a part of one of its modules, and that module.
+    submodules: Vec<(Box<str>, DefId)>,
+}
+
+impl LayoutFile {
+    pub fn new(path: &str, usual_path: &str, is_test: bool, facts: &Facts) -> Self {
+        let mut submodules = Vec::new();
+        for def in &facts.defs {
+            if def.kind == DefKind::Submodule
+                && let Expr::Module(specifier) = facts.expr(def.value)
+            {
+                submodules.push((specifier.clone(), def.parent));
+            }
+        }
+        Self {
+            path: path.into(),
+            usual_path: usual_path.into(),
+            is_test,
+            is_skipped: facts.defs.is_empty(),
+            is_conditional: facts.is_conditional,
+            manifest: facts.manifest.clone(),
+            submodules,
+        }
+    }
 }
 
 #[derive(Default)]
-pub struct Layout<'a> {
-    files: Vec<LayoutFile<'a>>,
-    by_path: FxHashMap<&'a str, FileId>,
-    folders: FxHashSet<&'a str>,
-    folders_by_name: FxHashMap<&'a str, Vec<&'a str>>,
-    files_by_name: FxHashMap<&'a str, Vec<&'a str>>,
-    /// The folder of each package, the first if several have one name.
-    packages: FxHashMap<(Ecosystem, &'a str), &'a str>,
-    manifests: Vec<(&'a str, &'a Manifest)>,
+pub struct Layout {
+    order: FileOrder,
+    files: Vec<LayoutFile>,
+    by_path: FxHashMap<Box<str>, FileId>,
+    folders: FxHashSet<Box<str>>,
+    folders_by_name: FxHashMap<Box<str>, Vec<Box<str>>>,
+    files_by_name: FxHashMap<Box<str>, Vec<Box<str>>>,
+    /// The manifest of each package, the first if several have one name.
+    packages: FxHashMap<Ecosystem, FxHashMap<Box<str>, FileId>>,
+    manifests: Vec<FileId>,
     /// What any manifest depends on.
-    dependencies: FxHashMap<Ecosystem, FxHashSet<&'a str>>,
-    manifests_by_folder: FxHashMap<&'a str, Vec<(&'a str, &'a Manifest)>>,
+    dependencies: FxHashMap<Ecosystem, FxHashSet<Box<str>>>,
+    manifests_by_folder: FxHashMap<Box<str>, Vec<FileId>>,
     /// The module that declares each file as a part of itself.
     outer_modules: FxHashMap<FileId, DefRef>,
 }
 
-impl<'a> Layout<'a> {
-    /// `files` are in the order of their paths, which is also that of their ids.
-    pub fn new(files: Vec<LayoutFile<'a>>) -> Self {
+impl Layout {
+    /// `files` are in `order`, and `find_module` gives the function for the one at a position.
+    pub fn new(
+        files: Vec<LayoutFile>,
+        order: FileOrder,
+        find_module: impl Fn(usize) -> FindModule,
+    ) -> Self {
         let mut layout = Self::default();
-        for (file, index) in files.iter().zip(0..) {
-            layout.add_file(FileId(index), file);
+        for (file, &id) in files.iter().zip(order.ids()) {
+            layout.add_file(id, file);
         }
         layout.files = files;
-        for index in 0..layout.files.len() as u32 {
-            layout.add_submodules(FileId(index));
+        layout.order = order;
+        for position in 0..layout.files.len() {
+            let id = layout.order.ids()[position];
+            for (specifier, module) in layout.files[position].submodules.clone() {
+                if let Some(Target::File(part)) = find_module(position)(&layout, id, &specifier) {
+                    let module = DefRef::file(id).sibling(module);
+                    layout.outer_modules.entry(part).or_insert(module);
+                }
+            }
         }
         layout
     }
 
-    fn add_file(&mut self, id: FileId, file: &LayoutFile<'a>) {
-        if file.facts.defs.is_empty() {
+    fn add_file(&mut self, id: FileId, file: &LayoutFile) {
+        if file.is_skipped {
             return;
         }
-        let folder = folder_of(file.path);
+        let folder = folder_of(&file.path);
         for outer in ancestors(folder) {
-            if !self.folders.insert(outer) {
+            if self.folders.contains(outer) {
                 break;
             }
-            let namesakes = self.folders_by_name.entry(name_of(outer)).or_default();
-            namesakes.push(outer);
+            self.folders.insert(outer.into());
+            let namesakes = self
+                .folders_by_name
+                .entry(name_of(outer).into())
+                .or_default();
+            namesakes.push(outer.into());
         }
         // `import a` finds a.PY, but not a script that is called `a`.
-        if file.usual_path != file.path && file.usual_path.eq_ignore_ascii_case(file.path) {
-            self.add_path(file.usual_path, id);
+        if file.usual_path != file.path && file.usual_path.eq_ignore_ascii_case(&file.path) {
+            self.add_path(&file.usual_path, id);
         }
-        self.add_path(file.path, id);
-        if let Some(manifest) = file.facts.manifest.as_deref() {
-            self.manifests.push((folder, manifest));
-            let beside = self.manifests_by_folder.entry(folder).or_default();
-            beside.push((folder, manifest));
+        self.add_path(&file.path, id);
+        if let Some(manifest) = &file.manifest {
+            self.manifests.push(id);
+            self.manifests_by_folder
+                .entry(folder.into())
+                .or_default()
+                .push(id);
             let declared = self.dependencies.entry(manifest.ecosystem).or_default();
-            declared.extend(manifest.dependencies.iter().map(|(name, _)| name.as_str()));
-            let package = (manifest.ecosystem, &*manifest.name);
-            self.packages.entry(package).or_insert(folder);
+            declared.extend(
+                manifest
+                    .dependencies
+                    .iter()
+                    .map(|(name, _)| name.as_str().into()),
+            );
+            let packages = self.packages.entry(manifest.ecosystem).or_default();
+            packages.entry(manifest.name.as_str().into()).or_insert(id);
         }
     }
 
-    fn add_path(&mut self, path: &'a str, id: FileId) {
-        self.by_path.insert(path, id);
-        let namesakes = self.files_by_name.entry(name_of(path)).or_default();
-        namesakes.push(path);
+    fn add_path(&mut self, path: &str, id: FileId) {
+        self.by_path.insert(path.into(), id);
+        let namesakes = self.files_by_name.entry(name_of(path).into()).or_default();
+        namesakes.push(path.into());
     }
 
-    fn add_submodules(&mut self, id: FileId) {
-        let file = self.files[id.0 as usize];
-        for def in &file.facts.defs {
-            if def.kind == DefKind::Submodule
-                && let Expr::Module(specifier) = file.facts.expr(def.value)
-                && let Some(Target::File(part)) = (file.find_module)(self, id, specifier)
-            {
-                let module = DefRef::file(id).sibling(def.parent);
-                self.outer_modules.entry(part).or_insert(module);
-            }
-        }
+    pub fn order(&self) -> &FileOrder {
+        &self.order
+    }
+
+    pub fn file(&self, file: FileId) -> &LayoutFile {
+        &self.files[self.order.position(file)]
     }
 
     /// A file's path, with the extension that its language usually has.
-    pub fn path(&self, file: FileId) -> &'a str {
-        self.files[file.0 as usize].usual_path
+    pub fn path(&self, file: FileId) -> &str {
+        &self.file(file).usual_path
     }
 
     /// The first file that is `stem` with one of `endings`.
@@ -158,7 +202,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The folders called `name`, those nearest to the file `near` first.
-    pub fn folders_named(&self, name: &str, near: FileId) -> impl Iterator<Item = &'a str> {
+    pub fn folders_named(&self, name: &str, near: FileId) -> impl Iterator<Item = &str> {
         nearest_first(
             self.folders_by_name.get(name).map_or(&[], Vec::as_slice),
             self.path(near),
@@ -170,7 +214,7 @@ impl<'a> Layout<'a> {
         &self,
         relative: &str,
         near: FileId,
-    ) -> impl Iterator<Item = (&'a str, Target)> {
+    ) -> impl Iterator<Item = (&str, Target)> {
         let namesakes = self
             .files_by_name
             .get(name_of(relative))
@@ -183,28 +227,29 @@ impl<'a> Layout<'a> {
     }
 
     /// The folder of the package called `name`.
-    pub fn package(&self, ecosystem: Ecosystem, name: &str) -> Option<&'a str> {
-        self.packages.get(&(ecosystem, name)).copied()
+    pub fn package(&self, ecosystem: Ecosystem, name: &str) -> Option<&str> {
+        let manifest = *self.packages.get(&ecosystem)?.get(name)?;
+        Some(folder_of(self.path(manifest)))
     }
 
     /// What the manifest `file` says, and its folder.
-    pub fn manifest(&self, file: Target) -> Option<(&'a str, &'a Manifest)> {
+    pub fn manifest(&self, file: Target) -> Option<(&str, &Manifest)> {
         let Target::File(file) = file else {
             return None;
         };
         Some((
             folder_of(self.path(file)),
-            self.files[file.0 as usize].facts.manifest.as_deref()?,
+            self.file(file).manifest.as_deref()?,
         ))
     }
 
     /// The packages of an ecosystem that any manifest depends on, in no order.
-    pub fn dependencies(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &'a str> {
+    pub fn dependencies(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &str> {
         self.dependencies
             .get(&ecosystem)
             .into_iter()
             .flatten()
-            .copied()
+            .map(|name| &**name)
     }
 
     pub fn depends_on(&self, ecosystem: Ecosystem, package: &str) -> bool {
@@ -213,18 +258,18 @@ impl<'a> Layout<'a> {
     }
 
     /// The manifests that are directly in `folder`, each with that folder.
-    pub fn manifests_in(&self, folder: &str) -> &[(&'a str, &'a Manifest)] {
-        self.manifests_by_folder
-            .get(folder)
-            .map_or(&[], Vec::as_slice)
+    pub fn manifests_in(&self, folder: &str) -> impl Iterator<Item = (&str, &Manifest)> + use<'_> {
+        let beside = self.manifests_by_folder.get(folder).into_iter().flatten();
+        beside.filter_map(|&file| self.manifest(Target::File(file)))
     }
 
     /// Each manifest of an ecosystem, with its folder.
-    pub fn manifests(&self, ecosystem: Ecosystem) -> impl Iterator<Item = (&'a str, &'a Manifest)> {
-        self.manifests
+    pub fn manifests(&self, ecosystem: Ecosystem) -> impl Iterator<Item = (&str, &Manifest)> {
+        let all = self
+            .manifests
             .iter()
-            .copied()
-            .filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
+            .filter_map(|&file| self.manifest(Target::File(file)));
+        all.filter(move |(_, manifest)| manifest.ecosystem == ecosystem)
     }
 
     pub fn outer_module(&self, file: FileId) -> Option<DefRef> {
@@ -245,13 +290,13 @@ impl<'a> Layout<'a> {
 
     /// How well the file `to` serves a use in `from`, where several files define a name.
     pub fn distance(&self, from: FileId, to: FileId) -> Distance {
-        let here = &self.files[from.0 as usize];
-        let there = &self.files[to.0 as usize];
+        let here = self.file(from);
+        let there = self.file(to);
         Distance {
             is_other_file: from != to,
-            is_conditional: there.facts.is_conditional,
+            is_conditional: there.is_conditional,
             enters_tests: there.is_test && !here.is_test,
-            closeness: Reverse(closeness(here.usual_path, there.usual_path)),
+            closeness: Reverse(closeness(&here.usual_path, &there.usual_path)),
         }
     }
 }

@@ -158,7 +158,7 @@ impl Outline {
     }
 }
 
-fn find_module(layout: &Layout<'_>, document: FileId, link: &str) -> Option<Target> {
+fn find_module(layout: &Layout, document: FileId, link: &str) -> Option<Target> {
     let beside = (!link.starts_with('/')).then(|| folder_of(layout.path(document)));
     let paths = beside
         .into_iter()

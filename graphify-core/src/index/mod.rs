@@ -17,6 +17,7 @@ mod link;
 mod manifest;
 mod markdown;
 mod options;
+mod order;
 mod paths;
 mod reader;
 mod rules;
@@ -155,7 +156,7 @@ pub fn link_files(
     is_code_only: bool,
     communities: Communities<'_>,
 ) -> Result<Graph, Error> {
-    let delta = in_pool(|| Indexer::new(is_code_only).update(files, &[], None))?;
+    let (delta, _) = in_pool(|| Indexer::once(is_code_only).update(files, &[], None))?;
     let sharded = delta.apply(communities, None);
     Ok(Graph::of_shards(
         sharded.expect("memory can be written"),

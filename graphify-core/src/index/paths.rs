@@ -61,7 +61,7 @@ pub fn within<T>(sorted: &[T], path: impl Fn(&T) -> &str, folder: &str) -> Range
 }
 
 /// Sorted paths, those that share the most folders with the file `near` first.
-pub fn nearest_first<'a>(sorted: &[&'a str], near: &str) -> impl Iterator<Item = &'a str> {
+pub fn nearest_first<'a>(sorted: &'a [Box<str>], near: &str) -> impl Iterator<Item = &'a str> {
     let mut inner: Option<Range<usize>> = None;
     let rings = ancestors(folder_of(near)).flat_map(move |folder| {
         let outer = within(sorted, |path| path, folder);
@@ -70,5 +70,5 @@ pub fn nearest_first<'a>(sorted: &[&'a str], near: &str) -> impl Iterator<Item =
             .unwrap_or(outer.start..outer.start);
         (outer.start..seen.start).chain(seen.end..outer.end)
     });
-    rings.map(|position| sorted[position])
+    rings.map(|position| &*sorted[position])
 }

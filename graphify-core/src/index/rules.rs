@@ -10,9 +10,9 @@ pub struct Rules {
     pub find_module: FindModule,
     /// Whether an import that is not in the project names the standard library or a declared
     /// dependency. A call through any other import counts as unresolved.
-    pub is_dependency: fn(&Layout<'_>, &str) -> bool,
+    pub is_dependency: fn(&Layout, &str) -> bool,
     /// Modules that every file can name without importing them.
-    pub global_modules: fn(&Layout<'_>) -> Vec<(String, Target)>,
+    pub global_modules: fn(&Layout) -> Vec<(String, Target)>,
     pub file_scope: FileScope,
     pub member_scope: MemberScope,
     pub member_names: MemberNames,

@@ -42,6 +42,10 @@ impl Symbol {
         self.fold(&number.to_le_bytes())
     }
 
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     pub const fn bits(self) -> u64 {
         self.0
     }

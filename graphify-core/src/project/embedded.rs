@@ -166,7 +166,7 @@ impl Embedded {
     /// Parses every file anew, and groups the nodes anew.
     pub fn build(&self, job: &Job<'_>) -> Result<Outcome, Error> {
         lock(&self.writer).take();
-        let indexer = Indexer::new(job.options.code_only);
+        let indexer = Indexer::once(job.options.code_only);
         let (outcome, _) = self.index(indexer, Parses::default(), &[], None, job)?;
         Ok(outcome)
     }
@@ -197,7 +197,7 @@ impl Embedded {
                 }
                 writer.indexer
             }
-            _ => Indexer::new(is_code_only),
+            _ => Indexer::incremental(is_code_only),
         };
         let mut others = Vec::new();
         if parses.is_empty() {
@@ -254,7 +254,7 @@ impl Embedded {
         }
 
         let old = previous.map(Generation::sharded);
-        let delta = index::in_pool(|| indexer.update(reading.files, &gone, old))?;
+        let (delta, linked) = index::in_pool(|| indexer.update(reading.files, &gone, old))?;
         let outdates_pages =
             export::has_pages(store) && old.is_none_or(|old| delta.removes_text_of(old));
         let commit = || {
@@ -279,6 +279,7 @@ impl Embedded {
         self.scan(is_code_only, job.epoch.keeping_stamps())?;
         let outcome = Outcome {
             files: Some((reading.parsed, total)),
+            linked_files: Some(linked),
             ..Outcome::rewritten(committed.graph.clone())
         };
         let writer = Writer {

@@ -97,6 +97,8 @@ pub struct Outcome {
     pub is_rewritten: bool,
     /// How many files the embedded indexer parsed, and of how many.
     pub files: Option<(usize, usize)>,
+    /// How many files it linked: those that changed, and those that depend on what did.
+    pub linked_files: Option<usize>,
     /// The copy of another engine's graph that this one replaced.
     pub backup: Option<PathBuf>,
     /// The end of what Graphify printed, and what we have to add.
@@ -119,6 +121,7 @@ impl Outcome {
             graph,
             is_rewritten: true,
             files: None,
+            linked_files: None,
             backup: None,
             log: String::new(),
         }

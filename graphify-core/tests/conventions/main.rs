@@ -6,6 +6,8 @@
 #![cfg(feature = "all-languages")]
 
 mod data;
+#[path = "../edits/mod.rs"]
+mod edits;
 mod grpc;
 mod requests;
 mod routes;
@@ -48,7 +50,7 @@ fn index(project: &str) -> Graph {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, code.join("\n") + "\n").unwrap();
     }
-    graphify_core::index(root.path()).unwrap()
+    edits::index_and_edit(root.path())
 }
 
 /// Indexes a project, and checks every line's edges.

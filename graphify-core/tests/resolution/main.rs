@@ -10,6 +10,8 @@ mod components;
 mod csharp;
 mod dart;
 mod documents;
+#[path = "../edits/mod.rs"]
+mod edits;
 mod explain;
 mod fields;
 mod frameworks;
@@ -22,6 +24,7 @@ mod notebooks;
 mod objc;
 mod protobuf;
 mod python;
+mod relinking;
 mod ruby;
 mod rust;
 mod scala;
@@ -55,7 +58,7 @@ fn index(project: &str) -> Graph {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, code.join("\n") + "\n").unwrap();
     }
-    graphify_core::index(root.path()).unwrap()
+    edits::index_and_edit(root.path())
 }
 
 /// Indexes a project, and checks every line's calls.

@@ -19,7 +19,7 @@ pub enum Ecosystem {
     Bundler,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
     pub ecosystem: Ecosystem,
     pub name: String,

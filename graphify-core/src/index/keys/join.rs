@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claimant, Placed, Project, ResolvedKey, WiredNode, Wiring, routes};
-use crate::graph::{Confidence, EdgeLabel, FileId, Kind};
+use crate::graph::{Confidence, EdgeLabel, Kind};
 use crate::index::facts::{Claim, DefId, DefRef, Evidence, Space};
+use crate::index::order::FileOrder;
 
 /// A key that all of its providers answer to is linked to this many.
 const MAX_LISTENERS: usize = 32;
@@ -12,20 +13,21 @@ const MAX_LISTENERS: usize = 32;
 const MAX_MEANINGS: usize = 4;
 
 /// What the keys add to each of `files`, which are in the order of their ids.
-pub fn join(files: &[Claimant<'_>]) -> Vec<Wiring> {
+pub fn join(files: &[Claimant<'_>], order: &FileOrder) -> Vec<Wiring> {
     let switches = files.iter().fold(0, |all, file| all | file.claims.switches);
     let mut claims = Vec::new();
-    for (file, id) in files.iter().zip(0..) {
+    for (file, &id) in files.iter().zip(order.ids()) {
         let counted = file.claims.stated.iter();
         let counted = counted.filter(|stated| stated.needs & !switches == 0);
         claims.extend(counted.map(|stated| Placed {
             claim: &stated.claim,
-            file: FileId(id),
+            file: id,
             line: stated.line,
         }));
     }
     let mut project = Project {
         files,
+        order,
         wirings: vec![Wiring::default(); files.len()],
     };
     let routes = routes::join(&mut project, &claims);
@@ -155,8 +157,7 @@ impl<'a> Keys<'a> {
             }
             // Services keep copies of a shared `.proto` file, whose original is nearest to the root.
             Space::Rpc => {
-                let depth =
-                    |def: &DefRef| project.files[def.file.0 as usize].path.matches('/').count();
+                let depth = |def: &DefRef| project.file(def.file).path.matches('/').count();
                 let least = providers.iter().map(depth).min();
                 providers.retain(|provider| Some(depth(provider)) == least);
             }

@@ -23,6 +23,7 @@ pub use join::join;
 pub use resolve::{Lookup, resolve};
 
 use super::facts::{Claim, DefId, DefRef, NodeInfo, Stated, Switches};
+use super::order::FileOrder;
 use super::symbol::Symbol;
 use crate::graph::{Confidence, EdgeLabel, FileId, Kind, Lines};
 
@@ -118,6 +119,7 @@ impl Placed<'_> {
 /// The files that are being joined, and what has been added to each so far.
 struct Project<'a> {
     files: &'a [Claimant<'a>],
+    order: &'a FileOrder,
     wirings: Vec<Wiring>,
 }
 
@@ -126,7 +128,7 @@ const MAX_RIVALS: usize = 3;
 
 impl Project<'_> {
     fn file(&self, file: FileId) -> &Claimant<'_> {
-        &self.files[file.0 as usize]
+        &self.files[self.order.position(file)]
     }
 
     fn closeness(&self, a: FileId, b: FileId) -> usize {
@@ -150,14 +152,16 @@ impl Project<'_> {
 
     fn add_node(&mut self, file: FileId, node: WiredNode) {
         let def = DefRef { file, id: node.def };
-        self.wirings[file.0 as usize].links.push(WiredLink {
-            from: DefRef::file(file),
-            to: def,
-            label: EdgeLabel::CONTAINS,
-            confidence: Confidence::Extracted,
-            line: node.line,
-        });
-        self.wirings[file.0 as usize].nodes.push(node);
+        self.wirings[self.order.position(file)]
+            .links
+            .push(WiredLink {
+                from: DefRef::file(file),
+                to: def,
+                label: EdgeLabel::CONTAINS,
+                confidence: Confidence::Extracted,
+                line: node.line,
+            });
+        self.wirings[self.order.position(file)].nodes.push(node);
     }
 
     fn add_link(
@@ -168,13 +172,15 @@ impl Project<'_> {
         confidence: Confidence,
     ) {
         if from != to {
-            self.wirings[site.file.0 as usize].links.push(WiredLink {
-                from,
-                to,
-                label,
-                confidence,
-                line: site.line,
-            });
+            self.wirings[self.order.position(site.file)]
+                .links
+                .push(WiredLink {
+                    from,
+                    to,
+                    label,
+                    confidence,
+                    line: site.line,
+                });
         }
     }
 

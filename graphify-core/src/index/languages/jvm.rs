@@ -23,7 +23,7 @@ pub fn import(reader: &mut Reader<'_>, node: Node<'_>, name: Option<Node<'_>>) {
 }
 
 /// Whether a package is the platform's, or of a group that a `pom.xml` depends on.
-pub fn is_dependency(layout: &Layout<'_>, package: &str) -> bool {
+pub fn is_dependency(layout: &Layout, package: &str) -> bool {
     // A group and its packages agree only on the organization, as in `com.google`.
     let organization = |name: &str| {
         name.split(['.', ':'])

@@ -6,7 +6,7 @@ use crate::index::paths::{ancestors, folder_of, join, name_of};
 
 /// `relative` with one of `endings`: in or above the importer's folder, or below one of the `roots`.
 pub fn find(
-    layout: &Layout<'_>,
+    layout: &Layout,
     importer: FileId,
     relative: &str,
     roots: &[&str],
@@ -29,7 +29,7 @@ pub fn find(
 
 /// The nearest file that is `relative` with one of `endings`, below a folder that `is_root`.
 pub fn ending_in(
-    layout: &Layout<'_>,
+    layout: &Layout,
     importer: FileId,
     relative: &str,
     endings: &[&str],

@@ -36,7 +36,7 @@ fn is_local_source(source: &str) -> bool {
     source.starts_with('.')
 }
 
-fn find_module(layout: &Layout<'_>, importer: FileId, source: &str) -> Option<Target> {
+fn find_module(layout: &Layout, importer: FileId, source: &str) -> Option<Target> {
     if !is_local_source(source) {
         return None;
     }

@@ -9,8 +9,9 @@
 //! | [`lookup`] | Which definitions can this name mean here? | `Store` is the import on line 1 |
 //! | [`table`] | What do the files define? | `store.py` has a member `Store` |
 //!
-//! [`link`] builds the table from the facts, lets [`passes`] add what takes some resolving to know
-//! (such as which type an `impl` block extends), and then links each file by itself.
+//! A [`Resolver`] builds the table from the facts, lets [`passes`] add what takes some resolving to know
+//! (such as which type an `impl` block extends), and then links each file by itself. After an edit it
+//! repeats only the work that read something that changed.
 //!
 //! Invariants:
 //!
@@ -25,33 +26,27 @@ mod infer;
 mod limits;
 mod lookup;
 mod passes;
+mod resolver;
 mod table;
 
 pub use edges::{End, Linked};
 pub use explain::{CallTarget, ExplainedCall, Explanation, Names, Resolution};
-use rayon::prelude::*;
+pub use resolver::Resolver;
+pub use table::Edit;
 
+use super::order::FileOrder;
 use super::source::SourceFile;
 use crate::graph::FileId;
 
-/// The links of each file, in the order of `files`.
-pub fn link(files: &[SourceFile]) -> Vec<Linked<'_>> {
-    let table = passes::complete_table(files);
-    let mut linked: Vec<_> = table
-        .files()
-        .map(|file| edges::link_file(&table, file))
-        .collect();
-    let implementations: Vec<_> = table
-        .files()
-        .flat_map_iter(|file| edges::implementations(&table, file))
-        .collect();
-    for link in implementations {
-        linked[link.from.file.0 as usize].links.push(link);
-    }
-    linked
-}
-
-/// How the calls on one line of `file` are resolved.
+/// How the calls on one line of the file at a position are resolved.
 pub fn explain(files: &[SourceFile], names: &Names, file: FileId, line: u32) -> Explanation {
-    explain::explain(&passes::complete_table(files), names, file, line)
+    let order = FileOrder::dense(files.len());
+    let edit = Edit {
+        old: Vec::new(),
+        new: order.ids().to_vec(),
+        order: Some(order),
+    };
+    let mut resolver = Resolver::new(false);
+    resolver.update(files, edit);
+    explain::explain(&resolver.table(files), names, file, line)
 }

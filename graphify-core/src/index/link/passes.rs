@@ -3,73 +3,80 @@
 //! A pass is a function of the table and one file. It sees what the passes before it added, and
 //! nothing of what it adds for other files.
 
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::infer::{Inference, Value};
 use super::lookup::Usage;
-use super::table::{Addition, Barrel, Table, own_space};
+use super::table::{Entry, Key, Table, own_space};
 use crate::graph::FileId;
-use crate::index::facts::{DefKind, DefRef, Expr};
+use crate::index::facts::{DefKind, DefRef, Expr, Visibility};
 use crate::index::rules::{FileScope, Subtyping};
-use crate::index::source::SourceFile;
 use crate::index::symbol::Symbol;
 
-type Pass = fn(&Table<'_>, FileId) -> Vec<Addition>;
+type Pass = fn(&Table<'_>, FileId) -> Vec<Entry>;
 
-const PASSES: [Pass; 4] = [barrels, extensions, blankets, includers];
+pub const PASSES: [Pass; 5] = [barrels, exporters, extensions, blankets, includers];
 
 /// A scope with more wildcard imports than this is a barrel, whose imports are not tried one by one.
 const MAX_UNINDEXED_WILDCARDS: usize = 32;
 
-pub fn complete_table(files: &[SourceFile]) -> Table<'_> {
-    let mut table = Table::new(files);
-    for pass in PASSES {
-        let additions = table.files().flat_map_iter(|file| pass(&table, file));
-        let additions = additions.collect();
-        table.add(additions);
-    }
-    table
+/// The scopes of a file that can have wildcard imports and be imported by one.
+fn modules(table: &Table<'_>, file: FileId) -> impl Iterator<Item = DefRef> {
+    let defs = table.defs(file);
+    defs.filter(|(_, def)| matches!(def.kind, DefKind::Module | DefKind::Namespace))
+        .map(|(module, _)| module)
 }
 
 /// Which module each wildcard of a barrel imports.
-fn barrels(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+fn barrels(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     let mut additions = Vec::new();
-    for (scope, def) in table.defs(file) {
-        if !matches!(def.kind, DefKind::Module | DefKind::Namespace) {
+    for scope in modules(table, file) {
+        let wildcards = table.wildcards(scope);
+        if wildcards.len() <= MAX_UNINDEXED_WILDCARDS {
             continue;
         }
-        let wildcards = table.wildcards(scope);
-        if wildcards.len() > MAX_UNINDEXED_WILDCARDS {
-            additions.push(Addition::Barrel(scope, barrel(table, file, wildcards)));
+        additions.push(Entry::new(Key::Barrel(scope), scope));
+        let mut inference = Inference::new(table, file);
+        let mut imported = FxHashSet::default();
+        for &wildcard in wildcards {
+            let source = inference.wildcard_source(wildcard);
+            let Some(module) = inference.as_module(&source) else {
+                additions.push(Entry::new(Key::OpenWildcards(scope), wildcard));
+                continue;
+            };
+            if !imported.insert(module) {
+                continue;
+            }
+            additions.push(Entry::new(Key::BarrelImport(scope, module), wildcard));
+            additions.push(Entry::new(Key::BarrelsOf(module), scope));
+            let is_shared = table.space(module) != own_space(module);
+            if is_shared || !table.wildcards(module).is_empty() {
+                additions.push(Entry::new(Key::OpenWildcards(scope), wildcard));
+            }
         }
     }
     additions
 }
 
-fn barrel(table: &Table<'_>, file: FileId, wildcards: &[DefRef]) -> Box<Barrel> {
-    let mut inference = Inference::new(table, file);
-    let mut barrel = Box::<Barrel>::default();
-    for &wildcard in wildcards {
-        let source = inference.wildcard_source(wildcard);
-        let Some(module) = inference.as_module(&source) else {
-            barrel.open.push(wildcard);
-            continue;
-        };
-        if barrel.by_module.contains_key(&module) {
-            continue;
-        }
-        barrel.by_module.insert(module, wildcard);
-        let is_shared = table.space(module) != own_space(module);
-        if is_shared || !table.wildcards(module).is_empty() {
-            barrel.open.push(wildcard);
+/// The names that the modules have which barrels import.
+fn exporters(table: &Table<'_>, file: FileId) -> Vec<Entry> {
+    let is_imported = |&module: &DefRef| !table.list(Key::BarrelsOf(module)).is_empty();
+    let imported: FxHashSet<_> = modules(table, file).filter(is_imported).collect();
+    let mut additions = Vec::new();
+    if imported.is_empty() {
+        return additions;
+    }
+    for (this, def) in table.defs(file).skip(1) {
+        let module = this.sibling(def.parent);
+        if def.visibility != Visibility::Internal && imported.contains(&module) {
+            additions.push(Entry::new(Key::Exporters(def.name), module));
         }
     }
-    barrel
+    additions
 }
 
 /// The members and supertypes that extensions give to types that are defined elsewhere.
-fn extensions(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+fn extensions(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     let mut inference = Inference::new(table, file);
     let mut spaces = FxHashMap::default();
     let mut additions = Vec::new();
@@ -79,15 +86,16 @@ fn extensions(table: &Table<'_>, file: FileId) -> Vec<Addition> {
         {
             spaces.insert(this.id, space);
             if !def.operands.is_empty() {
-                additions.push(Addition::Reopening(space, this));
+                additions.push(Entry::new(Key::Reopenings(space), this));
             }
             if let Some(extended) = extended {
-                additions.push(Addition::Extends(this, extended));
+                additions.push(Entry::new(Key::Extended(this), extended));
+                additions.push(Entry::new(Key::MemberSources(extended), this));
             }
         } else if let Some(space) = spaces.get(&def.parent)
             && !def.is_private
         {
-            additions.push(Addition::Member(space.child(def.name), this));
+            additions.push(Entry::new(Key::Members(*space, def.name), this));
         }
     }
     additions
@@ -124,7 +132,7 @@ fn extension_target(
 }
 
 /// The methods of traits that are implemented for every type within some bounds.
-fn blankets(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+fn blankets(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     let mut additions = Vec::new();
     for (extension, def) in table.defs(file) {
         let is_blanket = def.kind == DefKind::Extension
@@ -138,7 +146,7 @@ fn blankets(table: &Table<'_>, file: FileId) -> Vec<Addition> {
         let implemented = Inference::new(table, file).declared_bases(extension).pop();
         if let Some(Value::Instance { def, .. }) = implemented {
             for method in table.methods(def) {
-                additions.push(Addition::Blanket(table.def(method).name, extension));
+                additions.push(Entry::new(Key::Blankets(table.def(method).name), extension));
             }
         }
     }
@@ -146,7 +154,7 @@ fn blankets(table: &Table<'_>, file: FileId) -> Vec<Addition> {
 }
 
 /// The types that include or inherit each type, in languages that have mixins.
-fn includers(table: &Table<'_>, file: FileId) -> Vec<Addition> {
+fn includers(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     let mut additions = Vec::new();
     if table.rules(file).subtyping != Subtyping::Mixins {
         return additions;
@@ -158,7 +166,7 @@ fn includers(table: &Table<'_>, file: FileId) -> Vec<Addition> {
         }
         for base in inference.declared_bases(includer) {
             if let Value::Instance { def: mixin, .. } = base {
-                additions.push(Addition::Includer(table.space(mixin), includer));
+                additions.push(Entry::new(Key::Includers(table.space(mixin)), includer));
             }
         }
     }

@@ -12,7 +12,7 @@ use crate::index::syntax::Node;
 
 const IMPORTS: &str = "<imports>";
 
-pub fn find(layout: &Layout<'_>, importer: FileId, uri: &str) -> Option<Target> {
+pub fn find(layout: &Layout, importer: FileId, uri: &str) -> Option<Target> {
     let path = match uri.strip_prefix("package:") {
         Some(rest) => {
             let (package, path) = rest.split_once('/')?;
@@ -26,7 +26,7 @@ pub fn find(layout: &Layout<'_>, importer: FileId, uri: &str) -> Option<Target> 
     layout.first_file(&path, &[""])
 }
 
-pub fn is_dependency(layout: &Layout<'_>, uri: &str) -> bool {
+pub fn is_dependency(layout: &Layout, uri: &str) -> bool {
     let Some((package, _)) = uri
         .strip_prefix("package:")
         .and_then(|rest| rest.split_once('/'))

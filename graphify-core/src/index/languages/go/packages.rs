@@ -72,7 +72,7 @@ pub fn import(reader: &mut Reader<'_>, node: Node<'_>) {
     }
 }
 
-pub fn find_module(layout: &Layout<'_>, _importer: FileId, path: &str) -> Option<Target> {
+pub fn find_module(layout: &Layout, _importer: FileId, path: &str) -> Option<Target> {
     let within = ancestors(path)
         .filter(|module| !module.is_empty())
         .find_map(|module| {
@@ -100,7 +100,7 @@ pub fn find_module(layout: &Layout<'_>, _importer: FileId, path: &str) -> Option
 }
 
 /// Whether an import path is of the standard library, or in a module that a `go.mod` requires.
-pub fn is_dependency(layout: &Layout<'_>, path: &str) -> bool {
+pub fn is_dependency(layout: &Layout, path: &str) -> bool {
     let host = path.split('/').next().unwrap_or_default();
     let is_standard = !host.contains('.') && layout.package(Ecosystem::Go, host).is_none();
     is_standard || ancestors(path).any(|module| layout.depends_on(Ecosystem::Go, module))

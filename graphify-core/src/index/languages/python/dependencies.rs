@@ -25,7 +25,7 @@ const STANDARD: &str = "__future__ _thread abc aifc annotationlib antigravity ar
     zipimport zlib zoneinfo";
 
 /// Whether a module is of the standard library, or of a distribution that a manifest names.
-pub fn is_dependency(layout: &Layout<'_>, module: &str) -> bool {
+pub fn is_dependency(layout: &Layout, module: &str) -> bool {
     let top = module.split('.').next().unwrap_or_default();
     if top.is_empty() {
         return false;

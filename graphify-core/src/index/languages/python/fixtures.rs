@@ -10,7 +10,7 @@ use crate::index::syntax::Node;
 /// Stands for the nearest `conftest.py`. Like the names below, it has a space, so no code can spell it.
 pub const CONFTEST: &str = "the conftest";
 
-pub fn conftest_above(layout: &Layout<'_>, file: FileId) -> Option<Target> {
+pub fn conftest_above(layout: &Layout, file: FileId) -> Option<Target> {
     let mut found = ancestors(folder_of(layout.path(file)))
         .filter_map(|folder| layout.first_file(folder, &["/conftest.py"]));
     found.find(|conftest| !matches!(conftest, Target::File(same) if *same == file))

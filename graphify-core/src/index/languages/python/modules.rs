@@ -39,7 +39,7 @@ pub fn import(reader: &mut Reader<'_>, node: Node<'_>) {
     }
 }
 
-pub fn find_module(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
+pub fn find_module(layout: &Layout, importer: FileId, specifier: &str) -> Option<Target> {
     if specifier == fixtures::CONFTEST {
         return fixtures::conftest_above(layout, importer);
     }

@@ -55,7 +55,7 @@ pub static RUBY: Language = Language {
     },
 };
 
-fn find_module(layout: &Layout<'_>, importer: FileId, path: &str) -> Option<Target> {
+fn find_module(layout: &Layout, importer: FileId, path: &str) -> Option<Target> {
     // Only `require_relative` looks beside the file: `require "json"` is not its json.rb.
     if !path.contains('/') {
         return search_path::ending_in(layout, importer, path, &[".rb"], |folder| {

@@ -120,7 +120,7 @@ fn resolve(reader: &mut Reader<'_>, prefix: Option<ExprId>, node: Node<'_>) -> E
     }
 }
 
-pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
+pub fn find(layout: &Layout, importer: FileId, specifier: &str) -> Option<Target> {
     let path = layout.path(importer);
     let folder = folder_of(path);
     match specifier.split_once(' ') {
@@ -153,7 +153,7 @@ fn is_entry(path: &str) -> bool {
 }
 
 /// The library crates of the project, by each name that a file can call them.
-pub fn crates(layout: &Layout<'_>) -> Vec<(String, Target)> {
+pub fn crates(layout: &Layout) -> Vec<(String, Target)> {
     let mut crates = Vec::new();
     for (folder, manifest) in layout.manifests(Ecosystem::Cargo) {
         let own_name = manifest.import_name.as_ref().unwrap_or(&manifest.name);
@@ -169,7 +169,7 @@ pub fn crates(layout: &Layout<'_>) -> Vec<(String, Target)> {
     crates
 }
 
-fn library_root(layout: &Layout<'_>, folder: &str, manifest: &Manifest) -> Option<Target> {
+fn library_root(layout: &Layout, folder: &str, manifest: &Manifest) -> Option<Target> {
     let entry = manifest
         .entries
         .first()
@@ -178,14 +178,14 @@ fn library_root(layout: &Layout<'_>, folder: &str, manifest: &Manifest) -> Optio
 }
 
 /// The root of a package that a dependency names with `package = ".."`.
-fn renamed_root(layout: &Layout<'_>, package: &str) -> Option<Target> {
+fn renamed_root(layout: &Layout, package: &str) -> Option<Target> {
     let folder = layout.package(Ecosystem::Cargo, package)?;
     let (_, manifest) = layout.manifest(layout.first_file(folder, &["/Cargo.toml"])?)?;
     library_root(layout, folder, manifest)
 }
 
 /// Whether a crate comes with the compiler, or is one that a `Cargo.toml` depends on.
-pub fn is_dependency(layout: &Layout<'_>, name: &str) -> bool {
+pub fn is_dependency(layout: &Layout, name: &str) -> bool {
     matches!(name, "std" | "core" | "alloc" | "proc_macro" | "test")
         || layout.depends_on(Ecosystem::Cargo, name)
         || layout.depends_on(Ecosystem::Cargo, &name.replace('_', "-"))

@@ -10,7 +10,7 @@ const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster cons
     trace_events tty url util v8 vm wasi worker_threads zlib";
 
 /// Whether a specifier names a module of the runtime, or a package that a `package.json` depends on.
-pub fn is_dependency(layout: &Layout<'_>, specifier: &str) -> bool {
+pub fn is_dependency(layout: &Layout, specifier: &str) -> bool {
     // SvelteKit's own modules, icons that a plugin makes, and an application that has no `package.json`.
     let generated = ["$app/", "$env/", "~icons/", "<"];
     if generated.iter().any(|start| specifier.starts_with(start)) {

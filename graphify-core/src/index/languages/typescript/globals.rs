@@ -244,7 +244,7 @@ pub fn is_own_specifier(specifier: &str) -> bool {
 }
 
 /// What one of this module's specifiers names in the file `importer`.
-pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
+pub fn find(layout: &Layout, importer: FileId, specifier: &str) -> Option<Target> {
     let folder = folder_of(layout.path(importer));
     let application = nearest_package(layout, folder)?;
     if specifier == APPLICATION {

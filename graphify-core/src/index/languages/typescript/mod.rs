@@ -112,7 +112,7 @@ pub static RULES: Rules = Rules {
     ..Rules::PLAIN
 };
 
-fn find_module(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
+fn find_module(layout: &Layout, importer: FileId, specifier: &str) -> Option<Target> {
     if !globals::is_own_specifier(specifier) {
         return paths::find(layout, importer, specifier);
     }

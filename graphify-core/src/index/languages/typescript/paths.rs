@@ -52,7 +52,7 @@ pub fn package_of(specifier: &str) -> &str {
     }
 }
 
-pub fn find(layout: &Layout<'_>, importer: FileId, specifier: &str) -> Option<Target> {
+pub fn find(layout: &Layout, importer: FileId, specifier: &str) -> Option<Target> {
     let folder = folder_of(layout.path(importer));
     // A query, as in `./sort.ts?worker`, speaks to the bundler.
     let (specifier, query) = specifier.split_once('?').unwrap_or((specifier, ""));
@@ -87,30 +87,30 @@ fn platform_of(path: &str) -> Option<&'static str> {
 }
 
 /// The `package.json` in `folder` or the nearest one above it.
-pub fn nearest_package(layout: &Layout<'_>, folder: &str) -> Option<Target> {
+pub fn nearest_package(layout: &Layout, folder: &str) -> Option<Target> {
     ancestors(folder).find_map(|folder| layout.first_file(folder, &["/package.json"]))
 }
 
 /// The configurations of the package in the folder `root`, each with its own folder.
-pub fn bundler_configs<'a>(layout: &Layout<'a>, root: &str) -> Vec<(&'a str, &'a Manifest)> {
+pub fn bundler_configs<'a>(layout: &'a Layout, root: &str) -> Vec<(&'a str, &'a Manifest)> {
     let mut configs = Vec::new();
     for inner in ["", "build", "config"] {
         let Some(folder) = join(root, inner) else {
             continue;
         };
-        let manifests = layout.manifests_in(&folder).iter();
+        let manifests = layout.manifests_in(&folder);
         configs.extend(manifests.filter(|(_, own)| own.ecosystem == Ecosystem::Bundler));
     }
     configs
 }
 
-struct Finder<'l, 'a> {
-    layout: &'l Layout<'a>,
+struct Finder<'l> {
+    layout: &'l Layout,
     /// The platform that the importing file is for.
     platform: Option<&'static str>,
 }
 
-impl Finder<'_, '_> {
+impl Finder<'_> {
     /// The source file that the path `relative` means in `folder`.
     fn file(&self, folder: &str, relative: &str) -> Option<Target> {
         let path = join(folder, relative)?;
@@ -246,7 +246,7 @@ impl Finder<'_, '_> {
 
 /// The nearest compiler configuration and those that it extends, each with its folder.
 fn configurations<'a>(
-    layout: &Layout<'a>,
+    layout: &'a Layout,
     folder: &str,
     of_package_too: bool,
 ) -> Vec<(&'a str, &'a Manifest)> {

@@ -277,14 +277,15 @@ impl Call<'_, '_, '_> {
         let file = self.linker.file;
         let syntax = table.facts(file).last_resort(syntax);
         let Some(name) = syntax.name() else { return };
-        let namesakes = table.by_name(name);
-        if namesakes.is_empty() {
+        let count = table.count_by_name(name);
+        if count == 0 {
             return;
         }
         self.linker.linked.unresolved.push(name);
-        if table.library(file).is_everyday(name) || !Limit::Namesakes.allows(namesakes.len()) {
+        if table.library(file).is_everyday(name) || !Limit::Namesakes.allows(count) {
             return;
         }
+        let namesakes = table.by_name(name);
 
         let mut guesses = namesakes.to_vec();
         guesses.retain(|&namesake| self.is_plausible(syntax, namesake));

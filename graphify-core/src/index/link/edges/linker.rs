@@ -18,6 +18,7 @@ pub enum End<'a> {
     Package(&'a str),
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub struct Link<'a> {
     pub from: DefRef,
     pub to: End<'a>,
@@ -96,7 +97,7 @@ impl<'t, 'a> Linker<'t, 'a> {
 
     /// Counts a call that may be of any definition of this name.
     pub fn count_unresolved(&mut self, name: Symbol) {
-        if !self.table.by_name(name).is_empty() {
+        if self.table.count_by_name(name) > 0 {
             self.linked.unresolved.push(name);
         }
     }

@@ -25,7 +25,7 @@ mod references;
 
 pub use interfaces::implementations;
 use linker::Linker;
-pub use linker::{End, Linked};
+pub use linker::{End, Link, Linked};
 
 use super::table::Table;
 use crate::graph::FileId;

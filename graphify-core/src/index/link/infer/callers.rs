@@ -14,15 +14,12 @@ impl Inference<'_> {
     pub(super) fn passed(&mut self, function: DefRef, index: usize, name: Symbol) -> Value {
         let calls = self.table.calls_of(function);
         // A function with very many callers is taken to accept anything.
-        if calls.is_empty()
-            || !Limit::Callers.allows(calls.len())
-            || !Limit::CallerDepth.allows(self.caller_depth + 1)
-        {
+        if calls.is_empty() || !Limit::CallerDepth.allows(self.caller_depth + 1) {
             return Value::Unknown;
         }
         self.caller_depth += 1;
         let mut agreed = Value::Unknown;
-        for &(file, call) in calls {
+        for (file, call) in calls {
             let Expr::Call { callee, arguments } = self.table.expr(file, call) else {
                 continue;
             };

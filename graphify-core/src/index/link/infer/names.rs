@@ -292,7 +292,7 @@ impl Inference<'_> {
         // Where a namespace is not tied to a dependency, most are undeclared. One matters only if
         // the project has what is imported.
         let has_namespaces = table.rules(alias.file).file_scope == FileScope::Global;
-        if has_namespaces && table.by_name(name).is_empty() {
+        if has_namespaces && table.count_by_name(name) == 0 {
             return target.with_origin(Origin::Dependency);
         }
         target.with_origin(self.origin_of(alias.file, package))

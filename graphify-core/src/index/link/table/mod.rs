@@ -2,276 +2,112 @@
 //!
 //! A scope's members live in a *space*, which is a hash. Every definition has a space of its own,
 //! and those that other files can add to (namespaces, packages, open types) have a shared one as
-//! well. The member `save` of the class `Store` is listed under `space(Store).child("save")`.
+//! well. The member `save` of the class `Store` is listed under `Key::Members(space(Store), "save")`.
 //!
-//! The table only stores and finds; it evaluates nothing. Its fields are private, so its methods
-//! are all the ways in which one file's links can depend on another file.
+//! The table only stores and finds; it evaluates nothing. A [`Table`] is one file's view of its
+//! [`Contents`], and notes each thing that is read through it, whether or not anything was there.
+//! Its methods are all the ways in which one file's links can depend on another file.
+//!
+//! Invariant: a method gets at the contents only through `position`, `list`, `length` or `is_set`,
+//! or notes a key of its own that [`Contents::update`] reports changes of. One that did not would
+//! leave wrong edges in a graph that is called fresh.
 
-mod callers;
+mod contents;
+mod declarations;
 mod inactive;
+mod key;
 mod library;
-mod wildcards;
+mod lists;
+mod reads;
 
-use callers::Callers;
-use inactive::InactiveDefs;
+use std::sync::PoisonError;
+
+use contents::FileEntry;
+pub use contents::{Contents, Edit, GLOBAL};
+use declarations::Spaces;
+pub use key::{Dependency, Key, own_space};
 pub use library::Library;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
-pub use wildcards::Barrel;
-use wildcards::Wildcards;
+pub use lists::{Entry, Stage};
+pub use reads::{Changes, Readers, Reads};
 
 use super::limits::Limit;
 use crate::graph::FileId;
 use crate::index::facts::{Def, DefId, DefKind, DefRef, Expr, ExprId, Facts};
-use crate::index::layout::{Distance, Layout, LayoutFile, Target, folder_space};
-use crate::index::paths::{ancestors, folder_of, name_of};
-use crate::index::rules::{FileScope, Globals, Rules, TypeBodies};
+use crate::index::layout::{Distance, Target};
+use crate::index::rules::Rules;
 use crate::index::source::SourceFile;
 use crate::index::symbol::Symbol;
 
-/// Lists of definitions by key. Each list is in the order of the files.
-type Index<K> = FxHashMap<K, SmallVec<[DefRef; 2]>>;
-
-#[derive(Default)]
 pub struct Table<'a> {
     files: &'a [SourceFile],
-    /// In the order of `files`.
-    entries: Vec<FileEntry>,
-    layout: Layout<'a>,
-    libraries: Vec<Library>,
-    /// By `space.child(name)`.
-    members: Index<Symbol>,
-    namespaces: FxHashSet<Symbol>,
-    /// The definitions that are nodes, for matches by name alone.
-    by_name: Index<Symbol>,
-    type_parameters: Index<DefRef>,
-    /// The variables and functions that something has given members.
-    with_members: FxHashSet<DefRef>,
-    /// What each extension extends, where that is in the project.
-    extended: FxHashMap<DefRef, DefRef>,
-    /// The extensions and partial bodies that give a type supertypes, by its space.
-    reopenings: Index<Symbol>,
-    /// The types that include or inherit a type, by its space.
-    includers: Index<Symbol>,
-    /// The extensions of every type within some bounds, by the names of the methods that they add.
-    blankets: Index<Symbol>,
-    wildcards: Wildcards,
-    callers: Callers,
-    inactive: InactiveDefs,
+    contents: &'a Contents,
+    /// It sees what the stages before this one added.
+    stage: Stage,
+    reads: Option<Reads>,
 }
 
-/// What the table keeps about one file.
-struct FileEntry {
-    /// Its language's position in `libraries`.
-    library: usize,
-    space: Symbol,
-    /// What its import specifiers name in the project, in the order of their expressions.
-    modules: Vec<(ExprId, Target)>,
-    /// For each definition, whether anything with a name is written in it.
-    is_parent: Vec<bool>,
-}
-
-/// Something that a pass has found out.
-pub enum Addition {
-    Barrel(DefRef, Box<Barrel>),
-    /// A member, under `space.child(name)`.
-    Member(Symbol, DefRef),
-    /// An extension that gives supertypes to the type with this space.
-    Reopening(Symbol, DefRef),
-    /// An extension, and what it extends.
-    Extends(DefRef, DefRef),
-    /// A blanket extension that adds a method of this name.
-    Blanket(Symbol, DefRef),
-    /// A type that includes or inherits the one with this space.
-    Includer(Symbol, DefRef),
-}
-
-/// Building.
+/// Noting what is read.
 impl<'a> Table<'a> {
-    /// A table of what the files say outright.
-    pub fn new(files: &'a [SourceFile]) -> Self {
-        let def_count = files.iter().map(|file| file.facts.defs.len()).sum();
-        let mut table = Self {
+    pub fn new(
+        files: &'a [SourceFile],
+        contents: &'a Contents,
+        stage: Stage,
+        reads: Option<Reads>,
+    ) -> Self {
+        Self {
             files,
-            layout: Layout::new(files.iter().map(layout_file).collect()),
-            callers: Callers::new(files),
-            wildcards: Wildcards::new(files),
-            ..Self::default()
-        };
-        table.members.reserve(def_count);
-        table.by_name.reserve(def_count / 2);
-
-        let modules: Vec<_> = table.files().map(|file| table.find_modules(file)).collect();
-        for (modules, index) in modules.into_iter().zip(0..) {
-            table.add_file(FileId(index), modules);
-        }
-        table.add_global_modules();
-        table.inactive = InactiveDefs::new(files, |file, expr| table.module(file, expr));
-        table
-    }
-
-    pub fn add(&mut self, additions: Vec<Addition>) {
-        let mut grown = FxHashSet::default();
-        let mut barrels = Vec::new();
-        for addition in additions {
-            match addition {
-                Addition::Barrel(scope, barrel) => barrels.push((scope, *barrel)),
-                Addition::Member(key, member) => {
-                    push(&mut self.members, key, member);
-                    grown.insert(key);
-                }
-                Addition::Reopening(space, extension) => {
-                    push(&mut self.reopenings, space, extension);
-                    grown.insert(space);
-                }
-                Addition::Extends(extension, extended) => {
-                    self.extended.insert(extension, extended);
-                    self.with_members.insert(extended);
-                }
-                Addition::Blanket(name, extension) => push(&mut self.blankets, name, extension),
-                Addition::Includer(space, includer) => push(&mut self.includers, space, includer),
-            }
-        }
-        self.wildcards.add_barrels(self.files, barrels);
-
-        // Additions come last in a list, but `nearest` searches a long one by file.
-        for key in grown {
-            for index in [&mut self.members, &mut self.reopenings] {
-                if let Some(defs) = index.get_mut(&key)
-                    && defs.len() > Limit::Candidates.value()
-                {
-                    defs.sort_unstable();
-                }
-            }
+            contents,
+            stage,
+            reads,
         }
     }
 
-    fn find_modules(&self, file: FileId) -> Vec<(ExprId, Target)> {
-        let source = self.source(file);
-        let find_module = source.rules().find_module;
-        let mut modules = Vec::new();
-        for (expr, index) in source.facts.exprs.iter().zip(0..) {
-            if let Expr::Module(specifier) = expr
-                && let Some(target) = find_module(&self.layout, file, specifier)
-            {
-                modules.push((ExprId(index), target));
-            }
-        }
-        modules
+    /// All that was read through it.
+    pub fn into_reads(self) -> Vec<Dependency> {
+        self.reads.map(Reads::finish).unwrap_or_default()
     }
 
-    fn add_file(&mut self, file: FileId, modules: Vec<(ExprId, Target)>) {
-        let source = self.source(file);
-        let rules = source.rules();
-        let entry = FileEntry {
-            library: self.library_position(rules),
-            space: file_space(source, file),
-            modules,
-            is_parent: vec![false; source.facts.defs.len()],
-        };
-        self.entries.push(entry);
-        if let FileScope::Package(body) = rules.file_scope
-            && !source.facts.defs.is_empty()
-        {
-            self.add_to_package(file, body);
-        }
-        for (this, def) in self.defs(file).skip(1) {
-            self.add_def(this, def);
+    #[inline]
+    pub fn note(&self, read: Dependency) {
+        if let Some(reads) = &self.reads {
+            reads.note(read);
         }
     }
 
-    fn library_position(&mut self, rules: &'static Rules) -> usize {
-        let is_same = |library: &Library| std::ptr::eq(library.rules, rules);
-        self.libraries.iter().position(is_same).unwrap_or_else(|| {
-            self.libraries.push(Library::new(rules));
-            self.libraries.len() - 1
-        })
+    #[inline]
+    fn position(&self, file: FileId) -> usize {
+        self.note(Dependency::file(file));
+        self.contents.order().position(file)
     }
 
-    /// Makes a file a member of its folder. The file with the stem `body` stands for the folder.
-    fn add_to_package(&mut self, file: FileId, body: &str) {
-        let family = self.rules(file).family;
-        let path = self.layout.path(file);
-        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-        let module = match stem.strip_suffix(body) {
-            Some(folder) if folder.ends_with('/') => folder,
-            _ => stem,
-        };
-        let key = folder_space(family, module);
-        push(&mut self.members, key, DefRef::file(file));
-        for folder in ancestors(folder_of(path)) {
-            self.namespaces.insert(folder_space(family, folder));
-        }
+    #[inline]
+    pub fn list(&self, key: Key) -> &'a [DefRef] {
+        let key = key.hashed();
+        self.note(key.content);
+        self.contents.lists.get(key, self.stage)
     }
 
-    fn add_def(&mut self, this: DefRef, def: &Def) {
-        let rules = self.rules(this.file);
-        let parent = this.sibling(def.parent);
-        match def.kind {
-            DefKind::Namespace | DefKind::Qualifier => {
-                self.namespaces.insert(self.space(this));
-                return;
-            }
-            DefKind::TypeParam => push(&mut self.type_parameters, parent, this),
-            DefKind::Type if rules.type_bodies == TypeBodies::Open && !def.operands.is_empty() => {
-                let space = self.space(this);
-                push(&mut self.reopenings, space, this);
-            }
-            _ => {}
-        }
-        if def.is_node() && !def.is_prototype && !def.is_field() {
-            push(&mut self.by_name, def.name, this);
-        }
-        if def.name == Symbol::ANONYMOUS {
-            return;
-        }
-        if self.def(parent).kind == DefKind::Variable {
-            self.with_members.insert(parent);
-        }
-
-        let is_top_level = def.parent == DefId::FILE;
-        let space = if def.is_global {
-            Symbol::of(rules.family)
-        } else if def.is_private || is_top_level && rules.file_scope != FileScope::Global {
-            own_space(parent)
-        } else {
-            self.space(parent)
-        };
-        push(&mut self.members, space.child(def.name), this);
-        if def.is_global && is_top_level && rules.globals == Globals::ModuleMembers {
-            push(&mut self.members, own_space(parent).child(def.name), this);
-        }
-        self.entries[this.file.0 as usize].is_parent[def.parent.0 as usize] = true;
+    fn length(&self, key: Key) -> usize {
+        let key = key.hashed();
+        self.note(key.length());
+        self.contents.lists.get(key, self.stage).len()
     }
 
-    /// Adds the files that any file of a language can name without importing them.
-    fn add_global_modules(&mut self) {
-        for library in &self.libraries {
-            let root = Symbol::of(library.rules.family);
-            for (name, target) in (library.rules.global_modules)(&self.layout) {
-                if let Target::File(file) = target {
-                    let name = Symbol::of(&name);
-                    push(&mut self.members, root.child(name), DefRef::file(file));
-                    self.wildcards.add_name(name);
-                }
-            }
-        }
+    fn is_set(&self, flag: Key) -> bool {
+        let flag = flag.hashed();
+        self.note(flag.content);
+        self.contents.lists.is_set(flag)
     }
 }
 
 /// Reading a file.
 impl<'a> Table<'a> {
-    pub fn files(&self) -> impl IndexedParallelIterator<Item = FileId> + use<> {
-        (0..self.files.len() as u32).into_par_iter().map(FileId)
-    }
-
     fn source(&self, file: FileId) -> &'a SourceFile {
-        &self.files[file.0 as usize]
+        &self.files[self.position(file)]
     }
 
-    fn entry(&self, file: FileId) -> &FileEntry {
-        &self.entries[file.0 as usize]
+    fn entry(&self, file: FileId) -> &'a FileEntry {
+        &self.contents.entries[self.position(file)]
     }
 
     pub fn facts(&self, file: FileId) -> &'a Facts {
@@ -286,8 +122,8 @@ impl<'a> Table<'a> {
         self.source(file).is_test()
     }
 
-    pub fn library(&self, file: FileId) -> &Library {
-        &self.libraries[self.entry(file).library]
+    pub fn library(&self, file: FileId) -> &'a Library {
+        &self.contents.libraries[self.entry(file).library]
     }
 
     pub fn rules(&self, file: FileId) -> &'static Rules {
@@ -326,36 +162,28 @@ impl<'a> Table<'a> {
     }
 
     pub fn type_parameters(&self, def: DefRef) -> &[DefRef] {
-        listed(&self.type_parameters, def)
+        self.list(Key::TypeParameters(def))
     }
 
     /// What the import specifier `expr` of `file` names, if that is in the project.
     pub fn module(&self, file: FileId, expr: ExprId) -> Option<Target> {
-        let modules = &self.entry(file).modules;
-        let position = modules.binary_search_by_key(&expr.0, |(id, _)| id.0).ok()?;
-        Some(modules[position].1)
+        self.note(Dependency::file(file));
+        self.contents.module(file, expr)
+    }
+
+    /// The module that declares `file` as a part of itself.
+    pub fn outer_module(&self, file: FileId) -> Option<DefRef> {
+        self.entry(file).outer_module
     }
 
     /// The space that a definition shares with other files, or else its own.
     pub fn space(&self, this: DefRef) -> Symbol {
-        if this.id == DefId::FILE {
-            return self.entry(this.file).space;
-        }
-        let def = self.def(this);
-        let is_shared = match def.kind {
-            DefKind::Namespace | DefKind::Qualifier => true,
-            DefKind::Type => {
-                self.rules(this.file).type_bodies == TypeBodies::Open
-                    && def.name != Symbol::ANONYMOUS
-                    && !def.is_private
-            }
-            _ => false,
+        let spaces = Spaces {
+            defs: &self.facts(this.file).defs,
+            rules: self.rules(this.file),
+            file_space: self.entry(this.file).space,
         };
-        if is_shared {
-            self.space(self.parent(this)).child(def.name)
-        } else {
-            own_space(this)
-        }
+        spaces.of(this)
     }
 
     /// The outermost namespace of a file's language.
@@ -371,14 +199,23 @@ impl<'a> Table<'a> {
 
     /// How well the file `to` serves a use in `from`.
     pub fn distance(&self, from: FileId, to: FileId) -> Distance {
-        self.layout.distance(from, to)
+        self.note(Dependency::file(from));
+        self.note(Dependency::file(to));
+        self.contents.layout.distance(from, to)
+    }
+
+    /// Whether `def` is left out of the builds that have the file `user`.
+    pub fn is_inactive(&self, def: DefRef, user: FileId) -> bool {
+        self.note(Dependency::file(def.file));
+        self.note(Dependency::file(user));
+        self.contents.inactive.hides(def, user)
     }
 }
 
 /// Reading by key, across files.
 impl Table<'_> {
     pub fn members(&self, space: Symbol, name: Symbol) -> &[DefRef] {
-        listed(&self.members, space.child(name))
+        self.list(Key::Members(space, name))
     }
 
     /// As [`Self::members`], but of very many only those near the file `user`.
@@ -402,102 +239,105 @@ impl Table<'_> {
     }
 
     pub fn is_namespace(&self, space: Symbol) -> bool {
-        self.namespaces.contains(&space)
+        self.is_set(Key::IsNamespace(space))
     }
 
     /// The definitions of this name that are nodes.
     pub fn by_name(&self, name: Symbol) -> &[DefRef] {
-        listed(&self.by_name, name)
+        self.list(Key::ByName(name))
+    }
+
+    /// How many [`Self::by_name`] has. Who asks only this is not linked again when they move in their files.
+    pub fn count_by_name(&self, name: Symbol) -> usize {
+        self.length(Key::ByName(name))
     }
 
     /// Whether something has given members to a variable or a function.
     pub fn has_members(&self, def: DefRef) -> bool {
-        self.with_members.contains(&def)
+        !self.list(Key::MemberSources(def)).is_empty()
     }
 
     pub fn extended(&self, extension: DefRef) -> Option<DefRef> {
-        self.extended.get(&extension).copied()
+        self.list(Key::Extended(extension)).first().copied()
     }
 
     pub fn reopenings(&self, space: Symbol) -> &[DefRef] {
-        listed(&self.reopenings, space)
+        self.list(Key::Reopenings(space))
     }
 
     pub fn includers(&self, space: Symbol) -> &[DefRef] {
-        listed(&self.includers, space)
+        self.list(Key::Includers(space))
     }
 
     pub fn blankets(&self, name: Symbol) -> &[DefRef] {
-        listed(&self.blankets, name)
+        self.list(Key::Blankets(name))
     }
 
     /// Whether an import of `file` names the standard library or a declared dependency.
     pub fn is_dependency(&self, file: FileId, specifier: &str) -> bool {
-        (self.rules(file).is_dependency)(&self.layout, specifier)
-    }
-
-    /// The module that declares `file` as a part of itself.
-    pub fn outer_module(&self, file: FileId) -> Option<DefRef> {
-        self.layout.outer_module(file)
+        let library = self.entry(file).library;
+        let key = Key::IsDependency(self.root_space(file), Symbol::of(specifier));
+        self.note(key.hashed().content);
+        let answers = self.contents.dependencies.lock();
+        let mut answers = answers.unwrap_or_else(PoisonError::into_inner);
+        let ask = || (self.rules(file).is_dependency)(&self.contents.layout, specifier);
+        *answers
+            .entry((library, specifier.into()))
+            .or_insert_with(ask)
     }
 
     /// The wildcard imports that hold in `scope`.
     pub fn wildcards(&self, scope: DefRef) -> &[DefRef] {
-        self.wildcards.of(scope)
+        self.list(Key::Wildcards(scope))
     }
 
     /// Whether the project has anything of this name for a wildcard to bring.
     pub fn has_name(&self, name: Symbol) -> bool {
-        self.wildcards.has_name(name)
+        self.is_set(Key::IsName(name))
     }
 
     /// The wildcards of `scope` that may bring `name`, those whose own source has it first.
     pub fn wildcards_for(&self, scope: DefRef, name: Symbol) -> impl Iterator<Item = DefRef> {
-        self.wildcards.that_may_bring(scope, name)
+        let mut direct = Vec::new();
+        let mut rest = self.wildcards(scope);
+        if !self.list(Key::Barrel(scope)).is_empty()
+            && let sources = self.list(Key::Exporters(name))
+            && sources.len() < rest.len()
+        {
+            for &source in sources {
+                direct.extend_from_slice(self.list(Key::BarrelImport(scope, source)));
+            }
+            direct.sort_unstable();
+            rest = self.list(Key::OpenWildcards(scope));
+        }
+        direct.into_iter().chain(rest.iter().copied())
     }
 
-    /// The calls outside tests that may reach a function with untyped parameters.
-    pub fn calls_of(&self, function: DefRef) -> &[(FileId, ExprId)] {
-        self.callers.of(self.source(function.file), function.id)
-    }
-
-    /// Whether `def` is left out of the builds that have the file `user`.
-    pub fn is_inactive(&self, def: DefRef, user: FileId) -> bool {
-        self.inactive.hides(def, user)
+    /// The calls outside tests that may reach a function with untyped parameters, unless they are too many.
+    pub fn calls_of(&self, function: DefRef) -> Vec<(FileId, ExprId)> {
+        let def = self.def(function);
+        // A constructor is called by its class's name.
+        let name = if self.rules(function.file).is_named_constructor(def.name) {
+            self.def(self.parent(function)).name
+        } else {
+            def.name
+        };
+        if !Limit::Callers.allows(self.length(Key::Calls(name))) {
+            return Vec::new();
+        }
+        let calls = self.list(Key::Calls(name)).iter();
+        calls.map(|call| (call.file, ExprId(call.id.0))).collect()
     }
 
     /// The functions that may take the place of `function` in other builds.
     pub fn cfg_alternatives(&self, function: DefRef) -> &[DefRef] {
-        self.inactive.alternatives(self.def(function))
+        let Some(info) = &self.def(function).info else {
+            return &[];
+        };
+        let name = Symbol::of(&info.qualified_name);
+        self.note(Key::Alternatives(name).hashed().content);
+        self.contents.inactive.functions(name)
     }
-}
-
-fn layout_file(file: &SourceFile) -> LayoutFile<'_> {
-    LayoutFile {
-        path: &file.path,
-        usual_path: file.usual_path(),
-        is_test: file.is_test(),
-        facts: &file.facts,
-        find_module: file.rules().find_module,
-    }
-}
-
-fn file_space(source: &SourceFile, file: FileId) -> Symbol {
-    let rules = source.rules();
-    let stem = name_of(&source.path).split('.').next();
-    match rules.file_scope {
-        FileScope::Global => Symbol::of(rules.family),
-        FileScope::Package(body) if stem == Some(body) => {
-            folder_space(rules.family, folder_of(&source.path))
-        }
-        _ => own_space(DefRef::file(file)),
-    }
-}
-
-/// The space of what only `def` itself has.
-pub fn own_space(def: DefRef) -> Symbol {
-    const OWN: Symbol = Symbol::of("<own>");
-    OWN.numbered(u64::from(def.file.0) << 32 | u64::from(def.id.0))
 }
 
 /// As many of some sorted definitions as `limit` allows, around `file`.
@@ -511,12 +351,4 @@ pub fn nearest(sorted: &[DefRef], file: FileId, limit: Limit) -> &[DefRef] {
     let middle = sorted.partition_point(|def| def.file < file);
     let start = middle.saturating_sub(count / 2).min(sorted.len() - count);
     &sorted[start..start + count]
-}
-
-fn push<K: std::hash::Hash + Eq>(index: &mut Index<K>, key: K, def: DefRef) {
-    index.entry(key).or_default().push(def);
-}
-
-fn listed<K: std::hash::Hash + Eq>(index: &Index<K>, key: K) -> &[DefRef] {
-    index.get(&key).map_or(&[], |defs| defs)
 }
