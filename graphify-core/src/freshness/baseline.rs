@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Digest, Scope, Snapshot};
 use crate::atomic::{self, Durability};
-use crate::{Error, MAX_GRAPH_BYTES, bounded};
+use crate::{Error, bounded};
 
 const VERSION: u32 = 1;
+/// Enough for ten million files.
+const MAX_BYTES: u64 = 2 << 30;
 
 /// The files that an artifact was made from. It says nothing of any other artifact.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,7 +47,7 @@ impl Baseline {
             version: u32,
         }
 
-        let bytes = match bounded::read(path, MAX_GRAPH_BYTES) {
+        let bytes = match bounded::read(path, MAX_BYTES) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.map_err(Error::reading(path))?,
         };

@@ -52,7 +52,7 @@ impl Indexer {
         }
     }
 
-    /// One that links everything at each update.
+    /// One that forgets all after its first update.
     pub fn once(is_code_only: bool) -> Self {
         Self {
             is_code_only,
@@ -190,6 +190,10 @@ impl Indexer {
                 .map(Box::from)
                 .collect();
         }
+        if !self.is_incremental {
+            // The facts are freed before the shards are grouped and encoded.
+            *self = Self::once(self.is_code_only);
+        }
         (Delta { shards, removed }, wanted.len())
     }
 
@@ -240,7 +244,7 @@ impl Indexer {
             );
             edit.new.sort_unstable();
         }
-        if is_first || is_sweeping || !has_room || !self.is_incremental {
+        if is_first || is_sweeping || !has_room {
             return self.start_over();
         }
         edit
