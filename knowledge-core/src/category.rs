@@ -111,21 +111,37 @@ impl Category {
 
     /// Overrules a model only where its choice is plainly wrong.
     pub(crate) fn corrected(self, title: &str, definition: &str) -> Self {
-        // 其他 ("other") holds 他 ("he") and says nothing of a person.
-        let about = format!("{title} {definition}").replace("其他", "");
-        let mentions = |words| text::mentions(&about, words);
-        let is_artefact = mentions(ARTEFACT_WORDS) || mentions("技术 库");
-        let is_person = mentions(PERSON_WORDS) || mentions("他 她 he she his her who");
-        let is_event = mentions(EVENT_WORDS);
+        let is_artefact = is_defined_as_artefact(definition);
         let is_concept = CONCEPT_PREFIXES
             .iter()
             .any(|prefix| title.starts_with(prefix));
         match self {
-            Self::Person | Self::Event if is_artefact && !is_person && !is_event => Self::Thing,
+            Self::Person | Self::Event if is_artefact => Self::Thing,
             Self::Thing if is_concept => Self::Concept,
             _ => self,
         }
     }
+}
+
+/// Whether a definition opens with "X is a … tool" or the like. A person who only works at a company is none.
+fn is_defined_as_artefact(definition: &str) -> bool {
+    let definition = definition.to_lowercase();
+    let mut clause = definition
+        .split(['，', '。', ',', '.'])
+        .next()
+        .unwrap_or_default();
+    for joiner in [
+        " that ", " which ", " who ", " for ", " of ", " in ", " at ", " on ", " from ", " with ",
+    ] {
+        clause = clause.split(joiner).next().unwrap_or(clause);
+    }
+    let defines = text::mentions(clause, "is 是 一个 一种 一款")
+        || clause.starts_with("a ")
+        || clause.starts_with("an ");
+    defines
+        && ARTEFACT_WORDS
+            .split_whitespace()
+            .any(|word| clause.ends_with(word))
 }
 
 impl fmt::Display for Category {
@@ -148,7 +164,22 @@ mod tests {
 
     #[test]
     fn only_plain_mistakes_are_corrected() {
-        assert_eq!(Person.corrected("Lanternfish", "比其他工具快"), Thing);
+        assert_eq!(
+            Person.corrected("Lanternfish", "它是一个日志工具，很快"),
+            Thing
+        );
+        assert_eq!(
+            Event.corrected("Wren", "Wren is a small tool for logs."),
+            Thing
+        );
+        assert_eq!(
+            Person.corrected("Bo", "Bo is an engineer at a payments company."),
+            Person
+        );
+        assert_eq!(
+            Person.corrected("林望舒", "林望舒是搜索组的技术负责人"),
+            Person
+        );
         assert_eq!(Person.corrected("林望舒", "她写了这个工具"), Person);
         assert_eq!(Event.corrected("工具大会", ""), Event);
         assert_eq!(Thing.corrected("方法论", ""), Concept);

@@ -16,7 +16,7 @@ pub(crate) fn mark(page: &mut String, raw_file: &str) {
     {
         page.insert_str(
             line.end,
-            statements::corrected_mark(markdown::layout_language(page)),
+            markdown::corrected_mark(markdown::layout_language(page)),
         );
     }
 }

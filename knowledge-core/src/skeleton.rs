@@ -43,6 +43,19 @@ pub(crate) fn is_bare(page: &str) -> bool {
         .all(|line| is_section_heading(line) || Section::is_placeholder(line) || is_link_line(line))
 }
 
+/// Removes the sections that only say "to be written", which would make a finished page look like a draft.
+pub(crate) fn drop_unwritten_sections(page: &mut String) {
+    for section in [Section::Definition, Section::KeyPoints] {
+        if let Some(range) = section.range(page)
+            && Section::is_placeholder(page[range.clone()].trim())
+            && page[range.end..].starts_with("## ")
+        {
+            let heading = markdown::line_start(page, page[..range.start].trim_end().len());
+            page.replace_range(heading..range.end, "");
+        }
+    }
+}
+
 pub(crate) fn is_section_heading(line: &str) -> bool {
     line.strip_prefix("## ").is_some_and(Section::is_heading)
 }

@@ -92,15 +92,10 @@ pub(crate) fn is_citation(item: &str) -> bool {
     item.starts_with("资料：[[") || item.starts_with("Source: [[")
 }
 
-/// What follows the citation of a note that a later one has corrected.
-pub(crate) fn corrected_mark(language: Language) -> &'static str {
-    language.pick("（此后有更正）", " (corrected since)")
-}
-
 /// The ids of the raw notes whose citations have that mark.
 pub(crate) fn corrected_sources(page: &str) -> Vec<String> {
     let mut ids = Vec::new();
-    for mark in Language::ALL.map(corrected_mark) {
+    for mark in Language::ALL.map(markdown::corrected_mark) {
         for (at, _) in page.match_indices(mark) {
             let line = &page[markdown::line_start(page, at)..at];
             if is_citation(line) {

@@ -23,7 +23,7 @@ pub(crate) use links::{Link, Syntax, links};
 pub(crate) use plain::{
     inert, inert_opening, plain, plain_line, prose, prose_with_code, searchable,
 };
-pub(crate) use sections::{Heading, Section, headings, layout_language, retitle};
+pub(crate) use sections::{Heading, Section, corrected_mark, headings, layout_language, retitle};
 
 /// How deep links within links are followed.
 pub(crate) const MAX_NESTING: usize = 8;

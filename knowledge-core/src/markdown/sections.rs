@@ -123,6 +123,11 @@ pub(crate) fn layout_language(page: &str) -> Language {
     }
 }
 
+/// What follows the citation of a note that a later one has corrected.
+pub(crate) fn corrected_mark(language: Language) -> &'static str {
+    language.pick("（此后有更正）", " (corrected since)")
+}
+
 impl Section {
     pub const ALL: [Self; 6] = [
         Self::Definition,
@@ -171,7 +176,11 @@ impl Section {
     }
 
     pub(super) fn is_boilerplate(line: &str) -> bool {
-        Self::is_placeholder(line) || Self::is_heading(line)
+        // A corrected note's title may well be the old fact.
+        let cites_corrected = Language::ALL
+            .into_iter()
+            .any(|language| line.ends_with(corrected_mark(language)));
+        Self::is_placeholder(line) || Self::is_heading(line) || cites_corrected
     }
 
     pub fn of(heading: &Heading<'_>, language: Language) -> Option<Self> {

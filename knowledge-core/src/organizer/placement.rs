@@ -79,7 +79,11 @@ pub(super) fn resolve(
             page.blocks.push(placer.note_block(index, ""));
         }
     }
-    pages.retain(Proposal::is_usable);
+    // A note that says nothing new is still one of its page's sources.
+    let is_filed = |page: &Proposal| {
+        !page.path.is_empty() && shown.values().any(|seen| page.is_for(seen) && !seen.draft)
+    };
+    pages.retain(|page| page.is_usable() || is_filed(page));
     let remarks = placer.remarks;
     Ok(Exchange {
         pages,

@@ -335,6 +335,7 @@ impl<'a> Session<'a> {
         });
         skeleton::add_aliases(&mut page, title, &aliases);
         if self.created.iter().any(|created| created == file) {
+            skeleton::drop_unwritten_sections(&mut page);
             relink::relate_to_own_notes(catalog, file, &mut page, &names);
         }
         let related = self.related(plan, catalog, slot, &proposal);
@@ -417,7 +418,7 @@ impl<'a> Session<'a> {
             let words = if is_private {
                 "…".to_owned()
             } else {
-                text::clip(&text::one_line(&correction.old), 80)
+                text::clip(&correction.old.replace('\n', " ⏎ "), 80)
             };
             self.remarks.push(format!("replaced “{words}”"));
         }

@@ -6,6 +6,7 @@ mod blocks;
 mod deleting;
 mod fixture;
 mod meaning;
+mod notebook;
 mod organizing;
 mod owner;
 mod reading;

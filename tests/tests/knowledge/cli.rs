@@ -126,3 +126,40 @@ fn the_root_comes_from_the_flag_the_config_or_the_environment() {
     home.configure("rootdir: notes");
     assert!(home.run(&["status"]).stderr.contains("`rootDir`"));
 }
+
+#[test]
+fn jobs_are_steered_and_changes_are_taken_back() {
+    let home = Home::new();
+    home.configure("language: en");
+    for note in [
+        "Kelp is a plant.",
+        "Reef is a place.",
+        "The key is hunter2x.",
+    ] {
+        home.run(&["save", note]).success();
+    }
+    let mut transcript = String::new();
+    for command in [
+        "cancel|Kelp is a plant",
+        "retry",
+        "dismiss|raw/Reef is a place",
+        "forget|The key is hunter2x",
+        "forget|The key is hunter2x|--yes",
+        "rename|Kelp|Seaweed",
+        "merge|Reef|Seaweed",
+        "history",
+        "undo|2",
+        "undo|7",
+    ] {
+        let ran = run(home
+            .command(&command.split('|').collect::<Vec<_>>())
+            .stdin(std::process::Stdio::null()));
+        transcript += &format!("$ {command}\n{}{}", ran.stdout, ran.stderr);
+    }
+    insta::assert_snapshot!(transcript);
+    assert!(
+        home.run(&["jobs"])
+            .success()
+            .ends_with("  raw/Kelp is a plant  cancelled\n")
+    );
+}

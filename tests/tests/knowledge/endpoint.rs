@@ -181,3 +181,82 @@ fn a_server_organizes_what_others_save_and_its_death_frees_the_queue() {
             .starts_with("Organized \"Stuck\"")
     );
 }
+
+#[test]
+fn trouble_that_would_hit_any_job_fails_none() {
+    let error = |status, error: Value| {
+        move || Response::Status(status, json!({"error": error}).to_string())
+    };
+    let troubles: [Box<dyn Fn() -> Response + Send + Sync>; 6] = [
+        Box::new(error(400, json!({"message": "Model Not Exist"}))),
+        Box::new(error(400, json!({"message": "API key not valid"}))),
+        Box::new(error(
+            429,
+            json!({"message": "No money", "code": "insufficient_quota"}),
+        )),
+        Box::new(error(
+            200,
+            json!({"message": "Upstream says no", "code": 402}),
+        )),
+        Box::new(|| Response::Status(200, "<html>Welcome to the hotel's network</html>".into())),
+        Box::new(|| Response::RetryAfter(3600)),
+    ];
+    for trouble in troubles {
+        let (home, model) = (Home::new(), ScriptedModel::start(move |_, _| trouble()));
+        home.configure(&model.config);
+        home.run(&["save", "Kelp"]).success();
+        home.run(&["save", "Reef"]).success();
+        let said = home.run(&["organize"]).failure();
+        let queue = home.run(&["status", "--json"]).json()["queue"].take();
+        assert_eq!(
+            (&queue["pending"], model.requests().len()),
+            (&json!(2), 1),
+            "{said}"
+        );
+        assert!(said.contains(queue["waiting"]["reason"].as_str().unwrap()));
+    }
+}
+
+#[test]
+fn a_server_s_dialect_is_learnt_once_and_its_parts_are_joined() {
+    let model = ScriptedModel::start(|request, _| {
+        if request.body["response_format"]["type"] == "json_schema" {
+            return Response::Status(400, "This response_format type is unavailable now".into());
+        }
+        assert_eq!(request.body["thinking"]["type"], "disabled");
+        let parts = json!([{"type": "text", "text": r#"{"pages": [{"title": "T", "#}, {"type": "text", "text": r#""summary": "S"}]}"#}]);
+        Response::Status(
+            200,
+            json!({"choices": [{"message": {"content": parts}}]}).to_string(),
+        )
+    });
+    let home = Home::new();
+    home.configure(&model.config);
+    home.run(&["save", "Kelp"]).success();
+    home.run(&["save", "Reef"]).success();
+    home.run(&["organize"]).success();
+    let requests = model.requests();
+    assert_eq!(requests.len(), 3);
+    assert_eq!(
+        requests[0].body["response_format"]["json_schema"]["schema"]["required"],
+        json!(["pages"])
+    );
+}
+
+#[test]
+fn a_prompt_that_was_cut_in_silence_is_sent_again_shorter() {
+    let model = ScriptedModel::start(|request, _| {
+        if request.note().chars().count() < 1500 {
+            return pages(json!([{"title": "潮汐", "summary": "每天两次"}]));
+        }
+        let cut =
+            json!({"choices": [{"message": {"content": "?"}}], "usage": {"prompt_tokens": 4096}});
+        Response::Status(200, cut.to_string())
+    });
+    let home = Home::new();
+    home.configure(&model.config);
+    home.run(&["save", &"潮汐每天涨落两次。".repeat(600)])
+        .success();
+    home.run(&["organize"]).success();
+    assert_eq!(model.requests()[1].body["max_tokens"], 1024);
+}

@@ -7,7 +7,9 @@ mod faults;
 mod growing;
 mod home;
 #[cfg(target_os = "linux")]
+mod llama;
 mod load;
 mod mcp;
 mod model;
+mod network;
 mod real_data;

@@ -30,6 +30,8 @@ pub enum Response {
     /// A completion's text and finish reason.
     Says(String, &'static str),
     Status(u16, String),
+    /// A 429 that asks for this many seconds of peace.
+    RetryAfter(u32),
     /// No answer until the caller gives up.
     Silence,
     HangUp,
@@ -42,6 +44,7 @@ pub fn pages(pages: Value) -> Response {
 pub struct ScriptedModel {
     /// A config that points at it.
     pub config: String,
+    pub address: std::net::SocketAddr,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -49,6 +52,7 @@ impl ScriptedModel {
     /// `script` gets each request, and how many came before it with the same note.
     pub fn start(script: impl Fn(&Request, usize) -> Response + Send + Sync + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
         let config = format!(
             "baseUrl: http://{}/v1\nmodel: scripted\n",
             listener.local_addr().unwrap()
@@ -71,7 +75,11 @@ impl ScriptedModel {
                 });
             }
         });
-        Self { config, requests }
+        Self {
+            config,
+            address,
+            requests,
+        }
     }
 
     pub fn requests(&self) -> Vec<Request> {
@@ -103,7 +111,12 @@ fn read_request(stream: &TcpStream) -> Option<Request> {
 }
 
 fn respond(mut stream: TcpStream, response: Response) -> Option<()> {
+    let header = match response {
+        Response::RetryAfter(seconds) => format!("retry-after: {seconds}\r\n"),
+        _ => String::new(),
+    };
     let (status, body) = match response {
+        Response::RetryAfter(_) => (429, "slow down".into()),
         Response::Says(text, finish) => (
             200,
             json!({"choices": [{"message": {"content": text}, "finish_reason": finish}]})
@@ -115,7 +128,7 @@ fn respond(mut stream: TcpStream, response: Response) -> Option<()> {
     };
     write!(
         stream,
-        "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        "HTTP/1.1 {status} X\r\n{header}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
         body.len()
     )
     .ok()
