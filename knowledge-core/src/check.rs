@@ -98,27 +98,25 @@ impl Vault {
     /// Obsidian gives a bare name to the note at the root, else to the one beside the link, else to the shortest path.
     fn captures(&self, catalog: &Catalog) -> Vec<Capture> {
         let name = |path: &str| text::fold(id::last_segment(&PageId::of_file(path)));
-        let mut ours: Vec<String> = catalog
+        let notes = catalog
             .notes()
-            .filter(|note| note.category != Category::Note)
-            .map(|note| note.file.clone())
-            .collect();
-        ours.extend(
-            Ledger::ALL
-                .into_iter()
-                .filter_map(|ledger| Some(ledger.find(self.root())?.0)),
-        );
-        let ours = shortest_by_name(ours.iter().map(String::as_str));
+            .filter(|note| note.category != Category::Note);
+        let ledgers = Ledger::ALL
+            .into_iter()
+            .filter_map(|ledger| Some(ledger.find(self.root())?.0));
+        let mut ours: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for file in notes.map(|note| note.file.clone()).chain(ledgers) {
+            ours.entry(name(&file)).or_default().push(file);
+        }
         let owners = || {
             catalog
                 .notes()
                 .filter(|note| note.category == Category::Note)
         };
-        let theirs = shortest_by_name(
-            owners()
-                .map(|note| note.file.as_str())
-                .filter(|file| ours.contains_key(&name(file))),
-        );
+        let namesakes = owners()
+            .map(|note| note.file.as_str())
+            .filter(|file| ours.contains_key(&name(file)));
+        let theirs = shortest_by_name(namesakes);
         if theirs.is_empty() {
             return Vec::new();
         }
@@ -127,17 +125,19 @@ impl Vault {
         for source in owners() {
             for target in source.targets().filter(|target| !target.contains('/')) {
                 let bare = target.split('#').next().unwrap_or(target);
-                let (Some(&by), Some(&note)) = (ours.get(&name(bare)), theirs.get(&name(bare)))
+                let (Some(captors), Some(&note)) = (ours.get(&name(bare)), theirs.get(&name(bare)))
                 else {
                     continue;
                 };
                 let is_beside = catalog
                     .resolve_by_path(&source.file, &format!("./{bare}"))
                     .is_some_and(|slot| catalog[slot].category == Category::Note);
-                let wins =
-                    !by.contains('/') || !is_beside && by.chars().count() <= note.chars().count();
-                if wins && note.contains('/') {
-                    *counts.entry((by, note)).or_default() += 1;
+                for by in captors {
+                    let wins = !by.contains('/')
+                        || !is_beside && by.chars().count() <= note.chars().count();
+                    if wins && note.contains('/') {
+                        *counts.entry((by, note)).or_default() += 1;
+                    }
                 }
             }
         }

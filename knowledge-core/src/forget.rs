@@ -222,6 +222,16 @@ impl<'a> Traces<'a> {
         let mut secrets: BTreeSet<&str> = secret_like_words(note)
             .chain(named.iter().copied())
             .collect();
+        // An ordinary word is a secret only if no page has it from elsewhere.
+        if named.iter().any(|word| !is_secret_like(word)) {
+            for page in catalog
+                .notes()
+                .filter(|page| page.category.is_page() && !page.links_by_path_to(raw.id()))
+            {
+                let (theirs, _) = catalog::read_note(plan.root, &page.file).unwrap_or_default();
+                secrets.retain(|word| is_secret_like(word) || !theirs.contains(word));
+            }
+        }
         let mut other_holders = Vec::new();
         for other in catalog
             .notes()
@@ -353,10 +363,12 @@ impl<'a> Traces<'a> {
                 plan.discard(&file)?;
                 continue;
             };
-            let mut is_its_own = record
-                .job
-                .as_ref()
-                .is_some_and(|job| job.raw == self.raw.file);
+            // The note may have had another name then.
+            let is_its_job = |job: &Job| {
+                job.raw == self.raw.file
+                    || self.has_secret(&serde_json::to_string(job).unwrap_or_default())
+            };
+            let mut is_its_own = record.job.as_ref().is_some_and(is_its_job);
             record.changes.retain_mut(|change| {
                 let mut versions = change.before.iter().chain(&change.after);
                 if change.is_record() {
@@ -508,6 +520,9 @@ fn named_secrets(note: &str) -> Vec<&str> {
         let word = value.and_then(|value| value.split(is_separator).find(|word| !word.is_empty()));
         found.extend(word.map(|word| word.trim_end_matches('.')));
     }
-    found.retain(|word| word.len() >= 6);
+    // "The password is changed monthly" gives none away.
+    let is_participle =
+        |word: &str| word.ends_with("ed") && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    found.retain(|word| word.len() >= 6 && !is_participle(word));
     found
 }

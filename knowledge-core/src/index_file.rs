@@ -1,11 +1,13 @@
 //! The text of index.md: a line for each note, and whatever lines the owner has added.
 
+use std::path::Path;
+
 use crate::catalog::{Catalog, Note};
 use crate::category::Category;
 use crate::entry::Counts;
 use crate::language::Language;
 use crate::ledger::{self, Ledger};
-use crate::{clock, layout};
+use crate::{clock, layout, platform, store};
 
 /// The owner's lines, by where they stand. They are bytes, since an editor may have saved them in any encoding.
 #[derive(Default)]
@@ -17,6 +19,10 @@ pub(crate) struct OwnLines {
 }
 
 impl OwnLines {
+    pub fn is_empty(&self) -> bool {
+        self.preamble.is_empty() && self.below.iter().all(Vec::is_empty)
+    }
+
     /// Everything in an index that this program or the TypeScript plugin would not have written.
     pub fn of(index: &[u8], catalog: &Catalog) -> Self {
         let mut own = Self::default();
@@ -54,6 +60,36 @@ impl OwnLines {
             kept.truncate(kept.trim_ascii_end().len());
         }
         own
+    }
+}
+
+/// Holds the stamp of an index that has only our lines. Reading a large one would cost as much as the rest of a save.
+const STAMP_FILE: &str = "index-stamp";
+
+/// The index's size, and what else changes whenever it is written to.
+fn stamp(root: &Path, file: &str) -> Option<(u64, String)> {
+    let metadata = root.join(file).metadata().ok()?;
+    Some((
+        metadata.len(),
+        format!("{} {:?}", metadata.len(), platform::identity(&metadata)),
+    ))
+}
+
+/// Whether the index is as it was when it had no line of the owner's. An added line always changes its size.
+pub(crate) fn is_untouched(root: &Path, file: &str) -> bool {
+    let remembered = store::read_exact(root, &store::state_file(STAMP_FILE))
+        .ok()
+        .flatten();
+    stamp(root, file).is_some_and(|(_, stamp)| Some(stamp) == remembered)
+}
+
+/// Notes that an index of this size has just been written, with no line of the owner's.
+pub(crate) fn remember_untouched(root: &Path, file: &str, size: usize) {
+    if let Some((found, stamp)) = stamp(root, file)
+        && found == size as u64
+        && let Ok(path) = store::locate(root, &store::state_file(STAMP_FILE))
+    {
+        _ = std::fs::write(path, stamp);
     }
 }
 

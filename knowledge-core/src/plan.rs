@@ -228,12 +228,14 @@ impl<'a> Plan<'a> {
     }
 
     /// The notes with this file name, in any letter case or Unicode form.
-    fn namesakes(&self, name: &str) -> impl Iterator<Item = &Note> {
-        let key = crate::catalog::key_of(name);
+    fn namesakes(&self, name: &str) -> impl Iterator<Item = &Note> + use<'_> {
         let folded = text::fold(name);
-        self.catalog
-            .notes()
-            .filter(move |note| note.keys.stem == key && stem_of(&note.file) == folded)
+        let named = self
+            .catalog
+            .with_name(name)
+            .into_iter()
+            .map(|slot| &self.catalog[slot]);
+        named.filter(move |note| stem_of(&note.file) == folded)
     }
 
     /// Whether any note has a link that is just this name.
@@ -330,13 +332,26 @@ impl<'a> Plan<'a> {
             return store::commit(self.root, &changes, &ledgers);
         }
         let file = self.ledger_file(Ledger::Index)?;
-        let old_index = store::read_bytes(self.root, &file)?.unwrap_or_default();
-        let own = OwnLines::of(&old_index, &self.catalog);
+        let mut own = OwnLines::default();
+        if !index_file::is_untouched(self.root, &file) {
+            own = OwnLines::of(
+                &store::read_bytes(self.root, &file)?.unwrap_or_default(),
+                &self.catalog,
+            );
+        }
         let notes = self.catalog.notes_with(&stale);
         index_file::with_pieces(notes.into_iter(), &own, self.language, |pieces| {
+            let size = pieces.iter().map(|piece| piece.len()).sum();
             let mut ledgers: Vec<LedgerText<'_>> = ledgers;
-            ledgers.push(LedgerText { file, pieces });
-            store::commit(self.root, &changes, &ledgers)
+            ledgers.push(LedgerText {
+                file: file.clone(),
+                pieces,
+            });
+            store::commit(self.root, &changes, &ledgers)?;
+            if own.is_empty() {
+                index_file::remember_untouched(self.root, &file, size);
+            }
+            Ok(())
         })
     }
 }

@@ -7,19 +7,17 @@ use crate::catalog::{Catalog, Note, Slot, key_of};
 use crate::category::Category;
 use crate::markdown::{self, Link, MAX_NESTING, Section, Syntax, front_matter};
 use crate::plan::Plan;
-use crate::{PageId, Result, id, layout, names, text};
+use crate::{PageId, Result, id, layout, names};
 
 /// The wiki page that has this title, file name or alias.
 pub(crate) fn page_named<'a>(catalog: &'a Catalog, name: &str) -> Option<&'a Note> {
-    catalog.page_titled(name).or_else(|| {
-        let key = text::title_key(name);
-        let mut pages = catalog.notes().filter(|note| note.category.is_page());
-        pages.find(|page| {
-            page.aliases
-                .iter()
-                .any(|alias| text::title_key(alias) == key)
-        })
-    })
+    let key = key_of(name);
+    let named = catalog
+        .with_name(name)
+        .into_iter()
+        .map(|slot| &catalog[slot]);
+    let pages = named.filter(|note| note.category.is_page());
+    pages.min_by_key(|page| (page.keys.title != key, page.keys.stem != key, &page.file))
 }
 
 /// The raw notes that a page links to.
@@ -79,22 +77,12 @@ pub(crate) fn relate_to_own_notes(
     names: &[String],
 ) {
     const MOST: usize = 3;
-    let keys: Vec<u64> = names.iter().map(|name| key_of(name)).collect();
-    let is_on_subject = |note: &&Note| {
-        keys.iter().any(|&key| note.keys.names(key))
-            || note
-                .aliases
-                .iter()
-                .any(|alias| keys.contains(&key_of(alias)))
-    };
-    for note in catalog
-        .in_category(Category::Note)
-        .filter(is_on_subject)
+    let named = names.iter().flat_map(|name| catalog.with_name(name));
+    for slot in named
+        .filter(|&slot| catalog[slot].category == Category::Note)
         .take(MOST)
     {
-        if let Some(slot) = catalog.slot(&note.file) {
-            relate(catalog, file, page, slot);
-        }
+        relate(catalog, file, page, slot);
     }
 }
 

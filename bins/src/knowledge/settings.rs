@@ -106,10 +106,7 @@ impl Settings {
         if base_url.is_empty() {
             return Ok(host);
         }
-        let name = self
-            .model
-            .as_deref()
-            .context("`baseUrl` is set, so `model` must be too")?;
+        let name = self.model.as_deref().unwrap_or_default();
         ensure!(
             self.max_tokens > 0 && self.timeout_ms > 0,
             "`maxTokens` and `timeoutMs` must be above 0"
@@ -117,6 +114,7 @@ impl Settings {
         let mut model = OpenAi::new(base_url, name)?
             .with_max_tokens(self.max_tokens)
             .with_timeout(Duration::from_millis(self.timeout_ms));
+        ensure!(!name.is_empty(), "`baseUrl` is set, so `model` must be too");
         if let Some(variable) = &self.api_key_ref {
             model = model.with_key(read_key(variable)?);
         }

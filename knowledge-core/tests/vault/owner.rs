@@ -50,7 +50,8 @@ fn check_finds_links_that_were_taken_and_a_rename_gives_them_back() {
         "资料/Apollo.md",
         "---\nsaved: now\nsource: user\n---\nApollo",
     );
-    for captor in ["资料/Apollo", "wiki/事物/Apollo"] {
+    assert_eq!(vault.check().unwrap().captures.len(), 2);
+    for captor in ["wiki/事物/Apollo", "资料/Apollo"] {
         let capture = &vault.check().unwrap().captures[0];
         assert_eq!(
             (&*capture.by, &*capture.note, capture.links),

@@ -15,15 +15,6 @@ fn take(stream: &mut TcpStream, count: usize) -> Vec<u8> {
     bytes
 }
 
-fn http_handshake(client: &mut TcpStream) {
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") {
-        head.extend(take(client, 1));
-    }
-    assert!(head.starts_with(b"CONNECT model.invalid:80"));
-    client.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
-}
-
 fn socks_handshake(client: &mut TcpStream) {
     let methods = take(client, 2)[1];
     take(client, methods.into());
@@ -34,12 +25,12 @@ fn socks_handshake(client: &mut TcpStream) {
 }
 
 /// A proxy on loopback that leads one connection to `server`.
-fn proxy(handshake: fn(&mut TcpStream), server: SocketAddr) -> SocketAddr {
+fn socks_proxy(server: SocketAddr) -> SocketAddr {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
     std::thread::spawn(move || {
         let (mut client, _) = listener.accept()?;
-        handshake(&mut client);
+        socks_handshake(&mut client);
         let mut server = TcpStream::connect(server)?;
         let (mut from, mut to) = (client.try_clone()?, server.try_clone()?);
         std::thread::spawn(move || io::copy(&mut from, &mut to));
@@ -51,8 +42,9 @@ fn proxy(handshake: fn(&mut TcpStream), server: SocketAddr) -> SocketAddr {
 #[test]
 fn the_scheme_s_proxy_is_used_and_else_the_socks_one() {
     let model = ScriptedModel::start(|_, _| pages(json!([{"title": "Kelp", "summary": "Filed"}])));
-    let http = format!("http://{}", proxy(http_handshake, model.address));
-    let socks = format!("socks5h://{}", proxy(socks_handshake, model.address));
+    // An HTTP proxy gets the request itself, with the whole address in it.
+    let http = format!("http://{}", model.address);
+    let socks = format!("socks5h://{}", socks_proxy(model.address));
     for scheme_s in ["http_proxy", "https_proxy"] {
         let home = Home::new();
         home.configure("baseUrl: http://model.invalid\nmodel: m");
@@ -63,5 +55,7 @@ fn the_scheme_s_proxy_is_used_and_else_the_socks_one() {
         }
         run(organize.env(scheme_s, &http).env("all_proxy", &socks)).success();
     }
-    assert_eq!(model.requests().len(), 2);
+    let requests = model.requests();
+    assert!(requests[0].head.starts_with("post http://model.invalid"));
+    assert!(requests[1].head.starts_with("post /v1/"));
 }

@@ -57,7 +57,15 @@ fn capture(
     let name = by.rsplit('/').next().unwrap_or(by);
     let remedy = match by.as_str() {
         "index" | "log" | "wiki/index" | "wiki/log" => format!("move {by}.md to wiki/{name}-2.md"),
-        _ => format!("run: dsh-knowledge rename \"{by}\" \"{name} (wiki)\""),
+        _ => {
+            let folder = by.split('/').next().unwrap_or_default();
+            let new_name = format!("{name} ({folder})");
+            format!(
+                "run: dsh-knowledge rename {} {}",
+                quoted(by),
+                quoted(&new_name)
+            )
+        }
     };
     format!("{by} gets {links} meant for {note}; to give them back, {remedy}")
 }
@@ -76,4 +84,13 @@ fn section(heading: &str, lines: impl ExactSizeIterator<Item = String>) -> Strin
         "{heading}: {count}\n{}",
         lines.map(|line| format!("  {line}\n")).collect::<String>()
     )
+}
+
+/// A file's name as one word for a shell, in which nothing is expanded.
+fn quoted(name: &str) -> String {
+    if name.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", name.replace('\'', r"'\''"))
+    } else {
+        format!("\"{name}\"")
+    }
 }
