@@ -5,6 +5,6 @@ set -euo pipefail
 source "$(dirname "$0")/lib.sh"
 converter="$(cd "$(dirname "$0")" && pwd)/to_gguf.py"
 
-once llama.cpp micromamba create --yes --quiet --prefix ./env --channel conda-forge 'llama.cpp=9222=cpu*'
+conda_peer llama.cpp 'llama.cpp=9222=cpu*'
 pip_peer gguf gguf==0.17.1 huggingface-hub==0.34.4 ml-dtypes==0.5.3 safetensors==0.6.2
 once smollm2 "$DSH_GRAPHS_PEERS/gguf/bin/python" "$converter" HuggingFaceTB/SmolLM2-135M-Instruct model.gguf

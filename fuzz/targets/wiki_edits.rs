@@ -24,6 +24,9 @@ static ROOT: LazyLock<std::path::PathBuf> =
 fn letters(text: &str) -> HashMap<char, usize> {
     let mut counts = HashMap::new();
     let text = text.replace("（暂无）", "").replace("（待补充）", "");
+    let text = text
+        .replace("(none yet)", "")
+        .replace("(to be written)", "");
     let lines = text
         .split('\n')
         .filter(|line| !line.starts_with("updated:"));

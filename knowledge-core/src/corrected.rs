@@ -47,7 +47,9 @@ pub(crate) fn defer_to_pages(
             continue;
         };
         match hits.iter().position(|other| other.entry.path == page.id()) {
-            Some(place) if place < at => drop(hits.remove(at)),
+            Some(place) if place < at => {
+                hits.remove(at);
+            }
             Some(place) => {
                 hits[at] = Hit {
                     score: hit.score,

@@ -94,7 +94,9 @@ pub(crate) fn join(folder: &str, path: &str) -> Option<String> {
     for segment in folder.split('/').chain(path.split('/')) {
         match segment {
             "" | "." => {}
-            ".." => drop(segments.pop()?),
+            ".." => {
+                segments.pop()?;
+            }
             name => segments.push(name),
         }
     }

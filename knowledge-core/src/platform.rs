@@ -128,7 +128,9 @@ mod watch {
         /// Watches one more folder or file, or gives up if its changes could be missed.
         pub fn with(mut self, path: &Path, folder: &str) -> Option<Self> {
             let file_system = rustix::fs::statfs(path).ok()?.f_type as u32;
-            LOCAL_FILE_SYSTEMS.contains(&file_system).then_some(())?;
+            if !LOCAL_FILE_SYSTEMS.contains(&file_system) {
+                return None;
+            }
             let changes = WatchFlags::ALL_EVENTS
                 - WatchFlags::ACCESS
                 - WatchFlags::OPEN
@@ -142,7 +144,9 @@ mod watch {
 
         /// The files touched since the last call, or `None` if only a new scan can tell.
         pub fn drain(&mut self, root: &Path) -> Option<BTreeSet<String>> {
-            (inode(root)? == self.root).then_some(())?;
+            if inode(root)? != self.root {
+                return None;
+            }
             let mut buffer = [MaybeUninit::uninit(); 8192];
             let mut reader = inotify::Reader::new(&self.inotify, &mut buffer);
             let mut touched = BTreeSet::new();
@@ -156,7 +160,9 @@ mod watch {
                     continue;
                 };
                 if !name.starts_with('.') {
-                    (!event.events().contains(ReadFlags::ISDIR)).then_some(())?;
+                    if event.events().contains(ReadFlags::ISDIR) {
+                        return None;
+                    }
                     touched.insert(format!("{}{name}", self.folders.get(&event.wd())?));
                 }
             }

@@ -84,7 +84,9 @@ pub(crate) fn revert(before: &str, after: &str, now: &str) -> Result<String, Str
             match successors[at].clone() {
                 // A later change may have written under the heading. An empty section goes at the end.
                 None if skeleton::is_section_heading(words) => {}
-                None => drop(removed.insert(places[at])),
+                None => {
+                    removed.insert(places[at]);
+                }
                 Some(range) => {
                     let is_reworded = current[range]
                         .iter()

@@ -120,11 +120,13 @@ impl Undo<'_, '_> {
         let files: Vec<&str> = changes.iter().map(|change| change.file.as_str()).collect();
         let heir = renamed.map(|(from, _)| from.as_str());
         for file in files.iter().filter(|file| after.note(file).is_none()) {
-            match (before.slot(file), heir) {
-                (Some(gone), Some(heir)) => drop(relink::follow(self.plan, &before, gone, heir)?),
-                (Some(gone), None) => drop(relink::unlink(self.plan, &before, gone, &files)?),
-                (None, _) => {}
-            }
+            let Some(gone) = before.slot(file) else {
+                continue;
+            };
+            match heir {
+                Some(heir) => relink::follow(self.plan, &before, gone, heir)?,
+                None => relink::unlink(self.plan, &before, gone, &files)?,
+            };
         }
 
         if let Some(job) = job {

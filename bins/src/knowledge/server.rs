@@ -62,12 +62,10 @@ impl Server {
             ))
         });
         let worker = opened.as_ref().ok().and_then(|(vault, settings)| {
-            let model = settings
-                .model(host_model)
-                .inspect_err(|error| tracing::warn!("jobs will wait: {error:#}"));
+            let model = settings.background_model(host_model)?;
             Some(Worker::start(
                 vault.clone(),
-                model.ok()??,
+                model,
                 settings.organize_options(),
             ))
         });

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use dsh_graphs::dsh;
-use knowledge_core::{Language, OpenAi, OrganizeOptions, SharedModel};
+use knowledge_core::{
+    Language, Model, ModelError, ModelName, OpenAi, OrganizeOptions, Prompt, SharedModel,
+};
 use serde::{Deserialize, Serialize};
 
 use super::embeddings::EmbeddingModel;
@@ -140,9 +142,30 @@ impl Settings {
             .filter(|setting| !setting.is_empty())
     }
 
+    /// [`Settings::model`] for a server. A fault in the settings becomes the reason why the queue waits.
+    pub fn background_model(&self, host: Option<SharedModel>) -> Option<SharedModel> {
+        self.model(host).unwrap_or_else(|error| {
+            let reason = format!("{error:#}");
+            tracing::warn!("jobs will wait: {reason}");
+            Some(Arc::new(Unusable(reason)))
+        })
+    }
+
     /// How the organizer is to run.
     pub fn organize_options(&self) -> OrganizeOptions {
         OrganizeOptions::default().with_part_chars(self.part_chars)
+    }
+}
+
+struct Unusable(String);
+
+impl Model for Unusable {
+    fn name(&self) -> ModelName {
+        ModelName::default()
+    }
+
+    fn complete(&self, _: &Prompt) -> Result<String, ModelError> {
+        Err(ModelError::Unavailable(self.0.clone()))
     }
 }
 

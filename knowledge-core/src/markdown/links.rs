@@ -65,17 +65,14 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
             links.extend(wikilink(text, range));
             continue;
         }
-        let holder = match id.is_empty() {
-            true => range.clone(),
-            false => {
-                let parsed = definitions.get_or_insert_with(|| parser(&text[body_start..]));
-                let span = parsed
-                    .reference_definitions()
-                    .get(&id)
-                    .map_or(0..0, |found| found.span.clone());
-                span.start + body_start..span.end + body_start
-            }
-        };
+        // A reference link has its destination in its definition.
+        let mut holder = range.clone();
+        if !id.is_empty() {
+            let parsed = definitions.get_or_insert_with(|| parser(&text[body_start..]));
+            let definition = parsed.reference_definitions().get(&id);
+            let span = definition.map_or(0..0, |found| found.span.clone());
+            holder = span.start + body_start..span.end + body_start;
+        }
         let path = dest_url.split('#').next().unwrap_or_default();
         let after_label = holder.start + text[holder.clone()].rfind(']').unwrap_or(0);
         let path_start = text[after_label..holder.end]
@@ -93,11 +90,12 @@ pub(crate) fn links(text: &str) -> Vec<Link> {
             } else {
                 Syntax::Markdown
             },
-            target: match external {
-                true => dest_url.to_string(),
-                false => percent_decode_str(&dest_url)
+            target: if external {
+                dest_url.to_string()
+            } else {
+                percent_decode_str(&dest_url)
                     .decode_utf8_lossy()
-                    .into_owned(),
+                    .into_owned()
             },
             label: label_end
                 .and_then(|end| written.get(1..end))
@@ -145,20 +143,19 @@ fn quoted_links(text: &str, yaml: Range<usize>) -> Vec<Link> {
     let quotes = ['"', '\''];
     // The last opening before each closing, so that no stretch is searched twice.
     let mut from = yaml.start;
-    let spans = text[yaml.clone()]
-        .match_indices("]]")
-        .filter_map(|(at, _)| {
-            let (after_previous, end) = (
-                std::mem::replace(&mut from, yaml.start + at + 2),
-                yaml.start + at + 2,
-            );
-            Some(after_previous + text[after_previous..end].rfind("[[")?..end)
-        });
-    spans
-        .filter(|span| text[..span.start].ends_with(quotes))
-        .filter_map(|span| wikilink(text, span))
-        .filter(|link| text[link.range.end..].starts_with(quotes))
-        .collect()
+    let mut links = Vec::new();
+    for (at, closing) in text[yaml.clone()].match_indices("]]") {
+        let end = yaml.start + at + closing.len();
+        if let Some(opening) = text[from..end].rfind("[[")
+            && text[..from + opening].ends_with(quotes)
+            && let Some(link) = wikilink(text, from + opening..end)
+            && text[link.range.end..].starts_with(quotes)
+        {
+            links.push(link);
+        }
+        from = end;
+    }
+    links
 }
 
 impl Link {
@@ -181,11 +178,15 @@ impl Link {
         match (&self.path_range, self.syntax) {
             (Some(range), Syntax::Wiki) => (range.clone(), page.to_owned()),
             (Some(range), _) => {
-                let encoded = page.chars().map(|c| match c.is_ascii() {
-                    true => utf8_percent_encode(&c.to_string(), UNSAFE_IN_DESTINATION).to_string(),
-                    false => c.to_string(),
-                });
-                (range.clone(), encoded.collect::<String>() + ".md")
+                let mut encoded = String::new();
+                for c in page.chars() {
+                    if c.is_ascii() {
+                        encoded.extend(utf8_percent_encode(&c.to_string(), UNSAFE_IN_DESTINATION));
+                    } else {
+                        encoded.push(c);
+                    }
+                }
+                (range.clone(), encoded + ".md")
             }
             (None, _) => (
                 self.range.clone(),

@@ -20,10 +20,10 @@ pub(crate) use blocks::{
 };
 pub(crate) use comments::without_comments;
 pub(crate) use links::{Link, Syntax, links};
-pub(crate) use plain::{
-    inert, inert_opening, plain, plain_line, prose, prose_with_code, searchable,
+pub(crate) use plain::{inert, inert_opening, plain, plain_line, prose, prose_with_code};
+pub(crate) use sections::{
+    Heading, Section, corrected_mark, headings, layout_language, retitle, searchable,
 };
-pub(crate) use sections::{Heading, Section, corrected_mark, headings, layout_language, retitle};
 
 /// How deep links within links are followed.
 pub(crate) const MAX_NESTING: usize = 8;

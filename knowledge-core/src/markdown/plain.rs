@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::{Section, html, parser, without_comments};
+use super::{html, parser, without_comments};
 use crate::{id, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,14 +30,9 @@ pub(crate) fn prose_with_code(body: &str) -> String {
     render(body, Keep::ProseWithCode)
 }
 
-/// What a search should find in a body: its words, less the lines that every page has, and after them
-/// the addresses of its links.
-pub(crate) fn searchable(body: &str) -> String {
-    let words = render(body, Keep::WordsAndAddresses);
-    words
-        .split_inclusive('\n')
-        .filter(|line| !Section::is_boilerplate(line.trim_end()))
-        .collect()
+/// All the words of a body, and after them the addresses of its links.
+pub(super) fn with_addresses(body: &str) -> String {
+    render(body, Keep::WordsAndAddresses)
 }
 
 /// A title or summary as one line of plain text.

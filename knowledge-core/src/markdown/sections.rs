@@ -128,6 +128,15 @@ pub(crate) fn corrected_mark(language: Language) -> &'static str {
     language.pick("（此后有更正）", " (corrected since)")
 }
 
+/// What a search should find in a body: its words and addresses, less the lines that every page has.
+pub(crate) fn searchable(body: &str) -> String {
+    let words = super::plain::with_addresses(body);
+    let lines = words.split_inclusive('\n');
+    lines
+        .filter(|line| !Section::is_boilerplate(line.trim_end()))
+        .collect()
+}
+
 impl Section {
     pub const ALL: [Self; 6] = [
         Self::Definition,
@@ -175,7 +184,7 @@ impl Section {
         })
     }
 
-    pub(super) fn is_boilerplate(line: &str) -> bool {
+    fn is_boilerplate(line: &str) -> bool {
         // A corrected note's title may well be the old fact.
         let cites_corrected = Language::ALL
             .into_iter()
@@ -303,10 +312,10 @@ impl Section {
         let is_blank =
             |outside: Range<usize>| text.get(outside).is_some_and(|rest| rest.trim().is_empty());
         let emptied = is_blank(section.start..range.start) && is_blank(range.end..section.end);
-        let filler = self
-            .placeholder(layout_language(text))
-            .filter(|_| emptied)
-            .map(|placeholder| format!("{placeholder}{ending}"));
+        let mut filler = None;
+        if emptied && let Some(placeholder) = self.placeholder(layout_language(text)) {
+            filler = Some(format!("{placeholder}{ending}"));
+        }
         if filler.is_none()
             && text[..range.start].ends_with(&ending.repeat(2))
             && text[range.end..].starts_with(ending)

@@ -181,6 +181,15 @@ impl Merge<'_> {
         let is_named =
             |words: &str| named.contains(&loose_gist(words)) && !repeated.contains(&gist(words));
         let outdated = statements::matching(&self.page, is_named);
+        for words in &proposal.outdated {
+            let is_found = outdated
+                .iter()
+                .any(|old| loose_gist(&old.words).contains(&loose_gist(words)));
+            if !is_found && !repeated.contains(&gist(words)) {
+                self.remarks
+                    .push(format!("found no “{}” to replace", text::clip(words, 60)));
+            }
+        }
         for old in outdated.iter().rev() {
             old.section.remove(&mut self.page, old.range.clone());
         }

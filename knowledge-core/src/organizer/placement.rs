@@ -122,14 +122,8 @@ impl Placer<'_> {
             self.edit(edit)?;
         }
         for named in std::mem::take(&mut proposal.outdated) {
-            let id = reply::block_id(&named);
-            match self.page_block(&id) {
-                Some(old) => drop(
-                    self.revised
-                        .entry(id)
-                        .or_insert(Revision { old, new: None }),
-                ),
-                None => proposal.outdated.push(named),
+            if !self.retire_block(&named, &proposal) {
+                proposal.outdated.push(named);
             }
         }
         let mut blocks = std::mem::take(&mut proposal.blocks);
@@ -144,6 +138,87 @@ impl Placer<'_> {
         }
         proposal.blocks = blocks;
         Ok(proposal)
+    }
+
+    /// Deals with an outdated item that is a page's block, by its number or its text, or a line of code in one.
+    /// Tells whether it was.
+    fn retire_block(&mut self, named: &str, proposal: &Proposal) -> bool {
+        let id = reply::block_id(named);
+        if let Some(old) = self.page_block(&id) {
+            self.revised
+                .entry(id)
+                .or_insert(Revision { old, new: None });
+            return true;
+        }
+        let quoted = match markdown::blocks(&format!("\n{named}")).pop() {
+            Some(block) => block.content(),
+            None => named.trim_matches('`').to_owned(),
+        };
+        let page = self.shown.values().find(|page| proposal.is_for(page));
+        for shown in page.iter().flat_map(|page| &page.blocks) {
+            let Some(block) = markdown::blocks(&shown.whole).pop() else {
+                continue;
+            };
+            if text::one_line(&block.content()) == text::one_line(&quoted) {
+                let new = self.successor_of(&block);
+                self.revised.entry(shown.block.clone()).or_insert(Revision {
+                    old: block.text,
+                    new,
+                });
+                return true;
+            }
+            if shown.whole.lines().any(|line| line.trim() == quoted)
+                && let Some(new) = self.line_like(&quoted)
+            {
+                let edit = Edit {
+                    block: shown.block.clone(),
+                    old: quoted.clone(),
+                    after_step: None,
+                    new,
+                };
+                return self.edit(&edit).is_ok();
+            }
+        }
+        false
+    }
+
+    /// The note's block that is most like an outdated one, if the model has not placed it elsewhere.
+    fn successor_of(&mut self, old: &Block) -> Option<Captioned> {
+        let blocks = self.material.blocks.iter().enumerate();
+        let free = blocks.filter(|(index, block)| {
+            !self.used.contains(index) && block.kind == old.kind && block.content() != old.content()
+        });
+        let (_, index) = free
+            .filter_map(|(index, block)| {
+                Some((
+                    statements::likeness(&block.content(), &old.content())?,
+                    index,
+                ))
+            })
+            .max()?;
+        Some(self.note_block(index, ""))
+    }
+
+    /// The line of code in the note that is most like an outdated one.
+    fn line_like(&self, old: &str) -> Option<String> {
+        let spans = markdown::code_spans(&self.material.text)
+            .into_iter()
+            .map(|(code, _)| code);
+        let mut lines: Vec<String> = spans.collect();
+        for block in self
+            .material
+            .blocks
+            .iter()
+            .filter(|block| block.kind == BlockKind::Code)
+        {
+            lines.extend(block.content().lines().map(|line| line.trim().to_owned()));
+        }
+        lines.retain(|line| line != old);
+        let (_, line) = lines
+            .into_iter()
+            .filter_map(|line| Some((statements::likeness(&line, old)?, line)))
+            .max()?;
+        Some(line)
     }
 
     fn page_block(&self, id: &str) -> Option<String> {
@@ -311,16 +386,6 @@ impl Placer<'_> {
 
     /// Whether the note has what `new` adds to `old`, the words that they open and close with aside.
     fn is_from_note(&self, old: &str, new: &str) -> bool {
-        let pieces = |code: &'_ str| -> Vec<String> {
-            code.split_inclusive(|c: char| !c.is_alphanumeric())
-                .flat_map(|piece| {
-                    let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-                    [word, &piece[word.len()..]]
-                })
-                .filter(|piece| !piece.is_empty())
-                .map(str::to_owned)
-                .collect()
-        };
         let old = pieces(old);
         let new = pieces(new);
         let opening = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
@@ -494,4 +559,16 @@ impl Placer<'_> {
             text,
         })
     }
+}
+
+/// Code as its words, and each mark or space between them.
+fn pieces(code: &str) -> Vec<&str> {
+    let is_mark = |c: char| !c.is_alphanumeric();
+    let mut pieces = Vec::new();
+    for piece in code.split_inclusive(is_mark) {
+        let (word, mark) = piece.split_at(piece.trim_end_matches(is_mark).len());
+        pieces.extend([word, mark]);
+    }
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
 }

@@ -86,6 +86,8 @@ impl Reply {
                 if !log.is_empty() {
                     self.log = text::clip(&markdown::plain_line(&log), 200);
                 }
+                // These are about the reply, not about any subject.
+                fields.take("title note comment explanation");
                 for (key, mut value) in fields.0 {
                     // Pages can be given as a map from each title to its page.
                     if let Value::Object(page) = &mut value

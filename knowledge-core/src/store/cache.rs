@@ -62,20 +62,26 @@ pub(crate) fn load(
     let mut file = File::open(locate(root, &state_file(&format!("cache/{name}"))).ok()?).ok()?;
     let file_size = file.metadata().ok()?.len();
     let mut header = [0; HEADER.len()];
-    file.read_exact(&mut header)
-        .ok()
-        .filter(|()| header == HEADER.as_bytes())?;
-    let (mut block, mut hasher) = (Vec::new(), blake3::Hasher::new());
+    file.read_exact(&mut header).ok()?;
+    if header != HEADER.as_bytes() {
+        return None;
+    }
+    let mut block = Vec::new();
+    let mut hasher = blake3::Hasher::new();
     loop {
-        let (mut length, mut checksum) = ([0; 8], [0; blake3::OUT_LEN]);
-        file.read_exact(&mut length)
-            .and_then(|()| file.read_exact(&mut checksum))
-            .ok()?;
-        let length = Some(u64::from_le_bytes(length)).filter(|&length| length < file_size)?;
+        let mut length = [0; 8];
+        let mut checksum = [0; blake3::OUT_LEN];
+        file.read_exact(&mut length).ok()?;
+        file.read_exact(&mut checksum).ok()?;
+        let length = u64::from_le_bytes(length);
+        if length >= file_size {
+            return None;
+        }
         block.resize(usize::try_from(length).ok()?, 0);
-        file.read_exact(&mut block)
-            .ok()
-            .filter(|()| hasher.update(&block).finalize() == checksum)?;
+        file.read_exact(&mut block).ok()?;
+        if hasher.update(&block).finalize() != checksum {
+            return None;
+        }
         if block.is_empty() {
             return Some(());
         }

@@ -89,7 +89,10 @@ pub(crate) fn list_records(root: &Path, folder: &str) -> Result<Vec<String>> {
 
 /// Creates a folder and those above it, durably, and adds the new ones to `created`.
 fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> Result<()> {
-    let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let Some(parent) = folder.parent() else {
         return Ok(());
     };
     create_folders(parent, created)?;

@@ -105,6 +105,20 @@ fn a_corrected_command_leaves_the_page_and_the_search() {
 }
 
 #[test]
+fn code_that_the_model_quotes_as_outdated_is_replaced_by_the_note_s() {
+    let fixed = SCRIPT.replace("force", "atomic");
+    for (note, outdated) in [
+        ("Deploy: use `git push --atomic`", "`git push --force`"),
+        (&*format!("Deploy:\n{fixed}"), SCRIPT),
+    ] {
+        let vault = with_script();
+        vault.file_as(note, json!([{"title": "Deploy", "outdated": [outdated]}]));
+        let page = vault.text(PAGE);
+        assert!(page.contains(&fixed) && !page.contains("force"), "{page}");
+    }
+}
+
+#[test]
 fn another_note_s_draft_is_not_shown_and_none_is_left_behind() {
     let vault = Fixture::with(&[]);
     for note in [
