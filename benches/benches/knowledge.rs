@@ -9,11 +9,13 @@ use std::hint::black_box;
 use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use knowledge_core::{
-    Category, GraphOptions, Model, ModelError, ModelName, OrganizeOptions, Prompt, Source, Vault,
+    Category, EmbedError, Embedder, GraphOptions, Model, ModelError, ModelName, OrganizeOptions,
+    Prompt, Source, Vault,
 };
 
 /// Words and Chinese characters whose frequencies fall off as in real text.
@@ -81,6 +83,25 @@ impl Model for Instantaneous {
     }
 }
 
+/// Gives random vectors of a real model's size at once, so that only the search among them is timed.
+struct RandomVectors;
+
+impl Embedder for RandomVectors {
+    fn id(&self) -> String {
+        "random".into()
+    }
+
+    /// A page is then one passage.
+    fn max_tokens(&self) -> usize {
+        2048
+    }
+
+    fn embed_passages(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, EmbedError> {
+        let vector = || (0..384).map(|_| fastrand::f32() - 0.5).collect();
+        Ok(texts.iter().map(|_| vector()).collect())
+    }
+}
+
 fn main() {
     let pages = std::env::args()
         .find_map(|argument| argument.parse().ok())
@@ -104,6 +125,19 @@ fn main() {
         vault
             .local_graph(Some(&id(run % pages)), GraphOptions::default())
             .unwrap()
+    });
+    for (name, link) in [("An edit of words", ""), ("A new link", "[[Page 77]]")] {
+        report(&format!("{name}, then backlinks"), 101, |run| {
+            let page = File::options()
+                .append(true)
+                .open(root.join(id(run % pages) + ".md"));
+            writeln!(page.unwrap(), "More. {link}").unwrap();
+            vault.backlinks(&id(78)).unwrap()
+        });
+    }
+    report("A new page with a link, then backlinks", 101, |run| {
+        fs::write(root.join(id(pages + run) + ".md"), "[[Page 77]]").unwrap();
+        vault.backlinks(&id(78)).unwrap()
     });
     report("Whole graph", 5, |_| vault.graph().unwrap());
     report("Status", 21, |_| vault.status().unwrap());
@@ -136,4 +170,14 @@ fn main() {
             })
             .unwrap()
     });
+
+    let mut search = |name| {
+        report(name, 101, |_| {
+            vault.search(&sentence(&mut random, false, 2), 1).unwrap()
+        });
+    };
+    search("Search for one hit, by words");
+    vault.set_embedder(Arc::new(RandomVectors));
+    vault.embed(|_| ControlFlow::Continue(())).unwrap();
+    search("The same, by words and vectors");
 }

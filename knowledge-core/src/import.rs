@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::category::Category;
 use crate::draft::Draft;
+use crate::entry::Entry;
 use crate::error::{Error, MAX_FILE_MEGABYTES, Result};
 use crate::format::Format;
 use crate::organizer::OrganizeOptions;
@@ -144,6 +145,21 @@ impl Vault {
             }
         }
         Ok(imported)
+    }
+
+    /// A raw note that holds exactly this text. It reads those that are large enough.
+    pub fn find_saved(&self, note: &str) -> Result<Option<Entry>> {
+        let catalog = self.catalog()?;
+        for raw in catalog
+            .in_category(Category::Raw)
+            .filter(|raw| raw.size > note.len())
+        {
+            let (content, _) = catalog::read_note(self.root(), &raw.file)?;
+            if save::saved_text(&content) == note {
+                return Ok(Some(raw.entry()));
+            }
+        }
+        Ok(None)
     }
 
     /// The fingerprint of each raw note's text.

@@ -47,6 +47,7 @@
 
 #[cfg(feature = "answers")]
 pub mod answers;
+mod attachment;
 mod authorship;
 mod catalog;
 mod category;

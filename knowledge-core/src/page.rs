@@ -42,6 +42,8 @@ pub struct Page {
     pub section: Option<Range<usize>>,
     /// The other notes that the name could mean.
     pub namesakes: Vec<PageId>,
+    /// Those in its front matter and in its text, in lower case and without `#`.
+    pub tags: Vec<String>,
 }
 
 /// A wikilink, embed or Markdown link.
@@ -99,6 +101,41 @@ impl Vault {
             page.section = Some(section.ok_or_else(|| page.no_section(anchor))?);
         }
         Ok(page)
+    }
+
+    /// [`Vault::read`] as a reader is to see the note: only the section that the name chooses, and
+    /// without its `%% comments %%`.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// std::fs::write(folder.path().join("Rota.md"), "Bo cooks.%% Ask about pay. %%")?;
+    /// let vault = knowledge_core::Vault::open(folder.path())?;
+    /// assert_eq!(vault.preview("Rota")?.body, "Bo cooks.");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn preview(&self, name: &str) -> Result<Page> {
+        let catalog = self.catalog()?;
+        let page = self.read_in(&catalog, name)?;
+        let (front, body) = match page.section {
+            Some(_) => ("", page.text()),
+            None => page.content.split_at(page.content.len() - page.body.len()),
+        };
+        let content = [front, &markdown::without_comments(body)].concat();
+        let file = match catalog.lookup(&page.entry.path).first() {
+            Some(&slot) => catalog[slot].file.clone(),
+            None => page.entry.path.file(),
+        };
+        Ok(Page::new(&catalog, &file, page.entry, content))
+    }
+
+    /// The raw notes that a page cites, by path.
+    pub fn sources(&self, name: &str) -> Result<Vec<Entry>> {
+        let catalog = self.catalog()?;
+        let targets = catalog.targets(self.find(&catalog, name)?[0]);
+        let mut raw: Vec<Slot> = targets.filter(|&slot| catalog[slot].is_raw()).collect();
+        raw.sort_by_key(|&slot| catalog.rank(slot));
+        raw.dedup();
+        Ok(raw.into_iter().map(|slot| catalog[slot].entry()).collect())
     }
 
     /// The notes that link to a note or raw note, by path.
@@ -175,6 +212,16 @@ impl Page {
         }
     }
 
+    /// The text that is to be shown exactly, and not as Markdown: what was saved in a raw note, or all of a
+    /// text file or a PDF.
+    pub fn verbatim(&self) -> Option<&str> {
+        if self.entry.category == Category::Raw {
+            return Some(crate::save::saved_text(&self.content));
+        }
+        let format = crate::format::Format::of(&self.entry.path)?;
+        (!format.has_markup()).then_some(self.content.as_str())
+    }
+
     fn no_section(&self, anchor: &str) -> Error {
         let headings = markdown::headings(&self.content);
         Error::NoSection {
@@ -206,6 +253,7 @@ impl Page {
             .collect();
         let relations = Section::Relations.range(&content).unwrap_or_default();
         Self {
+            tags: markdown::tags::of_note(&content, &front),
             entry,
             definition: Section::Definition.text(&content),
             key_points: Section::KeyPoints.items(&content),

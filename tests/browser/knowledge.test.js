@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { HOSTILE, Rig, assertInert, clickNode, pointAt, sees, shown } from './rig.js';
@@ -74,7 +74,7 @@ test('a note is saved, organized and undone, and the page follows each step', as
   await sees(page, '.queue li', 'Undone');
   model.wait();
   model.say('no JSON here');
-  await press(page, 'Retry 1');
+  await press(page, 'Retry');
   await sees(page, '.queue li.failed', 'Failed');
 });
 
@@ -202,4 +202,81 @@ test('script in a note does nothing, and a note loads nothing', async (t) => {
   );
   assert.deepEqual(refused, ['connect-src', 'img-src', 'script-src-attr']);
   assert.deepEqual(requests, []);
+});
+
+test('the queue says why it waits, and a job can be cancelled, retried and dismissed', async (t) => {
+  const rig = new Rig(t);
+  let isOpen = false;
+  const origin = await rig.listen(async (request, response) => {
+    await request.toArray();
+    if (!isOpen) return response.writeHead(402).end('{"error": {"message": "Insufficient Balance"}}');
+    const pages = [{ title: 'Seaweed', category: '事物', summary: 'Grows.', definition: 'Kelp is a plant.' }];
+    response.end(JSON.stringify({ choices: [{ message: { content: JSON.stringify({ pages }) } }] }));
+  });
+  rig.write({ 'model.yml': `baseUrl: ${origin}/v1\nmodel: scripted\n`, 'vault/.keep': '' });
+  const { page } = await open(rig, '--config', 'model.yml');
+  const item = (title) => page.locator('.queue li', { hasText: title });
+  await save(page, 'Tides rise twice a day.');
+  await sees(page, '.queue .reason', 'Insufficient Balance');
+  await press(item('Tides'), 'Cancel');
+  await press(item('Cancelled'), 'Retry');
+  await press(item('Tides'), 'Cancel');
+  await press(item('Cancelled'), 'Dismiss');
+  await item('Tides').waitFor({ state: 'detached' });
+
+  await save(page, 'Kelp is a plant.');
+  await sees(page, 'article h1', 'Kelp');
+  await sees(page, '.queue .reason', 'Insufficient Balance');
+  const draft = page.url();
+  isOpen = true;
+  await press(page, 'Try now');
+  await sees(page, 'article h1', 'Seaweed');
+
+  // As when the model is faster than the page.
+  await page.evaluate(() => (location.hash = '#page=nowhere'));
+  await sees(page, '.reader', 'Cannot open this page');
+  await page.goto(draft);
+  await sees(page, 'article h1', 'Seaweed');
+});
+
+test('a page is renamed and merged, and a double click undoes one change', async (t) => {
+  const rig = new Rig(t);
+  rig.write({ ...VAULT, 'vault/wiki/事物/Glider.md': '# Glider\n\nIt has no string.\n' });
+  const { page } = await open(rig);
+  await sees(page, 'article h1', 'Kite');
+  for (const [command, answer, title] of [
+    ['Rename page', 'Box kite', 'Box kite'],
+    ['Merge into', 'Glider', 'Glider'],
+  ]) {
+    await press(page, command);
+    await page.locator('.confirm input').fill(answer);
+    await page.keyboard.press('Enter');
+    await sees(page, 'article h1', title);
+  }
+  await sees(page, 'article', 'A protocol by');
+  await page.getByRole('button', { name: 'Undo merging' }).dblclick({ delay: 150 });
+  await page.getByRole('button', { name: 'Undo renaming' }).waitFor();
+  assert.ok(existsSync(join(rig.home, 'vault/wiki/事物/Box kite.md')));
+  await press(page.locator('.queue li', { hasText: 'Renamed' }), 'Undo');
+  await page.locator('.queue li').waitFor({ state: 'detached' });
+  assert.ok(existsSync(join(rig.home, 'vault/wiki/事物/Kite.md')));
+});
+
+test('a save whose reply is lost is saved once, and a note can be forgotten', async (t) => {
+  const rig = new Rig(t);
+  rig.write(VAULT);
+  const { page } = await open(rig);
+  await page.route('**/api/save', async (route) => (await route.fetch(), route.abort()), { times: 1 });
+  await save(page, 'The door code is hunter2.');
+  await page.locator('.toast.error').waitFor();
+  await press(page, /^Save$/);
+  await sees(page, '.toast', 'Saved');
+  assert.equal(readdirSync(join(rig.home, 'vault/资料')).length, 1);
+
+  await page.locator('.list', { hasText: 'Sources' }).getByRole('link').click();
+  await press(page, 'Forget note');
+  await sees(page, '.confirm', 'Removed: wiki/');
+  await press(page, 'Erase');
+  await sees(page, 'article h1', 'Kite');
+  await sees(page, '.facts', '0 sources');
 });

@@ -5,8 +5,10 @@ import { icon } from '../shell/icons.js';
 import { words } from '../shell/preferences.js';
 import { complain } from './api.js';
 
-/** @param {(text: string) => Promise<void>} save */
+/** @param {(text: string, again: boolean) => Promise<void>} save */
 export function composer(save) {
+  /** The last text whose save failed. It may have arrived all the same, with only the reply lost. */
+  let unconfirmed = '';
   const text = h('textarea', {
     rows: '5',
     'aria-label': words('Note', '笔记内容'),
@@ -47,11 +49,12 @@ export function composer(save) {
     if (submit.disabled) return;
     submit.disabled = text.readOnly = true;
     try {
-      await save(text.value);
-      text.value = '';
+      await save(text.value, text.value === unconfirmed);
+      text.value = unconfirmed = '';
       toggle(false);
     } catch (error) {
       complain(error);
+      unconfirmed = text.value;
       submit.disabled = false;
     }
     text.readOnly = false;

@@ -1,7 +1,7 @@
 // The knowledge page. The URL's fragment names the open page, so links, Back and reloads just work.
 
 /** @import { Child } from '../shell/dom.js' */
-/** @import { Entry, GraphNode, Status } from './api.js' */
+/** @import { Entry, GraphNode, Status, WikiPage } from './api.js' */
 import { dotted, fill, h } from '../shell/dom.js';
 import { mountPage, rowContent, setTitle, toast } from '../shell/frame.js';
 import { counted, words } from '../shell/preferences.js';
@@ -15,12 +15,16 @@ import { QueueStrip } from './queue.js';
 import { Reader } from './reader.js';
 
 const POLL_MS = 1000;
+/** Browsers refuse a page that rewrites its history too often. */
+const REMEMBER_MS = 100;
 const NAME = words('Knowledge graph', '知识图谱');
 
 /** @type {Map<string, GraphNode>} */
 let pages = new Map();
 /** @type {string | null} That of the vault as it is shown. */
 let revision = null;
+/** The URL's fragment when the open page was shown. */
+let shownHash = '';
 /** Refreshes run one after another. */
 let refreshing = Promise.resolve();
 
@@ -40,24 +44,28 @@ const viewer = new Viewer({
     ];
   },
 });
-const reader = new Reader((page) =>
-  act(async () => {
-    await api.delete(page.path);
-    toast(words(`Deleted “${page.title}”. Undo brings it back.`, `已删除「${page.title}」，可以撤销。`));
-  }),
-);
-const strip = new QueueStrip({
-  retry: () => act(api.retry),
-  undo: (id) =>
-    act(async () => {
-      const undone = await api.undo(id);
-      toast(words(`Undone: “${undone.title}”`, `已撤销：「${undone.title}」`));
-      await refresh();
-      if (undone.action === 'delete') go(undone.id);
-    }),
+const reader = new Reader({
+  leave,
+  pagePaths: () => [...pages.values()].filter((page) => page.category !== NOTE).map((page) => page.path),
+  search(query) {
+    const input = /** @type {HTMLInputElement} */ (search.querySelector('input'));
+    input.value = query;
+    input.focus();
+  },
 });
-const note = composer(async (text) => {
-  const { title, wikiPath } = await api.save(text);
+const strip = new QueueStrip({
+  act,
+  async undo(number) {
+    const undone = await api.undo(number);
+    const open = reader.page;
+    toast(words(`Undone: “${undone.title}”`, `已撤销：「${undone.title}」`));
+    await refresh();
+    if (undone.action === 'delete') go(undone.id);
+    else if (open && undone.pages.includes(open.path) && !pages.has(open.path)) await leave(open, hub(undone.pages));
+  },
+});
+const note = composer(async (text, again) => {
+  const { title, wikiPath } = await api.save(text, again);
   toast(words(`Saved “${title}”`, `已存入「${title}」`));
   await refresh();
   go(wikiPath);
@@ -79,12 +87,38 @@ function hub(paths = /** @type {(string | null)[]} */ ([])) {
 }
 
 /**
- * Shows the page that the URL names. If the open page has gone, one of its neighbours takes its place.
- * @param {Status} [status] Given when the vault has changed, and not the URL.
+ * Goes on from a page that the user has removed or moved: to where it went, or else to a neighbour.
+ * @param {WikiPage} page
+ * @param {string | null} [next]
  */
-async function openWanted(status) {
-  const { hash } = location,
-    path = wanted().get('page') ?? hub();
+async function leave(page, next) {
+  await refresh();
+  await replace(next ?? hub([...page.links, ...page.backlinks].map((link) => link.path)));
+}
+
+/** @param {string | null} path Takes the place of the open page in the browser's history. */
+function replace(path) {
+  history.replaceState(null, '', path ? hrefOf(path) : '#');
+  return openWanted();
+}
+
+/**
+ * The page that the organizer has made of a draft.
+ * @param {string} path
+ */
+async function heirOf(path) {
+  const { queue } = await api.status();
+  const job = queue.recent.find((job) => job.status === 'done' && job.pages.some((page) => page.path === path));
+  if (!job?.pages.some((page) => page.path === path && page.change === 'removed')) return undefined;
+  const kept = job.pages.filter((page) => page.change !== 'removed');
+  return (kept.find((page) => page.change !== 'linked') ?? kept[0])?.path;
+}
+
+/** Shows the page that the URL names. `isUpdate` if the vault has changed, and not the URL. */
+async function openWanted(isUpdate = false) {
+  const { hash } = location;
+  const path = wanted().get('page') ?? hub();
+  const place = history.state?.top ?? wanted().get('heading');
   if (path === null) {
     return reader.showMessage(
       words('Nothing here yet', '还没有内容'),
@@ -95,30 +129,27 @@ async function openWanted(status) {
     );
   }
   try {
-    const page = await api.page(path),
-      heading = wanted().get('heading');
+    const page = await api.page(path);
     if (location.hash !== hash) return;
     if (!hash) history.replaceState(null, '', hrefOf(page.path));
     reader.show(page);
+    shownHash = location.hash;
     setTitle(dotted(page.title, NAME));
     if (pages.has(page.path)) viewer.select(page.path);
-    if (heading && !status) reader.scrollToHeading(heading);
+    if (place !== null && !isUpdate) reader.scrollTo(place);
   } catch (error) {
+    const isMissing = error instanceof Refusal && error.status === 404;
+    const heir = isMissing && (await heirOf(path).catch(() => undefined));
     if (location.hash !== hash) return;
-    if (!(status && reader.page && error instanceof Refusal && error.status === 404)) {
-      return reader.showMessage(words('Cannot open this page', '无法打开此页面'), messageOf(error));
-    }
-    const job = status.queue.recent[0]?.pages ?? [];
-    const heir =
-      job.some((page) => page.path === path) &&
-      job.find((page) => page.path !== path && pages.has(page.path));
-    const next = heir
-      ? heir.path
-      : hub([...reader.page.links, ...reader.page.backlinks].map((link) => link.path));
-    reader.page = null;
-    history.replaceState(null, '', next ? hrefOf(next) : '#');
-    await openWanted();
+    if (heir) await replace(heir);
+    else if (isMissing && isUpdate && reader.page) reader.showGone();
+    else reader.showMessage(words('Cannot open this page', '无法打开此页面'), messageOf(error));
   }
+}
+
+/** Keeps the place in the browser's history, for Back and for a reload. */
+function rememberPlace() {
+  if (location.hash === shownHash) history.replaceState({ top: reader.element.scrollTop }, '');
 }
 
 async function loadGraph() {
@@ -155,13 +186,14 @@ function refresh() {
   return (refreshing = refreshing.then(async () => {
     try {
       const status = await api.status();
-      strip.show(status);
       if (status.revision !== revision) {
         await loadGraph();
         showStatus(status);
+        const isUpdate = revision !== null;
         revision = status.revision;
-        await openWanted(status);
+        await openWanted(isUpdate);
       }
+      await strip.show(status);
       fill(trouble);
     } catch (error) {
       const message =
@@ -195,7 +227,7 @@ const search = searchBox(words('Search all notes', '搜索全部内容'), async 
     viewer.highlight(null);
     return [];
   }
-  // Titles match while a word is still half typed, which the full-text search does not.
+  // Titles match from the first letter on, which the full-text search does not.
   const named = [...pages.values()].filter((page) => matches(`${page.title} ${page.path} ${page.summary}`));
   const titled = named.filter((page) => matches(page.title)).sort((a, b) => a.title.length - b.title.length);
   const { hits } = await api.search(query).catch((error) => (complain(error), { hits: [] }));
@@ -224,5 +256,11 @@ mountPage(
   viewer,
   h('div', { class: 'side' }, trouble, note.box, reader.element, strip.element, vaultPath),
 );
+let remembering = 0;
+reader.element.addEventListener('scroll', () => {
+  clearTimeout(remembering);
+  remembering = window.setTimeout(rememberPlace, REMEMBER_MS);
+});
+addEventListener('click', rememberPlace, { capture: true });
 addEventListener('hashchange', () => openWanted());
 poll();

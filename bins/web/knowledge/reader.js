@@ -1,29 +1,38 @@
-// The open page: its text, sources and backlinks, and its delete button.
+// The open page: its head, text, sources and backlinks.
 
 /** @import { Child } from '../shell/dom.js' */
-/** @import { WikiPage } from './api.js' */
+/** @import { Entry, WikiPage } from './api.js' */
+/** @import { Host } from './commands.js' */
 import { dotted, fill, h } from '../shell/dom.js';
 import { listSection } from '../shell/frame.js';
 import { iconButton } from '../shell/icons.js';
 import { words } from '../shell/preferences.js';
 import { swatch } from '../viewer/controls.js';
-import { PAGE_CATEGORIES, RAW, categoryColor, categoryName, entryRow, hrefOf } from './categories.js';
+import { anchored, exact, loadImages, rendered } from './article.js';
+import { categoryColor, categoryName, entryRow } from './categories.js';
+import { commands } from './commands.js';
 
-const MAX_BACKLINKS = 300;
-/** The keys of the front matter that the page shows in other ways. */
-const OWN_KEYS = ['title', 'category', 'summary', 'updated', 'saved'];
+const BACKLINKS_AT_ONCE = 300;
 
 export class Reader {
   element = h('div', { class: 'scroll reader', tabindex: '-1' });
   /** @type {WikiPage | null} */
   page = null;
-  #remove;
+  #gone = h('p', { class: 'gone', role: 'status' });
+  #article = h('article', {});
+  #showsSource = false;
+  /** Settles once the images have their sizes. */
+  #images = Promise.resolve();
+  #host;
 
-  /** @param {(page: WikiPage) => Promise<void>} remove Called once the user has confirmed. */
-  constructor(remove) {
-    this.#remove = remove;
+  /** @param {Host & {search: (query: string) => void}} host */
+  constructor(host) {
+    this.#host = host;
     this.element.addEventListener('click', (event) => {
-      const footnote = event.target instanceof Element && event.target.closest('.footnote-reference a');
+      if (!(event.target instanceof Element)) return;
+      const tag = event.target.closest('.tag');
+      if (tag) host.search(`tag:${tag.textContent?.slice(1)}`);
+      const footnote = event.target.closest('.footnote-reference a');
       if (!footnote) return;
       event.preventDefault();
       document.getElementById(footnote.getAttribute('href')?.slice(1) ?? '')?.scrollIntoView();
@@ -32,31 +41,32 @@ export class Reader {
 
   /** @param {WikiPage} page */
   show(page) {
+    fill(this.#gone);
     // An update elsewhere must not take away the reader's selection or a half-made confirmation.
     if (JSON.stringify(page) === JSON.stringify(this.page)) return;
     const { element } = this;
-    const top = page.path === this.page?.path ? element.scrollTop : 0;
+    const isSame = page.path === this.page?.path;
+    const top = isSame ? element.scrollTop : 0;
     const hadFocus = element.contains(document.activeElement);
     this.page = page;
-    const article = h('article', {});
-    // The server writes this from Markdown, and has turned the note's own HTML into text.
-    article.innerHTML = page.html;
-    if (article.firstElementChild?.tagName !== 'H1') article.prepend(h('h1', {}, page.title));
-    article.firstElementChild?.after(propertyList(page));
-    const cited = new Map(
-      page.links.flatMap(({ path, label }) => (path?.startsWith(`${RAW}/`) ? [[path, label]] : [])),
-    );
-    const sources = [...cited].map(([path, title]) => entryRow({ path, title, category: RAW }, null));
-    const backlinks = page.backlinks.slice(0, MAX_BACKLINKS).map((entry) => entryRow(entry, entry.summary));
+    this.#showsSource &&= isSame;
+    const sources = page.sources.map((entry) => entryRow(entry, null));
     fill(
       element,
       this.#head(page),
-      article,
+      this.#gone,
+      this.#article,
       listSection(words('Sources', '来源'), sources),
-      listSection(words('Backlinks', '反向链接'), backlinks, page.backlinks.length),
+      listSection(words('Backlinks', '反向链接'), backlinkRows(page.backlinks), page.backlinks.length),
     );
+    this.#showText(page);
     element.scrollTop = top;
     if (hadFocus) element.focus();
+  }
+
+  /** An editor or a sync client may take a file away for a moment, so its text stays. */
+  showGone() {
+    fill(this.#gone, words('This file is no longer in the vault.', '此文件已不在知识库中。'));
   }
 
   /**
@@ -68,81 +78,63 @@ export class Reader {
     fill(this.element, h('div', { class: 'blank' }, h('h2', {}, title), h('p', {}, text)));
   }
 
-  /** @param {string} text */
-  scrollToHeading(text) {
-    const key = (/** @type {string | null} */ name) => name?.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-    const headings = this.element.querySelectorAll('article :is(h1, h2, h3, h4, h5, h6)');
-    [...headings].find((heading) => key(heading.textContent) === key(text))?.scrollIntoView();
+  /** @param {number | string} place A distance from the top, or the end of a link: a heading or a `^block`. */
+  async scrollTo(place) {
+    const article = this.#article;
+    const scroll = () => {
+      if (typeof place === 'number') return void (this.element.scrollTop = place);
+      const target = anchored(article, place);
+      for (let fold = target?.closest('details'); fold; fold = fold.parentElement?.closest('details')) fold.open = true;
+      target?.scrollIntoView();
+    };
+    scroll();
+    const top = this.element.scrollTop;
+    await this.#images;
+    // The images have moved the text, but the reader may have moved on too.
+    if (article.isConnected && this.element.scrollTop === top) scroll();
+  }
+
+  /** @param {WikiPage} page */
+  #showText(page) {
+    const article = this.#showsSource ? exact(page, page.content) : rendered(page);
+    this.#article.replaceWith(article);
+    this.#article = article;
+    this.#images = loadImages(article);
   }
 
   /** @param {WikiPage} page */
   #head(page) {
-    const { updated, saved } = page.frontmatter,
-      time = updated ?? saved;
-    const question = h('div', {
-      class: 'confirm',
-      role: 'alertdialog',
-      'aria-labelledby': 'question',
-      hidden: true,
-    });
-    const dismiss = () => {
-      question.hidden = true;
-      trash.focus();
-    };
-    const cancel = h('button', { class: 'outlined', onclick: dismiss }, words('Cancel', '取消'));
-    const trash = iconButton('trash', words('Delete page', '删除页面'), () => {
-      question.hidden = false;
-      cancel.focus();
-    });
-    question.addEventListener('keydown', (event) => event.key === 'Escape' && dismiss());
-    fill(
-      question,
-      h(
-        'p',
-        { id: 'question' },
-        words(
-          `Delete “${page.title}” and the links to it? Its sources are kept.`,
-          `删除「${page.title}」及指向它的链接？原始资料会保留。`,
-        ),
-      ),
-      cancel,
-      h(
-        'button',
-        { class: 'danger', onclick: () => (dismiss(), this.#remove(page)) },
-        words('Delete', '确认删除'),
-      ),
-    );
+    const time = page.frontmatter.updated ?? page.frontmatter.saved;
     const facts = h(
       'span',
       { title: page.path },
       dotted(categoryName(page.category), typeof time === 'string' && time, page.path),
     );
-    const canDelete = PAGE_CATEGORIES.includes(page.category);
-    return [
-      h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts, canDelete && trash),
-      question,
-    ];
+    const source = iconButton('code', words('Show the file as it is written', '查看源文件'), () => {
+      this.#showsSource = !this.#showsSource;
+      source.ariaPressed = String(this.#showsSource);
+      this.#showText(page);
+    });
+    source.ariaPressed = String(this.#showsSource);
+    const { buttons, box } = commands(page, this.#host);
+    return [h('div', { class: 'meta' }, swatch(categoryColor(page.category)), facts, source, buttons), box];
   }
 }
 
 /**
- * The rest of the front matter, with its links.
- * @param {WikiPage} page
+ * The first of the backlinks, and a button that puts the next in its place.
+ * @param {Entry[]} backlinks
+ * @returns {HTMLElement[]}
  */
-function propertyList({ frontmatter, links }) {
-  /** @param {unknown} value */
-  const shown = (value) => {
-    if (typeof value !== 'string') return JSON.stringify(value);
-    const target = /^\[\[([^|]*?)(\|.*)?\]\]$/.exec(value)?.[1].trim();
-    const link = links.find((link) => link.target === target);
-    if (!link) return value;
-    return link.path
-      ? h('a', { href: hrefOf(link.path) }, link.label)
-      : h('span', { class: 'unresolved' }, link.label);
-  };
-  const rows = Object.entries(frontmatter).map(([key, value]) => {
-    const values = [value ?? []].flat().map(shown);
-    return values.length > 0 && !OWN_KEYS.includes(key) && [h('dt', {}, key), h('dd', {}, dotted(...values))];
-  });
-  return h('dl', { class: 'properties' }, rows);
+function backlinkRows(backlinks) {
+  const rows = backlinks.slice(0, BACKLINKS_AT_ONCE).map((entry) => entryRow(entry, entry.summary));
+  const rest = backlinks.slice(BACKLINKS_AT_ONCE);
+  if (rest.length === 0) return rows;
+  function showMore() {
+    const next = backlinkRows(rest);
+    more.replaceWith(...next);
+    next[0].focus();
+  }
+  const more = h('button', { class: 'outlined', onclick: showMore }, words(`Show more (${rest.length})`, `显示更多（${rest.length}）`));
+  return [...rows, more];
 }

@@ -126,7 +126,8 @@ impl<'a> Reader<'a> {
                     height = number(5);
                     self.text.push(MOVE);
                 }
-                "T*" | "'" | "\"" | "cm" => self.text.push('\n'),
+                "T*" | "'" | "\"" => self.text.push('\n'),
+                "cm" if !self.text.trim_end_matches(MOVE).ends_with(' ') => self.text.push(' '),
                 "Tf" => font = name().to_vec(),
                 "Do" if depth < MAX_FORM_DEPTH => drop(self.read_form(name(), resources, depth)),
                 _ => {}

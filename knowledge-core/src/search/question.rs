@@ -11,7 +11,7 @@ use tantivy::Result;
 
 use super::document::{Label, word_term};
 use super::terms::{self, Kind, Piece};
-use super::view::{Boosted, Edits, View};
+use super::view::{Boosted, Slip, View};
 use crate::text;
 
 /// A long query keeps its rarest terms, which bounds its cost and loses little.
@@ -360,9 +360,17 @@ impl<'a> Builder<'a> {
         }
         let units = self.units_in(&word.range);
         let term = word.term(self.text);
-        let mut spellings = self.view.near_spellings(&term, Edits::One)?;
-        if spellings.is_empty() && letters >= 8 && self.question.terms.is_empty() {
-            spellings = self.view.near_spellings(&term, Edits::Two)?;
+        let mut spellings = self.view.near_spellings(&term, Slip::AfterInitial)?;
+        // Beside words that match, "binding" is likelier to be missing than to mean "finding".
+        if self.question.terms.is_empty() {
+            if spellings.is_empty() {
+                spellings = self.view.near_spellings(&term, Slip::Anywhere)?;
+            }
+            if spellings.is_empty() && letters >= 8 {
+                spellings = self.view.near_spellings(&term, Slip::Twice)?;
+            }
+        } else if term.chars().count() < 5 {
+            return Ok(());
         }
         if let Some(spelling) = spellings
             .into_iter()

@@ -1,5 +1,7 @@
 //! Picks the stretch of a note that best shows why it was found.
 
+use rustc_hash::FxHashMap;
+
 use super::question::Sought;
 use super::terms::pieces;
 use crate::text;
@@ -78,6 +80,8 @@ fn occurrences(words: &str, terms: &[Sought]) -> Vec<Occurrence> {
     for byte in terms.iter().filter_map(|sought| sought.term.bytes().next()) {
         is_initial[usize::from(byte)] = true;
     }
+    let numbers: FxHashMap<&str, usize> =
+        terms.iter().map(|sought| &*sought.term).zip(0..).collect();
     let mut found = Vec::new();
     let mut term = String::new();
     for piece in pieces(words) {
@@ -86,7 +90,7 @@ fn occurrences(words: &str, terms: &[Sought]) -> Vec<Occurrence> {
             continue;
         }
         piece.write_term(words, &mut term);
-        if let Some(term) = terms.iter().position(|sought| sought.term == term) {
+        if let Some(&term) = numbers.get(term.as_str()) {
             found.push(Occurrence { byte, term });
         }
     }

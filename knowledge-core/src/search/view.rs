@@ -170,20 +170,34 @@ impl View {
         Ok(counts.commonest_first())
     }
 
-    /// The terms within one edit of `word`, or two, the commonest first. A swap of neighbours is one edit.
-    pub(super) fn near_spellings(&self, word: &str, edits: Edits) -> Result<Vec<String>> {
+    /// The terms that are near `word`, the commonest first. A swap of neighbours is one edit.
+    pub(super) fn near_spellings(&self, word: &str, slip: Slip) -> Result<Vec<String>> {
         static ONE: LazyLock<LevenshteinAutomatonBuilder> =
             LazyLock::new(|| LevenshteinAutomatonBuilder::new(1, true));
         static TWO: LazyLock<LevenshteinAutomatonBuilder> =
             LazyLock::new(|| LevenshteinAutomatonBuilder::new(2, true));
-        let near = Near(match edits {
-            Edits::One => ONE.build_dfa(word),
-            Edits::Two => TWO.build_dfa(word),
+        let near = Near(match slip {
+            Slip::AfterInitial | Slip::Anywhere => ONE.build_dfa(word),
+            Slip::Twice => TWO.build_dfa(word),
         });
+        // Any first character is one edit away, so without bounds every Chinese term would be visited.
+        let initial = word.chars().next().unwrap_or_default();
+        let (first, last) = match slip {
+            Slip::AfterInitial => (initial, initial),
+            _ if initial.is_ascii() => ('a', 'z'),
+            _ => ('\u{80}', '\u{2FFF}'),
+        };
+        let from = first.to_string();
+        let to = format!("{last}{}", char::MAX);
         let mut counts = Counts::default();
         for segment in self.searcher.segment_readers() {
             let index = segment.inverted_index(TEXT)?;
-            let mut terms = index.terms().search(&near).into_stream()?;
+            let mut terms = index
+                .terms()
+                .search(&near)
+                .ge(&from)
+                .lt(&to)
+                .into_stream()?;
             while let Some((term, info)) = terms.next() {
                 counts.add(term, info.doc_freq);
             }
@@ -197,10 +211,15 @@ fn scored((term, boost): Boosted<'_>) -> Box<dyn Query> {
     Box::new(BoostQuery::new(Box::new(query), boost))
 }
 
+/// How a word may have been mistyped.
 #[derive(Clone, Copy)]
-pub(super) enum Edits {
-    One,
-    Two,
+pub(super) enum Slip {
+    /// One edit, which leaves the first letter.
+    AfterInitial,
+    /// One edit.
+    Anywhere,
+    /// Two edits.
+    Twice,
 }
 
 /// How many notes have each of some terms, over all segments.

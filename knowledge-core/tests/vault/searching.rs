@@ -138,6 +138,9 @@ fn parts_starts_and_typos_match_but_the_word_itself_comes_first() {
             ("kube", &["a"]),
             ("kuberentes", &["a"]),
             ("kubrenetis", &["a"]),
+            ("jubernetes", &["a"]),
+            ("sitemap kuberentes", &["a", "b"]),
+            ("sitemap loved", &["b"]),
             ("kelp", &[]),
         ],
     );
