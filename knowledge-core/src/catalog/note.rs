@@ -199,6 +199,11 @@ impl Note {
     }
 
     pub fn page_id(&self) -> PageId {
+        // The owner's `paper.pdf.md` keeps its ending, or it would have the id of `paper.pdf`.
+        let is_markdown = self.id() != self.file;
+        if is_markdown && self.category == Category::Note && Format::of(self.id()).is_some() {
+            return PageId::of_file(&format!("{}.md", self.file));
+        }
         PageId::of_file(&self.file)
     }
 

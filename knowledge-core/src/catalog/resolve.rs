@@ -88,6 +88,9 @@ impl Catalog {
             .map(|(at, _)| (name[..at].trim_end(), Some(&name[at + 1..])));
         let mut raw_notes = (Vec::new(), None);
         for (name, anchor) in [(name, None)].into_iter().chain(splits) {
+            if let Some(slot) = self.slot(name) {
+                return (vec![slot], anchor);
+            }
             for written in id::without_extension(name).into_iter().chain([name]) {
                 for way in [Self::with_path, Self::with_name] {
                     let mut found = way(self, written);

@@ -8,6 +8,9 @@ use jiff::{Span, Zoned};
 use crate::markdown::tags;
 use crate::text;
 
+/// Each operator may cost a pass over the vault. Those after this many are words.
+const MAX_OPERATORS: usize = 32;
+
 /// One operator, and where it is written.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Operator {
@@ -44,7 +47,7 @@ pub(super) enum Test {
 pub(super) fn operators(query: &str, now: impl Fn() -> Zoned) -> Vec<Operator> {
     let mut operators: Vec<Operator> = Vec::new();
     let mut rest = query.trim_start();
-    while !rest.is_empty() {
+    while !rest.is_empty() && operators.len() < MAX_OPERATORS {
         let start = query.len() - rest.len();
         let follows_operator = operators
             .last()

@@ -1,4 +1,4 @@
-//! The BERT encoder, on RTen's kernels.
+//! The encoder of BERT and its close kin, on RTen's kernels.
 //!
 //! A batch is one matrix with a row for each token, the texts one after another and without padding.
 //! Every step but attention treats the rows alike, and attention takes one text's rows at a time.
@@ -19,6 +19,21 @@ use crate::embedder::EmbedError;
 
 const TOKEN_TABLE: &str = "embeddings.word_embeddings.weight";
 
+/// MPNet sorts the distances between tokens into this many buckets, half for each direction.
+const DISTANCE_BUCKETS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+pub(super) enum Architecture {
+    #[serde(rename = "bert")]
+    Bert,
+    /// BERT, with positions that count from after the padding token.
+    #[serde(rename = "xlm-roberta")]
+    XlmRoberta,
+    /// As that, without segments, and with a bias on attention for the distance between tokens.
+    #[serde(rename = "mpnet")]
+    MpNet,
+}
+
 /// The keys of `config.json` that shape the encoder.
 #[derive(Deserialize)]
 pub(super) struct Config {
@@ -27,7 +42,7 @@ pub(super) struct Config {
     intermediate_size: usize,
     layer_norm_eps: f32,
     max_position_embeddings: usize,
-    model_type: String,
+    model_type: Architecture,
     num_attention_heads: usize,
     num_hidden_layers: usize,
     #[serde(default)]
@@ -41,6 +56,8 @@ pub(super) struct Encoder {
     heads: usize,
     /// For each position, its embedding plus that of the first segment.
     positions: Vec<f32>,
+    /// For each bucket of distances, a bias for each head. Only MPNet has any.
+    distance_biases: Vec<f32>,
     input_norm: LayerNorm,
     layers: Vec<Layer>,
 }
@@ -67,12 +84,20 @@ impl Encoder {
             let shape = format!("{heads} heads over {width} numbers");
             return Err(LoadError::Unsupported(shape));
         }
-        // RoBERTa counts positions from after its padding token.
-        let first_position = match config.model_type.as_str() {
-            "bert" => 0,
-            _ => config.pad_token_id + 1,
+        let first_position = match config.model_type {
+            Architecture::Bert => 0,
+            Architecture::XlmRoberta | Architecture::MpNet => config.pad_token_id + 1,
         };
-        let segment = weights.row("embeddings.token_type_embeddings.weight", 0, width)?;
+        let mut segment = vec![0.0; width];
+        let mut distance_biases = Vec::new();
+        if config.model_type == Architecture::MpNet {
+            distance_biases = weights.tensor(
+                "encoder.relative_attention_bias.weight",
+                &[DISTANCE_BUCKETS, heads],
+            )?;
+        } else {
+            segment = weights.row("embeddings.token_type_embeddings.weight", 0, width)?;
+        }
         let mut positions = Vec::new();
         for position in first_position..config.max_position_embeddings {
             let row = weights.row("embeddings.position_embeddings.weight", position, width)?;
@@ -87,6 +112,7 @@ impl Encoder {
             width,
             heads,
             positions,
+            distance_biases,
             layers,
         })
     }
@@ -138,6 +164,21 @@ impl Encoder {
         Ok(states)
     }
 
+    fn add_distance_biases(&self, head: usize, query: usize, scores: &mut [f32]) {
+        if self.distance_biases.is_empty() {
+            return;
+        }
+        for (key, score) in scores.iter_mut().enumerate() {
+            // Each of the first eight distances has a bucket. After that there are two for each doubling.
+            let bucket = match query.abs_diff(key) {
+                near @ 0..8 => near,
+                far => (8 + (far * far / 64).ilog2() as usize).min(DISTANCE_BUCKETS / 2 - 1),
+            };
+            let direction = if key > query { DISTANCE_BUCKETS / 2 } else { 0 };
+            *score += self.distance_biases[(direction + bucket) * self.heads + head];
+        }
+    }
+
     /// Self-attention among the tokens of one text.
     fn attend(
         &self,
@@ -171,7 +212,8 @@ impl Encoder {
                 GemmInputB::Unpacked(keys.transposed()),
                 scaled,
             )?;
-            for row in scores.chunks_mut(tokens) {
+            for (query, row) in scores.chunks_mut(tokens).enumerate() {
+                self.add_distance_biases(first / head_width, query, row);
                 Softmax::new_mut(row).dispatch();
             }
             gemm.gemm(
@@ -202,15 +244,26 @@ impl Layer {
             }
             Ok::<_, LoadError>(Linear::new(&matrix, shape[1], bias))
         };
-        let projections = [
-            "attention.self.query",
-            "attention.self.key",
-            "attention.self.value",
-        ];
+        let (projections, attention_output, attention_norm) = match config.model_type {
+            Architecture::MpNet => (
+                ["attention.attn.q", "attention.attn.k", "attention.attn.v"],
+                "attention.attn.o",
+                "attention.LayerNorm",
+            ),
+            Architecture::Bert | Architecture::XlmRoberta => (
+                [
+                    "attention.self.query",
+                    "attention.self.key",
+                    "attention.self.value",
+                ],
+                "attention.output.dense",
+                "attention.output.LayerNorm",
+            ),
+        };
         Ok(Self {
             projections: linear(&projections, [narrow, narrow])?,
-            attention_output: linear(&["attention.output.dense"], [narrow, narrow])?,
-            attention_norm: norm("attention.output.LayerNorm")?,
+            attention_output: linear(&[attention_output], [narrow, narrow])?,
+            attention_norm: norm(attention_norm)?,
             expansion: linear(&["intermediate.dense"], [wide, narrow])?,
             contraction: linear(&["output.dense"], [narrow, wide])?,
             output_norm: norm("output.LayerNorm")?,

@@ -17,7 +17,7 @@ pub enum LoadError {
         source: Cause,
     },
     /// It is built in a way that this runtime does not have.
-    #[error("the model has {0}, which is not supported; use a BERT or XLM-RoBERTa model")]
+    #[error("the model has {0}, which is not supported; use a BERT, XLM-RoBERTa or MPNet model")]
     Unsupported(String),
     /// The name is not of the form `owner/model`.
     #[error("`{0}` is neither a folder nor a model's name of the form owner/model")]

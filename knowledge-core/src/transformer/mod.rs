@@ -26,7 +26,7 @@ const MOST_TOKENS: usize = 512;
 /// Enough rows for the matrix kernels to run at full speed, and few enough to stay in the processor's cache.
 const TEXTS_PER_BATCH: usize = 4;
 
-/// A BERT or XLM-RoBERTa model in the form of sentence-transformers, such as
+/// A BERT, XLM-RoBERTa or MPNet model in the form of sentence-transformers, such as
 /// `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`.
 ///
 /// ```no_run
@@ -77,9 +77,9 @@ impl Description {
     fn read(folder: &Path) -> Result<Self, LoadError> {
         let config_file = folder.join("config.json");
         let config = read_json(&config_file)?;
-        let architecture = config["model_type"].as_str().unwrap_or("unknown");
-        if !matches!(architecture, "bert" | "xlm-roberta") {
-            let architecture = format!("the architecture {architecture}");
+        if encoder::Architecture::deserialize(&config["model_type"]).is_err() {
+            let name = config["model_type"].as_str().unwrap_or("unknown");
+            let architecture = format!("the architecture {name}");
             return Err(LoadError::Unsupported(architecture));
         }
         Ok(Self {

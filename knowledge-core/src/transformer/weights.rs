@@ -48,7 +48,7 @@ impl Weights {
     /// A checkpoint that was saved with a task's head has the architecture's name before each tensor's.
     fn info(&self, name: &str) -> Result<&TensorInfo, LoadError> {
         let found = self.metadata.info(name).or_else(|| {
-            let prefixes = ["bert", "roberta"].into_iter();
+            let prefixes = ["bert", "mpnet", "roberta"].into_iter();
             prefixes
                 .filter_map(|prefix| self.metadata.info(&format!("{prefix}.{name}")))
                 .next()

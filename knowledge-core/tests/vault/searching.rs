@@ -260,6 +260,14 @@ fn other_kinds_of_file_are_searched_and_never_edited() {
     assert!(vault.check().unwrap().broken_links.is_empty());
 }
 
+#[test]
+fn a_note_about_a_file_is_told_from_that_file() {
+    let vault = Fixture::with(&[("log.txt", "kelp, raw"), ("log.txt.md", "kelp, explained")]);
+    assert_finds(&vault, &[("kelp", &["log.txt", "log.txt.md"])]);
+    assert_eq!(vault.read("log.txt").unwrap().content, "kelp, raw");
+    assert_eq!(vault.read("log.txt.md").unwrap().content, "kelp, explained");
+}
+
 /// A PDF of one page, whose form draws itself.
 #[cfg(feature = "pdf")]
 pub fn pdf(drawing: &str) -> Vec<u8> {
