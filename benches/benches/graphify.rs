@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use graphify_core::freshness::{Scope, Tree};
-use graphify_core::{Budget, ChangedLines, Graph, PathOptions, Walk, render};
+use graphify_core::{Budget, ChangedLines, Codebase, Graph, PathOptions, TextIndex, Walk, render};
 
 /// The files that a graph has nodes from.
 struct Indexed(ChangedLines);
@@ -69,32 +69,35 @@ fn main() {
     report("First scan", 1, || tree.scan().unwrap());
     report("Scan of an unchanged tree", 11, || tree.scan().unwrap());
 
-    let (budget, walk) = (Budget::default(), Walk::default());
+    let text = TextIndex::in_memory(&root).unwrap();
+    let codebase = Codebase::new(&graph, &text);
+    let budget = Budget::default();
+    let walk = Walk::default();
     let hubs = report("Hubs", 5, || render::hubs(&graph, 10, None, budget));
     let [hub, .., other] = &hubs.sections[0].rows[..] else {
         panic!("the folder has too little code")
     };
     let (hub, other) = (&hub.symbol.name, &other.symbol.name);
     report("First search", 1, || {
-        graph.ask("where are errors handled", &walk, budget)
+        render::ask(codebase, "where are errors handled", &walk, budget)
     });
     report("Search", 11, || {
-        graph.ask("where is the command line parsed", &walk, budget)
+        render::ask(codebase, "where is the command line parsed", &walk, budget)
     });
-    report("Describe", 11, || render::describe(&graph, hub, budget));
+    report("Describe", 11, || render::describe(codebase, hub, budget));
     report("Near matches", 5, || {
-        render::describe(&graph, &format!("{hub}zz"), budget)
+        render::describe(codebase, &format!("{hub}zz"), budget)
     });
-    report("Callers", 11, || render::callers(&graph, hub, budget));
+    report("Callers", 11, || render::callers(codebase, hub, budget));
     let undirected = PathOptions::default().with_undirected(true);
     report("Path", 5, || {
         render::shortest_path(&graph, hub, other, undirected, budget)
     });
     report("Impact of a hub", 5, || {
-        render::impact_of_names(&graph, std::slice::from_ref(hub), None, budget)
+        render::impact_of_names(codebase, std::slice::from_ref(hub), None, budget)
     });
     report("Impact of every line", 3, || {
-        render::impact(&graph, &graph.change_at(&everything), budget)
+        render::impact(codebase, &graph.change_at(&everything), budget)
     });
     report("Report", 3, || graph.report());
 

@@ -193,13 +193,20 @@ fn ties_of(shards: &[Shard]) -> (Ties, Vec<u32>) {
         }
         count += shard.nodes.len() as u32;
     }
+    // Ties to tests do not count, or the helper that every test calls would give its name to the community.
+    let nodes = shards.iter().flat_map(|shard| &shard.nodes);
+    let is_test: Vec<_> = nodes.map(|own| own.node.is_test).collect();
+    let mut degrees = vec![0; is_test.len()];
+    for &(a, b, _) in &ties {
+        if is_test[a as usize] == is_test[b as usize] {
+            degrees[a as usize] += 1;
+            degrees[b as usize] += 1;
+        }
+    }
     let both_ways = ties
         .iter()
         .flat_map(|&(a, b, weight)| [(a, b, weight), (b, a, weight)]);
     let ties = Ties::new(count as usize, both_ways);
-    let degrees = (0..ties.len())
-        .map(|node| ties.of(node).len() as u32)
-        .collect();
     (ties, degrees)
 }
 

@@ -190,7 +190,7 @@ pub(crate) fn is_test_path(path: &str) -> bool {
         // `test` alone is also the name of shipped packages, such as django/test.
         let is_tests = matches!(
             folder,
-            "tests" | "__tests__" | "spec" | "testdata" | "Tests" | "e2e"
+            "tests" | "__tests__" | "spec" | "testdata" | "Tests" | "e2e" | "tests_e2e"
         ) || folder == "test"
             && (matches!(outer, "" | "src") || !name.ends_with(".py"))
             || [".Tests", ".Test", "_tests"]

@@ -3,7 +3,7 @@
 use super::codebase::{Codebase, read};
 use super::keys::key_path;
 use super::names::resolve;
-use crate::graph::{Graph, Kind, NodeId};
+use crate::graph::{Graph, Kind, NodeId, is_test_path};
 use crate::text::files::{file_name, is_auxiliary};
 
 /// A place where a program starts, or where a library is entered.
@@ -51,16 +51,31 @@ pub fn entry_points(codebase: Codebase<'_>) -> Vec<EntryPoint> {
             graph[entry.node].kind == Kind::File,
         )
     });
-    // One is enough for a file, and a library's inner roots are only its folders.
-    let shallowest = entries
-        .iter()
-        .find(|entry| entry.kind == EntryKind::Library)
-        .map(|entry| depth(entry.node));
+    // One is enough for a file.
     let mut seen = rustc_hash::FxHashSet::default();
-    entries.retain(|entry| match entry.kind {
-        EntryKind::Route => true,
-        EntryKind::Library if Some(depth(entry.node)) != shallowest => false,
-        _ => seen.insert(graph[entry.node].file),
+    entries.retain(|entry| entry.kind == EntryKind::Route || seen.insert(graph[entry.node].file));
+    // Every folder may have an index file. A library's root is the outermost, in a folder with much of the code.
+    let product: Vec<_> = graph
+        .files()
+        .map(|(_, path)| path)
+        .filter(|path| !is_test_path(path) && !is_auxiliary(path))
+        .collect();
+    let mut roots: Vec<&str> = Vec::new();
+    entries.retain(|entry| {
+        if entry.kind != EntryKind::Library {
+            return true;
+        }
+        let path = graph.path(graph[entry.node].file);
+        let folder = path.strip_suffix(file_name(path)).unwrap_or_default();
+        if roots.iter().any(|root| folder.starts_with(root)) {
+            return false;
+        }
+        roots.push(folder);
+        let size = product
+            .iter()
+            .filter(|path| path.starts_with(folder))
+            .count();
+        file_name(path) == "lib.rs" || size * 5 >= product.len()
     });
     entries
 }

@@ -45,6 +45,7 @@ impl<'q> Evidence<'q> {
     pub fn of(question: &'q str) -> Self {
         let question = question.trim();
         let is_short = question.len() <= MAX_SHORT && !question.contains('\n');
+        let is_lookup = is_short && is_lookup(question);
         let mut evidence = Self {
             terms: Vec::new(),
             spellings: FxHashMap::default(),
@@ -52,9 +53,14 @@ impl<'q> Evidence<'q> {
             names: FxHashSet::default(),
             paths: paths(question),
             messages: messages(question, is_short),
-            keys: if is_short { keys(question) } else { Vec::new() },
+            // In the description of a change, a key is only one more word.
+            keys: if is_lookup {
+                keys(question)
+            } else {
+                Vec::new()
+            },
             is_short,
-            is_lookup: is_short && is_lookup(question),
+            is_lookup,
         };
         evidence.add_terms(question, true);
         if evidence.terms.is_empty() {
@@ -175,17 +181,16 @@ pub fn is_compound(identifier: &str) -> bool {
     identifier.contains('_') || has_inner_capital && identifier.contains(char::is_lowercase)
 }
 
-fn is_lookup(question: &str) -> bool {
-    let first = question
-        .split(' ')
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    let starts_so = matches!(
+fn is_question(text: &str) -> bool {
+    let first = text.split(' ').next().unwrap_or_default().to_lowercase();
+    matches!(
         &*first,
         "where" | "where's" | "what" | "which" | "who" | "how" | "find" | "show"
-    );
-    starts_so || question.contains(is_unspaced) || question.split(' ').count() <= 3
+    )
+}
+
+fn is_lookup(question: &str) -> bool {
+    is_question(question) || question.contains(is_unspaced) || question.split(' ').count() <= 3
 }
 
 fn paths(question: &str) -> Vec<(String, Vec<&str>)> {
@@ -256,7 +261,8 @@ fn messages(question: &str, is_short: bool) -> Vec<&str> {
             |text: &&str| text.contains(' ') && word_count(text) >= 2 || text.contains(is_unspaced);
         messages.extend(quoted(question).into_iter().filter(is_phrase));
         // It may also have been pasted with no quotes around it.
-        if word_count(question) >= 3 {
+        let asks_for_key = is_question(question) && !keys(question).is_empty();
+        if word_count(question) >= 3 && !asks_for_key {
             messages.push(question);
         }
     }

@@ -147,13 +147,20 @@ fn key_users(codebase: Codebase<'_>, stored: &Hit) -> Result<Vec<Hit>, Error> {
     for skipped in 0..segments.len().min(2) {
         let key = segments[skipped..].join(".");
         let is_telling = key.contains(['.', '_']) || key.contains(char::is_uppercase);
+        // In code, a plain word before a string is a variable or a field, such as `message`.
+        if !is_telling && TextKind::of(&stored.file) == TextKind::Code {
+            continue;
+        }
         let mut users = lines_with(codebase, &key, MatchKind::MessageKey)?;
         users.retain(|user| {
             let is_quoted = ['"', '\'', '`']
                 .iter()
                 .any(|quote| user.text.contains(&format!("{quote}{key}{quote}")));
             let is_itself = user.file == stored.file && user.line == stored.line;
-            TextKind::of(&user.file) == TextKind::Code && !is_itself && (is_telling || is_quoted)
+            TextKind::of(&user.file) == TextKind::Code
+                && !is_itself
+                && !is_prose(user)
+                && (is_telling || is_quoted)
         });
         if !users.is_empty() {
             return Ok(users);

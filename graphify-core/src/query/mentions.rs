@@ -131,6 +131,9 @@ pub fn mentions(
             .into_iter()
             .map(|path| (path, Gap::Unsearched)),
     );
+    gaps.sort_by_key(|(path, gap)| {
+        *gap == Gap::Problem(Problem::Minified) || files::is_auxiliary(path)
+    });
     ranked.sort_by_key(|(mention, doubt)| (mention.is_test, mention.kind, *doubt));
     let all = ranked.into_iter().map(|(mention, _)| mention).collect();
     Ok(Mentions { all, gaps })

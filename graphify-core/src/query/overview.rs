@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::changes::file_node;
 use super::codebase::Codebase;
+use super::edges::owner;
 use super::entry_points::{EntryPoint, entry_points};
 use crate::graph::{FileId, Graph, Kind, NodeId, Relation};
 use crate::text::TextKind;
@@ -183,7 +184,7 @@ fn parts(graph: &Graph, product: &[SourceFile<'_>]) -> Vec<Part> {
             && let (Some(from), Some(to)) = (part(source), part(target))
         {
             // A use from another part says more about what a part is for.
-            *uses.entry(target).or_default() += if from == to { 1 } else { 3 };
+            *uses.entry(type_or_self(graph, target)).or_default() += if from == to { 1 } else { 3 };
             if from != to && edge.relation != Relation::Overrides {
                 *weights.entry((from, to)).or_default() += 1;
             }
@@ -207,6 +208,14 @@ fn parts(graph: &Graph, product: &[SourceFile<'_>]) -> Vec<Part> {
         });
     }
     parts
+}
+
+/// A use of a method counts for its type.
+fn type_or_self(graph: &Graph, node: NodeId) -> NodeId {
+    if graph[node].kind != Kind::Method {
+        return node;
+    }
+    owner(graph, node).unwrap_or(node)
 }
 
 /// Takes the dependencies from the heaviest down, and leaves out each that would close a cycle. One that is under a
@@ -258,16 +267,23 @@ fn key_definitions(
         .collect();
     nodes.retain(|&id| {
         let node = &graph[id];
-        (node.kind.is_type() || node.kind == Kind::Function)
+        (node.kind.is_type() || matches!(node.kind, Kind::Function | Kind::Component))
             && !node.is_test
             && !node.name().starts_with('_')
     });
     // A large type that is often used says more than a small helper that is used everywhere.
     let weight = |node: NodeId| {
-        let lines = graph[node]
-            .lines
-            .last
-            .saturating_sub(graph[node].lines.first) as usize;
+        let length = |node: NodeId| {
+            graph[node]
+                .lines
+                .last
+                .saturating_sub(graph[node].lines.first) as usize
+        };
+        // In Go and Rust, a type's methods are outside its own lines.
+        let members = graph
+            .outgoing(node)
+            .filter(|(_, edge)| edge.relation == Relation::Contains);
+        let lines = length(node).max(members.map(|(member, _)| length(member)).sum());
         (uses.get(&node).unwrap_or(&0) + 1) * (lines + 1).isqrt()
     };
     nodes.sort_by_cached_key(|&node| (Reverse(weight(node)), node));

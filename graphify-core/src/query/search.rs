@@ -82,7 +82,14 @@ pub fn search(
     let is_listed = |node: NodeId| search.hits.iter().any(|hit| hit.node == Some(node));
     ranked.retain(|(node, ranked)| ranked.score >= least && !node.is_some_and(is_listed));
     ranked.truncate(limit - search.hits.len());
-    search.hits.extend(locate(codebase, &ranked, &worth));
+    let mut by_words = locate(codebase, &ranked, &worth);
+    by_words.retain(|hit| {
+        search
+            .hits
+            .iter()
+            .all(|exact| exact.line != hit.line || exact.file != hit.file)
+    });
+    search.hits.extend(by_words);
     Ok(search)
 }
 
@@ -109,13 +116,18 @@ fn exact_matches(
         search.hits.extend(hits);
     }
     for &key in &evidence.keys {
-        let mut hits = exact::key(codebase, key)?;
-        if hits.is_empty() && graph.resolve(key).is_empty() {
-            search.unmatched.push(key.into());
+        // The name of a function, a type or a file is no key. Ranking puts its definition first.
+        let is_definition = |&node: &NodeId| {
+            let kind = graph[node].kind;
+            kind.is_callable() || kind.is_type() || kind == Kind::File
+        };
+        let named = graph.resolve(key);
+        if named.iter().any(is_definition) {
+            continue;
         }
-        // In the description of a change, a key is one more piece of evidence. Ranking has it as words.
-        if !evidence.is_lookup {
-            hits.clear();
+        let hits = exact::key(codebase, key)?;
+        if hits.is_empty() && named.is_empty() {
+            search.unmatched.push(key.into());
         }
         search.hits.extend(hits);
     }

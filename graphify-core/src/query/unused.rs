@@ -129,7 +129,9 @@ pub fn is_claimed(graph: &Graph, id: NodeId) -> bool {
         return true;
     }
     if node.kind.is_type() {
-        return has_supertype(graph, id);
+        // A framework looks for a nested class by its name, as Django does for `Meta`.
+        let outer = owner(graph, id).filter(|&outer| graph[outer].kind.is_type());
+        return has_supertype(graph, id) || outer.is_some_and(|outer| has_supertype(graph, outer));
     }
     if node.kind != Kind::Method {
         return false;

@@ -11,7 +11,7 @@ use crate::query::{Codebase, Gap, Mention, Mentions};
 use crate::text::TextKind;
 
 /// Files that a notice names.
-const NAMED_GAPS: usize = 3;
+const NAMED_GAPS: usize = 2;
 /// Bytes of budget for each mention that is listed. A common name has thousands, and only the best are worth it.
 const BYTES_PER_MENTION: usize = 300;
 

@@ -24,7 +24,19 @@ pub fn overview(codebase: Codebase<'_>, budget: Budget) -> Answer {
         .len()
         .min(budget.bytes() / BYTES_PER_PART + 1);
     let mut parts: Vec<_> = overview.parts[..described].iter().collect();
-    parts.sort_by_key(|part| Reverse(part.layer));
+    // A repository may hold a server and a front end, whose layers have nothing to do with each other.
+    let top_folder = |part: &Part| {
+        part.path
+            .split_once('/')
+            .map(|(folder, _)| folder.to_owned())
+    };
+    parts.sort_by_cached_key(|part| {
+        let largest_beside = overview
+            .parts
+            .iter()
+            .position(|other| top_folder(other) == top_folder(part));
+        (largest_beside, Reverse(part.layer))
+    });
     let shared = shared_folder(&overview.parts);
     let place = if shared.is_empty() {
         String::new()
@@ -32,7 +44,7 @@ pub fn overview(codebase: Codebase<'_>, budget: Budget) -> Answer {
         format!(" under {shared}")
     };
     let title = format!(
-        "Product code: {}, {} lines{place}. By layer, from the top; each builds on those below:",
+        "Product code: {}, {} lines{place}. A part of a higher layer (L) builds on lower ones:",
         counted(files, "file"),
         rounded(lines)
     );
@@ -92,22 +104,26 @@ fn part_row(graph: &Graph, overview: &Overview, part: &Part, shared: &str) -> Ro
         .iter()
         .take(USES_SHOWN)
         .map(|&used| &overview.parts[used]);
-    let last_segment = |part: &Part| {
-        let name = part_name(part, shared);
-        name.trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .to_owned()
+    // Below the folder that the two share, a part's name is short and still plain.
+    let parent = &part.path[..part
+        .path
+        .trim_end_matches('/')
+        .rfind('/')
+        .map_or(0, |slash| slash + 1)];
+    let short_name = |other: &Part| match other.path.strip_prefix(parent) {
+        Some(rest) if !rest.is_empty() && parent.len() >= shared.len() => printable(rest),
+        _ => part_name(other, shared),
     };
-    let used: Vec<_> = used.map(last_segment).collect();
-    let mut detail = names.join(", ");
-    if !part.purpose.is_empty() {
-        detail = format!("{} {detail}", shortened(&part.purpose, 70));
-    }
+    let used: Vec<_> = used.map(short_name).collect();
+    let mut sentences = vec![
+        shortened(part.purpose.trim_end_matches('.'), 70),
+        names.join(", "),
+    ];
     if !used.is_empty() {
-        detail += &format!(". Uses {}", used.join(", "));
+        sentences.push(format!("Uses {}", used.join(", ")));
     }
+    sentences.retain(|sentence| !sentence.is_empty());
+    let detail = sentences.join(". ");
     let mut row = Row::at(graph, None, &part.path, 0).related(format!("layer {}", part.layer));
     row.text = Some(format!(
         "L{} {} ({} lines): {detail}",
@@ -125,8 +141,8 @@ fn part_row(graph: &Graph, overview: &Overview, part: &Part, shared: &str) -> Ro
 fn entry_points(graph: &Graph, entries: &[EntryPoint], budget: Budget) -> Section {
     let word = |kind: &EntryKind| match kind {
         EntryKind::Script(_) => "program",
-        EntryKind::Main => "main",
-        EntryKind::Library => "library",
+        EntryKind::Main => "start",
+        EntryKind::Library => "library root",
         EntryKind::Command => "command",
         EntryKind::Route => "route",
     };
@@ -142,7 +158,7 @@ fn entry_points(graph: &Graph, entries: &[EntryPoint], budget: Budget) -> Sectio
     let title = match (&shown[..], &more[..]) {
         ([], _) => "No manifest, main, command or route shows an entry point.".into(),
         (_, []) => "Entry points:".into(),
-        _ => format!("Entry points, of {} in all:", more.join(", ")),
+        _ => format!("Entry points ({} in all):", more.join(", ")),
     };
     let row = |entry: &EntryPoint| {
         let row = Row::of(graph, entry.node).related(word(&entry.kind));

@@ -204,23 +204,71 @@ pub fn is_never_indexed(path: &str) -> bool {
 
 /// A line of settings without the value of a password, a token or a key.
 pub fn redacted<'l>(path: &str, line: &'l str) -> Cow<'l, str> {
-    const ENDINGS: [&str; 6] = ["password", "passwd", "secret", "token", "apikey", "key"];
-    let Some(separator) = line.find([':', '=']) else {
+    if TextKind::of(path) != TextKind::Config {
         return line.into();
-    };
-    let (key, value) = line.split_at(separator + 1);
+    }
+    if let Some((scheme, rest)) = line.split_once("://")
+        && let Some((login, host)) = rest.split_once('@')
+        && login.contains(':')
+        && !login.contains(' ')
+    {
+        return format!("{scheme}://<hidden>@{host}").into();
+    }
+    // A connection string has many settings on one line.
+    let mut settings = line
+        .match_indices([':', '='])
+        .map(|(at, _)| line.split_at(at + 1));
+    match settings.find(|(key, value)| is_sensitive(key) && may_be_secret(value)) {
+        Some((key, _)) => format!("{key} <hidden>").into(),
+        None => line.into(),
+    }
+}
+
+fn is_sensitive(key: &str) -> bool {
+    const ENDINGS: [&str; 7] = [
+        "password", "passwd", "pwd", "pass", "secret", "token", "key",
+    ];
     let name = key.trim_end_matches(|letter: char| !letter.is_alphanumeric());
-    let name = name.to_lowercase();
-    let value = value.trim_matches([' ', '"', '\'', ',']);
-    // A message has spaces or is not ASCII, and a reference to a variable starts with `$`.
-    let may_be_secret = !value.is_empty()
+    let name = name
+        .rsplit([' ', '"'])
+        .next()
+        .unwrap_or(name)
+        .to_lowercase();
+    name != "key" && ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+/// A message has spaces or is not ASCII, and a reference to a variable starts with `$`.
+fn may_be_secret(value: &str) -> bool {
+    let value = value.split([';', ',', '#']).next().unwrap_or(value);
+    let value = value.trim_matches([' ', '"', '\'']);
+    !value.is_empty()
         && value.is_ascii()
         && !value.contains(' ')
-        && !value.starts_with(['$', '{', '[']);
-    let is_sensitive = ENDINGS.iter().any(|ending| name.ends_with(ending));
-    if TextKind::of(path) == TextKind::Config && is_sensitive && may_be_secret {
-        format!("{key} <hidden>").into()
-    } else {
-        line.into()
+        && !value.starts_with(['$', '{', '['])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secret_values_are_hidden_and_others_kept() {
+        for line in [
+            "  password: hunter2 # the old one",
+            "- DB_PASS=hunter2",
+            r#"{"user": "a", "apiKey": "hunter2", "port": 1}"#,
+            "url: postgres://admin:hunter2@db/shop",
+            r#""Default": "Server=db;Pwd=hunter2;Pooling=true""#,
+        ] {
+            assert!(!redacted("app.yml", line).contains("hunter2"), "{line}");
+        }
+        for line in [
+            "key: name",
+            "password: ${DB_PASSWORD}",
+            "password: Enter your password",
+            "url: http://a/b",
+        ] {
+            assert_eq!(redacted("app.yml", line), line);
+        }
     }
 }

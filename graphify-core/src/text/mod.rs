@@ -34,6 +34,8 @@ use crate::graph::Graph;
 use crate::words::{identifiers, is_unspaced};
 use crate::{Control, Error};
 
+const MAX_CHECKED_PASSAGES: usize = 400_000;
+
 /// The text of a project's files, for searches, mentions and source in answers.
 ///
 /// [`Codebase`](crate::Codebase) pairs it with a graph. A `Project` has one that is kept on disk.
@@ -70,8 +72,21 @@ impl Open {
         })
     }
 
+    /// Checksums read every byte, which takes milliseconds below the limit and too long above it.
+    fn is_whole(&self) -> bool {
+        self.reader.passage_count() > MAX_CHECKED_PASSAGES
+            || self
+                .index
+                .validate_checksum()
+                .is_ok_and(|damaged| damaged.is_empty())
+    }
+
     fn on_disk(path: &Path) -> Option<Self> {
-        if let Ok(open) = Self::new(Some(Folder::claim(path).ok()?)) {
+        let folder = Folder::claim(path).ok()?;
+        // Tantivy panics on a file that is shorter than its footer.
+        let opened =
+            std::panic::catch_unwind(|| Self::new(Some(folder)).ok().filter(Self::is_whole));
+        if let Ok(Some(open)) = opened {
             return Some(open);
         }
         // It is damaged, and all that it held can be made again.

@@ -12,5 +12,6 @@ mod ownership;
 mod questions;
 mod reading;
 mod scanning;
+mod text;
 mod updates;
 mod watching;

@@ -12,7 +12,7 @@ fn the_first_question_builds_the_graph_and_leaves_git_clean() {
     let answer = rig.run(&["query", "who", "calls", "load?"]).success();
     assert_eq!(
         answer,
-        "1 caller of load (function, app.py:1):\n  main app.py:5\n  0 calls named load stayed unresolved.\n"
+        "1 caller of load (function, app.py:1):\n  main app.py:5\n  The project's text has no other mention.\n"
     );
     assert_eq!(rig.git("my app", "status --porcelain"), "");
     assert!(
@@ -38,7 +38,7 @@ fn every_command_answers_in_text_and_json() {
         (&["impact"], "main app.py:5 - calls load", "changed"),
         (
             &["query", "where are the settings"],
-            "function load app.py:1",
+            "function load app.py:2",
             "matches",
         ),
     ] {

@@ -89,7 +89,7 @@ fn questions_about_flask_get_short_right_answers() {
         ),
         (
             "where are 404s handled",
-            &["first:\n  method Flask.handle_http_exception"],
+            &["Flask.handle_http_exception", "Scaffold.errorhandler"],
         ),
         (
             "subclasses of Scaffold",

@@ -3,12 +3,13 @@ use serde_json::{Value, json};
 
 use crate::rig::Rig;
 
-const COMPACT: [&str; 6] = [
+const COMPACT: [&str; 7] = [
     "query_graph",
     "get_node",
     "get_neighbors",
     "shortest_path",
     "graphify_project_resource",
+    "get_impact",
     "graphify_status",
 ];
 
@@ -21,7 +22,7 @@ fn modes_and_the_prefix_decide_the_tools() {
         full.handshake["instructions"]
             .as_str()
             .unwrap()
-            .contains("A missing edge proves nothing")
+            .contains("a mention may be a use")
     );
     assert!(
         !rig.root().join("graphify-out").exists(),
@@ -41,6 +42,7 @@ fn modes_and_the_prefix_decide_the_tools() {
         [
             "graphify_shortest_path",
             "graphify_project_resource",
+            "graphify_get_impact",
             "graphify_status"
         ]
     );
