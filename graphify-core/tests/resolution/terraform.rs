@@ -12,7 +12,10 @@ variable "days" {
 --- prod.tfvars
 days = 3
 --- main.tf
-locals { long = !var.days > 7 }
+locals {
+  short = 1
+  long  = !var.days > 7
+}
 data "aws_region" "here" {}
 module "logs" {
   source = "./logs"
@@ -51,5 +54,6 @@ output "arns" { value = aws_log_group.audit[*].arn }
     let days = nodes.find(|node| !node.doc.is_empty()).unwrap();
     assert_eq!(&*days.doc, "How long logs are kept");
     assert_eq!(&*days.signature, r#"variable "days""#);
+    assert_eq!(node(&graph, "local.long").lines.first, 3);
     assert_eq!(node(&graph, "aws_log_group.audit").name(), "audit");
 }

@@ -73,7 +73,8 @@ impl Doc {
             let above = anchor.previous();
             let trails_code =
                 above.previous().exists() && above.previous().last_line() == above.line();
-            if is_attribute(above) {
+            // In Terraform an attribute is a definition itself.
+            if is_attribute(above) && !is_attribute(definition) {
                 first_line = above.line();
             } else if above.is_comment() && above.last_line() + 1 >= anchor.line() && !trails_code {
                 comments.push(above.text());

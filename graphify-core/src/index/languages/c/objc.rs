@@ -33,6 +33,9 @@ pub static OBJECTIVE_C: Language = Language {
     },
 };
 
+/// Longer arguments are those of no annotation.
+const MAX_MACRO_TOKENS: usize = 100;
+
 fn message_name(selector: &str) -> String {
     format!("-{selector}")
 }
@@ -280,13 +283,13 @@ fn is_annotation(word: &str) -> bool {
 /// How many of `rest` belong to the parentheses that it may start with.
 fn parenthesized(rest: &[Token<'_>]) -> usize {
     let mut depth = 0;
-    for (index, token) in rest.iter().enumerate() {
+    for (index, token) in rest.iter().take(MAX_MACRO_TOKENS).enumerate() {
         depth += i32::from(token.text == "(") - i32::from(token.text == ")");
         if depth <= 0 {
             return if index == 0 { 0 } else { index + 1 };
         }
     }
-    rest.len()
+    0
 }
 
 /// Takes out the macros of Apple's headers, and turns `NS_ENUM(Type, Name)` into `enum Name`.

@@ -1,5 +1,7 @@
 //! ES modules and CommonJS.
 
+use rustc_hash::FxHashMap;
+
 use super::classes::class;
 use super::functions::function;
 use super::objects::entries;
@@ -119,15 +121,15 @@ pub fn override_other_platforms(reader: &mut Reader<'_>) {
         return;
     };
     let object = reader.module(&specifier);
+    let nodes = reader.top_level().filter(|(_, def)| def.is_node());
+    let nodes: FxHashMap<_, _> = nodes.map(|(id, def)| (def.name, id)).collect();
     for (mut def, name) in exports(reader) {
         // An alias, as `export default` makes, stands for a definition of this file.
         if reader.def(def).kind == DefKind::Alias {
             let aliased = reader.def(def).value;
             let named = match *reader.expr(aliased) {
                 Expr::Def(own) => Some(own),
-                Expr::Name { name, .. } => reader
-                    .top_level()
-                    .find_map(|(id, own)| (own.name == name && own.info.is_some()).then_some(id)),
+                Expr::Name { name, .. } => nodes.get(&name).copied(),
                 _ => None,
             };
             def = named.unwrap_or(def);
