@@ -8,7 +8,7 @@ pip_peer graphify-latest 'graphifyy[mcp]==0.9.113'
 pip_peer graphify-0.9.57 'graphifyy[mcp]==0.9.57'
 
 corpora="$DSH_GRAPHS_PEERS/corpora"
-if [ ! -d "$corpora/gin" ] || [ ! -d "$corpora/jsoup" ]; then apt-get update -qq; fi
+if [ ! -d "$corpora/gin" ] || [ ! -d "$corpora/zstd" ]; then apt-get update -qq; fi
 python3 "$(dirname "$0")/../../benches/accuracy/corpora.py" "$corpora" --use accuracy >/dev/null
 
 # The projects on which tests/tests/graphify/search.rs scores search.

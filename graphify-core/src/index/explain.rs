@@ -40,6 +40,7 @@ pub fn explain_with(
     file: &str,
     line: u32,
 ) -> Result<Explanation, Error> {
+    let file = file.trim_start_matches("./");
     let sources = Sources {
         is_code_only: false,
         options: options.clone(),

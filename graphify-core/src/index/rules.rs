@@ -1,7 +1,10 @@
 //! What the resolver needs to be told about a language. The resolver itself names none.
 
+use std::ops::Range;
+
 use super::layout::{FindModule, Layout, Target};
 use super::symbol::Symbol;
+use super::syntax::Node;
 
 /// How names resolve. Languages that share their rules can call each other.
 pub struct Rules {
@@ -22,6 +25,12 @@ pub struct Rules {
     pub globals: Globals,
     pub typing: Typing,
     pub map_items: MapItems,
+    pub imports: Imports,
+    pub extensions: Extensions,
+    /// The label of an argument, if it is given by name or is a trailing lambda.
+    pub label_of: fn(Node<'_>) -> Option<Symbol>,
+    /// The lines of the file with this path and source that a preprocessor leaves out of an ordinary build.
+    pub inactive_lines: fn(&str, &str) -> Vec<Range<u32>>,
     /// Rewrites valid source that the grammar fails on, keeping its lines.
     pub repair: fn(&str) -> Option<String>,
     /// Rewrites source before it is parsed, keeping its lines, where the grammar may go wrong without failing.
@@ -140,6 +149,25 @@ pub enum Typing {
     Unions,
 }
 
+/// What an import does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Imports {
+    /// It brings names into a scope.
+    Named,
+    /// It pastes in a file. Any file's function can be linked to, but a macro or a type must be
+    /// included, and a function may be found in the namespace of its argument.
+    Textual,
+}
+
+/// How code adds to a type that is defined elsewhere.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extensions {
+    /// With members, which the type then has everywhere.
+    Members,
+    /// With functions that take a receiver. They must be in scope, and yield to members.
+    Functions,
+}
+
 /// What a loop over a map yields.
 #[derive(Clone, Copy, PartialEq)]
 pub enum MapItems {
@@ -167,6 +195,10 @@ impl Rules {
         globals: Globals::Declared,
         typing: Typing::Declared,
         map_items: MapItems::Pairs,
+        imports: Imports::Named,
+        extensions: Extensions::Members,
+        label_of: |_| None,
+        inactive_lines: |_, _| Vec::new(),
         repair: |_| None,
         prepare: |_| None,
         constructor: None,
@@ -176,8 +208,16 @@ impl Rules {
 }
 
 /// Just enough of a standard library to follow the project's own types through it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Meaning {
+    /// The type of which every value is.
+    Top,
+    /// A type without subtypes, such as a string.
+    Scalar,
+    /// A type that a value is unlikely to have unless it is known to.
+    Rare,
+    /// The types of numbers. Each converts to those that are listed after it.
+    Number,
     /// A type that says nothing about its values.
     Untyped,
     /// A generic type that stands for its first argument, such as a smart pointer.
@@ -186,6 +226,8 @@ pub enum Meaning {
     Optional,
     /// A generic type from keys to values.
     Map,
+    /// A generic type with one type argument for each position.
+    Tuple,
     /// A method, and what it returns.
     Method(Effect),
     /// A method of the library's everyday types, whose name alone is no reason to guess at the project's.
@@ -221,6 +263,10 @@ pub enum Effect {
     Stored,
     MaybeStored,
     Key,
+    /// The first of a pair.
+    First,
+    /// The second of a pair, or what a holder of one thing holds. Anything else is itself.
+    Second,
     Keys,
     Values,
     /// Tuples of key and value.

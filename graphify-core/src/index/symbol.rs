@@ -28,6 +28,14 @@ impl Symbol {
     /// A truth value that says whether an argument is of the type that it holds.
     pub const PREDICATE: Self = Self::of("<predicate>");
 
+    /// The label of a lambda that is written after the other arguments.
+    pub const TRAILING: Self = Self::of("<trailing>");
+
+    /// The name under which an extension function of this name is listed.
+    pub const fn as_extension(self) -> Self {
+        Self::of("<extension>").child(self)
+    }
+
     pub const fn of(name: &str) -> Self {
         Self(0xcbf2_9ce4_8422_2325).fold(name.as_bytes())
     }

@@ -63,3 +63,94 @@ struct Fourth { void fifth() {} };
         .into_iter()
         .for_each(|name| _ = node(&graph, name));
 }
+
+#[test]
+fn of_twins_for_two_platforms_the_ordinary_build_has_one() {
+    check(
+        "
+--- src/unix/clock.c
+long now(void) { return 1; }
+--- src/win/clock.c
+long now(void) { return 2; }
+int snprintf(char *to) { return 0; }
+--- src/win/timer.c
+void win_tick(void) { now(); } ==> src/win/clock.c::now
+--- src/timer.c
+#if defined(_WIN32) && !defined(__linux__)
+#define pause(n) Sleep(n)
+#else
+static void pause(int n) {}
+#endif
+void tick(void) {
+  now(); ==> src/unix/clock.c::now, ?src/win/clock.c::now
+  snprintf(0); ==> ?snprintf
+#ifdef _WIN32
+  snprintf(0); ==> snprintf
+#endif
+}
+",
+    );
+}
+
+#[test]
+fn a_wrapped_header_is_a_function_and_a_cast_is_no_call() {
+    check(
+        "
+--- heap.h
+typedef long Width;
+HEAP_EXPORT(void heap_init(struct heap* heap));
+HEAP_EXPORT(void heap_init(struct heap* heap)) {}
+UNUSED(static char* last(const char* path)) { return 0; }
+--- a.c
+#include \"heap.h\"
+Width widen(int a) {
+  heap_init(0); ==> heap_init
+  last(0); ==> last
+  return (Width)(a + 1);
+}
+",
+    );
+}
+
+#[test]
+fn what_a_file_includes_hides_its_namesakes() {
+    check(
+        "
+--- example.h
+struct Mutex { void lock() {} };
+--- port.h
+#define CHECKPOINT(n) ((void)(n))
+struct Mutex { void lock() {} };
+--- all.h
+#include \"port.h\"
+--- save.cpp
+void CHECKPOINT(int slot) {}
+--- race.cpp
+#include \"all.h\"
+void lap(Mutex* mutex) {
+  CHECKPOINT(2); ==> port.h::CHECKPOINT
+  mutex->lock(); ==> port.h::Mutex.lock
+}
+",
+    );
+}
+
+#[test]
+fn written_iterators_and_the_namespaces_of_arguments_are_followed() {
+    check(
+        "
+--- a.cc
+namespace bus {
+struct Stop { int name() { return 1; } };
+void announce(Stop* stop) {}
+}
+struct Line { int name() { return 2; } };
+typedef std::map<int, Line> Lines;
+void walk(std::vector<bus::Stop*>::iterator stop, Lines::const_iterator line) {
+  (*stop)->name(); ==> Stop.name
+  line->second.name(); ==> Line.name
+  announce(*stop); ==> announce
+}
+",
+    );
+}

@@ -18,3 +18,53 @@ class App {
 ",
     );
 }
+
+#[test]
+fn an_extension_applies_where_it_is_in_scope_and_no_member_fits() {
+    check(
+        "
+--- Tools.cs
+namespace Dock {
+  struct Handle { public static bool IsEmpty(in Handle h) => true; public void Open(int mode) {} }
+  static class Tools {
+    public static bool IsEmpty(this in Handle h) => true;
+    public static void Open(this Handle h, string path) {}
+    public static T Second<T>(this IEnumerable<T> all) => default;
+  }
+}
+namespace Elsewhere { static class Far { public static void Sink(this Dock.Handle h) {} } }
+--- Crane.cs
+namespace Dock.Cranes {
+  class Crane {
+    void Lift(Handle h, List<Handle> all, Dictionary<int, Handle> byId) {
+      h.IsEmpty(); ==> Tools.IsEmpty
+      h.Open(\"a\"); ==> Tools.Open
+      all.Second().Open(1); ==> Tools.Second, Handle.Open
+      foreach (var pair in byId) pair.Value.Open(1); ==> Handle.Open
+      if (byId.TryGetValue(1, out var found)) found.Open(1); ==> Handle.Open
+      h.Sink(); ==> ?Far.Sink
+    }
+  }
+}
+",
+    );
+}
+
+#[test]
+fn a_using_brings_types_but_no_namespaces() {
+    check(
+        "
+--- A.cs
+namespace System.Runtime.CompilerServices { class Polyfill {} }
+namespace Python.Runtime { class Runtime { public static void Start() {} } }
+namespace Python.Runtime.Native { class Abi { public static void Load() {} } }
+namespace Python.Runtime.Codecs {
+  using System;
+  using Native;
+  class Codec {
+    void Run() { Runtime.Start(); Abi.Load(); } ==> Runtime.Start, Abi.Load
+  }
+}
+",
+    );
+}

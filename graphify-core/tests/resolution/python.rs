@@ -159,3 +159,21 @@ class Holder:
 "
     ));
 }
+
+#[test]
+fn with_calls_the_managers_methods() {
+    let graph = check(
+        "
+--- lock.py
+class Lock:
+    def __enter__(self): ...
+    def __exit__(self, *error): ...
+def hold(other):
+    with Lock(), other: ... ==> Lock
+",
+    );
+    assert_eq!(
+        edges(&graph, "indirect_call"),
+        ["hold > Lock.__enter__", "hold > Lock.__exit__"]
+    );
+}

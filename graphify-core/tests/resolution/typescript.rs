@@ -254,3 +254,19 @@ texture() ==> texture.js::texture
 ",
     );
 }
+
+#[test]
+fn a_class_and_an_interface_of_one_name_are_one_type() {
+    check(
+        "
+--- bell.ts
+export declare interface Bell<T> { on(event: string): void }
+export class Bell<T> { ring(event: T): void {} }
+--- tower.ts
+import { Bell } from './bell'
+export class Tower extends Bell<string> {
+  noon() { this.ring('noon'); this.on('dusk') } ==> Bell.ring, Bell.on
+}
+",
+    );
+}

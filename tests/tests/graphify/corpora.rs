@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use dsh_graphs_tests::{peer, run, shared};
+use dsh_graphs_tests::{binary, peer, run, shared};
 use serde_json::json;
 
 use crate::rig::Rig;
@@ -15,29 +15,44 @@ fn indexed(corpus: &str) -> Rig {
     rig
 }
 
+fn accuracy_script(name: &str) -> Command {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/accuracy");
+    let mut command = Command::new("python3");
+    command.arg("-B").arg(folder.join(name));
+    command
+}
+
+#[test]
+#[ignore = "needs the corpora"]
+fn no_recorded_accuracy_score_drops() {
+    let mut check = accuracy_script("check.py");
+    run(check.arg(binary("dsh-graphify")).arg(peer("corpora"))).success();
+}
+
+/// These answers come from other scripts than ours, and include Rust's.
 #[test]
 #[ignore = "needs the corpora and their true call edges"]
 fn call_edges_are_precise_and_complete() {
-    let scorer = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/accuracy/score.py");
-    // The least recall is 90%, or the better peer's where that is higher.
-    for (corpus, least_recall) in [
-        ("flask", 0.951),
-        ("rxjs", 0.9),
-        ("gin", 0.901),
-        ("clap_builder", 0.9),
-        ("jsoup", 0.9),
+    for (corpus, least_right, most_wrong) in [
+        ("flask", 161, 1),
+        ("rxjs", 969, 0),
+        ("gin", 749, 0),
+        ("clap_builder", 993, 0),
+        ("jsoup", 1429, 0),
+        ("libuv", 493, 2),
+        ("yaml-cpp", 588, 0),
+        ("pythonnet", 1914, 3),
+        ("kotlinx-coroutines", 653, 7),
     ] {
         let rig = indexed(corpus);
-        let truth = shared(&format!("accuracy/truth/{corpus}.json"));
-        let score = run(Command::new("python3")
-            .arg(&scorer)
-            .arg(truth)
+        let score = run(accuracy_script("score.py")
+            .arg(shared(&format!("accuracy/truth/{corpus}.json")))
             .arg(rig.root().join("graphify-out/graph.json"))
             .arg("--json"))
         .json();
         assert!(
-            score["precision"].as_f64() >= Some(0.97)
-                && score["recall"].as_f64() >= Some(least_recall),
+            score["right"].as_u64() >= Some(least_right)
+                && score["wrong"].as_u64() <= Some(most_wrong),
             "{corpus}: {score}"
         );
     }

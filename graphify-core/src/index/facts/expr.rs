@@ -51,6 +51,11 @@ pub enum Expr {
         callee: ExprId,
         arguments: Box<[ExprId]>,
     },
+    /// A function or a class with the type arguments that a call gives it, as in `parse<Order>(x)`.
+    Specialized {
+        function: ExprId,
+        types: Box<[ExprId]>,
+    },
     /// An instance seen as its supertypes.
     Super(ExprId),
     Either(ExprId, ExprId),
@@ -89,7 +94,10 @@ pub enum Expr {
         first: ExprId,
         index: u16,
         count: u16,
+        label: Option<Symbol>,
     },
+    /// What `this` is in a function of this type, if the type says.
+    Receiver(ExprId),
     /// What a function of this type is given at `index`.
     Parameter {
         function: ExprId,
@@ -147,6 +155,7 @@ impl Expr {
             | Self::Instance(operand)
             | Self::ClassOf(operand)
             | Self::Outer(operand)
+            | Self::Receiver(operand)
             | Self::Super(operand)
             | Self::Part { of: operand, .. }
             | Self::Keyword { value: operand, .. }
@@ -173,6 +182,10 @@ impl Expr {
             Self::Generic {
                 base: head,
                 arguments,
+            }
+            | Self::Specialized {
+                function: head,
+                types: arguments,
             }
             | Self::Call {
                 callee: head,

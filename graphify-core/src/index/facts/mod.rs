@@ -37,6 +37,8 @@ pub struct Facts {
     /// Whether a build constraint leaves the file out of an ordinary build.
     pub is_conditional: bool,
     pub inactive: Vec<Inactive>,
+    /// The lines that a preprocessor leaves out of an ordinary build. Sorted, and apart.
+    pub inactive_lines: Vec<Range<u32>>,
     pub claims: Claims,
 }
 
@@ -242,6 +244,10 @@ impl Def {
         self.info.is_some() && self.kind != DefKind::Extension
     }
 
+    pub fn is_function_prototype(&self) -> bool {
+        self.is_prototype && self.kind == DefKind::Function
+    }
+
     pub fn is_shown_as(&self, kind: Kind) -> bool {
         self.info.as_ref().is_some_and(|info| info.kind == kind)
     }
@@ -299,6 +305,24 @@ impl Facts {
             .packages
             .binary_search_by_key(&target.0, |(expr, _)| expr.0);
         Some(&self.packages[position.ok()?].1)
+    }
+
+    /// A callee without its type arguments.
+    pub fn plain_callee(&self, callee: ExprId) -> &Expr {
+        match self.expr(callee) {
+            Expr::Specialized { function, .. } => self.expr(*function),
+            plain => plain,
+        }
+    }
+
+    /// Whether a preprocessor leaves this line out of an ordinary build.
+    pub fn is_inactive_at(&self, line: u32) -> bool {
+        let later = self
+            .inactive_lines
+            .partition_point(|lines| lines.end <= line);
+        self.inactive_lines
+            .get(later)
+            .is_some_and(|lines| lines.contains(&line))
     }
 
     pub fn expr(&self, id: ExprId) -> &Expr {

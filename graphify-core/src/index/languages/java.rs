@@ -25,6 +25,9 @@ pub static JAVA: Language = Language {
         member_names: MemberNames::Separate,
         overloading: Overloading::ByTypeAndCount,
         library: &[
+            (Meaning::Top, "Object"),
+            (Meaning::Scalar, "String boolean"),
+            (Meaning::Number, "byte short char int long float double"),
             (Meaning::Optional, "Optional"),
             (
                 Meaning::Map,
@@ -152,14 +155,17 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "binary_expression" => {
             let operands = reader.values(node.children());
             let string = reader.literal("String");
-            return if node.has("+") && operands.contains(&string) {
-                string
-            } else {
-                reader.literal("<number>")
+            return match node.field("operator").text() {
+                "+" if operands.contains(&string) => string,
+                "==" | "!=" | "<" | ">" | "<=" | ">=" | "&&" | "||" => reader.literal("boolean"),
+                _ => operands.first().copied().unwrap_or(ExprId::UNKNOWN),
             };
         }
         "string_literal" => return reader.literal("String"),
         "character_literal" => return reader.literal("char"),
+        "decimal_integer_literal" if node.text().ends_with(['l', 'L']) => {
+            return reader.literal("long");
+        }
         "decimal_integer_literal" => return reader.literal("int"),
         "true" | "false" => return reader.literal("boolean"),
         "integral_type" | "floating_point_type" | "boolean_type" => {

@@ -181,7 +181,7 @@ impl Explainer<'_> {
         }
 
         let mut inference = Inference::new(self.table, self.file);
-        let called = inference.callee(self.file, *callee, arguments.len());
+        let called = inference.callee(self.file, *callee, arguments);
         let mut steps = vec![(self.spell(*callee, 0), self.describe(&called))];
         let mut outer = *callee;
         while let Some((inner, usage)) = self.operand(outer)
@@ -231,6 +231,7 @@ impl Explainer<'_> {
             Expr::Path { object, .. } if *self.table.expr(self.file, object) != Expr::Root => {
                 Some((object, Usage::Type))
             }
+            Expr::Specialized { function, .. } => self.operand(function),
             Expr::Call { callee, .. } => Some((callee, Usage::Call)),
             _ => None,
         }
@@ -263,6 +264,8 @@ impl Explainer<'_> {
             },
             Expr::Either(first, second) => format!("<{} or {}>", inner(first), inner(second)),
             Expr::Else(first, _) | Expr::MethodOrFunction { method: first, .. } => inner(first),
+            Expr::Specialized { function, .. } => inner(function),
+            Expr::Receiver(_) => "this".into(),
             Expr::Narrowed { of, .. } | Expr::Keyword { value: of, .. } => inner(of),
             Expr::ClassOf(of) => format!("<the class of {}>", inner(of)),
             Expr::Super(_) | Expr::Outer(_) => "super".into(),

@@ -37,6 +37,8 @@ pub enum Limit {
     MentionedNamesakes,
     /// Types that are tried against one structural interface.
     Implementers,
+    /// Files that one file includes, directly or not.
+    Includes,
 }
 
 thread_local! {
@@ -53,7 +55,7 @@ pub fn record<T>(work: impl FnOnce() -> T) -> (T, Vec<Limit>) {
 }
 
 impl Limit {
-    const ALL: [Self; 15] = [
+    const ALL: [Self; 16] = [
         Self::Overloads,
         Self::Candidates,
         Self::Depth,
@@ -69,6 +71,7 @@ impl Limit {
         Self::Namesakes,
         Self::MentionedNamesakes,
         Self::Implementers,
+        Self::Includes,
     ];
 
     pub const fn value(self) -> usize {
@@ -78,7 +81,7 @@ impl Limit {
             Self::Depth => 120,
             Self::Steps => 20_000,
             Self::Alternatives => 6,
-            Self::Ancestors | Self::MentionedNamesakes => 256,
+            Self::Ancestors | Self::Includes | Self::MentionedNamesakes => 256,
             Self::Nesting => 5,
             Self::Callers => 12,
             Self::CallerDepth => 2,
@@ -115,6 +118,7 @@ impl fmt::Display for Limit {
             Self::Guesses => "functions to guess at by name",
             Self::Namesakes => "definitions of one name to guess among",
             Self::MentionedNamesakes => "definitions of a name that a document mentions",
+            Self::Includes => "files that one file includes",
             Self::Implementers => "types to try against one interface",
         };
         write!(f, "more than {} {things}", self.value())

@@ -64,31 +64,15 @@ impl Reader<'_> {
         arguments: impl Iterator<Item = Node<'t>> + Clone,
         role: Role,
     ) -> ExprId {
-        self.retract(callee);
-        let count = arguments.clone().count() as u16;
-        let arguments = self.at(
-            Context {
-                role: Role::Value,
-                ..self.context
-            },
-            |reader| {
-                let mut first = ExprId::UNKNOWN;
-                let read = |(argument, index)| {
-                    let value = reader.expecting(
-                        Expr::Argument {
-                            callee,
-                            first,
-                            index,
-                            count,
-                        },
-                        argument,
-                    );
-                    first = if index == 0 { value } else { first };
-                    value
-                };
-                arguments.zip(0..u16::MAX).map(read).collect()
-            },
-        );
+        match *self.expr(callee) {
+            Expr::Specialized { function, .. } => self.retract(function),
+            _ => self.retract(callee),
+        }
+        let context = Context {
+            role: Role::Value,
+            ..self.context
+        };
+        let arguments = self.at(context, |reader| reader.arguments(callee, arguments));
         if callee == ExprId::UNKNOWN {
             return callee;
         }
@@ -100,6 +84,40 @@ impl Reader<'_> {
             role,
         });
         call
+    }
+
+    fn arguments<'t>(
+        &mut self,
+        callee: ExprId,
+        arguments: impl Iterator<Item = Node<'t>> + Clone,
+    ) -> Box<[ExprId]> {
+        let count = arguments.clone().count() as u16;
+        let mut values = Vec::new();
+        for (argument, index) in arguments.zip(0..u16::MAX) {
+            let label = (self.language.rules.label_of)(argument);
+            let first = values.first().copied().unwrap_or(ExprId::UNKNOWN);
+            let expected = Expr::Argument {
+                callee,
+                first,
+                index,
+                count,
+                label,
+            };
+            let value = self.expecting(expected, argument);
+            values.push(match label {
+                Some(name) => self.intern(Expr::Keyword { name, value }),
+                None => value,
+            });
+        }
+        values.into()
+    }
+
+    /// `function` with the type arguments that a call gives it, if there are any.
+    pub fn specialized(&mut self, function: ExprId, types: Box<[ExprId]>) -> ExprId {
+        if types.is_empty() || function == ExprId::UNKNOWN {
+            return function;
+        }
+        self.intern(Expr::Specialized { function, types })
     }
 
     /// Reads a value that must be a `ty`, which tells a lambda what its parameters are.

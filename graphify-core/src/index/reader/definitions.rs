@@ -1,10 +1,12 @@
 //! Types, namespaces and imports.
 
+use std::ops::Range;
+
 use super::signature::{self, MAX_SIGNATURE};
 use super::{Context, Doc, Reader, one_line, type_key};
 use crate::graph::{Kind, Lines};
 use crate::index::facts::{
-    Def, DefId, DefKind, Expr, ExprId, Facts, NodeInfo, Reference, Role, Visibility,
+    Def, DefId, DefKind, Expr, ExprId, Facts, Inactive, NodeInfo, Reference, Role, Visibility,
 };
 use crate::index::paths::name_of;
 use crate::index::symbol::Symbol;
@@ -16,6 +18,31 @@ const MAX_QUALIFIER: usize = 1000;
 const MAX_NAMESPACE_DEPTH: usize = 100;
 
 impl Facts {
+    /// Keeps the lines that a preprocessor leaves out, and marks the definitions on them.
+    pub(super) fn set_inactive_lines(&mut self, mut all: Vec<Range<u32>>) {
+        all.sort_by_key(|lines| lines.start);
+        for lines in all {
+            match self.inactive_lines.last_mut() {
+                Some(last) if lines.start <= last.end => last.end = last.end.max(lines.end),
+                _ => self.inactive_lines.push(lines),
+            }
+        }
+        if self.inactive_lines.is_empty() {
+            return;
+        }
+        for index in 0..self.defs.len() as u32 {
+            let line = match &self.def(DefId(index)).info {
+                // The file itself is left out only as a whole.
+                Some(_) if index == 0 => 0,
+                Some(info) => info.lines.name,
+                None => continue,
+            };
+            if self.is_inactive_at(line) {
+                self.inactive.push(Inactive::Defs(index..index + 1));
+            }
+        }
+    }
+
     /// The facts of a file that defines nothing yet.
     pub fn of_file(path: &str, last_line: u32) -> Self {
         let mut file = Def::new(Symbol::ANONYMOUS, DefKind::Module, DefId::FILE);

@@ -79,6 +79,31 @@ impl Reader<'_> {
         })
     }
 
+    /// What a qualified name may mean from here: below each namespace around the reader, innermost
+    /// first, and last from the outermost one.
+    pub fn below_namespaces(&mut self, segments: &[&str]) -> Vec<ExprId> {
+        let mut names = Vec::new();
+        let mut scope = self.context.scope;
+        while let def = self.facts.def(scope)
+            && def.kind == DefKind::Namespace
+        {
+            names.push(def.name);
+            scope = def.parent;
+        }
+        let mut namespaces = vec![self.intern(Expr::Root)];
+        for name in names.into_iter().rev() {
+            let object = namespaces[namespaces.len() - 1];
+            namespaces.push(self.intern(Expr::Path { object, name }));
+        }
+        let mut below = |namespace| {
+            let segments = segments.iter();
+            segments.fold(namespace, |object, segment| {
+                self.path_named(object, segment.trim())
+            })
+        };
+        namespaces.into_iter().rev().map(&mut below).collect()
+    }
+
     pub fn module(&mut self, specifier: &str) -> ExprId {
         self.intern(Expr::Module(specifier.into()))
     }

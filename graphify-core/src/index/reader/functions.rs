@@ -103,6 +103,42 @@ impl Reader<'_> {
         value
     }
 
+    /// Lets the parameter just added be given by its name.
+    pub fn label_parameter(&mut self, name: Node<'_>) {
+        let scope = self.context.scope;
+        if let Some(value) = self.def(scope).operands.pop() {
+            let name = Symbol::of(name.text());
+            let labelled = self.intern(Expr::Keyword { name, value });
+            self.def(scope).operands.push(labelled);
+        }
+    }
+
+    /// Offers `function` as an extension of any `receiver`, and returns the entry that lists it.
+    pub fn extension_function(&mut self, function: DefId, receiver: ExprId) -> DefId {
+        let name = self.def(function).name.as_extension();
+        let entry = self.hidden(DefKind::Alias, "");
+        let value = self.intern(Expr::Def(function));
+        let def = self.def(entry);
+        def.name = name;
+        def.value = value;
+        def.operands = vec![receiver];
+        def.is_global = true;
+        entry
+    }
+
+    /// Makes `method` what runs when an instance of the type that the reader is in is called.
+    pub fn call_operator(&mut self, method: DefId) {
+        let alias = self.hidden(DefKind::Alias, "");
+        self.def(alias).name = Symbol::CALL;
+        self.def(alias).value = self.intern(Expr::Def(method));
+    }
+
+    /// The receiver that the lambda being read is expected to have.
+    pub fn expected_receiver(&mut self) -> Option<ExprId> {
+        let function = self.context.expected_function?;
+        Some(self.intern(Expr::Receiver(function)))
+    }
+
     /// Adds a parameter that takes any number of `element`s, and declares it.
     pub fn rest_parameter(&mut self, name: Node<'_>, element: ExprId) {
         self.parameter_of(element, true);

@@ -123,6 +123,19 @@ impl Reader<'_> {
         }
     }
 
+    /// Records that the variable `subject`, be it local or not, is a `ty` in the rest of the block.
+    pub fn smart_cast(&mut self, subject: Node<'_>, ty: ExprId) {
+        if subject.kind() != "identifier" {
+            return;
+        }
+        let old = match self.locals.get(Symbol::of(subject.text())) {
+            Some(old) => old,
+            None => self.lookup(subject.text()),
+        };
+        let value = self.either(ty, old);
+        self.local(subject.text(), ExprId::UNKNOWN, value);
+    }
+
     /// Reads code that may not run, but whose variables outlive it.
     pub fn branch<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         self.branch_keeping(usize::MAX, read)

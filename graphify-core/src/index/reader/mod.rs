@@ -103,6 +103,7 @@ impl<'a> Reader<'a> {
         source: &str,
         read: impl FnOnce(&mut Self, Node<'_>),
     ) -> Facts {
+        let inactive_lines = (language.rules.inactive_lines)(path, source);
         let prepared = (language.rules.prepare)(source);
         let source = prepared.as_deref().unwrap_or(source);
         let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
@@ -149,6 +150,7 @@ impl<'a> Reader<'a> {
         read(&mut reader, tree.root());
         let mut facts = reader.facts;
         facts.dropped_calls = dropped::calls(tree.root(), &facts, reader.called_locals);
+        facts.set_inactive_lines(inactive_lines);
         facts.packages.sort_by_key(|(import, _)| import.0);
         facts.problem = tree
             .is_cut

@@ -83,7 +83,13 @@ impl<'r, 'a, 't> Scan<'r, 'a, 't> {
         let mut value = self.value(call.node);
         loop {
             match *self.reader.expr(value) {
-                Expr::Call { callee, .. } => return callee,
+                Expr::Call { callee, .. } => {
+                    return match *self.reader.expr(callee) {
+                        Expr::Specialized { function, .. } => function,
+                        _ => callee,
+                    };
+                }
+                Expr::Else(called, _) => value = called,
                 // A construction is its declared type, or else the call of its class.
                 Expr::Either(_, made) => value = made,
                 _ => return ExprId::UNKNOWN,

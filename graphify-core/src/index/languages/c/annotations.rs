@@ -25,6 +25,32 @@ fn macro_length(tokens: &[Token<'_>]) -> Option<usize> {
     }
 }
 
+/// Blanks a macro that is wrapped around a whole function header, as in `EXPORT(void start(int a))`.
+pub fn unwrap_header<'d, 's>(text: &mut Blanked, declaration: &'d [Token<'s>]) -> &'d [Token<'s>] {
+    let [name, open, inner @ .., close] = declaration else {
+        return declaration;
+    };
+    let is_wrapped = macro_length(declaration) == Some(declaration.len());
+    let Some(parameters) = inner.iter().position(|token| token.text == "(") else {
+        return declaration;
+    };
+    // A result type and a name come before the parameters, which a list of arguments does not have.
+    let is_in_type =
+        |token: &Token<'_>| token.text.bytes().all(is_word) || is_in("* &", token.text);
+    let head = &inner[..parameters];
+    let word_count = head
+        .iter()
+        .filter(|token| !is_in("* &", token.text))
+        .count();
+    let ends_with_parameters = inner.last().is_some_and(|last| last.text == ")");
+    if !is_wrapped || word_count < 2 || !head.iter().all(is_in_type) || !ends_with_parameters {
+        return declaration;
+    }
+    text.blank(name.start, open.end());
+    text.blank(close.start, close.end());
+    inner
+}
+
 /// Blanks the macros before a keyword and in `template <..>`, and returns what follows those.
 pub fn strip_prefix<'d, 's>(
     text: &mut Blanked,

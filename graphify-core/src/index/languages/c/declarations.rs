@@ -5,7 +5,7 @@ use super::declarators::{declared, in_arrays, last_name, signature};
 use super::functions::function;
 use super::prepare::is_macro;
 use crate::graph::Kind;
-use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part, Role};
+use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part, Role, Visibility};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -109,11 +109,14 @@ fn is_source(path: &str) -> bool {
     endings.iter().any(|ending| path.ends_with(ending)) && !path.ends_with(".h.m")
 }
 
-/// Hides from other files what is static or a macro, unless it is in a header.
+/// Hides what is static or a macro from other files, or in a header from those that do not include it.
 pub fn confine(reader: &mut Reader<'_>, def: DefId, node: Node<'_>) {
     let is_internal = node.kind().starts_with("preproc") || has_specifier(node, "static");
-    reader.def(def).is_private =
-        is_internal && is_source(reader.path) && reader.scope() == DefId::FILE;
+    let is_in_source = is_source(reader.path);
+    reader.def(def).is_private = is_internal && is_in_source && reader.scope() == DefId::FILE;
+    if is_internal && !is_in_source && !reader.in_type() {
+        reader.def(def).visibility = Visibility::Internal;
+    }
 }
 
 pub fn template_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
@@ -144,9 +147,11 @@ pub fn in_qualifier<T>(
         return read(reader, "");
     };
     let outermost = reader.lookup(first);
+    let nested_class = reader.imported(&scopes.join("::")).cloned();
     let target = rest
         .iter()
         .fold(outermost, |outer, inner| reader.path_named(outer, inner));
+    let target = nested_class.map_or(target, |class| reader.intern(class));
     let extension = reader.extension(&scopes.join("."));
     reader.within(extension, whole, |reader| {
         reader.extend(target);
@@ -195,6 +200,11 @@ fn record(reader: &mut Reader<'_>, node: Node<'_>, name: Node<'_>) -> ExprId {
         });
         def
     });
+    if name.kind() == "qualified_identifier" {
+        // The table learns of `class A::B` no sooner than of the methods `A::B::f` that follow it.
+        let class = reader.intern(Expr::Def(def));
+        reader.alias(name.text(), class);
+    }
     for (member, variant) in variants
         .into_iter()
         .filter(|_| !node.has("class") && !node.has("struct"))

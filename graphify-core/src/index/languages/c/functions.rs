@@ -49,6 +49,9 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
         if body.exists() {
             confine(reader, def, node);
         }
+        if text == "operator()" {
+            reader.call_operator(def);
+        }
         reader.function_body(def, node, |reader| {
             template_parameters(reader, node);
             reader.result(

@@ -1,6 +1,7 @@
 //! C and C++.
 
 mod annotations;
+mod conditions;
 mod declarations;
 mod declarators;
 mod functions;
@@ -15,7 +16,7 @@ use declarators::last_name;
 use super::search_path;
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{
-    Effect, FileScope, Language, Meaning, MemberScope, Overloading, Rules,
+    Effect, FileScope, Imports, Language, Meaning, MemberScope, Overloading, Rules,
 };
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -52,15 +53,33 @@ static RULES: Rules = Rules {
     file_scope: FileScope::Global,
     member_scope: MemberScope::ImplicitSelf,
     overloading: Overloading::ByType,
+    imports: Imports::Textual,
+    inactive_lines: conditions::inactive_lines,
     prepare: prepare::prepare,
     library: &[
+        (Meaning::Rare, "va_list"),
+        (Meaning::Number, "bool char int size_t long float double"),
+        (
+            Meaning::Method(Effect::MaybeItem),
+            "iterator const_iterator reverse_iterator const_reverse_iterator",
+        ),
+        (
+            Meaning::Method(Effect::Item),
+            "value_type reference const_reference",
+        ),
+        (Meaning::Method(Effect::Stored), "mapped_type emplace_back"),
+        (Meaning::Method(Effect::Opaque), "c_str substr str"),
         (Meaning::Optional, "unique_ptr shared_ptr weak_ptr optional"),
-        (Meaning::Map, "map unordered_map multimap"),
+        (
+            Meaning::Map,
+            "map unordered_map multimap unordered_multimap flat_hash_map btree_map",
+        ),
+        (Meaning::Tuple, "pair tuple"),
         (Meaning::Method(Effect::Unwrap), "get value release lock"),
         (Meaning::Method(Effect::Stored), "at front back top"),
         (
             Meaning::Method(Effect::MaybeItem),
-            "begin cbegin rbegin find lower_bound upper_bound",
+            "begin cbegin rbegin end cend rend find lower_bound upper_bound",
         ),
         (Meaning::Function(Effect::Same), "move forward"),
         (Meaning::Indexes, "operator[]"),
@@ -90,8 +109,34 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return reader.read(node.field("name"));
         }
         "type_descriptor" => return reader.ty(node.field("type")),
+        // A pointer is read as what it points to, except that text is no character.
+        "primitive_type"
+            if node.text() == "char" && node.next().kind().ends_with("pointer_declarator") =>
+        {
+            return reader.literal("string");
+        }
         "primitive_type" | "sized_type_specifier" => return reader.literal(node.text()),
-        "string_literal" => return reader.literal("char"),
+        "string_literal" | "concatenated_string" | "raw_string_literal" => {
+            return reader.literal("string");
+        }
+        "char_literal" => return reader.literal("char"),
+        "true" | "false" => return reader.literal("bool"),
+        "number_literal" if node.text().contains('.') => return reader.literal("double"),
+        // Zero is also the null pointer.
+        "number_literal" if node.text() != "0" => return reader.literal("int"),
+        "translation_unit" => {
+            if conditions::is_fallback(reader.path) {
+                reader.mark_conditional();
+            }
+            reader.children(node);
+        }
+        "dependent_type" => return reader.read(node.last()),
+        "new_expression"
+            if node.field("declarator").exists() || node.field("type").is_followed_by(b'*') =>
+        {
+            reader.read(node.field("declarator"));
+            return reader.array_of(node.field("type"));
+        }
         "field_expression" => {
             let mut object = reader.read(node.field("argument"));
             let field = node.field("field");
@@ -106,7 +151,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 return member;
             };
             let part = reader.part(object, Part::Nth(position as u16));
-            return reader.either(member, part);
+            return reader.either(part, member);
         }
         "call_expression" => return call(reader, node.field("function"), node.field("arguments")),
         "new_expression" | "compound_literal_expression" => {

@@ -1,6 +1,6 @@
 //! Takes out what only a preprocessor understands, declaration by declaration.
 
-use super::annotations::{strip, strip_prefix};
+use super::annotations::{strip, strip_prefix, unwrap_header};
 use crate::index::languages::tokens::{Blanked, Token, is_word, tokens};
 
 /// What follows a macro that is a word of a statement, such as one for `try`.
@@ -53,7 +53,8 @@ pub fn prepare(source: &str) -> Option<String> {
             }
             ";" | "{" | "}" | "public" | "private" | "protected" | "namespace" => {
                 declaration.truncate(MAX_DECLARATION);
-                let rest = strip_prefix(&mut text, &declaration);
+                let rest = unwrap_header(&mut text, &declaration);
+                let rest = strip_prefix(&mut text, rest);
                 let opened = strip(
                     &mut text,
                     rest,

@@ -23,6 +23,9 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let own = reader.own_type();
             let alias = reader.hidden(DefKind::Alias, "Companion");
             reader.def(alias).value = own;
+            if node.field("name").exists() {
+                reader.alias(node.field("name").text(), own);
+            }
             reader.children(node.child("class_body"));
         }
         "enum_entry" => {
@@ -37,17 +40,7 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 reader.ty(node.last())
             });
         }
-        "function_declaration" => on_receiver(reader, node, node.field("name"), |reader| {
-            let def = reader.define(
-                Kind::Function,
-                node.field("name"),
-                node,
-                node.child("function_body"),
-            );
-            reader.def(def).is_abstract = !node.has("function_body");
-            reader.def(def).is_private = has_modifier(node, "private") && !reader.in_type();
-            reader.function_body(def, node, |reader| signature_and_body(reader, node));
-        }),
+        "function_declaration" => function(reader, node),
         "secondary_constructor" => {
             let delegation = node.child("constructor_delegation_call");
             let class = node.parent().parent().field("name");
@@ -112,33 +105,85 @@ fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
     }
 }
 
-/// Reads a declaration as a member of the type that is written before its name, if there is one.
+/// The type that is written before the name of an extension.
+fn receiver_of<'t>(declaration: Node<'t>, name: Node<'t>) -> Node<'t> {
+    let mut before = declaration.children().take_while(|child| *child != name);
+    before
+        .find(|child| is_type(*child))
+        .unwrap_or(declaration.absent())
+}
+
+/// Reads a declaration as a member of the type `receiver`, if there is one.
 fn on_receiver(
     reader: &mut Reader<'_>,
     node: Node<'_>,
-    name: Node<'_>,
+    receiver: Node<'_>,
     read: impl FnOnce(&mut Reader<'_>),
 ) {
-    let Some(receiver) = node
-        .children()
-        .take_while(|child| *child != name)
-        .find(|child| is_type(*child))
-    else {
+    if !receiver.exists() {
         return read(reader);
+    }
+    let is_function_type = receiver.text().starts_with('(');
+    let name = match receiver.text().split(['<', '?']).next() {
+        Some(name) if !is_function_type => name,
+        _ => "Function",
     };
-    let extension = reader.extension(receiver.text().split(['<', '?']).next().unwrap_or_default());
+    let extension = reader.extension(name);
     reader.within(extension, node, |reader| {
-        let target = reader.in_header(|reader| reader.type_name(receiver));
-        reader.extend(target);
+        if !is_function_type {
+            let target = reader.in_header(|reader| reader.type_name(receiver));
+            reader.extend(target);
+        }
         read(reader);
     });
 }
 
+/// Offers the function being read as an extension of `receiver`, if there is one.
+fn offer(reader: &mut Reader<'_>, node: Node<'_>, receiver: Node<'_>) {
+    if !receiver.exists() {
+        return;
+    }
+    let function = reader.scope();
+    // Only here are the function's type parameters in scope, which the receiver may name.
+    let ty = reader.ty(receiver);
+    reader.set_this(ty);
+    reader.wildcard(ty);
+    reader.local(&format!("@{}", node.field("name").text()), ty, ty);
+    // It is no member of that type, which would have it everywhere.
+    reader.def(function).is_private = true;
+    let entry = reader.extension_function(function, ty);
+    reader.def(entry).is_private = has_modifier(node, "private");
+}
+
+fn function(reader: &mut Reader<'_>, node: Node<'_>) {
+    let name = node.field("name");
+    let receiver = receiver_of(node, name);
+    on_receiver(reader, node, receiver, |reader| {
+        let def = reader.define(Kind::Function, name, node, node.child("function_body"));
+        reader.def(def).is_abstract = !node.has("function_body");
+        reader.def(def).is_private = has_modifier(node, "private") && !reader.in_type();
+        if name.text() == "invoke" && reader.in_type() {
+            reader.call_operator(def);
+        }
+        reader.function_body(def, node, |reader| {
+            type_parameters(reader, node);
+            offer(reader, node, receiver);
+            signature_and_body(reader, node);
+        });
+        if has_modifier(node, "override") {
+            // It inherits its defaults, and may not repeat them.
+            reader.def(def).required = 0;
+        }
+    });
+}
+
 fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
-    let kind = match node.has("interface") {
-        true => Kind::Interface,
-        false if has_modifier(node, "enum") => Kind::Enum,
-        false => Kind::Class,
+    let kind = if node.has("interface") {
+        Kind::Interface
+    } else if has_modifier(node, "enum") {
+        Kind::Enum
+    } else {
+        Kind::Class
     };
     let body = node.child("class_body").or(node.child("enum_class_body"));
     let primary = node.child("primary_constructor");
@@ -147,13 +192,18 @@ fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         type_parameters(reader, node);
         let list = primary.child("class_parameters");
         // The class stands for its constructor unless there are others to tell it from.
-        if primary.exists() && body.has("secondary_constructor") {
-            let constructor = reader.define(
-                Kind::Constructor,
-                node.field("name"),
-                primary,
-                node.absent(),
-            );
+        if primary.exists() {
+            let constructor = if body.has("secondary_constructor") {
+                reader.define(
+                    Kind::Constructor,
+                    node.field("name"),
+                    primary,
+                    node.absent(),
+                )
+            } else {
+                reader.hidden(DefKind::Function, "<init>")
+            };
+
             reader.function_body(constructor, primary, |reader| parameters(reader, list));
         }
         for parameter in list.children() {
@@ -164,7 +214,7 @@ fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             } else {
                 reader.store(def, name.text(), ty, ty);
             }
-            reader.read(name.next().next());
+            reader.read_as(ty, name.next().next());
         }
         for specifier in node
             .child("delegation_specifiers")
@@ -177,15 +227,28 @@ fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 specifier.first()
             });
             if specifier.kind() == "constructor_invocation" {
-                let base =
-                    reader.in_header(|reader| reader.lookup(specifier.first().first().text()));
+                let base = reader.in_header(|reader| class_named(reader, specifier.first()));
                 reader.invoke(base, specifier.first(), specifier.last().children());
+            } else if specifier.kind() == "explicit_delegation" {
+                reader.other_children(specifier, &[specifier.first()]);
             }
         }
         reader.children(body);
     });
     let defined = reader.intern(Expr::Def(def));
     reader.instance(defined)
+}
+
+/// The class that a supertype names, without its type arguments.
+fn class_named(reader: &mut Reader<'_>, ty: Node<'_>) -> ExprId {
+    let outermost = reader.lookup(ty.first().text());
+    let inner = ty
+        .children()
+        .skip(1)
+        .filter(|name| name.kind() == "identifier");
+    inner.fold(outermost, |outer, name| {
+        reader.path_named(outer, name.text())
+    })
 }
 
 fn property(reader: &mut Reader<'_>, node: Node<'_>) {
@@ -197,10 +260,13 @@ fn property(reader: &mut Reader<'_>, node: Node<'_>) {
     let name = declared.child("identifier");
     let ty = declared.child("identifier").next();
     let value = declared.next();
-    on_receiver(reader, node, declared, |reader| {
+    let receiver = receiver_of(node, declared);
+    on_receiver(reader, node, receiver, |reader| {
         if node.has("getter") || node.child("setter").has("function_body") {
             let def = reader.define(Kind::Property, name, node, value);
             reader.function_body(def, node, |reader| {
+                type_parameters(reader, node);
+                offer(reader, node, receiver);
                 reader.result(ty);
                 reader.local(
                     node.child("setter").child("identifier").text(),
@@ -224,7 +290,6 @@ fn property(reader: &mut Reader<'_>, node: Node<'_>) {
 
 pub fn signature_and_body(reader: &mut Reader<'_>, node: Node<'_>) {
     let list = node.child("function_value_parameters");
-    type_parameters(reader, node);
     parameters(reader, list);
     reader.result(if is_type(list.next()) {
         list.next()
@@ -248,6 +313,7 @@ fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
                 name.next(),
                 parameter.has("=") || parameter.next().previous().kind() == "=",
             );
+            reader.label_parameter(name);
         }
     }
 }

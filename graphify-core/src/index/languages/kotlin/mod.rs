@@ -1,14 +1,15 @@
 //! Kotlin. It shares its packages with Java, so each can call the other.
 
+mod calls;
 mod declarations;
+mod prepare;
 
 use std::sync::LazyLock;
 
 use super::jvm;
-use super::tokens::{Blanked, tokens};
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{
-    Effect, FileScope, Language, Meaning, MemberNames, MemberScope, Overloading, Rules,
+    Effect, Extensions, FileScope, Language, Meaning, MemberNames, MemberScope, Overloading, Rules,
 };
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -26,36 +27,64 @@ pub static KOTLIN: Language = Language {
         member_scope: MemberScope::ImplicitSelf,
         member_names: MemberNames::Separate,
         overloading: Overloading::ByType,
-        prepare,
-        repair,
+        prepare: prepare::prepare,
+        repair: prepare::repair,
+        extensions: Extensions::Functions,
+        label_of: calls::label_of,
         library: &[
+            (Meaning::Top, "Any"),
+            (Meaning::Scalar, "String Boolean Char"),
+            (Meaning::Number, "Byte Short Int Long Float Double"),
             (Meaning::Transparent, "Lazy"),
+            (Meaning::Tuple, "Pair Triple"),
             (
                 Meaning::Map,
-                "Map MutableMap HashMap LinkedHashMap ConcurrentHashMap",
+                "Map MutableMap HashMap LinkedHashMap ConcurrentHashMap TreeMap WeakHashMap EnumMap \
+                 mapOf mutableMapOf hashMapOf linkedMapOf emptyMap",
             ),
             (
                 Meaning::Method(Effect::Same),
-                "filter filterNot filterNotNull sortedBy forEach onEach any all none count reversed",
+                "filter filterNot filterNotNull filterKeys sorted sortedBy sortedByDescending sortedWith \
+                 forEach onEach any all none count reversed asReversed take takeLast takeWhile drop \
+                 dropLast dropWhile distinct distinctBy plus minus orEmpty subList toMap toMutableMap \
+                 sumOf indexOfFirst indexOfLast removeAll removeIf retainAll sortBy joinToString collect",
             ),
             (
                 Meaning::Method(Effect::Items),
-                "toList toMutableList toSet toTypedArray asSequence iterator",
+                "toList toMutableList toSet toMutableSet toTypedArray asSequence asIterable asList iterator \
+                 entries",
             ),
             (
                 Meaning::Method(Effect::Item),
-                "first firstOrNull last lastOrNull single singleOrNull find next",
+                "first firstOrNull last lastOrNull single singleOrNull find findLast next maxBy minBy \
+                 maxByOrNull minByOrNull random poll peek pop removeFirst removeLast removeAt await",
             ),
             (
                 Meaning::Method(Effect::Stored),
-                "get getOrNull getValue getOrPut remove",
+                "get getOrNull getOrElse getOrDefault getOrThrow getValue getOrPut getAndSet remove",
             ),
+            (Meaning::Method(Effect::First), "key"),
+            (Meaning::Method(Effect::Second), "second value"),
+            (Meaning::Method(Effect::Keys), "keys"),
             (Meaning::Method(Effect::Values), "values"),
-            (Meaning::Method(Effect::Map), "map mapNotNull"),
+            (Meaning::Method(Effect::Enumerate), "withIndex"),
+            (Meaning::Method(Effect::Zip), "zip"),
+            (Meaning::Method(Effect::Map), "map mapNotNull mapValues"),
             (Meaning::Method(Effect::FlatMap), "flatMap"),
+            (Meaning::Method(Effect::Flatten), "flatten"),
             (
                 Meaning::Function(Effect::Same),
                 "requireNotNull checkNotNull",
+            ),
+            (
+                Meaning::Function(Effect::Wrap),
+                "listOf mutableListOf arrayListOf listOfNotNull setOf mutableSetOf arrayOf sequenceOf \
+                 WeakReference SoftReference AtomicReference MutableStateFlow",
+            ),
+            (
+                Meaning::Everyday,
+                "add addAll append clear close contains containsKey equals hashCode isEmpty length put \
+                 putAll read run set size toString write",
             ),
             (Meaning::Advances, "next"),
             (Meaning::Iterates, "iterator"),
@@ -65,55 +94,25 @@ pub static KOTLIN: Language = Language {
     },
 };
 
-/// Ends the last member of a class written on one line, without which the grammar loses the rest of the file.
-fn prepare(source: &str) -> Option<String> {
-    let mut mended = String::new();
-    let mut copied = 0;
-    let mut bodies = Vec::new();
-    let mut in_header = false;
-    for pair in tokens(source).windows(2) {
-        let before = pair[0];
-        let token = pair[1];
-        let is_same_line = !source[before.end()..token.start].contains('\n');
-        in_header =
-            is_same_line && (in_header || matches!(before.text, "class" | "interface" | "object"));
-        if token.text == "{" {
-            bodies.push(std::mem::take(&mut in_header));
-        } else if token.text == "}"
-            && bodies.pop()?
-            && is_same_line
-            && !matches!(before.text, "{" | ";")
-        {
-            mended.extend([&source[copied..token.start], ";"]);
-            copied = token.start;
-        }
-    }
-    (copied > 0).then(|| mended + &source[copied..])
-}
-
-/// The grammar fails on a primary constructor's visibility if that starts a line after an annotation.
-fn repair(source: &str) -> Option<String> {
-    let mut text = None;
-    for pair in tokens(source).windows(2) {
-        if matches!(
-            pair[0].text,
-            "public" | "internal" | "protected" | "private"
-        ) && pair[1].text == "constructor"
-        {
-            text.get_or_insert_with(|| Blanked::new(source))
-                .blank(pair[0].start, pair[0].end());
-        }
-    }
-    text?.finish()
-}
-
 fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     match node.kind() {
         "identifier" if matches!(node.text(), "true" | "false") => {
             return reader.literal("Boolean");
         }
+        "identifier" if node.text() == "null" => {}
+        "number_literal" if node.text().ends_with('L') => return reader.literal("Long"),
+        "number_literal" => return reader.literal("Int"),
+        "float_literal" if node.text().ends_with(['f', 'F']) => return reader.literal("Float"),
+        "float_literal" => return reader.literal("Double"),
+        "character_literal" => return reader.literal("Char"),
         "identifier" => return reader.name(node),
         "this_expression" if node.first().exists() => {
+            // A label names a class, or else the function or the lambda that has the receiver.
+            if !node.first().text().starts_with(char::is_uppercase) {
+                let receiver = reader.lookup_local(&format!("@{}", node.first().text()));
+                let this = reader.this();
+                return reader.or_else(receiver, this);
+            }
             let labelled = reader.lookup(node.first().text());
             return reader.instance(labelled);
         }
@@ -124,11 +123,10 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return reader.literal("String");
         }
         "user_type" => {
-            let first = reader.free_name(node.first());
-            let names = node
+            let mut names = node
                 .children()
-                .skip(1)
-                .filter(|name| name.kind() == "identifier");
+                .filter(|name| name.kind() == "identifier" && name.text() != "suspend");
+            let first = reader.free_name(names.next().unwrap_or(node.first()));
             let base = names.fold(first, |outer, name| reader.path(outer, name));
             let arguments = reader.types(node.child("type_arguments").children());
             return if arguments.is_empty() {
@@ -141,6 +139,12 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         | "annotated_lambda" => return reader.read(node.last()),
         "function_type" => {
             return reader.lambda(node, |reader| {
+                if node.first().kind() != "function_type_parameters"
+                    && node.first().kind() != "type_modifiers"
+                {
+                    let receiver = reader.ty(node.first());
+                    reader.store(reader.scope(), "<this>", receiver, receiver);
+                }
                 node.child("function_type_parameters")
                     .children()
                     .for_each(|ty| {
@@ -148,6 +152,10 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                     });
                 reader.result(node.last());
             });
+        }
+        "navigation_expression" if node.last().text() == "class" => {
+            let class = reader.ty(node.first());
+            return reader.builtin(Symbol::of("KClass"), &[class]);
         }
         "navigation_expression" => {
             let object = reader.read(node.first());
@@ -166,7 +174,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             };
             return reader.path(object, node.last());
         }
-        "call_expression" => return call(reader, node),
+        "call_expression" => return calls::call(reader, node),
         "infix_expression" => {
             let object = reader.read(node.first());
             let callee = reader.member(object, node.nth(1));
@@ -185,22 +193,46 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 .child("when_subject")
                 .first();
             let ty = reader.ty(node.last());
-            reader.narrow(node.field("left").or(subject), ty);
+            let subject = node.field("left").or(subject);
+            if subject.kind() == "this_expression" {
+                let this = reader.this();
+                let narrowed = reader.either(ty, this);
+                reader.set_this(narrowed);
+            }
+            reader.smart_cast(
+                if subject.kind() == "variable_declaration" {
+                    subject.first()
+                } else {
+                    subject
+                },
+                ty,
+            );
         }
         // The grammar binds a prefix tighter than a member, so `!a.b()` needs the value of `a`.
         "unary_expression" | "parenthesized_expression" | "property_delegate" => {
             return reader.last_child(node);
         }
         "binary_expression" if node.has("?:") => return reader.any_of(node.children()),
-        "lambda_literal" => return lambda(reader, node, None),
+        "lambda_literal" => return calls::lambda(reader, node, calls::Lent::Declared),
         "anonymous_function" => {
             return reader.lambda(node, |reader| {
-                declarations::signature_and_body(reader, node)
+                declarations::signature_and_body(reader, node);
             });
         }
-        "block" | "when_expression" => {
-            reader.block(|reader| reader.children(node));
+        "binary_expression" => {
+            let left = reader.read(node.first());
+            reader.read(node.last());
+            return match node.field("operator").text() {
+                "+" | "-" | "*" | "/" | "%" => left,
+                _ => reader.literal("Boolean"),
+            };
         }
+        "block" | "when_entry" => return reader.block(|reader| reader.last_child(node)),
+        "when_expression" => return reader.block(|reader| branches(reader, node)),
+        // After `if (x !is T) return`, the cast holds for the rest of the block.
+        "if_expression" if node.first().text().contains("!is ") => return branches(reader, node),
+        "if_expression" | "try_expression" => return reader.block(|reader| branches(reader, node)),
+        "spread_expression" => return reader.part_of(node.last(), Part::Item),
         "for_statement" | "when_subject"
             if node.first().kind().ends_with("variable_declaration") =>
         {
@@ -226,6 +258,19 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     ExprId::UNKNOWN
 }
 
+/// Reads a conditional or a `try`, and returns the value of any of its branches.
+fn branches(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
+    let mut value = ExprId::UNKNOWN;
+    for part in node.children() {
+        let own = reader.read(part);
+        let is_condition = part.field_name() == "condition" || part.kind() == "when_subject";
+        if !is_condition && part.kind() != "finally_block" {
+            value = reader.either(value, own);
+        }
+    }
+    value
+}
+
 fn bind(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
     if target.kind() == "variable_declaration" {
         let ty = reader.ty(target.nth(1));
@@ -234,104 +279,5 @@ fn bind(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
     for (element, position) in target.children().zip(0..u16::MAX) {
         let part = reader.part(value, Part::Nth(position));
         bind(reader, element, part);
-    }
-}
-
-/// What a scope function hands to its lambda.
-#[derive(Clone, Copy)]
-enum Lent {
-    It(ExprId),
-    This(ExprId),
-}
-
-fn lambda(reader: &mut Reader<'_>, node: Node<'_>, lent: Option<Lent>) -> ExprId {
-    reader.lambda(node, |reader| {
-        let list = node.child("lambda_parameters");
-        for parameter in std::iter::once(list.first()).chain(list.children().skip(1)) {
-            let given = reader.parameter_of(ExprId::UNKNOWN, false);
-            match lent {
-                Some(Lent::This(receiver)) => {
-                    let value = reader.part(receiver, Part::Unwrapped);
-                    reader.wildcard(value);
-                    reader.set_this(receiver);
-                }
-                Some(Lent::It(value)) if parameter.exists() => bind(reader, parameter, value),
-                Some(Lent::It(value)) => reader.local("it", ExprId::UNKNOWN, value),
-                None if parameter.exists() => bind(reader, parameter, given),
-                None => reader.local("it", ExprId::UNKNOWN, given),
-            }
-        }
-        reader.other_children(node, &[list, node.last()]);
-        reader.returns(if node.last() == list {
-            node.absent()
-        } else {
-            node.last()
-        });
-    })
-}
-
-fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
-    // `f(a) { }` is parsed as a call of `f(a)`.
-    let trailing = node.child("annotated_lambda").last();
-    let head =
-        if trailing.exists() && node.first().has("value_arguments") && !node.has("value_arguments")
-        {
-            node.first()
-        } else {
-            node
-        };
-    let callee = head.first();
-    let arguments = head.child("value_arguments");
-    let (name, receiver) = if callee.kind() == "navigation_expression" {
-        (callee.last(), callee.first())
-    } else {
-        (callee, arguments.first())
-    };
-    let types = reader.types(head.child("type_arguments").children());
-    let returned = match name.text() {
-        scope @ ("let" | "also" | "takeIf" | "use" | "apply" | "run" | "with" | "lazy")
-            if trailing.exists() =>
-        {
-            let value = reader.read(receiver);
-            let lent = if matches!(scope, "apply" | "run" | "with") {
-                Lent::This(value)
-            } else {
-                Lent::It(value)
-            };
-            let callee = lambda(reader, trailing, Some(lent).filter(|_| receiver.exists()));
-            if matches!(scope, "also" | "takeIf" | "apply") {
-                value
-            } else {
-                reader.intern(Expr::Call {
-                    callee,
-                    arguments: [].into(),
-                })
-            }
-        }
-        _ => {
-            let given = arguments
-                .children()
-                .chain(trailing.exists().then_some(trailing));
-            // After `val size = size()`, the variable cannot be called and does not hide the function.
-            let held = if callee.kind() == "identifier" {
-                reader.lookup_local(callee.text())
-            } else {
-                ExprId::UNKNOWN
-            };
-            if matches!(*reader.expr(held), Expr::Call { callee: made_by, .. } if reader.expr(made_by).name() == Some(Symbol::of(callee.text())))
-            {
-                let function = reader.lookup(callee.text());
-                reader.invoke(function, callee, given)
-            } else {
-                reader.call(callee, given)
-            }
-        }
-    };
-    match name.text() {
-        "mutableListOf" | "listOf" | "emptyList" | "mutableSetOf" | "ArrayList" => {
-            reader.builtin(Symbol::SEQUENCE, &types)
-        }
-        "mutableMapOf" | "mapOf" | "HashMap" => reader.builtin(Symbol::MAP, &types),
-        _ => returned,
     }
 }

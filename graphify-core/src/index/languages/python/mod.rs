@@ -82,6 +82,7 @@ pub static PYTHON: Language = Language {
             (Meaning::Advances, "__next__ __anext__"),
             (Meaning::Iterates, "__iter__ __aiter__"),
             (Meaning::Indexes, "__getitem__"),
+            (Meaning::Everyday, "__enter__ __exit__ __aenter__ __aexit__"),
         ],
         ..Rules::PLAIN
     },
@@ -181,7 +182,11 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             bind(reader, node.field("left"), item);
             reader.other_children(node, &[node.field("left"), node.field("right")]);
         }
-        "as_pattern" => as_pattern(reader, node),
+        "with_item" => with_item(reader, node),
+        "as_pattern" => {
+            let caught = reader.ty(node.first());
+            bind(reader, node.field("alias"), caught);
+        }
         "block" => {
             reader.branch(|reader| reader.children(node));
         }
@@ -364,19 +369,23 @@ fn generic<'t>(
     }
 }
 
-fn as_pattern(reader: &mut Reader<'_>, node: Node<'_>) {
-    let value = if node.parent().kind() == "with_item" {
-        let manager = reader.read(node.first());
-        let is_async = node.parent().parent().parent().has("async");
-        let callee =
-            reader.member_named(manager, if is_async { "__aenter__" } else { "__enter__" });
-        let entered = reader.intern(Expr::Call {
-            callee,
-            arguments: [].into(),
-        });
-        reader.or_else(entered, manager)
+/// Reads one item of a `with`, which calls the manager's methods for entering and leaving.
+fn with_item(reader: &mut Reader<'_>, item: Node<'_>) {
+    let pattern = item.child("as_pattern");
+    let site = pattern.first().or(item.first());
+    let manager = reader.read(site);
+    let names = if item.parent().parent().has("async") {
+        ["__aenter__", "__aexit__"]
     } else {
-        reader.ty(node.first())
+        ["__enter__", "__exit__"]
     };
-    bind(reader, node.field("alias"), value);
+    let [enter, exit] = names.map(|name| reader.member_named(manager, name));
+    reader.invoke_indirectly(enter, site);
+    reader.invoke_indirectly(exit, site);
+    let entered = reader.intern(Expr::Call {
+        callee: enter,
+        arguments: [].into(),
+    });
+    let value = reader.or_else(entered, manager);
+    bind(reader, pattern.field("alias"), value);
 }

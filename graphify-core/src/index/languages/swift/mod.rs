@@ -24,6 +24,12 @@ pub static SWIFT: Language = Language {
         overloading: Overloading::ByLabel,
         prepare,
         library: &[
+            (Meaning::Top, "Any AnyObject"),
+            (Meaning::Scalar, "String Bool Character Data URL Date"),
+            (
+                Meaning::Number,
+                "Int UInt Int32 UInt32 Int64 UInt64 Double Float CGFloat TimeInterval",
+            ),
             (Meaning::Transparent, "Optional"),
             (Meaning::Map, "Dictionary"),
             (
@@ -67,6 +73,9 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "simple_identifier" | "type_identifier" => return reader.name(node),
         "self_expression" => return reader.this(),
         "super_expression" => return reader.parent_instance(),
+        "integer_literal" => return reader.literal("Int"),
+        "real_literal" => return reader.literal("Double"),
+        "boolean_literal" => return reader.literal("Bool"),
         "line_string_literal" => {
             reader.children(node);
             return reader.literal("String");

@@ -1,13 +1,13 @@
 //! Links each call to what it runs, and says how sure that is.
 
 use super::linker::{Linker, Site, confidence};
-use crate::graph::{Confidence, FileId, Wording};
+use crate::graph::{Confidence, FileId, Kind, Wording};
 use crate::index::facts::{DefKind, DefRef, Expr, ExprId, Reference, Role, Visibility};
 use crate::index::link::infer::{Candidates, Found, Origin, Value};
 use crate::index::link::limits::Limit;
 use crate::index::link::lookup::{self, Usage};
 use crate::index::link::table::Table;
-use crate::index::rules::{MemberScope, Overloading, Subtyping, Typing};
+use crate::index::rules::{Imports, MemberScope, Overloading, Subtyping, Typing};
 use crate::index::symbol::Symbol;
 
 pub fn link(linker: &mut Linker<'_, '_>, site: Site, reference: &Reference) {
@@ -34,7 +34,7 @@ impl Call<'_, '_, '_> {
     fn link(&mut self, role: Role) {
         let file = self.linker.file;
         let rules = self.linker.table.rules(file);
-        let syntax = self.linker.table.expr(file, self.callee);
+        let syntax = self.linker.table.facts(file).plain_callee(self.callee);
         let inference = &mut self.linker.inference;
         if let Expr::Path { object, name } = *syntax
             && rules.subtyping == Subtyping::Traits
@@ -48,10 +48,12 @@ impl Call<'_, '_, '_> {
                 let method = inference.evaluate(file, method, Usage::Call);
                 method.best().is_none()
             }
-            Expr::Call { .. } | Expr::Part { .. } | Expr::ClassOf(_) => true,
+            Expr::Call { .. } | Expr::Part { .. } => true,
+            // Where types are declared, as for `new()`, the class is exactly the one expected.
+            Expr::ClassOf(_) => rules.typing != Typing::Declared,
             _ => false,
         };
-        let callee = inference.callee(file, self.callee, self.arguments.len());
+        let callee = inference.callee(file, self.callee, self.arguments);
         if is_computed || role == Role::IndirectCall {
             if !self.indirect(&callee) {
                 self.count_if_unknown(syntax, &callee);
@@ -170,7 +172,11 @@ impl Call<'_, '_, '_> {
     /// Links to what the call names, and to what runs through that.
     fn direct(&mut self, named: &Candidates) {
         let file = self.linker.file;
-        let best = named.best();
+        let best = match self.linker.table.expr(file, self.callee) {
+            Expr::Specialized { .. } => named.best(),
+            _ if self.linker.table.def(named.best()).kind != DefKind::Type => named.best(),
+            _ => self.linker.inference.with_arity(named, 0),
+        };
         match self.linker.table.def(best).kind {
             DefKind::Function => self.best_overload(named),
             DefKind::Module => {
@@ -182,19 +188,71 @@ impl Call<'_, '_, '_> {
                     self.direct(&exported);
                 }
             }
+            DefKind::Type | DefKind::TypeAlias if self.is_cast(best) => {
+                self.linker
+                    .add(self.site, best, Wording::TYPE, confidence(named));
+            }
             kind => {
-                self.add(best, confidence(named));
-                let held = self.linker.inference.type_of(named.clone().into());
+                if self.is_for_other_builds(best) {
+                    self.add(best, Confidence::Ambiguous);
+                } else {
+                    self.add(best, confidence(named));
+                }
+                let held = match kind {
+                    DefKind::Type => Value::Class(Value::instance(best).into()),
+                    _ => self.linker.inference.type_of(named.clone().into()),
+                };
                 if kind != DefKind::Type {
                     let def = self.linker.table.def(best);
                     if !self.indirect(&held) && !def.is_node() && !held.is_known() {
                         self.linker.count_unresolved(def.name);
                     }
-                } else if let Some(constructors) = self.linker.inference.as_function(file, &held) {
+                } else if let Some(constructors) = self.linker.inference.as_function(file, &held)
+                    && self.may_call_any(&constructors)
+                {
                     self.best_overload(&constructors);
                 }
             }
         }
+    }
+
+    /// Whether what looks like a call of a type, as `(Width)(a + b)` does, only converts a value.
+    fn is_cast(&mut self, ty: DefRef) -> bool {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        if table.rules(file).imports != Imports::Textual {
+            return false;
+        }
+        let def = table.def(ty);
+        let class = self.linker.inference.type_of(Value::named(ty));
+        let has_constructor = self.linker.inference.as_function(file, &class).is_some();
+        def.is_shown_as(Kind::Enum) || def.kind == DefKind::TypeAlias && !has_constructor
+    }
+
+    /// Whether one of some constructors may run. A struct also has one that nobody wrote.
+    fn may_call_any(&self, constructors: &Candidates) -> bool {
+        let table = self.linker.table;
+        let mut all = constructors.all().iter();
+        !table.rules(self.linker.file).overloading.counts_arguments()
+            || all.any(|&one| table.def(one).accepts(self.arguments.len()))
+    }
+
+    /// Whether only other builds than this call's define `callee`, so that here it is the system's.
+    fn is_for_other_builds(&self, callee: DefRef) -> bool {
+        let table = self.linker.table;
+        let file = self.linker.file;
+        let owner = table.parent(callee);
+        if table.rules(file).imports != Imports::Textual
+            || !table.is_inactive(callee, file)
+            || table.facts(file).is_inactive_at(self.site.line)
+            || !matches!(table.def(owner).kind, DefKind::Module | DefKind::Namespace)
+            || table.def(callee).kind.is_type()
+        {
+            return false;
+        }
+        // What this build declares is the project's own, wherever it is defined.
+        let declared = table.members_near(table.space(owner), table.def(callee).name, file);
+        declared.iter().all(|&def| table.is_inactive(def, file))
     }
 
     /// Links to the overload that fits best, and ambiguously to those that may be meant instead.
@@ -221,7 +279,8 @@ impl Call<'_, '_, '_> {
                 .all(|&other| distance(other) <= distance(best));
         let is_doubtful = may_be_unseen
             || tied.all().iter().any(|&other| is_twin(other))
-            || !inference.labels_fit(file, best, self.arguments);
+            || !inference.labels_fit(file, best, self.arguments)
+            || self.is_for_other_builds(best);
         if is_doubtful {
             self.add(best, Confidence::Ambiguous);
         } else {

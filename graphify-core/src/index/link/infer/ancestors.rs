@@ -8,7 +8,7 @@ use super::value::Value;
 use crate::index::facts::{DefKind, DefRef};
 use crate::index::link::limits::Limit;
 use crate::index::link::table::nearest;
-use crate::index::rules::{Subtyping, TypeBodies};
+use crate::index::rules::{Subtyping, TypeBodies, Typing};
 
 impl Inference<'_> {
     /// An instance as each of its types, its own first.
@@ -78,6 +78,24 @@ impl Inference<'_> {
         ancestors
     }
 
+    /// The later interfaces of a type's name in its scope, or all of them for a class.
+    fn merged_interfaces(&self, this: DefRef, itself: &Value) -> Vec<Value> {
+        let own = self.def(this);
+        let namesakes = self.table.nested(self.table.parent(this), own.name).iter();
+        let is_merged = |&&other: &&DefRef| {
+            let def = self.def(other);
+            def.kind == DefKind::Type && def.is_abstract && (other > this || !own.is_abstract)
+        };
+        let instance = |&def: &DefRef| Value::Instance {
+            def,
+            arguments: itself.arguments().into(),
+        };
+        match own.kind {
+            DefKind::Type => namesakes.filter(is_merged).map(instance).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     fn direct_supertypes(&mut self, this: DefRef, itself: &Value) -> Vec<Value> {
         let table = self.table;
         let mut bases = match self.def(this).kind {
@@ -86,6 +104,9 @@ impl Inference<'_> {
             DefKind::Type | DefKind::TypeParam => self.declared_bases(this),
             _ => Vec::new(),
         };
+        if table.rules(this.file).typing == Typing::Unions {
+            bases.extend(self.merged_interfaces(this, itself));
+        }
         // Partial bodies tend to repeat one supertype, where each extension brings its own.
         let limit = match table.rules(this.file).type_bodies {
             TypeBodies::Open => Limit::Candidates,

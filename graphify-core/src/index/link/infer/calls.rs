@@ -10,48 +10,12 @@ use super::value::{Bindings, Candidates, Found, Value};
 use crate::graph::{FileId, Kind};
 use crate::index::facts::{DefKind, DefRef, Expr, ExprId};
 use crate::index::link::lookup::Usage;
-use crate::index::rules::MemberScope;
 use crate::index::symbol::Symbol;
 
 impl Inference<'_> {
-    /// What the expression `callee` denotes when it is called with `count` arguments.
-    pub fn callee(&mut self, file: FileId, callee: ExprId, count: usize) -> Value {
-        let found = self.evaluate(file, callee, Usage::Call);
-        let rules = self.table.rules(file);
-        let is_miscounted = match &found {
-            Value::Named(named) if rules.overloading.counts_arguments() => {
-                !self.any_accepts(named, count)
-            }
-            _ => false,
-        };
-        if !is_miscounted {
-            return found;
-        }
-        // The method is then one of a library's base class, or of a smart pointer around the receiver.
-        let (receiver, name) = match *self.table.expr(file, callee) {
-            Expr::Member { object, name } => (self.value(file, object), name),
-            Expr::Name { name, .. } if rules.member_scope == MemberScope::ImplicitSelf => {
-                (Value::Unknown, name)
-            }
-            _ => return found,
-        };
-        Value::Method {
-            receiver: Rc::new(receiver),
-            name,
-        }
-    }
-
-    fn any_accepts(&self, functions: &Candidates, count: usize) -> bool {
-        functions.all().iter().any(|&function| {
-            let def = self.def(function);
-            let may_be_given_receiver = def.takes_receiver && functions.found == Found::ByName;
-            def.kind != DefKind::Function || def.accepts(count) || may_be_given_receiver
-        })
-    }
-
     /// What a call returns.
     pub(super) fn call(&mut self, file: FileId, callee: ExprId, arguments: &[ExprId]) -> Value {
-        let function = self.callee(file, callee, arguments.len());
+        let function = self.callee(file, callee, arguments);
         if let Some(method) = function.best()
             && self.is_listed_method(file, method)
             && let Expr::Member { object, name } = *self.table.expr(file, callee)
@@ -60,6 +24,13 @@ impl Inference<'_> {
             if let Some(result) = self.base_member(file, &receiver, name) {
                 return result;
             }
+        }
+        if let Value::Named(class) = &function
+            && let Expr::Specialized { types, .. } = self.table.expr(file, callee)
+            && self.def(class.best()).kind.is_type()
+        {
+            let types = self.values(file, types);
+            return self.instance_of(file, function, &types);
         }
         match self.self_typed_result(file, callee, &function) {
             Some(receiver) => receiver,
@@ -160,7 +131,12 @@ impl Inference<'_> {
     /// What the arguments of a call say about type parameters.
     fn learn(&mut self, file: FileId, function: DefRef, arguments: &[ExprId]) -> Bindings {
         let mut bindings = Vec::new();
-        for (&parameter, &argument) in self.def(function).operands.iter().zip(arguments) {
+        for (index, &argument) in arguments.iter().enumerate() {
+            let label = self.table.expr(file, argument).label();
+            let by_position = self.def(function).operands.get(index).copied();
+            let Some(parameter) = self.parameter_for(function, index, label).or(by_position) else {
+                continue;
+            };
             let declared = self.value(function.file, parameter);
             if declared.is_known() {
                 let actual = self.value(file, argument);
@@ -235,7 +211,14 @@ impl Inference<'_> {
         }
         let class = instance.instance_def()?;
         let defs = table.members_near(table.space(class), Symbol::CONSTRUCTOR, class.file);
-        self.choose(defs.iter().copied(), Usage::Call)
+        // `List` and `List<T>` share their space, but not their constructors.
+        let arity = |def| table.type_parameters(def).len();
+        let is_own = |&def: &DefRef| {
+            let owner = table.parent(def);
+            self.def(owner).kind != DefKind::Type || arity(owner) == arity(class)
+        };
+        let own: SmallVec<[DefRef; 4]> = defs.iter().copied().filter(is_own).collect();
+        self.choose(own.into_iter(), Usage::Call)
     }
 
     /// The type that `callee` expects at `index` when it is given `count` arguments.
@@ -246,6 +229,7 @@ impl Inference<'_> {
         first: ExprId,
         index: usize,
         count: usize,
+        label: Option<Symbol>,
     ) -> Value {
         if let Value::Method { receiver, name } = &callee {
             return self.library_callback(file, receiver, *name);
@@ -262,7 +246,7 @@ impl Inference<'_> {
         let mut bindings = function.bindings.clone();
         for &def in &fitting {
             if !self.table.type_parameters(def).is_empty() {
-                let declared = self.declared_parameter(def, &bindings, 0);
+                let declared = self.declared_parameter(def, &bindings, 0, None);
                 let actual = self.value(file, first);
                 self.unify(&declared, &actual, &mut bindings, 0);
             }
@@ -270,12 +254,18 @@ impl Inference<'_> {
         Value::union(
             fitting
                 .into_iter()
-                .map(|def| self.declared_parameter(def, &bindings, index)),
+                .map(|def| self.declared_parameter(def, &bindings, index, label)),
         )
     }
 
-    fn declared_parameter(&mut self, function: DefRef, bindings: &Bindings, index: usize) -> Value {
-        let Some(parameter) = self.def(function).parameter(index) else {
+    fn declared_parameter(
+        &mut self,
+        function: DefRef,
+        bindings: &Bindings,
+        index: usize,
+        label: Option<Symbol>,
+    ) -> Value {
+        let Some(parameter) = self.parameter_for(function, index, label) else {
             return Value::Unknown;
         };
         let declared = self.value(function.file, parameter);
@@ -296,13 +286,25 @@ impl Inference<'_> {
                 },
                 _ => match self.lambda_signature(file, alternative) {
                     Some(function) => {
-                        self.declared_parameter(function.best(), &function.bindings, index)
+                        self.declared_parameter(function.best(), &function.bindings, index, None)
                     }
                     None => continue,
                 },
             };
             if given.is_known() {
                 return given;
+            }
+        }
+        Value::Unknown
+    }
+
+    /// What `this` is in a lambda of the type `expected`.
+    pub(super) fn lambda_receiver(&mut self, expected: &Value) -> Value {
+        for alternative in expected.alternatives() {
+            if let Value::Named(function) = alternative
+                && let &[receiver] = self.table.nested(function.best(), Symbol::THIS)
+            {
+                return substitute(&self.type_of_def(receiver), &function.bindings);
             }
         }
         Value::Unknown

@@ -10,6 +10,7 @@ use crate::graph::FileId;
 use crate::index::facts::{DefId, DefKind, DefRef, Expr, ExprId};
 use crate::index::layout::Target;
 use crate::index::link::lookup::{self, Usage};
+use crate::index::rules::TypeBodies;
 use crate::index::symbol::Symbol;
 
 impl Inference<'_> {
@@ -31,6 +32,7 @@ impl Inference<'_> {
             | Expr::Path { .. }
             | Expr::Either(..)
             | Expr::Else(..)
+            | Expr::Specialized { .. }
             | Expr::MethodOrFunction { .. } => usage,
             // The rest mean the same however they are used, so one answer serves.
             _ => Usage::Any,
@@ -46,7 +48,7 @@ impl Inference<'_> {
         self.type_of(denoted)
     }
 
-    fn values(&mut self, file: FileId, exprs: &[ExprId]) -> Rc<[Value]> {
+    pub(super) fn values(&mut self, file: FileId, exprs: &[ExprId]) -> Rc<[Value]> {
         exprs.iter().map(|&expr| self.value(file, expr)).collect()
     }
 
@@ -58,8 +60,13 @@ impl Inference<'_> {
                 self.resolve_name(DefRef { file, id: scope }, name, usage)
             }
             Expr::Member { object, name } => {
-                let object = self.value(file, object);
-                self.member(file, &object, name, usage)
+                let receiver = self.value(file, object);
+                // A bare name from outside the project is a type more often than a value.
+                let is_bare = matches!(self.table.expr(file, object), Expr::Name { .. });
+                if is_bare && let Value::External { .. } = receiver {
+                    return self.member(file, &receiver, name, usage);
+                }
+                self.member_or_extension(file, &receiver, name, usage)
             }
             Expr::Path { object, name } => {
                 let object = self.evaluate(file, object, Usage::Type);
@@ -110,6 +117,14 @@ impl Inference<'_> {
                 callee,
                 ref arguments,
             } => self.call(file, callee, arguments),
+            Expr::Specialized { function, .. } => {
+                let function = self.evaluate(file, function, usage);
+                self.specialized(file, expr, function)
+            }
+            Expr::Receiver(function) => {
+                let function = self.value(file, function);
+                self.lambda_receiver(&function)
+            }
             Expr::Super(this) => Value::Super(Rc::new(self.value(file, this))),
             Expr::Either(first, second)
             | Expr::MethodOrFunction {
@@ -147,9 +162,10 @@ impl Inference<'_> {
                 first,
                 index,
                 count,
+                label,
             } => {
-                let callee = self.callee(file, callee, count.into());
-                self.expected_argument(file, callee, first, index.into(), count.into())
+                let callee = self.callee_by_count(file, callee, count.into());
+                self.expected_argument(file, callee, first, index.into(), count.into(), label)
             }
             Expr::Parameter { function, index } => {
                 let function = self.value(file, function);
@@ -246,7 +262,7 @@ impl Inference<'_> {
         named: &Rc<Candidates>,
         arguments: &[Value],
     ) -> Value {
-        let best = named.best();
+        let best = self.with_arity(named, arguments.len());
         let def = self.def(best);
         let itself = || Value::Named(named.clone());
         match def.kind {
@@ -278,6 +294,17 @@ impl Inference<'_> {
                 arguments: arguments.into(),
             },
         }
+    }
+
+    /// Of types that differ only in how many type parameters they have, the one with `count`.
+    pub fn with_arity(&self, named: &Candidates, count: usize) -> DefRef {
+        let best = named.best();
+        if named.all().len() == 1 || self.table.rules(best.file).type_bodies == TypeBodies::Closed {
+            return best;
+        }
+        let mut all = named.all().iter().copied();
+        all.find(|&def| self.table.type_parameters(def).len() == count)
+            .unwrap_or(best)
     }
 
     /// An instance of a type, or of what an extension extends, with its parameters left open.

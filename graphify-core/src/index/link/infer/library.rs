@@ -22,6 +22,7 @@ impl Inference<'_> {
             Some(Meaning::Untyped) => Value::Unknown,
             Some(Meaning::Transparent) => arguments.first().cloned().unwrap_or_default(),
             Some(Meaning::Optional) => Value::builtin(Symbol::OPTIONAL, arguments),
+            Some(Meaning::Tuple) => Value::builtin(Symbol::TUPLE, arguments),
             Some(Meaning::Map) => Value::builtin(Symbol::MAP, arguments),
             _ => Value::builtin(name, arguments),
         }
@@ -203,6 +204,11 @@ impl Inference<'_> {
                 stored => optional(stored),
             },
             Effect::Key => part(Part::Key),
+            Effect::First => receiver.argument(0),
+            Effect::Second => match receiver {
+                Value::Builtin { arguments, .. } => arguments.last().unwrap_or(receiver).clone(),
+                _ => receiver.clone(),
+            },
             Effect::Keys => sequence(part(Part::Key)),
             Effect::Values => sequence(part(Part::Stored)),
             Effect::Pairs => sequence(pair(part(Part::Key), part(Part::Stored))),

@@ -21,17 +21,41 @@ impl Inference<'_> {
         name: Symbol,
         usage: Usage,
     ) -> Value {
-        for alternative in object.alternatives() {
-            if let Some(member) = self.own_member(file, alternative, name, usage) {
-                return member;
-            }
-        }
-        for alternative in object.alternatives() {
-            if let Some(member) = self.external_member(file, alternative, name) {
-                return member;
-            }
-        }
-        Value::Unknown
+        self.project_member(file, object, name, usage)
+            .unwrap_or_else(|| self.library_member(file, object, name))
+    }
+
+    /// As [`Self::member`], where an extension function comes before a library's member.
+    pub(super) fn member_or_extension(
+        &mut self,
+        file: FileId,
+        object: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Value {
+        self.project_member(file, object, name, usage)
+            .or_else(|| match object {
+                Value::Namespace(_) => None,
+                _ => self.extension(file, object, name, usage),
+            })
+            .unwrap_or_else(|| self.library_member(file, object, name))
+    }
+
+    pub(super) fn project_member(
+        &mut self,
+        file: FileId,
+        object: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Option<Value> {
+        let mut alternatives = object.alternatives().iter();
+        alternatives.find_map(|one| self.own_member(file, one, name, usage))
+    }
+
+    fn library_member(&mut self, file: FileId, object: &Value, name: Symbol) -> Value {
+        let mut alternatives = object.alternatives().iter();
+        let member = alternatives.find_map(|one| self.external_member(file, one, name));
+        member.unwrap_or_default()
     }
 
     /// The member that the project gives to `object`, which is no union.
@@ -145,7 +169,7 @@ impl Inference<'_> {
         // Where all members are declared, one that is not found is a library's. Elsewhere a
         // subclass may have it.
         let is_listed = match self.table.library(file).method(name) {
-            Some(Effect::Lend) => true,
+            Some(Effect::Lend | Effect::Second) => true,
             Some(_) if self.table.rules(file).member_names == MemberNames::Separate => true,
             _ => self.base_member(file, instance, name).is_some(),
         };

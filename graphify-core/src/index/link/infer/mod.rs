@@ -25,9 +25,11 @@
 
 mod ancestors;
 mod bases;
+mod callees;
 mod callers;
 mod calls;
 mod evaluate;
+mod extensions;
 mod generics;
 mod library;
 mod members;
@@ -40,12 +42,13 @@ mod value;
 use std::rc::Rc;
 
 use memo::{Memo, Question};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use value::{Candidates, Found, Origin, Value};
 
 use super::table::Table;
 use crate::graph::FileId;
 use crate::index::facts::{Def, DefRef};
+use crate::index::symbol::Symbol;
 
 /// Answers questions on behalf of one file.
 ///
@@ -57,6 +60,10 @@ pub struct Inference<'t> {
     origin: FileId,
     memo: Memo,
     ancestors: FxHashMap<DefRef, Rc<[Value]>>,
+    /// The spaces whose extension functions each file sees.
+    visible_spaces: FxHashMap<FileId, Vec<Symbol>>,
+    /// The files that `origin` includes, once that has mattered.
+    included: Option<FxHashSet<FileId>>,
     /// How many searches of a function's callers are under way.
     caller_depth: usize,
 }
@@ -68,6 +75,8 @@ impl<'t> Inference<'t> {
             origin,
             memo: Memo::default(),
             ancestors: FxHashMap::default(),
+            visible_spaces: FxHashMap::default(),
+            included: None,
             caller_depth: 0,
         }
     }

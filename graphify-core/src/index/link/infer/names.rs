@@ -11,7 +11,7 @@ use crate::index::facts::{DefKind, DefRef, Visibility};
 use crate::index::link::limits::Limit;
 use crate::index::link::lookup::{self, Fitness, Rank, Scope, Usage};
 use crate::index::link::table::{nearest, own_space};
-use crate::index::rules::{FileScope, Overloading, Subtyping};
+use crate::index::rules::{FileScope, Imports, Overloading, Subtyping};
 use crate::index::symbol::Symbol;
 
 /// From where a module's members are named.
@@ -33,8 +33,23 @@ impl Access {
 impl Inference<'_> {
     /// What a bare name means in the scope `start`.
     pub(super) fn resolve_name(&mut self, start: DefRef, name: Symbol, usage: Usage) -> Value {
+        self.search_scopes(start, name, usage, None)
+    }
+
+    /// As [`Self::resolve_name`], passing over functions that do not take `count` arguments.
+    pub(super) fn search_scopes(
+        &mut self,
+        start: DefRef,
+        name: Symbol,
+        usage: Usage,
+        count: Option<usize>,
+    ) -> Value {
         let table = self.table;
         let file = start.file;
+        let accepts = |inference: &Self, found: &Value| match (found, count) {
+            (Value::Named(functions), Some(count)) => inference.any_accepts(functions, count),
+            _ => true,
+        };
         let mut innermost_receiver = None;
         for scope in lookup::scopes(table, start) {
             let found = match scope {
@@ -49,14 +64,20 @@ impl Inference<'_> {
                 ),
                 Scope::Receiver(owner) => {
                     let receiver = self.own_instance(owner);
-                    let found = self.in_instance(file, &receiver, name, usage, Found::ByName);
+                    let member = self.in_instance(file, &receiver, name, usage, Found::ByName);
+                    let found = match member {
+                        Some(member) if accepts(self, &member) => Some(member),
+                        _ => self.implicit_extension(file, &receiver, name, usage),
+                    };
                     innermost_receiver.get_or_insert(receiver);
                     found
                 }
                 Scope::Module(module) => self.in_module(module, name, usage, Access::Inside),
                 Scope::Root => self.in_space(table.root_space(file), name, usage),
             };
-            if let Some(found) = found {
+            if let Some(found) = found
+                && accepts(self, &found)
+            {
                 return found;
             }
         }
@@ -75,6 +96,30 @@ impl Inference<'_> {
             name,
             owner: Symbol::ANONYMOUS,
             origin: Origin::Global,
+        }
+    }
+
+    /// An extension function of a receiver that is not written. One that also takes its receiver as
+    /// an argument is called that way instead.
+    fn implicit_extension(
+        &mut self,
+        file: FileId,
+        receiver: &Value,
+        name: Symbol,
+        usage: Usage,
+    ) -> Option<Value> {
+        if matches!(
+            receiver,
+            Value::Unknown | Value::Class(_) | Value::Namespace(_) | Value::External { .. }
+        ) {
+            return None;
+        }
+        let found = self.extension(file, receiver, name, usage)?;
+        let function = self.def(found.best()?);
+        if function.takes_receiver {
+            None
+        } else {
+            Some(found)
         }
     }
 
@@ -181,15 +226,25 @@ impl Inference<'_> {
 
     fn search_wildcards(&mut self, scope: DefRef, name: Symbol, usage: Usage) -> Value {
         let table = self.table;
+        let rules = table.rules(scope.file);
         let mut fallback = None;
         for wildcard in table.wildcards_for(scope, name) {
             let source = self.wildcard_source(wildcard);
             // The members of a module's default export are not among what it brings.
             let found = match self.as_module(&source) {
                 Some(module) => self.in_module(module, name, usage, Access::Outside),
-                None => self.own_member(scope.file, &source, name, usage),
+                None => self
+                    .project_member(scope.file, &source, name, usage)
+                    .or_else(|| self.implicit_extension(scope.file, &source, name, usage)),
             };
             let Some(found) = found else { continue };
+            // Importing a namespace brings its types, but not the namespaces inside it.
+            if let (Value::Namespace(_), Value::Namespace(_)) = (&source, &found)
+                && rules.file_scope == FileScope::Global
+                && rules.imports == Imports::Named
+            {
+                continue;
+            }
             // What one module imports for its own use does not hide what another defines.
             let is_external = matches!(found, Value::External { .. });
             if !is_external && !table.is_inactive(wildcard, self.origin) {
@@ -253,9 +308,25 @@ impl Inference<'_> {
         candidates.is_partial = count >= Limit::Overloads.value();
         let first_file = candidates.best().file;
         if candidates.all().iter().any(|def| def.file != first_file) {
+            self.keep_reachable(&mut candidates);
             candidates.sort_by_key(|def| table.distance(self.origin, def.file));
         }
         Some(candidates.into())
+    }
+
+    /// Drops what the file being linked would have had to include, if anything is then left.
+    fn keep_reachable(&mut self, candidates: &mut Candidates) {
+        let table = self.table;
+        if table.rules(self.origin).imports != Imports::Textual || candidates.is_partial {
+            return;
+        }
+        let included = self
+            .included
+            .get_or_insert_with(|| lookup::included_files(table, self.origin));
+        let kept = lookup::reachable(table, candidates.all(), included);
+        if let Some(kept) = Candidates::of(kept, candidates.found) {
+            *candidates = kept;
+        }
     }
 
     /// Keeps what `alias` leads to in `best`, if that fits better or is one more overload.

@@ -1,21 +1,49 @@
 //! Chooses between functions of one name by the arguments of a call.
+//!
+//! Each argument is paired with its parameter and given a [`Fit`]. The function with the most points
+//! wins. Types are often unknown, so a poor fit only loses to a better one, and excludes nothing.
 
 use std::cmp::Reverse;
 
 use super::Inference;
-use super::value::{Candidates, Value};
+use super::value::{Candidates, Found, Value};
 use crate::graph::FileId;
-use crate::index::facts::{DefRef, Expr, ExprId};
-use crate::index::rules::Overloading;
+use crate::index::facts::{DefKind, DefRef, Expr, ExprId};
+use crate::index::link::limits::Limit;
+use crate::index::rules::{Meaning, Overloading};
+use crate::index::symbol::Symbol;
 
-/// The points for an argument of exactly its parameter's type. Each step to a supertype costs one.
-const EXACT: i32 = 10;
-/// The points for an argument of a distant subtype.
-const SUBTYPE: i32 = 2;
-/// The points for an argument that could only fit by a library's hierarchy or a conversion.
-const UNLIKELY: i32 = -1;
-/// The points for an argument that cannot be of its parameter's type.
-const MISMATCH: i32 = -100;
+/// How well a value fits a declared type. Later variants are better.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Mismatch,
+    /// Only through a conversion, such as from one number to a narrower one.
+    Converted,
+    /// A type is not known, or both are a library's and how they are related is not.
+    Unknown,
+    /// The declared type takes anything.
+    Top,
+    /// The declared type is a type parameter.
+    Generic,
+    /// Of the declared type, or of a subtype that is so many steps from it.
+    Subtype(Reverse<usize>),
+}
+
+impl Fit {
+    const EXACT: Self = Self::Subtype(Reverse(0));
+
+    fn points(self) -> i32 {
+        match self {
+            Self::Mismatch => -200,
+            Self::Converted => -10,
+            // A library's type that may well fit is more specific than one that takes anything.
+            Self::Top => -1,
+            Self::Unknown => 0,
+            Self::Generic => 1,
+            Self::Subtype(Reverse(steps)) => 20 - steps.min(16) as i32,
+        }
+    }
+}
 
 /// How well a function fits the arguments of a call. Later variants are better.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +54,7 @@ enum Score {
     Accepted {
         points: i32,
         is_fixed_arity: bool,
+        defaults_used: Reverse<usize>,
     },
 }
 
@@ -44,14 +73,10 @@ impl Inference<'_> {
         if self.table.rules(file).overloading == Overloading::None {
             return functions.clone();
         }
-        let given: Vec<_> = arguments
-            .iter()
-            .map(|&argument| self.value(file, argument))
-            .collect();
         let mut best_score = None;
         for &function in functions.all() {
             let labels_fit = self.labels_fit(file, function, arguments);
-            let score = Some((labels_fit, self.score(function, &given)));
+            let score = Some((labels_fit, self.score(file, function, functions, arguments)));
             if score > best_score {
                 best = Candidates::one(function, functions.found);
                 best_score = score;
@@ -60,6 +85,22 @@ impl Inference<'_> {
             }
         }
         best
+    }
+
+    /// Whether any of `functions` takes so many arguments, and none that cannot be of its type.
+    pub(super) fn any_fits(
+        &mut self,
+        file: FileId,
+        functions: &Candidates,
+        arguments: &[ExprId],
+    ) -> bool {
+        functions.all().iter().any(|&function| {
+            self.def(function).kind != DefKind::Function
+                || matches!(
+                    self.score(file, function, functions, arguments),
+                    Score::Accepted { points, .. } if points > Fit::Mismatch.points() / 2
+                )
+        })
     }
 
     /// Whether `function` has the labels of these arguments, in their order.
@@ -79,43 +120,260 @@ impl Inference<'_> {
         def.accepts(arguments.len()) && arguments.iter().all(fits)
     }
 
-    fn score(&mut self, function: DefRef, given: &[Value]) -> Score {
+    /// The type of the parameter that takes the argument at `index`, which may have a label.
+    pub(super) fn parameter_for(
+        &self,
+        function: DefRef,
+        index: usize,
+        label: Option<Symbol>,
+    ) -> Option<ExprId> {
         let def = self.def(function);
-        if !def.accepts(given.len()) {
-            return match usize::from(def.required).checked_sub(given.len()) {
+        let mut parameters = def.operands.iter().copied();
+        match label {
+            None => def.parameter(index),
+            Some(Symbol::TRAILING) => parameters.next_back(),
+            Some(_) => parameters.find(|&one| self.table.expr(function.file, one).label() == label),
+        }
+    }
+
+    fn score(
+        &mut self,
+        file: FileId,
+        function: DefRef,
+        among: &Candidates,
+        mut arguments: &[ExprId],
+    ) -> Score {
+        let def = self.def(function);
+        if def.takes_receiver && among.found == Found::ByName {
+            arguments = arguments.get(1..).unwrap_or_default();
+        }
+        if !def.accepts(arguments.len()) {
+            return match usize::from(def.required).checked_sub(arguments.len()) {
                 Some(missing) => Score::MissingArguments(Reverse(missing)),
                 None => Score::TooManyArguments,
             };
         }
         let mut points = 0;
-        for (index, actual) in given.iter().enumerate() {
-            if let Some(parameter) = def.parameter(index) {
-                let declared = self.value(function.file, parameter);
-                points += self.points(&declared, &actual.alternatives()[0]);
+        for (index, &argument) in arguments.iter().enumerate() {
+            let label = self.table.expr(file, argument).label();
+            let mut parameter = self.parameter_for(function, index, label);
+            if parameter.is_none() {
+                // An override may rename its parameters, so a wrong label does not rule it out.
+                points += 2 * Fit::Converted.points();
+                parameter = def.parameter(index);
             }
+            let Some(parameter) = parameter else { continue };
+            let mut declared = self.value(function.file, parameter);
+            // What the receiver's type has bound is no longer generic.
+            if let Some(ty) = declared.instance_def()
+                && let Some((_, bound)) = among.bindings.iter().find(|(own, _)| *own == ty)
+            {
+                declared = bound.clone();
+            }
+            let mut actual = self.value(file, argument);
+            if let Value::Builtin {
+                name: Symbol::SEQUENCE,
+                ..
+            } = actual
+                && def.is_variadic
+                && index + 1 == def.operands.len()
+            {
+                // An array can stand for all the remaining arguments.
+                actual = Value::union([actual.argument(0), actual.clone()]);
+            }
+            points += self.fit(file, &declared, &actual, 0).points();
         }
         Score::Accepted {
             points,
             is_fixed_arity: !def.is_variadic,
+            defaults_used: Reverse(def.operands.len().saturating_sub(arguments.len())),
         }
     }
 
-    /// How much it speaks for a function that it is given `actual` where it declares `declared`.
-    fn points(&mut self, declared: &Value, actual: &Value) -> i32 {
-        let is_concrete = |value: &Value| {
-            matches!(value, Value::Instance { .. } | Value::Builtin { .. })
-                && !self.is_type_parameter(value)
+    /// How well `actual` fits where `declared` is written, by the library of `file`.
+    pub(super) fn fit(
+        &mut self,
+        file: FileId,
+        declared: &Value,
+        actual: &Value,
+        nesting: usize,
+    ) -> Fit {
+        if !Limit::Nesting.allows(nesting + 1) {
+            return Fit::Unknown;
+        }
+        if let Value::Union(alternatives) = actual {
+            // The first is the likeliest, so a later one counts only if that cannot fit.
+            let mut fits = alternatives
+                .iter()
+                .map(|one| self.fit(file, declared, one, nesting));
+            return fits
+                .find(|&fit| fit > Fit::Converted)
+                .unwrap_or(Fit::Mismatch);
+        }
+        let is_top = |value| self.meaning(file, value) == Some(Meaning::Top);
+        match (is_top(declared), is_top(actual)) {
+            (true, true) => return Fit::EXACT,
+            (true, false) => return Fit::Top,
+            (false, true) if !self.is_type_parameter(declared) => return Fit::Converted,
+            (false, _) => {}
+        }
+        match (declared, actual) {
+            _ if self.meaning(file, declared) == Some(Meaning::Rare)
+                && !declared.is_like(actual) =>
+            {
+                Fit::Converted
+            }
+            _ if self.is_type_parameter(declared) => {
+                self.fit_of_bounds(file, declared, actual, nesting)
+            }
+            (Value::Named(declared), Value::Named(actual)) => {
+                self.fit_of_functions(declared.best(), actual.best())
+            }
+            (Value::Named(_), other) | (other, Value::Named(_)) if self.is_scalar(file, other) => {
+                Fit::Mismatch
+            }
+            // A type of the project's may be a function, or implement one, but seldom is.
+            (Value::Named(_), Value::Instance { .. }) if !self.is_type_parameter(actual) => {
+                Fit::Converted
+            }
+            (Value::Instance { def, .. }, Value::Named(_)) if !self.def(*def).is_abstract => {
+                Fit::Converted
+            }
+            (
+                Value::Instance { .. } | Value::Builtin { .. },
+                Value::Instance { .. } | Value::Builtin { .. },
+            ) => self.fit_of_instances(file, declared, actual, nesting),
+            _ => Fit::Unknown,
+        }
+    }
+
+    fn fit_of_bounds(
+        &mut self,
+        file: FileId,
+        parameter: &Value,
+        actual: &Value,
+        nesting: usize,
+    ) -> Fit {
+        let Some(def) = parameter.instance_def() else {
+            return Fit::Unknown;
         };
-        if !is_concrete(declared) || !is_concrete(actual) {
-            return 0;
+        let mut fit = Fit::Generic;
+        // A bound may name the parameter itself, so its own arguments are not compared.
+        for bound in self.declared_bases(def) {
+            match self.fit(
+                file,
+                &bound,
+                actual,
+                nesting.max(Limit::Nesting.value() - 2) + 1,
+            ) {
+                Fit::Top | Fit::Generic | Fit::Subtype(_) => {}
+                doubtful => fit = fit.min(doubtful),
+            }
         }
+        if parameter.is_like(actual) {
+            Fit::EXACT
+        } else {
+            fit
+        }
+    }
+
+    fn fit_of_functions(&self, declared: DefRef, actual: DefRef) -> Fit {
+        let declared = self.def(declared);
+        let actual = self.def(actual);
+        if declared.kind != DefKind::Function || actual.kind != DefKind::Function {
+            Fit::Unknown
+        } else if actual.accepts(declared.operands.len()) {
+            Fit::EXACT
+        } else {
+            Fit::Converted
+        }
+    }
+
+    fn fit_of_instances(
+        &mut self,
+        file: FileId,
+        declared: &Value,
+        actual: &Value,
+        nesting: usize,
+    ) -> Fit {
         let ancestors = self.ancestors_of(actual);
-        match ancestors.iter().position(|one| one.is_like(declared)) {
-            Some(steps) => SUBTYPE.max(EXACT - steps as i32),
-            // A library's hierarchy is not known, so one of its types may be another.
-            None if declared.is_builtin() && ancestors.iter().any(Value::is_builtin) => 0,
-            None if declared.is_builtin() => UNLIKELY,
-            None => MISMATCH,
+        if let Some(steps) = ancestors.iter().position(|one| one.is_like(declared)) {
+            return match self.fit_of_arguments(file, declared, &ancestors[steps], nesting) {
+                Fit::Mismatch | Fit::Converted => Fit::Converted,
+                Fit::Subtype(Reverse(inner)) => Fit::Subtype(Reverse(steps + inner.min(1))),
+                _ => Fit::Subtype(Reverse(steps + 2)),
+            };
         }
+        let library = self.table.library(file);
+        match (declared, actual) {
+            (Value::Builtin { name: wide, .. }, Value::Builtin { name: narrow, .. })
+                if let Some(wide) = library.number_width(*wide)
+                    && let Some(narrow) = library.number_width(*narrow) =>
+            {
+                match wide.checked_sub(narrow) {
+                    Some(steps) => Fit::Subtype(Reverse(steps + 1)),
+                    None => Fit::Converted,
+                }
+            }
+            _ if self.is_type_parameter(actual) && ancestors.len() == 1 => Fit::Unknown,
+            (Value::Instance { .. }, _) => Fit::Mismatch,
+            _ if self.is_scalar(file, declared) => {
+                // Another of a library's types may be an alias of this one.
+                let is_opaque = actual.is_builtin()
+                    && actual.arguments().is_empty()
+                    && !self.is_scalar(file, actual);
+                if is_opaque {
+                    Fit::Converted
+                } else {
+                    Fit::Mismatch
+                }
+            }
+            _ if self.is_scalar(file, actual) && !declared.arguments().is_empty() => Fit::Converted,
+            // A library's hierarchy is not known, so one of its types may be another.
+            _ => {
+                let bases = ancestors.iter().filter(|one| one.is_builtin());
+                let fits =
+                    bases.map(
+                        |base| match self.fit_of_arguments(file, declared, base, nesting) {
+                            _ if declared.arguments().is_empty() => Fit::Unknown,
+                            Fit::Mismatch | Fit::Converted => Fit::Converted,
+                            Fit::Subtype(Reverse(steps)) => Fit::Subtype(Reverse(steps + 8)),
+                            _ => Fit::Unknown,
+                        },
+                    );
+                fits.max().unwrap_or(Fit::Converted)
+            }
+        }
+    }
+
+    /// The worst fit among the type arguments.
+    fn fit_of_arguments(
+        &mut self,
+        file: FileId,
+        declared: &Value,
+        actual: &Value,
+        nesting: usize,
+    ) -> Fit {
+        if declared.arguments().is_empty() {
+            return Fit::EXACT;
+        }
+        let pairs = declared.arguments().iter().zip(actual.arguments());
+        let fits = pairs.map(|(declared, actual)| self.fit(file, declared, actual, nesting + 1));
+        fits.min().unwrap_or(Fit::Unknown)
+    }
+
+    fn meaning(&self, file: FileId, value: &Value) -> Option<Meaning> {
+        match *value {
+            Value::Builtin { name, .. } => self.table.library(file).type_meaning(name),
+            _ => None,
+        }
+    }
+
+    /// Whether `value` is of a library's type that has no subtypes.
+    fn is_scalar(&self, file: FileId, value: &Value) -> bool {
+        matches!(
+            self.meaning(file, value),
+            Some(Meaning::Scalar | Meaning::Number)
+        )
     }
 }

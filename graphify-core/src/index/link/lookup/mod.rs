@@ -20,14 +20,16 @@
 //! Nothing here evaluates an expression. Where a step needs a type (3) or leads on to another name
 //! (an import), it is [`infer`](super::infer) that takes it.
 
+mod includes;
 mod mentions;
 
+pub use includes::{included_files, reachable};
 pub use mentions::mentioned;
 
 use super::table::Table;
 use crate::graph::FileId;
-use crate::index::facts::{DefId, DefKind, DefRef};
-use crate::index::rules::{MemberNames, MemberScope, Overloading, Subtyping};
+use crate::index::facts::{DefId, DefKind, DefRef, Visibility};
+use crate::index::rules::{MemberNames, MemberScope, Overloading, Subtyping, Typing};
 use crate::index::symbol::Symbol;
 
 /// How a name is used, which decides between the definitions that share it.
@@ -85,6 +87,16 @@ pub fn scopes<'t>(table: &'t Table<'_>, start: DefRef) -> impl Iterator<Item = S
     outwards.flat_map(scopes_of).flatten().chain([Scope::Root])
 }
 
+/// The innermost file, module or namespace that is or holds `def`.
+pub fn enclosing_module(table: &Table<'_>, mut def: DefRef) -> DefRef {
+    while def.id != DefId::FILE
+        && !matches!(table.def(def).kind, DefKind::Module | DefKind::Namespace)
+    {
+        def = table.parent(def);
+    }
+    def
+}
+
 /// The definitions of `name` in [`Scope::Body`].
 pub fn in_body(table: &Table<'_>, function: DefRef, name: Symbol) -> impl Iterator<Item = DefRef> {
     // A function may also have members, which are not in scope in its body.
@@ -114,8 +126,11 @@ pub fn in_type_body(
 pub fn is_member_for(table: &Table<'_>, file: FileId, member: DefRef, usage: Usage) -> bool {
     let rules = table.rules(file);
     let are_separate = rules.member_names == MemberNames::Separate;
-    match (table.def(member).kind, usage) {
+    let def = table.def(member);
+    match (def.kind, usage) {
         (DefKind::TypeParam, _) => false,
+        // It implements an interface, and can be called only through that.
+        (DefKind::Function, _) if def.visibility == Visibility::ExportOnly => false,
         // A property is often named after its type.
         (DefKind::Property, Usage::Type | Usage::Call) => rules.overloading == Overloading::None,
         (DefKind::Variable, Usage::Call) => !are_separate,
@@ -147,7 +162,8 @@ pub struct Fitness {
 pub fn fitness(table: &Table<'_>, def: DefRef, user: FileId, rank: Rank) -> Fitness {
     Fitness {
         is_fit: rank > Rank::Unfit,
-        is_active: !table.is_inactive(def, user),
+        // A prototype must not hide the definition, whichever builds have that.
+        is_active: !table.is_inactive(def, user) && !table.def(def).is_function_prototype(),
         rank,
     }
 }
@@ -161,6 +177,12 @@ pub fn rank(table: &Table<'_>, this: DefRef, usage: Usage) -> Rank {
         (_, DefKind::Module) => Rank::Possible,
         (Usage::Call | Usage::Value, DefKind::Type | DefKind::TypeAlias) if def.is_abstract => {
             Rank::Possible
+        }
+        // An interface that is merged with a class is one of its supertypes.
+        (Usage::Type, DefKind::Type)
+            if def.is_abstract && table.rules(this.file).typing == Typing::Unions =>
+        {
+            Rank::Good
         }
         // A prototype yields to the definition, and a trait's method to the type's own.
         (_, DefKind::Function) if !def.is_node() || def.is_prototype => Rank::Good,

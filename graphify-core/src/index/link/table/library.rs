@@ -11,6 +11,8 @@ pub struct Library {
     methods: FxHashMap<Symbol, Effect>,
     functions: FxHashMap<Symbol, Effect>,
     everyday: FxHashSet<Symbol>,
+    /// The types of numbers, narrowest first.
+    numbers: Vec<Symbol>,
     base_members: FxHashMap<Symbol, Vec<(&'static GenericBase, Returns)>>,
     /// The project's methods by which an iterator yields its next item.
     pub advances: Vec<Symbol>,
@@ -30,6 +32,7 @@ impl Library {
             methods: FxHashMap::default(),
             functions: FxHashMap::default(),
             everyday: FxHashSet::default(),
+            numbers: Vec::new(),
             base_members: FxHashMap::default(),
             advances: Vec::new(),
             iterates: Vec::new(),
@@ -38,6 +41,9 @@ impl Library {
         };
         for &(meaning, names) in rules.library {
             let names = names.split_whitespace().map(Symbol::of);
+            if meaning == Meaning::Number {
+                library.numbers.extend(names.clone());
+            }
             match meaning {
                 Meaning::Method(effect) => library.methods.extend(names.map(|name| (name, effect))),
                 Meaning::Function(effect) => {
@@ -69,6 +75,11 @@ impl Library {
 
     pub fn type_meaning(&self, name: Symbol) -> Option<Meaning> {
         self.types.get(&name).copied()
+    }
+
+    /// A type's position among the numbers, if it is one.
+    pub fn number_width(&self, name: Symbol) -> Option<usize> {
+        self.numbers.iter().position(|&number| number == name)
     }
 
     pub fn method(&self, name: Symbol) -> Option<Effect> {
