@@ -219,17 +219,18 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         }
         "resource" if node.field("name").exists() => variable(reader, node, node),
         "local_variable_declaration" | "field_declaration" | "constant_declaration" => {
-            node.fields("declarator")
-                .for_each(|declarator| variable(reader, node, declarator));
+            for declarator in node.fields("declarator") {
+                variable(reader, node, declarator);
+            }
         }
         "return_statement" => {
             reader.returns(node.first());
         }
         "annotation" | "marker_annotation" => {
             reader.ty(node.field("name"));
-            node.field("arguments").children().for_each(|pair| {
+            for pair in node.field("arguments").children() {
                 reader.read(pair.field("value").or(pair));
-            });
+            }
         }
         "labeled_statement" => {
             reader.read(node.last());
@@ -343,10 +344,9 @@ fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
             .or(node.child("extends_interfaces"))
             .first()
             .children();
-        node.field("superclass")
-            .children()
-            .chain(interfaces)
-            .for_each(|base| reader.base(base));
+        for base in node.field("superclass").children().chain(interfaces) {
+            reader.base(base);
+        }
         // A record's components are both fields and accessors.
         for component in node.field("parameters").children() {
             let name = component.field("name");
@@ -372,10 +372,11 @@ fn function(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
 
 fn parameters(reader: &mut Reader<'_>, node: Node<'_>) {
     let list = node.field("parameters");
-    for parameter in list
-        .children()
-        .chain((list.kind() == "identifier").then_some(list))
-    {
+    // A lambda's only parameter needs no list around it.
+    if list.kind() == "identifier" {
+        reader.named_parameter(list, list.absent(), false);
+    }
+    for parameter in list.children() {
         if parameter.kind() == "spread_parameter" {
             let ty = parameter
                 .children()

@@ -52,9 +52,9 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "function_definition" => return reader.lambda(node, |reader| body(reader, node)),
         "function_declaration" => set(reader, node.field("name"), node, node, node.has("local")),
         "variable_declaration" if node.first().kind() == "variable_list" => {
-            node.first()
-                .fields("name")
-                .for_each(|name| declare(reader, name));
+            for name in node.first().fields("name") {
+                declare(reader, name);
+            }
         }
         "assignment_statement" => {
             let is_local = node.parent().kind() == "variable_declaration";
@@ -82,7 +82,9 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let clause = node.field("clause");
             reader.other_children(clause, &[clause.first()]);
             let names = clause.fields("name").chain(clause.first().fields("name"));
-            names.for_each(|name| reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
+            for name in names {
+                reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+            }
             reader.read(node.field("body"));
         }),
         "block" if reader.in_code() => {

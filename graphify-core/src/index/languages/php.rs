@@ -209,9 +209,9 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
             let statements: Vec<_> = node.children().collect();
             for run in statements.chunk_by(|_, next| next.kind() != "namespace_definition") {
                 reader.within(DefId::FILE, node, |reader| {
-                    run.iter().for_each(|&statement| {
+                    for &statement in run.iter() {
                         reader.read(statement);
-                    })
+                    }
                 });
             }
         }
@@ -273,10 +273,11 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
         "enum_case" => {
             reader.define(Kind::Variant, node.field("name"), node, node.field("value"));
         }
-        "use_declaration" => node
-            .children()
-            .filter(|name| name.kind() != "use_list")
-            .for_each(|name| reader.base(name)),
+        "use_declaration" => {
+            for name in node.children().filter(|name| name.kind() != "use_list") {
+                reader.base(name);
+            }
+        }
         "const_element" => {
             let whole = if node.previous().kind() == "," {
                 node
@@ -325,10 +326,13 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
 fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) -> ExprId {
     let class = reader.class(kind, node, |reader| {
         reader.read(node.field("attributes"));
-        node.child("base_clause")
+        for base in node
+            .child("base_clause")
             .children()
             .chain(node.child("class_interface_clause").children())
-            .for_each(|base| reader.base(base));
+        {
+            reader.base(base);
+        }
     });
     reader.instance(class)
 }

@@ -13,18 +13,17 @@ pub fn find(
     endings: &[&str],
 ) -> Option<Target> {
     let below = |folder: &str| layout.first_file(&join(folder, relative)?, endings);
-    ancestors(folder_of(layout.path(importer)))
-        .find_map(below)
-        .or_else(|| {
-            let is_root = |folder: &str| roots.contains(&name_of(folder));
-            let relative = join("", relative)?;
-            // A bare name says too little to be looked for everywhere.
-            ending_in(layout, importer, &relative, endings, is_root).or_else(|| {
-                relative
-                    .contains('/')
-                    .then(|| ending_in(layout, importer, &relative, endings, |_| true))?
-            })
-        })
+    if let Some(near) = ancestors(folder_of(layout.path(importer))).find_map(below) {
+        return Some(near);
+    }
+    let relative = join("", relative)?;
+    let is_root = |folder: &str| roots.contains(&name_of(folder));
+    let rooted = ending_in(layout, importer, &relative, endings, is_root);
+    // A bare name says too little to be looked for everywhere.
+    if rooted.is_some() || !relative.contains('/') {
+        return rooted;
+    }
+    ending_in(layout, importer, &relative, endings, |_| true)
 }
 
 /// The nearest file that is `relative` with one of `endings`, below a folder that `is_root`.

@@ -96,10 +96,9 @@ impl Blanked {
     }
 
     pub fn blank(&mut self, start: usize, end: usize) {
-        self.0[start..end]
-            .iter_mut()
-            .filter(|byte| **byte != b'\n')
-            .for_each(|byte| *byte = b' ');
+        for byte in self.0[start..end].iter_mut().filter(|byte| **byte != b'\n') {
+            *byte = b' ';
+        }
     }
 
     pub fn finish(self) -> Option<String> {

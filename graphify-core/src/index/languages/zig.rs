@@ -78,9 +78,11 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         | "for_statement" | "for_expression" => {
             return reader.block(|reader| captures(reader, node));
         }
-        "payload" => node
-            .children()
-            .for_each(|name| reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN)),
+        "payload" => {
+            for name in node.children() {
+                reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+            }
+        }
         "block" | "switch_case" => {
             reader.block(|reader| reader.children(node));
         }

@@ -57,12 +57,16 @@ impl Reader<'_> {
                 break;
             }
             match outer.field("operator").kind() {
-                "&&" | "and" => (next, when_false) = (next.or(Some(when_true)), before),
+                "&&" | "and" => {
+                    next.get_or_insert(when_true);
+                    when_false = before;
+                }
                 "||" | "or" => {
-                    (next, when_true) = (next.or(Some(when_false)), self.either(when_true, before))
+                    next.get_or_insert(when_false);
+                    when_true = self.either(when_true, before);
                 }
                 _ if outer.has("!") || outer.kind() == "not_operator" => {
-                    (when_true, when_false) = (when_false, when_true)
+                    std::mem::swap(&mut when_true, &mut when_false);
                 }
                 _ if outer.kind() == "parenthesized_expression" => {}
                 _ => break,
@@ -111,9 +115,9 @@ impl Reader<'_> {
         self.read(condition);
         let tests = std::mem::replace(&mut self.conditions, outer).tests;
 
-        tests
-            .iter()
-            .for_each(|test| self.locals.set(test.name, test.when_true));
+        for test in tests.iter() {
+            self.locals.set(test.name, test.when_true);
+        }
         let first = self.branch(|reader| reader.read(then));
         let held = |reader: &Self| -> Vec<_> {
             tests
@@ -122,9 +126,9 @@ impl Reader<'_> {
                 .collect()
         };
         let after_then = held(self);
-        tests
-            .iter()
-            .for_each(|test| self.locals.set(test.name, test.when_false));
+        for test in tests.iter() {
+            self.locals.set(test.name, test.when_false);
+        }
         let second = self.branch(otherwise);
 
         if !tests.is_empty() && !leaves(then) {

@@ -179,18 +179,16 @@ impl Reader<'_> {
 
     /// Sets a definition's documentation, where it is not the comment above it.
     pub fn document(&mut self, def: DefId, doc: &Doc) {
-        self.def(def)
-            .info
-            .iter_mut()
-            .for_each(|info| doc.fill(info));
+        if let Some(info) = &mut self.def(def).info {
+            doc.fill(info);
+        }
     }
 
     /// Marks a definition, and all that is defined in it from now on, as test code.
     pub fn mark_test(&mut self, def: DefId) {
-        self.def(def)
-            .info
-            .iter_mut()
-            .for_each(|info| info.is_test = true);
+        if let Some(info) = &mut self.def(def).info {
+            info.is_test = true;
+        }
     }
 
     /// Reads the inside of a definition whose syntax is `whole`.
@@ -265,8 +263,9 @@ impl Reader<'_> {
 
     /// `scope` and each scope around it, the file last.
     fn scopes_from(&self, scope: DefId) -> impl Iterator<Item = DefId> {
-        std::iter::successors(Some(scope), |&scope| {
-            (scope != DefId::FILE).then(|| self.facts.def(scope).parent)
+        std::iter::successors(Some(scope), |&scope| match scope {
+            DefId::FILE => None,
+            _ => Some(self.facts.def(scope).parent),
         })
     }
 

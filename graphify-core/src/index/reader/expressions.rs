@@ -9,8 +9,10 @@ use crate::index::syntax::Node;
 impl Reader<'_> {
     /// A use of a name: a local variable's value, or else a lookup.
     pub fn name(&mut self, name: Node<'_>) -> ExprId {
-        let local = (!self.in_annotation()).then(|| self.locals.get(Symbol::of(name.text())));
-        local.flatten().unwrap_or_else(|| self.free_name(name))
+        match self.locals.get(Symbol::of(name.text())) {
+            Some(value) if !self.in_annotation() => value,
+            _ => self.free_name(name),
+        }
     }
 
     /// A use of a name that no local variable can hide.

@@ -77,19 +77,17 @@ impl Reader<'_> {
     pub fn passed(&mut self, name: Node<'_>) -> ExprId {
         let function = self.context.scope;
         let def = self.facts.def(function);
-        match def
-            .operands
-            .len()
-            .checked_sub(1)
-            .filter(|_| def.info.is_some())
-        {
-            Some(index) => self.intern(Expr::Passed {
-                function,
-                index: index as u16,
-                name: Symbol::of(name.text()),
-            }),
-            None => ExprId::UNKNOWN,
+        // A function without a name has no callers that could be found.
+        if def.info.is_none() || def.operands.is_empty() {
+            return ExprId::UNKNOWN;
         }
+        let index = (def.operands.len() - 1) as u16;
+        let name = Symbol::of(name.text());
+        self.intern(Expr::Passed {
+            function,
+            index,
+            name,
+        })
     }
 
     /// Adds a parameter that is a plain name, and declares it.

@@ -46,7 +46,7 @@ impl Locals {
         self.stack.push(Local {
             name,
             value,
-            declared: value.filter(|_| is_typed),
+            declared: if is_typed { value } else { None },
             branch: self.branch,
             hides,
         });
@@ -65,7 +65,8 @@ impl Locals {
         if local.branch != self.branch {
             self.overwritten.push((index, old, local.branch));
         }
-        (local.value, local.branch) = (Some(value), self.branch);
+        local.value = Some(value);
+        local.branch = self.branch;
     }
 
     fn truncate(&mut self, length: usize) {

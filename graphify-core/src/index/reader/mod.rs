@@ -152,10 +152,11 @@ impl<'a> Reader<'a> {
         facts.dropped_calls = dropped::calls(tree.root(), &facts, reader.called_locals);
         facts.set_inactive_lines(inactive_lines);
         facts.packages.sort_by_key(|(import, _)| import.0);
-        facts.problem = tree
-            .is_cut
-            .then_some(Problem::TooDeep)
-            .or(tree.error_line.map(Problem::SyntaxError));
+        facts.problem = if tree.is_cut {
+            Some(Problem::TooDeep)
+        } else {
+            tree.error_line.map(Problem::SyntaxError)
+        };
         facts.defs.shrink_to_fit();
         facts.exprs.shrink_to_fit();
         facts.references.shrink_to_fit();
@@ -199,10 +200,10 @@ impl<'a> Reader<'a> {
         line: u32,
         read: impl FnOnce(&mut Self, Node<'_>) -> ExprId,
     ) -> ExprId {
-        let language = self.language;
-        let tree = (self.reparse_depth < MAX_REPARSE_DEPTH)
-            .then(|| Tree::parse(&language.grammar, source, line));
-        let Some(tree) = tree.flatten() else {
+        if self.reparse_depth == MAX_REPARSE_DEPTH {
+            return ExprId::UNKNOWN;
+        }
+        let Some(tree) = Tree::parse(&self.language.grammar, source, line) else {
             return ExprId::UNKNOWN;
         };
         self.reparse_depth += 1;

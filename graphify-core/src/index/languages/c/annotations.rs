@@ -67,9 +67,9 @@ pub fn strip_prefix<'d, 's>(
         else {
             return declaration;
         };
-        declaration[..start]
-            .iter()
-            .for_each(|token| text.blank(token.start, token.end()));
+        for token in declaration[..start].iter() {
+            text.blank(token.start, token.end());
+        }
         declaration = &declaration[start..];
         if leader.text != "template" || declaration.get(1).is_none_or(|next| next.text != "<") {
             return declaration;
@@ -115,13 +115,15 @@ fn units<'s>(declaration: &[Token<'s>]) -> Vec<Unit<'s>> {
         let next = declaration.get(index + 1).map_or("", |next| next.text);
         match (token.text, units.last_mut()) {
             ("(", Some(unit)) if depth == 0 && unit.word.text == previous => {
-                (unit.open, depth) = (Some(token.start), 1)
+                unit.open = Some(token.start);
+                depth = 1;
             }
             ("(" | "<" | "[", _) => depth += 1,
             (")", Some(unit))
                 if depth == 1 && unit.open.is_some() && unit.end == unit.word.end() =>
             {
-                (unit.end, depth) = (token.end(), 0);
+                unit.end = token.end();
+                depth = 0;
             }
             // A trailing result type.
             ("-", _) if depth == 0 && next == ">" => break,
@@ -149,10 +151,9 @@ fn units<'s>(declaration: &[Token<'s>]) -> Vec<Unit<'s>> {
                     let open = rest
                         .find(|(_, later)| later.text == "(")
                         .map_or(token.end(), |(_, open)| open.start);
-                    units
-                        .last_mut()
-                        .into_iter()
-                        .for_each(|unit| unit.open = Some(open));
+                    if let Some(unit) = units.last_mut() {
+                        unit.open = Some(open);
+                    }
                     depth = 1;
                 }
             }
@@ -211,10 +212,9 @@ pub fn strip<'s>(
             .any(|unit| !unit.is_macro && unit.open.is_some())
     {
         // A pointer to a function: its name is inside the brackets.
-        units
-            .iter()
-            .take_while(|unit| unit.is_macro)
-            .for_each(|unit| text.blank(unit.word.start, unit.end));
+        for unit in units.iter().take_while(|unit| unit.is_macro) {
+            text.blank(unit.word.start, unit.end);
+        }
         return None;
     }
     // If only macros come before the name, one of them is the type.
@@ -227,20 +227,21 @@ pub fn strip<'s>(
         && !units
             .get(name)
             .is_some_and(|name| has_no_result(declaration, name, owner));
-    let ty = (needs_type && !has_type(name)).then(|| {
-        units[..name]
+    let mut ty = None;
+    if needs_type && !has_type(name) {
+        let before = &units[..name];
+        ty = before
             .iter()
             .rposition(|unit| !is_linkage(unit))
-            .or(name.checked_sub(1))
-    });
+            .or(name.checked_sub(1));
+    }
     let has_comma = |from, to| {
         declaration
             .iter()
             .any(|token| token.text == "," && (from..to).contains(&token.start))
     };
-    let wraps = |at: usize| {
-        ty == Some(Some(at)) || at == name + 1 && matches!(units[at].word.text, "OF" | "__P")
-    };
+    let wraps =
+        |at: usize| ty == Some(at) || at == name + 1 && matches!(units[at].word.text, "OF" | "__P");
     for (at, unit) in units
         .iter()
         .enumerate()
@@ -248,7 +249,7 @@ pub fn strip<'s>(
     {
         match unit.open {
             // What has several arguments computes a type, and its name can stand for that.
-            Some(open) if ty == Some(Some(at)) && !is_stray && has_comma(open, unit.end) => {
+            Some(open) if ty == Some(at) && !is_stray && has_comma(open, unit.end) => {
                 text.blank(open, unit.end)
             }
             Some(open) if wraps(at) && !is_stray => {

@@ -171,13 +171,13 @@ fn record(reader: &mut Reader<'_>, node: Node<'_>, name: Node<'_>) -> ExprId {
     };
     if !name.exists() && (kind == Kind::Enum || !has_declarator(node)) {
         // Its members belong to what is around it.
-        body.children().for_each(|member| {
+        for member in body.children() {
             if kind == Kind::Enum {
                 enumerator(reader, Kind::Constant, member);
             } else {
                 reader.read(member);
             }
-        });
+        }
         return ExprId::UNKNOWN;
     }
     let mut variants = Vec::new();
@@ -186,9 +186,9 @@ fn record(reader: &mut Reader<'_>, node: Node<'_>, name: Node<'_>) -> ExprId {
         reader.within(def, node, |reader| {
             template_parameters(reader, node);
             let bases = node.child("base_class_clause").children();
-            bases
-                .filter(|base| base.kind() != "access_specifier")
-                .for_each(|base| reader.base(base));
+            for base in bases.filter(|base| base.kind() != "access_specifier") {
+                reader.base(base);
+            }
             if kind == Kind::Enum {
                 variants.extend(
                     body.children()
@@ -205,10 +205,11 @@ fn record(reader: &mut Reader<'_>, node: Node<'_>, name: Node<'_>) -> ExprId {
         let class = reader.intern(Expr::Def(def));
         reader.alias(name.text(), class);
     }
-    for (member, variant) in variants
-        .into_iter()
-        .filter(|_| !node.has("class") && !node.has("struct"))
-    {
+    // The cases of an enum are also names in the scope around it, unless it is an `enum class`.
+    if node.has("class") || node.has("struct") {
+        variants.clear();
+    }
+    for (member, variant) in variants {
         let alias = reader.hidden(DefKind::Alias, member.field("name").text());
         reader.def(alias).value = reader.intern(Expr::Def(variant));
     }
@@ -245,8 +246,12 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
     let defined = ty.field("body").exists().then(|| reader.ty(ty));
     for declarator in node.fields("declarator") {
         let name = declared(declarator);
-        let follows = Some(declarator.next()).filter(|next| next.field_name().ends_with("value"));
-        let value = follows.unwrap_or(declarator.field("value"));
+        // A field's value follows its declarator, where a variable's is inside.
+        let value = if declarator.next().field_name().ends_with("value") {
+            declarator.next()
+        } else {
+            declarator.field("value")
+        };
         let is_function = signature(declarator).exists();
         if is_function && !reader.in_code() {
             function(reader, node, declarator);
@@ -338,9 +343,9 @@ fn define(reader: &mut Reader<'_>, node: Node<'_>) {
             value.text().replace("\\\n", "\n").replace('#', "")
         );
         reader.function_body(def, node, |reader| {
-            parameters
-                .children()
-                .for_each(|name| reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
+            for name in parameters.children() {
+                reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+            }
             reader.reparse(&code, value.line(), |reader, root| {
                 reader.read(root.first().field("body"))
             });

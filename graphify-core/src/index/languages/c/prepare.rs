@@ -74,10 +74,12 @@ pub fn prepare(source: &str) -> Option<String> {
                 let is_open =
                     token.text == "namespace" || opened.is_some() && token.text.starts_with('p');
                 declaration.clear();
-                declaration.extend(is_open.then_some(Token {
-                    text: "namespace",
-                    ..token
-                }));
+                if is_open {
+                    declaration.push(Token {
+                        text: "namespace",
+                        ..token
+                    });
+                }
             }
             ":" if declaration.is_empty() && next != ":" && previous != ":" => {}
             ":" if is_label(&declaration, next) => {
@@ -86,9 +88,9 @@ pub fn prepare(source: &str) -> Option<String> {
                     all[index.saturating_sub(2)].text,
                     "public" | "private" | "protected"
                 );
-                declaration
-                    .drain(..)
-                    .for_each(|word| text.blank(word.start, word.end()));
+                for word in declaration.drain(..) {
+                    text.blank(word.start, word.end());
+                }
                 text.blank(
                     token.start,
                     if follows_access {
@@ -117,12 +119,10 @@ fn mend_directive(text: &mut Blanked, directive: Token<'_>) {
     }
     let body = &directive.text[1..];
     let mut from = 0;
-    for inner in body
-        .contains("/*")
-        .then(|| tokens(body))
-        .into_iter()
-        .flatten()
-    {
+    if !body.contains("/*") {
+        return;
+    }
+    for inner in tokens(body) {
         if !body[from..inner.start].contains('\n') {
             text.blank(
                 directive.start + 1 + from,

@@ -159,9 +159,9 @@ fn function(reader: &mut Reader<'_>, kind: Kind, name: &str, node: Node<'_>) {
             let ty = reader.def(def).value;
             reader.local("value", ty, ty);
         }
-        parts.into_iter().for_each(|part| {
+        for part in parts.into_iter() {
             reader.returns(part);
-        });
+        }
     });
     if node.has("explicit_interface_specifier") && kind == Kind::Function {
         reader.def(def).visibility = Visibility::ExportOnly;

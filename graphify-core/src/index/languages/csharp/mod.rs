@@ -77,7 +77,10 @@ pub static CSHARP: Language = Language {
 };
 
 fn prepare(source: &str) -> Option<String> {
-    let mut text = source.contains("#if").then(|| Blanked::new(source))?;
+    if !source.contains("#if") {
+        return None;
+    }
+    let mut text = Blanked::new(source);
     text.flatten_conditionals(tokens(source), |last| {
         matches!(last, ";" | "{" | "}" | "," | "]")
     });

@@ -57,18 +57,18 @@ pub fn constants(reader: &mut Reader<'_>, node: Node<'_>) {
                 spec.field("value"),
             );
         } else {
-            spec.fields("name").for_each(|name| {
+            for name in spec.fields("name") {
                 reader.variable(Kind::Constant, name, spec, repeated, node.absent())
-            });
+            }
         }
     }
 }
 
 fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
     for declaration in node.field("type_parameters").children() {
-        declaration
-            .fields("name")
-            .for_each(|name| reader.type_parameter(name, declaration.fields("type")));
+        for name in declaration.fields("name") {
+            reader.type_parameter(name, declaration.fields("type"));
+        }
     }
 }
 
@@ -87,9 +87,9 @@ pub fn signature(reader: &mut Reader<'_>, node: Node<'_>) {
             let element = reader.ty_as(Role::ParameterType, ty);
             reader.rest_parameter(declaration.field("name"), element);
         } else {
-            names(declaration).for_each(|name| {
+            for name in names(declaration) {
                 reader.named_parameter(name, ty, false);
-            });
+            }
         }
     }
     let result = node.field("result");
@@ -169,9 +169,9 @@ pub fn members(reader: &mut Reader<'_>, node: Node<'_>) {
         if member.kind() == "method_elem" {
             reader.function(Kind::Method, member, |reader| signature(reader, member));
         } else if member.field("name").exists() {
-            member
-                .fields("name")
-                .for_each(|name| reader.variable(Kind::Variable, name, member, ty, node.absent()));
+            for name in member.fields("name") {
+                reader.variable(Kind::Variable, name, member, ty, node.absent());
+            }
         } else {
             reader.base(ty.or(member));
             let owner = reader.scope();

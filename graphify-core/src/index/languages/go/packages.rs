@@ -62,11 +62,9 @@ pub fn import(reader: &mut Reader<'_>, node: Node<'_>) {
         "" => {
             reader.alias(implied, module);
             // In `k8s.io/api/core/v1` the version is the package's name.
-            path.rsplit('/')
-                .next()
-                .filter(is_version)
-                .into_iter()
-                .for_each(|version| reader.alias(version, module));
+            if let Some(version) = path.rsplit('/').next().filter(is_version) {
+                reader.alias(version, module);
+            }
         }
         name => reader.alias(name, module),
     }

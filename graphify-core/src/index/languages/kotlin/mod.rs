@@ -145,11 +145,9 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                     let receiver = reader.ty(node.first());
                     reader.store(reader.scope(), "<this>", receiver, receiver);
                 }
-                node.child("function_type_parameters")
-                    .children()
-                    .for_each(|ty| {
-                        reader.parameter(ty.child("user_type").or(ty), false);
-                    });
+                for ty in node.child("function_type_parameters").children() {
+                    reader.parameter(ty.child("user_type").or(ty), false);
+                }
                 reader.result(node.last());
             });
         }

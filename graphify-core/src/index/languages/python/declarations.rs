@@ -135,10 +135,12 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>) {
     reader.document(def, &docstring(body));
     reader.on_behalf_of(def, node, |reader| decorate(reader, node));
     reader.function_body(def, node, |reader| {
-        let receiver = match is_method && !has(&["staticmethod"]) {
-            true if has(&["classmethod"]) || name.text() == "__new__" => Some(reader.own_type()),
-            true => Some(reader.this()),
-            false => None,
+        let receiver = if !is_method || has(&["staticmethod"]) {
+            None
+        } else if has(&["classmethod"]) || name.text() == "__new__" {
+            Some(reader.own_type())
+        } else {
+            Some(reader.this())
         };
         type_parameters(reader, node);
         // In `def copy(self: T) -> T` the variable stands for the receiver's type.
@@ -241,8 +243,9 @@ pub fn class_header(reader: &mut Reader<'_>, node: Node<'_>) {
             }
             "Generic" | "Protocol" => {
                 // The class takes the module's type variables as its parameters.
-                base.fields("subscript")
-                    .for_each(|name| reader.type_parameter(name, [].into_iter()));
+                for name in base.fields("subscript") {
+                    reader.type_parameter(name, [].into_iter());
+                }
             }
             "object" | "ABC" => {}
             _ => reader.base(base),
@@ -253,5 +256,9 @@ pub fn class_header(reader: &mut Reader<'_>, node: Node<'_>) {
 pub fn docstring(body: Node<'_>) -> Doc {
     let string = body.child("expression_statement").first();
     let is_first = string.kind() == "string" && string.parent() == body.first();
-    Doc::new(is_first.then(|| string.child("string_content").text()))
+    if is_first {
+        Doc::new([string.child("string_content").text()])
+    } else {
+        Doc::default()
+    }
 }

@@ -140,14 +140,12 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             });
         }
         "case_clause" => {
-            node.children()
-                .filter(|part| part.kind() == "case_pattern")
-                .for_each(|pattern| captures(reader, pattern));
-            node.children()
-                .filter(|part| part.kind() != "case_pattern")
-                .for_each(|part| {
-                    reader.read(part);
-                });
+            for pattern in node.children().filter(|part| part.kind() == "case_pattern") {
+                captures(reader, pattern);
+            }
+            for part in node.children().filter(|part| part.kind() != "case_pattern") {
+                reader.read(part);
+            }
         }
         "list" | "set" => return reader.list(node),
         "tuple" | "expression_list" => return reader.tuple(node.children()),
@@ -252,10 +250,9 @@ fn branches(reader: &mut Reader<'_>, clause: Node<'_>, position: usize) -> ExprI
                 return branches(reader, next, position + 1);
             }
             let rest = std::iter::successors(Some(next), |clause| Some(clause.next()));
-            rest.take_while(|clause| clause.exists())
-                .for_each(|clause| {
-                    reader.read(clause);
-                });
+            for clause in rest.take_while(|clause| clause.exists()) {
+                reader.read(clause);
+            }
             ExprId::UNKNOWN
         },
     )
@@ -363,7 +360,9 @@ fn generic<'t>(
             for ty in taken.child("list").or(taken).children() {
                 reader.parameter(ty, false);
             }
-            arguments.for_each(|ty| reader.result(ty));
+            for ty in arguments {
+                reader.result(ty);
+            }
         }),
         _ => reader.generic(base, arguments),
     }

@@ -42,9 +42,9 @@ pub fn class(reader: &mut Reader<'_>, node: Node<'_>) {
     reader.def(def).kind = DefKind::Type;
     reader.within(def, node, |reader| {
         reader.local(PRIVATE, ExprId::UNKNOWN, ExprId::UNKNOWN);
-        node.field("superclass")
-            .children()
-            .for_each(|base| reader.base(base));
+        for base in node.field("superclass").children() {
+            reader.base(base);
+        }
         reader.children(node.field("body"));
     });
 }
@@ -110,7 +110,9 @@ pub fn body(reader: &mut Reader<'_>, node: Node<'_>) {
         let names = parameter
             .descendants()
             .filter(|_| parameter.kind() == "destructured_parameter");
-        names.for_each(|name| reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN));
+        for name in names {
+            reader.local(name.text(), ExprId::UNKNOWN, ExprId::UNKNOWN);
+        }
     }
     reader.returns(node.field("body"));
 }
@@ -173,10 +175,9 @@ pub fn declares(reader: &mut Reader<'_>, node: Node<'_>, method: &str) -> bool {
             );
         }
         "include" | "extend" | "prepend" if reader.in_type() => {
-            arguments
-                .children()
-                .filter(|mixin| mixin.kind() != "self")
-                .for_each(|mixin| reader.base(mixin));
+            for mixin in arguments.children().filter(|mixin| mixin.kind() != "self") {
+                reader.base(mixin);
+            }
         }
         "private" | "public" | "protected" | "module_function"
             if reader.in_type() && !arguments.exists() =>

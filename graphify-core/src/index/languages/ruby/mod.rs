@@ -151,9 +151,9 @@ fn assign(reader: &mut Reader<'_>, target: Node<'_>, value: ExprId) {
             reader.assign_field(target.text(), target, ExprId::UNKNOWN, value);
         }
         "left_assignment_list" | "destructured_left_assignment" | "rest_assignment" => {
-            target
-                .children()
-                .for_each(|element| assign(reader, element, ExprId::UNKNOWN));
+            for element in target.children() {
+                assign(reader, element, ExprId::UNKNOWN);
+            }
         }
         "call" => {
             let object = reader.read(target.field("receiver"));

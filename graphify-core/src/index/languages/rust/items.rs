@@ -53,7 +53,9 @@ fn item(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "trait_item" => {
             reader.class(Kind::Trait, node, |reader| {
                 generics(reader, node);
-                bounds(node).for_each(|bound| reader.base(bound));
+                for bound in bounds(node) {
+                    reader.base(bound);
+                }
             });
         }
         "impl_item" => {
@@ -63,8 +65,9 @@ fn item(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 generics(reader, node);
                 let extended = reader.type_name(target);
                 reader.extend(extended);
-                node.fields("trait")
-                    .for_each(|implemented| reader.base(implemented));
+                for implemented in node.fields("trait") {
+                    reader.base(implemented);
+                }
                 reader.children(body);
             });
         }

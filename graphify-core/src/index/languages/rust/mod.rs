@@ -399,7 +399,9 @@ fn pattern(reader: &mut Reader<'_>, node: Node<'_>, value: ExprId) {
                     Part::Unwrapped
                 },
             );
-            parts().for_each(|part| pattern(reader, part, held));
+            for part in parts() {
+                pattern(reader, part, held);
+            }
         }
         "tuple_struct_pattern" | "tuple_pattern" => {
             let whole = if ty.exists() { reader.ty(ty) } else { value };
@@ -421,11 +423,17 @@ fn pattern(reader: &mut Reader<'_>, node: Node<'_>, value: ExprId) {
         }
         "slice_pattern" => {
             let item = reader.part(value, Part::Item);
-            parts().for_each(|part| pattern(reader, part, item));
+            for part in parts() {
+                pattern(reader, part, item);
+            }
         }
         "identifier" | "scoped_identifier" => {
             reader.read(node);
         }
-        _ => parts().for_each(|part| pattern(reader, part, value)),
+        _ => {
+            for part in parts() {
+                pattern(reader, part, value);
+            }
+        }
     }
 }

@@ -69,9 +69,11 @@ pub fn import(reader: &mut Reader<'_>, prefix: Option<ExprId>, package: &str, no
         first => first,
     };
     match node.kind() {
-        "use_list" => node
-            .children()
-            .for_each(|tree| import(reader, prefix, package, tree)),
+        "use_list" => {
+            for tree in node.children() {
+                import(reader, prefix, package, tree);
+            }
+        }
         "scoped_use_list" => {
             let prefix = path.exists().then(|| resolve(reader, prefix, path));
             import(reader, prefix, package, node.field("list"));

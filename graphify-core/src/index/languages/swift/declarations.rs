@@ -23,9 +23,9 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) {
         }
         "associatedtype_declaration" => reader.type_parameter(name, node.fields("must_inherit")),
         "enum_entry" => {
-            node.fields("name").for_each(|name| {
+            for name in node.fields("name") {
                 reader.define(Kind::Variant, name, node, node.field("raw_value"));
-            });
+            }
             reader.types(
                 node.fields("data_contents")
                     .flat_map(|data| data.fields("name")),
@@ -37,9 +37,11 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) {
         "init_declaration" => function(reader, Kind::Constructor, "init", node),
         "deinit_declaration" => function(reader, Kind::Method, "deinit", node),
         "subscript_declaration" => function(reader, Kind::Method, "subscript", node),
-        "property_declaration" | "protocol_property_declaration" => node
-            .fields("name")
-            .for_each(|pattern| property(reader, node, pattern)),
+        "property_declaration" | "protocol_property_declaration" => {
+            for pattern in node.fields("name") {
+                property(reader, node, pattern);
+            }
+        }
         _ => {
             reader.children(node);
         }
@@ -81,9 +83,12 @@ fn nominal(reader: &mut Reader<'_>, node: Node<'_>) {
             reader.extend(target);
         }
         type_parameters(reader, node);
-        node.children()
+        for base in node
+            .children()
             .filter(|child| child.kind() == "inheritance_specifier")
-            .for_each(|base| reader.base(base.last()));
+        {
+            reader.base(base.last());
+        }
         reader.children(body);
     });
 }
@@ -91,8 +96,8 @@ fn nominal(reader: &mut Reader<'_>, node: Node<'_>) {
 fn function(reader: &mut Reader<'_>, kind: Kind, name: &str, node: Node<'_>) {
     let body = node.field("body").or(node.child("computed_property"));
     let def = reader.define_as(kind, name, node.field("name").or(node).line(), node, body);
-    (reader.def(def).is_abstract, reader.def(def).is_private) =
-        (!body.exists(), is_private(reader, node));
+    reader.def(def).is_abstract = !body.exists();
+    reader.def(def).is_private = is_private(reader, node);
     reader.function_body(def, node, |reader| {
         type_parameters(reader, node);
         for parameter in node.children().filter(|child| child.kind() == "parameter") {

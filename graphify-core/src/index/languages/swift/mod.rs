@@ -51,8 +51,10 @@ pub static SWIFT: Language = Language {
 };
 
 fn prepare(source: &str) -> Option<String> {
-    let mut text =
-        (source.contains("#if") || source.contains("try?")).then(|| Blanked::new(source))?;
+    if !source.contains("#if") && !source.contains("try?") {
+        return None;
+    }
+    let mut text = Blanked::new(source);
     for pair in text
         .flatten_conditionals(tokens(source), |_| true)
         .windows(2)
@@ -113,9 +115,9 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "tuple_type" | "tuple_expression" => return reader.tuple(node.children()),
         "function_type" => {
             return reader.lambda(node, |reader| {
-                node.field("params").children().for_each(|ty| {
+                for ty in node.field("params").children() {
                     reader.parameter(ty, false);
-                });
+                }
                 reader.result(node.last());
             });
         }
@@ -168,7 +170,9 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 .descendants()
                 .filter(|name| name.field_name() == "bound_identifier");
             let ty = reader.ty(node.child("user_type"));
-            names.for_each(|name| reader.local(name.text(), ty, ty));
+            for name in names {
+                reader.local(name.text(), ty, ty);
+            }
         }
         "control_transfer_statement" if node.has("return") => {
             reader.returns(node.field("result"));
@@ -224,7 +228,8 @@ fn lambda(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         for parameter in list.children() {
             reader.named_parameter(parameter.first(), parameter.nth(1), false);
         }
-        for name in ["$0", "$1"].into_iter().filter(|_| !list.exists()) {
+        let implicit: &[&str] = if list.exists() { &[] } else { &["$0", "$1"] };
+        for name in implicit {
             let given = reader.parameter_of(ExprId::UNKNOWN, true);
             reader.local(name, ExprId::UNKNOWN, given);
         }
