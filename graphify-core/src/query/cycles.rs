@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::changes::file_node;
 use super::codebase::{Codebase, read};
 use super::edges::is_guess;
-use crate::graph::{FileId, Graph, Relation};
+use crate::graph::{FileId, Graph, Kind, NodeId, Relation};
 use crate::spans::Spans;
+use crate::text::files::is_auxiliary;
 
 /// From how many files of a group a shortest ring is sought.
 const MAX_STARTS: usize = 64;
@@ -96,14 +97,24 @@ fn cycles(imports: &Imports) -> Vec<ImportCycle> {
 /// What a product file imports as it is loaded, outside the sorted lines `skipped`.
 fn imports_of(graph: &Graph, file: FileId, skipped: &[u32]) -> BTreeMap<FileId, u32> {
     let mut imports = BTreeMap::new();
-    let Some(node) = file_node(graph, file).filter(|&node| !graph[node].is_test) else {
+    let is_product = |&node: &NodeId| !graph[node].is_test && !is_auxiliary(graph.path(Some(file)));
+    let Some(node) = file_node(graph, file).filter(is_product) else {
         return imports;
     };
     let spans = Spans::of(graph, file);
+    // `from . import cli` has an edge to the package too, but takes nothing from it.
+    let is_package = |node: NodeId| graph[node].name() == "__init__.py";
+    let modules = graph
+        .outgoing(node)
+        .filter(|&(target, _)| graph[target].kind == Kind::File && !is_package(target));
+    let module_lines: BTreeSet<_> = modules.map(|(_, edge)| edge.line).collect();
     for (target, edge) in graph.outgoing(node) {
         let is_deferred = spans
             .at(edge.line)
             .is_some_and(|holder| graph[holder].kind.is_callable());
+        if is_package(target) && module_lines.contains(&edge.line) {
+            continue;
+        }
         let runs = !is_deferred && skipped.binary_search(&edge.line).is_err();
         if edge.relation == Relation::Imports
             && !is_guess(edge)

@@ -151,7 +151,7 @@ fn key_users(codebase: Codebase<'_>, stored: &Hit) -> Result<Vec<Hit>, Error> {
         if !is_telling && TextKind::of(&stored.file) == TextKind::Code {
             continue;
         }
-        let mut users = lines_with(codebase, &key, MatchKind::MessageKey)?;
+        let mut users = lines_with(codebase, &key, MatchKind::UsesKey)?;
         users.retain(|user| {
             let is_quoted = ['"', '\'', '`']
                 .iter()
@@ -183,11 +183,7 @@ fn translated(codebase: Codebase<'_>, text: &str) -> Result<Vec<Hit>, Error> {
     let original = above
         .filter_map(|line| line.strip_prefix("msgid \"")?.strip_suffix('"'))
         .last();
-    let mut users = lines_with(
-        codebase,
-        original.unwrap_or_default(),
-        MatchKind::MessageKey,
-    )?;
+    let mut users = lines_with(codebase, original.unwrap_or_default(), MatchKind::UsesKey)?;
     users.retain(|user| TextKind::of(&user.file) == TextKind::Code);
     hits.extend(users);
     sort(codebase.graph, &mut hits);
@@ -237,6 +233,30 @@ pub fn key(codebase: Codebase<'_>, key: &str) -> Result<Vec<Hit>, Error> {
         hits = lines_where(codebase, &segments.join(" "), last, MatchKind::Exact, sets)?;
     }
     hits.extend(lines_with(codebase, key, MatchKind::Exact)?);
+    let is_code = |hit: &Hit| TextKind::of(&hit.file) == TextKind::Code && !is_prose(hit);
+    // Code that binds settings to a type's fields has only the last segment, in a tag or as a field's name.
+    if let [_, .., last] = segments[..]
+        && last.contains(['-', '_'])
+        && !hits.is_empty()
+        && !hits.iter().any(is_code)
+    {
+        for spelling in [last.to_owned(), camel_case(last)] {
+            let bound = lines_with(codebase, &spelling, MatchKind::UsesKey)?;
+            hits.extend(bound.into_iter().filter(is_code));
+        }
+    }
     sort(codebase.graph, &mut hits);
     Ok(hits)
+}
+
+/// `signingKey` for `signing-key`.
+fn camel_case(key: &str) -> String {
+    let mut words = key.split(['-', '_']);
+    let mut name = words.next().unwrap_or_default().to_owned();
+    for word in words {
+        let mut letters = word.chars();
+        name.extend(letters.next().map(|first| first.to_ascii_uppercase()));
+        name.extend(letters);
+    }
+    name
 }

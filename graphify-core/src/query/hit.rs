@@ -92,8 +92,8 @@ pub enum MatchKind {
     Exact,
     /// The line has the format of the message, into which values were filled.
     Format,
-    /// The line uses the key under which the message is stored.
-    MessageKey,
+    /// The line uses the key under which the message or the setting is stored.
+    UsesKey,
     /// It has some of the question's words.
     Words,
 }

@@ -150,6 +150,7 @@ fn in_file<'n>(
     let file_kind = TextKind::of(path);
     let is_secret = files::is_secret(graph, path);
     let mut spans = None;
+    let mut prose = None;
     let mut mentions = Vec::new();
     for name in names {
         let mut found = occurrences(text, name.word);
@@ -166,7 +167,9 @@ fn in_file<'n>(
             let before = &found.line[..found.column];
             let after = &found.line[found.column + name.word.len()..];
             let is_used = before.ends_with(['.', '"', '\'', ':', '<']) || after.starts_with('(');
-            let kind = if files::is_comment(found.line) {
+            let prose = prose.get_or_insert_with(|| files::prose_lines(text.lines()));
+            let is_remark = before.contains(" # ") || before.contains(" // ");
+            let kind = if is_remark || prose[found.number as usize - 1] {
                 TextKind::Prose
             } else {
                 file_kind
@@ -206,13 +209,10 @@ pub fn unread_source(codebase: Codebase<'_>) -> Result<Vec<(&'static str, usize)
     let Some(text) = codebase.text else {
         return Ok(Vec::new());
     };
-    let mut counts = std::collections::BTreeMap::new();
-    for (path, _) in text.files()?.iter() {
-        if let Some(Gap::Language(language)) = gap(codebase.graph, path) {
-            *counts.entry(language).or_default() += 1;
-        }
-    }
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-    Ok(counts)
+    let graph = codebase.graph;
+    let snapshot = text.files()?;
+    let paths = snapshot.iter().map(|(path, _)| path);
+    let is_unread =
+        |path: &&str| graph.file_id(path).is_none() && !graph.problems().contains_key(*path);
+    Ok(files::count_languages(paths.filter(is_unread)))
 }

@@ -6,7 +6,7 @@
 use super::answer::{Section, SourceLine};
 use super::row::{Symbol, counted, shortened};
 use crate::query::Source;
-use crate::text::files::is_comment;
+use crate::text::files::prose_lines;
 
 /// Bytes of one line that are shown.
 const MAX_LINE: usize = 200;
@@ -80,11 +80,8 @@ fn dedented(source: &Source) -> Vec<SourceLine> {
 
 /// The lowest is kept first.
 fn priorities(lines: &[SourceLine], name_line: u32, focus: u32) -> Vec<(u8, usize)> {
-    let mut is_in_docstring = false;
-    let priority = |SourceLine { line, text }: &SourceLine| {
-        let quotes = text.matches("\"\"\"").count();
-        let is_prose = is_in_docstring || quotes > 0 || is_comment(text);
-        is_in_docstring ^= quotes % 2 == 1;
+    let prose = prose_lines(lines.iter().map(|line| &*line.text));
+    let priority = |(SourceLine { line, text }, is_prose): (&SourceLine, bool)| {
         let is_bracket = !text.contains(char::is_alphanumeric);
         if *line == name_line || *line == focus {
             (0, 0)
@@ -96,5 +93,5 @@ fn priorities(lines: &[SourceLine], name_line: u32, focus: u32) -> Vec<(u8, usiz
             (2, indent(text))
         }
     };
-    lines.iter().map(priority).collect()
+    lines.iter().zip(prose).map(priority).collect()
 }

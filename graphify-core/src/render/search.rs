@@ -113,7 +113,7 @@ fn hit_row(graph: &Graph, hit: &Hit) -> Row {
     }
     match hit.kind {
         MatchKind::Format => row.detail += " (with values filled in)",
-        MatchKind::MessageKey => row.detail += " (uses its key)",
+        MatchKind::UsesKey => row.detail += " (uses its key)",
         _ => {}
     }
     row

@@ -1,6 +1,8 @@
 //! What kind of file a path names, and whether its text may be shown.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
@@ -137,6 +139,17 @@ pub fn language(path: &str) -> Option<&'static str> {
     Some(name)
 }
 
+/// How many of the files are in each programming language, the most first.
+pub fn count_languages<'p>(paths: impl Iterator<Item = &'p str>) -> Vec<(&'static str, usize)> {
+    let mut counts = BTreeMap::new();
+    for language in paths.filter_map(language) {
+        *counts.entry(language).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    counts
+}
+
 /// Whether a file comes with a project but is not the product, as examples and vendored code do.
 pub fn is_auxiliary(path: &str) -> bool {
     const FOLDERS: [&str; 9] = [
@@ -158,8 +171,33 @@ pub fn is_auxiliary(path: &str) -> bool {
 /// Whether a line starts as a comment does in some language.
 pub fn is_comment(line: &str) -> bool {
     let line = line.trim_ascii();
-    let markers = ["//", "/*", "* ", "*/", "# ", "##", "-- ", "<!--", "\"\"\""];
+    let markers = [
+        "//", "/*", "* ", "*/", "# ", "##", "#:", "-- ", "<!--", "\"\"\"",
+    ];
     matches!(line, "*" | "#") || markers.iter().any(|marker| line.starts_with(marker))
+}
+
+/// For each line, whether it is a comment or a part of a Python docstring.
+pub fn prose_lines<'t>(lines: impl Iterator<Item = &'t str>) -> Vec<bool> {
+    const QUOTES: &str = "\"\"\"";
+    // Whether the string that is open is a docstring. Any other, such as a query, is code.
+    let mut open = None;
+    let is_prose = |line: &str| {
+        let starts_docstring = line
+            .trim_ascii_start()
+            .trim_start_matches('r')
+            .starts_with(QUOTES);
+        let is_prose = open.unwrap_or_else(|| starts_docstring || is_comment(line));
+        if line.matches(QUOTES).count() % 2 == 1 {
+            open = if open.is_some() {
+                None
+            } else {
+                Some(starts_docstring)
+            };
+        }
+        is_prose
+    };
+    lines.map(is_prose).collect()
 }
 
 /// Whether a file's text must stay out of the index and out of answers.

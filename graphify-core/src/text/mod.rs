@@ -160,6 +160,21 @@ impl TextIndex {
         self.scan(&mut self.lock())
     }
 
+    /// How many source files of each language the indexer does not read. This needs no graph.
+    #[cfg(feature = "tools")]
+    pub(crate) fn unread_source(&self) -> Result<Vec<(&'static str, usize)>, Error> {
+        use crate::freshness::Scope;
+
+        let Some(sources) = self.root().map(Root::sources) else {
+            return Ok(Vec::new());
+        };
+        let snapshot = self.files()?;
+        let paths = snapshot.iter().map(|(path, _)| path);
+        Ok(files::count_languages(
+            paths.filter(|path| !sources.includes(path)),
+        ))
+    }
+
     /// The files that may hold any of `phrases` as whole words, each with the positions of those phrases.
     pub(crate) fn candidates(&self, phrases: &[&str]) -> Result<Vec<Candidate>, Error> {
         let mut state = self.lock();

@@ -67,7 +67,7 @@ impl Root {
     }
 
     #[cfg(feature = "indexer")]
-    fn sources(&self) -> Sources {
+    pub fn sources(&self) -> Sources {
         Sources {
             is_code_only: false,
             options: self.options.clone(),

@@ -119,15 +119,6 @@ impl Status {
             .iter()
             .take(SAMPLED_CHANGES)
             .map(|change| change.path.clone());
-        let unread = |graph| {
-            Codebase::new(graph, project.text())
-                .unread_source()
-                .unwrap_or_default()
-        };
-        // A stale graph lacks the files that were added since, whatever their language.
-        let is_fresh = freshness
-            .as_ref()
-            .is_some_and(|freshness| freshness.state == State::Fresh);
         let mut status = Self {
             overall: overall(
                 &current,
@@ -144,10 +135,8 @@ impl Status {
             git: project.git_state(),
             runtime,
             mcp_state: "not needed".into(),
-            unread_source: graph
+            unread_source: unread_source(project, graph, freshness.as_ref())
                 .into_iter()
-                .filter(|_| is_fresh)
-                .flat_map(unread)
                 .collect(),
             files_not_indexed_whole: graph.map(files_not_indexed_whole).unwrap_or_default(),
             freshness,
@@ -273,6 +262,23 @@ fn overall(current: &Result<Current, Error>, lacks_engine: bool) -> Overall {
             _ => Overall::Unknown,
         },
     }
+}
+
+fn unread_source(
+    project: &Project,
+    graph: Option<&Graph>,
+    freshness: Option<&Freshness>,
+) -> Vec<(&'static str, usize)> {
+    let is_fresh = freshness.is_some_and(|freshness| freshness.state == State::Fresh);
+    let unread = match graph {
+        Some(graph) if is_fresh => Codebase::new(graph, project.text()).unread_source(),
+        // A stale graph lacks the files that were added since, so this goes by what the indexer reads.
+        Some(graph) if graph.engine() == Engine::Embedded => project.text().unread_source(),
+        None if project.builds_unasked() => project.text().unread_source(),
+        // The folder may be no project at all, and huge.
+        _ => Ok(Vec::new()),
+    };
+    unread.unwrap_or_default()
 }
 
 fn files_not_indexed_whole(graph: &Graph) -> Vec<String> {

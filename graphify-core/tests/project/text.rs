@@ -356,3 +356,52 @@ fn source_keeps_to_any_budget_and_a_long_function_gives_its_shape() {
         }
     }
 }
+
+#[test]
+fn status_counts_unread_source_before_and_after_a_build() {
+    use graphify_core::tools::{Setup, Status};
+
+    let folder = Folder::committed(&APP);
+    let project = Project::open(&folder.root).unwrap();
+    let unread = || Vec::from_iter(Status::of(&project, &Setup::default()).unread_source);
+    assert_eq!(unread(), [("Groovy", 1)]);
+    assert!(!folder.path("graphify-out").exists());
+    project.graph().unwrap();
+    assert_eq!(unread(), [("Groovy", 1)]);
+    folder.write("shop/new.py", "def added(): pass\n");
+    assert_eq!(unread(), [("Groovy", 1)]);
+}
+
+#[test]
+fn imports_that_do_not_run_or_take_nothing_make_no_cycle() {
+    let folder = Folder::new(&[
+        ("p/__init__.py", "from .a import A\n"),
+        ("p/a.py", "from . import b\nclass A: pass\n"),
+        (
+            "p/b.py",
+            "if TYPE_CHECKING:\n    from .a import A\ndef late():\n    from .a import A\n",
+        ),
+        ("x.ts", "import { y } from './y'\nexport type X = 1\n"),
+        ("y.ts", "import type { X } from './x'\nexport const y = 1\n"),
+    ]);
+    let answer = ask(&folder.build(), "import cycles");
+    assert!(answer.starts_with("No product files import"), "{answer}");
+}
+
+#[test]
+fn a_setting_leads_to_the_field_that_it_is_bound_to() {
+    let folder = Folder::new(&[
+        ("application.yml", "jwt:\n  expires-in: 7d\n"),
+        ("Jwt.java", "class Jwt {\n  String expiresIn;\n}\n"),
+    ]);
+    let answer = ask_within(
+        &folder.build(),
+        "where is jwt.expires-in read",
+        Budget::default(),
+    );
+    let exact = answer.sections[0].to_string();
+    assert!(
+        exact.contains("application.yml:2") && exact.contains("Jwt.java:2"),
+        "{answer}"
+    );
+}

@@ -10,3 +10,4 @@ mod mcp;
 mod pulls;
 mod real_graphify;
 mod rig;
+mod search;
