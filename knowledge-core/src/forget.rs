@@ -287,39 +287,7 @@ impl<'a> Traces<'a> {
         {
             old.section.remove(page, old.range);
         }
-        for block in markdown::blocks(page).into_iter().rev() {
-            if !authored.is_none_or(|authored| authored.has_block(&block)) {
-                continue;
-            }
-            let lead = block.lead(page, 0);
-            let caption = page[lead.clone()].to_owned();
-            if is_cited
-                && (self.blocks.contains(&block.content()) || self.said.contains(&block.text))
-            {
-                let has_caption = self.said.contains(&caption)
-                    || authored.is_some_and(|authored| authored.has(&caption));
-                let end = page.len()
-                    - page[block.range.end..]
-                        .trim_start_matches(['\r', '\n'])
-                        .len();
-                page.replace_range(
-                    if has_caption {
-                        lead.start..end
-                    } else {
-                        block.range.start..end
-                    },
-                    "",
-                );
-            } else {
-                let range = if is_ours(&caption) {
-                    lead.start..block.range.end
-                } else {
-                    block.range
-                };
-                let redacted = self.redact(&page[range.clone()]);
-                page.replace_range(range, &redacted);
-            }
-        }
+        *page = self.without_blocks(page, is_cited, authored);
         let summary = skeleton::summary(page);
         if is_taken(&summary) && authored.is_none_or(|authored| authored.summary == summary) {
             front_matter::set(page, "summary", "");
@@ -336,6 +304,47 @@ impl<'a> Traces<'a> {
             .filter(|line| !is_kept_copy(line))
             .collect();
         Section::tidy_all(page);
+    }
+
+    /// The page less the note's blocks, and with the lines that it put in other blocks blanked.
+    fn without_blocks(&self, page: &str, is_cited: bool, authored: Option<&Authored>) -> String {
+        let is_said = |words: &str| is_cited && self.said.iter().any(|said| said == words);
+        let mut edits = Vec::new();
+        let mut since = 0;
+        for block in markdown::blocks(page) {
+            let lead = block.lead(page, since);
+            since = block.range.end;
+            if !authored.is_none_or(|authored| authored.has_block(&block)) {
+                continue;
+            }
+            let caption = &page[lead.clone()];
+            let has_caption =
+                is_said(caption) || authored.is_some_and(|authored| authored.has(caption));
+            let start = if has_caption {
+                lead.start
+            } else {
+                block.range.start
+            };
+            if is_cited && self.blocks.contains(&block.content()) || is_said(&block.text) {
+                let end = page.len()
+                    - page[block.range.end..]
+                        .trim_start_matches(['\r', '\n'])
+                        .len();
+                edits.push((start..end, String::new()));
+                continue;
+            }
+            let mut kept = String::new();
+            for line in page[start..block.range.end].split_inclusive('\n') {
+                let words = markdown::without_bullet(line);
+                kept += &if is_said(words) {
+                    line.replacen(words, REDACTED, 1)
+                } else {
+                    self.redact(line)
+                };
+            }
+            edits.push((start..block.range.end, kept));
+        }
+        markdown::splice(page, edits)
     }
 
     /// Texts that are long enough to prove that a line or a record quotes the note.

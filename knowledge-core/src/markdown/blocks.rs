@@ -152,14 +152,24 @@ impl Block {
         }
     }
 
-    /// Its content, for comparing: without the fence, blank lines or trailing spaces.
-    pub fn content(&self) -> String {
-        let mut lines: Vec<&str> = self.text.lines().map(str::trim_end).collect();
-        if self.kind == BlockKind::Code {
-            lines.pop();
-            lines.drain(..lines.len().min(1));
+    /// Its text less the fence.
+    pub fn exact_content(&self) -> String {
+        if self.kind != BlockKind::Code {
+            return self.text.clone();
         }
-        lines.retain(|line| !line.is_empty());
+        let (_, opened) = self.text.split_once('\n').unwrap_or_default();
+        let (code, _) = opened.rsplit_once('\n').unwrap_or_default();
+        code.to_owned()
+    }
+
+    /// Its content, for recognizing a copy: without the fence, blank lines or trailing spaces.
+    pub fn content(&self) -> String {
+        let exact = self.exact_content();
+        let lines: Vec<&str> = exact
+            .lines()
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty())
+            .collect();
         lines.join("\n")
     }
 

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 use super::excerpt::{self, Excerpt};
 use super::proposal::{Captioned, Proposal, Revision};
 use crate::authorship::Authored;
-use crate::markdown::{self, BlockKind, Section, front_matter};
+use crate::markdown::{self, Block, BlockKind, Section, front_matter};
 use crate::statements::{self, gist, likeness, loose_gist, new_sentences, passages, restates};
 use crate::{clock, skeleton, text};
 
@@ -213,50 +213,58 @@ impl Merge<'_> {
 
     /// Adds and revises the blocks. `fallback_caption` keeps two lists of steps from running into one.
     pub fn add_blocks(&mut self, proposal: &Proposal, fallback_caption: &str) {
+        let mut additions: Vec<&Captioned> = Vec::new();
         for revision in &proposal.revisions {
-            self.revise(revision, fallback_caption);
+            if !self.revise(revision) {
+                self.remarks.push(
+                    "a block was edited during the call, so its new version stands beside it"
+                        .into(),
+                );
+                additions.extend(&revision.new);
+            }
         }
-        for block in &proposal.blocks {
-            self.add_block(block, fallback_caption);
-        }
-    }
-
-    fn add_block(&mut self, Captioned { caption, text }: &Captioned, fallback_caption: &str) {
-        let Some(new) = markdown::blocks(&format!("\n{text}")).into_iter().next() else {
+        additions.extend(&proposal.blocks);
+        if additions.is_empty() {
             return;
-        };
-        if markdown::blocks(&self.page)
+        }
+
+        let mut present: HashSet<String> = markdown::blocks(&self.page)
             .iter()
-            .any(|present| present.content() == new.content())
-        {
-            return;
+            .map(Block::exact_content)
+            .collect();
+        let mut paragraphs = Vec::new();
+        for Captioned { caption, text } in additions {
+            let Some(block) = markdown::blocks(&format!("\n{text}")).into_iter().next() else {
+                continue;
+            };
+            if !present.insert(block.exact_content()) {
+                continue;
+            }
+            let needs_caption = caption.is_empty() && block.kind == BlockKind::Steps;
+            let caption = if needs_caption {
+                fallback_caption
+            } else {
+                caption
+            };
+            if !caption.is_empty() {
+                paragraphs.push(caption);
+                self.authored.points.push(caption.to_owned());
+            }
+            paragraphs.push(text);
+            self.authored.add_block(text);
         }
-        let caption = if caption.is_empty() && new.kind == BlockKind::Steps {
-            fallback_caption
-        } else {
-            caption
-        };
-        if caption.is_empty() {
-            Section::Details.append(&mut self.page, text);
-        } else {
-            Section::Details.append(&mut self.page, &format!("{caption}\n\n{text}"));
-            self.authored.points.push(caption.to_owned());
+        if !paragraphs.is_empty() {
+            Section::Details.append(&mut self.page, &paragraphs.join("\n\n"));
         }
-        self.authored.add_block(text);
     }
 
-    fn revise(&mut self, Revision { old, new }: &Revision, fallback_caption: &str) {
+    /// Tells whether the block is still on the page as the model saw it.
+    fn revise(&mut self, Revision { old, new }: &Revision) -> bool {
         let Some(block) = markdown::blocks(&self.page)
             .into_iter()
             .find(|block| block.text == *old)
         else {
-            self.remarks.push(
-                "a block was edited during the call, so its new version stands beside it".into(),
-            );
-            if let Some(new) = new {
-                self.add_block(new, fallback_caption);
-            }
-            return;
+            return false;
         };
         let lead = block.lead(&self.page, 0);
         let has_our_caption = self.authored.has(&self.page[lead.clone()]);
@@ -302,6 +310,7 @@ impl Merge<'_> {
                 self.keep_in_comment(&lost.join("\n"));
             }
         }
+        true
     }
 
     /// Adds a comment of one line at the end of the page.

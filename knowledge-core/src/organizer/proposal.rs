@@ -103,6 +103,13 @@ impl Proposal {
                 .iter()
                 .flat_map(|block| [block.caption.as_str(), &block.text]),
         );
+        for Revision { old, new } in &self.revisions {
+            let lines = new
+                .iter()
+                .flat_map(|new| new.text.lines())
+                .map(crate::markdown::without_bullet);
+            said.extend(lines.filter(|line| !old.contains(line) && !line.starts_with(['`', '~'])));
+        }
         said.into_iter().map(str::to_owned).collect()
     }
 

@@ -171,3 +171,73 @@ fn a_prompt_shrinks_to_the_context_or_the_queue_says_that_it_cannot() {
     assert_eq!(outcomes[0].error, None);
     assert!(vault.read("潮汐").unwrap().content.contains(&code));
 }
+
+#[test]
+fn no_note_or_reply_loses_a_block_s_code_or_upsets_what_follows() {
+    let pieces = [
+        "潮汐。",
+        "word ",
+        "\n",
+        "\n\n",
+        "1. ",
+        "2. ",
+        "- ",
+        "> ",
+        "    ",
+        "`",
+        "```\n",
+        "%%",
+        "$$",
+        "[[",
+        "]]",
+        "[N1]",
+        "| a |\n|---|\n",
+        "## 关联\n",
+        "---\n",
+        "\r\n",
+        "é:",
+        "\u{3000}",
+    ];
+    let mut random = fastrand::Rng::with_seed(6);
+    let mut text = || -> String {
+        (0..random.usize(1..9))
+            .map(|_| random.choice(pieces).unwrap())
+            .collect()
+    };
+    for round in 0..24 {
+        let vault = with_script();
+        let note = format!(
+            "Deploy {round}\n\n```\nkept  é\n```\n\n{}x{}",
+            text(),
+            text()
+        );
+        let edits = if round % 3 == 0 {
+            json!([{"block": "P1", "old": "make", "new": text()}])
+        } else {
+            json!([])
+        };
+        let pages = json!([
+            {"title": "Deploy", "summary": text(), "definition": text(), "keyPoints": [text(), text()], "outdated": [text()],
+             "blocks": [{"block": "N2", "caption": text()}], "edits": edits, "conflicts": text()},
+            {"title": "Other", "keyPoints": ["Fact", text()], "aliases": [text()]},
+        ]);
+        let saved = vault.note(&note);
+        let outcome = vault.drain(|_| reply(pages.clone())).remove(0);
+        if outcome.status == JobStatus::Done {
+            let page = vault.read("wiki/概念/Deploy").unwrap();
+            let both = page.content.clone() + &vault.read("Other").unwrap().content;
+            let is_whole = both.contains("kept  é\n") && page.supplements.len() == 2;
+            assert!(is_whole, "{note:?} and {pages} gave\n{}", page.content);
+            vault.merge("Other", "wiki/概念/Deploy").unwrap();
+        }
+        if round % 2 == 0 {
+            vault.forget(&saved.note).unwrap();
+            assert_eq!(vault.holding("kept  é"), [""; 0], "{note:?} and {pages}");
+        } else {
+            while vault.history().unwrap().len() > 1 {
+                vault.undo().unwrap();
+            }
+        }
+        assert!(vault.text(PAGE).contains("cd /srv"));
+    }
+}

@@ -120,6 +120,23 @@ fn a_forgotten_note_leaves_no_copy_and_the_rest_can_still_be_undone() {
 }
 
 #[test]
+fn a_step_that_a_forgotten_note_inserted_is_blanked() {
+    let vault = Fixture::with(&[]);
+    vault.file_as(
+        "Wren:\n\n1. Stop\n2. Start",
+        json!([{"title": "Wren", "summary": "Steps."}]),
+    );
+    let edits = json!([{"block": "P1", "afterStep": 1, "new": "Ring the zebra"}]);
+    vault.file_as(
+        "Wren needs a zebra",
+        json!([{"title": "Wren", "edits": edits}]),
+    );
+    vault.forget("Wren needs a zebra").unwrap();
+    assert_eq!(vault.holding("zebra"), [""; 0]);
+    assert!(vault.text(WREN).contains("1. Stop\n2. …\n3. Start\n"));
+}
+
+#[test]
 fn a_note_is_forgotten_at_any_stage() {
     for stage in ["waiting", "deleted", "dismissed", "undone", "running"] {
         let vault = Fixture::with(&[]);
