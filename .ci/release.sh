@@ -102,6 +102,6 @@ grammars=$(find "$CARGO_TARGET_DIR/release/build" -path '*/tree-sitter-*/out/lib
   awk -F/ '!seen[$NF]++' | xargs size --totals | awk 'END { print $4 }')
 fits dsh-cbm 5
 fits dsh-nebula 20
-fits dsh-knowledge 20
+fits dsh-knowledge 30
 fits dsh-graphify 15 "$grammars"
 echo "== passed"

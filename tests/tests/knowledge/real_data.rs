@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::fs;
 
-use dsh_graphs_tests::shared;
+use dsh_graphs_tests::{peer, shared};
 use serde_json::{Value, json};
 
-use crate::home::{Home, files_in};
+use crate::home::{Home, files_in, wait_until};
 use crate::model::{ScriptedModel, pages};
 
 fn copy_of(vault: &str) -> Home {
@@ -124,17 +124,18 @@ fn obsidian_vaults_are_searched_read_and_graphed_and_never_edited() {
     }
 }
 
-/// nDCG@10 with one page for each paragraph and each question passed whole. A question has one answer.
-fn ndcg(set: &str) -> f64 {
-    let records = |file: &str| -> Vec<Value> {
-        let lines = fs::read_to_string(shared(&format!("retrieval/{set}/{file}.jsonl"))).unwrap();
-        lines
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect()
-    };
+fn records(set: &str, file: &str) -> Vec<Value> {
+    let lines = fs::read_to_string(shared(&format!("retrieval/{set}/{file}.jsonl"))).unwrap();
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// A vault with one page for each paragraph of a set.
+fn pages_of(set: &str) -> Home {
     let home = Home::new();
-    for paragraph in records("docs") {
+    for paragraph in records(set, "docs") {
         let [id, title, text] =
             ["id", "title", "text"].map(|field| paragraph[field].as_str().unwrap());
         let summary: String = text.chars().take(120).collect();
@@ -148,41 +149,77 @@ fn ndcg(set: &str) -> f64 {
             format!("{front}# {title}\n\n## 定义\n\n{text}\n"),
         );
     }
-    let answers: HashMap<Value, String> = (records("qrels").into_iter())
-        .map(|judged| {
-            (
-                judged["query_id"].clone(),
-                format!("wiki/概念/{}", judged["doc_id"].as_str().unwrap()),
-            )
-        })
-        .collect();
-    let (questions, mut server) = (records("queries"), home.serve());
-    let gain = |question: &Value| {
-        let found = server
-            .call(
-                "knowledge_search",
-                json!({"query": question["text"], "limit": 10}),
-            )
-            .structured;
-        let rank = found["results"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .position(|hit| hit["path"] == answers[&question["id"]]);
-        rank.map_or(0.0, |rank| 1.0 / (rank as f64 + 2.0).log2())
-    };
-    questions.iter().map(gain).sum::<f64>() / questions.len() as f64
+    home
+}
+
+/// nDCG@10 of a set's questions, each passed whole.
+fn ndcg(home: &Home, set: &str) -> f64 {
+    let mut answers: HashMap<Value, Vec<Value>> = HashMap::new();
+    for judged in records(set, "qrels") {
+        let page = format!("wiki/概念/{}", judged["doc_id"].as_str().unwrap());
+        answers
+            .entry(judged["query_id"].clone())
+            .or_default()
+            .push(page.into());
+    }
+    let mut server = home.serve();
+    let mut search =
+        |query: &Value| server.call("knowledge_search", json!({"query": query, "limit": 10}));
+    wait_until(|| !search(&json!("a")).text.contains("still loading"));
+    let discount = |rank: usize| 1.0 / (rank as f64 + 2.0).log2();
+    let questions = records(set, "queries");
+    let mut sum = 0.0;
+    for question in &questions {
+        let relevant = &answers[&question["id"]];
+        let found = search(&question["text"]).structured;
+        let hits = found["results"].as_array().unwrap().iter().enumerate();
+        let ranks = hits
+            .filter(|(_, hit)| relevant.contains(&hit["path"]))
+            .map(|(rank, _)| rank);
+        let ideal: f64 = (0..relevant.len().min(10)).map(discount).sum();
+        sum += ranks.map(discount).sum::<f64>() / ideal;
+    }
+    let ndcg = sum / questions.len() as f64;
+    #[expect(clippy::print_stdout, reason = "the docs quote this figure")]
+    {
+        println!("{set}: nDCG@10 {ndcg:.4}");
+    }
+    ndcg
+}
+
+#[test]
+#[ignore = "needs the shared data and the models, and some minutes of a release build"]
+fn live_ranking_by_meaning() {
+    let sets: [(_, _, &[_]); 3] = [
+        (
+            "xquad-en",
+            "multilingual",
+            &[("xquad-en", 0.968), ("xquad-zh", 0.80)],
+        ),
+        (
+            "xquad-zh",
+            "multilingual",
+            &[("xquad-zh", 0.963), ("xquad-en", 0.80)],
+        ),
+        ("scifact", "english", &[("scifact", 0.72)]),
+    ];
+    for (pages, model, bars) in sets {
+        let home = pages_of(pages);
+        home.configure(&format!(
+            "embeddings: {}",
+            peer(&format!("embeddings-{model}")).display()
+        ));
+        home.run(&["embed"]).success();
+        for &(questions, bar) in bars {
+            assert!(ndcg(&home, questions) >= bar, "{questions} on {pages}");
+        }
+    }
 }
 
 /// The bar is SQLite FTS5's BM25 with Porter stems and Han bigrams.
 #[track_caller]
 fn assert_ranks_as_well_as_bm25(set: &str, bar: f64) {
-    let ndcg = ndcg(set);
-    #[expect(clippy::print_stdout, reason = "the docs quote this figure")]
-    {
-        println!("{set}: nDCG@10 {ndcg:.4}");
-    }
-    assert!(ndcg >= bar - 0.005);
+    assert!(ndcg(&pages_of(set), set) >= bar - 0.005);
 }
 
 #[test]
