@@ -3,6 +3,11 @@
 //! Every framework's way to write a parameter becomes `{name}`. `{name?}` may be left out, and `{*name}` takes the
 //! rest of the path. A request may have parameters too, where the code computes a part of its URL.
 
+#![cfg_attr(
+    not(feature = "indexer"),
+    allow(dead_code, reason = "only the indexer ranks routes for a link")
+)]
+
 use serde::{Deserialize, Serialize};
 
 /// Stands for text that is only known when the program runs.

@@ -106,7 +106,8 @@ pub use project::{Graphify, Launch};
 pub use query::{
     Callees, Callers, ChangeSet, ChangedLines, Codebase, Dependent, EntryKind, EntryPoint, Gap,
     Hit, Hop, Impact, ImportCycle, MatchKind, Mention, Mentions, NameError, Neighbour, Overview,
-    Part, Path, PathKind, PathOptions, Reached, Search, Source, Stats, TestFile, Traversal, Walk,
+    Part, Path, PathKind, PathOptions, Reached, Search, Source, Stats, TestFile, TestReason,
+    Traversal, Walk,
 };
 pub use render::{Answer, Budget, Row, Section, Symbol};
 pub use text::{TextIndex, TextKind};

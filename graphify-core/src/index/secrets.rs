@@ -107,6 +107,13 @@ pub fn is_route(literal: &str) -> bool {
     is_path && !is_key_like(text) || matches!(text, "GET" | "POST" | "PUT" | "PATCH" | "DELETE")
 }
 
+/// A route's path with a parameter for each segment that looks like a key, as a webhook's may.
+pub fn without_keys(path: &str) -> String {
+    let segments = path.split('/');
+    let kept = segments.map(|segment| if is_key_like(segment) { "{}" } else { segment });
+    kept.collect::<Vec<_>>().join("/")
+}
+
 /// Where the first value starts: a string in code that is commented out, or whatever follows a telling key.
 fn value_start(line: &str) -> Option<usize> {
     for (position, sign) in line.match_indices(['=', ':', '：', '(', '[', '{']) {

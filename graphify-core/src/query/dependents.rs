@@ -12,7 +12,7 @@ use super::changes::ChangeSet;
 use super::codebase::Codebase;
 use super::dispatch::{BaseCall, Family, bases, calls_of};
 use super::edges::{edges_of, is_guess, with_members};
-use crate::graph::{Direction, Edge, Graph, Kind, NodeId, Relation};
+use crate::graph::{Direction, Edge, EdgeLabel, Graph, Kind, NodeId, Relation};
 
 /// A node that depends on a change.
 #[derive(Debug, Clone, Copy)]
@@ -91,9 +91,19 @@ fn step(graph: &Graph, dependent: &Dependent) -> Step {
         Relation::Overrides if !is_direct => Step::Skip,
         _ if is_guess && !is_direct && !dependent.is_test => Step::Skip,
         Relation::Overrides => Step::List,
+        // A page that links to a route does not run it, and a template is run by whoever renders it.
+        _ if dependent.edge.label == EdgeLabel::LINKS_TO => Step::List,
+        _ if !is_guess && is_rendered(graph, dependent.node) => Step::ListAndFollow,
         _ if is_guess || kind == Kind::File => Step::List,
         _ => Step::ListAndFollow,
     }
+}
+
+fn is_rendered(graph: &Graph, node: NodeId) -> bool {
+    graph[node].kind == Kind::File
+        && graph
+            .incoming(node)
+            .any(|(_, edge)| edge.label == EdgeLabel::RENDERS)
 }
 
 /// The calls of each base method that no override has taken yet. Each is looked at until one does, so a base

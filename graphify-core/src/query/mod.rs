@@ -24,6 +24,7 @@ mod overview;
 mod path;
 pub(crate) mod path_in_words;
 mod phrasing;
+pub(crate) mod routes;
 mod search;
 pub(crate) mod source;
 pub(crate) mod statistics;
@@ -45,7 +46,7 @@ pub use overview::{Overview, Part};
 pub use path::{Hop, Path, PathKind, PathOptions};
 pub use source::Source;
 pub use statistics::Stats;
-pub use tests_to_run::TestFile;
+pub use tests_to_run::{TestFile, TestReason};
 
 use crate::graph::{Direction, Graph, NodeId, Relation};
 use crate::text::TextIndex;
@@ -222,6 +223,11 @@ impl Graph {
     /// The dependents of a change, and the tests to run for it.
     pub fn impact(&self, change: &ChangeSet) -> Impact {
         Codebase::from(self).impact(change)
+    }
+
+    /// The HTTP routes, in the order of their paths. [`Self::resolve`] finds the one that serves `POST /orders/7`.
+    pub fn routes(&self) -> Vec<NodeId> {
+        routes::all(self)
     }
 
     /// Product definitions with their number of edges to other product code, the most first.

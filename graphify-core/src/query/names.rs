@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::changes::file_node;
 use super::edges::closure;
+use super::routes;
 use crate::graph::{Direction, Graph, Kind, NodeId, Relation};
 use crate::spans::Spans;
 use crate::text::files::{file_name, without_extension};
@@ -48,6 +49,9 @@ pub fn resolve(graph: &Graph, name: &str) -> Vec<NodeId> {
     let mut found = by_file(graph, &name);
     if found.is_empty() {
         found = by_qualified_name(graph, &name, |_| true);
+    }
+    if found.is_empty() {
+        found = routes::serving(graph, &name);
     }
     // Graphify's ids look like names, so they are tried late.
     if found.is_empty() {

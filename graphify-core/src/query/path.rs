@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::{edges_of, is_guess};
-use crate::graph::{Direction, Edge, Graph, NodeId, Relation};
+use crate::graph::{Direction, Edge, EdgeLabel, Graph, NodeId, Relation};
 
 /// What it costs to pass through a test, beside the 2 of a call.
 const TEST_COST: u32 = 4;
@@ -24,7 +24,7 @@ pub struct PathOptions {
 impl Default for PathOptions {
     fn default() -> Self {
         Self {
-            max_hops: 8,
+            max_hops: 16,
             undirected: false,
         }
     }
@@ -105,6 +105,15 @@ fn cost(hop: &Hop, kind: PathKind) -> Option<u32> {
         // Calling a method may run any of its overrides.
         (Relation::Calls, true) | (Relation::Overrides, false) if is_sure => Some(2),
         (Relation::CallsIndirectly, true) => Some(3),
+        // A chain of calls ends in the table that its last one reads or writes.
+        _ if hop.is_forward
+            && matches!(
+                hop.edge.label,
+                EdgeLabel::READS_TABLE | EdgeLabel::WRITES_TABLE
+            ) =>
+        {
+            Some(2)
+        }
         _ if matches!(kind, PathKind::Calls | PathKind::CallsBack) => None,
         (Relation::Calls, true) => Some(12),
         (Relation::Imports | Relation::Documents, true) => Some(30),

@@ -3,6 +3,7 @@
 use super::answer::{Answer, Section};
 use super::budget::Budget;
 use super::mentions::{Lookup, unresolved_note};
+use super::routes;
 use super::row::{Row, Symbol, counted, labels};
 use super::subjects::{for_each, groups};
 use crate::graph::{Direction, Graph, Kind, NodeId, Relation};
@@ -67,6 +68,9 @@ fn caller_sections(
     }
 
     let mut further = Vec::new();
+    let mut served: Vec<_> = callers.direct.iter().map(|caller| caller.node).collect();
+    served.retain(|&caller| graph[caller].kind == Kind::Route);
+    further.extend(routes::requests(graph, &served, budget));
     for (base, users) in &callers.via_override {
         let title = format!(
             "May reach {name} by calling {}, which it overrides:",

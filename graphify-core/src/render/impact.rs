@@ -8,7 +8,7 @@ use super::mentions::{self, Lookup, unresolved_note};
 use super::row::{Row, counted, label};
 use crate::graph::{Graph, Kind, NodeId, Relation};
 use crate::query::edges::is_guess;
-use crate::query::{ChangeSet, Codebase, Dependent, Mention, TestFile};
+use crate::query::{ChangeSet, Codebase, Dependent, Mention, TestFile, TestReason};
 
 /// Names of tests shown for each file.
 const TESTS_PER_FILE: usize = 3;
@@ -89,6 +89,9 @@ pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Ans
     {
         row.is_secondary = !impact.tests.is_empty();
     }
+    let (likely, distant) = impact
+        .tests
+        .split_at(impact.tests.partition_point(|file| file.is_likely));
     let sections = [
         Some(changed),
         orphaned
@@ -101,7 +104,7 @@ pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Ans
             &sorted.of_removed,
         ),
         direct.with_share(4).unless_empty(),
-        Some(tests(graph, &impact.tests, budget)),
+        Some(tests(graph, likely, budget)),
         test_mentions,
         listed(
             "mentions",
@@ -110,6 +113,7 @@ pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Ans
         )
         .map(|section| section.with_share(1)),
         indirect.unless_empty(),
+        distant_tests(graph, distant, budget),
     ];
     Answer::new(sections.into_iter().flatten(), budget)
 }
@@ -199,12 +203,38 @@ fn dependent_row(graph: &Graph, dependent: &Dependent) -> Row {
     ))
 }
 
+fn reason(graph: &Graph, reason: TestReason) -> String {
+    let name = |node: NodeId| &graph[node].qualified_name;
+    match reason {
+        TestReason::Changed => "is changed, or uses what is gone".into(),
+        TestReason::Uses(node) => format!("uses {}", name(node)),
+        TestReason::Requests(route) => format!("requests {}", name(route)),
+        TestReason::Through(node) => format!("through {}", name(node)),
+        TestReason::Imports(node) => format!("imports {}", name(node)),
+        TestReason::Beside(node) => {
+            format!("does not reach it, but tests {} beside it", name(node))
+        }
+        TestReason::NamedAfter(node) => format!("by its name alone, for {}", name(node)),
+    }
+}
+
+fn distant_tests(graph: &Graph, files: &[TestFile], budget: Budget) -> Option<Section> {
+    let title = format!(
+        "Less likely to show a fault, {} of tests also reach it:",
+        counted(files.len(), "more file")
+    );
+    let row = |file: &TestFile| Row::of(graph, file.tests[0]);
+    Section::new("distant_tests", title)
+        .listing(files, budget, row)
+        .unless_empty()
+}
+
 /// One row for each file.
 fn tests(graph: &Graph, files: &[TestFile], budget: Budget) -> Section {
     let title = match files.len() {
         0 => "No test reaches it by a resolved edge.".into(),
         count => format!(
-            "Tests to run, in {}, nearest first:",
+            "Tests to run, in {}, likeliest first:",
             counted(count, "file")
         ),
     };
@@ -216,7 +246,10 @@ fn tests(graph: &Graph, files: &[TestFile], budget: Budget) -> Section {
             names.push(format!("{} more", others.len() - names.len()));
         }
         let also = (!names.is_empty()).then(|| format!("also {}", names.join(", ")));
-        let remarks: Vec<_> = also.into_iter().chain(file.reason.clone()).collect();
+        let remarks: Vec<_> = [reason(graph, file.reason)]
+            .into_iter()
+            .chain(also)
+            .collect();
         let mut row = Row::of(graph, file.tests[0])
             .detailed(remarks.join("; "))
             .primary();

@@ -26,6 +26,7 @@ mod node;
 mod overview;
 mod pages;
 mod path;
+mod routes;
 mod row;
 mod search;
 mod subjects;
@@ -60,6 +61,9 @@ pub fn ask<'a>(
     let graph = codebase.graph;
     if let Err(refusal) = within_limit(question, "question", MAX_QUESTION_BYTES, budget) {
         return refusal;
+    }
+    if let Some(asked) = crate::query::routes::asked(graph, question) {
+        return routes::answer(codebase, &asked, budget);
     }
     let search = || search::search(codebase, question, walk, budget);
     match intent(graph, question, walk) {

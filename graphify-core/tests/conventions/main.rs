@@ -9,6 +9,7 @@ mod data;
 #[path = "../edits/mod.rs"]
 mod edits;
 mod grpc;
+mod questions;
 mod requests;
 mod routes;
 mod schemas;
@@ -16,6 +17,7 @@ mod templates;
 mod wiring;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use graphify_core::{Confidence, Graph};
 
@@ -39,10 +41,9 @@ fn files(project: &str) -> impl Iterator<Item = (&str, &str)> {
     files.map(|file| file.split_once('\n').unwrap_or((file, "")))
 }
 
-fn index(project: &str) -> Graph {
-    let root = tempfile::tempdir().unwrap();
+fn write(root: &Path, project: &str) {
     for (path, text) in files(project) {
-        let path = root.path().join(path);
+        let path = root.join(path);
         let code: Vec<_> = text
             .lines()
             .map(|line| line.split(MARKER).next().unwrap())
@@ -50,6 +51,11 @@ fn index(project: &str) -> Graph {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(path, code.join("\n") + "\n").unwrap();
     }
+}
+
+fn index(project: &str) -> Graph {
+    let root = tempfile::tempdir().unwrap();
+    write(root.path(), project);
     edits::index_and_edit(root.path())
 }
 

@@ -139,8 +139,9 @@ fn a_guess_hides_no_sure_dependent_and_fixtures_lead_to_their_tests() {
     let text =
         render::impact_of_names(&graph, &["A.zork".into()], None, Budget::default()).to_string();
     assert!(
-        text.contains("nearest first:\n  test_calls tests/test_m.py:2 - also test_uses\n")
-            && text.contains("make m.py:8"),
+        text.contains(
+            "likeliest first:\n  test_calls tests/test_m.py:2 - uses A.zork; also test_uses\n"
+        ) && text.contains("make m.py:8"),
         "{text}"
     );
     assert!(

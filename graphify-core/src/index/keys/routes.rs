@@ -9,6 +9,7 @@ use super::{Placed, Project, RouterId, WiredNode};
 use crate::graph::{Confidence, EdgeLabel, FileId, Kind};
 use crate::http::{self, Fit, HOLE, Methods, Pattern};
 use crate::index::facts::{Claim, DefId, DefRef};
+use crate::index::secrets;
 
 /// A route that is mounted in more places keeps this many of its paths.
 const MAX_PATHS: usize = 8;
@@ -214,7 +215,7 @@ fn whole_path(parts: &[&str]) -> String {
     } else {
         ""
     };
-    format!("/{}{slash}", segments.join("/"))
+    secrets::without_keys(&format!("/{}{slash}", segments.join("/")))
 }
 
 /// Routes by the first literal segment of their paths.
@@ -286,9 +287,11 @@ impl Routes {
         fitting.retain(|(fit, allowed, _)| fit.words() == best_words && allowed.admits(methods));
         let best = fitting.iter().map(|&(fit, ..)| fit).max()?;
         fitting.retain(|&(fit, ..)| fit == best);
-        // A request that names no method may be of any that the path has.
-        let is_open =
-            methods == Methods::ANY && fitting.iter().any(|other| other.1 != fitting[0].1);
+        // Routes of one file that fit equally differ in what the request does not say: its method, or a parameter's type.
+        let first = fitting[0].2;
+        let is_open = fitting
+            .iter()
+            .any(|&(.., other)| other.file == first.file && other != first);
         let fit = if is_open { best.doubted() } else { best };
         Some((fit, fitting.into_iter().map(|(.., def)| def).collect()))
     }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Reader;
 use crate::graph::{Kind, Lines};
 use crate::index::facts::{Claims, DefId, DefKind, Expr, ExprId, NodeInfo, Role};
+use crate::index::secrets;
 use crate::index::syntax::Node;
 
 /// By the index of a node in the file's own tree. Text that is parsed again is left out.
@@ -82,7 +83,12 @@ impl Reader<'_> {
             name: lambda.line(),
             last: lambda.last_line(),
         };
-        self.def(def).info = Some(NodeInfo::new(Kind::Function, "", name, lines));
+        self.def(def).info = Some(NodeInfo::new(
+            Kind::Function,
+            "",
+            &secrets::without_keys(name),
+            lines,
+        ));
         self.note_definition(lambda, def);
         self.readings
             .named_lambdas

@@ -20,7 +20,7 @@ pub static MODELS: Convention = Convention {
 };
 
 fn class<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
-    if scan.is_test || scan.path.contains("migrat") {
+    if scan.is_test || scan.path.contains("migrat") || scan.path.contains("alembic/") {
         return;
     }
     let table = match scan.reader.family() {

@@ -100,6 +100,13 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     {
         return;
     }
+    // TypeORM's `create` only makes the object.
+    if call.name == "create"
+        && call.receiver_name().to_lowercase().ends_with("repository")
+        && scan.reader.family() == "javascript"
+    {
+        return;
+    }
     if let Some(name) = table_by_name(scan, call) {
         let claim = Claim::Table {
             def: scan.reader.placeholder(),

@@ -94,7 +94,11 @@ pub fn table_name<'s>(token: Token<'s>) -> Option<&'s str> {
         .trim_matches(['`', '"', '[', ']', '\\']);
     let is_plain = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    (is_plain && !token.is_any(KEYWORDS)).then_some(name)
+    let whole = token.text.to_lowercase();
+    let is_catalog = ["information_schema.", "pg_", "sqlite_", "sys."]
+        .iter()
+        .any(|start| whole.starts_with(start));
+    (is_plain && !is_catalog && !token.is_any(KEYWORDS)).then_some(name)
 }
 
 pub fn mentions(sql: &str) -> Vec<Mention<'_>> {

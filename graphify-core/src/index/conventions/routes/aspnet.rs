@@ -54,7 +54,32 @@ fn minimal_api<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     }
 }
 
+/// A Razor page is served at its path below `Pages`, by its methods `OnGet`, `OnPost` and so on.
+fn page<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>, stem: &str) {
+    let Some((outer, path)) = stem.rsplit_once("Pages/") else {
+        return;
+    };
+    let area = outer.rsplit_once("Areas/").map_or("", |(_, area)| area);
+    let path = path.strip_suffix("Index").unwrap_or(path);
+    for method in methods(class) {
+        let handled = name_of(method).strip_prefix("On").unwrap_or_default();
+        let verb = ["Get", "Post", "Put", "Delete"]
+            .into_iter()
+            .find(|verb| handled.starts_with(verb));
+        if let Some(methods) = verb.and_then(Methods::named) {
+            let place = Mounted::at(Router::Root).below(area).below(path);
+            scan.route(
+                method.line(),
+                Route::new(methods, place, vec![scan.definition(method)]),
+            );
+        }
+    }
+}
+
 fn controller<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    if let Some(stem) = scan.path.strip_suffix(".cshtml.cs") {
+        return page(scan, class, stem);
+    }
     let router = Router::Definition(scan.definition(class));
     let template = annotation(class, &["Route", "RoutePrefix"]);
     let is_controller = name_of(class).ends_with("Controller");

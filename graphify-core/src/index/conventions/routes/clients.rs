@@ -11,7 +11,7 @@ use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{
     Call, ancestors, entry, is_function, is_lambda, is_name, items, member,
 };
-use crate::index::conventions::scan::{Scan, is_stringy};
+use crate::index::conventions::scan::{Scan, is_stringy, makes_url};
 use crate::index::facts::{Claim, DefKind, Piece, Target, Text, Wrapper};
 use crate::index::syntax::Node;
 
@@ -156,7 +156,9 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         if is_certain {
             note_wrapper(scan, call, methods, &url);
         }
-        if is_path(&url, allows_relative) {
+        // Go's tests of one handler make a request for `/` whatever its route is.
+        let is_dummy = url.literal() == Some("/") && scan.reader.family() == "go";
+        if is_path(&url, allows_relative) && !is_dummy {
             let claim = Claim::Requests {
                 from: scan.enclosing(call.node),
                 methods,
@@ -175,8 +177,9 @@ fn is_written_as_path(given: Node<'_>) -> bool {
     let may_be_text = is_stringy(given)
         || given.kind() == "ternary_expression"
         || given.kind() == "binary_operator"
-        || Call::of(given)
-            .is_some_and(|call| call.name.ends_with("ormat") || call.name.ends_with("printf"));
+        || Call::of(given).is_some_and(|call| {
+            call.name.ends_with("ormat") || call.name.ends_with("printf") || makes_url(call)
+        });
     may_be_text && given.text().len() < 400 && given.text().contains('/')
 }
 

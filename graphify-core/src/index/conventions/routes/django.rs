@@ -4,7 +4,7 @@ use super::methods_listed;
 use crate::http::Methods;
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{
-    Call, ancestors, class_around, name_of, pair, unquoted,
+    Call, ancestors, bases, class_around, name_of, pair, unquoted,
 };
 use crate::index::conventions::scan::{Mounted, Route, Scan, Vocabulary, assignment};
 use crate::index::facts::{Router, Target};
@@ -15,6 +15,7 @@ pub static DJANGO: Convention = Convention {
     packages: &["django", "Django", "rest_framework"],
     on_call: Some(call),
     on_annotation: Some(action),
+    on_class: Some(inherited_actions),
     ..Convention::NONE
 };
 
@@ -151,12 +152,18 @@ fn included<'t>(scan: &mut Scan<'_, '_, 't>, pattern: Call<'t>, given: Node<'t>)
         return Router::Definition(Target::Value(scan.reader.module(&module)));
     }
     match given.kind() {
-        "list" => inner_router(scan, pattern),
-        _ if given.field("attribute").text() == "urls" && scan.bound(given.first()).is_some() => {
-            scan.router(given.first(), &ROUTERS).router
+        "list" => {
+            // `include([.., *router.urls])`
+            let inner = inner_router(scan, pattern);
+            for spread in given.children().filter(|item| item.kind() == "list_splat") {
+                let child = included(scan, pattern, spread.first());
+                scan.mount(spread.line(), child, Mounted::at(inner.clone()));
+            }
+            inner
         }
+
         _ if given.field("attribute").text() == "urls"
-            && given.first().text().contains("router") =>
+            && (scan.bound(given.first()).is_some() || given.first().text().contains("router")) =>
         {
             scan.router(given.first(), &ROUTERS).router
         }
@@ -215,6 +222,18 @@ fn view_set<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
             )
         };
         scan.route(call.line(), route);
+    }
+}
+
+/// The actions of a view set are also served wherever its subclasses are.
+fn inherited_actions<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    if !name_of(class).ends_with("ViewSet") {
+        return;
+    }
+    let place = Mounted::at(Router::Definition(scan.definition(class)));
+    for base in bases(class).map(|base| base.field("value").or(base)) {
+        let base = Router::Definition(Target::Callable(scan.value(base)));
+        scan.mount(class.line(), base, place.clone());
     }
 }
 

@@ -6,7 +6,7 @@ use crate::index::conventions::scan::syntax::{
     Call, entry, is_lambda, is_name, items, last_name, member,
 };
 use crate::index::conventions::scan::{Mounted, Scan, Vocabulary, is_stringy};
-use crate::index::facts::{Router, Target, Text};
+use crate::index::facts::{ExprId, Router, Target, Text};
 use crate::index::syntax::Node;
 
 pub static EXPRESS: Convention = Convention {
@@ -183,7 +183,7 @@ fn mount<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
 
 fn mount_one<'t>(scan: &mut Scan<'_, '_, 't>, child: Node<'t>, place: Mounted) {
     let router = scan.router(child, &ROUTERS).router;
-    if router != Router::Definition(Target::Value(crate::index::facts::ExprId::UNKNOWN)) {
+    if router != Router::Definition(Target::Value(ExprId::UNKNOWN)) {
         scan.mount(child.line(), router, place);
     }
 }

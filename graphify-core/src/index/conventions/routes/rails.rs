@@ -11,7 +11,7 @@ use crate::index::conventions::scan::syntax::{
 };
 use crate::index::conventions::scan::{Mounted, Route, Scan};
 use crate::index::conventions::words::{plural, singular};
-use crate::index::facts::{Router, Target};
+use crate::index::facts::{Claim, Key, Router, Target};
 use crate::index::syntax::Node;
 
 pub static RAILS: Convention = Convention {
@@ -31,6 +31,9 @@ const ACTIONS: [(&str, &[&str], bool, &str); 7] = [
     ("update", &["PUT", "PATCH"], true, ""),
     ("destroy", &["DELETE"], true, ""),
 ];
+
+/// The routes of one path are declared within this many claims of each other.
+const MAX_RECENT: usize = 60;
 
 /// A path, and what the names of the routes below it end or start with.
 #[derive(Clone, Default)]
@@ -67,7 +70,11 @@ fn file(scan: &mut Scan<'_, '_, '_>) {
             .filter(|node| node.kind() == "identifier")
         {
             if let Some(route) = helper(name.text()).filter(|_| scan.bound(name).is_none()) {
-                scan.names_route(name, route);
+                // The helper gives the path, and the call around it the method.
+                let around = ancestors(name).take(4).filter_map(Call::of);
+                let mut methods = around.filter_map(|call| Methods::named(call.name));
+                let method = methods.next().unwrap_or(Methods::GET);
+                scan.names_route(name, format!("{method}:{route}"));
             }
         }
     }
@@ -76,6 +83,21 @@ fn file(scan: &mut Scan<'_, '_, '_>) {
 /// The route that a helper such as `edit_story_path` is named after.
 pub fn helper(name: &str) -> Option<&str> {
     name.strip_suffix("_path").or(name.strip_suffix("_url"))
+}
+
+/// The routes of one path share a name. It stands for the first of them, and for each with its method before it.
+fn names(scan: &Scan<'_, '_, '_>, methods: Methods, name: String) -> Vec<String> {
+    let mut names: Vec<_> = methods
+        .to_string()
+        .split('|')
+        .map(|method| format!("{method}:{name}"))
+        .collect();
+    let plain = Key::from(name.as_str());
+    let mut recent = scan.claims.stated.iter().rev().take(MAX_RECENT);
+    if !recent.any(|stated| matches!(&stated.claim, Claim::Provides { key, .. } if *key == plain)) {
+        names.push(name);
+    }
+    names
 }
 
 fn joined(first: &str, second: &str) -> String {
@@ -206,7 +228,7 @@ fn resource<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>, name: &str, outer: 
             .below(stem.path.as_str())
             .below(end);
         let route = Route {
-            names: vec![name],
+            names: names(scan, methods, name),
             needs_handler: true,
             ..Route::new(methods, place, vec![action_of(scan, &scope, action)])
         };
@@ -266,7 +288,7 @@ fn add<'t>(
     name: String,
 ) {
     let route = Route {
-        names: vec![name],
+        names: names(scan, methods, name),
         ..Route::new(
             methods,
             Mounted::at(Router::Root).below(optional_in_braces(&path)),

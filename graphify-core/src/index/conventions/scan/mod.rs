@@ -11,7 +11,7 @@ use bindings::Bindings;
 pub use bindings::{Bound, assignment};
 pub use routers::{Mounted, Route, Vocabulary};
 use syntax::{Call, ancestors, bare, entry, is_function, is_lambda, is_name, member};
-pub use text::{is_concatenation, is_stringy, returned};
+pub use text::{is_concatenation, is_stringy, makes_url, returned};
 
 use crate::graph::{EdgeLabel, is_test_path};
 use crate::index::facts::{Claims, DefId, Expr, ExprId, Key, Space, Target};
@@ -56,6 +56,9 @@ impl<'r, 'a, 't> Scan<'r, 'a, 't> {
             if is_function(node) {
                 self.function_end = node.end();
             }
+        } else if self.is_test && node.kind() == "assignment" && node.text().starts_with("self.") {
+            // A base class of tests sets up URLs for its subclasses.
+            self.note_constant(node);
         }
     }
 

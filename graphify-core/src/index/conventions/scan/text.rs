@@ -3,7 +3,8 @@
 use super::Scan;
 use super::bindings::{Bound, assignment};
 use super::syntax::{
-    Call, ancestors, bare, body, is_function, is_name, is_string, is_symbol, member, pair, unquoted,
+    Call, ancestors, bare, body, class_around, is_function, is_name, is_string, is_symbol, member,
+    pair, unquoted,
 };
 use crate::index::facts::{Constant, ExprId, Piece, Text};
 use crate::index::symbol::Symbol;
@@ -117,21 +118,35 @@ impl<'t> Scan<'_, '_, 't> {
                     self.write(part, text, steps_left);
                 }
             }
+            _ if makes_url(call) && self.may_be_path(call.argument(0)) => {
+                text.push(Piece::Unknown);
+                self.write(call.argument(0), text, steps_left);
+            }
             _ => {
-                let callee = if call.receiver.exists() {
-                    call.site.parent()
+                let function = self.follow(callee_syntax(call));
+                let last = body(function).last();
+                let result = if last.kind() == "return_statement" {
+                    last.first()
                 } else {
-                    call.site
+                    returned(function)
                 };
-                let function = self.follow(callee);
-                let returned = returned(function);
-                if is_function(function) && is_stringy(returned) {
-                    self.write(returned, text, steps_left);
+                if is_function(function) && is_stringy(self.follow(result)) {
+                    self.write(result, text, steps_left);
                 } else {
                     text.push(value_piece(self.callee(call)));
                 }
             }
         }
+    }
+
+    fn may_be_path(&self, node: Node<'t>) -> bool {
+        let value = self.follow(Call::of(node).map_or(node, callee_syntax));
+        let value = if is_function(value) {
+            returned(value)
+        } else {
+            value
+        };
+        is_stringy(value) && value.text().contains('/')
     }
 
     fn write_name(&self, name: Node<'t>, text: &mut Text, steps_left: &mut u32) {
@@ -161,7 +176,7 @@ impl<'t> Scan<'_, '_, 't> {
         }
     }
 
-    /// Records `node` for other files if it gives a name to a short string. It is outside any function.
+    /// Records `node` for other files if it gives a name to a short string.
     pub(super) fn note_constant(&mut self, node: Node<'t>) {
         let is_entry = node.kind() == "pair" && node.parent().kind() == "object";
         let (name, mut value) = match assignment(node) {
@@ -170,8 +185,10 @@ impl<'t> Scan<'_, '_, 't> {
             None if is_function(node) => (node.field("name"), node),
             None => return,
         };
-        let must_be_path =
-            is_entry && name.text().contains(char::is_lowercase) || is_function(value);
+        let field = member(name).map(|(_, field)| field);
+        let must_be_path = is_entry && name.text().contains(char::is_lowercase)
+            || is_function(value)
+            || field.is_some();
         if is_function(value) {
             value = returned(value);
         }
@@ -190,11 +207,30 @@ impl<'t> Scan<'_, '_, 't> {
                 .literals()
                 .any(|part| part.contains(char::is_whitespace));
         if is_key {
-            let within = self.enclosing(value);
-            let name = Symbol::of(unquoted(name));
+            let within = self.enclosing(if field.is_some() {
+                class_around(node)
+            } else {
+                value
+            });
+            let name = Symbol::of(unquoted(field.unwrap_or(name)));
             self.claims.constants.push(Constant { within, name, text });
         }
     }
+}
+
+fn callee_syntax(call: Call<'_>) -> Node<'_> {
+    if call.receiver.exists() {
+        call.site.parent()
+    } else {
+        call.site
+    }
+}
+
+/// Whether a function seems to put a base before the path that it is given, as `apiUrl("/users")` does.
+pub fn makes_url(call: Call<'_>) -> bool {
+    ["url", "Url", "URL", "route", "endpoint"]
+        .iter()
+        .any(|end| call.name.ends_with(end))
 }
 
 fn value_piece(value: ExprId) -> Piece {

@@ -11,7 +11,7 @@ use crate::index::conventions::scan::Scan;
 use crate::index::conventions::scan::syntax::{
     Call, ancestors, annotation, body, class_around, is_function, name_of,
 };
-use crate::index::facts::{Facts, Space};
+use crate::index::facts::{DefId, Facts, Space, Target};
 use crate::index::paths::{self, folder_of};
 use crate::index::syntax::Node;
 
@@ -84,7 +84,7 @@ pub fn read_razor(path: &str, source: &str) -> Facts {
         template.links_to(action, &format!("{controller}.{action}"));
     }
     if let Some(stem) = paths::name_of(path).strip_suffix(".razor") {
-        let file = crate::index::facts::Target::Def(crate::index::facts::DefId::FILE);
+        let file = Target::Def(DefId::FILE);
         template
             .facts
             .claims

@@ -45,7 +45,7 @@ pub fn read(path: &str, source: &str) -> Facts {
         for name in free_names(code) {
             template.uses_name("ruby", name);
             if let Some(route) = helper(name) {
-                template.links_to(name, route);
+                template.links_to(name, &format!("GET:{route}"));
             }
         }
         for name in groups(&PARTIAL, code) {

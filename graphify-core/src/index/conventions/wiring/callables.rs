@@ -2,9 +2,11 @@
 
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
-use crate::index::conventions::scan::syntax::{Call, is_string, items, methods, name_of, unquoted};
+use crate::index::conventions::scan::syntax::{
+    Call, class_around, is_string, items, methods, name_of, unquoted,
+};
 use crate::index::conventions::scan::{Scan, returned};
-use crate::index::facts::{Space, Target};
+use crate::index::facts::{Expr, Space, Target};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -46,9 +48,7 @@ pub fn method_of<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>, name: &str) -
         };
     }
     let value = match class.text() {
-        "__CLASS__" => {
-            scan.class_value(crate::index::conventions::scan::syntax::class_around(class))
-        }
+        "__CLASS__" => scan.class_value(class_around(class)),
         _ => scan.value(class),
     };
     scan.method(value, name)
@@ -130,7 +130,7 @@ fn facade<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
         Some(name) if name.starts_with('\\') => scan.reader.absolute(name[1..].split('\\')),
         Some(name) => {
             let scope = scan.enclosing(class);
-            scan.reader.intern(crate::index::facts::Expr::Name {
+            scan.reader.intern(Expr::Name {
                 name: Symbol::of(name),
                 scope,
             })

@@ -6,7 +6,7 @@ use crate::index::conventions::scan::syntax::{
     Call, annotation, class_around, last_name, methods, name_of,
 };
 use crate::index::conventions::scan::{Bound, Scan};
-use crate::index::facts::{Key, Space, Target, Text};
+use crate::index::facts::{Claim, Key, Space, Target, Text};
 use crate::index::syntax::Node;
 
 /// Celery, and the queues that are written like it: Dramatiq, RQ and Huey.
@@ -164,7 +164,7 @@ fn bull_call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     let is_on_queue = || call.receiver_name().to_lowercase().contains("queue");
     let (key, handler) = match call.name {
         "Queue" | "Bull" if call.node.kind() == "new_expression" => {
-            let claim = crate::index::facts::Claim::Means {
+            let claim = Claim::Means {
                 space: Space::Job,
                 key: Key::Definition(scan.definition(call.node)),
                 other: scan.text(call.argument(0)).into(),

@@ -1,0 +1,165 @@
+//! The words for routes and tables.
+
+use super::answer::{Answer, Section};
+use super::budget::Budget;
+use super::node;
+use super::row::{Row, Symbol, counted, labels};
+use crate::graph::{Direction, EdgeLabel, Graph, Kind, NodeId, Relation};
+use crate::query::edges::{edges_of, group, is_call, is_guess};
+use crate::query::routes::Asked;
+use crate::query::{Codebase, Neighbour};
+
+/// How many callers a statement's row names.
+const MAX_NAMED: usize = 3;
+
+pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
+    let graph = codebase.graph;
+    let mut sections = Vec::new();
+    match asked {
+        Asked::RouteList(routes) => {
+            let title = format!("{}, each with its handler:", counted(routes.len(), "route"));
+            let list = Section::new("routes", title)
+                .listing(routes, budget, |&route| route_row(graph, route));
+            sections.push(list.with_note(
+                "Ask \"routes under /path\" for a part of them, or \"GET /path\" for one.",
+            ));
+        }
+        Asked::Routes(routes) => {
+            let title = format!("{} for it:", counted(routes.len(), "route"));
+            sections.push(
+                Section::new("routes", title)
+                    .listing(routes, budget, |&route| route_row(graph, route))
+                    .with_share(6),
+            );
+            sections.extend(requests(graph, routes, budget));
+            if let [route] = routes[..]
+                && let Some(&handler) = handlers(graph, route).first()
+            {
+                sections.extend(node::description(codebase, &[handler], budget));
+            }
+        }
+        Asked::Tables(tables, relation) => {
+            sections.push(table_users(graph, tables, *relation, budget))
+        }
+    }
+    Answer::new(sections, budget)
+}
+
+/// Its functions before the classes and wrappers that they are in.
+fn handlers(graph: &Graph, route: NodeId) -> Vec<NodeId> {
+    let served = graph
+        .outgoing(route)
+        .filter(|(_, edge)| edge.label == EdgeLabel::ROUTES_TO);
+    let mut handlers: Vec<_> = served.map(|(handler, _)| handler).collect();
+    handlers.sort_by_key(|&handler| (!graph[handler].kind.is_callable(), graph.use_count(handler)));
+    handlers
+}
+
+fn route_row(graph: &Graph, route: NodeId) -> Row {
+    let row = Row::of(graph, route);
+    let Some(&handler) = handlers(graph, route).first() else {
+        return row.detailed("no handler in the project was found");
+    };
+    let handler = Symbol::of(graph, handler);
+    if handler.file == row.symbol.file {
+        return row.detailed(handler.name);
+    }
+    row.detailed(format!("{} {}", handler.name, handler.place()))
+}
+
+/// Who requests `nodes` if they are routes, or else the routes that lead to them.
+pub fn requests(graph: &Graph, nodes: &[NodeId], budget: Budget) -> Option<Section> {
+    let mut users = edges_of(graph, nodes, Direction::Incoming);
+    users.retain(|(_, edge)| edge.relation != Relation::Contains);
+    let users = group(graph, users);
+    let names: Vec<_> = nodes
+        .iter()
+        .take(MAX_NAMED)
+        .map(|&route| graph[route].name())
+        .collect();
+    let title = format!("Request or link to {}:", names.join(", "));
+    let row = |user: &Neighbour<'_>| {
+        let doubt = if user.edges.iter().all(is_guess) {
+            "may mean another route"
+        } else {
+            ""
+        };
+        Row::sites(graph, user).detailed(doubt)
+    };
+    Section::new("requests", title)
+        .listing(&users, budget, row)
+        .with_share(3)
+        .unless_empty()
+}
+
+fn table_users(
+    graph: &Graph,
+    tables: &[NodeId],
+    relation: Option<&str>,
+    budget: Budget,
+) -> Section {
+    let mut edges = edges_of(graph, tables, Direction::Incoming);
+    edges.retain(|(_, edge)| edge.relation != Relation::Contains);
+    let models = group(
+        graph,
+        edges
+            .iter()
+            .copied()
+            .filter(|(_, edge)| edge.label == EdgeLabel::MAPS_TABLE),
+    );
+    edges.retain(|(_, edge)| relation.is_none_or(|relation| graph.words(edge).0 == relation));
+    let users = group(graph, edges);
+    let symbol = Symbol::of(graph, tables[0]);
+    let verb = relation.map_or("use", |relation| relation.trim_end_matches('s'));
+    let title = format!(
+        "{} found to {verb} {symbol}:",
+        counted(users.len(), "place")
+    );
+    let row = |user: &Neighbour<'_>| {
+        let how = if relation.is_some() {
+            String::new()
+        } else {
+            labels(graph, &user.edges, &[])
+        };
+        let remarks = [how, statement_callers(graph, user.node)];
+        let remarks: Vec<_> = remarks
+            .into_iter()
+            .filter(|remark| !remark.is_empty())
+            .collect();
+        Row::sites(graph, user).detailed(remarks.join("; "))
+    };
+    let mut note = "SQL whose table is computed is not seen.".to_owned();
+    if let Some(model) = models.first() {
+        let model = &graph[model.node].qualified_name;
+        note += &format!(
+            " Nor is a query whose model is not known, or one through a relation: see the callers of {model}."
+        );
+    }
+    Section::new("table", title)
+        .about(symbol)
+        .listing(&users, budget, row)
+        .with_note(note)
+}
+
+/// A mapper's statement is run by whoever calls its method.
+fn statement_callers(graph: &Graph, node: NodeId) -> String {
+    if graph[node].kind != Kind::Statement {
+        return String::new();
+    }
+    let callers_of = |nodes: &[NodeId]| -> Vec<NodeId> {
+        let calls = edges_of(graph, nodes, Direction::Incoming).into_iter();
+        let callers = group(graph, calls.filter(|(_, edge)| is_call(edge)));
+        callers.into_iter().map(|caller| caller.node).collect()
+    };
+    let callers = callers_of(&callers_of(&[node]));
+    let named: Vec<_> = callers
+        .iter()
+        .take(MAX_NAMED)
+        .map(|&caller| &*graph[caller].qualified_name)
+        .collect();
+    match callers.len() - named.len() {
+        _ if named.is_empty() => String::new(),
+        0 => format!("run by {}", named.join(", ")),
+        more => format!("run by {} and {more} more", named.join(", ")),
+    }
+}

@@ -1,0 +1,173 @@
+//! What a user asks of an application.
+
+use graphify_core::{
+    Budget, ChangeSet, Graph, Kind, PathOptions, Project, TestReason, Walk, render,
+};
+
+use crate::{check, index, write};
+
+const INN: &str = r#"
+--- web/api.js
+export function evict(id) { return request({ url: '/guests/' + id, method: 'delete' }) }
+--- web/Desk.vue
+<template><button @click="leave" /></template>
+<script setup>
+import { evict } from './api'
+function leave() { evict(7) }
+</script>
+--- inn/Guests.java
+package inn;
+import org.springframework.web.bind.annotation.*;
+@RequestMapping("/guests")
+class Guests {
+    Service service;
+    @DeleteMapping("/{id}")
+    void remove() { service.remove(); }
+    @GetMapping("/count")
+    void count() {}
+}
+interface Service { void remove(); }
+class ServiceImpl implements Service {
+    GuestMapper mapper;
+    public void remove() { mapper.erase(); }
+}
+interface GuestMapper { void erase(); void all(); }
+--- inn/GuestMapper.xml
+<mapper namespace="inn.GuestMapper">
+  <delete id="erase">delete from guest where id = #{id}</delete>
+  <select id="all">select * from guest</select>
+</mapper>
+--- test/LeavingTest.java
+class LeavingTest { void leaves() { mockMvc.perform(delete("/guests/7")); } }
+--- test/CountingTest.java
+class CountingTest { void counts() { mockMvc.perform(get("/guests/count")); } }"#;
+
+fn ask(graph: &Graph, question: &str) -> String {
+    render::ask(graph, question, &Walk::default(), Budget::default()).to_string()
+}
+
+#[test]
+fn a_path_leads_from_a_button_to_its_table_and_impact_leads_back_to_the_test() {
+    let graph = index(INN);
+    let [page, table] = ["Desk", "guest"].map(|name| graph.find(name).unwrap());
+    let path = graph
+        .shortest_path(page, table, PathOptions::default())
+        .unwrap();
+    let names: Vec<_> = path
+        .hops
+        .iter()
+        .map(|hop| &*graph[hop.to].qualified_name)
+        .collect();
+    assert_eq!(
+        names.join(" > "),
+        "Desk.leave > evict > DELETE /guests/{id} > Guests.remove > Service.remove > ServiceImpl.remove > \
+         GuestMapper.erase > GuestMapper.xml#erase > guest"
+    );
+
+    let impact = graph.impact(&ChangeSet::of(table));
+    assert!(
+        impact
+            .dependents
+            .iter()
+            .any(|dependent| dependent.node == page)
+    );
+    let tests: Vec<_> = impact
+        .tests
+        .iter()
+        .map(|file| (graph.path(file.file), file.reason))
+        .collect();
+    let route = graph.find("DELETE /guests/7").unwrap();
+    assert_eq!(
+        tests,
+        [("test/LeavingTest.java", TestReason::Requests(route))]
+    );
+}
+
+#[test]
+fn routes_and_tables_are_asked_for_in_words() {
+    let graph = index(INN);
+    let questions = [
+        "routes",
+        "who handles DELETE http://localhost:8080/api/guests/7?",
+        "who writes to table guest",
+        "谁读取 guest 表",
+    ];
+    let mut text = questions
+        .map(|question| format!("> {question}\n{}", ask(&graph, question)))
+        .join("\n\n");
+    text += &format!(
+        "\n\n> callers\n{}",
+        render::callers(&graph, "Guests.remove", Budget::default())
+    );
+    insta::assert_snapshot!(text);
+    assert!(!ask(&graph, "POST /guests/7").contains("route for it"));
+}
+
+#[test]
+fn the_tests_of_a_change_come_before_those_that_only_pass_through_it() {
+    let mut project = String::from(
+        "\n--- shop/refund.py\ndef refund(): ...\n--- shop/app.py\nfrom shop.refund import refund\ndef start(): refund()\
+         \n--- tests/test_money.py\nfrom shop.refund import refund\ndef test_back(): refund()\
+         \n--- tests/test_refund.py\ndef test_cli(): run('shop refund')",
+    );
+    for number in 0..15 {
+        project += &format!(
+            "\n--- tests/test_page{number}.py\nfrom shop.app import start\ndef test_it(): start()"
+        );
+    }
+    let graph = index(&project);
+    let [refund, start] = ["shop/refund.py::refund", "start"].map(|name| graph.find(name).unwrap());
+    let tests = graph.impact(&ChangeSet::of(refund)).tests;
+    let mut best: Vec<_> = tests[..2]
+        .iter()
+        .map(|file| (graph.path(file.file), file.reason))
+        .collect();
+    best.sort_by_key(|&(path, _)| path);
+    let expected = [
+        ("tests/test_money.py", TestReason::Uses(refund)),
+        ("tests/test_refund.py", TestReason::NamedAfter(refund)),
+    ];
+    assert_eq!(best, expected);
+    assert_eq!(tests[2].reason, TestReason::Through(start));
+    assert_eq!(tests.iter().filter(|file| file.is_likely).count(), 10);
+    assert_eq!(tests.len(), 17);
+}
+
+#[test]
+fn an_edit_of_a_prefix_moves_the_routes_and_requests_of_other_files() {
+    let root = tempfile::tempdir().unwrap();
+    let project = |prefix: &str| {
+        format!(
+            "\n--- names.py\nPREFIX = '{prefix}'\
+             \n--- kites.py\nfrom fastapi import APIRouter\nrouter = APIRouter()\n@router.get('/all')\ndef kites(): ...\
+             \n--- main.py\nimport kites, names\napp = FastAPI()\napp.include_router(kites.router, prefix=names.PREFIX)\
+             \n--- test_it.py\ndef test_it(client): client.get('/toys/all')"
+        )
+    };
+    write(root.path(), &project("/kites"));
+    let opened = Project::open(root.path()).unwrap();
+    for (prefix, requests) in [("/kites", 0), ("/toys", 1), ("/reels/old", 0)] {
+        write(root.path(), &project(prefix));
+        let graph = opened.current(None, &Default::default()).unwrap().graph;
+        let routes = graph.routes();
+        assert_eq!(graph[routes[0]].name(), format!("GET {prefix}/all"));
+        assert_eq!(graph.callers(&routes).direct.len(), requests);
+    }
+}
+
+#[test]
+fn a_token_in_a_path_stays_out_of_the_graph() {
+    let graph = check(
+        r#"
+--- bot.js
+const express = require('express')
+const TOKEN = 'aZ3kQ9xLm2Pw7Rt5Yb8Nc4Vd'
+express().post('/hook/' + TOKEN, () => {}) ==> POST /hook/{} > handler of POST /hook/{}"#,
+    );
+    assert!(graph.nodes().any(|(_, node)| node.kind == Kind::Route));
+    assert!(
+        graph
+            .nodes()
+            .all(|(_, node)| !format!("{node:?}").contains("aZ3k"))
+    );
+}
