@@ -9,6 +9,7 @@ mod plugin;
 mod server;
 mod settings;
 mod web;
+mod wiki;
 
 fn main() -> std::process::ExitCode {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

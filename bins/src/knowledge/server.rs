@@ -6,16 +6,14 @@ use std::sync::{Arc, Once};
 use anyhow::anyhow;
 use dsh_graphs::mcp::{self, Call, Private, Reply, Service, Tool};
 use knowledge_core::answers::{self, Answer, Budget, IndexOptions};
-use knowledge_core::{
-    EmbedState, EmbedWorker, Error, GraphOptions, MAX_DEPTH, SharedModel, Source, Vault, Worker,
-};
+use knowledge_core::{EmbedState, Error, GraphOptions, MAX_DEPTH, SharedModel, Source, Vault};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::category;
-use super::embeddings;
 use super::settings::Settings;
+use super::wiki::Wiki;
 
 const INSTRUCTIONS: &str = "\
 ## 知识图谱
@@ -35,17 +33,14 @@ const SAVE_TOOL: &str = "knowledge_save";
 
 /// The MCP service. It starts whatever is wrong with the config, so that its tools can say what.
 pub struct Server {
-    vault: Result<Arc<Vault>, String>,
-    worker: Option<Worker>,
-    embed_worker: Option<EmbedWorker>,
+    wiki: Arc<Wiki>,
     allows_save: bool,
     warm_up: Once,
     sends_structured_content: bool,
 }
 
 impl Server {
-    /// Does not wait for the vault. With a model, from the settings or else the host, it also organizes,
-    /// and with an embedding model it embeds.
+    /// Starts the wiki, and does not wait for it.
     pub fn new(
         settings: anyhow::Result<Settings>,
         root: Option<&Path>,
@@ -55,49 +50,12 @@ impl Server {
             .as_ref()
             .is_ok_and(|settings| settings.structured_content);
         let allows_save = settings.as_ref().is_ok_and(|settings| settings.allow_save);
-        let opened = settings.and_then(|settings| {
-            Ok((
-                Arc::new(Vault::watched(settings.root(root)?)?.with_language(settings.language)),
-                settings,
-            ))
-        });
-        let worker = opened.as_ref().ok().and_then(|(vault, settings)| {
-            let model = settings.background_model(host_model)?;
-            Some(Worker::start(
-                vault.clone(),
-                model,
-                settings.organize_options(),
-            ))
-        });
-        let embed_worker = opened.as_ref().ok().and_then(|(vault, settings)| {
-            Some(embeddings::start_worker(
-                vault.clone(),
-                settings.embeddings()?.to_owned(),
-            ))
-        });
-        let vault = opened
-            .map(|(vault, _)| vault)
-            .map_err(|error| format!("{error:#}"));
         Self {
-            vault: vault.inspect_err(|error| tracing::error!("{error}")),
-            worker,
-            embed_worker,
+            wiki: Arc::new(Wiki::start(settings, root, host_model)),
             allows_save,
             warm_up: Once::new(),
             sends_structured_content,
         }
-    }
-
-    /// The vault, or why there is none.
-    pub fn vault(&self) -> anyhow::Result<&Arc<Vault>> {
-        self.vault
-            .as_ref()
-            .map_err(|error| anyhow!("{error}. Ask the user to fix it and restart the server"))
-    }
-
-    /// The background organizer, if there is a model.
-    pub fn worker(&self) -> Option<&Worker> {
-        self.worker.as_ref()
     }
 }
 
@@ -179,11 +137,13 @@ impl Service for Server {
     }
 
     async fn private(self: Arc<Self>, request: Private) -> anyhow::Result<serde_json::Value> {
-        request.forward_to(super::web::site(self)).await
+        request
+            .forward_to(super::web::site(self.wiki.clone()))
+            .await
     }
 
     async fn call(self: Arc<Self>, call: Call) -> anyhow::Result<Reply> {
-        let vault = self.vault()?.clone();
+        let vault = self.wiki.vault()?.clone();
         let request = call.parse()?;
         // An agent starts with the index, so the search index can be ready by its next call.
         self.warm_up.call_once(|| {
@@ -230,7 +190,7 @@ impl Server {
     }
 
     fn search(&self, vault: &Vault, query: &str, limit: usize) -> knowledge_core::Result<Answer> {
-        let state = self.embed_worker.as_ref().map(EmbedWorker::state);
+        let state = self.wiki.embed_state();
         let mut answer = answers::search(vault, query, limit, Budget::AGENT)?;
         match state {
             Some(EmbedState::Loading) => {
@@ -247,7 +207,7 @@ impl Server {
 
     fn save(&self, vault: &Vault, text: &str) -> knowledge_core::Result<Answer> {
         let saved = vault.save(text, Source::Assistant)?;
-        if let Some(worker) = &self.worker {
+        if let Some(worker) = self.wiki.worker() {
             worker.wake();
         }
         let page = if saved.created {

@@ -5,9 +5,9 @@ use std::path::Path;
 use dsh_graphs::web;
 
 use super::Output;
-use crate::server::Server;
 use crate::settings::Settings;
 use crate::web::{PAGE_PATH, site};
+use crate::wiki::Wiki;
 
 pub fn run(
     settings: Settings,
@@ -15,11 +15,11 @@ pub fn run(
     port: u16,
     output: Output,
 ) -> anyhow::Result<()> {
-    let server = Server::new(Ok(settings), root, None);
-    let vault = server.vault()?.clone();
+    let wiki = Wiki::start(Ok(settings), root, None);
+    let vault = wiki.vault()?.clone();
     if vault.root().exists() {
         // Any trouble shows at the first search.
         std::thread::spawn(move || vault.warm_up());
     }
-    web::serve(port, PAGE_PATH, output.json, site(server.into()))
+    web::serve(port, PAGE_PATH, output.json, site(wiki.into()))
 }

@@ -17,7 +17,7 @@ use dsh_graphs::web::{self, Failure, Reply};
 use serde::de::DeserializeOwned;
 
 use self::site::{Outcome, Refusal, Site};
-use super::server::Server;
+use super::wiki::Wiki;
 
 /// Where the page is. It calls `api/...` relative to this, and passes on any `token` of its own query.
 pub const PAGE_PATH: &str = "/knowledge-graph/";
@@ -33,24 +33,24 @@ type Handler<Input> = fn(&Site<'_>, Input) -> Outcome;
 
 /// The page and its API. A route waits for the disk but never for an event: the page follows changes
 /// by polling `status`, whose `revision` moves with the vault.
-pub fn site(server: Arc<Server>) -> Router {
+pub fn site(wiki: Arc<Wiki>) -> Router {
     let api = Router::new()
-        .route("/status", query_route(&server, reading::status))
-        .route("/queue", query_route(&server, reading::queue))
-        .route("/graph", query_route(&server, reading::graph))
-        .route("/page", query_route(&server, reading::page))
-        .route("/image", query_route(&server, reading::image))
-        .route("/search", query_route(&server, reading::search))
-        .route("/forgetting", query_route(&server, reading::forgetting))
-        .route("/save", body_route(&server, changing::save))
-        .route("/delete", body_route(&server, changing::delete))
-        .route("/forget", body_route(&server, changing::forget))
-        .route("/rename", body_route(&server, changing::rename))
-        .route("/merge", body_route(&server, changing::merge))
-        .route("/undo", body_route(&server, changing::undo))
-        .route("/retry", body_route(&server, changing::retry))
-        .route("/wake", body_route(&server, changing::wake))
-        .route("/job", body_route(&server, changing::job));
+        .route("/status", query_route(&wiki, reading::status))
+        .route("/queue", query_route(&wiki, reading::queue))
+        .route("/graph", query_route(&wiki, reading::graph))
+        .route("/page", query_route(&wiki, reading::page))
+        .route("/image", query_route(&wiki, reading::image))
+        .route("/search", query_route(&wiki, reading::search))
+        .route("/forgetting", query_route(&wiki, reading::forgetting))
+        .route("/save", body_route(&wiki, changing::save))
+        .route("/delete", body_route(&wiki, changing::delete))
+        .route("/forget", body_route(&wiki, changing::forget))
+        .route("/rename", body_route(&wiki, changing::rename))
+        .route("/merge", body_route(&wiki, changing::merge))
+        .route("/undo", body_route(&wiki, changing::undo))
+        .route("/retry", body_route(&wiki, changing::retry))
+        .route("/wake", body_route(&wiki, changing::wake))
+        .route("/job", body_route(&wiki, changing::job));
     // The page is served even without a vault, so that it can say what is wrong.
     Router::new()
         .route(PAGE_PATH, get(async || Html(PAGE.render(&()))))
@@ -58,32 +58,32 @@ pub fn site(server: Arc<Server>) -> Router {
 }
 
 /// A `GET` route, whose input is the URL's query.
-fn query_route<Input>(server: &Arc<Server>, handler: Handler<Input>) -> MethodRouter
+fn query_route<Input>(wiki: &Arc<Wiki>, handler: Handler<Input>) -> MethodRouter
 where
     Input: DeserializeOwned + Send + 'static,
 {
-    let server = server.clone();
-    get(move |Query(input)| run(server, handler, input))
+    let wiki = wiki.clone();
+    get(move |Query(input)| run(wiki, handler, input))
 }
 
 /// A `POST` route, whose input is the body.
-fn body_route<Input>(server: &Arc<Server>, handler: Handler<Input>) -> MethodRouter
+fn body_route<Input>(wiki: &Arc<Wiki>, handler: Handler<Input>) -> MethodRouter
 where
     Input: DeserializeOwned + Send + 'static,
 {
-    let server = server.clone();
-    post(move |Json(input)| run(server, handler, input))
+    let wiki = wiki.clone();
+    post(move |Json(input)| run(wiki, handler, input))
 }
 
 async fn run<Input: Send + 'static>(
-    server: Arc<Server>,
+    wiki: Arc<Wiki>,
     handler: Handler<Input>,
     input: Input,
 ) -> Reply {
     web::blocking(move || {
         let site = Site {
-            vault: server.vault().map_err(Failure::internal)?,
-            worker: server.worker(),
+            vault: wiki.vault().map_err(Failure::internal)?,
+            worker: wiki.worker(),
         };
         handler(&site, input).map_err(|Refusal(failure)| failure)
     })
