@@ -26,7 +26,8 @@ def inserts(file: Path) -> Iterator[str]:
         rows = csv.DictReader(lines)
         while batch := list(islice(rows, 1000)):
             typed = ({**row, "id": int(row["id"]), "born": date.fromisoformat(row["born"])} for row in batch)
-            yield "INSERT OR UPDATE " + ", ".join(f"(@`Actor` {{ {literals.unwrap_props(row)} }})" for row in typed)
+            nodes = (f"(@`Actor` {{ {literals.unwrap_props(row)} }})" for row in typed)
+            yield "INSERT OR UPDATE " + ", ".join(nodes)
 
 
 def run(address: str, statements: Iterable[str], threads: int) -> None:

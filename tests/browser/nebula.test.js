@@ -82,7 +82,7 @@ test('a selected node or edge keeps its properties in a panel, to be read whole 
 
 test('a result past every limit says what is drawn, and keeps whole values', async (t) => {
   const rig = new Rig(t);
-  const page = await rig.open(draw(rig, 'query', 'RETURN multitude', '--format', 'csv'));
+  const page = await rig.open(draw(rig, 'query', 'RETURN multitude'));
   await sees(page, '.notice', 'Only the first 10000 of 12000 rows were read. Showing 700 of 1000 nodes and 1400 of');
   await page.getByRole('combobox').fill('the end of 77.');
   await page.keyboard.press('Enter');

@@ -35,7 +35,7 @@ export class Binaries {
    * @param {...string} args
    */
   run(name, ...args) {
-    return execFileSync(join(this.folder, name), args, { ...this.options, encoding: 'utf8', stdio: 'pipe' });
+    return execFileSync(join(this.folder, name), args, { ...this.options, encoding: 'utf8', stdio: 'pipe', maxBuffer: 64 << 20 });
   }
 
   /**

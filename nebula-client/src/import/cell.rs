@@ -91,8 +91,8 @@ impl PropertyType {
 /// Reads the cells of one file.
 pub(super) struct CellReader {
     pub notation: Notation,
-    /// A spreadsheet separates cells by semicolons where the decimal mark is a comma, so `1.234` may be a thousand.
-    pub has_semicolons: bool,
+    /// Whether the file looks as if it were saved where the decimal mark is a comma, so that `1.234` may be a thousand.
+    pub may_group_by_points: bool,
 }
 
 impl CellReader {
@@ -123,7 +123,7 @@ impl CellReader {
         };
         let plain = Self {
             notation,
-            has_semicolons: false,
+            may_group_by_points: false,
         };
         if is_container { self } else { &plain }.push_text(out, json, kind)
     }
@@ -131,6 +131,9 @@ impl CellReader {
     /// Writes the literal for a text.
     pub fn push_text(&self, out: &mut String, text: &str, kind: &PropertyType) -> Result<()> {
         let trimmed = text.trim();
+        // Typeset numbers have a minus sign of their own.
+        let negative = trimmed.strip_prefix('−').map(|digits| format!("-{digits}"));
+        let trimmed = negative.as_deref().unwrap_or(trimmed);
         let value: Value = match kind {
             PropertyType::String => {
                 push_quoted(out, text, '"');
@@ -179,7 +182,7 @@ impl CellReader {
     /// The number with a point for its decimal mark, and its thousands not grouped.
     fn number<'t>(&self, text: &'t str) -> Result<Cow<'t, str>> {
         let Some(mark) = self.notation.decimal_mark else {
-            if text.contains(',') || self.has_semicolons && is_grouped(text, &['.']) {
+            if text.contains(',') || self.may_group_by_points && is_grouped(text, &['.']) {
                 return Err("reads differently from country to country; say what the decimal mark is (--decimal)".into());
             }
             return Ok(text.into());
@@ -286,6 +289,7 @@ impl CellReader {
         }
         Err(match &self.notation.date_format {
             Some(format) => format!("is not a date of the form {format}").into(),
+            None if text.parse::<f64>().is_ok() => "is a number, which is how a spreadsheet keeps a date; format that column as dates".into(),
             None if has_whole_year => "is not a date".into(),
             None => "is not a date with the year first, as in 2024-03-09; say how dates are written (--date-format '%d/%m/%Y')".into(),
         })
@@ -463,7 +467,7 @@ mod tests {
     fn read(notation: &Notation, kind: &str, text: &str) -> String {
         let reader = CellReader {
             notation: notation.clone(),
-            has_semicolons: true,
+            may_group_by_points: true,
         };
         let mut out = String::new();
         match reader.push_text(&mut out, text, &PropertyType::parse(kind).unwrap()) {
@@ -489,6 +493,7 @@ mod tests {
             &[
                 ("INT64", " +12 ", "12"),
                 ("INT", "12.0", "12"),
+                ("INT", "−12", "-12"),
                 ("UINT8", "255", r#"CAST("255" AS UINT8)"#),
                 ("DOUBLE", "0.125", "0.125d"),
                 ("FLOAT", "1e-3", "0.001f"),
@@ -538,6 +543,7 @@ mod tests {
                 ("DOUBLE", "1.234", "! reads differently"),
                 ("FLOAT", "1e99", "! is too large"),
                 ("DATE", "01/02/2024", "! is not a date with the year first"),
+                ("DATE", "45360", "! is a number"),
                 ("DATE", "24-03-09", "! is not a date with the year first"),
                 ("DATE", "2023-02-29", "! is not a date"),
                 ("DATE", "2024-03-09 10:00", "! has a time of day"),

@@ -74,33 +74,14 @@ pub(super) struct Source {
 impl Source {
     pub fn open(import: &Import, target: &Target) -> Result<Self, ImportError> {
         let format = sniff(import, target)?;
-        let mut headers: Vec<String> = match &format {
-            Format::Csv(dialect) => dialect.header.iter().map(Into::into).collect(),
-            Format::JsonLines => Vec::new(),
-        };
-        let mut rows = 0;
+        let mut survey = Survey::new(import, target, &format);
         let mut hasher = blake3::Hasher::new();
         each_row(import, &format, Some(&mut hasher), |_, raw| {
-            rows += 1;
-            if let Raw::Json(line) = raw {
-                for key in serde_json::from_str::<Object>(&line)
-                    .unwrap_or_default()
-                    .into_keys()
-                {
-                    // One unknown key is enough for an error, and a file could have a new one in every row.
-                    if headers.len()
-                        <= target.fields.len() + import.columns.len() + ADDED_COLUMNS.len()
-                        && !headers.contains(&key)
-                    {
-                        headers.push(key);
-                    }
-                }
-            }
+            survey.note(&raw);
             true
         })?;
-        let columns = match_columns(import, target, headers)
+        let columns = match_columns(import, target, survey.headers)
             .map_err(|problem| ImportError::input(&import.file, problem))?;
-        let has_semicolons = matches!(&format, Format::Csv(dialect) if dialect.delimiter == b';');
         Ok(Self {
             import: import.clone(),
             format,
@@ -108,9 +89,9 @@ impl Source {
             headers: columns.into_values().collect(),
             cells: CellReader {
                 notation: import.notation.clone(),
-                has_semicolons,
+                may_group_by_points: survey.has_decimal_commas,
             },
-            rows,
+            rows: survey.rows,
             digest: hasher.finalize(),
         })
     }
@@ -229,6 +210,67 @@ impl Source {
             };
             format!("{shown:?} {why}{advice}")
         })
+    }
+}
+
+/// What the first reading learns of a file.
+struct Survey {
+    rows: u64,
+    /// For JSON Lines, the keys so far.
+    headers: Vec<String>,
+    /// One unknown key is enough for an error, and a file could have a new one in every row.
+    max_headers: usize,
+    /// The positions of the columns whose numbers have fractions.
+    fractional: Vec<usize>,
+    has_decimal_commas: bool,
+}
+
+impl Survey {
+    fn new(import: &Import, target: &Target, format: &Format) -> Self {
+        let mut survey = Self {
+            rows: 0,
+            headers: Vec::new(),
+            max_headers: target.fields.len() + import.columns.len() + ADDED_COLUMNS.len() + 1,
+            fractional: Vec::new(),
+            has_decimal_commas: false,
+        };
+        let Format::Csv(dialect) = format else {
+            return survey;
+        };
+        // Spreadsheets use semicolons where the comma is taken.
+        survey.has_decimal_commas = dialect.delimiter == b';';
+        for (position, header) in dialect.header.iter().enumerate() {
+            survey.headers.push(header.into());
+            if let Some(Some(index)) = meaning(import, target, header)
+                && let Some(PropertyType::Float32 | PropertyType::Float64 | PropertyType::Decimal) =
+                    target.fields[index].kind
+            {
+                survey.fractional.push(position);
+            }
+        }
+        survey
+    }
+
+    fn note(&mut self, raw: &Raw) {
+        self.rows += 1;
+        match raw {
+            Raw::Cells(cells) => {
+                let mut numbers = self
+                    .fractional
+                    .iter()
+                    .filter_map(|&position| cells.get(position));
+                self.has_decimal_commas |=
+                    numbers.any(|number| number.rfind(',') > number.rfind('.'));
+            }
+            Raw::Json(line) => {
+                let object: Object = serde_json::from_str(line).unwrap_or_default();
+                for key in object.into_keys() {
+                    if self.headers.len() < self.max_headers && !self.headers.contains(&key) {
+                        self.headers.push(key);
+                    }
+                }
+            }
+        }
     }
 }
 
@@ -384,7 +426,12 @@ fn sniff(import: &Import, target: &Target) -> Result<Format, ImportError> {
         (Some('{'), _) if head.trim_start().lines().next().is_some_and(|first| first.trim() == "{") => {
             return refuse("its objects take several lines; JSON Lines has one on each, which `jq -c .` makes".into());
         }
+        (Some('{'), _) if !head.contains('\n') && head.contains("\r{") => {
+            return refuse("its lines end with carriage returns alone; JSON Lines needs line feeds".into());
+        }
         (Some('{'), _) => return Ok(Format::JsonLines),
+        // A stray first line is then rejected like any other.
+        _ if import.file.extension().is_some_and(|extension| extension == "jsonl" || extension == "ndjson") => return Ok(Format::JsonLines),
         _ => {}
     }
 

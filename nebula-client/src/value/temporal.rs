@@ -35,8 +35,9 @@ const fn before_march(year: i32) -> i32 {
 
 const FIRST_LISTED_YEAR: i32 = -10_000;
 
-/// [`before_march`] for every year that the server allows. Its multiplications were the largest cost of
-/// converting dates to Arrow.
+/// [`before_march`] for every year that the server allows. Counting days is the largest cost of converting dates
+/// to Arrow: for dates spread over a century, 0.7 ns each with this table, 1.2 ns without it, and 4.0 ns with jiff's
+/// `Date::new` and `duration_since`.
 static MARCHES: [i32; 20_000] = {
     let (mut days, mut index) = ([0; 20_000], 0);
     while index < days.len() {

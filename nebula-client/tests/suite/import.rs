@@ -375,3 +375,27 @@ async fn an_import_that_is_dropped_resumes() {
         (500, 500, 1)
     );
 }
+
+#[tokio::test]
+async fn one_decimal_comma_makes_a_point_ambiguous_in_the_whole_file() {
+    let server = FakeServer::start(Default::default(), |statement| match statement {
+        _ if statement.starts_with("DESCRIBE") => movies::describe_type(&[("id", "DOUBLE", false)])
+            .encode()
+            .into(),
+        _ => movies::answer(statement),
+    });
+    let mut site = Site::new().await;
+    site.pool = Pool::connect(server.connect_options(), PASSWORD)
+        .await
+        .unwrap();
+    for (content, rejected) in [("id\n1.234\n2.5\n", 0), ("id\n1.234\n\"2,5\"\n", 2)] {
+        assert_eq!(
+            site.run(site.actors(content))
+                .await
+                .unwrap()
+                .progress
+                .rejected,
+            rejected
+        );
+    }
+}
