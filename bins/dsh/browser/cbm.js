@@ -25,6 +25,7 @@ const TONES = { idle: '', connecting: 'dshg-busy', ready: 'dshg-good', error: 'd
 const STYLE = `
 .dshg-form { display: grid; gap: 10px; padding: 12px 14px 14px; border-top: 1px solid var(--dsw-alias-border-l2, #8884); }
 .dshg-form .dshg-text { padding: 0; }
+.dshg-log { max-height: 220px; margin-bottom: 12px; overflow: auto; font-family: ui-monospace, monospace; }
 .dshg-text.dshg-bad { color: var(--dsw-alias-state-error-primary, #d1242f); }
 .dshg-field { display: grid; gap: 2px; font-size: 13px; }
 .dshg-field > :is(input, textarea) { box-sizing: border-box; width: 100%; padding: 5px 10px; border-radius: 8px; resize: vertical;
@@ -44,7 +45,7 @@ function Diagnosis({ report: { state, error, configError, stderrTail, nextStep, 
     null,
     line(configError, 'dshg-bad'),
     line(error && `${say('Last error: ', '最近的错误：')}${error}`, state === 'error' ? 'dshg-bad' : ''),
-    line(state === 'error' && stderrTail.trim().split('\n').slice(-6).join('\n')),
+    line(state === 'error' && stderrTail.trim(), 'dshg-log'),
     line((state === 'error' || configError) && nextStep),
     line(warnings.join('\n')),
   );
@@ -89,6 +90,13 @@ function SettingsForm({ saved, ask }) {
     return h('label', { className: 'dshg-field' }, `${label} (${key})`, input);
   };
   const onToggle = () => setEdits({ ...edits, enabled: !form.enabled });
+  const onReset = () => {
+    const question = say(
+      'Erase every setting that was saved here? Saved environment values, such as keys, cannot be brought back.',
+      '清除在此保存的所有设置？已保存的环境变量（如密钥）将无法恢复。',
+    );
+    if (confirm(question)) void act('reset');
+  };
   const onSubmit = (/** @type {React.SyntheticEvent} */ event) => {
     event.preventDefault();
     void act('save');
@@ -106,7 +114,7 @@ function SettingsForm({ saved, ask }) {
       'div',
       { className: 'dshg-row' },
       h('button', { type: 'submit', disabled: isBusy || !Object.keys(edits).length }, say('Save', '保存')),
-      h('button', { type: 'button', disabled: isBusy, onClick: () => act('reset') }, say('Reset to defaults', '恢复默认')),
+      h('button', { type: 'button', disabled: isBusy, onClick: onReset }, say('Reset to defaults', '恢复默认')),
       h('button', { type: 'button', disabled: isBusy, onClick: () => act('restart') }, say('Restart bridge', '重启桥接')),
     ),
   );

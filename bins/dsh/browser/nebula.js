@@ -2,15 +2,21 @@
 
 import React from 'react';
 
-import { Frame, addChatRow, call, h, say, useLook } from './shared.js';
+import { Frame, addChatRow, addView, call, h, say, useLook } from './shared.js';
 
 /** @import { Dsh } from './shared.js' */
 
 const ROUTE = '/dsh-nebula';
+const KIND = 'dsh-graphs-nebula';
 
-/** @param {Dsh} event */
-function graphOf({ type, data }) {
-  return type === 'tool/result' && data.meta?.server === 'dsh-nebula' ? data.meta.result?.graphPayload : undefined;
+/**
+ * What the host half recorded of a call that has a graph. A program's calls are logged as dispatches.
+ * @param {Dsh} event
+ */
+function recordOf({ type, data }) {
+  if (!['tool/result', 'tool/code-dispatch', 'tool/ptc-dispatch'].includes(type)) return undefined;
+  const meta = data.meta ?? data.content?.[0]?.dshGraphs;
+  return meta?.server === 'dsh-nebula' && meta.result?.graphPayload ? meta : undefined;
 }
 
 /** @param {{seq: number, payload: object, caption: string}} props */
@@ -44,22 +50,45 @@ function GraphCard({ seq, payload, caption }) {
   );
 }
 
+/**
+ * From 0.2.0, which has `useChat`, DSH folds a finished turn. Its card then moves to the turn's tail.
+ * @param {Dsh} props
+ */
+function Row({ host, ...card }) {
+  return host.useChat && host.node.location?.turn?.status === 'closed' ? null : h(GraphCard, card);
+}
+
+/** @param {Dsh} props */
+function Tail({ turn, useChat }) {
+  const card = useChat?.((/** @type {Dsh} */ { nodes }) => {
+    const rows = [...nodes.values()].filter(({ kind, location }) => kind === KIND && location?.turn?.turn === turn.turn);
+    return rows.sort((one, other) => one.anchorSeq - other.anchorSeq).at(-1)?.data;
+  });
+  return card ? h(GraphCard, card) : null;
+}
+
+/** @param {Dsh} event */
+function match(event) {
+  const { type, data, surfaceOp = 'append' } = event;
+  if (type === 'turn/start') return { id: String(data.turn), role: /** @type {const} */ ('start') };
+  // A dispatch names no turn, so each program has a row of its own.
+  if (type === 'tool/call' && data.name === 'run_code') return { id: `program ${data.callId}`, role: /** @type {const} */ ('start') };
+  // Compaction repeats an old result in place of the original.
+  if (surfaceOp !== 'append' || !recordOf(event)) return null;
+  return { id: type === 'tool/result' ? String(data.turn) : `program ${data.rootCallId}`, role: /** @type {const} */ ('update') };
+}
+
+/** @param {Dsh[]} events */
+function build(events) {
+  const last = events.findLast(recordOf);
+  if (!last) return null;
+  const { arguments: given, result } = recordOf(last);
+  return { seq: last.seq + 0.1, data: { seq: last.seq, payload: result.graphPayload, caption: String(given?.gql ?? given?.graph ?? '') } };
+}
+
 /** @param {Dsh} ctx */
 export function apply(ctx) {
-  addChatRow(ctx, {
-    kind: 'dsh-graphs-nebula',
-    match: (event) => {
-      if (event.type === 'turn/start') return { id: String(event.data.turn), role: 'start' };
-      // Compaction repeats an old result in place of the original.
-      const isNew = (event.surfaceOp ?? 'append') === 'append';
-      return isNew && graphOf(event) ? { id: String(event.data.turn), role: 'update' } : null;
-    },
-    build: (events) => {
-      const last = events.findLast(graphOf);
-      if (!last) return null;
-      const { gql, graph } = last.data.meta.arguments ?? {};
-      return { seq: last.seq + 0.1, data: { seq: last.seq, payload: graphOf(last), caption: String(gql ?? graph ?? '') } };
-    },
-    View: GraphCard,
-  });
+  addChatRow(ctx, { kind: KIND, match, build, View: Row });
+  // Before 0.2.0 the tail shows one view only, the first that selects itself.
+  addView(ctx, { name: 'conversation.chat.turnTail', id: KIND, select: () => null }, Tail);
 }

@@ -2,11 +2,12 @@
 
 import React from 'react';
 
+import { markdownOf } from './markdown.js';
 import { Icon, call, h, say, useLook } from './shared.js';
 
 /** @import { Dsh } from './shared.js' */
 /** @typedef {'selection' | 'assistant' | 'user'} Source */
-/** @typedef {{text: string, source: Source, x: number, y: number, isMenu: boolean}} Offer */
+/** @typedef {{text: string, markdown: () => string, source: Source, x: number, y: number, isMenu: boolean}} Offer */
 
 export const ROUTE = '/knowledge-graph';
 export const SAVING_STYLE = `
@@ -23,6 +24,8 @@ const BOOK_ICON = 'M8 4.2C7 3 5.2 2.6 1.8 2.7v9.6c3.4-.1 5.2.3 6.2 1.4 1-1.1 2.8
 const COPY_ICON = 'M5.5 5.5h8v8h-8zM10.5 3v-.5h-8v8H3';
 const CHECK_ICON = 'm3 8.5 3.4 3.3L13 4.5';
 const TOAST_MS = 4000;
+const SAVED_REPLIES = 'dsh-graphs:saved-replies';
+const MOST_SAVED_REPLIES = 2000;
 /** Room for a popup, so that it stays in the window. */
 const POPUP = { width: 210, row: 40 };
 const NOT_SAVED_FROM = 'input, textarea, [contenteditable]:not([contenteditable="false"]), [role="dialog"], .dshg-panel';
@@ -58,7 +61,9 @@ function selected() {
   const holder = range.commonAncestorContainer;
   const places = [holder instanceof Element ? holder : holder.parentElement, document.activeElement];
   if (places.some((place) => place?.closest(NOT_SAVED_FROM))) return null;
-  return { text: selection.toString(), end: [...range.getClientRects()].at(-1) ?? range.getBoundingClientRect() };
+  const [text, kept] = [selection.toString(), range.cloneRange()];
+  const end = [...range.getClientRects()].at(-1) ?? range.getBoundingClientRect();
+  return { text, markdown: () => markdownOf(kept) || text, end };
 }
 
 /** @param {(offer: Offer | null | ((old: Offer | null) => Offer | null)) => void} setOffer */
@@ -70,7 +75,7 @@ function listenForOffers(setOffer) {
   const follow = () => {
     const found = isDragging ? null : selected();
     /** @type {Offer | null} */
-    const offer = found && { text: found.text, source: 'selection', x: found.end.right - 20, y: found.end.bottom + 6, isMenu: false };
+    const offer = found && { ...found, source: 'selection', x: found.end.right - 20, y: found.end.bottom + 6, isMenu: false };
     setOffer((old) => (old?.isMenu ? old : offer));
   };
   const isInPopup = (/** @type {Event} */ { target }) => target instanceof Element && target.closest('.dshg-popup');
@@ -98,7 +103,7 @@ function listenForOffers(setOffer) {
     const text = selection?.text ?? message?.innerText;
     if (!text?.trim()) return;
     event.preventDefault();
-    setOffer({ text, source: selection ? 'selection' : 'user', x, y, isMenu: true });
+    setOffer({ text, markdown: selection?.markdown ?? (() => text), source: selection ? 'selection' : 'user', x, y, isMenu: true });
   });
   return () => listening.abort();
 }
@@ -109,7 +114,7 @@ export function SavePopup() {
   React.useEffect(() => listenForOffers(setOffer), []);
   if (!offer) return null;
 
-  const { text, source, x, y, isMenu } = offer;
+  const { text, markdown, source, x, y, isMenu } = offer;
   /** @type {(path: string, label: string, act: () => unknown, autoFocus?: boolean) => React.ReactNode} */
   const item = (path, label, act, autoFocus) => {
     const onClick = () => {
@@ -128,7 +133,7 @@ export function SavePopup() {
   return h(
     'div',
     { className: 'dshg-popup', role: isMenu ? 'menu' : undefined, style, onMouseDown },
-    item(BOOK_ICON, saveLabel(), () => save(text, source), isMenu),
+    item(BOOK_ICON, saveLabel(), () => save(markdown(), source), isMenu),
     isMenu && item(COPY_ICON, say('Copy', '复制'), () => navigator.clipboard?.writeText(text)),
   );
 }
@@ -149,28 +154,50 @@ export function SaveToast() {
 }
 
 /**
+ * All that the assistant wrote in the turn of this message. Each tool call begins a new message.
  * @param {Dsh} snapshot Of the session or, from DSH 0.2.0, of the chat.
  * @param {string} messageId
  */
 function replyText(snapshot, messageId) {
-  for (const node of snapshot.nodes.values()) {
-    const message = node.data?.finalNode ?? node;
-    if (message.messageId !== messageId || !message.blocks) continue;
-    return message.blocks.flatMap((/** @type {Dsh} */ block) => (block.kind === 'text' ? block.text : [])).join('\n\n');
+  const messages = [...snapshot.nodes.values()].map((node) => node.data?.finalNode ?? node).filter(({ blocks }) => blocks);
+  const last = messages.find((message) => message.messageId === messageId);
+  return messages
+    .filter((message) => message === last || (last?.turn !== undefined && message.turn === last.turn))
+    .sort((one, other) => one.seq - other.seq)
+    .flatMap(({ blocks }) => blocks.filter((/** @type {Dsh} */ { kind, text }) => kind === 'text' && text.trim()))
+    .map(({ text }) => text)
+    .join('\n\n');
+}
+
+/** @returns {string[]} The ids of the replies that this browser has saved. */
+function savedReplies() {
+  try {
+    return [...JSON.parse(localStorage.getItem(SAVED_REPLIES) ?? '[]')];
+  } catch {
+    return [];
   }
-  return '';
+}
+
+/** @param {string} messageId */
+function rememberSaved(messageId) {
+  try {
+    localStorage.setItem(SAVED_REPLIES, JSON.stringify([...savedReplies(), messageId].slice(-MOST_SAVED_REPLIES)));
+  } catch {
+    // Without storage, the book is offered again after a reload.
+  }
 }
 
 /** @param {Dsh} props */
 export function SaveReply({ messageId, useChat, useSession }) {
   useLook();
   const text = (useChat ?? useSession)((/** @type {Dsh} */ snapshot) => replyText(snapshot, messageId));
-  const [isSaved, setSaved] = React.useState(false);
+  const [isSaved, setSaved] = React.useState(savedReplies().includes(messageId));
   if (!text.trim()) return null;
   const label = isSaved ? say('Saved to knowledge base', '已存入知识库') : saveLabel();
   const onClick = async () => {
     setSaved(true);
-    setSaved(await save(text, 'assistant'));
+    if (await save(text, 'assistant')) rememberSaved(messageId);
+    else setSaved(false);
   };
   return h(
     'button',

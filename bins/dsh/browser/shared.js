@@ -59,7 +59,7 @@ export const addView = (ctx, options, View) => ctx.slots.inject(options.name, ()
  * @param {string} row.kind
  * @param {(event: Dsh) => {id: string, role: 'start' | 'update'} | null} row.match Groups events into rows.
  * @param {(events: Dsh[]) => {seq: number, data: object} | null} row.build A row's place and content.
- * @param {React.FC<any>} row.View Gets the content as its props.
+ * @param {React.FC<any>} row.View Gets the content as its props, and DSH's own as `host`.
  */
 export function addChatRow(ctx, { kind, match, build, View }) {
   const definition = {
@@ -85,7 +85,7 @@ export function addChatRow(ctx, { kind, match, build, View }) {
       registry.register(definition);
     });
   }
-  addView(ctx, { name: 'conversation.chat.node', key: kind }, ({ node }) => h(View, node.data));
+  addView(ctx, { name: 'conversation.chat.node', key: kind }, (host) => h(View, { ...host.node.data, host }));
 }
 
 export const language = () => (document.documentElement.lang.startsWith('zh') ? 'zh' : 'en');

@@ -6,7 +6,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { addCommand } from './command.js';
+import { Command } from './command.js';
 import { addRoute } from './routes.js';
 import { Server } from './server.js';
 import { hostMethods } from './services.js';
@@ -63,14 +63,15 @@ function start(ctx, config) {
       }
     });
   };
-  const { command, skill, route } = wiring;
+  const { skill, route } = wiring;
+  const command = wiring.command ? new Command(server, wiring.command) : null;
   const settings = wiring.settings ? new SettingsSite(server, wiring.settings) : null;
   /** @type {Site} */
-  const site = (request) => settings?.answer(request) ?? server.request('dsh/http', request);
+  const site = async (request) => (settings ?? command)?.answer(request) ?? server.request('dsh/http', request);
 
   withService('tools', (scope) => addTools(scope, server, wiring.relayed));
   withService('systemPrompt', (scope) => addInstructions(scope, server, wiring.promptOrder));
-  if (command) withService('commands', (scope) => addCommand(scope, server, command));
+  if (command) withService('commands', (scope) => command.register(scope));
   if (skill) withService('skills', (scope) => addSkill(scope, program, skill));
   if (settings) withService('settings', (scope) => settings.register(scope));
   if (route) withService('webServer', (scope) => addRoute(scope, route, site));

@@ -10,6 +10,7 @@ import { workspaceMeta } from './server.js';
 /** @typedef {{content: Content[], structuredContent: unknown}} Result */
 
 const LONGEST_NAME = 64;
+const MOST_UNLOGGED = 16;
 
 /**
  * @param {Dsh} ctx
@@ -19,11 +20,12 @@ const LONGEST_NAME = 64;
 export function addTools(ctx, server, relayed) {
   /** @type {(() => void)[]} */
   let removers = [];
+  const remember = logDrawnResults(ctx);
   const replaceAll = () => {
     for (const remove of removers) remove();
     removers = server.tools.flatMap((tool) => {
       try {
-        return ctx.tools.register(definition(ctx, server, tool, publicName(tool.name, relayed)));
+        return ctx.tools.register({ name: publicName(tool.name, relayed), ...definition(ctx, server, tool, remember) });
       } catch (error) {
         server.warn(`cannot add the tool ${tool.name}: ${error}`);
         return [];
@@ -35,6 +37,28 @@ export function addTools(ctx, server, relayed) {
     server.on('tools', replaceAll);
     return () => server.off('tools', replaceAll);
   });
+}
+
+/**
+ * Before 0.2.0, DSH logs only the text of a call that a program makes, and a card needs the result. So that rides on
+ * the logged copy of the text, which no model reads.
+ * @param {Dsh} ctx
+ * @returns {(callId: string, meta: object) => void}
+ */
+function logDrawnResults(ctx) {
+  /** @type {Map<string, object>} */
+  const unlogged = new Map();
+  /** @type {(dispatch: Dsh, next: () => Promise<object[]>) => Promise<object[]>} */
+  const attach = async ({ subCallId }, next) => {
+    const [content, dshGraphs] = [await next(), unlogged.get(subCallId)];
+    return unlogged.delete(subCallId) ? [{ ...content[0], dshGraphs }, ...content.slice(1)] : content;
+  };
+  ctx.on?.('tools/code-dispatch-log', attach, { prepend: true });
+  return (callId, meta) => {
+    unlogged.set(callId, meta);
+    // A later DSH never asks.
+    for (const old of [...unlogged.keys()].slice(0, -MOST_UNLOGGED)) unlogged.delete(old);
+  };
 }
 
 /**
@@ -54,34 +78,35 @@ function publicName(name, relayed) {
  * @param {Dsh} ctx
  * @param {Server} server
  * @param {Tool} tool
- * @param {string} name
+ * @param {(callId: string, meta: object) => void} remember
  */
-function definition(ctx, server, tool, name) {
+function definition(ctx, server, tool, remember) {
+  /** @type {(args: unknown, result: Result) => object} */
+  const presentationMeta = (args, { structuredContent }) => ({
+    version: 1,
+    server: server.program,
+    arguments: args,
+    result: structuredContent,
+  });
   return {
-    name,
     description: tool.description ?? '',
     parameters: { ...tool.inputSchema, type: 'object' },
     isConcurrencySafe: () => tool.annotations?.readOnlyHint === true,
     /** @type {(args: unknown, call: Dsh) => Promise<Result>} */
-    execute: async (args, { agent, signal }) => {
+    execute: async (args, { agent, signal, parent, callId }) => {
       if (typeof args !== 'object' || Array.isArray(args)) throw new Error('the arguments must be a JSON object');
       const _meta = { ...workspaceMeta(ctx, agent), 'dsh/session': agent?.session?.header?.id };
       const params = { name: tool.name, arguments: args ?? {}, _meta };
       const { content = [], structuredContent = null, isError } = await server.request('tools/call', params, signal);
       if (isError) throw new Error(textOf({ content, structuredContent }));
+      if (parent && structuredContent?.graphPayload) remember(callId, presentationMeta(args, { content, structuredContent }));
       return { content, structuredContent };
     },
     output: {
       schema: {},
       /** @type {(args: unknown, result: Result) => object[]} */
       render: (_, result) => [{ type: 'text', text: textOf(result) }],
-      /** @type {(args: unknown, result: Result) => object} */
-      presentationMeta: (args, { structuredContent }) => ({
-        version: 1,
-        server: server.program,
-        arguments: args,
-        result: structuredContent,
-      }),
+      presentationMeta,
     },
   };
 }

@@ -35,6 +35,8 @@ pub const PLUGIN: Plugin = Plugin {
 
 /// Stands in for each value of `env`, since values may be secrets and stay out of the browser.
 const KEPT: &str = "••••••";
+/// What is left of [`KEPT`] after an edit inside it.
+const DOT: char = '•';
 
 /// The card's fields, as typed.
 #[derive(Serialize, Deserialize)]
@@ -75,7 +77,7 @@ impl Form {
     /// The variables to save. One that is unchanged and comes from the row stays there, as it may be a
     /// secret that an expression supplies.
     fn variables(&self, saved: &Value, current: &Settings) -> anyhow::Result<Value> {
-        let mut variables = Map::new();
+        let (mut variables, mut typed) = (Map::new(), Vec::new());
         for (line, number) in self
             .env
             .lines()
@@ -86,15 +88,23 @@ impl Form {
                 .split_once('=')
                 .with_context(|| format!("env: line {number} is not NAME=value"))?;
             let (name, value) = (name.trim(), value.trim());
+            typed.push(name);
             if value == KEPT && current.env.contains_key(name) {
                 variables.extend(saved.get(name).map(|value| (name.into(), value.clone())));
             } else {
                 ensure!(
-                    !value.contains(KEPT),
+                    !value.contains(DOT),
                     "env: line {number} needs its whole value typed again"
                 );
                 variables.insert(name.into(), value.into());
             }
+        }
+        for name in current.env.keys() {
+            ensure!(
+                typed.contains(&name.as_str()) || saved.get(name).is_some(),
+                "env: {name} is set by the plugin's row in cordis.patch.yml or by its config file. \
+                 Remove it there, or write `{name}=` here to make it empty"
+            );
         }
         Ok(variables.into())
     }
@@ -156,6 +166,26 @@ pub fn offer(options: BridgeOptions) -> BridgeOptions {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_that_would_lose_a_secret_or_do_nothing_is_refused() {
+        let current = Settings::deserialize(json!({"env": {"ROW": "a", "SAVED": "b"}})).unwrap();
+        let save = |env: &str| {
+            let form = Form {
+                env: env.into(),
+                ..Form::of(&current)
+            };
+            let saved = form.variables(&json!({"SAVED": "b"}), &current);
+            saved.map_err(|error| error.to_string())
+        };
+        assert_eq!(save("ROW=••••••\nSAVED=••••••"), Ok(json!({"SAVED": "b"})));
+        assert_eq!(save("ROW="), Ok(json!({"ROW": ""})));
+        let refusal = |env| save(env).unwrap_err();
+        assert!(refusal("ROW=••••••\nSAVED=•••••").contains("line 2 needs its whole value"));
+        assert!(refusal("SAVED=••••••").contains("ROW is set by the plugin's row"));
+    }
+
     #[test]
     fn arguments_come_back_from_the_form_unchanged() {
         let words = ["--plain", "", "a b", r"C:\My Tools\", r#"it's "so""#];

@@ -419,7 +419,7 @@ impl Service for Server {
         let reply = blocking(move || {
             let is_cancelled = || cancellation.is_cancelled();
             let control = Control::default().with_cancellation(&is_cancelled);
-            plugin::slash(&self.projects, &workspace, &input, &control)
+            plugin::slash(&self.projects, &self.warnings, &workspace, &input, &control)
         });
         let Reply { text, is_error, .. } = reply.await.map_err(replies::explain)?;
         Ok(json!({"kind": if is_error { "error" } else { "success" }, "text": text}))

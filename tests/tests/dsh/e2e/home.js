@@ -101,7 +101,7 @@ export class Home {
     let output = '';
     child.stdout.on('data', (chunk) => (output += chunk));
     const url = await until(() => /dsh web: (http:\/\/[\d.:]+)/.exec(output)?.[1]);
-    return { url, stop };
+    return { url, stop, pid: child.pid };
   }
 
   /** All that DSH has stored of its sessions. */

@@ -138,7 +138,7 @@ test('notes wait while the host has no key, and a reply that is cut off fails it
 });
 
 /** Runs a browser half where every slot exists, and returns its views by slot and its conversation rows. */
-async function loadBrowserHalf(product, answer = {}) {
+async function loadBrowserHalf(product, answer = {}, state = undefined) {
   home.run(product, 'install');
   const [views, rows] = [new Map(), []];
   const register = ({ name }, View) => {
@@ -151,7 +151,12 @@ async function loadBrowserHalf(product, answer = {}) {
     inject: ([name], attach) => ctx[name] && attach(ctx),
     effect: () => {},
   };
-  const React = { createElement: (type, props) => ({ type, props }), useState: (first) => [first], useSyncExternalStore: () => {} };
+  const React = {
+    createElement: (type, props, ...children) => ({ type, props, children }),
+    useState: (first) => [state ?? first],
+    useEffect: () => {},
+    useSyncExternalStore: () => {},
+  };
   runInNewContext(home.read(`dsh home/profiles/node_modules/dsh-graphs-${product}/client.js`), {
     window: { __ModuleLoader__: { load: ({ factory }) => factory(() => React).apply(ctx) } },
     document: { documentElement: { lang: 'zh-CN' }, querySelector: () => null },
@@ -174,4 +179,18 @@ test('the browser halves use the later slots and services', async () => {
   assert.equal((await loadBrowserHalf('nebula')).rows.length, 1);
   const bridge = await loadBrowserHalf('cbm', { isInDshSettings: false });
   await until(() => bridge.views.has('settings.section'));
+});
+
+test('a command that the host does not know was cut short, and a folded turn has its card in the tail', async () => {
+  const graphify = await loadBrowserHalf('graphify', {}, { isKnown: false, outcome: null });
+  const card = graphify.views.get('conversation.chat.commandview')({ node: { commandId: 'old', outcome: null } });
+  assert.match(JSON.stringify(card), /已中断/);
+
+  const { views, rows } = await loadBrowserHalf('nebula');
+  const meta = { server: 'dsh-nebula', arguments: { gql: 'MATCH' }, result: { graphPayload: {} } };
+  const event = { type: 'tool/ptc-dispatch', seq: 7, data: { rootCallId: 'c', meta } };
+  assert.equal(rows[0].match(event).role, 'update');
+  const node = rows[0].buildViewNode({ matches: [{ event, location: { turn: { turn: 2 } } }] });
+  const tail = (turn) => views.get('conversation.chat.turnTail')({ turn: { turn }, useChat: (select) => select({ nodes: [node] }) });
+  assert.deepEqual([tail(1), tail(2).props.caption], [null, 'MATCH']);
 });

@@ -21,8 +21,8 @@ export class ScriptedModel {
   }
 
   /**
-   * Plans the turn that the user starts by saying `task`. A step is `[tool, arguments]`, or a function from the
-   * results so far to one. The returned record fills as the turn runs.
+   * Plans the turn that the user starts by saying `task`. A step is `[tool, arguments, text before]`, or a function
+   * from the results so far to one. The returned record fills as the turn runs.
    */
   plan(task, steps, answer = `Finished: ${task}`) {
     const turn = { task, steps, answer, results: [] };
@@ -51,8 +51,8 @@ export class ScriptedModel {
     turn.results = messages.slice(start).flatMap((message) => (message.role === 'tool' ? textOf(message) : []));
     const step = turn.steps[turn.results.length];
     if (!step) return { content: turn.answer };
-    const [name, args = {}] = typeof step === 'function' ? step(turn.results) : step;
+    const [name, args = {}, content] = typeof step === 'function' ? step(turn.results) : step;
     const call = { name, arguments: JSON.stringify(args) };
-    return { tool_calls: [{ index: 0, id: `call${this.requests.length}`, type: 'function', function: call }] };
+    return { content, tool_calls: [{ index: 0, id: `call${this.requests.length}`, type: 'function', function: call }] };
   }
 }

@@ -1,6 +1,7 @@
 // `dsh web` in Chromium, with all four plugins. The tests share one DSH and run in order.
 
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { request } from 'node:http';
@@ -15,7 +16,8 @@ const home = new Home(model);
 const fromRow = { cbm: { ...CONFIGS.cbm, env: { ROW_TOKEN: 'stays in the row' } } };
 for (const product of PRODUCTS) home.install(product, fromRow[product]);
 home.write('dsh home/.credentials.yaml', `NEBULA_PASSWORD: ${PASSWORD}\n`);
-const [{ url }, browser] = await Promise.all([home.web(), launchChromium()]);
+home.env.DSH_TOOLS_MODE = 'both';
+const [{ url, pid: dshPid }, browser] = await Promise.all([home.web(), launchChromium()]);
 after(() => browser.close());
 
 const askDsh = (method, payload) => send(`/api/${method}`, {}, JSON.stringify({ type: 'client-request', rpcId: '1', method, payload }));
@@ -73,6 +75,9 @@ test('/graphify shows its card in an empty session, and again after a reload', a
     [' ', /DoneBuilt .*shop/],
     [' update . --force --code-only', /Done/],
     [' "../bank" --no-viz', /DoneBuilt .*bank/],
+    [' help', /Done.*\/graphify status/s],
+    [' status', /DoneGraphify Status/],
+    [' stats', /Failed.*neither a folder nor a command/],
     [' update --quick', /Failed.*unexpected argument '--quick'/],
   ];
   for (const [at, [form, hasText]] of forms.entries()) {
@@ -82,6 +87,21 @@ test('/graphify shows its card in an empty session, and again after a reload', a
   assert.deepEqual(['shop', 'bank'].map((name) => fs.existsSync(home.path(`${name}/graphify-out/graph.html`))), [true, false]);
   await page.reload();
   await cards.first().filter({ hasText: forms[0][1] }).waitFor();
+});
+
+test('a reload does not cancel /graphify', async () => {
+  const server = Number(execFileSync('pgrep', ['-P', String(dshPid), '-x', 'dsh-graphify']));
+  const card = page.getByRole('region', { name: 'Graphify' }).last();
+  process.kill(server, 'SIGSTOP');
+  try {
+    await type('/graphify ../bank --no-viz');
+    await card.filter({ hasText: 'Running' }).waitFor();
+    await page.reload();
+    await card.filter({ hasText: 'Running' }).waitFor();
+  } finally {
+    process.kill(server, 'SIGCONT');
+  }
+  await card.filter({ hasText: /DoneBuilt .*bank/ }).waitFor();
 });
 
 test('two sessions answer from their own graphs, and an edit shows in the next answer', async () => {
@@ -139,6 +159,41 @@ test('saved text is organized by the host model, and a later session finds it', 
   await press('Back to chat', page.locator('.dshg-panel'));
 });
 
+test('a selection is saved as Markdown, and the book saves all of a reply once', async () => {
+  await newSession('shop');
+  const markdown = [
+    '## Heron',
+    'It costs $n^2$ **steps**, says `bench`.',
+    '$$\nx = \\frac{a}{b}\n$$',
+    '```python\ndef fly():\n\n\n    return 1\n```',
+    '1. one\n   - inner\n2. two',
+    '| a | b |\n| --- | --- |\n| 1 | 2 |',
+    'That is all.',
+  ].join('\n\n');
+  await take('Explain the heron', [['knowledge_search', { query: 'heron' }, 'Ibis looks first.']], markdown);
+  const saved = async (act) => (await Promise.all([page.waitForRequest(/api\/save/), act()]))[0].postDataJSON().text;
+  const ends = await Promise.all([page.getByRole('heading', { name: 'Heron' }), page.getByText('That is all.')].map((end) => end.elementHandle()));
+  await page.locator('textarea').blur();
+  await page.evaluate(([first, last]) => first.ownerDocument.getSelection().setBaseAndExtent(first, 0, last, 1), ends);
+  assert.equal(await saved(() => press('Save to knowledge base', page.locator('.dshg-popup'))), markdown);
+  assert.equal(await saved(() => press('Save to knowledge base')), `Ibis looks first.\n\n${markdown}`);
+  await sees('Saved “Ibis');
+  await page.reload();
+  await page.getByRole('button', { name: 'Saved to knowledge base' }).waitFor();
+});
+
+test("a program's Nebula result has a card too", async () => {
+  await newSession('bank');
+  const code = `const { connectionId } = (await tools.nebula_connect({})).structuredContent;
+    await tools.nebula_execute({ connectionId, gql: 'MATCH p = ()-[]-() RETURN p' });`;
+  await take('Run a program', [['run_code', { code, description: 'Read the movies' }]]);
+  await page.reload();
+  const card = page.getByRole('region', { name: 'NebulaGraph result' });
+  await card.scrollIntoViewIfNeeded();
+  await sees('5 nodes · 5 edges', card.frameLocator('iframe'));
+  assert.ok(!JSON.stringify(model.requests).includes('dshGraphs'));
+});
+
 test('a turn draws its last Nebula graph, and the password stays out', async () => {
   await newSession('shop');
   const execute = (gql) => (results) => ['nebula_execute', { connectionId: connectionId(results), gql }];
@@ -171,7 +226,10 @@ test("the bridge's card saves, resets and restarts", async () => {
   await card.getByLabel('(env)').fill('no equals sign');
   await press('Save', card);
   await sees('line 1 is not NAME=value', card);
-  await card.getByLabel('(env)').fill('LICENCE_KEY=opensesame');
+  await card.getByLabel('(env)').fill('');
+  await press('Save', card);
+  await sees("ROW_TOKEN is set by the plugin's row", card);
+  await card.getByLabel('(env)').fill('LICENCE_KEY=opensesame\nROW_TOKEN=••••••');
   await card.getByLabel('(exePath)').fill(home.path('no-such-server'));
   await press('Save', card);
   await reaches('error');
@@ -186,6 +244,10 @@ test("the bridge's card saves, resets and restarts", async () => {
   assert.deepEqual(['no-such-server', 'opensesame'].map((value) => sentToBrowsers.includes(value)), [true, false]);
   assert.ok(!fs.existsSync(home.path('dsh home/dsh-cbm.yaml')));
 
+  page.once('dialog', (question) => question.dismiss());
+  await press('Reset to defaults', card);
+  assert.match(home.read('dsh home/settings.yaml'), /opensesame/);
+  page.once('dialog', (question) => question.accept());
   await press('Reset to defaults', card);
   await reaches('ready');
   const pid = async () => JSON.parse((await send('/codebase-memory/api/status', await tokenHeader('/codebase-memory'))).body).report.pid;
