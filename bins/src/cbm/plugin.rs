@@ -190,7 +190,7 @@ mod tests {
     fn arguments_come_back_from_the_form_unchanged() {
         let words = ["--plain", "", "a b", r"C:\My Tools\", r#"it's "so""#];
         assert_eq!(
-            cbm_bridge::split_arguments(&words.map(super::quoted).join(" ")).unwrap(),
+            cbm_bridge::split_arguments(&words.map(quoted).join(" ")).unwrap(),
             words
         );
     }

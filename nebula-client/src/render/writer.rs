@@ -1,5 +1,5 @@
 //! JSON and CSV, written straight from borrowed values. The JSON is byte for byte that of `Value`'s `Serialize`,
-//! which a test holds it to, and takes less than half the time, since no owned rows are made.
+//! which a test holds it to. It is faster, since no owned rows are made.
 //!
 //! What repeats is written once and copied: a constant column becomes part of the text between its neighbours, and
 //! the names of a node type and of its properties become a template.
