@@ -72,7 +72,7 @@ pub fn command(name: &str, home: &Path) -> Command {
         .env("USERPROFILE", home)
         .env("RUST_BACKTRACE", "0");
     for (key, _) in std::env::vars_os() {
-        if ["DSH_", "XDG_"]
+        if ["DSH_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_"]
             .iter()
             .any(|prefix| key.to_string_lossy().starts_with(prefix))
         {

@@ -66,9 +66,12 @@ fn main() -> ExitCode {
         Command::Serve(child) => cli::run_logging(LevelFilter::INFO, || {
             cli::block_on(serve::run(Source::new(config, child.command_line)))
         }),
-        Command::Dsh(command) => cli::run(|| dsh::run(&plugin::PLUGIN, command, config.as_deref())),
+        Command::Dsh(command) => {
+            cli::run(|| dsh::run::<Arguments>(&plugin::PLUGIN, command, config.as_deref()))
+        }
         // The report says all that the log would.
         Command::Status { json, child } => cli::run_logging(LevelFilter::ERROR, || {
+            let config = dsh::share_settings(&plugin::PLUGIN, config);
             cli::block_on(status::run(Source::new(config, child.command_line), json))
         }),
     }

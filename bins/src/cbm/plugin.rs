@@ -23,6 +23,7 @@ pub const PLUGIN: Plugin = Plugin {
         }),
         ..Wiring::TOOLS
     },
+    check_config: super::source::check,
     files: Vec::new,
     // Indexing a large repository can take an hour.
     stock: Stock {
@@ -30,6 +31,7 @@ pub const PLUGIN: Plugin = Plugin {
         variables: &[],
         secret_key: None,
         call_timeout_ms: 14_400_000,
+        advice: "",
     },
 };
 

@@ -47,6 +47,11 @@ impl Source {
     }
 }
 
+/// Fails if the settings in `file` cannot be used.
+pub fn check(file: Option<&Path>) -> anyhow::Result<()> {
+    read(file).map(drop).with_context(|| config::failure(file))
+}
+
 fn read(file: Option<&Path>) -> anyhow::Result<Loaded<Settings>> {
     // A pipe would be empty at the next reload, which would silently bring in the defaults.
     let is_regular = file

@@ -41,9 +41,14 @@ pub fn load<T: Settings>(path: Option<&Path>) -> anyhow::Result<Loaded<T>> {
     read().with_context(|| failure(path))
 }
 
+/// Fails if [`load`] would.
+pub fn check<T: Settings>(path: Option<&Path>) -> anyhow::Result<()> {
+    load::<T>(path).map(drop)
+}
+
 /// The start of the message for settings that cannot be used.
 pub fn failure(path: Option<&Path>) -> String {
-    let row = hosted::is_hosted().then(|| "in DSH".to_owned());
+    let row = hosted::has_row().then(|| "in DSH".to_owned());
     let places: Vec<_> = path
         .map(|path| path.display().to_string())
         .into_iter()

@@ -24,14 +24,24 @@ pub fn replace_file(path: &Path, text: &str) -> anyhow::Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Copies a file to `<file>.bak-N`, with the first free N. A missing file needs no copy.
-pub fn back_up(path: &Path) -> anyhow::Result<Option<PathBuf>> {
+/// Replaces a file after copying it, and returns a line that says where the copy is, if there is one.
+pub fn save_with_backup(path: &Path, text: &str) -> anyhow::Result<String> {
+    let mut notice = String::new();
+    if path.exists() {
+        let copy = free_backup_name(path);
+        fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
+        notice = format!("\nThe file as it was is kept as {}.", copy.display());
+    }
+    replace_file(path, text)?;
+    Ok(notice)
+}
+
+/// `<file>.bak-N`, with the first free N.
+fn free_backup_name(path: &Path) -> PathBuf {
     let mut names = (1..).map(|number| path.with_added_extension(format!("bak-{number}")));
-    let Some(copy) = names.find(|name| !name.exists()).filter(|_| path.exists()) else {
-        return Ok(None);
-    };
-    fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
-    Ok(Some(copy))
+    names
+        .find(|name| !name.exists())
+        .expect("the names do not end")
 }
 
 /// Keeps the other binaries from editing the same files until the result is dropped.

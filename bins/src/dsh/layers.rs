@@ -30,7 +30,7 @@ pub struct Mount {
     pub file: PathBuf,
     pub binary: Option<PathBuf>,
     pub disabled: bool,
-    /// The keys of our row that reach the binary only under DSH.
+    /// The keys that our row sets.
     pub settings: Vec<String>,
 }
 
@@ -105,6 +105,12 @@ impl Layer {
         self.folder.join(PATCH_FILE)
     }
 
+    /// Where the settings of a row wait between `uninstall` and the next `install`.
+    pub fn removed_settings_file(&self, plugin: &Plugin) -> PathBuf {
+        self.folder
+            .join(format!("{}.removed.yml", plugin.package()))
+    }
+
     pub fn patch(&self) -> anyhow::Result<Patch> {
         let read = || match std::fs::read_to_string(self.patch_file()) {
             Err(error) if error.kind() == ErrorKind::NotFound => Patch::parse(String::new()),
@@ -117,70 +123,79 @@ impl Layer {
     }
 
     pub fn mounts(&self, plugin: &Plugin, home: &Path) -> anyhow::Result<Vec<Mount>> {
-        let (name, patch) = (plugin.package(), self.patch()?);
-        let mount = |kind, file, binary| Mount {
+        let patch = self.patch()?;
+        let mut mounts = Vec::new();
+        for row in patch.inserted() {
+            mounts.extend(self.mount_of_row(plugin, home, row));
+        }
+        let manifest = package::manifest(&self.folder);
+        let bundles = manifest["dsh"]["profile"]["bundles"].as_array();
+        for bundle in bundles.into_iter().flatten() {
+            mounts.extend(self.mount_of_bundle(plugin, bundle));
+        }
+        Ok(mounts)
+    }
+
+    fn mount_of_row(&self, plugin: &Plugin, home: &Path, row: &Value) -> Option<Mount> {
+        let name = row["name"].as_str()?;
+        let config = &row["config"];
+        let file = self.patch_file();
+        let mut mount = if name == plugin.package() {
+            let binary = match &config["binary"] {
+                Value::String(path) => Some(path.into()),
+                _ => package::binary(&packages(home).join(name)),
+            };
+            Mount {
+                settings: setting_keys(config),
+                ..self.mount(Kind::Row, file, binary)
+            }
+        } else if name == plugin.replaces {
+            self.mount(Kind::ReplacedRow, file, None)
+        } else if name == stock::BRIDGE && stock::serves(plugin, config) {
+            let command = config["command"].as_str().map(PathBuf::from);
+            self.mount(Kind::StockRow, file, command)
+        } else {
+            return None;
+        };
+        mount.disabled = row["disabled"] == true;
+        Some(mount)
+    }
+
+    fn mount_of_bundle(&self, plugin: &Plugin, bundle: &serde_json::Value) -> Option<Mount> {
+        let name = bundle.as_str()?;
+        let file = self.folder.join("package.json");
+        if name == plugin.package() {
+            let binary = package::binary(&self.folder.join("node_modules").join(name));
+            Some(self.mount(Kind::Bundle, file, binary))
+        } else if name == plugin.replaces {
+            Some(self.mount(Kind::ReplacedBundle, file, None))
+        } else {
+            None
+        }
+    }
+
+    fn mount(&self, kind: Kind, file: PathBuf, binary: Option<PathBuf>) -> Mount {
+        Mount {
             kind,
             profile: self.profile.clone(),
             file,
             binary,
             disabled: false,
             settings: Vec::new(),
-        };
-        let path = |value: &Value| value.as_str().map(PathBuf::from);
-        let rows = patch.inserted().into_iter().filter_map(|row| {
-            let config = &row["config"];
-            let (kind, binary) = match row["name"].as_str()? {
-                found if found == name => (
-                    Kind::Row,
-                    path(&config["binary"])
-                        .filter(|_| !is_expression(&config["binary"]))
-                        .or_else(|| package::binary(&packages(home).join(&name))),
-                ),
-                found if found == plugin.replaces => (Kind::ReplacedRow, None),
-                stock::BRIDGE if stock::serves(plugin, config) => {
-                    (Kind::StockRow, path(&config["command"]))
-                }
-                _ => return None,
-            };
-            let settings = if kind == Kind::Row {
-                hosted_keys(config)
-            } else {
-                Vec::new()
-            };
-            Some(Mount {
-                disabled: row["disabled"] == true,
-                settings,
-                ..mount(kind, self.patch_file(), binary)
-            })
-        });
-
-        let manifest = package::manifest(&self.folder);
-        let bundles = manifest["dsh"]["profile"]["bundles"]
-            .as_array()
-            .into_iter()
-            .flatten();
-        let bundles = bundles.filter_map(|bundle| {
-            let (kind, binary) = match bundle.as_str()? {
-                found if found == name => (
-                    Kind::Bundle,
-                    package::binary(&self.folder.join("node_modules").join(&name)),
-                ),
-                found if found == plugin.replaces => (Kind::ReplacedBundle, None),
-                _ => return None,
-            };
-            Some(mount(kind, self.folder.join("package.json"), binary))
-        });
-        Ok(rows.chain(bundles).collect())
+        }
     }
 }
 
-fn hosted_keys(config: &Value) -> Vec<String> {
-    let is_path = |key: &Value| key == "binary" || key == "configFile";
-    let settings = config.as_mapping().into_iter().flatten();
-    let hosted = settings.filter(|(key, value)| !is_path(key) || is_expression(value));
-    hosted
-        .filter_map(|(key, _)| key.as_str().map(String::from))
-        .collect()
+/// The keys of a row's `config`, but for the paths that `install` wrote.
+fn setting_keys(config: &Value) -> Vec<String> {
+    let mut keys = Vec::new();
+    for (key, value) in config.as_mapping().into_iter().flatten() {
+        let is_installed_path = (key == "binary" || key == "configFile") && !is_expression(value);
+        if !is_installed_path {
+            keys.extend(key.as_str().map(String::from));
+        }
+    }
+    keys
 }
 
 impl Mount {

@@ -1,21 +1,26 @@
 //! A binary as a plugin of DeepSeek Harness (DSH): its package, its row, and what the plugin hands it.
 
+mod command;
 mod files;
+mod hosts;
 mod install;
 mod layers;
 mod package;
 mod patch;
 mod registration;
+mod shared_settings;
 mod stock;
+mod uninstall;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+pub use command::{Command, run};
 pub use files::replace_file;
-pub use install::{Command, run};
 pub use patch::{Patch, Row};
 pub use registration::Registration;
 use serde::Serialize;
+pub use shared_settings::share_settings;
 
 pub use crate::hosted::{is_hosted, row_config};
 pub use crate::yaml::refuse_expressions;
@@ -30,7 +35,9 @@ pub struct Plugin {
     pub wiring: Wiring,
     /// More files for the package, as paths and texts.
     pub files: fn() -> Vec<(String, &'static str)>,
-    /// The row for DSH's stock MCP bridge.
+    /// Fails if the binary could not use this config.
+    pub check_config: fn(Option<&Path>) -> anyhow::Result<()>,
+    /// What DSH's stock MCP bridge and other hosts need.
     pub stock: Stock,
 }
 
@@ -80,7 +87,7 @@ pub struct Relayed {
     pub own_tools: &'static [&'static str],
 }
 
-/// What the stock bridge must be told.
+/// What a host that runs it as a plain MCP server must be told.
 pub struct Stock {
     /// The middle of the tools' names.
     pub server_name: &'static str,
@@ -90,6 +97,8 @@ pub struct Stock {
     pub secret_key: Option<&'static str>,
     /// Longer than any of the binary's own limits.
     pub call_timeout_ms: u32,
+    /// More lines for the user of such a host, each after a line break.
+    pub advice: &'static str,
 }
 
 impl Plugin {
@@ -116,6 +125,8 @@ pub fn home() -> anyhow::Result<PathBuf> {
 
 /// Resolves a leading `~`, for a path that no shell has seen.
 pub fn expand_home(path: &Path) -> PathBuf {
-    let below_home = path.strip_prefix("~").ok().zip(std::env::home_dir());
-    below_home.map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
 }

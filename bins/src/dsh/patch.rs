@@ -1,13 +1,14 @@
 //! Edits the text of a `cordis.patch.yml`.
 //!
 //! Writing parsed YAML back would lose comments and `!!js` tags. So each edit proposes changes to the text,
-//! and takes the first that parses to exactly the entries that it means.
+//! and takes the first that parses to exactly the entries that it means. A YAML editing library would
+//! still need that check, since one wrong edit keeps DSH from booting.
 
 use anyhow::{Context, bail, ensure};
 use serde_json::json;
-use serde_yaml::Value;
+use serde_yaml::{Mapping, Value};
 
-use crate::yaml::{is_expression, parse_with_expressions};
+use crate::yaml::{self, is_expression, parse_with_expressions};
 
 /// A patch file that DSH can read, or one that is still blank.
 pub struct Patch {
@@ -42,12 +43,6 @@ impl Row<'_> {
             "- insert:\n    - id: {0}\n      name: {0}\n      config:\n{settings}",
             self.package
         )
-    }
-
-    fn entry(&self) -> Value {
-        serde_yaml::from_str::<Vec<Value>>(&self.block())
-            .expect("JSON strings are YAML")
-            .remove(0)
     }
 }
 
@@ -89,66 +84,87 @@ impl Patch {
             .filter(|entry| entry["insert"].is_null())
     }
 
-    /// With the row added or, if it is there, with its paths brought up to date and the rest kept.
-    /// A path that the user has made an expression is kept too.
-    pub fn with(self, row: Row<'_>) -> anyhow::Result<Self> {
-        if self
-            .inserted()
-            .iter()
-            .any(|found| found["name"] == row.package)
-        {
-            row.settings().try_fold(self, |patch, (key, value)| {
-                patch.set(row.package, key, value)
-            })
-        } else {
-            self.append(row)
-        }
+    /// Whether it loads `package`.
+    pub fn has_row(&self, package: &str) -> bool {
+        self.inserted().iter().any(|row| row["name"] == package)
     }
 
-    fn append(self, row: Row<'_>) -> anyhow::Result<Self> {
-        let (lines, newline) = (self.lines(), self.newline());
-        let margin = lines
-            .iter()
-            .find(|line| is_item(line))
-            .map_or(0, |line| indent(line));
-        let block: String = row
-            .block()
-            .lines()
-            .map(|line| format!("{:margin$}{line}{newline}", ""))
-            .collect();
+    /// The `config` that it gives the row of `package`, without the path of the binary.
+    pub fn settings_of(&self, package: &str) -> Mapping {
+        // An entry that overrides the row replaces its whole config.
+        let overrides = self.overrides().filter(|entry| entry["id"] == package);
+        let rows = self
+            .inserted()
+            .into_iter()
+            .filter(|row| row["name"] == package);
+        let config = rows
+            .chain(overrides)
+            .filter_map(|entry| entry["config"].as_mapping())
+            .last();
+        let mut settings = config.cloned().unwrap_or_default();
+        settings.shift_remove("binary");
+        settings
+    }
+
+    /// With the row added or, if it is there, with its paths brought up to date and the rest kept.
+    /// A path that the user has made an expression is kept too.
+    pub fn with(mut self, row: Row<'_>) -> anyhow::Result<Self> {
+        if !self.has_row(row.package) {
+            return self.with_new(row, Mapping::new());
+        }
+        for (key, value) in row.settings() {
+            self = self.set(row.package, key, value)?;
+        }
+        Ok(self)
+    }
+
+    /// With a new row, which also has `settings`.
+    pub fn with_new(self, row: Row<'_>, mut settings: Mapping) -> anyhow::Result<Self> {
+        for (key, _) in row.settings() {
+            settings.shift_remove(key);
+        }
+        let mut block = row.block();
+        if !settings.is_empty() {
+            block += &indented(&yaml::to_text(&settings)?, 8, "\n");
+        }
+        let entry = parse_with_expressions(&block)?[0].clone();
+
+        let appended = [&self.entries[..], std::slice::from_ref(&entry)].concat();
+        if let Ok(patch) = choose(&appended, self.with_block(&block)) {
+            return Ok(patch);
+        }
+        // The list is written in brackets, where its start is easier to find than its end.
+        let item = flow_item(&entry);
+        let in_brackets = self.text.match_indices('[').map(|(at, _)| {
+            let (before, after) = self.text.split_at(at + 1);
+            format!("{before}{item}{after}")
+        });
+        choose(&[&[entry], &self.entries[..]].concat(), in_brackets)
+    }
+
+    /// The texts with `block` at the end, in place of an empty list, or before an end-of-document mark.
+    fn with_block(&self, block: &str) -> impl Iterator<Item = String> {
+        let lines = self.lines();
+        let newline = self.newline();
+        let first_item = lines.iter().find(|line| is_item(line));
+        let block = indented(block, first_item.map_or(0, |line| indent(line)), newline);
         let at_end = if self.text.is_empty() || self.text.ends_with(['\n', '\r']) {
             format!("{}{block}", self.text)
         } else {
             format!("{}{newline}{}", self.text, block.trim_end())
         };
-        let inside = lines
-            .iter()
-            .enumerate()
-            .filter_map(|(at, line)| match line.trim_end() {
-                "[]" => Some(splice(&lines, at, at + 1, &block)),
-                "..." => Some(splice(&lines, at, at, &block)),
-                _ => None,
-            });
-        let entry = row.entry();
-        let appended = [&self.entries[..], std::slice::from_ref(&entry)].concat();
-        choose(&appended, std::iter::once(at_end).chain(inside)).or_else(|_| {
-            let item = flow_item(&entry);
-            let in_brackets = self.text.match_indices('[').map(|(at, _)| {
-                let (before, after) = self.text.split_at(at + 1);
-                format!("{before}{item}{after}")
-            });
-            choose(&[&[entry], &self.entries[..]].concat(), in_brackets)
-        })
+        let inside = (0..lines.len()).filter_map(move |at| match lines[at].trim_end() {
+            "[]" => Some(splice(&lines, at, at + 1, &block)),
+            "..." => Some(splice(&lines, at, at, &block)),
+            _ => None,
+        });
+        std::iter::once(at_end).chain(inside)
     }
 
     fn set(self, package: &str, key: &str, value: &str) -> anyhow::Result<Self> {
         let mut wanted = self.entries.clone();
-        let row = wanted
-            .iter_mut()
-            .flat_map(inserted_by)
-            .flatten()
-            .find(|row| row["name"] == package);
-        let row = row.context(BY_HAND)?;
+        let mut rows = wanted.iter_mut().flat_map(inserted_by).flatten();
+        let row = rows.find(|row| row["name"] == package).context(BY_HAND)?;
         ensure!(
             matches!(row["config"], Value::Mapping(_) | Value::Null),
             "the row's `config` must be a mapping"
@@ -157,8 +173,12 @@ impl Patch {
         if old == value || is_expression(&old) {
             return Ok(self);
         }
-        let (lines, newline, new) = (self.lines(), self.newline(), json!(value).to_string());
+
+        let lines = self.lines();
+        let newline = self.newline();
+        let new = json!(value).to_string();
         let near = lines_near(&lines, package);
+        // First try the new value in place of the old one, which may be written with quotes or without.
         let spellings = [
             json!(old).to_string(),
             old.as_str().unwrap_or("null").to_owned(),
@@ -166,15 +186,8 @@ impl Patch {
         let in_place = spellings
             .iter()
             .filter(|old| !old.is_empty())
-            .flat_map(|old| {
-                let (lines, new) = (&lines, &new);
-                near.iter().flat_map(move |&at| {
-                    lines[at].match_indices(old).map(move |(from, _)| {
-                        let (before, after) = (&lines[at][..from], &lines[at][from + old.len()..]);
-                        splice(lines, at, at + 1, &format!("{before}{new}{after}"))
-                    })
-                })
-            });
+            .flat_map(|old| replacements(&lines, &near, old, &new));
+        // Then a whole line: in place of another, added, or added with a `config:` above it.
         let by_line = near.iter().flat_map(|&at| {
             let margin = indent(lines[at]);
             let setting = format!("{:margin$}{key}: {new}{newline}", "");
@@ -191,51 +204,49 @@ impl Patch {
     /// Without the package's row. A list that this empties becomes `[]`, since DSH cannot boot from a blank file.
     pub fn without(self, package: &str) -> anyhow::Result<Self> {
         let is_ours = |row: &Value| row["name"] == package;
-        let found = self
-            .entries
-            .iter()
-            .position(|entry| list(&entry["insert"]).iter().any(is_ours));
-        let Some(position) = found else {
-            ensure!(!self.inserted().into_iter().any(is_ours), BY_HAND);
+        let inserts_ours = |entry: &Value| list(&entry["insert"]).iter().any(is_ours);
+        let Some(position) = self.entries.iter().position(inserts_ours) else {
+            ensure!(!self.has_row(package), BY_HAND);
             return Ok(self);
         };
         let mut wanted = self.entries.clone();
         let rows = inserted_by(&mut wanted[position]).expect("the row was found in it");
-        rows.remove(
-            rows.iter()
-                .position(is_ours)
-                .expect("the row was found in it"),
-        );
+        let row = rows
+            .iter()
+            .position(is_ours)
+            .expect("the row was found in it");
+        rows.remove(row);
         if rows.is_empty() {
             wanted.remove(position);
         }
 
-        let (lines, newline) = (self.lines(), self.newline());
-        let filler = if wanted.is_empty() {
-            format!("[]{newline}")
-        } else {
-            String::new()
-        };
-        let blocks = lines_near(&lines, package)
+        let mut filler = String::new();
+        if wanted.is_empty() {
+            filler = format!("[]{}", self.newline());
+        }
+        let lines = self.lines();
+        let items = lines_near(&lines, package)
             .into_iter()
-            .filter(|&at| is_item(lines[at]))
-            .map(|from| {
-                let content = (from + 1..lines.len()).filter(|&at| !is_remark(lines[at]));
-                let to = content
-                    .take_while(|&at| indent(lines[at]) > indent(lines[from]))
-                    .last()
-                    .unwrap_or(from)
-                    + 1;
-                let text = splice(&lines, from, to, &filler);
-                match self.text.ends_with('\n') || to < lines.len() {
-                    true => text,
-                    false => text.strip_suffix(newline).unwrap_or(&text).to_owned(),
-                }
-            });
+            .filter(|&at| is_item(lines[at]));
+        let blocks = items.map(|from| self.without_item(&lines, from, &filler));
         let in_brackets = self
             .text
             .replacen(&flow_item(&self.entries[position]), "", 1);
         choose(&wanted, std::iter::once(in_brackets).chain(blocks))?.without(package)
+    }
+
+    /// The text with `filler` in place of the list item that starts at line `from`.
+    fn without_item(&self, lines: &[&str], from: usize, filler: &str) -> String {
+        let content = (from + 1..lines.len()).filter(|&at| !is_remark(lines[at]));
+        let inside = content.take_while(|&at| indent(lines[at]) > indent(lines[from]));
+        let end = inside.last().unwrap_or(from) + 1;
+        let text = splice(lines, from, end, filler);
+        if self.text.ends_with('\n') || end < lines.len() {
+            return text;
+        }
+        text.strip_suffix(self.newline())
+            .unwrap_or(&text)
+            .to_owned()
     }
 
     /// A byte order mark counts as a line, so that it outlives the first real one.
@@ -294,6 +305,29 @@ fn lines_near(lines: &[&str], package: &str) -> Vec<usize> {
             .min()
     });
     numbers
+}
+
+/// The texts with one occurrence of `old` replaced, for each on the lines numbered in `order`.
+fn replacements(
+    lines: &[&str],
+    order: &[usize],
+    old: &str,
+    new: &str,
+) -> impl Iterator<Item = String> {
+    order.iter().flat_map(move |&at| {
+        let line = lines[at];
+        line.match_indices(old).map(move |(start, _)| {
+            let mut edited = line.to_owned();
+            edited.replace_range(start..start + old.len(), new);
+            splice(lines, at, at + 1, &edited)
+        })
+    })
+}
+
+fn indented(text: &str, margin: usize, newline: &str) -> String {
+    text.lines()
+        .map(|line| format!("{:margin$}{line}{newline}", ""))
+        .collect()
 }
 
 fn list(value: &Value) -> &[Value] {

@@ -1,10 +1,11 @@
-//! What `status` says about DSH.
+//! What `status` says about DSH and other hosts.
 
 use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
 
+use super::hosts::HostConfig;
 use super::layers::{self, Kind, Layer, Mount};
 use super::{Plugin, package};
 
@@ -14,6 +15,8 @@ pub struct Registration {
     registered: bool,
     mounts: Vec<Checked>,
     problems: Vec<String>,
+    #[serde(rename = "otherHosts")]
+    hosts: Vec<HostConfig>,
     #[serde(skip)]
     plugin: &'static Plugin,
 }
@@ -30,7 +33,8 @@ struct Checked {
 impl Registration {
     /// Reads the DSH home. What cannot be read becomes a problem to show.
     pub fn of(plugin: &'static Plugin) -> Self {
-        let (mut mounts, mut problems) = (Vec::new(), Vec::new());
+        let mut mounts = Vec::new();
+        let mut problems = Vec::new();
         match super::home() {
             Err(error) => problems.push(error.to_string()),
             Ok(home) => {
@@ -47,6 +51,7 @@ impl Registration {
             registered: mounts.iter().any(|checked| checked.mount.binary.is_some()),
             mounts,
             problems,
+            hosts: HostConfig::all_with(plugin),
             plugin,
         }
     }
@@ -76,10 +81,8 @@ impl Registration {
             (_, Some(profile)) => format!("install --profile {profile}"),
             (_, None) => "install".into(),
         };
-        let (place, remedy) = (
-            mount.describe(self.plugin),
-            format!("run `{} {install}`", self.plugin.program()),
-        );
+        let place = mount.describe(self.plugin);
+        let remedy = format!("run `{} {install}`", self.plugin.program());
         match &mount.binary {
             None => place,
             Some(other) if !is_this_binary => {
@@ -97,8 +100,7 @@ impl Registration {
                 format!("{place}, but its files are missing or out of date; {remedy}")
             }
             Some(_) if !mount.settings.is_empty() => format!(
-                "{place}, and points at this binary. The row sets {}, which the command line does not see; \
-                 to share settings, keep them in a file and {remedy} with `--config FILE`",
+                "{place}, and points at this binary. The row sets {}",
                 mount.settings.join(", ")
             ),
             Some(_) => format!("{place}, and points at this binary"),
@@ -129,15 +131,30 @@ fn check(plugin: &Plugin, home: &Path, mount: Mount) -> Checked {
 /// A width pads the label, to line up with the rest of a status.
 impl fmt::Display for Registration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let absent = (!self.registered)
-            .then(|| format!("not registered; run `{} install`", self.plugin.program()));
-        let mounts = self.mounts.iter().map(|checked| self.describe(checked));
-        let lines: Vec<_> = absent
-            .into_iter()
-            .chain(mounts)
-            .chain(self.problems.iter().cloned())
-            .collect();
-        let label = format!("{:1$}", "DSH: ", f.width().unwrap_or(0));
-        write!(f, "{label}{}", lines.join(&format!("\n{label}")))
+        let mut lines = Vec::new();
+        if !self.registered {
+            lines.push((
+                "DSH:",
+                format!("not registered; run `{} install`", self.plugin.program()),
+            ));
+        }
+        lines.extend(
+            self.mounts
+                .iter()
+                .map(|checked| ("DSH:", self.describe(checked))),
+        );
+        lines.extend(
+            self.problems
+                .iter()
+                .map(|problem| ("DSH:", problem.clone())),
+        );
+        for HostConfig { host, file } in &self.hosts {
+            lines.push(("Host:", format!("{}, in {}", host.title(), file.display())));
+        }
+        let width = f.width().unwrap_or(0).saturating_sub(1);
+        let lines = lines
+            .iter()
+            .map(|(label, text)| format!("{label:width$} {text}"));
+        f.write_str(&lines.collect::<Vec<_>>().join("\n"))
     }
 }

@@ -13,15 +13,28 @@ use crate::config;
 
 pub const BRIDGE: &str = "@deepseek-ai/dsh-mcp-client";
 
-fn arguments(row: Row<'_>) -> Vec<&str> {
-    ["serve"]
-        .into_iter()
-        .chain(
-            row.config_file
-                .into_iter()
-                .flat_map(|file| ["--config", file]),
-        )
-        .collect()
+pub fn arguments(row: Row<'_>) -> Vec<&str> {
+    match row.config_file {
+        Some(file) => vec!["serve", "--config", file],
+        None => vec!["serve"],
+    }
+}
+
+/// The variables that the binary reads and a host may strip.
+pub fn variables(plugin: &Plugin, row: Row<'_>) -> anyhow::Result<Vec<String>> {
+    let mut names: Vec<_> = plugin
+        .stock
+        .variables
+        .iter()
+        .map(|&name| name.to_owned())
+        .collect();
+    if let (Some(key), Some(file)) = (plugin.stock.secret_key, row.config_file)
+        && let Some(name) = secret_name(key, file)?
+        && !names.contains(&name)
+    {
+        names.push(name);
+    }
+    Ok(names)
 }
 
 /// The entry for a host that reads `mcpServers`.
@@ -33,9 +46,8 @@ pub fn mcp_servers(plugin: &Plugin, row: Row<'_>) -> serde_json::Value {
 pub fn patch_entry(plugin: &Plugin, row: Row<'_>) -> anyhow::Result<String> {
     let Stock {
         server_name,
-        variables,
-        secret_key,
         call_timeout_ms,
+        ..
     } = plugin.stock;
     let mut text = format!(
         "- insert:\n    - id: mcp-{server_name}\n      name: '{BRIDGE}'\n      config:\n        \
@@ -44,16 +56,7 @@ pub fn patch_entry(plugin: &Plugin, row: Row<'_>) -> anyhow::Result<String> {
         json!(row.binary),
         json!(arguments(row)),
     );
-    let secret = secret_key
-        .zip(row.config_file)
-        .map(|(key, file)| secret_name(key, file))
-        .transpose()?
-        .flatten();
-    for name in variables
-        .iter()
-        .copied()
-        .chain(secret.as_deref().filter(|name| !variables.contains(name)))
-    {
+    for name in variables(plugin, row)? {
         // DSH does not boot if an expression yields no string.
         write!(text, "\n          {name}: !!js process.env.{name} ?? ''")?;
     }

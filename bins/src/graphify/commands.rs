@@ -30,8 +30,12 @@ pub fn run(
     }: Arguments,
 ) -> anyhow::Result<()> {
     if let Command::Dsh(command) = command {
-        return dsh::run(&PLUGIN, command, config.as_deref());
+        return dsh::run::<Arguments>(&PLUGIN, command, config.as_deref());
     }
+    let config = match command {
+        Command::Serve => config,
+        _ => dsh::share_settings(&PLUGIN, config),
+    };
     let loaded = config::load::<Settings>(config.as_deref()).map(|mut loaded| {
         loaded.settings.cwd = folder.or(loaded.settings.cwd);
         loaded

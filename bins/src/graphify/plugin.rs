@@ -25,12 +25,14 @@ pub const PLUGIN: Plugin = Plugin {
         route: Some("/dsh-graphify"),
         ..Wiring::TOOLS
     },
+    check_config: dsh_graphs::config::check::<super::settings::Settings>,
     files: Vec::new,
     stock: Stock {
         server_name: "graphify",
         variables: &["GH_TOKEN", "GITHUB_TOKEN"],
         secret_key: None,
         call_timeout_ms: 300_000,
+        advice: "",
     },
 };
 

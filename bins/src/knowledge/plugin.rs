@@ -18,12 +18,14 @@ pub const PLUGIN: Plugin = Plugin {
         route: Some("/knowledge-graph"),
         ..Wiring::TOOLS
     },
+    check_config: dsh_graphs::config::check::<Settings>,
     files: Vec::new,
     stock: Stock {
         server_name: "knowledge",
         variables: &["DSH_KNOWLEDGE_DIR"],
         secret_key: Some("apiKeyRef"),
         call_timeout_ms: 60_000,
+        advice: "\nThe agent can only read the wiki. To let it save notes, put `allowSave: true` in a file, and install with `--config FILE`.",
     },
 };
 

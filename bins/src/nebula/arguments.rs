@@ -205,7 +205,7 @@ pub enum Format {
 pub struct Connection {
     /// The server, or a cluster's as a:9669,b:9669 [default: 127.0.0.1]
     #[arg(long, global = true)]
-    host: Option<String>,
+    pub host: Option<String>,
     /// For hosts that have none of their own [default: 9669]
     #[arg(long, global = true)]
     port: Option<NonZeroU16>,

@@ -21,6 +21,7 @@ pub const PLUGIN: Plugin = Plugin {
         skill: Some(skill::NAME),
         ..Wiring::TOOLS
     },
+    check_config: dsh_graphs::config::check::<super::settings::Settings>,
     files: || {
         skill::PAGES
             .iter()
@@ -32,6 +33,7 @@ pub const PLUGIN: Plugin = Plugin {
         variables: &["NEBULA_PASSWORD"],
         secret_key: Some("passwordRef"),
         call_timeout_ms: 300_000,
+        advice: "",
     },
 };
 

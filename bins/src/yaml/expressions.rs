@@ -1,6 +1,6 @@
 //! The `!!js` values in DSH's YAML.
 
-use serde_yaml::Value;
+use serde_yaml::{Mapping, Value};
 
 use super::mistakes;
 
@@ -16,31 +16,43 @@ pub fn is_expression(value: &Value) -> bool {
     matches!(value, Value::Tagged(_))
 }
 
+/// Whether `value` is an expression, or has one at any depth.
+pub fn holds_expression(value: &Value) -> bool {
+    match value {
+        Value::Sequence(items) => items.iter().any(holds_expression),
+        Value::Mapping(entries) => entries.values().any(holds_expression),
+        _ => is_expression(value),
+    }
+}
+
+/// The opposite of [`parse_with_expressions`].
+pub fn to_text(settings: &Mapping) -> anyhow::Result<String> {
+    let text = serde_yaml::to_string(settings)?;
+    Ok(text
+        .replace(": !js ", ": !!js ")
+        .replace("- !js ", "- !!js "))
+}
+
 /// For a config file, whose keys may have been copied from a row. Only DSH can compute an expression.
 /// `part` picks what is ours in a document that others share.
 pub fn refuse_expressions(text: &str, part: impl Fn(Value) -> Value) -> anyhow::Result<()> {
-    fn key_of_expression(value: &Value) -> Option<&Value> {
-        let holds_one = |value: &Value| {
-            is_expression(value)
-                || value
-                    .as_sequence()
-                    .is_some_and(|items| items.iter().any(is_expression))
-        };
-        value.as_mapping()?.iter().find_map(|(key, value)| {
-            holds_one(value)
-                .then_some(key)
-                .or_else(|| key_of_expression(value))
-        })
+    let ours = part(parse_with_expressions(text)?);
+    if let Some(key) = key_of_expression(&ours).and_then(Value::as_str) {
+        anyhow::bail!(
+            "`{key}` has a tag such as `!!js`, which works only in DSH's row; write its value"
+        );
     }
+    Ok(())
+}
 
-    match key_of_expression(&part(parse_with_expressions(text)?)).and_then(Value::as_str) {
-        Some(key) => {
-            anyhow::bail!(
-                "`{key}` has a tag such as `!!js`, which works only in DSH's row; write its value"
-            )
-        }
-        None => Ok(()),
+/// The innermost key whose value has an expression.
+fn key_of_expression(value: &Value) -> Option<&Value> {
+    let mut entries = value.as_mapping()?.iter();
+    let (key, value) = entries.find(|(_, value)| holds_expression(value))?;
+    if is_expression(value) {
+        return Some(key);
     }
+    key_of_expression(value).or(Some(key))
 }
 
 #[cfg(test)]

@@ -3,5 +3,7 @@
 mod expressions;
 mod mistakes;
 
-pub use expressions::{is_expression, parse_with_expressions, refuse_expressions};
+pub use expressions::{
+    holds_expression, is_expression, parse_with_expressions, refuse_expressions, to_text,
+};
 pub use mistakes::refuse_misread;

@@ -119,7 +119,7 @@ fn status_notices_a_moved_binary_and_install_mends_it() {
     assert!(
         home.knowledge(&["status"])
             .success()
-            .contains("sets maxTokens, which the command line does not see")
+            .contains("The row sets maxTokens")
     );
 
     fs::write(
@@ -250,5 +250,44 @@ fn the_printed_entries_name_the_config_and_forward_its_secret() {
         print("--print=json").json(),
         json!({"mcpServers": {"nebula": entry}})
     );
+    assert!(!home.path(PATCH).exists());
+}
+
+#[test]
+fn the_command_line_and_the_next_install_use_the_rows_settings() {
+    let home = Home::with(&[("other.yml", "rootDir: other")]);
+    home.knowledge(&["install"]).success();
+    let settings = "        rootDir: mine\n        model: !!js process.env.MODEL\n";
+    let row = home.text(PATCH) + settings;
+    fs::write(home.path(PATCH), &row).unwrap();
+
+    let saved = home.knowledge(&["save", "Lanternfish compacts logs."]);
+    assert!(
+        saved.stderr.contains("Using the settings of DSH's row"),
+        "{saved:?}"
+    );
+    assert!(
+        saved.stderr.contains("only DSH can compute `model`"),
+        "{saved:?}"
+    );
+    assert!(home.path("mine/index.md").exists());
+    let other = home.knowledge(&["status", "--json", "--config", ".dsh/other.yml"]);
+    assert_eq!(other.json()["root"], json!(home.path("other")));
+
+    let removed = home.knowledge(&["uninstall"]).success();
+    assert!(removed.contains("the next install brings them back"));
+    assert_eq!(home.text(PATCH), "[]\n");
+    home.knowledge(&["install"]).success();
+    assert_eq!(home.text(PATCH), row);
+}
+
+#[test]
+fn a_config_that_the_binary_could_not_use_is_not_installed() {
+    let home = Home::with(&[("bad.yml", "structuredContent: perhaps")]);
+    for program in PROGRAMS {
+        let refused = home.run(program, &["install", "--config", ".dsh/bad.yml"]);
+        assert_eq!(refused.code, Some(1));
+        assert!(refused.stderr.contains("structuredContent"), "{refused:?}");
+    }
     assert!(!home.path(PATCH).exists());
 }

@@ -1,5 +1,6 @@
 //! The binaries as plugins of DeepSeek Harness.
 
+mod hosts;
 mod install;
 mod private_methods;
 mod real_dsh;

@@ -61,8 +61,12 @@ pub fn run(
             root.is_none(),
             "the plugin takes its vault from `rootDir` in the config, not from --root"
         );
-        return dsh::run(&PLUGIN, command, config.as_deref());
+        return dsh::run::<Arguments>(&PLUGIN, command, config.as_deref());
     }
+    let config = match command {
+        Command::Serve => config,
+        _ => dsh::share_settings(&PLUGIN, config),
+    };
     let settings = config::load::<Settings>(config.as_deref()).map(|loaded| loaded.settings);
     if matches!(command, Command::Serve) {
         let hosted = mcp::Host::get().zip(settings.as_ref().ok().cloned());

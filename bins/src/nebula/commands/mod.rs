@@ -28,16 +28,22 @@ use super::settings::Settings;
 
 pub fn run(arguments: Arguments) -> anyhow::Result<()> {
     if let Command::Dsh(command) = arguments.command {
-        let has_flags =
-            json!(arguments.connection.apply(Settings::default())) != json!(Settings::default());
+        // Here `--host` names an MCP host.
+        let mut connection = arguments.connection;
+        connection.host = None;
+        let has_flags = json!(connection.apply(Settings::default())) != json!(Settings::default());
         anyhow::ensure!(
             !has_flags,
             "the plugin takes its connection from the config, not from flags"
         );
-        return dsh::run(&PLUGIN, command, arguments.config.as_deref());
+        return dsh::run::<Arguments>(&PLUGIN, command, arguments.config.as_deref());
     }
     let format = arguments.format();
-    let loaded = Settings::load(arguments.config.as_deref());
+    let config = match arguments.command {
+        Command::Serve => arguments.config.clone(),
+        _ => dsh::share_settings(&PLUGIN, arguments.config.clone()),
+    };
+    let loaded = Settings::load(config.as_deref());
     let loaded = loaded.map(|loaded| Loaded {
         settings: arguments.connection.apply(loaded.settings),
         ..loaded
