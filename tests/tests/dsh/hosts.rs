@@ -168,3 +168,34 @@ fn each_binary_prints_its_own_completions() {
         assert!(script.contains(program) && script.contains(word));
     }
 }
+
+#[test]
+#[ignore = "needs Claude Code, Codex, Gemini CLI, opencode and a network namespace"]
+fn a_real_turn_in_each_host_gets_our_text() {
+    let home = tempfile::tempdir().unwrap();
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/dsh/other_hosts/turns.test.js");
+    let offline = [
+        "--map-root-user",
+        "--net",
+        "sh",
+        "-c",
+        "ip link set lo up && exec \"$@\"",
+        "sh",
+    ];
+    let outcome = run(std::process::Command::new("unshare")
+        .args(offline)
+        .arg(dsh_graphs_tests::node(home.path()).get_program())
+        .arg("--test-reporter=spec")
+        .arg(script)
+        .env(
+            "DSH_GRAPHS_BINARIES",
+            binary("dsh-knowledge").parent().unwrap(),
+        ));
+    assert_eq!(
+        outcome.code,
+        Some(0),
+        "{}\n{}",
+        outcome.stdout,
+        outcome.stderr
+    );
+}
