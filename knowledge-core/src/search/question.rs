@@ -258,8 +258,11 @@ impl<'a> Builder<'a> {
             let unit = self.units_in(&character.range).start;
             let term = character.term(self.text);
             let stands_alone = self.question.units[unit].weight == 0.0;
-            if stands_alone || found_nothing && !is_filler(&term) {
+            if stands_alone {
                 self.question.units[unit].weight = self.seek(term.clone(), 1.0, unit..unit + 1)?;
+            } else if found_nothing && !is_filler(&term) {
+                // It covers nothing, since the 烧 of 燃烧 is no sign of 红烧肉.
+                self.question.units[unit].weight = self.seek(term.clone(), 1.0, 0..0)?;
             }
             if is_filler(&term) && !stands_alone {
                 self.question.units[unit].weight = 0.0;

@@ -20,18 +20,19 @@ struct Occurrence {
 }
 
 /// The stretch of `words` whose distinct terms weigh most, or its start if it has none.
-pub(super) fn around_terms(mut words: &str, terms: &[Sought]) -> String {
-    // The addresses of a note's links come last. They are shown only if nothing else has a term.
-    let is_address =
-        |line: &&str| line.trim().is_empty() || line.starts_with("http") && !line.contains(' ');
-    let addresses = words.split_inclusive('\n').rev().take_while(is_address);
-    let prose_end = words.len() - addresses.map(str::len).sum::<usize>();
-    let mut found = occurrences(&words[..prose_end], terms);
+pub(super) fn around_terms(words: &str, terms: &[Sought]) -> String {
+    // The addresses of a note's links are shown only if nothing else has a term.
+    let is_address = |line: &str| line.starts_with("http") && !line.contains(' ');
+    let (addresses, prose): (String, String) = words
+        .split_inclusive('\n')
+        .partition(|line| is_address(line));
+    let mut words = prose.as_str();
+    let mut found = occurrences(words, terms);
     if found.is_empty() {
-        found = occurrences(words, terms);
-    }
-    if prose_end > 0 && found.first().is_none_or(|first| first.byte < prose_end) {
-        words = &words[..prose_end];
+        found = occurrences(&addresses, terms);
+        if !found.is_empty() {
+            words = &addresses;
+        }
     }
     let first_term = densest_window(&found, terms);
     let earliest = words.floor_char_boundary(first_term.saturating_sub(LEAD_BYTES));

@@ -214,6 +214,21 @@ fn a_result_with_little_of_the_query_is_weak() {
 }
 
 #[test]
+fn loose_characters_are_a_weak_result() {
+    let vault = Fixture::with(&[("Gym.md", "做运动，肌肉燃烧热量。")]);
+    assert!(vault.search("怎么做红烧肉", 5).unwrap()[0].weak);
+}
+
+#[test]
+fn a_snippet_shows_an_address_only_if_that_is_what_matched() {
+    let note = "---\nstate: open\n---\n<span class=\"x\">The [ferry](https://harbour.example/ferry) sails.</span>";
+    let vault = Fixture::with(&[("a.md", note)]);
+    let snippet = |query| vault.search(query, 1).unwrap().remove(0).snippet;
+    assert_eq!(snippet("ferry"), "The ferry sails. open");
+    assert_eq!(snippet("harbour.example"), "https://harbour.example/ferry");
+}
+
+#[test]
 fn a_snippet_keeps_commands_apart() {
     let vault = Fixture::with(&[("Run.md", "```\ncp kelp .\nmake\n```")]);
     assert_eq!(
