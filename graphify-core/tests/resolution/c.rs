@@ -121,7 +121,10 @@ struct Mutex { void lock() {} };
 --- port.h
 #define CHECKPOINT(n) ((void)(n))
 struct Mutex { void lock() {} };
+--- old.c
+STATIC int little_endian(void) { return 0; }
 --- all.h
+STATIC int little_endian(void) { return 1; }
 #include \"port.h\"
 --- save.cpp
 void CHECKPOINT(int slot) {}
@@ -129,6 +132,7 @@ void CHECKPOINT(int slot) {}
 #include \"all.h\"
 void lap(Mutex* mutex) {
   CHECKPOINT(2); ==> port.h::CHECKPOINT
+  little_endian(); ==> all.h::little_endian
   mutex->lock(); ==> port.h::Mutex.lock
 }
 ",

@@ -59,7 +59,7 @@ Order.objects.filter().first().total() ==> QuerySet.filter, QuerySet.first, Orde
 }
 
 #[test]
-fn spring_datas_repositories_and_mybatis_plus_give_their_entities() {
+fn spring_data_repositories_and_mybatis_plus_give_their_entities() {
     check(
         "
 --- Shop.java

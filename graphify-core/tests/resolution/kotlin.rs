@@ -87,3 +87,27 @@ class Feed(private val load: Load) {
         ["Feed.refresh > Load.invoke"]
     );
 }
+
+#[test]
+fn an_annotated_class_and_a_constructor_on_its_own_line_are_read() {
+    let graph = check(
+        "
+--- A.kt
+@Suppress(\"LeakingThis\")
+@Internal
+public open class Node {
+    fun link() {}
+}
+@Internal
+public class Buffer
+private constructor(val node: Node) {
+    fun fill() { node.link() } ==> Node.link
+}
+",
+    );
+    assert!(
+        crate::node(&graph, "Node")
+            .signature
+            .ends_with("class Node")
+    );
+}

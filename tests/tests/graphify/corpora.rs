@@ -42,7 +42,7 @@ fn call_edges_are_precise_and_complete() {
         ("libuv", 493, 2),
         ("yaml-cpp", 588, 0),
         ("pythonnet", 1914, 3),
-        ("kotlinx-coroutines", 653, 7),
+        ("kotlinx-coroutines", 659, 7),
     ] {
         let rig = indexed(corpus);
         let score = run(accuracy_script("score.py")

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::prepare::is_in;
 use crate::index::languages::tokens::{Token, tokens};
+use crate::index::paths::{folder_of, name_of};
 
 const PREDEFINED: [(&str, i64); 15] = [
     ("__linux__", 1),
@@ -44,7 +45,7 @@ fn has_word(list: &str, name: &str) -> bool {
 }
 
 pub fn is_fallback(path: &str) -> bool {
-    has_word(FALLBACKS, crate::index::paths::name_of(path))
+    has_word(FALLBACKS, name_of(path))
 }
 
 /// One `#if` with its later branches.
@@ -61,9 +62,10 @@ struct Conditional {
 /// The lines that an ordinary build leaves out, which are all if the path names another platform.
 pub fn inactive_lines(path: &str, source: &str) -> Vec<Range<u32>> {
     let mut inactive = Vec::new();
-    if has_word(OTHER_PLATFORMS, path)
-        && !has_word("linux unix posix", crate::index::paths::name_of(path))
-    {
+    // A name such as `linux-bsd.c` is for this platform too.
+    let name = name_of(path);
+    let is_named_for_other = has_word(OTHER_PLATFORMS, name) && !has_word("linux unix", name);
+    if is_named_for_other || has_word(OTHER_PLATFORMS, folder_of(path)) {
         inactive.push(0..u32::MAX);
         return inactive;
     }

@@ -1,6 +1,7 @@
 //! What Kotlin declares: packages, classes, functions and properties.
 
 use super::bind;
+use super::prepare::FILLER;
 use crate::graph::Kind;
 use crate::index::facts::{DefKind, Expr, ExprId, Role};
 use crate::index::languages::jvm;
@@ -188,6 +189,11 @@ fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let body = node.child("class_body").or(node.child("enum_class_body"));
     let primary = node.child("primary_constructor");
     let def = reader.define(kind, node.field("name"), node, body);
+    if let Some(info) = &mut reader.def(def).info
+        && let Some(written) = info.signature.strip_suffix(FILLER)
+    {
+        info.signature = written.into();
+    }
     reader.within(def, node, |reader| {
         type_parameters(reader, node);
         let list = primary.child("class_parameters");
@@ -220,6 +226,7 @@ fn class(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             .child("delegation_specifiers")
             .children()
             .map(Node::last)
+            .filter(|specifier| specifier.text() != "Any")
         {
             reader.base(if is_type(specifier) {
                 specifier

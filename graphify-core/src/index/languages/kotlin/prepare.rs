@@ -2,7 +2,13 @@
 
 use crate::index::languages::tokens::{Blanked, Token, is_word, tokens};
 
+/// A supertype that says nothing, but keeps the grammar from reading an annotated class as a call.
+pub const FILLER: &str = ":Any";
+/// Between a class's name and its `constructor` are no more tokens than this.
+const MAX_MODIFIER_TOKENS: usize = 12;
+
 pub fn prepare(source: &str) -> Option<String> {
+    let source = &join_constructors(source);
     let all = tokens(source);
     let mut text = Blanked::new(source);
     let mut insertions = Vec::new();
@@ -27,6 +33,9 @@ pub fn prepare(source: &str) -> Option<String> {
             ")" => parentheses = parentheses.saturating_sub(1),
             "fun" | "val" | "var" if in_supertypes => header = Header::Outside,
             "{" => {
+                if is_bare_annotated_class(&all[..=index]) {
+                    insertions.push((before.end(), FILLER));
+                }
                 braces.push(header == Header::FirstLine);
                 if parentheses == 0 {
                     header = Header::Outside;
@@ -58,6 +67,51 @@ pub fn prepare(source: &str) -> Option<String> {
         copied = offset;
     }
     Some(mended + &text[copied..])
+}
+
+/// Moves the line breaks before a primary constructor, on which the grammar fails, to after its `(`.
+fn join_constructors(source: &str) -> String {
+    let all = tokens(source);
+    let mut joined = String::with_capacity(source.len());
+    let mut copied = 0;
+    for (index, _) in all
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.text == "class")
+    {
+        let [name, rest @ ..] = &all[index + 1..] else {
+            break;
+        };
+        let is_modifier = |token: &&Token<'_>| token.text == "@" || token.text.bytes().all(is_word);
+        let length = rest
+            .iter()
+            .take(MAX_MODIFIER_TOKENS)
+            .take_while(is_modifier)
+            .count();
+        if let Some([keyword, open]) = rest.get(length.saturating_sub(1)..=length)
+            && (keyword.text, open.text) == ("constructor", "(")
+            && name.end() >= copied
+            && let header = &source[name.end()..open.end()]
+            && !header.contains('/')
+        {
+            joined.extend([&source[copied..name.end()], &header.replace('\n', " ")]);
+            joined.extend(header.matches('\n'));
+            copied = open.end();
+        }
+    }
+    joined + &source[copied..]
+}
+
+/// Whether `before` ends in an annotation, any modifiers, `class` and a name.
+fn is_bare_annotated_class(before: &[Token<'_>]) -> bool {
+    let [modifiers @ .., keyword, _] = before else {
+        return false;
+    };
+    let mut earlier = modifiers.iter().rev().take(MAX_MODIFIER_TOKENS);
+    keyword.text == "class"
+        && earlier
+            .find(|token| !token.text.bytes().all(is_word))
+            .is_some_and(|sign| matches!(sign.text, "@" | ")"))
 }
 
 /// Where the source is, in relation to the header of a class.

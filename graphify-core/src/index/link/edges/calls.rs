@@ -264,12 +264,16 @@ impl Call<'_, '_, '_> {
         let best = tied.best();
         let distance = |def: DefRef| table.distance(file, def.file);
 
-        // Only a build could decide between free functions in files that are equally near.
+        // Only a build could decide between free functions in files that are equally near, unless
+        // just one of them is included.
+        let all = tied.all().iter();
+        let included: Vec<_> = all.filter(|def| inference.is_included(def.file)).collect();
         let is_twin = |other: DefRef| {
             let owner = table.def(table.parent(other));
             other.file != best.file
                 && matches!(owner.kind, DefKind::Module | DefKind::Namespace)
                 && distance(other) == distance(best)
+                && included.contains(&&other) == included.contains(&&best)
         };
         // One that was not looked at may fit better, unless it is farther away.
         let may_be_unseen = functions.is_partial

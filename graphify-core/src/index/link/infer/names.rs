@@ -309,9 +309,21 @@ impl Inference<'_> {
         let first_file = candidates.best().file;
         if candidates.all().iter().any(|def| def.file != first_file) {
             self.keep_reachable(&mut candidates);
-            candidates.sort_by_key(|def| table.distance(self.origin, def.file));
+            candidates.sort_by_key(|def| {
+                (
+                    !self.is_included(def.file),
+                    table.distance(self.origin, def.file),
+                )
+            });
         }
         Some(candidates.into())
+    }
+
+    /// Whether the file being linked includes `file`. Known once a name has had candidates in several.
+    pub fn is_included(&self, file: FileId) -> bool {
+        self.included
+            .as_ref()
+            .is_some_and(|included| included.contains(&file))
     }
 
     /// Drops what the file being linked would have had to include, if anything is then left.
