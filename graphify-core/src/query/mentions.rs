@@ -52,7 +52,7 @@ pub enum Gap {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Mentions {
-    /// Product before tests; then code, config and prose; then those likeliest to mean the definition.
+    /// The product's code, its config, tests and then prose. Within each, those likeliest to mean the definition.
     pub all: Vec<Mention>,
     /// The files that have one of the names, or may have, and that the graph does not hold whole.
     pub gaps: Vec<(String, Gap)>,
@@ -134,7 +134,10 @@ pub fn mentions(
     gaps.sort_by_key(|(path, gap)| {
         *gap == Gap::Problem(Problem::Minified) || files::is_auxiliary(path)
     });
-    ranked.sort_by_key(|(mention, doubt)| (mention.is_test, mention.kind, *doubt));
+    ranked.sort_by_key(|(mention, doubt)| {
+        let is_prose = mention.kind == TextKind::Prose;
+        (is_prose, mention.is_test, mention.kind, *doubt)
+    });
     let all = ranked.into_iter().map(|(mention, _)| mention).collect();
     Ok(Mentions { all, gaps })
 }

@@ -25,6 +25,13 @@ pub fn unused(codebase: Codebase<'_>) -> Result<Vec<NodeId>, Error> {
         candidates.entry(graph[node].name()).or_default().push(node);
     }
 
+    // One name that several files define and none calls is a convention, such as a migration's `upgrade`.
+    candidates.retain(|_, nodes| {
+        nodes
+            .iter()
+            .all(|&node| graph[node].file == graph[nodes[0]].file)
+    });
+
     // Thousands of names are looked for at once, so each file is read once and its words are looked up.
     let snapshot = text.files()?;
     let regular = snapshot
@@ -118,7 +125,16 @@ pub fn is_decorated(graph: &Graph, node: NodeId) -> bool {
 pub fn is_claimed(graph: &Graph, id: NodeId) -> bool {
     let node = &graph[id];
     let name = node.name();
-    let is_special = matches!(name, "main" | "Main" | "init" | "default") || name.starts_with("__");
+    // Clients request routes, serializers read fields, containers construct, and runners call tests.
+    let is_plain = matches!(
+        node.kind,
+        Kind::Function | Kind::Method | Kind::Macro | Kind::Variable | Kind::Constant
+    );
+    if node.is_test || !is_plain && !node.kind.is_type() {
+        return true;
+    }
+    let is_hook = name.starts_with("__") || name.starts_with("pytest_");
+    let is_special = is_hook || matches!(name, "main" | "Main" | "init" | "default");
     let is_exported = ["export default", "extern "]
         .iter()
         .any(|mark| node.signature.contains(mark));

@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use serde::{Serialize, Serializer};
 
 use super::budget::{Budget, whole_lines};
-use super::row::{Row, Symbol};
+use super::row::{Priority, Row, Symbol};
 
 const CUT_NOTICE: &str = "[Cut to fit. Raise the token budget to see the rest.]";
 
@@ -93,7 +93,8 @@ impl Answer {
 
     /// Drops rows until the text fits.
     ///
-    /// Sections take turns, so a long list cannot crowd out the next. Tests get only what product code leaves.
+    /// Sections take turns, so a long list cannot crowd out the next. Tests get only what product code leaves,
+    /// and prose only what tests leave.
     pub fn fit(mut self, budget: Budget) -> Self {
         self.limit = Some(budget);
         self.truncated = self.sections.iter().any(|section| section.missing() > 0);
@@ -105,7 +106,7 @@ impl Answer {
         let take_rows = |section: &mut Section| VecDeque::from(std::mem::take(&mut section.rows));
         let mut waiting: Vec<_> = self.sections.iter_mut().map(take_rows).collect();
         let mut opened = 0;
-        for takes_secondary in [false, true] {
+        for lowest in [Priority::Product, Priority::Test, Priority::Background] {
             let mut is_growing = true;
             while std::mem::take(&mut is_growing) {
                 for (position, section) in self.sections.iter_mut().enumerate() {
@@ -113,8 +114,7 @@ impl Answer {
                         opened += 1;
                     }
                     if position < opened {
-                        is_growing |=
-                            section.take_turn(&mut waiting[position], takes_secondary, &mut room);
+                        is_growing |= section.take_turn(&mut waiting[position], lowest, &mut room);
                     }
                 }
             }
@@ -217,13 +217,13 @@ impl Section {
     fn take_turn(
         &mut self,
         waiting: &mut VecDeque<Row>,
-        takes_secondary: bool,
+        lowest: Priority,
         room: &mut Room,
     ) -> bool {
         let before = self.rows.len();
         while self.rows.len() < before + self.share
             && let Some(row) = waiting.front()
-            && (takes_secondary || !row.is_secondary)
+            && row.priority <= lowest
             && room.spend(length(row))
         {
             self.rows.extend(waiting.pop_front());

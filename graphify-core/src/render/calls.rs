@@ -4,7 +4,7 @@ use super::answer::{Answer, Section};
 use super::budget::Budget;
 use super::mentions::{Lookup, unresolved_note};
 use super::routes;
-use super::row::{Row, Symbol, counted, labels};
+use super::row::{Priority, Row, Symbol, counted, labels};
 use super::subjects::{for_each, groups};
 use crate::graph::{Direction, Graph, Kind, NodeId, Relation};
 use crate::query::edges::neighbours;
@@ -90,7 +90,7 @@ fn caller_sections(
         &["imports", "imports_from", "references"],
     );
     for row in &mut importers.rows {
-        row.is_secondary = true;
+        row.priority = Priority::Background;
     }
     further.push(importers);
     let further = further.into_iter().filter_map(Section::unless_empty);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::answer::{Answer, Section};
 use super::budget::Budget;
 use super::mentions::{self, Lookup, unresolved_note};
-use super::row::{Row, counted, label};
+use super::row::{Priority, Row, counted, label};
 use crate::graph::{Graph, Kind, NodeId, Relation};
 use crate::query::edges::is_guess;
 use crate::query::{ChangeSet, Codebase, Dependent, Mention, TestFile, TestReason};
@@ -87,7 +87,10 @@ pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Ans
         .iter_mut()
         .flat_map(|section| &mut section.rows)
     {
-        row.is_secondary = !impact.tests.is_empty();
+        // With no other test to run, these are the answer.
+        if impact.tests.is_empty() && row.priority == Priority::Test {
+            row.priority = Priority::Product;
+        }
     }
     let (likely, distant) = impact
         .tests

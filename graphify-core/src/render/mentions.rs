@@ -2,7 +2,7 @@
 
 use super::answer::Section;
 use super::budget::Budget;
-use super::row::{Row, counted, printable};
+use super::row::{Priority, Row, counted, printable};
 use crate::Error;
 use crate::graph::{Graph, NodeId};
 use crate::query::calls::unresolved_calls;
@@ -13,7 +13,7 @@ use crate::text::TextKind;
 /// Files that a notice names.
 const NAMED_GAPS: usize = 2;
 /// Bytes of budget for each mention that is listed. A common name has thousands, and only the best are worth it.
-const BYTES_PER_MENTION: usize = 300;
+const BYTES_PER_MENTION: usize = 400;
 
 /// What came of looking for mentions.
 pub enum Lookup {
@@ -103,7 +103,11 @@ pub fn section(
     let row = |mention: &&Mention| {
         let mut row =
             Row::at(graph, mention.node, &mention.file, mention.line).detailed(&*mention.text);
-        row.is_secondary = mention.is_test || mention.kind == TextKind::Prose;
+        row.priority = match mention.kind {
+            TextKind::Prose => Priority::Background,
+            _ if mention.is_test => Priority::Test,
+            _ => Priority::Product,
+        };
         row
     };
     Section::new(kind, title + ":")

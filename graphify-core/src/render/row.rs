@@ -80,16 +80,24 @@ pub struct Row {
     /// Further rows that the text only counts or names on this one's line. JSON lists them after it.
     #[serde(skip)]
     pub folded: Vec<Row>,
-    /// Whether it gets room only after all other rows, as tests do after product code.
     #[serde(skip)]
-    pub(super) is_secondary: bool,
+    pub(super) priority: Priority,
     /// The text in place of the usual, as in an outline.
     #[serde(skip)]
     pub(super) text: Option<String>,
 }
 
+/// The order in which rows get room.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Product,
+    Test,
+    /// Prose and imports, which tell a reader least.
+    Background,
+}
+
 impl Row {
-    fn new(symbol: Symbol, is_secondary: bool) -> Self {
+    fn new(symbol: Symbol, priority: Priority) -> Self {
         Self {
             symbol,
             relation: String::new(),
@@ -98,14 +106,19 @@ impl Row {
             detail: String::new(),
             edges: Vec::new(),
             folded: Vec::new(),
-            is_secondary,
+            priority,
             text: None,
         }
     }
 
     /// A row that points at a definition.
     pub(super) fn of(graph: &Graph, node: NodeId) -> Self {
-        Self::new(Symbol::of(graph, node), graph[node].is_test)
+        let priority = if graph[node].is_test {
+            Priority::Test
+        } else {
+            Priority::Product
+        };
+        Self::new(Symbol::of(graph, node), priority)
     }
 
     /// A row that points at a line, which a definition may hold.
@@ -120,7 +133,7 @@ impl Row {
         };
         let mut row = match node {
             Some(node) => Self::of(graph, node),
-            None => Self::new(whole_file(), false),
+            None => Self::new(whole_file(), Priority::Product),
         };
         if line > 0 {
             row.sites.push(line);
@@ -175,7 +188,7 @@ impl Row {
 
     /// Keeps its place in the order of the rows, even if it is a test.
     pub(super) fn primary(mut self) -> Self {
-        self.is_secondary = false;
+        self.priority = Priority::Product;
         self
     }
 

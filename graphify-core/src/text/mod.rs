@@ -45,6 +45,8 @@ pub struct TextIndex {
     /// Where the index is kept; in memory if none, or if that cannot be written.
     cache: Option<PathBuf>,
     state: Mutex<State>,
+    /// Held through a commit, and taken before `state`. Mentions do without it, so they never wait for one.
+    committing: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -53,8 +55,9 @@ struct State {
     open: Option<Open>,
 }
 
+#[derive(Clone)]
 struct Open {
-    folder: Option<Folder>,
+    is_on_disk: bool,
     index: Index,
     reader: Arc<Reader>,
     /// What the reader is known to hold.
@@ -66,7 +69,7 @@ impl Open {
         let index = writer::open(folder.as_ref().map(Folder::path))?;
         Ok(Self {
             reader: Arc::new(Reader::open(&index)?),
-            folder,
+            is_on_disk: folder.is_some(),
             index,
             holds: None,
         })
@@ -109,6 +112,7 @@ impl TextIndex {
             root,
             cache,
             state: Mutex::default(),
+            committing: Mutex::default(),
         }
     }
 
@@ -127,24 +131,26 @@ impl TextIndex {
         graph: &Graph,
         control: &Control<'_>,
     ) -> Result<Arc<Reader>, Error> {
-        let mut state = self.lock();
-        let snapshot = self.scan(&mut state)?;
+        let _committing = lock(&self.committing);
         let layouts = graph.derived(|| Layouts::of(graph));
+        let (snapshot, mut open) = self.scan_and_open()?;
+        let is_known = open.holds.as_ref().is_some_and(|(files, definitions)| {
+            Arc::ptr_eq(files, &snapshot) && Arc::ptr_eq(definitions, &layouts)
+        });
+        if is_known {
+            return Ok(open.reader);
+        }
         let wanted = Wanted {
             root: self.root(),
             snapshot: &snapshot,
             graph,
             layouts: &layouts,
         };
-        let open = self.open(&mut state)?;
-        let is_known = open.holds.as_ref().is_some_and(|(files, definitions)| {
-            Arc::ptr_eq(files, &snapshot) && Arc::ptr_eq(definitions, &layouts)
-        });
-        if !is_known && !wanted.is_held_by(&open.reader) {
+        if !wanted.is_held_by(&open.reader) {
             let reader = match wanted.commit(&open.index, &open.reader, control) {
                 // The folder may have been deleted, or the disk be full. A search needs neither.
-                Err(Error::TextIndex(_)) if open.folder.is_some() => {
-                    *open = Open::new(None).map_err(Error::text_index)?;
+                Err(Error::TextIndex(_)) if open.is_on_disk => {
+                    open = Open::new(None).map_err(Error::text_index)?;
                     wanted.commit(&open.index, &open.reader, control)?
                 }
                 committed => committed?,
@@ -152,12 +158,13 @@ impl TextIndex {
             open.reader = Arc::new(reader);
         }
         open.holds = Some((snapshot, layouts));
-        Ok(open.reader.clone())
+        lock(&self.state).open = Some(open.clone());
+        Ok(open.reader)
     }
 
     /// Every text file, as it is now.
     pub(crate) fn files(&self) -> Result<Arc<Snapshot>, Error> {
-        self.scan(&mut self.lock())
+        self.scan(&mut lock(&self.state))
     }
 
     /// How many source files of each language the indexer does not read. This needs no graph.
@@ -177,11 +184,7 @@ impl TextIndex {
 
     /// The files that may hold any of `phrases` as whole words, each with the positions of those phrases.
     pub(crate) fn candidates(&self, phrases: &[&str]) -> Result<Vec<Candidate>, Error> {
-        let mut state = self.lock();
-        let snapshot = self.scan(&mut state)?;
-        let reader = self.open(&mut state)?.reader.clone();
-        drop(state);
-
+        let (snapshot, Open { reader, .. }) = self.scan_and_open()?;
         let mut holders = Vec::new();
         for phrase in phrases {
             let files = reader.files_with(&required_terms(phrase));
@@ -207,18 +210,15 @@ impl TextIndex {
         Ok(candidates)
     }
 
-    /// A panic in one search leaves nothing half done that the next would trust.
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn open<'s>(&self, state: &'s mut State) -> Result<&'s mut Open, Error> {
+    fn scan_and_open(&self) -> Result<(Arc<Snapshot>, Open), Error> {
+        let mut state = lock(&self.state);
+        let snapshot = self.scan(&mut state)?;
         let known = state.open.take();
         let open = match known.or_else(|| Open::on_disk(self.cache.as_deref()?)) {
             Some(open) => open,
             None => Open::new(None).map_err(Error::text_index)?,
         };
-        Ok(state.open.insert(open))
+        Ok((snapshot, state.open.insert(open).clone()))
     }
 
     fn scan(&self, state: &mut State) -> Result<Arc<Snapshot>, Error> {
@@ -241,6 +241,11 @@ impl TextIndex {
         }
         Ok(snapshot)
     }
+}
+
+/// A panic in one search leaves nothing half done that the next would trust.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A file that has to be read to know whether it holds some phrases.

@@ -389,6 +389,28 @@ fn imports_that_do_not_run_or_take_nothing_make_no_cycle() {
 }
 
 #[test]
+fn what_a_framework_may_call_is_never_said_to_be_unused() {
+    let folder = Folder::new(&[
+        ("m/one.py", "def upgrade(): pass\n"),
+        ("m/two.py", "def upgrade(): pass\n"),
+        (
+            "app.py",
+            "import lib\n@lib.task\ndef job(): pass\ndef dead(): pass\n\
+             class Form(lib.Form):\n  size = 1\n  def clean(self): pass\n  class Meta: pass\n",
+        ),
+        ("test_app.py", "def test_it(): pass\n"),
+    ]);
+    let project = folder.build();
+    let graph = current(&project).graph;
+    let unused = Codebase::new(&graph, project.text()).unused().unwrap();
+    assert_eq!(unused, [graph.find("dead").unwrap()]);
+    for name in ["job", "Form.clean", "Form.size", "test_it"] {
+        let answer = ask(&project, &format!("who calls {name}"));
+        assert!(answer.contains("may call it unnamed"), "{answer}");
+    }
+}
+
+#[test]
 fn a_setting_leads_to_the_field_that_it_is_bound_to() {
     let folder = Folder::new(&[
         ("application.yml", "jwt:\n  expires-in: 7d\n"),

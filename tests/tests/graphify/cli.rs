@@ -15,6 +15,7 @@ fn the_first_question_builds_the_graph_and_leaves_git_clean() {
         "1 caller of load (function, app.py:1):\n  main app.py:5\n  The project's text has no other mention.\n"
     );
     assert_eq!(rig.git("my app", "status --porcelain"), "");
+    rig.run(&["update"]).success();
     assert!(
         rig.read("my app/graphify-out/GRAPH_REPORT.md")
             .starts_with("# Graph report")

@@ -117,7 +117,13 @@ fn every_line_that_grep_finds_is_listed_or_means_another_definition() {
             let mut known = listed(&rig.run(&["callers", text(&subject["id"]), "--json"]).json());
             known.extend(explained_otherwise(&graph, subject));
             let mut grep = Command::new("grep");
-            grep.args(["-rnwIF", "--exclude-dir=graphify-out", "--", name]);
+            grep.args([
+                "-rnwIF",
+                "--exclude-dir=graphify-out",
+                "--exclude-dir=.git",
+                "--",
+                name,
+            ]);
             for found in run(grep.current_dir(rig.root())).success().lines() {
                 let mut parts = found.splitn(3, ':');
                 let file = parts.next().unwrap().to_owned();
