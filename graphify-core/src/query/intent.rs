@@ -51,6 +51,8 @@ const VERBS_OF_ORDERS: &[&str] = &[
 /// What a question asks for.
 pub enum Intent {
     Callers(Vec<NodeId>),
+    /// As `Callers`, with those that read a field or a table before those that write it.
+    Readers(Vec<NodeId>),
     Callees(Vec<NodeId>),
     Impact(Vec<NodeId>),
     Subtypes(Vec<NodeId>),
@@ -229,6 +231,7 @@ impl Reading<'_> {
             Cue::Members if kind == Kind::File => Intent::Members,
             Cue::Makes | Cue::Members | Cue::Supertypes if !kind.is_type() => return None,
             Cue::Accesses if is_actor => return None,
+            Cue::Accesses if verb_text == "reads" => Intent::Readers,
             Cue::Makes | Cue::Accesses => Intent::Callers,
             Cue::Members => Intent::Members,
             Cue::Subtypes if verb_text == "实现" && !kind.is_type() => return None,

@@ -4,24 +4,37 @@ use super::answer::{Answer, Section};
 use super::budget::Budget;
 use super::mentions::{Lookup, unresolved_note};
 use super::routes;
-use super::row::{Priority, Row, Symbol, counted, labels};
+use super::row::{Priority, Row, Symbol, counted, labels, verb};
 use super::subjects::{for_each, groups};
 use crate::graph::{Direction, Graph, Kind, NodeId, Relation};
-use crate::query::edges::neighbours;
+use crate::query::edges::{self, neighbours};
 use crate::query::unused::is_claimed;
 use crate::query::{Callers, Codebase, Neighbour, Reached};
 
 /// What a row need not say in a list of calls.
 const PLAIN_CALLS: &[&str] = &["calls", "indirect_call"];
+const PLAIN_ACCESSES: &[&str] = &["references", "writes", "reads (table)", "writes (table)"];
 /// Bytes that a row of a caller takes, about.
 const BYTES_PER_ROW: usize = 72;
 
-pub fn callers(codebase: Codebase<'_>, subjects: &[NodeId], budget: Budget) -> Answer {
+/// Which users of a field, a variable or a table are listed first.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+pub fn callers(
+    codebase: Codebase<'_>,
+    subjects: &[NodeId],
+    first: Access,
+    budget: Budget,
+) -> Answer {
     let graph = codebase.graph;
     let answered = groups(graph, subjects).0.concat();
     let lookup = Lookup::new(codebase, &answered, &[]);
     let mut sections = for_each(graph, subjects, budget, |group| {
-        caller_sections(codebase, group, &lookup, budget)
+        caller_sections(codebase, group, &lookup, first, budget)
     });
     let first = sections.remove(0).with_note(lookup.caveat());
     sections.insert(0, first);
@@ -39,6 +52,7 @@ fn caller_sections(
     codebase: Codebase<'_>,
     group: &[NodeId],
     lookup: &Lookup,
+    first: Access,
     budget: Budget,
 ) -> Vec<Section> {
     let graph = codebase.graph;
@@ -52,10 +66,50 @@ fn caller_sections(
         user_rows(graph, Section::new(kind, title), users, implied, budget)
     };
 
-    let title = callers_title(&symbol, &callers, lookup);
-    let mut main = list("callers", title, &callers.direct, PLAIN_CALLS)
-        .about(symbol)
-        .with_share(6);
+    let is_data = matches!(
+        symbol.kind,
+        Kind::Field | Kind::Variable | Kind::Constant | Kind::Table
+    );
+    let mut further = Vec::new();
+    let mut main = if is_data && callers.direct.is_empty() && !callers.other_uses.is_empty() {
+        let edges = callers
+            .other_uses
+            .iter()
+            .flat_map(|user| user.edges.iter().map(|edge| (user.node, *edge)));
+        let (writes, reads): (Vec<_>, Vec<_>) =
+            edges.partition(|(_, edge)| verb(graph, edge) == "writes");
+        let mut lists = [("writers", "writer", writes), ("readers", "reader", reads)];
+        if first == Access::Read {
+            lists.reverse();
+        }
+        let [(kind, noun, asked), (other_kind, other_noun, others)] =
+            lists.map(|(kind, noun, edges)| (kind, noun, edges::group(graph, edges)));
+        let other_count = counted(others.len(), other_noun);
+        further.push(
+            list(
+                other_kind,
+                format!("{other_count} of {name}:"),
+                &others,
+                PLAIN_ACCESSES,
+            )
+            .with_share(2),
+        );
+        let title = format!(
+            "{} of {symbol}, and {other_count}:",
+            counted(asked.len(), noun)
+        );
+        list(kind, title, &asked, PLAIN_ACCESSES)
+    } else {
+        let title = format!("Use {name} without calling it:");
+        further.push(list("references", title, &callers.other_uses, &["references"]).with_share(3));
+        list(
+            "callers",
+            callers_title(&symbol, &callers, lookup),
+            &callers.direct,
+            PLAIN_CALLS,
+        )
+    };
+    main = main.about(symbol).with_share(6);
     main = main.with_note(unresolved_note(graph, group[0]));
     if callers.is_empty() && lookup.is_clear() {
         main = main.with_note(if is_claimed(graph, group[0]) {
@@ -67,7 +121,7 @@ fn caller_sections(
         main = main.with_note("The project's text has no other mention.");
     }
 
-    let mut further = Vec::new();
+    let mut possible = Vec::new();
     let mut served: Vec<_> = callers.direct.iter().map(|caller| caller.node).collect();
     served.retain(|&caller| graph[caller].kind == Kind::Route);
     further.extend(routes::requests(graph, &served, budget));
@@ -76,12 +130,10 @@ fn caller_sections(
             "May reach {name} by calling {}, which it overrides:",
             graph[*base].qualified_name
         );
-        further.push(list("dispatch", title, users, PLAIN_CALLS).with_share(3));
+        possible.push(list("dispatch", title, users, PLAIN_CALLS).with_share(3));
     }
     let title = format!("May call {name}, matched by name alone (AMBIGUOUS):");
-    further.push(list("ambiguous", title, &callers.ambiguous, PLAIN_CALLS));
-    let title = format!("Use {name} without calling it:");
-    further.push(list("references", title, &callers.other_uses, &["references"]).with_share(3));
+    possible.push(list("ambiguous", title, &callers.ambiguous, PLAIN_CALLS));
     let title = format!("Import or document {name}:");
     let mut importers = list(
         "importers",
@@ -93,7 +145,10 @@ fn caller_sections(
         row.priority = Priority::Background;
     }
     further.push(importers);
-    let further = further.into_iter().filter_map(Section::unless_empty);
+    let further = possible
+        .into_iter()
+        .chain(further)
+        .filter_map(Section::unless_empty);
     [main].into_iter().chain(further).collect()
 }
 

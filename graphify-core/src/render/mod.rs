@@ -33,6 +33,7 @@ mod subjects;
 
 pub use answer::{Answer, Section, SourceLine};
 pub use budget::Budget;
+use calls::Access;
 pub use row::{Row, Symbol};
 use subjects::{require, within_limit};
 
@@ -67,7 +68,8 @@ pub fn ask<'a>(
     }
     let search = || search::search(codebase, question, walk, budget);
     match intent(graph, question, walk) {
-        Intent::Callers(subjects) => calls::callers(codebase, &subjects, budget),
+        Intent::Callers(subjects) => calls::callers(codebase, &subjects, Access::Write, budget),
+        Intent::Readers(subjects) => calls::callers(codebase, &subjects, Access::Read, budget),
         Intent::Callees(subjects) => calls::callees(graph, &subjects, budget),
         Intent::Impact(subjects) => {
             let mut change = ChangeSet::of(subjects);
@@ -159,7 +161,7 @@ pub fn neighbours<'a>(
 pub fn callers<'a>(codebase: impl Into<Codebase<'a>>, name: &str, budget: Budget) -> Answer {
     let codebase = codebase.into();
     about(codebase, name, budget, |subjects| {
-        calls::callers(codebase, subjects, budget)
+        calls::callers(codebase, subjects, Access::Write, budget)
     })
 }
 

@@ -427,3 +427,19 @@ fn a_setting_leads_to_the_field_that_it_is_bound_to() {
         "{answer}"
     );
 }
+
+#[test]
+fn the_writers_of_a_field_are_listed_apart_from_its_readers() {
+    let source = "class Cart {\n int total;\n int get() { return total; }\n void clear() { total = 0; }\n}\n";
+    let folder = Folder::new(&[("Cart.java", source)]);
+    let project = folder.build();
+    let first_rows = |question| ask(&project, question).lines().take(2).collect::<String>();
+    assert_eq!(
+        first_rows("who writes to Cart.total"),
+        "1 writer of Cart.total (field, Cart.java:2), and 1 reader:  Cart.clear Cart.java:4"
+    );
+    assert_eq!(
+        first_rows("who reads Cart.total"),
+        "1 reader of Cart.total (field, Cart.java:2), and 1 writer:  Cart.get Cart.java:3"
+    );
+}
