@@ -79,7 +79,7 @@ impl BuildOptions {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FirstBuild {
-    /// It fails with [`Error::NoGraph`].
+    /// It fails with [`Error::NoGraph`](crate::Error::NoGraph).
     Never,
     /// Only in a git work tree that is not the home folder, for a folder that nobody chose with care.
     InWorkTree,
