@@ -13,9 +13,9 @@ from pathlib import Path
 
 Module = tuple[str, ...]
 
-# The files of these folders read one recursive grammar together, so they call each other: a list holds nodes that
-# hold lists, and a declaration holds expressions that hold declarations. Each folder counts as one module.
-RECURSIVE = re.compile(r"decode|index::languages::\w+")
+# The files of one language read a recursive grammar together, so they call each other: a declaration holds
+# expressions that hold declarations. Each such folder counts as one module.
+RECURSIVE = re.compile(r"index::languages::\w+")
 
 NOT_CODE = re.compile(r"""//[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 TESTS = re.compile(r"^#\[cfg\((?:all\()?test\b[^\n]*\nmod \w+ \{.*", re.DOTALL | re.MULTILINE)
