@@ -102,6 +102,7 @@ export class Cats {
   constructor(private catRepository: Repository<Cat>) {}
   add() { this.catRepository.save({}) } ==> writes> cats
   list() { prisma.catToy.findMany() } ==> reads> cat_toy
+  fed() { db.with('all', (q) => q.selectFrom('catFood').where('a')).selectFrom('all') } ==> reads> cat_food
 }"#,
     );
 }

@@ -58,6 +58,8 @@ axios.delete('/api/users')
 cache.get('users')
 --- web/other.test.ts
 nock(host).get('/api/users')
+harness.visit('/users')
+harness.renderTemplate({ url: '/users' })
 http.get('/api/users', () => json([]))"#
     ));
 }

@@ -344,6 +344,7 @@ Route::prefix('admin')->name('admin.')->group(function () {
 <?php
 class PhotosTest { function test() {
     $this->getJson("/api/admin/photos/{$photo->id}"); ==> > GET /api/admin/photos/{photo}
+    $this->postAs('api/admin/crop/1'); ==> > POST /api/admin/crop/{id}
     $this->post(route('admin.crop', 1)); ==> > POST /api/admin/crop/{id}
 } }"#,
     );

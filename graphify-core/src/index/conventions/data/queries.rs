@@ -8,7 +8,9 @@ use heck::ToSnakeCase;
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::Scan;
-use crate::index::conventions::scan::syntax::{Call, bare, class_around, last_name, member};
+use crate::index::conventions::scan::syntax::{
+    Call, ancestors, bare, class_around, last_name, member, unquoted,
+};
 use crate::index::facts::{Claim, Evidence, ExprId, Key, Space, Target};
 use crate::index::syntax::Node;
 
@@ -93,7 +95,14 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     let Some(label) = access(call.name).filter(|_| !scan.is_test) else {
         return;
     };
-    // In a chain, a write at the end speaks for the conditions before it.
+    // In a chain, a write speaks for the conditions around it, and the first read for the later ones.
+    let mut earlier = call.chain().skip(1).take(20);
+    if label == EdgeLabel::READS_TABLE
+        && earlier.any(|step| access(step.name).is_some())
+        && scan.reader.family() != "go"
+    {
+        return;
+    }
     let mut later = std::iter::successors(call.next(), Call::next).take(20);
     if label == EdgeLabel::READS_TABLE
         && later.any(|next| access(next.name) == Some(EdgeLabel::WRITES_TABLE))
@@ -140,17 +149,25 @@ fn table_by_name<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>) -> Option<String> 
     };
     if let Some(builder) = call.chain().take(20).find(names_table) {
         let given = scan.string(builder.argument(0))?;
-        return given
-            .split_whitespace()
-            .next()
-            .filter(|name| name.chars().all(|c| c.is_alphanumeric() || c == '_'))
-            .map(str::to_owned);
+        let name = given.split_whitespace().next()?;
+        let is_plain = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        // Kysely writes a table in camel case.
+        return (is_plain && !is_defined_by_with(builder, name)).then(|| name.to_snake_case());
     }
     let (client, model) = member(call.receiver)?;
     let is_prisma = client.text().to_lowercase().contains("prisma")
         && !model.text().starts_with('$')
         && model.text() != "client";
     is_prisma.then(|| model.text().to_snake_case())
+}
+
+/// Whether the statement around a builder says `.with("name", ..)`.
+fn is_defined_by_with(builder: Call<'_>, name: &str) -> bool {
+    let around = ancestors(builder.node).take(60).filter_map(Call::of);
+    let mut steps = around
+        .chain([builder])
+        .flat_map(|call| call.chain().take(20));
+    steps.any(|step| step.name.starts_with("with") && unquoted(step.argument(0)) == name)
 }
 
 /// The values whose type may be the model that a call is about.

@@ -107,6 +107,11 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         return;
     }
     let named = Named::of(call.name);
+    // A front end's own `visit` goes to a page of its router.
+    if call.name == "visit" && scan.reader.family() == "javascript" && call.receiver.text() != "cy"
+    {
+        return;
+    }
     if declares_route(scan, call) {
         return;
     }
@@ -133,16 +138,18 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         }
         None => chained_method(call),
     };
+    let is_on_client =
+        is_client(call.receiver_name()) || !call.receiver.exists() && is_client(call.name);
     let is_certain = named.is_request
         || after_method.is_some()
-        || in_options.exists()
-            && (stated.exists() || is_client(call.receiver_name()) || is_client(call.name));
+        || in_options.exists() && (stated.exists() || is_on_client);
     // `users/7` is a path only where a client is plainly at work.
     let allows_relative = is_certain
         && (in_options.exists()
             || after_method.is_some()
-            || is_client(call.receiver_name())
-            || is_client(call.name));
+            || is_on_client
+            || is_client(call.name)
+            || scan.is_test && call.receiver.text() == "$this" && given.text().contains('/'));
     let callee = scan.callee(call);
     let through = match call.receiver.exists()
         && Methods::named(call.name).is_some()
@@ -221,7 +228,7 @@ fn is_path(url: &Text, allows_relative: bool) -> bool {
     }
 }
 
-/// Whether a server or a mock of one is being told about the path.
+/// Whether a server or a mock of one is being told about the path, or a request is only made up for a test.
 fn declares_route<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>) -> bool {
     let start = call.chain().last().unwrap_or(call);
     let mentions_mock = [start.name, start.receiver_name(), call.name]
@@ -229,6 +236,7 @@ fn declares_route<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>) -> bool {
         .any(|name| {
             let name = name.to_ascii_lowercase();
             name == "nock"
+                || name == "rf"
                 || name == "responses"
                 || name.contains("mock") && !name.contains("mvc")
                 || name.contains("stub")
