@@ -21,6 +21,8 @@ class Orders {
     @RequestMapping(path = "x", method = {RequestMethod.PUT, RequestMethod.PATCH}) ==> PUT|PATCH /orders/x > Orders.x
     void x() {}
 }
+--- Security.java
+class Security { void rules() { http.requestMatchers(HttpMethod.GET, "/orders/all"); } }
 --- Remote.java
 package shop;
 @FeignClient(name = "shop", path = "/orders")

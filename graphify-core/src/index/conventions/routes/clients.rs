@@ -243,6 +243,7 @@ fn declares_route<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>) -> bool {
                 || name.contains("factory")
         });
     mentions_mock
+        || call.name.contains("Matcher")
         || call.node.parent().kind() == "decorator"
         || match scan.reader.family() {
             "javascript" => {
