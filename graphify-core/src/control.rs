@@ -60,6 +60,7 @@ impl<'a> Control<'a> {
         }
     }
 
+    #[cfg(feature = "indexer")]
     pub(crate) fn report(&self, done: usize, total: usize) {
         if let Some(progress) = self.progress {
             progress(done, total);
