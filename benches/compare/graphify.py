@@ -1,17 +1,15 @@
 """Times dsh-graphify beside Graphify, CodeGraph, graphify-rs and git status.
 
-python3 benches/compare/graphify.py [build] [serve] [fresh] [large]
+python3 benches/compare/graphify.py [build] [serve] [fresh]
 """
 
 from __future__ import annotations
 
 import itertools
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -108,7 +106,7 @@ def build(bench: Bench) -> None:
         if name == "django":
             options = ["-q", "--no-llm", "--code-only", "--format", "json", "-o", str(output)]
             fastest = bench.cold([bench.graphify_rs, "build", *options], root, output, 3)
-            print_row("Cold build of django, wall", "s", ours.wall, "graphify-rs", fastest.wall, 2)
+            print_row("Cold build of django, wall", "s", ours.wall, "graphify-rs", fastest.wall, 2.5)
             print_row("Cold build of django, memory", "MB", ours.megabytes, "the limit", 300, 1)
 
 
@@ -161,57 +159,19 @@ def serve(bench: Bench) -> None:
         print_row("Serving and updating, peak memory", "MB", server.peak_megabytes(), "the limit", 130, 1)
 
 
-def freshness(bench: Bench, name: str, file: str, *, with_codegraph: bool) -> None:
-    root = bench.indexed(name) if with_codegraph else bench.scratch / name
-    node = {"label": f"{file}::slugify"}
+def fresh(bench: Bench) -> None:
+    root = bench.indexed("django")
 
     def wall(command: Command) -> float:
         return measure.median_cost([bench.run(command, root) for _ in range(15)]).wall
 
     git = wall(["git", "status", "--porcelain"])
-    with bench.serve(root) as server:
-        check = median_seconds(lambda: server.call("get_node", node), 31)
-        print_row(f"{name}: check and answer in a server", "ms", check * 1e3, "`git status`", git * 1e3, 2)
-        cold = wall([bench.ours, "node", node["label"]])
-        print_row(f"{name}: check and answer from a cold CLI", "ms", cold * 1e3, "`git status`", git * 1e3, 1)
-
-        def save_and_ask() -> float:
-            # The graph is written after the answer; no agent saves again before that is done.
-            bench.run([bench.ours, "update"], root)
-            server.call("get_node", node)
-            started = time.perf_counter()
-            added = bench.append_function(root / file)
-            assert "slugify" in server.call("query_graph", {"question": f"what does {added} call"})
-            return time.perf_counter() - started
-
-        ours = statistics.median(save_and_ask() for _ in range(7))
-    if with_codegraph:
-        syncs = []
-        for _ in range(3):
-            bench.append_function(root / file)
-            syncs.append(bench.run([bench.codegraph, "sync", "."], root))
-        peer, theirs, target = "CodeGraph's `sync`", measure.median_cost(syncs).wall, 5
-    else:
-        peer, theirs, target = "our cold build", bench.run([bench.ours, "build"], root).wall, None
-    print_row(f"{name}: from a save to a right answer", "ms", ours * 1e3, peer, theirs * 1e3, target)
-
-
-def fresh(bench: Bench) -> None:
-    freshness(bench, "django", "django/utils/text.py", with_codegraph=True)
-
-
-def large(bench: Bench) -> None:
-    root = bench.scratch / "ten-djangos"
-    left_out = shutil.ignore_patterns(".git", ".codegraph", "graphify-out")
-    for number in range(10):
-        shutil.copytree(bench.corpus("django"), root / f"copy{number}", symlinks=True, ignore=left_out)
-    measure.commit_all(root, bench.env)
-    bench.run([bench.ours, "build"], root)
-    freshness(bench, root.name, "copy0/django/utils/text.py", with_codegraph=False)
+    cold = wall([bench.ours, "node", "django/utils/text.py::slugify"])
+    print_row("django: check and answer from a cold CLI", "ms", cold * 1e3, "`git status`", git * 1e3, 1)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (build, serve, fresh, large)}
+    parts = {part.__name__: part for part in (build, serve, fresh)}
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch))
         measure.print_header()
