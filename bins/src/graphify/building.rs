@@ -12,6 +12,9 @@ use super::arguments::BuildArguments;
 use super::projects::Projects;
 use super::view;
 
+/// A page takes about 250 bytes a node, and a browser several times that.
+const MAX_DRAWN_NODES: usize = 150_000;
+
 #[derive(Clone, Copy)]
 pub enum Job {
     /// With the engine that was named, if one was.
@@ -61,7 +64,8 @@ pub fn run(
     // Graphify draws its own.
     let is_page_due = matches!(job, Job::Build(_)) || had_page && !project.picture().exists();
     let wants_page = is_page_due && !no_viz && graph.engine() == Engine::Embedded;
-    let page = wants_page
+    let is_drawable = graph.node_count() <= MAX_DRAWN_NODES;
+    let page = (wants_page && is_drawable)
         .then(|| view::write_file(&project, graph, control))
         .transpose()?;
     project.text().update(graph, control)?;
@@ -79,6 +83,12 @@ pub fn run(
     }
     for gap in tools::gaps(Codebase::new(graph, project.text())) {
         write!(text, "\n{gap}")?;
+    }
+    if wants_page && !is_drawable {
+        write!(
+            text,
+            "\ngraph.html was not written: a page of over {MAX_DRAWN_NODES} nodes is too large to open."
+        )?;
     }
     if let Some(backup) = &outcome.backup {
         write!(

@@ -24,7 +24,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[cfg(feature = "indexer")]
 pub(crate) use delta::{Communities, Delta};
 pub use edge::{Confidence, Edge, Relation};
-pub(crate) use edge::{Direction, EdgeLabel, EdgeLabel as Wording};
+pub(crate) use edge::{Direction, EdgeLabel};
 use edge_list::EdgeList;
 use loaded::Loaded;
 #[cfg(feature = "indexer")]

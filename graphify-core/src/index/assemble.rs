@@ -183,7 +183,7 @@ impl Assembler<'_> {
                 End::Package(name) => Some(builder.package(name)),
             };
             if let Some(to) = to {
-                builder.add_link(from, to, link.wording, link.confidence, link.line);
+                builder.add_link(from, to, link.label, link.confidence, link.line);
             }
         }
         for link in &wiring.links {

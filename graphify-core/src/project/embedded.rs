@@ -1,8 +1,8 @@
 //! The embedded indexer as a project's engine: the store is its graph, and `graph.json` only an export.
 //!
 //! An update reads the files that differ from what the [`Indexer`] holds, has it link them, and commits the
-//! shards that came out differently. The indexer is a cache of work and nothing more. It is dropped whenever
-//! it may be out of step with the store, and the next update then links everything from the stored parses.
+//! shards that came out differently. The indexer is a cache of work and nothing more. Whenever the store is
+//! not what its last update led to, it compares every shard's fingerprint, and makes those again that differ.
 
 use std::sync::{Arc, Mutex};
 
@@ -39,8 +39,18 @@ struct Known {
 struct Writer {
     indexer: Indexer,
     parses: Parses,
-    /// The generation that it made.
-    committed: Generation,
+    /// The generation that the indexer's last update led to, if that was committed.
+    committed: Option<Generation>,
+}
+
+impl Writer {
+    fn new(indexer: Indexer) -> Self {
+        Self {
+            indexer,
+            parses: Parses::default(),
+            committed: None,
+        }
+    }
 }
 
 impl Embedded {
@@ -166,9 +176,8 @@ impl Embedded {
     /// Parses every file anew, and groups the nodes anew.
     pub fn build(&self, job: &Job<'_>) -> Result<Outcome, Error> {
         lock(&self.writer).take();
-        let indexer = Indexer::once(job.options.code_only);
-        let (outcome, _) = self.index(indexer, Parses::default(), &[], None, job)?;
-        Ok(outcome)
+        let mut writer = Writer::new(Indexer::once(job.options.code_only));
+        self.index(&mut writer, &[], None, job)
     }
 
     /// Updates the store, or makes the first from the parses that can be found.
@@ -182,40 +191,35 @@ impl Embedded {
                 .is_some_and(|file| file.is_code_only),
         };
         let is_code_only = was_code_only || job.options.code_only;
-        let writer = lock(&self.writer).take();
-        let parses = Parses::open(
-            &self.workspace.store,
-            writer.as_ref().map(|writer| &writer.parses),
-        );
-        let indexer = match writer {
-            Some(mut writer) if writer.indexer.is_code_only == is_code_only => {
-                if !previous
-                    .as_ref()
-                    .is_some_and(|previous| previous.is(&writer.committed))
-                {
-                    writer.indexer.note_other_writer();
-                }
-                writer.indexer
-            }
-            _ => Indexer::incremental(is_code_only),
+        // It is taken out meanwhile, so that a panic leaves none behind that is half updated.
+        let mut writer = match lock(&self.writer).take() {
+            Some(writer) if writer.indexer.is_code_only == is_code_only => writer,
+            _ => Writer::new(Indexer::incremental(is_code_only)),
         };
+        let both = previous.as_ref().zip(writer.committed.as_ref());
+        if !both.is_some_and(|(previous, own)| previous.is(own)) {
+            writer.indexer.note_other_writer();
+        }
+        writer.parses = Parses::open(&self.workspace.store, Some(&writer.parses));
         let mut others = Vec::new();
-        if parses.is_empty() {
+        if writer.parses.is_empty() {
             others = Parses::of_other_worktrees(&self.workspace.location, &self.workspace.sources);
         }
-        let (outcome, writer) = self.index(indexer, parses, &others, previous.as_ref(), job)?;
+        let outcome = self.index(&mut writer, &others, previous.as_ref(), job);
         *lock(&self.writer) = Some(writer);
-        Ok(outcome)
+        outcome
     }
 
     fn index(
         &self,
-        mut indexer: Indexer,
-        mut parses: Parses,
+        writer: &mut Writer,
         other_parses: &[Parses],
         previous: Option<&Generation>,
         job: &Job<'_>,
-    ) -> Result<(Outcome, Writer), Error> {
+    ) -> Result<Outcome, Error> {
+        let Writer {
+            indexer, parses, ..
+        } = writer;
         let Workspace {
             location, store, ..
         } = &*self.workspace;
@@ -226,7 +230,7 @@ impl Embedded {
         let is_first = wanted.len() == now.iter().len();
         let missing = wanted.len();
         let known = |path: &str, content: &Content| {
-            let mut all = std::iter::once(&parses).chain(other_parses);
+            let mut all = std::iter::once(&*parses).chain(other_parses);
             all.find_map(|parses| parses.get(path, content))
         };
         let reading = index::read_files(
@@ -254,6 +258,7 @@ impl Embedded {
         }
 
         let old = previous.map(Generation::sharded);
+        writer.committed = None;
         let (delta, linked) = index::in_pool(|| indexer.update(reading.files, &gone, old))?;
         let outdates_pages =
             export::has_pages(store) && old.is_none_or(|old| delta.removes_text_of(old));
@@ -268,6 +273,7 @@ impl Embedded {
         let committed: Result<_, Error> = commit();
         Generation::sweep(store, job.lock);
         let committed = committed?;
+        writer.committed = Some(committed.clone());
         *lock(&self.known) = Some(Known {
             generation: committed.clone(),
             verdict: None,
@@ -277,17 +283,11 @@ impl Embedded {
         }
         // This scans nothing. It stores the stamps, so that the next process need not read every file.
         self.scan(is_code_only, job.epoch.keeping_stamps())?;
-        let outcome = Outcome {
+        Ok(Outcome {
             files: Some((reading.parsed, total)),
             linked_files: Some(linked),
-            ..Outcome::rewritten(committed.graph.clone())
-        };
-        let writer = Writer {
-            indexer,
-            parses,
-            committed,
-        };
-        Ok((outcome, writer))
+            ..Outcome::rewritten(committed.graph)
+        })
     }
 }
 

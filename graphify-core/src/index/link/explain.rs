@@ -13,7 +13,7 @@ use super::infer::{Inference, Origin, Value};
 use super::limits;
 use super::lookup::Usage;
 use super::table::Table;
-use crate::graph::{Confidence, FileId, Wording};
+use crate::graph::{Confidence, EdgeLabel, FileId};
 use crate::index::facts::{DefId, DefKind, DefRef, Expr, ExprId, Part, Reference, Role};
 use crate::index::symbol::Symbol;
 
@@ -175,7 +175,7 @@ impl Explainer<'_> {
                     file: self.table.path(def.file).into(),
                     line: info.lines.name,
                     confidence: link.confidence,
-                    is_indirect: link.wording == Wording::INDIRECT_CALL,
+                    is_indirect: link.label == EdgeLabel::INDIRECT_CALL,
                 });
             }
         }

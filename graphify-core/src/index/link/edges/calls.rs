@@ -1,7 +1,7 @@
 //! Links each call to what it runs, and says how sure that is.
 
 use super::linker::{Linker, Site, confidence};
-use crate::graph::{Confidence, FileId, Kind, Wording};
+use crate::graph::{Confidence, EdgeLabel, FileId, Kind};
 use crate::index::facts::{DefKind, DefRef, Expr, ExprId, Reference, Role, Visibility};
 use crate::index::link::infer::{Candidates, Found, Origin, Value};
 use crate::index::link::limits::Limit;
@@ -134,7 +134,7 @@ impl Call<'_, '_, '_> {
 
     fn add(&mut self, callee: DefRef, confidence: Confidence) {
         self.linker
-            .add(self.site, callee, Wording::CALLS, confidence);
+            .add(self.site, callee, EdgeLabel::CALLS, confidence);
     }
 
     /// Whether a trait's method for a library's type calls its namesake, which is that type's own.
@@ -190,7 +190,7 @@ impl Call<'_, '_, '_> {
             }
             DefKind::Type | DefKind::TypeAlias if self.is_cast(best) => {
                 self.linker
-                    .add(self.site, best, Wording::TYPE, confidence(named));
+                    .add(self.site, best, EdgeLabel::TYPE, confidence(named));
             }
             kind => {
                 if self.is_for_other_builds(best) {
@@ -314,9 +314,9 @@ impl Call<'_, '_, '_> {
         let mut is_known = false;
         for alternative in callee.alternatives() {
             if let Some(target) = self.held_function(alternative) {
-                let wording = Wording::INDIRECT_CALL;
+                let label = EdgeLabel::INDIRECT_CALL;
                 self.linker
-                    .add(self.site, target, wording, Confidence::Inferred);
+                    .add(self.site, target, label, Confidence::Inferred);
                 is_known = true;
             }
         }

@@ -2,7 +2,7 @@
 
 use super::fields;
 use super::linker::{Linker, Site};
-use crate::graph::{Confidence, Wording};
+use crate::graph::{Confidence, EdgeLabel};
 use crate::index::facts::{DefKind, DefRef};
 use crate::index::link::infer::{Candidates, Found, Value};
 use crate::index::link::table::own_space;
@@ -25,15 +25,15 @@ pub fn link(linker: &mut Linker<'_, '_>, this: DefRef) {
     let line = info.lines.name;
     let owner = linker.enclosing_node(table.parent(this));
     let is_method = def.kind.is_callable() && table.def(owner).kind == DefKind::Type;
-    let wording = if is_method {
-        Wording::METHOD
+    let label = if is_method {
+        EdgeLabel::METHOD
     } else {
-        Wording::CONTAINS
+        EdgeLabel::CONTAINS
     };
     linker.add(
         Site { from: owner, line },
         this,
-        wording,
+        label,
         Confidence::Extracted,
     );
     overrides(linker, Site { from: this, line });
@@ -98,7 +98,7 @@ fn overrides(linker: &mut Linker<'_, '_>, site: Site) {
             linker.add(
                 site,
                 fitting.best(),
-                Wording::OVERRIDES,
+                EdgeLabel::OVERRIDES,
                 Confidence::Extracted,
             );
         }

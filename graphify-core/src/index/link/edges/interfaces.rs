@@ -1,7 +1,7 @@
 //! Finds the types that implement an interface without saying so, by having its methods.
 
 use super::linker::{End, Link};
-use crate::graph::{Confidence, FileId, Wording};
+use crate::graph::{Confidence, EdgeLabel, FileId};
 use crate::index::facts::{DefKind, DefRef};
 use crate::index::link::infer::{Inference, Value};
 use crate::index::link::limits::Limit;
@@ -64,10 +64,10 @@ impl Search<'_, '_> {
         for (own, &method) in provided.into_iter().zip(required) {
             // A method that an embedded type provides is linked from that type.
             if table.extended(table.parent(own)) == Some(ty) && table.parent(method) == interface {
-                self.add(own, method, Wording::OVERRIDES);
+                self.add(own, method, EdgeLabel::OVERRIDES);
             }
         }
-        self.add(ty, interface, Wording::IMPLEMENTS);
+        self.add(ty, interface, EdgeLabel::IMPLEMENTS);
     }
 
     /// The method of `ty` that has the name and the parameter and result types of `required`.
@@ -101,12 +101,12 @@ impl Search<'_, '_> {
         }
     }
 
-    fn add(&mut self, from: DefRef, to: DefRef, wording: Wording) {
+    fn add(&mut self, from: DefRef, to: DefRef, label: EdgeLabel) {
         if let Some(info) = &self.table.def(from).info {
             self.links.push(Link {
                 from,
                 to: End::Def(to),
-                wording,
+                label,
                 confidence: Confidence::Inferred,
                 line: info.lines.name,
             });

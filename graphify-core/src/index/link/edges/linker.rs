@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::fields;
-use crate::graph::{Confidence, FileId, Wording};
+use crate::graph::{Confidence, EdgeLabel, FileId};
 use crate::index::facts::{DefId, DefRef, Role};
 use crate::index::keys;
 use crate::index::link::infer::{Candidates, Found, Inference};
@@ -22,7 +22,7 @@ pub enum End<'a> {
 pub struct Link<'a> {
     pub from: DefRef,
     pub to: End<'a>,
-    pub wording: Wording,
+    pub label: EdgeLabel,
     pub confidence: Confidence,
     pub line: u32,
 }
@@ -53,7 +53,7 @@ pub struct Linker<'t, 'a> {
     /// Whether a name that no scope defines may be another file's global.
     pub shares_globals: bool,
     pub linked: Linked<'a>,
-    seen: FxHashSet<(DefRef, End<'a>, Wording, u32)>,
+    seen: FxHashSet<(DefRef, End<'a>, EdgeLabel, u32)>,
 }
 
 impl<'t, 'a> Linker<'t, 'a> {
@@ -103,25 +103,25 @@ impl<'t, 'a> Linker<'t, 'a> {
     }
 
     /// Links to a definition, if it is a node. Only a call can lead from a node to itself.
-    pub fn add(&mut self, site: Site, to: DefRef, wording: Wording, confidence: Confidence) {
-        let (to, wording) = fields::redirect(self.table, &mut self.inference, to, wording);
-        let is_loop = to == site.from && wording != Wording::CALLS;
+    pub fn add(&mut self, site: Site, to: DefRef, label: EdgeLabel, confidence: Confidence) {
+        let (to, label) = fields::redirect(self.table, &mut self.inference, to, label);
+        let is_loop = to == site.from && label != EdgeLabel::CALLS;
         if self.table.def(to).info.is_some() && !is_loop {
-            self.add_end(site, End::Def(to), wording, confidence);
+            self.add_end(site, End::Def(to), label, confidence);
         }
     }
 
-    pub fn add_end(&mut self, site: Site, to: End<'a>, wording: Wording, confidence: Confidence) {
+    pub fn add_end(&mut self, site: Site, to: End<'a>, label: EdgeLabel, confidence: Confidence) {
         // Every call keeps its site; of other uses, the first is enough.
-        let distinct_line = match wording {
-            Wording::CALLS => site.line,
+        let distinct_line = match label {
+            EdgeLabel::CALLS => site.line,
             _ => 0,
         };
-        if self.seen.insert((site.from, to, wording, distinct_line)) {
+        if self.seen.insert((site.from, to, label, distinct_line)) {
             self.linked.links.push(Link {
                 from: site.from,
                 to,
-                wording,
+                label,
                 confidence,
                 line: site.line,
             });

@@ -2,7 +2,7 @@
 
 use super::calls;
 use super::linker::{End, Linker, Site, confidence};
-use crate::graph::{Confidence, Wording};
+use crate::graph::{Confidence, EdgeLabel};
 use crate::index::facts::{DefId, DefKind, DefRef, Expr, ExprId, Reference, Role};
 use crate::index::link::infer::Value;
 use crate::index::link::lookup::Usage;
@@ -13,18 +13,18 @@ pub fn link(linker: &mut Linker<'_, '_>, reference: &Reference) {
         from: linker.enclosing_node(written_in),
         line: reference.line,
     };
-    let (wording, usage) = match reference.role {
+    let (label, usage) = match reference.role {
         Role::Call | Role::IndirectCall => return calls::link(linker, site, reference),
         Role::Inherit => return supertype(linker, site, written_in, reference.expr),
         Role::Import => return import(linker, site, reference.expr),
-        Role::Value => (Wording::USES, Usage::Value),
-        Role::Write => (Wording::ASSIGNS, Usage::Value),
-        Role::Override => (Wording::OVERRIDES, Usage::Any),
-        Role::Type => (Wording::TYPE, Usage::Type),
-        Role::ParameterType => (Wording::PARAMETER_TYPE, Usage::Type),
-        Role::ReturnType => (Wording::RETURN_TYPE, Usage::Type),
-        Role::FieldType => (Wording::FIELD_TYPE, Usage::Type),
-        Role::Link => (Wording::DOCUMENTS, Usage::Any),
+        Role::Value => (EdgeLabel::USES, Usage::Value),
+        Role::Write => (EdgeLabel::ASSIGNS, Usage::Value),
+        Role::Override => (EdgeLabel::OVERRIDES, Usage::Any),
+        Role::Type => (EdgeLabel::TYPE, Usage::Type),
+        Role::ParameterType => (EdgeLabel::PARAMETER_TYPE, Usage::Type),
+        Role::ReturnType => (EdgeLabel::RETURN_TYPE, Usage::Type),
+        Role::FieldType => (EdgeLabel::FIELD_TYPE, Usage::Type),
+        Role::Link => (EdgeLabel::DOCUMENTS, Usage::Any),
     };
     let Value::Named(named) = linker
         .inference
@@ -35,7 +35,7 @@ pub fn link(linker: &mut Linker<'_, '_>, reference: &Reference) {
     // Code names a module only on the way to one of its members.
     let is_module = linker.table.def(named.best()).kind == DefKind::Module;
     if !is_module || reference.role == Role::Link {
-        linker.add(site, named.best(), wording, confidence(&named));
+        linker.add(site, named.best(), label, confidence(&named));
     }
 }
 
@@ -47,14 +47,14 @@ fn supertype(linker: &mut Linker<'_, '_>, site: Site, subtype: DefRef, base: Exp
     };
     // A subtype has no node if it is anonymous, or from outside the project.
     let has_node = site.from == subtype || table.extended(subtype) == Some(site.from);
-    let wording = if !has_node {
-        Wording::TYPE
+    let label = if !has_node {
+        EdgeLabel::TYPE
     } else if table.def(base).is_abstract && !table.def(site.from).is_abstract {
-        Wording::IMPLEMENTS
+        EdgeLabel::IMPLEMENTS
     } else {
-        Wording::INHERITS
+        EdgeLabel::INHERITS
     };
-    linker.add(site, base, wording, Confidence::Extracted);
+    linker.add(site, base, label, Confidence::Extracted);
 }
 
 /// Links to what is imported, and to the file that it is imported from.
@@ -69,20 +69,20 @@ fn import(linker: &mut Linker<'_, '_>, site: Site, expr: ExprId) {
     if let Some(source) = source
         && source.id == DefId::FILE
     {
-        linker.add(site, source, Wording::IMPORTS_FILE, Confidence::Extracted);
+        linker.add(site, source, EdgeLabel::IMPORTS_FILE, Confidence::Extracted);
     }
     match linker.inference.evaluate(file, expr, Usage::Any) {
         Value::Named(named) => {
-            let wording = match named.best().id {
-                DefId::FILE => Wording::IMPORTS_FILE,
-                _ => Wording::IMPORTS,
+            let label = match named.best().id {
+                DefId::FILE => EdgeLabel::IMPORTS_FILE,
+                _ => EdgeLabel::IMPORTS,
             };
-            linker.add(site, named.best(), wording, Confidence::Extracted);
+            linker.add(site, named.best(), label, Confidence::Extracted);
         }
         Value::External { .. } | Value::Namespace(_) if source.is_none() => {
             if let Some(package) = linker.table.facts(file).package_of(expr) {
                 let package = End::Package(package);
-                linker.add_end(site, package, Wording::IMPORTS, Confidence::Extracted);
+                linker.add_end(site, package, EdgeLabel::IMPORTS, Confidence::Extracted);
             }
         }
         _ => {}
