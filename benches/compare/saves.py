@@ -2,8 +2,8 @@
 
 python3 benches/compare/saves.py [django] [ten] [go] [linux]
 
-Each change is timed from the write to the right answer. The rows give CPU time as well as wall time, since only the
-first means much on a busy machine. Go and Linux come from Debian's packages.
+Each change is timed from the write to the right answer. The rows give CPU time as well as wall time, since only
+the first means much on a busy machine. Go and Linux come from Debian's packages.
 """
 
 from __future__ import annotations
@@ -99,7 +99,14 @@ def basics(session: Session) -> Spent:
     root = session.subject.root
     session.show("the first save of a server", session.save, 1)
     check = session.show("`get_node` with its check", session.ask, 15)
-    print_row(f"{root.name}: the same, CPU", "ms", check.cpu, "`git status`", git_status(session.bench, root).cpu * 1e3, 20)
+    print_row(
+        f"{root.name}: the same, CPU",
+        "ms",
+        check.cpu,
+        "`git status`",
+        git_status(session.bench, root).cpu * 1e3,
+        20,
+    )
     return session.show("a save that adds a function", session.save)
 
 
@@ -116,7 +123,9 @@ def beside_codegraph(session: Session, save: Spent) -> None:
 
 
 def in_django(root: Path, folder: str = "") -> Subject:
-    return Subject(root, f"{folder}django/utils/text.py", "slugify", "\n\ndef NAME(value):\n    return slugify(value)\n")
+    return Subject(
+        root, f"{folder}django/utils/text.py", "slugify", "\n\ndef NAME(value):\n    return slugify(value)\n"
+    )
 
 
 def other_changes(session: Session) -> None:
@@ -125,7 +134,9 @@ def other_changes(session: Session) -> None:
     names = ["django/utils/lorem_ipsum.py", "django/utils/filler.py"]
 
     def change_signature(run: int) -> None:
-        hub.write_text(hub.read_text().replace("def refresh_from_db(self,", f"def refresh_from_db(self, new{run},"))
+        hub.write_text(
+            hub.read_text().replace("def refresh_from_db(self,", f"def refresh_from_db(self, new{run},")
+        )
         assert f"new{run}" in session.server.call("get_node", {"label": "Model.refresh_from_db"})
 
     def rename(run: int) -> None:
@@ -198,7 +209,14 @@ def linux(bench: Bench) -> None:
     source = sum(file.lstat().st_size for file in root.glob("**/*.[ch]"))
     print_row("linux: store", "MB", stored / 1e6, "twice the source", source * 2 / 1e6, 1)
     cold = measure.median_cost([bench.run([bench.ours, "callers", "e1000_reset"], root) for _ in range(5)])
-    print_row("linux: cold `callers`, CPU", "ms", cold.cpu * 1e3, "twice `git status`", git_status(bench, root).cpu * 2e3, 1)
+    print_row(
+        "linux: cold `callers`, CPU",
+        "ms",
+        cold.cpu * 1e3,
+        "twice `git status`",
+        git_status(bench, root).cpu * 2e3,
+        1,
+    )
     print_row("linux: cold `callers`, memory", "MB", cold.megabytes, "the limit", 300, 1)
     function = "\nvoid NAME(void) { e1000_reset(0); }\n"
     subject = Subject(root, "drivers/net/ethernet/intel/e1000/e1000_main.c", "e1000_reset", function)
