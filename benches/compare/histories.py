@@ -2,7 +2,8 @@
 
 python3 benches/compare/histories.py COMMITS REPOSITORY...
 
-The repositories must have all their blobs. It exits with 1 at the first difference, and prints the records that only one graph has.
+The repositories must have all their blobs. It exits with 1 at the first difference, and
+prints the records that only one graph has.
 """
 
 from __future__ import annotations

@@ -91,6 +91,10 @@ pub struct Graph {
 
 enum Backing {
     Loaded(Box<Loaded>),
+    #[cfg_attr(
+        not(feature = "indexer"),
+        expect(dead_code, reason = "only the indexer makes shards")
+    )]
     Sharded(Sharded),
 }
 

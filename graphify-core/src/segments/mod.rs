@@ -14,7 +14,7 @@
 //!
 //! Opening reads only each segment's directory. Records and pages of the index are read when asked for.
 
-#![cfg_attr(not(feature = "indexer"), allow(dead_code))]
+#![cfg_attr(not(feature = "indexer"), allow(dead_code, unused_imports))]
 
 mod layers;
 mod segment;
