@@ -13,10 +13,6 @@ from pathlib import Path
 
 Module = tuple[str, ...]
 
-# The files of one language read a recursive grammar together, so they call each other: a declaration holds
-# expressions that hold declarations. Each such folder counts as one module.
-RECURSIVE = re.compile(r"index::languages::\w+")
-
 NOT_CODE = re.compile(r"""//[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 TESTS = re.compile(r"^#\[cfg\((?:all\()?test\b[^\n]*\nmod \w+ \{.*", re.DOTALL | re.MULTILINE)
 DECLARATION = re.compile(r"^(?:pub(?:\([^)]*\))? )?mod (\w+);", re.MULTILINE)
@@ -81,8 +77,6 @@ class Crate:
             for path in paths:
                 target = self.definer(module, path)
                 for depth, (ours, theirs) in enumerate(zip(module, target, strict=False), start=1):
-                    if RECURSIVE.fullmatch("::".join(module[: depth - 1])):
-                        break
                     if ours != theirs:
                         found[module[:depth]][target[:depth]] = f"{'::'.join(module)} uses {'::'.join(path)}"
                         break

@@ -1,6 +1,6 @@
 //! Tells the macros that annotate one declaration from its type and its name, and blanks them.
 
-use super::prepare::{is_in, is_macro, starts_as_macro};
+use super::words::{is_in, is_macro, starts_as_macro};
 use crate::index::languages::tokens::{Blanked, Token, is_word};
 
 const SPECIFIERS: &str = "static extern inline const constexpr volatile virtual explicit friend typedef mutable \

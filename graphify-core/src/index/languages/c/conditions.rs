@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::prepare::is_in;
+use super::words::is_in;
 use crate::index::languages::tokens::{Token, tokens};
 use crate::index::paths::{folder_of, name_of};
 

@@ -1,8 +1,8 @@
 //! Functions, their prototypes and their parameters.
 
-use super::declarations::{confine, in_qualifier, template_parameters};
 use super::declarators::{declared, last_name, signature};
-use super::prepare::is_macro;
+use super::scopes::{confine, in_qualifier, template_parameters};
+use super::words::is_macro;
 use crate::graph::Kind;
 use crate::index::facts::ExprId;
 use crate::index::reader::{Reader, one_line};

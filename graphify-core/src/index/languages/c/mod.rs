@@ -8,6 +8,8 @@ mod functions;
 #[cfg(feature = "lang-objc")]
 pub mod objc;
 mod prepare;
+mod scopes;
+mod words;
 
 use std::sync::LazyLock;
 

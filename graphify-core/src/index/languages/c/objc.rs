@@ -275,7 +275,7 @@ fn field(reader: &mut Reader<'_>, node: Node<'_>) {
 fn is_annotation(word: &str) -> bool {
     let starts = ["NS_", "API_", "UI_", "CF_", "OBJC_", "__IOS_", "__TVOS_"];
     let parts = ["AVAILABLE", "DEPRECATED", "EXPORT", "EXTERN", "INLINE"];
-    super::prepare::is_macro(word)
+    super::words::is_macro(word)
         && (starts.iter().any(|start| word.starts_with(start))
             || parts.iter().any(|part| word.contains(part)))
 }

@@ -1,28 +1,13 @@
 //! Takes out what only a preprocessor understands, declaration by declaration.
 
 use super::annotations::{strip, strip_prefix, unwrap_header};
-use crate::index::languages::tokens::{Blanked, Token, is_word, tokens};
+use super::words::{is_in, is_macro, starts_as_macro};
+use crate::index::languages::tokens::{Blanked, Token, tokens};
 
 /// What follows a macro that is a word of a statement, such as one for `try`.
 const STATEMENTS: &str = "{ return if for while switch";
 /// A longer declaration is data, and is left as it is.
 const MAX_DECLARATION: usize = 400;
-
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
-pub fn is_macro(word: &str) -> bool {
-    word.len() > 2
-        && (word.starts_with("__") || word.bytes().all(|b| is_word(b) && !b.is_ascii_lowercase()))
-}
-
-/// Whether the first part of a name is in capitals, as in `DECLARE_bool`.
-pub fn starts_as_macro(word: &str) -> bool {
-    word.split('_')
-        .find(|part| !part.is_empty())
-        .is_some_and(is_macro)
-}
 
 pub fn prepare(source: &str) -> Option<String> {
     let mut text = Blanked::new(source);

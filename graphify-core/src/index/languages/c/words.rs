@@ -1,0 +1,19 @@
+//! Tells macros from other words by their spelling.
+
+use crate::index::languages::tokens::is_word;
+
+pub fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+pub fn is_macro(word: &str) -> bool {
+    word.len() > 2
+        && (word.starts_with("__") || word.bytes().all(|b| is_word(b) && !b.is_ascii_lowercase()))
+}
+
+/// Whether the first part of a name is in capitals, as in `DECLARE_bool`.
+pub fn starts_as_macro(word: &str) -> bool {
+    word.split('_')
+        .find(|part| !part.is_empty())
+        .is_some_and(is_macro)
+}
