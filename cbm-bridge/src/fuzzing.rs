@@ -25,7 +25,8 @@ pub struct Reading {
 }
 
 pub async fn read(source: impl AsyncRead + Unpin, limit: usize) -> Vec<Reading> {
-    let (mut lines, mut readings) = (LineReader::with_limit(source, limit), Vec::new());
+    let mut lines = LineReader::with_limit(source, limit);
+    let mut readings = Vec::new();
     while let Ok(Some(line)) = lines.next().await {
         let (message, pieces) = match &line {
             Line::Whole(line) => (Message::parse(line).ok(), salvage(line)),

@@ -64,7 +64,8 @@ impl Listing {
     {
         let (method, member, identifier) = kind.names();
         let mut listing = Self::default();
-        let (mut names, mut cursors) = (HashSet::new(), HashSet::new());
+        let mut names = HashSet::new();
+        let mut cursors = HashSet::new();
         // Not a null cursor, which codebase-memory-mcp answers with an empty list.
         let mut params = json!({});
         let too_long =

@@ -65,7 +65,9 @@ fn class(letter: char) -> Class {
 
 /// Calls `each` with the words of `text`: split at gaps, camel case and digits, and as pairs of unspaced letters.
 pub fn split<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
-    let (mut start, mut previous_start, mut previous) = (0, 0, Class::Gap);
+    let mut start = 0;
+    let mut previous_start = 0;
+    let mut previous = Class::Gap;
     let mut emit = |from: usize, to: usize, class: Class| match class {
         Class::Gap => {}
         Class::Unspaced => {

@@ -34,7 +34,8 @@ pub trait Workload {
 /// and if memory grows from the second quarter of the run to the last.
 pub fn sustain_load<W: Workload>(client: &mut McpClient, workload: &mut W) {
     let mut random = fastrand::Rng::with_seed(1);
-    let (mut waiting, mut cancelled) = (HashMap::new(), HashMap::new());
+    let mut waiting = HashMap::new();
+    let mut cancelled = HashMap::new();
     let mut kilobytes = Vec::new();
     for number in 0..CALLS {
         let (params, expectation) = workload.next_call(number, &mut random);
@@ -113,7 +114,8 @@ fn assert_flat(kilobytes: &[u64]) {
         samples.sort_unstable();
         samples[samples.len() / 2]
     };
-    let (early, late) = (median(1), median(3));
+    let early = median(1);
+    let late = median(3);
     eprintln!("resident memory: {early} kB in the second quarter, {late} kB in the last");
     assert!(
         late <= early + SLACK_KILOBYTES,

@@ -79,7 +79,8 @@ impl Form {
     /// The variables to save. One that is unchanged and comes from the row stays there, as it may be a
     /// secret that an expression supplies.
     fn variables(&self, saved: &Value, current: &Settings) -> anyhow::Result<Value> {
-        let (mut variables, mut typed) = (Map::new(), Vec::new());
+        let mut variables = Map::new();
+        let mut typed = Vec::new();
         for (line, number) in self
             .env
             .lines()
@@ -89,7 +90,8 @@ impl Form {
             let (name, value) = line
                 .split_once('=')
                 .with_context(|| format!("env: line {number} is not NAME=value"))?;
-            let (name, value) = (name.trim(), value.trim());
+            let name = name.trim();
+            let value = value.trim();
             typed.push(name);
             if value == KEPT && current.env.contains_key(name) {
                 variables.extend(saved.get(name).map(|value| (name.into(), value.clone())));
@@ -124,7 +126,8 @@ fn quoted(word: &str) -> String {
 
 /// The saved section with the fields that the user has changed. The others go on following the row.
 fn edited(bridge: &Bridge, typed: Value) -> anyhow::Result<Value> {
-    let (form, current) = (Form::deserialize(&typed)?, bridge.report().config);
+    let form = Form::deserialize(&typed)?;
+    let current = bridge.report().config;
     let mut section = saved::read_object()?;
     for (key, shown) in Map::deserialize(json!(Form::of(&current)))? {
         let value = match &*key {

@@ -55,7 +55,9 @@ pub fn run(
         Job::Update => project.update(options(None), control)?,
     };
 
-    let (graph, location, stats) = (&outcome.graph, project.location(), outcome.graph.stats());
+    let graph = &outcome.graph;
+    let location = project.location();
+    let stats = outcome.graph.stats();
     let verb = match job {
         _ if !outcome.is_rewritten => "Nothing has changed in",
         Job::Build(_) => "Built",

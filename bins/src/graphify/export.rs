@@ -37,11 +37,9 @@ fn listed(columns: &[(&str, &str)], each: impl Fn(String, &str) -> String) -> St
 }
 
 pub fn gql(graph: &Graph, repository: &str, target: &str, out: &mut dyn Write) -> io::Result<()> {
-    let (name, graph_type, quoted) = (
-        quote_name(target),
-        quote_name(&format!("{target}_type")),
-        quote_string(repository),
-    );
+    let name = quote_name(target);
+    let graph_type = quote_name(&format!("{target}_type"));
+    let quoted = quote_string(repository);
     let [symbol_type, relation_type] = [&SYMBOL_COLUMNS[..], &RELATION_COLUMNS]
         .map(|columns| listed(columns, |name, ty| format!("{name} {ty}")));
     writeln!(
@@ -71,11 +69,9 @@ pub fn gql(graph: &Graph, repository: &str, target: &str, out: &mut dyn Write) -
             &node.doc,
         ]
         .map(quote_string);
-        let (start, end, community) = (
-            node.lines.name.to_string(),
-            node.lines.last.to_string(),
-            node.community.map_or(-1, i64::from),
-        );
+        let start = node.lines.name.to_string();
+        let end = node.lines.last.to_string();
+        let community = node.community.map_or(-1, i64::from);
         vec![
             uid(id),
             quoted.clone(),

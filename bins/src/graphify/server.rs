@@ -132,14 +132,17 @@ impl Server {
             None
         };
         let (current, turn) = self.current(project.clone(), context).await?;
-        let (turn, cancellation) = (
-            (reads == Reads::Graph).then_some(turn).or(git_turn),
-            context.cancellation(),
-        );
+        let turn = if reads == Reads::Graph {
+            Some(turn)
+        } else {
+            drop(turn);
+            git_turn
+        };
+        let cancellation = context.cancellation();
         blocking(move || {
             let _turn = turn;
             let is_cancelled = || cancellation.is_cancelled();
-            let control = &Control::default().with_cancellation(&is_cancelled);
+            let control = Control::default().with_cancellation(&is_cancelled);
             let context = answers::Context::new(&project, &current)
                 .with_budget(budget)
                 .with_control(&control);
@@ -173,7 +176,8 @@ impl Server {
     }
 
     async fn status(self: Arc<Self>, project: Arc<Project>, probes: bool) -> anyhow::Result<Reply> {
-        let (server, subject) = (self.clone(), project.clone());
+        let server = self.clone();
+        let subject = project.clone();
         let turn = self.git_turns.take(project.location()).await?;
         let mut status = blocking(move || {
             let _turn = turn;
@@ -412,10 +416,8 @@ impl Service for Server {
             .context
             .workspace(self.settings().cwd.as_deref())
             .await?;
-        let (input, cancellation) = (
-            String::deserialize(&request.params["input"])?,
-            request.context.cancellation(),
-        );
+        let input = String::deserialize(&request.params["input"])?;
+        let cancellation = request.context.cancellation();
         let reply = blocking(move || {
             let is_cancelled = || cancellation.is_cancelled();
             let control = Control::default().with_cancellation(&is_cancelled);

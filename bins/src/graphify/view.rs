@@ -78,7 +78,8 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Se
         edges: E,
     }
 
-    let (mut files, mut communities) = (BTreeMap::new(), BTreeMap::new());
+    let mut files = BTreeMap::new();
+    let mut communities = BTreeMap::new();
     for (_, node) in graph.nodes() {
         if let Some(file) = node.file {
             files.entry(file).or_insert_with(|| graph.path(node.file));
@@ -91,7 +92,8 @@ fn data<'a>(graph: &'a Graph, location: &'a Location, origin: Origin) -> impl Se
     }
     let nodes = Rows(|| {
         graph.nodes().map(|(_, node)| {
-            let (line, is_test) = (node.lines.name, u8::from(node.is_test));
+            let line = node.lines.name;
+            let is_test = u8::from(node.is_test);
             (
                 &node.qualified_name,
                 node.kind,

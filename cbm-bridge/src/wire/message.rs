@@ -52,7 +52,8 @@ impl Message {
                 .cloned()
         };
         if let Some(method) = object.get("method") {
-            let (method, params) = (method.parse().ok()?, present("params"));
+            let method = method.parse().ok()?;
+            let params = present("params");
             return Some(match present("id") {
                 Some(id) => Self::Request { id, method, params },
                 None => Self::Notification { method, params },

@@ -28,7 +28,9 @@ pub(crate) fn salvage(line: &[u8]) -> Vec<Piece> {
     };
     // Failed attempts overlap, so without a budget nested openings would take quadratic time.
     let mut budget = 8 * text.len() + 1024;
-    let (mut taken, mut from, mut follows_broken) = (0, 0, false);
+    let mut taken = 0;
+    let mut from = 0;
+    let mut follows_broken = false;
     while let Some(start) = memchr::memchr(b'{', &buffer[from..]).map(|at| from + at) {
         match Object::parse_prefix(&buffer, &text[start..]) {
             Ok((object, length)) => {
@@ -75,10 +77,8 @@ pub(crate) fn request_id(line: &[u8]) -> Option<Json> {
 
 /// The members beside the payload. Serializers put them before it, after it, or on both sides.
 fn envelope(line: &[u8], payload_keys: &[&str]) -> Option<Object> {
-    let (head, tail) = (
-        &line[..line.len().min(KEPT_BYTES)],
-        &line[line.len().saturating_sub(KEPT_BYTES)..],
-    );
+    let head = &line[..line.len().min(KEPT_BYTES)];
+    let tail = &line[line.len().saturating_sub(KEPT_BYTES)..];
     let payload = payload_keys
         .iter()
         .filter_map(|key| memmem::find(head, key.as_bytes()))

@@ -63,7 +63,8 @@ impl Ties {
         let total: f64 = degrees.iter().sum();
         let (mut groups, mut group_degrees): (Vec<u32>, _) =
             ((0..self.len() as u32).collect(), degrees.clone());
-        let (mut pull, mut touched) = (vec![0.0_f64; self.len()], Vec::new());
+        let mut pull = vec![0.0_f64; self.len()];
+        let mut touched = Vec::new();
         for _ in 0..MAX_SWEEPS {
             let mut moved = 0;
             for node in (0..self.len()).filter(|&node| degrees[node] > 0.0) {

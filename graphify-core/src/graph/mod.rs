@@ -166,7 +166,9 @@ impl Graph {
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
         if let Some(sharded) = self.sharded() {
             let shards = (0..sharded.layers.len()).into_par_iter();
-            shards.for_each(|shard| _ = sharded.nodes_of(shard));
+            shards.for_each(|shard| {
+                sharded.nodes_of(shard);
+            });
         }
         self.node_ids().map(|node| (node, &self[node]))
     }

@@ -187,7 +187,8 @@ impl<'a> Loader<'a> {
             Some((source, target)) => (*source, *target),
             None => (record.source, record.target),
         };
-        let (source, target) = (self.end(source.0), self.end(target.0));
+        let source = self.end(source.0);
+        let target = self.end(target.0);
         let relation = Relation::of(&fold(&record.relation.0), &fold(&record.context.0));
         let labels = &mut self.attributes.labels;
         let label = *self

@@ -177,7 +177,8 @@ impl Graph {
     }
 
     fn write_node(&self, node: &Node, bytes: &mut Vec<u8>) -> io::Result<()> {
-        let (label, path) = (node.label(), self.path(node.file));
+        let label = node.label();
+        let path = self.path(node.file);
         let is_document =
             node.kind == Kind::Section || node.kind == Kind::File && super::is_document(path);
         let record = NodeRecord {

@@ -159,10 +159,14 @@ impl<'t> Tree<'t> {
             ..Entry::default()
         });
         let mut cursor = parsed.walk();
-        let (mut parent, mut previous, mut depth) = (0, 0, 0);
+        let mut parent = 0;
+        let mut previous = 0;
+        let mut depth = 0;
         loop {
-            let (node, index) = (cursor.node(), self.entries.len() as u32);
-            let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
+            let node = cursor.node();
+            let index = self.entries.len() as u32;
+            let start = node.start_byte() as u32;
+            let end = node.end_byte() as u32;
             if has_error && self.error_line.is_none() && (node.is_error() || node.is_missing()) {
                 self.error_line = Some(self.line_at(start));
             }

@@ -193,7 +193,8 @@ impl Locator {
         path: &Path,
         allows_outside: bool,
     ) -> Result<Location, Error> {
-        let (own, workspace) = (self.locate(workspace)?, real_folder(workspace)?);
+        let own = self.locate(workspace)?;
+        let workspace = real_folder(workspace)?;
         let is_inside = |real: &Path| real.starts_with(&workspace) || real.starts_with(&own.root);
         let require_inside = |path: &Path| {
             // What does not exist is judged by the nearest folder that does, so a refusal reveals nothing.

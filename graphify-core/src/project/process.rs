@@ -87,7 +87,8 @@ pub fn run(
             .map(|_| bytes)
     });
     let [stdout, stderr] = [stdout, stderr].map(|bytes| bytes.map_err(failed));
-    let (stdout, stderr) = (stdout?, stderr?);
+    let stdout = stdout?;
+    let stderr = stderr?;
     match status.success() {
         true => Ok(Output {
             is_cut: stdout.len() as u64 > MAX_OUTPUT,

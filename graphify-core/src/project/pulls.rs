@@ -117,10 +117,8 @@ impl Listed {
             .iter()
             .flatten()
             .flat_map(|check| ["status", "conclusion", "state"].map(|key| &check[key]));
-        let (checks, review) = (
-            words.map(outcome).max().unwrap_or(Checks::None),
-            self.review_decision.unwrap_or_default(),
-        );
+        let checks = words.map(outcome).max().unwrap_or(Checks::None);
+        let review = self.review_decision.unwrap_or_default();
         let status = match (checks, &*review) {
             _ if self.base_ref_name != base => PullStatus::WrongBase,
             (Checks::Failure, _) => PullStatus::CiFail,
@@ -136,10 +134,8 @@ impl Listed {
             (Checks::Pending, _) => PullStatus::Pending,
             _ => PullStatus::Ready,
         };
-        let (title, author) = (
-            self.title.replace(char::is_control, " "),
-            self.author["login"].as_str().unwrap_or("unknown").into(),
-        );
+        let title = self.title.replace(char::is_control, " ");
+        let author = self.author["login"].as_str().unwrap_or("unknown").into();
         Pull {
             number: self.number,
             title,

@@ -116,7 +116,8 @@ fn read_property(inside: &str) -> Option<(Test, &str)> {
         depth += i32::from(c == '[') - i32::from(c == ']');
         depth == 0
     })?;
-    let (entry, rest) = (&inside[..end], &inside[end + 1..]);
+    let entry = &inside[..end];
+    let rest = &inside[end + 1..];
     let (key, value) = entry.split_once(':').unwrap_or((entry, ""));
     let key = key.trim().trim_matches('"');
     if !key.starts_with(char::is_alphabetic) || rest.starts_with('(') {

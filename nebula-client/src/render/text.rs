@@ -315,15 +315,11 @@ mod tests {
     fn floats_are_plain_digits_that_read_back() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let (wide, narrow) = (
-                f64::from_bits(random.u64(..)),
-                f32::from_bits(random.u32(..)),
-            );
+            let wide = f64::from_bits(random.u64(..));
+            let narrow = f32::from_bits(random.u32(..));
             if wide.is_finite() && narrow.is_finite() {
-                let (wide_text, narrow_text) = (
-                    Value::Float64(wide).to_string(),
-                    Value::Float32(narrow).to_string(),
-                );
+                let wide_text = Value::Float64(wide).to_string();
+                let narrow_text = Value::Float32(narrow).to_string();
                 assert_eq!(
                     (wide_text.parse(), narrow_text.parse()),
                     (Ok(wide), Ok(narrow))

@@ -34,7 +34,8 @@ impl Certificates {
     }
 
     fn generate(server_names: &[&str]) -> Outcome<Self> {
-        let (mut params, key) = (CertificateParams::default(), KeyPair::generate()?);
+        let mut params = CertificateParams::default();
+        let key = KeyPair::generate()?;
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params
             .distinguished_name

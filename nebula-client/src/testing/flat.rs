@@ -173,7 +173,9 @@ impl Encoder {
 
     /// The slots, and any chunks that they point into.
     fn slots(&mut self, data_type: &DataType, values: &[&Value]) -> Parts {
-        let (mut parts, mut chunks, mut next_item) = (self.parts(), Chunks::default(), 0);
+        let mut parts = self.parts();
+        let mut chunks = Chunks::default();
+        let mut next_item = 0;
         for (row, &value) in values.iter().enumerate() {
             let out = &mut parts.data;
             match (data_type, value) {

@@ -5,10 +5,8 @@ use crate::{Date, Edge, Node, PathElement, Value};
 
 /// Three actors, whose key is `id`, and two movies, whose key is `title` and `year`.
 pub fn nodes() -> [Node; 5] {
-    let (actor, movie) = (
-        element_type("movie", "Actor", &["Person"]),
-        element_type("movie", "Movie", &["Movie"]),
-    );
+    let actor = element_type("movie", "Actor", &["Person"]);
+    let movie = element_type("movie", "Movie", &["Movie"]);
     let actor = |id: u32, name: &str, year: Option<i32>| {
         let born = year.map(|year| Date {
             year,
@@ -45,10 +43,8 @@ pub fn nodes() -> [Node; 5] {
 
 /// Four `Act` edges, whose multiedge key is `role`, and an undirected `Knows` edge, which is `Unique`.
 pub fn edges() -> [Edge; 5] {
-    let (act, knows) = (
-        element_type("movie", "Act", &["Act"]),
-        element_type("movie", "Knows", &["Knows"]),
-    );
+    let act = element_type("movie", "Act", &["Act"]);
+    let knows = element_type("movie", "Knows", &["Knows"]);
     let [ada, lin, tomas, tide, north] = &nodes();
     let act = |actor, movie, role: &str| edge(&act, actor, movie, [("role", role.into())]);
     let knows = Edge {

@@ -134,11 +134,9 @@ impl Registry {
         };
         let mut schemas: Vec<_> = (1..).zip(&self.graphs).map(schema).collect();
         for ((entity, key), element_type) in &self.types {
-            let (schema, id, name) = (
-                &mut schemas[key.graph as usize - 1],
-                key.id as i32,
-                element_type.name.clone().into(),
-            );
+            let schema = &mut schemas[key.graph as usize - 1];
+            let id = key.id as i32;
+            let name = element_type.name.clone().into();
             let label = element_type
                 .labels
                 .iter()

@@ -15,7 +15,8 @@ const DAY_SHIFT: i32 = 146_097 * 100 + 719_468;
 
 /// For each month, whether the last March was in the year before, and the days since it began.
 const MONTHS: [(u16, u16); 16] = {
-    let (mut months, mut after_march) = ([(0, 0); 16], 0);
+    let mut months = [(0, 0); 16];
+    let mut after_march = 0;
     while after_march < 12 {
         months[(after_march + 2) % 12 + 1] =
             (after_march as u16 / 10, (153 * after_march as u16 + 2) / 5);
@@ -39,7 +40,8 @@ const FIRST_LISTED_YEAR: i32 = -10_000;
 /// to Arrow: for dates spread over a century, 0.7 ns each with this table, 1.2 ns without it, and 4.0 ns with jiff's
 /// `Date::new` and `duration_since`.
 static MARCHES: [i32; 20_000] = {
-    let (mut days, mut index) = ([0; 20_000], 0);
+    let mut days = [0; 20_000];
+    let mut index = 0;
     while index < days.len() {
         days[index] = before_march(FIRST_LISTED_YEAR + index as i32);
         index += 1;
@@ -72,7 +74,8 @@ impl Date {
     /// The date this many days after 1970-01-01, also beyond jiff's last year.
     pub fn from_unix_days(days: i32) -> Self {
         let days = i64::from(days) + i64::from(DAY_SHIFT);
-        let (era, day_of_era) = (days.div_euclid(146_097), days.rem_euclid(146_097));
+        let era = days.div_euclid(146_097);
+        let day_of_era = days.rem_euclid(146_097);
         let year_of_era =
             (day_of_era - day_of_era / 1460 + day_of_era / 36_524 - day_of_era / 146_096) / 365;
         let day_of_year = day_of_era - (365 * year_of_era + year_of_era / 4 - year_of_era / 100);

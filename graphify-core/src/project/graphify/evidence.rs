@@ -37,10 +37,8 @@ pub fn record_stamps(backend: &GraphifyBackend) -> Option<Vec<Option<Stamp>>> {
     let names = COMPANIONS
         .iter()
         .chain(&[PLUGIN_INDEX, STAT_INDEX, BUILD_OPTIONS]);
-    let (paths, now) = (
-        names.map(|name| backend.workspace.store.file(name)),
-        SystemTime::now(),
-    );
+    let paths = names.map(|name| backend.workspace.store.file(name));
+    let now = SystemTime::now();
     paths
         .chain([backend.workspace.location.graph.clone()])
         .map(|path| witness_state(&path, now))

@@ -69,7 +69,8 @@ impl Hashes {
         {
             return Some(known.clone());
         }
-        let (full, blob) = (root.join(path), git2::ObjectType::Blob);
+        let full = root.join(path);
+        let blob = git2::ObjectType::Blob;
         let (read, hash) = match (content, algorithm) {
             (Content::Link(_), _) => {
                 let target = full.read_link().ok()?.into_os_string().into_encoded_bytes();
@@ -117,7 +118,8 @@ fn streamed<H: sha2::Digest>(
     mut bytes: impl BufRead,
     after: &str,
 ) -> Option<(Digest, String)> {
-    let (mut ours, mut theirs) = (blake3::Hasher::new(), H::new_with_prefix(before));
+    let mut ours = blake3::Hasher::new();
+    let mut theirs = H::new_with_prefix(before);
     while let part @ [_, ..] = bytes.fill_buf().ok()? {
         ours.update(part);
         theirs.update(part);

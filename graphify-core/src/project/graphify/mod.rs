@@ -107,10 +107,8 @@ fn capture(
             stored.map(|stored| &*stored.graph),
         )
     };
-    let (root, now) = (
-        &backend.workspace.location.root,
-        backend.workspace.scan(&key, scope, epoch)?,
-    );
+    let root = &backend.workspace.location.root;
+    let now = backend.workspace.scan(&key, scope, epoch)?;
     let leaves_root = |(path, content): (&str, &Content)| {
         matches!(content, Content::Link(_))
             && dunce::canonicalize(root.join(path)).is_ok_and(|target| !target.starts_with(root))

@@ -41,10 +41,8 @@ pub fn build(backend: &GraphifyBackend, job: &Job<'_>) -> Result<Outcome, Error>
         .collect();
 
     // Graphify would merge our graph into its own, so ours steps aside, and comes back if the build fails.
-    let (graph, aside) = (
-        &backend.workspace.location.graph,
-        backend.workspace.store.file(".dsh-embedded.json"),
-    );
+    let graph = &backend.workspace.location.graph;
+    let aside = backend.workspace.store.file(".dsh-embedded.json");
     let existing = backend.workspace.graph_file(job.epoch).ok().flatten();
     let is_switch = existing.is_some_and(|file| file.provenance == Provenance::Ours);
     backend.runtime.cli().ok_or(Error::GraphifyMissing)?;

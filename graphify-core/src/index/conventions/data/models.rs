@@ -128,7 +128,8 @@ fn python_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
 }
 
 fn gorm_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
-    let (name, fields) = (name_of(class), class.field("type").text());
+    let name = name_of(class);
+    let fields = class.field("type").text();
     if !scan.root.text().contains("TableName()") && !fields.contains("gorm") {
         return None;
     }

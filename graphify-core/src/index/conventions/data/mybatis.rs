@@ -115,7 +115,8 @@ impl<'x> Mapper<'x> {
         let Some(id) = element.attribute("id") else {
             return;
         };
-        let (tag, line) = (element.tag_name().name(), self.line(element));
+        let tag = element.tag_name().name();
+        let line = self.line(element);
         let lines = Lines {
             first: line,
             name: line,

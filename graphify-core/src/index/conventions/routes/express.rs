@@ -145,7 +145,8 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
 }
 
 fn mount<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
-    let (first, last) = (call.argument(0), call.last_argument());
+    let first = call.argument(0);
+    let last = call.last_argument();
     if is_lambda(last) {
         return;
     }
@@ -163,7 +164,8 @@ fn mount<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
             .descendants()
             .filter(|node| node.kind() == "object")
         {
-            let (path, router) = (entry(row, path.text()), entry(row, router.text()));
+            let path = entry(row, path.text());
+            let router = entry(row, router.text());
             if path.exists() && router.exists() {
                 mount_one(scan, router, parent.clone().below(scan.text(path)));
             }
