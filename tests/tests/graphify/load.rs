@@ -81,7 +81,7 @@ impl Workload for Edits<'_> {
             15 => (
                 "query_graph",
                 json!({"question": "settings on disk"}),
-                Expected::Text("load app.py:1"),
+                Expected::Text("load app.py:2"),
             ),
             16 => (
                 "graph_stats",
