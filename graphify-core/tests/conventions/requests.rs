@@ -45,6 +45,30 @@ function load() { return $fetch('/api/users') } ==> Page.load > GET /api/users
 }
 
 #[test]
+fn a_base_from_the_configuration_may_end_in_any_prefix() {
+    check(
+        r#"
+--- server/api.py
+from fastapi import FastAPI
+app = FastAPI()
+@app.post("/staff/kites/create") ==> > create
+def create(): ...
+@app.get("/staff/kites/list") ==> > every
+def every(): ...
+@app.get("/mobile/kites/list") ==> > some
+def some(): ...
+@app.get("/staff/health") ==> > health
+def health(): ...
+--- web/kites.ts
+const client = axios.create({ baseURL: process.env.BASE })
+client.post('/kites/create') ==> > POST /staff/kites/create
+client.get('/kites/list') ==> >? GET /staff/kites/list; >? GET /mobile/kites/list
+client.get('/health')
+fetch('/kites/create', { method: 'POST' })"#,
+    );
+}
+
+#[test]
 fn what_only_looks_like_a_request_is_none() {
     check(&format!(
         "{SERVER}{}",

@@ -3,6 +3,8 @@
 //! A router that nothing mounts is mounted where the function, class or file around it is. So a function that returns
 //! a router, a module that exports one and a list of URL patterns need no rule of their own.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Placed, Project, RouterId, WiredNode};
@@ -218,17 +220,23 @@ fn whole_path(parts: &[&str]) -> String {
     secrets::without_keys(&format!("/{}{slash}", segments.join("/")))
 }
 
-/// Routes by the first literal segment of their paths.
 #[derive(Default)]
-struct Routes(FxHashMap<String, Vec<(DefRef, Methods, Pattern)>>);
+struct Routes {
+    /// Routes by the first literal segment of their paths.
+    by_word: FxHashMap<String, Vec<(DefRef, Methods, Pattern)>>,
+    /// The first literal segments that come before each second one.
+    prefixes: FxHashMap<String, BTreeSet<String>>,
+}
 
 impl Routes {
     fn add(&mut self, def: DefRef, methods: Methods, pattern: Pattern) {
-        let word = pattern.words().next().unwrap_or_default().to_owned();
-        self.0
-            .entry(word)
-            .or_default()
-            .push((def, methods, pattern));
+        let first = pattern.words().next().unwrap_or_default().to_owned();
+        if let Some(second) = pattern.words().nth(1) {
+            let prefixes = self.prefixes.entry(second.to_owned()).or_default();
+            prefixes.insert(first.clone());
+        }
+        let routes = self.by_word.entry(first).or_default();
+        routes.push((def, methods, pattern));
     }
 
     fn link(
@@ -260,6 +268,46 @@ impl Routes {
             };
             return project.link_nearest(site, from, routes, EdgeLabel::REQUESTS, confidence);
         }
+        if has_base && base.ends_with(HOLE) && is_front_end(project.file(site.file).path) {
+            let routes = self.below_any_prefix(project, site.file, methods, url);
+            let confidence = match routes.len() {
+                0 => return,
+                1 => Confidence::Inferred,
+                _ => Confidence::Ambiguous,
+            };
+            project.link_nearest(site, from, routes, EdgeLabel::REQUESTS, confidence);
+        }
+    }
+
+    /// The routes that `url` fits if its client's base, which comes from the configuration, ends in
+    /// their first segment, as `/admin` or `/mobile`.
+    fn below_any_prefix(
+        &self,
+        project: &Project<'_>,
+        file: FileId,
+        methods: Methods,
+        url: &str,
+    ) -> Vec<DefRef> {
+        /// The prefix and two of the request's own. One alone fits too many routes by chance.
+        const LEAST_WORDS: u32 = 3;
+
+        let path = own_path(url).unwrap_or_default();
+        let request = Pattern::parse(&http::with_braces(path));
+        let prefixes = request
+            .words()
+            .next()
+            .and_then(|word| self.prefixes.get(word));
+        let mut found = Vec::new();
+        for prefix in prefixes.into_iter().flatten() {
+            if let Some((fit, routes)) =
+                self.best(project, file, methods, &format!("{prefix}/{path}"))
+                && fit.is_sure
+                && fit.words() >= LEAST_WORDS
+            {
+                found.extend(routes);
+            }
+        }
+        found
     }
 
     fn best(
@@ -273,7 +321,7 @@ impl Routes {
         let candidates = request
             .words()
             .chain([""])
-            .filter_map(|word| self.0.get(word));
+            .filter_map(|word| self.by_word.get(word));
         let mut fitting = Vec::new();
         for (def, allowed, pattern) in candidates.flatten() {
             if let Some(fit) = pattern.fit(&request)
