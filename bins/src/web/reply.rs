@@ -33,7 +33,7 @@ impl Failure {
     }
 }
 
-/// Plain text, as axum's own refusals are. [`present_failures`] gives both their final form.
+/// Plain text, as axum's own refusals are. `present_failures` gives both their final form.
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         (self.status, self.message).into_response()
