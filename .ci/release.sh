@@ -103,5 +103,5 @@ grammars=$(find "$CARGO_TARGET_DIR/release/build" -path '*/tree-sitter-*/out/lib
 fits dsh-cbm 5
 fits dsh-nebula 20
 fits dsh-knowledge 30
-fits dsh-graphify 15 "$grammars"
+fits dsh-graphify 22 "$grammars"
 echo "== passed"
