@@ -227,15 +227,13 @@ impl Project {
             return Ok(Current::checked(graph, freshness));
         }
         drop(graph);
-        let updated = self.shared(control, |job| {
-            let (graph, freshness) = self.check(job.epoch)?;
-            if !freshness.is_due() {
-                return Ok((graph, freshness));
+        let mut updated = self.update_if_due(control);
+        for _ in 0..MAX_REPEATED_UPDATES {
+            if !has_lost_store(&updated) {
+                break;
             }
-            drop(graph);
-            self.backend(job.epoch)?.update(&freshness, job)?;
-            self.check(Epoch::caching())
-        });
+            updated = self.update_if_due(control);
+        }
         let (graph, freshness) = match updated {
             Ok(updated) => updated,
             Err(error) => {
@@ -248,6 +246,19 @@ impl Project {
             }
         };
         Ok(Current::checked(graph, freshness))
+    }
+
+    /// The graph and its freshness, after an update unless another caller has just made one.
+    fn update_if_due(&self, control: &Control<'_>) -> Result<(Arc<Graph>, Freshness), Error> {
+        self.shared(control, |job| {
+            let (graph, freshness) = self.check(job.epoch)?;
+            if !freshness.is_due() {
+                return Ok((graph, freshness));
+            }
+            drop(graph);
+            self.backend(job.epoch)?.update(&freshness, job)?;
+            self.check(Epoch::caching())
+        })
     }
 
     /// The engine whose graph is there. It is asked anew each time, since another tool may write one at any moment.
@@ -460,5 +471,22 @@ impl Project {
             out.flush()
         })?;
         Ok(self.picture())
+    }
+}
+
+/// How often an update is made again because its store was deleted under it.
+const MAX_REPEATED_UPDATES: usize = 3;
+
+/// Whether the store was deleted during an update or just after it, as by `git clean`. The update then
+/// misses its own files, or the check that follows finds only the older export.
+fn has_lost_store(updated: &Result<(Arc<Graph>, Freshness), Error>) -> bool {
+    match updated {
+        Ok((graph, freshness)) => {
+            graph.engine() == Engine::Embedded
+                && freshness.is_due()
+                && !freshness.evidence.contains(&Evidence::Store)
+        }
+        Err(Error::Write { source, .. }) => source.kind() == io::ErrorKind::NotFound,
+        Err(_) => false,
     }
 }

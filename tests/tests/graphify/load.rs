@@ -50,7 +50,7 @@ impl Workload for Edits<'_> {
             self.versions[module] += 1;
             self.save(module);
         }
-        if number % 1000 == 505 {
+        if number % 100 == 5 {
             // Fails if the server is writing there just now.
             let _ = std::fs::remove_dir_all(self.rig.root().join("graphify-out/.dsh-cache"));
         }
