@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::edge::{Confidence, Relation};
-use super::shard::{NodeKey, OUTSIDE, Shard, ShardLink, Term};
-use super::sharded::{Sharded, prominence};
+use super::shard::{NodeKey, OUTSIDE, PackedShard, Shard, ShardLink, Term};
+use super::sharded::{Prominence, Sharded, prominence};
 
 /// Sweeps of one level; later ones move next to nothing.
 const MAX_SWEEPS: usize = 8;
@@ -124,12 +125,72 @@ impl Ties {
     }
 }
 
-/// Gives every node of a file a community, and returns how many there are. They are numbered by falling size.
-pub fn detect(shards: &mut [Shard]) -> u32 {
+/// Gives the nodes of some shards their communities, in the order of the paths.
+pub enum Grouping<'a> {
+    None,
+    Detected {
+        /// For each node that is still to come, its community and whether that is named after it.
+        nodes: std::vec::IntoIter<(u32, bool)>,
+        count: u32,
+    },
+    CarriedOver {
+        previous: &'a Sharded,
+        given: FxHashMap<NodeKey, u32>,
+        count: u32,
+    },
+}
+
+impl<'a> Grouping<'a> {
+    /// Groups the nodes of a whole graph. Its communities are numbered by falling size.
+    pub fn detect(shards: &[PackedShard]) -> Self {
+        let (nodes, count) = detect(shards);
+        Self::Detected {
+            nodes: nodes.into_iter(),
+            count,
+        }
+    }
+
+    /// Keeps the community of each node that `previous` has.
+    pub fn after(previous: &'a Sharded) -> Self {
+        Self::CarriedOver {
+            previous,
+            given: FxHashMap::default(),
+            count: previous.community_count(),
+        }
+    }
+
+    pub fn assign(&mut self, shard: &mut Shard) {
+        match self {
+            _ if &*shard.path == OUTSIDE => {}
+            Self::None => {}
+            Self::Detected { nodes, .. } => {
+                for (own, (community, is_hub)) in shard.nodes.iter_mut().zip(nodes) {
+                    own.node.community = Some(community);
+                    own.is_hub = is_hub;
+                }
+            }
+            Self::CarriedOver {
+                previous,
+                given,
+                count,
+            } => carry_over(shard, previous, given, count),
+        }
+    }
+
+    /// How many communities there have been.
+    pub fn count(&self) -> u32 {
+        match *self {
+            Self::None => 0,
+            Self::Detected { count, .. } | Self::CarriedOver { count, .. } => count,
+        }
+    }
+}
+
+/// For each node of a file, its community and whether it is the hub of that; and how many communities there are.
+fn detect(shards: &[PackedShard]) -> (Vec<(u32, bool)>, u32) {
     // Packages are imported from everywhere, and would tie all to all.
     let file_count = shards.partition_point(|shard| &*shard.path != OUTSIDE);
-    let shards = &mut shards[..file_count];
-    let (mut level, degrees) = ties_of(shards);
+    let (mut level, ranks) = ties_of(&shards[..file_count]);
     let mut membership: Vec<u32> = (0..level.len() as u32).collect();
     while let (groups, count) = level.group()
         && count < level.len()
@@ -151,101 +212,108 @@ pub fn detect(shards: &mut [Shard]) -> u32 {
         numbers[group] = number;
     }
 
-    let mut hubs: Vec<Option<(_, &mut bool)>> = (0..level.len()).map(|_| None).collect();
-    let nodes = shards.iter_mut().flat_map(|shard| &mut shard.nodes);
-    for ((own, group), degree) in nodes.zip(membership).zip(degrees) {
-        own.node.community = Some(numbers[group as usize]);
-        let rank = prominence(&own.node, degree);
+    let mut hubs: Vec<Option<usize>> = vec![None; level.len()];
+    for (node, &group) in membership.iter().enumerate() {
         let hub = &mut hubs[group as usize];
-        if hub.as_ref().is_none_or(|(best, _)| rank > *best) {
-            *hub = Some((rank, &mut own.is_hub));
+        if hub.is_none_or(|best| ranks[node] > ranks[best]) {
+            *hub = Some(node);
         }
     }
-    for (_, is_hub) in hubs.into_iter().flatten() {
-        *is_hub = true;
-    }
-    level.len() as u32
+    let groups = membership.into_iter().map(|group| group as usize);
+    let nodes =
+        (groups.enumerate()).map(|(node, group)| (numbers[group], hubs[group] == Some(node)));
+    (nodes.collect(), level.len() as u32)
 }
 
-/// The ties between the shards' nodes, and how many each node has.
-fn ties_of(shards: &[Shard]) -> (Ties, Vec<u32>) {
-    let keys = shards
-        .iter()
-        .flat_map(|shard| &shard.nodes)
-        .map(|own| own.key);
-    let numbers: FxHashMap<NodeKey, u32> = keys.zip(0..).collect();
-    let mut ties = Vec::new();
-    let mut count = 0;
-    for shard in shards {
-        let own = (count..count + shard.nodes.len() as u32).map(Some);
-        let foreign = shard
-            .edges
-            .foreign
-            .iter()
-            .map(|key| numbers.get(key).copied());
+/// As much of a shard as its grouping needs.
+struct Sketch {
+    keys: Vec<NodeKey>,
+    ranks: Vec<Prominence>,
+    foreign: Vec<NodeKey>,
+    /// The ends count as those of a [`ShardLink`] do.
+    ties: Vec<(u32, u32, f32)>,
+}
+
+impl Sketch {
+    fn of(packed: &PackedShard) -> Self {
+        let Shard { nodes, edges, .. } = packed.unpack();
+        let ties = (edges.links.iter()).map(|link| (link.source, link.target, weight(link)));
+        let mut ties: Vec<_> = ties.collect();
+        ties.retain(|tie| tie.2 > 0.0);
+        Self {
+            keys: nodes.iter().map(|own| own.key).collect(),
+            ranks: nodes.iter().map(|own| prominence(&own.node, 0)).collect(),
+            foreign: edges.foreign,
+            ties,
+        }
+    }
+}
+
+/// The ties between the shards' nodes, and how well each node would name its community.
+fn ties_of(shards: &[PackedShard]) -> (Ties, Vec<Prominence>) {
+    let mut sketches: Vec<_> = shards.par_iter().map(Sketch::of).collect();
+    let count = shards.iter().map(|shard| shard.node_count).sum();
+    let mut numbers = FxHashMap::<NodeKey, u32>::default();
+    numbers.reserve(count);
+    numbers.extend(sketches.iter().flat_map(|own| &own.keys).copied().zip(0..));
+    let mut ranks = Vec::with_capacity(count);
+    for sketch in &mut sketches {
+        let first = ranks.len() as u32;
+        ranks.extend(std::mem::take(&mut sketch.ranks));
+        let own = (first..ranks.len() as u32).map(Some);
+        let foreign = sketch.foreign.iter().map(|key| numbers.get(key).copied());
         let ends: Vec<_> = own.chain(foreign).collect();
-        for link in &shard.edges.links {
-            if let Some(source) = ends[link.source as usize]
-                && let Some(target) = ends[link.target as usize]
-                && weight(link) > 0.0
-            {
-                ties.push((source, target, weight(link)));
-            }
-        }
-        count += shard.nodes.len() as u32;
+        sketch.ties.retain_mut(|(source, target, _)| {
+            let both = ends[*source as usize].zip(ends[*target as usize]);
+            both.inspect(|&both| (*source, *target) = both).is_some()
+        });
     }
+    drop(numbers);
+    let ties = sketches.iter().flat_map(|sketch| &sketch.ties);
     // Ties to tests do not count, or the helper that every test calls would give its name to the community.
-    let nodes = shards.iter().flat_map(|shard| &shard.nodes);
-    let is_test: Vec<_> = nodes.map(|own| own.node.is_test).collect();
-    let mut degrees = vec![0; is_test.len()];
-    for &(a, b, _) in &ties {
-        if is_test[a as usize] == is_test[b as usize] {
-            degrees[a as usize] += 1;
-            degrees[b as usize] += 1;
+    for &(a, b, _) in ties.clone() {
+        if ranks[a as usize].is_product == ranks[b as usize].is_product {
+            ranks[a as usize].edge_count += 1;
+            ranks[b as usize].edge_count += 1;
         }
     }
-    let both_ways = ties
-        .iter()
-        .flat_map(|&(a, b, weight)| [(a, b, weight), (b, a, weight)]);
-    let ties = Ties::new(count as usize, both_ways);
-    (ties, degrees)
+    let both_ways = ties.flat_map(|&(a, b, weight)| [(a, b, weight), (b, a, weight)]);
+    (Ties::new(count, both_ways), ranks)
 }
 
-/// Keeps the community of each node that `previous` has, and returns how many there have been.
-///
 /// A new node joins what contains it. A new file joins what it is most tied to, or starts a community.
-pub fn carry_over(shards: &mut [Shard], previous: &Sharded) -> u32 {
-    let mut count = previous.community_count();
-    let mut given = FxHashMap::<NodeKey, u32>::default();
-    for shard in shards.iter_mut().filter(|shard| &*shard.path != OUTSIDE) {
-        let old = previous.layers.position(&shard.path);
-        let old = old
-            .map(|old| previous.stored_nodes(old))
-            .unwrap_or_default();
-        let old: FxHashMap<_, _> = old.iter().map(|old| (old.key, old)).collect();
-        let mut owners = FxHashMap::default();
-        for link in &shard.edges.links {
-            if link.edge(None).relation == Relation::Contains {
-                owners.insert(link.target as usize, link.source as usize);
-            }
-        }
-        for place in 0..shard.nodes.len() {
-            let key = shard.nodes[place].key;
-            let owner = owners.get(&place).and_then(|&owner| shard.nodes.get(owner));
-            let community = old
-                .get(&key)
-                .and_then(|old| old.node.community)
-                .or_else(|| owner?.node.community)
-                .or(shard.nodes[0].node.community)
-                .or_else(|| most_tied(shard, &given, previous))
-                .unwrap_or(count);
-            count = count.max(community + 1);
-            given.insert(key, community);
-            shard.nodes[place].node.community = Some(community);
-            shard.nodes[place].is_hub = old.get(&key).is_some_and(|old| old.is_hub);
+fn carry_over(
+    shard: &mut Shard,
+    previous: &Sharded,
+    given: &mut FxHashMap<NodeKey, u32>,
+    count: &mut u32,
+) {
+    let old = previous.layers.position(&shard.path);
+    let old = old
+        .map(|old| previous.stored_nodes(old))
+        .unwrap_or_default();
+    let old: FxHashMap<_, _> = old.iter().map(|old| (old.key, old)).collect();
+    let mut owners = FxHashMap::default();
+    for link in &shard.edges.links {
+        if link.edge(None).relation == Relation::Contains {
+            owners.insert(link.target as usize, link.source as usize);
         }
     }
-    count
+    for place in 0..shard.nodes.len() {
+        let key = shard.nodes[place].key;
+        let owner = owners.get(&place).and_then(|&owner| shard.nodes.get(owner));
+        let community = old
+            .get(&key)
+            .and_then(|old| old.node.community)
+            .or_else(|| owner?.node.community)
+            .or(shard.nodes[0].node.community)
+            .or_else(|| most_tied(shard, given, previous))
+            .unwrap_or(*count);
+        *count = (*count).max(community + 1);
+        given.insert(key, community);
+        shard.nodes[place].node.community = Some(community);
+        shard.nodes[place].is_hub = old.get(&key).is_some_and(|old| old.is_hub);
+    }
 }
 
 /// The community that a shard's edges lead into most.

@@ -6,19 +6,14 @@ use std::path::Path;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::communities;
-use super::shard::{NodeKey, Shard, ShardNode};
+use super::communities::Grouping;
+use super::shard::{NodeKey, PackedShard, ShardNode, batches};
 use super::sharded::Sharded;
-use crate::freshness::Digest;
-use crate::segments::{Layers, Record};
-
-/// Shards that are encoded at once, by all cores.
-const BATCH: usize = 512;
+use crate::segments::Layers;
 
 /// Both lists are in the order of the paths.
 pub struct Delta {
-    /// Each with its fingerprint.
-    pub shards: Vec<(Shard, Digest)>,
+    pub shards: Vec<PackedShard>,
     pub removed: Vec<Box<str>>,
 }
 
@@ -40,10 +35,11 @@ impl Delta {
             (own.key, &own.node.signature, &own.node.doc)
         }
 
-        let loses_text = |(shard, _): &(Shard, Digest)| {
+        let loses_text = |shard: &PackedShard| {
             let Some(old) = previous.layers.position(&shard.path) else {
                 return false;
             };
+            let shard = shard.unpack();
             let now: FxHashSet<_> = shard.nodes.iter().map(text).collect();
             previous
                 .stored_nodes(old)
@@ -59,34 +55,27 @@ impl Delta {
         communities: Communities<'_>,
         place: Option<(&Path, &str)>,
     ) -> io::Result<Sharded> {
-        let (mut shards, fingerprints): (Vec<_>, Vec<_>) = self.shards.into_iter().unzip();
         let empty = Layers::default();
-        let (below, community_count) = match communities {
-            Communities::None => (&empty, 0),
-            Communities::Detected => (&empty, communities::detect(&mut shards)),
-            Communities::CarriedOver(previous) => (
-                &previous.layers,
-                communities::carry_over(&mut shards, previous),
-            ),
+        let (below, mut grouping) = match communities {
+            Communities::None => (&empty, Grouping::None),
+            Communities::Detected => (&empty, Grouping::detect(&self.shards)),
+            Communities::CarriedOver(previous) => (&previous.layers, Grouping::after(previous)),
         };
-        let mut pending = shards.into_iter().zip(fingerprints).peekable();
-        let mut removed = self.removed.iter().peekable();
-        let batches = std::iter::from_fn(|| {
-            let batch: Vec<_> = pending.by_ref().take(BATCH).collect();
-            let encode = |(shard, fingerprint)| Shard::into_record(shard, fingerprint);
-            let mut records: Vec<_> = batch.into_par_iter().map(encode).collect();
-            let next = pending.peek().map(|(shard, _)| &shard.path);
-            while let Some(path) = removed.next_if(|&path| next.is_none_or(|next| path < next)) {
-                records.push(Record::removal(path));
+        let lengths: Vec<_> = batches(&self.shards).map(<[_]>::len).collect();
+        let mut pending = self.shards.into_iter();
+        let encode_next = |length| {
+            let batch: Vec<_> = pending.by_ref().take(length).collect();
+            let unpack = |packed: PackedShard| (packed.unpack(), packed.fingerprint);
+            let mut shards: Vec<_> = batch.into_par_iter().map(unpack).collect();
+            for (shard, _) in &mut shards {
+                grouping.assign(shard);
             }
-            records.sort_by(|a, b| a.path.cmp(&b.path));
-            if records.is_empty() {
-                None
-            } else {
-                Some(records)
-            }
-        });
-        let layers = below.with(batches.flatten(), place)?;
-        Ok(Sharded::new(layers, community_count))
+            let shards = shards.into_par_iter();
+            let records = shards.map(|(shard, fingerprint)| shard.into_record(fingerprint));
+            records.collect::<Vec<_>>()
+        };
+        let records = lengths.into_iter().flat_map(encode_next);
+        let layers = below.with(records, &self.removed, place)?;
+        Ok(Sharded::new(layers, grouping.count()))
     }
 }

@@ -14,6 +14,7 @@ mod records;
 mod seal;
 pub(crate) mod shard;
 mod sharded;
+mod tally;
 #[cfg(feature = "indexer")]
 mod write;
 
@@ -38,6 +39,7 @@ use serde::{Deserialize, Serialize};
 use shard::{NodeKey, Term};
 pub(crate) use sharded::Sharded;
 use smallvec::{SmallVec, smallvec};
+use tally::Tally;
 
 use crate::freshness::{Content, Digest};
 use crate::words::fold;
@@ -154,7 +156,15 @@ impl Graph {
 
     /// How many edges it has.
     pub fn edge_count(&self) -> usize {
-        self.all_edge_lists().map(|list| list.links.len()).sum()
+        self.tally().edges.iter().sum()
+    }
+
+    /// Its counts, for which a stored graph need not fit in memory.
+    pub(crate) fn tally(&self) -> Arc<Tally> {
+        self.derived(|| match &self.backing {
+            Backing::Loaded(loaded) => Tally::of(&loaded.nodes, &loaded.edges.links),
+            Backing::Sharded(sharded) => sharded.tally(),
+        })
     }
 
     /// The id of every node.

@@ -5,6 +5,7 @@
 
 #![cfg_attr(not(feature = "indexer"), allow(dead_code))]
 
+use std::io;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
@@ -14,11 +15,13 @@ use super::edge::{Confidence, Edge, EdgeLabel, Relation};
 use super::node::{FileId, Node};
 use super::problem::Problem;
 use crate::freshness::{Content, Digest};
-use crate::segments::Record;
+use crate::segments::{self, Record, spread};
 use crate::words::fold;
 
 /// The path of the shard that holds the packages from outside the project. It sorts after every file.
 pub const OUTSIDE: &str = "\u{10ffff}";
+/// Nodes that are unpacked at once, by all cores.
+const BATCH_NODES: usize = 30_000;
 
 /// A node's lasting identity, which [`Node::id`] spells out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -65,7 +68,7 @@ impl Term<'_> {
                 2,
                 fold(name)
                     .bytes()
-                    .fold(0, |hash, byte| mix(hash + u64::from(byte)) >> 1),
+                    .fold(0, |hash, byte| spread(hash + u64::from(byte)) >> 1),
             ),
             Self::EdgesTo(node) => (3, node.0),
             Self::EdgesFrom(node) => (4, node.0),
@@ -74,17 +77,11 @@ impl Term<'_> {
             Self::Hub(community) => (7, community.into()),
             Self::Community(community) => (8, community.into()),
         };
-        mix(mix(bits) ^ kind)
+        spread(spread(bits) ^ kind)
     }
 }
 
-/// The last step of SplitMix64, which spreads keys evenly over the pages of the index.
-fn mix(bits: u64) -> u64 {
-    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
-}
-
+#[derive(Serialize, Deserialize)]
 pub struct Shard {
     pub path: Box<str>,
     /// What was read of the file. `None` for [`OUTSIDE`].
@@ -94,6 +91,35 @@ pub struct Shard {
     pub edges: ShardEdges,
     /// The hashed name of each call whose callee could not be worked out.
     pub unresolved: Vec<u64>,
+}
+
+/// A shard while it waits to be written, in a tenth of the memory.
+pub struct PackedShard {
+    pub path: Box<str>,
+    /// A hash of all that it says. Taken before communities are given out, it tells whether it must be written.
+    pub fingerprint: Digest,
+    pub node_count: usize,
+    bytes: Vec<u8>,
+}
+
+impl PackedShard {
+    pub fn unpack(&self) -> Shard {
+        segments::unpack(&self.bytes).expect("it was packed by this process")
+    }
+}
+
+/// Runs of shards that are small enough to unpack at once.
+pub fn batches(mut shards: &[PackedShard]) -> impl Iterator<Item = &[PackedShard]> {
+    std::iter::from_fn(move || {
+        let mut node_count = 0;
+        let has_room = |shard: &&PackedShard| {
+            let before = node_count;
+            node_count += shard.node_count;
+            before < BATCH_NODES
+        };
+        let length = shards.iter().take_while(has_room).count();
+        shards.split_off(..length).filter(|batch| !batch.is_empty())
+    })
 }
 
 #[derive(Serialize, Deserialize)]
@@ -158,7 +184,7 @@ pub struct Summary {
     pub problem: Option<Problem>,
     pub node_count: u32,
     pub link_count: u32,
-    /// See [`Shard::fingerprint`].
+    /// See [`PackedShard::fingerprint`].
     pub fingerprint: Digest,
 }
 
@@ -171,25 +197,22 @@ impl Shard {
         }
     }
 
-    /// A hash of all that it says. Taken before communities are given out, it tells whether it must be written.
-    pub fn fingerprint(&self) -> Digest {
-        let all = (
-            &self.content,
-            &self.problem,
-            &self.nodes,
-            &self.edges,
-            &self.unresolved,
-        );
-        Digest::of(&encode(&all, Vec::new()))
+    pub fn pack(self) -> PackedShard {
+        let encoded = segments::encode(&self);
+        PackedShard {
+            fingerprint: Digest::of(&encoded),
+            node_count: self.nodes.len(),
+            bytes: segments::compress(&encoded),
+            path: self.path,
+        }
     }
 
     /// The bytes are the length of the nodes, the nodes and the edges, so that either can be decoded alone.
     pub fn into_record(self, fingerprint: Digest) -> Record<Summary> {
-        let mut bytes = encode(&self.nodes, vec![0; 4]);
-        let length = bytes.len() as u32 - 4;
-        bytes[..4].copy_from_slice(&length.to_le_bytes());
+        let nodes = segments::pack(&self.nodes);
+        let length = (nodes.len() as u32).to_le_bytes();
         Record {
-            bytes: encode(&self.edges, bytes),
+            bytes: [&length[..], &nodes, &segments::pack(&self.edges)].concat(),
             postings: self.postings(),
             summary: Some(Summary {
                 node_count: self.nodes.len() as u32,
@@ -238,15 +261,17 @@ impl Shard {
     }
 }
 
-fn encode(value: &impl Serialize, bytes: Vec<u8>) -> Vec<u8> {
-    postcard::to_extend(value, bytes).expect("plain data can be written to memory")
+/// A record's nodes, and its edges.
+fn halves(record: &[u8]) -> io::Result<(&[u8], &[u8])> {
+    let (length, rest) = record.split_first_chunk().ok_or_else(segments::damaged)?;
+    let halves = rest.split_at_checked(u32::from_le_bytes(*length) as usize);
+    halves.ok_or_else(segments::damaged)
 }
 
-pub fn decode_nodes(record: &[u8]) -> Option<Vec<ShardNode>> {
-    postcard::from_bytes(record.get(4..)?).ok()
+pub fn decode_nodes(record: &[u8]) -> io::Result<Vec<ShardNode>> {
+    segments::unpack(halves(record)?.0)
 }
 
-pub fn decode_edges(record: &[u8]) -> Option<ShardEdges> {
-    let (length, rest) = record.split_first_chunk()?;
-    postcard::from_bytes(rest.get(u32::from_le_bytes(*length) as usize..)?).ok()
+pub fn decode_edges(record: &[u8]) -> io::Result<ShardEdges> {
+    segments::unpack(halves(record)?.1)
 }

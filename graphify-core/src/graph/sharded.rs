@@ -9,12 +9,14 @@ use std::io;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::edge::Direction;
 use super::edge_list::{EdgeList, Link};
 use super::node::{FileId, Kind, Node, NodeId};
 use super::shard::{self, NodeKey, OUTSIDE, ShardEdges, ShardNode, Summary, Term};
+use super::tally::Tally;
 use crate::segments::Layers;
 
 type KeyedNode = (NodeKey, Node);
@@ -34,10 +36,6 @@ fn readable<T>(read: io::Result<T>) -> T {
     read.unwrap_or_else(|error| {
         panic!("the graph's store cannot be read ({error}); the next question builds it again")
     })
-}
-
-fn decoded<T>(value: Option<T>) -> T {
-    readable(value.ok_or_else(|| io::ErrorKind::InvalidData.into()))
 }
 
 impl Sharded {
@@ -119,11 +117,11 @@ impl Sharded {
 
     /// A shard's nodes as they are stored.
     pub fn stored_nodes(&self, shard: usize) -> Vec<ShardNode> {
-        decoded(shard::decode_nodes(&readable(self.layers.read(shard))))
+        readable(shard::decode_nodes(&readable(self.layers.read(shard))))
     }
 
     fn stored_edges(&self, shard: usize) -> ShardEdges {
-        decoded(shard::decode_edges(&readable(self.layers.read(shard))))
+        readable(shard::decode_edges(&readable(self.layers.read(shard))))
     }
 
     pub fn nodes_of(&self, shard: usize) -> &[KeyedNode] {
@@ -152,20 +150,43 @@ impl Sharded {
     }
 
     pub fn edges_of(&self, shard: usize) -> &EdgeList {
-        self.edges[shard].get_or_init(|| {
-            let stored = self.stored_edges(shard);
-            let own = self.node_range(shard).map(|index| Some(index as u32));
-            let find = |&key| Some(self.find(Term::Node(key)).next()?.index() as u32);
-            let ends: Vec<_> = own.chain(stored.foreign.iter().map(find)).collect();
-            let links = stored.links.iter().filter_map(|link| {
-                Some(Link {
-                    source: ends[link.source as usize]?,
-                    target: ends[link.target as usize]?,
-                    edge: link.edge(Some(FileId(shard as u32))),
-                })
-            });
-            Box::new(EdgeList::new(links.collect()))
-        })
+        self.edges[shard].get_or_init(|| Box::new(EdgeList::new(self.read_links(shard))))
+    }
+
+    fn read_links(&self, shard: usize) -> Vec<Link> {
+        let stored = self.stored_edges(shard);
+        let own = self.node_range(shard).map(|index| Some(index as u32));
+        let find = |&key| Some(self.find(Term::Node(key)).next()?.index() as u32);
+        let ends: Vec<_> = own.chain(stored.foreign.iter().map(find)).collect();
+        let links = stored.links.iter().filter_map(|link| {
+            Some(Link {
+                source: ends[link.source as usize]?,
+                target: ends[link.target as usize]?,
+                edge: link.edge(Some(FileId(shard as u32))),
+            })
+        });
+        links.collect()
+    }
+
+    /// It decodes no node, and keeps no edge.
+    pub fn tally(&self) -> Tally {
+        let count_edges = |shard: usize| match self.edges[shard].get() {
+            Some(list) => Tally::count_edges(&list.links),
+            None => Tally::count_edges(&self.read_links(shard)),
+        };
+        let add = |a: [usize; 3], b: [usize; 3]| std::array::from_fn(|kind| a[kind] + b[kind]);
+        let shards = 0..self.layers.len();
+        let is_file =
+            |&shard: &usize| self.path(shard).is_some() && !self.node_range(shard).is_empty();
+        let has_members = |&community: &u32| !self.postings(Term::Community(community)).is_empty();
+        Tally {
+            files: shards.clone().filter(is_file).count(),
+            communities: (0..self.community_count()).filter(has_members).count(),
+            edges: shards
+                .into_par_iter()
+                .map(count_edges)
+                .reduce(Default::default, add),
+        }
     }
 
     /// The shards that may have edges at a node, the last first.
@@ -215,8 +236,18 @@ impl Sharded {
     }
 }
 
-/// How well a node with so many edges would name its community. More is better.
-pub fn prominence(node: &Node, edge_count: u32) -> (bool, bool, u32) {
-    let is_telling = !matches!(node.kind, Kind::File | Kind::Type);
-    (!node.is_test, is_telling, edge_count)
+/// How well a node would name its community. More is better, and the fields are compared in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Prominence {
+    pub is_product: bool,
+    is_telling: bool,
+    pub edge_count: u32,
+}
+
+pub fn prominence(node: &Node, edge_count: u32) -> Prominence {
+    Prominence {
+        is_product: !node.is_test,
+        is_telling: !matches!(node.kind, Kind::File | Kind::Type),
+        edge_count,
+    }
 }

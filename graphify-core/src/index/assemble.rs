@@ -7,9 +7,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Def, DefKind, DefRef, NodeInfo};
+use super::files::Files;
 use super::keys::Wiring;
 use super::link::{End, Linked};
-use super::order::FileOrder;
 use super::rules::Overloading;
 use super::source::SourceFile;
 use super::symbol::Symbol;
@@ -17,10 +17,10 @@ use crate::graph::shard::{LentDoc, NodeKey, OUTSIDE, Shard, ShardEdges, ShardLin
 use crate::graph::{Confidence, EdgeLabel, FileId, Kind, Lines, Node};
 
 /// By definition, the key of its node if it has one.
-pub type NodeKeys = Box<[Option<NodeKey>]>;
+type NodeKeys = Box<[Option<NodeKey>]>;
 
 /// The keys of a file's nodes. They follow from the file alone.
-pub fn node_keys(file: &SourceFile, is_code_only: bool) -> NodeKeys {
+fn node_keys(file: &SourceFile, is_code_only: bool) -> NodeKeys {
     let facts = &file.facts;
     let is_shown = facts
         .manifest
@@ -69,25 +69,24 @@ pub fn node_keys(file: &SourceFile, is_code_only: bool) -> NodeKeys {
 }
 
 /// The key of each package that a manifest of the project names, the first if several have one name.
-pub fn own_packages<'a>(
-    files: impl Iterator<Item = (&'a SourceFile, &'a NodeKeys)>,
-) -> FxHashMap<Box<str>, NodeKey> {
+pub fn own_packages(files: &Files, is_code_only: bool) -> FxHashMap<Box<str>, NodeKey> {
     let mut packages = FxHashMap::default();
-    for (file, keys) in files {
-        if let Some(manifest) = &file.facts.manifest
-            && let Some(Some(_)) = keys.first()
+    for (_, path, outline) in files.iter() {
+        if let Some(manifest) = &outline.layout.manifest
+            && manifest.is_shown(is_code_only)
+            && outline.def_count > 0
             && !manifest.name.is_empty()
         {
             packages
                 .entry(Box::from(&*manifest.name))
-                .or_insert(package_key(file));
+                .or_insert(package_key(path));
         }
     }
     packages
 }
 
-fn package_key(manifest: &SourceFile) -> NodeKey {
-    NodeKey(Symbol::of(&manifest.path).child(Symbol::of("/")).bits())
+fn package_key(manifest: &str) -> NodeKey {
+    NodeKey(Symbol::of(manifest).child(Symbol::of("/")).bits())
 }
 
 fn outside_key(package: &str) -> NodeKey {
@@ -95,13 +94,13 @@ fn outside_key(package: &str) -> NodeKey {
 }
 
 /// The shard of the packages from outside the project, which come in the order of their names.
-pub fn outside_shard<'a>(packages: impl Iterator<Item = &'a str>) -> Shard {
+pub fn outside_shard(packages: &[&str]) -> Shard {
     let node = |name| bare_node(outside_key(name), Node::new(Kind::Package, name));
     Shard {
         path: OUTSIDE.into(),
         content: None,
         problem: None,
-        nodes: packages.map(node).collect(),
+        nodes: packages.iter().copied().map(node).collect(),
         edges: ShardEdges::default(),
         unresolved: Vec::new(),
     }
@@ -119,21 +118,15 @@ fn bare_node(key: NodeKey, node: Node) -> ShardNode {
 /// What the shards of all files are made from.
 #[derive(Clone, Copy)]
 pub struct Assembler<'a> {
-    pub files: &'a [SourceFile],
-    pub order: &'a FileOrder,
-    pub keys: &'a FxHashMap<FileId, NodeKeys>,
+    pub files: &'a Files,
+    pub is_code_only: bool,
     pub own_packages: &'a FxHashMap<Box<str>, NodeKey>,
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
     /// A file's shard, which has no communities yet, and the outside packages that it names.
-    pub fn shard(
-        self,
-        file: FileId,
-        linked: &Linked<'_>,
-        wiring: &Wiring,
-    ) -> (Shard, Vec<Box<str>>) {
-        let source = &self.files[self.order.position(file)];
+    pub fn shard(self, file: FileId, linked: &Linked<'_>) -> (Shard, Vec<Box<str>>) {
+        let source = &self.files.loaded(file).source;
         let family = Symbol::of(source.rules().family);
         let mut builder = Builder {
             all: self,
@@ -157,7 +150,7 @@ impl Assembler<'_> {
         for &(prototype, definition) in &linked.prototypes {
             builder.yield_to(prototype, definition);
         }
-        for (def, &key) in source.facts.defs.iter().zip(&self.keys[&file]) {
+        for (def, &key) in source.facts.defs.iter().zip(self.keys(file)) {
             if let Some(key) = key
                 && let Some(info) = &def.info
                 && !builder.prototypes.contains(&key)
@@ -166,11 +159,6 @@ impl Assembler<'_> {
                     called_as: Some(NodeKey(family.child(def.name).bits())),
                     ..bare_node(key, node(info, source))
                 });
-            }
-        }
-        for wired in &wiring.nodes {
-            if let Some(key) = self.key(DefRef::file(file).sibling(wired.def)) {
-                builder.add_node(bare_node(key, node(&wired.info(), source)));
             }
         }
         builder.add_manifest();
@@ -186,18 +174,57 @@ impl Assembler<'_> {
                 builder.add_link(from, to, link.label, link.confidence, link.line);
             }
         }
-        for link in &wiring.links {
-            if let Some((from, to)) = self.key(link.from).zip(self.key(link.to)) {
-                builder.add_link(from, to, link.label, link.confidence, link.line);
-            }
-        }
         builder.outside.sort_unstable();
         builder.outside.dedup();
         (builder.shard, builder.outside)
     }
 
+    /// A file's shard with the nodes and edges that the joined keys add to it.
+    pub fn wire(self, file: FileId, mut shard: Shard, wiring: &Wiring) -> Shard {
+        let source = &self.files.loaded(file).source;
+        let first_foreign = shard.nodes.len() as u32;
+        for wired in &wiring.nodes {
+            if let Some(key) = self.key(DefRef::file(file).sibling(wired.def)) {
+                let node = node(&wired.info(), source);
+                shard.nodes.push(bare_node(key, node));
+            }
+        }
+        let shift = shard.nodes.len() as u32 - first_foreign;
+        for link in &mut shard.edges.links {
+            for end in [&mut link.source, &mut link.target] {
+                if *end >= first_foreign {
+                    *end += shift;
+                }
+            }
+        }
+        let own = shard.nodes.iter().map(|own| own.key);
+        let all = own.chain(shard.edges.foreign.iter().copied());
+        let ends: FxHashMap<_, _> = all.zip(0..).collect();
+        let keys = self.keys(file).iter().flatten().copied();
+        let mut builder = Builder {
+            all: self,
+            source,
+            shard,
+            prototypes: keys.filter(|key| !ends.contains_key(key)).collect(),
+            ends,
+            outside: Vec::new(),
+        };
+        for link in &wiring.links {
+            if let Some((from, to)) = self.key(link.from).zip(self.key(link.to)) {
+                builder.add_link(from, to, link.label, link.confidence, link.line);
+            }
+        }
+        builder.shard
+    }
+
+    fn keys(self, file: FileId) -> &'a NodeKeys {
+        let loaded = self.files.loaded(file);
+        let find = || node_keys(&loaded.source, self.is_code_only);
+        loaded.keys.get_or_init(find)
+    }
+
     fn key(self, def: DefRef) -> Option<NodeKey> {
-        *self.keys[&def.file].get(def.id.0 as usize)?
+        *self.keys(def.file).get(def.id.0 as usize)?
     }
 }
 
@@ -254,7 +281,7 @@ impl Builder<'_> {
         };
         let mut owner = file.key;
         if !manifest.name.is_empty() {
-            let package = package_key(source);
+            let package = package_key(&source.path);
             let node = Node {
                 lines: Lines {
                     first: 1,

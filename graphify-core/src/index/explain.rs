@@ -5,9 +5,8 @@ use std::path::Path;
 
 use super::link::{self, Explanation, Names};
 use super::options::SourceOptions;
-use super::{Sources, in_pool, read_files};
+use super::{Parses, Sources, in_pool, pack_files, read_files};
 use crate::freshness::Tree;
-use crate::graph::FileId;
 use crate::{Control, Error};
 
 /// Says, for each call on one line of `file`, how it was resolved or where that stopped.
@@ -52,12 +51,14 @@ pub fn explain_with(
         return Err(Error::reading(Path::new(file))(source));
     };
     let wanted = snapshot.iter().collect();
-    let files = read_files(root, options, wanted, &|_, _| None, &Control::default())?.files;
+    let files = read_files(root, options, wanted, &[], |file| file, &Control::default())?.files;
     let parsed = files.iter().filter(|file| !file.facts.defs.is_empty());
     let texts = parsed.filter_map(|file| {
         let bytes = std::fs::read(root.join(&*file.path)).ok()?;
         Some(options.decode(file.usual_path(), &bytes).0.into_owned())
     });
     let names = Names::new(texts);
-    in_pool(|| link::explain(&files, &names, FileId(position as u32), line))
+    let revision = Parses::default().with(pack_files(files)?, &[], None);
+    let revision = revision.expect("memory can be written");
+    in_pool(|| link::explain(revision, &names, position, line))
 }

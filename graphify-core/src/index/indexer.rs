@@ -1,381 +1,254 @@
-//! Holds the facts of a project's files, and works out which shards differ from those of an earlier graph.
+//! Works out which shards differ from those of an earlier graph, and stores what the next update will need.
 //!
 //! After an edit, a file's shard is made again if the [`Resolver`] says that its links may differ, or if what the
 //! joined keys add to it does. Of those shards, only the ones that come out differently are written.
+//!
+//! An indexer is opened from the [`Checkpoint`] of a graph, and reads from it only what an update leads to. What it
+//! holds in memory between updates is a cache of that.
 
-use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::assemble::{self, Assembler, NodeKeys};
+use super::assemble::{self, Assembler};
+use super::damage::catching_damage;
+use super::files::{Edit, Files};
 use super::keys::{self, Claimant, Wiring};
-use super::link::{Edit, Linked, Resolver};
-use super::order::FileOrder;
-use super::source::SourceFile;
-use crate::freshness::{Content, Digest, Snapshot};
-use crate::graph::shard::{NodeKey, OUTSIDE, Shard};
+use super::link::{Linked, Resolver, ResolverSegments};
+use super::parses::{Parses, Revision};
+use crate::graph::shard::{NodeKey, OUTSIDE, PackedShard};
 use crate::graph::{Delta, FileId, Sharded};
+use crate::segments::SegmentFile;
+
+/// How many bytes of facts stay in memory between updates, at most.
+const IDLE_WEIGHT: usize = 24 << 20;
 
 pub struct Indexer {
     pub is_code_only: bool,
-    is_incremental: bool,
-    /// In the order of the paths.
-    files: Vec<SourceFile>,
+    files: Files,
     resolver: Resolver,
-    results: Results,
-    /// Whether the graph that the next update is compared with is the one that the last led to.
-    is_in_step: bool,
+    own_packages: FxHashMap<Box<str>, NodeKey>,
 }
 
-/// What is kept of the files' shards, and of the steps towards them.
+/// The segments that hold all that an indexer knew after an update.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    parses: Vec<SegmentFile>,
+    resolver: ResolverSegments,
+}
+
+impl Checkpoint {
+    pub fn segments(&self) -> impl Iterator<Item = &SegmentFile> {
+        self.parses.iter().chain(self.resolver.iter())
+    }
+}
+
+/// Which of the things that concern all files an update has changed so far.
 #[derive(Default)]
-struct Results {
-    keys: FxHashMap<FileId, NodeKeys>,
-    own_packages: FxHashMap<Box<str>, NodeKey>,
-    /// This and `wirings` leave out the files that have none.
-    claims: FxHashMap<FileId, keys::Resolved>,
-    wirings: FxHashMap<FileId, Wiring>,
-    /// Each shard's fingerprint, and the outside packages that it names.
-    shards: FxHashMap<FileId, (Digest, Vec<Box<str>>)>,
-    /// How many shards name each outside package.
-    outside: BTreeMap<Box<str>, u32>,
+struct News {
+    claims: bool,
+    packages: bool,
 }
 
 impl Indexer {
-    /// One that remembers what each file read, so that its later updates are quick.
-    pub fn incremental(is_code_only: bool) -> Self {
-        Self {
-            is_incremental: true,
-            resolver: Resolver::new(true),
-            ..Self::once(is_code_only)
-        }
-    }
-
-    /// One that forgets all after its first update.
-    pub fn once(is_code_only: bool) -> Self {
+    /// One that knows no files.
+    pub fn new(is_code_only: bool) -> Self {
         Self {
             is_code_only,
-            is_incremental: false,
-            files: Vec::new(),
-            resolver: Resolver::new(false),
-            results: Results::default(),
-            is_in_step: false,
+            files: Files::default(),
+            resolver: Resolver::default(),
+            own_packages: FxHashMap::default(),
         }
     }
 
-    /// Another writer has changed the store, so any of its shards may differ from the last that this made.
-    pub fn note_other_writer(&mut self) {
-        self.is_in_step = false;
+    /// Goes on from a checkpoint in `folder`. `parses` spares opening those segments again.
+    pub fn open(
+        folder: &Path,
+        checkpoint: &Checkpoint,
+        parses: &Parses,
+        is_code_only: bool,
+    ) -> io::Result<Self> {
+        let parses = Parses::open(folder, &checkpoint.parses, parses)?;
+        let open = || Resolver::open(folder, &checkpoint.resolver, parses);
+        let (resolver, files) = catching_damage(open)?;
+        Ok(Self {
+            is_code_only,
+            own_packages: assemble::own_packages(&files, is_code_only),
+            files,
+            resolver,
+        })
     }
 
-    fn position(&self, path: &str) -> Result<usize, usize> {
-        self.files.binary_search_by(|file| (*file.path).cmp(path))
-    }
-
-    /// The files of `now` whose facts it does not hold, and the paths that it holds and `now` lacks.
-    pub fn differences<'s>(
-        &self,
-        now: &'s Snapshot,
-    ) -> (Vec<(&'s str, &'s Content)>, Vec<Box<str>>) {
-        let mut held = self.files.iter().peekable();
-        let mut wanted = Vec::new();
-        let mut gone = Vec::new();
-        for (path, content) in now.iter() {
-            while let Some(file) = held.next_if(|file| &*file.path < path) {
-                gone.push(file.path.clone());
-            }
-            let own = held.next_if(|file| &*file.path == path);
-            if own.is_none_or(|file| file.content != *content) {
-                wanted.push((path, content));
-            }
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            parses: self.parses().segments(),
+            resolver: self.resolver.segments(),
         }
-        gone.extend(held.map(|file| file.path.clone()));
-        (wanted, gone)
     }
 
-    /// Takes in `changed` and forgets `gone`, both in the order of the paths.
+    pub fn parses(&self) -> &Parses {
+        self.files.parses()
+    }
+
+    /// Takes in `revision`, and returns how the graph then differs from `previous` and how many files were linked.
     ///
-    /// Returns how the graph then differs from `previous`, and how many files were linked.
+    /// `previous` is the graph that its last update led to, or any graph if it knows no files. It writes the segments
+    /// of its next checkpoint to `folder`, and can take no further update without one, or after a failure.
     pub fn update(
         &mut self,
-        changed: Vec<SourceFile>,
-        gone: &[Box<str>],
+        revision: Revision,
         previous: Option<&Sharded>,
-    ) -> (Delta, usize) {
-        let edit = self.take_in(changed, gone);
-        let edited: FxHashSet<_> = edit.new.iter().copied().collect();
-        let old: Vec<_> = edit.old.iter().map(|&(file, _)| file).collect();
-        let outdated = self.resolver.update(&self.files, edit);
-        let mut has_new_outside = !self.is_in_step;
-        for file in old.into_iter().filter(|file| !edited.contains(file)) {
-            has_new_outside |= self.results.forget(file);
-        }
-        let order = self.resolver.order();
-        let keys_of = |&file: &FileId| {
-            (
-                file,
-                assemble::node_keys(&self.files[order.position(file)], self.is_code_only),
-            )
-        };
-        self.results.keys.par_extend(edited.par_iter().map(keys_of));
+        folder: Option<&Path>,
+    ) -> io::Result<(Delta, usize)> {
+        catching_damage(|| {
+            let mut edit = self.files.revise(revision);
+            let held = edit.before.order().ids().len();
+            let is_sweeping = edit.old.len().max(edit.new.len()) * 2 > held.max(64);
+            let is_first = held == 0 || is_sweeping;
+            if is_first {
+                self.resolver = Resolver::default();
+                edit = self.files.start_over();
+            }
+            let (mut shards, linked) = self.make_shards(&edit, folder)?;
+            self.files.shrink_to(IDLE_WEIGHT);
+            self.resolver.finish(&self.files, &edit.gone, folder)?;
 
+            shards.retain(|shard| {
+                let old = previous.and_then(|previous| previous.layers.summary(&shard.path));
+                old.is_none_or(|old| old.fingerprint != shard.fingerprint)
+            });
+            shards.sort_by(|a, b| a.path.cmp(&b.path));
+            let mut removed = edit.gone;
+            if let Some(previous) = previous.filter(|_| is_first) {
+                let is_gone = |path: &&str| *path != OUTSIDE && self.files.id_of(path).is_none();
+                let stored = previous.layers.iter().map(|(path, _)| path);
+                removed = stored.filter(is_gone).map(Box::from).collect();
+            }
+            Ok((Delta { shards, removed }, linked))
+        })
+    }
+
+    /// The shards that `edit` may have changed, and how many files were linked for them.
+    fn make_shards(
+        &mut self,
+        edit: &Edit,
+        folder: Option<&Path>,
+    ) -> io::Result<(Vec<PackedShard>, usize)> {
+        let outdated = self.resolver.update(&mut self.files, edit, folder)?;
         let mut wanted = outdated.files;
         if outdated.has_new_layout {
-            let keys = order.ids().iter().map(|file| &self.results.keys[file]);
-            let own_packages = assemble::own_packages(self.files.iter().zip(keys));
-            if std::mem::replace(&mut self.results.own_packages, own_packages)
-                != self.results.own_packages
-            {
-                wanted = order.ids().to_vec();
+            let own_packages = assemble::own_packages(&self.files, self.is_code_only);
+            if own_packages != self.own_packages {
+                self.own_packages = own_packages;
+                wanted = self.files.order().ids().to_vec();
             }
         }
-        if !self.is_in_step {
-            wanted.extend(self.unlike(previous));
-            wanted.sort_unstable();
-            wanted.dedup();
-        }
+        let mut news = News::default();
+        let mut shards = self.link(&wanted, &mut news);
 
-        let (mut linked, mut reads) = self.resolver.link(&self.files, &wanted);
-        let has_new_claims = self.results.take_claims(&wanted, &mut linked);
-        let mut rewired = self.results.wired_to(&edited);
-        if has_new_claims || outdated.has_new_layout {
-            rewired.extend(self.results.join(&self.files, self.resolver.order()));
+        let mut rewired = self.wired_to(&edit.new);
+        if news.claims || outdated.has_new_layout {
+            rewired.extend(self.join());
         }
-        let is_left = |file: &FileId| {
-            wanted.binary_search(file).is_err() && self.resolver.order().contains(*file)
-        };
-        let rewired: Vec<_> = rewired.into_iter().filter(is_left).collect();
-        let (more_linked, more_reads) = self.resolver.link(&self.files, &rewired);
-        linked.extend(more_linked);
-        reads.extend(more_reads);
+        rewired.retain(|file| wanted.binary_search(file).is_err());
+        rewired.sort_unstable();
+        rewired.dedup();
+        shards.extend(self.link(&rewired, &mut news));
         wanted.extend(rewired);
+        self.wire(&wanted, &mut shards);
 
-        let assembler = Assembler {
-            files: &self.files,
-            order: self.resolver.order(),
-            keys: &self.results.keys,
-            own_packages: &self.results.own_packages,
+        if news.packages || edit.has_new_order {
+            let all = self.files.order().ids().iter();
+            let named = all.flat_map(|&file| &self.resolver.notebook.get(file).packages);
+            let names: FxHashSet<_> = named.map(|name| &**name).collect();
+            let mut names = Vec::from_iter(names);
+            names.sort_unstable();
+            shards.push(assemble::outside_shard(&names).pack());
+        }
+        Ok((shards, wanted.len()))
+    }
+
+    /// The shards of `wanted`, without what the joined keys add.
+    fn link(&mut self, wanted: &[FileId], news: &mut News) -> Vec<PackedShard> {
+        let assemble = |files: &Files, file, linked: Linked<'_>| {
+            let assembler = Assembler {
+                files,
+                is_code_only: self.is_code_only,
+                own_packages: &self.own_packages,
+            };
+            let (shard, packages) = assembler.shard(file, &linked);
+            (shard.pack(), packages, linked.claims)
         };
-        let no_wiring = Wiring::default();
-        let assemble = |(&file, linked): (&FileId, Linked<'_>)| {
-            let wiring = self.results.wirings.get(&file).unwrap_or(&no_wiring);
-            let (shard, packages) = assembler.shard(file, &linked, wiring);
-            let fingerprint = shard.fingerprint();
-            (
-                if_changed(shard, fingerprint, previous),
-                (file, fingerprint, packages),
-            )
-        };
-        let (shards, made): (Vec<_>, Vec<_>) = wanted.par_iter().zip(linked).map(assemble).unzip();
-        self.resolver.record(reads);
-        for (file, fingerprint, packages) in made {
-            has_new_outside |= self.results.note_shard(file, Some((fingerprint, packages)));
+        let made = self.resolver.link(&mut self.files, wanted, assemble);
+        let mut shards = Vec::with_capacity(wanted.len());
+        for (&file, (shard, packages, claims)) in wanted.iter().zip(made) {
+            let notes = self.resolver.notebook.edit(file);
+            news.claims |= notes.claims != claims;
+            news.packages |= notes.packages != packages;
+            notes.claims = claims;
+            notes.packages = packages;
+            shards.push(shard);
         }
-        let mut shards: Vec<_> = shards.into_iter().flatten().collect();
-        shards.sort_by(|a, b| a.0.path.cmp(&b.0.path));
-        if has_new_outside {
-            let shard = assemble::outside_shard(self.results.outside.keys().map(|name| &**name));
-            let fingerprint = shard.fingerprint();
-            shards.extend(if_changed(shard, fingerprint, previous));
-        }
-
-        let mut removed = gone.to_vec();
-        if !std::mem::replace(&mut self.is_in_step, true) {
-            let stored = previous.iter().flat_map(|previous| previous.layers.iter());
-            let is_gone = |path: &&str| *path != OUTSIDE && self.position(path).is_err();
-            removed = stored
-                .map(|(path, _)| path)
-                .filter(is_gone)
-                .map(Box::from)
-                .collect();
-        }
-        if !self.is_incremental {
-            // The facts are freed before the shards are grouped and encoded.
-            *self = Self::once(self.is_code_only);
-        }
-        (Delta { shards, removed }, wanted.len())
-    }
-
-    /// Puts the new versions in place of the old, and gives new files their ids.
-    fn take_in(&mut self, changed: Vec<SourceFile>, gone: &[Box<str>]) -> Edit {
-        let ids = self.resolver.order().ids();
-        let is_sweeping = (changed.len() + gone.len()) * 2 > self.files.len().max(64);
-        let mut edit = Edit {
-            old: Vec::new(),
-            new: Vec::new(),
-            order: None,
-        };
-        let mut added = Vec::new();
-        for file in changed {
-            match self.position(&file.path) {
-                Ok(position) => {
-                    edit.old.push((
-                        ids[position],
-                        std::mem::replace(&mut self.files[position], file),
-                    ));
-                    edit.new.push(ids[position]);
-                }
-                Err(_) => added.push(file),
-            }
-        }
-        let is_first = ids.is_empty();
-        let mut has_room = true;
-        if !added.is_empty() || !gone.is_empty() {
-            let mut all = Vec::with_capacity(self.files.len() + added.len());
-            for (file, &id) in self.files.drain(..).zip(ids) {
-                if gone.binary_search(&file.path).is_ok() {
-                    edit.old.push((id, file));
-                } else {
-                    all.push((Some(id), file));
-                }
-            }
-            all.extend(added.into_iter().map(|file| (None, file)));
-            all.sort_by(|a, b| a.1.path.cmp(&b.1.path));
-            let kept: Vec<_>;
-            (kept, self.files) = all.into_iter().unzip();
-            edit.order = FileOrder::filled(&kept);
-            has_room = edit.order.is_some();
-            let new_ids = edit.order.iter().flat_map(FileOrder::ids).zip(kept);
-            edit.new.extend(
-                new_ids
-                    .filter(|(_, kept)| kept.is_none())
-                    .map(|(&id, _)| id),
-            );
-            edit.new.sort_unstable();
-        }
-        if is_first || is_sweeping || !has_room {
-            return self.start_over();
-        }
-        edit
-    }
-
-    /// Forgets all but the facts.
-    fn start_over(&mut self) -> Edit {
-        self.resolver = Resolver::new(self.is_incremental);
-        self.results = Results::default();
-        self.is_in_step = false;
-        let order = if self.is_incremental {
-            FileOrder::spaced(self.files.len())
-        } else {
-            FileOrder::dense(self.files.len())
-        };
-        Edit {
-            old: Vec::new(),
-            new: order.ids().to_vec(),
-            order: Some(order),
-        }
-    }
-
-    /// The files whose shards in `graph` are not the last that this made.
-    fn unlike(&self, graph: Option<&Sharded>) -> Vec<FileId> {
-        let mut unlike = Vec::new();
-        for (source, file) in self.files.iter().zip(self.resolver.order().ids()) {
-            let stored = graph.and_then(|graph| graph.layers.summary(&source.path));
-            let made = self.results.shards.get(file);
-            if stored
-                .zip(made)
-                .is_none_or(|(stored, made)| stored.fingerprint != made.0)
-            {
-                unlike.push(*file);
-            }
-        }
-        unlike
-    }
-}
-
-impl Results {
-    /// Says whether the outside packages changed.
-    fn forget(&mut self, file: FileId) -> bool {
-        self.keys.remove(&file);
-        self.claims.remove(&file);
-        self.note_shard(file, None)
-    }
-
-    /// Says whether the outside packages changed.
-    fn note_shard(&mut self, file: FileId, shard: Option<(Digest, Vec<Box<str>>)>) -> bool {
-        let mut has_changed = false;
-        for name in shard.iter().flat_map(|(_, packages)| packages) {
-            let count = self.outside.entry(name.clone()).or_default();
-            has_changed |= *count == 0;
-            *count += 1;
-        }
-        let old = match shard {
-            Some(shard) => self.shards.insert(file, shard),
-            None => self.shards.remove(&file),
-        };
-        for name in old.into_iter().flat_map(|(_, packages)| packages) {
-            if let Some(count) = self.outside.get_mut(&name) {
-                *count -= 1;
-                if *count == 0 {
-                    self.outside.remove(&name);
-                    has_changed = true;
-                }
-            }
-        }
-        has_changed
-    }
-
-    /// Keeps the claims of files that were just linked, and says whether any differ.
-    fn take_claims(&mut self, files: &[FileId], linked: &mut [Linked<'_>]) -> bool {
-        let mut has_changed = false;
-        for (&file, linked) in files.iter().zip(linked) {
-            let claims = std::mem::take(&mut linked.claims);
-            has_changed |= self.claims.remove(&file).unwrap_or_default() != claims;
-            if claims != keys::Resolved::default() {
-                self.claims.insert(file, claims);
-            }
-        }
-        has_changed
+        shards
     }
 
     /// The files with a wired link to or from one of `edited`, where the same place may now hold another node.
-    fn wired_to(&self, edited: &FxHashSet<FileId>) -> FxHashSet<FileId> {
-        let touches = |link: &keys::WiredLink| {
-            edited.contains(&link.from.file) || edited.contains(&link.to.file)
+    fn wired_to(&self, edited: &[FileId]) -> Vec<FileId> {
+        let is_edited = |file| edited.binary_search(&file).is_ok();
+        let touches = |link: &keys::WiredLink| is_edited(link.from.file) || is_edited(link.to.file);
+        let is_wired = |&file: &FileId| {
+            let wiring = &self.resolver.notebook.get(file).wiring;
+            wiring.links.iter().any(touches)
         };
-        let wirings = self
-            .wirings
-            .iter()
-            .filter(|(_, wiring)| wiring.links.iter().any(touches));
-        wirings.map(|(&file, _)| file).collect()
+        let all = self.files.order().ids().iter();
+        all.copied().filter(is_wired).collect()
     }
 
     /// Joins all claims again, and returns the files whose wiring differs.
-    fn join(&mut self, files: &[SourceFile], order: &FileOrder) -> Vec<FileId> {
-        let no_claims = keys::Resolved::default();
-        let claimants = files
-            .iter()
-            .zip(order.ids())
-            .map(|(source, file)| Claimant {
-                path: &source.path,
-                is_test: source.is_test(),
-                claims: self.claims.get(file).unwrap_or(&no_claims),
-            });
+    fn join(&mut self) -> Vec<FileId> {
+        let notebook = &mut self.resolver.notebook;
+        let claimants = self.files.iter().map(|(file, path, outline)| Claimant {
+            path,
+            is_test: outline.is_test,
+            claims: &notebook.get(file).claims,
+        });
+        let order = self.files.order();
         let wirings = keys::join(&claimants.collect::<Vec<_>>(), order);
-        let mut before = std::mem::take(&mut self.wirings);
         let mut rewired = Vec::new();
         for (&file, wiring) in order.ids().iter().zip(wirings) {
-            if before.remove(&file).unwrap_or_default() != wiring {
+            if notebook.get(file).wiring != wiring {
+                notebook.edit(file).wiring = wiring;
                 rewired.push(file);
-            }
-            if wiring != Wiring::default() {
-                self.wirings.insert(file, wiring);
             }
         }
         rewired
     }
-}
 
-/// A shard and its fingerprint, unless `previous` has the same.
-fn if_changed(
-    shard: Shard,
-    fingerprint: Digest,
-    previous: Option<&Sharded>,
-) -> Option<(Shard, Digest)> {
-    let old = previous.and_then(|previous| previous.layers.summary(&shard.path));
-    if old.is_some_and(|old| old.fingerprint == fingerprint) {
-        return None;
+    /// Adds to the shard of each of `wanted` what the joined keys give it.
+    fn wire(&mut self, wanted: &[FileId], shards: &mut [PackedShard]) {
+        let wiring = |file| &self.resolver.notebook.get(file).wiring;
+        let wired: FxHashMap<_, _> = (wanted.par_iter().zip(&*shards))
+            .filter(|&(&file, _)| *wiring(file) != Wiring::default())
+            .collect();
+        let mut files: Vec<_> = wired.keys().map(|&&file| file).collect();
+        files.sort_unstable();
+        let made = self.files.map(&files, |files, file| {
+            let assembler = Assembler {
+                files,
+                is_code_only: self.is_code_only,
+                own_packages: &self.own_packages,
+            };
+            let shard = assembler.wire(file, wired[&file].unpack(), wiring(file));
+            (file, shard.pack())
+        });
+        let mut made = FxHashMap::from_iter(made);
+        for (file, shard) in wanted.iter().zip(shards) {
+            if let Some(wired) = made.remove(file) {
+                *shard = wired;
+            }
+        }
     }
-    Some((shard, fingerprint))
 }

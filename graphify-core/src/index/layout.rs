@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::facts::{DefId, DefKind, DefRef, Expr, Facts};
 use super::manifest::{Ecosystem, Manifest};
@@ -49,7 +50,7 @@ pub fn folder_space(family: &str, path: &str) -> Symbol {
 pub type FindModule = fn(&Layout, FileId, &str) -> Option<Target>;
 
 /// All that the layout knows of a file. While that stays the same for every file, so does the layout.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct LayoutFile {
     path: Box<str>,
     /// The path with the extension that its language usually has.
@@ -57,7 +58,7 @@ pub struct LayoutFile {
     is_test: bool,
     is_skipped: bool,
     is_conditional: bool,
-    manifest: Option<Box<Manifest>>,
+    pub manifest: Option<Box<Manifest>>,
     /// The specifier of each file that it declares as a part of one of its modules, and that module.
     submodules: Vec<(Box<str>, DefId)>,
 }
@@ -170,10 +171,6 @@ impl Layout {
         self.by_path.insert(path.into(), id);
         let namesakes = self.files_by_name.entry(name_of(path).into()).or_default();
         namesakes.push(path.into());
-    }
-
-    pub fn order(&self) -> &FileOrder {
-        &self.order
     }
 
     pub fn file(&self, file: FileId) -> &LayoutFile {

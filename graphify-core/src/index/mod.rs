@@ -5,8 +5,10 @@
 
 mod assemble;
 mod conventions;
+mod damage;
 mod explain;
 mod facts;
+mod files;
 mod imports;
 mod indexer;
 mod keys;
@@ -18,6 +20,8 @@ mod manifest;
 mod markdown;
 mod options;
 mod order;
+mod outline;
+mod parses;
 mod paths;
 mod reader;
 mod rules;
@@ -34,9 +38,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use explain::{explain, explain_with};
 pub use imports::Imports;
-pub use indexer::Indexer;
+pub use indexer::{Checkpoint, Indexer};
 pub use link::{CallTarget, ExplainedCall, Explanation, Resolution};
 pub use options::SourceOptions;
+pub use parses::{Packer, Parsed, Parses, Revision};
 use rayon::prelude::*;
 pub use scope::Sources;
 pub use source::{MAX_SOURCE_BYTES, SourceFile};
@@ -89,41 +94,42 @@ pub fn index(root: &Path) -> Result<Graph, Error> {
     };
     let snapshot = Tree::new(root, scope).scan()?;
     let wanted = snapshot.iter().collect();
-    let reading = read_files(root, &options, wanted, &|_, _| None, &Control::default())?;
-    link_files(reading.files, false, Communities::Detected)
+    let packer = Packer::default();
+    let pack = |file| packer.pack(file);
+    let reading = read_files(root, &options, wanted, &[], pack, &Control::default())?;
+    link_parsed(reading.files, false, Communities::Detected)
 }
 
 /// What came of reading some files.
-pub struct Reading {
+pub struct Reading<T> {
     /// In the order in which they were asked for.
-    pub files: Vec<SourceFile>,
+    pub files: Vec<T>,
     /// How many had to be parsed.
     pub parsed: usize,
     /// Why some are missing, if any are.
     pub interruption: Option<Error>,
 }
 
-/// Gives the facts of a file of this path and content, if it has them.
-pub type Parses<'a> = &'a (dyn Fn(&str, &Content) -> Option<SourceFile> + Sync);
-
-/// The facts of the `wanted` files. Only those that `known` lacks are parsed.
-pub fn read_files(
+/// What `keep` makes of the facts of each of the `wanted` files. Only those that `known` lack are parsed.
+pub fn read_files<T: Send>(
     root: &Path,
     options: &SourceOptions,
     wanted: Vec<(&str, &Content)>,
-    known: Parses<'_>,
+    known: &[Parses],
+    keep: impl Fn(SourceFile) -> T + Sync,
     control: &Control,
-) -> Result<Reading, Error> {
+) -> Result<Reading<T>, Error> {
     let recall = |&(path, content): &(&str, &Content)| {
-        known(path, content).filter(|file| file.facts.is_consistent())
+        let file = known.iter().find_map(|parses| parses.get(path, content));
+        file.map(&keep)
     };
     let mut files: Vec<_> = in_pool(|| wanted.par_iter().map(recall).collect())?;
     let total = files.iter().filter(|file| file.is_none()).count();
     let done = AtomicUsize::new(0);
-    let parse = |(file, (path, content)): (&mut Option<SourceFile>, (&str, &Content))| {
+    let parse = |(file, (path, content)): (&mut Option<T>, (&str, &Content))| {
         if file.is_none() {
             control.check()?;
-            *file = Some(SourceFile::read(root, path, content, options));
+            *file = Some(keep(SourceFile::read(root, path, content, options)));
             control.report(done.fetch_add(1, Ordering::Relaxed) + 1, total);
         }
         Ok(())
@@ -156,10 +162,31 @@ pub fn link_files(
     is_code_only: bool,
     communities: Communities<'_>,
 ) -> Result<Graph, Error> {
-    let (delta, _) = in_pool(|| Indexer::once(is_code_only).update(files, &[], None))?;
-    let sharded = delta.apply(communities, None);
-    Ok(Graph::of_shards(
-        sharded.expect("memory can be written"),
-        is_code_only,
-    ))
+    link_parsed(pack_files(files)?, is_code_only, communities)
+}
+
+/// They come out in the order of the paths.
+fn pack_files(mut files: Vec<SourceFile>) -> Result<Vec<Parsed>, Error> {
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    let packer = Packer::default();
+    in_pool(|| {
+        files
+            .into_par_iter()
+            .map(|file| packer.pack(file))
+            .collect()
+    })
+}
+
+fn link_parsed(
+    files: Vec<Parsed>,
+    is_code_only: bool,
+    communities: Communities<'_>,
+) -> Result<Graph, Error> {
+    let sharded = in_pool(|| {
+        let revision = Parses::default().with(files, &[], None)?;
+        let (delta, _) = Indexer::new(is_code_only).update(revision, None, None)?;
+        delta.apply(communities, None)
+    })?;
+    let sharded = sharded.expect("memory can be written");
+    Ok(Graph::of_shards(sharded, is_code_only))
 }

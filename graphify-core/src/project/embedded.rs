@@ -1,21 +1,24 @@
 //! The embedded indexer as a project's engine: the store is its graph, and `graph.json` only an export.
 //!
-//! An update reads the files that differ from what the [`Indexer`] holds, has it link them, and commits the
-//! shards that came out differently. The indexer is a cache of work and nothing more. Whenever the store is
-//! not what its last update led to, it compares every shard's fingerprint, and makes those again that differ.
+//! An update parses the files that differ from the stored parses, has the [`Indexer`] link what they affect, and
+//! commits the shards that came out differently together with the indexer's checkpoint. An indexer is only ever used
+//! with the generation that it made, so any process can make the next.
 
+use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use super::backend::{Backend, Job};
 use super::export;
 use super::generation::Generation;
 use super::options::Outcome;
-use super::parses::Parses;
+use super::parses;
+use super::store::PROGRESS_INTERVAL;
 use super::verdict::{Evidence, Freshness, State};
 use super::workspace::{Epoch, JsonGraph, Workspace, lock};
-use crate::freshness::{Content, Snapshot, SnapshotId};
+use crate::freshness::{Snapshot, SnapshotId};
 use crate::graph::{Communities, Graph, Sharded};
-use crate::index::{self, Indexer, SourceFile};
+use crate::index::{self, Indexer, Packer, Parses, Revision, SourceFile};
 use crate::{Control, Error};
 
 /// A graph smaller than this may halve for any reason.
@@ -35,22 +38,11 @@ struct Known {
     verdict: Option<(SnapshotId, Freshness)>,
 }
 
-/// What one update leaves in memory for the next.
+/// What one update leaves in memory for the next, which spares opening it.
 struct Writer {
     indexer: Indexer,
-    parses: Parses,
-    /// The generation that the indexer's last update led to, if that was committed.
-    committed: Option<Generation>,
-}
-
-impl Writer {
-    fn new(indexer: Indexer) -> Self {
-        Self {
-            indexer,
-            parses: Parses::default(),
-            committed: None,
-        }
-    }
+    /// The generation that it made.
+    committed: Generation,
 }
 
 impl Embedded {
@@ -98,14 +90,14 @@ impl Embedded {
         control: &Control<'_>,
     ) -> Result<Vec<SourceFile>, Error> {
         let now = self.scan(is_code_only, Epoch::read_only())?;
-        let parses = Parses::open(&self.workspace.store, None);
-        let known = |path: &str, content: &Content| parses.get(path, content);
+        let known = [parses::open(&self.workspace.store, &Parses::default())];
         let root = &self.workspace.location.root;
         let reading = index::read_files(
             root,
             &self.workspace.sources,
             now.iter().collect(),
             &known,
+            |file| file,
             control,
         )?;
         match reading.interruption {
@@ -176,8 +168,9 @@ impl Embedded {
     /// Parses every file anew, and groups the nodes anew.
     pub fn build(&self, job: &Job<'_>) -> Result<Outcome, Error> {
         lock(&self.writer).take();
-        let mut writer = Writer::new(Indexer::once(job.options.code_only));
-        self.index(&mut writer, &[], None, job)
+        let indexer = Indexer::new(job.options.code_only);
+        let (outcome, _) = self.index(indexer, &Parses::default(), &[], None, job)?;
+        Ok(outcome)
     }
 
     /// Updates the store, or makes the first from the parses that can be found.
@@ -191,89 +184,68 @@ impl Embedded {
                 .is_some_and(|file| file.is_code_only),
         };
         let is_code_only = was_code_only || job.options.code_only;
-        // It is taken out meanwhile, so that a panic leaves none behind that is half updated.
-        let mut writer = match lock(&self.writer).take() {
-            Some(writer) if writer.indexer.is_code_only == is_code_only => writer,
-            _ => Writer::new(Indexer::incremental(is_code_only)),
+        let store = &self.workspace.store;
+        // It is taken out meanwhile, so that a failure leaves none behind that is half updated.
+        let kept = lock(&self.writer).take();
+        let earlier = kept.as_ref().map(|kept| kept.indexer.parses().clone());
+        let parses = parses::open(store, &earlier.unwrap_or_default());
+        let indexer = match (kept, &previous) {
+            _ if is_code_only != was_code_only => None,
+            (Some(kept), Some(previous)) if previous.is(&kept.committed) => Some(kept.indexer),
+            (_, Some(previous)) => index::in_pool(|| previous.indexer(store, &parses))?,
+            (_, None) => None,
         };
-        let both = previous.as_ref().zip(writer.committed.as_ref());
-        if !both.is_some_and(|(previous, own)| previous.is(own)) {
-            writer.indexer.note_other_writer();
-        }
-        writer.parses = Parses::open(&self.workspace.store, Some(&writer.parses));
+        let indexer = indexer.unwrap_or_else(|| Indexer::new(is_code_only));
         let mut others = Vec::new();
-        if writer.parses.is_empty() {
-            others = Parses::of_other_worktrees(&self.workspace.location, &self.workspace.sources);
+        if parses.is_empty() {
+            others = parses::of_other_worktrees(&self.workspace.location, &self.workspace.sources);
         }
-        let outcome = self.index(&mut writer, &others, previous.as_ref(), job);
+        let (outcome, writer) = match self.index(indexer, &parses, &others, previous.as_ref(), job)
+        {
+            // A segment was whole when it was opened, and then failed a read.
+            Err(Error::Write { source, .. }) if source.kind() == ErrorKind::InvalidData => {
+                let indexer = Indexer::new(is_code_only);
+                let previous = self.generation();
+                self.index(indexer, &Parses::default(), &[], previous.as_ref(), job)?
+            }
+            indexed => indexed?,
+        };
         *lock(&self.writer) = Some(writer);
-        outcome
+        Ok(outcome)
     }
 
+    /// Makes and commits the next generation. `parses` are the store's, and `other_parses` those of other folders.
     fn index(
         &self,
-        writer: &mut Writer,
+        mut indexer: Indexer,
+        parses: &Parses,
         other_parses: &[Parses],
         previous: Option<&Generation>,
         job: &Job<'_>,
-    ) -> Result<Outcome, Error> {
-        let Writer {
-            indexer, parses, ..
-        } = writer;
-        let Workspace {
-            location, store, ..
-        } = &*self.workspace;
+    ) -> Result<(Outcome, Writer), Error> {
+        let store = &self.workspace.store;
         let is_code_only = indexer.is_code_only;
         self.workspace.unload();
         let now = self.scan(is_code_only, job.epoch)?;
-        let (wanted, gone) = indexer.differences(&now);
-        let is_first = wanted.len() == now.iter().len();
-        let missing = wanted.len();
-        let known = |path: &str, content: &Content| {
-            let mut all = std::iter::once(&*parses).chain(other_parses);
-            all.find_map(|parses| parses.get(path, content))
-        };
-        let reading = index::read_files(
-            &location.root,
-            &self.workspace.sources,
-            wanted,
-            &known,
-            job.control,
-        )?;
-        let may_have_lost = is_first || !gone.is_empty();
-        parses.save(
-            store,
-            &reading.files,
-            |path| may_have_lost && now.get(path).is_none(),
-            job.lock,
-        );
-        let total = now.iter().len();
-        match reading.interruption {
-            Some(Error::TimedOut) if previous.is_none() => {
-                let done = total - (missing - reading.files.len());
-                return Err(Error::Unfinished { done, total });
-            }
-            Some(interruption) => return Err(interruption),
-            None => {}
-        }
-
         let old = previous.map(Generation::sharded);
-        writer.committed = None;
-        let (delta, linked) = index::in_pool(|| indexer.update(reading.files, &gone, old))?;
-        let outdates_pages =
-            export::has_pages(store) && old.is_none_or(|old| delta.removes_text_of(old));
-        let commit = || {
-            let generation = Generation::prepare(store, delta, previous, is_code_only)?;
+        let mut outdates_pages = export::has_pages(store);
+        let mut commit = || {
+            let (revision, parsed) = self.parse(&now, parses, other_parses, old.is_none(), job)?;
+            let folder = store.private_folder();
+            let updated = index::in_pool(|| indexer.update(revision, old, Some(&folder)))?;
+            let (delta, linked) = updated.map_err(Error::writing(&folder))?;
+            outdates_pages = outdates_pages && old.is_none_or(|old| delta.removes_text_of(old));
+            let generation = Generation::prepare(store, delta, previous, &indexer)?;
             if let Some(old) = old.filter(|_| !job.options.force) {
                 guard_against_collapse(old, &generation)?;
             }
             generation.commit(store)?;
-            Ok(generation)
+            Ok((generation, parsed, linked))
         };
         let committed: Result<_, Error> = commit();
         Generation::sweep(store, job.lock);
-        let committed = committed?;
-        writer.committed = Some(committed.clone());
+        store.set_progress(None, job.lock);
+        let (committed, parsed, linked) = committed?;
         *lock(&self.known) = Some(Known {
             generation: committed.clone(),
             verdict: None,
@@ -283,11 +255,58 @@ impl Embedded {
         }
         // This scans nothing. It stores the stamps, so that the next process need not read every file.
         self.scan(is_code_only, job.epoch.keeping_stamps())?;
-        Ok(Outcome {
-            files: Some((reading.parsed, total)),
+        let outcome = Outcome {
+            files: Some((parsed, now.iter().len())),
             linked_files: Some(linked),
-            ..Outcome::rewritten(committed.graph)
-        })
+            ..Outcome::rewritten(committed.graph.clone())
+        };
+        Ok((outcome, Writer { indexer, committed }))
+    }
+
+    /// Brings the stored parses up to `now`, and says how many files that took parsing.
+    ///
+    /// A first build tells those who wait for the lock how far it is.
+    fn parse(
+        &self,
+        now: &Snapshot,
+        parses: &Parses,
+        other_parses: &[Parses],
+        is_first: bool,
+        job: &Job<'_>,
+    ) -> Result<(Revision, usize), Error> {
+        let store = &self.workspace.store;
+        let (wanted, gone) = parses.differences(now);
+        let total = now.iter().len();
+        let held = total - wanted.len();
+        let publish = |done| store.set_progress(Some((done, total)), job.lock);
+        if is_first {
+            publish(held);
+        }
+        let published_at = Mutex::new(Instant::now());
+        let report = |parsed, to_parse| {
+            job.control.report(parsed, to_parse);
+            let mut published_at = lock(&published_at);
+            if is_first && (published_at.elapsed() > PROGRESS_INTERVAL || parsed == to_parse) {
+                *published_at = Instant::now();
+                publish(total - to_parse + parsed);
+            }
+        };
+        let packer = Packer::default();
+        let reading = index::read_files(
+            &self.workspace.location.root,
+            &self.workspace.sources,
+            wanted,
+            other_parses,
+            |file| packer.pack(file),
+            &job.control.with_progress(&report),
+        )?;
+        let done = held + reading.files.len();
+        let revision = parses::save(store, parses, reading.files, &gone)?;
+        match reading.interruption {
+            Some(Error::TimedOut) if is_first => Err(Error::Unfinished { done, total }),
+            Some(interruption) => Err(interruption),
+            None => Ok((revision, reading.parsed)),
+        }
     }
 }
 

@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::parses;
 use super::store::{Lock, Store};
 use crate::Error;
 use crate::freshness::Content;
 use crate::graph::{Communities, Delta, Graph, Sharded};
+use crate::index::{Checkpoint, Indexer, Parses};
 use crate::segments::{Layers, SegmentFile};
 
 const HEAD: &str = "graph.head";
@@ -19,6 +21,8 @@ const SEGMENT_PREFIX: &str = "graph-";
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Head {
     segments: Vec<SegmentFile>,
+    /// What the next update goes on from.
+    checkpoint: Checkpoint,
     community_count: u32,
     is_code_only: bool,
     made_at: jiff::Timestamp,
@@ -54,8 +58,9 @@ impl Generation {
         store: &Store,
         delta: Delta,
         previous: Option<&Self>,
-        is_code_only: bool,
+        indexer: &Indexer,
     ) -> Result<Self, Error> {
+        let is_code_only = indexer.is_code_only;
         let communities = match previous {
             Some(previous) => Communities::CarriedOver(previous.sharded()),
             None => Communities::Detected,
@@ -70,6 +75,7 @@ impl Generation {
         Ok(Self {
             head: Head {
                 segments: sharded.layers.files(),
+                checkpoint: indexer.checkpoint(),
                 community_count: sharded.community_count(),
                 is_code_only,
                 made_at: jiff::Timestamp::now(),
@@ -82,11 +88,20 @@ impl Generation {
         store.try_write(HEAD, "", &self.head)
     }
 
-    /// Removes the segments that the committed generation does not need.
+    /// Removes the segments that neither the committed generation nor the latest parses need.
     pub fn sweep(store: &Store, lock: &Lock) {
-        let head: Option<Head> = store.read(HEAD, "");
-        let kept = head.map(|head| head.segments).unwrap_or_default();
-        store.sweep(SEGMENT_PREFIX, &kept, lock);
+        let mut kept = parses::segments(store);
+        if let Some(head) = store.read::<Head>(HEAD, "") {
+            kept.extend(head.checkpoint.segments().cloned());
+            kept.extend(head.segments);
+        }
+        store.sweep(&kept, lock);
+    }
+
+    /// The indexer as it was when it had made this, unless that is damaged. `parses` spares opening them again.
+    pub fn indexer(&self, store: &Store, parses: &Parses) -> Option<Indexer> {
+        let folder = store.private_folder();
+        Indexer::open(&folder, &self.head.checkpoint, parses, self.is_code_only()).ok()
     }
 
     pub fn is(&self, other: &Self) -> bool {

@@ -285,12 +285,19 @@ impl Project {
     ///
     /// If it passes the deadline, what it has parsed is kept, and the next call goes on from there.
     pub fn build_if_missing(&self, control: &Control<'_>) -> Result<(), Error> {
-        self.shared(control, |job| {
+        let built = self.shared(control, |job| {
             match self.backend(job.epoch)?.graph(job.epoch) {
                 Err(Error::NoGraph { .. }) => self.embedded.catch_up(job).map(drop),
                 other => other.map(drop),
             }
-        })
+        });
+        // The time may have gone on waiting for another's build.
+        if let Err(Error::TimedOut) = built
+            && let Some((done, total)) = self.workspace.store.progress()
+        {
+            return Err(Error::Unfinished { done, total });
+        }
+        built
     }
 
     /// Runs `work` under the lock. Once it has begun, it goes on for as long as anyone waits for it.

@@ -5,7 +5,8 @@
 //!   .dsh-lock                      held by the one writer
 //!   .dsh-cache/store-VERSION/
 //!     graph.head                   names the graph's segments; replacing it is the commit
-//!     graph-*.segment
+//!     graph-*.segment              each file's nodes and edges
+//!     declared-*, notes-*.segment  what linking found and read, for the next update
 //!     parses.head, parses-*.segment
 //!     *.bin                        stamps of files, and other small caches
 //! ```
@@ -15,7 +16,7 @@
 use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -31,6 +32,10 @@ const STORE_PREFIX: &str = "store-";
 /// How many stores of other builds are kept, the most recently written.
 const OTHER_STORES: usize = 2;
 const LOCK_POLL: Duration = Duration::from_millis(5);
+/// How many files a first build has parsed, and of how many.
+const PROGRESS: &str = "progress.bin";
+/// How often that is written and read.
+pub const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 /// A cache starts with its label and the hash of the rest, both in hexadecimal.
 const HEADER_BYTES: usize = 128;
 
@@ -111,12 +116,19 @@ impl Store {
                 .open(&path)
         };
         let file = open().map_err(Error::writing(&self.folder))?;
+        let mut reported_at = Instant::now();
         loop {
             match file.try_lock() {
                 Ok(()) => break,
                 Err(TryLockError::Error(error)) => return Err(Error::writing(&path)(error)),
                 Err(TryLockError::WouldBlock) => {
                     control.check()?;
+                    if reported_at.elapsed() > PROGRESS_INTERVAL {
+                        reported_at = Instant::now();
+                        if let Some((done, total)) = self.progress() {
+                            control.report(done, total);
+                        }
+                    }
                     std::thread::sleep(LOCK_POLL);
                 }
             }
@@ -128,7 +140,7 @@ impl Store {
             self.private_folder(),
         ] {
             for (name, path) in entries(&folder) {
-                if name.starts_with(atomic::PREFIX) {
+                if name.starts_with(atomic::PREFIX) || name == PROGRESS {
                     remove(&path)?;
                 }
             }
@@ -136,11 +148,23 @@ impl Store {
         Ok(Lock { file })
     }
 
-    /// Removes the segments of one kind that are not in `kept`: merged ones, and those of a commit that failed.
-    pub fn sweep(&self, prefix: &str, kept: &[SegmentFile], _: &Lock) {
+    /// How many files the build that holds the lock has parsed, and of how many, if it starts from nothing.
+    pub fn progress(&self) -> Option<(usize, usize)> {
+        self.read(PROGRESS, "")
+    }
+
+    /// Sets [`Self::progress`], for those who wait for the lock.
+    pub fn set_progress(&self, progress: Option<(usize, usize)>, _: &Lock) {
+        match progress {
+            Some(progress) => self.write(PROGRESS, "", &progress),
+            None => drop(remove(&self.private_folder().join(PROGRESS))),
+        }
+    }
+
+    /// Removes the segments that are not in `kept`: merged ones, and those of a commit that failed.
+    pub fn sweep(&self, kept: &[SegmentFile], _: &Lock) {
         for (name, path) in entries(&self.private_folder()) {
-            let is_segment = name.starts_with(prefix) && name.ends_with(segments::EXTENSION);
-            if is_segment && kept.iter().all(|file| file.name != name) {
+            if name.ends_with(segments::EXTENSION) && kept.iter().all(|file| file.name != name) {
                 // One that stays only takes room, until the next sweep.
                 let _ = remove(&path);
             }

@@ -1,9 +1,9 @@
-//! The graph as a whole: its counts, its hubs and its communities. All of these read every node.
+//! The graph as a whole: its counts, its hubs and its communities. All but the counts read every node.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::edges::is_guess;
@@ -22,27 +22,18 @@ pub struct Stats {
 }
 
 pub fn stats(graph: &Graph) -> Stats {
-    let mut counts = [0; 3];
-    for (.., edge) in graph.edges() {
-        counts[edge.confidence as usize] += 1;
-    }
-    let mut files = FxHashSet::default();
-    let mut communities = FxHashSet::default();
-    for (_, node) in graph.nodes() {
-        files.extend(node.file);
-        communities.extend(node.community);
-    }
+    let tally = graph.tally();
     let confidences = [
         Confidence::Extracted,
         Confidence::Inferred,
         Confidence::Ambiguous,
     ];
     Stats {
-        files: files.len(),
+        files: tally.files,
         nodes: graph.node_count(),
         edges: graph.edge_count(),
-        communities: communities.len(),
-        edges_by_confidence: confidences.into_iter().zip(counts).collect(),
+        communities: tally.communities,
+        edges_by_confidence: confidences.into_iter().zip(tally.edges).collect(),
     }
 }
 

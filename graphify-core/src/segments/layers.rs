@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::segment::{Entry, Posting, Record, Segment, SegmentFile, Writer};
+use super::segment::{Entry, Posting, Record, Segment, SegmentFile, Writer, page_of};
 
 /// The position of a record that a newer one hides.
 const HIDDEN: u32 = u32::MAX;
@@ -21,6 +21,7 @@ struct Address {
 }
 
 /// An immutable set of records, each with a summary of type `M`.
+#[derive(Clone)]
 pub struct Layers<M> {
     /// The oldest first.
     segments: Vec<Arc<Segment<M>>>,
@@ -85,6 +86,11 @@ impl<M> Layers<M> {
         Some((&entry.path, entry.summary.as_ref()?))
     }
 
+    /// As [`Self::get`], for a position that it has.
+    pub fn at(&self, position: usize) -> (&str, &M) {
+        self.get(position).expect("a position is below the length")
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &M)> {
         (0..self.len()).filter_map(|position| self.get(position))
     }
@@ -116,20 +122,55 @@ impl<M> Layers<M> {
         Ok(())
     }
 
-    /// These layers with `records` on top, which come in the order of their paths.
+    /// How many pages the largest index has.
+    pub fn page_count(&self) -> usize {
+        let counts = self.segments.iter().map(|segment| segment.page_count());
+        counts.max().unwrap_or(0)
+    }
+
+    /// Calls `visit` with the key, position and number of each posting that is in one of `count` pages. It keeps none.
+    pub fn for_each_in_page(
+        &self,
+        page: usize,
+        count: usize,
+        mut visit: impl FnMut(u64, usize, u32),
+    ) -> io::Result<()> {
+        for (segment, positions) in self.segments.iter().zip(&self.positions) {
+            let own_count = segment.page_count();
+            for own in page * own_count / count..((page + 1) * own_count).div_ceil(count) {
+                for posting in segment.read_page(own)? {
+                    let position = positions[posting.record as usize];
+                    if position != HIDDEN && page_of(posting.key, count) == page {
+                        visit(posting.key, position as usize, posting.value);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// These layers with `records` on top, and without the paths `removed`. Both come in the order of the paths.
     ///
     /// `place` is the folder for new segments and what their names start with. Without it they stay in memory.
     pub fn with(
         &self,
         records: impl IntoIterator<Item = Record<M>>,
+        removed: &[Box<str>],
         place: Option<(&Path, &str)>,
     ) -> io::Result<Self>
     where
         M: Serialize + Clone,
     {
         let mut writer = Writer::new(place);
+        let mut removed = removed.iter().peekable();
         for record in records {
+            while let Some(path) = removed.next_if(|&path| *path < record.path) {
+                writer.add(Record::removal(path))?;
+            }
             writer.add(record)?;
+        }
+        for path in removed {
+            writer.add(Record::removal(path))?;
         }
         let mut segments = self.segments.clone();
         if writer.is_empty() {
@@ -212,8 +253,8 @@ fn merge<M: Serialize + Clone>(
         })?;
     }
     for (segment, positions) in segments.iter().zip(positions_of(segments, &kept)) {
-        for page in segment.all_postings() {
-            for posting in page? {
+        for page in 0..segment.page_count() {
+            for posting in segment.read_page(page)? {
                 let record = positions[posting.record as usize];
                 if record != HIDDEN {
                     writer.post(Posting { record, ..posting });
@@ -270,7 +311,7 @@ mod tests {
                         Record::removal(&path)
                     }
                 });
-                let written = layers.with(records, Some((folder.path(), "test-"))).unwrap();
+                let written = layers.with(records, &[], Some((folder.path(), "test-"))).unwrap();
                 let opened = Layers::<u32>::open(folder.path(), &written.files(), None).unwrap();
                 generations.push((opened, model));
             }
@@ -282,6 +323,15 @@ mod tests {
                 for (position, record) in records.iter().enumerate() {
                     prop_assert!(layers.read(position).unwrap() == record.bytes);
                 }
+                let mut paged = Vec::new();
+                for page in 0..7 {
+                    layers.for_each_in_page(page, 7, |key, position, value| paged.push((position, key, value))).unwrap();
+                }
+                let postings = records.iter().enumerate().flat_map(|(position, record)| record.postings.iter().map(move |&(key, value)| (position, key, value)));
+                let mut postings = Vec::from_iter(postings);
+                paged.sort_unstable();
+                postings.sort_unstable();
+                prop_assert_eq!(paged, postings);
                 for wanted in (0..25).map(key) {
                     let mut found = Vec::new();
                     layers.for_each_posting(wanted, |position, _| found.push(position)).unwrap();

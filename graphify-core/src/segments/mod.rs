@@ -16,8 +16,10 @@
 
 #![cfg_attr(not(feature = "indexer"), allow(dead_code, unused_imports))]
 
+mod codec;
 mod layers;
 mod segment;
 
+pub(crate) use codec::{compress, damaged, encode, pack, spread, unpack};
 pub(crate) use layers::Layers;
-pub(crate) use segment::{EXTENSION, Record, SegmentFile};
+pub(crate) use segment::{EXTENSION, Record, SegmentFile, page_of};

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
-use rayon::slice::ParallelSliceMut;
+use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::codec::{damaged, encode};
 use crate::freshness::{Digest, Stamp};
 
 /// What the names of segments end with.
@@ -18,7 +19,8 @@ pub const EXTENSION: &str = ".segment";
 const SMALL_BYTES: usize = 1 << 20;
 /// How many postings a page holds on average, at most.
 const PAGE_POSTINGS: usize = 256;
-const POSTING_BYTES: usize = 16;
+/// Pages that are encoded at once, by all cores.
+const PAGE_BATCH: usize = 4096;
 
 /// What is stored for a path.
 pub struct Record<M> {
@@ -49,21 +51,27 @@ pub struct Posting {
     pub value: u32,
 }
 
-impl Posting {
-    fn to_bytes(self) -> [u8; POSTING_BYTES] {
-        let key = u128::from(self.key) << 64;
-        let record = u128::from(self.record) << 32;
-        (key | record | u128::from(self.value)).to_le_bytes()
-    }
+/// A page lists each posting by how far it is from the one before, which mostly takes few bytes.
+fn encode_page(page: &[Posting]) -> Vec<u8> {
+    let mut last = (0, 0);
+    let step = |posting: &Posting| {
+        let (key, record) = std::mem::replace(&mut last, (posting.key, posting.record));
+        let record = if posting.key == key { record } else { 0 };
+        (posting.key - key, posting.record - record, posting.value)
+    };
+    encode(&page.iter().map(step).collect::<Vec<_>>())
+}
 
-    fn from_bytes(bytes: &[u8; POSTING_BYTES]) -> Self {
-        let bits = u128::from_le_bytes(*bytes);
-        Self {
-            key: (bits >> 64) as u64,
-            record: (bits >> 32) as u32,
-            value: bits as u32,
-        }
-    }
+fn decode_page(bytes: &[u8]) -> Option<Box<[Posting]>> {
+    let steps: Vec<(u64, u32, u32)> = postcard::from_bytes(bytes).ok()?;
+    let mut key = 0;
+    let mut record = 0;
+    let posting = |(key_step, record_step, value)| {
+        key += key_step;
+        record = if key_step == 0 { record } else { 0 } + record_step;
+        Posting { key, record, value }
+    };
+    Some(steps.into_iter().map(posting).collect())
 }
 
 /// A run of a segment's bytes.
@@ -150,10 +158,6 @@ impl Source {
     }
 }
 
-fn damaged() -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidData, "a segment is damaged")
-}
-
 pub struct Segment<M> {
     pub file: SegmentFile,
     /// Where it is, unless it is only in memory.
@@ -235,14 +239,13 @@ impl<M> Segment<M> {
         read
     }
 
-    fn read_page(&self, page: Block) -> io::Result<Box<[Posting]>> {
-        let bytes = self.read(page)?;
-        Ok(bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(Posting::from_bytes)
-            .collect())
+    pub fn page_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// It is read anew each time.
+    pub fn read_page(&self, number: usize) -> io::Result<Box<[Posting]>> {
+        decode_page(&self.read(self.directory.pages[number])?).ok_or_else(damaged)
     }
 
     /// The postings of one key, in the order of the records.
@@ -254,7 +257,7 @@ impl<M> Segment<M> {
         let page = match cached.get() {
             Some(page) => page,
             None => {
-                let page = self.read_page(self.directory.pages[number])?;
+                let page = self.read_page(number)?;
                 cached.get_or_init(|| page)
             }
         };
@@ -262,15 +265,10 @@ impl<M> Segment<M> {
         let count = rest.iter().take_while(|posting| posting.key == key).count();
         Ok(&rest[..count])
     }
-
-    /// The whole index, a page at a time.
-    pub fn all_postings(&self) -> impl Iterator<Item = io::Result<Box<[Posting]>>> {
-        let pages = self.directory.pages.iter();
-        pages.map(|&page| self.read_page(page))
-    }
 }
 
-fn page_of(key: u64, page_count: usize) -> usize {
+/// Which of so many pages has a key.
+pub fn page_of(key: u64, page_count: usize) -> usize {
     ((u128::from(key) * page_count as u128) >> 64) as usize
 }
 
@@ -409,12 +407,18 @@ impl<'a, M: Serialize> Writer<'a, M> {
         let mut rest = &postings[..];
         let mut pages = Vec::with_capacity(page_count);
         for number in 0..page_count {
-            let length = rest.partition_point(|posting| page_of(posting.key, page_count) == number);
-            let (page, later) = rest.split_at(length);
-            let bytes: Vec<_> = page.iter().map(|posting| posting.to_bytes()).collect();
-            pages.push(self.put(bytes.as_flattened())?);
+            let is_in_page = |posting: &&Posting| page_of(posting.key, page_count) == number;
+            let (page, later) = rest.split_at(rest.iter().take_while(is_in_page).count());
+            pages.push(page);
             rest = later;
         }
-        Ok(pages)
+        let mut blocks = Vec::with_capacity(page_count);
+        for batch in pages.chunks(PAGE_BATCH) {
+            let encoded: Vec<_> = batch.par_iter().map(|page| encode_page(page)).collect();
+            for bytes in encoded {
+                blocks.push(self.put(&bytes)?);
+            }
+        }
+        Ok(blocks)
     }
 }

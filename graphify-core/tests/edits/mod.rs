@@ -40,6 +40,8 @@ pub fn edit_and_compare(root: &Path, original: &Files, count: usize) {
     let mut random = Rng::with_seed(seed.finish());
     let open = || Project::at(Location::at(root).unwrap());
     let project = open();
+    // In every other project, each update is made by a new process.
+    let one_in = if random.bool() { 1 } else { 4 };
     let control = Control::default();
     project.build_if_missing(&control).unwrap();
     let mut files = original.clone();
@@ -49,9 +51,8 @@ pub fn edit_and_compare(root: &Path, original: &Files, count: usize) {
             edit(&mut files, original, &mut random);
         }
         write(root, &before, &files);
-        // Now and then another process makes the update.
         let other = open();
-        let updater = if random.u8(..12) == 0 {
+        let updater = if random.u8(..one_in) == 0 {
             &other
         } else {
             &project

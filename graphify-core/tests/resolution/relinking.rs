@@ -42,16 +42,25 @@ def guess(x): x.later()
 --- other.py
 def apart(): print(1)",
     );
-    let project = Project::open(root.path()).unwrap();
-    project.graph().unwrap();
-    let linked = |path, text| {
+    let open = || Project::open(root.path()).unwrap();
+    let server = open();
+    open()
+        .build(BuildOptions::default(), &Control::default())
+        .unwrap();
+    let linked = |project: &Project, path, text| {
         std::fs::write(root.path().join(path), text).unwrap();
         let outcome = project.update(BuildOptions::default(), &Control::default());
         outcome.unwrap().linked_files.unwrap()
     };
-    assert_eq!(linked("lib.py", "def new(): pass\n"), 2);
-    assert_eq!(linked("other.py", "def apart(): print(2)\n"), 1);
-    assert_eq!(linked("added.py", "class A:\n  def later(self): pass\n"), 2);
+    assert_eq!(linked(&server, "lib.py", "def new(): pass\n"), 2);
+    assert_eq!(linked(&server, "other.py", "def apart(): print(2)\n"), 1);
+    assert_eq!(
+        linked(&open(), "added.py", "class A:\n  def later(self): pass\n"),
+        2
+    );
+    // What a file no longer reads is forgotten.
+    assert_eq!(linked(&open(), "main.py", "def main(): pass\n"), 1);
+    assert_eq!(linked(&server, "lib.py", "def newer(): pass\n"), 1);
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub struct Facts {
 }
 
 /// What an ordinary build leaves out of a file. An active definition of the same name wins.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Inactive {
     Defs(Range<u32>),
     /// These definitions, if the macro that they are given to is one that excludes.

@@ -25,28 +25,25 @@ mod explain;
 mod infer;
 mod limits;
 mod lookup;
+mod notebook;
 mod passes;
 mod resolver;
 mod table;
 
 pub use edges::{End, Linked};
 pub use explain::{CallTarget, ExplainedCall, Explanation, Names, Resolution};
-pub use resolver::Resolver;
-pub use table::Edit;
+pub use resolver::{Resolver, ResolverSegments};
 
-use super::order::FileOrder;
-use super::source::SourceFile;
-use crate::graph::FileId;
+use super::files::Files;
+use super::parses::Revision;
 
 /// How the calls on one line of the file at a position are resolved.
-pub fn explain(files: &[SourceFile], names: &Names, file: FileId, line: u32) -> Explanation {
-    let order = FileOrder::dense(files.len());
-    let edit = Edit {
-        old: Vec::new(),
-        new: order.ids().to_vec(),
-        order: Some(order),
-    };
-    let mut resolver = Resolver::new(false);
-    resolver.update(files, edit);
-    explain::explain(&resolver.table(files), names, file, line)
+pub fn explain(revision: Revision, names: &Names, position: usize, line: u32) -> Explanation {
+    let mut files = Files::default();
+    let edit = files.revise(revision);
+    let mut resolver = Resolver::default();
+    let updated = resolver.update(&mut files, &edit, None);
+    updated.expect("memory can be written");
+    let file = files.order().ids()[position];
+    explain::explain(&resolver.table(&files), names, file, line)
 }

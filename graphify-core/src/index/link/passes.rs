@@ -22,9 +22,11 @@ const MAX_UNINDEXED_WILDCARDS: usize = 32;
 
 /// The scopes of a file that can have wildcard imports and be imported by one.
 fn modules(table: &Table<'_>, file: FileId) -> impl Iterator<Item = DefRef> {
-    let defs = table.defs(file);
-    defs.filter(|(_, def)| matches!(def.kind, DefKind::Module | DefKind::Namespace))
-        .map(|(module, _)| module)
+    let has_inner = table.has(file, DefKind::Module) || table.has(file, DefKind::Namespace);
+    let defs = has_inner.then(|| table.defs(file).skip(1));
+    let inner = (defs.into_iter().flatten())
+        .filter(|(_, def)| matches!(def.kind, DefKind::Module | DefKind::Namespace));
+    std::iter::once(DefRef::file(file)).chain(inner.map(|(module, _)| module))
 }
 
 /// Which module each wildcard of a barrel imports.
@@ -77,6 +79,9 @@ fn exporters(table: &Table<'_>, file: FileId) -> Vec<Entry> {
 
 /// The members and supertypes that extensions give to types that are defined elsewhere.
 fn extensions(table: &Table<'_>, file: FileId) -> Vec<Entry> {
+    if !table.has(file, DefKind::Extension) {
+        return Vec::new();
+    }
     let mut inference = Inference::new(table, file);
     let mut spaces = FxHashMap::default();
     let mut additions = Vec::new();
@@ -134,6 +139,9 @@ fn extension_target(
 /// The methods of traits that are implemented for every type within some bounds.
 fn blankets(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     let mut additions = Vec::new();
+    if !table.has(file, DefKind::Extension) {
+        return additions;
+    }
     for (extension, def) in table.defs(file) {
         let is_blanket = def.kind == DefKind::Extension
             && matches!(table.expr(file, def.value), Expr::Name { .. })

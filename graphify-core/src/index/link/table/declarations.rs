@@ -43,21 +43,29 @@ impl Spaces<'_> {
     }
 }
 
-pub fn file_space(source: &SourceFile, file: FileId) -> Symbol {
-    let rules = source.rules();
-    let stem = name_of(&source.path).split('.').next();
+pub fn file_space(path: &str, rules: &Rules, file: FileId) -> Symbol {
+    let stem = name_of(path).split('.').next();
     match rules.file_scope {
         FileScope::Global => Symbol::of(rules.family),
         FileScope::Package(body) if stem == Some(body) => {
-            folder_space(rules.family, folder_of(&source.path))
+            folder_space(rules.family, folder_of(path))
         }
         _ => own_space(DefRef::file(file)),
     }
 }
 
 /// Whether a definition is listed among the members of what it is written in.
-pub fn is_member(def: &Def) -> bool {
+fn is_member(def: &Def) -> bool {
     def.name != Symbol::ANONYMOUS && !matches!(def.kind, DefKind::Namespace | DefKind::Qualifier)
+}
+
+/// By definition, whether anything with a name is written in it.
+pub fn parents(defs: &[Def]) -> Vec<bool> {
+    let mut is_parent = vec![false; defs.len()];
+    for def in defs.iter().skip(1) {
+        is_parent[def.parent.0 as usize] |= is_member(def);
+    }
+    is_parent
 }
 
 pub fn declarations(source: &SourceFile, file: FileId) -> Vec<Entry> {
@@ -65,7 +73,7 @@ pub fn declarations(source: &SourceFile, file: FileId) -> Vec<Entry> {
         spaces: Spaces {
             defs: &source.facts.defs,
             rules: source.rules(),
-            file_space: file_space(source, file),
+            file_space: file_space(&source.path, source.rules(), file),
         },
         file: DefRef::file(file),
         entries: Vec::with_capacity(source.facts.defs.len() * 3),

@@ -1,5 +1,7 @@
 //! What the table lists things under, and what a file is said to depend on when it reads such a list.
 
+use serde::{Deserialize, Serialize};
+
 use crate::graph::FileId;
 use crate::index::facts::DefRef;
 use crate::index::symbol::Symbol;
@@ -58,8 +60,8 @@ pub enum Key {
 }
 
 /// Something whose change makes its readers work again. Two may share one, which only costs time.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Dependency(u32);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Dependency(#[serde(with = "postcard::fixint::le")] u32);
 
 impl Dependency {
     /// A file's facts, and all that the table lists about its definitions.
@@ -80,6 +82,11 @@ impl Dependency {
         Self(bits as u32 | 1 << 31)
     }
 
+    /// What an index lists its readers under.
+    pub fn key(self) -> u64 {
+        mix(self.0.into())
+    }
+
     /// A small number that tells most dependencies apart.
     pub fn slot(self) -> u8 {
         (self.0.wrapping_mul(0x9e37_79b1) >> 24) as u8
@@ -87,7 +94,7 @@ impl Dependency {
 }
 
 /// A key as the table holds it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Hashed {
     pub bits: u64,
     /// On what is listed.

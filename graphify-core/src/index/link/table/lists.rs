@@ -3,11 +3,13 @@
 //! Entries are put in by *stages*: first what the files declare, then what each pass finds. A reader sees only
 //! the stages before its own, as it would while the table was being built for the first time.
 
-use std::collections::hash_map::Entry as MapEntry;
+use std::sync::OnceLock;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::declared::Declared;
 use super::key::{Hashed, Key};
 use super::reads::Changes;
 use crate::index::facts::DefRef;
@@ -20,9 +22,9 @@ pub const DECLARED: Stage = 0;
 type List = SmallVec<[DefRef; 2]>;
 
 /// One definition under one key.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
-    key: Hashed,
+    pub(super) key: Hashed,
     pub def: DefRef,
 }
 
@@ -35,78 +37,114 @@ impl Entry {
     }
 }
 
+/// An entry, and how many more times it is listed than before.
+pub type Difference = (Entry, i32);
+
+pub fn differences(old: &[Entry], new: &[Entry]) -> Vec<Difference> {
+    let mut balance = FxHashMap::<Entry, i32>::default();
+    for (entries, sign) in [(old, -1), (new, 1)] {
+        for &entry in entries {
+            *balance.entry(entry).or_default() += sign;
+        }
+    }
+    balance.retain(|_, count| *count != 0);
+    balance.into_iter().collect()
+}
+
 /// What one later stage adds under a key.
 struct Addition {
     stage: Stage,
+    /// Never empty.
     own: List,
     /// With what the stages before it have.
-    all: List,
+    all: OnceLock<List>,
 }
 
 /// Each stage's share of a list is in the order of the definitions.
 #[derive(Default)]
 pub struct Lists {
-    declared: FxHashMap<u64, List>,
+    pub declared: Declared,
     /// In the order of the stages.
     added: FxHashMap<u64, SmallVec<[Addition; 1]>>,
-    /// How many entries each flag has. Flags are set before any pass.
-    flags: FxHashMap<u64, u32>,
-    /// The keys of `added` whose whole lists are out of date.
-    unmerged: FxHashSet<u64>,
 }
 
 impl Lists {
-    pub fn reserve(&mut self, def_count: usize) {
-        self.declared.reserve(def_count);
-    }
-
     /// What the stages before `stage` list under a key.
     #[inline]
     pub fn get(&self, key: Hashed, stage: Stage) -> &[DefRef] {
         if let Some(additions) = self.added.get(&key.bits)
-            && let Some(last) = additions.iter().rfind(|addition| addition.stage < stage)
+            && let Some(last) = additions.iter().rposition(|own| own.stage < stage)
         {
-            return &last.all;
+            let merge = || self.merged(key, &additions[..=last]);
+            return additions[last].all.get_or_init(merge);
         }
-        self.declared.get(&key.bits).map_or(&[], |list| list)
+        self.declared.get(key)
     }
 
+    fn merged(&self, key: Hashed, additions: &[Addition]) -> List {
+        let mut all = List::from_slice(self.declared.get(key));
+        for addition in additions {
+            all.extend_from_slice(&addition.own);
+        }
+        // Additions come last in a list, but `nearest` searches a long one by file.
+        if all.len() > Limit::Candidates.value() {
+            all.sort_unstable();
+        }
+        all
+    }
+
+    /// Flags are set before any pass.
     pub fn is_set(&self, flag: Hashed) -> bool {
-        self.flags.contains_key(&flag.bits)
+        !self.declared.get(flag).is_empty() || self.added.contains_key(&flag.bits)
     }
 
-    /// Replaces what one source put in at a stage, and notes what differs. [`Self::merge`] must follow.
+    /// Takes in new declarations, which differ from the old as `differences` say.
+    pub fn declare(&mut self, new: Declared, differences: &[Difference], changes: &mut Changes) {
+        self.change(differences, changes, |lists| {
+            let earlier = std::mem::replace(&mut lists.declared, new);
+            let changed = differences.iter().map(|(entry, _)| entry.key.bits);
+            lists.declared.inherit(earlier, changed);
+        });
+    }
+
+    /// Replaces what one source put in at a later stage, and notes what differs.
     pub fn replace(&mut self, stage: Stage, old: &[Entry], new: &[Entry], changes: &mut Changes) {
-        let mut balance = FxHashMap::<(u64, DefRef), (Entry, i32)>::default();
         if let Changes::Everything = changes {
             for &entry in new {
                 self.insert(stage, entry);
             }
             return;
         }
-        for (entries, sign) in [(old, -1), (new, 1)] {
-            for &entry in entries {
-                balance
-                    .entry((entry.key.bits, entry.def))
-                    .or_insert((entry, 0))
-                    .1 += sign;
+        let differences = differences(old, new);
+        self.change(&differences, changes, |lists| {
+            for &(entry, count) in &differences {
+                for _ in 0..count {
+                    lists.insert(stage, entry);
+                }
+                for _ in count..0 {
+                    lists.remove(stage, entry);
+                }
             }
+        });
+    }
+
+    /// Has `apply` make some differences, and notes what they change for a reader.
+    fn change(
+        &mut self,
+        differences: &[Difference],
+        changes: &mut Changes,
+        apply: impl FnOnce(&mut Self),
+    ) {
+        let mut growth = FxHashMap::<Hashed, (bool, i32)>::default();
+        for &(Entry { key, .. }, count) in differences {
+            let before = || (key.is_flag && self.is_set(key), 0);
+            growth.entry(key).or_insert_with(before).1 += count;
         }
-        let mut growth = FxHashMap::<u64, (Hashed, bool, i32)>::default();
-        for (entry, count) in balance.into_values().filter(|&(_, count)| count != 0) {
-            let key = entry.key;
-            growth
-                .entry(key.bits)
-                .or_insert((key, self.is_set(key), 0))
-                .2 += count;
-            for _ in 0..count {
-                self.insert(stage, entry);
+        apply(self);
+        for (key, (was_set, growth)) in growth {
+            for addition in self.added.get_mut(&key.bits).into_iter().flatten() {
+                addition.all.take();
             }
-            for _ in count..0 {
-                self.remove(stage, entry);
-            }
-        }
-        for (key, was_set, growth) in growth.into_values() {
             if !key.is_flag || was_set != self.is_set(key) {
                 changes.note(key.content);
             }
@@ -117,80 +155,31 @@ impl Lists {
     }
 
     fn insert(&mut self, stage: Stage, entry: Entry) {
-        if entry.key.is_flag {
-            *self.flags.entry(entry.key.bits).or_default() += 1;
-            return;
-        }
-        let list = self.share(stage, entry.key.bits);
-        if list.last().is_none_or(|&last| last <= entry.def) {
-            list.push(entry.def);
-        } else {
-            list.insert(list.partition_point(|&def| def < entry.def), entry.def);
-        }
-    }
-
-    fn remove(&mut self, stage: Stage, entry: Entry) {
-        let bits = entry.key.bits;
-        if let MapEntry::Occupied(mut count) = self.flags.entry(bits) {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
-            }
-            return;
-        }
-        let list = self.share(stage, bits);
-        let position = list.binary_search(&entry.def);
-        list.remove(position.expect("only what was put in is taken out"));
-        if list.is_empty() && stage == DECLARED {
-            self.declared.remove(&bits);
-        }
-    }
-
-    /// One stage's share of a list, to be changed.
-    fn share(&mut self, stage: Stage, bits: u64) -> &mut List {
-        if stage != DECLARED || self.added.contains_key(&bits) {
-            self.unmerged.insert(bits);
-        }
-        if stage == DECLARED {
-            return self.declared.entry(bits).or_default();
-        }
-        let additions = self.added.entry(bits).or_default();
-        let position = additions.partition_point(|addition| addition.stage < stage);
-        if additions
-            .get(position)
-            .is_none_or(|addition| addition.stage != stage)
-        {
+        let additions = self.added.entry(entry.key.bits).or_default();
+        let position = additions.partition_point(|own| own.stage < stage);
+        if additions.get(position).is_none_or(|own| own.stage != stage) {
             let empty = Addition {
                 stage,
                 own: List::new(),
-                all: List::new(),
+                all: OnceLock::new(),
             };
             additions.insert(position, empty);
         }
-        &mut additions[position].own
+        let list = &mut additions[position].own;
+        list.insert(list.partition_point(|&def| def <= entry.def), entry.def);
     }
 
-    /// Brings the lists that several stages add to up to date.
-    pub fn merge(&mut self) {
-        for bits in std::mem::take(&mut self.unmerged) {
-            let MapEntry::Occupied(mut additions) = self.added.entry(bits) else {
-                continue;
-            };
-            additions
-                .get_mut()
-                .retain(|addition| !addition.own.is_empty());
-            let mut all = self.declared.get(&bits).cloned().unwrap_or_default();
-            for addition in additions.get_mut() {
-                all.extend_from_slice(&addition.own);
-                // Additions come last in a list, but `nearest` searches a long one by file.
-                if all.len() > Limit::Candidates.value() {
-                    all.sort_unstable();
-                }
-                addition.all = all.clone();
-            }
-            if additions.get().is_empty() {
-                additions.remove();
-            }
+    fn remove(&mut self, stage: Stage, entry: Entry) {
+        let additions = self.added.entry(entry.key.bits).or_default();
+        let position = additions.partition_point(|own| own.stage < stage);
+        let list = &mut additions[position].own;
+        let place = list.binary_search(&entry.def);
+        list.remove(place.expect("only what was put in is taken out"));
+        if list.is_empty() {
+            additions.remove(position);
+        }
+        if additions.is_empty() {
+            self.added.remove(&entry.key.bits);
         }
     }
 }

@@ -8,12 +8,13 @@
 //! [`Contents`], and notes each thing that is read through it, whether or not anything was there.
 //! Its methods are all the ways in which one file's links can depend on another file.
 //!
-//! Invariant: a method gets at the contents only through `position`, `list`, `length` or `is_set`,
+//! Invariant: a method gets at the contents only through `loaded`, `outline`, `entry`, `list`, `length` or `is_set`,
 //! or notes a key of its own that [`Contents::update`] reports changes of. One that did not would
 //! leave wrong edges in a graph that is called fresh.
 
 mod contents;
 mod declarations;
+mod declared;
 mod inactive;
 mod key;
 mod library;
@@ -23,23 +24,25 @@ mod reads;
 use std::sync::PoisonError;
 
 use contents::FileEntry;
-pub use contents::{Contents, Edit, GLOBAL};
-use declarations::Spaces;
+pub use contents::{Contents, GLOBAL};
+use declarations::{Spaces, parents};
+pub use declared::Declared;
 pub use key::{Dependency, Key, own_space};
 pub use library::Library;
 pub use lists::{Entry, Stage};
-pub use reads::{Changes, Readers, Reads};
+pub use reads::{Changes, Reads};
 
 use super::limits::Limit;
 use crate::graph::FileId;
 use crate::index::facts::{Def, DefId, DefKind, DefRef, Expr, ExprId, Facts};
+use crate::index::files::{Files, Loaded};
 use crate::index::layout::{Distance, Target};
+use crate::index::outline::Outline;
 use crate::index::rules::Rules;
-use crate::index::source::SourceFile;
 use crate::index::symbol::Symbol;
 
 pub struct Table<'a> {
-    files: &'a [SourceFile],
+    files: &'a Files,
     contents: &'a Contents,
     /// It sees what the stages before this one added.
     stage: Stage,
@@ -49,7 +52,7 @@ pub struct Table<'a> {
 /// Noting what is read.
 impl<'a> Table<'a> {
     pub fn new(
-        files: &'a [SourceFile],
+        files: &'a Files,
         contents: &'a Contents,
         stage: Stage,
         reads: Option<Reads>,
@@ -75,9 +78,20 @@ impl<'a> Table<'a> {
     }
 
     #[inline]
-    fn position(&self, file: FileId) -> usize {
+    fn loaded(&self, file: FileId) -> &'a Loaded {
         self.note(Dependency::file(file));
-        self.contents.order().position(file)
+        self.files.loaded(file)
+    }
+
+    fn outline(&self, file: FileId) -> &'a Outline {
+        self.note(Dependency::file(file));
+        self.files.outline(file)
+    }
+
+    #[inline]
+    fn entry(&self, file: FileId) -> &'a FileEntry {
+        self.note(Dependency::file(file));
+        self.contents.entry(self.files, file)
     }
 
     #[inline]
@@ -102,28 +116,26 @@ impl<'a> Table<'a> {
 
 /// Reading a file.
 impl<'a> Table<'a> {
-    fn source(&self, file: FileId) -> &'a SourceFile {
-        &self.files[self.position(file)]
-    }
-
-    fn entry(&self, file: FileId) -> &'a FileEntry {
-        &self.contents.entries[self.position(file)]
-    }
-
     pub fn facts(&self, file: FileId) -> &'a Facts {
-        &self.source(file).facts
+        &self.loaded(file).source.facts
     }
 
     pub fn path(&self, file: FileId) -> &'a str {
-        &self.source(file).path
+        self.note(Dependency::file(file));
+        self.files.path(file)
     }
 
     pub fn is_test(&self, file: FileId) -> bool {
-        self.source(file).is_test()
+        self.entry(file).is_test
+    }
+
+    /// Whether a definition of this kind is written in a file. Asking first spares reading its facts.
+    pub fn has(&self, file: FileId, kind: DefKind) -> bool {
+        self.outline(file).has(kind)
     }
 
     pub fn library(&self, file: FileId) -> &'a Library {
-        &self.contents.libraries[self.entry(file).library]
+        self.entry(file).library
     }
 
     pub fn rules(&self, file: FileId) -> &'static Rules {
@@ -167,8 +179,7 @@ impl<'a> Table<'a> {
 
     /// What the import specifier `expr` of `file` names, if that is in the project.
     pub fn module(&self, file: FileId, expr: ExprId) -> Option<Target> {
-        self.note(Dependency::file(file));
-        self.contents.module(file, expr)
+        self.entry(file).module(expr)
     }
 
     /// The module that declares `file` as a part of itself.
@@ -231,7 +242,9 @@ impl Table<'_> {
 
     /// The members that are written in `scope`. Most functions have none, which is quick to see.
     pub fn nested(&self, scope: DefRef, name: Symbol) -> &[DefRef] {
-        if self.entry(scope.file).is_parent[scope.id.0 as usize] {
+        let loaded = self.loaded(scope.file);
+        let defs = &loaded.source.facts.defs;
+        if loaded.is_parent.get_or_init(|| parents(defs))[scope.id.0 as usize] {
             self.members_near(own_space(scope), name, scope.file)
         } else {
             &[]
@@ -275,14 +288,18 @@ impl Table<'_> {
 
     /// Whether an import of `file` names the standard library or a declared dependency.
     pub fn is_dependency(&self, file: FileId, specifier: &str) -> bool {
-        let library = self.entry(file).library;
+        let outline = self.outline(file);
+        debug_assert!(
+            outline.imported().any(|own| own == specifier),
+            "a new layout is asked again only about what the outlines list"
+        );
         let key = Key::IsDependency(self.root_space(file), Symbol::of(specifier));
         self.note(key.hashed().content);
         let answers = self.contents.dependencies.lock();
         let mut answers = answers.unwrap_or_else(PoisonError::into_inner);
         let ask = || (self.rules(file).is_dependency)(&self.contents.layout, specifier);
         *answers
-            .entry((library, specifier.into()))
+            .entry((outline.rules, specifier.into()))
             .or_insert_with(ask)
     }
 
