@@ -59,7 +59,8 @@
 //!
 //! Everything is synchronous. Indexing and scanning use all cores, so do not call them from a rayon worker.
 
-#![forbid(unsafe_code)]
+// On Windows one call asks for a file's change time.
+#![cfg_attr(not(windows), forbid(unsafe_code))]
 #![deny(missing_docs)]
 
 mod atomic;

@@ -42,7 +42,7 @@ pub(crate) use scope::is_plain;
 #[cfg(feature = "indexer")]
 pub(crate) use snapshot::SnapshotId;
 pub use snapshot::{Change, ChangeKind, Content, Digest, Snapshot};
-pub(crate) use stamp::{Stamp, identity};
 #[cfg(feature = "graphify")]
-pub(crate) use stamp::{last_change, witness_state};
+pub(crate) use stamp::witness_state;
+pub(crate) use stamp::{Stamp, Status};
 pub use tree::{ScanState, Tree};

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scope::{Scope, is_plain};
 use super::snapshot::{Content, Digest, Snapshot};
-use super::stamp::{Stamp, is_absent, witness_state};
+use super::stamp::{Stamp, Status, is_absent, witness_state};
 use super::walk::walk;
 use super::watch::{Subject, Watch};
 use crate::Error;
@@ -326,12 +326,13 @@ fn refresh(files: &mut [ScannedFile], root: &Path, now: SystemTime) -> Finding {
 
 impl ScannedFile {
     fn refresh(&mut self, path: &Path, now: SystemTime) -> Finding {
-        let read = match path.symlink_metadata() {
-            Ok(metadata) if self.stamp.is_some() && Stamp::of(&metadata) == self.stamp => {
+        let read = match Status::of_link(path) {
+            Ok(status) if self.stamp.is_some() && status.stamp == self.stamp => {
                 return Finding::Same;
             }
-            Ok(metadata) => {
-                content_of(path, &metadata).map(|content| (Stamp::settled(&metadata, now), content))
+            Ok(status) => {
+                let content = content_of(path, &status.metadata);
+                content.map(|content| (status.settled_stamp(now), content))
             }
             Err(error) => Err(error),
         };

@@ -23,7 +23,7 @@ use serde::de::DeserializeOwned;
 
 use super::location::{CACHE_FOLDER, Location};
 use crate::atomic::{self, Durability};
-use crate::freshness::{Digest, identity};
+use crate::freshness::{Digest, Status};
 use crate::index::SourceOptions;
 use crate::segments::{self, SegmentFile};
 use crate::{Control, Error};
@@ -219,7 +219,7 @@ impl Store {
     /// What came with a clone or a copy was never checked against the source here, so it must not be read.
     /// The label ties a file to the very folder that it was written in.
     fn label(&self, key: &str) -> io::Result<String> {
-        let folder = identity(&self.private_folder().symlink_metadata()?);
+        let folder = Status::of_link(&self.private_folder())?.identity();
         let label = format!("{} {folder} {key}", *crate::index::VERSION);
         Ok(Digest::of(label.as_bytes()).to_string())
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::location::Location;
 use super::store::Store;
 use crate::Error;
-use crate::freshness::{Baseline, Digest, ScanState, Scope, Snapshot, Stamp, Tree};
+use crate::freshness::{Baseline, Digest, ScanState, Scope, Snapshot, Stamp, Status, Tree};
 use crate::graph::{Graph, Provenance};
 use crate::index::{SourceOptions, Sources};
 
@@ -112,7 +112,7 @@ struct ScannedTree {
 
 fn stamp(path: &Path) -> io::Result<Option<Stamp>> {
     let now = SystemTime::now();
-    Ok(Stamp::settled(&path.metadata()?, now))
+    Ok(Status::of(path)?.settled_stamp(now))
 }
 
 impl Workspace {

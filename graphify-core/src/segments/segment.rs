@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::codec::{damaged, encode};
-use crate::freshness::{Digest, Stamp};
+use crate::freshness::{Digest, Stamp, Status};
 
 /// What the names of segments end with.
 pub const EXTENSION: &str = ".segment";
@@ -120,12 +120,11 @@ enum Proof {
 
 impl Proof {
     fn of_metadata(file: &File) -> io::Result<Self> {
-        let metadata = file.metadata()?;
-        let modified = metadata.modified().ok();
+        let Status { metadata, stamp } = Status::of_open(file)?;
         Ok(Self::Metadata(
             metadata.len(),
-            modified,
-            Stamp::of(&metadata),
+            metadata.modified().ok(),
+            stamp,
         ))
     }
 }
@@ -381,7 +380,9 @@ impl<'a, M: Serialize> Writer<'a, M> {
             let (file, path) = written.keep()?;
             name = path.file_name().unwrap_or_default().display().to_string();
             if !is_small {
-                large = Some(file);
+                // Windows may set its times once more when it is closed.
+                drop(file);
+                large = Some(File::open(path)?);
             }
         }
         let (proof, source) = match large {

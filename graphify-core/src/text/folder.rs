@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::atomic::{self, Durability};
 use crate::bounded;
-use crate::freshness::{Digest, ScanState, identity};
+use crate::freshness::{Digest, ScanState, Status};
 
 const LABEL_FILE: &str = "label";
 const STAMPS_FILE: &str = "stamps";
@@ -34,7 +34,7 @@ impl Folder {
     }
 
     fn label(&self) -> io::Result<String> {
-        Ok(identity(&self.0.metadata()?))
+        Ok(Status::of(&self.0)?.identity())
     }
 
     fn is_ours(&self) -> bool {

@@ -13,7 +13,7 @@ use super::GraphifyBackend;
 use super::hashes::Algorithm;
 use super::scope::{self, GraphifyScope};
 use crate::freshness::{
-    Change, ChangeKind, Content, Scope, Snapshot, Stamp, last_change, witness_state,
+    Change, ChangeKind, Content, Scope, Snapshot, Stamp, Status, witness_state,
 };
 use crate::graph::Graph;
 use crate::project::export::REPORT;
@@ -116,7 +116,9 @@ impl Record {
             .iter()
             .filter_map(|name| modified(&backend.workspace.store.file(name)))
             .max()?;
-        let graph_changed = last_change(&backend.workspace.location.graph.metadata().ok()?)?;
+        let graph_changed = Status::of(&backend.workspace.location.graph)
+            .ok()?
+            .last_change()?;
         // An update that changes no node leaves the graph alone. An older graph put back has been touched since.
         let was_put_back = graph < newest_source && graph_changed > graph + WRITE_ORDER_SLACK;
         let slack = if are_original {
@@ -197,7 +199,7 @@ impl Record {
             parsed: parsed.into_iter().filter_map(key).collect(),
             is_code_only: read_json(&backend.workspace.store.file(BUILD_OPTIONS))
                 .is_some_and(|build: Value| build["code_only"] == true),
-            written: last_change(&path.metadata().ok()?)?,
+            written: Status::of(&path).ok()?.last_change()?,
         };
         Some((record, times))
     }
@@ -262,7 +264,7 @@ impl Record {
             parsed: BTreeMap::new(),
             unread: BTreeSet::new(),
             is_code_only: false,
-            written: last_change(&path.metadata().ok()?)?,
+            written: Status::of(&path).ok()?.last_change()?,
         })
     }
 
@@ -352,8 +354,8 @@ impl Record {
 }
 
 pub fn is_newer(path: &Path, than: SystemTime) -> bool {
-    path.symlink_metadata()
+    Status::of_link(path)
         .ok()
-        .and_then(|metadata| last_change(&metadata))
+        .and_then(|status| status.last_change())
         .is_none_or(|changed| changed > than)
 }
