@@ -97,7 +97,7 @@ pub fn index(root: &Path) -> Result<Graph, Error> {
     let packer = Packer::default();
     let pack = |file| packer.pack(file);
     let reading = read_files(root, &options, wanted, &[], pack, &Control::default())?;
-    link_parsed(reading.files, false, Communities::Detected)
+    link_parsed(reading.files, Communities::Detected)
 }
 
 /// What came of reading some files.
@@ -156,17 +156,13 @@ pub fn parse_files(
     })
 }
 
-/// Links files into a graph that is only in memory.
-pub fn link_files(
-    files: Vec<SourceFile>,
-    is_code_only: bool,
-    communities: Communities<'_>,
-) -> Result<Graph, Error> {
-    link_parsed(pack_files(files)?, is_code_only, communities)
+/// Links files into a graph that is only in memory, and has no communities.
+pub fn link_files(files: Vec<SourceFile>) -> Result<Graph, Error> {
+    link_parsed(pack_files(files)?, Communities::None)
 }
 
 /// They come out in the order of the paths.
-fn pack_files(mut files: Vec<SourceFile>) -> Result<Vec<Parsed>, Error> {
+pub fn pack_files(mut files: Vec<SourceFile>) -> Result<Vec<Parsed>, Error> {
     files.sort_by(|a, b| a.path.cmp(&b.path));
     let packer = Packer::default();
     in_pool(|| {
@@ -177,16 +173,12 @@ fn pack_files(mut files: Vec<SourceFile>) -> Result<Vec<Parsed>, Error> {
     })
 }
 
-fn link_parsed(
-    files: Vec<Parsed>,
-    is_code_only: bool,
-    communities: Communities<'_>,
-) -> Result<Graph, Error> {
+fn link_parsed(files: Vec<Parsed>, communities: Communities<'_>) -> Result<Graph, Error> {
     let sharded = in_pool(|| {
         let revision = Parses::default().with(files, &[], None)?;
-        let (delta, _) = Indexer::new(is_code_only).update(revision, None, None)?;
+        let (delta, _) = Indexer::new(false).update(revision, None, None)?;
         delta.apply(communities, None)
     })?;
     let sharded = sharded.expect("memory can be written");
-    Ok(Graph::of_shards(sharded, is_code_only))
+    Ok(Graph::of_shards(sharded, false))
 }

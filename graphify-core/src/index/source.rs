@@ -89,6 +89,9 @@ impl SourceFile {
 
     /// Adds the definitions that only `old` has, as bare names, so that what still uses them links again.
     pub fn restore_removed(&mut self, old: Self) {
+        // Its facts are no longer those of any bytes.
+        let both = format!("{:?} {:?}", self.content, old.content);
+        self.content = Content::File(Digest::of(both.as_bytes()));
         if self.facts.defs.is_empty() {
             self.facts = old.facts;
             return;

@@ -10,8 +10,8 @@ use super::hunks::{self, Side, WHOLE_FILE};
 use super::location::OUTPUT_FOLDER;
 use super::options::Current;
 use crate::git::{Checkout, Difference, Head};
-use crate::graph::{Communities, Engine, Graph, NodeId};
-use crate::index::{self, Imports, MAX_SOURCE_BYTES, SourceFile, SourceOptions};
+use crate::graph::{Engine, Graph, NodeId};
+use crate::index::{self, Imports, MAX_SOURCE_BYTES, SourceOptions};
 use crate::query::{ChangeSet, ChangedLines};
 use crate::{Control, Error};
 
@@ -128,7 +128,7 @@ impl Project {
             .map(|old| (old.path.clone(), Imports::of(old)))
             .collect();
         control.check()?;
-        let old = index::link_files(old_files, false, Communities::None)?;
+        let old = index::link_files(old_files)?;
         let held = old.change_at(&old_lines).changed;
         impact
             .changed
@@ -162,7 +162,7 @@ impl Project {
 
     /// The users of what the old versions of some files defined and the new ones do not.
     ///
-    /// Their edges went with the definitions, so the graph is linked once more with those put back.
+    /// Their edges went with the definitions, so the graph is updated in memory with those put back.
     fn orphans(
         &self,
         graph: &Graph,
@@ -170,14 +170,8 @@ impl Project {
         control: &Control<'_>,
     ) -> Result<Vec<(NodeId, String)>, Error> {
         let is_code_only = graph.attributes.is_code_only;
-        let mut files = self.embedded.facts(is_code_only, control)?;
-        for old in index::parse_files(old_versions, &self.workspace.sources)? {
-            match files.binary_search_by(|file: &SourceFile| file.path.cmp(&old.path)) {
-                Ok(position) => files[position].restore_removed(old),
-                Err(position) => files.insert(position, old),
-            }
-        }
-        let restored = index::link_files(files, is_code_only, Communities::None)?;
+        let old_files = index::parse_files(old_versions, &self.workspace.sources)?;
+        let restored = self.embedded.restored(old_files, is_code_only, control)?;
         let files = old_versions
             .iter()
             .filter_map(|(path, _)| restored.file_id(path));

@@ -8,6 +8,8 @@ use std::io::ErrorKind;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use rustc_hash::FxHashSet;
+
 use super::backend::{Backend, Job};
 use super::export;
 use super::generation::Generation;
@@ -83,27 +85,63 @@ impl Embedded {
             .scan(key, || self.workspace.scope(is_code_only), epoch)
     }
 
-    /// The facts of every file as it is now.
-    pub fn facts(
+    /// The graph of the files as they are now, but that they still define all that their `old_versions` did.
+    ///
+    /// It is made in memory, on top of the store if there is one.
+    pub fn restored(
         &self,
+        old_versions: Vec<SourceFile>,
         is_code_only: bool,
         control: &Control<'_>,
-    ) -> Result<Vec<SourceFile>, Error> {
+    ) -> Result<Graph, Error> {
+        let store = &self.workspace.store;
         let now = self.scan(is_code_only, Epoch::read_only())?;
-        let known = [parses::open(&self.workspace.store, &Parses::default())];
+        let parses = parses::open(store, &Parses::default());
+        let (mut wanted, mut gone) = parses.differences(&now);
+        let restored: FxHashSet<_> = old_versions.iter().map(|old| &*old.path).collect();
+        gone.retain(|path| !restored.contains(&**path));
+        wanted.extend(now.iter().filter(|(path, _)| restored.contains(path)));
+        wanted.sort_by_key(|&(path, _)| path);
+        wanted.dedup();
         let root = &self.workspace.location.root;
+        let known = std::slice::from_ref(&parses);
         let reading = index::read_files(
             root,
             &self.workspace.sources,
-            now.iter().collect(),
-            &known,
+            wanted,
+            known,
             |file| file,
             control,
         )?;
-        match reading.interruption {
-            Some(interruption) => Err(interruption),
-            None => Ok(reading.files),
+        if let Some(interruption) = reading.interruption {
+            return Err(interruption);
         }
+        let mut files = reading.files;
+        for old in old_versions {
+            match files.binary_search_by(|file| file.path.cmp(&old.path)) {
+                Ok(position) => files[position].restore_removed(old),
+                Err(position) => files.insert(position, old),
+            }
+        }
+        let files = index::pack_files(files)?;
+
+        let stored = self.generation();
+        let stored = stored.filter(|stored| stored.is_code_only() == is_code_only);
+        let sharded = index::in_pool(|| {
+            let revision = parses.with(files, &gone, None)?;
+            let indexer = stored
+                .as_ref()
+                .and_then(|stored| stored.indexer(store, &parses));
+            let mut indexer = indexer.unwrap_or_else(|| Indexer::new(is_code_only));
+            let below = stored.as_ref().map(Generation::sharded);
+            let (delta, _) = indexer.update(revision, below, None)?;
+            delta.apply(
+                below.map_or(Communities::None, Communities::CarriedOver),
+                None,
+            )
+        })?;
+        let sharded = sharded.map_err(Error::reading(&store.private_folder()))?;
+        Ok(Graph::of_shards(sharded, is_code_only))
     }
 
     fn judge(&self, generation: &Generation, epoch: Epoch) -> Result<Freshness, Error> {
@@ -158,9 +196,8 @@ impl Embedded {
             return Ok(is_same);
         }
         let is_code_only = export.graph.attributes.is_code_only;
-        let files = self.facts(is_code_only, &Control::default())?;
-        let is_same = index::link_files(files, is_code_only, Communities::None)?
-            .says_the_same_as(&export.graph);
+        let graph = self.restored(Vec::new(), is_code_only, &Control::default())?;
+        let is_same = graph.says_the_same_as(&export.graph);
         store.write(VERIFIED, &key, &(now, is_same));
         Ok(is_same)
     }

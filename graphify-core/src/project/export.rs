@@ -32,10 +32,13 @@ pub struct Exported {
 }
 
 /// Brings the exports up to `generation`. Another's graph is replaced only if `replaces_foreign`.
+///
+/// None is written if `graph.json` would have over `max_bytes`.
 pub fn write(
     workspace: &Workspace,
     generation: &Generation,
     replaces_foreign: bool,
+    max_bytes: u64,
     _: &Lock,
 ) -> Result<Exported, Error> {
     let store = &workspace.store;
@@ -75,7 +78,7 @@ pub fn write(
     // It shows an earlier graph. Whoever wants one draws it again.
     store::remove(&store.file(PICTURE))?;
 
-    let Some(digest) = write_json(workspace, generation)? else {
+    let Some(digest) = write_json(workspace, generation, max_bytes)? else {
         for outdated in [
             &workspace.location.graph,
             &store.baseline(),
@@ -106,20 +109,24 @@ pub fn write(
 }
 
 /// Returns the file's hash, or `None` if it would be too large to read back.
-fn write_json(workspace: &Workspace, generation: &Generation) -> Result<Option<Digest>, Error> {
+fn write_json(
+    workspace: &Workspace,
+    generation: &Generation,
+    max_bytes: u64,
+) -> Result<Option<Digest>, Error> {
     let shards = generation.sharded().layers.iter();
     let least_size: u64 = shards
         .map(|(_, shard)| {
             u64::from(shard.node_count) * NODE_BYTES + u64::from(shard.link_count) * EDGE_BYTES
         })
         .sum();
-    if least_size > MAX_GRAPH_BYTES {
+    if least_size > max_bytes {
         return Ok(None);
     }
     let mut is_too_large = false;
     let written = atomic::write(&workspace.location.graph, Durability::Synced, |file| {
         let digest = generation.graph.write(&mut *file)?;
-        is_too_large = file.metadata()?.len() > MAX_GRAPH_BYTES;
+        is_too_large = file.metadata()?.len() > max_bytes;
         if is_too_large {
             return Err(io::ErrorKind::FileTooLarge.into());
         }

@@ -52,7 +52,7 @@ pub use verdict::{Evidence, Freshness, State};
 use workspace::{Epoch, Workspace};
 
 use crate::atomic::{self, Durability};
-use crate::graph::{Engine, Graph, Provenance};
+use crate::graph::{Engine, Graph, MAX_GRAPH_BYTES, Provenance};
 use crate::index::MAX_SOURCE_BYTES;
 use crate::index::SourceOptions;
 use crate::query::ChangeSet;
@@ -439,7 +439,13 @@ impl Project {
         let generation = self.embedded.generation().ok_or_else(|| Error::NoGraph {
             path: self.workspace.store.private_folder(),
         })?;
-        let exported = export::write(&self.workspace, &generation, replaces_foreign, lock)?;
+        let exported = export::write(
+            &self.workspace,
+            &generation,
+            replaces_foreign,
+            MAX_GRAPH_BYTES,
+            lock,
+        )?;
         outcome.is_rewritten |= exported.is_rewritten;
         outcome.backup = exported.backup;
         outcome.log = exported.notes.join("\n");
@@ -495,5 +501,37 @@ fn has_lost_store(updated: &Result<(Arc<Graph>, Freshness), Error>) -> bool {
         }
         Err(Error::Write { source, .. }) => source.kind() == io::ErrorKind::NotFound,
         Err(_) => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_export_that_could_not_be_read_back_is_not_written_and_the_old_one_goes() {
+        let folder = tempfile::tempdir().unwrap();
+        let project = Project::open(folder.path()).unwrap();
+        let control = Control::default();
+        let write = |text| std::fs::write(folder.path().join("README.md"), text).unwrap();
+        let exports = || {
+            let names = ["graph.json", export::REPORT, ".dsh-baseline.json"];
+            names.map(|name| project.workspace.store.file(name).exists())
+        };
+        // The counts of nodes and edges alone pass the first limit, and only the written file passes the second.
+        for max_bytes in [100, 600] {
+            write("# Old\n");
+            project.update(BuildOptions::default(), &control).unwrap();
+            assert_eq!(exports(), [true; 3]);
+            write("# New\n");
+            project.graph().unwrap();
+            let generation = project.embedded.generation().unwrap();
+            let lock = project.lock(&control).unwrap();
+            let exported = export::write(&project.workspace, &generation, false, max_bytes, &lock);
+            drop(lock);
+            assert!(exported.unwrap().notes[0].starts_with("graph.json was not written"));
+            assert_eq!(exports(), [false; 3]);
+            assert_eq!(project.graph().unwrap().named("new").count(), 1);
+        }
     }
 }

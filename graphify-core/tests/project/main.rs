@@ -12,6 +12,7 @@ mod ownership;
 mod questions;
 mod reading;
 mod scanning;
+mod store;
 mod text;
 mod updates;
 mod watching;

@@ -280,22 +280,3 @@ fn an_ignore_file_that_a_full_disk_left_empty_is_mended() {
     folder.build();
     assert_eq!(folder.git("status --porcelain"), "");
 }
-
-#[test]
-fn a_large_segment_that_is_damaged_under_a_server_is_rebuilt() {
-    let source: String = (0..9000)
-        .map(|number| format!("def function_{number}(): pass\n"))
-        .collect();
-    let folder = Folder::new(&[("a.py", &source)]);
-    let project = folder.open();
-    project.build_if_missing(&Control::default()).unwrap();
-    crate::folder::settle();
-    for entry in std::fs::read_dir(folder.store()).unwrap().flatten() {
-        if entry.file_name().to_string_lossy().starts_with("graph-") {
-            let length = entry.metadata().unwrap().len() as usize;
-            std::fs::write(entry.path(), vec![0; length]).unwrap();
-        }
-    }
-    let project = project.with_first_build(graphify_core::FirstBuild::Always);
-    assert_eq!(project.graph().unwrap().nodes().count(), 9001);
-}

@@ -26,7 +26,8 @@ fn modules(table: &Table<'_>, file: FileId) -> impl Iterator<Item = DefRef> {
     let defs = has_inner.then(|| table.defs(file).skip(1));
     let inner = (defs.into_iter().flatten())
         .filter(|(_, def)| matches!(def.kind, DefKind::Module | DefKind::Namespace));
-    std::iter::once(DefRef::file(file)).chain(inner.map(|(module, _)| module))
+    let itself = (!table.is_skipped(file)).then(|| DefRef::file(file));
+    itself.into_iter().chain(inner.map(|(module, _)| module))
 }
 
 /// Which module each wildcard of a barrel imports.

@@ -129,6 +129,11 @@ impl<'a> Table<'a> {
         self.entry(file).is_test
     }
 
+    /// Whether a file has no facts, and so is no module.
+    pub fn is_skipped(&self, file: FileId) -> bool {
+        self.outline(file).def_count == 0
+    }
+
     /// Whether a definition of this kind is written in a file. Asking first spares reading its facts.
     pub fn has(&self, file: FileId, kind: DefKind) -> bool {
         self.outline(file).has(kind)
