@@ -1,7 +1,8 @@
-"""Replays real histories under a running server, and compares its graph with a clean build after each commit.
+"""Replays real histories and compares the updated graph with a clean build after each commit.
 
 python3 benches/compare/histories.py COMMITS REPOSITORY...
 
+Of every four commits, a running server takes in two, and a new process each of the others.
 The repositories must have all their blobs. It exits with 1 at the first difference, and
 prints the records that only one graph has.
 """
@@ -36,11 +37,12 @@ def replay(binary: Path, repository: Path, count: int, scratch: Path) -> bool:
     listing = ["git", "rev-list", "--first-parent", "--reverse", f"--max-count={count}", "HEAD"]
     commits = subprocess.check_output(listing, cwd=served, text=True).split()
     with Server([binary, "serve"], served, env) as server:
-        for commit in commits:
+        for number, commit in enumerate(commits):
             for copy in (served, clean):
                 measure.run(["git", "checkout", "--force", "--detach", commit], copy, env)
-            server.call("graph_stats", {})
-            # The store is fresh, so this only writes out what the server made.
+            if number % 4 < 2:
+                server.call("graph_stats", {})
+            # After the server's update the store is fresh, and this only writes it out.
             measure.run([binary, "export", "--format", "json"], served, env)
             measure.run([binary, "build", "--no-viz"], clean, env)
             updated, built = records(served), records(clean)

@@ -94,6 +94,14 @@ def git_status(bench: Bench, root: Path) -> Cost:
     return measure.median_cost([bench.run(["git", "status", "--porcelain"], root) for _ in range(5)])
 
 
+def cold_save(session: Session) -> None:
+    """Prints the cost of a save that a new process takes in, up to its answer."""
+    bench, root = session.bench, session.subject.root
+    cost = measure.median_cost([bench.run([bench.ours, "node", session.append()], root) for _ in range(RUNS)])
+    figures = f"{cost.wall * 1e3:.3g} ms, {cost.cpu * 1e3:.3g} ms of CPU, {cost.megabytes:.0f} MB of memory"
+    print(f"| {root.name}: a save, answered by a new process | {figures} | | | | |", flush=True)
+
+
 def basics(session: Session) -> Spent:
     """Prints the cost of a question and of a save, and returns the second."""
     root = session.subject.root
@@ -107,7 +115,9 @@ def basics(session: Session) -> Spent:
         git_status(session.bench, root).cpu * 1e3,
         20,
     )
-    return session.show("a save that adds a function", session.save)
+    save = session.show("a save that adds a function", session.save)
+    cold_save(session)
+    return save
 
 
 def beside_codegraph(session: Session, save: Spent) -> None:
