@@ -34,15 +34,19 @@ pub fn calls_of(
     is_wanted: impl Fn(&Edge) -> bool,
 ) -> Vec<BaseCall> {
     let graph = codebase.graph;
-    let base_type = Vec::from_iter(owner(graph, base));
-    let subtypes = closure(graph, &base_type, Relation::Inherits, Direction::Incoming);
-    let mut subtypes: Vec<_> = subtypes.into_iter().map(|subtype| subtype.node).collect();
-    subtypes.sort_unstable();
+    let base_type = owner(graph, base);
+    // A base type may have thousands of subtypes, but a caller's class has few supertypes.
+    let mut heirs = FxHashMap::default();
+    let mut is_heir = |class: &NodeId| {
+        *heirs.entry(*class).or_insert_with(|| {
+            let supertypes = closure(graph, &[*class], Relation::Inherits, Direction::Outgoing);
+            supertypes.iter().any(|above| Some(above.node) == base_type)
+        })
+    };
     let mut own_lines = FxHashMap::default();
     let mut calls = Vec::new();
     for (caller, edge) in graph.incoming(base).filter(|(_, edge)| is_wanted(edge)) {
-        let mut receiver =
-            class_of(graph, caller).filter(|class| subtypes.binary_search(class).is_ok());
+        let mut receiver = class_of(graph, caller).filter(&mut is_heir);
         // A call on `super`, or with no receiver, is resolved by scope. For the others, only the source tells.
         if receiver.is_some() && edge.confidence != Confidence::Extracted {
             let lines = own_lines.entry(edge.file).or_insert_with(|| {
