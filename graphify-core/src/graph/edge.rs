@@ -21,7 +21,7 @@ pub struct Edge {
 
 impl Edge {
     /// Whether its source surely depends on its target.
-    pub(crate) fn is_use(&self) -> bool {
+    pub fn is_use(&self) -> bool {
         self.confidence != Confidence::Ambiguous
             && !matches!(self.relation, Relation::Contains | Relation::Documents)
     }

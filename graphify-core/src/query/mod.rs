@@ -230,6 +230,16 @@ impl Graph {
         routes::all(self)
     }
 
+    /// What serves a route: its functions, and then the classes and wrappers that they are in.
+    pub fn handlers(&self, route: NodeId) -> Vec<NodeId> {
+        routes::handlers(self, route)
+    }
+
+    /// Whether a runtime, a framework or a supertype may call a definition without naming it.
+    pub fn is_claimed(&self, node: NodeId) -> bool {
+        unused::is_claimed(self, node)
+    }
+
     /// Product definitions with their number of edges to other product code, the most first.
     pub fn hubs(&self) -> Vec<(NodeId, u32)> {
         statistics::hubs(self)
@@ -318,6 +328,16 @@ impl<'a> Codebase<'a> {
     /// The source of a node with its decorators, unless its file cannot be read or may hold secrets.
     pub fn source(self, node: NodeId) -> Option<Source> {
         source::source(self, node)
+    }
+
+    /// The whole of one of the project's text files, unless it is ignored, cannot be read or may hold secrets.
+    ///
+    #[doc = example!(
+        r#"assert_eq!(codebase.file_source("schedule.yml").unwrap().lines.len(), 2);"#
+        r#"assert!(codebase.file_source("../ask.rs").is_none());"#
+    )]
+    pub fn file_source(self, path: &str) -> Option<Source> {
+        source::whole_file(self, path)
     }
 
     /// The project's main folders in layers, its entry points and its tests.

@@ -1,6 +1,6 @@
 //! Finds routes by a request, and tables by a question about them.
 
-use crate::graph::{Graph, Kind, NodeId};
+use crate::graph::{EdgeLabel, Graph, Kind, NodeId};
 use crate::http::{self, Methods, Pattern};
 
 /// A longer question describes something, whatever paths it quotes.
@@ -27,6 +27,16 @@ pub fn all(graph: &Graph) -> Vec<NodeId> {
         AllRoutes(routes)
     });
     routes.0.clone()
+}
+
+/// A route's functions, before the classes and wrappers that they are in.
+pub fn handlers(graph: &Graph, route: NodeId) -> Vec<NodeId> {
+    let served = graph
+        .outgoing(route)
+        .filter(|(_, edge)| edge.label == EdgeLabel::ROUTES_TO);
+    let mut handlers: Vec<_> = served.map(|(handler, _)| handler).collect();
+    handlers.sort_by_key(|&handler| (!graph[handler].kind.is_callable(), graph.use_count(handler)));
+    handlers
 }
 
 fn path_of(route: &str) -> &str {

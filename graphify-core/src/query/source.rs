@@ -33,6 +33,12 @@ pub fn source(codebase: Codebase<'_>, node: NodeId) -> Option<Source> {
     )
 }
 
+/// All lines of a file that a scan lists. The path may be anyone's, so an ignored file is not read.
+pub fn whole_file(codebase: Codebase<'_>, path: &str) -> Option<Source> {
+    codebase.text?.files().ok()?.get(path)?;
+    lines_of(codebase, path, 1, u32::MAX)
+}
+
 /// The lines of a file from `first` to `last`.
 pub fn lines_of(codebase: Codebase<'_>, path: &str, first: u32, last: u32) -> Option<Source> {
     let first_line = first.max(1);

@@ -35,6 +35,7 @@ pub use answer::{Answer, Section, SourceLine};
 pub use budget::Budget;
 use calls::Access;
 pub use row::{Row, Symbol};
+pub use search::MAX_HITS;
 use subjects::{require, within_limit};
 
 use crate::graph::{Direction, Graph, NodeId};
@@ -267,5 +268,10 @@ impl Graph {
     /// A node as answers show it.
     pub fn symbol(&self, id: NodeId) -> Symbol {
         Symbol::of(self, id)
+    }
+
+    /// An edge as answers name it, such as `calls` or `triggers (event)`.
+    pub fn label(&self, edge: &crate::Edge) -> String {
+        row::label(self, edge)
     }
 }

@@ -6,7 +6,7 @@ use super::node;
 use super::row::{Row, Symbol, counted, labels};
 use crate::graph::{Direction, EdgeLabel, Graph, Kind, NodeId, Relation};
 use crate::query::edges::{edges_of, group, is_call, is_guess};
-use crate::query::routes::Asked;
+use crate::query::routes::{Asked, handlers};
 use crate::query::{Codebase, Neighbour};
 
 /// How many callers a statement's row names.
@@ -43,16 +43,6 @@ pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
         }
     }
     Answer::new(sections, budget)
-}
-
-/// Its functions before the classes and wrappers that they are in.
-fn handlers(graph: &Graph, route: NodeId) -> Vec<NodeId> {
-    let served = graph
-        .outgoing(route)
-        .filter(|(_, edge)| edge.label == EdgeLabel::ROUTES_TO);
-    let mut handlers: Vec<_> = served.map(|(handler, _)| handler).collect();
-    handlers.sort_by_key(|&handler| (!graph[handler].kind.is_callable(), graph.use_count(handler)));
-    handlers
 }
 
 fn route_row(graph: &Graph, route: NodeId) -> Row {

@@ -14,7 +14,8 @@ use crate::query::{Codebase, Hit, MatchKind, Search, Walk};
 
 /// Bytes of budget for each hit. A row takes about half of that, and source gets what is left.
 const BYTES_PER_HIT: usize = 240;
-const MAX_HITS: usize = 200;
+/// The most hits that a search lists, whatever its budget.
+pub const MAX_HITS: usize = 200;
 /// Hits by words that are listed below exact ones.
 const AFTER_EXACT: usize = 3;
 /// Lines on each side of a hit that no function holds.
