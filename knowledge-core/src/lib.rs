@@ -125,6 +125,7 @@ pub use index::Index;
 pub use job::{JobStatus, Outcome, PageChange, Running, TouchedPage, Waiting};
 pub use language::Language;
 
+pub use markdown::is_code_emphasis;
 pub use model::{Cancellation, Model, ModelError, ModelName, Prompt};
 #[cfg(feature = "openai")]
 pub use openai::OpenAi;

@@ -20,6 +20,7 @@ pub(crate) use blocks::{
 };
 pub(crate) use comments::without_comments;
 pub(crate) use links::{Link, Syntax, links};
+pub use plain::is_code_emphasis;
 pub(crate) use plain::{inert, inert_opening, plain, plain_line, prose, prose_with_code};
 pub(crate) use sections::{
     Heading, Section, corrected_mark, headings, layout_language, retitle, searchable,

@@ -124,17 +124,21 @@ fn render(body: &str, keep: Keep) -> String {
                 out.truncate(block_start);
             }
             Event::End(TagEnd::TableCell) => out.push(' '),
-            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
-                if is_operator(body, &range) =>
-            {
-                out.push('*')
+            Event::Start(Tag::Emphasis | Tag::Strong)
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong) => {
+                let marks = if matches!(
+                    event,
+                    Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)
+                ) {
+                    2
+                } else {
+                    1
+                };
+                if is_code_emphasis(body, range.clone()) {
+                    out.push_str(&body[range.start..range.start + marks]);
+                }
             }
-            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)
-                if is_dunder(&body[range.clone()]) =>
-            {
-                out.push_str("__")
-            }
-            Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough) => {}
+            Event::End(TagEnd::Strikethrough) => {}
             Event::End(_) => end_line(&mut out),
             _ => {}
         }
@@ -147,14 +151,24 @@ fn is_bracketed_code(written: &str) -> bool {
     written.starts_with("[[ ") || written.starts_with("[[:")
 }
 
-/// Whether what parses as emphasis is part of an expression, such as `2*3*4`.
-fn is_operator(body: &str, emphasis: &std::ops::Range<usize>) -> bool {
-    body[..emphasis.start].ends_with(|c: char| c.is_ascii_alphanumeric())
-}
-
-/// Whether what parses as bold is a name such as `__init__`.
-fn is_dunder(written: &str) -> bool {
-    written.starts_with("__") && written.chars().all(|c| c.is_ascii_lowercase() || c == '_')
+/// Whether the bytes of `body` that parse as emphasis are code that was pasted without backticks, whose marks must
+/// stay: an expression such as `2*3*4`, a pattern such as `build/*/*.o`, or a name such as `__init__`.
+///
+/// ```
+/// assert!(knowledge_core::is_code_emphasis("rm build/*/*.o", 9..12));
+/// assert!(!knowledge_core::is_code_emphasis("very *much* so", 5..11));
+/// ```
+pub fn is_code_emphasis(body: &str, emphasis: std::ops::Range<usize>) -> bool {
+    let before = &body[..emphasis.start];
+    let written = &body[emphasis];
+    let inside = written.trim_matches(['*', '_']);
+    let is_operator =
+        !written.starts_with("**") && before.ends_with(|c: char| c.is_ascii_alphanumeric());
+    let is_pattern = written.starts_with('*')
+        && (inside.ends_with('/') && before.ends_with('/') || inside == "/");
+    let is_dunder =
+        written.starts_with("__") && inside.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+    is_operator || is_pattern || is_dunder
 }
 
 fn end_line(out: &mut String) {
@@ -220,8 +234,19 @@ mod tests {
 
     #[test]
     fn code_outside_backticks_is_not_altered() {
-        let line = "Run [[ -f a/b ]] in __init__.py for 2*3*4";
-        assert_eq!(plain(line).trim_end(), line);
+        for line in [
+            "Run [[ -f a/b ]] in __init__.py for 2*3*4",
+            "rm -rf build/*/*.o",
+            "cp src/*.rs lib/*.rs",
+            "lint a/**/b/**/c",
+            "find **/*.js",
+        ] {
+            assert_eq!(plain(line).trim_end(), line);
+        }
+        assert_eq!(
+            plain("*on*/*off* and **in**/**out**"),
+            "on/off and in/out\n"
+        );
     }
 
     #[test]

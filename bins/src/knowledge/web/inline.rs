@@ -4,11 +4,18 @@ use linkify::{LinkFinder, LinkKind};
 use pulldown_cmark::Event;
 use url::Url;
 
+/// The tags that only style words. They are markup only in pairs, and only without attributes.
+const STYLES: [&str; 13] = [
+    "b", "del", "em", "i", "ins", "kbd", "mark", "s", "small", "strong", "sub", "sup", "u",
+];
+
 /// The state of one paragraph, heading, list item or table cell.
 #[derive(Default)]
 pub struct Prose {
     /// The event with a `==` that waits for its partner. It stays text if none comes.
     highlight_start: Option<usize>,
+    /// The same for tags, each with its name.
+    open_tags: Vec<(&'static str, usize)>,
 }
 
 impl Prose {
@@ -27,6 +34,22 @@ impl Prose {
         if let Some(id) = block_id {
             events.push(html(format!("<span data-block=\"{id}\"></span>")));
         }
+    }
+
+    /// Adds the event for one of the note's own tags.
+    pub fn push_tag(&mut self, tag: &str, events: &mut Vec<Event<'_>>) {
+        let name = tag
+            .strip_prefix('<')
+            .and_then(|rest| rest.strip_suffix('>'));
+        let closed = name.and_then(|name| name.strip_prefix('/'));
+        if let Some((name, start)) = self.open_tags.pop_if(|(open, _)| closed == Some(*open)) {
+            events[start] = html(format!("<{name}>"));
+            return events.push(html(format!("</{name}>")));
+        }
+        if let Some(style) = STYLES.into_iter().find(|&style| name == Some(style)) {
+            self.open_tags.push((style, events.len()));
+        }
+        events.push(Event::Text(tag.to_owned().into()));
     }
 
     fn push_highlighted(&mut self, text: &str, tags: &[String], events: &mut Vec<Event<'_>>) {

@@ -1,11 +1,12 @@
 //! A note as HTML that reads as it does in Obsidian, and in which nothing runs and nothing loads.
 //!
-//! The only markup is what Markdown itself yields. A note's own HTML is shown as text. An image of the
-//! vault is named for the page to ask for, and one from elsewhere is a link that the reader may follow.
+//! The only markup is what Markdown itself yields. A note's own HTML is shown as text, but for its
+//! comments and a few bare tags that only style words. An image of the vault
+//! is named for the page to ask for, and one from elsewhere is a link that the reader may follow.
 
 use std::ops::Range;
 
-use knowledge_core::{Page, PageId, PageLink, Vault};
+use knowledge_core::{Page, PageId, PageLink, Vault, is_code_emphasis};
 use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
 use pulldown_cmark::{
     CodeBlockKind, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd, TextMergeWithOffset, html,
@@ -98,6 +99,19 @@ impl Renderer<'_> {
                     }
                 }
                 Event::Start(Tag::BlockQuote(_)) => output.open_quote(&mut events),
+                Event::Start(Tag::HtmlBlock) if is_comment(&page.body[range.clone()]) => {
+                    events.find(|(event, _)| *event == Event::End(TagEnd::HtmlBlock));
+                }
+                Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+                    if is_code_emphasis(&page.body, range.clone()) =>
+                {
+                    output.html(page.body[range][..1].to_owned());
+                }
+                Event::Start(Tag::Strong) | Event::End(TagEnd::Strong)
+                    if is_code_emphasis(&page.body, range.clone()) =>
+                {
+                    output.html(page.body[range][..2].to_owned());
+                }
                 other => output.push(other),
             }
         }
@@ -238,7 +252,9 @@ impl<'a> Output<'a> {
             Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {
                 Event::HardBreak
             }
-            Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
+            Event::InlineHtml(tag) if is_comment(&tag) => return,
+            Event::InlineHtml(tag) => return self.prose.push_tag(&tag, &mut self.events),
+            Event::Html(text) => Event::Text(text),
             Event::Start(Tag::HtmlBlock | Tag::CodeBlock(_)) => {
                 self.in_code = true;
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Indented))
@@ -260,6 +276,13 @@ impl<'a> Output<'a> {
         };
         self.events.push(event);
     }
+}
+
+/// Whether some HTML is one comment and nothing else.
+fn is_comment(html: &str) -> bool {
+    let inside = html.trim().strip_prefix("<!--");
+    let after = inside.and_then(|inside| inside.split_once("-->"));
+    after.is_some_and(|(_, after)| after.is_empty())
 }
 
 /// The kind in `[!kind]`, in lower case, and what follows it.
