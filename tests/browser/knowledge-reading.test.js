@@ -64,6 +64,23 @@ test('an Obsidian note reads as it does there', async (t) => {
   await page.locator('.embed .tag').click();
   await sees(page, '[role=option]', 'Other');
   assert.equal(await page.getByRole('option').count(), 2);
+  await page.getByRole('combobox').fill('[color:red]');
+  await sees(page, '.results .hint', 'searched as words');
+});
+
+test('pasted code keeps its marks in the draft, and only harmless HTML is markup', async (t) => {
+  const note = 'Press <kbd>Esc</kbd> for H<sub>2</sub>O<!-- not this -->, a Vec<u> or <b onclick="x">y</b>.\n\n<!-- nor\nthis -->\n';
+  const { page } = await open(t, { 'Note.md': note }, 'Note');
+  await sees(page, 'article', 'Press Esc for H2O, a Vec<u> or <b onclick="x">y</b>.');
+  assert.deepEqual(await texts(page, 'article p *'), ['Esc', '2']);
+  assert.doesNotMatch(await page.locator('article').textContent(), /this/);
+
+  const lines = ['rm -rf build/*/*.o', 'def __init__(self, *args)', '$HOME/$USER'];
+  await page.getByRole('button', { name: 'New note' }).click();
+  await page.locator('textarea').fill(lines.join('\n'));
+  await page.keyboard.press('Control+Enter');
+  await sees(page, 'article h1', lines[0]);
+  assert.deepEqual((await texts(page, 'article li')).slice(0, 3), lines);
 });
 
 test('the images of the vault are shown, and an SVG can neither run nor load', async (t) => {

@@ -149,6 +149,21 @@ test('outside edits show, and a note that cannot be saved stays in its box', asy
   assert.equal(await page.getByRole('textbox').inputValue(), 'Do not lose me');
 });
 
+test('a restarted server and a damaged file get words that say what to do', async (t) => {
+  const rig = new Rig(t);
+  rig.write({ 'vault/Note.md': 'Kept.', 'vault/Old.md': Buffer.from([0x41, 0xe9, 0x80]) });
+  const serve = (...options) => rig.serve('dsh-knowledge', 'web', '--root', 'vault', ...options);
+  const first = await serve();
+  const page = await rig.open(`${first.url}#page=Old`);
+  await sees(page, '.blank', 'save it as UTF-8');
+  await first.stop();
+  await sees(page, '.notice', 'start it again');
+  await serve('--port', new URL(first.url).port);
+  await sees(page, '.notice', 'token is old');
+  await page.reload();
+  await sees(page, 'h1', 'Cannot show this page');
+});
+
 test('script in a note does nothing, and a note loads nothing', async (t) => {
   const rig = new Rig(t),
     requests = [];

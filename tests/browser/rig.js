@@ -72,7 +72,7 @@ export class Rig extends Binaries {
 
 /** Calls `read` with the viewer, once that is at rest. */
 export async function viewer(page, read, argument) {
-  await page.waitForFunction(() => document.querySelector('graph-viewer')?.isResting);
+  await page.waitForFunction(() => document.querySelector('graph-viewer')?.isResting && !document.querySelector('[aria-busy]'));
   return page.locator('graph-viewer').evaluate(read, argument);
 }
 

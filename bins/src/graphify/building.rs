@@ -12,8 +12,8 @@ use super::arguments::BuildArguments;
 use super::projects::Projects;
 use super::view;
 
-/// A page takes about 250 bytes a node, and a browser several times that.
-const MAX_DRAWN_NODES: usize = 150_000;
+/// Choosing what goes into a page reads the whole graph, and a larger one takes gigabytes.
+const MAX_DRAWN_NODES: usize = 1_000_000;
 
 #[derive(Clone, Copy)]
 pub enum Job {
@@ -89,7 +89,7 @@ pub fn run(
     if wants_page && !is_drawable {
         write!(
             text,
-            "\ngraph.html was not written: a page of over {MAX_DRAWN_NODES} nodes is too large to open."
+            "\ngraph.html was not written: the graph has over {MAX_DRAWN_NODES} nodes. `dsh-graphify view` shows it."
         )?;
     }
     if let Some(backup) = &outcome.backup {

@@ -76,4 +76,13 @@ impl serde_json::ser::Formatter for NoTags {
         }
         out.write_all(rest.as_bytes())
     }
+
+    /// In JSON that is already written, a `<` can only be in a string.
+    fn write_raw_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        fragment: &str,
+    ) -> io::Result<()> {
+        self.write_string_fragment(out, fragment)
+    }
 }

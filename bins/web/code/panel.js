@@ -1,190 +1,182 @@
-// The panel beside the picture: what is open, and lists that lead onward.
+// The panel beside the picture: what is open, its source, and its lists.
 
 /** @import { Child } from '../shell/dom.js' */
-/** @import { Item } from './model.js' */
-import { dotted, h } from '../shell/dom.js';
-import { listSection, rowContent, toast } from '../shell/frame.js';
+/** @import { Excerpt, Item, List, Note, Sheet } from './sheet.js' */
+import { h } from '../shell/dom.js';
+import { copy } from '../shell/frame.js';
 import { iconButton } from '../shell/icons.js';
 import { counted, words } from '../shell/preferences.js';
 import { swatch } from '../viewer/controls.js';
-import { CALL, CONTAINS, INHERITS, POSSIBLE_CALL, USES, linkTo, placeOf } from './model.js';
 import { colorOfItem } from './pictures.js';
+import { link, locationOf, rowElement } from './rows.js';
+import { OVERVIEW, isSymbol, itemOf, linkTo } from './sheet.js';
+import { headingOf, kindOf, nameOf, noteName, noteText } from './wording.js';
 
-const FIRST_ROWS = 25;
+/**
+ * @typedef {object} Reading How a sheet is being read.
+ * @property {boolean} hasSource Whether there is a server, which has source and further rows.
+ * @property {number} line The line to mark.
+ * @property {Record<string, number>} open How many rows are shown of each list that was opened further.
+ * @property {(list: string, rows: number) => void} openList
+ */
+
+const FIRST_ROWS = 12;
+/** Of a list that is all that its sheet is for. */
+export const FIRST_ROWS_OF_MAIN = 200;
 const MORE_ROWS = 500;
-
-/** @type {Record<string, string | undefined>} */
-const KINDS_IN_CHINESE = {
-  community: '社区',
-  file: '文件',
-  module: '模块',
-  class: '类',
-  struct: '结构体',
-  interface: '接口',
-  trait: '特征',
-  enum: '枚举',
-  variant: '枚举值',
-  type: '类型',
-  function: '函数',
-  method: '方法',
-  constructor: '构造函数',
-  property: '属性',
-  macro: '宏',
-  variable: '变量',
-  constant: '常量',
-  section: '章节',
-  package: '包',
-  symbol: '符号',
-};
+/** A longer source scrolls in its box until it is opened. */
+const SHORT_SOURCE = 12;
+/** These say that a list is all there is, and are no warning. */
+const CALM_NOTES = ['noMention', 'notSearched', 'overloads', 'unseenQueries', 'bestHits', 'text'];
+const QUESTIONS = /** @type {const} */ ([
+  ['import cycles', '循环导入'],
+  ['unused code', '未使用的代码'],
+]);
 
 /**
- * Its kind, and its size or whether it is test code.
+ * The folders of a path, the outermost first.
+ * @param {string} path
+ */
+function foldersOf(path) {
+  return [...path.matchAll(/[^/]+\//g)].map(({ 0: name, index }) => itemOf('folder', path.slice(0, index) + name, name));
+}
+
+/**
+ * The way from the overview to an item.
  * @param {Item} item
- * @param {number} [size]
  */
-export function factsOf(item, size) {
-  const kind = words(item.kind, KINDS_IN_CHINESE[item.kind] ?? item.kind);
-  return dotted(
-    kind,
-    item.isTest && words('test', '测试'),
-    size !== undefined && counted(size, 'symbol', '个符号'),
-  );
+export function trailTo(item) {
+  const steps = [itemOf('page', 'overview')];
+  const file = itemOf('file', item.path, item.path.replace(/.*\//, ''));
+  if (item.kind === 'community') steps.push(itemOf('page', 'communities'));
+  if (item.kind === 'folder' && item.path) return [...steps, itemOf('folder', ''), ...foldersOf(item.path).slice(-2)];
+  if (locationOf(item)) steps.push(foldersOf(item.path).at(-1) ?? itemOf('folder', ''));
+  if (isSymbol(item) && item.path) steps.push(file);
+  return item.id === OVERVIEW ? steps : [...steps, item];
 }
 
 /**
- * A section whose rows are made only when they are asked for.
- * @param {Child} title
- * @param {{item: Item, detail: Child, color?: number}[]} entries
+ * A name that wraps after its dots and slashes.
+ * @param {Child} name
  */
-function pagedSection(title, entries) {
-  /** @type {(start: number, length: number) => HTMLElement[]} */
-  const rows = (start, length) => {
-    const made = entries
-      .slice(start, start + length)
-      .map(({ item, detail, color = colorOfItem(item) }) =>
-        h(
-          'a',
-          { class: 'row', href: linkTo(item), title: item.name },
-          rowContent(swatch(color), item.name, detail),
-        ),
-      );
-    const left = entries.length - start - made.length;
-    if (left === 0) return made;
-    const onclick = () => {
-      const next = rows(start + length, MORE_ROWS);
-      more.replaceWith(...next);
-      next[0].focus();
-    };
-    const more = h('button', { class: 'more', onclick }, words(`${left} more`, `还有 ${left} 项`));
-    return [...made, more];
-  };
-  return listSection(title, rows(0, FIRST_ROWS), entries.length);
-}
-
-/**
- * The other ends of some links, each with the first site.
- * @param {Child} title
- * @param {Item} item
- * @param {'source' | 'target'} far
- * @param {number} relation
- */
-function linkSection(title, item, far, relation) {
-  const links = (far === 'source' ? item.incoming : item.outgoing).filter(
-    (link) => link.relation === relation,
-  );
-  const entries = [...Map.groupBy(links, (link) => link[far])].map(([other, sites]) => {
-    const place =
-      far === 'source' ? placeOf(other, Math.min(...sites.map((site) => site.line))) : placeOf(other);
-    return { item: other, detail: placeText(sites.length > 1 ? `${place} ×${sites.length}` : place) };
-  });
-  entries.sort(
-    (a, b) =>
-      +a.item.isTest - +b.item.isTest || a.item.path.localeCompare(b.item.path) || a.item.line - b.item.line,
-  );
-  return pagedSection(title, entries);
-}
-
-/**
- * A path that is cut at its start when it is too long, since the end says more.
- * @param {string} place
- */
-export function placeText(place) {
-  return place && h('span', { class: 'place', title: place }, h('bdi', { dir: 'ltr' }, place));
+function breakable(name) {
+  return typeof name === 'string' ? name.split(/(?<=[./])/).map((part) => [part, h('wbr', {})]) : name;
 }
 
 /** @param {Item} item */
 function heading(item) {
-  const place = item.kind === 'file' ? item.path : placeOf(item);
-  const copy = async () => {
-    const isCopied = await navigator.clipboard?.writeText(place).then(
-      () => true,
-      () => false,
-    );
-    toast(
-      isCopied
-        ? words('Copied', '已复制')
-        : words('The browser allows no copying here', '浏览器不允许在此复制'),
-    );
-  };
+  const title = h('h2', {}, breakable(nameOf(item)));
+  if (item.kind === 'page' || item.kind === 'ask') return title;
+  const location = locationOf(item);
+  const folders = foldersOf(item.path);
+  const rest = location.slice(folders.at(-1)?.path.length ?? 0);
+  const where = h('code', {}, folders.map((folder) => [link(folder), h('wbr', {})]), rest);
+  const button = iconButton('copy', words('Copy location', '复制位置'), () => copy(location));
   return [
-    h('div', { class: 'meta' }, swatch(colorOfItem(item)), h('span', {}, factsOf(item))),
-    h('h2', {}, item.name),
-    place &&
-      h(
-        'div',
-        { class: 'where' },
-        h('code', {}, place),
-        iconButton('copy', words('Copy location', '复制位置'), copy),
-      ),
-    item.signature && h('pre', {}, item.signature),
-    item.doc && h('p', {}, item.doc),
+    h('div', { class: 'meta' }, swatch(colorOfItem(item)), h('span', {}, kindOf(item))),
+    title,
+    location && h('div', { class: 'where' }, where, button),
   ];
 }
 
 /**
- * @param {Item | null} item Null for the whole project.
- * @param {import('./pictures.js').Picture} picture
+ * @param {Note[]} notes
+ * @param {Item} subject
+ */
+function noteElements(notes, subject) {
+  const classOf = (/** @type {Note} */ note) => (CALM_NOTES.includes(noteName(note)) ? 'note' : 'note warning');
+  return notes.map((note) => h('p', { class: classOf(note) }, noteText(note, subject)));
+}
+
+/**
+ * @param {Excerpt} excerpt
+ * @param {string} key
+ * @param {boolean} isAlone Whether there is nothing below it to keep in sight.
+ * @param {Reading} reading
+ */
+function sourceElement({ title, lines, omitted }, key, isAlone, { line, open, openList }) {
+  const rows = lines.map(([number, text]) =>
+    h('span', { 'data-line': String(number), class: number === line && 'marked' }, text, '\n'),
+  );
+  const canOpen = !isAlone && lines.length > SHORT_SOURCE;
+  const isOpen = isAlone || open[key] > 0;
+  const toggle = iconButton('expand', words('Show all of the source', '显示全部源代码'), () => openList(key, isOpen ? 0 : 1));
+  toggle.ariaPressed = String(isOpen);
+  const missing = counted(omitted, 'more line is', '行', 'more lines are');
+  return h(
+    'section',
+    { class: isOpen ? 'source open' : 'source', 'data-list': key },
+    title && h('h3', {}, title.replace(/:$/, '')),
+    canOpen && toggle,
+    h('pre', { tabindex: '0', 'aria-label': words('Source', '源代码') }, h('code', {}, rows)),
+    omitted > 0 && h('p', { class: 'note' }, words(`${missing.en} not shown.`, `另有 ${missing.zh}未显示。`)),
+  );
+}
+
+/**
+ * The name under which a list stays open.
+ * @param {List} list
+ */
+export function keyOf(list) {
+  return [list.kind, list.base?.id, list.title?.replace(/\d+/g, '')].filter(Boolean).join(' ');
+}
+
+/**
+ * @param {List} list
+ * @param {Item} subject
+ * @param {number} first How many rows it starts with.
+ * @param {Reading} reading
+ */
+function listElement(list, subject, first, { hasSource, open, openList }) {
+  const key = keyOf(list);
+  const { title, none } = headingOf(list);
+  const total = list.rows.length + list.omitted;
+  const rows = list.rows.slice(0, open[key] ?? first);
+  const left = (total - rows.length).toLocaleString('en');
+  const isUnknown = list.notes.some((note) => ['notSearched', 'searchFailed'].includes(noteName(note)));
+  const count = !list.title && list.kind !== 'ways' && !isUnknown && h('small', {}, total.toLocaleString('en'));
+  const onclick = () => openList(key, rows.length + MORE_ROWS);
+  const more =
+    hasSource || rows.length < list.rows.length
+      ? h('button', { class: 'more', onclick }, words(`${left} more`, `还有 ${left} 项`))
+      : h('p', { class: 'note' }, words(`graph.html leaves out ${left} more. dsh-graphify view lists all.`, `graph.html 未收录其余 ${left} 项，dsh-graphify view 可列出全部。`));
+  return h(
+    'section',
+    { class: `list ${list.kind}`, 'data-list': key },
+    h('h2', {}, h('span', {}, title, list.base && [' ', link(list.base)]), count),
+    total === 0 && none && h('p', { class: 'note' }, none),
+    noteElements(list.notes, subject),
+    rows.map((row) => rowElement(row, list, { subject, hasSource })),
+    rows.length < total && more,
+  );
+}
+
+/** Links to the questions about the whole project that only the server can answer. */
+function questions() {
+  const links = QUESTIONS.map(([en, zh]) => h('a', { href: linkTo(`ask=${en}`) }, words(en, zh)));
+  return h('p', { class: 'questions' }, words('Ask for ', '查看'), links[0], words(' or ', '或'), links[1]);
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Reading} reading
  * @returns {Child}
  */
-export function panelFor(item, { sizes, nodes }) {
-  const parts = [...sizes].map(([part, size], at) => ({
-    item: part,
-    color: nodes[at]?.color,
-    detail:
-      item?.kind === 'file'
-        ? dotted(factsOf(part), `${item.name}:${part.line}`)
-        : item
-          ? placeText(part.path)
-          : dotted(counted(size, 'symbol', '个符号'), part.path),
-  }));
-  if (!item) {
-    const hint = words(
-      'Each dot is a community: code that is closely linked. Open one to see its files.',
-      '每个圆点是一个社区，即一组联系紧密的代码。打开它可查看其中的文件。',
-    );
-    return [h('p', {}, hint), pagedSection(words('Communities', '社区'), parts)];
-  }
+export function panelFor({ subject, signature, doc, notes, sources, lists }, reading) {
+  const isListing = !isSymbol(subject) && subject.kind !== 'file' && subject.kind !== 'ask';
+  const listElements = lists.map((list, at) =>
+    listElement(list, subject, isListing && at === 0 ? FIRST_ROWS_OF_MAIN : FIRST_ROWS, reading),
+  );
+  const sourceElements = sources.map((source, at) => sourceElement(source, `source ${at}`, !lists.length, reading));
+  const isQuoted = doc && sources[0]?.lines.slice(0, SHORT_SOURCE).some(([, text]) => text.includes(doc));
+  const ways = lists.findIndex((list) => list.kind === 'ways');
+  const shortcuts = ways >= 0 && [listElements.splice(ways, 1), reading.hasSource && questions()];
   return [
-    heading(item),
-    pagedSection(item.kind === 'community' ? words('Files', '文件') : words('Symbols', '符号'), parts),
-    linkSection(words('Callers', '调用方'), item, 'source', CALL),
-    linkSection(words('Callees', '被调用方'), item, 'target', CALL),
-    linkSection(
-      words('Possible callers, by name only', '可能的调用方（仅按名称）'),
-      item,
-      'source',
-      POSSIBLE_CALL,
-    ),
-    linkSection(
-      words('Possible callees, by name only', '可能的被调用方（仅按名称）'),
-      item,
-      'target',
-      POSSIBLE_CALL,
-    ),
-    linkSection(words('Extends or overrides', '继承或重写'), item, 'target', INHERITS),
-    linkSection(words('Extended or overridden by', '被继承或重写'), item, 'source', INHERITS),
-    linkSection(words('Members', '成员'), item, 'target', CONTAINS),
-    linkSection(words('Used by', '被引用'), item, 'source', USES),
-    linkSection(words('Uses', '引用'), item, 'target', USES),
+    heading(subject),
+    noteElements(notes, subject),
+    shortcuts,
+    signature && !sources.length && h('pre', {}, signature),
+    doc && !isQuoted && h('p', { class: 'doc' }, doc),
+    subject.kind === 'ask' ? [listElements, sourceElements] : [sourceElements, listElements],
   ];
 }

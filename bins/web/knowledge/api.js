@@ -1,5 +1,6 @@
-// The wiki's API. Its URLs are relative, so the page works wherever a host mounts it.
+// The wiki's API.
 
+import { call, messageOf } from '../shell/api.js';
 import { toast } from '../shell/frame.js';
 
 /**
@@ -29,33 +30,6 @@ import { toast } from '../shell/frame.js';
  * @property {Operation | null} undo
  */
 
-export class Refusal extends Error {
-  /**
-   * @param {number} status
-   * @param {string} message
-   */
-  constructor(status, message) {
-    super(message);
-    this.status = status;
-  }
-}
-
-/**
- * @param {string} route
- * @param {object} [body] Makes it a POST.
- */
-async function call(route, body) {
-  const token = new URLSearchParams(location.search).get('token');
-  const response = await fetch(`api/${route}`, {
-    method: body ? 'POST' : 'GET',
-    headers: { ...(token && { 'x-dsh-token': token }), ...(body && { 'content-type': 'application/json' }) },
-    body: body && JSON.stringify(body),
-  });
-  const answer = await response.json().catch(() => ({}));
-  if (!answer.ok) throw new Refusal(response.status, answer.error ?? `HTTP ${response.status}`);
-  return answer;
-}
-
 export const api = {
   /** @type {() => Promise<Status>} */
   status: () => call('status'),
@@ -67,7 +41,7 @@ export const api = {
   page: (path) => call(`page?${new URLSearchParams({ path })}`),
   /** @type {(from: string, target: string) => Promise<{url: string}>} */
   image: (from, target) => call(`image?${new URLSearchParams({ from, target })}`),
-  /** @type {(q: string) => Promise<{hits: (Entry & {snippet: string, weak: boolean})[]}>} */
+  /** @type {(q: string) => Promise<{hits: (Entry & {snippet: string, weak: boolean})[], notices: import('./notices.js').Notice[]}>} */
   search: (q) => call(`search?${new URLSearchParams({ q })}`),
   /** @type {(text: string, again: boolean) => Promise<{title: string, wikiPath: string}>} */
   save: (text, again) => call('save', { text: text.toWellFormed(), source: 'user', again }),
@@ -90,11 +64,6 @@ export const api = {
   /** @type {() => Promise<unknown>} */
   retry: () => call('retry', {}),
 };
-
-/** @param {unknown} error */
-export function messageOf(error) {
-  return error instanceof Error ? error.message : String(error);
-}
 
 /** @param {unknown} error */
 export function complain(error) {

@@ -3,10 +3,10 @@
 /** @import { Child } from '../shell/dom.js' */
 /** @import { WikiPage } from './api.js' */
 import { dotted, h } from '../shell/dom.js';
-import { toast } from '../shell/frame.js';
+import { copy } from '../shell/frame.js';
 import { iconButton } from '../shell/icons.js';
 import { words } from '../shell/preferences.js';
-import { api, complain } from './api.js';
+import { api } from './api.js';
 import { hrefOf } from './categories.js';
 
 /** The keys of the front matter that the page shows in other ways. */
@@ -28,10 +28,8 @@ export function rendered(page) {
  * @param {string} text
  */
 export function exact(page, text) {
-  const copy = iconButton('copy', words('Copy the text', '复制原文'), () =>
-    navigator.clipboard.writeText(text).then(() => toast(words('Copied', '已复制')), complain),
-  );
-  return h('article', {}, h('h1', {}, page.title), h('div', { class: 'exact' }, copy, h('pre', {}, text)));
+  const button = iconButton('copy', words('Copy the text', '复制原文'), () => copy(text));
+  return h('article', {}, h('h1', {}, page.title), h('div', { class: 'exact' }, button, h('pre', {}, text)));
 }
 
 /**

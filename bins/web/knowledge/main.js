@@ -2,21 +2,26 @@
 
 /** @import { Child } from '../shell/dom.js' */
 /** @import { Entry, GraphNode, Status, WikiPage } from './api.js' */
+import { Refusal, messageOf } from '../shell/api.js';
 import { dotted, fill, h } from '../shell/dom.js';
 import { mountPage, rowContent, setTitle, toast } from '../shell/frame.js';
 import { counted, words } from '../shell/preferences.js';
 import { matcher, searchBox } from '../shell/search.js';
 import { legendEntry, swatch } from '../viewer/controls.js';
 import { Viewer } from '../viewer/viewer.js';
-import { Refusal, api, complain, messageOf } from './api.js';
+import { api, complain } from './api.js';
 import { NOTE, PAGE_CATEGORIES, categoryColor, categoryName, hrefOf } from './categories.js';
 import { composer } from './composer.js';
+import { noticeText } from './notices.js';
 import { QueueStrip } from './queue.js';
 import { Reader } from './reader.js';
 
 const POLL_MS = 1000;
 /** Browsers refuse a page that rewrites its history too often. */
 const REMEMBER_MS = 100;
+const MAX_RESULTS = 30;
+/** The most that the server's search gives. */
+const MAX_HITS = 20;
 const NAME = words('Knowledge graph', '知识图谱');
 
 /** @type {Map<string, GraphNode>} */
@@ -196,10 +201,7 @@ function refresh() {
       await strip.show(status);
       fill(trouble);
     } catch (error) {
-      const message =
-        error instanceof Refusal
-          ? error.message
-          : words('The server cannot be reached. Trying again…', '无法连接服务器，正在重试…');
+      const message = messageOf(error);
       if (trouble.textContent !== String(message)) fill(trouble, message);
     }
   }));
@@ -219,30 +221,34 @@ function marked(text, query) {
     : text;
 }
 
-let searches = 0;
 const search = searchBox(words('Search all notes', '搜索全部内容'), async (query) => {
-  const mine = ++searches,
-    matches = matcher(query);
+  const matches = matcher(query);
   if (!query) {
     viewer.highlight(null);
-    return [];
+    return { results: [] };
   }
   // Titles match from the first letter on, which the full-text search does not.
   const named = [...pages.values()].filter((page) => matches(`${page.title} ${page.path} ${page.summary}`));
   const titled = named.filter((page) => matches(page.title)).sort((a, b) => a.title.length - b.title.length);
-  const { hits } = await api.search(query).catch((error) => (complain(error), { hits: [] }));
+  const { hits, notices } = await api.search(query).catch((error) => ({ hits: [], notices: [{ failed: messageOf(error) }] }));
   const snippets = new Map(hits.map((hit) => [hit.path, hit.snippet]));
   /** @type {Map<string, Entry>} */
   const found = new Map([...titled.slice(0, 5), ...hits, ...named].map((entry) => [entry.path, entry]));
-  if (mine === searches) viewer.highlight(found.keys());
-  return [...found.values()].slice(0, 30).map(({ path, title, category, summary }) => ({
+  viewer.highlight(found.keys());
+  const results = [...found.values()].slice(0, MAX_RESULTS).map(({ path, title, category, summary }) => ({
     content: rowContent(
       swatch(categoryColor(category)),
       marked(title, query),
       marked(snippets.get(path) || summary, query),
     ),
-    open: () => go(path),
+    open() {
+      go(path);
+      reader.element.focus();
+    },
   }));
+  const isCut = found.size > MAX_RESULTS || hits.length >= MAX_HITS;
+  const cut = words('Only the best are shown. Add a word to narrow them.', '仅显示最相关的结果，可加词缩小范围。');
+  return { results, remark: (isCut || notices.length > 0) && dotted(...notices.map(noticeText), isCut && cut) };
 });
 
 async function poll() {

@@ -37,6 +37,8 @@ import { Panel } from './panel.js';
  * @property {boolean} lite
  */
 
+const MAX_RESULTS = 30;
+
 /** @type {{payload: Payload, caption: string}} */
 const { payload, caption } = pageData();
 const isSchema = payload.kind === 'schema';
@@ -130,7 +132,7 @@ const viewer = new Viewer({
   },
 });
 
-const search = searchBox(words('Search nodes', '搜索节点'), (query) => {
+const search = searchBox(words('Search nodes', '搜索节点'), async (query) => {
   const matches = matcher(query);
   const values = (/** @type {Vertex} */ node) =>
     (node.wholeProperties ?? node.properties).map(({ name, value }) => (isSchema ? name : value));
@@ -138,10 +140,15 @@ const search = searchBox(words('Search nodes', '搜索节点'), (query) => {
     matches([node.label, node.type, ...node.labels, ...values(node)].join(' ')),
   );
   viewer.highlight(query ? found.map((node) => node.id) : null);
-  return found.slice(0, query ? 30 : 0).map((node) => ({
+  const results = found.slice(0, query ? MAX_RESULTS : 0).map((node) => ({
     content: rowContent(swatch(colorOfType(node)), node.label, dotted(node.type, values(node).join(', ').slice(0, 300))),
-    open: () => selectNode(node.id),
+    open() {
+      selectNode(node.id);
+      panel.element.focus();
+    },
   }));
+  const cut = words(`The first ${MAX_RESULTS} of ${found.length} are listed.`, `仅列出 ${found.length} 个中的前 ${MAX_RESULTS} 个。`);
+  return { results, remark: found.length > MAX_RESULTS && cut };
 });
 
 /** @returns {Child} */

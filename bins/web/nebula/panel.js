@@ -3,28 +3,12 @@
 /** @import { Child } from '../shell/dom.js' */
 /** @import { Details } from './main.js' */
 import { fill, h } from '../shell/dom.js';
-import { toast } from '../shell/frame.js';
+import { copy } from '../shell/frame.js';
 import { icon, iconButton } from '../shell/icons.js';
 import { words } from '../shell/preferences.js';
 
-/**
- * DSH's card is a sandboxed frame, which the clipboard's own interface refuses. The copy command works everywhere.
- * @param {string} text
- */
-function copy(text) {
-  /** @param {ClipboardEvent} event */
-  const supply = (event) => {
-    event.clipboardData?.setData('text/plain', text);
-    event.preventDefault();
-  };
-  document.addEventListener('copy', supply);
-  const isCopied = document.execCommand('copy');
-  document.removeEventListener('copy', supply);
-  toast(isCopied ? words('Copied', '已复制') : words('The browser allows no copying here', '浏览器不允许在此复制'));
-}
-
 export class Panel {
-  element = h('aside', { class: 'details', hidden: true, 'aria-label': words('Properties', '属性') });
+  element = h('aside', { class: 'details', tabindex: '-1', hidden: true, 'aria-label': words('Properties', '属性') });
   #onClose;
 
   /** @param {() => void} onClose Called when the user closes it. */

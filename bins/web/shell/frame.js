@@ -72,3 +72,19 @@ export function toast(message, kind = 'note') {
   fill(toasts, element);
   setTimeout(() => element.remove(), TOAST_MS);
 }
+
+/**
+ * DSH's card is a sandboxed frame, which the clipboard's own interface refuses. The copy command works everywhere.
+ * @param {string} text
+ */
+export function copy(text) {
+  /** @param {ClipboardEvent} event */
+  const supply = (event) => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  document.addEventListener('copy', supply);
+  const isCopied = document.execCommand('copy');
+  document.removeEventListener('copy', supply);
+  toast(isCopied ? words('Copied', '已复制') : words('The browser allows no copying here', '浏览器不允许在此复制'));
+}

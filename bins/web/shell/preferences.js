@@ -44,9 +44,10 @@ function initialChoice(name) {
   return new URLSearchParams(location.search).get(name) ?? storage()?.getItem(STORAGE_PREFIX + name) ?? null;
 }
 
-function storage() {
+/** @param {'localStorage' | 'sessionStorage'} kind */
+export function storage(kind = 'localStorage') {
   try {
-    return localStorage;
+    return window[kind];
   } catch {
     // A sandboxed frame has none.
     return null;

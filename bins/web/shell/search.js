@@ -6,11 +6,14 @@ import { fill, h } from './dom.js';
 import { icon } from './icons.js';
 import { words } from './preferences.js';
 
-/** @typedef {{content: Child, open: () => void}} Result */
+/**
+ * @typedef {{content: Child, open: () => void}} Result
+ * @typedef {{results: Result[], remark?: Child}} Found The remark says what the results leave out.
+ */
 
 /**
  * @param {Phrase} placeholder
- * @param {(query: string) => Result[] | Promise<Result[]>} find Also called with an empty query, on clearing.
+ * @param {(query: string) => Promise<Found>} find Also called with an empty query, on clearing. It must not fail.
  */
 export function searchBox(placeholder, find) {
   const list = h('div', { id: 'results', class: 'results', role: 'listbox', tabindex: '-1', hidden: true });
@@ -24,8 +27,8 @@ export function searchBox(placeholder, find) {
     autocomplete: 'off',
     spellcheck: 'false',
   });
-  /** @type {Promise<Result[]>} */
-  let latest = Promise.resolve([]);
+  /** @type {Promise<Found>} */
+  let latest = Promise.resolve({ results: [] });
   let active = 0;
 
   /** @param {boolean} isOpen */
@@ -52,10 +55,14 @@ export function searchBox(placeholder, find) {
   }
 
   async function search() {
-    const query = input.value.trim(),
-      mine = (latest = Promise.resolve(find(query)));
+    const query = input.value.trim();
+    // One search runs at a time, and those that typing has overtaken meanwhile are never started.
+    /** @type {Promise<Found>} */
+    const mine = latest.then(() => (mine === latest ? find(query) : { results: [] }));
+    latest = mine;
     active = 0;
-    const results = await mine;
+    if (!query) expand(false);
+    const { results, remark } = await mine;
     if (mine !== latest) return;
     const options = results.map((result, at) =>
       h(
@@ -64,7 +71,8 @@ export function searchBox(placeholder, find) {
         result.content,
       ),
     );
-    fill(list, options.length ? options : h('p', { class: 'hint' }, words('Nothing found', '没有找到')));
+    const hint = remark || (!options.length && words('Nothing found', '没有找到'));
+    fill(list, options, hint && h('p', { class: 'hint' }, hint));
     expand(query !== '' && document.activeElement === input);
     activate(0);
   }
@@ -79,7 +87,7 @@ export function searchBox(placeholder, find) {
       event.preventDefault();
       activate(active + (event.key === 'ArrowDown' ? 1 : -1));
     } else if (event.key === 'Enter') {
-      pick((await latest)[active]);
+      pick((await latest).results[active]);
     } else if (event.key === 'Escape') {
       input.value = '';
       search();

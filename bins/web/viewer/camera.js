@@ -5,6 +5,14 @@
 const MAX_ZOOM = 4;
 const USUAL_MIN_ZOOM = 0.12;
 
+/**
+ * How much of a viewer's height its controls leave.
+ * @param {number} height
+ */
+export function clearHeight(height) {
+  return Math.max(height * 0.66, height - 150);
+}
+
 export class Camera {
   /** The point at the middle of the screen. */
   x = 0;
@@ -66,10 +74,26 @@ export class Camera {
    */
   fitting({ left, top, right, bottom }, ofCards) {
     const width = ofCards ? this.width * 0.94 : Math.max(this.width * 0.76, this.width - 170);
-    const height = Math.max(this.height * 0.66, this.height - 150);
+    const height = clearHeight(this.height);
     const zoom = Math.min(ofCards ? 1.15 : 1.5, width / (right - left), height / (bottom - top));
     this.minZoom = Math.min(USUAL_MIN_ZOOM, zoom / 2);
     return { x: (left + right) / 2, y: (top + bottom) / 2, zoom };
+  }
+
+  /**
+   * The view at a zoom that is as near to a point as it can be while the box fills it.
+   * @param {{x: number, y: number}} point
+   * @param {import('./scene.js').Box} box
+   * @param {number} zoom
+   * @returns {View}
+   */
+  near({ x, y }, { left, top, right, bottom }, zoom) {
+    /** @type {(wanted: number, low: number, high: number, pixels: number) => number} */
+    const within = (wanted, low, high, pixels) => {
+      const half = Math.min(pixels / zoom, high - low) / 2;
+      return Math.max(low + half, Math.min(high - half, wanted));
+    };
+    return { x: within(x, left, right, this.width * 0.94), y: within(y, top, bottom, clearHeight(this.height)), zoom };
   }
 
   /** @param {View} view */

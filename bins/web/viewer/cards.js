@@ -17,13 +17,13 @@ const KEY_WIDTH = 20;
  * @param {string} family
  */
 export function composeCard(context, { label, card }, family) {
+  const { subtitle = '', rows = [], textWidth = CARD_TEXT_WIDTH } = card ?? {};
   /** @type {(text: string, font: string, y: number, role: 'text' | 'muted' | 'label', key?: boolean) => Line} */
   const line = (text, font, y, role, key = false) => {
     context.font = `${font} ${family}`;
-    return { ...fitText(context, text, CARD_TEXT_WIDTH), font: context.font, y, role, key };
+    return { ...fitText(context, text, textWidth), font: context.font, y, role, key };
   };
   /** @typedef {{text: string, width: number, font: string, y: number, role: 'text' | 'muted' | 'label', key: boolean}} Line */
-  const { subtitle = '', rows = [] } = card ?? {};
   const head = subtitle ? 46 : 32;
   const lines = [
     line(label, '600 13px', 16.5, 'text'),

@@ -1,6 +1,6 @@
 // The layered layout, left to right, after Sugiyama: rank the nodes, order each layer, then straighten.
 
-/** @import { Scene } from './scene.js' */
+/** @import { NodeSpec, Scene } from './scene.js' */
 
 /**
  * A node, or the point at which a long edge crosses a layer.
@@ -18,8 +18,8 @@ const MAX_WAYPOINTS = 1500;
 export function layOutLayers(scene, { root, gap, aspect }) {
   const { from, to } = scene;
   const walk = scene.walk(root < 0 ? scene.byDegree() : [root, ...scene.byDegree()]);
-  const rank = scene.edges.some((edge) => edge.directed) ? ranksAlongEdges(scene) : walk.layer;
-  const padding = scene.nodes.some((node) => node.card) ? 9 : 13;
+  const isDirected = scene.edges.some((edge) => edge.directed);
+  const rank = givenRanks(scene) ?? (isDirected ? ranksAlongEdges(scene) : walk.layer);
   /** @type {Slot[][]} */
   const layers = [];
   /** @type {(layer: number, half: number) => Slot} */
@@ -32,7 +32,7 @@ export function layOutLayers(scene, { root, gap, aspect }) {
   const slots = [];
   for (const node of walk.order) {
     const loops = scene.incident[node].filter((edge) => from[edge] === to[edge]).length;
-    slots[node] = addSlot(rank[node], scene.halfHeight[node] + padding + (loops && 24 + loops * 24));
+    slots[node] = addSlot(rank[node], scene.halfHeight[node] + paddingOf(scene.nodes[node]) + (loops && 24 + loops * 24));
   }
 
   const crossings = from.reduce(
@@ -85,11 +85,36 @@ export function layOutLayers(scene, { root, gap, aspect }) {
     if (points.length)
       routes.set(edge, (rank[from[edge]] < rank[to[edge]] ? points : points.reverse()).flat());
   });
+  /** @type {(layer: number, node: number) => number} Cards line up towards rank 0, so no edge runs behind one. */
+  const shift = (layer, node) => {
+    const { card, rank: given = 0 } = scene.nodes[node];
+    return card ? -Math.sign(given) * (halves[layer] - scene.halfWidth[node]) : 0;
+  };
   return {
-    x: Float32Array.from(rank, (layer) => centres[layer]),
+    x: Float32Array.from(rank, (layer, node) => centres[layer] + shift(layer, node)),
     y: Float32Array.from(slots, (slot) => slot.y),
     routes,
   };
+}
+
+/**
+ * The room above and below a node. A card of one line is what a crowded layer is made of.
+ * @param {NodeSpec} node
+ */
+function paddingOf({ card, rank }) {
+  // Dots that come with their layers are few, so each has room for its label.
+  if (!card) return rank === undefined ? 13 : 32;
+  return card.subtitle || card.rows.length ? 9 : 2;
+}
+
+/**
+ * The ranks that the nodes came with, without gaps.
+ * @param {Scene} scene
+ */
+function givenRanks({ nodes }) {
+  if (nodes.some((node) => node.rank === undefined)) return null;
+  const ranks = [...new Set(nodes.map((node) => node.rank ?? 0))].sort((a, b) => a - b);
+  return Int32Array.from(nodes, (node) => ranks.indexOf(node.rank ?? 0));
 }
 
 /**

@@ -16,6 +16,7 @@ import { seedAll, seedNew } from './seed.js';
  * @property {Change} change
  * @property {number} root The selected node, or -1.
  * @property {number} aspect The screen's width over its height.
+ * @property {number} width The screen's.
  * @property {number} labelWidth Of the longest edge label that is shown.
  * @property {boolean} lite
  */
@@ -23,6 +24,11 @@ import { seedAll, seedNew } from './seed.js';
 /** So long is spent on a layout before its first picture. A small graph is at rest by then. */
 const HEAD_START_MS = 120;
 const DRAG_HEAT = 0.2;
+
+/** @param {number} width The screen's. */
+export function gapBetweenCards(width) {
+  return Math.min(60, width / 16);
+}
 
 export class Motion {
   /** @type {Map<string, [number, number]>} Also of nodes that a local view hides. */
@@ -39,7 +45,7 @@ export class Motion {
    * @param {Scene} scene
    * @param {Arrangement} arrangement
    */
-  arrange(scene, { layout, change, root, aspect, labelWidth, lite }) {
+  arrange(scene, { layout, change, root, aspect, width, labelWidth, lite }) {
     const heatLeft = this.#forces && !this.#forces.held.includes(1) ? this.#forces.heat : 0;
     const known = this.#recall(scene, change);
     const isFresh = !known.includes(1);
@@ -49,7 +55,8 @@ export class Motion {
     scene.layered = layout === 'layered';
 
     if (scene.layered) {
-      const gap = Math.max(scene.nodes.some((node) => node.card) ? 60 : 170, labelWidth + 56);
+      const least = scene.nodes.some((node) => node.card) ? gapBetweenCards(width) : 170;
+      const gap = Math.max(least, labelWidth && labelWidth + 56);
       this.#destination = layOutLayers(scene, { root, gap, aspect });
       if (change === 'keep' && !isFresh) keepPlaces(scene, known, this.#destination);
       seedNew(scene, known, 0);

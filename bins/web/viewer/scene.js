@@ -4,6 +4,7 @@
  * @typedef {object} Card
  * @property {string} subtitle
  * @property {{text: string, key: boolean}[]} rows
+ * @property {number} [textWidth] Longer lines are cut.
  *
  * @typedef {object} NodeSpec
  * @property {string} id
@@ -11,6 +12,7 @@
  * @property {number} color An index into the palette; negative for grey.
  * @property {number} [radius] By default it grows with the node's degree.
  * @property {boolean} [hollow]
+ * @property {number} [rank] Its layer, rising to the right. If any node lacks one, the edges decide.
  * @property {Card} [card] Draws it as a card instead of a dot.
  *
  * @typedef {object} EdgeSpec

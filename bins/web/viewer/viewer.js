@@ -23,6 +23,8 @@ import { Tooltip } from './tooltip.js';
  * @property {(id: string) => void} open Called for a click or Enter on a node.
  * @property {(edge: EdgeSpec) => void} [openEdge] Called for a click or Enter on an edge.
  * @property {() => void} [dismiss] Called for a click on nothing.
+ * @property {(depth: number) => void} [onDepth] Called when the user has chosen how many layers to see.
+ * @property {number} [leastZoom] A picture of cards opens no smaller, even if it then does not fit.
  * @property {boolean} [lite] No edge labels, a short layout, and a drag that moves one node only.
  * @property {boolean} [sharesWheel] For a viewer inside a page that scrolls.
  */
@@ -59,6 +61,8 @@ export class Viewer extends HTMLElement {
   #matches = null;
   /** Whether the view keeps fitting the graph, as it does until the user moves it. */
   #follows = true;
+  /** The zoom below which it does not follow, until the user asks to see everything. */
+  #leastZoom = 0;
   #lastFrame = 0;
 
   /** @param {ViewerOptions} options */
@@ -141,6 +145,7 @@ export class Viewer extends HTMLElement {
     if (depth && this.#whole.find(this.selected) < 0)
       this.selected = this.#whole.nodes[this.#whole.byDegree()[0]]?.id ?? null;
     this.#rebuild('relax');
+    this.#options.onDepth?.(depth);
   }
 
   /** @param {Child} entries */
@@ -148,7 +153,8 @@ export class Viewer extends HTMLElement {
     fill(this.#legend, entries);
   }
 
-  fit() {
+  fit(leastZoom = 0) {
+    this.#leastZoom = leastZoom;
     this.#follows = true;
     this.#aim();
     this.#wake();
@@ -202,11 +208,12 @@ export class Viewer extends HTMLElement {
       change,
       root: scene.find(this.selected),
       aspect,
+      width: camera.width,
       labelWidth,
       lite,
     });
     if (change === 'keep') this.#follows &&= camera.goal !== null;
-    else this.fit();
+    else this.fit(this.#options.leastZoom);
     if (change === 'fresh' && camera.goal) camera.jump(camera.goal);
     this.#controls.update();
     this.#emphasize();
@@ -244,7 +251,14 @@ export class Viewer extends HTMLElement {
 
   #aim() {
     const bounds = this.#follows && this.#motion.bounds();
-    if (bounds) this.camera.goal = this.camera.fitting(bounds, this.#painter.faces.some(Boolean));
+    if (!bounds) return;
+    const { camera } = this;
+    const ofCards = this.#painter.faces.some(Boolean);
+    camera.goal = camera.fitting(bounds, ofCards);
+    if (!ofCards || camera.goal.zoom >= this.#leastZoom) return;
+    const centre = this.#scene.find(this.selected);
+    const focus = centre < 0 ? { x: bounds.left, y: camera.goal.y } : { x: this.#scene.x[centre], y: this.#scene.y[centre] };
+    camera.goal = camera.near(focus, bounds, this.#leastZoom);
   }
 
   #takeOver() {
