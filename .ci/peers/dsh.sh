@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# DeepSeek Harness, and the pnpm that `dsh plugin add` runs.
+# DeepSeek Harness 0.1 and 0.2, the pnpm that `dsh plugin add` runs, and `ip` for the network namespace that they run in.
 set -euo pipefail
 # shellcheck source=.ci/peers/lib.sh
 source "$(dirname "$0")/lib.sh"
@@ -11,3 +11,8 @@ npm_peer dsh --legacy-peer-deps pnpm@10 "@deepseek-ai/dsh@$version" @deepseek-ai
   @deepseek-ai/dsh-{invariants,scope,fs,atomic-write,shell,bash-local,sandbox,compaction,workflow}@"$version" \
   @deepseek-ai/dsh-{code-runtime,timeout,session-telemetry,anonymous-user-id,output-retention}@"$version" \
   @deepseek-ai/dsh-{session-title-llm,spill,subagent-in-process-driver}@"$version"
+
+# npm has no later version in a form that installs.
+pip_peer dsh-0.2 deepseek-harness-runtime-bin==0.2.1rc2
+# It runs the programs of PTC mode only in a sandbox.
+apt_peer iproute2 bubblewrap

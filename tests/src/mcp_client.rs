@@ -169,6 +169,24 @@ impl McpClient {
         self.response(id)
     }
 
+    /// Makes a request as a host of 2026-07-28 that has roots. The server must ask for them, and is given `roots`.
+    #[track_caller]
+    pub fn request_with_roots(&mut self, method: &str, mut params: Value, roots: &Value) -> Value {
+        params["_meta"] = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {"roots": {}},
+        });
+        let round = self.request(method, params.clone())["result"].take();
+        assert_eq!(round["resultType"], "input_required", "{round}");
+        let questions = round["inputRequests"].as_object().expect("questions");
+        for (key, question) in questions {
+            assert_eq!(question["method"], "roots/list");
+            params["inputResponses"][key] = roots.clone();
+        }
+        params["requestState"] = round["requestState"].clone();
+        self.request(method, params)
+    }
+
     /// The names of the listed tools.
     pub fn tool_names(&mut self) -> Vec<String> {
         let response = self.request("tools/list", json!({}));

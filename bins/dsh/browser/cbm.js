@@ -146,7 +146,7 @@ export function apply(ctx) {
   addStyle(ctx, STYLE);
   addView(ctx, { name: 'settings.plugin.item', key: NAMESPACE }, SettingsCard);
   // DSH lists that card only for a section of its own settings, which from 0.1.7 a plugin cannot have.
-  const section = { name: 'settings.section', id: NAMESPACE, order: 90, label: () => 'Codebase memory' };
+  const section = { name: 'settings.section', id: NAMESPACE, order: 90, label: () => say('Code memory', '代码记忆') };
   call(ROUTE, 'status')
     .then(({ isInDshSettings }) => isInDshSettings || addView(ctx, section, SettingsCard))
     .catch(() => {});

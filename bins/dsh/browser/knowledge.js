@@ -3,7 +3,7 @@
 import React from 'react';
 
 import { ROUTE, SAVING_STYLE, SavePopup, SaveReply, SaveToast } from './saving.js';
-import { Frame, GRAPH_ICON, Icon, addStyle, addView, h, language, say, theme, tokenFor, useLook } from './shared.js';
+import { Frame, GRAPH_ICON, Icon, addStyle, addView, h, language, renewedToken, say, theme, useLook } from './shared.js';
 
 /** @import { Dsh } from './shared.js' */
 
@@ -26,11 +26,13 @@ const STYLE = `
 const pageTitle = () => say('Knowledge Graph', '知识图谱');
 
 function WikiPage() {
-  const [src] = React.useState(() => {
-    const token = tokenFor(ROUTE);
-    return `${ROUTE}/?${new URLSearchParams({ theme: theme(), lang: language(), ...(token && { token }) })}`;
-  });
-  return h(Frame, { src, title: pageTitle(), style: { flex: 1, height: '100%', minHeight: 0 } });
+  const [src, setSrc] = React.useState('');
+  React.useEffect(() => {
+    void renewedToken(ROUTE).then((token) => {
+      setSrc(`${ROUTE}/?${new URLSearchParams({ theme: theme(), lang: language(), ...(token && { token }) })}`);
+    });
+  }, []);
+  return src && h(Frame, { src, title: pageTitle(), style: { flex: 1, height: '100%', minHeight: 0 } });
 }
 
 /**

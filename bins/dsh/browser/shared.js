@@ -127,11 +127,20 @@ export const GRAPH_ICON =
   'M5.5 4a1.8 1.8 0 1 1-3.6 0 1.8 1.8 0 0 1 3.6 0ZM14.2 5.5a1.8 1.8 0 1 1-3.6 0 1.8 1.8 0 0 1 3.6 0Z' +
   'M8.8 12.4a1.8 1.8 0 1 1-3.6 0 1.8 1.8 0 0 1 3.6 0ZM5.5 4.3l5.1.9M4.4 5.7l1.9 5M11.3 6.9 8.1 11';
 
+/** @type {(route: string, page?: Document) => HTMLMetaElement | null} Absent where DSH guards the route itself. */
+const tokenTag = (route, page = document) => page.querySelector(`meta[name="dsh-graphs:${route}"]`);
+
 /**
- * Absent where DSH guards the route itself.
+ * The token of the DSH that runs now. DSH's page outlives a restart, and then holds an old one.
  * @param {string} route
  */
-export const tokenFor = (route) => document.querySelector(`meta[name="dsh-graphs:${route}"]`)?.getAttribute('content');
+export async function renewedToken(route) {
+  const tag = tokenTag(route);
+  if (!tag) return undefined;
+  const html = await fetch('/', { cache: 'no-store' }).then((response) => response.text(), () => '');
+  tag.content = tokenTag(route, new DOMParser().parseFromString(html, 'text/html'))?.content ?? tag.content;
+  return tag.content;
+}
 
 /**
  * Calls the plugin's host half.
@@ -140,13 +149,18 @@ export const tokenFor = (route) => document.querySelector(`meta[name="dsh-graphs
  * @param {object} [body] Makes it a POST.
  */
 export async function call(route, action, body) {
-  const token = tokenFor(route);
-  const response = await fetch(`${route}/api/${action}`, {
-    method: body ? 'POST' : 'GET',
-    headers: { 'content-type': 'application/json', ...(token && { 'x-dsh-token': token }) },
-    body: body && JSON.stringify(body),
-  });
+  const send = (/** @type {string | undefined} */ token) =>
+    fetch(`${route}/api/${action}`, {
+      method: body ? 'POST' : 'GET',
+      headers: { 'content-type': 'application/json', ...(token && { 'x-dsh-token': token }) },
+      body: body && JSON.stringify(body),
+    }).catch((cause) => {
+      throw new Error(say('DSH does not answer. Start it again.', 'DSH 没有响应，请重新启动。'), { cause });
+    });
+  const token = tokenTag(route)?.content;
+  let response = await send(token);
+  if (token && response.status === 401) response = await send(await renewedToken(route));
   const answer = await response.json().catch(() => ({}));
-  if (!answer.ok) throw new Error(answer.error ?? `HTTP ${response.status}`);
-  return answer;
+  if (answer.ok) return answer;
+  throw new Error(answer.error ?? say('This plugin is not loaded. Reload the page.', '该插件未加载，请刷新页面。'));
 }

@@ -4,7 +4,7 @@
 // cut short. So a command runs on by itself, and its card asks here how it stands.
 
 import { messageOf } from './pipe.js';
-import { json } from './routes.js';
+import { json, noSuchRoute } from './replies.js';
 import { workspaceMeta } from './server.js';
 
 /** @import { Server } from './server.js' */
@@ -35,9 +35,10 @@ export class Command {
   }
 
   /** @param {RouteRequest} request */
-  answer({ query }) {
+  answer({ path, query }) {
+    if (!path.endsWith('/api/command')) throw noSuchRoute();
     const id = new URLSearchParams(query).get('id') ?? '';
-    return json(200, { isKnown: this.#runs.has(id), outcome: this.#runs.get(id) ?? null });
+    return json({ isKnown: this.#runs.has(id), outcome: this.#runs.get(id) ?? null });
   }
 
   /**

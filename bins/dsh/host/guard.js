@@ -2,6 +2,8 @@
 
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 
+import { Refusal } from './replies.js';
+
 /** @import { IncomingMessage } from 'node:http' */
 /** @import { Dsh } from './types.js' */
 
@@ -26,21 +28,22 @@ export function publishToken(ctx, route) {
 }
 
 /**
- * Decides from the head alone, so a stranger's body is never read.
+ * Throws unless the request may be served. It decides from the head alone, so a stranger's body is never read.
  * @param {Dsh} ctx
  * @param {IncomingMessage} request
  * @param {URL} url
- * @returns {[status: number, reason: string] | undefined}
  */
-export function refusal(ctx, request, url) {
+export function admit(ctx, request, url) {
   if (hasOwnGuard(ctx)) {
     const status = ctx.get('connection').requestRejection(request);
-    return status ? [status, 'DSH refused the request; reload the page'] : undefined;
+    if (status) throw new Refusal(status, 'DSH does not know this browser. Open the address that `dsh web` printed.');
+    return;
   }
   const { host = '', origin, 'x-dsh-token': header } = request.headers;
-  if (!LOOPBACK.test(host)) return [403, 'this route answers only as 127.0.0.1 or localhost'];
-  if (origin !== undefined && origin !== `http://${host}`) return [403, 'requests from other sites are refused'];
+  if (!LOOPBACK.test(host)) throw new Refusal(403, 'Open DSH as 127.0.0.1 or localhost, through `ssh -L` if it is remote.');
+  if (origin !== undefined && origin !== `http://${host}`) throw new Refusal(403, 'Requests from other sites are refused.');
   const token = Buffer.from(String(header ?? url.searchParams.get('token')));
-  const isRight = token.length === TOKEN.length && timingSafeEqual(token, TOKEN);
-  return isRight ? undefined : [401, 'DSH has restarted; reload the page'];
+  if (token.length !== TOKEN.length || !timingSafeEqual(token, TOKEN)) {
+    throw new Refusal(401, 'DSH has restarted, or this page was not opened from it. Reload DSH, and open it from there.');
+  }
 }

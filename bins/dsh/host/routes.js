@@ -1,10 +1,10 @@
 // Serves a site below one path of DSH's web server.
 
-import { publishToken, refusal } from './guard.js';
-import { messageOf } from './pipe.js';
+import { admit, publishToken } from './guard.js';
+import { Refusal, failure } from './replies.js';
 
 /** @import { IncomingMessage, ServerResponse } from 'node:http' */
-/** @import { Dsh, RouteResponse, Site } from './types.js' */
+/** @import { Dsh, Site } from './types.js' */
 
 /** It holds the largest graph that a card draws. The wiki has a lower limit of its own. */
 const MAX_BODY_BYTES = 16 << 20;
@@ -16,13 +16,6 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
-/** @type {(status: number, facts: object) => RouteResponse} */
-export const json = (status, facts) => ({
-  status,
-  contentType: 'application/json; charset=utf-8',
-  body: JSON.stringify({ ok: status === 200, ...facts }),
-});
-
 /**
  * @param {Dsh} ctx
  * @param {string} path
@@ -31,7 +24,7 @@ export const json = (status, facts) => ({
 export function addRoute(ctx, path, site) {
   /** @type {(request: IncomingMessage, response: ServerResponse) => Promise<void>} */
   const handler = async (request, response) => {
-    const answered = answer(ctx, request, site).catch((error) => json(502, { error: messageOf(error) }));
+    const answered = answer(ctx, request, site).catch((error) => failure(error, request.headers.accept));
     const { status, contentType, body, encoding = 'utf8' } = await answered;
     response.writeHead(status, { ...HEADERS, 'content-type': contentType }).end(body, encoding);
   };
@@ -47,17 +40,16 @@ export function addRoute(ctx, path, site) {
 async function answer(ctx, request, site) {
   const { method = 'GET', url: target = '/', headers } = request;
   const url = new URL(target, 'http://localhost');
-  const refused = refusal(ctx, request, url);
-  if (refused) return json(refused[0], { error: refused[1] });
+  admit(ctx, request, url);
   // Another site's form can send any type but this one.
   if (method === 'POST' && !/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
-    return json(415, { error: 'send the body as application/json' });
+    throw new Refusal(415, 'send the body as application/json');
   }
   const chunks = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > MAX_BODY_BYTES) return json(413, { error: `the request is larger than ${MAX_BODY_BYTES >> 20} MiB` });
+    if (size > MAX_BODY_BYTES) throw new Refusal(413, `the request is larger than ${MAX_BODY_BYTES >> 20} MiB`);
     chunks.push(chunk);
   }
   const body = Buffer.concat(chunks).toString();

@@ -2,7 +2,7 @@
 // that it never starts a server before it knows them.
 
 import { messageOf } from './pipe.js';
-import { json } from './routes.js';
+import { Refusal, json, noSuchRoute } from './replies.js';
 
 /** @import { Server } from './server.js' */
 /** @import { Dsh, RouteRequest } from './types.js' */
@@ -48,11 +48,12 @@ export class SettingsSite {
       'POST restart': () => this.#server.request('dsh/restart', {}),
     };
     const route = routes[`${method} ${path.split('/api/')[1]}`];
-    if (!route) return json(404, { error: 'there is no such route' });
-    return route().then(
-      (card) => json(200, { ...card, isInDshSettings: Boolean(this.#store) }),
-      (error) => json(400, { error: messageOf(error) }),
-    );
+    if (!route) throw noSuchRoute();
+    try {
+      return json({ ...(await route()), isInDshSettings: Boolean(this.#store) });
+    } catch (error) {
+      throw new Refusal(400, messageOf(error));
+    }
   }
 
   /** @param {object} section */

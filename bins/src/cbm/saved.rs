@@ -16,14 +16,16 @@ use super::verbatim;
 pub const SECTION: &str = "codebase-memory-mcp";
 
 const OWN_FILE: &str = "dsh-cbm.yaml";
+/// Our own file, then DSH's. A later DSH renames its document at the first start, and imports only its own sections.
+const FILES: [&str; 3] = [OWN_FILE, "settings.yaml", "settings.yaml.imported"];
 /// The format of our own file. One that was written by hand need not name it.
 const VERSION: u64 = 1;
 
-/// Our own file, then DSH's. None unless the plugin started us.
+/// The first of these that exists counts. None unless the plugin started us.
 pub fn files() -> Vec<PathBuf> {
     let home = dsh::is_hosted().then(dsh::home).and_then(Result::ok);
     home.into_iter()
-        .flat_map(|home| [home.join(OWN_FILE), home.join("settings.yaml")])
+        .flat_map(|home| FILES.map(|name| home.join(name)))
         .collect()
 }
 

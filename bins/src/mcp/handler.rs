@@ -13,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::context::KnownRoot;
+use super::roots::{Roots, RootsWanted};
 use super::{Call, Context, Private, Reply, Service, Tool, host, unreadable};
 use crate::{cli, dsh, signals};
 
@@ -23,7 +23,7 @@ pub fn serve<S: Service>(service: S) -> anyhow::Result<()> {
     let handler = Handler {
         tools: service.tools(),
         service: service.clone(),
-        root: KnownRoot::default(),
+        roots: Roots::default(),
     };
     cli::block_on(async {
         let outcome = tokio::select! {
@@ -51,7 +51,7 @@ async fn converse(handler: Handler<impl Service>) -> anyhow::Result<()> {
 struct Handler<S> {
     service: Arc<S>,
     tools: Vec<Tool>,
-    root: KnownRoot,
+    roots: Roots,
 }
 
 impl<S: Service> Handler<S> {
@@ -100,22 +100,19 @@ impl<S: Service> ServerHandler for Handler<S> {
 
     async fn call_tool(
         &self,
-        params: CallToolRequestParams,
+        mut params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let reply = self
-            .run_tool(
-                params,
-                Context {
-                    request,
-                    root: self.root.clone(),
-                },
-            )
-            .await;
-        let reply = reply.unwrap_or_else(|error| Reply {
-            is_error: true,
-            ..Reply::text(format!("{error:#}"))
-        });
+        let (state, responses) = (params.request_state.take(), params.input_responses.take());
+        let roots = self.roots.of_request(state, responses);
+        let reply = match self.run_tool(params, Context { request, roots }).await {
+            Ok(reply) => reply,
+            Err(error) if error.is::<RootsWanted>() => return Ok(RootsWanted::question().into()),
+            Err(error) => Reply {
+                is_error: true,
+                ..Reply::text(format!("{error:#}"))
+            },
+        };
         let mut result = CallToolResult::success(vec![ContentBlock::text(reply.text)]);
         if dsh::is_hosted() || self.service.sends_structured_content() {
             result.structured_content = reply.structured;
@@ -136,32 +133,34 @@ impl<S: Service> ServerHandler for Handler<S> {
 
     async fn read_resource(
         &self,
-        ReadResourceRequestParams { uri, .. }: ReadResourceRequestParams,
+        params: ReadResourceRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let Some(resource) = self
             .service
             .resources()
             .into_iter()
-            .find(|resource| resource.uri == uri)
+            .find(|resource| resource.uri == params.uri)
         else {
             return Err(ErrorData::resource_not_found(
                 "there is no such resource; see resources/list",
                 None,
             ));
         };
-        let text = self
+        let roots = self
+            .roots
+            .of_request(params.request_state, params.input_responses);
+        let context = Context { request, roots };
+        let text = match self
             .service
             .clone()
-            .read_resource(
-                uri,
-                Context {
-                    request,
-                    root: self.root.clone(),
-                },
-            )
-            .await;
-        let text = text.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))?;
+            .read_resource(params.uri, context)
+            .await
+        {
+            Ok(text) => text,
+            Err(error) if error.is::<RootsWanted>() => return Ok(RootsWanted::question().into()),
+            Err(error) => return Err(ErrorData::internal_error(format!("{error:#}"), None)),
+        };
         let contents =
             ResourceContents::text(text, resource.uri).with_mime_type(resource.mime_type);
         Ok(ReadResourceResult::new(vec![contents]).into())
@@ -184,7 +183,7 @@ impl<S: Service> ServerHandler for Handler<S> {
         }
         let context = Context {
             request,
-            root: self.root.clone(),
+            roots: self.roots.clone(),
         };
         let answer = self.service.clone().private(Private {
             method,
@@ -198,7 +197,7 @@ impl<S: Service> ServerHandler for Handler<S> {
     }
 
     async fn on_roots_list_changed(&self, _: NotificationContext<RoleServer>) {
-        *self.root.lock().await = None;
+        self.roots.forget().await;
     }
 }
 

@@ -4,6 +4,7 @@ mod context;
 mod handler;
 mod host;
 mod parameter;
+mod roots;
 mod tool;
 mod unreadable;
 

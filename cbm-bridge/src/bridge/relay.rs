@@ -16,7 +16,7 @@ use super::member::Member;
 use super::own_tools::OwnTool;
 use super::pool::{Pool, Target};
 use super::progress::Reporter;
-use super::roots::Roots;
+use super::roots::{self, ASKED_FOR_ROOTS, Roots};
 use super::rounds::{OpenCall, Rounds};
 use crate::child::ServerInfo;
 use crate::error::Error;
@@ -75,17 +75,22 @@ impl Relay {
         if incoming.era == Era::Modern
             && let Some(state) = incoming.params.read::<String>("requestState")
         {
-            return self
-                .rounds
-                .resume(&state, &incoming.params, &self.host)
-                .await;
+            if state != ASKED_FOR_ROOTS {
+                return self
+                    .rounds
+                    .resume(&state, &incoming.params, &self.host)
+                    .await;
+            }
+            roots::take_answer(&mut incoming);
+        } else if let Some(question) = self.roots.question_for(&incoming) {
+            return Ok(question);
         }
 
         let workspace = incoming.workspace.take();
         if workspace.is_none() {
             self.roots.known().await;
         }
-        if let Some(kind) = ListKind::of(method) {
+        if let Some(kind) = ListKind::of(&incoming.request.method) {
             let list = self.list(kind, workspace.unwrap_or(Target::Any)).await;
             return list.map_err(rpc_error);
         }

@@ -1,6 +1,7 @@
 //! The diagnosis that the status tool and the command line show. No I/O.
 
 use std::fmt;
+use std::path::Path;
 use std::time::Instant;
 
 use serde::Serialize;
@@ -134,6 +135,8 @@ impl Report {
         }
         let origin = if config.cwd.is_some() {
             "configured"
+        } else if is_home(self.workspace.as_ref()) {
+            "the home folder; to name a project, set cwd or start the host in it"
         } else {
             "the workspace"
         };
@@ -194,6 +197,12 @@ impl ChildReport {
             pid: child.status.pid,
         }
     }
+}
+
+/// Some hosts start a server there and name no workspace.
+fn is_home(folder: &Path) -> bool {
+    let home = std::env::home_dir().and_then(|home| dunce::canonicalize(home).ok());
+    home.is_some_and(|home| home == folder)
 }
 
 fn list<T>(items: impl IntoIterator<Item = T>, show: impl Fn(T) -> String) -> String {

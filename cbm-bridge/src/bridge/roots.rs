@@ -1,4 +1,7 @@
-//! The default workspace, as a host of the legacy era names it.
+//! The default workspace, which is the host's first root.
+//!
+//! A host of the legacy era is asked once, and says when its roots change. A modern host takes no requests and
+//! announces no changes, so each of its calls is sent back for them.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,11 +11,18 @@ use serde_json::Value;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use super::era::Era;
 use super::host::Host;
-use super::pool::Pool;
+use super::incoming::Incoming;
+use super::pool::{Pool, Target};
+use super::rounds::{answer_in, input_required};
 use crate::wire::Json;
 
 const ROOTS_TIMEOUT: Duration = Duration::from_secs(2);
+/// The `requestState` of a call that was sent back for the roots. That of a parked call is a number.
+pub(super) const ASKED_FOR_ROOTS: &str = "roots";
+/// The requests that may be answered with `input_required`.
+const REPEATABLE: [&str; 3] = ["tools/call", "prompts/get", "resources/read"];
 
 pub(super) struct Roots {
     host: Arc<Host>,
@@ -43,6 +53,16 @@ impl Roots {
             let mut inquiry = self.inquiry.subscribe();
             let _ = inquiry.wait_for(|inquiry| !inquiry.is_awaited).await;
         }
+    }
+
+    /// The answer that sends a modern host's call back for the roots, if they matter to it.
+    pub fn question_for(&self, incoming: &Incoming) -> Option<Json> {
+        let is_wanted = incoming.era == Era::Modern
+            && incoming.workspace.is_none()
+            && REPEATABLE.contains(&incoming.request.method.as_str())
+            && self.host.answers("roots/list")
+            && !self.pool.has_fixed_folder();
+        is_wanted.then(|| input_required("roots/list", None, ASKED_FOR_ROOTS))
     }
 
     /// Has calls wait a little for the roots. The host may not be asked before it says `initialized`.
@@ -95,6 +115,15 @@ impl Roots {
             }
         });
     }
+}
+
+/// Moves the roots that a repeated call brings into its workspace. The server knows nothing of that round.
+pub(super) fn take_answer(incoming: &mut Incoming) {
+    let folder = answer_in(&incoming.params).as_ref().and_then(first_folder);
+    incoming.workspace = folder.map(Target::At);
+    incoming.params.remove("inputResponses");
+    incoming.params.remove("requestState");
+    incoming.request.params = Some(incoming.params.clone().into());
 }
 
 /// The first folder on this machine in the result of `roots/list`.

@@ -61,7 +61,7 @@ impl Rounds {
             let message = "This call has ended. Make it again without `requestState`";
             return Err(error_object(code::INVALID_PARAMS, message));
         };
-        let answer = Object::of(params.get("inputResponses")).remove(KEY);
+        let answer = answer_in(params);
         question.answer(
             answer.ok_or_else(|| error_object(code::INTERNAL_ERROR, "The host gave no answer")),
         );
@@ -75,24 +75,34 @@ impl Rounds {
 
     fn park(self: &Arc<Self>, call: OpenCall, question: Question, host: &Host) -> Json {
         let state = self.last_state.fetch_add(1, Ordering::Relaxed).to_string();
-        let mut request = Object::default();
-        request.set("method", json!(question.method));
-        if let Some(params) = &question.params {
-            request.set("params", params.clone());
-        }
-        let mut requests = Object::default();
-        requests.set(KEY, request);
-        let mut result = Object::default();
-        result.set("resultType", json!("input_required"));
-        result.set("inputRequests", requests);
-        result.set("requestState", json!(state));
-
+        let result = input_required(&question.method, question.params.clone(), &state);
         lock(&self.parked).insert(state.clone(), (call, question));
         let rounds = Arc::clone(self);
         host.spawn(async move {
             tokio::time::sleep(PATIENCE).await;
             lock(&rounds.parked).remove(&state);
         });
-        result.into()
+        result
     }
+}
+
+/// The result that asks the host one question, and has it repeat its request with `state`.
+pub(super) fn input_required(method: &str, params: Option<Json>, state: &str) -> Json {
+    let mut request = Object::default();
+    request.set("method", json!(method));
+    if let Some(params) = params {
+        request.set("params", params);
+    }
+    let mut requests = Object::default();
+    requests.set(KEY, request);
+    let mut result = Object::default();
+    result.set("resultType", json!("input_required"));
+    result.set("inputRequests", requests);
+    result.set("requestState", json!(state));
+    result.into()
+}
+
+/// The host's answer to that question, in the parameters of the repeated request.
+pub(super) fn answer_in(params: &Object) -> Option<Json> {
+    Object::of(params.get("inputResponses")).remove(KEY)
 }

@@ -229,7 +229,8 @@ impl Locator {
         Ok(found)
     }
 
-    fn is_home(&self, folder: &Path) -> bool {
+    /// Whether `folder` is the home folder, or holds it.
+    pub(crate) fn is_home(&self, folder: &Path) -> bool {
         self.home
             .as_ref()
             .and_then(|home| dunce::canonicalize(home).ok())

@@ -1,6 +1,8 @@
 //! What to do about each thing that can be wrong.
 
-use crate::{Current, Engine, Error, Freshness, Graphify, State};
+use std::path::Path;
+
+use crate::{Current, Engine, Error, Freshness, Graphify, Locator, State};
 
 const BUILD: &str = "`dsh-graphify build` (in DSH, `/graphify build`)";
 const UPDATE: &str = "`dsh-graphify update` (in DSH, `/graphify update`)";
@@ -8,8 +10,12 @@ const UPDATE: &str = "`dsh-graphify update` (in DSH, `/graphify update`)";
 /// What a user or a model can do about an error, if anything.
 pub fn remedy(error: &Error) -> Option<String> {
     Some(match error {
+        Error::NoGraph { path } if is_for_home(path) => {
+            "The home folder is not a project. Name one: pass its folder as `project_path`, or start dsh-graphify with \
+             `-C FOLDER`.".into()
+        }
         Error::NoGraph { .. } => format!(
-            "Build one with {BUILD}. That happens unasked only for the embedded engine, in a git work tree that is not the home folder."
+            "Build one with {BUILD}. That happens unasked only for the embedded engine, in a git work tree."
         ),
         Error::InvalidGraph { .. } => {
             "`dsh-graphify build --engine embedded` makes a new graph and keeps a copy of this file.".into()
@@ -32,6 +38,12 @@ pub fn remedy(error: &Error) -> Option<String> {
         Error::TimedOut => format!("Run {UPDATE}, or raise `freshness.updateTimeoutMs`."),
         _ => return None,
     })
+}
+
+/// Some hosts start a server in the home folder, or above it, and name no project.
+fn is_for_home(graph: &Path) -> bool {
+    let root = graph.ancestors().nth(2);
+    root.is_some_and(|root| Locator::default().is_home(root))
 }
 
 pub(super) fn install(graphify: &Graphify) -> String {

@@ -24,7 +24,7 @@ restarts: 0
 config warning: unknown config key `maxchildren` is ignored; the nearest is `maxChildren`
 exePath: FAKE
 extraArgs: \"SCRIPT\"
-cwd: HOME (the workspace)
+cwd: HOME (the home folder; to name a project, set cwd or start the host in it)
 env: CBM_WORKERS=[hidden]
 next: Nothing. The tools are ready.
 DSH: not registered; run `dsh-cbm install`

@@ -94,6 +94,24 @@ fn the_hosts_first_root_is_the_default_workspace() {
 }
 
 #[test]
+fn a_host_with_no_handshake_is_asked_for_its_roots_at_each_call() {
+    let rig = Rig::new(json!({}));
+    let mut client = McpClient::spawn(&mut rig.command("serve"));
+    let mut folder_given = |roots: Value| {
+        let reply = client.request_with_roots("tools/call", json!({"name": "act"}), &roots);
+        reply["result"]["cwd"].clone()
+    };
+    for root in [rig.folder("a"), rig.folder("b")] {
+        assert_eq!(folder_given(json!({"roots": [{"uri": root}]})), json!(root));
+    }
+    assert_eq!(folder_given(Value::Null), json!(rig.home));
+
+    let relayed = json!(rig.read("tools/call")).to_string();
+    assert_eq!(relayed.matches(r#""act""#).count(), 3);
+    assert!(!relayed.contains("requestState") && !relayed.contains("inputResponses"));
+}
+
+#[test]
 fn at_the_limit_the_least_recently_used_server_makes_room_but_never_a_busy_one() {
     let rig = Rig::with(
         json!({"noteRivals": true, "lingerMs": 100}),

@@ -6,6 +6,8 @@ use std::path::Path;
 use dsh_graphs_tests::{Run, binary, command, run};
 use serde_json::{Value, json};
 
+use crate::offline::{offline, run_script};
+
 const JSON: &str = "{\r\n\t// mine\r\n\t\"TABLE\": {\r\n\t\t\"other\": { \"command\": \"x\" } // why\r\n\t}\r\n}\r\n";
 const TOML: &str = "# mine\r\nmodel = 'm'\r\n\r\n[mcp_servers.other] # why\r\ncommand = 'x'\r\n";
 
@@ -172,30 +174,5 @@ fn each_binary_prints_its_own_completions() {
 #[test]
 #[ignore = "needs Claude Code, Codex, Gemini CLI, opencode and a network namespace"]
 fn a_real_turn_in_each_host_gets_our_text() {
-    let home = tempfile::tempdir().unwrap();
-    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/dsh/other_hosts/turns.test.js");
-    let offline = [
-        "--map-root-user",
-        "--net",
-        "sh",
-        "-c",
-        "ip link set lo up && exec \"$@\"",
-        "sh",
-    ];
-    let outcome = run(std::process::Command::new("unshare")
-        .args(offline)
-        .arg(dsh_graphs_tests::node(home.path()).get_program())
-        .arg("--test-reporter=spec")
-        .arg(script)
-        .env(
-            "DSH_GRAPHS_BINARIES",
-            binary("dsh-knowledge").parent().unwrap(),
-        ));
-    assert_eq!(
-        outcome.code,
-        Some(0),
-        "{}\n{}",
-        outcome.stdout,
-        outcome.stderr
-    );
+    offline(|| run_script("other_hosts/turns.test.js", &[]));
 }

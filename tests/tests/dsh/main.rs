@@ -2,6 +2,8 @@
 
 mod hosts;
 mod install;
+mod offline;
 mod private_methods;
 mod real_dsh;
+mod roots;
 mod serving;

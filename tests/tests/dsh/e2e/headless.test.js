@@ -4,8 +4,10 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { CONFIGS, Home, PASSWORD, PRODUCTS, connectionId } from './home.js';
+import { CONFIGS, Home, IS_FIRST_VERSION, PASSWORD, PRODUCTS, connectionId } from './home.js';
 import { ScriptedModel } from './model.js';
+
+const LATER_ONLY = { skip: IS_FIRST_VERSION && 'only in DSH 0.2' };
 
 const model = await new ScriptedModel().listen();
 
@@ -39,15 +41,23 @@ async function useEachProduct(home, task, name, moreSteps = []) {
 test('each product works through our module', async () => {
   const home = new Home(model);
   for (const product of PRODUCTS) home.install(product);
-  home.write('dsh home/.credentials.yaml', `NEBULA_PASSWORD: ${PASSWORD}\n`);
+  home.keepSecret('NEBULA_PASSWORD', PASSWORD);
   home.env.DSH_LOG = 'debug';
   const editSkill = () => {
     fs.appendFileSync(home.path('dsh home/profiles/node_modules/dsh-graphs-nebula/gql-query-generator/SKILL.md'), 'Our own rule.');
     return ['skill', { name: 'gql-query-generator' }];
   };
-  const turn = await useEachProduct(home, 'through the module', (_, tool) => tool, [editSkill, ['get_node', { lable: 'x' }]]);
-  assert.match(turn.results.at(-2), /ISO.GQL[^]*Our own rule\./);
-  assert.match(turn.results.at(-1), /^Error: unknown argument `lable`; did you mean `label`/);
+  const turn = await useEachProduct(home, 'through the module', (_, tool) => tool, [
+    editSkill,
+    ['get_node', { lable: 'x' }],
+    ['nebula_connect', { passwordRef: 'NEBULA_OTHER' }],
+    ['mcp__codebase-memory__echo', { message: 'half \ud83d' }],
+  ]);
+  const [skill, misspelled, unknownSecret, cutText] = turn.results.slice(-4);
+  assert.match(skill, /ISO.GQL[^]*Our own rule\./);
+  assert.match(misspelled, /^Error: unknown argument `lable`; did you mean `label`/);
+  assert.match(unknownSecret, /NEBULA_OTHER is not set/);
+  assert.equal(cutText, 'Echo: half \ufffd');
   for (const instruction of [/query_graph/, /知识来源/, /nebula_schema/]) assert.match(turn.system, instruction);
 });
 
@@ -57,7 +67,33 @@ test('each product works through the stock bridge', async () => {
   const rows = PRODUCTS.map((product) => home.run(product, 'install', '--print', '--config', config(product)));
   home.write('dsh home/cordis.patch.yml', rows.join(''));
   home.env.NEBULA_PASSWORD = PASSWORD;
-  await useEachProduct(home, 'through the stock bridge', (server, tool) => `mcp__${server}__${tool}`);
+  const strayCall = ['mcp__nebula__nebula_execute', { connectionId: 'c0', gql: 'RETURN 1' }];
+  const { results } = await useEachProduct(home, 'through the stock bridge', (server, tool) => `mcp__${server}__${tool}`, [strayCall]);
+  // This bridge mixes all chats, so the open connection may be another's.
+  assert.match(results.at(-1), /no such open connection/);
+  assert.ok(!results.at(-1).includes(connectionId(results)));
+});
+
+test('a session that has changed its folder is answered from the new one', LATER_ONLY, async () => {
+  const home = new Home(model);
+  home.install('graphify');
+  const callers = ['get_neighbors', { label: 'settle' }];
+  const turn = model.plan('move on', [callers, ['working_directory', { cd: home.repository('bank', 'transfer') }], callers]);
+  await home.headless(turn, home.repository('shop', 'checkout'));
+  assert.match(turn.results[0], /checkout/);
+  assert.match(turn.results[2], /transfer/);
+});
+
+test("the bridge's settings from DSH 0.1 stay in force, though their file is renamed", LATER_ONLY, async () => {
+  const home = new Home(model);
+  home.install('cbm', {});
+  home.write('dsh home/settings.yaml', JSON.stringify({ 'codebase-memory-mcp': CONFIGS.cbm }));
+  for (const task of ['the first start', 'the next start']) {
+    const turn = model.plan(task, [['mcp__codebase-memory__echo', { message: task }]]);
+    await home.headless(turn);
+    assert.deepEqual(turn.results, [`Echo: ${task}`]);
+  }
+  assert.ok(!fs.existsSync(home.path('dsh home/settings.yaml')));
 });
 
 test('DSH boots with a missing binary and wrong configs, and the tools say what is wrong', async () => {

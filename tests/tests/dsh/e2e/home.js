@@ -1,5 +1,6 @@
-// A scratch home with our binaries and the real DSH.
+// A scratch home with our binaries and the real DSH, in the version that `DSH_VERSION` names.
 
+import assert from 'node:assert/strict';
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -10,7 +11,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { zstdDecompressSync } from 'node:zlib';
 
-const { DSH_GRAPHS_PEERS: PEERS, DSH_GRAPHS_BINARIES, NEBULA_PORT } = process.env;
+const { DSH_GRAPHS_PEERS: PEERS, DSH_GRAPHS_BINARIES, NEBULA_PORT, DSH_VERSION = '0.1' } = process.env;
+/** What sets the two versions of DSH apart, outside the browser. */
+const DSH = {
+  0.1: { program: 'dsh/node_modules/.bin/dsh', credentials: (line) => `${line}\n` },
+  0.2: {
+    program: 'dsh-0.2/bin/dsh',
+    credentials: (line) => `version: 1\nrefs:\n  ${line}\n`,
+    webEnv: { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'picker.cjs'))}` },
+  },
+}[DSH_VERSION];
+const PROGRAM = join(PEERS, DSH.program);
+export const IS_FIRST_VERSION = DSH_VERSION === '0.1';
+/** Only turns a hang into a failure. */
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 240_000);
 export const PASSWORD = process.env.NEBULA_PASSWORD;
 export const PRODUCTS = ['graphify', 'knowledge', 'cbm', 'nebula'];
 export const EVERYTHING = join(PEERS, 'server-everything/node_modules/@modelcontextprotocol/server-everything/dist/index.js');
@@ -74,6 +88,11 @@ export class Home {
     fs.appendFileSync(this.path('dsh home/cordis.patch.yml'), lines.join(''));
   }
 
+  /** Gives DSH's credentials service a secret, which is in no environment. */
+  keepSecret(name, value) {
+    this.write('dsh home/.credentials.yaml', DSH.credentials(`${name}: ${value}`));
+  }
+
   /** A git repository in which `caller` calls `settle`. */
   repository(name, caller) {
     this.write(`${name}/ledger.py`, `def settle():\n    pass\n\n\ndef ${caller}():\n    settle()\n`);
@@ -82,26 +101,33 @@ export class Home {
   }
 
   dsh(args, cwd = this.root) {
-    return promisify(execFile)('dsh', args, { env: this.env, cwd, timeout: 150_000 });
+    return promisify(execFile)(PROGRAM, args, { env: this.env, cwd, timeout: PATIENCE_MS });
   }
 
   headless({ task }, cwd) {
     return this.dsh(['--profile', 'headless', task], cwd);
   }
 
-  async web() {
-    const args = ['web', '--host', '127.0.0.1', '--port', '0', '--no-open'];
-    const child = spawn('dsh', args, { env: this.env, cwd: this.root, stdio: ['ignore', 'pipe', 'inherit'] });
-    const closed = once(child, 'close');
-    const stop = () => {
-      child.kill();
-      return closed;
+  /** Starts `dsh web`. `login` is the address that it prints, which from 0.2 has a token. */
+  async web(port = 0) {
+    const args = ['web', '--host', '127.0.0.1', '--port', String(port), '--no-open'];
+    const options = { env: { ...this.env, ...DSH.webEnv }, cwd: this.root, stdio: ['ignore', 'pipe', 'inherit'] };
+    const child = spawn(PROGRAM, args, options);
+    const exited = once(child, 'exit');
+    const stop = (signal) => {
+      child.kill(signal);
+      return exited;
     };
     running.add(stop);
     let output = '';
     child.stdout.on('data', (chunk) => (output += chunk));
-    const url = await until(() => /dsh web: (http:\/\/[\d.:]+)/.exec(output)?.[1]);
-    return { url, stop, pid: child.pid };
+    const login = await until(() => {
+      assert.equal(child.exitCode, null, output);
+      return /dsh web: (http:\S+)\s/.exec(output)?.[1];
+    });
+    /** The process of one of our binaries that this DSH runs. */
+    const pidOf = (product) => Number(execFileSync('pgrep', ['-P', String(child.pid), '-x', `dsh-${product}`]));
+    return { login, url: new URL(login).origin, stop, pidOf };
   }
 
   /** All that DSH has stored of its sessions. */
@@ -124,7 +150,7 @@ function unzstd(bytes) {
 }
 
 export async function until(probe) {
-  for (const deadline = Date.now() + 90_000; Date.now() < deadline; await sleep(100)) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
     const value = await probe();
     if (value) return value;
   }

@@ -1,16 +1,29 @@
-// A scripted model on loopback, which speaks the part of DeepSeek's API that DSH uses.
+// A scripted model on loopback. DSH 0.1 speaks chat completions to it, and 0.2 Anthropic's messages.
 
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
-const textOf = ({ content }) => (Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? ''));
+import { anthropicEvents, chatEvents, stream } from '../replies.js';
+
+const textOf = (content) => (Array.isArray(content) ? content.map((part) => part.text).join('') : (content ?? ''));
+
+/** A request's conversation as a flat list, in which a tool's result has the role `tool`. */
+function linesOf({ system, messages }) {
+  const all = system ? [{ role: 'system', content: system }, ...messages] : messages;
+  return all.flatMap(({ role, content }) => {
+    if (role !== 'user' || !Array.isArray(content)) return { role, text: textOf(content) };
+    return content.map((part) => (part.type === 'tool_result' ? { role: 'tool', text: textOf(part.content) } : { role, text: part.text }));
+  });
+}
 
 export class ScriptedModel {
   /** Every request's body. */
   requests = [];
+  /** The requests of the wiki's organizer, each with its `note`. */
+  notes = [];
   /** Answers a request of the wiki's organizer. */
-  organize = () => ({ pages: [] });
+  organize = () => ({ text: '{"pages": []}' });
   #turns = new Map();
   #server = createServer((request, response) => this.#serve(request, response));
 
@@ -31,28 +44,31 @@ export class ScriptedModel {
   }
 
   async #serve(request, response) {
+    if (request.method !== 'POST') return response.writeHead(404).end();
     const body = await json(request);
     this.requests.push(body);
-    const delta = this.#reply(body);
-    const chunks = [{ delta }, { delta: {}, finish_reason: delta.tool_calls ? 'tool_calls' : 'stop' }];
-    const events = chunks.map((chunk) => `data: ${JSON.stringify({ choices: [{ index: 0, ...chunk }] })}\n\n`);
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).end(`${events.join('')}data: [DONE]\n\n`);
+    const events = request.url.endsWith('/messages') ? anthropicEvents : chatEvents;
+    stream(response, events(this.#reply(body)));
   }
 
-  #reply({ messages, tools }) {
-    const note = /<note>\n([^]*)\n<\/note>/.exec(textOf(messages.at(-1)))?.[1];
-    if (!tools) return { content: note ? JSON.stringify(this.organize(note)) : 'A session' };
+  #reply(body) {
+    const lines = linesOf(body);
+    if (!body.tools?.length) {
+      const note = /<note>\n([^]*)\n<\/note>/.exec(lines.at(-1).text)?.[1];
+      if (!note) return { text: 'A session' };
+      this.notes.push({ ...body, note });
+      return this.organize(note);
+    }
     // DSH adds user messages of its own after the task.
-    const start = messages.findLastIndex((message) => message.role === 'user' && this.#turns.has(textOf(message)));
-    if (start < 0) return { content: 'Nothing was planned.' };
-    const turn = this.#turns.get(textOf(messages[start]));
-    turn.system = textOf(messages[0]);
-    turn.tools = tools.map((tool) => tool.function.name);
-    turn.results = messages.slice(start).flatMap((message) => (message.role === 'tool' ? textOf(message) : []));
+    const start = lines.findLastIndex(({ role, text }) => role === 'user' && this.#turns.has(text));
+    if (start < 0) return { text: 'Nothing was planned.' };
+    const turn = this.#turns.get(lines[start].text);
+    turn.system = lines[0].text;
+    turn.tools = body.tools.map((tool) => (tool.function ?? tool).name);
+    turn.results = lines.slice(start).flatMap(({ role, text }) => (role === 'tool' ? text : []));
     const step = turn.steps[turn.results.length];
-    if (!step) return { content: turn.answer };
-    const [name, args = {}, content] = typeof step === 'function' ? step(turn.results) : step;
-    const call = { name, arguments: JSON.stringify(args) };
-    return { content, tool_calls: [{ index: 0, id: `call${this.requests.length}`, type: 'function', function: call }] };
+    if (!step) return { text: turn.answer };
+    const [name, args = {}, text] = typeof step === 'function' ? step(turn.results) : step;
+    return { text, call: { id: `call${this.requests.length}`, name, args } };
   }
 }

@@ -4,6 +4,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
+import { anthropicEvents, chatEvents, stream } from '../replies.js';
+
+const replyOf = (tool, args) => (tool ? { call: { id: 'toolu_1', name: tool.name, args } } : { text: 'Done.' });
 const textOf = (content) => (Array.isArray(content) ? content.map((part) => part.text ?? '').join('\n') : content);
 
 // Each protocol lists a request's tools, finds a tool's result in it, and makes the events of a reply. A reply calls
@@ -11,22 +14,7 @@ const textOf = (content) => (Array.isArray(content) ? content.map((part) => part
 const ANTHROPIC = {
   tools: (body) => body.tools ?? [],
   result: (body) => textOf(body.messages.flatMap((it) => it.content).find((it) => it.type === 'tool_result')?.content),
-  events: (tool, args) => [
-    { type: 'message_start', message: { id: 'm', role: 'assistant', content: [], usage: { input_tokens: 1, output_tokens: 1 } } },
-    {
-      type: 'content_block_start',
-      index: 0,
-      content_block: tool ? { type: 'tool_use', id: 'toolu_1', name: tool.name, input: {} } : { type: 'text', text: '' },
-    },
-    {
-      type: 'content_block_delta',
-      index: 0,
-      delta: tool ? { type: 'input_json_delta', partial_json: JSON.stringify(args) } : { type: 'text_delta', text: 'Done.' },
-    },
-    { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage: { output_tokens: 1 } },
-    { type: 'message_stop' },
-  ],
+  events: (tool, args) => anthropicEvents(replyOf(tool, args)),
 };
 
 const RESPONSES = {
@@ -59,11 +47,7 @@ const GEMINI = {
 const CHAT = {
   tools: (body) => (body.tools ?? []).map((it) => it.function),
   result: (body) => textOf(body.messages.find((it) => it.role === 'tool')?.content),
-  events: (tool, args) => {
-    const call = { index: 0, id: 'c', type: 'function', function: { name: tool?.name, arguments: JSON.stringify(args) } };
-    const delta = tool ? { tool_calls: [call] } : { content: 'Done.' };
-    return [{ choices: [{ index: 0, delta, finish_reason: tool ? 'tool_calls' : 'stop' }] }];
-  },
+  events: (tool, args) => chatEvents(replyOf(tool, args)),
 };
 
 const PROTOCOLS = [
@@ -73,7 +57,7 @@ const PROTOCOLS = [
   [/\/chat\/completions$/, CHAT],
 ];
 
-/** Resolves to the model's `url`, and once the turn has run, the `result` that it was given. */
+/** Resolves to the model's `url`, and once the turn has run, the `tools` and the `result` that it was given. */
 export async function startModel(toolName, args) {
   const model = {};
   const server = createServer(async (request, response) => {
@@ -81,12 +65,9 @@ export async function startModel(toolName, args) {
     if (!protocol || request.method !== 'POST') return response.writeHead(404).end();
     const body = await json(request);
     model.result ??= protocol.result(body);
+    if (protocol.tools(body).length) model.tools = protocol.tools(body).map((it) => it.name);
     const tool = model.result === undefined && protocol.tools(body).find((it) => it.name?.endsWith(toolName));
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of protocol.events(tool || undefined, args)) {
-      response.write(`${event.type ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
-    }
-    response.end();
+    stream(response, protocol.events(tool || undefined, args));
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
   model.url = `http://127.0.0.1:${server.address().port}`;
