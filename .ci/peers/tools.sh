@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Node 22, the MCP inspector and the linters.
+# Node 22, the MCP inspector, the linters, and strace to make system calls fail.
 set -euo pipefail
 # shellcheck source=.ci/peers/lib.sh
 source "$(dirname "$0")/lib.sh"
@@ -10,4 +10,4 @@ npm_peer inspector @modelcontextprotocol/inspector@2.12.0
 pip_peer python-lint ruff==0.17.8 mypy==2.5.0
 pip_peer typos typos==1.53.0
 conda_peer cargo-deny cargo-deny=0.19.0
-apt_peer shellcheck
+apt_peer shellcheck strace

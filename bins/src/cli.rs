@@ -12,12 +12,15 @@ use tracing_subscriber::prelude::*;
 /// Runs the body of `main`: exit 0 on success or a closed pipe, otherwise the error and exit 1.
 ///
 /// Misuse exits with 2 from clap. `DSH_LOG` (`off` to `trace`, `warn` by default) sets the log level.
-pub fn run(body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
+pub fn run(body: impl FnOnce() -> anyhow::Result<()> + Send) -> ExitCode {
     run_logging(LevelFilter::WARN, body)
 }
 
 /// Like [`run`], with another log level for when `DSH_LOG` is unset.
-pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
+pub fn run_logging(
+    default: LevelFilter,
+    body: impl FnOnce() -> anyhow::Result<()> + Send,
+) -> ExitCode {
     let level = std::env::var("DSH_LOG")
         .ok()
         .and_then(|level| level.parse().ok())
@@ -36,7 +39,7 @@ pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<(
                 .with_target("rmcp", level.min(LevelFilter::INFO)),
         )
         .init();
-    match body() {
+    match on_large_stack(body) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<ClosedPipe>() => ExitCode::SUCCESS,
         Err(error) => {
@@ -44,6 +47,18 @@ pub fn run_logging(default: LevelFilter, body: impl FnOnce() -> anyhow::Result<(
             ExitCode::FAILURE
         }
     }
+}
+
+/// Windows gives the main thread 1 MiB, where our limits of depth assume the 8 of other systems.
+fn on_large_stack(body: impl FnOnce() -> anyhow::Result<()> + Send) -> anyhow::Result<()> {
+    if !cfg!(windows) {
+        return body();
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(8 << 20);
+        let outcome = thread.spawn_scoped(scope, body)?.join();
+        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 /// The reader of stdout has gone. A broken pipe to anything else is a failure.

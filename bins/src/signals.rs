@@ -14,8 +14,16 @@ pub async fn stop_requested() -> std::io::Result<()> {
     }
 }
 
-/// Resolves on Ctrl-C.
-#[cfg(not(unix))]
+/// Resolves on Ctrl-C or Ctrl-Break, and when the console is closed.
+#[cfg(windows)]
 pub async fn stop_requested() -> std::io::Result<()> {
-    tokio::signal::ctrl_c().await
+    use tokio::signal::windows::{ctrl_break, ctrl_close};
+
+    let mut broken = ctrl_break()?;
+    let mut closed = ctrl_close()?;
+    tokio::select! {
+        _ = broken.recv() => Ok(()),
+        _ = closed.recv() => Ok(()),
+        interrupt = tokio::signal::ctrl_c() => interrupt,
+    }
 }

@@ -15,7 +15,7 @@ use crate::id::{JobId, PageId};
 use crate::model::ModelName;
 use crate::plan::Plan;
 use crate::store::{self, WriteLock};
-use crate::{clock, text};
+use crate::{clock, platform, text};
 
 const RECENT: &str = "recent.json";
 const RUNNING: &str = "running.json";
@@ -83,7 +83,7 @@ pub(crate) fn set_aside(root: &Path, file: &str, _lock: &WriteLock) -> Result<()
     let folder = store::locate(root, &store::state_file(JobFolder::Damaged.name()))?;
     std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
     let path = root.join(file);
-    std::fs::rename(&path, folder.join(crate::id::last_segment(file)))
+    platform::rename(&path, &folder.join(crate::id::last_segment(file)))
         .map_err(Error::io("move", &path))
 }
 

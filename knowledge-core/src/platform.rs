@@ -1,16 +1,86 @@
 //! Everything that differs between operating systems.
 
-use std::fs::Metadata;
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 pub(crate) use watch::Watch;
+
+/// Renames a file, even over one that is open.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    when_free(|| fs::rename(from, to))
+}
+
+pub(crate) fn remove_file(path: &Path) -> io::Result<()> {
+    when_free(|| fs::remove_file(path))
+}
+
+/// Gives a temporary file its name. Its own `persist` fails on Windows while the old file is open.
+pub(crate) fn persist(file: tempfile::NamedTempFile, path: &Path) -> io::Result<()> {
+    let (_, draft) = file.keep()?;
+    rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))
+}
+
+/// Repeats a change of a file that is in use. Windows refuses it while a reader, a virus scanner or a sync client
+/// has the file open, which is seldom for long.
+fn when_free(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION)
+            )
+    };
+    // The pauses add up to two seconds.
+    for doublings in 0..11 {
+        match change() {
+            Err(error) if is_in_use(&error) => {
+                std::thread::sleep(Duration::from_millis(1 << doublings))
+            }
+            outcome => return outcome,
+        }
+    }
+    change()
+}
+
+/// Waits until the file is on disk, as far as its file system can tell. Some network shares cannot.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    let outcome = file.sync_all();
+    // On macOS, std asks the drive to empty its cache too, which SMB refuses.
+    #[cfg(target_os = "macos")]
+    let outcome = match outcome {
+        Err(error) if is_refusal(&error) => rustix::fs::fsync(file).map_err(io::Error::from),
+        other => other,
+    };
+    match outcome {
+        Err(error) if is_refusal(&error) => Ok(()),
+        other => other,
+    }
+}
+
+/// Whether the file system has no such operation, rather than having failed at it.
+#[cfg(unix)]
+fn is_refusal(error: &io::Error) -> bool {
+    use rustix::io::Errno;
+
+    let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOTTY];
+    Errno::from_io_error(error).is_some_and(|errno| refusals.contains(&errno))
+}
+
+#[cfg(not(unix))]
+fn is_refusal(error: &io::Error) -> bool {
+    const INVALID_FUNCTION: i32 = 1;
+    const NOT_SUPPORTED: i32 = 50;
+    matches!(error.raw_os_error(), Some(INVALID_FUNCTION | NOT_SUPPORTED))
+}
 
 /// Makes a folder's entries durable. Windows cannot open a folder for this, and NTFS journals them.
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) {
-        std::fs::File::open(folder)?.sync_all()
+        sync(&File::open(folder)?)
     } else {
         Ok(())
     }
@@ -30,7 +100,7 @@ pub(crate) fn mode(_: &Path) -> Option<u32> {
 }
 
 #[cfg(unix)]
-pub(crate) fn set_mode(file: &std::fs::File, mode: u32) -> io::Result<()> {
+pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
     match file.set_permissions(PermissionsExt::from_mode(mode & 0o777)) {
@@ -48,7 +118,7 @@ pub(crate) fn set_mode(file: &std::fs::File, mode: u32) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn set_mode(_: &std::fs::File, _: u32) -> io::Result<()> {
+pub(crate) fn set_mode(_: &File, _: u32) -> io::Result<()> {
     Ok(())
 }
 
@@ -57,8 +127,7 @@ pub(crate) fn set_mode(_: &std::fs::File, _: u32) -> io::Result<()> {
 pub(crate) fn identity(metadata: &Metadata) -> (SystemTime, u64) {
     use std::os::unix::fs::MetadataExt;
 
-    let since_epoch =
-        std::time::Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+    let since_epoch = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
     (SystemTime::UNIX_EPOCH + since_epoch, metadata.ino())
 }
 

@@ -14,7 +14,23 @@ const PRODUCTS: [(&str, bool); 4] = [
     ("nebula", cfg!(feature = "nebula")),
 ];
 
-static EXECUTABLES: LazyLock<HashMap<String, PathBuf>> = LazyLock::new(build);
+static EXECUTABLES: LazyLock<HashMap<String, PathBuf>> =
+    LazyLock::new(|| match std::env::var_os("DSH_GRAPHS_BINARIES") {
+        Some(folder) => prebuilt(folder.as_ref()),
+        None => build(),
+    });
+
+/// For tests that run where Cargo does not, as under wine.
+fn prebuilt(folder: &Path) -> HashMap<String, PathBuf> {
+    let names = PRODUCTS.map(|(product, _)| format!("dsh-{product}"));
+    let located = names.map(|name| {
+        let path = folder
+            .join(&name)
+            .with_extension(std::env::consts::EXE_EXTENSION);
+        (name, path)
+    });
+    located.into()
+}
 
 fn build() -> HashMap<String, PathBuf> {
     let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("../Cargo.toml");
@@ -70,6 +86,8 @@ pub fn command(name: &str, home: &Path) -> Command {
         .current_dir(home)
         .env("HOME", home)
         .env("USERPROFILE", home)
+        .env("APPDATA", home.join("AppData").join("Roaming"))
+        .env("LOCALAPPDATA", home.join("AppData").join("Local"))
         .env("RUST_BACKTRACE", "0");
     for (key, _) in std::env::vars_os() {
         if ["DSH_", "XDG_", "CLAUDE_", "CODEX_", "GEMINI_"]
@@ -127,4 +145,10 @@ pub fn run(command: &mut Command) -> Run {
         stdout: text(&output.stdout),
         stderr: text(&output.stderr),
     }
+}
+
+/// Makes output the same on every machine: `home` becomes `~`, and on Windows backslashes become slashes.
+pub fn portable(text: &str, home: &Path) -> String {
+    let text = text.replace(&*home.to_string_lossy(), "~");
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }

@@ -5,7 +5,7 @@ mod load;
 mod mcp_client;
 mod peers;
 
-pub use binaries::{Run, binary, command, run};
+pub use binaries::{Run, binary, command, portable, run};
 pub use load::{Workload, sustain_load};
 pub use mcp_client::{McpClient, ToolResult};
 pub use peers::{ERAS, inspect, node, peer, shared};

@@ -6,6 +6,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { packagedBinary } from './binary.js';
 import { Command } from './command.js';
 import { addRoute } from './routes.js';
 import { Server } from './server.js';
@@ -39,14 +40,15 @@ export async function apply(ctx, config) {
  * @param {Record<string, any>} config
  */
 function start(ctx, config) {
-  /** @type {{program: string, binary: string, wiring: Wiring}} */
-  const installed = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8')).dshGraphs;
+  const manifest = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
+  /** @type {{program: string, binary?: string, wiring: Wiring}} */
+  const installed = manifest.dshGraphs;
   const { program, wiring } = installed;
   // An entry that overrides the row replaces its whole config, so the package knows the binary too.
   const { binary, configFile, ...row } = config;
   const server = new Server({
     program,
-    binary: String(binary || installed.binary),
+    binary: String(binary || installed.binary || packagedBinary(manifest)),
     args: configFile ? ['serve', '--config', String(configFile)] : ['serve'],
     row: typeof config === 'object' && !Array.isArray(config) ? row : config,
     methods: hostMethods(ctx),

@@ -8,7 +8,7 @@ use clap::{Args, CommandFactory, Subcommand, ValueEnum};
 
 use super::hosts::{Host, HostConfig};
 use super::patch::Row;
-use super::{Plugin, install, stock, uninstall};
+use super::{Plugin, executable, install, stock, uninstall};
 use crate::cli;
 
 /// The subcommands that every binary has.
@@ -111,7 +111,7 @@ fn register(plugin: &Plugin, options: Install, config: Option<&Path>) -> anyhow:
     if config.is_some() {
         (plugin.check_config)(config)?;
     }
-    let binary = absolute(&std::env::current_exe()?)?;
+    let binary = absolute(&executable::lasting_path(plugin)?)?;
     let config_file = config.map(absolute).transpose()?;
     let row = Row {
         package: &plugin.package(),

@@ -1,7 +1,7 @@
 //! Writes files that a running DSH may read at any moment.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -10,18 +10,32 @@ use anyhow::Context;
 pub fn replace_file(path: &Path, text: &str) -> anyhow::Result<()> {
     let write = || -> io::Result<()> {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(text.as_bytes())?;
         if let Ok(old) = fs::metadata(&path) {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        draft.as_file().sync_all()?;
-        draft.persist(path)?;
-        Ok(())
+        // Network shares refuse to sync in many ways. What matters is a write that they had put off, and that failed.
+        match draft.as_file().sync_all() {
+            Err(error) if is_failed_write(&error) => return Err(error),
+            _ => {}
+        }
+        // Unlike `persist`, this works on Windows while a host has the old file open.
+        let (_, draft) = draft.keep()?;
+        fs::rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))
     };
     write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn is_failed_write(error: &io::Error) -> bool {
+    const EIO: i32 = 5;
+    let is_full = matches!(
+        error.kind(),
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded
+    );
+    is_full || (cfg!(unix) && error.raw_os_error() == Some(EIO))
 }
 
 /// Replaces a file after copying it, and returns a line that says where the copy is, if there is one.

@@ -1,6 +1,7 @@
 //! A binary as a plugin of DeepSeek Harness (DSH): its package, its row, and what the plugin hands it.
 
 mod command;
+mod executable;
 mod files;
 mod hosts;
 mod install;

@@ -86,9 +86,17 @@ pub fn manifest(folder: &Path) -> Value {
     serde_json::from_str(&text).unwrap_or_default()
 }
 
-/// The binary that the package starts when its row names none.
+/// The binary that the package starts when its row names none. For a package from npm, that binary's launcher.
 pub fn binary(folder: &Path) -> Option<PathBuf> {
-    manifest(folder)["dshGraphs"]["binary"]
-        .as_str()
-        .map(Into::into)
+    let manifest = manifest(folder);
+    let ours = &manifest["dshGraphs"];
+    match ours["binary"].as_str() {
+        Some(path) => Some(path.into()),
+        None => Some(folder.join(manifest["bin"][ours["program"].as_str()?].as_str()?)),
+    }
+}
+
+/// Whether the package was published with binaries of its own, and not written by `install`.
+pub fn is_from_npm(folder: &Path) -> bool {
+    manifest(folder)["optionalDependencies"].is_object()
 }

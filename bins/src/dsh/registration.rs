@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::hosts::HostConfig;
 use super::layers::{self, Kind, Layer, Mount};
-use super::{Plugin, package};
+use super::{Plugin, executable, package};
 
 /// Whether DSH loads the plugin, and whether it would start this very binary.
 #[derive(Serialize)]
@@ -85,6 +85,9 @@ impl Registration {
         let remedy = format!("run `{} {install}`", self.plugin.program());
         match &mount.binary {
             None => place,
+            Some(_) if is_from_npm(self.plugin, mount) => {
+                format!("{place}, and runs the binary that came with it from npm")
+            }
             Some(other) if !is_this_binary => {
                 let fault = if other.exists() {
                     "another binary"
@@ -108,20 +111,23 @@ impl Registration {
     }
 }
 
+/// Such a plugin needs nothing of this binary, and is upgraded by `dsh plugin add`.
+fn is_from_npm(plugin: &Plugin, mount: &Mount) -> bool {
+    let packages = mount.file.with_file_name("node_modules");
+    mount.kind == Kind::Bundle && package::is_from_npm(&packages.join(plugin.package()))
+}
+
 fn check(plugin: &Plugin, home: &Path, mount: Mount) -> Checked {
-    let this = std::env::current_exe().and_then(std::fs::canonicalize).ok();
     let packages = match mount.kind {
         Kind::Row => Some(layers::packages(home)),
         Kind::Bundle => Some(mount.file.with_file_name("node_modules")),
         _ => None,
     };
     Checked {
-        is_this_binary: this.is_some()
-            && mount
-                .binary
-                .as_ref()
-                .and_then(|path| path.canonicalize().ok())
-                == this,
+        is_this_binary: mount
+            .binary
+            .as_ref()
+            .is_some_and(|path| executable::is_this(plugin, path)),
         has_stale_files: packages
             .is_some_and(|folder| !package::is_current(plugin, &folder.join(plugin.package()))),
         mount,

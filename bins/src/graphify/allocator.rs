@@ -1,6 +1,6 @@
 //! How the process takes memory from the system, and returns it.
 
-/// It also replaces the C allocator, in which tree-sitter spends much of its time.
+/// On Linux it also replaces the C allocator, in which tree-sitter spends much of its time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

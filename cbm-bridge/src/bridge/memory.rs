@@ -89,8 +89,9 @@ fn write(folder: &Path, name: &str, server: &ServerInfo) -> io::Result<()> {
         version: VERSION,
         server: serde_json::to_value(server)?,
     })?)?;
-    file.persist(path)?;
-    Ok(())
+    // Unlike `persist`, this works on Windows while another bridge reads the old file.
+    let (_, draft) = file.keep()?;
+    std::fs::rename(&draft, path).inspect_err(|_| _ = std::fs::remove_file(&draft))
 }
 
 #[cfg(test)]

@@ -375,7 +375,7 @@ impl<'a, M: Serialize> Writer<'a, M> {
         let mut large = None;
         if let Some(written) = self.file {
             if !is_small {
-                written.as_file().sync_data()?;
+                crate::atomic::sync(written.as_file())?;
             }
             let (file, path) = written.keep()?;
             name = path.file_name().unwrap_or_default().display().to_string();

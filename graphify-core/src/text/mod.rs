@@ -9,6 +9,7 @@
 //!
 //! The index holds terms, and no text. Whatever an answer quotes is read from the file at that moment.
 
+mod directory;
 pub(crate) mod files;
 mod folder;
 pub(crate) mod passages;

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHasher};
+use tantivy::directory::RamDirectory;
 use tantivy::directory::error::LockError;
-use tantivy::directory::{MmapDirectory, RamDirectory};
 use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
 use tantivy::{Index, IndexSettings, IndexWriter, TantivyError, Term};
 
+use super::directory::DiskDirectory;
 use super::files;
 use super::reader::Reader;
 use super::root::Root;
@@ -32,7 +33,7 @@ pub fn open(folder: Option<&Path>) -> tantivy::Result<Index> {
     };
     let builder = Index::builder().schema(schema::schema()).settings(settings);
     let index = match folder {
-        Some(folder) => builder.open_or_create(MmapDirectory::open(folder)?)?,
+        Some(folder) => builder.open_or_create(DiskDirectory::open(folder)?)?,
         None => builder.open_or_create(RamDirectory::create())?,
     };
     index.tokenizers().register(TOKENIZER, Splitter::default());

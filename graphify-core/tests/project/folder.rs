@@ -18,7 +18,7 @@ impl Folder {
     pub fn new(files: &[(&str, &str)]) -> Self {
         let guard = tempfile::tempdir().unwrap();
         let folder = Self {
-            root: guard.path().canonicalize().unwrap(),
+            root: dunce::canonicalize(guard.path()).unwrap(),
             _guard: guard,
         };
         files
@@ -72,7 +72,10 @@ impl Folder {
 
     pub fn link(&self, relative: &str, target: impl AsRef<Path>) {
         let _ = fs::remove_file(self.path(relative));
+        #[cfg(unix)]
         std::os::unix::fs::symlink(target, self.path(relative)).unwrap();
+        #[cfg(windows)]
+        std::os::windows::fs::symlink_file(target, self.path(relative)).unwrap();
     }
 
     pub fn git(&self, arguments: &str) -> String {
@@ -127,7 +130,12 @@ impl Folder {
         let caches = fs::read_dir(self.path("graphify-out/.dsh-cache")).unwrap();
         let mut paths = caches.map(|entry| entry.unwrap().path());
         paths
-            .find(|path| path.to_string_lossy().contains("/store-"))
+            .find(|path| {
+                path.file_name()
+                    .unwrap()
+                    .to_string_lossy()
+                    .starts_with("store-")
+            })
             .unwrap()
     }
 

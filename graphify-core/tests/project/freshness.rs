@@ -330,6 +330,7 @@ fn an_export_that_was_rolled_back_changes_no_answer_and_is_written_again() {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_cannot_be_captured_is_never_fresh_and_never_updated_unasked() {
     use std::os::unix::ffi::OsStrExt;
 

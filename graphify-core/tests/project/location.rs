@@ -103,6 +103,7 @@ fn a_custom_graph_is_checked_but_never_written() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs symbolic links")]
 fn no_path_leads_out_of_the_workspace() {
     let folder = Folder::new(&[
         ("graphify-out/graph.json", EMPTY),

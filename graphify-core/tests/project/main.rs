@@ -1,7 +1,8 @@
 //! Graphs on disk and questions about them, through the public API.
 
-#![cfg(all(unix, feature = "all-languages"))]
+#![cfg(feature = "all-languages")]
 
+#[cfg(unix)]
 mod evidence;
 mod folder;
 mod freshness;

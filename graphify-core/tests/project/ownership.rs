@@ -128,6 +128,7 @@ fn reading_a_committed_graph_leaves_git_clean() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs symbolic links")]
 fn nothing_is_written_or_read_through_a_link() {
     let (folder, outside) = (
         Folder::new(&[("a.py", "")]),
@@ -195,6 +196,7 @@ fn what_a_killed_process_left_half_written_is_swept() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a named pipe in a folder")]
 fn a_record_that_is_no_regular_file_is_not_waited_for() {
     let folder = Folder::new(&[(GRAPH, FOREIGN)]);
     let records = [

@@ -95,6 +95,7 @@ fn rules_in_utf16_are_named() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs symbolic links")]
 fn bad_files_are_listed_and_give_what_they_can() {
     let outside = Folder::new(&[("x.py", "def outside(): pass\n")]);
     let folder = Folder::new(&[
@@ -252,6 +253,7 @@ fn rules_that_the_repository_or_an_include_names_count() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs symbolic links")]
 fn rules_that_are_a_link_or_huge_are_refused() {
     let folder = Folder::new(&[("a.py", ""), ("sub/b.py", ""), ("big/c.py", "")]);
     folder.link("sub/.gitignore", "../a.py");

@@ -10,6 +10,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{create_state_folder, locate, state_file};
+use crate::platform;
 
 /// Raise the number whenever notes are parsed or split into terms differently.
 const HEADER: &str = concat!("dsh-knowledge cache 7 ", env!("CARGO_PKG_VERSION"), "\n");
@@ -104,7 +105,7 @@ pub(crate) fn save(root: &Path, name: &str, blocks: impl IntoIterator<Item = io:
             file.write_all(hasher.update(&block).finalize().as_bytes())?;
             file.write_all(&block)?;
         }
-        file.persist(folder.join(name))?;
+        platform::persist(file, &folder.join(name))?;
         Ok(())
     };
     _ = write();

@@ -173,7 +173,7 @@ fn write_synced(
         buffered.write_all(piece)?;
     }
     buffered.flush()?;
-    file.sync_all()
+    platform::sync(&file)
 }
 
 fn apply(root: &Path, changes: &[Change]) -> Result<()> {
@@ -184,10 +184,9 @@ fn apply(root: &Path, changes: &[Change]) -> Result<()> {
         }
         let target = root.join(&change.file);
         match change.after {
-            Some(_) => {
-                fs::rename(staged(root, step), &target).map_err(Error::io("write", &target))?
-            }
-            None => fs::remove_file(&target).map_err(Error::io("remove", &target))?,
+            Some(_) => platform::rename(&staged(root, step), &target)
+                .map_err(Error::io("write", &target))?,
+            None => platform::remove_file(&target).map_err(Error::io("remove", &target))?,
         }
     }
     sync_folders(root, changes)
@@ -228,8 +227,8 @@ fn roll_back(root: &Path, changes: &[Change]) -> Result<()> {
             Some(text) => write_synced(&restored, &[text.as_bytes()], |file| {
                 change.set_permissions(file, &target)
             })
-            .and_then(|()| fs::rename(&restored, &target)),
-            None => fs::remove_file(&target),
+            .and_then(|()| platform::rename(&restored, &target)),
+            None => platform::remove_file(&target),
         }
         .map_err(Error::io("restore", &target))?;
     }
@@ -250,7 +249,7 @@ fn finish(root: &Path) -> Result<()> {
         let file = place.replace('+', "/");
         if is_free_for_ledger(root, &file) {
             // The pages are the truth, so a ledger that cannot be replaced does not fail the commit.
-            _ = fs::rename(entry.path(), locate(root, &file)?);
+            _ = platform::rename(&entry.path(), &locate(root, &file)?);
         }
     }
     clear_staging(root)
@@ -260,13 +259,13 @@ fn finish(root: &Path) -> Result<()> {
 fn clear_staging(root: &Path) -> Result<()> {
     let staging = locate(root, &state_file(STAGING))?;
     let journal = root.join(state_file(JOURNAL));
-    super::if_present(fs::remove_file(&journal)).map_err(Error::io("remove", &journal))?;
+    super::if_present(platform::remove_file(&journal)).map_err(Error::io("remove", &journal))?;
     let Ok(leftovers) = fs::read_dir(&staging) else {
         return Ok(());
     };
-    leftovers
-        .flatten()
-        .try_for_each(|left| fs::remove_file(left.path()).map_err(Error::io("clear", &staging)))
+    leftovers.flatten().try_for_each(|left| {
+        platform::remove_file(&left.path()).map_err(Error::io("clear", &staging))
+    })
 }
 
 pub(super) fn is_interrupted(root: &Path) -> bool {

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 pub(crate) use commit::{Change, LedgerText, commit};
 pub(crate) use lock::{OrganizerLock, ReadLock, WriteLock};
 
-use crate::{Error, Result};
+use crate::{Error, Result, platform};
 
 /// The one folder in a vault that is not Markdown.
 pub(crate) const STATE_FOLDER: &str = ".dsh-knowledge";
@@ -128,8 +128,7 @@ pub(crate) fn replace_record(root: &Path, file: &str, json: &str, _lock: &WriteL
         // The next writer clears the staging folder, so a kill leaves no copy behind.
         let mut staged = tempfile::NamedTempFile::new_in(&staging)?;
         io::Write::write_all(&mut staged, json.as_bytes())?;
-        staged.persist(&path)?;
-        Ok(())
+        platform::persist(staged, &path)
     };
     write().map_err(Error::io("write", &path))
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::error::LoadError;
-use crate::http;
+use crate::{http, platform};
 
 const HUGGING_FACE: &str = "https://huggingface.co";
 /// A download that takes longer than this has stalled.
@@ -176,8 +176,8 @@ impl HubModel {
             download.received += count as u64;
             report(download);
         }
-        part.sync_all()
-            .and_then(|()| fs::rename(&part_path, &path))
+        platform::sync(&part)
+            .and_then(|()| platform::rename(&part_path, &path))
             .map_err(unwritable)
     }
 }

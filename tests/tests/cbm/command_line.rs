@@ -34,6 +34,7 @@ DSH: not registered; run `dsh-cbm install`
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a named pipe in a folder")]
 fn the_config_is_a_file_of_settings_or_a_document_of_sections() {
     let rig = Rig::new(json!({}));
     let status = || run(rig.command("status").args(["--", FAKE, &rig.script]));
@@ -96,6 +97,7 @@ fn unquoted_values_reach_the_server_as_written() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn status_hides_secrets_in_arguments_and_inherited_ones_that_the_server_prints() {
     let script = "echo \"got $* and $CBM_API_KEY\" >&2; exit 1";
     let arguments = [

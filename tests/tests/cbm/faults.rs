@@ -73,6 +73,7 @@ fn calls_that_were_still_queued_go_to_the_next_server() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_death_while_idle_is_noticed_without_a_call() {
     let rig = Rig::new(json!({}));
     let mut client = rig.serve();
@@ -101,6 +102,7 @@ fn a_death_while_idle_is_noticed_without_a_call() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_crash_is_noticed_although_a_grandchild_holds_the_pipes() {
     let rig = Rig::new(json!({}));
     let launcher = rig.install(
@@ -118,6 +120,7 @@ fn a_crash_is_noticed_although_a_grandchild_holds_the_pipes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_server_that_closes_its_stdout_is_replaced() {
     let rig = Rig::new(json!({}));
     rig.configure(json!({"exePath": rig.install("mute", "#!/bin/sh\nexec sleep 300 >&-\n")}));

@@ -34,6 +34,7 @@ fn a_call_straight_after_the_install_works() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_short_path_still_finds_the_server_its_interpreter_and_the_system_tools() {
     let rig = Rig::with(json!({}), json!({"exePath": "gui-server"}));
     rig.install(".npm-global/bin/gui-server", "#!/usr/bin/env fake-node\n");
@@ -68,6 +69,7 @@ fn path_comes_first_and_a_workspace_cannot_supply_the_server() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn each_kind_of_bad_binary_is_named() {
     let rig = Rig::new(json!({}));
     rig.open("plain-file");
@@ -149,6 +151,7 @@ fn the_environment_is_scrubbed_and_env_is_merged_over_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn a_replaced_executable_relaunches_every_server_once_its_calls_have_ended() {
     let rig = Rig::new(json!({"noteRivals": true}));
     let build = |name| format!("#!/bin/sh\nexec '{FAKE}' \"$@\" {name}\n");

@@ -134,6 +134,7 @@ async fn dropping_a_call_cancels_it_and_dropping_the_supervisor_ends_the_server(
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix shell")]
 fn dropping_the_runtime_ends_a_server_behind_a_launcher() {
     let rig = Rig::new(json!({"lingerMs": 300_000}));
     let launcher = rig.install("launch", &format!("#!/bin/sh\n'{FAKE}' \"$@\"\nexit\n"));

@@ -1,13 +1,12 @@
 //! `dsh-cbm` and its library, against a scripted server, a recorded one and real ones.
 
-#![cfg(unix)]
-
 mod calls;
 mod catch_up;
 mod command_line;
 mod faults;
 mod finding;
 mod library;
+#[cfg(unix)]
 mod lifetime;
 mod limits;
 #[cfg(target_os = "linux")]
@@ -18,5 +17,8 @@ mod real_servers;
 mod reloading;
 mod rig;
 mod stored;
+#[cfg(windows)]
+mod windows;
+#[cfg(unix)]
 mod wording;
 mod workspaces;

@@ -112,6 +112,7 @@ fn a_restart_straight_after_a_save_uses_the_new_settings() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_target_of_a_symlinked_config_is_watched() {
     let rig = Rig::new(json!({}));
     let target = rig.folder("dotfiles").join("cbm.yaml");

@@ -1,7 +1,6 @@
 //! A scratch home with a config for the scripted server, and ways to see what that server saw.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -29,7 +28,7 @@ impl Rig {
     /// `startAfter: true` in the script holds the server back until `open("start")`.
     pub fn with(mut script: Value, settings: Value) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let home = folder.path().canonicalize().unwrap();
+        let home = dunce::canonicalize(folder.path()).unwrap();
         script["journal"] = json!(home.join("journal"));
         if script["startAfter"] == true {
             script["startAfter"] = json!(home.join("start"));
@@ -90,12 +89,27 @@ impl Rig {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&draft, content).unwrap();
         run(Command::new("cp").arg(draft).arg(self.path("copy"))).success();
-        fs::set_permissions(self.path("copy"), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(
+            self.path("copy"),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
         fs::rename(self.path("copy"), &path).unwrap();
         path
     }
 
+    /// Installs a copy of the scripted server.
+    #[cfg(windows)]
+    pub fn install_server(&self, name: &str) -> PathBuf {
+        let path: PathBuf = self.path(name).with_extension("exe").components().collect();
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::copy(FAKE, &path).unwrap();
+        path
+    }
+
     /// Installs a script that becomes the scripted server.
+    #[cfg(unix)]
     pub fn install_server(&self, name: &str) -> PathBuf {
         self.install(name, &format!("#!/bin/sh\nexec '{FAKE}' \"$@\"\n"))
     }

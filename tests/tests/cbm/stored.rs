@@ -53,6 +53,7 @@ fn saved_settings_of_format_1_are_read() {
 }
 
 #[test]
+#[cfg(unix)]
 fn settings_are_saved_in_format_1_for_their_owner_alone() {
     let rig = Rig::new(json!({}));
     fs::write(

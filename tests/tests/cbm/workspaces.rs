@@ -25,6 +25,7 @@ fn default_folder(client: &mut McpClient) -> Value {
 }
 
 #[test]
+#[cfg(unix)]
 fn each_workspace_has_its_own_server_however_it_is_spelled() {
     let rig = Rig::new(json!({"serial": true}));
     let (a, b) = (rig.folder("a"), rig.folder("项目 b"));

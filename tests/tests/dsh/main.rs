@@ -1,5 +1,7 @@
 //! The binaries as plugins of DeepSeek Harness.
 
+mod cached;
+mod file_systems;
 mod hosts;
 mod install;
 mod offline;

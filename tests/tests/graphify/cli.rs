@@ -1,5 +1,3 @@
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
 use dsh_graphs_tests::{binary, run};
@@ -201,6 +199,7 @@ fn status_has_a_remedy_for_each_problem_and_changes_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn without_graphify_its_engine_says_how_to_install_it() {
     let rig = Rig::new();
     let install = "uv tool install 'graphifyy[mcp]==";
@@ -230,7 +229,11 @@ fn without_graphify_its_engine_says_how_to_install_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_unreadable_file_is_listed_and_keeps_the_graph_from_being_fresh() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
     let rig = Rig::new();
     rig.write("my app/locked.py", APP);
     rig.write("my app/closed/a.py", APP);

@@ -1,7 +1,5 @@
 //! A scratch home with a repository in it.
 
-use std::ffi::OsString;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -20,7 +18,7 @@ impl Rig {
     pub fn new() -> Self {
         let guard = tempfile::tempdir().unwrap();
         let rig = Self {
-            home: guard.path().canonicalize().unwrap(),
+            home: dunce::canonicalize(guard.path()).unwrap(),
             _guard: guard,
         };
         rig.repository("my app", &[("app.py", APP)]);
@@ -67,7 +65,10 @@ impl Rig {
     }
 
     /// Puts a shell script on the PATH.
+    #[cfg(unix)]
     pub fn script(&self, name: &str, body: &str) {
+        use std::os::unix::fs::PermissionsExt;
+
         // Another process copies it: a file that we had open for writing could be busy in a sibling test's fork.
         self.write("draft", &format!("#!/bin/sh\n{body}\n"));
         std::fs::set_permissions(
@@ -84,14 +85,19 @@ impl Rig {
 
     /// A command in the repository, with nothing of the user's in its environment.
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut path = OsString::from(self.home.join("bin"));
-        path.push(":/usr/bin:/bin");
+        let path = std::env::join_paths([self.home.join("bin"), "/usr/bin".into(), "/bin".into()])
+            .unwrap();
         let mut command = command("dsh-graphify", &self.home);
         command
             .env_clear()
             .env("HOME", &self.home)
             .env("PATH", path)
             .env("DO_NOT_TRACK", "1");
+        if cfg!(windows) {
+            let needed =
+                ["PATH", "SystemRoot", "TEMP"].map(|name| (name, std::env::var_os(name).unwrap()));
+            command.envs(needed).env("USERPROFILE", &self.home);
+        }
         command.current_dir(self.root()).args(arguments);
         command
     }
@@ -107,7 +113,7 @@ impl Rig {
 
     /// Makes text the same on every machine.
     pub fn portable(&self, text: &str) -> String {
-        text.replace(&*self.home.to_string_lossy(), "~")
+        dsh_graphs_tests::portable(text, &self.home)
     }
 
     pub fn copy_in(&self, folder: &Path) {

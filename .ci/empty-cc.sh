@@ -1,0 +1,6 @@
+#!/bin/sh
+# Stands in for a C compiler in a check that links nothing. Each object file that it is asked for is empty.
+while [ $# -gt 1 ]; do
+  [ "$1" != -o ] || : >"$2"
+  shift
+done
