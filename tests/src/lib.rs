@@ -1,8 +1,9 @@
-//! What the end-to-end tests share: the built binaries, an MCP client, a load driver, and the peers.
+//! What the end-to-end tests share: the built binaries, an MCP client, a scripted model, a load driver, and the peers.
 
 mod binaries;
 mod load;
 mod mcp_client;
+pub mod model;
 mod peers;
 
 pub use binaries::{Run, binary, command, portable, run};

@@ -2,7 +2,7 @@ use dsh_graphs_tests::run;
 use serde_json::{Value, json};
 
 use crate::home::{Home, wait_until};
-use crate::model::{Request, Response, ScriptedModel, pages};
+use dsh_graphs_tests::model::{Request, Response, ScriptedModel, pages};
 
 fn filed(request: &Request) -> Response {
     pages(json!([{"title": request.note(), "keyPoints": ["Filed"]}]))

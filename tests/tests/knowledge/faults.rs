@@ -5,7 +5,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::home::Home;
-use crate::model::{ScriptedModel, pages};
+use dsh_graphs_tests::model::{ScriptedModel, pages};
 
 const SAVES: usize = 200;
 

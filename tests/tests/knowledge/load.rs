@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::home::{Home, wait_until};
-use crate::model::{ScriptedModel, pages};
+use dsh_graphs_tests::model::{ScriptedModel, pages};
 
 const PAGES: usize = 12;
 const ANCHORS: usize = 7;

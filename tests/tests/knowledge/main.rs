@@ -10,6 +10,5 @@ mod home;
 mod llama;
 mod load;
 mod mcp;
-mod model;
 mod network;
 mod real_data;

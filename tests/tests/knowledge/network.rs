@@ -7,7 +7,7 @@ use dsh_graphs_tests::run;
 use serde_json::json;
 
 use crate::home::Home;
-use crate::model::{ScriptedModel, pages};
+use dsh_graphs_tests::model::{ScriptedModel, pages};
 
 fn take(stream: &mut TcpStream, count: usize) -> Vec<u8> {
     let mut bytes = vec![0; count];

@@ -7,7 +7,7 @@ use dsh_graphs_tests::{peer, shared};
 use serde_json::{Value, json};
 
 use crate::home::{Home, files_in, wait_until};
-use crate::model::{ScriptedModel, pages};
+use dsh_graphs_tests::model::{ScriptedModel, pages};
 
 fn copy_of(vault: &str) -> Home {
     let home = Home::new();

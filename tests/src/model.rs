@@ -6,14 +6,17 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
+/// One call of the model.
 #[derive(Clone)]
 pub struct Request {
     /// The request line and headers, in lower case.
     pub head: String,
+    /// The JSON body.
     pub body: Value,
 }
 
 impl Request {
+    /// The note that the organizer asks about.
     pub fn note(&self) -> &str {
         let prompt = self.body["messages"][1]["content"].as_str().unwrap();
         prompt
@@ -26,24 +29,30 @@ impl Request {
     }
 }
 
+/// What the endpoint does with a call.
 pub enum Response {
     /// A completion's text and finish reason.
     Says(String, &'static str),
+    /// An HTTP status and its body.
     Status(u16, String),
     /// A 429 that asks for this many seconds of peace.
     RetryAfter(u32),
     /// No answer until the caller gives up.
     Silence,
+    /// The connection is closed with no answer.
     HangUp,
 }
 
+/// A well-formed reply that proposes these pages.
 pub fn pages(pages: Value) -> Response {
     Response::Says(json!({"pages": pages}).to_string(), "stop")
 }
 
+/// The running endpoint.
 pub struct ScriptedModel {
     /// A config that points at it.
     pub config: String,
+    /// Where it listens.
     pub address: std::net::SocketAddr,
     requests: Arc<Mutex<Vec<Request>>>,
 }
@@ -82,6 +91,7 @@ impl ScriptedModel {
         }
     }
 
+    /// The calls so far.
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }

@@ -1,0 +1,3 @@
+nightly:
+  - bean: orderService
+    method: expireUnpaid
