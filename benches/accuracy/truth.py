@@ -38,6 +38,8 @@ def command(oracle: str, files: list[str], flags: list[str], scratch: Path) -> l
             return [sys.executable, str(ORACLES / "python_calls.py"), *files]
         case "clang":
             return [sys.executable, str(ORACLES / "clang_calls.py"), *files, "--", *flags]
+        case "rust" | "dart":
+            return [sys.executable, str(ORACLES / "server_calls.py"), oracle, *files]
         case "typescript":
             return ["node", str(ORACLES / "typescript_calls.js"), *files]
         case "java":

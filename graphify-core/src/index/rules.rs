@@ -30,7 +30,7 @@ pub struct Rules {
     /// The label of an argument, if it is given by name or is a trailing lambda.
     pub label_of: fn(Node<'_>) -> Option<Symbol>,
     /// The lines of the file with this path and source that a preprocessor leaves out of an ordinary build.
-    pub inactive_lines: fn(&str, &str) -> Vec<Range<u32>>,
+    pub exclusions: fn(&str, &str) -> Exclusions,
     /// Rewrites valid source that the grammar fails on, keeping its lines.
     pub repair: fn(&str) -> Option<String>,
     /// Rewrites source before it is parsed, keeping its lines, where the grammar may go wrong without failing.
@@ -41,6 +41,15 @@ pub struct Rules {
     pub library: &'static [(Meaning, &'static str)],
     /// The generic types of frameworks that projects inherit from.
     pub generic_bases: &'static [GenericBase],
+}
+
+/// Ranges of lines that an ordinary build leaves out.
+#[derive(Default)]
+pub struct Exclusions {
+    /// They are for another platform, or another branch is taken.
+    pub inactive: Vec<Range<u32>>,
+    /// An option merely adds them, so they may well be built unless they have a rival.
+    pub optional: Vec<Range<u32>>,
 }
 
 /// Where a file's top-level definitions live.
@@ -166,6 +175,9 @@ pub enum Extensions {
     Members,
     /// With functions that take a receiver. They must be in scope, and yield to members.
     Functions,
+    /// As `Members`. A name that only the extensions of libraries' types have is theirs whatever the
+    /// receiver, since how a library's types are related is not known.
+    Categories,
 }
 
 /// What a loop over a map yields.
@@ -198,7 +210,7 @@ impl Rules {
         imports: Imports::Named,
         extensions: Extensions::Members,
         label_of: |_| None,
-        inactive_lines: |_, _| Vec::new(),
+        exclusions: |_, _| Exclusions::default(),
         repair: |_| None,
         prepare: |_| None,
         constructor: None,

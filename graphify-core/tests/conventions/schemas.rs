@@ -11,7 +11,7 @@ CREATE FUNCTION weigh() RETURNS int AS $$ SELECT 1; $$ LANGUAGE sql;
 --- db/002.sql
 CREATE MATERIALIZED VIEW heavy AS
   SELECT weigh(), count(*) FROM hives; ==> heavy > weigh; heavy reads> hives
-INSERT INTO audit VALUES (1);
+INSERT INTO audit VALUES (1); ==> 002.sql writes> audit
 CREATE OR REPLACE FUNCTION weigh() RETURNS trigger AS $body$
 BEGIN
   IF true THEN RETURN 1; END IF;
@@ -31,7 +31,15 @@ CREATE PROC dbo.report AS
   SET NOCOUNT ON;
   SELECT * FROM heavy; ==> report reads> heavy
 GO
-DELETE FROM audit;
+DELETE FROM hives; ==> 002.sql writes> hives
+CREATE TRIGGER weigh BEFORE INSERT ON audit ==> weigh reads> audit
+  FOR EACH ROW EXECUTE FUNCTION weigh(); ==> weigh > weigh
+CREATE VIEW dumped AS SELECT 1 FROM ((audit a JOIN hives ON (true))); ==> reads> audit; reads> hives
+CREATE OR REPLACE PACKAGE bees AS FUNCTION total RETURN INT; END bees;
+CREATE OR REPLACE PACKAGE BODY bees AS
+  FUNCTION total RETURN INT IS BEGIN SELECT 1 INTO n FROM hives; END; ==> total reads> hives
+  PROCEDURE feed IS BEGIN n := bees.total(); END; ==> feed > total
+END bees;
 --- app.py
 def run(db):
     db.execute("SELECT * FROM heavy") ==> run reads> heavy

@@ -6,6 +6,7 @@ mod bad_input;
 mod constructs;
 mod faults;
 mod files;
+mod formats;
 mod indexed;
 mod options;
 mod samples;

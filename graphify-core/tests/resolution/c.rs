@@ -158,3 +158,119 @@ void walk(std::vector<bus::Stop*>::iterator stop, Lines::const_iterator line) {
 ",
     );
 }
+
+#[test]
+fn functions_that_a_macro_defines_are_nodes() {
+    let graph = check(
+        r#"
+--- a.c
+int fetch(const char *name) { return 0; }
+#define GETTER(name) \
+  static int get_##name(void) { return fetch(#name); } ==> fetch
+#define BOTH(a, b) GETTER(a) GETTER(b)
+#define EACH(item) for (item = 0; item < 3; item++) {
+BOTH(width, height) ==> BOTH, fetch, fetch
+int area(void) { return get_width() * get_height(); } ==> get_width, get_height
+"#,
+    );
+    assert_eq!(node(&graph, "get_height").lines.name, 6);
+    assert_eq!(node(&graph, "area").lines.name, 7);
+}
+
+#[test]
+fn macros_and_options_decide_between_namesakes() {
+    check(
+        "
+--- fast.h
+static int is_bad(int code) { return 0; }
+#define is_error is_bad
+struct stamp { int at; };
+#ifdef WITH_CHECKS
+#define verify(a) abort()
+#endif
+#ifndef WITH_CHECKS
+#define verify(a) 0
+#endif
+--- error.c
+int is_error(int code) { return 1; }
+int stamp(void) { return 1; }
+--- old.c
+MEM_STATIC int digest(void) { return 0; }
+--- hash/own.c
+int digest(void) { return 1; }
+--- hash/openssl.c
+#ifdef USE_OPENSSL
+int digest(void) { return 2; }
+#endif
+--- public.c
+int check(void) { return is_error(1); } ==> error.c::is_error
+--- inner.c
+#include \"fast.h\"
+#ifdef _WIN32
+#define check() 0
+#endif
+void run(void) {
+  is_error(1); ==> fast.h::is_error
+  stamp(); ==> error.c::stamp
+  check(); ==> public.c::check, ?inner.c::check
+  digest(); ==> hash/own.c::digest, ?hash/openssl.c::digest
+}
+",
+    );
+}
+
+#[test]
+fn a_qualified_definition_sees_each_scope_of_its_name() {
+    check(
+        "
+--- dfa.h
+namespace re {
+struct Regexp { static void Parse() {} };
+void reset();
+class DFA {
+  class State;
+  void Clear() {}
+  static void Count() {}
+  re::Regexp* Regexp() { return 0; }
+};
+class DFA::State { void Step(); void Step(int by); };
+}
+--- dfa.cc
+#include \"dfa.h\"
+namespace re {
+void log() {}
+DFA::~DFA() {
+  Clear(); ==> DFA.Clear
+  Regexp::Parse(); ==> Regexp.Parse
+}
+void DFA::State::Step(int by) { Count(); } ==> DFA.Count
+void DFA::State::Step() { Step(1); } ==> dfa.cc::DFA.State.Step
+}
+void re::reset() { log(); } ==> log
+",
+    );
+}
+
+#[test]
+fn macros_in_names_and_statements_lose_no_call() {
+    let graph = check(
+        r"
+--- a.cpp
+#define STEP() do { \
+    /* first
+       of all */ \
+  } while (0)
+struct Parser { template <int N> void call(int a) {} void clear() {} };
+static LIB_INLINE int PRIVATE(strlen)(const char *text) { return 0; }
+void run() {
+  Parser p;
+  CHECK_THAT(1)
+  p.clear(); ==> Parser.clear
+  p.call<1>(2); ==> Parser.call
+  PRIVATE(strlen)(0); ==> PRIVATE(strlen)
+  strlen(0);
+}
+",
+    );
+    assert!(graph.problems().is_empty(), "{:?}", graph.problems());
+}

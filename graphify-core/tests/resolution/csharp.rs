@@ -68,3 +68,30 @@ namespace Python.Runtime.Codecs {
 ",
     );
 }
+
+#[test]
+fn an_extension_for_older_frameworks_is_called_only_there() {
+    check(
+        "
+--- Polyfills.cs
+static class Polyfills {
+#if NET20 || !NET6_0_OR_GREATER
+  public static bool IsSubclassOf(this Type type, Type other) => true;
+#endif
+#if !NET20
+  public static bool IsPlain(this Type type) => true;
+#endif
+}
+--- App.cs
+class App {
+  void Run(Type type) {
+    type.IsSubclassOf(type); ==> ?Polyfills.IsSubclassOf
+    type.IsPlain(); ==> Polyfills.IsPlain
+#if NET20
+    type.IsSubclassOf(type); ==> Polyfills.IsSubclassOf
+#endif
+  }
+}
+",
+    );
+}

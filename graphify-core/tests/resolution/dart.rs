@@ -72,3 +72,23 @@ class PageState extends State<Page> with Loud {
     );
     assert_eq!(edges(&graph, "implements"), ["PageState > Loud"]);
 }
+
+#[test]
+fn a_part_finds_its_library_by_name() {
+    check(
+        "
+--- lib/jar.dart
+library farm.jar;
+part 'src/lid.dart';
+part 'src/label.dart';
+--- lib/src/lid.dart
+part of farm.jar;
+void close() => stick(); ==> stick
+--- lib/src/label.dart
+part of farm.jar;
+void stick() {}
+class Label { peel() {} }
+void open(Label label) => label.peel(); ==> Label.peel
+",
+    );
+}

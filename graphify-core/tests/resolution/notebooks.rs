@@ -26,3 +26,23 @@ def clean(): pass
     assert_eq!(node(&graph, "twice").lines.name, 6);
     assert!(graph.problems().is_empty(), "{:?}", graph.problems());
 }
+
+#[test]
+fn a_later_cell_may_define_a_name_again() {
+    let graph = check(
+        r#"
+--- tries.ipynb
+{"cells": [{"cell_type": "code", "source": [
+  "!pip install \\\n",
+  "    --quiet bees\n",
+  "found = !ls -l\n",
+  "class Model:\n",
+  "    def fit(self): pass\n",
+  "class Model:\n",
+  "    def train(self): pass\n",
+  "Model().train()" ==> Model, Model.train
+]}]}
+"#,
+    );
+    assert!(graph.problems().is_empty(), "{:?}", graph.problems());
+}

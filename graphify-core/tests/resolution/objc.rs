@@ -55,3 +55,30 @@ end
         ["Cache.store:forKey: > Cache.next"]
     );
 }
+
+#[test]
+fn a_category_of_a_librarys_class_serves_its_subclasses() {
+    check(
+        "
+--- Extras.m
+#import <UIKit/UIKit.h>
+@implementation UIView (Extras)
+- (void)fadeOut {}
+@end
+@implementation NSData (Extras)
+- (void)trim {}
+@end
+@implementation NSString (Extras)
+- (void)trim {}
+- (void)shout {}
+@end
+void run(UIButton *button, NSMutableData *bytes) {
+  [button fadeOut]; ==> UIView.fadeOut
+  [[button superview] fadeOut]; ==> UIView.fadeOut
+  [bytes trim]; ==> NSData.trim
+  [button trim];
+  [bytes shout];
+}
+",
+    );
+}

@@ -178,3 +178,18 @@ fn main() { run() } ==> b.run
 "#,
     );
 }
+
+#[test]
+fn a_macro_of_the_tests_is_theirs_alone() {
+    check(
+        "
+--- src/lib.rs
+fn run() { assert_eq!(1, 1); }
+#[cfg(test)]
+mod tests {
+    macro_rules! assert_eq { ($a:expr, $b:expr) => {}; }
+    fn probe() { assert_eq!(1, 1); } ==> tests.assert_eq
+}
+",
+    );
+}

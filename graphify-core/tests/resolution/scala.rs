@@ -35,3 +35,25 @@ trait Report extends Servlet { self: Store =>
     assert!(edges(&graph, "references").contains(&"Report.line > Gauge.next".into()));
     assert!(graph.problems().is_empty(), "{:?}", graph.problems());
 }
+
+#[test]
+fn a_self_type_lends_the_members_of_all_its_parts() {
+    check(
+        "
+--- Cake.scala
+trait A; trait B; trait C; trait D; trait E; trait F
+trait G { def bake(): Unit = {} }
+trait Old { self: A with B with C with D with E with F with G =>
+  def run() = bake() ==> G.bake
+}
+object Kitchen {
+  val ovens = TableQuery[G]
+  def all() = ovens.filter(_.bake()) ==> G.bake
+  def once(oven: G) = Using.resource(oven) { hot => hot.bake() } ==> G.bake
+}
+trait New { self: A & G & B =>
+  def run() = bake() ==> G.bake
+}
+",
+    );
+}

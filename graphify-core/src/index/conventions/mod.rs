@@ -61,6 +61,8 @@ static ALL: &[&Convention] = &[
     &wiring::jobs::JOB_CLASSES,
     &wiring::settings::DJANGO_SETTINGS,
     &wiring::settings::DOTTED_PATHS,
+    #[cfg(feature = "lang-protobuf")]
+    &data::messages::MESSAGES,
     &data::models::MODELS,
     &data::mybatis::MAPPERS,
     &data::queries::QUERIES,
@@ -195,6 +197,7 @@ pub static FORMATS: &[(&str, ReadFile)] = &[
     ("pug", templates::read_markup),
     ("razor", templates::dotnet::read_razor),
     ("slim", templates::erb::read),
+    #[cfg(feature = "lang-sql")]
     ("sql", data::schema::read),
     ("tmpl", templates::read_markup),
     ("twig", templates::read_markup),

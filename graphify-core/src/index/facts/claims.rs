@@ -119,6 +119,8 @@ pub enum Space {
     Rpc,
     /// The code that serves one.
     RpcHandler,
+    /// A message or an enum in a `.proto` file.
+    Message,
     Template,
     /// A name that templates can use.
     TemplateName,

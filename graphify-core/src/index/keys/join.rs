@@ -156,7 +156,7 @@ impl<'a> Keys<'a> {
                 providers = last.into_iter().collect();
             }
             // Services keep copies of a shared `.proto` file, whose original is nearest to the root.
-            Space::Rpc => {
+            Space::Rpc | Space::Message => {
                 let depth = |def: &DefRef| project.file(def.file).path.matches('/').count();
                 let least = providers.iter().map(depth).min();
                 providers.retain(|provider| Some(depth(provider)) == least);

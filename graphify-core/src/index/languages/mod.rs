@@ -21,6 +21,8 @@ mod lua;
 mod notebook;
 #[cfg(feature = "lang-php")]
 mod php;
+#[cfg(any(feature = "lang-c", feature = "lang-csharp"))]
+mod preprocessor;
 #[cfg(feature = "lang-protobuf")]
 mod protobuf;
 #[cfg(feature = "lang-python")]

@@ -3,6 +3,8 @@
 //! A line number is that of the `.ipynb` file, so that it agrees with a diff and with any tool that
 //! shows the file as text. Outputs and Markdown cells are not read.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -56,6 +58,7 @@ pub fn read(path: &str, json: &str) -> Facts {
     }
     let script = Script::new(json, &notebook.cells);
     facts = Reader::read_file(&PYTHON, path, &script.code, |reader, root| {
+        reader.follow_redefinitions();
         reader.read(root);
         conventions::read_tree(reader, root);
     });
@@ -69,6 +72,8 @@ struct Script {
     /// The line of the file that each line of the code is on. They differ only where the file has several
     /// lines of code on one of its own.
     file_lines: Vec<u32>,
+    /// Whether the last line was a command that goes on in the next.
+    is_in_command: bool,
 }
 
 impl Script {
@@ -101,7 +106,14 @@ impl Script {
         }
         let code = line.trim_start();
         let indent = &line[..line.len() - code.len()];
-        self.code.extend([indent, without_magic(code), "\n"]);
+        let python = if self.is_in_command {
+            ""
+        } else {
+            without_magic(code)
+        };
+        self.is_in_command = matches!(python, "" | "pass") && code.ends_with('\\');
+        self.code
+            .extend([indent, &without_assigned_command(python), "\n"]);
         self.file_lines.push(file_line);
     }
 
@@ -121,6 +133,12 @@ impl Script {
         }
         for reference in &mut facts.references {
             renumber(&mut reference.line);
+        }
+        for call in &mut facts.dropped_calls {
+            renumber(&mut call.line);
+        }
+        for stated in &mut facts.claims.stated {
+            renumber(&mut stated.line);
         }
         if let Some(Problem::SyntaxError(line)) = &mut facts.problem {
             renumber(line);
@@ -146,5 +164,18 @@ fn without_magic(code: &str) -> &str {
             rest.trim_start()
         }
         _ => "pass",
+    }
+}
+
+/// `files = !ls` and `took = %timeit -o f()` assign what is no Python.
+fn without_assigned_command(code: &str) -> Cow<'_, str> {
+    let is_name = |letter: char| letter.is_alphanumeric() || "_, ".contains(letter);
+    match code.split_once('=') {
+        Some((names, value))
+            if names.chars().all(is_name) && value.trim_start().starts_with(['!', '%']) =>
+        {
+            format!("{names}= None").into()
+        }
+        _ => code.into(),
     }
 }

@@ -101,6 +101,17 @@ impl Blanked {
         }
     }
 
+    /// Puts an ASCII sign where there is a space.
+    pub fn put(&mut self, at: usize, sign: u8) {
+        self.0[at] = sign;
+    }
+
+    /// Puts `word` in the place of a token that is at least as long.
+    pub fn replace(&mut self, token: Token<'_>, word: &str) {
+        self.blank(token.start, token.end());
+        self.0[token.start..][..word.len()].copy_from_slice(word.as_bytes());
+    }
+
     pub fn finish(self) -> Option<String> {
         String::from_utf8(self.0).ok()
     }

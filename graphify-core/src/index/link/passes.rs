@@ -10,12 +10,19 @@ use super::lookup::Usage;
 use super::table::{Entry, Key, Table, own_space};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, DefRef, Expr, Visibility};
-use crate::index::rules::{FileScope, Subtyping};
+use crate::index::rules::{FileScope, Imports, Subtyping};
 use crate::index::symbol::Symbol;
 
 type Pass = fn(&Table<'_>, FileId) -> Vec<Entry>;
 
-pub const PASSES: [Pass; 5] = [barrels, exporters, extensions, blankets, includers];
+pub const PASSES: [Pass; 6] = [
+    barrels,
+    exporters,
+    nested_types,
+    extensions,
+    blankets,
+    includers,
+];
 
 /// A scope with more wildcard imports than this is a barrel, whose imports are not tried one by one.
 const MAX_UNINDEXED_WILDCARDS: usize = 32;
@@ -78,6 +85,25 @@ fn exporters(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     additions
 }
 
+/// The types that are defined outside the type that they belong to. Extensions may extend them in turn.
+fn nested_types(table: &Table<'_>, file: FileId) -> Vec<Entry> {
+    let mut additions = Vec::new();
+    if table.rules(file).imports != Imports::Textual || !table.has(file, DefKind::Extension) {
+        return additions;
+    }
+    let mut inference = Inference::new(table, file);
+    for (this, def) in table.defs(file) {
+        let parent = this.sibling(def.parent);
+        if def.kind == DefKind::Type
+            && table.def(parent).kind == DefKind::Extension
+            && let Some((space, _)) = extension_target(table, &mut inference, parent)
+        {
+            additions.push(Entry::new(Key::Members(space, def.name), this));
+        }
+    }
+    additions
+}
+
 /// The members and supertypes that extensions give to types that are defined elsewhere.
 fn extensions(table: &Table<'_>, file: FileId) -> Vec<Entry> {
     if !table.has(file, DefKind::Extension) {
@@ -100,6 +126,7 @@ fn extensions(table: &Table<'_>, file: FileId) -> Vec<Entry> {
             }
         } else if let Some(space) = spaces.get(&def.parent)
             && !def.is_private
+            && !(def.kind == DefKind::Type && table.rules(file).imports == Imports::Textual)
         {
             additions.push(Entry::new(Key::Members(*space, def.name), this));
         }

@@ -1,12 +1,10 @@
 //! Types, namespaces and imports.
 
-use std::ops::Range;
-
 use super::signature::{self, MAX_SIGNATURE};
 use super::{Context, Doc, Reader, one_line, type_key};
 use crate::graph::{Kind, Lines};
 use crate::index::facts::{
-    Def, DefId, DefKind, Expr, ExprId, Facts, Inactive, NodeInfo, Reference, Role, Visibility,
+    Def, DefId, DefKind, Expr, ExprId, Facts, NodeInfo, Reference, Role, Visibility,
 };
 use crate::index::paths::name_of;
 use crate::index::symbol::Symbol;
@@ -18,31 +16,6 @@ const MAX_QUALIFIER: usize = 1000;
 const MAX_NAMESPACE_DEPTH: usize = 100;
 
 impl Facts {
-    /// Keeps the lines that a preprocessor leaves out, and marks the definitions on them.
-    pub(super) fn set_inactive_lines(&mut self, mut all: Vec<Range<u32>>) {
-        all.sort_by_key(|lines| lines.start);
-        for lines in all {
-            match self.inactive_lines.last_mut() {
-                Some(last) if lines.start <= last.end => last.end = last.end.max(lines.end),
-                _ => self.inactive_lines.push(lines),
-            }
-        }
-        if self.inactive_lines.is_empty() {
-            return;
-        }
-        for index in 0..self.defs.len() as u32 {
-            let line = match &self.def(DefId(index)).info {
-                // The file itself is left out only as a whole.
-                Some(_) if index == 0 => 0,
-                Some(info) => info.lines.name,
-                None => continue,
-            };
-            if self.is_inactive_at(line) {
-                self.inactive.push(Inactive::Defs(index..index + 1));
-            }
-        }
-    }
-
     /// The facts of a file that defines nothing yet.
     pub fn of_file(path: &str, last_line: u32) -> Self {
         let mut file = Def::new(Symbol::ANONYMOUS, DefKind::Module, DefId::FILE);
@@ -90,11 +63,22 @@ impl Reader<'_> {
         if !self.in_type() && visibility != Visibility::ExportOnly {
             self.locals.unbind(name);
         }
+        let id = DefId(self.facts.defs.len() as u32);
+        if !self.in_type()
+            && let Some(redefinitions) = &mut self.redefinitions
+        {
+            let takes_over =
+                scope == DefId::FILE && matches!(def_kind, DefKind::Function | DefKind::Type);
+            redefinitions
+                .entry(name)
+                .and_modify(|latest| *latest = takes_over.then_some(id))
+                .or_default();
+        }
         self.facts.defs.push(Def {
             visibility,
             ..Def::new(name, def_kind, scope)
         });
-        DefId(self.facts.defs.len() as u32 - 1)
+        id
     }
 
     /// Adds a node for the syntax `whole`. Its signature is the text before `body`.

@@ -24,6 +24,12 @@ impl Reader<'_> {
     /// The lookup of a name from here, without recording a use.
     pub fn lookup(&mut self, name: &str) -> ExprId {
         let name = Symbol::of(name);
+        if let Some(redefinitions) = &self.redefinitions
+            && let Some(&Some(latest)) = redefinitions.get(&name)
+            && self.context.header_of != Some(latest)
+        {
+            return self.intern(Expr::Def(latest));
+        }
         let mut scope = self.context.scope;
         // A type's members are not in scope in its list of supertypes, and finding them would need that list.
         if self.context.header_of == Some(scope)

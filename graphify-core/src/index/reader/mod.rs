@@ -5,6 +5,7 @@ mod conditions;
 mod definitions;
 mod docs;
 mod dropped;
+mod exclusions;
 mod expressions;
 mod fields;
 mod functions;
@@ -55,6 +56,8 @@ pub struct Reader<'a> {
     imports: FxHashMap<Symbol, ExprId>,
     /// The names of the local variables that have been called.
     called_locals: FxHashSet<Symbol>,
+    /// Where a file may define a name again: each name that it has defined, with the definition that took over.
+    redefinitions: Option<FxHashMap<Symbol, Option<DefId>>>,
     locals: Locals,
     conditions: Conditions,
     context: Context,
@@ -103,7 +106,7 @@ impl<'a> Reader<'a> {
         source: &str,
         read: impl FnOnce(&mut Self, Node<'_>),
     ) -> Facts {
-        let inactive_lines = (language.rules.inactive_lines)(path, source);
+        let exclusions = (language.rules.exclusions)(path, source);
         let prepared = (language.rules.prepare)(source);
         let source = prepared.as_deref().unwrap_or(source);
         let Some(tree) = Tree::parse(&language.grammar, source, 1) else {
@@ -128,6 +131,7 @@ impl<'a> Reader<'a> {
             variables: FxHashMap::default(),
             imports: FxHashMap::default(),
             called_locals: FxHashSet::default(),
+            redefinitions: None,
             locals: Locals::default(),
             conditions: Conditions::default(),
             context: Context {
@@ -150,7 +154,7 @@ impl<'a> Reader<'a> {
         read(&mut reader, tree.root());
         let mut facts = reader.facts;
         facts.dropped_calls = dropped::calls(tree.root(), &facts, reader.called_locals);
-        facts.set_inactive_lines(inactive_lines);
+        exclusions::apply(&mut facts, exclusions, language.rules);
         facts.packages.sort_by_key(|(import, _)| import.0);
         facts.problem = if tree.is_cut {
             Some(Problem::TooDeep)
@@ -270,6 +274,11 @@ impl<'a> Reader<'a> {
     /// Records what the file says about the project, as a bundler's configuration does.
     pub fn set_manifest(&mut self, manifest: Manifest) {
         self.facts.manifest = Some(Box::new(manifest));
+    }
+
+    /// Makes a function or a class that the file defines again take the place of the earlier one from there on.
+    pub fn follow_redefinitions(&mut self) {
+        self.redefinitions = Some(FxHashMap::default());
     }
 
     /// Marks the file as left out of an ordinary build, so that other files' definitions win.

@@ -3,6 +3,8 @@
 //! A definition starts at its `CREATE`, and ends at the first `;` outside its body. A body is between
 //! dollar quotes, or between `BEGIN` and its `END`.
 
+use rustc_hash::FxHashSet;
+
 use super::sql::{self, Access, Token};
 use crate::graph::{EdgeLabel, Kind, Lines, is_test_path};
 use crate::index::conventions::lines::LineIndex;
@@ -11,6 +13,7 @@ use crate::index::reader::one_line;
 
 /// How many words may stand between `CREATE` and what it makes, as in `OR REPLACE DEFINER = x`.
 const MAX_MODIFIERS: usize = 14;
+const MODIFIERS: &str = "or replace editionable noneditionable";
 const MAX_SIGNATURE: usize = 200;
 
 pub fn read(path: &str, source: &str) -> Facts {
@@ -19,25 +22,74 @@ pub fn read(path: &str, source: &str) -> Facts {
     if is_test_path(path) {
         return facts;
     }
+    let tokens = sql::tokens(source);
+    let definitions = definitions(&tokens);
+    let mut seen = FxHashSet::default();
     for mention in sql::mentions(source) {
+        let line = lines.at(mention.offset);
+        let earlier = definitions.partition_point(|own| own.tokens[0].offset <= mention.offset);
+        let around = definitions[..earlier].last();
+        let is_in_definition = around.is_some_and(|own| mention.offset <= own.last().offset);
+        let label = table_label(mention.access);
         if mention.access == Access::Creates {
             let table = facts.placeholder();
-            let line = lines.at(mention.offset);
             sql::claim(&mut facts.claims, line, DefId::FILE, table, &mention);
+        } else if !is_in_definition && seen.insert((mention.name, label)) {
+            // A statement that stands alone, as in a file of queries, is the file's own.
+            let claims = &mut facts.claims;
+            claims.uses(line, DefId::FILE, label, Space::Table, mention.name);
         }
     }
-    let tokens = sql::tokens(source);
-    let mut rest = &tokens[..];
+    for definition in definitions {
+        definition.add_to(&mut facts, source, &lines);
+    }
+    facts
+}
+
+fn table_label(access: Access) -> EdgeLabel {
+    match access {
+        Access::Reads => EdgeLabel::READS_TABLE,
+        Access::Writes | Access::Creates => EdgeLabel::WRITES_TABLE,
+    }
+}
+
+fn definitions<'t, 's>(mut rest: &'t [Token<'s>]) -> Vec<Definition<'t, 's>> {
+    let mut found = Vec::new();
     while let Some(start) = rest.iter().position(|token| token.is("create")) {
         rest = &rest[start..];
         let mut length = 1;
-        if let Some(definition) = Definition::starting(rest) {
-            definition.add_to(&mut facts, source, &lines);
+        let header = rest.iter().take(MAX_MODIFIERS);
+        let mut modifiers = header.skip(1).skip_while(|token| token.is_any(MODIFIERS));
+        if modifiers.next().is_some_and(|token| token.is("package")) {
+            length += rest[1..]
+                .iter()
+                .take_while(|token| !token.is("create"))
+                .count();
+            // A package's specification only declares what its body defines.
+            if modifiers.next().is_some_and(|token| token.is("body")) {
+                found.extend(packaged(&rest[..length]));
+            }
+        } else if let Some(definition) = Definition::starting(rest) {
             length = definition.tokens.len();
+            found.push(definition);
         }
         rest = &rest[length..];
     }
-    facts
+    found
+}
+
+/// The routines in the body of an Oracle package. Each goes on to the next.
+fn packaged<'t, 's>(body: &'t [Token<'s>]) -> impl Iterator<Item = Definition<'t, 's>> {
+    let is_keyword = |token: &Token<'_>| token.is_any("function procedure");
+    let routines = body.chunk_by(move |_, next| !is_keyword(next)).skip(1);
+    routines.filter_map(|tokens| {
+        Some(Definition {
+            keyword: tokens[0],
+            name: sql::table_name(*tokens.get(1)?)?,
+            name_position: 1,
+            tokens,
+        })
+    })
 }
 
 struct Definition<'t, 's> {
@@ -67,9 +119,13 @@ impl<'t, 's> Definition<'t, 's> {
         })
     }
 
+    fn last(&self) -> Token<'s> {
+        self.tokens[self.tokens.len() - 1]
+    }
+
     fn add_to(&self, facts: &mut Facts, source: &str, lines: &LineIndex) {
         let name = self.tokens[self.name_position];
-        let last = self.tokens[self.tokens.len() - 1];
+        let last = self.last();
         let own_lines = Lines {
             first: lines.at(self.tokens[0].offset),
             name: lines.at(name.offset),
@@ -85,10 +141,12 @@ impl<'t, 's> Definition<'t, 's> {
         info.signature = one_line(&signature, MAX_SIGNATURE).into();
         let def = facts.placeholder();
         facts.defs[def.0 as usize].info = Some(info);
-        let key = self.name.to_lowercase();
-        facts
-            .claims
-            .provides(own_lines.name, Target::Def(def), space, key);
+        // Nothing calls a trigger, which often has the name of the function that it runs.
+        if !self.keyword.is("trigger") {
+            let key = self.name.to_lowercase();
+            let claims = &mut facts.claims;
+            claims.provides(own_lines.name, Target::Def(def), space, key);
+        }
 
         let after_name = &self.tokens[self.name_position + 1..];
         let mut body = after_name;
@@ -108,10 +166,7 @@ impl<'t, 's> Definition<'t, 's> {
         let text = &source[first.offset..last.offset + last.text.len()];
         for mention in sql::mentions(text) {
             // A variable such as `cursor` may follow `FROM` too, so a body makes no table of its own.
-            let label = match mention.access {
-                Access::Reads => EdgeLabel::READS_TABLE,
-                Access::Writes | Access::Creates => EdgeLabel::WRITES_TABLE,
-            };
+            let label = table_label(mention.access);
             let line = lines.at(first.offset + mention.offset);
             facts
                 .claims

@@ -133,10 +133,16 @@ pub fn mentions(sql: &str) -> Vec<Mention<'_>> {
             _ if token.is("update") && !before.is_any("key for do on") => Access::Writes,
             _ if token.is("truncate") && !at(next).is("table") => Access::Writes,
             _ if token.is("table") && before.is("truncate") => Access::Writes,
-            _ if token.is("table") && before.is("create") => Access::Creates,
+            _ if token.is("table") && before.is_any("create unlogged virtual foreign") => {
+                Access::Creates
+            }
             _ => continue,
         };
         while at(next).is_any("if not exists only ignore") {
+            next += 1;
+        }
+        // A dump writes joins as `FROM ((a JOIN b ON ..) JOIN c ON ..)`.
+        while access == Access::Reads && at(next).text == "(" {
             next += 1;
         }
         // `FROM a, b x, c AS y` is a list.

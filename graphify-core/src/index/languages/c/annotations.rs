@@ -1,6 +1,6 @@
 //! Tells the macros that annotate one declaration from its type and its name, and blanks them.
 
-use super::words::{is_in, is_macro, starts_as_macro};
+use super::words::{is_in, is_macro, means_static, starts_as_macro};
 use crate::index::languages::tokens::{Blanked, Token, is_word};
 
 const SPECIFIERS: &str = "static extern inline const constexpr volatile virtual explicit friend typedef mutable \
@@ -11,7 +11,7 @@ const LEADERS: &str =
     "template class struct union enum typedef using explicit friend static_assert ~";
 
 /// How many tokens a macro and its arguments take at the start of `tokens`.
-fn macro_length(tokens: &[Token<'_>]) -> Option<usize> {
+pub fn macro_length(tokens: &[Token<'_>]) -> Option<usize> {
     tokens.first().filter(|first| is_macro(first.text))?;
     let mut depth = 0;
     let mut ends = tokens.iter().skip(1).map(|token| {
@@ -138,7 +138,9 @@ fn units<'s>(declaration: &[Token<'s>]) -> Vec<Unit<'s>> {
                 if is_joined && last.is_some() {
                     units.pop();
                 }
-                let is_macro = is_macro(word) && !is_joined;
+                // A class may be named in capitals, as in `DFA::~DFA`.
+                let is_qualifier = next == ":" && declaration[index + 1].start == token.end();
+                let is_macro = is_macro(word) && !is_joined && !is_qualifier && previous != "~";
                 units.push(Unit {
                     word: token,
                     open: None,
@@ -187,6 +189,18 @@ pub fn strip<'s>(
             .is_some_and(|last| last.end() == call.end)
         && strip_invocation(text, declaration, call).is_some()
     {
+        return None;
+    }
+    // In `int PRIVATE(length)(char *text)`, the macro is the name, and only those before the type can go.
+    if let Some(name) = units
+        .iter()
+        .position(|unit| is_wrapped_name(declaration, unit))
+    {
+        let has_type = units[..name].iter().any(|unit| !unit.is_macro);
+        let annotations = &units[..name.saturating_sub(usize::from(!has_type))];
+        for unit in annotations.iter().filter(|unit| unit.is_macro) {
+            text.blank(unit.word.start, unit.end);
+        }
         return None;
     }
     let is_plain = |unit: &Unit<'_>| !unit.is_macro && !is_in(PRIMITIVES, unit.word.text);
@@ -257,10 +271,27 @@ pub fn strip<'s>(
                 text.blank(unit.end - 1, unit.end);
             }
             None if wraps(at) && !is_stray => {}
+            // Linkage decides which files see the definition.
+            None if at < name && !is_stray && means_static(unit.word.text) => {
+                text.replace(unit.word, "static");
+            }
             _ => text.blank(unit.word.start, unit.end),
         }
     }
     has_members.then(|| units.get(name).map_or("", |name| name.word.text))
+}
+
+/// Whether `unit` is a macro with one word in it, and parameters come next.
+fn is_wrapped_name(declaration: &[Token<'_>], unit: &Unit<'_>) -> bool {
+    let start = declaration.partition_point(|token| token.start < unit.word.start);
+    let [_, open, _, close, next, after, ..] = declaration[start..] else {
+        return false;
+    };
+    // In `API(int) (*hook)(void)` it is the result of a pointer.
+    unit.is_macro
+        && [open.text, close.text, next.text] == ["(", ")", "("]
+        && after.text != "*"
+        && next.start == close.end()
 }
 
 /// Leaves of a macro that is a whole declaration only what reads as a call with names for arguments.

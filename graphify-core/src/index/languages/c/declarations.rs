@@ -4,7 +4,7 @@ use super::construct;
 use super::declarators::{declared, in_arrays, last_name, signature};
 use super::functions::function;
 use super::scopes::{confine, has_specifier, in_qualifier, is_source, template_parameters};
-use super::words::is_macro;
+use super::words::{is_macro, is_plain_name};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part, Role};
 use crate::index::reader::Reader;
@@ -146,7 +146,7 @@ fn record(reader: &mut Reader<'_>, node: Node<'_>, name: Node<'_>) -> ExprId {
         def
     });
     if name.kind() == "qualified_identifier" {
-        // The table learns of `class A::B` no sooner than of the methods `A::B::f` that follow it.
+        // The table learns of `class A::B` no sooner than of a `class A::B::C` that follows it.
         let class = reader.intern(Expr::Def(def));
         reader.alias(name.text(), class);
     }
@@ -276,6 +276,10 @@ fn define(reader: &mut Reader<'_>, node: Node<'_>) {
     confine(reader, def, node);
     reader.def(def).is_global = !is_source(reader.path);
     reader.def(def).is_variadic = true;
+    let meaning = value.text().trim();
+    if !parameters.exists() && is_plain_name(meaning) {
+        reader.def(def).value = reader.lookup(meaning);
+    }
     if value.text().contains('(') && parameters.exists() {
         let code = format!(
             "void f() {{ {}; }}",

@@ -12,6 +12,9 @@ use crate::index::syntax::Node;
 pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
     let name = declared(declarator);
     let header = signature(declarator);
+    // In `int PRIVATE(length)(char *text)`, a macro makes the name.
+    let outer = header.parent_if("function_declarator");
+    let is_wrapped = outer.exists() && is_macro(name.text());
     let body = node.field("body");
     let is_macro_call = !node.field("type").exists() && is_macro(name.text()) && !reader.in_type();
     if reader.in_code()
@@ -24,6 +27,7 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
     }
     in_qualifier(reader, name, node, |reader, qualifier| {
         let text = match last_name(name) {
+            _ if is_wrapped => header.text(),
             _ if is_macro_call => &one_line(header.text(), 100),
             cast if cast.kind() == "operator_cast" => cast.text_before(header).trim_end(),
             plain => plain.text(),
@@ -64,6 +68,7 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
                 let fixture = reader.lookup(header.field("parameters").first().text());
                 reader.wildcard(fixture);
             } else {
+                let header = if is_wrapped { outer } else { header };
                 parameters(reader, header.field("parameters"));
             }
             reader.other_children(node, &[node.field("type"), declarator]);

@@ -4,6 +4,7 @@ mod annotations;
 mod conditions;
 mod declarations;
 mod declarators;
+mod expansion;
 mod functions;
 #[cfg(feature = "lang-objc")]
 pub mod objc;
@@ -14,6 +15,7 @@ mod words;
 use std::sync::LazyLock;
 
 use declarators::last_name;
+use words::is_macro;
 
 use super::search_path;
 use crate::index::facts::{Expr, ExprId, Part};
@@ -56,7 +58,7 @@ static RULES: Rules = Rules {
     member_scope: MemberScope::ImplicitSelf,
     overloading: Overloading::ByType,
     imports: Imports::Textual,
-    inactive_lines: conditions::inactive_lines,
+    exclusions: conditions::exclusions,
     prepare: prepare::prepare,
     library: &[
         (Meaning::Rare, "va_list"),
@@ -233,6 +235,16 @@ fn call(reader: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprI
         cast if cast.ends_with("_cast") && ty.exists() => {
             reader.children(arguments);
             reader.ty(ty)
+        }
+        // A macro makes the name, as it does where the function is defined.
+        _ if callee.kind() == "call_expression"
+            && is_macro(callee.field("function").text())
+            && callee.field("arguments").first().kind() == "identifier"
+            && !callee.field("arguments").nth(1).exists() =>
+        {
+            reader.read(callee);
+            let function = reader.lookup(callee.text());
+            reader.invoke(function, callee, arguments.children())
         }
         _ => reader.call(callee, arguments.children()),
     }

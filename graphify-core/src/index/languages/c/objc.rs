@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use super::declarators::declared;
 use crate::graph::Kind;
 use crate::index::facts::{DefKind, Expr, ExprId, Part, Role};
-use crate::index::language::{Effect, Language, Meaning, Rules};
+use crate::index::language::{Effect, Extensions, Language, Meaning, Rules};
 use crate::index::languages::tokens::{Blanked, Token, tokens};
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -21,8 +21,13 @@ pub static OBJECTIVE_C: Language = Language {
     read,
     rules: &Rules {
         prepare,
+        extensions: Extensions::Categories,
         library: &[
-            (Meaning::Map, "NSDictionary NSMutableDictionary NSMapTable"),
+            (
+                Meaning::Scalar,
+                "NSString NSData NSArray NSSet NSDate NSNumber NSURL",
+            ),
+            (Meaning::Map, "NSDictionary NSMapTable"),
             (
                 Meaning::Method(Effect::Stored),
                 "-firstObject -lastObject -objectAtIndex: -objectForKey:",
@@ -48,6 +53,12 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     match node.kind() {
         "identifier" | "type_identifier" if matches!(node.text(), "self" | "instancetype") => {
             return reader.this();
+        }
+        // A mutable collection has the categories of the one that it inherits from.
+        "identifier" | "type_identifier"
+            if let Some(kind) = node.text().strip_prefix("NSMutable") =>
+        {
+            return reader.lookup(&format!("NS{kind}"));
         }
         "identifier" if node.text() == "super" => return reader.parent_instance(),
         "message_expression" => return message(reader, node),
@@ -137,11 +148,15 @@ fn message(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     } else {
         receiver
     };
-    if matches!(&*selector, "alloc" | "class" | "self") {
+    let arguments = node.children().filter(|part| part.field_name().is_empty());
+    if matches!(
+        &*selector,
+        "alloc" | "allocWithZone:" | "autorelease" | "class" | "retain" | "self"
+    ) {
+        reader.values(arguments);
         return instance;
     }
     let method = reader.member_named(receiver, &message_name(&selector));
-    let arguments = node.children().filter(|part| part.field_name().is_empty());
     let result = reader.invoke(method, node.field("method"), arguments);
     if selector.starts_with("init") || matches!(&*selector, "new" | "copy" | "mutableCopy") {
         return reader.or_else(instance, result);
@@ -206,7 +221,7 @@ fn class(reader: &mut Reader<'_>, kind: Kind, node: Node<'_>) {
 
 fn extension(reader: &mut Reader<'_>, node: Node<'_>) {
     let name = node.child("identifier").text();
-    let class = reader.lookup(name);
+    let class = reader.lookup(&name.replace("NSMutable", "NS"));
     let def = reader.extension(name);
     reader.within(def, node, |reader| {
         reader.extend(class);

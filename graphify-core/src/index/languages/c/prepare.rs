@@ -1,6 +1,7 @@
 //! Takes out what only a preprocessor understands, declaration by declaration.
 
-use super::annotations::{strip, strip_prefix, unwrap_header};
+use super::annotations::{macro_length, strip, strip_prefix, unwrap_header};
+use super::expansion::expand;
 use super::words::{is_in, is_macro, starts_as_macro};
 use crate::index::languages::tokens::{Blanked, Token, tokens};
 
@@ -10,9 +11,17 @@ const STATEMENTS: &str = "{ return if for while switch";
 const MAX_DECLARATION: usize = 400;
 
 pub fn prepare(source: &str) -> Option<String> {
+    let all = tokens(source);
+    match expand(source, &all) {
+        Some(expanded) => without_annotations(&expanded, tokens(&expanded)),
+        None => without_annotations(source, all),
+    }
+}
+
+fn without_annotations(source: &str, all: Vec<Token<'_>>) -> Option<String> {
     let mut text = Blanked::new(source);
     let is_whole = |last: &str| matches!(last, ";" | "{" | "}" | "," | ":");
-    let all = text.flatten_conditionals(tokens(source), is_whole);
+    let all = text.flatten_conditionals(all, is_whole);
     let mut declaration = Vec::<Token<'_>>::new();
     let mut code_depth = 0;
     // The names of the classes and namespaces around the declaration, and of the one that it may open.
@@ -34,6 +43,11 @@ pub fn prepare(source: &str) -> Option<String> {
                         || matches!(word, "const" | "static") && is_invoked())
                 {
                     text.blank(token.start, token.end());
+                }
+                if word == "<" {
+                    strip_number_argument(&mut text, &all[index..]);
+                } else if is_macro(word) && matches!(previous, ";" | "{" | "}" | ")") {
+                    end_statement(&mut text, source, &all[index..]);
                 }
             }
             ";" | "{" | "}" | "public" | "private" | "protected" | "namespace" => {
@@ -97,6 +111,34 @@ pub fn prepare(source: &str) -> Option<String> {
     text.finish()
 }
 
+/// The grammar reads `a.f<1>(x)` as two comparisons.
+fn strip_number_argument(text: &mut Blanked, rest: &[Token<'_>]) {
+    if let [open, number, close, arguments, ..] = rest
+        && number
+            .text
+            .starts_with(|first: char| first.is_ascii_digit())
+        && (close.text, arguments.text) == (">", "(")
+        && arguments.start == open.end() + number.text.len() + 1
+    {
+        text.blank(open.start, close.end());
+    }
+}
+
+/// Gives a macro that is a whole statement its semicolon, in the indentation of the next line.
+fn end_statement(text: &mut Blanked, source: &str, rest: &[Token<'_>]) {
+    let rest = &rest[..rest.len().min(MAX_DECLARATION)];
+    if let Some(length @ 2..) = macro_length(rest)
+        && let Some(next) = rest.get(length)
+        && next.text.starts_with(char::is_alphabetic)
+        && next.text != "else"
+        && let gap = &source[rest[length - 1].end()..next.start]
+        && gap.contains('\n')
+        && gap.ends_with([' ', '\t'])
+    {
+        text.put(next.start - 1, b';');
+    }
+}
+
 /// The grammar ends a macro at its first comment, and does not end it at an empty line after a backslash.
 fn mend_directive(text: &mut Blanked, directive: Token<'_>) {
     if let Some(continued) = directive.text.trim_end().strip_suffix('\\') {
@@ -108,11 +150,14 @@ fn mend_directive(text: &mut Blanked, directive: Token<'_>) {
         return;
     }
     for inner in tokens(body) {
-        if !body[from..inner.start].contains('\n') {
-            text.blank(
-                directive.start + 1 + from,
-                directive.start + 1 + inner.start,
-            );
+        let start = directive.start + 1 + from;
+        let gap = &body[from..inner.start];
+        text.blank(start, start + gap.len());
+        // Each line of a comment must be continued once the comment is gone.
+        for (end, _) in gap.match_indices('\n') {
+            if end > 0 && !gap[..end].ends_with('\n') {
+                text.put(start + end - 1, b'\\');
+            }
         }
         from = inner.end();
     }

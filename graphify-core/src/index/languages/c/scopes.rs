@@ -1,9 +1,12 @@
 //! Where a definition belongs and where it is seen: linkage, templates and qualified names.
 
 use super::declarators::last_name;
-use crate::index::facts::{DefId, Visibility};
+use crate::index::facts::{DefId, ExprId, Visibility};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
+
+/// The later scopes of a longer qualified name are left out.
+const MAX_QUALIFIERS: usize = 16;
 
 pub fn is_source(path: &str) -> bool {
     let endings = [".c", ".cc", ".cpp", ".cxx", ".m", ".mm"];
@@ -45,19 +48,31 @@ pub fn in_qualifier<T>(
         scopes.push(last_name(name.field("scope")).text());
         name = name.field("name");
     }
-    let Some((first, rest)) = scopes.split_first() else {
-        return read(reader, "");
+    scopes.truncate(MAX_QUALIFIERS);
+    in_scopes(reader, &scopes, 0, ExprId::UNKNOWN, whole, read)
+}
+
+/// Enters `scopes` from the one at `depth` on, since the members of each are visible. `outer` is the one before.
+fn in_scopes<T>(
+    reader: &mut Reader<'_>,
+    scopes: &[&str],
+    depth: usize,
+    outer: ExprId,
+    whole: Node<'_>,
+    read: impl FnOnce(&mut Reader<'_>, &str) -> T,
+) -> T {
+    let Some(name) = scopes.get(depth) else {
+        return read(reader, scopes.last().unwrap_or(&""));
     };
-    let outermost = reader.lookup(first);
-    let nested_class = reader.imported(&scopes.join("::")).cloned();
-    let target = rest
-        .iter()
-        .fold(outermost, |outer, inner| reader.path_named(outer, inner));
-    let target = nested_class.map_or(target, |class| reader.intern(class));
-    let extension = reader.extension(&scopes.join("."));
+    let target = match reader.imported(&scopes[..=depth].join("::")).cloned() {
+        _ if depth == 0 => reader.lookup(name),
+        Some(nested_class) => reader.intern(nested_class),
+        None => reader.path_named(outer, name),
+    };
+    let extension = reader.extension(name);
     reader.within(extension, whole, |reader| {
         reader.extend(target);
-        read(reader, rest.last().unwrap_or(first))
+        in_scopes(reader, scopes, depth + 1, target, whole, read)
     })
 }
 

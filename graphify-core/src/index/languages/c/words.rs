@@ -17,3 +17,13 @@ pub fn starts_as_macro(word: &str) -> bool {
         .find(|part| !part.is_empty())
         .is_some_and(is_macro)
 }
+
+/// Whether a macro is named for the `static` that it stands for, as `MEM_STATIC` is.
+pub fn means_static(word: &str) -> bool {
+    word.ends_with("STATIC") || word.ends_with("STATIC_INLINE")
+}
+
+/// Whether `text` is one name, and not a macro's.
+pub fn is_plain_name(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic) && text.bytes().all(is_word) && !is_macro(text)
+}

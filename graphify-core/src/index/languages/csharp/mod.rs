@@ -4,10 +4,12 @@ mod declarations;
 
 use std::sync::LazyLock;
 
+use super::preprocessor::{self, Assumption, Build};
 use super::tokens::{Blanked, tokens};
 use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{
-    Effect, Extensions, FileScope, Language, Meaning, MemberScope, Overloading, Rules, TypeBodies,
+    Effect, Exclusions, Extensions, FileScope, Language, Meaning, MemberScope, Overloading, Rules,
+    TypeBodies,
 };
 use crate::index::reader::Reader;
 use crate::index::symbol::Symbol;
@@ -24,6 +26,7 @@ pub static CSHARP: Language = Language {
         type_bodies: TypeBodies::Open,
         overloading: Overloading::ByTypeAndCount,
         prepare,
+        exclusions,
         extensions: Extensions::Functions,
         label_of,
         library: &[
@@ -75,6 +78,25 @@ pub static CSHARP: Language = Language {
         ..Rules::PLAIN
     },
 };
+
+/// The lines that a build for today's .NET leaves out, such as the stand-ins for what older ones lack.
+fn exclusions(_path: &str, source: &str) -> Exclusions {
+    if !source.contains("#if") {
+        return Exclusions::default();
+    }
+    let assume = |symbol: &str| {
+        // `NET8_0_OR_GREATER` holds, and `NET48_OR_GREATER` is for the old framework.
+        let version = symbol.strip_suffix("_OR_GREATER").unwrap_or_default();
+        let is_modern = version.starts_with("NET") && version.contains('_');
+        if is_modern || matches!(symbol, "true" | "NET" | "NETCOREAPP") {
+            Assumption::OptionOn
+        } else {
+            Assumption::OtherPlatform
+        }
+    };
+    let macros = Default::default();
+    preprocessor::exclusions(source, Build { macros, assume })
+}
 
 fn prepare(source: &str) -> Option<String> {
     if !source.contains("#if") {

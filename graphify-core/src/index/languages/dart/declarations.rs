@@ -146,9 +146,12 @@ fn extension(reader: &mut Reader<'_>, node: Node<'_>) {
 
 fn function(reader: &mut Reader<'_>, node: Node<'_>) {
     let signature = signature_of(node);
+    // The grammar takes a method without a result type for a constructor.
+    let owner = reader.def(reader.scope()).name;
+    let is_named_as_class = Symbol::of(signature.field("name").text()) == owner;
     let kind = match signature.kind() {
         "getter_signature" | "setter_signature" => Kind::Property,
-        other if other.contains("constructor") => Kind::Constructor,
+        other if other.contains("constructor") && is_named_as_class => Kind::Constructor,
         _ => Kind::Function,
     };
     let mut name = signature.fields("name").last().unwrap_or(node.absent());

@@ -55,20 +55,33 @@ pub fn file(reader: &mut Reader<'_>, root: Node<'_>) {
                 reader.with_visibility(Visibility::ExportOnly, |reader| reader.wildcard(part));
                 reader.within(imports, item, |reader| reader.wildcard(part));
             }
-            "part_of_directive" if item.has("uri") => {
-                let library = module(reader, item.child("uri"));
+            "part_of_directive" => {
+                let library = if item.has("uri") {
+                    module(reader, item.child("uri"))
+                } else {
+                    reader.absolute([&*library_name(item)])
+                };
                 let its_imports = reader.member_named(library, IMPORTS);
                 reader.within(imports, item, |reader| {
                     reader.wildcard(library);
                     reader.wildcard(its_imports);
                 });
             }
-            "library_name" | "part_of_directive" => {}
+            "library_name" => {
+                let name = reader.hidden(DefKind::Alias, &library_name(item));
+                reader.def(name).value = reader.own_module();
+                reader.def(name).is_global = true;
+            }
             _ => {
                 reader.read(item);
             }
         }
     }
+}
+
+/// The name in `library a.b;` or `part of a.b;`, in a form that no identifier has.
+fn library_name(directive: Node<'_>) -> String {
+    format!("<library {}>", directive.last().text())
 }
 
 fn module(reader: &mut Reader<'_>, uri: Node<'_>) -> ExprId {

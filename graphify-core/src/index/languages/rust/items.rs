@@ -103,7 +103,14 @@ fn item(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "macro_definition" => {
             let def = reader.define(Kind::Macro, name, node, node.child("macro_rule"));
             reader.def(def).name = macros::symbol(name.text());
-            reader.def(def).is_global = true;
+            // A module of tests may have its own `assert_eq!`, which nothing outside it means.
+            let is_in_tests = reader.scope() != DefId::FILE
+                && reader
+                    .def(def)
+                    .info
+                    .as_ref()
+                    .is_some_and(|info| info.is_test);
+            reader.def(def).is_global = !is_in_tests && !reader.in_code();
             if macros::excludes_its_input(node) {
                 reader.inactive_macro(macros::symbol(name.text()));
             }

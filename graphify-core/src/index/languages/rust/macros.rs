@@ -55,7 +55,7 @@ pub fn invocation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let path = node.field("macro");
     let tokens = node.child("token_tree");
     let name = path.field("name").or(path).text();
-    let callee = reader.absolute([&*format!("{name}!")]);
+    let callee = reader.lookup(&format!("{name}!"));
     reader.invoke(callee, path, [].into_iter());
 
     let has_names = tokens

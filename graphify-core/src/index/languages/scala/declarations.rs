@@ -51,8 +51,10 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) {
         "self_type" => {
             let this = reader.this();
             reader.local(node.first().text(), this, this);
-            let required = reader.in_header(|reader| reader.ty(node.nth(1)));
-            reader.def(reader.scope()).operands.push(required);
+            for ty in intersected(node.nth(1)) {
+                let required = reader.in_header(|reader| reader.ty(ty));
+                reader.def(reader.scope()).operands.push(required);
+            }
         }
         "export_declaration" | "access_modifier" => {}
         _ => {
@@ -131,15 +133,26 @@ fn type_parameters(reader: &mut Reader<'_>, node: Node<'_>) {
     }
 }
 
-/// Reads `A with B`. The later of two traits wins.
-fn bases<'t>(reader: &mut Reader<'_>, listed: impl Iterator<Item = Node<'t>>) {
+/// The types of `A with B` or `A & B`, in order.
+fn intersected(ty: Node<'_>) -> Vec<Node<'_>> {
     let mut types = Vec::new();
-    for ty in listed {
+    let mut pending = vec![ty];
+    while let Some(ty) = pending.pop() {
         match ty.kind() {
-            "compound_type" => types.extend(ty.children()),
+            "compound_type" => pending.extend(ty.children()),
+            "infix_type" if ty.field("operator").text() == "&" => {
+                pending.extend([ty.field("left"), ty.field("right")]);
+            }
             _ => types.push(ty),
         }
     }
+    types.reverse();
+    types
+}
+
+/// Reads `A with B`. The later of two traits wins.
+fn bases<'t>(reader: &mut Reader<'_>, listed: impl Iterator<Item = Node<'t>>) {
+    let types: Vec<_> = listed.flat_map(intersected).collect();
     for ty in types.into_iter().rev() {
         reader.base(ty);
     }

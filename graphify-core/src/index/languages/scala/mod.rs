@@ -8,7 +8,7 @@ mod patterns;
 
 use std::sync::LazyLock;
 
-use crate::index::facts::{ExprId, Part};
+use crate::index::facts::{Expr, ExprId, Part};
 use crate::index::language::{
     Effect, FileScope, Language, Meaning, MemberScope, Overloading, Rules, TypeBodies,
 };
@@ -110,6 +110,9 @@ fn expression(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return reader.generic(node.field("type"), node.field("type_arguments").children());
         }
         "compound_type" => return reader.any_of(node.children()),
+        "infix_type" if matches!(node.field("operator").text(), "&" | "|") => {
+            return reader.any_of([node.field("left"), node.field("right")]);
+        }
         "annotated_type" | "lazy_parameter_type" | "repeated_parameter_type" => {
             return reader.ty(node.first());
         }
@@ -129,6 +132,11 @@ fn expression(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             let types = reader.types(node.field("type_arguments").children());
             return match (function.field("field").or(function).text(), &*types) {
                 ("asInstanceOf" | "implicitly" | "summon" | "mock", &[ty]) => ty,
+                // Such as Slick's `TableQuery[Orders]`, whose items are its type argument.
+                (name, _) if name.starts_with(char::is_uppercase) => reader.intern(Expr::Generic {
+                    base: value,
+                    arguments: types,
+                }),
                 _ => value,
             };
         }
@@ -214,6 +222,9 @@ fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     if callee.kind() == "call_expression" {
         // The declared result of a curried method is what it gives after its last list.
         let result = reader.read(callee);
+        if matches!(callee.field("function").text(), "Using" | "Using.resource") {
+            return lend(reader, result, list);
+        }
         reader.read(list);
         return if list.kind() == "arguments" {
             ExprId::UNKNOWN
@@ -243,6 +254,24 @@ fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let apply = reader.member_named(function, "apply");
     let applied = reader.invoke_again(result, apply, last);
     reader.or_else(applied, result)
+}
+
+/// Reads the block of `Using(resource) { .. }`, whose first list was the call `using`.
+fn lend(reader: &mut Reader<'_>, using: ExprId, block: Node<'_>) -> ExprId {
+    let call = match *reader.expr(using) {
+        Expr::Else(_, call) => call,
+        _ => using,
+    };
+    let resource = match reader.expr(call) {
+        Expr::Call { arguments, .. } => arguments.first().copied(),
+        _ => None,
+    };
+    let function_type =
+        resource.map(|resource| reader.builtin(Symbol::of("Function1"), &[resource]));
+    for function in arguments_in(block) {
+        reader.read_as(function_type.unwrap_or(ExprId::UNKNOWN), function);
+    }
+    ExprId::UNKNOWN
 }
 
 /// `a max b` is `a.max(b)`. Operators are not followed.

@@ -242,16 +242,25 @@ impl Call<'_, '_, '_> {
         let table = self.linker.table;
         let file = self.linker.file;
         let owner = table.parent(callee);
+        let def = table.def(callee);
+        if table.facts(file).is_inactive_at(self.site.line) {
+            return false;
+        }
+        // Such an extension stands in for a method that an older library lacks.
+        if def.takes_receiver
+            && let Some(info) = &def.info
+        {
+            return table.facts(callee.file).is_inactive_at(info.lines.name);
+        }
         if table.rules(file).imports != Imports::Textual
             || !table.is_inactive(callee, file)
-            || table.facts(file).is_inactive_at(self.site.line)
             || !matches!(table.def(owner).kind, DefKind::Module | DefKind::Namespace)
-            || table.def(callee).kind.is_type()
+            || def.kind.is_type()
         {
             return false;
         }
         // What this build declares is the project's own, wherever it is defined.
-        let declared = table.members_near(table.space(owner), table.def(callee).name, file);
+        let declared = table.members_near(table.space(owner), def.name, file);
         declared.iter().all(|&def| table.is_inactive(def, file))
     }
 

@@ -43,6 +43,12 @@ impl Inference<'_> {
             ) if table.rules(file).imports == Imports::Textual && table.has_name(name) => {
                 self.by_arguments(file, name, arguments).unwrap_or(found)
             }
+            (Value::Named(named), Expr::Name { .. })
+                if table.rules(file).imports == Imports::Textual
+                    && self.def(table.parent(named.best())).kind == DefKind::Module =>
+            {
+                self.renaming_macro(named.best()).unwrap_or(found)
+            }
             _ => found,
         }
     }

@@ -66,6 +66,24 @@ impl Inference<'_> {
         Some(candidates.into())
     }
 
+    /// The method that the project adds to a library's class, if that is all that has this name.
+    pub(super) fn category_method(&mut self, receiver: &Value, name: Symbol) -> Option<Value> {
+        let table = self.table;
+        if table.count_by_name(name) != 1 {
+            return None;
+        }
+        let method = table.by_name(name)[0];
+        let owner = table.parent(method);
+        if self.def(owner).kind != DefKind::Extension {
+            return None;
+        }
+        // A receiver of another known type does not descend from a string or an array.
+        let extended = self.own_instance(owner);
+        let is_excluded = receiver.is_known() && self.is_scalar(method.file, &extended);
+        (extended.is_builtin() && !is_excluded)
+            .then(|| Candidates::one(method, Found::ByType).into())
+    }
+
     /// `entry` is the alias by which a reader lists an extension function, with its receiver's type.
     fn offer(
         &mut self,

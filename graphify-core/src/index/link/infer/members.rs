@@ -9,7 +9,7 @@ use crate::graph::FileId;
 use crate::index::facts::{DefKind, DefRef};
 use crate::index::link::lookup::{self, Usage};
 use crate::index::link::table::own_space;
-use crate::index::rules::{Effect, FileScope, MemberNames, Subtyping};
+use crate::index::rules::{Effect, Extensions, FileScope, MemberNames, Subtyping};
 use crate::index::symbol::Symbol;
 
 impl Inference<'_> {
@@ -36,6 +36,9 @@ impl Inference<'_> {
         self.project_member(file, object, name, usage)
             .or_else(|| match object {
                 Value::Namespace(_) => None,
+                _ if self.table.rules(file).extensions == Extensions::Categories => {
+                    self.category_method(object, name)
+                }
                 _ => self.extension(file, object, name, usage),
             })
             .unwrap_or_else(|| self.library_member(file, object, name))

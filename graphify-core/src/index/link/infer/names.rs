@@ -64,7 +64,11 @@ impl Inference<'_> {
                 ),
                 Scope::Receiver(owner) => {
                     let receiver = self.own_instance(owner);
-                    let member = self.in_instance(file, &receiver, name, usage, Found::ByName);
+                    let member = match receiver {
+                        // The function is defined outside its namespace, as `void shop::open()` is.
+                        Value::Namespace(space) => self.in_space(space, name, usage),
+                        _ => self.in_instance(file, &receiver, name, usage, Found::ByName),
+                    };
                     let found = match member {
                         Some(member) if accepts(self, &member) => Some(member),
                         _ => self.implicit_extension(file, &receiver, name, usage),
@@ -182,6 +186,7 @@ impl Inference<'_> {
         // What is unfit is the last resort: after `mod f; use f::*`, `f()` is the imported function.
         if let Some(value) = &defined
             && self.rank(value, usage) > Rank::Unfit
+            && !self.is_stand_in(value)
         {
             return defined;
         }
@@ -198,6 +203,13 @@ impl Inference<'_> {
             return Some(found);
         }
         defined
+    }
+
+    /// Whether a file's own definition is one that only other builds have, so that it hides no other file's.
+    fn is_stand_in(&self, own: &Value) -> bool {
+        let table = self.table;
+        let is_inactive = |def| table.is_inactive(def, self.origin);
+        table.rules(self.origin).imports == Imports::Textual && own.best().is_some_and(is_inactive)
     }
 
     /// A member of a namespace, or a namespace inside it.
@@ -324,6 +336,32 @@ impl Inference<'_> {
         self.included
             .as_ref()
             .is_some_and(|included| included.contains(&file))
+    }
+
+    /// The included macro that gives the name of `function` to another function, if there is one.
+    pub(super) fn renaming_macro(&mut self, function: DefRef) -> Option<Value> {
+        let table = self.table;
+        let origin = self.origin;
+        let name = self.def(function).name;
+        for &rival in table.members_near(table.root_space(origin), name, origin) {
+            // The function's own file has taken the macro back.
+            if self.def(rival).kind != DefKind::Variable
+                || function.file == origin
+                || table.is_inactive(rival, origin)
+            {
+                continue;
+            }
+            let included = self
+                .included
+                .get_or_insert_with(|| lookup::included_files(table, origin));
+            if included.contains(&rival.file)
+                && let Some(other) = self.type_of_def(rival).best()
+                && other != function
+            {
+                return Some(Value::named(rival));
+            }
+        }
+        None
     }
 
     /// Drops what the file being linked would have had to include, if anything is then left.

@@ -370,7 +370,7 @@ impl Inference<'_> {
     }
 
     /// Whether `value` is of a library's type that has no subtypes.
-    fn is_scalar(&self, file: FileId, value: &Value) -> bool {
+    pub(super) fn is_scalar(&self, file: FileId, value: &Value) -> bool {
         matches!(
             self.meaning(file, value),
             Some(Meaning::Scalar | Meaning::Number)

@@ -29,7 +29,7 @@ pub use mentions::mentioned;
 use super::table::Table;
 use crate::graph::FileId;
 use crate::index::facts::{DefId, DefKind, DefRef, Visibility};
-use crate::index::rules::{MemberNames, MemberScope, Overloading, Subtyping, Typing};
+use crate::index::rules::{Imports, MemberNames, MemberScope, Overloading, Subtyping, Typing};
 use crate::index::symbol::Symbol;
 
 /// How a name is used, which decides between the definitions that share it.
@@ -134,6 +134,8 @@ pub fn is_member_for(table: &Table<'_>, file: FileId, member: DefRef, usage: Usa
         // A property is often named after its type.
         (DefKind::Property, Usage::Type | Usage::Call) => rules.overloading == Overloading::None,
         (DefKind::Variable, Usage::Call) => !are_separate,
+        // So is a method, and it hides no type.
+        (DefKind::Function, Usage::Type) if rules.overloading != Overloading::None => false,
         (DefKind::Function, Usage::Value | Usage::Type) => !are_separate,
         _ => true,
     }
@@ -177,6 +179,10 @@ pub fn rank(table: &Table<'_>, this: DefRef, usage: Usage) -> Rank {
         (_, DefKind::Module) => Rank::Possible,
         (Usage::Call | Usage::Value, DefKind::Type | DefKind::TypeAlias) if def.is_abstract => {
             Rank::Possible
+        }
+        // A function hides the struct of its name, as `stat` does.
+        (Usage::Call, DefKind::Type) if table.rules(this.file).imports == Imports::Textual => {
+            Rank::Good
         }
         // An interface that is merged with a class is one of its supertypes.
         (Usage::Type, DefKind::Type)
