@@ -110,10 +110,21 @@ pub fn is_word_letter(letter: char) -> bool {
     letter == '_' || matches!(class(letter), Class::Lower | Class::Upper | Class::Digit)
 }
 
+/// Whether a byte may be a part of an identifier. Every byte of a project is looked up here.
+const IS_PART: [bool; 256] = {
+    let mut table = [true; 256];
+    let mut byte = 0_u8;
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// Calls `each` with the identifiers of `text`, and with each pair of unspaced letters.
 pub fn identifiers<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
     let bytes = text.as_bytes();
-    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii();
+    let is_part = |byte: u8| IS_PART[usize::from(byte)];
     let mut end = 0;
     while let Some(gap) = bytes[end..].iter().position(|&byte| is_part(byte)) {
         let start = end + gap;
@@ -151,14 +162,18 @@ const IRREGULAR: [(&str, &str); 15] = [
     ("written", "write"),
 ];
 
+/// The present of an irregular participle, and any other word as it is.
+pub fn regular(word: &str) -> &str {
+    let irregular = IRREGULAR
+        .iter()
+        .find(|(past, _)| past.eq_ignore_ascii_case(word));
+    irregular.map_or(word, |(_, present)| present)
+}
+
 /// The form in which a word is compared.
 pub fn term(word: &str) -> String {
     let folded = fold(word);
-    let regular = IRREGULAR
-        .iter()
-        .find(|(past, _)| *past == folded)
-        .map_or(&*folded, |(_, present)| present);
-    let stem = Stemmer::new(Algorithm::English).stem(regular);
+    let stem = Stemmer::new(Algorithm::English).stem(regular(&folded));
     // The stemmer keeps `handler` apart from `handle`, but in code the doer and the deed are one topic.
     match stem.strip_suffix("er") {
         Some(deed) if deed.len() > 3 => deed.to_owned(),

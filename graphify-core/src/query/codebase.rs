@@ -5,6 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::graph::Graph;
+use crate::text::passages::{Passage, passages};
+use crate::text::rank::Ranked;
 use crate::text::{Reader, Root, TextIndex, files};
 use crate::words::{is_unspaced, is_word_letter};
 use crate::{Control, Error};
@@ -77,6 +79,35 @@ pub fn read(codebase: Codebase<'_>, path: &str) -> Option<String> {
     }
     let bytes = root.read(path).ok()?;
     Some(root.decode(path, &bytes).into_owned())
+}
+
+/// Whether a file says that a tool wrote it.
+pub fn is_generated(codebase: Codebase<'_>, path: &str) -> bool {
+    read(codebase, path).is_some_and(|text| files::is_generated(&text))
+}
+
+/// Calls `visit` with the position of each ranked passage, the passage, and its file's lines. Each file is read once.
+pub fn visit_passages(
+    codebase: Codebase<'_>,
+    ranked: &[&Ranked<'_>],
+    mut visit: impl FnMut(usize, &Passage, &[&str]),
+) {
+    let mut by_file: Vec<_> = (0..ranked.len()).collect();
+    by_file.sort_by_key(|&position| ranked[position].path);
+    for in_file in by_file.chunk_by(|&a, &b| ranked[a].path == ranked[b].path) {
+        let path = ranked[in_file[0]].path;
+        if files::is_never_indexed(path) {
+            continue;
+        }
+        let text = read(codebase, path).unwrap_or_default();
+        let lines = files::lines(&text);
+        let passages = passages(codebase.graph, path, &lines);
+        for &position in in_file {
+            if let Some(passage) = passages.get(ranked[position].traits.position as usize) {
+                visit(position, passage, &lines);
+            }
+        }
+    }
 }
 
 /// What a search of the files found, and where it could not look.

@@ -8,9 +8,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::changes::file_node;
 use super::codebase::{Codebase, read};
 use super::edges::is_guess;
+use super::entry_points::folder_of;
 use crate::graph::{FileId, Graph, Kind, NodeId, Relation};
 use crate::spans::Spans;
-use crate::text::files::is_auxiliary;
+use crate::text::files::{file_name, is_auxiliary};
 
 /// From how many files of a group a shortest ring is sought.
 const MAX_STARTS: usize = 64;
@@ -108,6 +109,11 @@ fn imports_of(graph: &Graph, file: FileId, skipped: &[u32]) -> BTreeMap<FileId, 
         .outgoing(node)
         .filter(|&(target, _)| graph[target].kind == Kind::File && !is_package(target));
     let module_lines: BTreeSet<_> = modules.map(|(_, edge)| edge.line).collect();
+    let path = graph.path(Some(file));
+    let inner_folder = match file_name(path) {
+        "mod.rs" | "lib.rs" | "main.rs" => Some(folder_of(path).to_owned()),
+        _ => path.strip_suffix(".rs").map(|module| format!("{module}/")),
+    };
     for (target, edge) in graph.outgoing(node) {
         let is_deferred = spans
             .at(edge.line)
@@ -115,7 +121,11 @@ fn imports_of(graph: &Graph, file: FileId, skipped: &[u32]) -> BTreeMap<FileId, 
         if is_package(target) && module_lines.contains(&edge.line) {
             continue;
         }
-        let runs = !is_deferred && skipped.binary_search(&edge.line).is_err();
+        // A module of Rust that passes on what its submodules define does not depend on them.
+        let is_submodule = inner_folder
+            .as_ref()
+            .is_some_and(|folder| graph.path(graph[target].file).starts_with(folder));
+        let runs = !is_submodule && !is_deferred && skipped.binary_search(&edge.line).is_err();
         if edge.relation == Relation::Imports
             && !is_guess(edge)
             && runs

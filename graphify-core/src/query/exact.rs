@@ -1,19 +1,21 @@
-//! Finds the lines that produce a message, and those that set or read a key.
+//! Finds the lines that produce a message, also through the key under which a catalogue stores it.
 
-use super::codebase::{Codebase, excerpt, grep, occurrences, read};
-use super::evidence::Evidence;
+use super::codebase::{Codebase, excerpt, grep, occurrences, read, visit_passages};
 use super::hit::{Hit, MatchKind};
 use super::keys;
 use super::messages::Message;
 use crate::Error;
 use crate::graph::{Graph, is_test_path};
 use crate::spans::Spans;
-use crate::text::passages::passages;
-use crate::text::rank::{Preferences, rank};
-use crate::text::{Reader, TextKind, files};
+use crate::text::rank::holders;
+use crate::text::schema::{Class, Traits};
+use crate::text::terms::required;
+use crate::text::{Reader, TextKind, files, locales};
 
 /// How many of the passages with most of a message's words are read to see whether they produce it.
 const CANDIDATES: usize = 40;
+/// The share of a message's terms that a passage needs. The rest may be values.
+const LEAST_TERMS: f32 = 0.4;
 /// How many of the places that store a message are followed to the code that uses its key.
 const MAX_FOLLOWED: usize = 3;
 
@@ -35,12 +37,12 @@ pub fn is_test(graph: &Graph, hit: &Hit) -> bool {
         .map_or_else(|| is_test_path(&hit.file), |node| graph[node].is_test)
 }
 
-fn is_prose(hit: &Hit) -> bool {
+pub fn is_prose(hit: &Hit) -> bool {
     TextKind::of(&hit.file) == TextKind::Prose || files::is_comment(&hit.text)
 }
 
 /// Product code and config first, then tests, then documents.
-fn sort(graph: &Graph, hits: &mut [Hit]) {
+pub fn sort(graph: &Graph, hits: &mut [Hit]) {
     hits.sort_by_cached_key(|hit| {
         (
             is_prose(hit),
@@ -51,14 +53,19 @@ fn sort(graph: &Graph, hits: &mut [Hit]) {
 }
 
 /// The lines that produce a message, and the code that uses its key if it is stored under one.
-pub fn message(codebase: Codebase<'_>, reader: &Reader, text: &str) -> Result<Vec<Hit>, Error> {
+///
+/// If it `is_literal`, no values were filled into it.
+pub fn message(
+    codebase: Codebase<'_>,
+    reader: &Reader,
+    text: &str,
+    is_literal: bool,
+) -> Result<Vec<Hit>, Error> {
     let Some(message) = Message::new(text) else {
         return Ok(Vec::new());
     };
-    let mut hits = producers(codebase, reader, text, &message)?;
-    if hits.is_empty() && !text.is_ascii() {
-        return translated(codebase, text);
-    }
+    let mut hits = producers(codebase, reader, text, &message, is_literal)?;
+    keep_one_language(&mut hits);
     sort(codebase.graph, &mut hits);
     let mut users = Vec::new();
     for stored in hits.iter().take(MAX_FOLLOWED) {
@@ -74,47 +81,56 @@ pub fn message(codebase: Codebase<'_>, reader: &Reader, text: &str) -> Result<Ve
     Ok(hits)
 }
 
+/// A message that has not been translated yet is in many catalogues. The English one stands for them.
+fn keep_one_language(hits: &mut Vec<Hit>) {
+    hits.sort_by_key(|hit| locales::is_translation(&hit.file));
+    let mut kept: Vec<Hit> = Vec::new();
+    for hit in std::mem::take(hits) {
+        let is_other_language = |other: &Hit| {
+            other.file != hit.file && locales::family(&other.file) == locales::family(&hit.file)
+        };
+        if !kept.iter().any(is_other_language) {
+            kept.push(hit);
+        }
+    }
+    *hits = kept;
+}
+
 fn producers(
     codebase: Codebase<'_>,
     reader: &Reader,
     text: &str,
     message: &Message,
+    is_literal: bool,
 ) -> Result<Vec<Hit>, Error> {
     let graph = codebase.graph;
-    let preferences = Preferences {
-        long_functions: false,
-        tests: false,
-        everything: false,
-        whole_phrase: true,
-    };
-    let terms = Evidence::terms_of_message(text);
-    let ranking = rank(reader, &terms, preferences, CANDIDATES).map_err(Error::text_index)?;
-    let mut candidates = ranking.best;
-    candidates.retain(|candidate| {
-        candidate.coverage > 0.0 && TextKind::of(candidate.path) != TextKind::Prose
-    });
-    candidates.sort_by_key(|candidate| candidate.path);
+    let least = if is_literal { 1.0 } else { LEAST_TERMS };
+    // Documents quote messages, but produce none.
+    let may_produce = |traits: Traits| traits.class != Class::Prose;
+    let candidates = holders(reader, &required(text), least, may_produce, CANDIDATES);
+    let candidates = candidates.map_err(Error::text_index)?;
+    let (whole, partial): (Vec<_>, Vec<_>) = candidates
+        .iter()
+        .partition(|candidate| candidate.coverage >= 1.0);
 
-    let mut found = Vec::new();
-    for in_file in candidates.chunk_by(|a, b| a.path == b.path) {
-        let path = in_file[0].path;
-        let content = read(codebase, path).unwrap_or_default();
-        let lines: Vec<_> = content.lines().collect();
-        let passages = passages(graph, path, &lines);
-        let is_code = TextKind::of(path) == TextKind::Code
-            && graph.file_id(path).is_some()
-            && files::language(path).is_some();
-        for passage in in_file
+    let mut found: Vec<(f32, Hit)> = Vec::new();
+    for candidates in [whole, partial] {
+        if found
             .iter()
-            .filter_map(|candidate| passages.get(candidate.position))
+            .any(|(coverage, hit)| *coverage >= 1.0 && !is_test(graph, hit))
         {
+            break;
+        }
+        visit_passages(codebase, &candidates, |position, passage, lines| {
+            let path = candidates[position].path;
+            let is_code = graph.file_id(path).is_some() && files::language(path).is_some();
             let is_statement =
                 |&(_, line): &(u32, &str)| !files::is_comment(line) && !line.contains(">>>");
-            for producer in message.producers(passage.lines(&lines).filter(is_statement), is_code) {
-                let kind = if producer.coverage < 1.0 {
-                    MatchKind::Format
-                } else {
-                    MatchKind::Exact
+            for producer in message.producers(passage.lines(lines).filter(is_statement), is_code) {
+                let kind = match producer.coverage < 1.0 {
+                    true if is_literal => continue,
+                    true => MatchKind::Format,
+                    false => MatchKind::Exact,
                 };
                 let line = lines[producer.line as usize - 1];
                 let column = line.find(['"', '\'', '`']).unwrap_or(0);
@@ -123,7 +139,7 @@ fn producers(
                     hit(graph, path, producer.line, line, column, kind),
                 ));
             }
-        }
+        });
     }
     // A format that says less than another of the product's is a different message. A test may have it whole.
     let in_product = found.iter().filter(|(_, hit)| !is_test(graph, hit));
@@ -134,18 +150,37 @@ fn producers(
     Ok(found.into_iter().map(|(_, hit)| hit).collect())
 }
 
-/// The lines that use the key under which a line stores its message.
-fn key_users(codebase: Codebase<'_>, stored: &Hit) -> Result<Vec<Hit>, Error> {
+/// The ways in which code may write the key of a line, the fullest first.
+fn spellings(path: &str, lines: &[&str], position: usize) -> Vec<String> {
+    // Android and .NET have the key in an attribute, on the line of the text or the one above.
+    if files::has_extension(path, "xml resx") {
+        let mut near = lines[..=position].iter().rev().take(2);
+        let name = near.find_map(|line| line.split_once(" name=\"")?.1.split_once('"'));
+        return name.map(|(name, _)| name.to_owned()).into_iter().collect();
+    }
+    let segments = keys::key_path(lines, position);
+    if segments.is_empty() {
+        return Vec::new();
+    }
+    // Code may put the file's name before the key, or leave out an outermost segment that is the language.
+    let stem = files::without_extension(files::file_name(path));
+    let key = segments.join(".");
+    let mut spellings = vec![format!("{stem}.{key}"), key];
+    if segments.len() > 1 {
+        spellings.push(segments[1..].join("."));
+    }
+    spellings
+}
+
+/// The lines that use the key under which a line stores its text.
+pub fn key_users(codebase: Codebase<'_>, stored: &Hit) -> Result<Vec<Hit>, Error> {
     let content = read(codebase, &stored.file).unwrap_or_default();
-    let lines: Vec<_> = content.lines().collect();
+    let lines = files::lines(&content);
     let position = stored.line as usize - 1;
     if position >= lines.len() {
         return Ok(Vec::new());
     }
-    let segments = keys::key_path(&lines, position);
-    // The outermost segment may be the language, which code leaves out.
-    for skipped in 0..segments.len().min(2) {
-        let key = segments[skipped..].join(".");
+    for key in spellings(&stored.file, &lines, position) {
         let is_telling = key.contains(['.', '_']) || key.contains(char::is_uppercase);
         // In code, a plain word before a string is a variable or a field, such as `message`.
         if !is_telling && TextKind::of(&stored.file) == TextKind::Code {
@@ -157,10 +192,7 @@ fn key_users(codebase: Codebase<'_>, stored: &Hit) -> Result<Vec<Hit>, Error> {
                 .iter()
                 .any(|quote| user.text.contains(&format!("{quote}{key}{quote}")));
             let is_itself = user.file == stored.file && user.line == stored.line;
-            TextKind::of(&user.file) == TextKind::Code
-                && !is_itself
-                && !is_prose(user)
-                && (is_telling || is_quoted)
+            is_code(user) && !is_itself && (is_telling || is_quoted)
         });
         if !users.is_empty() {
             return Ok(users);
@@ -169,9 +201,17 @@ fn key_users(codebase: Codebase<'_>, stored: &Hit) -> Result<Vec<Hit>, Error> {
     Ok(Vec::new())
 }
 
+/// Whether a hit is in source or a template. A catalogue is neither, whatever it is written in.
+pub fn is_code(hit: &Hit) -> bool {
+    TextKind::of(&hit.file) == TextKind::Code
+        && !is_prose(hit)
+        && locales::locale(&hit.file).is_none()
+}
+
 /// The translations in gettext catalogues that have `text`, and the code that has their original.
-fn translated(codebase: Codebase<'_>, text: &str) -> Result<Vec<Hit>, Error> {
+pub fn translated(codebase: Codebase<'_>, text: &str) -> Result<Vec<Hit>, Error> {
     let mut hits = lines_with(codebase, text, MatchKind::Exact)?;
+    keep_one_language(&mut hits);
     let Some(translation) = hits
         .iter()
         .find(|hit| files::has_extension(&hit.file, "po"))
@@ -184,23 +224,27 @@ fn translated(codebase: Codebase<'_>, text: &str) -> Result<Vec<Hit>, Error> {
         .filter_map(|line| line.strip_prefix("msgid \"")?.strip_suffix('"'))
         .last();
     let mut users = lines_with(codebase, original.unwrap_or_default(), MatchKind::UsesKey)?;
-    users.retain(|user| TextKind::of(&user.file) == TextKind::Code);
+    users.retain(is_code);
     hits.extend(users);
     sort(codebase.graph, &mut hits);
     Ok(hits)
 }
 
-fn lines_with(codebase: Codebase<'_>, phrase: &str, kind: MatchKind) -> Result<Vec<Hit>, Error> {
-    lines_where(codebase, phrase, phrase, kind, |_, _| true)
+pub fn lines_with(
+    codebase: Codebase<'_>,
+    phrase: &str,
+    kind: MatchKind,
+) -> Result<Vec<Hit>, Error> {
+    lines_where(codebase, phrase, phrase, kind, |_, _, _| true)
 }
 
 /// The lines that have `word` and pass `accepts`, in the files that have all the words of `phrase`.
-fn lines_where(
+pub fn lines_where(
     codebase: Codebase<'_>,
     phrase: &str,
     word: &str,
     kind: MatchKind,
-    accepts: impl Fn(&[&str], usize) -> bool + Sync,
+    accepts: impl Fn(&str, &[&str], usize) -> bool + Sync,
 ) -> Result<Vec<Hit>, Error> {
     /// A word that one file has more often than this is no key.
     const MAX_PER_FILE: usize = 50;
@@ -212,51 +256,12 @@ fn lines_where(
         if files::is_secret(graph, path) {
             return Vec::new();
         }
-        let lines: Vec<_> = text.lines().collect();
+        let lines = files::lines(text);
         let found = occurrences(text, word).into_iter().take(MAX_PER_FILE);
-        let accepted = found.filter(|found| accepts(&lines, found.number as usize - 1));
+        let accepted = found.filter(|found| accepts(path, &lines, found.number as usize - 1));
         accepted
             .map(|found| hit(graph, path, found.number, found.line, found.column, kind))
             .collect()
     })?;
     Ok(found.results)
-}
-
-/// The lines that set or read a key.
-pub fn key(codebase: Codebase<'_>, key: &str) -> Result<Vec<Hit>, Error> {
-    let mut hits = Vec::new();
-    let segments: Vec<_> = key.split('.').collect();
-    if let [_, .., last] = segments[..] {
-        let sets = |lines: &[&str], position: usize| {
-            !lines[position].contains(key) && keys::sets(lines, position, &segments)
-        };
-        hits = lines_where(codebase, &segments.join(" "), last, MatchKind::Exact, sets)?;
-    }
-    hits.extend(lines_with(codebase, key, MatchKind::Exact)?);
-    let is_code = |hit: &Hit| TextKind::of(&hit.file) == TextKind::Code && !is_prose(hit);
-    // Code that binds settings to a type's fields has only the last segment, in a tag or as a field's name.
-    if let [_, .., last] = segments[..]
-        && last.contains(['-', '_'])
-        && !hits.is_empty()
-        && !hits.iter().any(is_code)
-    {
-        for spelling in [last.to_owned(), camel_case(last)] {
-            let bound = lines_with(codebase, &spelling, MatchKind::UsesKey)?;
-            hits.extend(bound.into_iter().filter(is_code));
-        }
-    }
-    sort(codebase.graph, &mut hits);
-    Ok(hits)
-}
-
-/// `signingKey` for `signing-key`.
-fn camel_case(key: &str) -> String {
-    let mut words = key.split(['-', '_']);
-    let mut name = words.next().unwrap_or_default().to_owned();
-    for word in words {
-        let mut letters = word.chars();
-        name.extend(letters.next().map(|first| first.to_ascii_uppercase()));
-        name.extend(letters);
-    }
-    name
 }

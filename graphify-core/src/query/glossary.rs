@@ -4,6 +4,8 @@
 pub const UNSPACED_FILLER: &str = "在哪里 在哪儿 是什么 哪些地方 什么地方 为什么 怎么样 哪些 哪里 哪个 什么 怎么 如何 请问 \
     代码 定义 所有 一下 这个 那个 如果 地方 在哪 是 的 了 吗 呢 谁 被 在 和 从 到 有";
 
+pub const UNSPACED_QUESTION_WORDS: [&str; 7] = ["哪", "什么", "怎么", "怎样", "如何", "谁", "吗"];
+
 /// These let a Chinese question find code that has no Chinese comment.
 pub const TRANSLATIONS: &[(&str, &str)] = &[
     ("验证 校验 检查", "validate check verify"),

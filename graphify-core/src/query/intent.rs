@@ -13,6 +13,7 @@
 
 use super::hit::Walk;
 use super::names::resolve;
+use super::path_in_words::is_name;
 use super::phrasing::{CUES, Cue, Word, has, words_of};
 use crate::graph::{Graph, Kind, NodeId};
 
@@ -144,7 +145,12 @@ fn path_in_words(graph: &Graph, question: &str) -> Option<Intent> {
         .trim_end_matches(['?', '.'])
         .trim();
     let [sources, targets] = [from, to].map(|end| resolve(graph, end));
-    if sources.is_empty() || targets.is_empty() {
+    // A plain word may be the name of something and still describe much else, as "login" does.
+    let is_function = |end: &str, nodes: &[NodeId]| {
+        let first = nodes.first().map(|&node| &graph[node]);
+        first.is_some_and(|node| !node.kind.is_type() && (is_name(end) || node.name() == end))
+    };
+    if !is_function(from, &sources) || !is_function(to, &targets) {
         return Some(Intent::PathInWords {
             from: from.into(),
             to: to.into(),

@@ -170,7 +170,8 @@ fn in_file<'n>(
             let before = &found.line[..found.column];
             let after = &found.line[found.column + name.word.len()..];
             let is_used = before.ends_with(['.', '"', '\'', ':', '<']) || after.starts_with('(');
-            let prose = prose.get_or_insert_with(|| files::prose_lines(text.lines()));
+            let prose =
+                prose.get_or_insert_with(|| files::prose_lines(text.lines()).collect::<Vec<_>>());
             let is_remark = before.contains(" # ") || before.contains(" // ");
             let kind = if is_remark || prose[found.number as usize - 1] {
                 TextKind::Prose

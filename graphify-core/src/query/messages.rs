@@ -158,17 +158,18 @@ fn literals(line: &str, is_code: bool) -> Vec<&str> {
     literals
 }
 
-/// The fixed text between the placeholders of a literal: `{name}`, `${name}`, `$name`, `%s`, `%(name)s` and `\n`.
+/// The fixed text between the placeholders of a literal: `{name}`, `${name}`, `$name`, `%s`, `%(name)s`, `:name`
+/// and `\n`.
 fn pieces(literal: &str) -> Vec<&str> {
     let mut pieces = Vec::new();
     let mut rest = literal;
-    while let Some(start) = rest.find(['{', '%', '$', '\\']) {
+    while let Some(start) = placeholder(rest) {
         pieces.push(&rest[..start]);
         let after = &rest[start + 1..];
         let through = |end: Option<usize>| end.map_or(0, |end| end + 1);
         let length = match rest.as_bytes()[start] {
             b'{' => through(after.find('}')),
-            b'$' => after
+            b'$' | b':' => after
                 .find(|letter| !is_word_letter(letter))
                 .unwrap_or(after.len()),
             b'\\' => usize::from(after.starts_with(['n', 't', 'r'])),
@@ -179,13 +180,26 @@ fn pieces(literal: &str) -> Vec<&str> {
                 } else {
                     0
                 };
-                name + through(after[name..].find(|letter: char| letter.is_ascii_alphabetic()))
+                name + through(
+                    after[name..]
+                        .find(|letter: char| letter.is_ascii_alphabetic() || letter == '@'),
+                )
             }
         };
         rest = &after[length..];
     }
     pieces.push(rest);
     pieces
+}
+
+/// Where the first placeholder starts. A colon starts one only before a word, and not after one.
+fn placeholder(text: &str) -> Option<usize> {
+    let mut starts = text.match_indices(['{', '%', '$', ':', '\\']);
+    let (start, _) = starts.find(|&(at, mark)| {
+        let is_name = text[at + 1..].starts_with(|letter: char| letter.is_ascii_lowercase());
+        mark != ":" || is_name && !text[..at].ends_with(is_word_letter)
+    })?;
+    Some(start)
 }
 
 #[cfg(test)]
@@ -209,6 +223,8 @@ mod tests {
             "throw new Error(`Order ${id} is not ready to ship`)",
             r#"throw new E("Order " + id + " is not ready to ship");"#,
             "fail(\"Order {} is not \"\n  \"ready to ship\")",
+            r#"'late' => 'Order :id is not ready to ship',"#,
+            r#"t("Order {{id}} is not ready to ship")"#,
             r#"raise "Order #{id} is not ready to ship""#,
         ] {
             assert!(

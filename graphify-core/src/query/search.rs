@@ -2,33 +2,29 @@
 //!
 //! 1. [`Evidence`] reads the question: weighted terms, names, paths, messages and keys.
 //! 2. Messages and keys are looked for [exactly](exact). Those hits come first.
-//! 3. The index ranks passages by the terms.
-//! 4. Among the best few hundred, those rise whose name, owner or file the question has, or that are a frame of
-//!    its traceback.
-//! 5. The files of the hits are read, to find the line of each that matches best.
+//! 3. The index [ranks](super::ranking) passages by the terms. If Chinese finds no code, it is
+//!    [translated](super::translation) and they are ranked again.
+//! 4. The files of the hits are read, to find the line of each that matches best.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::codebase::{self, Codebase, excerpt, read};
-use super::evidence::Evidence;
+use super::codebase::{self, Codebase, excerpt, visit_passages};
+use super::evidence::{Evidence, is_question};
 use super::exact;
 use super::hit::{Hit, MatchKind, Search, Walk};
-use super::names::ends_in;
+use super::ranking::{Candidate, candidates};
+use super::settings;
+use super::translation::translations;
 use crate::Error;
 use crate::graph::{Graph, Kind, NodeId};
-use crate::text::passages::{Passage, passages};
-use crate::text::rank::{Preferences, Ranked, rank};
-use crate::text::terms::Splitter;
-use crate::text::{Reader, files};
+use crate::text::passages::Passage;
+use crate::text::schema::{Class, Role};
+use crate::text::terms::Finder;
+use crate::text::{Reader, locales};
+use crate::words::is_unspaced;
 
-/// How many passages are ranked a second time, with the evidence of names and paths.
-const RERANKED: usize = 200;
-const NAME_BOOST: f32 = 1.5;
-const OWNER_BOOST: f32 = 1.3;
-const FILE_BOOST: f32 = 1.2;
-const FRAME_BOOST: f32 = 1.3;
 /// Hits below this share of the best score are left out.
-const RELEVANT: f32 = 0.25;
+const RELEVANT: f32 = 0.15;
 /// A result is weak if none of the first hits has this share of the question's words.
 const STRONG_COVERAGE: f32 = 0.55;
 /// Exact hits that a report gets. What raised its error is often not what is wrong.
@@ -42,55 +38,86 @@ pub fn search(
 ) -> Result<Search, Error> {
     let graph = codebase.graph;
     let reader = codebase::reader(codebase)?;
-    let evidence = Evidence::of(question);
-    let mut search = exact_matches(codebase, &reader, &evidence, question.trim())?;
+    let question = question.trim();
+    let mut evidence = Evidence::of(question);
+    let (mut ranked, mut worth) = candidates(graph, &reader, &evidence, walk, limit)?;
+    if translate(codebase, &reader, &mut evidence, &ranked)? {
+        (ranked, worth) = candidates(graph, &reader, &evidence, walk, limit)?;
+    }
+
+    let mut search = exact_matches(codebase, &reader, &evidence, question)?;
+    if evidence.is_short {
+        search.unknown_words = unknown_words(&evidence, &worth);
+        search.is_weak = search.hits.is_empty() && !ranked.iter().take(3).any(is_strong);
+    }
+    // Words that the project lacks may be a translation, which only a catalogue has.
+    let is_foreign = search.is_weak && !search.unknown_words.is_empty() || !question.is_ascii();
+    if is_foreign && search.hits.is_empty() {
+        for message in evidence
+            .messages
+            .iter()
+            .filter(|message| !is_question(message))
+        {
+            search.hits.extend(exact::translated(codebase, message)?);
+        }
+    }
+    if !search.hits.is_empty() {
+        search.is_weak = false;
+        search.unmatched.clear();
+        search.unknown_words.clear();
+    }
     search.hits.truncate(limit);
 
-    let preferences = Preferences {
-        long_functions: !evidence.is_lookup,
-        tests: evidence.is_lookup && evidence.terms.iter().any(|wanted| wanted.term == "test"),
-        everything: walk.ranks_all_alike,
-        whole_phrase: false,
-    };
-    let ranking = rank(&reader, &evidence.terms, preferences, RERANKED.max(limit));
-    let ranking = ranking.map_err(Error::text_index)?;
-    let mut ranked: Vec<_> = ranking
-        .best
-        .into_iter()
-        .map(|ranked| (node_of(graph, &ranked), ranked))
-        .collect();
-    for (node, ranked) in &mut ranked {
-        ranked.score *= boost(graph, &evidence, *node, ranked.path);
-    }
-    ranked.sort_by(|(_, a), (_, b)| b.score.total_cmp(&a.score));
-
-    let mut worth = FxHashMap::default();
-    for (wanted, &value) in evidence.terms.iter().zip(&ranking.worth) {
-        worth.insert(&*wanted.term, value);
-    }
-    if evidence.is_short {
-        let is_strong = ranked
-            .iter()
-            .take(3)
-            .any(|(_, ranked)| ranked.coverage >= STRONG_COVERAGE);
-        search.is_weak = search.hits.is_empty() && !is_strong;
-        search.unknown_words = unknown_words(&evidence, &worth);
-    }
     let least = ranked
         .first()
-        .map_or(0.0, |(_, best)| best.score * RELEVANT);
+        .map_or(0.0, |best| best.passage.score * RELEVANT);
     let is_listed = |node: NodeId| search.hits.iter().any(|hit| hit.node == Some(node));
-    ranked.retain(|(node, ranked)| ranked.score >= least && !node.is_some_and(is_listed));
-    ranked.truncate(limit - search.hits.len());
-    let mut by_words = locate(codebase, &ranked, &worth);
-    by_words.retain(|hit| {
-        search
-            .hits
-            .iter()
-            .all(|exact| exact.line != hit.line || exact.file != hit.file)
+    // One language of a catalogue stands for all.
+    let mut catalogues: FxHashSet<_> = search
+        .hits
+        .iter()
+        .map(|hit| locales::family(&hit.file))
+        .collect();
+    ranked.retain(|Candidate { node, passage }| {
+        let is_repeat = locales::locale(passage.path).is_some()
+            && !catalogues.insert(locales::family(passage.path));
+        passage.score >= least && !node.is_some_and(is_listed) && !is_repeat
     });
+    ranked.truncate(limit - search.hits.len());
+    let mut by_words = locate(codebase, &ranked, &evidence, &worth);
+    let is_same = |a: &Hit, b: &Hit| a.line == b.line && a.file == b.file;
+    by_words.retain(|hit| !search.hits.iter().any(|exact| is_same(exact, hit)));
     search.hits.extend(by_words);
     Ok(search)
+}
+
+fn is_strong(candidate: &Candidate<'_>) -> bool {
+    candidate.passage.coverage >= STRONG_COVERAGE
+}
+
+/// Adds English terms to a short Chinese question that no product code matches well. Says whether it did.
+fn translate(
+    codebase: Codebase<'_>,
+    reader: &Reader,
+    evidence: &mut Evidence<'_>,
+    ranked: &[Candidate<'_>],
+) -> Result<bool, Error> {
+    let terms = evidence.terms.iter().map(|wanted| &wanted.term);
+    let pairs: Vec<_> = terms
+        .filter(|term| term.starts_with(is_unspaced))
+        .cloned()
+        .collect();
+    let is_answer = |candidate: &Candidate<'_>| {
+        let traits = candidate.passage.traits;
+        let is_definition = matches!(traits.class, Class::Function | Class::Type);
+        is_definition && traits.role == Role::Product && candidate.passage.coverage >= 1.0
+    };
+    if pairs.is_empty() || !evidence.is_short || ranked.iter().take(3).any(is_answer) {
+        return Ok(false);
+    }
+    let count = evidence.terms.len();
+    evidence.translate(translations(codebase, reader, &pairs)?);
+    Ok(evidence.terms.len() > count)
 }
 
 fn exact_matches(
@@ -105,7 +132,9 @@ fn exact_matches(
         return Ok(search);
     }
     for &message in &evidence.messages {
-        let mut hits = exact::message(codebase, reader, message)?;
+        // A question may be a message word for word, but it fits a format only by chance.
+        let is_literal = message == question && is_question(question);
+        let mut hits = exact::message(codebase, reader, message, is_literal)?;
         let is_quoted = evidence.is_short && message != question;
         if is_quoted && hits.is_empty() {
             search.unmatched.push(message.into());
@@ -122,10 +151,11 @@ fn exact_matches(
             kind.is_callable() || kind.is_type() || kind == Kind::File
         };
         let named = graph.resolve(key);
-        if named.iter().any(is_definition) {
+        let found = settings::lines(codebase, key)?;
+        if named.iter().any(is_definition) && !found.is_set {
             continue;
         }
-        let hits = exact::key(codebase, key)?;
+        let hits = found.hits;
         if hits.is_empty() && named.is_empty() {
             search.unmatched.push(key.into());
         }
@@ -135,103 +165,53 @@ fn exact_matches(
     search
         .hits
         .retain(|hit| seen.insert((hit.file.clone(), hit.line)));
-    if !search.hits.is_empty() {
-        search.unmatched.clear();
-    }
     if !evidence.is_short {
         search.hits.truncate(EXACT_IN_REPORT);
     }
     Ok(search)
 }
 
-/// The first passages of a file are those of its nodes.
-fn node_of(graph: &Graph, ranked: &Ranked<'_>) -> Option<NodeId> {
-    graph
-        .nodes_in(graph.file_id(ranked.path)?)
-        .nth(ranked.position)
-}
-
-fn boost(graph: &Graph, evidence: &Evidence<'_>, node: Option<NodeId>, path: &str) -> f32 {
-    let mut boost = 1.0;
-    let name = node.map_or("", |node| graph[node].name());
-    if evidence.names.contains(name) {
-        boost *= NAME_BOOST;
-    }
-    let owner = node.and_then(|node| graph[node].qualified_name.rsplit('.').nth(1));
-    if owner.is_some_and(|owner| evidence.identifiers.contains(owner)) {
-        boost *= OWNER_BOOST;
-    }
-    // A traceback has the path where the package is installed, which lacks the project's `src/`.
-    let installed = path
-        .strip_prefix("src/")
-        .or(path.strip_prefix("lib/"))
-        .unwrap_or(path);
-    let is_named = |(named, _): &&(String, _)| ends_in(path, named) || ends_in(named, installed);
-    let mut lines = evidence.paths.iter().filter(is_named).peekable();
-    if lines.peek().is_some() {
-        boost *= FILE_BOOST;
-    }
-    if lines.any(|(_, names)| names.contains(&name)) {
-        boost *= FRAME_BOOST;
-    }
-    boost
-}
-
-fn unknown_words(evidence: &Evidence<'_>, worth: &FxHashMap<&str, f32>) -> Vec<String> {
+fn unknown_words(evidence: &Evidence<'_>, worth: &[f32]) -> Vec<String> {
     let unknown = evidence
-        .spellings
+        .terms
         .iter()
-        .filter(|(term, _)| worth[term.as_str()] == 0.0);
+        .zip(worth)
+        .filter(|&(_, &worth)| worth == 0.0);
+    let words = unknown.filter_map(|(wanted, _)| evidence.spellings.get(&wanted.term));
     // Pairs of unspaced letters need not be words.
-    let mut words: Vec<_> = unknown
-        .map(|(_, word)| word.clone())
-        .filter(|word| word.is_ascii())
-        .collect();
+    let mut words: Vec<_> = words.filter(|word| word.is_ascii()).cloned().collect();
     words.sort_unstable();
     words.dedup();
     words
 }
 
-/// Makes hits of ranked passages, reading each file once.
+/// Makes hits of ranked passages.
 fn locate(
     codebase: Codebase<'_>,
-    ranked: &[(Option<NodeId>, Ranked<'_>)],
-    worth: &FxHashMap<&str, f32>,
+    ranked: &[Candidate<'_>],
+    evidence: &Evidence<'_>,
+    worth: &[f32],
 ) -> Vec<Hit> {
     let graph = codebase.graph;
-    let mut by_file: Vec<_> = ranked.iter().enumerate().collect();
-    by_file.sort_by_key(|(_, (_, ranked))| ranked.path);
-    let mut splitter = Splitter::default();
-    let mut hits = Vec::new();
-    for in_file in by_file.chunk_by(|(_, (_, a)), (_, (_, b))| a.path == b.path) {
-        let (_, (_, Ranked { path, .. })) = in_file[0];
-        let text = if files::is_never_indexed(path) {
-            None
-        } else {
-            read(codebase, path)
-        };
-        let text = text.unwrap_or_default();
-        let lines: Vec<_> = text.lines().collect();
-        let passages = passages(graph, path, &lines);
-        for &(order, (node, ranked)) in in_file {
-            let passage = passages.get(ranked.position);
-            let best =
-                passage.and_then(|passage| best_line(graph, passage, &lines, worth, &mut splitter));
-            let name_line = node.map_or(1, |node| graph[node].lines.name);
-            let (line, text) = best.unwrap_or((name_line, ""));
-            let hit = Hit {
-                node: *node,
-                file: (*path).into(),
-                line,
-                text: excerpt(path, text, 0),
-                kind: MatchKind::Words,
-                score: ranked.score,
-            };
-            hits.push((order, hit));
+    let hit = |candidate: &Candidate<'_>| Hit {
+        node: candidate.node,
+        file: candidate.passage.path.into(),
+        line: candidate.node.map_or(1, |node| graph[node].lines.name),
+        text: String::new(),
+        kind: MatchKind::Words,
+        score: candidate.passage.score,
+    };
+    let mut hits: Vec<_> = ranked.iter().map(hit).collect();
+    let mut finder = Finder::new(evidence.terms.iter().map(|wanted| &*wanted.term));
+    let passages: Vec<_> = ranked.iter().map(|candidate| &candidate.passage).collect();
+    visit_passages(codebase, &passages, |position, passage, lines| {
+        if let Some((line, text)) = best_line(graph, passage, lines, worth, &mut finder) {
+            let hit = &mut hits[position];
+            hit.line = line;
+            hit.text = excerpt(&hit.file, text, 0);
         }
-    }
-    hits.sort_by_key(|&(order, _)| order);
-    hits.into_iter().map(|(_, hit)| hit).collect()
+    });
+    hits
 }
 
 /// The line of a passage that has most of the question. The line of the name wins a tie.
@@ -239,21 +219,20 @@ fn best_line<'t>(
     graph: &Graph,
     passage: &Passage,
     lines: &[&'t str],
-    worth: &FxHashMap<&str, f32>,
-    splitter: &mut Splitter,
+    worth: &[f32],
+    finder: &mut Finder<'_>,
 ) -> Option<(u32, &'t str)> {
     let definition = passage.node.filter(|&node| graph[node].kind != Kind::File);
     let name_line = definition.map_or(0, |node| graph[node].lines.name);
     let mut best = None;
     let mut best_value = -1.0;
+    let mut terms = Vec::new();
     for (number, line) in passage.lines(lines) {
-        let mut terms: Vec<_> = splitter
-            .terms(line)
-            .filter_map(|term| worth.get_key_value(term))
-            .collect();
-        terms.sort_unstable_by_key(|&(term, _)| term);
-        terms.dedup_by_key(|(term, _)| *term);
-        let mut value: f32 = terms.iter().map(|(_, value)| **value).sum();
+        terms.clear();
+        finder.find(line, |term| terms.push(term));
+        terms.sort_unstable();
+        terms.dedup();
+        let mut value: f32 = terms.iter().map(|&term| worth[term]).sum();
         if number == name_line {
             value = value * 1.2 + f32::EPSILON;
         }

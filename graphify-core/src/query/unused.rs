@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::unresolved_calls;
-use super::codebase::Codebase;
-use super::edges::{closure, owner, with_members};
+use super::codebase::{Codebase, is_generated};
+use super::edges::{closure, is_call, owner, with_members};
 use crate::Error;
 use crate::freshness::Content;
 use crate::graph::{Direction, Graph, Kind, NodeId, Relation};
@@ -42,20 +42,34 @@ pub fn unused(codebase: Codebase<'_>) -> Result<Vec<NodeId>, Error> {
     let mentioned = paths.par_iter().map(|path| {
         control.check()?;
         let bytes = root.read(path).unwrap_or_default();
-        Ok(mentioned_in(
-            graph,
-            &candidates,
-            path,
-            &root.decode(path, &bytes),
-        ))
+        let text = root.decode(path, &bytes);
+        let is_source = files::language(path).is_some();
+        let affixes = if is_source {
+            affixes(&text)
+        } else {
+            Vec::new()
+        };
+        Ok((mentioned_in(graph, &candidates, path, &text), affixes))
     });
-    let mentioned: Vec<_> = mentioned.collect::<Result<_, Error>>()?;
+    let (mentioned, affixes): (Vec<_>, Vec<_>) = mentioned.collect::<Result<_, Error>>()?;
     let mentioned: FxHashSet<_> = mentioned.into_iter().flatten().collect();
+    let affixes: FxHashSet<_> = affixes.into_iter().flatten().collect();
+    let may_be_built = |name: &str| {
+        let mut joints = name.match_indices('_');
+        joints.any(|(at, _)| affixes.contains(&name[..=at]) || affixes.contains(&name[at..]))
+    };
 
     let names = candidates
         .iter()
-        .filter(|(name, _)| !mentioned.contains(*name));
+        .filter(|(name, _)| !mentioned.contains(*name) && !may_be_built(name));
     let mut unused: Vec<_> = names.flat_map(|(_, nodes)| nodes.iter().copied()).collect();
+    let mut generated = FxHashMap::default();
+    unused.retain(|&node| {
+        let path = graph.path(graph[node].file);
+        !*generated
+            .entry(path)
+            .or_insert_with(|| is_generated(codebase, path))
+    });
     unused.sort_by_key(|&node| {
         let lines = graph[node].lines;
         (
@@ -64,6 +78,33 @@ pub fn unused(codebase: Codebase<'_>) -> Result<Vec<NodeId>, Error> {
         )
     });
     Ok(unused)
+}
+
+/// The fixed parts of names that code puts together, as in `"visit_" + kind`, `"%s_view"` or `fs__##call`.
+fn affixes(text: &str) -> Vec<String> {
+    const SHORTEST: usize = 3;
+    let mut affixes = Vec::new();
+    identifiers(text, |word| {
+        if word.len() < SHORTEST || !word.contains('_') {
+            return;
+        }
+        // It is a part of `text`, so the distance between the two is its position.
+        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let before = &text[..start];
+        let after = &text[start + word.len()..];
+        if word.ends_with('_') && after.starts_with(['"', '\'', '%', '{', '#', '$']) {
+            affixes.push(word.to_owned());
+        }
+        let rest = if before.ends_with('%') {
+            word.strip_prefix('s')
+        } else {
+            Some(word)
+        };
+        if before.ends_with(['%', '}', '#']) {
+            affixes.extend(rest.filter(|rest| rest.starts_with('_')).map(String::from));
+        }
+    });
+    affixes
 }
 
 /// The names that a file has outside the candidates of that name.
@@ -103,6 +144,14 @@ fn is_candidate(graph: &Graph, id: NodeId) -> bool {
     if !is_listed_kind || !is_product || !node.name().chars().all(is_word_letter) {
         return false;
     }
+    // A declaration file describes what is defined elsewhere, and Ruby's `class Net::HTTP` reopens it.
+    if graph.path(node.file).ends_with(".d.ts")
+        || node.kind.is_type()
+            && node.signature.starts_with("class ")
+            && node.signature.contains("::")
+    {
+        return false;
+    }
     if unresolved_calls(graph, id) != Some(0) || graph.use_count(id) > 0 {
         return false;
     }
@@ -113,7 +162,39 @@ fn is_candidate(graph: &Graph, id: NodeId) -> bool {
     };
     !inside.iter().any(is_used_from_outside)
         && !is_claimed(graph, id)
+        && !is_handed_over(graph, id)
         && !inside.iter().any(|&member| is_decorated(graph, member))
+        // An extension method is called without the name of its class.
+        && !inside.iter().any(|&member| graph[member].signature.contains("(this "))
+}
+
+/// Whether code outside the project may get hold of a function, and call it by a name that it knows.
+fn is_handed_over(graph: &Graph, id: NodeId) -> bool {
+    let node = &graph[id];
+    let Some(outer) = owner(graph, id).filter(|_| node.kind.is_callable()) else {
+        return false;
+    };
+    match graph[outer].kind {
+        // It is a member of an object literal, or a function expression whose name is only a label.
+        Kind::File => node.name().len() < node.qualified_name.len(),
+        Kind::Module => false,
+        // What the project never constructs, a framework does.
+        Kind::Class if !node.signature.contains("static") => {
+            let subtypes = closure(graph, &[outer], Relation::Inherits, Direction::Incoming);
+            let mut classes = subtypes.iter().map(|subtype| subtype.node).chain([outer]);
+            !classes.any(|class| is_constructed(graph, class))
+        }
+        kind => !kind.is_type(),
+    }
+}
+
+fn is_constructed(graph: &Graph, class: NodeId) -> bool {
+    let members = graph.outgoing(class).map(|(member, _)| member);
+    let constructors = members.filter(|&member| graph[member].kind == Kind::Constructor);
+    let mut edges = constructors
+        .chain([class])
+        .flat_map(|node| graph.incoming(node));
+    edges.any(|(_, edge)| is_call(edge))
 }
 
 pub fn is_decorated(graph: &Graph, node: NodeId) -> bool {
@@ -135,7 +216,7 @@ pub fn is_claimed(graph: &Graph, id: NodeId) -> bool {
     }
     let is_hook = name.starts_with("__") || name.starts_with("pytest_");
     let is_special = is_hook || matches!(name, "main" | "Main" | "init" | "default");
-    let is_exported = ["export default", "extern "]
+    let is_exported = ["export default", "extern ", "override "]
         .iter()
         .any(|mark| node.signature.contains(mark));
     let overrides = graph

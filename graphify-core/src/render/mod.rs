@@ -40,7 +40,7 @@ use subjects::{require, within_limit};
 
 use crate::graph::{Direction, Graph, NodeId};
 use crate::query::intent::{Intent, intent};
-use crate::query::{ChangeSet, Codebase, PathOptions, Walk, example};
+use crate::query::{ChangeSet, Codebase, PathOptions, Walk, example, settings};
 
 /// Bytes of a question, which may be a whole issue.
 pub const MAX_QUESTION_BYTES: usize = 64 << 10;
@@ -99,12 +99,21 @@ pub fn ask<'a>(
             path::in_words(codebase, &from, &to, budget).unwrap_or_else(search)
         }
         Intent::Definitions(names) => definitions(codebase, &names, budget),
+        // "Where is mail.port used" is about a key, which no node stands for.
+        Intent::Unknown(name) if is_setting(codebase, &name) => {
+            search::search(codebase, &name, walk, budget)
+        }
         Intent::Unknown(name) => subjects::unknown(codebase, &name, budget),
         Intent::Overview => overview::overview(codebase, budget),
         Intent::Cycles => overview::cycles(codebase, budget),
         Intent::Unused => overview::unused(codebase, budget),
         Intent::Search => search(),
     }
+}
+
+fn is_setting(codebase: Codebase<'_>, name: &str) -> bool {
+    let may_be_key = name.contains('.') || !name.contains(char::is_lowercase);
+    may_be_key && settings::lines(codebase, name).is_ok_and(|setting| setting.is_set)
 }
 
 /// Describes the symbols of a question that is nothing but their names.

@@ -1,73 +1,135 @@
 //! The words for the project as a whole: its first page, hubs, communities, import cycles and unused code.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::answer::{Answer, Section};
 use super::budget::Budget;
 use super::row::{Row, counted, path_of, printable, shortened};
 use crate::graph::{Graph, Kind, NodeId};
+use crate::query::entry_points::folder_of;
+use crate::query::names::ends_in;
+use crate::query::parts::family;
 use crate::query::{Codebase, EntryKind, EntryPoint, ImportCycle, Overview, Part};
 
-/// Bytes of budget for each part that is described. The others are only named.
-const BYTES_PER_PART: usize = 200;
+/// No part's row is shorter than this.
+const LEAST_ROW: usize = 30;
 const USES_SHOWN: usize = 3;
 const ENTRIES_OF_A_KIND: usize = 3;
 const TEST_FOLDERS_SHOWN: usize = 4;
+/// A longer folder is written once, above the parts in it.
+const LONG_FOLDER: usize = 14;
 
+/// Describes as many of the largest parts as fit, and names the others.
 pub fn overview(codebase: Codebase<'_>, budget: Budget) -> Answer {
     let graph = codebase.graph;
     let overview = codebase.overview();
-    let files: usize = overview.parts.iter().map(|part| part.files).sum();
-    let lines: usize = overview.parts.iter().map(|part| part.lines).sum();
-    let described = overview
-        .parts
-        .len()
-        .min(budget.bytes() / BYTES_PER_PART + 1);
-    let mut parts: Vec<_> = overview.parts[..described].iter().collect();
-    // A repository may hold a server and a front end, whose layers have nothing to do with each other.
-    let top_folder = |part: &Part| {
-        part.path
-            .split_once('/')
-            .map(|(folder, _)| folder.to_owned())
+    let page = |described: usize| {
+        let purpose = shortened(&overview.purpose, 160.min(budget.bytes() / 12));
+        let purpose =
+            (!purpose.is_empty()).then(|| Section::new("purpose", format!("About: {purpose}")));
+        let sections = [
+            parts(graph, &overview, described, budget),
+            tests(&overview),
+            entry_points(graph, &overview.entry_points, budget),
+        ];
+        Answer::new(purpose.into_iter().chain(sections), budget)
     };
-    parts.sort_by_cached_key(|part| {
-        let largest_beside = overview
-            .parts
-            .iter()
-            .position(|other| top_folder(other) == top_folder(part));
-        (largest_beside, Reverse(part.layer))
-    });
+    let most = overview.parts.len().min(budget.bytes() / LEAST_ROW);
+    let mut pages = (3..=most).rev().map(page);
+    pages
+        .find(|page| !page.truncated)
+        .unwrap_or_else(|| page(most.min(3)))
+}
+
+fn parts(graph: &Graph, overview: &Overview, described: usize, budget: Budget) -> Section {
+    let (main, smaller) = overview.parts.split_at(described);
     let shared = shared_folder(&overview.parts);
-    let place = if shared.is_empty() {
-        String::new()
-    } else {
-        format!(" under {shared}")
+    let heading = |part: &Part| {
+        let folder = parent(&part.path);
+        let is_repeated = main
+            .iter()
+            .filter(|other| parent(&other.path) == folder)
+            .count()
+            > 1;
+        let is_long = folder.len() > shared.len() + LONG_FOLDER;
+        if is_repeated && is_long {
+            folder.len()
+        } else {
+            shared.len()
+        }
     };
-    let title = format!(
-        "Product code: {}, {} lines{place}. A part of a higher layer (L) builds on lower ones:",
+    // A repository may hold a server and a front end, whose layers have nothing to do with each other.
+    let mut ordered: Vec<_> = main.iter().collect();
+    ordered.sort_by_cached_key(|part| {
+        let program = main
+            .iter()
+            .position(|other| family(other.language) == family(part.language));
+        (
+            program,
+            part.path[..heading(part)].to_owned(),
+            Reverse(part.layer),
+        )
+    });
+    let mut above = shared;
+    let mut rows = Vec::new();
+    for part in ordered {
+        let (folder, name) = part.path.split_at(heading(part));
+        let mut row = part_row(graph, overview, part, name);
+        if folder != shared {
+            row.text = row.text.map(|text| match folder == above {
+                true => format!("  {text}"),
+                false => format!("In {}\n    {text}", printable(&folder[shared.len()..])),
+            });
+        }
+        above = folder;
+        rows.push(row);
+    }
+    let names: Vec<_> = smaller
+        .iter()
+        .map(|part| short_name(overview, part))
+        .collect();
+    let section = Section::new("parts", title(overview, shared)).listing(rows, budget, |row| row);
+    let section = section.with_share(described);
+    if names.is_empty() {
+        return section;
+    }
+    section.with_note(format!(
+        "Smaller: {}",
+        shortened(&names.join(" "), budget.bytes() / 14)
+    ))
+}
+
+fn title(overview: &Overview, shared: &str) -> String {
+    let files = overview.parts.iter().map(|part| part.files).sum();
+    let lines = overview.parts.iter().map(|part| part.lines).sum();
+    let mut title = format!(
+        "Product code: {}, {} lines",
         counted(files, "file"),
         rounded(lines)
     );
-    let row = |part: &Part| part_row(graph, &overview, part, shared);
-    let mut layers = Section::new("parts", title)
-        .listing(parts, budget, row)
-        .with_share(described);
-    let smaller: Vec<_> = overview.parts[described..]
-        .iter()
-        .map(|part| part_name(part, shared))
-        .collect();
-    if !smaller.is_empty() {
-        layers = layers.with_note(format!(
-            "Smaller: {}",
-            shortened(&smaller.join(" "), budget.bytes() / 12)
-        ));
+    if let Some(language) = only_language(overview) {
+        title += &format!(" of {language}");
     }
-    let sections = [
-        layers,
-        tests(&overview),
-        entry_points(graph, &overview.entry_points, budget),
-    ];
-    Answer::new(sections, budget)
+    if !shared.is_empty() {
+        title += &format!(" under {}", printable(shared));
+    }
+    if overview.generated_lines * 20 > lines {
+        title += &format!(", besides {} generated", rounded(overview.generated_lines));
+    }
+    title + ". A part of a higher layer (L) builds on lower ones:"
+}
+
+/// The language that nearly all of the product is in.
+fn only_language(overview: &Overview) -> Option<&str> {
+    let language = overview.parts.first()?.language;
+    let others = overview
+        .parts
+        .iter()
+        .filter(|part| part.language != language);
+    let others: usize = others.map(|part| part.lines).sum();
+    let all: usize = overview.parts.iter().map(|part| part.lines).sum();
+    (others * 20 <= all).then_some(language)
 }
 
 /// The folder that holds every part.
@@ -78,10 +140,33 @@ fn shared_folder(parts: &[Part]) -> &str {
     shared.unwrap_or_default()
 }
 
-fn part_name(part: &Part, shared: &str) -> String {
-    match &part.path[shared.len()..] {
-        "" => "./".into(),
-        rest => printable(rest),
+fn parent(path: &str) -> &str {
+    folder_of(path.trim_end_matches('/'))
+}
+
+/// The shortest end of a part's path that no other part has.
+fn short_name(overview: &Overview, part: &Part) -> String {
+    let path = &*part.path;
+    let starts = path
+        .trim_end_matches('/')
+        .rmatch_indices('/')
+        .map(|(slash, _)| slash);
+    let is_unique = |&slash: &usize| {
+        let mut others = overview.parts.iter().filter(|other| other.path != path);
+        others.all(|other| !ends_in(&other.path, &path[slash + 1..]))
+    };
+    let start = starts
+        .into_iter()
+        .find(is_unique)
+        .map_or(0, |slash| slash + 1);
+    named(&path[start..])
+}
+
+fn named(path: &str) -> String {
+    if path.is_empty() {
+        "./".into()
+    } else {
+        printable(path)
     }
 }
 
@@ -93,46 +178,48 @@ fn rounded(lines: usize) -> String {
     }
 }
 
-fn part_row(graph: &Graph, overview: &Overview, part: &Part, shared: &str) -> Row {
-    let names: Vec<_> = part
+fn part_row(graph: &Graph, overview: &Overview, part: &Part, name: &str) -> Row {
+    let definitions = part
         .key_definitions
         .iter()
-        .map(|&node| graph[node].name())
-        .collect();
-    let used = part
-        .uses
-        .iter()
-        .take(USES_SHOWN)
-        .map(|&used| &overview.parts[used]);
-    // Below the folder that the two share, a part's name is short and still plain.
-    let parent = &part.path[..part
-        .path
-        .trim_end_matches('/')
-        .rfind('/')
-        .map_or(0, |slash| slash + 1)];
-    let short_name = |other: &Part| match other.path.strip_prefix(parent) {
-        Some(rest) if !rest.is_empty() && parent.len() >= shared.len() => printable(rest),
-        _ => part_name(other, shared),
+        .map(|&node| printable(graph[node].name()));
+    let used = part.uses.iter().take(USES_SHOWN);
+    let used = used.map(|&used| short_name(overview, &overview.parts[used]));
+    let list = |label: &str, items: Vec<String>| match items.is_empty() {
+        true => String::new(),
+        false => format!("{label}{}", items.join(", ")),
     };
-    let used: Vec<_> = used.map(short_name).collect();
+    // Where nothing says what a part is for, the names of its folders do.
+    let topic = match part.purpose.trim_end_matches('.') {
+        "" if part.folders.len() > 2 => list(
+            "Has ",
+            part.folders.iter().map(|name| printable(name)).collect(),
+        ),
+        purpose => shortened(purpose, 70),
+    };
     let mut sentences = vec![
-        shortened(part.purpose.trim_end_matches('.'), 70),
-        names.join(", "),
+        topic,
+        list("", definitions.collect()),
+        list("Uses ", used.collect()),
     ];
-    if !used.is_empty() {
-        sentences.push(format!("Uses {}", used.join(", ")));
-    }
     sentences.retain(|sentence| !sentence.is_empty());
-    let detail = sentences.join(". ");
+    let mut detail = sentences.join(". ").replace("….", "…");
+    if !detail.is_empty() {
+        detail.insert_str(0, ": ");
+    }
+    let unit = match only_language(overview) == Some(part.language) {
+        true => "lines",
+        false => part.language,
+    };
     let mut row = Row::at(graph, None, &part.path, 0).related(format!("layer {}", part.layer));
     row.text = Some(format!(
-        "L{} {} ({} lines): {detail}",
+        "L{} {} ({} {unit}){detail}",
         part.layer,
-        part_name(part, shared),
+        named(name),
         rounded(part.lines)
     ));
     row.detailed(format!(
-        "{}, {} lines: {detail}",
+        "{}, {} lines{detail}",
         counted(part.files, "file"),
         part.lines
     ))
@@ -146,28 +233,60 @@ fn entry_points(graph: &Graph, entries: &[EntryPoint], budget: Budget) -> Sectio
         EntryKind::Command => "command",
         EntryKind::Route => "route",
     };
-    let per_kind = ENTRIES_OF_A_KIND.max(budget.bytes() / 2000);
-    let mut shown = Vec::new();
+    let mut rows = Vec::new();
     let mut more = Vec::new();
     for of_kind in entries.chunk_by(|a, b| word(&a.kind) == word(&b.kind)) {
-        shown.extend(of_kind.iter().take(per_kind));
-        if of_kind.len() > per_kind {
-            more.push(counted(of_kind.len(), word(&of_kind[0].kind)));
+        let kind = &of_kind[0].kind;
+        let is_listing = matches!(kind, EntryKind::Command | EntryKind::Route);
+        let limit = (ENTRIES_OF_A_KIND - usize::from(is_listing)).max(budget.bytes() / 2000);
+        let mut groups: Vec<_> = of_kind.iter().map(|entry| (entry, 1)).collect();
+        if of_kind.len() > limit {
+            more.push(counted(of_kind.len(), word(kind)));
+            if is_listing {
+                groups = largest_groups(graph, of_kind);
+            }
+        }
+        for (entry, count) in groups.into_iter().take(limit) {
+            let place = if *kind == EntryKind::Route {
+                "file"
+            } else {
+                "folder"
+            };
+            let detail = match &entry.kind {
+                EntryKind::Script(name) => format!("run as {name}"),
+                _ if count > 1 => format!("and {} more in this {place}", count - 1),
+                _ => String::new(),
+            };
+            rows.push(
+                Row::of(graph, entry.node)
+                    .related(word(kind))
+                    .detailed(detail),
+            );
         }
     }
-    let title = match (&shown[..], &more[..]) {
+    let title = match (&rows[..], &more[..]) {
         ([], _) => "No manifest, main, command or route shows an entry point.".into(),
         (_, []) => "Entry points:".into(),
         _ => format!("Entry points ({} in all):", more.join(", ")),
     };
-    let row = |entry: &EntryPoint| {
-        let row = Row::of(graph, entry.node).related(word(&entry.kind));
-        match &entry.kind {
-            EntryKind::Script(name) => row.detailed(format!("run as {name}")),
-            _ => row,
-        }
-    };
-    Section::new("entry_points", title).listing(shown, budget, row)
+    Section::new("entry_points", title).listing(rows, budget, |row| row)
+}
+
+/// The first route of each file or the first command of each folder, with how many are there, the most first.
+fn largest_groups<'e>(graph: &Graph, entries: &'e [EntryPoint]) -> Vec<(&'e EntryPoint, usize)> {
+    let mut groups = BTreeMap::new();
+    for entry in entries {
+        let path = graph.path(graph[entry.node].file);
+        let place = if entry.kind == EntryKind::Route {
+            path
+        } else {
+            folder_of(path)
+        };
+        groups.entry(place).or_insert((entry, 0)).1 += 1;
+    }
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|&(_, count)| Reverse(count));
+    groups
 }
 
 fn tests(overview: &Overview) -> Section {
@@ -246,6 +365,10 @@ pub fn unused(codebase: Codebase<'_>, budget: Budget) -> Answer {
         Ok(unused) => unused,
         Err(error) => return refusal(error.explain()),
     };
+    if unused.is_empty() {
+        let title = "No definition is unused: each has an edge, a mention or a framework's claim.";
+        return Answer::new([Section::new("unused", title)], budget);
+    }
     let title = format!(
         "{} with no edge, no mention and no framework's claim, the longest first:",
         counted(unused.len(), "definition")

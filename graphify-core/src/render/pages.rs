@@ -76,6 +76,7 @@ pub fn report(codebase: Codebase<'_>, budget: Budget) -> String {
     for section in overview(codebase, Budget::tokens(tokens)).sections {
         let text = section
             .to_string()
+            .replace("\n    ", "\n\t- ")
             .replace("\n  ", "\n- ")
             .replacen(":\n", ":\n\n", 1);
         first_page += &format!("{text}\n");

@@ -12,11 +12,13 @@
 mod directory;
 pub(crate) mod files;
 mod folder;
+pub(crate) mod locales;
 pub(crate) mod passages;
 pub(crate) mod rank;
 mod reader;
 mod root;
-mod schema;
+pub(crate) mod schema;
+mod segment;
 pub(crate) mod terms;
 mod writer;
 
@@ -32,7 +34,6 @@ use writer::{Layouts, Wanted};
 
 use crate::freshness::{Content, Snapshot, Tree};
 use crate::graph::Graph;
-use crate::words::{identifiers, is_unspaced};
 use crate::{Control, Error};
 
 const MAX_CHECKED_PASSAGES: usize = 400_000;
@@ -148,11 +149,11 @@ impl TextIndex {
             layouts: &layouts,
         };
         if !wanted.is_held_by(&open.reader) {
-            let reader = match wanted.commit(&open.index, &open.reader, control) {
+            let reader = match wanted.commit(&open.index, control) {
                 // The folder may have been deleted, or the disk be full. A search needs neither.
                 Err(Error::TextIndex(_)) if open.is_on_disk => {
                     open = Open::new(None).map_err(Error::text_index)?;
-                    wanted.commit(&open.index, &open.reader, control)?
+                    wanted.commit(&open.index, control)?
                 }
                 committed => committed?,
             };
@@ -188,7 +189,7 @@ impl TextIndex {
         let (snapshot, Open { reader, .. }) = self.scan_and_open()?;
         let mut holders = Vec::new();
         for phrase in phrases {
-            let files = reader.files_with(&required_terms(phrase));
+            let files = reader.files_with(&terms::required(phrase));
             holders.push(files.map_err(Error::text_index)?);
         }
         let mut candidates = Vec::new();
@@ -253,17 +254,4 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub(crate) struct Candidate {
     pub path: String,
     pub phrases: Vec<usize>,
-}
-
-/// Terms that any text which holds `phrase` has.
-fn required_terms(phrase: &str) -> Vec<String> {
-    let mut required = Vec::new();
-    identifiers(phrase, |identifier| {
-        // Inside a run of unspaced letters, the index has only pairs.
-        let is_lone_letter = identifier.starts_with(is_unspaced) && identifier.chars().count() == 1;
-        if !is_lone_letter {
-            required.extend(terms::of_identifier(identifier).pop());
-        }
-    });
-    required
 }

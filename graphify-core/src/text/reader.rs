@@ -1,5 +1,7 @@
 //! One commit of the index: which files it holds, and which of them have some terms.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 use tantivy::columnar::Column;
 use tantivy::fieldnorm::FieldNormReader;
@@ -30,6 +32,10 @@ pub struct Reader {
     positions: FxHashMap<Box<str>, u32>,
     /// For each passage, its file's position in `files`.
     file_of: Vec<u32>,
+    /// For each file, how many passages it has.
+    sizes: Vec<u32>,
+    /// The packed traits of every passage. Only ranking needs them.
+    traits: OnceLock<Vec<u64>>,
 }
 
 impl Reader {
@@ -41,6 +47,8 @@ impl Reader {
             files: Vec::new(),
             positions: FxHashMap::default(),
             file_of: Vec::new(),
+            sizes: Vec::new(),
+            traits: OnceLock::new(),
         };
         for segment in searcher.segment_readers() {
             reader.add_segment(segment)?;
@@ -72,6 +80,7 @@ impl Reader {
             let file = *self.positions.entry(path.into()).or_insert(next);
             if file == next {
                 self.files.push((path.into(), version));
+                self.sizes.push(info.doc_freq);
             }
             while !postings.docs().is_empty() {
                 for &doc in postings.docs() {
@@ -115,12 +124,21 @@ impl Reader {
         &self.files[self.file_of(passage)].0
     }
 
+    /// How many passages the file at a position has.
+    pub fn size_of(&self, file: usize) -> u32 {
+        self.sizes[file]
+    }
+
     pub fn traits(&self, passage: PassageId) -> Traits {
-        let started = self
-            .segments
-            .partition_point(|segment| segment.base <= passage);
-        let segment = &self.segments[started - 1];
-        Traits::unpack(segment.traits.first(passage - segment.base).unwrap_or(0))
+        let all = self.traits.get_or_init(|| {
+            let mut all = vec![0; self.passage_count()];
+            for segment in &self.segments {
+                let own = &mut all[segment.base as usize..][..segment.reader.max_doc() as usize];
+                segment.traits.values.get_range(0, own);
+            }
+            all
+        });
+        Traits::unpack(all[passage as usize])
     }
 
     /// Calls `each` with every live document of a segment that has a term in a field, and how often it has.

@@ -1,13 +1,11 @@
 //! What the index holds for a passage, and for a file.
 
-use tantivy::TantivyDocument;
 use tantivy::schema::{FAST, Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 
 use super::files::{self, TextKind};
-use super::passages::{Passage, passages};
+use super::locales;
+use super::passages::passages;
 use crate::graph::{Graph, Kind, is_test_path};
-
-pub const TOKENIZER: &str = "terms";
 
 pub const NAME: Field = Field::from_field_id(0);
 pub const OWNER: Field = Field::from_field_id(1);
@@ -17,12 +15,12 @@ pub const BODY: Field = Field::from_field_id(4);
 /// Holds one term, the [`Version`] of the passage's file.
 pub const VERSION: Field = Field::from_field_id(5);
 /// Holds the packed [`Traits`].
-const TRAITS: Field = Field::from_field_id(6);
 pub const TRAITS_COLUMN: &str = "traits";
 
+/// Segments are [written whole](super::segment), so tantivy tokenizes nothing.
 pub fn schema() -> Schema {
     let words = TextFieldIndexing::default()
-        .set_tokenizer(TOKENIZER)
+        .set_tokenizer("raw")
         .set_index_option(IndexRecordOption::WithFreqs);
     let whole = TextFieldIndexing::default()
         .set_tokenizer("raw")
@@ -84,25 +82,34 @@ pub enum Class {
     Prose,
 }
 
+/// Why a passage is in the project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Product,
+    Test,
+    /// An example, or code that is vendored or generated.
+    Auxiliary,
+    /// The project's messages in another language.
+    Translation,
+}
+
 /// What ranking needs to know of a passage besides its words.
 #[derive(Debug, Clone, Copy)]
 pub struct Traits {
     /// Its place among the passages of its file.
     pub position: u32,
     pub class: Class,
-    pub is_test: bool,
-    pub is_auxiliary: bool,
+    pub role: Role,
     /// How many of its lines are neither blank nor comments.
     pub code_lines: u8,
 }
 
 impl Traits {
-    fn pack(self) -> u64 {
+    pub fn pack(self) -> u64 {
         u64::from(self.position) << 16
             | u64::from(self.code_lines) << 8
             | (self.class as u64) << 2
-            | u64::from(self.is_test) << 1
-            | u64::from(self.is_auxiliary)
+            | self.role as u64
     }
 
     pub fn unpack(bits: u64) -> Self {
@@ -113,24 +120,39 @@ impl Traits {
             3 => Class::Config,
             _ => Class::Prose,
         };
+        let role = match bits & 3 {
+            0 => Role::Product,
+            1 => Role::Test,
+            2 => Role::Auxiliary,
+            _ => Role::Translation,
+        };
         Self {
             position: (bits >> 16) as u32,
             class,
-            is_test: bits & 2 != 0,
-            is_auxiliary: bits & 1 != 0,
+            role,
             code_lines: (bits >> 8) as u8,
         }
     }
 }
 
-/// The documents of a file. There is at least one, to carry its version.
-pub fn documents(graph: &Graph, path: &str, text: &str, version: Version) -> Vec<TantivyDocument> {
-    let lines: Vec<_> = text.lines().collect();
-    let version = version.term(path);
+/// A passage as the index takes it.
+pub struct Document<'a> {
+    /// The text of each field before the body.
+    pub heads: [&'a str; BODY.field_id() as usize],
+    /// The lines of the body.
+    pub body: &'a [&'a str],
+    pub traits: Traits,
+}
+
+/// Calls `each` with the documents of a file.
+pub fn documents(graph: &Graph, path: &str, text: &str, mut each: impl FnMut(Document<'_>)) {
+    let lines = files::lines(text);
     let text_kind = TextKind::of(path);
     let is_test_file = is_test_path(path);
-    let is_auxiliary = files::is_auxiliary(path);
-    let mut documents = Vec::new();
+    let is_auxiliary = files::is_auxiliary(path) || files::is_generated(text);
+    let is_translation = locales::is_translation(path);
+    let module = files::without_extension(path);
+    let mut body = Vec::new();
     for (passage, position) in passages(graph, path, &lines).iter().zip(0..) {
         let node = passage.node.map(|node| &graph[node]);
         let class = match (node.map(|node| node.kind), text_kind) {
@@ -143,52 +165,42 @@ pub fn documents(graph: &Graph, path: &str, text: &str, version: Version) -> Vec
             (_, TextKind::Config) => Class::Config,
             (_, TextKind::Prose) => Class::Prose,
         };
-        let is_code =
-            |&(_, line): &(u32, &str)| !line.trim_ascii().is_empty() && !files::is_comment(line);
-        let code_lines = passage.lines(&lines).filter(is_code).take(255).count();
+        body.clear();
+        let trimmed = passage.lines(&lines).map(|(_, line)| line.trim_ascii());
+        body.extend(trimmed.filter(|line| !line.is_empty()));
+        let code = files::prose_lines(body.iter().copied()).filter(|is_prose| !is_prose);
+        let role = if node.map_or(is_test_file, |node| node.is_test) {
+            Role::Test
+        } else if is_translation && class != Class::Function {
+            Role::Translation
+        } else if is_auxiliary {
+            Role::Auxiliary
+        } else {
+            Role::Product
+        };
         let traits = Traits {
             position,
             class,
-            is_test: node.map_or(is_test_file, |node| node.is_test),
-            is_auxiliary,
-            code_lines: code_lines as u8,
+            role,
+            code_lines: code.take(255).count() as u8,
         };
-        let mut document = words_of(graph, path, passage, &lines);
-        document.add_text(VERSION, &version);
-        document.add_u64(TRAITS, traits.pack());
-        documents.push(document);
-    }
-    if documents.is_empty() {
-        let mut document = TantivyDocument::new();
-        document.add_text(VERSION, &version);
-        document.add_u64(TRAITS, 0);
-        documents.push(document);
-    }
-    documents
-}
-
-fn words_of(graph: &Graph, path: &str, passage: &Passage, lines: &[&str]) -> TantivyDocument {
-    let mut document = TantivyDocument::new();
-    document.add_text(PATH, files::without_extension(path));
-    let mut body = String::new();
-    for (_, line) in passage.lines(lines) {
-        body.push_str(line.trim_ascii_start());
-        body.push('\n');
-    }
-    if let Some(node) = passage.node.map(|node| &graph[node]) {
-        if node.kind == Kind::File {
-            document.add_text(NAME, files::without_extension(node.name()));
-        } else {
-            document.add_text(NAME, node.name());
+        let mut heads = ["", "", module, ""];
+        if let Some(node) = node {
+            let name = match node.kind {
+                Kind::File => files::without_extension(node.name()),
+                _ => node.name(),
+            };
+            let owner = node.qualified_name.strip_suffix(node.name());
+            heads = [name, owner.unwrap_or_default(), module, &node.doc];
+            // Without the file, the graph still knows a little of what it says.
+            if body.is_empty() {
+                body.extend([&*node.signature, &*node.keywords]);
+            }
         }
-        let owner = node.qualified_name.strip_suffix(node.name());
-        document.add_text(OWNER, owner.unwrap_or_default());
-        document.add_text(SUMMARY, &node.doc);
-        // Without the file, the graph still knows a little of what it says.
-        if body.is_empty() {
-            body = format!("{} {}", node.signature, node.keywords);
-        }
+        each(Document {
+            heads,
+            body: &body,
+            traits,
+        });
     }
-    document.add_text(BODY, body);
-    document
 }

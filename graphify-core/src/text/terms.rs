@@ -5,22 +5,28 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use crate::words::{identifiers, split, term};
+use crate::words::{identifiers, is_unspaced, regular, split, term};
 
 /// A longer identifier is a hash or encoded data.
 const MAX_IDENTIFIER_BYTES: usize = 120;
-/// How many identifiers a [`Splitter`] remembers before it starts afresh.
-const MAX_REMEMBERED: usize = 1 << 18;
 
-/// The terms of one identifier. If it has several words, the last term is that of the whole.
-pub fn of_identifier(identifier: &str) -> Vec<String> {
-    let mut words = Vec::new();
+/// A term's number in one [`Vocabulary`].
+pub type TermId = u32;
+
+fn words_of(identifier: &str) -> SmallVec<[&str; 8]> {
+    let mut words = SmallVec::new();
     if identifier.len() <= MAX_IDENTIFIER_BYTES {
         split(identifier, |word| words.push(word));
     }
+    words
+}
+
+/// The terms of one identifier. If it has several words, the last term is that of the whole.
+pub fn of_identifier(identifier: &str) -> Vec<String> {
+    let words = words_of(identifier);
     let mut terms: Vec<_> = words.iter().map(|word| term(word)).collect();
     if words.len() > 1 {
         terms.push(term(&words.concat()));
@@ -28,90 +34,123 @@ pub fn of_identifier(identifier: &str) -> Vec<String> {
     terms
 }
 
-/// Finds the terms of much text quickly: code repeats its identifiers, and each is stemmed once.
-#[derive(Clone, Default)]
-pub struct Splitter {
-    known: FxHashMap<Box<str>, Range<usize>>,
-    /// The terms of the known identifiers, each followed by a space.
-    terms: String,
-    /// The terms of the last text, as ranges of `terms`.
-    found: Vec<Range<usize>>,
-    token: Token,
+/// Terms that any text which holds `phrase` has, without repeats.
+pub fn required(phrase: &str) -> Vec<String> {
+    let mut required = Vec::new();
+    identifiers(phrase, |identifier| {
+        // Inside a run of unspaced letters, the index has only pairs.
+        let is_lone_letter = identifier.starts_with(is_unspaced) && identifier.chars().count() == 1;
+        if !is_lone_letter {
+            required.extend(of_identifier(identifier).pop());
+        }
+    });
+    required.sort_unstable();
+    required.dedup();
+    required
 }
 
-impl Splitter {
-    /// The terms of `text`, in order and with repeats.
-    pub fn terms(&mut self, text: &str) -> impl Iterator<Item = &str> {
-        self.read(text);
-        let lists = self.found.iter().map(|range| &self.terms[range.clone()]);
-        lists.flat_map(str::split_ascii_whitespace)
-    }
+/// Numbers the terms of much text quickly: code repeats its identifiers, and each is split and stemmed once.
+#[derive(Default)]
+pub struct Vocabulary {
+    /// For each identifier, where its terms are in `lists`.
+    identifiers: FxHashMap<Box<str>, Range<u32>>,
+    lists: Vec<TermId>,
+    words: FxHashMap<Box<str>, TermId>,
+    terms: FxHashMap<String, TermId>,
+}
 
-    fn read(&mut self, text: &str) {
-        if self.known.len() > MAX_REMEMBERED {
-            self.known.clear();
-            self.terms.clear();
-        }
-        self.found.clear();
+impl Vocabulary {
+    /// Calls `each` with the terms of `text`, in order and with repeats.
+    pub fn read(&mut self, text: &str, mut each: impl FnMut(TermId)) {
         identifiers(text, |identifier| {
-            if let Some(range) = self.known.get(identifier) {
-                self.found.push(range.clone());
-                return;
+            let list = match self.identifiers.get(identifier) {
+                Some(list) => list.clone(),
+                None => self.learn(identifier),
+            };
+            for &term in &self.lists[list.start as usize..list.end as usize] {
+                each(term);
             }
-            let start = self.terms.len();
-            for term in of_identifier(identifier) {
-                self.terms.push_str(&term);
-                self.terms.push(' ');
-            }
-            self.known
-                .insert(identifier.into(), start..self.terms.len());
-            self.found.push(start..self.terms.len());
         });
     }
-}
 
-impl Tokenizer for Splitter {
-    type TokenStream<'a> = Stream<'a>;
-
-    fn token_stream<'a>(&'a mut self, text: &'a str) -> Stream<'a> {
-        self.read(text);
-        self.token.position = 0;
-        Stream {
-            terms: &self.terms,
-            identifiers: self.found.iter(),
-            pending: "".split_ascii_whitespace(),
-            token: &mut self.token,
+    #[cold]
+    fn learn(&mut self, identifier: &str) -> Range<u32> {
+        let start = self.lists.len() as u32;
+        let words = words_of(identifier);
+        for &word in &words {
+            let id = self.words.get(word).copied().unwrap_or_else(|| {
+                let id = self.number(term(word));
+                self.words.insert(word.into(), id);
+                id
+            });
+            self.lists.push(id);
         }
+        if words.len() > 1 {
+            let whole = self.number(term(&words.concat()));
+            self.lists.push(whole);
+        }
+        let list = start..self.lists.len() as u32;
+        self.identifiers.insert(identifier.into(), list.clone());
+        list
+    }
+
+    fn number(&mut self, term: String) -> TermId {
+        let next = self.terms.len() as TermId;
+        *self.terms.entry(term).or_insert(next)
+    }
+
+    /// How many different identifiers it has read.
+    pub fn size(&self) -> usize {
+        self.identifiers.len()
+    }
+
+    /// Every term with its number, in the order of their bytes.
+    pub fn into_sorted(self) -> Vec<(String, TermId)> {
+        let mut terms: Vec<_> = self.terms.into_iter().collect();
+        terms.sort_unstable();
+        terms
     }
 }
 
-pub struct Stream<'a> {
-    terms: &'a str,
-    identifiers: std::slice::Iter<'a, Range<usize>>,
-    pending: std::str::SplitAsciiWhitespace<'a>,
-    token: &'a mut Token,
+/// Finds a question's terms in a few lines. Most words are ruled out by their first letters, and never stemmed.
+pub struct Finder<'w> {
+    positions: FxHashMap<&'w str, usize>,
+    starts: FxHashSet<[u8; 2]>,
+    known: FxHashMap<Box<str>, SmallVec<[usize; 4]>>,
 }
 
-impl TokenStream for Stream<'_> {
-    fn advance(&mut self) -> bool {
-        loop {
-            if let Some(term) = self.pending.next() {
-                self.token.text.clear();
-                self.token.text.push_str(term);
-                return true;
+impl<'w> Finder<'w> {
+    pub fn new(terms: impl Iterator<Item = &'w str>) -> Self {
+        let positions: FxHashMap<_, _> = terms.zip(0..).collect();
+        Self {
+            starts: positions.keys().map(|term| start_of(term)).collect(),
+            positions,
+            known: FxHashMap::default(),
+        }
+    }
+
+    /// Calls `each` with the position of every wanted term in `text`.
+    pub fn find(&mut self, text: &str, mut each: impl FnMut(usize)) {
+        identifiers(text, |identifier| {
+            let words = words_of(identifier);
+            if !words.iter().any(|word| self.may_be_wanted(word)) {
+                return;
             }
-            let Some(range) = self.identifiers.next() else {
-                return false;
-            };
-            self.pending = self.terms[range.clone()].split_ascii_whitespace();
-        }
+            if !self.known.contains_key(identifier) {
+                let terms = of_identifier(identifier);
+                let wanted = terms.iter().filter_map(|term| self.positions.get(&**term));
+                self.known
+                    .insert(identifier.into(), wanted.copied().collect());
+            }
+            self.known[identifier].iter().copied().for_each(&mut each);
+        });
     }
 
-    fn token(&self) -> &Token {
-        self.token
+    fn may_be_wanted(&self, word: &str) -> bool {
+        !word.is_ascii() || word.len() < 3 || self.starts.contains(&start_of(regular(word)))
     }
+}
 
-    fn token_mut(&mut self) -> &mut Token {
-        self.token
-    }
+fn start_of(word: &str) -> [u8; 2] {
+    std::array::from_fn(|at| word.as_bytes().get(at).map_or(0, u8::to_ascii_lowercase))
 }

@@ -2,25 +2,27 @@
 
 use std::hash::{Hash, Hasher};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHasher};
 use tantivy::directory::RamDirectory;
 use tantivy::directory::error::LockError;
-use tantivy::indexer::{IndexWriterOptions, LogMergePolicy, UserOperation};
+use tantivy::indexer::{IndexWriterOptions, LogMergePolicy};
 use tantivy::{Index, IndexSettings, IndexWriter, TantivyError, Term};
 
 use super::directory::DiskDirectory;
 use super::files;
 use super::reader::Reader;
 use super::root::Root;
-use super::schema::{self, TOKENIZER, VERSION, Version};
-use super::terms::Splitter;
+use super::schema::{self, VERSION, Version};
+use super::segment::Draft;
 use crate::freshness::{Content, Digest, Snapshot};
 use crate::graph::Graph;
 use crate::{Control, Error};
 
-const MEMORY_PER_THREAD: usize = 48 << 20;
+const FILES_PER_RUN: usize = 64;
 const FILES_PER_THREAD: usize = 200;
 const MAX_THREADS: usize = 4;
 const LOCK_POLL: Duration = Duration::from_millis(5);
@@ -32,12 +34,10 @@ pub fn open(folder: Option<&Path>) -> tantivy::Result<Index> {
         ..IndexSettings::default()
     };
     let builder = Index::builder().schema(schema::schema()).settings(settings);
-    let index = match folder {
-        Some(folder) => builder.open_or_create(DiskDirectory::open(folder)?)?,
-        None => builder.open_or_create(RamDirectory::create())?,
-    };
-    index.tokenizers().register(TOKENIZER, Splitter::default());
-    Ok(index)
+    match folder {
+        Some(folder) => builder.open_or_create(DiskDirectory::open(folder)?),
+        None => builder.open_or_create(RamDirectory::create()),
+    }
 }
 
 /// For each file of a graph, a hash of what its passages take from the graph.
@@ -127,34 +127,65 @@ impl<'a> Wanted<'a> {
     }
 
     /// Indexes what differs, and returns a view of the result.
-    pub fn commit(
-        &self,
-        index: &Index,
-        before: &Reader,
-        control: &Control<'_>,
-    ) -> Result<Reader, Error> {
-        let file_count = self.changes(before).added.len();
-        let mut writer = lock(index, file_count, control)?;
+    pub fn commit(&self, index: &Index, control: &Control<'_>) -> Result<Reader, Error> {
+        let mut writer = lock(index, control)?;
         // Another process may have committed while this one waited for the lock.
         let reader = Reader::open(index).map_err(Error::text_index)?;
-        let changes = self.changes(&reader);
+        let mut changes = self.changes(&reader);
         if changes.added.is_empty() && changes.removed.is_empty() {
             return Ok(reader);
         }
+        let threads = rayon::current_num_threads().min(MAX_THREADS);
+        let threads = (changes.added.len() / FILES_PER_THREAD).clamp(1, threads);
+        let next = AtomicUsize::new(0);
+        // Neighbours share their words, so a thread takes a run of files at a time.
+        let runs: Vec<_> = changes.added.chunks(FILES_PER_RUN).collect();
+        let unchanged = (0..threads).into_par_iter().map(|_| {
+            let taken = std::iter::from_fn(|| runs.get(next.fetch_add(1, Ordering::Relaxed)));
+            self.add(taken.copied().flatten().copied(), &writer, &reader, control)
+        });
+        let unchanged: Vec<_> = unchanged.collect::<Result<_, _>>()?;
+        for term in unchanged.iter().flatten() {
+            changes.removed.retain(|removed| removed != term);
+        }
         for term in &changes.removed {
             writer.delete_term(Term::from_field_text(VERSION, term));
-        }
-        for path in changes.added {
-            control.check()?;
-            let additions = self.documents(path).into_iter().map(UserOperation::Add);
-            writer.run(additions).map_err(Error::text_index)?;
         }
         writer.commit().map_err(Error::text_index)?;
         writer.wait_merging_threads().map_err(Error::text_index)?;
         Reader::open(index).map_err(Error::text_index)
     }
 
-    fn documents(&self, path: &str) -> Vec<tantivy::TantivyDocument> {
+    /// Writes files into new segments. Returns the versions of those that have changed back since the scan.
+    fn add<'p>(
+        &self,
+        paths: impl Iterator<Item = &'p str>,
+        writer: &IndexWriter,
+        reader: &Reader,
+        control: &Control<'_>,
+    ) -> Result<Vec<String>, Error> {
+        let mut unchanged = Vec::new();
+        let mut draft = Draft::default();
+        for path in paths {
+            control.check()?;
+            let (version, text) = self.read(path);
+            if reader.file(path).is_some_and(|(_, held)| held == version) {
+                unchanged.push(version.term(path));
+                continue;
+            }
+            schema::documents(self.graph, path, &text, |document| draft.add(&document));
+            draft.close_file(version.term(path));
+            if draft.is_full() {
+                let full = std::mem::take(&mut draft);
+                full.write(writer).map_err(Error::text_index)?;
+            }
+        }
+        draft.write(writer).map_err(Error::text_index)?;
+        Ok(unchanged)
+    }
+
+    /// The text of a file, which is empty if it is not to be indexed.
+    fn read(&self, path: &str) -> (Version, String) {
         let mut version = Version {
             content: content_hash(self.snapshot.get(path)),
             layout: self.layout(path),
@@ -175,21 +206,19 @@ impl<'a> Wanted<'a> {
                 file.is_some_and(|file| self.graph.nodes_in(file).nth(1).is_some());
             if files::is_worth_indexing(path, &text, has_definitions) {
                 version.has_text = true;
-                return schema::documents(self.graph, path, &text, version);
+                return (version, text.into_owned());
             }
         }
-        schema::documents(self.graph, path, "", version)
+        (version, String::new())
     }
 }
 
 /// Waits until no other process is writing the index.
-fn lock(index: &Index, file_count: usize, control: &Control<'_>) -> Result<IndexWriter, Error> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = (file_count / FILES_PER_THREAD).clamp(1, cores.min(MAX_THREADS));
+fn lock(index: &Index, control: &Control<'_>) -> Result<IndexWriter, Error> {
+    // Its worker gets no documents. The writer only deletes, merges and commits.
     let options = IndexWriterOptions::builder()
-        .num_worker_threads(threads)
+        .num_worker_threads(1)
         .num_merge_threads(1)
-        .memory_budget_per_thread(MEMORY_PER_THREAD)
         .build();
     let writer: IndexWriter = loop {
         match index.writer_with_options(options.clone()) {
