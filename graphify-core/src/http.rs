@@ -241,7 +241,13 @@ impl Pattern {
         });
         let shorter_route = self.without_base().map(|route| fit(route, &request.0));
         let shorter_request = request.without_base().map(|request| fit(&self.0, request));
+        // A client may also put a tenant after the base, as in `/api/{organization}/tags`.
+        let without_tenant = self.without_base().filter_map(|route| match route {
+            [Segment::Parameter(..), rest @ ..] => fit(rest, &request.0).map(Fit::doubted),
+            _ => None,
+        });
         let partial = shorter_route.chain(shorter_request).flatten();
+        let partial = partial.chain(without_tenant);
         let is_root = self.0.is_empty() && request.0.is_empty();
         partial
             .chain(whole)

@@ -160,3 +160,19 @@ pub fn importers<'g>(graph: &'g Graph, subjects: &[NodeId]) -> Vec<Neighbour<'g>
         edge.relation == Relation::Imports
     })
 }
+
+/// The getter and the setter that a field's type has for it, through which others read and write it.
+pub fn accessors(graph: &Graph, field: NodeId) -> Vec<NodeId> {
+    let plain = |name: &str| name.replace('_', "").to_lowercase();
+    let name = plain(graph[field].name());
+    let is_accessor = |method: NodeId| {
+        let own = plain(graph[method].name());
+        matches!(own.strip_suffix(&name), Some("get" | "is" | "set"))
+            && super::edges::owner(graph, method) == super::edges::owner(graph, field)
+    };
+    let users = graph.incoming(field).map(|(user, _)| user);
+    let mut found: Vec<_> = users.filter(|&user| is_accessor(user)).collect();
+    found.sort_unstable();
+    found.dedup();
+    found
+}

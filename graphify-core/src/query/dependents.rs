@@ -92,11 +92,17 @@ fn step(graph: &Graph, dependent: &Dependent) -> Step {
         _ if is_guess && !is_direct && !dependent.is_test => Step::Skip,
         Relation::Overrides => Step::List,
         // A page that links to a route does not run it, and a template is run by whoever renders it.
-        _ if dependent.edge.label == EdgeLabel::LINKS_TO => Step::List,
+        _ if only_leads_to(graph, dependent.node, &dependent.edge) => Step::List,
         _ if !is_guess && is_rendered(graph, dependent.node) => Step::ListAndFollow,
         _ if is_guess || kind == Kind::File => Step::List,
         _ => Step::ListAndFollow,
     }
+}
+
+/// Whether `user` has a link or a form that leads to a route. Showing a page runs neither.
+pub fn only_leads_to(graph: &Graph, user: NodeId, edge: &Edge) -> bool {
+    edge.label == EdgeLabel::LINKS_TO
+        || edge.label == EdgeLabel::REQUESTS && is_rendered(graph, user)
 }
 
 fn is_rendered(graph: &Graph, node: NodeId) -> bool {

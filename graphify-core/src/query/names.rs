@@ -60,6 +60,9 @@ pub fn resolve(graph: &Graph, name: &str) -> Vec<NodeId> {
     if found.is_empty() {
         found = by_folder(graph, &name);
     }
+    if found.is_empty() {
+        found.extend(routes::template_paths(&name).flat_map(|path| files(graph, &path)));
+    }
     found
         .sort_by_cached_key(|&node| (is_member(graph, node), Reverse(graph.use_count(node)), node));
     found

@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edges::{edges_of, is_guess};
-use crate::graph::{Direction, Edge, EdgeLabel, Graph, NodeId, Relation};
+use crate::graph::{Direction, Edge, EdgeLabel, Graph, Kind, NodeId, Relation};
 
 /// What it costs to pass through a test, beside the 2 of a call.
 const TEST_COST: u32 = 4;
@@ -125,6 +125,20 @@ fn cost(hop: &Hop, kind: PathKind) -> Option<u32> {
     }
 }
 
+/// Whether a hop is to a variable that holds a query, as code that runs the query takes.
+fn uses_stored_query(graph: &Graph, hop: &Hop) -> bool {
+    let labels = [
+        EdgeLabel::NAMED_QUERY,
+        EdgeLabel::READS_TABLE,
+        EdgeLabel::WRITES_TABLE,
+    ];
+    hop.edge.label == EdgeLabel::USES
+        && !graph[hop.to].kind.is_callable()
+        && graph
+            .outgoing(hop.to)
+            .any(|(_, edge)| labels.contains(&edge.label))
+}
+
 /// A node as the search reached it.
 struct Visit {
     node: NodeId,
@@ -140,6 +154,7 @@ pub fn cheapest(
     kind: PathKind,
     max_hops: usize,
 ) -> Option<Path> {
+    let ends_in_table = targets.iter().any(|&end| graph[end].kind == Kind::Table);
     let targets: FxHashSet<_> = targets.iter().copied().collect();
     let mut visits: Vec<_> = sources
         .iter()
@@ -168,7 +183,8 @@ pub fn cheapest(
                     edge,
                     is_forward,
                 };
-                let Some(mut cost) = cost(&hop, kind) else {
+                let is_query = ends_in_table && is_forward && uses_stored_query(graph, &hop);
+                let Some(mut cost) = is_query.then_some(2).or_else(|| cost(&hop, kind)) else {
                     continue;
                 };
                 if graph[to].is_test {

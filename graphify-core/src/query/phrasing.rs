@@ -63,7 +63,10 @@ pub const CUES: [(Cue, &str); 15] = [
         Cue::Makes,
         "raise raises raised throw throws thrown instantiates instantiated constructs constructed 抛出",
     ),
-    (Cue::Accesses, "reads writes sets assigns renders"),
+    (
+        Cue::Accesses,
+        "reads writes sets assigns renders includes listens publishes emits enqueues",
+    ),
     (Cue::Members, "methods members outline 成员"),
     (
         Cue::Overview,
@@ -74,7 +77,7 @@ pub const CUES: [(Cue, &str); 15] = [
         "change changes changed changing modify modified rename renamed remove removed radius direct \
          directly list site sites shortest function functions method class classes type types struct \
          interface trait variable symbol file files module make makes made tests nodes point points project \
-         codebase table field component source 修改 改动 函数 方法 会 类 项目",
+         codebase table field component template event source 修改 改动 函数 方法 会 类 项目",
     ),
 ];
 

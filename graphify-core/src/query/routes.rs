@@ -1,12 +1,14 @@
-//! Finds routes by a request, and tables by a question about them.
+//! Finds routes by a request, templates by what code calls them, and tables by a question about them.
 
+use super::codebase::Codebase;
+use super::events::{self, Event};
 use crate::graph::{EdgeLabel, Graph, Kind, NodeId};
 use crate::http::{self, Methods, Pattern};
 
 /// A longer question describes something, whatever paths it quotes.
 const MAX_WORDS: usize = 12;
 
-/// A question about an application's routes or tables.
+/// A question about an application's routes, tables or events.
 pub enum Asked {
     /// The routes that a request fits best.
     Routes(Vec<NodeId>),
@@ -14,6 +16,9 @@ pub enum Asked {
     RouteList(Vec<NodeId>),
     /// Who uses these tables, or who does so by this relation.
     Tables(Vec<NodeId>, Option<&'static str>),
+    /// The question says that this is a table, but the graph has none of that name.
+    UnknownTable(String),
+    Event(Event),
 }
 
 struct AllRoutes(Vec<NodeId>);
@@ -83,7 +88,43 @@ pub fn serving(graph: &Graph, request: &str) -> Vec<NodeId> {
     fitting.into_iter().map(|(_, route)| route).collect()
 }
 
-pub fn asked(graph: &Graph, question: &str) -> Option<Asked> {
+const TEMPLATE_EXTENSIONS: [&str; 15] = [
+    "razor",
+    "cshtml",
+    "blade.php",
+    "html.erb",
+    "html.haml",
+    "html.slim",
+    "html.twig",
+    "html",
+    "ftl",
+    "ejs",
+    "pug",
+    "hbs",
+    "njk",
+    "jinja",
+    "tmpl",
+];
+
+pub fn is_template(file_name: &str) -> bool {
+    let extension = file_name
+        .split_once('.')
+        .map_or("", |(_, extension)| extension);
+    TEMPLATE_EXTENSIONS.contains(&extension)
+}
+
+/// The ends of the paths that a template may have if code calls it `name`, as `Spinner`, `shop.cart` or `polls/row`.
+pub fn template_paths(name: &str) -> impl Iterator<Item = String> {
+    let path = name.replace('.', "/");
+    let (folder, stem) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    let stems = [format!("{folder}{stem}"), format!("{folder}_{stem}")];
+    stems
+        .into_iter()
+        .flat_map(|stem| TEMPLATE_EXTENSIONS.map(|extension| format!("{stem}.{extension}")))
+}
+
+pub fn asked(codebase: Codebase<'_>, question: &str) -> Option<Asked> {
+    let graph = codebase.graph;
     let is_punctuation = |c: char| "`\"'?,，？。".contains(c);
     let words: Vec<_> = question
         .split_whitespace()
@@ -95,6 +136,7 @@ pub fn asked(graph: &Graph, question: &str) -> Option<Asked> {
     list(graph, &words)
         .or_else(|| request(graph, &words))
         .or_else(|| tables(graph, question))
+        .or_else(|| events::asked(codebase, &words).map(Asked::Event))
 }
 
 /// "routes", "list all API endpoints", "routes under /admin".
@@ -184,5 +226,17 @@ fn tables(graph: &Graph, question: &str) -> Option<Asked> {
             return Some(Asked::Tables(tables, relation));
         }
     }
-    None
+    // Any other definition of that name would be mistaken for the table.
+    match words[..]
+        .rsplit(|word| word.is_empty())
+        .find(|run| !run.is_empty())?
+    {
+        [
+            ..,
+            "to" | "from" | "reads" | "writes" | "into",
+            "table",
+            name,
+        ] if asks_who && relation.is_some() => Some(Asked::UnknownTable((*name).into())),
+        _ => None,
+    }
 }

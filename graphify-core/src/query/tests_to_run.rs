@@ -5,27 +5,24 @@
 //!
 //! 1. **Edges.** A weight starts at each changed node and flows to its users, routes and imports included. It is
 //!    divided at a node that many files use, so a test of `refund` that calls it outweighs one that logs in first.
-//! 2. **Names.** A test whose path has the rare words of the changed paths and symbols is about them. That raises the
-//!    weight that reached it, and is enough alone for `test_refund.py` when `refund.py` changed.
+//! 2. **Names.** A file whose path or whose tests have the rare words of the changed paths and symbols is about them.
+//!    That raises its score, and is enough alone for `test_refund.py` when `refund.py` changed.
 
 use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::{ChangeSet, file_node};
-use super::dependents::Dependent;
+use super::dependents::{Dependent, only_leads_to};
 use super::dispatch::bases;
 use super::edges::{closure, edges_of, is_guess, owner, with_members};
-use crate::graph::{
-    Direction, Edge, EdgeLabel, FileId, Graph, Kind, NodeId, Relation, is_test_path,
-};
-use crate::text::files::file_name;
-use crate::words;
+use super::test_names::{Names, is_suite, language};
+use crate::graph::{Direction, Edge, EdgeLabel, FileId, Graph, Kind, NodeId, Relation};
 
 /// How many files are the ones to run.
 const MAX_LIKELY: usize = 10;
-/// How many times lower than the best score that of a file may be, if no sure edge reaches it.
-const MAX_SPREAD: f32 = 500.0;
+/// How far below the best score that of a file may be, if no sure edge reaches it.
+const MAX_SPREAD: f32 = 6.0;
 /// A weight is not followed below this.
 const MIN_WEIGHT: f32 = 0.000_1;
 /// How many nodes the weights are followed through.
@@ -36,19 +33,19 @@ const PER_EDGE: f32 = 0.8;
 const PER_HINT: f32 = 0.2;
 /// The weight of a function that is only in the same file as a changed line.
 const BESIDE: f32 = 0.02;
-/// The last words of a file's name that say what kind of thing it is. Its tests may leave them out.
-const ROLES: [&str; 8] = [
-    "controller",
-    "service",
-    "impl",
-    "handler",
-    "view",
-    "views",
-    "router",
-    "routes",
-];
-/// The words of a path that say that it is a test, and not of what.
-const OF_ANY_TEST: [&str; 8] = ["test", "tests", "spec", "specs", "e2e", "it", "src", "main"];
+/// The weight of a file that no edge reaches.
+const UNREACHED: f32 = 0.000_1;
+/// With more candidates than this, the names inside them are not read.
+const MAX_ECHOED: usize = 300;
+
+// What each kind of evidence adds to a score. These were fitted to the commits of eight applications.
+const PER_LOG_WEIGHT: f32 = 0.4;
+const PER_AFFINITY: f32 = 3.5;
+const PER_COVERAGE: f32 = 1.2;
+const PER_ECHO: f32 = 1.8;
+const SAME_LANGUAGE: f32 = 1.5;
+/// Fixtures and helpers come after all else.
+const NO_SUITE: f32 = -10.0;
 
 /// A file of tests that a change may affect.
 #[derive(Debug, Clone)]
@@ -102,7 +99,7 @@ pub fn tests_to_run(graph: &Graph, change: &ChangeSet, dependents: &[Dependent])
         );
     }
     let names = Names::new(graph, change);
-    for (file, node) in names.namesakes(graph) {
+    for (file, node) in names.namesakes() {
         candidates.add_namesake(graph, file, node);
     }
 
@@ -119,12 +116,21 @@ pub fn tests_to_run(graph: &Graph, change: &ChangeSet, dependents: &[Dependent])
         .map(|file| file.scored(graph, &names))
         .collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let leading: Vec<_> = scored
+        .iter()
+        .take(MAX_ECHOED)
+        .map(|(_, test)| test.file)
+        .collect();
+    for ((score, _), echo) in scored.iter_mut().zip(names.echoes(&leading)) {
+        *score += PER_ECHO * echo;
+    }
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut files = Vec::new();
     let best = scored.first().map_or(0.0, |(score, _)| *score);
     for (score, mut file) in scored {
         file.is_likely = files.len() < MAX_LIKELY;
         // A mere hint is not worth a line beside much better evidence.
-        if reached.contains(&file.file) || file.is_likely && score * MAX_SPREAD >= best {
+        if reached.contains(&file.file) || file.is_likely && score + MAX_SPREAD >= best {
             files.push(file);
         }
     }
@@ -229,9 +235,9 @@ fn flow(graph: &Graph, change: &ChangeSet, dependents: &[Dependent]) -> Vec<Reac
 fn steps(graph: &Graph, from: Reached, mut users: Vec<(NodeId, Edge)>) -> Vec<Reached> {
     let node = &graph[from.node];
 
-    users.retain(|(_, edge)| {
+    users.retain(|(user, edge)| {
         !matches!(edge.relation, Relation::Contains | Relation::Documents)
-            && edge.label != EdgeLabel::LINKS_TO
+            && !only_leads_to(graph, *user, edge)
     });
     let files: FxHashSet<_> = users.iter().map(|(user, _)| graph[*user].file).collect();
     let share = PER_EDGE / (files.len().max(1) as f32).sqrt();
@@ -239,7 +245,10 @@ fn steps(graph: &Graph, from: Reached, mut users: Vec<(NodeId, Edge)>) -> Vec<Re
     let mut steps = Vec::new();
     for (user, edge) in &users {
         let is_import = edge.relation == Relation::Imports;
-        let is_hint = is_import || is_guess(edge) || edge.relation == Relation::Overrides;
+        // The tests of a client mock the server that it requests.
+        let is_client = edge.label == EdgeLabel::REQUESTS && !graph[*user].is_test;
+        let is_hint =
+            is_import || is_client || is_guess(edge) || edge.relation == Relation::Overrides;
         let reason = match from.reason {
             // What a test's helper does, the test does.
             reason if node.is_test && reason != TestReason::Changed => reason,
@@ -304,15 +313,12 @@ struct Candidates {
 
 struct Candidate {
     file: TestFile,
-    /// The greatest that reached one of its tests.
+    /// The sum of what reached each of its tests. Many that reach the change say more than one does.
     weight: f32,
-    /// The sum for all of them.
-    total: f32,
-    is_namesake: bool,
 }
 
 impl Candidates {
-    fn entry(&mut self, file: Option<FileId>, weight: f32, reason: TestReason) -> &mut Candidate {
+    fn entry(&mut self, file: Option<FileId>, reason: TestReason) -> &mut Candidate {
         let position = *self.positions.entry(file).or_insert(self.files.len());
         if position == self.files.len() {
             self.files.push(Candidate {
@@ -322,9 +328,7 @@ impl Candidates {
                     reason,
                     is_likely: false,
                 },
-                weight,
-                total: 0.0,
-                is_namesake: false,
+                weight: 0.0,
             });
         }
         &mut self.files[position]
@@ -334,16 +338,15 @@ impl Candidates {
     fn add(&mut self, graph: &Graph, node: NodeId, weight: f32, reason: TestReason) {
         let test = outermost_function(graph, node);
         if self.tests.insert(test) {
-            let candidate = self.entry(graph[test].file, weight, reason);
+            let candidate = self.entry(graph[test].file, reason);
             candidate.file.tests.push(test);
-            candidate.total += weight;
+            candidate.weight += weight;
         }
     }
 
     fn add_namesake(&mut self, graph: &Graph, file: FileId, changed: NodeId) {
         if let Some(node) = file_node(graph, file) {
-            let candidate = self.entry(Some(file), 0.0, TestReason::NamedAfter(changed));
-            candidate.is_namesake = true;
+            let candidate = self.entry(Some(file), TestReason::NamedAfter(changed));
             if candidate.file.tests.is_empty() {
                 candidate.file.tests.push(node);
             }
@@ -352,136 +355,27 @@ impl Candidates {
 }
 
 impl Candidate {
-    fn scored(mut self, graph: &Graph, names: &Names) -> (f32, TestFile) {
+    /// Keeps the tests that a runner is given, and scores all but the names inside the file.
+    fn scored(mut self, graph: &Graph, names: &Names<'_>) -> (f32, TestFile) {
         let path = graph.path(self.file.file);
         let has_runnable = self.file.tests.iter().any(|&test| is_runnable(graph, test));
         if has_runnable {
             self.file.tests.retain(|&test| is_runnable(graph, test));
         }
-        let affinity = names.affinity(path);
-        // Many tests of one file that reach the change say more than one does.
-        let mut score = (self.weight * self.total).sqrt().min(3.0 * self.weight);
-        score += if self.is_namesake {
-            0.3 * affinity
-        } else {
-            0.0
-        };
-        score *= 1.0 + 8.0 * affinity * affinity;
+        let mut score = PER_LOG_WEIGHT * (self.weight + UNREACHED).ln();
+        score += PER_AFFINITY * names.affinity(path);
+        score += PER_COVERAGE * names.coverage(path).map_or(0.0, |(_, share)| share);
+        if names.shares_language(path) {
+            score += SAME_LANGUAGE;
+        }
         // Only Rust and JavaScript run a file of tests whatever its name.
         let runs_anyway = language(path) == "rs" && has_runnable
             || language(path) == "js" && graph[self.file.tests[0]].kind == Kind::File;
         if !is_suite(path) && !runs_anyway {
-            score *= MIN_WEIGHT;
+            score += NO_SUITE;
         }
         (score, self.file)
     }
-}
-
-/// The words of what changed, and how rare each is among the paths of the tests.
-struct Names {
-    /// Each changed node of the product by the words of its file's name, and by those of its own.
-    subjects: FxHashMap<Vec<String>, NodeId>,
-    words: FxHashSet<String>,
-    suites: Vec<FileId>,
-    counts: FxHashMap<String, u32>,
-}
-
-impl Names {
-    fn new(graph: &Graph, change: &ChangeSet) -> Self {
-        let mut names = Self {
-            subjects: FxHashMap::default(),
-            words: FxHashSet::default(),
-            suites: Vec::new(),
-            counts: FxHashMap::default(),
-        };
-        for &id in change.changed.iter().filter(|&&id| !graph[id].is_test) {
-            let node = &graph[id];
-            let path = graph.path(node.file);
-            names.words.extend(words_of(stem(path)));
-            let mut name = words_of(file_name(stem(path)));
-            names.subjects.entry(name.clone()).or_insert(id);
-            let is_role = |word: &mut String| ROLES.iter().any(|role| words::term(role) == *word);
-            while name.len() > 1 && name.pop_if(is_role).is_some() {
-                names.subjects.entry(name.clone()).or_insert(id);
-            }
-            if node.kind.is_code() {
-                names.words.extend(words_of(&node.qualified_name));
-                names.subjects.entry(words_of(node.name())).or_insert(id);
-            }
-        }
-        for (file, path) in graph.files().filter(|(_, path)| is_suite(path)) {
-            names.suites.push(file);
-            for word in words_of(stem(path)).into_iter().collect::<FxHashSet<_>>() {
-                *names.counts.entry(word).or_default() += 1;
-            }
-        }
-        names
-    }
-
-    /// How much of a test's path is about the change, from 0 to 1. Rare words count for more.
-    fn affinity(&self, path: &str) -> f32 {
-        let mut shared = 0.0;
-        let mut all = f32::EPSILON;
-        for word in words_of(stem(path)) {
-            let count = self.counts.get(&word).copied().unwrap_or(1);
-            let rarity = ((self.suites.len() + 1) as f32 / count as f32)
-                .ln()
-                .max(0.0);
-            all += rarity;
-            if self.words.contains(&word) {
-                shared += rarity;
-            }
-        }
-        shared / all
-    }
-
-    /// The files of tests that are named after something that changed, in the same language.
-    fn namesakes(&self, graph: &Graph) -> Vec<(FileId, NodeId)> {
-        let mut namesakes = Vec::new();
-        for &file in &self.suites {
-            let path = graph.path(Some(file));
-            let subject = self.subjects.get(&words_of(file_name(stem(path))));
-            if let Some(&subject) = subject
-                && language(path) == language(graph.path(graph[subject].file))
-                && self.affinity(path) >= 0.4
-            {
-                namesakes.push((file, subject));
-            }
-        }
-        namesakes
-    }
-}
-
-fn stem(path: &str) -> &str {
-    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
-}
-
-fn language(path: &str) -> &str {
-    match path.rsplit('.').next().unwrap_or_default() {
-        "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "vue" | "svelte" => "js",
-        "kt" => "java",
-        extension => extension,
-    }
-}
-
-fn words_of(text: &str) -> Vec<String> {
-    let mut found = Vec::new();
-    words::split(text, |word| {
-        if !OF_ANY_TEST
-            .iter()
-            .any(|usual| usual.eq_ignore_ascii_case(word))
-        {
-            found.push(words::term(word));
-        }
-    });
-    found
-}
-
-/// Whether a file's own name says that a runner is given it.
-fn is_suite(path: &str) -> bool {
-    let name = file_name(path);
-    name != "conftest.py"
-        && (is_test_path(name) || name.contains("-spec.") || path.contains("__tests__/"))
 }
 
 /// Helpers that are defined inside a test are run by running that test.

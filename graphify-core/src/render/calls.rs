@@ -7,6 +7,7 @@ use super::routes;
 use super::row::{Priority, Row, Symbol, counted, labels, verb};
 use super::subjects::{for_each, groups};
 use crate::graph::{Direction, Graph, Kind, NodeId, Relation};
+use crate::query::calls::accessors;
 use crate::query::edges::{self, neighbours};
 use crate::query::unused::is_claimed;
 use crate::query::{Callers, Codebase, Neighbour, Reached};
@@ -111,7 +112,9 @@ fn caller_sections(
     };
     main = main.about(symbol).with_share(6);
     main = main.with_note(unresolved_note(graph, group[0]));
-    if callers.is_empty() && lookup.is_clear() {
+    if let Some(note) = routes::unseen_uses(graph, group[0]) {
+        main = main.with_note(note);
+    } else if callers.is_empty() && lookup.is_clear() {
         main = main.with_note(if is_claimed(graph, group[0]) {
             "The project's text has no use of it, but a framework, a runtime or a supertype may call it unnamed."
         } else {
@@ -119,6 +122,12 @@ fn caller_sections(
         });
     } else if lookup.is_clear() {
         main = main.with_note("The project's text has no other mention.");
+    }
+
+    for accessor in accessors(graph, group[0]).into_iter().filter(|_| is_data) {
+        let title = format!("Through {}:", graph[accessor].qualified_name);
+        let users = codebase.callers(&[accessor]).direct;
+        further.push(list("accessor", title, &users, PLAIN_CALLS).with_share(3));
     }
 
     let mut possible = Vec::new();

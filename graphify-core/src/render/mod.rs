@@ -64,7 +64,7 @@ pub fn ask<'a>(
     if let Err(refusal) = within_limit(question, "question", MAX_QUESTION_BYTES, budget) {
         return refusal;
     }
-    if let Some(asked) = crate::query::routes::asked(graph, question) {
+    if let Some(asked) = crate::query::routes::asked(codebase, question) {
         return routes::answer(codebase, &asked, budget);
     }
     let search = || search::search(codebase, question, walk, budget);

@@ -1,12 +1,12 @@
-//! The words for routes and tables.
+//! The words for routes, tables and events.
 
 use super::answer::{Answer, Section};
 use super::budget::Budget;
-use super::node;
-use super::row::{Row, Symbol, counted, labels};
+use super::row::{Priority, Row, Symbol, counted, labels};
+use super::{mentions, node};
 use crate::graph::{Direction, EdgeLabel, Graph, Kind, NodeId, Relation};
-use crate::query::edges::{edges_of, group, is_call, is_guess};
-use crate::query::routes::{Asked, handlers};
+use crate::query::edges::{edges_of, group, is_guess};
+use crate::query::routes::{Asked, handlers, is_template};
 use crate::query::{Codebase, Neighbour};
 
 /// How many callers a statement's row names.
@@ -38,8 +38,32 @@ pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
                 sections.extend(node::description(codebase, &[handler], budget));
             }
         }
+        Asked::UnknownTable(name) => {
+            let title = format!(
+                "No table named {name} is known: its name may be computed, or its ORM is not read."
+            );
+            sections.push(Section::new("table", title));
+            sections.extend(mentions::of_word(codebase, name, budget));
+        }
+        Asked::Event(event) => {
+            let name = &event.name;
+            let title = format!("{} of {name}:", counted(event.listeners.len(), "listener"));
+            let listeners =
+                Section::new("listeners", title).listing(&event.listeners, budget, |&listener| {
+                    Row::of(graph, listener)
+                });
+            sections.push(listeners.with_share(3));
+            let publishers = group(graph, event.publishers.iter().copied());
+            let publishers = Section::new("publishers", format!("Publish {name}:")).listing(
+                &publishers,
+                budget,
+                |publisher| Row::sites(graph, publisher),
+            );
+            sections.extend(publishers.unless_empty());
+        }
         Asked::Tables(tables, relation) => {
-            sections.push(table_users(graph, tables, *relation, budget))
+            sections.push(table_users(graph, tables, *relation, budget));
+            sections.extend(models(graph, tables, budget).filter(|_| relation.is_some()));
         }
     }
     Answer::new(sections, budget)
@@ -76,10 +100,33 @@ pub fn requests(graph: &Graph, nodes: &[NodeId], budget: Budget) -> Option<Secti
         };
         Row::sites(graph, user).detailed(doubt)
     };
-    Section::new("requests", title)
-        .listing(&users, budget, row)
-        .with_share(3)
-        .unless_empty()
+    let mut section = Section::new("requests", title).listing(&users, budget, row);
+    // The handler's source would otherwise leave no room for any test.
+    for row in section.rows.iter_mut().take(MAX_NAMED) {
+        row.priority = Priority::Product;
+    }
+    section.with_share(3).unless_empty()
+}
+
+/// Which uses of a route or a template the graph cannot see. Code does not write their whole names, so it says
+/// nothing that the text has no mention of them.
+pub fn unseen_uses(graph: &Graph, node: NodeId) -> Option<String> {
+    let name = graph[node].name();
+    let (what, word) = match graph[node].kind {
+        Kind::Route => {
+            let segments = name.split('/').skip(1);
+            let literal = segments.filter(|one| !one.is_empty() && !one.contains('{'));
+            ("A request whose URL", literal.last()?)
+        }
+        Kind::File if is_template(name) => {
+            let stem = name.split('.').next()?;
+            ("A use whose name", stem.trim_start_matches('_'))
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "{what} is computed has no edge; search for \"{word}\" to be sure."
+    ))
 }
 
 fn table_users(
@@ -90,13 +137,6 @@ fn table_users(
 ) -> Section {
     let mut edges = edges_of(graph, tables, Direction::Incoming);
     edges.retain(|(_, edge)| edge.relation != Relation::Contains);
-    let models = group(
-        graph,
-        edges
-            .iter()
-            .copied()
-            .filter(|(_, edge)| edge.label == EdgeLabel::MAPS_TABLE),
-    );
     edges.retain(|(_, edge)| relation.is_none_or(|relation| graph.words(edge).0 == relation));
     let users = group(graph, edges);
     let symbol = Symbol::of(graph, tables[0]);
@@ -118,27 +158,31 @@ fn table_users(
             .collect();
         Row::sites(graph, user).detailed(remarks.join("; "))
     };
-    let mut note = "SQL whose table is computed is not seen.".to_owned();
-    if let Some(model) = models.first() {
-        let model = &graph[model.node].qualified_name;
-        note += &format!(
-            " Nor is a query whose model is not known, or one through a relation: see the callers of {model}."
-        );
-    }
     Section::new("table", title)
         .about(symbol)
         .listing(&users, budget, row)
-        .with_note(note)
+        .with_note("A query whose table is computed, or whose model is not known, is not seen.")
 }
 
-/// A mapper's statement is run by whoever calls its method.
+fn models(graph: &Graph, tables: &[NodeId], budget: Budget) -> Option<Section> {
+    let mut edges = edges_of(graph, tables, Direction::Incoming);
+    edges.retain(|(_, edge)| edge.label == EdgeLabel::MAPS_TABLE);
+    let title = "Stand for it in code, so their callers may use it too:";
+    Section::new("models", title)
+        .listing(&group(graph, edges), budget, |model| {
+            Row::sites(graph, model)
+        })
+        .unless_empty()
+}
+
+/// A statement is run by whoever uses the mapper's method or the variable that stands for it.
 fn statement_callers(graph: &Graph, node: NodeId) -> String {
     if graph[node].kind != Kind::Statement {
         return String::new();
     }
     let callers_of = |nodes: &[NodeId]| -> Vec<NodeId> {
         let calls = edges_of(graph, nodes, Direction::Incoming).into_iter();
-        let callers = group(graph, calls.filter(|(_, edge)| is_call(edge)));
+        let callers = group(graph, calls.filter(|(_, edge)| edge.is_use()));
         callers.into_iter().map(|caller| caller.node).collect()
     };
     let callers = callers_of(&callers_of(&[node]));

@@ -1,4 +1,4 @@
-use graphify_core::Kind;
+use graphify_core::{Kind, PathKind};
 
 use crate::check;
 
@@ -95,14 +95,186 @@ end
 <?php
 class Page extends Model { protected $table = 'sheets'; } ==> Page > sheets
 function all() { return Page::where('a', 1); } ==> reads> sheets
+--- schema.prisma
+model CatToy {
+  @@map("toys")
+}
+model CatBed {
+}
 --- cat.ts
 @Entity({ name: 'cats' })
 export class Cat {} ==> Cat > cats
 export class Cats {
   constructor(private catRepository: Repository<Cat>) {}
   add() { this.catRepository.save({}) } ==> writes> cats
-  list() { prisma.catToy.findMany() } ==> reads> cat_toy
+  list() { prisma.catToy.findMany() } ==> reads> toys
+  give(tx) { tx.catBed.create({ data }) } ==> writes> CatBed
   fed() { db.with('all', (q) => q.selectFrom('catFood').where('a')).selectFrom('all') } ==> reads> cat_food
 }"#,
+    );
+}
+
+#[test]
+fn queries_through_relations_and_variables() {
+    check(
+        r#"
+--- polls/models.py
+from django.db import models
+class Poll(models.Model): ==> > polls_poll
+    def reset(self, data):
+        self.vote_set.all().delete() ==> writes> polls_vote
+        self.options.create() ==> writes> polls_option
+        data.options.update(a=1)
+        late = Vote.objects.filter(poll__open=False) ==> reads> polls_vote; > Vote.poll
+        late.update(poll=None) ==> writes> polls_vote
+class Vote(models.Model): ==> > polls_vote
+    poll = models.ForeignKey(Poll)
+class Option(models.Model): ==> > polls_option
+    poll = models.ForeignKey(Poll, related_name="options")
+--- story.rb
+class Hiding < ApplicationRecord; end ==> > hidings
+class Story < ApplicationRecord ==> > stories
+  has_many :hides, class_name: "Hiding"
+  has_many :notes, class_name: "Hiding"
+end
+class User < ApplicationRecord ==> > users
+  has_many :notes, class_name: "Story"
+  def hide(params)
+    Story.find(1).hides.create! ==> writes> hidings
+    @story.update!(a: 1) ==> writes> stories
+    params.hides.delete(1)
+    notes.destroy_all
+  end
+end
+--- Page.php
+<?php
+class Watch extends Model {} ==> > watches
+class Page extends Model { ==> > pages
+    function watchers() { return $this->hasMany(Watch::class); }
+    function own() { return Watch::query()->where('a', 1); } ==> reads> watches
+    function clear($other) {
+        $other->watchers()->delete(); ==> writes> watches
+        $this->own()->delete(); ==> writes> watches
+    }
+}"#,
+    );
+}
+
+#[test]
+fn generic_repositories_jpql_and_query_builders() {
+    check(
+        r#"
+--- Orders.cs
+class Order {}
+interface IRepository<T> { void AddAsync(T one); }
+class Shop { public DbSet<Order> Orders { get; set; } } ==> > Orders
+class Till {
+    IRepository<Order> _orderRepository;
+    Shop _context;
+    void Ring() { _orderRepository.AddAsync(null); } ==> Till.Ring writes> Orders
+    void Look() { _context.Orders.Where(a); } ==> reads> Orders
+}
+--- Pets.java
+import org.springframework.data.jpa.repository.Query;
+@Entity @Table(name = "animals") class Pet {} ==> > animals
+@Entity class Owner {} ==> > owner
+interface Pets {
+    @Query("select p from Pet p left join fetch p.owner") void all(); ==> Pets.all reads> animals
+    @Query("update Pet p set p.age = 1") void reset(); ==> writes> animals
+}
+--- books.py
+class Book(Base): ==> > books
+    __tablename__ = "books"
+class Repository(Generic[Schema, Model]):
+    def create(self): ...
+class Books(Repository[dict, Book]): ... ==> Books > books
+def add(book_repo: Books):
+    book_repo.create() ==> writes> books
+--- drizzle.ts
+export const kites = pgTable('kite_rows', {}) ==> kites > kite_rows
+export function use() {
+  db.insert(kites).values({}) ==> use writes> kite_rows
+  db.select().from(kites).where(a) ==> reads> kite_rows
+  db.query.kites.findMany() ==> reads> kite_rows
+  Array.from(kites)
+}
+--- model/ban.go
+package model
+type Ban struct { Until int `gorm:"index"` } ==> Ban > bans
+func lift() {
+	b := query.Ban
+	b.Where(b.Until.Lt(1)).Delete() ==> writes> bans
+}"#,
+    );
+}
+
+#[test]
+fn queries_that_a_comment_names() {
+    let graph = check(
+        r#"
+--- lists.sql
+-- name: delete-lists
+DELETE FROM lists WHERE id = $1; ==> lists.sql#delete-lists writes> lists
+-- name: GetList :one
+SELECT * FROM lists; ==> lists.sql#GetList reads> lists
+--- queries.go
+package shop
+type Queries struct {
+	Delete *sqlx.Stmt `query:"delete-lists"` ==> Queries.Delete > lists.sql#delete-lists
+}
+const getList = `-- name: GetList :one ==> getList > lists.sql#GetList
+SELECT * FROM lists`
+func remove(q Queries) { q.Delete.Exec(1) }"#,
+    );
+    let [from, to] = ["remove", "lists"].map(|name| graph.find(name).unwrap());
+    let path = graph.shortest_path(from, to, Default::default()).unwrap();
+    assert_eq!((path.hops.len(), path.kind), (3, PathKind::Calls));
+}
+
+#[test]
+fn a_result_map_writes_fields() {
+    check(
+        r#"
+--- Guest.java
+class Guest { String name; }
+--- GuestMapper.xml
+<mapper namespace="GuestMapper">
+  <resultMap id="row" type="inn.Guest"> ==> > Guest
+    <result column="full_name" property="name"/> ==> GuestMapper.xml#row writes> Guest.name
+  </resultMap>
+</mapper>"#,
+    );
+}
+
+#[test]
+fn tables_whose_names_are_derived_quoted_or_in_constants() {
+    check(
+        r#"
+--- tags.py
+class TagType(Base): ==> > tag_type
+    id = Column(Integer, primary_key=True)
+class TagForm: ==> TagForm > tag_type
+    class Meta:
+        model = TagType
+def remove(db_session):
+    tag = db_session.query(TagType).one() ==> reads> tag_type
+    db_session.delete(tag) ==> writes> tag_type
+--- Rule.php
+<?php
+#[ORM\Table(name: '`rule`')]
+class Rule {} ==> > rule
+class RuleRepository { ==> > rule
+    function __construct($registry) { parent::__construct($registry, Rule::class); }
+}
+function all(RuleRepository $ruleRepository) { $ruleRepository->findAll(); } ==> reads> rule
+--- role.go
+package shop
+type Role struct{} ==> > role
+func (Role) TableName() string { return config.Prefixed("role") }
+--- names.ts
+export const TableAlias = 'alias'
+--- aliases.ts
+import { TableAlias } from './names'
+function clear(transaction) { transaction(TableAlias).where(a).del() } ==> writes> alias"#,
     );
 }

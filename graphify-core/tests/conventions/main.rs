@@ -2,15 +2,17 @@
 //!
 //! A project is written as one text, in which `--- path` starts a file. A line ends in `==> A > B; C > D` if a
 //! convention makes exactly these edges there, and a line without that must have none. `>?` is an ambiguous edge, and
-//! `reads>` or `writes>` one to a table. A start that is left out may be any.
+//! `reads>` or `writes>` one to a table or a field. A start that is left out may be any.
 #![cfg(feature = "all-languages")]
 
 mod data;
 #[path = "../edits/mod.rs"]
 mod edits;
 mod grpc;
+mod members;
 mod questions;
 mod requests;
+mod routers;
 mod routes;
 mod schemas;
 mod templates;
@@ -22,12 +24,13 @@ use std::path::Path;
 use graphify_core::{Confidence, Graph};
 
 const MARKER: &str = " ==> ";
-const OF_CONVENTIONS: [&str; 11] = [
+const OF_CONVENTIONS: [&str; 12] = [
     "requests",
     "routes_to",
     "links_to",
     "runs",
     "triggers",
+    "listens_to",
     "enqueues",
     "uses",
     "executes",
@@ -66,7 +69,7 @@ fn check(project: &str) -> Graph {
     let mut edges = BTreeMap::<_, Vec<_>>::new();
     for (from, to, edge) in graph.edges() {
         let (relation, context) = graph.words(edge);
-        if !OF_CONVENTIONS.contains(&relation) && context != "table" {
+        if !OF_CONVENTIONS.contains(&relation) && !matches!(context, "table" | "field name") {
             continue;
         }
         let arrow = match relation {

@@ -1,7 +1,8 @@
 //! What a user asks of an application.
 
 use graphify_core::{
-    Budget, ChangeSet, Graph, Kind, PathOptions, Project, TestReason, Walk, render,
+    Budget, ChangeSet, Codebase, Graph, Kind, PathOptions, Project, TestReason, TextIndex, Walk,
+    render,
 };
 
 use crate::{check, index, write};
@@ -170,4 +171,48 @@ express().post('/hook/' + TOKEN, () => {}) ==> POST /hook/{} > handler of POST /
             .nodes()
             .all(|(_, node)| !format!("{node:?}").contains("aZ3k"))
     );
+}
+
+#[test]
+fn events_templates_and_fields_are_asked_for_in_words() {
+    let root = tempfile::tempdir().unwrap();
+    write(
+        root.path(),
+        r#"
+--- bus.js
+function refresh() {}
+function other() {}
+bus.on('page.refresh', refresh)
+bus.on('page.close', other)
+function reload() {
+  bus.emit('page.close')
+  bus.emit(
+    'page.refresh')
+}
+--- Guest.java
+class Guest {
+    String name;
+    String getName() { return name; }
+}
+class Desk { void greet(Guest guest) { guest.getName(); } }
+--- web.php
+<?php
+function show() { return view('shop.cart'); }
+--- resources/views/shop/cart.blade.php
+<hr>"#,
+    );
+    let graph = graphify_core::index(root.path()).unwrap();
+    let text = TextIndex::in_memory(root.path()).unwrap();
+    let questions = [
+        "who listens to page.refresh?",
+        "what renders shop.cart",
+        "who reads Guest.name",
+        "who writes to table guest",
+    ];
+    let answers = questions.map(|question| {
+        let codebase = Codebase::new(&graph, &text);
+        let answer = render::ask(codebase, question, &Walk::default(), Budget::default());
+        format!("> {question}\n{answer}")
+    });
+    insta::assert_snapshot!(answers.join("\n\n"));
 }

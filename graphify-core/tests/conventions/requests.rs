@@ -59,11 +59,16 @@ def every(): ...
 def some(): ...
 @app.get("/staff/health") ==> > health
 def health(): ...
+@app.get("/api/{tenant}/tags") ==> > tags
+def tags(): ...
 --- web/kites.ts
 const client = axios.create({ baseURL: process.env.BASE })
 client.post('/kites/create') ==> > POST /staff/kites/create
 client.get('/kites/list') ==> >? GET /staff/kites/list; >? GET /mobile/kites/list
 client.get('/health')
+new GetRequestBuilder('kites/create')
+new PostRequestBuilder('kites/create') ==> > POST /staff/kites/create
+client.get('/tags') ==> >? GET /api/{tenant}/tags
 fetch('/kites/create', { method: 'POST' })"#,
     );
 }
@@ -96,5 +101,61 @@ fn a_server_that_calls_a_configured_host_may_mean_another() {
 --- server/sync.py
 def pull(host):
     requests.get(f"{host}/api/users") ==> >? GET /api/users"#
+    ));
+}
+
+#[test]
+fn a_path_may_be_put_together_in_a_base_class() {
+    check(&format!(
+        "{SERVER}{}",
+        r#"
+--- web/base.ts
+export abstract class Crud {
+  abstract baseRoute: string
+  add() { return this.http.post(this.baseRoute) }
+}
+export class Resource {
+  constructor(private name: string) {}
+  one(id) { return this.http.get(`/api/${this.name}/${id}`) }
+}
+--- web/users.ts
+import { Crud, Resource } from './base'
+const routes = { users: '/api/users' }
+class Users extends Crud { baseRoute = routes.users }
+class Groups extends Crud { baseRoute = '/api/groups' }
+class Admins extends Crud { constructor() { super(); this.baseRoute = '/api/users' } }
+class People extends Resource { constructor() { super('users') } }
+const members = new Resource('users')
+function save(users: Users, groups: Groups, admins: Admins, people: People) {
+  users.add() ==> save > POST /api/users
+  groups.add()
+  admins.add() ==> > POST /api/users
+  people.one(1) ==> > GET /api/users/{id}
+  members.one(1) ==> > GET /api/users/{id}
+}"#
+    ));
+}
+
+#[test]
+fn a_path_may_be_added_to() {
+    check(&format!(
+        "{SERVER}{}",
+        r#"
+--- web/users.ts
+function find(id) {
+  let url = '/api/users?a=1'
+  url += '&b=2'
+  getRequest(url) ==> > GET /api/users
+  let other = '/api/users'
+  if (id) other += '/' + id
+  fetch(other)
+}
+class Users {
+  url = this.config.getEndpointFor('api/users')
+  add() { this.http.post(this.url) } ==> > POST /api/users
+}
+--- Admin.cs
+class Http { void HttpGet(string uri, int id) { client.GetAsync($"api/{uri}/{id}"); } }
+class Admin { Http http; void Show() { http.HttpGet("users", 1); } } ==> Admin.Show > GET /api/users/{id}"#
     ));
 }

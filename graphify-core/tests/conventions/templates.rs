@@ -88,3 +88,86 @@ partial class Main { void Print_Click() {} } ==> Main > Main.xaml
 </Window>"#,
     );
 }
+
+#[test]
+fn haml_and_slim() {
+    check(
+        r#"
+--- app/helpers/polls_helper.rb
+module PollsHelper
+  def share_of(votes); end
+  def title; end
+end
+--- app/views/polls/show.html.haml
+%p title
+%a{href: "/", class: share_of(1)} text ==> > PollsHelper.share_of
+= render "row" ==> > _row.html.slim
+--- app/views/polls/_row.html.slim
+a href="title" share_of
+- if title ==> > PollsHelper.title
+p Votes: #{share_of(2)} ==> > PollsHelper.share_of"#,
+    );
+}
+
+#[test]
+fn templates_of_go_and_the_jvm() {
+    check(
+        r#"
+--- main.go
+package main
+func page() { c.Render(http.StatusOK, "sign-up", nil) } ==> page > join.html
+--- static/join.html
+{{ define "sign-up" }}
+{{ template "header" . }} ==> > parts.html
+{{ end }}
+--- static/parts.html
+{{ define "header" }}{{ end }}
+--- Mail.java
+class Mail {
+    void greet() { send(user, "mail/welcome"); } ==> Mail.greet > welcome.html
+    void remind() { templateEngine.process("due", context); } ==> > due.html
+    void other() { send(user, "due"); }
+}
+--- templates/mail/welcome.html
+<hr>
+--- templates/due.html
+<hr>"#,
+    );
+}
+
+#[test]
+fn forms_and_inline_scripts_request_their_routes() {
+    check(
+        r#"
+--- web.php
+<?php
+function save() {}
+Route::post('/books/{id}', 'save'); ==> > save
+Route::delete('/books/{id}', 'save'); ==> > save
+Route::get('/search', 'save'); ==> > save
+--- resources/views/book.blade.php
+<form action="{{ url("/books/{$book->id}") }}" method="POST"> ==> > DELETE /books/{id}
+  @method('DELETE')
+</form>
+<form method="post" action="/books/{{ $id }}"></form> ==> > POST /books/{id}
+<form action="{{ url('/books/' . $id) }}" method="post"></form> ==> > POST /books/{id}
+<input hx-get="/search"> ==> > GET /search
+<script>$.ajax({ type: 'DELETE', url: '/books/' + id }); fetch('/search?q=1')</script> ==> > DELETE /books/{id}; > GET /search
+<form action="search"></form>
+<form action="{{ $url }}/search"></form>"#,
+    );
+}
+
+#[test]
+fn inertia() {
+    check(
+        r#"
+--- resources/js/Pages/Books/Show.vue
+<script setup>
+import { Link } from '@inertiajs/vue3'
+</script>
+--- Books.php
+<?php
+function show() { return Inertia::render('Books/Show'); } ==> show > Show"#,
+    );
+}

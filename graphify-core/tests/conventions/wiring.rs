@@ -7,19 +7,21 @@ fn spring_events_and_beans() {
 --- Inn.java
 package inn;
 import org.springframework.context.event.EventListener;
-class Booked {}
+class Visit {}
+class Booked extends Visit {}
 class Left {}
 class Desk {
-    void book() { events.publishEvent(new Booked()); } ==> Desk.book > Mailer.confirm; > Audit.onApplicationEvent
+    void book() { events.publishEvent(new Booked()); } ==> Desk.book > Mailer.confirm; > Audit.onApplicationEvent; > Mailer.count
     @PreAuthorize("@keys.fits('a') and @mailer.isOn()") ==> Desk.open > Keys.fits; > Mailer.isOn
     void open() {}
 }
 class Mailer {
-    @EventListener void confirm(Booked event) {}
-    @EventListener(Left.class) void wave() {}
+    @EventListener void confirm(Booked event) {} ==> Mailer.confirm > Booked
+    @EventListener void count(Visit event) {} ==> > Visit
+    @EventListener(Left.class) void wave() {} ==> > Left
     boolean isOn() {}
 }
-class Audit implements ApplicationListener<Booked> { public void onApplicationEvent(Booked event) {} }
+class Audit implements ApplicationListener<Booked> { public void onApplicationEvent(Booked event) {} } ==> > Booked
 @Service("keys") class Keys { boolean fits(String key) {} }"#,
     );
 }
@@ -40,6 +42,7 @@ export class Orders {
     this.eventEmitter.emit(PAID) ==> Orders.pay > Orders.paid
     mailQueue.add('welcome', {}) ==> > deliver
     this.audioQueue.add('cut', {}) ==> > Audio.cut
+    this.audioQueue.add(kind, {}) ==> > Audio.cut; > Audio.mix
     bus.emit('saved') ==> > deliver
     stream.emit('saved')
   }
@@ -65,7 +68,7 @@ paid = Signal()
 class Timer: ...
 @shared_task(name="mail")
 def mail(): ...
-@receiver(paid)
+@receiver(paid) ==> thank > paid
 def thank(): ...
 def pay():
     mail.delay(settings.PAGE_SIZE) ==> pay > mail; pay > PAGE_SIZE
@@ -109,7 +112,7 @@ namespace App;
 class Digest { function handle() {} }
 class Paid {}
 class Thank { function handle($event) {} }
-class EventServiceProvider { protected $listen = [Paid::class => [Thank::class]]; }
+class EventServiceProvider { protected $listen = [Paid::class => [Thank::class]]; } ==> Thank.handle > Paid
 class Till { function open() {} }
 class TillFacade extends Facade { static function getFacadeAccessor() { return Till::class; } }
 function styles() {}
@@ -121,11 +124,61 @@ function run() {
     do_action('init'); ==> > styles
     usort($all, [Till::class, 'open']); ==> > Till.open
     TillFacade::open();
+    $dispatcher->dispatch(new Sent(), Sent::NAME); ==> > Log.onSent
+}
+class Sent {}
+class Log {
+    static function getSubscribedEvents() { return [Sent::NAME => 'onSent']; }
+    function onSent(Sent $event) {} ==> Log.onSent > Sent
+    function other(Sent $event) {}
 }"#,
     );
     assert!(
         graph
             .edges()
             .any(|(_, to, edge)| edge.line == 17 && graph[to].name() == "open")
+    );
+}
+
+#[test]
+fn dramatiq_and_rq() {
+    check(
+        r#"
+--- work.py
+import dramatiq, rq
+@dramatiq.actor(max_retries=1)
+def count(): ...
+@job("low")
+def resize(): ...
+def start(queue, socket):
+    count.send(1) ==> start > count
+    count.send_with_options(delay=5) ==> > count
+    queue.enqueue(resize, 1) ==> > resize
+    queue.enqueue_in(timedelta(1), resize) ==> > resize
+    resize.delay() ==> > resize
+    socket.send(count)"#,
+    );
+}
+
+#[test]
+fn messages_through_a_broker() {
+    check(
+        r#"
+--- Mail.java
+import org.springframework.amqp.core.*;
+class Names { static final String QUEUE = "mail.queue"; static final String KEY = "mail.key"; }
+class Config {
+    @Bean Queue queue() { return new Queue(Names.QUEUE, true); }
+    @Bean Binding binding() { return BindingBuilder.bind(queue()).to(exchange()).with(Names.KEY); }
+}
+class Mail {
+    @RabbitListener(queues = Names.QUEUE) void deliver() {}
+    @KafkaListener(topics = {"paid", "sent"}) void note() {}
+    void send() {
+        rabbitTemplate.convertAndSend("exchange", Names.KEY, body); ==> Mail.send > Mail.deliver
+        kafkaTemplate.send("sent", body); ==> > Mail.note
+        socket.send("sent", body);
+    }
+}"#,
     );
 }

@@ -129,6 +129,9 @@ pub enum Space {
 /// Why a table is thought to exist, the best reason first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Evidence {
+    /// A file that describes the database as it is now.
+    WholeSchema,
+    /// A `CREATE TABLE`, which may be in an old migration.
     Schema,
     Model,
     Statement,
@@ -150,6 +153,22 @@ pub enum Target {
         owner: Option<Symbol>,
         name: Symbol,
     },
+    /// The member that `steps` end in, from an instance of the nearest class of this name that has it.
+    Member {
+        family: Symbol,
+        class: Symbol,
+        steps: Vec<Step>,
+    },
+}
+
+/// A way from one value to the next, in code that no language has read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Step {
+    Member(Symbol),
+    /// What a function returns. Anything else stays itself.
+    Call,
+    /// What a collection or a stream holds.
+    Item,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -157,6 +176,12 @@ pub enum Key {
     Text(Text),
     /// A definition that is a key itself, such as the class of an event.
     Definition(Target),
+    /// The type of a value, and each of its supertypes.
+    Supertypes(ExprId),
+    /// The type arguments of a value's type and of its supertypes, as `Order` is of a `Repository<Order>`.
+    TypeArguments(ExprId),
+    /// An event is each of these. Any other key is the first that something provides.
+    Several(Vec<Key>),
 }
 
 /// Something that routes are added to.
@@ -176,6 +201,8 @@ pub enum Router {
     },
     /// The application of a framework, which no code names.
     Application(Symbol),
+    /// The first of these that something mounts.
+    FirstMounted(Vec<Router>),
 }
 
 /// A string, as far as one file can tell.
@@ -189,6 +216,11 @@ pub enum Piece {
     Value(ExprId),
     /// A parameter of the function around it.
     Parameter(u16),
+    /// A [`Constant`] that may differ with the object that the code runs on. It is `usual` if that does not say.
+    Own {
+        name: Symbol,
+        usual: ExprId,
+    },
     Unknown,
 }
 
@@ -201,12 +233,30 @@ pub struct Constant {
     pub text: Text,
 }
 
-/// A function that requests the path that it is given, or a client that is made with a base URL.
+impl Constant {
+    /// The name of what a constructor or a factory is given at `index`.
+    pub fn argument(index: u16) -> Symbol {
+        Symbol::of("<argument>").numbered(index.into())
+    }
+}
+
+/// A request that only its caller can complete: a function that requests the path that it is given, a client that is
+/// made with a base URL, or a method that requests a path which its subclasses set.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wrapper {
     pub def: DefId,
     pub methods: Methods,
-    pub base: Text,
+    /// The path that it is given is the first parameter in this.
+    pub url: Text,
+}
+
+impl Wrapper {
+    /// The parts of its URL before and after the path that it is given, if it takes one.
+    pub fn around_path(&self) -> Option<(&[Piece], &[Piece])> {
+        let pieces = &self.url.0;
+        let position = pieces.iter().position(|one| *one == Piece::Parameter(0))?;
+        Some((&pieces[..position], &pieces[position + 1..]))
+    }
 }
 
 impl Text {
@@ -325,24 +375,38 @@ impl Claims {
         let def = |def: &DefId| def.0 < defs;
         let text = |text: &Text| {
             let mut pieces = text.0.iter();
-            pieces.all(|piece| !matches!(piece, Piece::Value(expr) if expr.0 >= exprs))
+            pieces.all(|piece| match piece {
+                Piece::Value(expr) | Piece::Own { usual: expr, .. } => expr.0 < exprs,
+                _ => true,
+            })
         };
         let target = |target: &Target| match target {
             Target::Def(id) => def(id),
             Target::Value(expr) | Target::Callable(expr) | Target::TypeOf(expr) => expr.0 < exprs,
-            Target::Named { .. } => true,
+            Target::Named { .. } | Target::Member { .. } => true,
         };
-        let is_key = |key: &Key| match key {
+        let is_single_key = |key: &Key| match key {
             Key::Text(written) => text(written),
             Key::Definition(named) => target(named),
+            Key::Supertypes(expr) | Key::TypeArguments(expr) => expr.0 < exprs,
+            Key::Several(_) => false,
         };
-        let is_router = |router: &Router| match router {
+        let is_key = |key: &Key| match key {
+            Key::Several(keys) => keys.iter().all(is_single_key),
+            _ => is_single_key(key),
+        };
+        let is_single_router = |router: &Router| match router {
             Router::Root | Router::Application(_) => true,
+            Router::FirstMounted(_) => false,
             Router::Local { within, .. } => def(within),
             Router::Definition(named)
             | Router::Parameter {
                 function: named, ..
             } => target(named),
+        };
+        let is_router = |router: &Router| match router {
+            Router::FirstMounted(routers) => routers.iter().all(is_single_router),
+            _ => is_single_router(router),
         };
         let is_sound = |claim: &WrittenClaim| match claim {
             Claim::Provides { key, def, .. } => is_key(key) && target(def),
@@ -374,6 +438,6 @@ impl Claims {
         };
         self.stated.iter().all(|stated| is_sound(&stated.claim))
             && self.constants.iter().all(|constant| text(&constant.text))
-            && self.wrappers.iter().all(|wrapper| text(&wrapper.base))
+            && self.wrappers.iter().all(|wrapper| text(&wrapper.url))
     }
 }

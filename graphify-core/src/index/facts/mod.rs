@@ -9,8 +9,8 @@ mod manifest;
 use std::ops::Range;
 
 pub use claims::{
-    Claim, Claims, Constant, Evidence, Key, Piece, Router, Space, Stated, Switches, Target, Text,
-    Wrapper, WrittenClaim,
+    Claim, Claims, Constant, Evidence, Key, Piece, Router, Space, Stated, Step, Switches, Target,
+    Text, Wrapper, WrittenClaim,
 };
 pub use expr::{Expr, Part};
 pub use manifest::{Ecosystem, Manifest};

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Claimant, Placed, Project, ResolvedKey, WiredNode, Wiring, routes};
-use crate::graph::{Confidence, EdgeLabel, Kind};
+use super::{Claimant, MAX_RIVALS, Placed, Project, ResolvedKey, WiredNode, Wiring, routes};
+use crate::graph::{Confidence, EdgeLabel, FileId, Kind};
 use crate::index::facts::{Claim, DefId, DefRef, Evidence, Space};
 use crate::index::order::FileOrder;
 
@@ -40,10 +40,14 @@ pub fn join(files: &[Claimant<'_>], order: &FileOrder) -> Vec<Wiring> {
                 def,
                 ..
             } if !routes.contains(def) => {}
-            Claim::Provides { space, key, def } => keys.add(*space, key.clone(), *def),
-            Claim::Means { space, key, other } => {
-                keys.meanings.entry((*space, key)).or_insert(other);
+            Claim::Provides { space, key, def } => {
+                if let (Space::Event, &ResolvedKey::Definition(event)) = (space, key) {
+                    let label = EdgeLabel::LISTENS_TO;
+                    project.add_link(*placed, (*def, event), label, Confidence::Inferred);
+                }
+                keys.add(*space, key.clone(), *def);
             }
+            Claim::Means { space, key, other } => keys.add_meaning(*space, key, other),
             _ => {}
         }
     }
@@ -71,13 +75,56 @@ pub fn join(files: &[Claimant<'_>], order: &FileOrder) -> Vec<Wiring> {
 #[derive(Default)]
 struct Keys<'a> {
     providers: FxHashMap<(Space, ResolvedKey), Vec<DefRef>>,
-    meanings: FxHashMap<(Space, &'a ResolvedKey), &'a ResolvedKey>,
+    meanings: FxHashMap<(Space, &'a ResolvedKey), Vec<&'a ResolvedKey>>,
 }
 
 impl<'a> Keys<'a> {
     fn add(&mut self, space: Space, key: ResolvedKey, def: DefRef) {
         let key = normalized(space, key);
         self.providers.entry((space, key)).or_default().push(def);
+    }
+
+    fn add_meaning(&mut self, space: Space, key: &'a ResolvedKey, other: &'a ResolvedKey) {
+        let meanings = self.meanings.entry((space, key)).or_default();
+        if meanings.len() <= MAX_RIVALS && !meanings.contains(&other) {
+            meanings.push(other);
+        }
+    }
+
+    /// What provides the first of `key` that `user` can see a provider of.
+    fn providers(
+        &self,
+        project: &Project<'_>,
+        user: FileId,
+        (space, key): (Space, &'a ResolvedKey),
+        meanings_left: usize,
+    ) -> Vec<DefRef> {
+        for key in key.each() {
+            for spelling in spellings(space, key) {
+                let providers = self.providers.get(&(space, spelling));
+                let mut providers = providers.cloned().unwrap_or_default();
+                providers.retain(|provider| project.can_see(user, provider.file));
+                if !providers.is_empty() {
+                    return providers;
+                }
+            }
+            let meanings = self.meanings.get(&(space, key));
+            let Some(meanings) = meanings.filter(|_| meanings_left > 0) else {
+                continue;
+            };
+            let mut meant = meanings
+                .iter()
+                .map(|other| self.providers(project, user, (space, other), meanings_left - 1));
+            let first = meant.next().unwrap_or_default();
+            // A name that stands for several things says nothing, and nor do the keys after it.
+            if meanings.len() > MAX_RIVALS || meant.any(|other| other != first) {
+                return Vec::new();
+            }
+            if !first.is_empty() {
+                return first;
+            }
+        }
+        Vec::new()
     }
 
     /// A table is one node however many files declare it, so that all of its users meet there.
@@ -117,7 +164,7 @@ impl<'a> Keys<'a> {
                 signature: format!("table {name}"),
                 line: match evidence {
                     Evidence::Statement => 0,
-                    Evidence::Schema | Evidence::Model => placed.line,
+                    _ => placed.line,
                 },
             };
             project.add_node(placed.file, node);
@@ -137,17 +184,11 @@ impl<'a> Keys<'a> {
         from: DefId,
         label: EdgeLabel,
     ) {
-        let meant =
-            std::iter::successors(Some(key), |&key| self.meanings.get(&(space, key)).copied());
-        let mut spellings = meant
-            .take(MAX_MEANINGS)
-            .flat_map(|key| spellings(space, key));
-        let providers = spellings.find_map(|key| {
-            let mut providers = self.providers.get(&(space, key))?.clone();
-            providers.retain(|provider| project.can_see(site.file, provider.file));
-            (!providers.is_empty()).then_some(providers)
-        });
-        let mut providers = providers.unwrap_or_default();
+        let find = |key| self.providers(project, site.file, (space, key), MAX_MEANINGS);
+        let mut providers = match space {
+            Space::Event => key.each().iter().flat_map(find).collect(),
+            _ => find(key),
+        };
         match space {
             // Of the migrations that define a view or a routine, the last of the nearest holds.
             Space::Table | Space::Routine => {

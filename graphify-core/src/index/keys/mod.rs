@@ -20,7 +20,7 @@ mod routes;
 use serde::{Deserialize, Serialize};
 
 pub use join::join;
-pub use resolve::{Lookup, resolve};
+pub use resolve::{Lookup, WrapperCall, resolve};
 
 use super::facts::{Claim, DefId, DefRef, NodeInfo, Stated, Switches};
 use super::order::FileOrder;
@@ -41,6 +41,17 @@ type ResolvedClaim = Claim<DefRef, String, ResolvedKey, Vec<RouterId>>;
 enum ResolvedKey {
     Text(String),
     Definition(DefRef),
+    /// None of these is several itself.
+    Several(Vec<ResolvedKey>),
+}
+
+impl ResolvedKey {
+    fn each(&self) -> &[Self] {
+        match self {
+            Self::Several(keys) => keys,
+            single => std::slice::from_ref(single),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,11 +1,11 @@
 //! The step for one file: from expressions to definitions and strings.
 
 use super::{Resolved, ResolvedClaim, ResolvedKey, RouterId};
-use crate::graph::FileId;
+use crate::graph::{EdgeLabel, FileId};
 use crate::http::{HOLE, Methods};
 use crate::index::facts::{
-    Claim, DefId, DefKind, DefRef, Expr, ExprId, Facts, Key, Piece, Router, Stated, Target, Text,
-    WrittenClaim,
+    Claim, DefId, DefKind, DefRef, Expr, ExprId, Facts, Key, Piece, Router, Stated, Step, Target,
+    Text, WrittenClaim,
 };
 use crate::index::symbol::Symbol;
 
@@ -21,12 +21,32 @@ pub trait Lookup<'a> {
     fn type_of(&mut self, file: FileId, expr: ExprId) -> Option<DefRef>;
     /// See [`Target::Named`].
     fn named(&self, family: Symbol, owner: Option<Symbol>, name: Symbol) -> Option<DefRef>;
+    /// See [`Target::Member`].
+    fn member(&mut self, family: Symbol, class: Symbol, steps: &[Step]) -> Option<DefRef>;
+    /// See [`Key::Supertypes`]. The nearest comes first.
+    fn supertypes(&mut self, file: FileId, expr: ExprId) -> Vec<DefRef>;
+    /// See [`Key::TypeArguments`].
+    fn type_arguments(&mut self, file: FileId, expr: ExprId) -> Vec<DefRef>;
+    /// The calls, in the file that is being linked, of methods whose own file has wrappers.
+    fn wrapper_calls(&self) -> Vec<WrapperCall>;
+}
+
+/// A call of a method that may make a request on behalf of its receiver.
+pub struct WrapperCall {
+    pub from: DefId,
+    pub line: u32,
+    pub receiver: ExprId,
+    pub callee: DefRef,
 }
 
 /// The claims of `file`, without those that name something outside the project.
 pub fn resolve<'a>(file: FileId, lookup: &mut dyn Lookup<'a>) -> Resolved {
     let claims = &lookup.facts(file).claims;
-    let mut resolving = Resolving { file, lookup };
+    let mut resolving = Resolving {
+        file,
+        lookup,
+        receiver: Vec::new(),
+    };
     let stated = claims.stated.iter().filter_map(|stated| {
         Some(Stated {
             claim: resolving.claim(&stated.claim)?,
@@ -34,15 +54,21 @@ pub fn resolve<'a>(file: FileId, lookup: &mut dyn Lookup<'a>) -> Resolved {
             needs: stated.needs,
         })
     });
+    let mut stated: Vec<_> = stated.collect();
+    for call in resolving.lookup.wrapper_calls() {
+        stated.extend(resolving.inherited_requests(&call));
+    }
     Resolved {
         switches: claims.switches,
-        stated: stated.collect(),
+        stated,
     }
 }
 
 struct Resolving<'l, 'a> {
     file: FileId,
     lookup: &'l mut dyn Lookup<'a>,
+    /// Where a [`Piece::Own`] is looked for: the variable that a method is called on, and then its types.
+    receiver: Vec<DefRef>,
 }
 
 impl<'a> Resolving<'_, 'a> {
@@ -69,11 +95,20 @@ impl<'a> Resolving<'_, 'a> {
                 key: self.key(key)?,
                 other: self.key(other)?,
             },
-            Claim::Links { from, to, label } => Claim::Links {
-                from: self.node(from)?,
-                to: self.node(to)?,
-                label: *label,
-            },
+            Claim::Links { from, to, label } => {
+                let to = self.node(to)?;
+                let kind = self.lookup.facts(to.file).def(to.id).kind;
+                Claim::Links {
+                    from: self.node(from)?,
+                    to,
+                    label: match (*label, kind) {
+                        (EdgeLabel::TEMPLATE_NAME, DefKind::Variable | DefKind::Variant) => {
+                            EdgeLabel::TEMPLATE_VALUE
+                        }
+                        (label, _) => label,
+                    },
+                }
+            }
             Claim::Table {
                 def,
                 name,
@@ -135,14 +170,14 @@ impl<'a> Resolving<'_, 'a> {
                 if wrapper.is_none() && !is_certain {
                     return None;
                 }
-                let (usual_methods, wrapper_base) = wrapper.unwrap_or_default();
+                let (usual_methods, wrapper_base, end) = wrapper.unwrap_or_default();
                 Claim::Requests {
                     from: *from,
                     methods: match *methods {
                         Methods::ANY => usual_methods,
                         given => given,
                     },
-                    url: self.text(self.file, url),
+                    url: self.text(self.file, url) + &end,
                     base: wrapper_base + &self.text(self.file, base),
                     through: None,
                     is_certain: true,
@@ -167,6 +202,11 @@ impl<'a> Resolving<'_, 'a> {
                 owner,
                 name,
             } => self.lookup.named(family, owner, name),
+            Target::Member {
+                family,
+                class,
+                ref steps,
+            } => self.lookup.member(family, class, steps),
         }
     }
 
@@ -180,12 +220,20 @@ impl<'a> Resolving<'_, 'a> {
     fn key(&mut self, key: &Key) -> Option<ResolvedKey> {
         let text = match key {
             Key::Definition(target) => return self.target(target).map(ResolvedKey::Definition),
+            Key::Supertypes(expr) => return several_of(self.lookup.supertypes(self.file, *expr)),
+            Key::TypeArguments(expr) => {
+                return several_of(self.lookup.type_arguments(self.file, *expr));
+            }
+            Key::Several(keys) => {
+                let known = keys.iter().filter_map(|key| self.key(key));
+                return several(known.flat_map(|key| key.each().to_vec()).collect());
+            }
             Key::Text(text) => text,
         };
         match (self.whole_text(text), text.0.as_slice()) {
             (Some(text), _) => Some(ResolvedKey::Text(text)),
             // Both sides may name one constant whose value is no plain string.
-            (None, &[Piece::Value(expr)]) => {
+            (None, &[Piece::Value(expr) | Piece::Own { usual: expr, .. }]) => {
                 let def = self.lookup.denoted(self.file, expr)?;
                 Some(ResolvedKey::Definition(def))
             }
@@ -197,6 +245,10 @@ impl<'a> Resolving<'_, 'a> {
         let (innermost, around) = match *router {
             Router::Root => return Some(Vec::new()),
             Router::Application(name) => return Some(vec![RouterId::Application(name)]),
+            Router::FirstMounted(ref routers) => {
+                let known = routers.iter().filter_map(|one| self.router(one));
+                return Some(known.filter_map(|ids| ids.first().copied()).collect());
+            }
             Router::Local { within, offset } => (
                 Some(RouterId::Local(self.file, offset)),
                 DefRef::file(self.file).sibling(within),
@@ -222,11 +274,48 @@ impl<'a> Resolving<'_, 'a> {
         })
     }
 
-    fn wrapper(&mut self, through: &Target) -> Option<(Methods, String)> {
+    /// The methods of a wrapper, and what it puts before and after the path that it is given.
+    fn wrapper(&mut self, through: &Target) -> Option<(Methods, String, String)> {
         let def = self.target(through)?;
         let wrappers = &self.lookup.facts(def.file).claims.wrappers;
-        let wrapper = wrappers.iter().find(|wrapper| wrapper.def == def.id)?;
-        Some((wrapper.methods, self.text(def.file, &wrapper.base)))
+        let mut own = wrappers.iter().filter(|wrapper| wrapper.def == def.id);
+        let wrapper = own.find(|wrapper| wrapper.around_path().is_some())?;
+        let (base, end) = wrapper.around_path()?;
+        let [base, end] = [base, end].map(|part| self.pieces(def.file, part));
+        Some((wrapper.methods, base, end))
+    }
+
+    /// What a method requests for this receiver, where that is not what it requests for any.
+    fn inherited_requests(&mut self, call: &WrapperCall) -> Vec<Stated<ResolvedClaim>> {
+        let file = call.callee.file;
+        let mut requests = Vec::new();
+        for wrapper in &self.lookup.facts(file).claims.wrappers {
+            if wrapper.def != call.callee.id || wrapper.around_path().is_some() {
+                continue;
+            }
+            let usual = self.text(file, &wrapper.url);
+            self.receiver = Vec::from_iter(self.lookup.denoted(self.file, call.receiver));
+            let types = self.lookup.supertypes(self.file, call.receiver);
+            self.receiver.extend(types);
+            let url = self.text(file, &wrapper.url);
+            self.receiver.clear();
+            if url != usual {
+                let claim = Claim::Requests {
+                    from: call.from,
+                    methods: wrapper.methods,
+                    url,
+                    base: String::new(),
+                    through: None,
+                    is_certain: true,
+                };
+                requests.push(Stated {
+                    claim,
+                    line: call.line,
+                    needs: 0,
+                });
+            }
+        }
+        requests
     }
 
     fn whole_text(&mut self, text: &Text) -> Option<String> {
@@ -236,26 +325,59 @@ impl<'a> Resolving<'_, 'a> {
 
     /// A text of `file`, with a [`HOLE`] for each part that stays unknown.
     fn text(&mut self, file: FileId, text: &Text) -> String {
+        self.pieces(file, &text.0)
+    }
+
+    fn pieces(&mut self, file: FileId, pieces: &[Piece]) -> String {
         let mut written = String::new();
         let mut constants_left = MAX_CONSTANTS;
-        self.write(file, text, &mut written, &mut constants_left);
+        self.write(file, pieces, &mut written, &mut constants_left);
         written
     }
 
-    fn write(&mut self, file: FileId, text: &Text, written: &mut String, constants_left: &mut u32) {
-        for piece in &text.0 {
+    fn write(
+        &mut self,
+        file: FileId,
+        pieces: &[Piece],
+        written: &mut String,
+        constants_left: &mut u32,
+    ) {
+        for piece in pieces {
             match *piece {
                 Piece::Literal(ref literal) => written.push_str(literal),
-                Piece::Value(expr)
-                    if *constants_left > 0
-                        && let Some((file, text)) = self.constant(file, expr) =>
+                _ if *constants_left > 0
+                    && let Some((file, text)) = self.meaning(file, piece) =>
                 {
                     *constants_left -= 1;
-                    self.write(file, text, written, constants_left);
+                    self.write(file, &text.0, written, constants_left);
                 }
                 _ => written.push(HOLE),
             }
         }
+    }
+
+    /// The string that a piece stands for, and the file that says so.
+    fn meaning(&mut self, file: FileId, piece: &Piece) -> Option<(FileId, &'a Text)> {
+        match *piece {
+            Piece::Value(expr) => self.constant(file, expr),
+            Piece::Own { name, usual } => self
+                .own_constant(name)
+                .or_else(|| self.constant(file, usual)),
+            _ => None,
+        }
+    }
+
+    fn own_constant(&self, name: Symbol) -> Option<(FileId, &'a Text)> {
+        self.receiver.iter().find_map(|owner| {
+            let facts = self.lookup.facts(owner.file);
+            let mut constants = facts.claims.constants.iter();
+            let constant = constants.find(|constant| {
+                constant.name == name
+                    && (constant.within == owner.id
+                        || facts.def(constant.within).parent == owner.id)
+            })?;
+            Some((owner.file, &constant.text))
+        })
     }
 
     /// The string that an expression stands for, and the file that says so.
@@ -277,4 +399,12 @@ impl<'a> Resolving<'_, 'a> {
         })?;
         Some((around.file, &constant.text))
     }
+}
+
+fn several(keys: Vec<ResolvedKey>) -> Option<ResolvedKey> {
+    (!keys.is_empty()).then_some(ResolvedKey::Several(keys))
+}
+
+fn several_of(defs: Vec<DefRef>) -> Option<ResolvedKey> {
+    several(defs.into_iter().map(ResolvedKey::Definition).collect())
 }

@@ -268,7 +268,8 @@ impl Routes {
             };
             return project.link_nearest(site, from, routes, EdgeLabel::REQUESTS, confidence);
         }
-        if has_base && base.ends_with(HOLE) && is_front_end(project.file(site.file).path) {
+        let is_relative = !has_base && url.starts_with(char::is_alphabetic);
+        if (base.ends_with(HOLE) || is_relative) && is_front_end(project.file(site.file).path) {
             let routes = self.below_any_prefix(project, site.file, methods, url);
             let confidence = match routes.len() {
                 0 => return,
@@ -288,9 +289,9 @@ impl Routes {
         methods: Methods,
         url: &str,
     ) -> Vec<DefRef> {
-        /// The prefix and two of the request's own. One alone fits too many routes by chance.
-        const LEAST_WORDS: u32 = 3;
-
+        // The prefix and two of the request's own, since one alone fits too many routes by chance. A relative path
+        // surely follows a base.
+        let least_words = if url.starts_with('/') { 3 } else { 2 };
         let path = own_path(url).unwrap_or_default();
         let request = Pattern::parse(&http::with_braces(path));
         let prefixes = request
@@ -302,7 +303,7 @@ impl Routes {
             if let Some((fit, routes)) =
                 self.best(project, file, methods, &format!("{prefix}/{path}"))
                 && fit.is_sure
-                && fit.words() >= LEAST_WORDS
+                && fit.words() >= least_words
             {
                 found.extend(routes);
             }

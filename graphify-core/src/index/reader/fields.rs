@@ -37,6 +37,12 @@ impl Reader<'_> {
         self.refer(field, site, Role::Write);
     }
 
+    /// The field that has been read under `name` in `owner`, if it is a node.
+    pub fn field_named(&self, owner: DefId, name: &str) -> Option<DefId> {
+        let &(def, _) = self.variables.get(&(owner, Symbol::of(name)))?;
+        self.facts.def(def).is_node().then_some(def)
+    }
+
     /// Records that the code at `name` sets that member of `object`, as a struct's literal does.
     pub fn write_member(&mut self, object: ExprId, name: Node<'_>) {
         let member = self.member_named(object, name.text());

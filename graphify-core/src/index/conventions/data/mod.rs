@@ -6,7 +6,10 @@
 pub mod messages;
 pub mod models;
 pub mod mybatis;
+pub mod named;
+pub mod prisma;
 pub mod queries;
+pub mod relations;
 #[cfg(feature = "lang-sql")]
 pub mod schema;
 pub mod sql;

@@ -5,7 +5,7 @@ use heck::ToSnakeCase;
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{
-    Call, annotation, bases, body, is_class, last_name, name_of,
+    Call, annotation, bases, body, class_around, is_class, last_name, name_of,
 };
 use crate::index::conventions::scan::{Scan, assignment, returned};
 use crate::index::conventions::words::plural;
@@ -31,9 +31,18 @@ fn class<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
         _ => annotated_table(scan, class),
     };
     match table {
-        Some(table) => stored_in(scan, class, Key::Definition(scan.definition(class)), table),
+        Some(table) => {
+            let name = model_named(last_name(class.field("name")));
+            stands_for(scan, class, name, table.clone().into());
+            stored_in(scan, class, Key::Definition(scan.definition(class)), table);
+        }
         None => repository(scan, class),
     }
+}
+
+/// The key of a model for code that has only its name, or a variable that is named after it.
+pub fn model_named(name: &str) -> Key {
+    format!("model#{}", name.to_snake_case()).into()
 }
 
 /// The definition at `site`, which code knows as `model`, is stored in a table.
@@ -49,7 +58,7 @@ fn stored_in<'t>(scan: &mut Scan<'_, '_, 't>, site: Node<'t>, model: Key, table:
     stands_for(scan, site, model, table.into());
 }
 
-fn stands_for<'t>(scan: &mut Scan<'_, '_, 't>, site: Node<'t>, key: Key, other: Key) {
+pub fn stands_for<'t>(scan: &mut Scan<'_, '_, 't>, site: Node<'t>, key: Key, other: Key) {
     let space = Space::Table;
     scan.claims
         .add(site.line(), Claim::Means { space, key, other });
@@ -67,10 +76,12 @@ fn attribute<'t>(class: Node<'t>, name: &str) -> Node<'t> {
 }
 
 fn given_or<'t>(scan: &Scan<'_, '_, 't>, given: Node<'t>, usual: String) -> Option<Text> {
-    Some(if given.exists() {
-        scan.text(given)
-    } else {
-        usual.into()
+    let text = scan.text(given);
+    Some(match text.literal() {
+        _ if !given.exists() => usual.into(),
+        // A reserved word is quoted as in SQL.
+        Some(name) => name.trim_matches(['`', '"', '\\']).into(),
+        None => text,
     })
 }
 
@@ -96,7 +107,9 @@ fn python_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
     if given.exists() || has_base("table=True") {
         return given_or(scan, given, name.to_lowercase());
     }
-    if has_base("db.Model") {
+    // A base class of SQLAlchemy's may derive the name, and usually does so as Flask's does.
+    let is_declarative = has_base("Base") && body(class).text().contains("primary_key=True");
+    if has_base("db.Model") || is_declarative {
         return Some(name.to_snake_case().into());
     }
     let (application, _) = scan.path.split_once("/models")?;
@@ -130,7 +143,11 @@ fn python_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
 fn gorm_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
     let name = name_of(class);
     let fields = class.field("type").text();
-    if !scan.root.text().contains("TableName()") && !fields.contains("gorm") {
+    let embeds_model = fields.lines().any(|line| {
+        let line = line.trim();
+        line.ends_with("Model") && !line.contains(' ') && scan.path.contains("model")
+    });
+    if !scan.root.text().contains("TableName()") && !fields.contains("gorm") && !embeds_model {
         return None;
     }
     let mut methods = scan
@@ -146,14 +163,21 @@ fn gorm_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
             .trim_start_matches('*')
             == name
     }) {
-        return Some(scan.text(returned(method)));
+        // A function that is given the name puts a prefix from the configuration before it.
+        let name = returned(method);
+        return Some(scan.text(Call::of(name).map_or(name, |call| call.last_argument())));
     }
     // A struct that only others embed has tags too, but no key.
     let lowered = fields.to_lowercase();
-    let has_key = lowered.contains("gorm.model")
-        || lowered.contains("primarykey")
-        || lowered.contains("primary_key")
-        || lowered.contains("_model\n");
+    let marks = [
+        "gorm.model",
+        "primarykey",
+        "primary_key",
+        "_model\n",
+        "gorm:\"index",
+        "gorm:\"unique",
+    ];
+    let has_key = embeds_model || marks.iter().any(|mark| lowered.contains(mark));
     let is_base = name.to_lowercase().ends_with("model") || name.starts_with("Base");
     (has_key && !is_base).then(|| plural(&name.to_snake_case()).into())
 }
@@ -188,10 +212,58 @@ fn eloquent_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> 
     )
 }
 
+/// The model that a class of Django's or a repository of Doctrine's queries on its own.
+fn model_of<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Node<'t>> {
+    let model = match scan.reader.family() {
+        "python" => match Call::of(attribute(class, "queryset")) {
+            Some(query) => query.chain().last()?.receiver.first(),
+            None => attribute(class, "model"),
+        },
+        "php" if name_of(class).ends_with("Repository") => {
+            let mut calls = class.descendants().filter_map(Call::of);
+            calls
+                .find(|call| call.name == "__construct")?
+                .last_argument()
+        }
+        _ => return None,
+    };
+    model.exists().then_some(model)
+}
+
 /// `interface Owners extends JpaRepository<Owner, Long>` stands for `Owner`, and so do MyBatis-Plus's mappers and
 /// services. Entity Framework's `DbSet<Order> Orders` names the table.
 fn repository<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    if let Some(model) = model_of(scan, class) {
+        let key = scan.type_key(model);
+        // Django names a form's or a serializer's model in an inner class.
+        let owner = if name_of(class) == "Meta" {
+            class_around(class)
+        } else {
+            class
+        };
+        stands_for(
+            scan,
+            owner,
+            Key::Definition(scan.definition(owner)),
+            key.clone(),
+        );
+        return scan.uses(owner, EdgeLabel::MAPS_TABLE, Space::Table, key);
+    }
     for base in bases(class) {
+        if base.kind() == "subscript" && base.first().text().contains("Repo") {
+            let arguments = base
+                .children()
+                .skip(1)
+                .map(|one| model_named(last_name(one)));
+            let model = Key::Several(arguments.collect());
+            stands_for(
+                scan,
+                class,
+                Key::Definition(scan.definition(class)),
+                model.clone(),
+            );
+            return scan.uses(base, EdgeLabel::MAPS_TABLE, Space::Table, model);
+        }
         let name = base.text().split('<').next().unwrap_or_default();
         let arguments = base
             .descendants()
@@ -220,7 +292,10 @@ fn repository<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
         .filter(|member| member.field("type").text().starts_with("DbSet<"))
     {
         let model = scan.type_key(property.field("type").last().first());
-        stored_in(scan, property, model, name_of(property).into());
+        let table = Text::from(name_of(property));
+        let own = Key::Definition(scan.definition(property));
+        stands_for(scan, property, own, table.clone().into());
+        stored_in(scan, property, model, table);
     }
 }
 
@@ -232,14 +307,23 @@ fn table_variable<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
             let claim = Claim::Table {
                 def: scan.reader.placeholder(),
                 name: scan.text(call.argument(0)),
-                evidence: Evidence::Schema,
+                evidence: Evidence::WholeSchema,
             };
             scan.claims.add(call.line(), claim);
         }
         "Table" if !call.argument(1).text().to_lowercase().contains("metadata") => {}
         "pgTable" | "mysqlTable" | "sqliteTable" | "Table" => {
             let variable = Key::Definition(scan.definition(call.node));
-            stored_in(scan, call.site, variable, scan.text(call.argument(0)));
+            let table = scan.text(call.argument(0));
+            if let Some((name, _)) = assignment(call.node.parent()) {
+                stands_for(
+                    scan,
+                    call.site,
+                    model_named(name.text()),
+                    table.clone().into(),
+                );
+            }
+            stored_in(scan, call.site, variable, table);
         }
         _ => {}
     }

@@ -8,7 +8,7 @@ use crate::index::conventions::Convention;
 use crate::index::conventions::lines::LineIndex;
 use crate::index::conventions::scan::Scan;
 use crate::index::conventions::scan::syntax::{Call, annotation, body, methods, name_of};
-use crate::index::facts::{DefId, Facts, NodeInfo, Space, Target};
+use crate::index::facts::{DefId, Facts, NodeInfo, Space, Step, Target};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
@@ -170,8 +170,27 @@ impl<'x> Mapper<'x> {
                     };
                     claims.links(line, from, EdgeLabel::STATEMENT_PART, class);
                 }
+                "property" => self.maps_field(from, element, value),
                 _ => {}
             }
+        }
+    }
+
+    /// A result map writes the fields that it names, of the type of the element around them.
+    fn maps_field(&mut self, from: DefId, element: Element<'_>, field: &str) {
+        let class = element.parent().and_then(|outer| {
+            let mut attributes = ["type", "ofType", "javaType"].into_iter();
+            attributes.find_map(|name| outer.attribute(name))
+        });
+        if let Some(class) = class.and_then(|class| class.rsplit('.').next()) {
+            let field = Target::Member {
+                family: Symbol::of("jvm"),
+                class: Symbol::of(class),
+                steps: vec![Step::Member(Symbol::of(field))],
+            };
+            let line = self.line(element);
+            let claims = &mut self.facts.claims;
+            claims.links(line, from, EdgeLabel::WRITES_FIELD, field);
         }
     }
 

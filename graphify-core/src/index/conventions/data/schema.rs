@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::named;
 use super::sql::{self, Access, Token};
 use crate::graph::{EdgeLabel, Kind, Lines, is_test_path};
 use crate::index::conventions::lines::LineIndex;
@@ -40,6 +41,7 @@ pub fn read(path: &str, source: &str) -> Facts {
             claims.uses(line, DefId::FILE, label, Space::Table, mention.name);
         }
     }
+    named::add_queries(&mut facts, path, source, &lines);
     for definition in definitions {
         definition.add_to(&mut facts, source, &lines);
     }

@@ -1,5 +1,6 @@
 //! The tables that SQL text reads, writes and creates, found by the keywords before them. No dialect is parsed.
 
+use super::models::model_named;
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{Call, ancestors};
@@ -246,6 +247,19 @@ pub fn claim_routines(claims: &mut Claims, line: u32, from: DefId, statement: &s
     }
 }
 
+/// What JPQL joins is a path from an entity, as in `order.lines`, and no entity itself.
+fn claim_entities<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>, query: &str) {
+    for mention in mentions(query) {
+        let label = match mention.access {
+            Access::Reads => EdgeLabel::READS_TABLE,
+            Access::Writes | Access::Creates => EdgeLabel::WRITES_TABLE,
+        };
+        if mention.name.starts_with(char::is_uppercase) {
+            scan.uses(string, label, Space::Table, model_named(mention.name));
+        }
+    }
+}
+
 fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
     let start = string
         .text()
@@ -270,6 +284,7 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
             | b"trun"
             | b"call"
             | b"exec"
+            | b"from"
     );
     if scan.is_test || !may_be_sql {
         return;
@@ -284,9 +299,10 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
         .find_map(Call::annotation)
         .map(|(call, _)| call);
     let is_jpql = annotation.is_some_and(|call| {
-        call.name == "Query"
-            && scan.is_imported_from("org.springframework.data.jpa")
-            && call.option("nativeQuery").text() != "true"
+        call.name == "NamedQuery"
+            || call.name == "Query"
+                && scan.is_imported_from("org.springframework.data.jpa")
+                && call.option("nativeQuery").text() != "true"
     }) || Call::given(whole).is_some_and(|call| call.name == "createQuery");
     let pieces = scan.text(whole).0;
     let sql: String = pieces
@@ -296,7 +312,10 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
             _ => "\u{1}",
         })
         .collect();
-    if is_jpql || !is_statement(&sql) && !is_call(&sql) {
+    if is_jpql {
+        return claim_entities(scan, string, &sql);
+    }
+    if !is_statement(&sql) && !is_call(&sql) {
         return;
     }
     let from = scan.enclosing(string);

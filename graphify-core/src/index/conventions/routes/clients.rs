@@ -11,7 +11,7 @@ use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{
     Call, ancestors, entry, is_function, is_lambda, is_name, items, member,
 };
-use crate::index::conventions::scan::{Scan, is_stringy, makes_url};
+use crate::index::conventions::scan::{Scan, is_stringy, makes_url, names_url};
 use crate::index::facts::{Claim, DefKind, Piece, Target, Text, Wrapper};
 use crate::index::syntax::Node;
 
@@ -199,7 +199,9 @@ fn may_name_path<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>, given: Node<'t>) -
     {
         return false;
     }
-    let is_verb = Methods::named(call.name.trim_end_matches("Async")).is_some();
+    let verb = call.name.trim_end_matches("Async").trim_end_matches("Json");
+    let verb = verb.trim_end_matches("As").trim_end_matches("From");
+    let is_verb = Methods::named(verb.trim_start_matches("Http")).is_some();
     let is_own_client = scan.is_test && matches!(call.receiver.text(), "" | "$this");
     is_verb && (is_own_client || is_client(call.receiver_name()))
         || matches!(
@@ -212,6 +214,9 @@ fn may_name_path<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>, given: Node<'t>) -
                 | "NewRequest"
                 | "NewRequestWithContext"
         )
+        || verb
+            .strip_suffix("Request")
+            .is_some_and(|verb| Methods::named(verb).is_some())
         || given.parent().kind() == "pair"
 }
 
@@ -223,7 +228,7 @@ fn is_path(url: &Text, allows_relative: bool) -> bool {
         Some(Piece::Literal(start)) => {
             start.starts_with(['/', '%', '{']) || start.contains("://") || allows_relative
         }
-        Some(Piece::Value(_)) => path.contains('/') || allows_relative,
+        Some(Piece::Value(_) | Piece::Own { .. }) => path.contains('/') || allows_relative,
         _ => path.contains('/'),
     }
 }
@@ -277,30 +282,22 @@ fn chained_method(call: Call<'_>) -> Methods {
     method.unwrap_or_default()
 }
 
-/// A function that requests its first parameter makes a request of each call to it.
+/// A function that requests its first parameter makes a request of each call to it. So does a method whose URL
+/// depends on the object that it is called on.
 fn note_wrapper<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>, methods: Methods, url: &Text) {
-    let Some(position) = url.0.iter().position(|piece| *piece == Piece::Parameter(0)) else {
-        return;
-    };
     let function = ancestors(call.node).find(|outer| is_function(*outer));
-    let parameter = function.map_or("", |function| function.field("parameters").text());
-    let is_path = ["url", "path", "endpoint", "uri", "route"]
-        .iter()
-        .any(|name| {
-            parameter
-                .to_lowercase()
-                .split(',')
-                .next()
-                .is_some_and(|first| first.contains(name))
-        });
-    if is_path && position + 1 == url.0.len() {
-        let wrapper = Wrapper {
-            def: scan.enclosing(call.node),
-            methods,
-            base: Text(url.0[..position].to_vec()),
-        };
-        scan.claims.wrappers.push(wrapper);
+    let parameter = function.map_or("", |function| function.field("parameters").first().text());
+    let mut url = url.clone();
+    if !url.0.contains(&Piece::Parameter(0)) || !names_url(parameter) {
+        if !url.0.iter().any(|piece| matches!(piece, Piece::Own { .. })) {
+            return;
+        }
+        for piece in url.0.iter_mut().filter(|one| **one == Piece::Parameter(0)) {
+            *piece = Piece::Unknown;
+        }
     }
+    let def = scan.enclosing(call.node);
+    scan.claims.wrappers.push(Wrapper { def, methods, url });
 }
 
 /// `const api = axios.create({ baseURL })`.
@@ -317,7 +314,7 @@ fn client_with_base<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         let wrapper = Wrapper {
             def,
             methods: Methods::ANY,
-            base: scan.text(base),
+            url: scan.text(base).then(Text(vec![Piece::Parameter(0)])),
         };
         scan.claims.wrappers.push(wrapper);
     }

@@ -35,7 +35,13 @@ static ROUTERS: Vocabulary = Vocabulary {
             )
     },
     groups: &["route", "basePath"],
-    chains: |name| verb(name).is_some() || matches!(name, "use" | "routes" | "withTypeProvider"),
+    chains: |name| {
+        verb(name).is_some()
+            || matches!(
+                name,
+                "use" | "routes" | "allowedMethods" | "withTypeProvider"
+            )
+    },
     is_declared: |declaration| {
         ["Router", "Express", "Application", "FastifyInstance"]
             .iter()
@@ -46,7 +52,8 @@ static ROUTERS: Vocabulary = Vocabulary {
 /// Whether `call` adds a route. A request looks much the same: `api.get("/users", options)`.
 pub fn is_route<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>) -> bool {
     let last = call.last_argument();
-    let is_handler = last.exists() && last.kind() != "object" && !is_stringy(last);
+    let is_handler = last.exists() && last.kind() != "object" && !is_stringy(last)
+        || entry(last, "handler").exists();
     if !is_handler || !call.receiver.exists() || !call.argument(1).exists() && !follows_route(call)
     {
         return false;
@@ -114,12 +121,17 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
                 return;
             }
             let has_path = !follows_route(call);
+            // Koa takes a route's name before its path.
+            let has_name = is_stringy(first) && is_stringy(call.argument(1));
+            let first = call.argument(usize::from(has_name));
             let mut steps: Vec<_> = call
                 .arguments()
-                .skip(usize::from(has_path))
+                .skip(usize::from(has_path) + usize::from(has_name))
                 .flat_map(items)
                 .collect();
-            let Some(handler) = steps.pop() else { return };
+            let Some(last) = steps.pop() else { return };
+            // Fastify also takes the handler among a route's options.
+            let handler = entry(last, "handler").or(last);
             let paths = if has_path {
                 items(first)
             } else {

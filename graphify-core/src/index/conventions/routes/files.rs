@@ -2,6 +2,7 @@
 
 use crate::http::Methods;
 use crate::index::conventions::Convention;
+use crate::index::conventions::scan::syntax::{Call, is_lambda};
 use crate::index::conventions::scan::{Mounted, Route, Scan};
 use crate::index::facts::{DefId, Router, Target};
 
@@ -28,12 +29,13 @@ fn file(scan: &mut Scan<'_, '_, '_>) {
     } else if let Some(path @ ["api", ..]) = below("pages") {
         by_default_export(scan, Methods::ANY, path);
     } else if let Some([folders @ .., name]) = below("server")
-        && folders.first() == Some(&"api")
+        && matches!(folders.first(), Some(&("api" | "routes")))
         && scan.root.text().contains("ventHandler(")
     {
         // Nuxt's `users.post.ts`.
         let (name, method) = name.rsplit_once('.').unwrap_or((name, ""));
         let methods = Methods::named(method).unwrap_or_default();
+        let folders = folders.strip_prefix(&["routes"]).unwrap_or(folders);
         by_default_export(scan, methods, &[folders, &[name]].concat());
     }
 }
@@ -74,7 +76,9 @@ fn by_default_export(scan: &mut Scan<'_, '_, '_>, methods: Methods, segments: &[
     let module = scan.reader.own_module();
     let mut handlers = scan.handlers(export.field("value"), "handler");
     handlers.push(Target::Value(scan.reader.member_named(module, "default")));
-    if !export.field("declaration").exists() {
+    // Such a router gets its handlers from the statements of the file.
+    let value = export.field("value");
+    if Call::of(value).is_some() && !value.descendants().any(is_lambda) {
         handlers.push(Target::Def(DefId::FILE));
     }
     scan.route(

@@ -33,7 +33,7 @@ static ROUTERS: Vocabulary = Vocabulary {
                     "gin" | "echo" | "fiber" | "httprouter"
                 )
     },
-    groups: &["Group", "Route", "PathPrefix"],
+    groups: &["Group", "Route", "PathPrefix", "Path"],
     chains: |name| {
         verb(name).is_some() || matches!(name, "Use" | "With" | "Subrouter" | "Methods" | "Name")
     },
@@ -93,6 +93,12 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
             }
         }
         "Handle" | "HandleFunc" if call.argument(1).exists() => pattern(scan, call),
+        // gorilla's `r.Path("/x").HandlerFunc(show)`.
+        "Handler" | "HandlerFunc"
+            if first.exists() && call.chain().any(|step| step.name == "Path") =>
+        {
+            add(scan, call, chained_methods(call), Text::default(), 0)
+        }
         name if let Some(methods) = verb(name)
             && is_route(scan, call) =>
         {
@@ -111,15 +117,21 @@ fn may_be_router(argument: Node<'_>) -> bool {
             .is_some_and(|call| ROUTERS.groups.contains(&call.name) || call.name == "Use")
 }
 
+/// What gorilla's `.Methods(..)` lists, anywhere in the chain of `call`.
+fn chained_methods(call: Call<'_>) -> Methods {
+    let later = std::iter::successors(call.next(), Call::next);
+    let lists = call
+        .chain()
+        .chain(later)
+        .filter(|step| step.name == "Methods");
+    let listed = lists.flat_map(|list| list.arguments());
+    listed.filter_map(method_named).collect()
+}
+
 /// net/http's `"POST /orders/{id}"`, or gorilla's path with its methods after it.
 fn pattern<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     let mut path = scan.text(call.argument(0));
-    let listed = call.next().filter(|next| next.name == "Methods");
-    let mut methods = listed
-        .iter()
-        .flat_map(Call::arguments)
-        .filter_map(method_named)
-        .collect();
+    let mut methods = chained_methods(call);
     if let Some(Piece::Literal(start)) = path.0.first_mut()
         && let Some((method, rest)) = start.split_once(' ')
     {

@@ -9,6 +9,8 @@ use crate::index::syntax::Node;
 #[derive(Clone, Copy)]
 pub enum Bound<'t> {
     Value(Node<'t>),
+    /// What the target of this `+=` held before it, and something more.
+    Appended(Node<'t>),
     Parameter {
         function: Node<'t>,
         index: u16,
@@ -51,7 +53,7 @@ pub fn assignment(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
 }
 
 /// The name of `self.name`.
-fn own_member(node: Node<'_>) -> Option<&str> {
+pub fn own_member(node: Node<'_>) -> Option<&str> {
     let (object, name) = member(node)?;
     matches!(object.text(), "self" | "this" | "$this" | "cls" | "static").then(|| name.text())
 }
@@ -74,6 +76,9 @@ impl<'t> Bindings<'t> {
                     }
                     None => bindings.add(scope(), target.text(), node.end(), Bound::Value(value)),
                 }
+            } else if node.kind().starts_with("augmented_assignment") {
+                let target = node.field("left");
+                bindings.add(scope(), target.text(), node.end(), Bound::Appended(target));
             } else if is_function(node) || node.kind() == "enum_declaration" {
                 bindings.add(scope(), node.field("name").text(), 0, Bound::Value(node));
                 bindings.add_parameters(node);
@@ -117,6 +122,10 @@ impl<'t> Bindings<'t> {
                     declaration,
                 };
                 self.add(function, name.text(), 0, bound);
+                // In TypeScript, a constructor's parameter may be a field too.
+                if declaration.has("accessibility_modifier") || declaration.has("readonly") {
+                    self.add(class_around(function), name.text(), 0, bound);
+                }
                 index = index.saturating_add(1);
             }
         }

@@ -11,7 +11,7 @@ use bindings::Bindings;
 pub use bindings::{Bound, assignment};
 pub use routers::{Mounted, Route, Vocabulary};
 use syntax::{Call, ancestors, bare, entry, is_function, is_lambda, is_name, member};
-pub use text::{is_concatenation, is_stringy, makes_url, returned};
+pub use text::{is_concatenation, is_stringy, makes_url, names_url, returned};
 
 use crate::graph::{EdgeLabel, is_test_path};
 use crate::index::facts::{Claims, DefId, Expr, ExprId, Key, Space, Target};
@@ -32,6 +32,7 @@ pub struct Scan<'r, 'a, 't> {
     bindings: OnceCell<Bindings<'t>>,
     /// Where the outermost function around the current node ends.
     function_end: u32,
+    is_in_constructor: bool,
 }
 
 impl<'r, 'a, 't> Scan<'r, 'a, 't> {
@@ -46,6 +47,7 @@ impl<'r, 'a, 't> Scan<'r, 'a, 't> {
             claims: Claims::default(),
             bindings: OnceCell::new(),
             function_end: 0,
+            is_in_constructor: false,
         }
     }
 
@@ -55,9 +57,12 @@ impl<'r, 'a, 't> Scan<'r, 'a, 't> {
             self.note_constant(node);
             if is_function(node) {
                 self.function_end = node.end();
+                self.is_in_constructor = text::is_constructor(node);
             }
         } else if self.is_test && node.kind() == "assignment" && node.text().starts_with("self.") {
             // A base class of tests sets up URLs for its subclasses.
+            self.note_constant(node);
+        } else if self.is_in_constructor && node.parent().kind() == "expression_statement" {
             self.note_constant(node);
         }
     }

@@ -1,6 +1,6 @@
 //! Follows a router back to where it is made, and declares routes and mounts.
 
-use super::syntax::{Call, is_lambda};
+use super::syntax::{Call, is_function, is_lambda};
 use super::{Bound, Scan};
 use crate::graph::EdgeLabel;
 use crate::http::Methods;
@@ -87,6 +87,12 @@ impl<'t> Scan<'_, '_, 't> {
             is_certain: false,
             ..Mounted::at(Router::Definition(Target::Value(value)))
         };
+        if is_function(node) && !is_lambda(node) {
+            return Mounted {
+                is_certain: false,
+                ..Mounted::at(Router::Definition(self.definition(node)))
+            };
+        }
         let inner = |receiver| self.router_within(receiver, vocabulary, steps - 1);
         if let Some(call) = Call::of(node).filter(|_| steps > 0) {
             return match call.name {

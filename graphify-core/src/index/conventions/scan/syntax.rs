@@ -190,7 +190,13 @@ pub fn annotations(definition: Node<'_>) -> Vec<Call<'_>> {
     let listed = definition
         .children()
         .filter(is_list)
-        .flat_map(Node::children);
+        .flat_map(Node::children)
+        // PHP has groups within its list.
+        .flat_map(|one| {
+            one.children()
+                .filter(move |_| one.kind() == "attribute_group")
+                .chain([one])
+        });
     let before = std::iter::successors(Some(definition.previous()), |node| Some(node.previous()));
     let before = before
         .take_while(|node| node.is_comment() || matches!(node.kind(), "decorator" | "export"));

@@ -1,10 +1,10 @@
 //! Works out a string: literals, concatenation, interpolation, formats and constants.
 
 use super::Scan;
-use super::bindings::{Bound, assignment};
+use super::bindings::{Bound, assignment, own_member};
 use super::syntax::{
     Call, ancestors, bare, body, class_around, is_function, is_name, is_string, is_symbol, member,
-    pair, unquoted,
+    name_of, pair, unquoted,
 };
 use crate::index::facts::{Constant, ExprId, Piece, Text};
 use crate::index::symbol::Symbol;
@@ -133,7 +133,7 @@ impl<'t> Scan<'_, '_, 't> {
                 if is_function(function) && is_stringy(self.follow(result)) {
                     self.write(result, text, steps_left);
                 } else {
-                    text.push(value_piece(self.callee(call)));
+                    text.push(value_piece(callee_syntax(call), self.callee(call)));
                 }
             }
         }
@@ -146,38 +146,58 @@ impl<'t> Scan<'_, '_, 't> {
         } else {
             value
         };
-        is_stringy(value) && value.text().contains('/')
+        is_stringy(value) && value.text().contains('/') || own_member(node).is_some_and(names_url)
     }
 
     fn write_name(&self, name: Node<'t>, text: &mut Text, steps_left: &mut u32) {
-        if let Some(Bound::Parameter {
-            function, index, ..
-        }) = self.bound(name)
-        {
-            let is_own = ancestors(name).find(|outer| is_function(*outer)) == Some(function);
-            return text.push(if is_own {
-                Piece::Parameter(index)
+        match self.bound(name) {
+            Some(Bound::Parameter {
+                function, index, ..
+            }) => {
+                let is_own = ancestors(name).find(|outer| is_function(*outer)) == Some(function);
+                return text.push(if is_own && !is_constructor(function) {
+                    Piece::Parameter(index)
+                } else {
+                    Piece::Own {
+                        name: Constant::argument(index),
+                        usual: ExprId::UNKNOWN,
+                    }
+                });
+            }
+            Some(Bound::Appended(before)) => {
+                // What is added to a query string leaves the path as it is. Any other addition may be to the path.
+                let mut start = Text::default();
+                self.write(before, &mut start, steps_left);
+                if !start.literals().any(|part| part.contains(['?', ' '])) {
+                    start.0.clear();
+                }
+                *text = std::mem::take(text).then(start);
+                return text.push(Piece::Unknown);
+            }
+            _ => {}
+        }
+        let value = self.follow(name);
+        let mut held = Text::default();
+        if value != name {
+            self.write(value, &mut held, steps_left);
+        }
+        if held.0.is_empty() || held.0 == [Piece::Unknown] {
+            // A variable that starts out empty is filled in later, and a field may be by a subclass.
+            let is_open = value == name || own_member(name).is_some();
+            return text.push(if is_open {
+                value_piece(name, self.value(name))
             } else {
                 Piece::Unknown
             });
         }
-        let value = self.follow(name);
-        if value == name {
-            return text.push(value_piece(self.value(name)));
-        }
-        let mut held = Text::default();
-        self.write(value, &mut held, steps_left);
-        // A variable that starts out empty is filled in later.
-        if held.0.is_empty() {
-            held.push(Piece::Unknown);
-        }
-        for piece in held.0 {
-            text.push(piece);
-        }
+        *text = std::mem::take(text).then(held);
     }
 
     /// Records `node` for other files if it gives a name to a short string.
     pub(super) fn note_constant(&mut self, node: Node<'t>) {
+        if let Some(call) = Call::of(node) {
+            return self.note_arguments(call);
+        }
         let is_entry = node.kind() == "pair" && node.parent().kind() == "object";
         let (name, mut value) = match assignment(node) {
             Some(assigned) => assigned,
@@ -188,12 +208,22 @@ impl<'t> Scan<'_, '_, 't> {
         let field = member(name).map(|(_, field)| field);
         let must_be_path = is_entry && name.text().contains(char::is_lowercase)
             || is_function(value)
-            || field.is_some();
+            || field.is_some() && self.is_test;
+        let site = value;
+        // `baseRoute = routes.users` and `url = endpointFor("users")`.
+        let is_derived = !is_entry
+            && (member(value).is_some()
+                || is_name(value)
+                || Call::of(value).is_some_and(makes_url))
+            && names_url(name.text());
+        if is_derived {
+            value = self.follow(value);
+        }
         if is_function(value) {
             value = returned(value);
         }
         let source = value.text();
-        if !is_stringy(value)
+        if !is_stringy(value) && !is_derived
             || !name.exists()
             || source.len() > MAX_CONSTANT_BYTES
             || must_be_path && !source.contains('/')
@@ -202,20 +232,43 @@ impl<'t> Scan<'_, '_, 't> {
             return;
         }
         let text = self.text(value);
-        let is_key = text.literals().next().is_some()
-            && !text
-                .literals()
-                .any(|part| part.contains(char::is_whitespace));
-        if is_key {
+        if is_key(&text) || is_derived && matches!(text.0[..], [Piece::Value(_)]) {
             let within = self.enclosing(if field.is_some() {
                 class_around(node)
             } else {
-                value
+                site
             });
             let name = Symbol::of(unquoted(field.unwrap_or(name)));
             self.claims.constants.push(Constant { within, name, text });
         }
     }
+
+    /// Records the strings that a class gives to `super`, or a variable to the class or the factory that makes it.
+    fn note_arguments(&mut self, call: Call<'t>) {
+        let owner = match call.name {
+            "super" | "__init__" => class_around(call.node),
+            "require" => return,
+            _ if call.node.parent().kind() == "variable_declarator" => call.node,
+            _ => return,
+        };
+        for (argument, index) in call.arguments().zip(0..) {
+            if is_stringy(argument)
+                && argument.text().len() <= MAX_CONSTANT_BYTES
+                && self.claims.constants.len() < MAX_CONSTANTS
+                && let text = self.text(argument)
+                && is_key(&text)
+            {
+                let within = self.enclosing(owner);
+                let name = Constant::argument(index);
+                self.claims.constants.push(Constant { within, name, text });
+            }
+        }
+    }
+}
+
+fn is_key(text: &Text) -> bool {
+    let has_space = |part: &str| part.contains(char::is_whitespace);
+    text.literals().next().is_some() && !text.literals().any(has_space)
 }
 
 fn callee_syntax(call: Call<'_>) -> Node<'_> {
@@ -228,16 +281,37 @@ fn callee_syntax(call: Call<'_>) -> Node<'_> {
 
 /// Whether a function seems to put a base before the path that it is given, as `apiUrl("/users")` does.
 pub fn makes_url(call: Call<'_>) -> bool {
-    ["url", "Url", "URL", "route", "endpoint"]
+    let name = call.name.trim_end_matches("For");
+    ["url", "Url", "URL", "route", "endpoint", "Endpoint"]
         .iter()
-        .any(|end| call.name.ends_with(end))
+        .any(|end| name.ends_with(end))
 }
 
-fn value_piece(value: ExprId) -> Piece {
-    match value {
-        ExprId::UNKNOWN => Piece::Unknown,
-        value => Piece::Value(value),
+/// Whether a variable or a parameter is named like one that holds a URL or a part of one.
+pub fn names_url(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["url", "path", "endpoint", "uri", "route"]
+        .iter()
+        .any(|word| name.contains(word))
+}
+
+/// What the syntax `name` stands for, if this file does not say.
+fn value_piece(name: Node<'_>, value: ExprId) -> Piece {
+    match (own_member(name), value) {
+        (Some(name), usual) => Piece::Own {
+            name: Symbol::of(name),
+            usual,
+        },
+        (None, ExprId::UNKNOWN) => Piece::Unknown,
+        (None, value) => Piece::Value(value),
     }
+}
+
+pub fn is_constructor(function: Node<'_>) -> bool {
+    matches!(
+        name_of(function),
+        "constructor" | "__init__" | "__construct"
+    )
 }
 
 pub fn is_concatenation(node: Node<'_>) -> bool {

@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Template, free_names, groups, key, pattern, scoped};
+use super::members::{self, Variables};
+use super::{Template, groups, key, pattern, scoped};
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::Scan;
-use crate::index::conventions::scan::syntax::{Call, body, methods, name_of};
-use crate::index::facts::{Space, Target};
+use crate::index::conventions::scan::syntax::{Call, methods, name_of};
+use crate::index::facts::{DefKind, Space, Target};
 use crate::index::paths::{folder_of, join};
 use crate::index::syntax::Node;
 
@@ -30,7 +31,12 @@ static TAG: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"<([a-z][a-z0-9]*-[a-z0-9-]+)|[ \[]([a-z]+[A-Z][A-Za-z0-9]*)"));
 static PIPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[^|]\| *([A-Za-z_][A-Za-z0-9_]*)"));
 static BINDING: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"[a-z][\])]="|\*ng[A-Z]|<router-outlet|<ng-"#));
+    LazyLock::new(|| pattern(r#"[a-z][\])]="|\*ng[A-Z]|<router-outlet|<ng-|@(?:if|for) \("#));
+static LOOP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:@for *\(|"let +)([A-Za-z0-9_]+) +of +([^;"]+)"#));
+static ALIAS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?:if *\(|\*ngIf=")([^;"{]+?);? +as +([A-Za-z0-9_]+)"#));
+static LET: LazyLock<Regex> = LazyLock::new(|| pattern(r"@let +([A-Za-z0-9_]+) *=([^;]+)"));
 
 pub fn is_template(path: &str, source: &str) -> bool {
     path.ends_with(".component.html") || BINDING.is_match(source)
@@ -38,24 +44,60 @@ pub fn is_template(path: &str, source: &str) -> bool {
 
 /// What a template names.
 enum Named<'s> {
-    Member(&'s str),
+    /// A member that it reaches from its component, and where.
+    Member(&'s str, Target),
     Selector(&'s str),
     Pipe(&'s str),
 }
 
-fn names(source: &str) -> Vec<Named<'_>> {
+/// The name under which a template finds its component.
+fn component_of(path: &str) -> String {
+    format!("<component of {path}>")
+}
+
+fn variables(source: &str) -> Variables<'_> {
+    let pairs =
+        |pattern: &'static Regex| pattern.captures_iter(source).map(|found| found.extract().1);
+    // `async` takes a value out of a stream.
+    let streams = |code: &str| usize::from(code.contains("| async"));
+    let mut variables = Variables::default();
+    for [name, code] in pairs(&LOOP) {
+        variables.define(name, code, 1 + streams(code));
+    }
+    for [name, code] in pairs(&LET).chain(pairs(&ALIAS).map(|[code, name]| [name, code])) {
+        variables.define(name, code, streams(code));
+    }
+    variables
+}
+
+/// Whether a part of `code` is a pipe's name or a key in an object.
+fn is_label(code: &str, part: &str) -> bool {
+    let start = part.as_ptr() as usize - code.as_ptr() as usize;
+    let before = code[..start].trim_end();
+    before.ends_with('|') && !before.ends_with("||")
+        || before.ends_with(['{', ',']) && code[start + part.len()..].starts_with(':')
+}
+
+/// `component` is the name by which the template's class is found.
+fn names<'s>(source: &'s str, component: &str) -> Vec<Named<'s>> {
+    let variables = variables(source);
     let mut names: Vec<_> = groups(&TAG, source).map(Named::Selector).collect();
     for code in groups(&CODE, source) {
-        names.extend(free_names(code).map(Named::Member));
+        for chain in members::chains(code).filter(|chain| !is_label(code, chain)) {
+            for way in variables.ways(chain.trim_start_matches("this.")) {
+                let member = members::typed("javascript", component, &way);
+                names.push(Named::Member(chain, member));
+            }
+        }
         names.extend(groups(&PIPE, code).map(Named::Pipe));
     }
     names
 }
 
 pub(super) fn read(template: &mut Template<'_>) {
-    for named in names(template.source) {
+    for named in names(template.source, &component_of(template.path)) {
         match named {
-            Named::Member(name) => template.uses_name(template.path, name),
+            Named::Member(site, member) => template.runs(site, member),
             Named::Selector(name) => template.uses_name("selector", name),
             Named::Pipe(name) => template.uses_name("pipe", name),
         }
@@ -84,8 +126,6 @@ fn component<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>, class: Node<'t>) {
         let selector = selector.trim().trim_matches(['[', ']']);
         scan.provides(class, Space::TemplateName, scoped("selector", selector));
     }
-    let value = scan.class_value(class);
-    let this = scan.reader.instance(value);
     let url = scan.string(call.option("templateUrl"));
     if let Some(path) = url.and_then(|url| join(folder_of(scan.path), &url)) {
         scan.uses(
@@ -94,27 +134,16 @@ fn component<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>, class: Node<'t>) {
             Space::Template,
             key(&path),
         );
-        for name in body(class)
-            .children()
-            .map(|member| member.field("name"))
-            .filter(|name| name.exists())
-        {
-            let member = Target::Value(scan.reader.member_named(this, name.text()));
-            scan.claims.provides(
-                name.line(),
-                member,
-                Space::TemplateName,
-                scoped(&path, name.text()),
-            );
-        }
+        let value = scan.class_value(class);
+        let this = scan.reader.instance(value);
+        let holder = scan.reader.hidden(DefKind::Variable, &component_of(&path));
+        scan.reader.def(holder).value = this;
+        scan.reader.def(holder).is_global = true;
     }
     let inline = call.option("template");
-    for named in names(inline.text()) {
+    for named in names(inline.text(), name_of(class)) {
         match named {
-            Named::Member(name) => {
-                let member = Target::Value(scan.reader.member_named(this, name));
-                scan.links(inline, EdgeLabel::TEMPLATE_NAME, member);
-            }
+            Named::Member(_, member) => scan.links(inline, EdgeLabel::TEMPLATE_NAME, member),
             Named::Selector(name) => scan.uses(
                 inline,
                 EdgeLabel::TEMPLATE_NAME,

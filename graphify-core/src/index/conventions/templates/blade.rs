@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::members::Variables;
 use super::{Template, pattern};
 use crate::index::facts::Facts;
 
@@ -20,6 +21,11 @@ static CODE: LazyLock<Regex> = LazyLock::new(|| {
 /// A function, a static method, or a method of something whose class is not known.
 static CALL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(->|\$|[A-Za-z0-9_]+::|)([A-Za-z_][A-Za-z0-9_]*)\("));
+static LOOP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"@for(?:each|else) ?\((?<all>[^ ]+) as (?:\$[A-Za-z_]+ *=> *)?\$(?<item>[A-Za-z0-9_]+)",
+    )
+});
 
 pub fn read(path: &str, source: &str) -> Facts {
     let mut template = Template::new(path, source);
@@ -32,7 +38,10 @@ pub fn read(path: &str, source: &str) -> Facts {
     for name in template.find(&ROUTE) {
         template.links_to(name, name);
     }
+    let mut variables = Variables::default();
+    variables.define_loops(&LOOP, source);
     for code in template.find(&CODE) {
+        template.uses_members("php", &variables, code);
         for (_, [before, name]) in CALL.captures_iter(code).map(|found| found.extract()) {
             if !matches!(before, "->" | "$") {
                 template.calls("php", before.strip_suffix("::"), name);

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::members::{self, Variables};
 use super::{Template, free_names, key, name_from_root, pattern, scoped};
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
@@ -11,7 +12,7 @@ use crate::index::conventions::scan::Scan;
 use crate::index::conventions::scan::syntax::{
     Call, ancestors, annotation, body, class_around, is_function, name_of,
 };
-use crate::index::facts::{DefId, Facts, Space, Target};
+use crate::index::facts::{DefId, Facts, Key, Space, Target};
 use crate::index::paths::{self, folder_of};
 use crate::index::syntax::Node;
 
@@ -23,8 +24,14 @@ pub static CODE_BEHIND: Convention = Convention {
     ..Convention::NONE
 };
 
-static STATIC_MEMBER: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?-u:\b)([A-Z][A-Za-z0-9_]*)\.([A-Z][A-Za-z0-9_]*)"));
+/// Code and markup are mixed freely, so a member is known by its capital.
+static MEMBERS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"([A-Za-z_][A-Za-z0-9_]*(?:[?!]?\.[A-Z][A-Za-z0-9_]*(?:\(\))?)+)"));
+static LOOP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"foreach *\([A-Za-z0-9_]+ (?<item>[A-Za-z0-9_]+) in (?<all>[A-Za-z0-9_.]+)")
+});
+/// A tag helper names a member of the model.
+static BOUND: LazyLock<Regex> = LazyLock::new(|| pattern(r#"asp-for="([A-Z][A-Za-z0-9_.]*)""#));
 static MODEL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^@(?:model|inherits) +(?:[A-Za-z0-9_]+\.)*([A-Za-z0-9_]+)"));
 static INJECTED: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,25 +67,47 @@ pub fn read_razor(path: &str, source: &str) -> Facts {
     if let Some(model) = model {
         template.calls("csharp", None, model);
     }
-    for (_, [object, member]) in STATIC_MEMBER
-        .captures_iter(source)
-        .map(|found| found.extract())
-    {
-        let class = match injected.iter().find(|[_, name]| *name == object) {
-            Some([class, _]) => class,
-            None if object == "Model" => model.unwrap_or(object),
-            None => object,
-        };
-        template.calls("csharp", Some(class), member);
+    let mut variables = Variables::default();
+    variables.define_loops(&LOOP, source);
+    // The class behind a component has the component's name.
+    let own_class = paths::name_of(path).trim_end_matches(".razor");
+    for chain in template.find(&MEMBERS) {
+        for way in variables.ways(chain).iter().filter(|way| way.len() > 1) {
+            let object = way[0].name;
+            let (class, way) = match injected.iter().find(|[_, name]| *name == object) {
+                Some([class, _]) => (*class, &way[1..]),
+                None if object == "Model" => (model.unwrap_or(object), &way[1..]),
+                None if object.starts_with(char::is_uppercase) => (object, &way[1..]),
+                None => (own_class, &way[..]),
+            };
+            template.runs(chain, members::typed("csharp", class, way));
+        }
+    }
+    for chain in template.find(&BOUND) {
+        for way in variables.ways(chain) {
+            template.runs(
+                chain,
+                members::typed("csharp", model.unwrap_or_default(), &way),
+            );
+        }
     }
     for name in template.find(&RAZOR_CODE).into_iter().flat_map(free_names) {
         template.uses_name(path, name);
     }
     let folder = folder_of(name_from_root(path).unwrap_or_default());
     for name in template.find(&PARTIAL) {
-        for folder in [folder, "Shared"] {
-            template.includes(name, &format!("{folder}/{}", paths::name_of(name)));
-        }
+        let own = paths::name_of(name);
+        let places = [folder, "Shared"].map(|folder| key(&format!("{folder}/{own}")).into());
+        let line = template.line(name);
+        let claims = &mut template.facts.claims;
+        let places = Key::Several(places.into());
+        claims.uses(
+            line,
+            DefId::FILE,
+            EdgeLabel::RENDERS,
+            Space::Template,
+            places,
+        );
     }
     for (_, [controller, action]) in ACTION.captures_iter(source).map(|found| found.extract()) {
         template.links_to(action, &format!("{controller}.{action}"));
@@ -169,12 +198,7 @@ fn view<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         .string(call.argument(0))
         .unwrap_or_else(|| action.trim_end_matches("Async").into());
     let controller = name_of(class_around(call.node)).trim_end_matches("Controller");
-    for folder in [controller, "Shared"] {
-        scan.uses(
-            call.site,
-            EdgeLabel::RENDERS,
-            Space::Template,
-            key(&format!("{folder}/{name}")),
-        );
-    }
+    let places = [controller, "Shared"].map(|folder| key(&format!("{folder}/{name}")).into());
+    let places = Key::Several(places.into());
+    scan.uses(call.site, EdgeLabel::RENDERS, Space::Template, places);
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::members::Variables;
 use super::{Template, free_names, groups, key, name_from_root, pattern, scoped};
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
@@ -24,14 +25,16 @@ pub static RAILS_VIEWS: Convention = Convention {
 };
 
 static ERB_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<%([^#].*?)%>"));
-/// Haml and Slim have code after `=` or `-`, and in `#{}`.
-static INDENTED_CODE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)(?:^ *-|=)(.*)$|#\{([^}]*)\}"));
+/// Haml and Slim have code after `=` or `-`, in `#{}`, and in the braces after a tag.
+static INDENTED_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)(?:^ *-|= )(.*)$|#\{([^}]*)\}|^ *[%.#][^ {]+\{(.*)\}|=([a-z_@(].*)$")
+});
 static PARTIAL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#"(?:render[ (]+|partial: *|:partial *=> *|partial! *)["']([A-Za-z0-9_/]+)["']"#)
 });
-static CALL: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"([A-Z][A-Za-z0-9]*)\.([a-z_][a-z0-9_]*[?!]?)"));
+static LOOP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?<all>[@a-z0-9_.]+)\.(?:each|each_with_index|map) +(?:do|\{) *\|(?<item>[a-z0-9_]+)")
+});
 
 pub fn read(path: &str, source: &str) -> Facts {
     let mut template = Template::new(path, source);
@@ -41,7 +44,10 @@ pub fn read(path: &str, source: &str) -> Facts {
         Some("jbuilder") => vec![source],
         _ => template.find(&INDENTED_CODE),
     };
+    let mut variables = Variables::default();
+    variables.define_loops(&LOOP, source);
     for code in code {
+        template.uses_members("ruby", &variables, code);
         for name in free_names(code) {
             template.uses_name("ruby", name);
             if let Some(route) = helper(name) {
@@ -50,9 +56,6 @@ pub fn read(path: &str, source: &str) -> Facts {
         }
         for name in groups(&PARTIAL, code) {
             template.includes(name, &view(folder, name, "_"));
-        }
-        for (_, [class, method]) in CALL.captures_iter(code).map(|found| found.extract()) {
-            template.calls("ruby", Some(class), method);
         }
     }
     template.facts

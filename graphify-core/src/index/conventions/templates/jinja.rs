@@ -1,14 +1,15 @@
-//! Django's templates, Jinja and Twig, with the includes of Thymeleaf and EJS.
+//! Django's templates, Jinja and Twig, Thymeleaf, FreeMarker, Go's templates, and those of Node.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Template, groups, pattern, scoped};
+use super::members::Variables;
+use super::{Template, groups, key, pattern, scoped};
 use crate::index::conventions::Convention;
 use crate::index::conventions::scan::Scan;
 use crate::index::conventions::scan::syntax::{Call, name_of, unquoted};
-use crate::index::facts::{Space, Target};
+use crate::index::facts::{DefId, Space, Target};
 use crate::index::syntax::Node;
 
 /// The tags, filters and globals that Python gives to templates.
@@ -22,7 +23,7 @@ pub static TAG_LIBRARIES: Convention = Convention {
 static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\{%(.*?)%\}|\{\{(.*?)\}\}"));
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"\{%-? *(?:extends|include|import|from|embed) +["']([^"']+)|th:(?:replace|insert|include)="(?:~\{)?([A-Za-z0-9_/-]+)|include\( *["']([^"']+)"#,
+        r#"\{%-? *(?:extends|include|import|from|embed) +["']([^"']+)|th:(?:replace|insert|include)="(?:~\{)?([A-Za-z0-9_/-]+)|include\( *["']([^"']+)|\{\{-? *template +"([^"]+)"#,
     )
 });
 static ROUTE: LazyLock<Regex> =
@@ -32,7 +33,43 @@ static USED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^-? *([a-z_][a-z0-9_]*) |\| *([a-z_][a-z0-9_]*)|[ (]([a-z_][A-Za-z0-9_]*)\(")
 });
 
+/// Go's templates name their parts themselves.
+static DEFINED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\{\{-? *define +"([^"]+)""#));
+static JAVA_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$\{([^}]*)\}"));
+static SCRIPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<%(.*?)%>"));
+static LOOP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r#"(?:\{%-? *for +|th:each=")(?<item>[A-Za-z0-9_]+)(?: +in +| *(?:, *[A-Za-z]+ *)?: *\$\{)(?<all>[A-Za-z0-9_.]+)"#,
+    )
+});
+
+/// The family of languages that fills a template in, and the pattern of the code in it.
+fn dialect(template: &Template<'_>) -> (&'static str, &'static Regex) {
+    match template.path.rsplit('.').next().unwrap_or_default() {
+        "twig" => ("php", &CODE),
+        "njk" | "hbs" => ("javascript", &CODE),
+        "ejs" => ("javascript", &SCRIPT),
+        "ftl" => ("jvm", &JAVA_CODE),
+        _ if template.source.contains(" th:") => ("jvm", &JAVA_CODE),
+        _ => ("python", &CODE),
+    }
+}
+
 pub(super) fn read(template: &mut Template<'_>) {
+    let (family, code) = dialect(template);
+    let mut variables = Variables::default();
+    variables.define_loops(&LOOP, template.source);
+    for code in template.find(code) {
+        template.uses_members(family, &variables, code);
+    }
+    for name in template.find(&DEFINED) {
+        let line = template.line(name);
+        let file = Target::Def(DefId::FILE);
+        template
+            .facts
+            .claims
+            .provides(line, file, Space::Template, key(name));
+    }
     for name in template.find(&INCLUDE) {
         template.includes(name, name);
     }

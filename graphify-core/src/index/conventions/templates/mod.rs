@@ -7,8 +7,11 @@ pub mod angular;
 pub mod blade;
 pub mod dotnet;
 pub mod erb;
+pub mod inertia;
 pub mod jinja;
+mod members;
 pub mod rendering;
+mod requests;
 
 use std::sync::LazyLock;
 
@@ -68,13 +71,15 @@ impl<'s> Template<'s> {
                 .claims
                 .provides(1, Target::Def(DefId::FILE), Space::Template, key(name));
         }
-        Self {
+        let mut template = Self {
             path,
             source,
             lines,
             facts,
             used: Default::default(),
-        }
+        };
+        requests::read(&mut template);
+        template
     }
 
     /// The line of a part of the source.
@@ -120,10 +125,25 @@ impl<'s> Template<'s> {
             owner: owner.map(Symbol::of),
             name: Symbol::of(name),
         };
-        let line = self.line(name);
+        self.runs(name, target);
+    }
+
+    fn runs(&mut self, site: &str, target: Target) {
+        let line = self.line(site);
         self.facts
             .claims
             .links(line, DefId::FILE, EdgeLabel::TEMPLATE_NAME, target);
+    }
+
+    /// Uses the members that `code` names, of the classes that its variables are named after.
+    fn uses_members(&mut self, family: &str, variables: &members::Variables<'s>, code: &'s str) {
+        for chain in members::chains(code) {
+            for way in variables.ways(chain) {
+                for target in members::by_name(family, &way) {
+                    self.runs(chain, target);
+                }
+            }
+        }
     }
 }
 
@@ -146,7 +166,8 @@ fn free_names(code: &str) -> impl Iterator<Item = &str> {
 pub fn read_markup(path: &str, source: &str) -> Facts {
     let is_angular =
         path.ends_with(".html") && !source.contains("{%") && angular::is_template(path, source);
-    if !is_angular && name_from_root(path).is_none() && !source.contains("{%") {
+    let has_tags = source.contains("{%") || source.contains("{{ define ");
+    if !is_angular && name_from_root(path).is_none() && !has_tags {
         return Facts::default();
     }
     let mut template = Template::new(path, source);

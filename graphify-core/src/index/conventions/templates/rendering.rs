@@ -22,14 +22,19 @@ const EXTENSIONS: [&str; 8] = [
 
 /// Where the name has no extension, the call shows that it is a template's.
 fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
+    // Go gives a status or a writer first.
+    let is_go = scan.reader.family() == "go";
     let is_blade = match call.name {
+        "HTML" | "ExecuteTemplate" if is_go => false,
+        "process" if call.receiver_name().to_lowercase().contains("engine") => false,
         "view" | "markdown" | "assertViewIs" => true,
         "make" if call.receiver.text() == "View" || call.receiver_name() == "view" => true,
         "render" if matches!(call.receiver.text(), "res" | "response" | "ctx" | "reply") => false,
         "ModelAndView" | "setViewName" | "Render" => false,
         _ => return,
     };
-    if let Some(name) = scan.string(call.argument(0)) {
+    let first = scan.string(call.argument(0));
+    if let Some(name) = first.or_else(|| scan.string(call.argument(1)).filter(|_| is_go)) {
         let path = if is_blade { blade::view(&name) } else { name };
         scan.uses(call.site, EdgeLabel::RENDERS, Space::Template, key(&path));
     }
@@ -42,7 +47,14 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
         .rsplit_once('.')
         .map(|(_, extension)| extension);
     let has_extension = extension.is_some_and(|extension| EXTENSIONS.contains(&extension));
-    if has_extension
+    // On the JVM, a name such as `mail/welcome` is passed around without its extension.
+    let is_bare_path = scan.reader.family() == "jvm"
+        && string.text().len() < 100
+        && string.text().find('/').is_some_and(|slash| slash > 1)
+        && !string.text().contains([' ', ':', '.'])
+        && string.parent().kind() == "argument_list"
+        && Call::given(string).is_some();
+    if (has_extension || is_bare_path)
         && scan.reader.family() != "javascript"
         && let Some(name) = scan.string(string)
     {

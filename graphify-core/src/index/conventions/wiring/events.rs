@@ -10,7 +10,7 @@ use crate::index::conventions::wiring::callables::{callable, method_of};
 use crate::index::facts::{Claim, Key, Space, Target, Text};
 use crate::index::syntax::Node;
 
-/// Spring, Guava, MediatR, NestJS's CQRS and Laravel, where an event is an instance of a class.
+/// Spring, Guava, MediatR, NestJS's CQRS, Laravel and Symfony, where an event is an instance of a class.
 pub static EVENT_CLASSES: Convention = Convention {
     families: &["jvm", "csharp", "php", "javascript"],
     on_call: Some(published),
@@ -57,11 +57,16 @@ fn published<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         | "PublishAsync" | "Send" | "AddDomainEvent" | "event" | "dispatch" | "broadcast"
             if event.exists() =>
         {
+            // On the JVM and in MediatR, the listeners of an event's supertypes are told of it too.
+            let mut keys = vec![scan.type_key(event)];
+            if scan.reader.family() == "jvm" || call.name.starts_with(['P', 'A']) {
+                keys.push(Key::Supertypes(scan.value(event)));
+            }
             scan.uses(
                 call.site,
                 EdgeLabel::EVENT,
                 Space::Event,
-                scan.type_key(event),
+                Key::Several(keys),
             );
         }
         _ => {}
@@ -128,6 +133,14 @@ fn listener_class<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
             scan.provides(method, Space::Event, scan.type_key(parameter_type(method)));
         }
     }
+    // A subscriber of Symfony's lists its listeners by name.
+    if let Some(list) = methods(class).find(|method| name_of(*method) == "getSubscribedEvents") {
+        let is_listed =
+            |method: &Node<'t>| list.text().contains(&format!("'{}'", name_of(*method)));
+        for method in methods(class).filter(is_listed) {
+            scan.provides(method, Space::Event, scan.type_key(parameter_type(method)));
+        }
+    }
     if name_of(class).ends_with("EventServiceProvider") {
         let tables = class
             .descendants()
@@ -166,6 +179,7 @@ fn bus(call: Call<'_>) -> Option<String> {
     match name.as_str() {
         "ipcmain" | "ipcrenderer" | "webcontents" => Some("ipc".into()),
         "eventemitter" => Some(String::new()),
+        "root" if call.name.starts_with('$') => Some(name),
         _ => ["bus", "emitter", "events", "mitt", "hub", "pubsub"]
             .iter()
             .any(|end| name.ends_with(end))

@@ -6,13 +6,13 @@ use crate::index::conventions::scan::syntax::{
     Call, annotation, class_around, last_name, methods, name_of,
 };
 use crate::index::conventions::scan::{Bound, Scan};
-use crate::index::facts::{Claim, Key, Space, Target, Text};
+use crate::index::facts::{Claim, Key, Piece, Space, Target, Text};
 use crate::index::syntax::Node;
 
-/// Celery, and the queues that are written like it: Dramatiq, RQ and Huey.
+/// Celery, and the queues that are written like it: Dramatiq and RQ.
 pub static CELERY: Convention = Convention {
     families: &["python"],
-    packages: &["celery", "dramatiq", "rq", "django_rq", "huey"],
+    packages: &["celery", "dramatiq", "rq", "django_rq"],
     on_call: Some(python_call),
     on_annotation: Some(python_task),
     ..Convention::NONE
@@ -63,11 +63,14 @@ fn python_call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
             let task = Key::Definition(Target::Callable(scan.value(call.receiver)));
             scan.uses(call.site, EdgeLabel::JOB, Space::Job, task);
         }
-        "enqueue" => scan.links(
-            call.site,
-            EdgeLabel::JOB,
-            Target::Callable(scan.value(call.argument(0))),
-        ),
+        "enqueue" | "enqueue_in" | "enqueue_at" => {
+            let function = call.argument(usize::from(call.name != "enqueue"));
+            scan.links(
+                call.site,
+                EdgeLabel::JOB,
+                Target::Callable(scan.value(function)),
+            );
+        }
         "send_task" => scan.uses(
             call.site,
             EdgeLabel::JOB,
@@ -111,6 +114,9 @@ fn job_class<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     scan.links(call.site, EdgeLabel::JOB, target);
 }
 
+/// Stands for the name of a job that is only known when the program runs.
+const ANY_JOB: &str = "*";
+
 /// `queue` or `queue/job`.
 fn bull_key(queue: Text, job: Text) -> Text {
     if job.0.is_empty() {
@@ -131,6 +137,8 @@ fn bull_processor<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>, target: Node<
         "Process" if let Some(processor) = annotation(class_around(target), &["Processor"]) => {
             let key = bull_key(scan.text(queue_of(processor)), scan.text(queue_of(call)));
             scan.provides(target, Space::Job, key);
+            let any = bull_key(scan.text(queue_of(processor)), ANY_JOB.into());
+            scan.provides(target, Space::Job, any);
         }
         _ => {}
     }
@@ -143,16 +151,9 @@ fn queue_key<'t>(scan: &Scan<'_, '_, 't>, queue: Node<'t>) -> Key {
     {
         return scan.text(made.argument(0)).into();
     }
-    let injected = match scan.bound(queue) {
+    let injected = match scan.bound(scan.follow(queue)) {
         Some(Bound::Parameter { declaration, .. }) => Some(declaration),
-        _ => {
-            let constructor =
-                methods(class_around(queue)).find(|method| name_of(*method) == "constructor");
-            let mut parameters = constructor
-                .into_iter()
-                .flat_map(|constructor| constructor.field("parameters").children());
-            parameters.find(|parameter| parameter.field("pattern").text() == last_name(queue))
-        }
+        _ => None,
     };
     match injected.and_then(|parameter| annotation(parameter, &["InjectQueue"])) {
         Some(decorator) => scan.text(decorator.argument(0)).into(),
@@ -173,11 +174,19 @@ fn bull_call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         }
         "add" | "addBulk" if is_on_queue() => {
             let queue = queue_key(scan, call.receiver);
-            if let Key::Text(name) = &queue
-                && call.argument(1).exists()
-            {
-                let job = bull_key(name.clone(), scan.text(call.argument(0)));
-                scan.uses(call.site, EdgeLabel::JOB, Space::Job, job);
+            if let Key::Text(name) = &queue {
+                let mut job = scan.text(call.argument(0));
+                let is_known = matches!(job.0[..], [Piece::Literal(_)])
+                    || last_name(call.argument(0)).starts_with(char::is_uppercase);
+                if !is_known {
+                    job = ANY_JOB.into();
+                }
+                scan.uses(
+                    call.site,
+                    EdgeLabel::JOB,
+                    Space::Job,
+                    bull_key(name.clone(), job),
+                );
             }
             return scan.uses(call.site, EdgeLabel::JOB, Space::Job, queue);
         }

@@ -5,4 +5,5 @@ pub mod callables;
 pub mod callbacks;
 pub mod events;
 pub mod jobs;
+pub mod messages;
 pub mod settings;

@@ -40,6 +40,12 @@ pub fn result(
             let held = given(reader);
             reference_to(reader, held)
         }
+        // Angular's signals. `required` is that of `input.required<T>()`.
+        "signal" | "input" | "model" | "required"
+            if ty != ExprId::UNKNOWN && first.kind() != "string" =>
+        {
+            reference_to(reader, ty)
+        }
         "computed" => {
             let held = computed(reader);
             reference_to(reader, held)

@@ -36,6 +36,7 @@ mod members;
 mod memo;
 mod names;
 mod overloads;
+mod steps;
 mod traits;
 mod value;
 
