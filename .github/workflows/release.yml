@@ -1,4 +1,4 @@
-# Tests, builds and packs the four programs. A tag also publishes them. docs/releasing.md has the steps.
+# Tests, builds and packs the four programs. A tag also publishes them. docs/contributing/releasing.md has the steps.
 name: Release
 
 on:
