@@ -142,7 +142,7 @@ fn write_json(
 fn set_aside(store: &Store, name: &str) -> Result<PathBuf, Error> {
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3fZ");
     let backup = store.file(&format!("backup-{time}-{name}"));
-    crate::atomic::rename(&store.file(name), &backup).map_err(Error::writing(&backup))?;
+    atomic::rename(&store.file(name), &backup).map_err(Error::writing(&backup))?;
     Ok(backup)
 }
 

@@ -276,7 +276,7 @@ fn ignore(folder: &Path, rules: &str) -> io::Result<()> {
 }
 
 pub fn remove(path: &Path) -> Result<(), Error> {
-    match crate::atomic::when_free(|| std::fs::remove_file(path)) {
+    match atomic::when_free(|| std::fs::remove_file(path)) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::writing(path)(error)),
         _ => Ok(()),
     }

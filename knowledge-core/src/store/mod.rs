@@ -101,7 +101,7 @@ fn create_folders(folder: &Path, created: &mut Vec<PathBuf>) -> Result<()> {
         outcome => outcome.map_err(Error::io("create", folder))?,
     }
     created.push(folder.to_owned());
-    crate::platform::sync_folder(parent).map_err(Error::io("sync", parent))
+    platform::sync_folder(parent).map_err(Error::io("sync", parent))
 }
 
 /// Creates the state folder, hidden from git because its contents belong to one machine.

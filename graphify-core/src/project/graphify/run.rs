@@ -48,11 +48,11 @@ pub fn build(backend: &GraphifyBackend, job: &Job<'_>) -> Result<Outcome, Error>
     backend.runtime.cli().ok_or(Error::GraphifyMissing)?;
     if is_switch {
         store::remove(&backend.workspace.store.file(MANIFEST))?;
-        crate::atomic::rename(graph, &aside).map_err(Error::writing(graph))?;
+        atomic::rename(graph, &aside).map_err(Error::writing(graph))?;
     }
     let ran = run(backend, &arguments, job);
     if is_switch && !graph.exists() {
-        crate::atomic::rename(&aside, graph).map_err(Error::writing(graph))?;
+        atomic::rename(&aside, graph).map_err(Error::writing(graph))?;
     } else if is_switch {
         [
             aside,
