@@ -126,7 +126,7 @@ fn caller_sections(
 
     for accessor in accessors(graph, group[0]).into_iter().filter(|_| is_data) {
         let title = format!("Through {}:", graph[accessor].qualified_name);
-        let users = codebase.callers(&[accessor]).direct;
+        let users = codebase.callers([accessor]).direct;
         further.push(list("accessor", title, &users, PLAIN_CALLS).with_share(3));
     }
 
