@@ -26,6 +26,11 @@ fn name(text: &str) -> Option<&str> {
     text.strip_prefix(MARK)?.split_whitespace().next()
 }
 
+/// Where the first named query of a file starts. Each goes on to the next, and the last to the end of the file.
+pub fn start_of_queries(source: &str) -> usize {
+    source.find(MARK).unwrap_or(source.len())
+}
+
 /// Makes a node of each named query of a file.
 pub fn add_queries(facts: &mut Facts, path: &str, source: &str, lines: &LineIndex) {
     let starts: Vec<_> = source.match_indices(MARK).map(|(start, _)| start).collect();

@@ -26,7 +26,7 @@ pub fn read(path: &str, source: &str) -> Facts {
     let tokens = sql::tokens(source);
     let definitions = definitions(&tokens);
     let mut seen = FxHashSet::default();
-    for mention in sql::mentions(source) {
+    for mention in sql::mentions(&source[..named::start_of_queries(source)]) {
         let line = lines.at(mention.offset);
         let earlier = definitions.partition_point(|own| own.tokens[0].offset <= mention.offset);
         let around = definitions[..earlier].last();
