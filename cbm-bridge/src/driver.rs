@@ -374,12 +374,18 @@ impl Publisher {
     }
 }
 
+/// The last line that is not part of a stack trace.
+fn last_words(stderr: &str) -> Option<&str> {
+    let mut lines = stderr.lines();
+    lines.rfind(|line| line.starts_with(|first: char| !first.is_whitespace()))
+}
+
 fn log(status: &Status, before: State) {
     match (status.state, &status.last_failure) {
         (State::Ready, _) => {
             tracing::info!("status: ready — {} tool(s)", status.tool_names().len())
         }
-        (State::Error, Some(failure)) => match failure.stderr.lines().next_back() {
+        (State::Error, Some(failure)) => match last_words(&failure.stderr) {
             Some(last_words) => tracing::warn!("status: error — {}: {last_words}", failure.cause),
             None => tracing::warn!("status: error — {}", failure.cause),
         },

@@ -6,7 +6,9 @@ use crate::secrets::Secrets;
 const SHOWN_BYTES: usize = 2000;
 const SHOWN_LINES: usize = 20;
 /// More is kept than shown, so that a secret that straddles the cut is still recognised.
-const KEPT_BYTES: usize = 16 << 10;
+const KEPT_BYTES: usize = 64 << 10;
+/// How many lines are shown at each end of a stack trace.
+const SHOWN_FRAMES: usize = 3;
 
 pub(super) struct Tail {
     bytes: Vec<u8>,
@@ -41,7 +43,7 @@ impl Tail {
 
     pub fn text(&self) -> String {
         let text = self.secrets.hide(&String::from_utf8_lossy(&self.bytes));
-        let text = text.trim_end();
+        let text = with_traces_folded(text.trim_end());
         let text = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
         let lines: Vec<&str> = text.lines().collect();
         printable(&lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n"))
@@ -52,6 +54,23 @@ impl Tail {
         let text = self.secrets.hide(text);
         printable(&text[..text.floor_char_boundary(SHOWN_BYTES)])
     }
+}
+
+/// Leaves out the middle of each long run of indented lines. That is a stack trace, and Node and Java print the cause
+/// above it.
+fn with_traces_folded(text: &str) -> String {
+    let lines: Vec<&str> = text.lines().collect();
+    let is_indented = |line: &str| line.starts_with([' ', '\t']);
+    let runs = lines.chunk_by(|line, next| is_indented(line) && is_indented(next));
+    let folded = runs.map(|run| match run.len().saturating_sub(2 * SHOWN_FRAMES) {
+        0 | 1 => run.join("\n"),
+        left_out => {
+            let start = run[..SHOWN_FRAMES].join("\n");
+            let end = run[SHOWN_FRAMES + left_out..].join("\n");
+            format!("{start}\n    ... {left_out} lines\n{end}")
+        }
+    });
+    folded.collect::<Vec<_>>().join("\n")
 }
 
 /// The text is printed on terminals, which would obey the server's escape sequences.
@@ -72,6 +91,17 @@ mod tests {
         (0..10_000).for_each(|line| tail.push(format!("行 {line}\r\n").as_bytes()));
         let expected: Vec<String> = (9980..10_000).map(|line| format!("行 {line}")).collect();
         assert_eq!(tail.text(), expected.join("\n"));
+    }
+
+    #[test]
+    fn a_long_stack_trace_does_not_push_out_its_cause() {
+        let mut tail = Tail::new(&Settings::default());
+        tail.push(b"Error: no licence\n");
+        (0..200).for_each(|frame| tail.push(format!("\tat {frame}\n").as_bytes()));
+        assert_eq!(
+            tail.text(),
+            "Error: no licence\n\tat 0\n\tat 1\n\tat 2\n    ... 194 lines\n\tat 197\n\tat 198\n\tat 199"
+        );
     }
 
     #[test]
