@@ -56,12 +56,12 @@ fn is_transient(binary: &Path) -> bool {
     is_passing_folder || is_in_cached_python_environment(binary)
 }
 
-/// uv and pipx tag their caches. So does Cargo its target folder, and uv each environment, and those last.
+/// uv and pipx tag their caches, one or two folders above an environment. uv also tags each environment, lasting or not.
 fn is_in_cached_python_environment(binary: &Path) -> bool {
     let Some(environment) = binary.ancestors().nth(2) else {
         return false;
     };
-    let mut above = environment.ancestors().skip(1);
+    let mut above = environment.ancestors().skip(1).take(2);
     environment.join("pyvenv.cfg").exists()
         && above.any(|folder| folder.join("CACHEDIR.TAG").exists())
 }

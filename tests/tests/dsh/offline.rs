@@ -22,8 +22,8 @@ pub fn offline(body: impl FnOnce()) {
         .args([test, "--exact", "--include-ignored", "--nocapture"])
         .env("DSH_GRAPHS_BINARIES", binaries())
         .env(INSIDE, "1"));
-    println!("{}\n{}", output.stdout, output.stderr);
-    assert!(output.stdout.contains("test result: ok. 1 passed"));
+    let has_passed = output.stdout.contains("test result: ok. 1 passed");
+    assert!(has_passed, "{}\n{}", output.stdout, output.stderr);
 }
 
 /// Runs a file of Node tests in this folder, which must pass.

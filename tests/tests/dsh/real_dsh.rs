@@ -7,6 +7,8 @@ use crate::offline::{offline, run_script};
 /// Plain letters, so that no escaping could hide it in a log.
 const PASSWORD: &str = "tidalKumquat77";
 
+const PACKAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../target/packages");
+
 fn scenario(name: &str, version: &str) {
     offline(|| {
         let options = ServerOptions {
@@ -16,6 +18,7 @@ fn scenario(name: &str, version: &str) {
         let nebula = FakeServer::start(options, movies::answer);
         let variables = [
             ("DSH_VERSION", version),
+            ("DSH_GRAPHS_PACKAGES", PACKAGES),
             ("NEBULA_PORT", &nebula.address().port().to_string()),
             ("NEBULA_PASSWORD", PASSWORD),
         ];
@@ -51,4 +54,10 @@ fn headless_turns_in_0_2() {
 #[ignore = "needs DSH, Chromium and a network namespace"]
 fn in_the_browser_in_0_2() {
     scenario("web", "0.2");
+}
+
+#[test]
+#[ignore = "needs DSH, a network namespace, and what .ci/packages.sh builds"]
+fn from_the_packages() {
+    scenario("packages", "0.1");
 }

@@ -12,9 +12,9 @@ import { ScriptedModel } from './model.js';
 import { serveRegistry } from './registry.js';
 
 const { DSH_GRAPHS_PEERS: PEERS, DSH_GRAPHS_PACKAGES: PACKAGES, NEBULA_PORT } = process.env;
-assert.ok(PACKAGES, 'run .ci/packages.sh and set DSH_GRAPHS_PACKAGES, as .ci/run does');
 const built = (pattern) => fs.globSync(join(PACKAGES, pattern));
 const [wheel] = built('*.whl');
+assert.ok(wheel, 'run .ci/packages.sh first');
 const registry = await serveRegistry(built('npm/*/*.tgz'));
 const model = await new ScriptedModel().listen();
 

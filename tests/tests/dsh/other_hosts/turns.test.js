@@ -37,7 +37,7 @@ const HOSTS = {
     ],
   }),
   gemini: (url) => ({
-    command: ['.bin/gemini', '-m', 'scripted', '--allowed-tools', 'mcp_knowledge_knowledge_search', '-p', TASK],
+    command: ['.bin/gemini', '-m', 'scripted', '--approval-mode', 'yolo', '-p', TASK],
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: 'dummy' },
     config: [
       '.gemini/settings.json',
