@@ -79,6 +79,11 @@ impl<'a> Name<'a> {
                     explained.extend(edge.file.map(|file| (file, edge.line)));
                 }
             }
+            // An SQL statement is named for the method that runs it.
+            let targets = graph.outgoing(node).map(|(target, _)| &graph[target]);
+            for statement in targets.filter(|target| target.kind == Kind::Statement) {
+                explained.extend(statement.file.map(|file| (file, statement.lines.name)));
+            }
         }
         let surroundings = |&node: &NodeId| {
             let node = &graph[node];

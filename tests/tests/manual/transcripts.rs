@@ -70,10 +70,12 @@ impl Terminal {
             .env_clear()
             .env("HOME", self.home.path().canonicalize().unwrap())
             .env("PATH", path)
+            .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("NEBULA_PASSWORD", PASSWORD);
         for role in ["AUTHOR", "COMMITTER"] {
             shell.env(format!("GIT_{role}_NAME"), "Test");
             shell.env(format!("GIT_{role}_EMAIL"), "test@example.com");
+            shell.env(format!("GIT_{role}_DATE"), "2026-03-09T12:00:00Z");
         }
         let mut output = run(&mut shell).stdout;
         for (real, shown) in &self.stand_ins {

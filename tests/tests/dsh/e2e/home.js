@@ -14,10 +14,10 @@ import { zstdDecompressSync } from 'node:zlib';
 const { DSH_GRAPHS_PEERS: PEERS, DSH_GRAPHS_BINARIES, NEBULA_PORT, DSH_VERSION = '0.1' } = process.env;
 /** What sets the two versions of DSH apart, outside the browser. */
 const DSH = {
-  0.1: { program: 'dsh/node_modules/.bin/dsh', credentials: (line) => `${line}\n` },
+  0.1: { program: 'dsh/node_modules/.bin/dsh', credentials: (refs) => refs },
   0.2: {
     program: 'dsh-0.2/bin/dsh',
-    credentials: (line) => `version: 1\nrefs:\n  ${line}\n`,
+    credentials: (refs) => ({ version: 1, refs }),
     webEnv: { NODE_OPTIONS: `--require ${JSON.stringify(join(import.meta.dirname, 'picker.cjs'))}` },
   },
 }[DSH_VERSION];
@@ -46,6 +46,7 @@ after(async () => {
 
 export class Home {
   root = fs.mkdtempSync(join(SCRATCH, 'home-'));
+  #secrets = {};
 
   constructor(model) {
     const url = model?.url ?? '';
@@ -78,7 +79,7 @@ export class Home {
   }
 
   run(product, ...args) {
-    return execFileSync(join(DSH_GRAPHS_BINARIES, `dsh-${product}`), args, { env: this.env, cwd: this.root, encoding: 'utf8' });
+    return execFileSync(join(DSH_GRAPHS_BINARIES, `dsh-${product}`), args, { env: this.env, cwd: this.root, encoding: 'utf8', stdio: 'pipe' });
   }
 
   /** Runs `install`, and then types settings into the new row as a user would. */
@@ -90,7 +91,8 @@ export class Home {
 
   /** Gives DSH's credentials service a secret, which is in no environment. */
   keepSecret(name, value) {
-    this.write('dsh home/.credentials.yaml', DSH.credentials(`${name}: ${value}`));
+    this.#secrets[name] = value;
+    this.write('dsh home/.credentials.yaml', JSON.stringify(DSH.credentials(this.#secrets)));
   }
 
   /** A git repository in which `caller` calls `settle`. */

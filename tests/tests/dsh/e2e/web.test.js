@@ -355,8 +355,9 @@ test('an edited row reloads its plugin, whose notes wait for a key and fail when
   await until(async () => (await askPlugin('/knowledge-graph', 'status')).body.includes('LOCAL_KEY'));
   assert.deepEqual([wikiQueue().pending, wikiQueue().recent], [1, []]);
   home.keepSecret('LOCAL_KEY', 'dummy');
-  await askPlugin('/knowledge-graph', 'wake', {});
-  assert.match((await until(() => wikiQueue().recent[0])).error, /cut off at 4000 tokens/);
+  // DSH takes a moment to read the file.
+  const failed = await until(() => askPlugin('/knowledge-graph', 'wake', {}).then(() => wikiQueue().recent[0]));
+  assert.match(failed.error, /cut off at 4000 tokens/);
   assert.equal(model.notes.at(-1).model, 'small');
 });
 
