@@ -16,6 +16,9 @@ Module = tuple[str, ...]
 NOT_CODE = re.compile(r"""//[^\n]*|\br(#*)".*?"\1|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.DOTALL)
 TESTS = re.compile(r"^#\[cfg\((?:all\()?test\b[^\n]*\nmod \w+ \{.*", re.DOTALL | re.MULTILINE)
 DECLARATION = re.compile(r"^(?:pub(?:\([^)]*\))? )?mod (\w+);", re.MULTILINE)
+# In a module that is written inline, `super` is the file itself.
+INLINE_IMPORT = re.compile(r"^ +use super::(?!super)[^;]+;", re.MULTILINE)
+INLINE_MODULE = re.compile(r"^mod \w+ \{.*?^\}", re.DOTALL | re.MULTILINE)
 USE = re.compile(r"\buse ([^;]+);")
 QUALIFIED = re.compile(r"\b(?:crate|super)(?:::\w+)+")
 
@@ -23,6 +26,7 @@ QUALIFIED = re.compile(r"\b(?:crate|super)(?:::\w+)+")
 def read_modules(file: Path, folder: Path, module: Module = ()) -> Iterator[tuple[Module, str]]:
     """The code of the module in `file`, and of those that it declares in `folder`."""
     code = TESTS.sub("", NOT_CODE.sub("", file.read_text()))
+    code = INLINE_MODULE.sub(lambda inline: INLINE_IMPORT.sub("", inline[0]), code)
     yield module, code
     for name in DECLARATION.findall(code):
         for child in (folder / f"{name}.rs", folder / name / "mod.rs"):
