@@ -74,6 +74,17 @@ pub fn with_braces(written: &str) -> String {
     path
 }
 
+/// What follows a base such as `/api/v1` in a path. That is all of it if it has none.
+pub fn after_base(path: &str) -> &str {
+    let mut rest = path;
+    while let Some((first, _)) = rest.strip_prefix('/').and_then(|own| own.split_once('/'))
+        && Segment::parse(first).ends_base()
+    {
+        rest = &rest[1 + first.len()..];
+    }
+    rest
+}
+
 /// The name and the length of the parameter that `text` starts with.
 fn parameter_at(text: &str, before: Option<char>) -> Option<(String, usize)> {
     let word = |text: &str| -> String {

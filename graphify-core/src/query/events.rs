@@ -4,26 +4,19 @@
 //! names the event, be that by its class, by a constant or in a string.
 
 use super::codebase::{Codebase, grep, occurrences};
-use super::edges::edges_of;
+use super::edges::{edges_of, with_members};
 use super::names::resolve;
 use crate::graph::{Direction, Edge, EdgeLabel, NodeId};
 
-const CUES: [&str; 9] = [
-    "listens",
-    "listen",
-    "listeners",
-    "subscribes",
-    "subscribers",
-    "publishes",
-    "emits",
-    "fires",
-    "triggers",
-];
-const FRAMING: &str = "who what which where to for of the on event events signal are is";
+const CUES: &str = "listens listen listeners subscribes subscribers publishes published emits emitted fires fired \
+                    triggers triggered dispatches dispatched enqueues enqueued schedules scheduled";
+const FRAMING: &str =
+    "who what which where when to for of the on event events signal job task are is gets";
 
-/// What is known of one event.
+/// What is known of one event, or of one job, whose worker stands for a listener.
 pub struct Event {
     pub name: String,
+    pub is_job: bool,
     pub listeners: Vec<NodeId>,
     /// Each with one of its edges to a listener.
     pub publishers: Vec<(NodeId, Edge)>,
@@ -31,7 +24,7 @@ pub struct Event {
 
 /// The event of "who listens to OrderPaid", if it has a listener.
 pub fn asked(codebase: Codebase<'_>, words: &[&str]) -> Option<Event> {
-    let is_cue = |word: &&str| CUES.iter().any(|cue| cue.eq_ignore_ascii_case(word));
+    let is_cue = |word: &&str| CUES.split(' ').any(|cue| cue.eq_ignore_ascii_case(word));
     let is_framing = |word: &&str| {
         FRAMING
             .split(' ')
@@ -55,10 +48,24 @@ pub fn asked(codebase: Codebase<'_>, words: &[&str]) -> Option<Event> {
     let declared = edges_of(graph, &resolve(graph, name), Direction::Incoming).into_iter();
     let declared = declared.filter(|(_, edge)| edge.label == EdgeLabel::LISTENS_TO);
     listeners.extend(declared.map(|(listener, _)| listener));
+    // A job's name may stand some lines before the call that enqueues it.
+    let workers = with_members(graph, &resolve(graph, name));
+    for worker in workers {
+        let enqueued = graph.incoming(worker);
+        for (publisher, edge) in enqueued.filter(|(_, edge)| edge.label == EdgeLabel::JOB) {
+            listeners.push(worker);
+            publishers.push((publisher, *edge));
+        }
+    }
+    publishers.sort_by_key(|&(publisher, edge)| (publisher, edge.line));
+    publishers.dedup_by_key(|&mut (publisher, edge)| (publisher, edge.line));
     listeners.sort_unstable();
     listeners.dedup();
     (!listeners.is_empty()).then(|| Event {
         name: name.into(),
+        is_job: publishers
+            .iter()
+            .any(|(_, edge)| edge.label == EdgeLabel::JOB),
         listeners,
         publishers,
     })
@@ -86,8 +93,10 @@ fn edges_at_mentions(codebase: Codebase<'_>, name: &str) -> Option<Vec<(NodeId, 
             .flat_map(|file| graph.nodes_in(file))
         {
             for (listener, edge) in graph.outgoing(node) {
-                if matches!(edge.label, EdgeLabel::EVENT | EdgeLabel::MESSAGE)
-                    && edge.file == graph[node].file
+                if matches!(
+                    edge.label,
+                    EdgeLabel::EVENT | EdgeLabel::MESSAGE | EdgeLabel::JOB
+                ) && edge.file == graph[node].file
                     && sites.binary_search(&edge.line).is_ok()
                 {
                     edges.push((node, listener, *edge));

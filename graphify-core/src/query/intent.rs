@@ -97,6 +97,9 @@ pub fn intent(graph: &Graph, question: &str, walk: &Walk) -> Intent {
     {
         return Intent::Search;
     }
+    if let Some(intent) = in_passive_voice(graph, &words) {
+        return intent;
+    }
     let reading = Reading {
         graph,
         topics: (0..words.len()).filter(|&at| words[at].is_topic).collect(),
@@ -107,6 +110,27 @@ pub fn intent(graph: &Graph, question: &str, walk: &Walk) -> Intent {
         .or_else(|| path_in_words(graph, question))
         .or_else(|| reading.definitions(walk))
         .unwrap_or(Intent::Search)
+}
+
+/// "Where is User.name set", "when does Job.clean run". These verbs are too common to be cues elsewhere.
+fn in_passive_voice(graph: &Graph, words: &[Word]) -> Option<Intent> {
+    let [asking, _, subject, verb] = words else {
+        return None;
+    };
+    if !asking.is_among(&["where", "when"]) || !subject.is_code {
+        return None;
+    }
+    let nodes = resolve(graph, &subject.text);
+    let kind = graph[*nodes.first()?].kind;
+    // A name without its class may be a key of the configuration too.
+    let is_field = kind == Kind::Field && subject.text.contains(['.', '#', ':']);
+    match verb.text.as_str() {
+        "set" | "written" | "assigned" | "updated" if is_field => Some(Intent::Callers(nodes)),
+        "read" if is_field => Some(Intent::Readers(nodes)),
+        "run" | "executed" if kind.is_callable() => Some(Intent::Callers(nodes)),
+        "rendered" | "included" => Some(Intent::Callers(nodes)),
+        _ => None,
+    }
 }
 
 /// "How does X get to Y".

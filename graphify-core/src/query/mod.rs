@@ -3,6 +3,7 @@
 //! This file is the public face, with one method for each question. Each module holds one algorithm.
 //! [`render`](crate::render) turns the answers into text.
 
+pub(crate) mod attributes;
 pub(crate) mod calls;
 mod changes;
 pub(crate) mod codebase;
@@ -28,12 +29,14 @@ pub(crate) mod path_in_words;
 mod phrasing;
 mod purpose;
 mod ranking;
+pub(crate) mod reach;
 pub(crate) mod routes;
 mod search;
 pub(crate) mod settings;
 pub(crate) mod source;
 pub(crate) mod statistics;
 pub(crate) mod surroundings;
+pub(crate) mod tables;
 mod test_names;
 mod tests_to_run;
 mod translation;

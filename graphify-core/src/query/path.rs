@@ -187,6 +187,10 @@ pub fn cheapest(
                 let Some(mut cost) = is_query.then_some(2).or_else(|| cost(&hop, kind)) else {
                     continue;
                 };
+                // The way through a statement also shows the SQL.
+                if graph[to].kind == Kind::Table && graph[node].kind != Kind::Statement {
+                    cost += 3;
+                }
                 if graph[to].is_test {
                     cost += TEST_COST;
                 }

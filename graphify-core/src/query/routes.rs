@@ -1,8 +1,12 @@
-//! Finds routes by a request, templates by what code calls them, and tables by a question about them.
+//! Finds routes by a request and templates by what code calls them, and tells a question about an application.
 
+use super::attributes::{self, Attribute};
 use super::codebase::Codebase;
+use super::edges::owner;
 use super::events::{self, Event};
-use crate::graph::{EdgeLabel, Graph, Kind, NodeId};
+use super::reach::{self, Reach};
+use super::tables;
+use crate::graph::{EdgeLabel, Graph, Kind, NodeId, Relation};
 use crate::http::{self, Methods, Pattern};
 
 /// A longer question describes something, whatever paths it quotes.
@@ -14,11 +18,10 @@ pub enum Asked {
     Routes(Vec<NodeId>),
     /// All routes, or those below a path.
     RouteList(Vec<NodeId>),
-    /// Who uses these tables, or who does so by this relation.
-    Tables(Vec<NodeId>, Option<&'static str>),
-    /// The question says that this is a table, but the graph has none of that name.
-    UnknownTable(String),
+    Table(tables::Question),
     Event(Event),
+    Reach(Reach),
+    Attribute(Attribute),
 }
 
 struct AllRoutes(Vec<NodeId>);
@@ -39,9 +42,23 @@ pub fn handlers(graph: &Graph, route: NodeId) -> Vec<NodeId> {
     let served = graph
         .outgoing(route)
         .filter(|(_, edge)| edge.label == EdgeLabel::ROUTES_TO);
-    let mut handlers: Vec<_> = served.map(|(handler, _)| handler).collect();
+    let served = served.map(|(handler, _)| implementation(graph, handler).unwrap_or(handler));
+    let mut handlers: Vec<_> = served.collect();
     handlers.sort_by_key(|&handler| (!graph[handler].kind.is_callable(), graph.use_count(handler)));
     handlers
+}
+
+/// The code behind a method of an interface: the product's only one, or else the only one in the interface's file.
+fn implementation(graph: &Graph, method: NodeId) -> Option<NodeId> {
+    owner(graph, method).filter(|&outer| graph[outer].kind == Kind::Interface)?;
+    let overrides = graph.incoming(method);
+    let overrides = overrides.filter(|(_, edge)| edge.relation == Relation::Overrides);
+    let mut found: Vec<_> = overrides.map(|(node, _)| node).collect();
+    found.retain(|&node| !graph[node].is_test);
+    if found.len() > 1 {
+        found.retain(|&node| graph[node].file == graph[method].file);
+    }
+    found.pop().filter(|_| found.is_empty())
 }
 
 fn path_of(route: &str) -> &str {
@@ -133,10 +150,13 @@ pub fn asked(codebase: Codebase<'_>, question: &str) -> Option<Asked> {
     if words.len() > MAX_WORDS {
         return None;
     }
+    let requested = request(graph, &words);
     list(graph, &words)
-        .or_else(|| request(graph, &words))
-        .or_else(|| tables(graph, question))
+        .or_else(|| reach::asked(codebase, question, &requested).map(Asked::Reach))
+        .or_else(|| (!requested.is_empty()).then_some(Asked::Routes(requested)))
+        .or_else(|| tables::asked(graph, question).map(Asked::Table))
         .or_else(|| events::asked(codebase, &words).map(Asked::Event))
+        .or_else(|| attributes::asked(codebase, &words).map(Asked::Attribute))
 }
 
 /// "routes", "list all API endpoints", "routes under /admin".
@@ -163,80 +183,27 @@ fn list(graph: &Graph, words: &[&str]) -> Option<Asked> {
         return None;
     }
     let below = words.iter().find(|word| word.starts_with('/')).copied();
-    let mut routes = all(graph);
-    routes.retain(|&route| graph[route].signature.contains(below.unwrap_or_default()));
-    (!routes.is_empty()).then_some(Asked::RouteList(routes))
+    let below = http::with_braces(below.unwrap_or_default());
+    // The routes may lack a base that comes from the configuration.
+    let found = [&below, http::after_base(&below)]
+        .into_iter()
+        .find_map(|below| {
+            let mut routes = all(graph);
+            routes.retain(|&route| graph[route].signature.contains(below));
+            (!routes.is_empty()).then_some(routes)
+        });
+    found.map(Asked::RouteList)
 }
 
-fn request(graph: &Graph, words: &[&str]) -> Option<Asked> {
-    let position = words
-        .iter()
-        .position(|word| word.starts_with('/') || word.contains("://"))?;
+/// The routes of the path in a question, if it has one.
+fn request(graph: &Graph, words: &[&str]) -> Vec<NodeId> {
+    let is_path = |word: &&str| word.starts_with('/') || word.contains("://");
+    let Some(position) = words.iter().position(is_path) else {
+        return Vec::new();
+    };
     let method = words[..position]
         .last()
         .filter(|word| Methods::named(word).is_some());
-    let routes = serving(
-        graph,
-        &format!("{} {}", method.unwrap_or(&"ANY"), words[position]),
-    );
-    (!routes.is_empty()).then_some(Asked::Routes(routes))
-}
-
-/// "who writes to table orders", "what reads sys_user", "谁写入 sys_user 表".
-fn tables(graph: &Graph, question: &str) -> Option<Asked> {
-    let lowered = question.to_lowercase();
-    let words: Vec<_> = lowered
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .collect();
-    let has = |starts: &[&str]| {
-        starts.iter().any(|start| match start.is_ascii() {
-            true => words.iter().any(|word| {
-                word.strip_prefix(start)
-                    .is_some_and(|end| end.len() <= 3 && !end.contains('_'))
-            }),
-            false => lowered.contains(start),
-        })
-    };
-    let relation = if has(&[
-        "writ", "insert", "updat", "delet", "modif", "写", "修改", "更新", "插入", "删除",
-    ]) {
-        Some("writes")
-    } else {
-        has(&["read", "select", "quer", "读", "查"]).then_some("reads")
-    };
-    let says_table = has(&["table", "表"]);
-    let asks_who = matches!(words.first(), Some(&("who" | "what" | "which" | "where")))
-        || lowered.contains(['谁', '哪']);
-    if !says_table && (relation.is_none() || !asks_who) {
-        return None;
-    }
-    for (position, word) in words.iter().enumerate().rev() {
-        let nodes: Vec<_> = graph.named(word).collect();
-        let is_beside_table = [position.wrapping_sub(1), position + 1]
-            .iter()
-            .any(|&other| words.get(other) == Some(&"table"));
-        // Without the word "table", the name may be a field's.
-        let is_meant =
-            is_beside_table || lowered.contains('表') || word.contains('_') && nodes.len() == 1;
-        let tables: Vec<_> = nodes
-            .into_iter()
-            .filter(|&node| graph[node].kind == Kind::Table)
-            .collect();
-        if is_meant && !tables.is_empty() {
-            return Some(Asked::Tables(tables, relation));
-        }
-    }
-    // Any other definition of that name would be mistaken for the table.
-    match words[..]
-        .rsplit(|word| word.is_empty())
-        .find(|run| !run.is_empty())?
-    {
-        [
-            ..,
-            "to" | "from" | "reads" | "writes" | "into",
-            "table",
-            name,
-        ] if asks_who && relation.is_some() => Some(Asked::UnknownTable((*name).into())),
-        _ => None,
-    }
+    let request = format!("{} {}", method.unwrap_or(&"ANY"), words[position]);
+    serving(graph, &request)
 }

@@ -172,15 +172,32 @@ impl<'g> Names<'g> {
                 let (subject, share) = self.coverage(path).filter(|_| self.is_diff)?;
                 (share >= MIN_COVERAGE && self.shares_language(path)).then_some(subject)
             };
-            namesakes.extend(whole.or_else(partial).map(|subject| (file, subject)));
+            let subject = whole.or_else(partial).or_else(|| self.in_same_folder(path));
+            namesakes.extend(subject.map(|subject| (file, subject)));
         }
         namesakes
+    }
+
+    /// A file of a diff whose folder a test's is named after, as `tests/cart/` and `cart/tests/` are after `cart/`.
+    fn in_same_folder(&self, path: &str) -> Option<NodeId> {
+        let folder = own_folder(path).filter(|_| self.is_diff)?;
+        let mut changed = self.files.iter().map(|&(_, node)| node);
+        changed.find(|&node| {
+            self.language_of(node) == language(path)
+                && own_folder(self.graph.path(self.graph[node].file)) == Some(folder)
+        })
     }
 }
 
 /// The worth of a word that `count` of `all` files have.
 fn rarity(count: u32, all: usize) -> f32 {
     ((all + 1) as f32 / count as f32).ln().max(0.0)
+}
+
+/// The innermost folder of a path whose name says what is in it.
+fn own_folder(path: &str) -> Option<&str> {
+    let mut folders = path.rsplit('/').skip(1);
+    folders.find(|folder| !OF_ANY_TEST.contains(&folder.trim_matches('_')))
 }
 
 fn stem(path: &str) -> &str {

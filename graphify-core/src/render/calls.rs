@@ -80,7 +80,7 @@ fn caller_sections(
         let (writes, reads): (Vec<_>, Vec<_>) =
             edges.partition(|(_, edge)| verb(graph, edge) == "writes");
         let mut lists = [("writers", "writer", writes), ("readers", "reader", reads)];
-        if first == Access::Read {
+        if first == Access::Read || lists[0].2.is_empty() {
             lists.reverse();
         }
         let [(kind, noun, asked), (other_kind, other_noun, others)] =

@@ -12,6 +12,8 @@ use crate::query::{ChangeSet, Codebase, Dependent, Mention, TestFile, TestReason
 
 /// Names of tests shown for each file.
 const TESTS_PER_FILE: usize = 3;
+/// With more indirect dependents than this, the routes and components among them are listed apart.
+const MAX_UNSORTED: usize = 12;
 /// How many changed definitions have their mentions looked for. All removed ones do.
 const MAX_LOOKED_UP: usize = 100;
 
@@ -75,6 +77,13 @@ pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Ans
     );
     let row = |dependent: &Dependent| dependent_row(graph, dependent);
     let direct = Section::new("direct", "Direct dependents:").listing(direct, budget, row);
+    // In a long list, the routes and the pages would be the first to be cut.
+    let is_long = indirect.len() > MAX_UNSORTED;
+    let (entrances, indirect): (Vec<_>, Vec<_>) = indirect.into_iter().partition(|dependent| {
+        is_long && matches!(graph[dependent.node].kind, Kind::Route | Kind::Component)
+    });
+    let entrances = Section::new("entrances", "Routes and components that lead to it:")
+        .listing(entrances, budget, row);
     let indirect = Section::new("indirect", "Indirect dependents, nearest first:")
         .listing(indirect, budget, row);
     let listed = |kind, what, all: &[&Mention]| mentions::section(graph, kind, what, all, budget);
@@ -109,6 +118,7 @@ pub fn impact(codebase: Codebase<'_>, change: &ChangeSet, budget: Budget) -> Ans
         direct.with_share(4).unless_empty(),
         Some(tests(graph, likely, budget)),
         test_mentions,
+        entrances.with_share(2).unless_empty(),
         listed(
             "mentions",
             "of what changed that no edge explains",
@@ -196,6 +206,8 @@ fn dependent_row(graph: &Graph, dependent: &Dependent) -> Row {
     }
     let guess = if is_guess(edge) {
         ", by name alone"
+    } else if edge.relation == Relation::Calls && graph.outgoing(*node).all(|(to, _)| to != *via) {
+        ", or another override"
     } else {
         ""
     };

@@ -2,11 +2,16 @@
 
 use super::answer::{Answer, Section};
 use super::budget::Budget;
+use super::calls::{self, Access};
 use super::row::{Priority, Row, Symbol, counted, labels};
 use super::{mentions, node};
 use crate::graph::{Direction, EdgeLabel, Graph, Kind, NodeId, Relation};
+use crate::query::attributes::Attribute;
 use crate::query::edges::{edges_of, group, is_guess};
+use crate::query::events::Event;
+use crate::query::reach::{Found, Reach};
 use crate::query::routes::{Asked, handlers, is_template};
+use crate::query::tables::Question;
 use crate::query::{Codebase, Neighbour};
 
 /// How many callers a statement's row names.
@@ -38,35 +43,117 @@ pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
                 sections.extend(node::description(codebase, &[handler], budget));
             }
         }
-        Asked::UnknownTable(name) => {
+        Asked::Table(Question::Unknown(name)) => {
             let title = format!(
                 "No table named {name} is known: its name may be computed, or its ORM is not read."
             );
             sections.push(Section::new("table", title));
             sections.extend(mentions::of_word(codebase, name, budget));
         }
-        Asked::Event(event) => {
-            let name = &event.name;
-            let title = format!("{} of {name}:", counted(event.listeners.len(), "listener"));
-            let listeners =
-                Section::new("listeners", title).listing(&event.listeners, budget, |&listener| {
-                    Row::of(graph, listener)
-                });
-            sections.push(listeners.with_share(3));
-            let publishers = group(graph, event.publishers.iter().copied());
-            let publishers = Section::new("publishers", format!("Publish {name}:")).listing(
-                &publishers,
-                budget,
-                |publisher| Row::sites(graph, publisher),
-            );
-            sections.extend(publishers.unless_empty());
+        Asked::Table(Question::Users(tables, access)) => {
+            sections.push(table_users(graph, tables, *access, budget));
+            sections.extend(models(graph, tables, budget).filter(|_| access.is_some()));
         }
-        Asked::Tables(tables, relation) => {
-            sections.push(table_users(graph, tables, *relation, budget));
-            sections.extend(models(graph, tables, budget).filter(|_| relation.is_some()));
-        }
+        Asked::Event(event) => sections = event_sections(graph, event, budget),
+        Asked::Reach(reach) => return reach_answer(codebase, reach, budget),
+        Asked::Attribute(attribute) => sections = attribute_sections(graph, attribute, budget),
     }
     Answer::new(sections, budget)
+}
+
+fn event_sections(graph: &Graph, event: &Event, budget: Budget) -> Vec<Section> {
+    let name = &event.name;
+    let (noun, verb) = match event.is_job {
+        true => ("worker", "Enqueue"),
+        false => ("listener", "Publish"),
+    };
+    let title = format!("{} of {name}:", counted(event.listeners.len(), noun));
+    let listeners =
+        Section::new("listeners", title).listing(&event.listeners, budget, |&listener| {
+            Row::of(graph, listener)
+        });
+    let publishers = group(graph, event.publishers.iter().copied());
+    let publishers = Section::new("publishers", format!("{verb} {name}:")).listing(
+        &publishers,
+        budget,
+        |publisher| Row::sites(graph, publisher),
+    );
+    let sections = [Some(listeners.with_share(3)), publishers.unless_empty()];
+    sections.into_iter().flatten().collect()
+}
+
+fn reach_answer(codebase: Codebase<'_>, reach: &Reach, budget: Budget) -> Answer {
+    let graph = codebase.graph;
+    let symbol = Symbol::of(graph, reach.subjects[0]);
+    let subject = match reach.subjects.len() - 1 {
+        0 => symbol.to_string(),
+        more => format!("{symbol}, or {more} more of that name"),
+    };
+    let count = counted(reach.found.len(), &reach.kind.to_string());
+    let title = match (reach.direction, reach.access) {
+        (Direction::Incoming, None) => format!("{count} found to lead to {subject}:"),
+        (Direction::Incoming, access) => format!("{count} found to {} {subject}:", verb(access)),
+        (Direction::Outgoing, access) => {
+            format!("{subject} is found to {} {count}:", verb(access))
+        }
+    };
+    let row = |found: &Found| {
+        let via = &graph[found.via].qualified_name;
+        let how = match reach.kind {
+            Kind::Table if found.is_written => "written by",
+            Kind::Table => "read by",
+            _ if reach.direction == Direction::Outgoing => "from",
+            _ => "through",
+        };
+        Row::of(graph, found.node).detailed(format!("{how} {via}"))
+    };
+    let section = Section::new("reach", title)
+        .about(symbol)
+        .listing(&reach.found, budget, row)
+        .with_note("A way through a call that was not resolved is not seen.");
+    let mut sections = vec![section.with_share(4)];
+    match (reach.kind, &reach.found[..]) {
+        (Kind::Statement, [only]) => {
+            sections.extend(node::description(codebase, &[only.node], budget))
+        }
+        // The direct users may be what was meant, and show where the way ends.
+        (_, []) if reach.direction == Direction::Incoming => {
+            let users = calls::callers(codebase, &reach.subjects, Access::Write, budget);
+            sections.extend(users.sections);
+        }
+        (_, []) => sections.extend(calls::callees(graph, &reach.subjects, budget).sections),
+        _ => {}
+    }
+    Answer::new(sections, budget)
+}
+
+fn verb(access: Option<EdgeLabel>) -> &'static str {
+    match access {
+        Some(EdgeLabel::WRITES_TABLE) => "write",
+        Some(_) => "read",
+        None => "use",
+    }
+}
+
+fn attribute_sections(graph: &Graph, attribute: &Attribute, budget: Budget) -> Vec<Section> {
+    let class = Symbol::of(graph, attribute.class);
+    let title = format!(
+        "{class} does not declare {}, so these lines are found by that name alone, on any object.",
+        attribute.name
+    );
+    let mut lists = [
+        ("writers", "writing it", &attribute.writes),
+        ("readers", "not plainly writing it", &attribute.others),
+    ];
+    if !attribute.asks_for_writes {
+        lists.reverse();
+    }
+    let lists = lists.into_iter().filter_map(|(kind, what, all)| {
+        let all: Vec<_> = all.iter().collect();
+        mentions::section(graph, kind, what, &all, budget)
+    });
+    let heading = Section::new("attribute", title);
+    [heading].into_iter().chain(lists).collect()
 }
 
 fn route_row(graph: &Graph, route: NodeId) -> Row {
@@ -132,21 +219,21 @@ pub fn unseen_uses(graph: &Graph, node: NodeId) -> Option<String> {
 fn table_users(
     graph: &Graph,
     tables: &[NodeId],
-    relation: Option<&str>,
+    access: Option<EdgeLabel>,
     budget: Budget,
 ) -> Section {
     let mut edges = edges_of(graph, tables, Direction::Incoming);
     edges.retain(|(_, edge)| edge.relation != Relation::Contains);
-    edges.retain(|(_, edge)| relation.is_none_or(|relation| graph.words(edge).0 == relation));
+    edges.retain(|(_, edge)| access.is_none_or(|asked| edge.label == asked));
     let users = group(graph, edges);
     let symbol = Symbol::of(graph, tables[0]);
-    let verb = relation.map_or("use", |relation| relation.trim_end_matches('s'));
+    let verb = verb(access);
     let title = format!(
         "{} found to {verb} {symbol}:",
         counted(users.len(), "place")
     );
     let row = |user: &Neighbour<'_>| {
-        let how = if relation.is_some() {
+        let how = if access.is_some() {
             String::new()
         } else {
             labels(graph, &user.edges, &[])
@@ -185,7 +272,15 @@ fn statement_callers(graph: &Graph, node: NodeId) -> String {
         let callers = group(graph, calls.filter(|(_, edge)| edge.is_use()));
         callers.into_iter().map(|caller| caller.node).collect()
     };
-    let callers = callers_of(&callers_of(&[node]));
+    let mut callers = Vec::new();
+    for runner in callers_of(&[node]) {
+        // A statement for an inherited method is run by its callers themselves.
+        let is_mapper = graph[node].name().rsplit('#').next() == Some(graph[runner].name());
+        match is_mapper || !graph[runner].kind.is_callable() {
+            true => callers.extend(callers_of(&[runner])),
+            false => callers.push(runner),
+        }
+    }
     let named: Vec<_> = callers
         .iter()
         .take(MAX_NAMED)

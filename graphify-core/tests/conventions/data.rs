@@ -278,3 +278,54 @@ import { TableAlias } from './names'
 function clear(transaction) { transaction(TableAlias).where(a).del() } ==> writes> alias"#,
     );
 }
+
+#[test]
+fn a_method_of_a_generic_base_runs_the_statement_of_its_receiver() {
+    check(
+        r#"
+--- Layers.java
+class Guest {}
+class Room {}
+interface Base<T> { void insert(T row); }
+interface GuestMapper extends Base<Guest> {
+    void findAll(); ==> > GuestMapper.xml#findAll
+}
+interface RoomMapper extends Base<Room> {}
+interface Crud<T> { void save(T row); }
+interface GuestService extends Crud<Guest> { void deleteRooms(); }
+class Desk {
+    GuestMapper mainMapper;
+    GuestService guestService;
+    void a() { mainMapper.insert(null); } ==> > GuestMapper.xml#insert; writes> guest
+    void b() { mainMapper.findAll(); }
+    void c() { guestService.save(null); } ==> writes> guest
+    void d() { guestService.deleteRooms(); }
+}
+--- GuestMapper.xml
+<mapper namespace="GuestMapper">
+  <insert id="insert" parameterType="Guest">insert into guest values (1)</insert> ==> > Guest; writes> guest
+  <select id="findAll">select * from guest</select> ==> reads> guest
+</mapper>
+--- RoomMapper.xml
+<mapper namespace="RoomMapper">
+  <insert id="insert">insert into room values (1)</insert> ==> writes> room
+</mapper>"#,
+    );
+}
+
+#[test]
+fn pop_and_xorm() {
+    check(
+        r#"
+--- models/rows.go
+package models
+import "github.com/gobuffalo/pop/v6"
+type Email struct { ==> > emails
+	ID int `db:"id"`
+}
+type Label struct{} ==> > labels
+func (*Label) TableName() string { return "labels" }
+func add(db *pop.Connection, email Email) { db.ValidateAndCreate(&email) } ==> writes> emails
+func (l *Label) Create(s *xorm.Session) { s.Insert(l) } ==> writes> labels"#,
+    );
+}

@@ -216,3 +216,60 @@ function show() { return view('shop.cart'); }
     });
     insta::assert_snapshot!(answers.join("\n\n"));
 }
+
+#[test]
+fn which_asks_for_one_kind_across_the_layers() {
+    let graph = index(INN);
+    let questions = [
+        "which endpoints write to the guest table?",
+        "which routes read table guest",
+        "which Vue pages call DELETE /guests/7",
+        "which API endpoints does Desk call",
+        "which tables does Guests.remove write?",
+        "what SQL does GuestMapper.erase run",
+        "哪些接口写入 guest 表",
+        "routes under /api/v1/guests/count",
+    ];
+    let answers = questions.map(|question| format!("> {question}\n{}", ask(&graph, question)));
+    insta::assert_snapshot!(answers.join("\n\n"));
+    // A table's name in a path is not what is asked about.
+    assert!(!ask(&graph, "who calls inn/guest_book.go::Insert").contains("found to write"));
+}
+
+#[test]
+fn jobs_and_undeclared_attributes_are_asked_for_in_the_passive() {
+    let root = tempfile::tempdir().unwrap();
+    write(
+        root.path(),
+        r#"
+--- story.rb
+class Story < ApplicationRecord
+  def hide
+    self.is_hidden = true
+  end
+  def show
+    update!(is_hidden: false)
+    CardJob.perform_later(self)
+  end
+  def shown? = is_hidden == false
+end
+class CardJob
+  def perform(story) = nil
+end
+--- Guest.java
+class Guest { String name; void rename() { name = "x"; } }"#,
+    );
+    let graph = graphify_core::index(root.path()).unwrap();
+    let text = TextIndex::in_memory(root.path()).unwrap();
+    let questions = [
+        "where is CardJob enqueued?",
+        "who writes Story.is_hidden",
+        "where is Guest.name set?",
+    ];
+    let answers = questions.map(|question| {
+        let codebase = Codebase::new(&graph, &text);
+        let answer = render::ask(codebase, question, &Walk::default(), Budget::default());
+        format!("> {question}\n{answer}")
+    });
+    insta::assert_snapshot!(answers.join("\n\n"));
+}

@@ -171,3 +171,23 @@ import { Link } from '@inertiajs/vue3'
 function show() { return Inertia::render('Books/Show'); } ==> show > Show"#,
     );
 }
+
+#[test]
+fn a_generic_view_renders_the_template_of_its_model() {
+    check(
+        r#"
+--- shop/kinds.py
+class Kite:
+    span = 2
+--- shop/views.py
+class Kites(ListView):
+    model = Kite ==> Kites > kite_list.html
+class Named(ListView):
+    model = Kite
+    template_name = other
+--- shop/templates/shop/kite_list.html
+{% for kite in object_list %}
+{{ kite.span }} ==> > Kite.span
+{% endfor %}"#,
+    );
+}

@@ -252,6 +252,16 @@ const actions = {
 export default { namespaced: true, mutations, actions }
 --- src/store/modules/tabs.js
 export default { namespaced: true, mutations: { RESET() {} }, actions: { close() {} } }
+--- src/hats/kinds/store.js
+export default { namespaced: true, actions: { load() {} } }
+--- src/caps/kinds/store.js
+const actions = { load() {},
+  save({ dispatch }) { dispatch('load') } } ==> src/caps/kinds/store.js::actions.load
+export default { namespaced: true, actions }
+--- src/hats/store.js
+export default { namespaced: true, actions: { wear() {} } }
+--- src/hats/wear.js
+store.dispatch('hats/wear') ==> actions.wear
 --- src/store/getters.js
 export default { token: state => state.user.token }
 --- src/Menu.vue

@@ -180,6 +180,12 @@ pub enum Key {
     Supertypes(ExprId),
     /// The type arguments of a value's type and of its supertypes, as `Order` is of a `Repository<Order>`.
     TypeArguments(ExprId),
+    /// `key`, unless the receiver's own type declares the method that is called on it.
+    IfInherited {
+        receiver: ExprId,
+        method: ExprId,
+        key: Box<Key>,
+    },
     /// An event is each of these. Any other key is the first that something provides.
     Several(Vec<Key>),
 }
@@ -389,11 +395,19 @@ impl Claims {
             Key::Text(written) => text(written),
             Key::Definition(named) => target(named),
             Key::Supertypes(expr) | Key::TypeArguments(expr) => expr.0 < exprs,
-            Key::Several(_) => false,
+            Key::Several(_) | Key::IfInherited { .. } => false,
+        };
+        let is_alternative = |key: &Key| match key {
+            Key::IfInherited {
+                receiver,
+                method,
+                key,
+            } => receiver.0 < exprs && method.0 < exprs && is_single_key(key),
+            _ => is_single_key(key),
         };
         let is_key = |key: &Key| match key {
-            Key::Several(keys) => keys.iter().all(is_single_key),
-            _ => is_single_key(key),
+            Key::Several(keys) => keys.iter().all(is_alternative),
+            _ => is_alternative(key),
         };
         let is_single_router = |router: &Router| match router {
             Router::Root | Router::Application(_) => true,

@@ -224,6 +224,16 @@ impl<'a> Resolving<'_, 'a> {
             Key::TypeArguments(expr) => {
                 return several_of(self.lookup.type_arguments(self.file, *expr));
             }
+            Key::IfInherited {
+                receiver,
+                method,
+                key,
+            } => {
+                let class = self.lookup.type_of(self.file, *receiver)?;
+                let method = self.lookup.denoted(self.file, *method);
+                let owner = method.and_then(|method| self.outward(method).nth(1));
+                return self.key(key).filter(|_| owner != Some(class));
+            }
             Key::Several(keys) => {
                 let known = keys.iter().filter_map(|key| self.key(key));
                 return several(known.flat_map(|key| key.each().to_vec()).collect());

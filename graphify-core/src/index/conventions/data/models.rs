@@ -7,7 +7,7 @@ use crate::index::conventions::Convention;
 use crate::index::conventions::scan::syntax::{
     Call, annotation, bases, body, class_around, is_class, last_name, name_of,
 };
-use crate::index::conventions::scan::{Scan, assignment, returned};
+use crate::index::conventions::scan::{Scan, assignment, attribute, returned};
 use crate::index::conventions::words::plural;
 use crate::index::facts::{Claim, Evidence, Key, Space, Text};
 use crate::index::syntax::Node;
@@ -20,7 +20,9 @@ pub static MODELS: Convention = Convention {
 };
 
 fn class<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
-    if scan.is_test || scan.path.contains("migrat") || scan.path.contains("alembic/") {
+    // A migration has copies of the models as they once were.
+    let is_migration = scan.path.contains("migrat") || scan.is_imported_from("alembic");
+    if scan.is_test || is_migration {
         return;
     }
     let table = match scan.reader.family() {
@@ -62,17 +64,6 @@ pub fn stands_for<'t>(scan: &mut Scan<'_, '_, 't>, site: Node<'t>, key: Key, oth
     let space = Space::Table;
     scan.claims
         .add(site.line(), Claim::Means { space, key, other });
-}
-
-/// The value that a class's body gives to `name`. It may be absent.
-fn attribute<'t>(class: Node<'t>, name: &str) -> Node<'t> {
-    let members = body(class)
-        .children()
-        .flat_map(|member| [member, member.first(), member.last()]);
-    let found = members
-        .filter_map(assignment)
-        .find(|(target, _)| target.text() == name);
-    found.map_or(class.absent(), |(_, value)| value)
 }
 
 fn given_or<'t>(scan: &Scan<'_, '_, 't>, given: Node<'t>, usual: String) -> Option<Text> {
@@ -147,7 +138,10 @@ fn gorm_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
         let line = line.trim();
         line.ends_with("Model") && !line.contains(' ') && scan.path.contains("model")
     });
-    if !scan.root.text().contains("TableName()") && !fields.contains("gorm") && !embeds_model {
+    // Pop takes any struct with a column `id` for a model.
+    let is_of_pop = fields.contains("db:\"id\"") && scan.is_imported_from("github.com/gobuffalo");
+    let is_marked = embeds_model || is_of_pop;
+    if !scan.root.text().contains("TableName()") && !fields.contains("gorm") && !is_marked {
         return None;
     }
     let mut methods = scan
@@ -177,7 +171,7 @@ fn gorm_table<'t>(scan: &Scan<'_, '_, 't>, class: Node<'t>) -> Option<Text> {
         "gorm:\"index",
         "gorm:\"unique",
     ];
-    let has_key = embeds_model || marks.iter().any(|mark| lowered.contains(mark));
+    let has_key = is_marked || marks.iter().any(|mark| lowered.contains(mark));
     let is_base = name.to_lowercase().ends_with("model") || name.starts_with("Base");
     (has_key && !is_base).then(|| plural(&name.to_snake_case()).into())
 }
@@ -311,6 +305,7 @@ fn table_variable<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
             };
             scan.claims.add(call.line(), claim);
         }
+        "Table" if scan.is_imported_from("alembic") => {}
         "Table" if !call.argument(1).text().to_lowercase().contains("metadata") => {}
         "pgTable" | "mysqlTable" | "sqliteTable" | "Table" => {
             let variable = Key::Definition(scan.definition(call.node));

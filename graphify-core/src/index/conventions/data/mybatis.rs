@@ -7,14 +7,16 @@ use crate::graph::{EdgeLabel, Kind, Lines, Problem};
 use crate::index::conventions::Convention;
 use crate::index::conventions::lines::LineIndex;
 use crate::index::conventions::scan::Scan;
-use crate::index::conventions::scan::syntax::{Call, annotation, body, methods, name_of};
-use crate::index::facts::{DefId, Facts, NodeInfo, Space, Step, Target};
+use crate::index::conventions::scan::syntax::{
+    Call, annotation, body, class_around, methods, name_of,
+};
+use crate::index::facts::{Claim, DefId, Facts, Key, NodeInfo, Space, Step, Target};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 pub static MAPPERS: Convention = Convention {
     families: &["jvm"],
-    on_call: Some(by_id),
+    on_call: Some(call),
     on_class: Some(mapper),
     ..Convention::NONE
 };
@@ -45,6 +47,37 @@ fn mapper<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
             id.trim_start_matches('.'),
         );
     }
+}
+
+fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
+    by_id(scan, call);
+    inherited(scan, call);
+}
+
+/// A method that mappers share has a statement in each one's XML, so the type of the field says which is run.
+fn inherited<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
+    /// How many members of a class are searched for the field.
+    const MAX_MEMBERS: usize = 100;
+
+    let name = call.receiver_name();
+    if !["apper", "Dao", "DAO", "dao"]
+        .iter()
+        .any(|end| name.ends_with(end))
+    {
+        return;
+    }
+    let mut members = body(class_around(call.node)).children().take(MAX_MEMBERS);
+    if let Some(field) = members.find(|member| name_of(member.field("declarator")) == name) {
+        let key = short_key(field.field("type").text(), call.name);
+        let key = scan.if_inherited(call, key.into());
+        scan.uses(call.site, EdgeLabel::STATEMENT, Space::Statement, key);
+    }
+}
+
+/// The name of a statement's node, which is also its key for code that does not spell out the mapper's package.
+fn short_key(mapper: &str, id: &str) -> String {
+    let mapper = mapper.rsplit('.').next().unwrap_or(mapper);
+    format!("{mapper}.xml#{id}")
 }
 
 /// `session.selectList("inn.GuestMapper.all")`.
@@ -96,6 +129,14 @@ pub fn read(path: &str, source: &str) -> Facts {
     mapper.facts
 }
 
+fn class_named(name: &str) -> Target {
+    Target::Named {
+        family: Symbol::of("jvm"),
+        owner: None,
+        name: Symbol::of(name.rsplit('.').next().unwrap_or(name)),
+    }
+}
+
 type Element<'x> = roxmltree::Node<'x, 'x>;
 
 struct Mapper<'x> {
@@ -123,15 +164,15 @@ impl<'x> Mapper<'x> {
             last: self.lines.at(element.range().end),
         };
         // The method has the statement's name, and a question by that name is about the method.
-        let owner = self.namespace.rsplit('.').next().unwrap_or_default();
-        let mut info = NodeInfo::new(Kind::Statement, "", &format!("{owner}.xml#{id}"), lines);
+        let name = short_key(self.namespace, id);
+        let mut info = NodeInfo::new(Kind::Statement, "", &name, lines);
         info.signature = format!("<{tag} id=\"{id}\">").into();
         let def = self.facts.placeholder();
         self.facts.defs[def.0 as usize].info = Some(info);
-        let key = format!("{}.{id}", self.namespace);
-        self.facts
-            .claims
-            .provides(line, Target::Def(def), Space::Statement, key);
+        for key in [format!("{}.{id}", self.namespace), name] {
+            let claims = &mut self.facts.claims;
+            claims.provides(line, Target::Def(def), Space::Statement, key);
+        }
         for inner in element.descendants() {
             self.references(def, inner);
         }
@@ -142,7 +183,22 @@ impl<'x> Mapper<'x> {
             for mention in sql::mentions(&text) {
                 let table = self.facts.placeholder();
                 sql::claim(&mut self.facts.claims, line, def, table, &mention);
+                if tag == "insert" && mention.access == sql::Access::Writes {
+                    self.stores(element, mention.name);
+                }
             }
+        }
+    }
+
+    /// The class that a statement inserts is the table's model.
+    fn stores(&mut self, insert: Element<'_>, table: &str) {
+        if let Some(class) = insert.attribute("parameterType") {
+            let claim = Claim::Means {
+                space: Space::Table,
+                key: Key::Definition(class_named(class)),
+                other: table.into(),
+            };
+            self.facts.claims.add(self.line(insert), claim);
         }
     }
 
@@ -163,12 +219,7 @@ impl<'x> Mapper<'x> {
                 "type" | "resultType" | "parameterType" | "ofType" | "javaType"
                     if !value.starts_with("java.") =>
                 {
-                    let class = Target::Named {
-                        family: Symbol::of("jvm"),
-                        owner: None,
-                        name: Symbol::of(value.rsplit('.').next().unwrap_or(value)),
-                    };
-                    claims.links(line, from, EdgeLabel::STATEMENT_PART, class);
+                    claims.links(line, from, EdgeLabel::STATEMENT_PART, class_named(value));
                 }
                 "property" => self.maps_field(from, element, value),
                 _ => {}

@@ -131,6 +131,7 @@ const MAX_CHAIN: usize = 20;
 
 /// Whether a method of this name reads or writes.
 fn access(name: &str) -> Option<EdgeLabel> {
+    let name = name.strip_prefix("ValidateAnd").unwrap_or(name);
     let end = name
         .char_indices()
         .skip(1)
@@ -196,6 +197,7 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         }
     }
     keys.extend(repository(scan, steps[steps.len() - 1].receiver));
+    keys.extend(generic_method(scan, steps[steps.len() - 1]));
     keys.extend(by_name(scan, &steps));
     if !keys.is_empty() {
         scan.uses(call.site, label, Space::Table, Key::Several(keys));
@@ -266,6 +268,19 @@ fn repository<'t>(scan: &Scan<'_, '_, 't>, receiver: Node<'t>) -> Vec<Key> {
         scan.type_key(receiver),
         Key::TypeArguments(scan.value(receiver)),
     ]
+}
+
+/// The model of a mapper or a service whose generic base has the method, as in MyBatis-Plus. One of its own methods
+/// leads to its tables by its statement or its body.
+fn generic_method<'t>(scan: &Scan<'_, '_, 't>, call: Call<'t>) -> Vec<Key> {
+    let name = call.receiver_name().to_lowercase();
+    let is_layer = name.ends_with("mapper") || name.ends_with("service");
+    if scan.reader.family() != "jvm" || !is_layer {
+        return Vec::new();
+    }
+    let model = Key::TypeArguments(scan.value(call.receiver));
+    let keys = [scan.type_key(call.receiver), model];
+    keys.map(|key| scan.if_inherited(call, key)).into()
 }
 
 /// The model that a call's receiver is named after.
@@ -393,6 +408,13 @@ fn subjects<'t>(scan: &mut Scan<'_, '_, 't>, steps: &[Call<'t>]) -> Vec<ExprId> 
                 | "FirstOrCreate"
                 | "CreateInBatches"
                 | "Pluck"
+                | "Insert"
+                | "InsertOne"
+                | "Destroy"
+                | "ValidateAndCreate"
+                | "ValidateAndUpdate"
+                | "ValidateAndSave"
+                | "All"
         ) =>
         {
             let named = arguments_of(&["Model"]);
@@ -429,9 +451,10 @@ fn subjects<'t>(scan: &mut Scan<'_, '_, 't>, steps: &[Call<'t>]) -> Vec<ExprId> 
             vec![start.receiver]
         }
         "jvm" if matches!(start.receiver.text(), "" | "this" | "super" | "baseMapper") => {
-            // MyBatis-Plus's services inherit their queries.
+            // MyBatis-Plus's services and mappers inherit their queries.
             let class = class_around(call.node);
-            let is_service = class.field("superclass").text().contains("ServiceImpl<");
+            let is_service = class.field("superclass").text().contains("ServiceImpl<")
+                || class.child("extends_interfaces").text().contains("Mapper");
             let is_inherited = start.receiver.text() == "baseMapper"
                 || scan.bound(call.site).is_none() && start.node == call.node;
             return if is_service && is_inherited {
@@ -440,6 +463,7 @@ fn subjects<'t>(scan: &mut Scan<'_, '_, 't>, steps: &[Call<'t>]) -> Vec<ExprId> 
                 Vec::new()
             };
         }
+        "jvm" if handle.ends_with("mapper") => Vec::new(),
         "jvm" | "javascript" | "csharp"
             if ["mapper", "model"].iter().any(|end| handle.ends_with(end)) =>
         {

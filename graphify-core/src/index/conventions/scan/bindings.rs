@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::{ancestors, bare, class_around, is_class, is_function, is_name, member};
+use super::syntax::{ancestors, bare, body, class_around, is_class, is_function, is_name, member};
 use crate::index::syntax::Node;
 
 /// What a name stands for.
@@ -50,6 +50,17 @@ pub fn assignment(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
         _ => return None,
     };
     value.exists().then(|| (bare(target), bare(value)))
+}
+
+/// The value that a class's body gives to `name`. It may be absent.
+pub fn attribute<'t>(class: Node<'t>, name: &str) -> Node<'t> {
+    let members = body(class)
+        .children()
+        .flat_map(|member| [member, member.first(), member.last()]);
+    let found = members
+        .filter_map(assignment)
+        .find(|(target, _)| target.text() == name);
+    found.map_or(class.absent(), |(_, value)| value)
 }
 
 /// The name of `self.name`.

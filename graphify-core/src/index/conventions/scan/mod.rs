@@ -8,7 +8,7 @@ mod text;
 use std::cell::OnceCell;
 
 use bindings::Bindings;
-pub use bindings::{Bound, assignment};
+pub use bindings::{Bound, assignment, attribute};
 pub use routers::{Mounted, Route, Vocabulary};
 use syntax::{Call, ancestors, bare, entry, is_function, is_lambda, is_name, member};
 pub use text::{is_concatenation, is_stringy, makes_url, names_url, returned};
@@ -136,6 +136,15 @@ impl<'r, 'a, 't> Scan<'r, 'a, 't> {
     /// The key that is the type of a value, or the class that it names.
     pub fn type_key(&self, node: Node<'t>) -> Key {
         Key::Definition(Target::TypeOf(self.value(node)))
+    }
+
+    /// `key`, if the receiver of `call` has the method from a supertype.
+    pub fn if_inherited(&self, call: Call<'t>, key: Key) -> Key {
+        Key::IfInherited {
+            receiver: self.value(call.receiver),
+            method: self.callee(call),
+            key: Box::new(key),
+        }
     }
 
     pub fn bound(&self, name: Node<'t>) -> Option<Bound<'t>> {

@@ -26,6 +26,17 @@ use crate::index::symbol::Symbol;
 /// The folders that templates are named from.
 const ROOTS: [&str; 6] = ["templates", "views", "Views", "Pages", "jinja2", "template"];
 
+/// What frameworks and their users call a list of any model's rows.
+const GENERIC_LISTS: [&str; 7] = [
+    "object_list",
+    "page_obj",
+    "queryset",
+    "results",
+    "items",
+    "rows",
+    "list",
+];
+
 static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"'[^'\n]*'|"[^"\n]*"|([.@:]?[A-Za-z_$][A-Za-z0-9_$]*)"#));
 
@@ -138,7 +149,14 @@ impl<'s> Template<'s> {
     /// Uses the members that `code` names, of the classes that its variables are named after.
     fn uses_members(&mut self, family: &str, variables: &members::Variables<'s>, code: &'s str) {
         for chain in members::chains(code) {
-            for way in variables.ways(chain) {
+            // A loop's variable may say more than its list does, as in `for order in object_list`.
+            let written = members::Variables::default().ways(chain);
+            let mut ways = variables.ways(chain);
+            let is_generic = |way: &Vec<members::Link<'_>>| GENERIC_LISTS.contains(&way[0].name);
+            if ways.iter().any(is_generic) {
+                ways = written;
+            }
+            for way in ways {
                 for target in members::by_name(family, &way) {
                     self.runs(chain, target);
                 }

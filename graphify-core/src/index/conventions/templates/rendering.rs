@@ -3,15 +3,17 @@
 use super::{blade, key};
 use crate::graph::EdgeLabel;
 use crate::index::conventions::Convention;
-use crate::index::conventions::scan::Scan;
-use crate::index::conventions::scan::syntax::{Call, ancestors, annotation, is_function};
+use crate::index::conventions::scan::syntax::{
+    Call, ancestors, annotation, bases, is_function, last_name,
+};
+use crate::index::conventions::scan::{Scan, attribute};
 use crate::index::facts::Space;
 use crate::index::syntax::Node;
 
 pub static RENDERING: Convention = Convention {
     families: &["python", "php", "javascript", "go", "jvm", "rust"],
     on_call: Some(call),
-    on_class: Some(controller),
+    on_class: Some(class),
     on_string: Some(string),
     ..Convention::NONE
 };
@@ -62,9 +64,42 @@ fn string<'t>(scan: &mut Scan<'_, '_, 't>, string: Node<'t>) {
     }
 }
 
+fn class<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    match scan.reader.family() {
+        "jvm" => controller(scan, class),
+        "python" => generic_view(scan, class),
+        _ => {}
+    }
+}
+
+/// A generic view of Django's that names no template renders one that is named after its model.
+fn generic_view<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
+    const SUFFIXES: [(&str, &str); 5] = [
+        ("DetailView", "detail"),
+        ("ListView", "list"),
+        ("CreateView", "form"),
+        ("UpdateView", "form"),
+        ("DeleteView", "confirm_delete"),
+    ];
+    let suffix = bases(class).find_map(|base| {
+        let mut known = SUFFIXES.iter();
+        known.find_map(|(view, suffix)| base.text().ends_with(view).then_some(suffix))
+    });
+    let model = attribute(class, "model");
+    let application = scan.path.split("/views").next().unwrap_or_default();
+    if let Some(suffix) = suffix
+        && model.exists()
+        && !attribute(class, "template_name").exists()
+    {
+        let label = application.rsplit('/').next().unwrap_or_default();
+        let name = format!("{label}/{}_{suffix}", last_name(model).to_lowercase());
+        scan.uses(model, EdgeLabel::RENDERS, Space::Template, name);
+    }
+}
+
 /// A method of a Spring `@Controller` returns the name of its view: a string, a constant, or a prefix and the rest.
 fn controller<'t>(scan: &mut Scan<'_, '_, 't>, class: Node<'t>) {
-    if scan.reader.family() != "jvm" || annotation(class, &["Controller"]).is_none() {
+    if annotation(class, &["Controller"]).is_none() {
         return;
     }
     for statement in class

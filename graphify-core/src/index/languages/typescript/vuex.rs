@@ -16,24 +16,37 @@ fn key(section: &str, path: &str) -> String {
     format!("<{section}>{path}")
 }
 
-/// `user/` for `src/store/modules/user.js` or `store/user/actions.js`; `None` outside a store.
-fn namespace(path: &str) -> Option<String> {
-    let (stem, _) = path.rsplit_once('.')?;
-    let mut segments = stem.split('/');
-    segments.find(|folder| *folder == "store")?;
-    let is_name =
-        |segment: &&str| !matches!(*segment, "modules" | "index") && !SECTIONS.contains(segment);
-    Some(
-        segments
-            .filter(is_name)
-            .flat_map(|name| [name, "/"])
-            .collect(),
-    )
+/// The Vuex module that a file is a part of.
+struct Module {
+    /// `user/` for `store/modules/user.js`, `store/user/actions.js` or `user/store.js`.
+    namespace: String,
+    /// What its own code knows it by. Modules in different folders may have one namespace.
+    place: String,
+}
+
+impl Module {
+    /// `None` outside a store.
+    fn of(path: &str) -> Option<Self> {
+        let (stem, _) = path.rsplit_once('.')?;
+        let is_name = |segment: &&str| {
+            !matches!(*segment, "modules" | "index") && !SECTIONS.contains(segment)
+        };
+        let segments: Vec<_> = stem.split('/').filter(is_name).collect();
+        let store = segments.iter().position(|folder| *folder == "store")?;
+        let names = match (&segments[..store], &segments[store + 1..]) {
+            ([.., feature], []) if *feature != "src" => std::slice::from_ref(feature),
+            (_, inner) => inner,
+        };
+        Some(Self {
+            namespace: names.iter().flat_map(|name| [*name, "/"]).collect(),
+            place: format!("/{}/", segments.join("/")),
+        })
+    }
 }
 
 /// Offers the members of the store in a file that has been read.
 pub fn offer_members(reader: &mut Reader<'_>, program: Node<'_>) {
-    let Some(namespace) = namespace(reader.path) else {
+    let Some(Module { namespace, place }) = Module::of(reader.path) else {
         return;
     };
     let stem = reader.path.rsplit(['/', '.']).nth(1).unwrap_or_default();
@@ -49,6 +62,7 @@ pub fn offer_members(reader: &mut Reader<'_>, program: Node<'_>) {
         let section = names.next().unwrap_or(stem);
         if SECTIONS.contains(&section) {
             members.push((key(section, &format!("{namespace}{name}")), id));
+            members.push((key(section, &format!("{place}{name}")), id));
             if may_be_global {
                 members.push((key(section, name), id));
             }
@@ -75,8 +89,8 @@ pub fn dispatch(reader: &mut Reader<'_>, call: Node<'_>) {
     let path = name.first().text();
     let mut member = globals::of_application(reader, &key(section, path));
     // Inside a module, a name is that module's own.
-    if let Some(namespace) = namespace(reader.path) {
-        let own = globals::of_application(reader, &key(section, &format!("{namespace}{path}")));
+    if let Some(Module { place, .. }) = Module::of(reader.path) {
+        let own = globals::of_application(reader, &key(section, &format!("{place}{path}")));
         member = reader.or_else(own, member);
     }
     reader.invoke(member, name, [].into_iter());
