@@ -35,6 +35,7 @@ function newUser() {
     npm_config_yes: 'true',
     npm_config_prefix: home.path('.local'),
     UV_OFFLINE: '1',
+    UV_PYTHON: fs.realpathSync(join(PEERS, 'packaging/bin/python')),
     PIPX_DEFAULT_BACKEND: 'uv',
   });
   const shop = home.repository('shop', 'checkout');
