@@ -38,6 +38,7 @@ pub fn asked(codebase: Codebase<'_>, words: &[&str]) -> Option<Attribute> {
     }
     let mut all = mentions(codebase, &[], &[name]).ok()?.all;
     all.retain(|mention| mention.kind != TextKind::Prose);
+    all.sort_by_key(|mention| mention.file != graph.path(graph[class].file));
     let (writes, others): (Vec<_>, Vec<_>) = all.into_iter().partition(is_write);
     (writes.len() + others.len() > 0).then(|| Attribute {
         class,

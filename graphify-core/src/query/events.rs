@@ -8,8 +8,9 @@ use super::edges::{edges_of, with_members};
 use super::names::resolve;
 use crate::graph::{Direction, Edge, EdgeLabel, NodeId};
 
-const CUES: &str = "listens listen listeners subscribes subscribers publishes published emits emitted fires fired \
+const CUES: &str = "handles handle listens listen listeners subscribes subscribers publishes published emits emitted fires fired \
                     triggers triggered dispatches dispatched enqueues enqueued schedules scheduled";
+const PUBLISHING: [EdgeLabel; 3] = [EdgeLabel::EVENT, EdgeLabel::MESSAGE, EdgeLabel::JOB];
 const FRAMING: &str =
     "who what which where when to for of the on event events signal job task are is gets";
 
@@ -40,7 +41,7 @@ pub fn asked(codebase: Codebase<'_>, words: &[&str]) -> Option<Event> {
     let graph = codebase.graph;
     let mut listeners = Vec::new();
     let mut publishers = Vec::new();
-    for (publisher, listener, edge) in edges_at_mentions(codebase, name)? {
+    for (publisher, listener, edge) in edges_at_mentions(codebase, name, &PUBLISHING)? {
         listeners.push(listener);
         publishers.push((publisher, edge));
     }
@@ -71,8 +72,12 @@ pub fn asked(codebase: Codebase<'_>, words: &[&str]) -> Option<Event> {
     })
 }
 
-/// The edges from publishers to listeners whose calls name the event.
-fn edges_at_mentions(codebase: Codebase<'_>, name: &str) -> Option<Vec<(NodeId, NodeId, Edge)>> {
+/// The edges with these labels whose calls have `name`, each after its two ends.
+pub fn edges_at_mentions(
+    codebase: Codebase<'_>,
+    name: &str,
+    labels: &[EdgeLabel],
+) -> Option<Vec<(NodeId, NodeId, Edge)>> {
     let graph = codebase.graph;
     let found = grep(codebase, &[name], |path, text, _| {
         let lines: Vec<_> = text.lines().collect();
@@ -93,10 +98,8 @@ fn edges_at_mentions(codebase: Codebase<'_>, name: &str) -> Option<Vec<(NodeId, 
             .flat_map(|file| graph.nodes_in(file))
         {
             for (listener, edge) in graph.outgoing(node) {
-                if matches!(
-                    edge.label,
-                    EdgeLabel::EVENT | EdgeLabel::MESSAGE | EdgeLabel::JOB
-                ) && edge.file == graph[node].file
+                if labels.contains(&edge.label)
+                    && edge.file == graph[node].file
                     && sites.binary_search(&edge.line).is_ok()
                 {
                     edges.push((node, listener, *edge));

@@ -97,7 +97,8 @@ pub fn intent(graph: &Graph, question: &str, walk: &Walk) -> Intent {
     {
         return Intent::Search;
     }
-    if let Some(intent) = in_passive_voice(graph, &words) {
+    if let Some(intent) = in_passive_voice(graph, &words).or_else(|| by_plural_verb(graph, &words))
+    {
         return intent;
     }
     let reading = Reading {
@@ -131,6 +132,24 @@ fn in_passive_voice(graph: &Graph, words: &[Word]) -> Option<Intent> {
         "rendered" | "included" => Some(Intent::Callers(nodes)),
         _ => None,
     }
+}
+
+/// "Which templates include row.html", "who sends messages to Mailer.receive".
+fn by_plural_verb(graph: &Graph, words: &[Word]) -> Option<Intent> {
+    let (asking, verb, subject) = match words {
+        [asking, verb, subject] | [asking, _, verb, subject] | [asking, verb, _, _, subject] => {
+            (asking, verb, subject)
+        }
+        _ => return None,
+    };
+    let verbs = [
+        "include", "render", "run", "runs", "trigger", "triggers", "sends",
+    ];
+    if !asking.is_among(&["who", "what", "which"]) || !verb.is_among(&verbs) || !subject.is_code {
+        return None;
+    }
+    let nodes = resolve(graph, &subject.text);
+    (!nodes.is_empty()).then_some(Intent::Callers(nodes))
 }
 
 /// "How does X get to Y".

@@ -189,6 +189,8 @@ fn above(
         let users = edges_of(graph, subjects, Direction::Incoming).into_iter();
         let users = users.filter(|(_, edge)| edge.label == access);
         starts = users.map(|(user, _)| user).collect();
+        // A script of SQL is run by no code, and holds every table.
+        starts.retain(|&user| graph[user].kind != Kind::File);
     }
     let mut dependents = dependents(codebase, &ChangeSet::of(starts));
     dependents.retain(|dependent| !dependent.is_test && !is_guess(&dependent.edge));

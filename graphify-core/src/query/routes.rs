@@ -1,9 +1,12 @@
 //! Finds routes by a request and templates by what code calls them, and tells a question about an application.
 
+use std::collections::BTreeMap;
+
 use super::attributes::{self, Attribute};
 use super::codebase::Codebase;
 use super::edges::owner;
 use super::events::{self, Event};
+use super::names::resolve;
 use super::reach::{self, Reach};
 use super::tables;
 use crate::graph::{EdgeLabel, Graph, Kind, NodeId, Relation};
@@ -16,6 +19,8 @@ const MAX_WORDS: usize = 12;
 pub enum Asked {
     /// The routes that a request fits best.
     Routes(Vec<NodeId>),
+    /// The routes of a request's path, none of which has its method.
+    OtherMethods(Vec<NodeId>),
     /// All routes, or those below a path.
     RouteList(Vec<NodeId>),
     Table(tables::Question),
@@ -150,10 +155,14 @@ pub fn asked(codebase: Codebase<'_>, question: &str) -> Option<Asked> {
     if words.len() > MAX_WORDS {
         return None;
     }
-    let requested = request(graph, &words);
+    let mut requested = request(graph, &words);
+    if requested.is_empty() {
+        requested = by_name(codebase, &words);
+    }
     list(graph, &words)
         .or_else(|| reach::asked(codebase, question, &requested).map(Asked::Reach))
         .or_else(|| (!requested.is_empty()).then_some(Asked::Routes(requested)))
+        .or_else(|| other_methods(graph, &words))
         .or_else(|| tables::asked(graph, question).map(Asked::Table))
         .or_else(|| events::asked(codebase, &words).map(Asked::Event))
         .or_else(|| attributes::asked(codebase, &words).map(Asked::Attribute))
@@ -206,4 +215,43 @@ fn request(graph: &Graph, words: &[&str]) -> Vec<NodeId> {
         .filter(|word| Methods::named(word).is_some());
     let request = format!("{} {}", method.unwrap_or(&"ANY"), words[position]);
     serving(graph, &request)
+}
+
+/// The routes of a path that is asked for by a method which none of them has.
+fn other_methods(graph: &Graph, words: &[&str]) -> Option<Asked> {
+    let [_, path] = words else { return None };
+    let routes = request(graph, &[path]);
+    (!routes.is_empty()).then_some(Asked::OtherMethods(routes))
+}
+
+/// "the route named shop.cart", "where does edit_tag_url lead". The graph keeps no names of routes, but the lines that
+/// use one have its edge.
+fn by_name(codebase: Codebase<'_>, words: &[&str]) -> Vec<NodeId> {
+    const LABELS: [EdgeLabel; 2] = [EdgeLabel::LINKS_TO, EdgeLabel::REQUESTS_BY_NAME];
+
+    let has = |among: &[&str]| {
+        words
+            .iter()
+            .any(|word| among.contains(&&*word.to_lowercase()))
+    };
+    let is_asked =
+        has(&["route", "url"]) && has(&["name", "named"]) || has(&["point", "lead", "go"]);
+    let mut names = words
+        .iter()
+        .filter(|word| word.contains(['.', ':', '_', '-']));
+    let (true, Some(name), None) = (is_asked, names.next(), names.next()) else {
+        return Vec::new();
+    };
+    if !resolve(codebase.graph, name).is_empty() {
+        return Vec::new();
+    }
+    let edges = events::edges_at_mentions(codebase, name, &LABELS).unwrap_or_default();
+    // A line may name other routes too, but only this one is on all of them.
+    let mut counts = BTreeMap::<_, usize>::new();
+    for (_, route, _) in edges {
+        *counts.entry(route).or_default() += 1;
+    }
+    let most = counts.values().copied().max();
+    counts.retain(|_, count| Some(*count) == most);
+    counts.into_keys().collect()
 }

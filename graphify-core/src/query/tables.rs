@@ -2,7 +2,7 @@
 
 use crate::graph::{EdgeLabel, Graph, Kind, NodeId};
 
-const WRITING: &str = "writ insert updat delet modif 写 修改 更新 插入 删除";
+const WRITING: &str = "writ insert updat delet modif creat sav stor 写 修改 更新 插入 删除";
 const READING: &str = "read select quer 读 查";
 
 /// What a question about a table asks for.

@@ -124,7 +124,9 @@ fn caller_sections(
         main = main.with_note("The project's text has no other mention.");
     }
 
-    for accessor in accessors(graph, group[0]).into_iter().filter(|_| is_data) {
+    let mut accessors = accessors(graph, group[0]);
+    accessors.sort_by_key(|&one| graph[one].name().starts_with("set") != (first == Access::Write));
+    for accessor in accessors.into_iter().filter(|_| is_data) {
         let title = format!("Through {}:", graph[accessor].qualified_name);
         let users = codebase.callers([accessor]).direct;
         further.push(list("accessor", title, &users, PLAIN_CALLS).with_share(3));

@@ -29,6 +29,10 @@ pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
                 "Ask \"routes under /path\" for a part of them, or \"GET /path\" for one.",
             ));
         }
+        Asked::OtherMethods(routes) => {
+            let list = Section::new("routes", "No route has that method. These have the path:");
+            sections.push(list.listing(routes, budget, |&route| route_row(graph, route)));
+        }
         Asked::Routes(routes) => {
             let title = format!("{} for it:", counted(routes.len(), "route"));
             sections.push(

@@ -329,3 +329,18 @@ func add(db *pop.Connection, email Email) { db.ValidateAndCreate(&email) } ==> w
 func (l *Label) Create(s *xorm.Session) { s.Insert(l) } ==> writes> labels"#,
     );
 }
+
+#[test]
+fn a_row_of_sqlmodel_is_known_by_where_it_came_from() {
+    check(
+        r#"
+--- items.py
+class Item(SQLModel, table=True): ... ==> > item
+def create(session, given):
+    row = Item.model_validate(given)
+    session.add(row) ==> writes> item
+def remove(session):
+    row = session.get(Item, 1) ==> reads> item
+    session.delete(row) ==> writes> item"#,
+    );
+}

@@ -219,7 +219,9 @@ function show() { return view('shop.cart'); }
 
 #[test]
 fn which_asks_for_one_kind_across_the_layers() {
-    let graph = index(INN);
+    let seeds = "\n--- seeds.sql\nCREATE TABLE room (id int);\nINSERT INTO guest VALUES (1);\n--- Rooms.java\n\
+                 class Rooms { @GetMapping(\"/rooms\") void all() { run(\"SELECT id FROM room\"); } }";
+    let graph = index(&format!("{INN}{seeds}"));
     let questions = [
         "which endpoints write to the guest table?",
         "which routes read table guest",
@@ -229,6 +231,7 @@ fn which_asks_for_one_kind_across_the_layers() {
         "what SQL does GuestMapper.erase run",
         "哪些接口写入 guest 表",
         "routes under /api/v1/guests/count",
+        "PUT /guests/7",
     ];
     let answers = questions.map(|question| format!("> {question}\n{}", ask(&graph, question)));
     insta::assert_snapshot!(answers.join("\n\n"));
@@ -256,6 +259,10 @@ end
 class CardJob
   def perform(story) = nil
 end
+--- web.php
+<?php
+Route::get('/cart', function () {})->name('shop.cart');
+function back() { return route('shop.cart'); }
 --- Guest.java
 class Guest { String name; void rename() { name = "x"; } }"#,
     );
@@ -265,6 +272,8 @@ class Guest { String name; void rename() { name = "x"; } }"#,
         "where is CardJob enqueued?",
         "who writes Story.is_hidden",
         "where is Guest.name set?",
+        "which methods trigger CardJob#perform",
+        "what is the route named shop.cart",
     ];
     let answers = questions.map(|question| {
         let codebase = Codebase::new(&graph, &text);

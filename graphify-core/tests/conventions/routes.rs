@@ -342,6 +342,15 @@ Route::prefix('admin')->name('admin.')->group(function () {
     Route::resource('photos', Photos::class)->except(['index']); ==> GET /api/admin/photos/{photo} > Photos.show
     Route::post('crop/{id}', 'Photos@crop')->name('crop'); ==> POST /api/admin/crop/{id} > Photos.crop
 });
+--- routes/staff.php
+<?php
+Route::get('photos', 'Photos@index'); ==> GET /back/office/photos > Photos.index
+--- app/RouteServiceProvider.php
+<?php
+Route::prefix('back')->group(function () {
+    Route::middleware('web')->prefix('/office')->group(base_path('routes/staff.php'));
+});
+Route::group(['prefix' => 'api'], function () { require base_path('routes/api.php'); });
 --- tests/PhotosTest.php
 <?php
 class PhotosTest { function test() {

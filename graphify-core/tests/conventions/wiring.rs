@@ -182,3 +182,17 @@ class Mail {
 }"#,
     );
 }
+
+#[test]
+fn a_job_may_be_made_before_it_is_dispatched() {
+    check(
+        r#"
+--- jobs.php
+<?php
+class Sweep { function handle() {} }
+function plan($bus) {
+    $job = new Sweep();
+    $bus->dispatch($job->delay(5)); ==> plan > Sweep.handle
+}"#,
+    );
+}

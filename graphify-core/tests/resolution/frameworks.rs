@@ -281,3 +281,21 @@ export default {
     );
     assert!(edges(&graph, "references").contains(&"Menu.close > token".into()));
 }
+
+#[test]
+fn an_alias_of_an_annotated_type_is_that_type() {
+    let graph = check(
+        "
+--- deps.py
+from typing import Annotated
+class User:
+    def greet(self): ...
+class Guest:
+    def greet(self): ...
+def current(): ...
+CurrentUser = Annotated[User, Depends(current)]
+def show(user: CurrentUser): user.greet() ==> User.greet
+",
+    );
+    assert!(edges(&graph, "references").contains(&"CurrentUser > current".into()));
+}

@@ -131,7 +131,10 @@ const MAX_CHAIN: usize = 20;
 
 /// Whether a method of this name reads or writes.
 fn access(name: &str) -> Option<EdgeLabel> {
-    let name = name.strip_prefix("ValidateAnd").unwrap_or(name);
+    let mut plain = ["ValidateAnd", "force"]
+        .iter()
+        .filter_map(|start| name.strip_prefix(start));
+    let name = plain.next().unwrap_or(name);
     let end = name
         .char_indices()
         .skip(1)
@@ -483,17 +486,19 @@ fn subjects<'t>(scan: &mut Scan<'_, '_, 't>, steps: &[Call<'t>]) -> Vec<ExprId> 
         .collect()
 }
 
-/// The model of `Model`, of `Model.column`, or of a variable that holds a row of `session.query(Model)`.
+/// The model of `Model`, of `Model.column`, or of a variable that holds a row of `session.query(Model)`,
+/// `session.get(Model, id)` or `Model.model_validate(..)`.
 fn model_in<'t>(scan: &Scan<'_, '_, 't>, argument: Node<'t>) -> Node<'t> {
+    let is_class = |node: Node<'_>| is_name(node) && node.text().starts_with(char::is_uppercase);
     let made = Call::of(scan.follow(argument)).and_then(|made| made.chain().take(MAX_CHAIN).last());
-    let query = made.filter(|start| start.name == "query" && scan.reader.family() == "python");
-    let argument = query.map_or(argument, |query| query.argument(0));
+    let argument = match made.filter(|_| scan.reader.family() == "python") {
+        Some(start) if start.name == "query" => start.argument(0),
+        Some(start) if start.name == "get" && is_class(start.argument(0)) => start.argument(0),
+        Some(start) if is_class(start.receiver) => start.receiver,
+        _ => argument,
+    };
     match member(argument) {
-        Some((model, _))
-            if argument.kind() == "attribute" && model.text().starts_with(char::is_uppercase) =>
-        {
-            model
-        }
+        Some((model, _)) if argument.kind() == "attribute" && is_class(model) => model,
         _ => argument,
     }
 }

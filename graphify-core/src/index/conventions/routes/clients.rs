@@ -57,7 +57,12 @@ impl Named {
                 Methods::named(word)
             }
         };
-        let methods = words.clone().find_map(method);
+        // `getUrl("/edit")` only makes one.
+        let is_getter = matches!(
+            name,
+            "getUrl" | "getURL" | "get_url" | "getPath" | "get_path"
+        );
+        let methods = words.clone().find_map(method).filter(|_| !is_getter);
         let is_other = matches!(
             name,
             "json" | "call" | "open" | "uri" | "inject" | "send" | "EventSource" | "WebSocket"

@@ -10,11 +10,13 @@ use crate::index::conventions::scan::syntax::{
 use crate::index::conventions::scan::{Mounted, Route, Scan};
 use crate::index::conventions::wiring::callables::{callable, method_of};
 use crate::index::conventions::words::singular;
-use crate::index::facts::{Router, Target};
+use crate::index::facts::{Claim, Router, Target};
+use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
 
 pub static LARAVEL: Convention = Convention {
     families: &["php"],
+    on_file: Some(file),
     on_call: Some(call),
     on_annotation: Some(attribute),
     ..Convention::NONE
@@ -44,6 +46,42 @@ pub fn is_on_router(call: Call<'_>) -> bool {
     matches!(start.trim_start_matches('\\'), "Route" | "$router")
 }
 
+/// The routes of the file at `path`, which a provider knows by its path from `routes/` on.
+fn router_of(path: &str) -> Router {
+    match path.rsplit_once("routes/") {
+        Some((_, name)) => Router::Application(Symbol::of(&format!("laravel {name}"))),
+        None => Router::Root,
+    }
+}
+
+fn file(scan: &mut Scan<'_, '_, '_>) {
+    if scan.path.ends_with("routes/api.php") {
+        scan.prefix(1, router_of(scan.path), "api".into());
+    }
+}
+
+/// `Route::prefix('admin')->group(base_path('routes/admin.php'))`, or a `require` of that in a group.
+fn include<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
+    let path = scan.string(call.argument(0)).unwrap_or_default();
+    if !path.contains("routes/") {
+        return;
+    }
+    let given = Call::given(call.node).filter(|given| given.name == "group");
+    let mut prefix = group(scan, given.unwrap_or(call)).place.prefix;
+    if let Some(given) = given.filter(|given| given.option("prefix").exists()) {
+        prefix = prefix.then("/").then(scan.text(given.option("prefix")));
+    }
+    if !prefix.0.is_empty() {
+        let claim = Claim::Mounts {
+            child: router_of(&path),
+            parent: router_of(scan.path),
+            prefix,
+            replaces: true,
+        };
+        scan.claims.add(call.line(), claim);
+    }
+}
+
 fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
     let first = call.argument(0);
     match call.name {
@@ -52,6 +90,7 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
                 scan.names_route(call.site, name);
             }
         }
+        "base_path" => include(scan, call),
         "resource" | "apiResource" if is_on_router(call) => resource(scan, call),
         "match" if is_on_router(call) => route(scan, call, methods_listed(first), 1),
         name if let Some(methods) = verb(name)
@@ -65,13 +104,10 @@ fn call<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
 
 fn group<'t>(scan: &Scan<'_, '_, 't>, route: Call<'t>) -> Group<'t> {
     let mut group = Group {
-        place: Mounted::at(Router::Root),
+        place: Mounted::at(router_of(scan.path)),
         name: String::new(),
         controller: None,
     };
-    if scan.path.ends_with("routes/api.php") {
-        group.place = group.place.below("api");
-    }
     let around = ancestors(route.node)
         .filter(|outer| is_lambda(*outer))
         .filter_map(Call::given);

@@ -94,24 +94,28 @@ fn job_class<'t>(scan: &mut Scan<'_, '_, 't>, call: Call<'t>) {
         | "dispatchAfterResponse"
         | "dispatch_sync"
         | "job"
-        | "push" => {
-            match Call::of(call.argument(0))
-                .filter(|made| made.node.kind() == "object_creation_expression")
+        | "push" => match made_job(scan, call.argument(0)) {
+            Some(made)
+                if call.node.kind() != "scoped_call_expression"
+                    || matches!(call.receiver.text(), "Bus" | "Queue") =>
             {
-                Some(made)
-                    if call.node.kind() != "scoped_call_expression"
-                        || matches!(call.receiver.text(), "Bus" | "Queue") =>
-                {
-                    (made.node, "handle")
-                }
-                _ if call.node.kind() == "scoped_call_expression" => (call.receiver, "handle"),
-                _ => return,
+                (made.node, "handle")
             }
-        }
+            _ if call.node.kind() == "scoped_call_expression" => (call.receiver, "handle"),
+            _ => return,
+        },
         _ => return,
     };
     let target = scan.method(scan.value(job), method);
     scan.links(call.site, EdgeLabel::JOB, target);
+}
+
+/// The `new Job()` behind an argument such as `$job->delay(5)`.
+fn made_job<'t>(scan: &Scan<'_, '_, 't>, argument: Node<'t>) -> Option<Call<'t>> {
+    let start = Call::of(argument).and_then(|call| call.chain().last());
+    let receiver = start.map_or(argument, |start| start.receiver.or(start.node));
+    let made = Call::of(scan.follow(receiver))?;
+    (made.node.kind() == "object_creation_expression").then_some(made)
 }
 
 /// Stands for the name of a job that is only known when the program runs.

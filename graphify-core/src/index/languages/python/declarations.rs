@@ -69,7 +69,7 @@ fn is_type_expression(value: Node<'_>) -> bool {
     value.kind() == "subscript"
         && matches!(
             last_name(value.field("value")),
-            "Union" | "Optional" | "Callable"
+            "Union" | "Optional" | "Callable" | "Annotated"
         )
 }
 
