@@ -20,6 +20,8 @@ pub struct Rules {
     pub member_scope: MemberScope,
     pub member_names: MemberNames,
     pub overloading: Overloading,
+    /// Whether a class has the methods of its interfaces as overloads of its own.
+    pub inherits_from_interfaces: bool,
     pub subtyping: Subtyping,
     pub type_bodies: TypeBodies,
     pub globals: Globals,
@@ -202,6 +204,7 @@ impl Rules {
         member_scope: MemberScope::Qualified,
         member_names: MemberNames::Shared,
         overloading: Overloading::None,
+        inherits_from_interfaces: true,
         subtyping: Subtyping::Nominal,
         type_bodies: TypeBodies::Closed,
         globals: Globals::Declared,

@@ -46,6 +46,12 @@ pub fn resolve(graph: &Graph, name: &str) -> Vec<NodeId> {
     if name.starts_with('(') {
         name = name.replacen(['(', '*'], "", 2).replacen(')', "", 1);
     }
+    // Objective-C writes one as `-[Type name:]`.
+    if let Some(message) = name.trim_start_matches(['-', '+']).strip_prefix('[')
+        && let Some((owner, selector)) = message.trim_end_matches(']').split_once(' ')
+    {
+        name = format!("{owner}.{selector}");
+    }
     let mut found = by_file(graph, &name);
     if found.is_empty() {
         found = by_qualified_name(graph, &name, |_| true);
@@ -138,6 +144,10 @@ fn by_file(graph: &Graph, name: &str) -> Vec<NodeId> {
 }
 
 fn segments(name: &str) -> Vec<&str> {
+    // The colons of an Objective-C selector are part of its name, as in `Cache.store:forKey:`.
+    if name.ends_with(':') && !name.ends_with("::") {
+        return name.split('.').collect();
+    }
     let bare = name.split_once('(').map_or(name, |(bare, _)| bare);
     let parts = bare.trim_end_matches('!').split("->");
     let mut segments: Vec<_> = parts

@@ -77,6 +77,12 @@ pub enum Expr {
         name: Symbol,
         value: ExprId,
     },
+    /// `null`, which says nothing of a type, except that it is no number.
+    Null,
+    /// An argument or a parameter with `ref` or `out`.
+    ByReference(ExprId),
+    /// A local variable that is declared `const`.
+    Constant(ExprId),
     /// What the callers of a function give for a parameter that has no type.
     Passed {
         function: DefId,
@@ -142,7 +148,7 @@ impl Expr {
     pub(super) fn stays_within(&self, exprs: u32, defs: u32) -> bool {
         let earlier = |operand: &ExprId| operand.0 < exprs;
         match self {
-            Self::Unknown | Self::Root | Self::Module(_) | Self::Mention(_) => true,
+            Self::Unknown | Self::Null | Self::Root | Self::Module(_) | Self::Mention(_) => true,
             Self::Name { scope: def, .. } | Self::Def(def) | Self::Passed { function: def, .. } => {
                 def.0 < defs
             }
@@ -155,6 +161,8 @@ impl Expr {
             | Self::Instance(operand)
             | Self::ClassOf(operand)
             | Self::Outer(operand)
+            | Self::ByReference(operand)
+            | Self::Constant(operand)
             | Self::Receiver(operand)
             | Self::Super(operand)
             | Self::Part { of: operand, .. }

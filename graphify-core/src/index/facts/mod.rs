@@ -123,6 +123,8 @@ pub struct Def {
     pub is_accessor: bool,
     /// Its receiver may also be given as a first argument, which its operands do not list.
     pub takes_receiver: bool,
+    /// A method that is declared `const`, which may have a twin that is not.
+    pub is_const: bool,
     pub visibility: Visibility,
     pub info: Option<Box<NodeInfo>>,
 }
@@ -234,6 +236,7 @@ impl Def {
             is_prototype: false,
             is_accessor: false,
             takes_receiver: false,
+            is_const: false,
             visibility: Visibility::Everywhere,
             info: None,
         }
@@ -260,7 +263,6 @@ impl Def {
         }
     }
 
-    /// Whether a function can be called with `count` arguments.
     pub fn is_field(&self) -> bool {
         self.kind == DefKind::Variable
             && self
@@ -269,6 +271,7 @@ impl Def {
                 .is_some_and(|info| info.kind == Kind::Field)
     }
 
+    /// Whether a function can be called with `count` arguments.
     pub fn accepts(&self, count: usize) -> bool {
         count >= usize::from(self.required) && (self.is_variadic || count <= self.operands.len())
     }
@@ -311,6 +314,14 @@ impl Facts {
     pub fn plain_callee(&self, callee: ExprId) -> &Expr {
         match self.expr(callee) {
             Expr::Specialized { function, .. } => self.expr(*function),
+            plain => plain,
+        }
+    }
+
+    /// An argument or a parameter without its label.
+    pub fn unlabelled(&self, argument: ExprId) -> &Expr {
+        match self.expr(argument) {
+            Expr::Keyword { value, .. } => self.expr(*value),
             plain => plain,
         }
     }

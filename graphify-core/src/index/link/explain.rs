@@ -266,7 +266,10 @@ impl Explainer<'_> {
             Expr::Else(first, _) | Expr::MethodOrFunction { method: first, .. } => inner(first),
             Expr::Specialized { function, .. } => inner(function),
             Expr::Receiver(_) => "this".into(),
-            Expr::Narrowed { of, .. } | Expr::Keyword { value: of, .. } => inner(of),
+            Expr::Narrowed { of, .. }
+            | Expr::Keyword { value: of, .. }
+            | Expr::ByReference(of)
+            | Expr::Constant(of) => inner(of),
             Expr::ClassOf(of) => format!("<the class of {}>", inner(of)),
             Expr::Super(_) | Expr::Outer(_) => "super".into(),
             Expr::Argument { .. } | Expr::Parameter { .. } => "<a lambda's parameter>".into(),

@@ -6,16 +6,15 @@ use rustc_hash::FxHashSet;
 
 use crate::graph::Kind;
 use crate::index::facts::{Def, Facts, Inactive};
-use crate::index::rules::{Exclusions, Imports, Rules};
+use crate::index::rules::{Imports, Rules};
 
-pub fn apply(facts: &mut Facts, exclusions: Exclusions, rules: &Rules) {
-    let inactive = merged(exclusions.inactive);
-    let optional = merged(exclusions.optional);
+pub fn apply(facts: &mut Facts, optional: Vec<Range<u32>>, rules: &Rules) {
+    let inactive = facts.inactive_lines.clone();
+    let optional = merged(optional);
     // An inactive definition yields to every namesake. Where overloads are many, it may be the only one that fits.
     if rules.imports == Imports::Textual && !(inactive.is_empty() && optional.is_empty()) {
         mark_definitions(facts, &inactive, &optional);
     }
-    facts.inactive_lines = inactive;
 }
 
 fn mark_definitions(facts: &mut Facts, inactive: &[Range<u32>], optional: &[Range<u32>]) {
@@ -41,7 +40,7 @@ fn mark_definitions(facts: &mut Facts, inactive: &[Range<u32>], optional: &[Rang
 }
 
 /// The same lines, sorted and apart.
-fn merged(mut all: Vec<Range<u32>>) -> Vec<Range<u32>> {
+pub fn merged(mut all: Vec<Range<u32>>) -> Vec<Range<u32>> {
     all.sort_by_key(|lines| lines.start);
     let mut merged = Vec::<Range<u32>>::new();
     for lines in all {

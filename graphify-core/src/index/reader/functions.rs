@@ -103,11 +103,16 @@ impl Reader<'_> {
 
     /// Lets the parameter just added be given by its name.
     pub fn label_parameter(&mut self, name: Node<'_>) {
+        let name = Symbol::of(name.text());
+        self.wrap_parameter(|value| Expr::Keyword { name, value });
+    }
+
+    /// Says how the parameter just added must be given.
+    pub fn wrap_parameter(&mut self, wrap: impl FnOnce(ExprId) -> Expr) {
         let scope = self.context.scope;
         if let Some(value) = self.def(scope).operands.pop() {
-            let name = Symbol::of(name.text());
-            let labelled = self.intern(Expr::Keyword { name, value });
-            self.def(scope).operands.push(labelled);
+            let wrapped = self.intern(wrap(value));
+            self.def(scope).operands.push(wrapped);
         }
     }
 

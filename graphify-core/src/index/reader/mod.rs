@@ -151,10 +151,11 @@ impl<'a> Reader<'a> {
             reparse_depth: 0,
             readings: Readings::default(),
         };
+        reader.facts.inactive_lines = exclusions::merged(exclusions.inactive);
         read(&mut reader, tree.root());
         let mut facts = reader.facts;
         facts.dropped_calls = dropped::calls(tree.root(), &facts, reader.called_locals);
-        exclusions::apply(&mut facts, exclusions, language.rules);
+        exclusions::apply(&mut facts, exclusions.optional, language.rules);
         facts.packages.sort_by_key(|(import, _)| import.0);
         facts.problem = if tree.is_cut {
             Some(Problem::TooDeep)
@@ -284,6 +285,11 @@ impl<'a> Reader<'a> {
     /// Marks the file as left out of an ordinary build, so that other files' definitions win.
     pub fn mark_conditional(&mut self) {
         self.facts.is_conditional = true;
+    }
+
+    /// Whether a preprocessor leaves `node` out of an ordinary build.
+    pub fn is_excluded(&self, node: Node<'_>) -> bool {
+        self.facts.is_inactive_at(node.line())
     }
 
     /// Reads definitions that an ordinary build leaves out.

@@ -3,7 +3,9 @@
 use super::construct;
 use super::declarators::{declared, in_arrays, last_name, signature};
 use super::functions::function;
-use super::scopes::{confine, has_specifier, in_qualifier, is_source, template_parameters};
+use super::scopes::{
+    confine, has_specifier, in_qualifier, is_source, template_parameters, with_constness,
+};
 use super::words::{is_macro, is_plain_name};
 use crate::graph::Kind;
 use crate::index::facts::{DefId, DefKind, Expr, ExprId, Part, Role};
@@ -208,6 +210,7 @@ fn declaration(reader: &mut Reader<'_>, node: Node<'_>) {
             local(reader, declarator, made, made);
         } else if reader.in_code() {
             let ty = defined.unwrap_or_else(|| reader.ty(ty));
+            let ty = with_constness(reader, node, ty);
             let value = reader.read(value);
             local(reader, declarator, ty, value);
         } else if name.kind() == "qualified_identifier" {

@@ -1,8 +1,8 @@
 //! Functions, their prototypes and their parameters.
 
 use super::declarators::{declared, last_name, signature};
-use super::scopes::{confine, in_qualifier, template_parameters};
-use super::words::is_macro;
+use super::scopes::{confine, in_qualifier, template_parameters, with_constness};
+use super::words::{is_in_capitals, is_macro};
 use crate::graph::Kind;
 use crate::index::facts::ExprId;
 use crate::index::reader::{Reader, one_line};
@@ -14,7 +14,7 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
     let header = signature(declarator);
     // In `int PRIVATE(length)(char *text)`, a macro makes the name.
     let outer = header.parent_if("function_declarator");
-    let is_wrapped = outer.exists() && is_macro(name.text());
+    let is_wrapped = outer.exists() && is_in_capitals(name.text());
     let body = node.field("body");
     let is_macro_call = !node.field("type").exists() && is_macro(name.text()) && !reader.in_type();
     if reader.in_code()
@@ -49,6 +49,7 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
         );
         let is_pure = node.field("default_value").exists() || node.has("pure_virtual_clause");
         reader.def(def).is_abstract = is_pure;
+        reader.def(def).is_const = header.child("type_qualifier").text() == "const";
         reader.def(def).is_prototype = !is_pure && node.kind() != "function_definition";
         if body.exists() {
             confine(reader, def, node);
@@ -85,11 +86,10 @@ pub fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
         if parameter.kind().starts_with("variadic") {
             reader.rest_parameter(name, ExprId::UNKNOWN);
         } else {
-            reader.named_parameter(
-                name,
-                parameter.field("type"),
-                parameter.field("default_value").exists(),
-            );
+            let is_optional = parameter.field("default_value").exists();
+            let ty = reader.parameter(parameter.field("type"), is_optional);
+            let ty = with_constness(reader, parameter, ty);
+            reader.local(name.text(), ty, ty);
         }
     }
     if list.has("...") {

@@ -15,7 +15,7 @@ mod words;
 use std::sync::LazyLock;
 
 use declarators::last_name;
-use words::is_macro;
+use words::is_in_capitals;
 
 use super::search_path;
 use crate::index::facts::{Expr, ExprId, Part};
@@ -62,6 +62,7 @@ static RULES: Rules = Rules {
     prepare: prepare::prepare,
     library: &[
         (Meaning::Rare, "va_list"),
+        (Meaning::Scalar, "string"),
         (Meaning::Number, "bool char int size_t long float double"),
         (
             Meaning::Method(Effect::MaybeItem),
@@ -175,6 +176,18 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         "pointer_expression" | "parenthesized_expression" | "assignment_expression" => {
             return reader.last_child(node);
         }
+        "binary_expression" => {
+            let left = reader.read(node.field("left"));
+            let right = reader.read(node.field("right"));
+            // Overloaded operators mostly keep to these types too.
+            return match node.field("operator").text() {
+                "+" | "-" | "/" => left,
+                "*" if left != ExprId::UNKNOWN => reader.either(left, right),
+                "==" | "!=" | "<=" | ">=" | "&&" | "||" => reader.literal("bool"),
+                _ => ExprId::UNKNOWN,
+            };
+        }
+        "unary_expression" if node.has("-") => return reader.last_child(node),
         "subscript_expression" => {
             // A pointer is read as what it points to.
             let container = reader.read(node.field("argument"));
@@ -238,7 +251,7 @@ fn call(reader: &mut Reader<'_>, callee: Node<'_>, arguments: Node<'_>) -> ExprI
         }
         // A macro makes the name, as it does where the function is defined.
         _ if callee.kind() == "call_expression"
-            && is_macro(callee.field("function").text())
+            && is_in_capitals(callee.field("function").text())
             && callee.field("arguments").first().kind() == "identifier"
             && !callee.field("arguments").nth(1).exists() =>
         {

@@ -1,7 +1,7 @@
 //! Where a definition belongs and where it is seen: linkage, templates and qualified names.
 
 use super::declarators::last_name;
-use crate::index::facts::{DefId, ExprId, Visibility};
+use crate::index::facts::{DefId, Expr, ExprId, Visibility};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -74,6 +74,17 @@ fn in_scopes<T>(
         reader.extend(target);
         in_scopes(reader, scopes, depth + 1, target, whole, read)
     })
+}
+
+/// `value`, marked if `declaration` is of a `const` variable. Only C++ has methods that this decides between.
+pub fn with_constness(reader: &mut Reader<'_>, declaration: Node<'_>, value: ExprId) -> ExprId {
+    if value == ExprId::UNKNOWN
+        || reader.path.ends_with(".c")
+        || !has_specifier(declaration, "const")
+    {
+        return value;
+    }
+    reader.intern(Expr::Constant(value))
 }
 
 pub fn has_specifier(node: Node<'_>, word: &str) -> bool {

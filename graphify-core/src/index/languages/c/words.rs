@@ -7,8 +7,11 @@ pub fn is_in(list: &str, word: &str) -> bool {
 }
 
 pub fn is_macro(word: &str) -> bool {
-    word.len() > 2
-        && (word.starts_with("__") || word.bytes().all(|b| is_word(b) && !b.is_ascii_lowercase()))
+    word.len() > 2 && (word.starts_with("__") || is_in_capitals(word))
+}
+
+pub fn is_in_capitals(word: &str) -> bool {
+    word.bytes().all(|b| is_word(b) && !b.is_ascii_lowercase())
 }
 
 /// Whether the first part of a name is in capitals, as in `DECLARE_bool`.

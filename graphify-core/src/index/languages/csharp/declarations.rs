@@ -1,7 +1,7 @@
 //! What C# declares: namespaces, imports, types and their members.
 
 use crate::graph::Kind;
-use crate::index::facts::{DefKind, Role, Visibility};
+use crate::index::facts::{DefKind, Expr, Role, Visibility};
 use crate::index::reader::Reader;
 use crate::index::syntax::Node;
 
@@ -76,6 +76,9 @@ pub fn read(reader: &mut Reader<'_>, node: Node<'_>) {
                 reader.enter_namespace(name.text().split('.'), DefKind::Namespace);
                 reader.other_children(node, &[name]);
             })
+        }
+        "using_directive" if reader.is_excluded(node) => {
+            reader.inactive(|reader| using(reader, node))
         }
         "using_directive" => using(reader, node),
         _ => {
@@ -163,15 +166,17 @@ fn function(reader: &mut Reader<'_>, kind: Kind, name: &str, node: Node<'_>) {
             reader.returns(part);
         }
     });
-    if node.has("explicit_interface_specifier") && kind == Kind::Function {
+    // No code calls these by their name.
+    if node.has("explicit_interface_specifier") && kind == Kind::Function
+        || kind == Kind::Constructor && has_modifier(node, "static")
+    {
         reader.def(def).visibility = Visibility::ExportOnly;
     }
 }
 
-fn is_receiver(parameter: Node<'_>) -> bool {
-    parameter
-        .children()
-        .any(|part| part.kind() == "modifier" && part.text() == "this")
+fn has_modifier(node: Node<'_>, word: &str) -> bool {
+    node.children()
+        .any(|part| part.kind() == "modifier" && part.text() == word)
 }
 
 pub fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
@@ -182,7 +187,7 @@ pub fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
         .children()
         .filter(|parameter| parameter.kind() == "parameter")
     {
-        if is_receiver(parameter) {
+        if has_modifier(parameter, "this") {
             let ty = reader.ty_as(Role::ParameterType, parameter.field("type"));
             reader.local(parameter.field("name").text(), ty, ty);
             let function = reader.scope();
@@ -194,6 +199,12 @@ pub fn parameters(reader: &mut Reader<'_>, list: Node<'_>) {
                 parameter.field("type"),
                 parameter.has("="),
             );
+            // `ref readonly` may be given a plain value.
+            if has_modifier(parameter, "out")
+                || has_modifier(parameter, "ref") && !has_modifier(parameter, "readonly")
+            {
+                reader.wrap_parameter(Expr::ByReference);
+            }
             reader.label_parameter(parameter.field("name"));
         }
     }

@@ -25,6 +25,7 @@ pub static CSHARP: Language = Language {
         member_scope: MemberScope::ImplicitSelf,
         type_bodies: TypeBodies::Open,
         overloading: Overloading::ByTypeAndCount,
+        inherits_from_interfaces: false,
         prepare,
         exclusions,
         extensions: Extensions::Functions,
@@ -188,7 +189,13 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return reader.ty(node.field("type").or(node.field("right")));
         }
         "argument" | "attribute_argument" => {
-            return reader.read(node.all_children().last().unwrap_or(node.absent()));
+            let written = node.all_children().last().unwrap_or(node.absent());
+            let value = reader.read(written);
+            return match written.kind() {
+                "null_literal" => reader.intern(Expr::Null),
+                _ if node.has("out") || node.has("ref") => reader.intern(Expr::ByReference(value)),
+                _ => value,
+            };
         }
         "parenthesized_expression"
         | "await_expression"
@@ -295,10 +302,18 @@ fn keyword_for(name: &str) -> Option<&'static str> {
     Some(match name {
         "String" => "string",
         "Boolean" => "bool",
+        "Char" => "char",
+        "SByte" => "sbyte",
+        "Byte" => "byte",
+        "Int16" => "short",
+        "UInt16" => "ushort",
         "Int32" => "int",
         "UInt32" => "uint",
         "Int64" => "long",
         "UInt64" => "ulong",
+        "Single" => "float",
+        "Double" => "double",
+        "Decimal" => "decimal",
         _ => return None,
     })
 }
@@ -365,7 +380,15 @@ fn invocation(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
     let ty = reader.instance(ty);
     // These of the library's methods return the type that they are told to.
     let told = match plain(name).text() {
-        "ToString" | "nameof" | "Substring" | "Trim" => reader.literal("string"),
+        "nameof" | "Substring" | "Trim" | "ToLower" | "ToUpper" | "Format" => {
+            reader.literal("string")
+        }
+        // `Convert.ToInt32` and `reader.ReadInt32` are named for what they return.
+        name if let Some(ty) = name.strip_prefix("To").or(name.strip_prefix("Read"))
+            && let Some(keyword) = keyword_for(ty) =>
+        {
+            reader.literal(keyword)
+        }
         "GetType" => reader.literal("Type"),
         "Cast" | "OfType" | "Empty" | "Set" | "GetServices" => {
             reader.builtin(Symbol::SEQUENCE, &[ty])

@@ -106,11 +106,15 @@ pub fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
         let function = reader.specialized(function, types.clone());
         reader.invoke(function, callee, given)
     };
+    let name = callee.last().or(callee).text();
+    if let Some(ty @ ("Int" | "Long" | "Float" | "Double" | "String")) = name.strip_prefix("to") {
+        let converted = reader.literal(ty);
+        return reader.or_else(result, converted);
+    }
     if types.is_empty() {
         return result;
     }
     // A library's function mostly makes a container of its type arguments, or else finds one.
-    let name = callee.last().or(callee).text();
     let told = match (name, &*types) {
         ("filterIsInstance" | "mutableListOf" | "listOf" | "emptyList" | "mutableSetOf", _) => {
             return reader.builtin(Symbol::SEQUENCE, &types);

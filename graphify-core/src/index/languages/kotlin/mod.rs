@@ -47,7 +47,8 @@ pub static KOTLIN: Language = Language {
                 "filter filterNot filterNotNull filterKeys sorted sortedBy sortedByDescending sortedWith \
                  forEach onEach any all none count reversed asReversed take takeLast takeWhile drop \
                  dropLast dropWhile distinct distinctBy plus minus orEmpty subList toMap toMutableMap \
-                 sumOf indexOfFirst indexOfLast removeAll removeIf retainAll sortBy joinToString collect",
+                 sumOf indexOfFirst indexOfLast removeAll removeIf retainAll sortBy joinToString collect \
+                 also apply takeIf takeUnless",
             ),
             (
                 Meaning::Method(Effect::Items),
@@ -83,8 +84,8 @@ pub static KOTLIN: Language = Language {
             ),
             (
                 Meaning::Everyday,
-                "add addAll append clear close contains containsKey equals hashCode isEmpty length put \
-                 putAll read run set size toString write",
+                "add addAll append cancel clear close contains containsKey equals hashCode invoke isEmpty \
+                 length put putAll read resume run set size toString write",
             ),
             (Meaning::Advances, "next"),
             (Meaning::Iterates, "iterator"),
@@ -135,6 +136,7 @@ fn read(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
                 reader.intern(Expr::Generic { base, arguments })
             };
         }
+        "value_argument" if node.last().text() == "null" => return reader.intern(Expr::Null),
         "nullable_type" | "type_projection" | "parenthesized_type" | "value_argument"
         | "annotated_lambda" => return reader.read(node.last()),
         "function_type" => {

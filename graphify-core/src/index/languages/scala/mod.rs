@@ -226,11 +226,13 @@ fn call(reader: &mut Reader<'_>, node: Node<'_>) -> ExprId {
             return lend(reader, result, list);
         }
         reader.read(list);
-        return if list.kind() == "arguments" {
-            ExprId::UNKNOWN
-        } else {
-            result
-        };
+        let is_function = |argument: Node<'_>| argument.kind() == "lambda_expression";
+        if list.kind() != "arguments" || list.children().any(is_function) {
+            return result;
+        }
+        // In `items()(0)` the second list is an index instead.
+        let stored = reader.part(result, Part::Stored);
+        return reader.or_else(stored, result);
     }
     let last = callee.field("field").or(callee);
     match last.text() {

@@ -192,6 +192,11 @@ impl Call<'_, '_, '_> {
                 self.linker
                     .add(self.site, best, EdgeLabel::TYPE, confidence(named));
             }
+            DefKind::TypeAlias if let Some(class) = self.aliased_class(best) => {
+                self.linker
+                    .add(self.site, best, EdgeLabel::TYPE, confidence(named));
+                self.direct(&Candidates::one(class, named.found));
+            }
             kind => {
                 if self.is_for_other_builds(best) {
                     self.add(best, Confidence::Ambiguous);
@@ -227,6 +232,34 @@ impl Call<'_, '_, '_> {
         let class = self.linker.inference.type_of(Value::named(ty));
         let has_constructor = self.linker.inference.as_function(file, &class).is_some();
         def.is_shown_as(Kind::Enum) || def.kind == DefKind::TypeAlias && !has_constructor
+    }
+
+    /// The class that a call of `alias` makes an instance of. Without overloading, it may only convert.
+    fn aliased_class(&mut self, alias: DefRef) -> Option<DefRef> {
+        let table = self.linker.table;
+        let Value::Class(instance) = self.linker.inference.type_of(Value::named(alias)) else {
+            return None;
+        };
+        let has_overloading = table.rules(self.linker.file).overloading != Overloading::None;
+        let class = instance.instance_def()?;
+        (has_overloading && table.def(class).kind == DefKind::Type).then_some(class)
+    }
+
+    /// Whether the receiver is `const`. A bare name is taken for a member of the caller's class.
+    fn has_constant_receiver(&self) -> bool {
+        let table = self.linker.table;
+        let mut expr = self.callee;
+        loop {
+            expr = match *table.expr(self.linker.file, expr) {
+                Expr::Constant(_) => return true,
+                Expr::Member { object: inner, .. }
+                | Expr::Part { of: inner, .. }
+                | Expr::Else(inner, _)
+                | Expr::Call { callee: inner, .. } => inner,
+                Expr::Name { .. } => return table.def(self.site.from).is_const,
+                _ => return false,
+            };
+        }
     }
 
     /// Whether one of some constructors may run. A struct also has one that nobody wrote.
@@ -268,8 +301,15 @@ impl Call<'_, '_, '_> {
     fn best_overload(&mut self, functions: &Candidates) {
         let table = self.linker.table;
         let file = self.linker.file;
+        let mut tied = self
+            .linker
+            .inference
+            .best_overloads(file, functions, self.arguments);
+        if tied.all().len() > 1 && tied.all().iter().any(|&def| table.def(def).is_const) {
+            let is_const = self.has_constant_receiver();
+            tied.sort_by_key(|&def| table.def(def).is_const != is_const);
+        }
         let inference = &mut self.linker.inference;
-        let tied = inference.best_overloads(file, functions, self.arguments);
         let best = tied.best();
         let distance = |def: DefRef| table.distance(file, def.file);
 

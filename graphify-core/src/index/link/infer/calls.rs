@@ -8,7 +8,7 @@ use super::Inference;
 use super::generics::substitute;
 use super::value::{Bindings, Candidates, Found, Value};
 use crate::graph::{FileId, Kind};
-use crate::index::facts::{DefKind, DefRef, Expr, ExprId};
+use crate::index::facts::{DefKind, DefRef, Expr, ExprId, Visibility};
 use crate::index::link::lookup::Usage;
 use crate::index::symbol::Symbol;
 
@@ -215,7 +215,8 @@ impl Inference<'_> {
         let arity = |def| table.type_parameters(def).len();
         let is_own = |&def: &DefRef| {
             let owner = table.parent(def);
-            self.def(owner).kind != DefKind::Type || arity(owner) == arity(class)
+            self.def(def).visibility != Visibility::ExportOnly
+                && (self.def(owner).kind != DefKind::Type || arity(owner) == arity(class))
         };
         let own: SmallVec<[DefRef; 4]> = defs.iter().copied().filter(is_own).collect();
         self.choose(own.into_iter(), Usage::Call)

@@ -54,7 +54,7 @@ impl Inference<'_> {
 
     fn evaluate_anew(&mut self, file: FileId, expr: ExprId, usage: Usage) -> Value {
         match *self.table.expr(file, expr) {
-            Expr::Unknown => Value::Unknown,
+            Expr::Unknown | Expr::Null => Value::Unknown,
             Expr::Def(id) => Value::named(DefRef { file, id }),
             Expr::Name { name, scope } => {
                 self.resolve_name(DefRef { file, id: scope }, name, usage)
@@ -147,7 +147,9 @@ impl Inference<'_> {
                 let ty = self.value(file, ty);
                 self.narrowed(all, ty, is_one)
             }
-            Expr::Keyword { value, .. } => self.value(file, value),
+            Expr::Keyword { value, .. } | Expr::ByReference(value) | Expr::Constant(value) => {
+                self.value(file, value)
+            }
             Expr::Passed {
                 function,
                 index,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Inference;
 use super::names::Access;
 use super::value::{Candidates, Found, Origin, Value};
-use crate::graph::FileId;
+use crate::graph::{FileId, Kind};
 use crate::index::facts::{DefKind, DefRef};
 use crate::index::link::lookup::{self, Usage};
 use crate::index::link::table::own_space;
@@ -250,11 +250,21 @@ impl Inference<'_> {
                 return Some(overloads.unwrap_or(members).into());
             }
             match &mut overloads {
+                Some(own) if self.hides_interface(file, own.best(), members.best()) => {}
                 Some(overloads) => overloads.append(&members),
                 None => overloads = Some(members),
             }
         }
         overloads.or(untyped_field).map(Value::from)
+    }
+
+    /// Whether `own` is a class's method, beside which an interface's `inherited` cannot be called.
+    fn hides_interface(&self, file: FileId, own: DefRef, inherited: DefRef) -> bool {
+        let table = self.table;
+        let is_in_interface = |method| table.def(table.parent(method)).is_shown_as(Kind::Interface);
+        !table.rules(file).inherits_from_interfaces
+            && is_in_interface(inherited)
+            && !is_in_interface(own)
     }
 
     /// The member that one type has itself, or from its extensions.

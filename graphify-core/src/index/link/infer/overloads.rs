@@ -170,6 +170,12 @@ impl Inference<'_> {
             {
                 declared = bound.clone();
             }
+            let given = self.table.facts(file).unlabelled(argument);
+            let taken = self.table.facts(function.file).unlabelled(parameter);
+            if let Some(fit) = self.fit_of_forms(file, taken, given, &declared) {
+                points += fit.points();
+                continue;
+            }
             let mut actual = self.value(file, argument);
             if let Value::Builtin {
                 name: Symbol::SEQUENCE,
@@ -188,6 +194,23 @@ impl Inference<'_> {
             is_fixed_arity: !def.is_variadic,
             defaults_used: Reverse(def.operands.len().saturating_sub(arguments.len())),
         }
+    }
+
+    /// The fit of an argument to a parameter, if the way in which they are written settles it.
+    fn fit_of_forms(
+        &self,
+        file: FileId,
+        parameter: &Expr,
+        argument: &Expr,
+        declared: &Value,
+    ) -> Option<Fit> {
+        let is_by_reference = |expr| matches!(expr, &Expr::ByReference(_));
+        if is_by_reference(parameter) != is_by_reference(argument) {
+            return Some(Fit::Mismatch);
+        }
+        // A nullable number is read as a number, so this is no mismatch.
+        let is_number = self.meaning(file, declared) == Some(Meaning::Number);
+        (*argument == Expr::Null && is_number).then_some(Fit::Converted)
     }
 
     /// How well `actual` fits where `declared` is written, by the library of `file`.
@@ -278,11 +301,17 @@ impl Inference<'_> {
     }
 
     fn fit_of_functions(&self, declared: DefRef, actual: DefRef) -> Fit {
+        // A function with a receiver also serves as one that takes it first.
+        let receivers = |def| self.table.nested(def, Symbol::THIS).len();
+        let count = self.def(declared).operands.len() + receivers(declared);
+        let count = count.checked_sub(receivers(actual));
         let declared = self.def(declared);
         let actual = self.def(actual);
         if declared.kind != DefKind::Function || actual.kind != DefKind::Function {
             Fit::Unknown
-        } else if actual.accepts(declared.operands.len()) {
+        } else if actual.accepts(declared.operands.len())
+            || count.is_some_and(|count| actual.accepts(count))
+        {
             Fit::EXACT
         } else {
             Fit::Converted
