@@ -274,3 +274,16 @@ void run() {
     );
     assert!(graph.problems().is_empty(), "{:?}", graph.problems());
 }
+
+#[test]
+fn a_short_macro_may_make_a_name_and_another_may_annotate_a_pointer() {
+    check(
+        "
+--- hash.h
+static void FN(Reset)(Table* RESTRICT table, int size) {}
+static void FN(Fill)(Table* RESTRICT table) {
+  FN(Reset)(table, 1); ==> FN(Reset)
+}
+",
+    );
+}

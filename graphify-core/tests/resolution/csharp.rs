@@ -95,3 +95,20 @@ class App {
 ",
     );
 }
+
+#[test]
+fn an_alias_for_another_build_yields() {
+    check(
+        "
+--- A.cs
+#if LOCKED
+using Store = LockedStore;
+#else
+using Store = PlainStore;
+#endif
+class LockedStore { public void Save() {} }
+class PlainStore { public void Save() {} }
+class A { void Run(Store store) { store.Save(); } } ==> PlainStore.Save
+",
+    );
+}

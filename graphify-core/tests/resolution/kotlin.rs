@@ -111,3 +111,22 @@ private constructor(val node: Node) {
             .ends_with("class Node")
     );
 }
+
+#[test]
+fn an_alias_makes_its_class_and_dynamic_is_a_name() {
+    check(
+        "
+--- Pool.kt
+class Slot {
+    fun fill() {}
+}
+typealias Cell = Slot
+class Pool {
+    fun take(setup: (Slot) -> Unit) {
+        val dynamic = Cell().also(setup) ==> Slot
+        dynamic.fill() ==> Slot.fill
+    }
+}
+",
+    );
+}

@@ -31,6 +31,7 @@ mod ruby;
 mod rust;
 mod scala;
 mod scale;
+mod sql;
 mod terraform;
 mod typescript;
 mod unresolved;

@@ -82,3 +82,22 @@ void run(UIButton *button, NSMutableData *bytes) {
 ",
     );
 }
+
+#[test]
+fn a_method_is_found_by_its_class_and_selector() {
+    let graph = check(
+        "
+--- Cache.m
+@implementation Cache
+- (void)store:(id)value forKey:(id)key {}
+@end
+@implementation Disk
+- (void)store:(id)value forKey:(id)key {}
+@end
+",
+    );
+    for name in ["Disk.store:forKey:", "-[Disk store:forKey:]"] {
+        let found = graph.find(name).unwrap();
+        assert_eq!(&*graph[found].qualified_name, "Disk.store:forKey:");
+    }
+}

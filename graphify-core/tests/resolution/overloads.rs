@@ -57,3 +57,87 @@ class A {
 ";
     assert_eq!(chosen(project), [3, 5, 2, 6]);
 }
+
+#[test]
+fn csharp_goes_by_out_null_and_conversions() {
+    let project = "
+--- A.cs
+class A {
+  void Get(out string text) {}
+  void Get(string fallback) {}
+  void Put(int number) {}
+  void Put(long number) {}
+  void Put(A other) {}
+  void Run(string text) {
+    Get(text);
+    Get(out text);
+    Put(null);
+    Put(Convert.ToInt64(text));
+  }
+}
+";
+    assert_eq!(chosen(project), [3, 2, 6, 5]);
+}
+
+#[test]
+fn a_csharp_class_calls_neither_its_interface_nor_its_static_constructor() {
+    let project = "
+--- A.cs
+interface ILog { void Error(string text); }
+class A : ILog {
+  static A() {}
+  A() {}
+  void ILog.Error(string text) {}
+  void Error(string text, params object[] more) {}
+  void Run() {
+    Error(\"late\");
+    new A();
+  }
+}
+";
+    assert_eq!(chosen(project), [6, 2, 4]);
+}
+
+#[test]
+fn cpp_goes_by_operators_const_and_the_defaults_of_a_prototype() {
+    let project = "
+--- a.cpp
+struct Turn {}; struct Point {};
+void apply(Turn turn) {}
+void apply(Point point) {}
+void say(const std::string& text, int times = 1);
+void say(Turn turn) {}
+void say(const std::string& text, int times) {}
+struct Row {
+  int first() { return 1; }
+  int first() const { return 2; }
+  int peek() const { return first(); }
+  int top() const { return this->first(); }
+};
+void run(Point a, Point b, Row& open, const Row& closed) {
+  apply(a - b);
+  say(\"hello\");
+  closed.first();
+  open.first();
+}
+";
+    assert_eq!(chosen(project), [9, 9, 3, 6, 9, 8]);
+}
+
+#[test]
+fn kotlin_goes_by_conversions_null_and_the_receiver_of_a_function() {
+    let project = "
+--- A.kt
+fun put(value: Int) {}
+fun put(value: Double) {}
+fun put(value: String?) {}
+fun (() -> Unit).start() {}
+fun <R> ((R) -> Unit).start(receiver: R) {}
+fun main(size: Int, block: String.() -> Unit) {
+    put(size.toDouble())
+    put(null)
+    block.start(\"a\")
+}
+";
+    assert_eq!(chosen(project), [2, 3, 5]);
+}

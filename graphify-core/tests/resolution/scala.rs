@@ -57,3 +57,19 @@ trait New { self: A & G & B =>
 ",
     );
 }
+
+#[test]
+fn a_second_list_of_arguments_is_curried_or_an_index() {
+    check(
+        "
+--- Trie.scala
+class Trie { def lookup(): Int = 1 }
+object Tries {
+  def build(size: Int)(key: Int => Int): Trie = ???
+  def all(): List[Trie] = ???
+  def one() = build(1)(_ + 1).lookup() ==> Tries.build, Trie.lookup
+  def first() = all()(0).lookup() ==> Tries.all, Trie.lookup
+}
+",
+    );
+}

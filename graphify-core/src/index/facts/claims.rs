@@ -65,6 +65,11 @@ pub enum Claim<D, T, K, R> {
         name: T,
         evidence: Evidence,
     },
+    /// The table `from` has a foreign key to the table `to`.
+    ForeignKey {
+        from: String,
+        to: String,
+    },
     /// `def` is a route, whose path follows the prefixes of its router.
     Route {
         def: DefId,
@@ -427,6 +432,7 @@ impl Claims {
             Claim::Uses { key, from, .. } => is_key(key) && def(from),
             Claim::Means { key, other, .. } => is_key(key) && is_key(other),
             Claim::Links { from, to, .. } => target(from) && target(to),
+            Claim::ForeignKey { .. } => true,
             Claim::Table { def: id, name, .. } => def(id) && text(name),
             Claim::Route {
                 def: id,

@@ -56,6 +56,11 @@ pub fn join(files: &[Claimant<'_>], order: &FileOrder) -> Vec<Wiring> {
             Claim::Links { from, to, label } => {
                 project.add_link(placed, (from, to), label, Confidence::Inferred);
             }
+            Claim::ForeignKey { ref from, ref to } => {
+                if let Some(tables) = keys.table(from).zip(keys.table(to)) {
+                    project.add_link(placed, tables, EdgeLabel::FIELD_TYPE, Confidence::Inferred);
+                }
+            }
             Claim::Uses {
                 space,
                 ref key,
@@ -125,6 +130,11 @@ impl<'a> Keys<'a> {
             }
         }
         Vec::new()
+    }
+
+    fn table(&self, name: &str) -> Option<DefRef> {
+        let key = ResolvedKey::Text(name.to_lowercase());
+        self.providers.get(&(Space::Table, key))?.first().copied()
     }
 
     /// A table is one node however many files declare it, so that all of its users meet there.

@@ -109,6 +109,10 @@ impl<'a> Resolving<'_, 'a> {
                     },
                 }
             }
+            Claim::ForeignKey { from, to } => Claim::ForeignKey {
+                from: from.clone(),
+                to: to.clone(),
+            },
             Claim::Table {
                 def,
                 name,

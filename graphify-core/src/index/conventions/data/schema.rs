@@ -9,7 +9,7 @@ use super::named;
 use super::sql::{self, Access, Token};
 use crate::graph::{EdgeLabel, Kind, Lines, is_test_path};
 use crate::index::conventions::lines::LineIndex;
-use crate::index::facts::{DefId, Facts, NodeInfo, Space, Target};
+use crate::index::facts::{Claim, DefId, Facts, NodeInfo, Space, Target};
 use crate::index::reader::one_line;
 
 /// How many words may stand between `CREATE` and what it makes, as in `OR REPLACE DEFINER = x`.
@@ -41,11 +41,36 @@ pub fn read(path: &str, source: &str) -> Facts {
             claims.uses(line, DefId::FILE, label, Space::Table, mention.name);
         }
     }
+    add_foreign_keys(&mut facts, &tokens, &lines);
     named::add_queries(&mut facts, path, source, &lines);
     for definition in definitions {
         definition.add_to(&mut facts, source, &lines);
     }
     facts
+}
+
+/// Claims each `REFERENCES` in a `CREATE TABLE` or an `ALTER TABLE`.
+fn add_foreign_keys(facts: &mut Facts, tokens: &[Token<'_>], lines: &LineIndex) {
+    let mut table = None;
+    for (position, token) in tokens.iter().enumerate() {
+        let name_after = || {
+            let mut rest = tokens[position + 1..].iter();
+            sql::table_name(*rest.find(|next| !next.is_any("if not exists only"))?)
+        };
+        if token.text == ";" {
+            table = None;
+        } else if token.is("table") {
+            table = name_after();
+        } else if token.is("references")
+            && let Some((from, to)) = table.zip(name_after())
+        {
+            let claim = Claim::ForeignKey {
+                from: from.into(),
+                to: to.into(),
+            };
+            facts.claims.add(lines.at(token.offset), claim);
+        }
+    }
 }
 
 fn table_label(access: Access) -> EdgeLabel {

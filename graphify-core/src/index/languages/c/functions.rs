@@ -4,7 +4,7 @@ use super::declarators::{declared, last_name, signature};
 use super::scopes::{confine, in_qualifier, template_parameters, with_constness};
 use super::words::{is_in_capitals, is_macro};
 use crate::graph::Kind;
-use crate::index::facts::ExprId;
+use crate::index::facts::{Expr, ExprId};
 use crate::index::reader::{Reader, one_line};
 use crate::index::symbol::Symbol;
 use crate::index::syntax::Node;
@@ -59,6 +59,11 @@ pub fn function(reader: &mut Reader<'_>, node: Node<'_>, declarator: Node<'_>) {
         }
         reader.function_body(def, node, |reader| {
             template_parameters(reader, node);
+            if reader.def(def).is_const {
+                let this = reader.this();
+                let this = reader.intern(Expr::Constant(this));
+                reader.set_this(this);
+            }
             reader.result(
                 header
                     .child("trailing_return_type")

@@ -2,7 +2,7 @@
 
 use super::annotations::{macro_length, strip, strip_prefix, unwrap_header};
 use super::expansion::expand;
-use super::words::{is_in, is_macro, starts_as_macro};
+use super::words::{is_in, is_macro, is_plain_name, starts_as_macro};
 use crate::index::languages::tokens::{Blanked, Token, tokens};
 
 /// What follows a macro that is a word of a statement, such as one for `try`.
@@ -32,6 +32,16 @@ fn without_annotations(source: &str, all: Vec<Token<'_>>) -> Option<String> {
             [index.wrapping_sub(1), index + 1].map(|at| all.get(at).map_or("", |own| own.text));
         match token.text {
             directive if directive.starts_with('#') => mend_directive(&mut text, token),
+            // An annotation of a pointer, as in `char* RESTRICT out`.
+            word if previous == "*"
+                && is_macro(word)
+                && is_variable_name(next)
+                && all
+                    .get(index + 2)
+                    .is_some_and(|after| is_in(", ) = ;", after.text)) =>
+            {
+                text.blank(token.start, token.end());
+            }
             "{" if code_depth > 0 => code_depth += 1,
             "}" if code_depth > 0 => code_depth -= 1,
             word if code_depth > 0 => {
@@ -109,6 +119,11 @@ fn without_annotations(source: &str, all: Vec<Token<'_>>) -> Option<String> {
         "",
     );
     text.finish()
+}
+
+/// Whether `word` can be the name of a variable, where an operator could also stand.
+fn is_variable_name(word: &str) -> bool {
+    is_plain_name(word) && !is_in("and or in", word)
 }
 
 /// The grammar reads `a.f<1>(x)` as two comparisons.

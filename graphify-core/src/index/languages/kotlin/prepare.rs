@@ -167,8 +167,27 @@ fn sole_type_argument(all: &[Token<'_>], open: usize) -> Option<usize> {
     if is_type { None } else { Some(last.end()) }
 }
 
-/// The grammar fails on a primary constructor's visibility if that starts a line after an annotation.
 pub fn repair(source: &str) -> Option<String> {
+    let quoted = quote_dynamic(source);
+    without_constructor_visibility(quoted.as_deref().unwrap_or(source)).or(quoted)
+}
+
+/// The grammar takes `dynamic` for a keyword even where it names a variable.
+fn quote_dynamic(source: &str) -> Option<String> {
+    let mut quoted = String::new();
+    let mut copied = 0;
+    for pair in tokens(source).windows(2) {
+        let is_type = pair[0].text == ":" && !source[..pair[0].start].ends_with('?');
+        if pair[1].text == "dynamic" && !is_type {
+            quoted.extend([&source[copied..pair[1].start], "`dynamic`"]);
+            copied = pair[1].end();
+        }
+    }
+    (copied > 0).then(|| quoted + &source[copied..])
+}
+
+/// The grammar fails on a primary constructor's visibility if that starts a line after an annotation.
+fn without_constructor_visibility(source: &str) -> Option<String> {
     let mut text = None;
     for pair in tokens(source).windows(2) {
         if matches!(

@@ -10,7 +10,7 @@ use super::value::{Candidates, Found, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, DefRef, Expr, ExprId};
 use crate::index::link::limits::Limit;
-use crate::index::rules::{Meaning, Overloading};
+use crate::index::rules::{Imports, Meaning, Overloading};
 use crate::index::symbol::Symbol;
 
 /// How well a value fits a declared type. Later variants are better.
@@ -147,7 +147,7 @@ impl Inference<'_> {
         if def.takes_receiver && among.found == Found::ByName {
             arguments = arguments.get(1..).unwrap_or_default();
         }
-        if !def.accepts(arguments.len()) {
+        if !def.accepts(arguments.len()) && !self.prototype_accepts(function, arguments.len()) {
             return match usize::from(def.required).checked_sub(arguments.len()) {
                 Some(missing) => Score::MissingArguments(Reverse(missing)),
                 None => Score::TooManyArguments,
@@ -194,6 +194,22 @@ impl Inference<'_> {
             is_fixed_arity: !def.is_variadic,
             defaults_used: Reverse(def.operands.len().saturating_sub(arguments.len())),
         }
+    }
+
+    /// Whether a prototype gives `function` the defaults with which it takes `count` arguments.
+    fn prototype_accepts(&self, function: DefRef, count: usize) -> bool {
+        let table = self.table;
+        let def = self.def(function);
+        if table.rules(function.file).imports != Imports::Textual || count > def.operands.len() {
+            return false;
+        }
+        let space = table.space(table.parent(function));
+        let namesakes = table.members_near(space, def.name, function.file).iter();
+        namesakes.map(|&other| self.def(other)).any(|other| {
+            other.is_function_prototype()
+                && other.operands.len() == def.operands.len()
+                && other.accepts(count)
+        })
     }
 
     /// The fit of an argument to a parameter, if the way in which they are written settles it.
