@@ -10,7 +10,7 @@ use super::value::{Candidates, Found, Value};
 use crate::graph::FileId;
 use crate::index::facts::{DefKind, DefRef, Expr, ExprId};
 use crate::index::link::limits::Limit;
-use crate::index::rules::{Meaning, Overloading};
+use crate::index::rules::{Imports, Meaning, Overloading};
 use crate::index::symbol::Symbol;
 
 /// How well a value fits a declared type. Later variants are better.
@@ -147,7 +147,7 @@ impl Inference<'_> {
         if def.takes_receiver && among.found == Found::ByName {
             arguments = arguments.get(1..).unwrap_or_default();
         }
-        if !def.accepts(arguments.len()) {
+        if !def.accepts(arguments.len()) && !self.prototype_accepts(function, arguments.len()) {
             return match usize::from(def.required).checked_sub(arguments.len()) {
                 Some(missing) => Score::MissingArguments(Reverse(missing)),
                 None => Score::TooManyArguments,
@@ -170,6 +170,12 @@ impl Inference<'_> {
             {
                 declared = bound.clone();
             }
+            let given = self.table.facts(file).unlabelled(argument);
+            let taken = self.table.facts(function.file).unlabelled(parameter);
+            if let Some(fit) = self.fit_of_forms(file, taken, given, &declared) {
+                points += fit.points();
+                continue;
+            }
             let mut actual = self.value(file, argument);
             if let Value::Builtin {
                 name: Symbol::SEQUENCE,
@@ -188,6 +194,39 @@ impl Inference<'_> {
             is_fixed_arity: !def.is_variadic,
             defaults_used: Reverse(def.operands.len().saturating_sub(arguments.len())),
         }
+    }
+
+    /// Whether a prototype gives `function` the defaults with which it takes `count` arguments.
+    fn prototype_accepts(&self, function: DefRef, count: usize) -> bool {
+        let table = self.table;
+        let def = self.def(function);
+        if table.rules(function.file).imports != Imports::Textual || count > def.operands.len() {
+            return false;
+        }
+        let space = table.space(table.parent(function));
+        let namesakes = table.members_near(space, def.name, function.file).iter();
+        namesakes.map(|&other| self.def(other)).any(|other| {
+            other.is_function_prototype()
+                && other.operands.len() == def.operands.len()
+                && other.accepts(count)
+        })
+    }
+
+    /// The fit of an argument to a parameter, if the way in which they are written settles it.
+    fn fit_of_forms(
+        &self,
+        file: FileId,
+        parameter: &Expr,
+        argument: &Expr,
+        declared: &Value,
+    ) -> Option<Fit> {
+        let is_by_reference = |expr| matches!(expr, &Expr::ByReference(_));
+        if is_by_reference(parameter) != is_by_reference(argument) {
+            return Some(Fit::Mismatch);
+        }
+        // A nullable number is read as a number, so this is no mismatch.
+        let is_number = self.meaning(file, declared) == Some(Meaning::Number);
+        (*argument == Expr::Null && is_number).then_some(Fit::Converted)
     }
 
     /// How well `actual` fits where `declared` is written, by the library of `file`.
@@ -278,11 +317,17 @@ impl Inference<'_> {
     }
 
     fn fit_of_functions(&self, declared: DefRef, actual: DefRef) -> Fit {
+        // A function with a receiver also serves as one that takes it first.
+        let receivers = |def| self.table.nested(def, Symbol::THIS).len();
+        let count = self.def(declared).operands.len() + receivers(declared);
+        let count = count.checked_sub(receivers(actual));
         let declared = self.def(declared);
         let actual = self.def(actual);
         if declared.kind != DefKind::Function || actual.kind != DefKind::Function {
             Fit::Unknown
-        } else if actual.accepts(declared.operands.len()) {
+        } else if actual.accepts(declared.operands.len())
+            || count.is_some_and(|count| actual.accepts(count))
+        {
             Fit::EXACT
         } else {
             Fit::Converted
