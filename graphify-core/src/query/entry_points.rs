@@ -22,7 +22,7 @@ pub struct EntryPoint {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum EntryKind {
-    /// A manifest installs it as a program of this name.
+    /// A manifest installs or starts it as a program of this name.
     Script(String),
     /// A function or a file that is run by convention.
     Main,
@@ -120,9 +120,9 @@ fn is_main_file(graph: &Graph, file: NodeId) -> bool {
         })
     };
     match graph[file].name() {
-        "__main__.py" | "manage.py" | "main.py" | "Program.cs" | "index.php" | "config.ru" => true,
+        "__main__.py" | "manage.py" | "Program.cs" | "index.php" | "config.ru" => true,
         "wsgi.py" | "asgi.py" => defines(["application", "app"]),
-        "main.js" | "main.ts" | "main.tsx" => !is_imported(),
+        "main.py" | "main.js" | "main.ts" | "main.tsx" => !is_imported(),
         _ => false,
     }
 }
@@ -158,7 +158,7 @@ fn kind_of(graph: &Graph, id: NodeId) -> Option<EntryKind> {
     }
 }
 
-/// The programs that pyproject.toml, setup.cfg and package.json install.
+/// The programs that pyproject.toml, setup.cfg and package.json install or start.
 fn scripts(codebase: Codebase<'_>) -> Vec<EntryPoint> {
     let graph = codebase.graph;
     let mut scripts = Vec::new();
@@ -169,19 +169,23 @@ fn scripts(codebase: Codebase<'_>) -> Vec<EntryPoint> {
     for path in manifests.chain(["setup.cfg"]) {
         let text = read(codebase, path).unwrap_or_default();
         let lines: Vec<_> = text.lines().collect();
-        let folder = folder_of(path);
+        let in_folder = |file: &str| format!("{}{}", folder_of(path), file.trim_start_matches("./"));
         for (position, line) in lines.iter().enumerate() {
             let key = key_path(&lines, position);
             let value = line.split_once([':', '=']).map_or("", |(_, value)| value);
             let value = value.trim_matches([' ', '"', '\'', ',']);
             let (name, target) = match key[..] {
-                ["bin", name] | [name @ "bin"] => {
-                    (name, format!("{folder}{}", value.trim_start_matches("./")))
+                ["bin", name] | [name @ "bin"] => (name.into(), in_folder(value)),
+                ["scripts", name] if name.starts_with("start") && value.starts_with("node ") => {
+                    let mut arguments = value.split(' ').skip(1);
+                    let file = arguments.find(|argument| language(argument).is_some());
+                    let Some(file) = file else { continue };
+                    (format!("npm run {name}"), in_folder(file))
                 }
                 [_, .., "scripts" | "console_scripts", name]
                     if file_name(path) != "package.json" =>
                 {
-                    (name, value.replace(':', "."))
+                    (name.into(), value.replace(':', "."))
                 }
                 _ => continue,
             };
@@ -190,7 +194,7 @@ fn scripts(codebase: Codebase<'_>) -> Vec<EntryPoint> {
                 && !graph[node].is_test
                 && graph[node].file.is_some()
             {
-                let kind = EntryKind::Script(name.into());
+                let kind = EntryKind::Script(name);
                 scripts.push(EntryPoint { node, kind });
             }
         }

@@ -22,9 +22,9 @@ const ONLY_IN_CODE: f32 = 0.65;
 const WHOLE_NAME: f32 = 0.6;
 /// It is one letter, or a number in a description.
 const SLIGHT: f32 = 0.5;
+const REPORTING: f32 = 1.0;
 /// It is two words of the question, written as one.
 const JOINED: f32 = 0.4;
-const TRANSLATED: f32 = 0.7;
 const COUNT_EXPONENT: f32 = 0.33;
 /// A report comes to its point early.
 const POSITION_EXPONENT: f32 = -0.14;
@@ -127,27 +127,35 @@ impl<'q> Evidence<'q> {
         words.retain(|word| !is_filler(word.text));
         let all = tokens(question);
         evidence.add_terms(if words.is_empty() { &all } else { &words });
-        evidence.derive(joined, JOINED);
+        evidence.add_joined(joined);
         for (chinese, english) in TRANSLATIONS {
-            if chinese.split(' ').any(|word| evidence.title.contains(word)) {
-                evidence.translate(english.split(' ').map(term));
+            for word in chinese.split(' ') {
+                if evidence.title.contains(word) {
+                    english.split(' ').for_each(|english| evidence.translate(word, &term(english)));
+                }
             }
         }
         evidence.add_names(question, &all);
         evidence
     }
 
-    /// Adds the English terms for some of the question's words.
-    pub fn translate(&mut self, terms: impl IntoIterator<Item = String>) {
-        self.derive(terms, TRANSLATED);
+    /// Lets an English term stand for each pair of letters in a Chinese word.
+    pub fn translate(&mut self, word: &str, english: &str) {
+        for wanted in &mut self.terms {
+            if word.contains(&wanted.term) && wanted.forms().all(|(term, _)| term != english) {
+                wanted.translations.push(english.into());
+                self.title_terms.insert(english.into());
+            }
+        }
     }
 
-    fn derive(&mut self, terms: impl IntoIterator<Item = String>, weight: f32) {
+    fn add_joined(&mut self, terms: Vec<String>) {
         for term in terms {
             if !self.spellings.contains_key(&term) && self.title_terms.insert(term.clone()) {
                 self.terms.push(Wanted {
                     term,
-                    weight,
+                    translations: Vec::new(),
+                    weight: JOINED,
                     is_asked: false,
                 });
             }
@@ -205,6 +213,7 @@ impl<'q> Evidence<'q> {
                 (usage.is_marked, MARKED),
                 (!usage.is_in_prose, ONLY_IN_CODE),
                 (usage.is_whole_name && is_description, WHOLE_NAME),
+                (is_description && ["fix", "feat", "bug", "issu", "perf", "wrong", "incorrect", "correct", "unexpect", "fail", "doesn", "don", "improv", "support", "allow", "prevent", "avoid", "ensur", "proper"].contains(&&*term), REPORTING),
                 (term.len() == 1 || is_number && is_description, SLIGHT),
             ];
             let factors = factors.iter().filter(|(applies, _)| *applies);
@@ -216,6 +225,7 @@ impl<'q> Evidence<'q> {
             }
             self.terms.push(Wanted {
                 term,
+                translations: Vec::new(),
                 weight,
                 is_asked: true,
             });

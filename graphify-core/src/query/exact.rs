@@ -14,7 +14,7 @@ use crate::text::{Reader, TextKind, files, locales};
 
 /// How many of the passages with most of a message's words are read to see whether they produce it.
 const CANDIDATES: usize = 40;
-/// The share of a message's terms that a passage needs. The rest may be values.
+/// The share of a message's prose that a passage needs. The rest may be values too.
 const LEAST_TERMS: f32 = 0.4;
 /// How many of the places that store a message are followed to the code that uses its key.
 const MAX_FOLLOWED: usize = 3;
@@ -104,7 +104,10 @@ fn producers(
     is_literal: bool,
 ) -> Result<Vec<Hit>, Error> {
     let graph = codebase.graph;
-    let least = if is_literal { 1.0 } else { LEAST_TERMS };
+    let least = match is_literal {
+        true => 1.0,
+        false => LEAST_TERMS * message.prose_share().max(LEAST_TERMS),
+    };
     // Documents quote messages, but produce none.
     let may_produce = |traits: Traits| traits.class != Class::Prose;
     let candidates = holders(reader, &required(text), least, may_produce, CANDIDATES);

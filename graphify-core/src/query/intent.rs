@@ -191,7 +191,10 @@ fn path_in_words(graph: &Graph, question: &str) -> Option<Intent> {
     // A plain word may be the name of something and still describe much else, as "login" does.
     let is_function = |end: &str, nodes: &[NodeId]| {
         let first = nodes.first().map(|&node| &graph[node]);
-        first.is_some_and(|node| !node.kind.is_type() && (is_name(end) || node.name() == end))
+        first.is_some_and(|node| match is_name(end) {
+            true => !node.kind.is_type(),
+            false => node.kind.is_callable() && node.name() == end,
+        })
     };
     if !is_function(from, &sources) || !is_function(to, &targets) {
         return Some(Intent::PathInWords {
@@ -310,6 +313,9 @@ impl Reading<'_> {
         let [from, to] = self.topics[..] else {
             return None;
         };
+        if self.is_common_noun(from) || self.is_common_noun(to) {
+            return None;
+        }
         let sources = self.plainly_named(&self.words[from])?;
         let targets = self.plainly_named(&self.words[to])?;
         let undirected = self.has(&["between", "connected", "connects"]);
@@ -416,13 +422,18 @@ impl Reading<'_> {
                 .last()
                 .is_some_and(|word| word.is_among(&["of", "for"]));
         }
-        // An article makes it an ordinary noun, as in "who uses the cache", unless "function" or the like follows.
+        !self.is_common_noun(position)
+    }
+
+    /// An article makes a word an ordinary noun, as in "who uses the cache", unless "function" or the like follows.
+    fn is_common_noun(&self, position: usize) -> bool {
+        let word = &self.words[position];
         let is_typed = self
             .words
             .get(position + 1)
             .is_some_and(|next| next.cue == Some(Cue::Framing));
         let has_article = position > 0 && self.words[position - 1].is_among(&["a", "an", "the"]);
-        is_typed || !has_article
+        has_article && !is_typed && !word.is_code && !word.text.starts_with(char::is_uppercase)
     }
 
     /// A question that is nothing but names.

@@ -7,14 +7,22 @@
 //! The pass of 'A7' ran out            the message
 //! f"The pass of {card!r} ran out"     the pieces "the pass of" and "ran out" cover 5 of its 6 words
 //! ```
+//!
+//! A word that looks like a value, such as a number, a path or a logger's prefix, need not be covered.
 
 use crate::words::{fold, is_unspaced, is_word_letter};
 
 /// Fewer words than this match by chance.
 const MIN_WORDS: usize = 3;
+/// So many words in a row are no chance, however long the error that they wrap.
+const TELLING_RUN: usize = 5;
 
 /// A message, as its words. Each unspaced letter counts as a word.
-pub struct Message(Vec<String>);
+pub struct Message {
+    words: Vec<String>,
+    /// For each word, whether it looks like prose, and not like a value.
+    is_prose: Vec<bool>,
+}
 
 /// The first of some lines that produce a message.
 pub struct Producer {
@@ -39,15 +47,43 @@ fn words(text: &str) -> Vec<String> {
     words
 }
 
+/// Whether what stands between two spaces has a digit, is a path or a dotted name, is in brackets or quotes, or is
+/// in capitals, as a log's level is.
+fn is_value(token: &str) -> bool {
+    let inner = token.trim_end_matches(['.', ',', ':', ';']);
+    let is_marked = inner.contains(|letter: char| letter.is_ascii_digit() || "/\\.@=".contains(letter));
+    let is_enclosed =
+        inner.starts_with(['(', '[', '<', '"', '\'']) && inner.ends_with([')', ']', '>', '"', '\'']);
+    let is_capitals = inner.len() > 2 && !inner.contains(char::is_lowercase);
+    token.is_ascii() && (is_marked || is_enclosed || is_capitals)
+}
+
+fn count(flags: impl Iterator<Item = bool>) -> usize {
+    flags.filter(|&flag| flag).count()
+}
+
 impl Message {
     /// None if the text is too short to be told from other text.
     pub fn new(text: &str) -> Option<Self> {
-        let words = words(text);
-        (words.len() >= 2).then_some(Self(words))
+        let mut all = Vec::new();
+        let mut is_prose = Vec::new();
+        for token in text.split_whitespace() {
+            all.extend(words(token));
+            is_prose.resize(all.len(), !is_value(token));
+        }
+        (all.len() >= 2).then_some(Self {
+            words: all,
+            is_prose,
+        })
     }
 
     pub fn word_count(&self) -> usize {
-        self.0.len()
+        self.words.len()
+    }
+
+    /// The share of its words that do not look like values.
+    pub fn prose_share(&self) -> f32 {
+        count(self.is_prose.iter().copied()) as f32 / self.words.len() as f32
     }
 
     /// Those of `lines` that produce the message. In code only string literals count, and elsewhere any text.
@@ -60,7 +96,7 @@ impl Message {
         let mut run: Option<(u32, Vec<bool>)> = None;
         // The empty line at the end closes the last run.
         for (number, line) in lines.chain([(0, "")]) {
-            let mut covered = vec![false; self.0.len()];
+            let mut covered = vec![false; self.words.len()];
             for literal in literals(line, is_code) {
                 self.cover(literal, &mut covered);
             }
@@ -93,32 +129,42 @@ impl Message {
     }
 
     fn judge(&self, line: u32, covered: &[bool]) -> Option<Producer> {
-        let count = covered.iter().filter(|&&is_covered| is_covered).count();
-        let coverage = count as f32 / covered.len() as f32;
+        let written = count(covered.iter().copied());
+        let prose = || covered.iter().zip(&self.is_prose).filter(|(_, is_prose)| **is_prose);
+        let written_prose = count(prose().map(|(is_covered, _)| *is_covered));
+        let missing = prose().count() - written_prose;
+        let runs = covered.split(|is_covered| !is_covered);
+        let longest_run = runs.map(<[bool]>::len).max().unwrap_or(0);
+        let is_enough = written == covered.len()
+            || written >= MIN_WORDS && written * 2 >= covered.len()
+            || written_prose >= MIN_WORDS && written_prose >= missing
+            || written_prose >= 2 && missing == 0
+            || longest_run >= TELLING_RUN;
         // Single words that happen to be strings, such as the keys of a table, are no message.
-        let has_phrase = covered.windows(2).any(|pair| pair == [true, true]);
-        let is_enough = count == covered.len() || count >= MIN_WORDS && coverage >= 0.5;
-        (has_phrase && is_enough).then_some(Producer { line, coverage })
+        (longest_run >= 2 && is_enough).then_some(Producer {
+            line,
+            coverage: written as f32 / covered.len() as f32,
+        })
     }
 
     /// Marks the words of the message that a literal accounts for.
     fn cover(&self, literal: &str, covered: &mut [bool]) {
         let pieces: Vec<_> = pieces(literal).into_iter().map(words).collect();
         // Only a part of the message may have been quoted.
-        if pieces.iter().any(|piece| find(piece, &self.0, 0).is_some()) {
+        if pieces.iter().any(|piece| find(piece, &self.words, 0).is_some()) {
             covered.fill(true);
             return;
         }
         let mut ranges = Vec::new();
         let mut from = 0;
         for piece in pieces.iter().filter(|piece| !piece.is_empty()) {
-            let Some(start) = find(&self.0, piece, from) else {
+            let Some(start) = find(&self.words, piece, from) else {
                 // The quotation may stop in the middle of the piece.
-                let mut starts = from..self.0.len().saturating_sub(1);
-                let Some(start) = starts.find(|&start| piece.starts_with(&self.0[start..])) else {
+                let mut starts = from..self.words.len().saturating_sub(1);
+                let Some(start) = starts.find(|&start| piece.starts_with(&self.words[start..])) else {
                     return;
                 };
-                ranges.push(start..self.0.len());
+                ranges.push(start..self.words.len());
                 break;
             };
             from = start + piece.len();
@@ -233,6 +279,28 @@ mod tests {
             );
         }
         assert!(produces(r#"fail("订单{}不存在", id)"#, "订单17不存在"));
+    }
+
+    #[test]
+    fn long_values_and_a_log_prefix_do_not_hide_a_format() {
+        for (source, message) in [
+            (r#"fail("Invalid port: %d")"#, "Invalid port: 70000"),
+            (
+                r#"log.info("Closing till (%s)", why)"#,
+                "2031-04-05 10:11:12 [shop.till] INFO: Closing till (empty)",
+            ),
+            (
+                r#"warn("Gave up on %s after %d tries")"#,
+                "Gave up on https://example.com/a/b/c?d=e after 3 tries",
+            ),
+            (
+                "Errorf(`store: unable to fetch order %d: %v`)",
+                "store: unable to fetch order 4: driver: bad connection was closed by the other side",
+            ),
+        ] {
+            assert!(produces(source, message), "{source}");
+        }
+        assert!(!produces(r#"fail("Invalid port: %d")"#, "Invalid port name given"));
     }
 
     #[test]

@@ -13,6 +13,7 @@ use super::codebase::Codebase;
 use super::edges::owner;
 use super::purpose::{is_manifest, purpose};
 use crate::graph::{FileId, Graph, Kind, NodeId, Relation};
+use crate::text::files::file_name;
 
 /// Splitting stops at about this many parts.
 const ENOUGH_PARTS: usize = 24;
@@ -165,15 +166,14 @@ pub fn parts(codebase: Codebase<'_>, product: &[SourceFile<'_>], paths: &[&str])
         });
     }
     set_layers(&mut parts, &between);
-    // What several parts say alike came from a template.
-    let purposes: Vec<_> = parts.iter().map(|part| part.purpose.clone()).collect();
-    for part in &mut parts {
-        if purposes
-            .iter()
-            .filter(|purpose| **purpose == part.purpose)
-            .count()
-            > 1
-        {
+    // What several parts say alike, but for their own names, came from a template.
+    let template = |part: &Part| {
+        let name = file_name(part.path.trim_end_matches('/'));
+        part.purpose.replace(name, "")
+    };
+    let templates: Vec<_> = parts.iter().map(template).collect();
+    for (part, own) in parts.iter_mut().zip(&templates) {
+        if templates.iter().filter(|other| *other == own).count() > 1 {
             part.purpose.clear();
         }
     }
@@ -315,6 +315,8 @@ fn key_definitions(
             && !node.is_test
             && (node.kind.is_type() || node.name().len() == node.qualified_name.len())
             && !node.name().starts_with('_')
+            // A function with no name of its own is described in words.
+            && !node.name().contains(' ')
     });
     // A large type that is often used says more than a small helper that is used everywhere.
     let weight = |node: NodeId| {

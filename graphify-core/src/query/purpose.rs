@@ -23,13 +23,14 @@ const ROOT_MODULES: [&str; 7] = [
 ];
 const READMES: [&str; 3] = ["README.md", "readme.md", "README.rst"];
 /// A sentence that starts so tells the reader what to do, and not what the thing is.
-const INSTRUCTIONS: [&str; 8] = [
+const INSTRUCTIONS: [&str; 9] = [
     "run ",
     "use ",
     "see ",
     "to ",
     "install",
     "this template",
+    "this document",
     "please ",
     "if you",
 ];
@@ -114,12 +115,17 @@ fn first_paragraph(readme: &str) -> Option<String> {
         .lines()
         .take(README_LINES)
         .take_while(|line| !line.starts_with("```"))
+        // A centred motto is a paragraph of HTML on one line.
+        .flat_map(|line| match motto(line) {
+            Some(motto) => vec!["", motto, ""],
+            None => vec![line],
+        })
         .collect();
     let paragraphs = lines.split(|line| line.trim().is_empty() || line.starts_with('#'));
     let mut texts = paragraphs.filter_map(|lines| {
         let starts_as_prose = lines
             .first()?
-            .trim_start_matches('*')
+            .trim_start_matches(['*', '`'])
             .starts_with(char::is_alphabetic);
         let is_heading = lines
             .iter()
@@ -127,6 +133,11 @@ fn first_paragraph(readme: &str) -> Option<String> {
         (starts_as_prose && !is_heading).then(|| without_links(&lines.join(" ")))
     });
     texts.find(|text| text.len() > 30)
+}
+
+fn motto(line: &str) -> Option<&str> {
+    let (_, text) = line.trim().strip_prefix("<p")?.split_once('>')?;
+    text.strip_suffix("</p>").filter(|text| !text.contains('<'))
 }
 
 fn without_links(markdown: &str) -> String {

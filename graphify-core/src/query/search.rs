@@ -14,7 +14,7 @@ use super::exact;
 use super::hit::{Hit, MatchKind, Search, Walk};
 use super::ranking::{Candidate, candidates};
 use super::settings;
-use super::translation::translations;
+use super::translation::translate;
 use crate::Error;
 use crate::graph::{Graph, Kind, NodeId};
 use crate::text::passages::Passage;
@@ -41,7 +41,8 @@ pub fn search(
     let question = question.trim();
     let mut evidence = Evidence::of(question);
     let (mut ranked, mut worth) = candidates(graph, &reader, &evidence, walk, limit)?;
-    if translate(codebase, &reader, &mut evidence, &ranked)? {
+    if evidence.is_short && question.contains(is_unspaced) && !ranked.iter().take(3).any(is_whole_answer) {
+        translate(codebase, &reader, &mut evidence, &worth)?;
         (ranked, worth) = candidates(graph, &reader, &evidence, walk, limit)?;
     }
 
@@ -95,29 +96,10 @@ fn is_strong(candidate: &Candidate<'_>) -> bool {
     candidate.passage.coverage >= STRONG_COVERAGE
 }
 
-/// Adds English terms to a short Chinese question that no product code matches well. Says whether it did.
-fn translate(
-    codebase: Codebase<'_>,
-    reader: &Reader,
-    evidence: &mut Evidence<'_>,
-    ranked: &[Candidate<'_>],
-) -> Result<bool, Error> {
-    let terms = evidence.terms.iter().map(|wanted| &wanted.term);
-    let pairs: Vec<_> = terms
-        .filter(|term| term.starts_with(is_unspaced))
-        .cloned()
-        .collect();
-    let is_answer = |candidate: &Candidate<'_>| {
-        let traits = candidate.passage.traits;
-        let is_definition = matches!(traits.class, Class::Function | Class::Type);
-        is_definition && traits.role == Role::Product && candidate.passage.coverage >= 1.0
-    };
-    if pairs.is_empty() || !evidence.is_short || ranked.iter().take(3).any(is_answer) {
-        return Ok(false);
-    }
-    let count = evidence.terms.len();
-    evidence.translate(translations(codebase, reader, &pairs)?);
-    Ok(evidence.terms.len() > count)
+fn is_whole_answer(candidate: &Candidate<'_>) -> bool {
+    let traits = candidate.passage.traits;
+    let is_definition = matches!(traits.class, Class::Function | Class::Type);
+    is_definition && traits.role == Role::Product && candidate.passage.coverage >= 1.0
 }
 
 fn exact_matches(
@@ -176,12 +158,14 @@ fn unknown_words(evidence: &Evidence<'_>, worth: &[f32]) -> Vec<String> {
         .terms
         .iter()
         .zip(worth)
-        .filter(|&(_, &worth)| worth == 0.0);
+        .filter(|&(wanted, &worth)| wanted.is_asked && worth == 0.0);
     let words = unknown.filter_map(|(wanted, _)| evidence.spellings.get(&wanted.term));
-    // Pairs of unspaced letters need not be words.
-    let mut words: Vec<_> = words.filter(|word| word.is_ascii()).cloned().collect();
-    words.sort_unstable();
-    words.dedup();
+    let mut words: Vec<_> = words.cloned().collect();
+    words.sort_by_key(|word| evidence.title.find(word));
+    // Pairs of unspaced letters overlap, and every other one is enough.
+    words.dedup_by(|word, last| {
+        word == last || last.ends_with(|letter| is_unspaced(letter) && word.starts_with(letter))
+    });
     words
 }
 
@@ -202,7 +186,9 @@ fn locate(
         score: candidate.passage.score,
     };
     let mut hits: Vec<_> = ranked.iter().map(hit).collect();
-    let mut finder = Finder::new(evidence.terms.iter().map(|wanted| &*wanted.term));
+    let terms = evidence.terms.iter().enumerate();
+    let forms = terms.flat_map(|(position, wanted)| wanted.forms().map(move |(term, _)| (term, position)));
+    let mut finder = Finder::new(forms);
     let passages: Vec<_> = ranked.iter().map(|candidate| &candidate.passage).collect();
     visit_passages(codebase, &passages, |position, passage, lines| {
         if let Some((line, text)) = best_line(graph, passage, lines, worth, &mut finder) {

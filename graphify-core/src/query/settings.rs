@@ -46,6 +46,13 @@ pub fn lines(codebase: Codebase<'_>, key: &str) -> Result<Setting, Error> {
         readers.extend(users);
     }
 
+    // Code that has the key in quotes reads it, where other lines may only speak of it.
+    let is_quoted = |hit: &Hit| {
+        let mut quotes = ['"', '\''].into_iter();
+        is_product_code(hit)
+            && quotes.any(|quote| hit.text.contains(&format!("{quote}{key}{quote}")))
+    };
+    readers.sort_by_key(|hit| !is_quoted(hit));
     // One line is enough for a function.
     let mut seen = FxHashSet::default();
     readers.retain(|hit| !is_in_function(codebase, hit) || seen.insert(hit.node));
@@ -53,11 +60,6 @@ pub fn lines(codebase: Codebase<'_>, key: &str) -> Result<Setting, Error> {
     let further = setters.split_off(LEADING_SETTERS.min(setters.len()));
     let mut hits = [setters, readers, further].concat();
     sort(graph, &mut hits);
-    let is_quoted = |hit: &Hit| {
-        let mut quotes = ['"', '\''].into_iter();
-        is_product_code(hit)
-            && quotes.any(|quote| hit.text.contains(&format!("{quote}{key}{quote}")))
-    };
     let is_set = is_set || hits.iter().any(is_quoted);
     Ok(Setting { hits, is_set })
 }

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::codebase::{Codebase, visit_passages};
+use super::evidence::Evidence;
 use crate::Error;
 use crate::text::Reader;
 use crate::text::rank::holders;
@@ -16,12 +17,50 @@ const PASSAGES: usize = 24;
 /// The least Dice coefficient of the lines that have a pair and those that have its translation.
 const LEAST_OVERLAP: f32 = 0.35;
 
-/// The translations of those `pairs` that have one.
-pub fn translations(
+/// Tells a question's Chinese words from the pairs of letters that only join two, and adds the words' English.
+///
+/// `worth` is what a first ranking made of each term: less for a common one, and 0 for one that no text has.
+pub fn translate(
+    codebase: Codebase<'_>,
+    reader: &Reader,
+    evidence: &mut Evidence<'_>,
+    worth: &[f32],
+) -> Result<(), Error> {
+    let terms = evidence.terms.iter().zip(worth);
+    let known: Vec<_> = terms
+        .filter(|&(wanted, &worth)| wanted.term.starts_with(is_unspaced) && worth > 0.0)
+        .map(|(wanted, &worth)| (wanted.term.clone(), worth))
+        .collect();
+    let mut words = Vec::new();
+    for (wanted, &worth) in evidence.terms.iter_mut().zip(worth) {
+        if wanted.term.starts_with(is_unspaced) {
+            wanted.is_asked = !is_joint(&wanted.term, worth, &known);
+            words.extend(wanted.is_asked.then(|| wanted.term.clone()));
+        }
+    }
+    for (word, english) in words.iter().zip(translations(codebase, reader, &words)?) {
+        if let Some(english) = english {
+            evidence.translate(word, &english);
+        }
+    }
+    Ok(())
+}
+
+/// Whether a pair's letters belong to the `known` pairs beside it, as those of 成订 do in 生成订单.
+fn is_joint(pair: &str, worth: f32, known: &[(String, f32)]) -> bool {
+    let (first, second) = pair.split_at(pair.ceil_char_boundary(1));
+    let commoner = || known.iter().filter(|(_, other)| worth == 0.0 || *other < worth);
+    let has_left = commoner().any(|(other, _)| other.ends_with(first));
+    let has_right = commoner().any(|(other, _)| other.starts_with(second));
+    has_left && has_right || worth == 0.0 && (has_left || has_right)
+}
+
+/// The translation of each pair, if it has one.
+fn translations(
     codebase: Codebase<'_>,
     reader: &Reader,
     pairs: &[String],
-) -> Result<Vec<String>, Error> {
+) -> Result<Vec<Option<String>>, Error> {
     let graph = codebase.graph;
     let passages = holders(reader, pairs, 0.0, |_| true, PASSAGES).map_err(Error::text_index)?;
     let mut lines_with_term = BTreeMap::<String, f32>::new();
@@ -57,7 +96,7 @@ pub fn translations(
     let best = lines_with_both
         .into_iter()
         .zip(lines_with_pair)
-        .filter_map(|(terms, total)| {
+        .map(|(terms, total)| {
             // The 1 keeps a single line from proving much.
             let overlaps = terms
                 .into_iter()

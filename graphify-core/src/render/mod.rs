@@ -38,7 +38,7 @@ pub use row::{Row, Symbol};
 pub use search::MAX_HITS;
 use subjects::{require, within_limit};
 
-use crate::graph::{Direction, Graph, NodeId};
+use crate::graph::{Direction, Graph, Kind, NodeId};
 use crate::query::intent::{Intent, intent};
 use crate::query::{ChangeSet, Codebase, PathOptions, Walk, example, settings};
 
@@ -69,6 +69,13 @@ pub fn ask<'a>(
     }
     let search = || search::search(codebase, question, walk, budget);
     match intent(graph, question, walk) {
+        // A heading that documents a setting has its name, and nothing calls a heading.
+        Intent::Callers(subjects) | Intent::Readers(subjects)
+            if subjects.iter().all(|&node| graph[node].kind == Kind::Section)
+                && may_be_key(graph[subjects[0]].name()) =>
+        {
+            search::search(codebase, graph[subjects[0]].name(), walk, budget)
+        }
         Intent::Callers(subjects) => calls::callers(codebase, &subjects, Access::Write, budget),
         Intent::Readers(subjects) => calls::callers(codebase, &subjects, Access::Read, budget),
         Intent::Callees(subjects) => calls::callees(graph, &subjects, budget),
@@ -111,9 +118,12 @@ pub fn ask<'a>(
     }
 }
 
+fn may_be_key(name: &str) -> bool {
+    name.contains('.') || !name.contains(char::is_lowercase)
+}
+
 fn is_setting(codebase: Codebase<'_>, name: &str) -> bool {
-    let may_be_key = name.contains('.') || !name.contains(char::is_lowercase);
-    may_be_key && settings::lines(codebase, name).is_ok_and(|setting| setting.is_set)
+    may_be_key(name) && settings::lines(codebase, name).is_ok_and(|setting| setting.is_set)
 }
 
 /// Describes the symbols of a question that is nothing but their names.

@@ -108,8 +108,10 @@ fn title(overview: &Overview, shared: &str) -> String {
         counted(files, "file"),
         rounded(lines)
     );
-    if let Some(language) = only_language(overview) {
-        title += &format!(" of {language}");
+    match main_language(overview) {
+        Some((language, true)) => title += &format!(" of {language}"),
+        Some((language, false)) => title += &format!(" of mostly {language}"),
+        None => {}
     }
     if !shared.is_empty() {
         title += &format!(" under {}", printable(shared));
@@ -120,16 +122,15 @@ fn title(overview: &Overview, shared: &str) -> String {
     title + ". A part of a higher layer (L) builds on lower ones:"
 }
 
-/// The language that nearly all of the product is in.
-fn only_language(overview: &Overview) -> Option<&str> {
-    let language = overview.parts.first()?.language;
-    let others = overview
-        .parts
-        .iter()
-        .filter(|part| part.language != language);
-    let others: usize = others.map(|part| part.lines).sum();
-    let all: usize = overview.parts.iter().map(|part| part.lines).sum();
-    (others * 20 <= all).then_some(language)
+/// The language of the most lines, and whether nearly all are in it.
+fn main_language(overview: &Overview) -> Option<(&str, bool)> {
+    let mut lines = BTreeMap::<&str, usize>::new();
+    for part in &overview.parts {
+        *lines.entry(part.language).or_default() += part.lines;
+    }
+    let all: usize = lines.values().sum();
+    let (language, most) = lines.into_iter().max_by_key(|&(_, lines)| lines)?;
+    Some((language, (all - most) * 20 <= all))
 }
 
 /// The folder that holds every part.
@@ -207,9 +208,9 @@ fn part_row(graph: &Graph, overview: &Overview, part: &Part, name: &str) -> Row 
     if !detail.is_empty() {
         detail.insert_str(0, ": ");
     }
-    let unit = match only_language(overview) == Some(part.language) {
-        true => "lines",
-        false => part.language,
+    let unit = match main_language(overview) {
+        Some((main, _)) if main == part.language => "lines".into(),
+        _ => format!("lines of {}", part.language),
     };
     let mut row = Row::at(graph, None, &part.path, 0).related(format!("layer {}", part.layer));
     row.text = Some(format!(

@@ -5,7 +5,7 @@ use super::budget::Budget;
 use super::row::{Row, Symbol, counted, joined_by, path_of, verb};
 use crate::graph::{Graph, NodeId, Relation};
 use crate::query::edges::is_guess;
-use crate::query::path_in_words::path_in_words;
+use crate::query::path_in_words::paths_in_words;
 use crate::query::{Codebase, Hop, Path, PathKind, PathOptions};
 
 pub fn between(
@@ -36,22 +36,28 @@ pub fn between(
     )
 }
 
-/// The chain of calls between the best matches of two descriptions that has one.
+/// The chains of calls between the best matches of two descriptions. The first is cut last.
 pub fn in_words(codebase: Codebase<'_>, from: &str, to: &str, budget: Budget) -> Option<Answer> {
     let graph = codebase.graph;
-    let (path, others) = path_in_words(codebase, from, to)?;
+    let (paths, others) = paths_in_words(codebase, from, to)?;
     let note = format!(
         "The ends are the best matches for \"{from}\" and \"{to}\" that calls join. Name others if they are wrong."
     );
-    let chain = section(graph, &path, budget)
-        .with_note(note)
-        .with_share(path.hops.len() + 1);
+    let mut chains = paths.iter().map(|path| section(graph, path, budget).with_share(path.hops.len() + 1));
+    let mut answer = Answer::new([chains.next()?.with_note(note)], budget);
+    for mut chain in chains {
+        chain.title.insert_str(0, "Or ");
+        // Half a chain leads nowhere.
+        if chain.to_string().len() < answer.room() {
+            answer.sections.push(chain);
+        }
+    }
     let row = |node| Row::summary(graph, node);
     let others = Section::new("matches", "Other matches of its end:").listing(others, budget, row);
-    Some(Answer::new(
-        [chain].into_iter().chain(others.unless_empty()),
-        budget,
-    ))
+    let room = Budget::tokens(answer.room() / 3);
+    let others = Answer::new(others.unless_empty(), room).sections;
+    answer.sections.extend(others.into_iter().filter_map(Section::unless_empty));
+    Some(answer)
 }
 
 fn section(graph: &Graph, path: &Path, budget: Budget) -> Section {

@@ -22,6 +22,8 @@ const FIELDS: [(Field, f32, f32); 5] = [
 ];
 /// Below 1, since the rarest words of a report are often its author's own.
 const RARITY_EXPONENT: f32 = 0.8;
+/// What an occurrence of a term's translation counts.
+const TRANSLATED: f32 = 0.6;
 
 /// The passage has many of the terms, however long it is.
 const COVERAGE: f32 = 2.3;
@@ -39,9 +41,19 @@ const USUAL_LINES: f32 = 12.0;
 /// A term to look for.
 pub struct Wanted {
     pub term: String,
+    /// Terms of another language that count as occurrences of this one.
+    pub translations: Vec<String>,
     pub weight: f32,
     /// Whether the question has this word itself, and it was not derived from others.
     pub is_asked: bool,
+}
+
+impl Wanted {
+    /// The term and its translations, each with what one occurrence counts.
+    pub fn forms(&self) -> impl Iterator<Item = (&str, f32)> {
+        let translations = self.translations.iter().map(|term| (&**term, TRANSLATED));
+        [(&*self.term, 1.0)].into_iter().chain(translations)
+    }
 }
 
 /// What a question is.
@@ -132,10 +144,12 @@ fn matches(reader: &Reader, wanted: &[Wanted]) -> tantivy::Result<Matches> {
         for segment in &reader.segments {
             for ((field, ..), scale) in FIELDS.into_iter().zip(&scales) {
                 let lengths = &segment.lengths[field.field_id() as usize];
-                reader.postings(segment, field, &wanted.term, |doc, frequency| {
-                    let scale = scale[usize::from(lengths.fieldnorm_id(doc))];
-                    counts.add(segment.base + doc, frequency as f32 * scale);
-                })?;
+                for (term, share) in wanted.forms() {
+                    reader.postings(segment, field, term, |doc, frequency| {
+                        let scale = scale[usize::from(lengths.fieldnorm_id(doc))];
+                        counts.add(segment.base + doc, frequency as f32 * scale * share);
+                    })?;
+                }
             }
         }
         for &passage in &counts.touched {
@@ -145,10 +159,8 @@ fn matches(reader: &Reader, wanted: &[Wanted]) -> tantivy::Result<Matches> {
         let rarity = (file_count as f32 / (holders.touched.len() as f32 + 0.5)).ln_1p();
         let value = wanted.weight * rarity.powf(RARITY_EXPONENT);
         matches.worth.push(if is_known { value } else { 0.0 });
-        // A pair of unspaced letters that no text has is seldom a word.
         if wanted.is_asked {
-            let is_word = is_known || wanted.term.is_ascii();
-            matches.whole += if is_word { value } else { value / 4.0 };
+            matches.whole += value;
         }
         for (passage, count) in counts.drain() {
             let passage = &mut matches.passages[passage as usize];

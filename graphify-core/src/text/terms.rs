@@ -120,8 +120,9 @@ pub struct Finder<'w> {
 }
 
 impl<'w> Finder<'w> {
-    pub fn new(terms: impl Iterator<Item = &'w str>) -> Self {
-        let positions: FxHashMap<_, _> = terms.zip(0..).collect();
+    /// Each term comes with the position to report for it.
+    pub fn new(terms: impl Iterator<Item = (&'w str, usize)>) -> Self {
+        let positions: FxHashMap<_, _> = terms.collect();
         Self {
             starts: positions.keys().map(|term| start_of(term)).collect(),
             positions,
