@@ -57,7 +57,7 @@ def functions_by_file(tool: Path, root: Path) -> dict[str, list[Function]]:
 
 
 def changed_functions(diff: str, text: str, functions: list[Function]) -> set[Function]:
-    """The outermost functions of the old tree that hold a line which a hunk removes, or else lines on both its sides."""
+    """The old tree's outermost functions with a line that a hunk removes, or else with lines on both its sides."""
     lines = [line.strip() for line in text.split("\n")]
 
     def holders(hunk: list[str], sign: str) -> list[Function]:

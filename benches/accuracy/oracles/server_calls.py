@@ -12,12 +12,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
-
-import tomllib
 
 CALLED_NAME = re.compile(r"(\w+)(?:!|(?:::)?<[^=;]*?>)?\(")
 # The protocol's kinds of symbols.

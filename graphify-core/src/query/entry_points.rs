@@ -169,7 +169,8 @@ fn scripts(codebase: Codebase<'_>) -> Vec<EntryPoint> {
     for path in manifests.chain(["setup.cfg"]) {
         let text = read(codebase, path).unwrap_or_default();
         let lines: Vec<_> = text.lines().collect();
-        let in_folder = |file: &str| format!("{}{}", folder_of(path), file.trim_start_matches("./"));
+        let in_folder =
+            |file: &str| format!("{}{}", folder_of(path), file.trim_start_matches("./"));
         for (position, line) in lines.iter().enumerate() {
             let key = key_path(&lines, position);
             let value = line.split_once([':', '=']).map_or("", |(_, value)| value);

@@ -22,7 +22,6 @@ const ONLY_IN_CODE: f32 = 0.65;
 const WHOLE_NAME: f32 = 0.6;
 /// It is one letter, or a number in a description.
 const SLIGHT: f32 = 0.5;
-const REPORTING: f32 = 1.0;
 /// It is two words of the question, written as one.
 const JOINED: f32 = 0.4;
 const COUNT_EXPONENT: f32 = 0.33;
@@ -131,7 +130,9 @@ impl<'q> Evidence<'q> {
         for (chinese, english) in TRANSLATIONS {
             for word in chinese.split(' ') {
                 if evidence.title.contains(word) {
-                    english.split(' ').for_each(|english| evidence.translate(word, &term(english)));
+                    english
+                        .split(' ')
+                        .for_each(|english| evidence.translate(word, &term(english)));
                 }
             }
         }
@@ -213,7 +214,6 @@ impl<'q> Evidence<'q> {
                 (usage.is_marked, MARKED),
                 (!usage.is_in_prose, ONLY_IN_CODE),
                 (usage.is_whole_name && is_description, WHOLE_NAME),
-                (is_description && ["fix", "feat", "bug", "issu", "perf", "wrong", "incorrect", "correct", "unexpect", "fail", "doesn", "don", "improv", "support", "allow", "prevent", "avoid", "ensur", "proper"].contains(&&*term), REPORTING),
                 (term.len() == 1 || is_number && is_description, SLIGHT),
             ];
             let factors = factors.iter().filter(|(applies, _)| *applies);

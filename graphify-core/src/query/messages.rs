@@ -51,9 +51,10 @@ fn words(text: &str) -> Vec<String> {
 /// in capitals, as a log's level is.
 fn is_value(token: &str) -> bool {
     let inner = token.trim_end_matches(['.', ',', ':', ';']);
-    let is_marked = inner.contains(|letter: char| letter.is_ascii_digit() || "/\\.@=".contains(letter));
-    let is_enclosed =
-        inner.starts_with(['(', '[', '<', '"', '\'']) && inner.ends_with([')', ']', '>', '"', '\'']);
+    let is_marked =
+        inner.contains(|letter: char| letter.is_ascii_digit() || "/\\.@=".contains(letter));
+    let is_enclosed = inner.starts_with(['(', '[', '<', '"', '\''])
+        && inner.ends_with([')', ']', '>', '"', '\'']);
     let is_capitals = inner.len() > 2 && !inner.contains(char::is_lowercase);
     token.is_ascii() && (is_marked || is_enclosed || is_capitals)
 }
@@ -130,7 +131,12 @@ impl Message {
 
     fn judge(&self, line: u32, covered: &[bool]) -> Option<Producer> {
         let written = count(covered.iter().copied());
-        let prose = || covered.iter().zip(&self.is_prose).filter(|(_, is_prose)| **is_prose);
+        let prose = || {
+            covered
+                .iter()
+                .zip(&self.is_prose)
+                .filter(|(_, is_prose)| **is_prose)
+        };
         let written_prose = count(prose().map(|(is_covered, _)| *is_covered));
         let missing = prose().count() - written_prose;
         let runs = covered.split(|is_covered| !is_covered);
@@ -151,7 +157,10 @@ impl Message {
     fn cover(&self, literal: &str, covered: &mut [bool]) {
         let pieces: Vec<_> = pieces(literal).into_iter().map(words).collect();
         // Only a part of the message may have been quoted.
-        if pieces.iter().any(|piece| find(piece, &self.words, 0).is_some()) {
+        if pieces
+            .iter()
+            .any(|piece| find(piece, &self.words, 0).is_some())
+        {
             covered.fill(true);
             return;
         }
@@ -161,7 +170,8 @@ impl Message {
             let Some(start) = find(&self.words, piece, from) else {
                 // The quotation may stop in the middle of the piece.
                 let mut starts = from..self.words.len().saturating_sub(1);
-                let Some(start) = starts.find(|&start| piece.starts_with(&self.words[start..])) else {
+                let Some(start) = starts.find(|&start| piece.starts_with(&self.words[start..]))
+                else {
                     return;
                 };
                 ranges.push(start..self.words.len());
@@ -300,7 +310,10 @@ mod tests {
         ] {
             assert!(produces(source, message), "{source}");
         }
-        assert!(!produces(r#"fail("Invalid port: %d")"#, "Invalid port name given"));
+        assert!(!produces(
+            r#"fail("Invalid port: %d")"#,
+            "Invalid port name given"
+        ));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 //! This file is the public face, with one method for each question. Each module holds one algorithm.
 //! [`render`](crate::render) turns the answers into text.
 
+pub(crate) mod application;
 pub(crate) mod attributes;
 pub(crate) mod calls;
 mod changes;

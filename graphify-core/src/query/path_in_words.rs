@@ -63,7 +63,11 @@ struct Pair {
 }
 
 /// The likeliest chains, the best first, and the other matches of the target.
-pub fn paths_in_words(codebase: Codebase<'_>, from: &str, to: &str) -> Option<(Vec<Path>, Vec<NodeId>)> {
+pub fn paths_in_words(
+    codebase: Codebase<'_>,
+    from: &str,
+    to: &str,
+) -> Option<(Vec<Path>, Vec<NodeId>)> {
     let graph = codebase.graph;
     let sources = ends(codebase, from)?;
     let targets = ends(codebase, to)?;
@@ -75,10 +79,17 @@ pub fn paths_in_words(codebase: Codebase<'_>, from: &str, to: &str) -> Option<(V
     let mut paths = Vec::new();
     let mut shown = FxHashSet::default();
     for pair in pairs {
-        if paths.len() == MAX_CHAINS || shown.contains(&pair.source) || shown.contains(&pair.target) {
+        if paths.len() == MAX_CHAINS || shown.contains(&pair.source) || shown.contains(&pair.target)
+        {
             continue;
         }
-        if let Some(path) = cheapest(graph, &[pair.source], &[pair.target], PathKind::Calls, pair.hops) {
+        if let Some(path) = cheapest(
+            graph,
+            &[pair.source],
+            &[pair.target],
+            PathKind::Calls,
+            pair.hops,
+        ) {
             shown.insert(path.start);
             shown.extend(path.hops.iter().map(|hop| hop.to));
             paths.push(path);
@@ -90,14 +101,21 @@ pub fn paths_in_words(codebase: Codebase<'_>, from: &str, to: &str) -> Option<(V
 }
 
 fn pairs(graph: &Graph, sources: &Ends, targets: &Ends) -> Vec<Pair> {
-    let [source_fits, target_fits] = [sources, targets].map(|ends| FxHashMap::from_iter(ends.iter().copied()));
+    let [source_fits, target_fits] =
+        [sources, targets].map(|ends| FxHashMap::from_iter(ends.iter().copied()));
     let target_fit = |node: NodeId| target_fits.get(&node).copied().unwrap_or(0.0);
     let mut pairs = Vec::new();
     for &(target, fit) in targets.iter().take(TARGETS) {
         let callers = transitive_callers(graph, target, |node| target_fit(node) >= AS_GOOD * fit);
         let starts = callers.into_iter().filter_map(|(source, hops)| {
             let outside = 1.0 - INSIDE_TARGET * target_fit(source);
-            Some((source, hops, source_fits.get(&source)?.powf(SOURCE_EXPONENT) * outside * if hops == 1 { SHORT } else { HOPS[hops] }))
+            Some((
+                source,
+                hops,
+                source_fits.get(&source)?.powf(SOURCE_EXPONENT)
+                    * outside
+                    * if hops == 1 { SHORT } else { HOPS[hops] },
+            ))
         });
         let starts: Vec<_> = starts.collect();
         let traffic: f32 = starts.iter().map(|(.., worth)| worth * worth).sum();
@@ -131,7 +149,10 @@ fn ends(codebase: Codebase<'_>, words: &str) -> Option<Ends> {
         let (found, _) = candidates(graph, &reader, &evidence, &Walk::default(), MATCHES).ok()?;
         matches.extend(found.iter().filter_map(|found| {
             let node = found.node?;
-            Some((node, found.passage.score.powf(SCORE_EXPONENT) * naming(graph, node, &evidence)))
+            Some((
+                node,
+                found.passage.score.powf(SCORE_EXPONENT) * naming(graph, node, &evidence),
+            ))
         }));
     }
     let mut fits = FxHashMap::<NodeId, f32>::default();
@@ -163,12 +184,24 @@ fn ends(codebase: Codebase<'_>, words: &str) -> Option<Ends> {
 fn naming(graph: &Graph, id: NodeId, evidence: &Evidence<'_>) -> f32 {
     let node = &graph[id];
     let path = graph.path(node.file);
-    let names = [node.name(), &node.qualified_name, without_extension(file_name(path)), path];
+    let names = [
+        node.name(),
+        &node.qualified_name,
+        without_extension(file_name(path)),
+        path,
+    ];
     let names = names.map(of_identifier);
     let asked = evidence.terms.iter().filter(|wanted| wanted.is_asked);
     let values = asked.map(|wanted| {
-        let has_term = |terms: &Vec<String>| wanted.forms().any(|(form, _)| terms.iter().any(|term| term == form));
-        names.iter().position(has_term).map_or(ELSEWHERE, |place| PLACES[place])
+        let has_term = |terms: &Vec<String>| {
+            wanted
+                .forms()
+                .any(|(form, _)| terms.iter().any(|term| term == form))
+        };
+        names
+            .iter()
+            .position(has_term)
+            .map_or(ELSEWHERE, |place| PLACES[place])
     });
     let values: Vec<_> = values.collect();
     values.iter().sum::<f32>() / values.len().max(1) as f32
@@ -181,7 +214,11 @@ fn substance(graph: &Graph, node: NodeId) -> f32 {
 }
 
 /// Each with its number of hops, the nearest first. What calls an end is not followed, unless the end is `target`.
-fn transitive_callers(graph: &Graph, target: NodeId, is_end: impl Fn(NodeId) -> bool) -> Vec<(NodeId, usize)> {
+fn transitive_callers(
+    graph: &Graph,
+    target: NodeId,
+    is_end: impl Fn(NodeId) -> bool,
+) -> Vec<(NodeId, usize)> {
     let mut seen = FxHashSet::from_iter([target]);
     let mut reached = vec![(target, 0)];
     let mut next = 0;

@@ -37,9 +37,6 @@ const LINE: f32 = 1.1;
 const LINE_SLACK: u32 = 15;
 const CALLED_BY_MATCH: f32 = 0.9;
 const CALLED_BY_NAMED: f32 = 1.25;
-const CALLED_BY_TEST: f32 = 0.0;
-const TOOLING: f32 = 0.0;
-const CROWDING: f32 = 0.0;
 
 /// How many of the best functions pass some of their score on to those that they call.
 const CALLERS: usize = 10;
@@ -90,23 +87,8 @@ pub fn candidates<'r>(
     for candidate in &mut candidates {
         candidate.passage.score *= evidence.form.factor(signs.sum(candidate));
     }
-    let by_score = |a: &Candidate<'_>, b: &Candidate<'_>| b.passage.score.total_cmp(&a.passage.score);
-    candidates.sort_by(by_score);
-    if !is_lookup {
-        spread_over_files(&mut candidates);
-        candidates.sort_by(by_score);
-    }
+    candidates.sort_by(|a, b| b.passage.score.total_cmp(&a.passage.score));
     Ok((candidates, ranking.worth))
-}
-
-/// If a file's best passages are not the answer, the file is probably the wrong one. `candidates` are in order.
-fn spread_over_files(candidates: &mut [Candidate<'_>]) {
-    let mut counts = FxHashMap::<&str, f32>::default();
-    for Candidate { passage, .. } in candidates {
-        let earlier = counts.entry(passage.path).or_default();
-        passage.score *= (1.0 + *earlier / 4.0).powf(CROWDING);
-        *earlier += 1.0;
-    }
 }
 
 /// The first passages of a file are those of its nodes.
@@ -209,10 +191,6 @@ impl<'a> Signs<'a> {
             Some((candidate.node?, share.powi(3)))
         });
         self.spread(matches, CALLED_BY_MATCH);
-        let mut tests: Vec<_> = candidates.iter().filter(|c| c.passage.traits.role == Role::Test).collect();
-        tests.sort_by(|a, b| b.passage.word_score.total_cmp(&a.passage.word_score));
-        let tests = tests.iter().take(CALLERS).filter_map(|c| Some((c.node?, (c.passage.word_score / best).min(1.0).powi(3))));
-        self.spread(tests, CALLED_BY_TEST);
         let mut named = std::mem::take(&mut self.named);
         named.retain(|&(node, _)| self.graph[node].kind.is_callable());
         named.sort_by(|(_, a), (_, b)| b.total_cmp(a));
@@ -245,9 +223,6 @@ impl<'a> Signs<'a> {
             .filter(|place| means(&place.path, candidate.passage.path))
             .collect();
         let mut sum = if places.is_empty() { 0.0 } else { PATH };
-        if crate::text::files::is_tooling(candidate.passage.path) {
-            sum += TOOLING;
-        }
         let Some(id) = candidate.node else {
             return sum;
         };

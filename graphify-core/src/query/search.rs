@@ -41,7 +41,10 @@ pub fn search(
     let question = question.trim();
     let mut evidence = Evidence::of(question);
     let (mut ranked, mut worth) = candidates(graph, &reader, &evidence, walk, limit)?;
-    if evidence.is_short && question.contains(is_unspaced) && !ranked.iter().take(3).any(is_whole_answer) {
+    if evidence.is_short
+        && question.contains(is_unspaced)
+        && !ranked.iter().take(3).any(is_whole_answer)
+    {
         translate(codebase, &reader, &mut evidence, &worth)?;
         (ranked, worth) = candidates(graph, &reader, &evidence, walk, limit)?;
     }
@@ -187,7 +190,8 @@ fn locate(
     };
     let mut hits: Vec<_> = ranked.iter().map(hit).collect();
     let terms = evidence.terms.iter().enumerate();
-    let forms = terms.flat_map(|(position, wanted)| wanted.forms().map(move |(term, _)| (term, position)));
+    let forms =
+        terms.flat_map(|(position, wanted)| wanted.forms().map(move |(term, _)| (term, position)));
     let mut finder = Finder::new(forms);
     let passages: Vec<_> = ranked.iter().map(|candidate| &candidate.passage).collect();
     visit_passages(codebase, &passages, |position, passage, lines| {

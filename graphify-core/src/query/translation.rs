@@ -49,7 +49,11 @@ pub fn translate(
 /// Whether a pair's letters belong to the `known` pairs beside it, as those of 成订 do in 生成订单.
 fn is_joint(pair: &str, worth: f32, known: &[(String, f32)]) -> bool {
     let (first, second) = pair.split_at(pair.ceil_char_boundary(1));
-    let commoner = || known.iter().filter(|(_, other)| worth == 0.0 || *other < worth);
+    let commoner = || {
+        known
+            .iter()
+            .filter(|(_, other)| worth == 0.0 || *other < worth)
+    };
     let has_left = commoner().any(|(other, _)| other.ends_with(first));
     let has_right = commoner().any(|(other, _)| other.starts_with(second));
     has_left && has_right || worth == 0.0 && (has_left || has_right)

@@ -17,6 +17,7 @@
 )]
 
 mod answer;
+mod application;
 mod budget;
 mod calls;
 mod excerpt;
@@ -64,14 +65,16 @@ pub fn ask<'a>(
     if let Err(refusal) = within_limit(question, "question", MAX_QUESTION_BYTES, budget) {
         return refusal;
     }
-    if let Some(asked) = crate::query::routes::asked(codebase, question) {
-        return routes::answer(codebase, &asked, budget);
+    if let Some(asked) = crate::query::application::asked(codebase, question) {
+        return application::answer(codebase, &asked, budget);
     }
     let search = || search::search(codebase, question, walk, budget);
     match intent(graph, question, walk) {
         // A heading that documents a setting has its name, and nothing calls a heading.
         Intent::Callers(subjects) | Intent::Readers(subjects)
-            if subjects.iter().all(|&node| graph[node].kind == Kind::Section)
+            if subjects
+                .iter()
+                .all(|&node| graph[node].kind == Kind::Section)
                 && may_be_key(graph[subjects[0]].name()) =>
         {
             search::search(codebase, graph[subjects[0]].name(), walk, budget)

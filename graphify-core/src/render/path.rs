@@ -43,7 +43,9 @@ pub fn in_words(codebase: Codebase<'_>, from: &str, to: &str, budget: Budget) ->
     let note = format!(
         "The ends are the best matches for \"{from}\" and \"{to}\" that calls join. Name others if they are wrong."
     );
-    let mut chains = paths.iter().map(|path| section(graph, path, budget).with_share(path.hops.len() + 1));
+    let mut chains = paths
+        .iter()
+        .map(|path| section(graph, path, budget).with_share(path.hops.len() + 1));
     let mut answer = Answer::new([chains.next()?.with_note(note)], budget);
     for mut chain in chains {
         chain.title.insert_str(0, "Or ");
@@ -56,7 +58,9 @@ pub fn in_words(codebase: Codebase<'_>, from: &str, to: &str, budget: Budget) ->
     let others = Section::new("matches", "Other matches of its end:").listing(others, budget, row);
     let room = Budget::tokens(answer.room() / 3);
     let others = Answer::new(others.unless_empty(), room).sections;
-    answer.sections.extend(others.into_iter().filter_map(Section::unless_empty));
+    answer
+        .sections
+        .extend(others.into_iter().filter_map(Section::unless_empty));
     Some(answer)
 }
 

@@ -173,7 +173,10 @@ pub fn is_tooling(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let top = folders.split('/').next().unwrap_or_default();
     top.starts_with('.')
-        || matches!(top, "scripts" | "script" | "tools" | "hack" | "dev" | "ci" | "extra" | "extras")
+        || matches!(
+            top,
+            "scripts" | "script" | "tools" | "hack" | "dev" | "ci" | "extra" | "extras"
+        )
         || has_extension(name, "sh ps1")
         || name.contains(".config.")
 }

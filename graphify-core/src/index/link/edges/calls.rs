@@ -255,6 +255,7 @@ impl Call<'_, '_, '_> {
                 Expr::Member { object: inner, .. }
                 | Expr::Part { of: inner, .. }
                 | Expr::Else(inner, _)
+                | Expr::Either(inner, _)
                 | Expr::Call { callee: inner, .. } => inner,
                 Expr::Name { .. } => return table.def(self.site.from).is_const,
                 _ => return false,
