@@ -20,10 +20,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-CHORE = re.compile(r"(?i)typo|chore|refactor|lint|docs?\b|docstring|revert|bump|release|style|comment|clean|typing")
+CHORE = re.compile(r"(?i)typo|chore|refactor|lint|doc(s?\b|string)|revert|bump|release|style|comment|clean|typing")
 TEST = re.compile(r"(?i)test|spec\b|bench|example")
 # Trailers, and the list of commits that a squashed pull request had.
-NO_DESCRIPTION = re.compile(r"(?im)^([\w-]+-(by|id|url|sha)|fixes|closes|refs?|references|pull-request):.*$|^\* .*$")
+NO_DESCRIPTION = re.compile(r"(?im)^(([\w-]+-(by|id|url|sha|request)|fixes|closes|refs?|references):|\* ).*$")
 CALLABLE = {"function", "method", "constructor", "property"}
 TELLING_LINE = 13  # characters; a shorter line says little about where it is
 
@@ -63,7 +63,7 @@ def changed_functions(diff: str, text: str, functions: list[Function]) -> set[Fu
     def holders(hunk: list[str], sign: str) -> list[Function]:
         olds = (line[1:].strip() for line in hunk if line.startswith(sign))
         numbers = [lines.index(old) + 1 for old in olds if len(old) >= TELLING_LINE and lines.count(old) == 1]
-        around = ([function for function in functions if function[0] <= number <= function[1]] for number in numbers)
+        around = ([one for one in functions if one[0] <= number <= one[1]] for number in numbers)
         return [max(each, key=lambda function: function[1] - function[0]) for each in around if each]
 
     changed = set()

@@ -100,6 +100,9 @@ class Project:
             if cursor.spelling != "operator()":
                 span = cursor.extent.start.line, cursor.extent.end.line
                 print("function", place(cursor)[0], *span, sep="\t")
+        elif kind == Kind.VAR_DECL and cursor.storage_class != cindex.StorageClass.EXTERN:
+            # It may hold a function.
+            self.definitions.setdefault(cursor.canonical.get_usr(), place(cursor))
         elif kind == Kind.MACRO_INSTANTIATION and cursor.referenced is not None:
             self.add(cursor, cursor.referenced, is_required=False)
         elif kind == Kind.CALL_EXPR and cursor.referenced is not None:

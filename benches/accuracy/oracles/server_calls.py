@@ -158,7 +158,8 @@ class Project:
         for line, column, name in self.sites(file):
             for callee_file, callee in self.find("definition", file, line, column, name):
                 if name == "Self":  # It leads to the type's name in the `impl`.
-                    callee_file, callee = next(self.find("definition", callee_file, *callee.end, name), ("..", callee))
+                    definitions = self.find("definition", callee_file, *callee.end, name)
+                    callee_file, callee = next(definitions, ("..", callee))
                 for record, target in records(name, callee):
                     print(record, file, line + 1, target.name, callee_file, target.line, sep="\t")
                 if callee.is_in_trait or (callee.kind == METHOD and not callee.has_body):
@@ -168,7 +169,8 @@ class Project:
     def find(self, what: str, file: str, line: int, column: int, name: str) -> Iterator[tuple[str, Symbol]]:
         """Where the name leads that ends at `column`."""
         position = {"line": line, "character": column - 1}
-        for place in self.server.ask(f"textDocument/{what}", textDocument=self.document(file), position=position) or []:
+        places = self.server.ask(f"textDocument/{what}", textDocument=self.document(file), position=position)
+        for place in places or []:
             target = os.path.relpath(unquote(place["uri"].removeprefix("file://")), self.root)
             end = place["range"]["end"]["line"], place["range"]["end"]["character"]
             unlisted = Symbol(name, 0, end, has_body=False, owner=None)

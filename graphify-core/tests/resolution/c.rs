@@ -287,3 +287,40 @@ static void FN(Fill)(Table* RESTRICT table) {
 ",
     );
 }
+
+#[test]
+fn an_included_source_has_the_functions_behind_its_static_prototypes() {
+    let graph = index(
+        "
+--- table.h
+static int find(int key);
+--- table.c
+#include \"table.h\"
+static int find(int key) { return key; }
+--- main.c
+#include \"table.c\"
+int main() { return find(1); }
+",
+    );
+    let callees = graph.callees(graph.resolve("main")).resolved;
+    let files: Vec<_> = callees
+        .iter()
+        .map(|callee| graph[callee.node].file)
+        .collect();
+    assert_eq!(files, [graph.file_id("table.c")]);
+}
+
+#[test]
+fn a_macro_that_an_option_redefines_is_the_systems() {
+    let graph = index(
+        "
+--- main.c
+#ifdef NDEBUG
+#undef assert
+#define assert(e) (void)(e)
+#endif
+int main() { assert(1); }
+",
+    );
+    assert!(graph.callees(graph.resolve("main")).resolved.is_empty());
+}

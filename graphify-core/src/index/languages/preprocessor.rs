@@ -46,7 +46,7 @@ pub fn exclusions<'s>(source: &'s str, mut build: Build<'s>) -> Exclusions {
         let Some((directive, rest)) = words.split_first() else {
             continue;
         };
-        // In `#ifndef f`, `#define f(x)` stands in for what the system mostly has.
+        // In `#ifndef f`, `#define f(x)` stands in for what the system mostly has. So it does after an option's `#undef f`.
         if let [name, open, ..] = rest
             && directive.text == "define"
             && last_tested == Some(name.text)
@@ -56,6 +56,7 @@ pub fn exclusions<'s>(source: &'s str, mut build: Build<'s>) -> Exclusions {
         }
         last_tested = match (directive.text, rest) {
             ("ifndef", [name]) => Some(name.text),
+            ("undef", [name]) if inactive_depth > 0 => Some(name.text),
             _ => None,
         };
         match directive.text {

@@ -191,18 +191,23 @@ impl Inference<'_> {
             return defined;
         }
         let shared = table.space(module);
-        if shared != own
-            && let Some(found) = self.in_space(shared, name, usage)
+        let in_shared = (shared != own).then(|| self.in_space(shared, name, usage));
+        let in_shared = in_shared.flatten();
+        // The static functions of a source that is included stand behind their prototypes.
+        let is_prototype = |def| table.def(def).is_function_prototype();
+        if let Some(found) = &in_shared
+            && !found.best().is_some_and(is_prototype)
         {
-            return Some(found);
+            return in_shared;
         }
         // `export * from` brings nothing into the module itself.
         let sees_wildcards =
             access == Access::Outside || table.wildcards(module).first().is_none_or(is_visible);
-        if sees_wildcards && let Some(found) = self.in_wildcards(module, name, usage) {
-            return Some(found);
-        }
-        defined
+        let imported = sees_wildcards.then(|| self.in_wildcards(module, name, usage));
+        let is_defined = |found: &Value| found.best().is_some_and(|def| !is_prototype(def));
+        let imported = imported.flatten();
+        let imported = imported.filter(|found| in_shared.is_none() || is_defined(found));
+        imported.or(in_shared).or(defined)
     }
 
     /// Whether a file's own definition is one that only other builds have, so that it hides no other file's.
