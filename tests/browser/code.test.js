@@ -272,14 +272,17 @@ test('the server sends only what is shown, and no ignored or secret file', async
   rig.write({ 'outside.txt': 'LEAK\n' });
   const page = await view(TOTAL);
   const replies = [];
-  page.on('response', (response) => replies.push(response.text()));
+  // The browser forgets a reply that arrives as the page reloads.
+  page.on('response', (response) => replies.push(response.text().catch(() => '')));
   await page.reload();
   await sees(page, '.callers', 'checkout');
   for (const path of ['.env', 'local.txt', '../outside.txt', join(rig.home, 'outside.txt')]) {
     await go(page, `file=${path}`);
     await sees(page, '.warning', /secrets|not in the project/);
   }
-  assert.doesNotMatch((await Promise.all(replies)).join(), /a_caller|LEAK/);
+  const sent = (await Promise.all(replies)).join();
+  assert.match(sent, /checkout/);
+  assert.doesNotMatch(sent, /a_caller|LEAK/);
 });
 
 test('graph.html holds no source, comment, signature or heading', async (t) => {

@@ -3,8 +3,12 @@
 use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
+
+/// DSH's file watcher drops a change that comes within 50 ms of the last one, as when a script installs two plugins.
+const PAUSE_BETWEEN_EDITS: Duration = Duration::from_millis(200);
 
 /// Replaces a file in one step, through any symlink and with its permissions. A new file is private.
 pub fn replace_file(path: &Path, text: &str) -> anyhow::Result<()> {
@@ -41,7 +45,9 @@ fn is_failed_write(error: &io::Error) -> bool {
 /// Replaces a file after copying it, and returns a line that says where the copy is, if there is one.
 pub fn save_with_backup(path: &Path, text: &str) -> anyhow::Result<String> {
     let mut notice = String::new();
-    if path.exists() {
+    if let Ok(modified) = fs::metadata(path).and_then(|old| old.modified()) {
+        let age = modified.elapsed().unwrap_or_default();
+        std::thread::sleep(PAUSE_BETWEEN_EDITS.saturating_sub(age));
         let copy = free_backup_name(path);
         fs::copy(path, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
         notice = format!("\nThe file as it was is kept as {}.", copy.display());
