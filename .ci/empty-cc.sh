@@ -1,6 +1,7 @@
 #!/bin/sh
 # Stands in for a C compiler in a check that links nothing. Each object file that it is asked for is empty.
-while [ $# -gt 1 ]; do
-  [ "$1" != -o ] || : >"$2"
-  shift
+previous=
+for argument; do
+  [ "$previous" != -o ] || : >"$argument"
+  previous=$argument
 done

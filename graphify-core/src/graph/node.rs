@@ -190,7 +190,15 @@ pub(crate) fn is_test_path(path: &str) -> bool {
         // `test` alone is also the name of shipped packages, such as django/test.
         let is_tests = matches!(
             folder,
-            "tests" | "__tests__" | "spec" | "testdata" | "Tests" | "e2e" | "tests_e2e"
+            "tests"
+                | "__tests__"
+                | "__mocks__"
+                | "test-utils"
+                | "spec"
+                | "testdata"
+                | "Tests"
+                | "e2e"
+                | "tests_e2e"
         ) || folder == "test"
             && (matches!(outer, "" | "src") || !name.ends_with(".py"))
             || [".Tests", ".Test", "_tests"]
@@ -201,7 +209,8 @@ pub(crate) fn is_test_path(path: &str) -> bool {
     });
     in_test_folder
         || matches!(stem, "conftest" | "tests")
-        || stem.starts_with("test_")
+        // Go runs only what ends in `_test`.
+        || stem.starts_with("test_") && !name.ends_with(".go")
         || [
             "_test", "_tests", ".test", ".spec", "_spec", "Test", "Tests",
         ]

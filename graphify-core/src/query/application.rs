@@ -21,6 +21,8 @@ pub enum Asked {
     Routes(Vec<NodeId>),
     /// The routes of a request's path, none of which has its method.
     OtherMethods(Vec<NodeId>),
+    /// A request whose path no route has.
+    NoRoute(String),
     /// All routes, or those below a path.
     RouteList(Vec<NodeId>),
     Table(tables::Question),
@@ -46,7 +48,7 @@ pub fn asked(codebase: Codebase<'_>, question: &str) -> Option<Asked> {
     list(graph, &words)
         .or_else(|| reach::asked(codebase, question, &requested).map(Asked::Reach))
         .or_else(|| (!requested.is_empty()).then_some(Asked::Routes(requested)))
-        .or_else(|| other_methods(graph, &words))
+        .or_else(|| unserved(graph, &words))
         .or_else(|| tables::asked(graph, question).map(Asked::Table))
         .or_else(|| events::asked(codebase, &words).map(Asked::Event))
         .or_else(|| attributes::asked(codebase, &words).map(Asked::Attribute))
@@ -101,11 +103,15 @@ fn request(graph: &Graph, words: &[&str]) -> Vec<NodeId> {
     serving(graph, &request)
 }
 
-/// The routes of a path that is asked for by a method which none of them has.
-fn other_methods(graph: &Graph, words: &[&str]) -> Option<Asked> {
-    let [_, path] = words else { return None };
+/// What there is to say of a request that no route serves.
+fn unserved(graph: &Graph, words: &[&str]) -> Option<Asked> {
+    let [method, path] = words else { return None };
     let routes = request(graph, &[path]);
-    (!routes.is_empty()).then_some(Asked::OtherMethods(routes))
+    if !routes.is_empty() {
+        return Some(Asked::OtherMethods(routes));
+    }
+    let is_request = Methods::named(method).is_some() && path.starts_with('/');
+    is_request.then(|| Asked::NoRoute(words.join(" ")))
 }
 
 /// "the route named shop.cart", "where does edit_tag_url lead". The graph keeps no names of routes, but the lines that

@@ -48,7 +48,19 @@ pub fn asked(codebase: Codebase<'_>, words: &[&str]) -> Option<Event> {
     // A listener of a class is known even if only a framework publishes it.
     let declared = edges_of(graph, &resolve(graph, name), Direction::Incoming).into_iter();
     let declared = declared.filter(|(_, edge)| edge.label == EdgeLabel::LISTENS_TO);
-    listeners.extend(declared.map(|(listener, _)| listener));
+    for (listener, _) in declared {
+        listeners.push(listener);
+        // Whatever triggers a listener of this event alone publishes it, if only through a variable.
+        let events = graph.outgoing(listener);
+        if events
+            .filter(|(_, edge)| edge.label == EdgeLabel::LISTENS_TO)
+            .count()
+            == 1
+        {
+            let triggers = edges_of(graph, &[listener], Direction::Incoming).into_iter();
+            publishers.extend(triggers.filter(|(_, edge)| edge.label == EdgeLabel::EVENT));
+        }
+    }
     // A job's name may stand some lines before the call that enqueues it.
     let workers = with_members(graph, &resolve(graph, name));
     for worker in workers {

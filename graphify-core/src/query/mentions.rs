@@ -52,7 +52,7 @@ pub enum Gap {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Mentions {
-    /// The product's code, its config, tests and then prose. Within each, those likeliest to mean the definition.
+    /// The product's code, its config, tests, prose, and then bundles. Within each, those likeliest to mean the definition.
     pub all: Vec<Mention>,
     /// The files that have one of the names, or may have, and that the graph does not hold whole.
     pub gaps: Vec<(String, Gap)>,
@@ -141,19 +141,32 @@ pub fn mentions(
     });
     ranked.sort_by_key(|(mention, doubt)| {
         let is_prose = mention.kind == TextKind::Prose;
-        (is_prose, mention.is_test, mention.kind, *doubt)
+        (
+            doubt.is_generated,
+            is_prose,
+            mention.is_test,
+            mention.kind,
+            doubt.reasons,
+        )
     });
     let all = ranked.into_iter().map(|(mention, _)| mention).collect();
     Ok(Mentions { all, gaps })
 }
 
-/// Each mention with a count of the reasons to doubt that it means the definition.
+/// What speaks against reading a mention first.
+struct Doubt {
+    /// It is in a bundle or a source map, which only repeats the source.
+    is_generated: bool,
+    /// How many reasons there are to think that it means something else.
+    reasons: u8,
+}
+
 fn in_file<'n>(
     graph: &Graph,
     path: &str,
     text: &str,
     names: impl Iterator<Item = &'n Name<'n>>,
-) -> Vec<(Mention, u8)> {
+) -> Vec<(Mention, Doubt)> {
     let file = graph.file_id(path);
     let file_kind = TextKind::of(path);
     let is_secret = files::is_secret(graph, path);
@@ -197,7 +210,11 @@ fn in_file<'n>(
                 is_test: holder.map_or_else(|| is_test_path(path), |node| graph[node].is_test),
             };
             let doubts = [!is_used, !is_related, files::is_auxiliary(path)];
-            mentions.push((mention, doubts.into_iter().map(u8::from).sum()));
+            let doubt = Doubt {
+                is_generated: found.line.len() > files::GENERATED_LINE && kind != TextKind::Prose,
+                reasons: doubts.into_iter().map(u8::from).sum(),
+            };
+            mentions.push((mention, doubt));
         }
     }
     mentions

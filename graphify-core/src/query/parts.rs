@@ -40,7 +40,7 @@ pub struct Part {
     pub purpose: String,
     /// The definitions that the rest of the product uses most.
     pub key_definitions: Vec<NodeId>,
-    /// The parts that it uses, by their positions in [`Overview::parts`], the most used first.
+    /// The parts that it uses, by their positions in the overview, the most used first.
     pub uses: Vec<usize>,
     /// 0 if it builds on no other part, and otherwise above the main parts in its language that it builds on.
     pub layer: usize,

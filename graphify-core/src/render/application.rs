@@ -4,8 +4,8 @@ use super::answer::{Answer, Section};
 use super::budget::Budget;
 use super::calls::{self, Access};
 use super::routes::requests;
-use super::row::{Row, Symbol, counted, labels};
-use super::{mentions, node};
+use super::row::{Row, Symbol, counted, labels, printable};
+use super::{mentions, node, search};
 use crate::graph::{Direction, EdgeLabel, Graph, Kind, NodeId, Relation};
 use crate::query::application::Asked;
 use crate::query::attributes::Attribute;
@@ -14,7 +14,7 @@ use crate::query::events::Event;
 use crate::query::reach::{Found, Reach};
 use crate::query::routes::handlers;
 use crate::query::tables::Question;
-use crate::query::{Codebase, Neighbour};
+use crate::query::{Codebase, Neighbour, Walk};
 
 /// How many callers a statement's row names.
 const MAX_NAMED: usize = 3;
@@ -34,6 +34,13 @@ pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
         Asked::OtherMethods(routes) => {
             let list = Section::new("routes", "No route has that method. These have the path:");
             sections.push(list.listing(routes, budget, |&route| route_row(graph, route)));
+        }
+        Asked::NoRoute(request) => {
+            let title = format!("No known route serves {}.", printable(request));
+            sections.push(Section::new("routes", title).with_note(
+                "One that a library or a loop adds is not seen. Ask \"routes\" for the known ones.",
+            ));
+            sections.extend(search::search(codebase, request, &Walk::default(), budget).sections);
         }
         Asked::Routes(routes) => {
             let title = format!("{} for it:", counted(routes.len(), "route"));
@@ -57,8 +64,12 @@ pub fn answer(codebase: Codebase<'_>, asked: &Asked, budget: Budget) -> Answer {
             sections.extend(mentions::of_word(codebase, name, budget));
         }
         Asked::Table(Question::Users(tables, access)) => {
-            sections.push(table_users(graph, tables, *access, budget));
-            sections.extend(models(graph, tables, budget).filter(|_| access.is_some()));
+            let users = table_users(graph, tables, *access, budget);
+            let has_none = users.total == 0;
+            sections.push(users);
+            if access.is_some() {
+                sections.extend(model_sections(graph, tables, has_none, budget));
+            }
         }
         Asked::Event(event) => sections = event_sections(graph, event, budget),
         Asked::Reach(reach) => return reach_answer(codebase, reach, budget),
@@ -209,15 +220,34 @@ fn table_users(
         .with_note("A query whose table is computed, or whose model is not known, is not seen.")
 }
 
-fn models(graph: &Graph, tables: &[NodeId], budget: Budget) -> Option<Section> {
-    let mut edges = edges_of(graph, tables, Direction::Incoming);
-    edges.retain(|(_, edge)| edge.label == EdgeLabel::MAPS_TABLE);
-    let title = "Stand for it in code, so their callers may use it too:";
-    Section::new("models", title)
-        .listing(&group(graph, edges), budget, |model| {
-            Row::sites(graph, model)
-        })
-        .unless_empty()
+/// The models of a table. Their users are the next place to look, since a generic repository is given a model.
+fn model_sections(
+    graph: &Graph,
+    tables: &[NodeId],
+    with_users: bool,
+    budget: Budget,
+) -> impl Iterator<Item = Section> {
+    let mut mappings = edges_of(graph, tables, Direction::Incoming);
+    mappings.retain(|(_, edge)| edge.label == EdgeLabel::MAPS_TABLE);
+    let models: Vec<_> = mappings.iter().map(|&(model, _)| model).collect();
+    let mut uses = edges_of(graph, &models, Direction::Incoming);
+    uses.retain(|(user, edge)| {
+        let user = &graph[*user];
+        with_users && edge.is_use() && user.kind.is_callable() && !user.is_test
+    });
+    let lists = [
+        (
+            "models",
+            "Stand for it in code, so their callers may use it too:",
+            mappings,
+        ),
+        ("references", "Use those in another way:", uses),
+    ];
+    lists.into_iter().filter_map(move |(kind, title, edges)| {
+        let row = |user: &Neighbour<'_>| Row::sites(graph, user);
+        let list = Section::new(kind, title).listing(&group(graph, edges), budget, row);
+        list.unless_empty()
+    })
 }
 
 /// A statement is run by whoever uses the mapper's method or the variable that stands for it.

@@ -11,7 +11,7 @@ use crate::graph::{Graph, Problem};
 /// A larger file is indexed only if the graph has its definitions.
 const MAX_INDEXED_BYTES: usize = 512 << 10;
 /// Text whose lines are this long on average was not written by hand.
-const GENERATED_LINE: usize = 500;
+pub const GENERATED_LINE: usize = 500;
 
 const PROSE: &str = "md markdown mdx rst txt adoc asciidoc org tex rdoc po pot";
 const CONFIG: &str = "json jsonc json5 yaml yml toml ini cfg conf config properties xml plist env \
@@ -172,7 +172,7 @@ pub fn is_auxiliary(path: &str) -> bool {
 pub fn is_tooling(path: &str) -> bool {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let top = folders.split('/').next().unwrap_or_default();
-    top.starts_with('.')
+    folders.split('/').any(|folder| folder.starts_with('.'))
         || matches!(
             top,
             "scripts" | "script" | "tools" | "hack" | "dev" | "ci" | "extra" | "extras"

@@ -282,3 +282,68 @@ class Guest { String name; void rename() { name = "x"; } }"#,
     });
     insta::assert_snapshot!(answers.join("\n\n"));
 }
+
+#[test]
+fn a_request_that_no_route_serves_is_told_so() {
+    let answer = ask(&index(INN), "DELETE /rooms/7");
+    assert!(
+        answer.starts_with("No known route serves DELETE /rooms/7."),
+        "{answer}"
+    );
+}
+
+#[test]
+fn an_event_that_is_published_through_a_variable_has_its_publisher() {
+    let graph = index(
+        "
+--- Inn.java
+import org.springframework.context.event.EventListener;
+class Left { static Left now() { return new Left(); } }
+class Desk {
+    void leave() {
+        Left event = Left.now();
+        publisher.publishEvent(event);
+    }
+    @EventListener
+    void clean(Left event) {}
+}",
+    );
+    let answer = ask(&graph, "who listens to Left");
+    assert!(
+        answer.contains("Publish Left:\n  Desk.leave Inn.java:6"),
+        "{answer}"
+    );
+}
+
+#[test]
+fn a_table_with_no_known_writer_lists_what_is_given_its_model() {
+    let graph = index(
+        "
+--- inn.py
+from sqlalchemy.orm import DeclarativeBase
+class Guest(DeclarativeBase):
+    __tablename__ = 'guests'
+def guests(session):
+    return Repository(session, Guest)",
+    );
+    let answer = ask(&graph, "who writes to table guests");
+    assert!(
+        answer.contains("another way:\n  guests inn.py:5"),
+        "{answer}"
+    );
+}
+
+#[test]
+fn a_relative_path_that_fits_below_two_bases_is_ambiguous() {
+    check(
+        "
+--- server.js
+const app = require('express')()
+function publicly() {}
+function privately() {}
+app.delete('/api/v2/notes/:id', publicly) ==> DELETE /api/v2/notes/{id} > publicly
+app.delete('/api/private/notes/:id', privately) ==> DELETE /api/private/notes/{id} > privately
+--- web/notes.js
+function erase(id) { api.delete('notes/' + id) } ==> erase >? DELETE /api/v2/notes/{id}; erase >? DELETE /api/private/notes/{id}",
+    );
+}

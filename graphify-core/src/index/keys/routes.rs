@@ -252,11 +252,24 @@ impl Routes {
         let urls = [whole.as_str(), url]
             .into_iter()
             .skip(usize::from(!has_base));
+        let is_relative = !has_base && url.starts_with(char::is_alphabetic);
+        let is_base_open =
+            (base.ends_with(HOLE) || is_relative) && is_front_end(project.file(site.file).path);
+        let mut prefixed = match is_base_open {
+            true => self.below_any_prefix(project, site.file, methods, url),
+            false => Vec::new(),
+        };
         for url in urls {
             let Some(path) = own_path(url) else { return };
-            let Some((fit, routes)) = self.best(project, site.file, methods, path) else {
+            let Some((mut fit, mut routes)) = self.best(project, site.file, methods, path) else {
                 continue;
             };
+            // Of `/api/v2/notes` and `/api/private/notes`, only the base says which `notes` means.
+            prefixed.retain(|route| !routes.contains(route));
+            if is_relative && !prefixed.is_empty() {
+                routes.extend(prefixed);
+                fit = fit.doubted();
+            }
             // A server that calls a host from its configuration may be calling someone else's API.
             let file = project.file(site.file);
             let may_be_foreign =
@@ -268,16 +281,12 @@ impl Routes {
             };
             return project.link_nearest(site, from, routes, EdgeLabel::REQUESTS, confidence);
         }
-        let is_relative = !has_base && url.starts_with(char::is_alphabetic);
-        if (base.ends_with(HOLE) || is_relative) && is_front_end(project.file(site.file).path) {
-            let routes = self.below_any_prefix(project, site.file, methods, url);
-            let confidence = match routes.len() {
-                0 => return,
-                1 => Confidence::Inferred,
-                _ => Confidence::Ambiguous,
-            };
-            project.link_nearest(site, from, routes, EdgeLabel::REQUESTS, confidence);
-        }
+        let confidence = match prefixed.len() {
+            0 => return,
+            1 => Confidence::Inferred,
+            _ => Confidence::Ambiguous,
+        };
+        project.link_nearest(site, from, prefixed, EdgeLabel::REQUESTS, confidence);
     }
 
     /// The routes that `url` fits if its client's base, which comes from the configuration, ends in
