@@ -1,6 +1,7 @@
 //! Reads what a question, which may be a whole issue, says about the code that it is after.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,7 +10,7 @@ use super::messages::Message;
 use crate::text::files::language;
 use crate::text::rank::{Form, Wanted};
 use crate::text::terms::of_identifier;
-use crate::words::{identifiers, is_filler, is_unspaced, is_word_letter, term};
+use crate::words::{self, identifiers, is_filler, is_unspaced, is_word_letter, term};
 
 // What a term's weight is multiplied by. These were fitted together with the weights of ranking.
 /// The first of several lines has it.
@@ -22,11 +23,19 @@ const ONLY_IN_CODE: f32 = 0.65;
 const WHOLE_NAME: f32 = 0.6;
 /// It is one letter, or a number in a description.
 const SLIGHT: f32 = 0.5;
+/// It says that something is wrong or has changed, and not what.
+const REPORTING: f32 = 0.3;
 /// It is two words of the question, written as one.
 const JOINED: f32 = 0.4;
 const COUNT_EXPONENT: f32 = 0.33;
 /// A report comes to its point early.
 const POSITION_EXPONENT: f32 = -0.14;
+
+const REPORTING_WORDS: &str = "fix feat feature bug issue problem perf wrong incorrect correct proper unexpected \
+    expected actual fail doesn don seems instead reproduce behavior behaviour improve support allow prevent avoid ensure";
+/// Anywhere but at the start of a description, these may well name a function.
+const OPENING_VERBS: &str =
+    "add update use make remove change switch handle implement enable return";
 
 /// Bytes up to which one line is a question, and not a report.
 const MAX_SHORT: usize = 400;
@@ -214,6 +223,7 @@ impl<'q> Evidence<'q> {
                 (usage.is_marked, MARKED),
                 (!usage.is_in_prose, ONLY_IN_CODE),
                 (usage.is_whole_name && is_description, WHOLE_NAME),
+                (is_description && is_reporting(&term, &usage), REPORTING),
                 (term.len() == 1 || is_number && is_description, SLIGHT),
             ];
             let factors = factors.iter().filter(|(applies, _)| *applies);
@@ -231,6 +241,14 @@ impl<'q> Evidence<'q> {
             });
         }
     }
+}
+
+fn is_reporting(term: &str, usage: &Usage) -> bool {
+    static TERMS: LazyLock<[FxHashSet<String>; 2]> = LazyLock::new(|| {
+        [REPORTING_WORDS, OPENING_VERBS].map(|words| words.split(' ').map(words::term).collect())
+    });
+    let [anywhere, opening] = &*TERMS;
+    anywhere.contains(term) || usage.position <= 1 && usage.count == 1 && opening.contains(term)
 }
 
 /// Where `part`, which is a slice of `text`, starts in it.

@@ -11,6 +11,7 @@ use super::names::ends_in;
 use crate::Error;
 use crate::graph::{FileId, Graph, NodeId};
 use crate::text::Reader;
+use crate::text::files::{is_migration, is_tooling};
 use crate::text::rank::{Form, Preferences, Ranked, rank};
 use crate::text::schema::{Class, Role};
 use crate::words::{split, term};
@@ -37,6 +38,8 @@ const LINE: f32 = 1.1;
 const LINE_SLACK: u32 = 15;
 const CALLED_BY_MATCH: f32 = 0.9;
 const CALLED_BY_NAMED: f32 = 1.25;
+/// It is a script or a migration, and the question describes a fault or a change.
+const SELDOM_AT_FAULT: f32 = -2.0;
 
 /// How many of the best functions pass some of their score on to those that they call.
 const CALLERS: usize = 10;
@@ -223,6 +226,10 @@ impl<'a> Signs<'a> {
             .filter(|place| means(&place.path, candidate.passage.path))
             .collect();
         let mut sum = if places.is_empty() { 0.0 } else { PATH };
+        let path = candidate.passage.path;
+        if evidence.form != Form::Lookup && (is_tooling(path) || is_migration(path)) {
+            sum += SELDOM_AT_FAULT;
+        }
         let Some(id) = candidate.node else {
             return sum;
         };

@@ -181,6 +181,14 @@ pub fn is_tooling(path: &str) -> bool {
         || name.contains(".config.")
 }
 
+/// Whether a file is one numbered step in the history of a database.
+pub fn is_migration(path: &str) -> bool {
+    let mut parts = path.rsplit('/');
+    let name = parts.next().unwrap_or_default().trim_start_matches('V');
+    name.starts_with(|first: char| first.is_ascii_digit())
+        && parts.any(|folder| folder.starts_with("migrat") || folder == "versions")
+}
+
 /// Whether the comments at the top of a file say that a tool wrote it.
 pub fn is_generated(text: &str) -> bool {
     const MARKS: [&str; 8] = [
