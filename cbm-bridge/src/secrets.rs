@@ -52,7 +52,7 @@ fn holds_secret(value: &str) -> bool {
 }
 
 fn is_path(value: &str) -> bool {
-    Path::new(value).is_absolute()
+    Path::new(value).has_root()
 }
 
 /// The values in the settings and the inherited environment that are hidden wherever they show up.

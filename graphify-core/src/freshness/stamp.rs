@@ -165,7 +165,10 @@ impl Status {
     /// What tells it from any copy of it, and stays the same while its content changes.
     pub fn identity(&self) -> String {
         let inode = self.stamp.map(|stamp| stamp.inode);
-        format!("{inode:?} {:?}", self.metadata.created().ok())
+        // Unix reuses inodes. Windows does not reuse ids, and some of its shares give the time of the last change here.
+        let needs_time = cfg!(unix) || inode.is_none();
+        let created = self.metadata.created().ok().filter(|_| needs_time);
+        format!("{inode:?} {created:?}")
     }
 }
 

@@ -16,5 +16,5 @@ mod scanning;
 mod store;
 mod text;
 mod updates;
-#[cfg(target_os = "linux")]
+#[cfg(unix)]
 mod watching;

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use knowledge_core::{Error, MAX_NOTE_CHARS, Source, Vault};
 
-use crate::fixture::{Fixture, STATE_FOLDER, unstamped};
+use crate::fixture::{Fixture, unstamped};
 
 #[test]
 fn a_save_writes_the_plugin_s_formats() {
@@ -229,7 +229,7 @@ fn an_index_of_the_user_s_in_another_letter_case_gets_no_twin() {
 #[cfg(unix)]
 #[test]
 fn no_write_follows_a_symbolic_link() {
-    for link in ["wiki", "wiki/概念", "资料", STATE_FOLDER] {
+    for link in ["wiki", "wiki/概念", "资料", crate::fixture::STATE_FOLDER] {
         let (vault, outside) = (
             Fixture::with(&[("Note.md", "")]),
             tempfile::tempdir().unwrap(),

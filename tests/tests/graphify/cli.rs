@@ -1,6 +1,6 @@
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-use dsh_graphs_tests::{binary, run};
+use dsh_graphs_tests::run;
 
 use crate::rig::{APP, Rig};
 
@@ -231,6 +231,10 @@ fn without_graphify_its_engine_says_how_to_install_it() {
 #[test]
 #[cfg(unix)]
 fn an_unreadable_file_is_listed_and_keeps_the_graph_from_being_fresh() {
+    use std::process::Command;
+
+    use dsh_graphs_tests::binary;
+
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::os::unix::process::CommandExt;
 

@@ -3,9 +3,7 @@
 use std::process::Command;
 
 use dsh_graphs_tests::{ERAS, binary, inspect, peer, run};
-use nebula_client::testing::{
-    Answer, Certificates, PASSWORD, ResultBuilder, ServerOptions, movies,
-};
+use nebula_client::testing::{Certificates, PASSWORD, ResultBuilder, ServerOptions, movies};
 use nebula_client::{Date, DateTime, Record, Time, Value};
 use serde_json::json;
 
@@ -183,7 +181,7 @@ fn the_console_works_at_a_terminal() {
                 return movies::answer(statement);
             }
             std::fs::write(&marker, "").unwrap();
-            Answer::Held(Default::default())
+            nebula_client::testing::Answer::Held(Default::default())
         },
     );
     run(python(&site, "terminal.py")
