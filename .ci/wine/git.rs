@@ -1,6 +1,6 @@
 //! A `git.exe` for wine that runs the host's git, with which the tests make their repositories.
 //!
-//! Wine's pipes do not reach a Linux program, so the output goes through files.
+//! Wine's pipes do not reach a Linux program, so input and output go through files.
 
 use std::ffi::{CString, c_char, c_int};
 use std::{env, fs, io, process, ptr};
@@ -10,10 +10,13 @@ unsafe extern "system" {
     fn __wine_unix_spawnvp(arguments: *const *const c_char, wait: c_int) -> c_int;
 }
 
-const SCRIPT: &str = r#"cd "$1" && out=$2 && shift 2 && exec env "$@" </dev/null >"$out.1" 2>"$out.2""#;
+const SCRIPT: &str = r#"cd "$1" && out=$2 && shift 2 && exec env "$@" <"$out.0" >"$out.1" 2>"$out.2""#;
 
 /// Drive Z: is the host's root. Any other text stays as it is.
 fn for_host(text: &str) -> String {
+    if let Some(path) = text.strip_prefix("file://") {
+        return format!("file://{}", for_host(path));
+    }
     match text.trim_start_matches(r"\\?\").strip_prefix("Z:") {
         Some(path) => path.replace('\\', "/"),
         None => text.into(),
@@ -31,11 +34,18 @@ fn main() -> io::Result<()> {
     words.push("git".into());
     words.extend(env::args().skip(1).map(|argument| for_host(&argument)));
 
+    let mut input = fs::File::create(format!("Z:{output}.0"))?;
+    if words.iter().any(|word| word == "cat-file") {
+        io::copy(&mut io::stdin(), &mut input)?;
+    }
+    drop(input);
+
     let words = words.into_iter().map(CString::new).collect::<Result<Vec<_>, _>>()?;
     let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).chain([ptr::null()]).collect();
     // SAFETY: the list ends with a null pointer, and its strings outlive the call.
     let code = unsafe { __wine_unix_spawnvp(pointers.as_ptr(), 1) };
 
+    fs::remove_file(format!("Z:{output}.0"))?;
     hand_on(&format!("Z:{output}.1"), io::stdout())?;
     hand_on(&format!("Z:{output}.2"), io::stderr())?;
     process::exit(code)

@@ -241,6 +241,10 @@ fn each_kind_of_change_gets_the_right_verdict() {
     settle();
     for (((name, _, after, expected), folder), project) in CASES.iter().zip(&folders).zip(&projects)
     {
+        // Wine only pretends to make a link.
+        if cfg!(windows) && name.starts_with("link") {
+            continue;
+        }
         // This check leaves trusted stamps behind, in memory and on disk.
         assert_eq!(changes(project), [""; 0], "{name}");
         after(folder);

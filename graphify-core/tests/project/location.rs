@@ -16,7 +16,7 @@ fn root(locator: &Locator, folder: &Folder, start: &str) -> String {
         .strip_prefix(&folder.root)
         .unwrap()
         .to_string_lossy()
-        .into()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 #[test]

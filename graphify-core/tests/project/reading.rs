@@ -8,8 +8,12 @@ use crate::folder::{Folder, contents};
 fn read(bytes: impl AsRef<[u8]>) -> Result<Graph, String> {
     let folder = Folder::new(&[]);
     folder.write("graph.json", bytes);
-    Graph::read(&folder.path("graph.json"))
-        .map_err(|error| error.explain().replace(&*folder.root.to_string_lossy(), ""))
+    let path = folder.path("graph.json");
+    Graph::read(&path).map_err(|error| {
+        error
+            .explain()
+            .replace(&*path.to_string_lossy(), "/graph.json")
+    })
 }
 
 fn clustered() -> Value {
@@ -135,6 +139,7 @@ fn what_is_no_graph_gets_a_message_that_names_the_cause() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs names that Windows refuses")]
 fn long_and_odd_paths_are_read_as_they_were_written() {
     let long = format!("{}a.py", "a-rather-long-folder/".repeat(20));
     let folder = Folder::new(&[

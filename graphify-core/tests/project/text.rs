@@ -161,6 +161,7 @@ fn searches_and_mentions_follow_every_edit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "replaces files that are mapped")]
 fn a_damaged_or_deleted_index_is_made_again() {
     let folder = Folder::new(&APP);
     let server = folder.build();

@@ -26,7 +26,7 @@ fn indexed(mut script: Value, settings: Value) -> (Rig, PathBuf) {
 
 fn list(rig: &Rig, roots: &[PathBuf]) {
     let project = |root: &PathBuf| {
-        let name = root.to_str().unwrap()[1..].replace('/', "-");
+        let name = root.to_str().unwrap()[1..].replace(['/', '\\', ':'], "-");
         json!({"name": name, "root_path": root})
     };
     let projects: Value = roots.iter().map(project).collect();

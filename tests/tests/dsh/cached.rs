@@ -8,7 +8,7 @@ use std::process::Command;
 use dsh_graphs_tests::{McpClient, binary, command, run};
 use serde_json::Value;
 
-/// Puts dsh-knowledge in `folder` below the home, and makes the other files. A link, unlike a copy, is never busy.
+/// Puts dsh-knowledge in `folder` below the home, and makes the other files.
 fn place(home: &Path, folder: &str, markers: &[&str]) -> PathBuf {
     let folder: PathBuf = home.join(folder).components().collect();
     fs::create_dir_all(&folder).unwrap();
@@ -16,7 +16,11 @@ fn place(home: &Path, folder: &str, markers: &[&str]) -> PathBuf {
         fs::write(home.join(marker), "").unwrap();
     }
     let program = folder.join(format!("dsh-knowledge{EXE_SUFFIX}"));
-    fs::hard_link(binary("dsh-knowledge"), &program).unwrap();
+    // On Unix a fresh copy may be busy. On Windows a link is, while another test runs its file.
+    match cfg!(windows) {
+        true => _ = fs::copy(binary("dsh-knowledge"), &program).unwrap(),
+        false => fs::hard_link(binary("dsh-knowledge"), &program).unwrap(),
+    }
     program
 }
 

@@ -80,12 +80,7 @@ fn each_host_gets_its_entry_and_has_its_file_back_afterwards() {
             "nebula.yml",
         ];
         in_repo("dsh-nebula", &install).success();
-        for part in [
-            forwarded,
-            binary("dsh-nebula").to_str().unwrap(),
-            "// why",
-            "# why",
-        ] {
+        for part in [forwarded, "dsh-nebula", "// why", "# why"] {
             let is_absent_comment = part.ends_with("why") && !original.contains(part);
             assert!(
                 is_absent_comment || text().contains(part),

@@ -244,7 +244,7 @@ fn the_printed_entries_name_the_config_and_forward_its_secret() {
             .success()
             .ends_with("GRAPH_SECRET: !!js process.env.GRAPH_SECRET ?? ''\n")
     );
-    let config = home.path("nebula.yaml").canonicalize().unwrap();
+    let config = dunce::canonicalize(home.path("nebula.yaml")).unwrap();
     let entry = json!({"command": binary("dsh-nebula"), "args": ["serve", "--config", config]});
     assert_eq!(
         print("--print=json").json(),
