@@ -40,6 +40,5 @@ system="$WINEPREFIX/drive_c/windows/system32"
 x86_64-w64-mingw32-gcc -shared -o "$system/bcryptprimitives.dll" .ci/wine/bcryptprimitives.c -ladvapi32
 rustc "${flags[@]}" --target "$target" --edition 2024 -o "$system/git.exe" .ci/wine/git.rs
 
-mapfile -t skipped < <(sed -nE 's/^([a-z].*)/--skip=\1/p' .ci/wine/skipped.txt)
 DSH_GRAPHS_BINARIES="Z:${out//\//\\}\\debug" INSTA_WORKSPACE_ROOT="Z:$PWD" \
-  cargo test "${selection[@]}" "${tests[@]}" --no-fail-fast -- "${skipped[@]}" "$@"
+  cargo test "${selection[@]}" "${tests[@]}" --no-fail-fast -- "$@"

@@ -12,7 +12,18 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     when_free(|| fs::rename(from, to))
 }
 
+/// Removes a file, even a read-only one.
 pub(crate) fn remove_file(path: &Path) -> io::Result<()> {
+    // On FAT and on shares, Windows refuses to remove such a file.
+    #[cfg(windows)]
+    if let Ok(metadata) = path.symlink_metadata()
+        && metadata.is_file()
+    {
+        let mut permissions = metadata.permissions();
+        #[expect(clippy::permissions_set_readonly_false, reason = "this is not Unix")]
+        permissions.set_readonly(false);
+        fs::set_permissions(path, permissions)?;
+    }
     when_free(|| fs::remove_file(path))
 }
 

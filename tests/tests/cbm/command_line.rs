@@ -13,7 +13,10 @@ fn status_tries_a_start_and_leaves_nothing_running() {
     );
     let text = run(&mut rig.command("status")).success();
     let text = text
-        .replace(FAKE, "FAKE")
+        .replace(
+            &*std::path::absolute(FAKE).unwrap().to_string_lossy(),
+            "FAKE",
+        )
         .replace(&rig.script, "SCRIPT")
         .replace(rig.home.to_str().unwrap(), "HOME");
     let expected = "\

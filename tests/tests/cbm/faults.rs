@@ -181,7 +181,6 @@ fn a_daemon_that_fails_after_a_long_silence_is_explained() {
 }
 
 #[test]
-#[cfg_attr(windows, ignore = "needs signals")]
 fn a_server_that_never_answers_the_handshake_is_ended() {
     let rig = Rig::with(
         json!({"startAfter": true}),

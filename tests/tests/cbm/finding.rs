@@ -27,7 +27,7 @@ fn a_call_straight_after_the_install_works() {
     let mut client = rig.serve();
     assert_contains(
         client.call("act", json!({})).failure(),
-        &["tools/server does not exist"],
+        &["tools", "server does not exist"],
     );
     rig.install_server("tools/server");
     client.call("act", json!({})).success();
@@ -57,7 +57,7 @@ fn path_comes_first_and_a_workspace_cannot_supply_the_server() {
     let rig = Rig::with(json!({}), json!({"exePath": "twin"}));
     let [wanted, ..] =
         ["on-path/twin", ".local/bin/twin", "twin"].map(|name| rig.install_server(name));
-    let path = format!(".::{}", rig.path("on-path").display());
+    let path = std::env::join_paths([".".into(), "".into(), rig.path("on-path")]).unwrap();
     assert_eq!(
         run(rig.command("status").arg("--json").env("PATH", path)).json()["executable"],
         json!(wanted)

@@ -79,7 +79,7 @@ fn a_config_that_is_too_long_or_too_deep_is_refused() {
 
 #[test]
 fn a_servers_refusal_is_cut_and_cannot_drive_the_terminal() {
-    let rig = Rig::new(json!({"refusal": format!("\x1b[2Jno licence{}", ".".repeat(50_000))}));
+    let rig = Rig::new(json!({"refusal": format!("\x1b[2Jno licence{}", ".".repeat(20_000))}));
     let message = run(&mut rig.command("status")).failure();
     assert!(
         message.contains("no licence") && !message.contains('\x1b') && message.len() < 2200,

@@ -72,7 +72,7 @@ fn a_broken_or_missing_file_keeps_the_running_settings() {
     }
     fs::remove_file(rig.path("cbm.yaml")).unwrap();
     status_when(&mut client, |status| {
-        status["configError"].to_string().contains("No such file")
+        status["configError"].to_string().contains("(os error 2)")
     });
     client.call("act", json!({})).success();
 

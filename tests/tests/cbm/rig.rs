@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub use dsh_graphs_tests::exists;
 use dsh_graphs_tests::{McpClient, command, run};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -193,13 +194,9 @@ pub fn eventually(mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// Sends a signal to a process that the test has started. Signal 0 also succeeds for a zombie.
+/// Sends a signal to a process that the test has started.
 pub fn signal(name: &str, pid: impl std::fmt::Display) -> bool {
     run(Command::new("sh").args(["-c", &format!("kill -{name} {pid}")])).code == Some(0)
-}
-
-pub fn exists(pid: impl std::fmt::Display) -> bool {
-    signal("0", pid)
 }
 
 /// The processes whose parent is `pid`, zombies included.

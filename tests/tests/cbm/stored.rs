@@ -111,6 +111,7 @@ fn a_saved_section_that_json_cannot_hold_fails_the_edit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "the sample was stored on Linux")]
 fn instructions_of_format_1_are_read() {
     let rig = Rig::with(
         json!({}),

@@ -25,7 +25,8 @@ fn a_batch_file_as_npm_installs_it_is_found_by_its_bare_name() {
     let rig = Rig::new(json!({}));
     let program = rig.install_server("server");
     let launcher = rig.folder(r"AppData\Roaming\npm").join("from-npm.cmd");
-    fs::write(launcher, format!("@\"{}\" {{}}\r\n", program.display())).unwrap();
+    let script = r#""{\"journal\":\"journal\"}""#;
+    fs::write(launcher, format!("@\"{}\" {script}\r\n", program.display())).unwrap();
     rig.configure(json!({"exePath": "from-npm", "extraArgs": []}));
     rig.serve().call("act", json!({})).success();
 }

@@ -79,7 +79,8 @@ fn the_hosts_first_root_is_the_default_workspace() {
         json!({"roots": {"listChanged": true}}),
     );
     for name in ["my project", "next"] {
-        let uri = format!("file://{}", rig.folder(name).display()).replace(' ', "%20");
+        let path = rig.folder(name).to_string_lossy().replace('\\', "/");
+        let uri = format!("file:///{}", path.trim_start_matches('/')).replace(' ', "%20");
         let asked = client.receive(|message| message["method"] == "roots/list");
         client.write(
             &json!({"jsonrpc": "2.0", "id": asked["id"], "result": {"roots": [{"uri": uri}]}}),

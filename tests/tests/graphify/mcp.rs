@@ -334,7 +334,7 @@ fn a_call_that_waits_blocks_no_other_and_gives_up_in_time() {
         impatient.starts_with("[STALE") && impatient.contains("took too long"),
         "{impatient}"
     );
-    lock.unlock().unwrap();
+    drop(lock);
     assert!(
         ToolResult::from_response(&server.response(waiting))
             .success()

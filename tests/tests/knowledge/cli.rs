@@ -109,7 +109,12 @@ fn the_root_comes_from_the_flag_the_config_or_the_environment() {
         );
         assert_eq!(
             run(&mut command).json()["root"],
-            json!(home.path().join(root))
+            json!(
+                home.path()
+                    .join(root)
+                    .components()
+                    .collect::<std::path::PathBuf>()
+            )
         );
     };
     let both = [("DSH_HOME", "dsh"), ("DSH_KNOWLEDGE_DIR", "variable")];

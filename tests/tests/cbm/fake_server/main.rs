@@ -10,7 +10,7 @@ mod replay;
 use std::fs::OpenOptions;
 use std::io::{BufRead, Write, stderr, stdin, stdout};
 use std::path::Path;
-use std::process::{Command, exit};
+use std::process::exit;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{LazyLock, mpsc};
 use std::thread::{sleep, spawn};
@@ -145,15 +145,8 @@ fn note_start() -> u64 {
     let earlier: Vec<Value> = entries
         .filter_map(|entry| entry.get("start").cloned())
         .collect();
-    let is_alive = |start: &&Value| {
-        SCRIPT["noteRivals"] == true
-            && Command::new("sh")
-                .args(["-c", &format!("kill -0 {}", start["pid"])])
-                .output()
-                .unwrap()
-                .status
-                .success()
-    };
+    let is_alive =
+        |start: &&Value| SCRIPT["noteRivals"] == true && dsh_graphs_tests::exists(&start["pid"]);
     note(json!({"start": {
         "pid": std::process::id(),
         "cwd": env::current_dir().unwrap(),
