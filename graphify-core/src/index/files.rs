@@ -17,6 +17,8 @@ use crate::graph::shard::NodeKey;
 
 /// The facts of the files that are worked on at once, without those that they lead to.
 const BATCH_WEIGHT: usize = MAX_WEIGHT / 4;
+/// How many bytes of facts may stay in memory between updates, however small the project is.
+const IDLE_WEIGHT: usize = 24 << 20;
 
 #[derive(Default)]
 pub struct Files {
@@ -113,8 +115,14 @@ impl Files {
         }
     }
 
+    /// Lets go of all facts, unless they are few enough to keep for the next update, which often needs the same.
+    pub fn rest(&mut self) {
+        let all: usize = self.iter().map(|(.., outline)| outline.weight).sum();
+        self.shrink_to((all / 4).clamp(IDLE_WEIGHT, MAX_WEIGHT / 2));
+    }
+
     /// Lets go of all facts, if they take more than so many bytes.
-    pub fn shrink_to(&mut self, max_weight: usize) {
+    fn shrink_to(&mut self, max_weight: usize) {
         if *self.weight.get_mut() > max_weight {
             self.loaded.par_iter_mut().for_each(|own| drop(own.take()));
             *self.weight.get_mut() = 0;

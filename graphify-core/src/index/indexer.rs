@@ -23,9 +23,6 @@ use crate::graph::shard::{NodeKey, OUTSIDE, PackedShard};
 use crate::graph::{Delta, FileId, Sharded};
 use crate::segments::SegmentFile;
 
-/// How many bytes of facts stay in memory between updates, at most.
-const IDLE_WEIGHT: usize = 24 << 20;
-
 pub struct Indexer {
     pub is_code_only: bool,
     files: Files,
@@ -113,7 +110,7 @@ impl Indexer {
                 edit = self.files.start_over();
             }
             let (mut shards, linked) = self.make_shards(&edit, folder)?;
-            self.files.shrink_to(IDLE_WEIGHT);
+            self.files.rest();
             self.resolver.finish(&self.files, &edit.gone, folder)?;
 
             shards.retain(|shard| {

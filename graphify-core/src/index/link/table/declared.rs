@@ -17,7 +17,7 @@ const SEGMENT_PREFIX: &str = "declared-";
 const SLOT_BITS: u32 = 6;
 const SLOTS: usize = 1 << SLOT_BITS;
 /// How many pages stay in memory between updates, at most. One takes about 4 kB.
-const IDLE_PAGES: usize = 2048;
+const IDLE_PAGES: usize = 16_384;
 
 #[derive(Default)]
 pub struct Declared {
