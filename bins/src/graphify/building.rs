@@ -67,10 +67,14 @@ pub fn run(
     let is_page_due = matches!(job, Job::Build(_)) || had_page && !project.picture().exists();
     let wants_page = is_page_due && !no_viz && graph.engine() == Engine::Embedded;
     let is_drawable = graph.node_count() <= MAX_DRAWN_NODES;
-    let page = (wants_page && is_drawable)
-        .then(|| view::write_file(&project, graph, control))
-        .transpose()?;
-    project.text().update(graph, control)?;
+    // Drawing takes one core, so the text is indexed meanwhile.
+    let (page, indexed) = std::thread::scope(|scope| {
+        let indexing = scope.spawn(|| project.text().update(graph, control));
+        let page = (wants_page && is_drawable).then(|| view::write_file(&project, graph, control));
+        (page, indexing.join())
+    });
+    let page = page.transpose()?;
+    indexed.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     let seconds = started.elapsed().as_secs_f64();
     let mut text = format!(
         "{verb} {}: {} nodes, {} edges, {} communities ({} engine, {seconds:.2} s)",

@@ -12,7 +12,7 @@ use crate::segments::{self, Layers, Record, SegmentFile};
 
 const SEGMENT_PREFIX: &str = "parses-";
 /// How many bytes of facts are in memory at once, about. Others are read again when they are needed.
-pub const MAX_WEIGHT: usize = 512 << 20;
+pub const MAX_WEIGHT: usize = 384 << 20;
 /// Facts take about this many times the bytes of their encoding.
 const WEIGHT_PER_BYTE: usize = 3;
 
