@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds the binaries and the tests for Windows, and runs them under wine. Arguments go to each test program, and
-# `--test NAME` first picks one. `.ci/windows.sh check` only compiles.
+# each `--test NAME` before them picks one. `.ci/windows.sh check` only compiles.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=.ci/peers/lib.sh
@@ -17,12 +17,13 @@ selection=(--locked --target "$target" --workspace --exclude dsh-graphs-fuzz --e
 
 if [ "${1:-}" = check ]; then
   exec cargo check "${selection[@]}" --tests
-elif [ "${1:-}" = --test ]; then
-  tests=("${@:1:2}")
-  shift 2
-else
-  tests=(--tests)
 fi
+tests=()
+while [ "${1:-}" = --test ]; do
+  tests+=("${@:1:2}")
+  shift 2
+done
+((${#tests[@]})) || tests=(--tests)
 cargo build "${selection[@]}" --bins "${tests[@]}"
 
 scratch=$(mktemp -d)
