@@ -35,40 +35,18 @@ mod sql;
 mod terraform;
 mod typescript;
 mod unresolved;
+#[path = "../written/mod.rs"]
+mod written;
 mod zig;
 
-use std::collections::BTreeMap;
-
 use graphify_core::{Confidence, Graph, Node, NodeId};
-
-const MARKER: &str = " ==> ";
-
-fn files(project: &str) -> impl Iterator<Item = (&str, &str)> {
-    project
-        .split("\n--- ")
-        .skip(1)
-        .map(|file| file.split_once('\n').unwrap_or((file, "")))
-}
-
-fn index(project: &str) -> Graph {
-    let root = tempfile::tempdir().unwrap();
-    for (path, text) in files(project) {
-        let path = root.path().join(path);
-        let code: Vec<_> = text
-            .lines()
-            .map(|line| line.split(MARKER).next().unwrap())
-            .collect();
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, code.join("\n") + "\n").unwrap();
-    }
-    edits::index_and_edit(root.path())
-}
+use written::{EdgesByLine, assert_edges, index};
 
 /// Indexes a project, and checks every line's calls.
 #[track_caller]
 fn check(project: &str) -> Graph {
     let graph = index(project);
-    let mut calls = BTreeMap::<_, Vec<_>>::new();
+    let mut calls = EdgesByLine::new();
     for (_, to, edge) in graph
         .edges()
         .filter(|(.., edge)| graph.words(edge).0 == "calls")
@@ -90,30 +68,7 @@ fn check(project: &str) -> Graph {
             .or_default()
             .push(names);
     }
-    let mut faults = Vec::new();
-    for (path, text) in files(project) {
-        for (line, number) in text.lines().zip(1..) {
-            let wanted: Vec<_> = line
-                .split(MARKER)
-                .skip(1)
-                .flat_map(|list| list.split(", "))
-                .collect();
-            let found = calls.remove(&(path, number)).unwrap_or_default();
-            let is_found = |name: &&str| found.iter().flatten().any(|found| found == name);
-            if wanted.len() != found.len() || !wanted.iter().all(is_found) {
-                let found: Vec<_> = found.iter().map(|[_, full]| full).collect();
-                faults.push(format!(
-                    "{path}:{number}: {} but calls {found:?}",
-                    line.trim()
-                ));
-            }
-        }
-    }
-    assert!(
-        faults.is_empty() && calls.is_empty(),
-        "\n{}\n{calls:?}",
-        faults.join("\n")
-    );
+    assert_edges(project, ", ", calls);
     graph
 }
 

@@ -12,7 +12,7 @@ fn written(
 ) {
     let root = tempfile::tempdir().unwrap();
     let mut all = std::collections::BTreeMap::new();
-    for (path, text) in crate::files(project) {
+    for (path, text) in crate::written::files(project) {
         let text = format!("{text}\n");
         std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
         std::fs::write(root.path().join(path), &text).unwrap();
