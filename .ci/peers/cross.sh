@@ -5,7 +5,8 @@ set -euo pipefail
 # shellcheck source=.ci/peers/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-packages=(wine wine64 gcc-mingw-w64-x86-64-posix)
+# Without its preloader, wine now and then finds the heap on an address that Windows fixes, and cannot start a process.
+packages=(wine wine64 wine64-preloader gcc-mingw-w64-x86-64-posix)
 dpkg -s "${packages[@]}" >/dev/null 2>&1 ||
   { apt-get update -qq && apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null; }
 
