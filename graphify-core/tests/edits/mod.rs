@@ -14,7 +14,7 @@ const DEFAULT_EDITS: usize = 6;
 /// A larger project is there to test a limit, and would take too long.
 const MAX_BYTES: usize = 20_000;
 
-type Files = BTreeMap<String, String>;
+pub type Files = BTreeMap<String, String>;
 
 /// Indexes a folder, and then edits it.
 pub fn index_and_edit(root: &Path) -> Graph {
@@ -103,7 +103,8 @@ fn describe(graph: &Graph) -> Vec<String> {
         .collect()
 }
 
-fn write(root: &Path, before: &Files, after: &Files) {
+/// Turns a folder that holds `before` into one that holds `after`.
+pub fn write(root: &Path, before: &Files, after: &Files) {
     for path in before.keys().filter(|path| !after.contains_key(*path)) {
         std::fs::remove_file(root.join(path)).unwrap();
     }

@@ -2,23 +2,15 @@
 
 use graphify_core::{BuildOptions, Control, Project};
 
-use crate::edits::edit_and_compare;
+use crate::edits::{self, Files, edit_and_compare};
 
-fn written(
-    project: &str,
-) -> (
-    tempfile::TempDir,
-    std::collections::BTreeMap<String, String>,
-) {
+fn written(project: &str) -> (tempfile::TempDir, Files) {
     let root = tempfile::tempdir().unwrap();
-    let mut all = std::collections::BTreeMap::new();
-    for (path, text) in crate::written::files(project) {
-        let text = format!("{text}\n");
-        std::fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
-        std::fs::write(root.path().join(path), &text).unwrap();
-        all.insert(path.to_owned(), text);
-    }
-    (root, all)
+    let files = crate::written::files(project)
+        .map(|(path, text)| (path.to_owned(), format!("{text}\n")))
+        .collect();
+    edits::write(root.path(), &Files::new(), &files);
+    (root, files)
 }
 
 fn edit(project: &str) {

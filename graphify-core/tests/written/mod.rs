@@ -6,6 +6,8 @@ use std::path::Path;
 
 use graphify_core::Graph;
 
+use crate::edits::{self, Files};
+
 const MARKER: &str = " ==> ";
 
 /// The edges of each path and line. An edge has a short and a full spelling, and a test may use either.
@@ -17,21 +19,18 @@ pub fn files(project: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 pub fn write(root: &Path, project: &str) {
+    let mut code = Files::new();
     for (path, text) in files(project) {
-        let path = root.join(path);
-        let code: Vec<_> = text
-            .lines()
-            .map(|line| line.split(MARKER).next().unwrap())
-            .collect();
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(path, code.join("\n") + "\n").unwrap();
+        let lines = text.lines().map(|line| line.split(MARKER).next().unwrap());
+        code.insert(path.to_owned(), Vec::from_iter(lines).join("\n") + "\n");
     }
+    edits::write(root, &Files::new(), &code);
 }
 
 pub fn index(project: &str) -> Graph {
     let root = tempfile::tempdir().unwrap();
     write(root.path(), project);
-    crate::edits::index_and_edit(root.path())
+    edits::index_and_edit(root.path())
 }
 
 /// Fails unless each line has exactly the edges that it lists.
